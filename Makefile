@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# all      trrecord, trfilter and trbochs, in build/bin      filter   trfilter alone
+# demo     record and count an example                       check    the tests
+# install  honours PREFIX and DESTDIR                        lint     formatters and linters
+# dist     a source tarball                                  bench    speed, size and memory
+# clean    remove what was built                             fuzz     fuzz the trace reader
+VERSION = 0.1.0
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+.DEFAULT_GOAL = all
+
+ifneq ($(filter-out clean distclean dist,$(or $(MAKECMDGOALS),all)),)
+include config.mak
+endif
+
+# Only the goals that promise to do all set-up may install anything.
+config.mak:
+	@./configure $(if $(filter demo check,$(MAKECMDGOALS)),--install-deps,$(if \
+	    $(filter-out filter,$(or $(MAKECMDGOALS),all)),,--filter-only))
+
+include mk/compile.mk mk/filter.mk mk/bochs.mk mk/guest.mk mk/tests.mk mk/install.mk
+
+.PHONY: all clean distclean
+all: filter $(if $(filter yes,$(FILTER_ONLY)),,recorder)
+
+clean:
+	rm -rf $(filter-out build/parts,$(wildcard build/*))
+
+distclean:
+	rm -rf build config.mak

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What to record: from the `trfilter:` line of a bochsrc, or from trrecord over the channel. */
+#ifndef TR_SETTINGS_H
+#define TR_SETTINGS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum tr_cr3_choice { TR_CR3_UNSET, TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
+
+/* Each member's comment starts with its key. */
+struct tr_settings {
+    GPtrArray *ranges;         /* range, repeatable: as common/range.h parses it */
+    uint64_t max_instructions; /* max_instructions */
+
+    /* For a user's own guest. */
+    char *trace_path;              /* trace */
+    char *elf_path;                /* elf */
+    enum tr_cr3_choice cr3_choice; /* cr3 */
+    uint64_t cr3;
+
+    /* For trrecord, whose bochsrc holds only the first. */
+    int channel_fd;       /* channel */
+    int trace_fd;         /* trace_fd; without one, logging is off */
+    char *snapshot_dir;   /* snapshot: restored from, or with `kernel` saved to */
+    char *kernel_path;    /* kernel */
+    char *initrd_path;    /* initrd */
+    char *kernel_options; /* kernel_options */
+    bool children;        /* children: 0 or 1 */
+    uint64_t seed;        /* seed */
+    GPtrArray *facts;     /* fact, repeatable: "key=value" for the trace's start */
+};
+
+void tr_settings_init(struct tr_settings *settings);
+void tr_settings_clear(struct tr_settings *settings);
+/* Takes one "key=value". Returns NULL, or a message that the caller frees. */
+char *tr_settings_set(struct tr_settings *settings, const char *assignment);
+/* Returns NULL when the settings fit together, or a message that the caller frees. */
+char *tr_settings_check(const struct tr_settings *settings);
+
+#endif

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a trace says, apart from how it is stored. docs/trace-format.md has the bytes. */
+#ifndef TR_MODEL_H
+#define TR_MODEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Rows of each table are numbered from 0 in order of definition, and refer only to earlier rows. */
+#define TR_NONE UINT32_MAX
+#define TR_INSN_MAX_NBYTES 15
+#define TR_RUN_MAX_LENGTH 64
+
+/* A process: all its threads, before and after execve. */
+struct tr_space {
+    uint32_t pid;    /* 0 when unknown */
+    uint32_t parent; /* a space, or TR_NONE */
+    bool target;     /* the program that the user asked for */
+};
+
+/* What a space runs from now on: one at its start and one for each execve. */
+struct tr_image {
+    uint32_t space;
+    uint64_t cr3;        /* without the PCID and flag bits */
+    const char *program; /* a path as in tr_module; "" when unknown */
+};
+
+struct tr_thread {
+    uint32_t space;
+    uint32_t tid; /* 0 when unknown */
+};
+
+/* A file of code at one load address. A file loaded at two addresses is two modules. */
+struct tr_module {
+    const char *path;     /* absolute, or from the run's working directory, or such as "[vdso]" */
+    const char *build_id; /* hexadecimal, or "" */
+    const char *sha256;   /* of the whole file, hexadecimal, or "" */
+    uint64_t bias;        /* linear address minus the address that objdump shows */
+    bool has_dot_labels;  /* its symbol table kept the assembler's .L labels */
+};
+
+enum tr_symbol_kind {
+    TR_SYMBOL_FUNCTION,
+    TR_SYMBOL_LABEL, /* a code symbol with no type: .L3, or an assembly programmer's own */
+    TR_SYMBOL_STUB,  /* a PLT entry, named like "puts@plt" */
+    TR_SYMBOL_KINDS
+};
+
+/* A trace holds the symbol that owns each instruction, and every other symbol in its extent. */
+struct tr_symbol {
+    uint32_t module;  /* TR_NONE for generated code, whose names may follow its instructions */
+    uint32_t owner;   /* the earlier symbol in whose extent this lies; TR_NONE for an owner */
+    uint64_t address; /* as objdump shows it */
+    uint64_t nbytes;  /* an owner's extent; otherwise 0 */
+    enum tr_symbol_kind kind;
+    const char *name; /* as in the file: not demangled, and not always UTF-8 */
+};
+
+/* From the emulator's decoder, so that no count depends on a disassembler. */
+enum tr_insn_kind {
+    TR_INSN_PLAIN,
+    TR_INSN_REP,    /* a string instruction with a REP prefix */
+    TR_INSN_MARK,   /* a no-op that speaks to the recorder */
+    TR_INSN_BRANCH, /* conditional. This and all later kinds end a block. */
+    TR_INSN_JUMP,
+    TR_INSN_JUMP_INDIRECT,
+    TR_INSN_CALL,
+    TR_INSN_CALL_INDIRECT,
+    TR_INSN_RETURN,
+    TR_INSN_FAR,    /* far jump, call or return, or iret */
+    TR_INSN_SYSTEM, /* syscall, sysenter or int */
+    TR_INSN_KINDS
+};
+
+/* No two rows are equal, so a row's number is the instruction's identity. */
+struct tr_insn {
+    uint64_t vaddr; /* linear */
+    uint32_t space;
+    uint32_t module; /* or TR_NONE */
+    uint32_t symbol; /* its owner, or TR_NONE */
+    uint8_t bits;    /* CPU mode: 16, 32 or 64 */
+    uint8_t kind;    /* enum tr_insn_kind */
+    uint8_t nbytes;
+    uint8_t bytes[TR_INSN_MAX_NBYTES];
+};
+
+/*
+ * Instructions of one space that retire one after another, each starting where the last ended.
+ * Any but the last is plain, a REP, a mark, or a conditional branch that was not taken.
+ * A run is no block: it may stop anywhere, and runs overlap.
+ */
+struct tr_run {
+    uint32_t first;  /* where its instructions start in the table of run members */
+    uint32_t length; /* 1 to TR_RUN_MAX_LENGTH */
+};
+
+/*
+ * The order of execution is a sequence of steps: a kind and an operand in one word.
+ * Each thread has a stack of frames, which the recorder keeps right by watching the stack
+ * pointer. Only the steps below change it; a reader never infers frames from instruction kinds.
+ */
+typedef uint32_t tr_step;
+
+enum tr_step_kind {
+    TR_STEP_RUN,        /* run number. If it ends in a conditional branch, that was not taken. */
+    TR_STEP_RUN_TAKEN,  /* run number. It ends in a conditional branch that was taken. */
+    TR_STEP_RUN_CALL,   /* run number. A frame is pushed after it. */
+    TR_STEP_RUN_RETURN, /* run number. A frame is popped after it. */
+    TR_STEP_GAP,        /* this many unlogged instructions retired */
+    TR_STEP_REPS,       /* this many REP iterations, logged or not, since the last such step */
+    TR_STEP_THREAD,     /* thread number: it takes the steps that follow */
+    TR_STEP_ENTER,      /* unlogged code called the next run: push a frame */
+    TR_STEP_LEAVE,      /* pop this many frames: a return from unlogged code, longjmp, a throw */
+    TR_STEP_SIGNAL,     /* a handler starts: set the interrupted stack aside, start an empty one */
+    TR_STEP_SIGRETURN,  /* back to the stack set aside; 1 if at the very place it was left */
+    TR_STEP_DIVERT,     /* the kernel moved the thread elsewhere, on the same stack */
+    TR_STEP_EXEC,       /* execve: all the thread's stacks are gone */
+    TR_STEP_MARK,       /* a region boundary or an event */
+    TR_STEP_KINDS
+};
+
+#define TR_STEP_KIND_BITS 4
+#define TR_STEP_MAX_OPERAND (UINT32_MAX >> TR_STEP_KIND_BITS) /* larger amounts take more steps */
+
+static inline tr_step tr_step_make(enum tr_step_kind kind, uint32_t operand)
+{
+    return operand << TR_STEP_KIND_BITS | kind;
+}
+
+static inline enum tr_step_kind tr_step_kind(tr_step step)
+{
+    return (enum tr_step_kind)(step & ((1U << TR_STEP_KIND_BITS) - 1));
+}
+
+static inline uint32_t tr_step_operand(tr_step step)
+{
+    return step >> TR_STEP_KIND_BITS;
+}
+
+static inline bool tr_step_is_run(tr_step step)
+{
+    return tr_step_kind(step) <= TR_STEP_RUN_RETURN;
+}
+
+/*
+ * Text about the run. A key may repeat. Readers pass over keys that they do not know.
+ *   command (one for each argument), cpu, memory, stack, seed, range, env, bochs, kernel,
+ *   input ("SHA256 PATH"), uncounted_children, stopped (why the trace is incomplete), warning
+ */
+struct tr_fact {
+    const char *key, *value;
+};
+
+struct tr_ending {
+    bool complete;   /* the program ran to its end, be that an exit or a signal of its own */
+    int exit_status; /* as a shell reports it; -1 when unknown */
+    int signal;      /* that killed it, or 0 */
+};
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The definitions in a trace, which its steps refer to by number. */
+#ifndef TR_TABLES_H
+#define TR_TABLES_H
+
+#include <glib.h>
+
+#include "model.h"
+
+struct tr_tables {
+    GArray *spaces;  /* struct tr_space */
+    GArray *images;  /* struct tr_image */
+    GArray *threads; /* struct tr_thread */
+    GArray *modules; /* struct tr_module */
+    GArray *symbols; /* struct tr_symbol */
+    GArray *insns;   /* struct tr_insn */
+    GArray *runs;    /* struct tr_run */
+    GArray *members; /* uint32_t: the instruction numbers of every run, end to end */
+    GArray *facts;   /* struct tr_fact */
+    GStringChunk *strings;
+};
+
+void tr_tables_init(struct tr_tables *tables);
+void tr_tables_clear(struct tr_tables *tables);
+/* The last value of `key`, or NULL. */
+const char *tr_tables_fact(const struct tr_tables *tables, const char *key);
+
+#define TR_TABLE_ROW(row)                                                                          \
+    static inline const struct tr_##row *tr_##row##_at(const struct tr_tables *t, uint32_t number) \
+    {                                                                                              \
+        return &g_array_index(t->row##s, struct tr_##row, number);                                 \
+    }
+TR_TABLE_ROW(space)
+TR_TABLE_ROW(image)
+TR_TABLE_ROW(thread)
+TR_TABLE_ROW(module)
+TR_TABLE_ROW(symbol)
+TR_TABLE_ROW(insn)
+TR_TABLE_ROW(run)
+TR_TABLE_ROW(fact)
+
+static inline const uint32_t *tr_run_insns(const struct tr_tables *t, const struct tr_run *run)
+{
+    return &g_array_index(t->members, uint32_t, run->first);
+}
+
+#endif

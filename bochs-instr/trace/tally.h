@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Sums over a sequence of steps: all that a count needs once order is dropped. */
+#ifndef TR_TALLY_H
+#define TR_TALLY_H
+
+#include <stddef.h>
+
+#include "tables.h"
+
+struct tr_tally;
+
+struct tr_totals {
+    uint64_t logged, unlogged, rep_iterations;
+};
+
+struct tr_run_count {
+    uint64_t executions;
+    uint64_t taken; /* those that were TR_STEP_RUN_TAKEN */
+};
+
+/*
+ * Run `from` ends in an instruction that ends no block, and its thread's next instruction was
+ * the first of run `to`. Other threads, and handlers that resumed in place, do not come between;
+ * a gap, a diversion, an exec or an abandoned handler does.
+ */
+struct tr_join {
+    uint32_t from, to;
+    uint64_t count;
+};
+
+/* Borrows `tables`, which may grow meanwhile. */
+struct tr_tally *tr_tally_new(const struct tr_tables *tables);
+void tr_tally_free(struct tr_tally *tally);
+/* The steps must be valid, and the first one ever added a TR_STEP_THREAD. */
+void tr_tally_add(struct tr_tally *tally, const tr_step *steps, size_t nsteps);
+
+struct tr_run_count tr_tally_run(const struct tr_tally *tally, uint32_t run);
+struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread);
+/* A new array of struct tr_join, sorted by `from` then `to`. The caller frees it. */
+GArray *tr_tally_joins(const struct tr_tally *tally);
+
+#endif

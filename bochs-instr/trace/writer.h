@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Streams a trace to a file. Memory grows with the tables, never with the number of steps. */
+#ifndef TR_WRITER_H
+#define TR_WRITER_H
+
+#include <stddef.h>
+
+#include "model.h"
+
+struct tr_writer;
+
+/*
+ * Borrows `fd`, which need not be seekable, and writes the header at once. The first failure
+ * sticks and later calls do nothing, so callers need only check tr_writer_error() now and then.
+ */
+struct tr_writer *tr_writer_new(int fd);
+/* NULL, or the cause of the first failure: a failed write, or a limit of the format. */
+const char *tr_writer_error(const struct tr_writer *w);
+
+/* Each copies what it is given and returns the new row's number. */
+uint32_t tr_writer_space(struct tr_writer *w, const struct tr_space *space);
+uint32_t tr_writer_thread(struct tr_writer *w, const struct tr_thread *thread);
+uint32_t tr_writer_module(struct tr_writer *w, const struct tr_module *module);
+uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol);
+void tr_writer_image(struct tr_writer *w, const struct tr_image *image);
+void tr_writer_fact(struct tr_writer *w, const char *key, const char *value);
+
+/* These two return the number of an equal row when there is one. */
+uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn);
+uint32_t tr_writer_run(struct tr_writer *w, const uint32_t *insns, uint32_t length);
+
+/* The first step is a TR_STEP_THREAD. How steps are split among calls leaves no mark. */
+void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps);
+
+/* Writes what is pending and the end record. False on failure. */
+bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending);
+void tr_writer_free(struct tr_writer *w);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Whole reads and writes on descriptors, carried on through signals. */
+#ifndef TR_IO_H
+#define TR_IO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* False on failure, with errno set; an early end of file is EPIPE. */
+bool tr_read_all(int fd, void *data, size_t nbytes);
+bool tr_write_all(int fd, const void *data, size_t nbytes);
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "text.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+char *tr_printable(const char *text)
+{
+    GString *copy = g_string_new(NULL);
+    while (*text) {
+        gunichar c = g_utf8_get_char_validated(text, -1);
+        /* Format characters include those that reverse the direction of what follows. */
+        bool harmless = g_unichar_validate(c) && !g_unichar_iscntrl(c) &&
+                        g_unichar_type(c) != G_UNICODE_FORMAT;
+        if (harmless) {
+            g_string_append_unichar(copy, c);
+            text = g_utf8_next_char(text);
+        } else {
+            g_string_append_printf(copy, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+    return g_string_free(copy, FALSE);
+}
+
+void tr_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *line = tr_printable(message);
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), line);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Serves the host's files to the guest, in the FUSE protocol, with nothing of the host's own
+ * state showing but names, modes and contents. The guest is not trusted. */
+#ifndef TR_FS_H
+#define TR_FS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "layout.h"
+
+struct tr_fs;
+
+struct tr_fs_options {
+    const char *working_dir;
+    const char *const *writable_dirs; /* NULL-terminated */
+    const char *const *hidden_files;  /* NULL-terminated; they need not exist yet */
+    int stdin_fd;                     /* a regular file to show as TR_GUEST_STDIN, or -1 */
+};
+
+/* On failure returns NULL and sets `*error` to a message that the caller frees. */
+struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error);
+void tr_fs_free(struct tr_fs *fs);
+
+/*
+ * Answers one request, as read from /dev/fuse at the guest's time `now`. `reply` has room for
+ * TR_FS_MAX_MESSAGE_NBYTES. Returns the reply's length, or 0 for a request that takes none.
+ */
+size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
+                   size_t request_nbytes, void *reply);
+
+/* A new descriptor for the file that the guest knows by this inode number, or -1. */
+int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65]);
+/* A new descriptor for what the guest now sees at this absolute path, or -1. */
+int tr_fs_open_path(struct tr_fs *fs, const char *guest_path);
+/* The name for a trace: "prog" or "../lib/x.so" for a path that passes through TR_GUEST_CWD or
+ * its parents, and otherwise the same path. The caller frees it. */
+char *tr_fs_portable_path(const char *guest_path);
+
+/* Each returns a new array of strings, in an order that depends only on the guest's requests. */
+/* "SHA256 PATH" for each host file that was opened for reading, as it then was. */
+GPtrArray *tr_fs_inputs(const struct tr_fs *fs);
+/* Paths whose changes stayed in the guest, but for temporary files and perf maps. */
+GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs);
+/* Host devices, FIFOs and sockets that the guest tried to open. */
+GPtrArray *tr_fs_refused_files(const struct tr_fs *fs);
+
+#endif

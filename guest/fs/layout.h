@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the file server and the guest's init agree on. */
+#ifndef TR_FS_LAYOUT_H
+#define TR_FS_LAYOUT_H
+
+/*
+ * The working directory's name in the guest, the same for every run. Each "@" above it shows the
+ * matching parent of the host's directory, so that "../data" works.
+ */
+#define TR_GUEST_CWD "/@/@/@/@/@/@/@/@/@/@/@/@/@cwd"
+#define TR_GUEST_STDIN "/@stdin"
+
+#define TR_GUEST_START_TIME 1704067200 /* 2024-01-01 00:00:00 UTC */
+#define TR_GUEST_FILE_TIME 1672531200  /* a year before it */
+
+#define TR_FS_MAX_DATA_NBYTES (128 * 1024)
+#define TR_FS_MAX_MESSAGE_NBYTES (TR_FS_MAX_DATA_NBYTES + 4096)
+
+#endif

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Our C is built twice: into build/, and into build/san/ under ASan and UBSan for the tests.
+
+ifeq ($(filter -j%,$(MAKEFLAGS)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+# Other people's headers are system headers, so that our warnings stay ours.
+package_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+package_libs = $(shell pkg-config --libs $(1))
+
+WARNINGS = -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+TR_CPPFLAGS = -I. -D_GNU_SOURCE -DTR_VERSION='"$(VERSION)"' $(GLIB_CFLAGS)
+GLIB_CFLAGS = $(eval GLIB_CFLAGS := $(call package_cflags,glib-2.0))$(GLIB_CFLAGS)
+TR_CFLAGS = -std=gnu11 $(WARNINGS)
+
+build/san/%: SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# $(call objects,DIR,SOURCES)
+objects = $(addprefix $(1)/obj/,$(addsuffix .o,$(basename $(2))))
+show = @echo '  $(1) $@' && mkdir -p $(@D)
+
+define compile
+$(call show,CC)
+@$(CC) $(TR_CPPFLAGS) $(TR_CFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+endef
+
+# $(call link,LIBRARIES)
+define link
+$(call show,LD)
+@$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed $(filter %.o %.a,$^) $(1) -o $@
+endef
+
+build/obj/%.o: %.c config.mak
+	$(compile)
+build/san/obj/%.o: %.c config.mak
+	$(compile)
+
+-include $(shell find build/obj build/san/obj -name '*.d' 2>/dev/null)
+
+COMMON_SOURCES = $(wildcard common/*.c)
+TRACE_SOURCES = $(wildcard bochs-instr/trace/*.c)

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# trfilter, which needs nothing of Bochs.
+
+FILTER_SOURCES = $(wildcard filter/*.c filter/*/*.c)
+FILTER_LIBS = $(CAPSTONE_LIBS) -liberty $(call package_libs,glib-2.0 zlib libdw libelf jansson nettle) -lm
+
+ifeq ($(SYSTEM_CAPSTONE),yes)
+CAPSTONE_LIBS = $(call package_libs,capstone)
+else
+CAPSTONE = build/capstone/libcapstone.a
+CAPSTONE_LIBS = $(CAPSTONE)
+TR_CPPFLAGS += -isystem build/capstone/include
+endif
+
+build/parts/capstone.tar:
+	@scripts/fetch-part capstone $(@D) '$(WITH_CAPSTONE)'
+
+build/capstone/libcapstone.a: build/parts/capstone.tar
+	$(call show,BUILD)
+	@tar -xf $< -C $(@D) --strip-components=1 --no-same-owner
+	+@scripts/quietly $(@D)/build.log $(MAKE) -C $(@D) libcapstone.a CC='$(CC)' CFLAGS='-O2 \
+	    -Iinclude -DCAPSTONE_HAS_X86 -DCAPSTONE_USE_SYS_DYN_MEM' CAPSTONE_ARCHS=x86 CAPSTONE_SHARED=no
+
+$(foreach dir,build build/san,$(call objects,$(dir),$(FILTER_SOURCES))): | $(CAPSTONE)
+
+build/bin/trfilter build/san/bin/trfilter: %/bin/trfilter: \
+    $(call objects,%,$(FILTER_SOURCES) $(TRACE_SOURCES) $(COMMON_SOURCES))
+	$(call link,$(FILTER_LIBS))
+
+.PHONY: filter
+filter: build/bin/trfilter

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Unit tests: tests/unit/AREA/NAME_test.c is one cmocka program. It is linked, under the
+# sanitizers, with the other C files of its folder and the sources of its area.
+
+UNIT_SOURCES_common =
+UNIT_SOURCES_trace = $(TRACE_SOURCES)
+UNIT_SOURCES_fs = $(FS_SOURCES)
+UNIT_SOURCES_module = $(MODULE_SOURCES) $(TRACE_SOURCES)
+UNIT_LIBS = $(call package_libs,cmocka glib-2.0 zlib libelf nettle)
+UNIT_AREAS = $(notdir $(wildcard tests/unit/*))
+
+define unit_area
+UNIT_TESTS_$(1) = $$(patsubst %.c,build/san/%,$$(wildcard tests/unit/$(1)/*_test.c))
+$$(UNIT_TESTS_$(1)): build/san/%: build/san/obj/%.o $$(call objects,build/san,$$(COMMON_SOURCES) \
+    $$(UNIT_SOURCES_$(1)) $$(filter-out %_test.c,$$(wildcard tests/unit/$(1)/*.c)))
+	$$(call link,$$(UNIT_LIBS))
+.PHONY: check-unit-$(1)
+check-unit-$(1): $$(UNIT_TESTS_$(1))
+	@set -e; for test in $$^; do timeout 300 $$$$test; done
+endef
+$(foreach area,$(UNIT_AREAS),$(eval $(call unit_area,$(area))))
+
+# Programs that the other tests use: tests/tools/NAME.c.
+TEST_TOOLS = $(patsubst tests/tools/%.c,build/san/tools/%,$(wildcard tests/tools/*.c))
+$(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
+    $(call objects,build/san,$(TRACE_SOURCES) $(COMMON_SOURCES))
+	$(call link,$(UNIT_LIBS))
+
+.PHONY: check-unit check-filter
+check-unit: $(addprefix check-unit-,$(UNIT_AREAS))
+
+check-filter: build/san/bin/trfilter $(TEST_TOOLS)
+	@bats tests/filter
