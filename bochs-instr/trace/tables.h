@@ -18,6 +18,7 @@ struct tr_tables {
     GArray *members; /* uint32_t: the instruction numbers of every run, end to end */
     GArray *facts;   /* struct tr_fact */
     GStringChunk *strings;
+    size_t strings_nbytes;
 };
 
 void tr_tables_init(struct tr_tables *tables);

@@ -36,6 +36,8 @@ void tr_tally_add(struct tr_tally *tally, const tr_step *steps, size_t nsteps);
 
 struct tr_run_count tr_tally_run(const struct tr_tally *tally, uint32_t run);
 struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread);
+/* Of all threads together. */
+struct tr_totals tr_tally_totals(const struct tr_tally *tally);
 /* A new array of struct tr_join, sorted by `from` then `to`. The caller frees it. */
 GArray *tr_tally_joins(const struct tr_tally *tally);
 

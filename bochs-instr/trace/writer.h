@@ -12,9 +12,11 @@ struct tr_writer;
 /*
  * Borrows `fd`, which need not be seekable, and writes the header at once. The first failure
  * sticks and later calls do nothing, so callers need only check tr_writer_error() now and then.
+ * From then on every row number is 0. A row or step that breaks the rules of model.h is a failure.
+ * One thread at a time may use a writer.
  */
 struct tr_writer *tr_writer_new(int fd);
-/* NULL, or the cause of the first failure: a failed write, or a limit of the format. */
+/* NULL, or the cause of the first failure: a failed write, a limit or a broken rule. */
 const char *tr_writer_error(const struct tr_writer *w);
 
 /* Each copies what it is given and returns the new row's number. */

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "columns.h"
+
+#include <string.h>
+
+static GString *column_at(struct tr_columns_out *out, int column)
+{
+    if (!out->column[column])
+        out->column[column] = g_string_new(NULL);
+    return out->column[column];
+}
+
+static void append_varint(GString *to, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        g_string_append_c(to, (char)(value | 0x80));
+    g_string_append_c(to, (char)value);
+}
+
+void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes)
+{
+    g_string_append_len(column_at(out, column), bytes, (gssize)nbytes);
+}
+
+void tr_put_number(struct tr_columns_out *out, int column, uint64_t value)
+{
+    append_varint(column_at(out, column), value);
+}
+
+void tr_put_delta(struct tr_columns_out *out, int column, uint64_t value)
+{
+    tr_put_number(out, column, tr_zigzag(value - out->previous[column]));
+    out->previous[column] = value;
+}
+
+void tr_put_string(struct tr_columns_out *out, int column, const char *text)
+{
+    tr_put_bytes(out, column, text, strlen(text) + 1);
+}
+
+GString *tr_columns_join(struct tr_columns_out *out, int ncolumns)
+{
+    GString *payload = g_string_new(NULL);
+    for (int i = 0; i < ncolumns; i++) {
+        GString *column = column_at(out, i);
+        append_varint(payload, column->len);
+        g_string_append_len(payload, column->str, (gssize)column->len);
+        g_string_free(column, TRUE);
+    }
+    *out = (struct tr_columns_out){ 0 };
+    return payload;
+}
+
+static uint64_t reject(struct tr_columns_in *in)
+{
+    in->malformed = true;
+    return 0;
+}
+
+/* Only a number's shortest form is valid, so equal values mean equal bytes. */
+static uint64_t read_varint(struct tr_columns_in *in, struct tr_cursor *from)
+{
+    uint64_t value = 0;
+    for (int shift = 0; from->at < from->end; shift += 7) {
+        uint64_t byte = *from->at++;
+        if ((shift == 63 && byte > 1) || (shift && !byte))
+            break;
+        value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    return reject(in);
+}
+
+void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncolumns)
+{
+    const uint8_t *bytes = (const uint8_t *)payload->str;
+    struct tr_cursor rest = { bytes, bytes + payload->len };
+    *in = (struct tr_columns_in){ 0 };
+    for (int i = 0; i < ncolumns; i++) {
+        uint64_t nbytes = read_varint(in, &rest);
+        if (nbytes > (uint64_t)(rest.end - rest.at))
+            nbytes = reject(in);
+        in->column[i] = (struct tr_cursor){ rest.at, rest.at + nbytes };
+        rest.at += nbytes;
+    }
+    if (rest.at != rest.end)
+        reject(in);
+}
+
+void tr_get_bytes(struct tr_columns_in *in, int column, void *bytes, size_t nbytes)
+{
+    struct tr_cursor *from = &in->column[column];
+    if (nbytes > (size_t)(from->end - from->at)) {
+        memset(bytes, 0, nbytes);
+        reject(in);
+        return;
+    }
+    memcpy(bytes, from->at, nbytes);
+    from->at += nbytes;
+}
+
+uint64_t tr_get_number(struct tr_columns_in *in, int column, uint64_t max)
+{
+    uint64_t value = read_varint(in, &in->column[column]);
+    return value <= max ? value : reject(in);
+}
+
+uint64_t tr_get_delta(struct tr_columns_in *in, int column, uint64_t max)
+{
+    in->previous[column] += tr_unzigzag(read_varint(in, &in->column[column]));
+    return in->previous[column] <= max ? in->previous[column] : reject(in);
+}
+
+const char *tr_get_string(struct tr_columns_in *in, int column)
+{
+    struct tr_cursor *from = &in->column[column];
+    const uint8_t *text = from->at, *nul = memchr(text, 0, (size_t)(from->end - text));
+    if (!nul) {
+        reject(in);
+        return "";
+    }
+    from->at = nul + 1;
+    return (const char *)text;
+}
+
+bool tr_columns_more(const struct tr_columns_in *in, int column)
+{
+    return !in->malformed && in->column[column].at != in->column[column].end;
+}
+
+bool tr_columns_done(const struct tr_columns_in *in)
+{
+    for (int i = 0; i < TR_MAX_COLUMNS; i++)
+        if (in->column[i].at != in->column[i].end)
+            return false;
+    return !in->malformed;
+}

@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "counter.h"
+
+#include "format.h"
+#include "joins.h"
+#include "rows.h"
+
+struct run_state {
+    struct tr_run_shape shape;
+    uint32_t executions, taken; /* in this chunk */
+};
+
+struct thread_state {
+    struct tr_totals totals; /* in this chunk */
+    bool listed;             /* among the threads of this chunk */
+    uint32_t open_run;       /* that the thread's next run joins, or TR_NONE */
+    GSList *interrupted;     /* the open run that each handler set aside, innermost first */
+};
+
+struct tr_counter {
+    const struct tr_tables *tables;
+    GArray *runs, *threads;             /* of their states, by number */
+    GArray *chunk_runs, *chunk_threads; /* uint32_t: those that this chunk touched */
+    struct tr_joins joins;
+    uint32_t thread, first_thread;
+    uint32_t nsteps;
+    uint32_t nhandlers; /* the length of all `interrupted` lists together */
+    uint64_t first_instruction, ninstructions;
+    struct tr_sums sums;
+    const char *error;
+};
+
+struct tr_counter *tr_counter_new(const struct tr_tables *tables)
+{
+    struct tr_counter *c = g_new0(struct tr_counter, 1);
+    c->tables = tables;
+    c->runs = g_array_new(FALSE, FALSE, sizeof(struct run_state));
+    c->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_state));
+    c->chunk_runs = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    c->chunk_threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    c->thread = c->first_thread = TR_NONE;
+    tr_joins_init(&c->joins);
+    tr_sums_init(&c->sums);
+    return c;
+}
+
+static struct thread_state *thread_state(const struct tr_counter *c, uint32_t thread)
+{
+    return &g_array_index(c->threads, struct thread_state, thread);
+}
+
+void tr_counter_free(struct tr_counter *c)
+{
+    if (!c)
+        return;
+    for (uint32_t i = 0; i < c->threads->len; i++)
+        g_slist_free(thread_state(c, i)->interrupted);
+    g_array_unref(c->runs);
+    g_array_unref(c->threads);
+    g_array_unref(c->chunk_runs);
+    g_array_unref(c->chunk_threads);
+    tr_joins_clear(&c->joins);
+    tr_sums_clear(&c->sums);
+    g_free(c);
+}
+
+static void follow_tables(struct tr_counter *c)
+{
+    while (c->runs->len < c->tables->runs->len) {
+        struct run_state run = { .shape = tr_run_shape(c->tables, c->runs->len) };
+        g_array_append_val(c->runs, run);
+    }
+    while (c->threads->len < c->tables->threads->len) {
+        struct thread_state thread = { .open_run = TR_NONE };
+        g_array_append_val(c->threads, thread);
+    }
+}
+
+static struct thread_state *current_thread(struct tr_counter *c)
+{
+    struct thread_state *thread = thread_state(c, c->thread);
+    if (!thread->listed)
+        g_array_append_val(c->chunk_threads, c->thread);
+    thread->listed = true;
+    return thread;
+}
+
+/* The hot loop. It stops at the first step that is not a valid run. */
+static size_t count_runs(struct tr_counter *c, const tr_step *steps, size_t nsteps, uint64_t room)
+{
+    struct thread_state *thread = current_thread(c);
+    struct run_state *runs = &g_array_index(c->runs, struct run_state, 0);
+    uint32_t nruns = c->runs->len, space = tr_thread_at(c->tables, c->thread)->space;
+    uint32_t open_run = thread->open_run;
+    uint64_t logged = 0;
+    size_t i = 0;
+    for (; i < nsteps && logged < room; i++) {
+        uint32_t number = tr_step_operand(steps[i]);
+        bool taken = tr_step_kind(steps[i]) == TR_STEP_RUN_TAKEN;
+        if (!tr_step_is_run(steps[i]) || number >= nruns)
+            break;
+        struct run_state *run = &runs[number];
+        if (run->shape.space != space || taken > run->shape.branches)
+            break;
+        if (G_UNLIKELY(run->executions++ == 0))
+            g_array_append_vals(c->chunk_runs, &(uint32_t){ number }, 1);
+        run->taken += taken;
+        logged += run->shape.length;
+        if (open_run != TR_NONE)
+            tr_joins_add(&c->joins, (struct tr_join){ open_run, number, 1 });
+        open_run = run->shape.open ? number : TR_NONE;
+    }
+    thread->open_run = open_run;
+    thread->totals.logged += logged;
+    c->ninstructions += logged;
+    return i;
+}
+
+static const char *run_fault(const struct tr_counter *c, uint32_t run)
+{
+    if (run >= c->runs->len)
+        return "a step names an undefined run";
+    if (tr_run_shape(c->tables, run).space != tr_thread_at(c->tables, c->thread)->space)
+        return "a thread runs code of another address space";
+    return "a run that ends in no branch is taken";
+}
+
+static uint32_t leave_handler(struct tr_counter *c, struct thread_state *thread)
+{
+    if (!thread->interrupted)
+        return TR_NONE;
+    uint32_t open_run = GPOINTER_TO_UINT(thread->interrupted->data);
+    thread->interrupted = g_slist_delete_link(thread->interrupted, thread->interrupted);
+    c->nhandlers--;
+    return open_run;
+}
+
+static void forget_handlers(struct tr_counter *c, struct thread_state *thread)
+{
+    while (thread->interrupted)
+        leave_handler(c, thread);
+}
+
+/* Handlers that leave by longjmp never return, so reaching the limit is no error. */
+static void enter_handler(struct tr_counter *c, struct thread_state *thread)
+{
+    if (c->nhandlers >= TR_MAX_OPEN_HANDLERS)
+        forget_handlers(c, thread);
+    thread->interrupted = g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(thread->open_run));
+    thread->open_run = TR_NONE;
+    c->nhandlers++;
+}
+
+static const char *count_thread_step(struct tr_counter *c, enum tr_step_kind kind, uint32_t operand)
+{
+    struct thread_state *thread = current_thread(c);
+    switch (kind) {
+    case TR_STEP_GAP:
+        thread->totals.unlogged += operand;
+        c->ninstructions += operand;
+        if (operand)
+            thread->open_run = TR_NONE;
+        return NULL;
+    case TR_STEP_REPS:
+        thread->totals.rep_iterations += operand;
+        return NULL;
+    case TR_STEP_SIGNAL:
+        enter_handler(c, thread);
+        return NULL;
+    case TR_STEP_SIGRETURN:
+        thread->open_run = leave_handler(c, thread);
+        if (!operand)
+            thread->open_run = TR_NONE;
+        return operand > 1 ? "a return from a handler is of an unknown kind" : NULL;
+    case TR_STEP_EXEC:
+        forget_handlers(c, thread);
+        thread->open_run = TR_NONE;
+        return NULL;
+    case TR_STEP_DIVERT:
+        thread->open_run = TR_NONE;
+        return NULL;
+    default:
+        return kind < TR_STEP_KINDS ? NULL : "a step is of an unknown kind";
+    }
+}
+
+/* Any step that count_runs() would not take. */
+static const char *count_other(struct tr_counter *c, tr_step step)
+{
+    uint32_t operand = tr_step_operand(step);
+    if (tr_step_kind(step) == TR_STEP_THREAD) {
+        if (operand >= c->threads->len)
+            return "a step names an undefined thread";
+        c->thread = operand;
+        return NULL;
+    }
+    if (c->thread == TR_NONE)
+        return "the first step names no thread";
+    if (tr_step_is_run(step))
+        return run_fault(c, operand);
+    return count_thread_step(c, tr_step_kind(step), operand);
+}
+
+size_t tr_counter_add(struct tr_counter *c, const tr_step *steps, size_t nsteps,
+                      uint64_t max_instructions)
+{
+    size_t done = 0;
+    follow_tables(c);
+    nsteps = MIN(nsteps, TR_MAX_CHUNK_STEPS - c->nsteps);
+    while (done < nsteps && c->ninstructions < max_instructions && !c->error) {
+        size_t nruns = 0;
+        if (c->thread != TR_NONE && tr_step_is_run(steps[done]))
+            nruns = count_runs(c, steps + done, nsteps - done, max_instructions - c->ninstructions);
+        if (!nruns)
+            c->error = count_other(c, steps[done]);
+        done += nruns ? nruns : !c->error;
+    }
+    c->nsteps += done;
+    return done;
+}
+
+bool tr_counter_is_full(const struct tr_counter *c, uint64_t max_instructions)
+{
+    return c->nsteps == TR_MAX_CHUNK_STEPS || c->ninstructions >= max_instructions;
+}
+
+const char *tr_counter_error(const struct tr_counter *c)
+{
+    return c->error;
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void move_threads(struct tr_counter *c, GArray *sums)
+{
+    g_array_set_size(sums, 0);
+    g_array_sort(c->chunk_threads, compare_numbers);
+    for (uint32_t i = 0; i < c->chunk_threads->len; i++) {
+        uint32_t number = g_array_index(c->chunk_threads, uint32_t, i);
+        struct thread_state *thread = thread_state(c, number);
+        struct tr_thread_sum sum = { number, thread->totals };
+        if (sum.totals.logged || sum.totals.unlogged || sum.totals.rep_iterations)
+            g_array_append_val(sums, sum);
+        thread->totals = (struct tr_totals){ 0 };
+        thread->listed = false;
+    }
+    g_array_set_size(c->chunk_threads, 0);
+}
+
+static void move_runs(struct tr_counter *c, GArray *sums)
+{
+    g_array_set_size(sums, c->chunk_runs->len);
+    g_array_sort(c->chunk_runs, compare_numbers);
+    for (uint32_t i = 0; i < c->chunk_runs->len; i++) {
+        uint32_t number = g_array_index(c->chunk_runs, uint32_t, i);
+        struct run_state *run = &g_array_index(c->runs, struct run_state, number);
+        g_array_index(sums, struct tr_run_sum, i) =
+            (struct tr_run_sum){ number, run->executions, run->taken };
+        run->executions = run->taken = 0;
+    }
+    g_array_set_size(c->chunk_runs, 0);
+}
+
+const struct tr_sums *tr_counter_close_chunk(struct tr_counter *c)
+{
+    c->sums.first_instruction = c->first_instruction;
+    c->sums.first_thread = c->first_thread;
+    c->sums.nsteps = c->nsteps;
+    move_threads(c, c->sums.threads);
+    move_runs(c, c->sums.runs);
+    tr_joins_list(&c->joins, c->sums.joins);
+    tr_joins_clear(&c->joins);
+    tr_joins_init(&c->joins);
+    c->first_instruction += c->ninstructions;
+    c->first_thread = c->thread;
+    c->ninstructions = c->nsteps = 0;
+    return &c->sums;
+}

@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Each table has a pair of functions, which name its columns by number in the same order. */
+#include "definitions.h"
+
+#include "columns.h"
+#include "rows.h"
+
+static const char malformed[] = "malformed definitions";
+
+/* A reference is stored plus one, so that TR_NONE is 0. */
+static void put_reference(struct tr_columns_out *out, int column, uint32_t row)
+{
+    tr_put_delta(out, column, (uint32_t)(row + 1));
+}
+
+static uint32_t get_reference(struct tr_columns_in *in, int column)
+{
+    return (uint32_t)tr_get_delta(in, column, UINT32_MAX) - 1;
+}
+
+static void put_fact(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    tr_put_string(out, 0, tr_fact_at(t, row)->key);
+    tr_put_string(out, 1, tr_fact_at(t, row)->value);
+}
+
+static const char *get_fact(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_fact fact = { .key = tr_get_string(in, 0), .value = tr_get_string(in, 1) };
+    return in->malformed ? malformed : tr_rows_add_fact(t, fact);
+}
+
+static void put_space(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_space *space = tr_space_at(t, row);
+    tr_put_delta(out, 0, space->pid);
+    put_reference(out, 1, space->parent);
+    tr_put_number(out, 2, space->target);
+}
+
+static const char *get_space(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_space space = { .pid = tr_get_delta(in, 0, UINT32_MAX),
+                              .parent = get_reference(in, 1),
+                              .target = tr_get_number(in, 2, 1) };
+    return in->malformed ? malformed : tr_rows_add_space(t, space);
+}
+
+static void put_image(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_image *image = tr_image_at(t, row);
+    put_reference(out, 0, image->space);
+    tr_put_number(out, 1, image->cr3);
+    tr_put_string(out, 2, image->program);
+}
+
+static const char *get_image(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_image image = { .space = get_reference(in, 0),
+                              .cr3 = tr_get_number(in, 1, UINT64_MAX),
+                              .program = tr_get_string(in, 2) };
+    return in->malformed ? malformed : tr_rows_add_image(t, image);
+}
+
+static void put_thread(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    put_reference(out, 0, tr_thread_at(t, row)->space);
+    tr_put_delta(out, 1, tr_thread_at(t, row)->tid);
+}
+
+static const char *get_thread(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_thread thread = { .space = get_reference(in, 0),
+                                .tid = tr_get_delta(in, 1, UINT32_MAX) };
+    return in->malformed ? malformed : tr_rows_add_thread(t, thread);
+}
+
+static void put_module(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_module *module = tr_module_at(t, row);
+    tr_put_string(out, 0, module->path);
+    tr_put_string(out, 1, module->build_id);
+    tr_put_string(out, 2, module->sha256);
+    tr_put_number(out, 3, module->bias);
+    tr_put_number(out, 4, module->has_dot_labels);
+}
+
+static const char *get_module(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_module module = { .path = tr_get_string(in, 0),
+                                .build_id = tr_get_string(in, 1),
+                                .sha256 = tr_get_string(in, 2),
+                                .bias = tr_get_number(in, 3, UINT64_MAX),
+                                .has_dot_labels = tr_get_number(in, 4, 1) };
+    return in->malformed ? malformed : tr_rows_add_module(t, module);
+}
+
+static void put_symbol(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_symbol *symbol = tr_symbol_at(t, row);
+    put_reference(out, 0, symbol->module);
+    put_reference(out, 1, symbol->owner);
+    tr_put_delta(out, 2, symbol->address);
+    tr_put_number(out, 3, symbol->nbytes);
+    tr_put_number(out, 4, symbol->kind);
+    tr_put_string(out, 5, symbol->name);
+}
+
+static const char *get_symbol(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_symbol symbol = { .module = get_reference(in, 0),
+                                .owner = get_reference(in, 1),
+                                .address = tr_get_delta(in, 2, UINT64_MAX),
+                                .nbytes = tr_get_number(in, 3, UINT64_MAX),
+                                .kind = tr_get_number(in, 4, UINT8_MAX),
+                                .name = tr_get_string(in, 5) };
+    return in->malformed ? malformed : tr_rows_add_symbol(t, symbol);
+}
+
+static void put_insn(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_insn *insn = tr_insn_at(t, row);
+    uint8_t shape = insn->kind << 4 | insn->nbytes;
+    tr_put_delta(out, 0, insn->vaddr);
+    out->previous[0] += insn->nbytes;
+    put_reference(out, 1, insn->space);
+    put_reference(out, 2, insn->module);
+    put_reference(out, 3, insn->symbol);
+    tr_put_number(out, 4, insn->bits);
+    tr_put_bytes(out, 5, &shape, 1);
+    tr_put_bytes(out, 5, insn->bytes, insn->nbytes);
+}
+
+static const char *get_insn(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_insn insn = { .vaddr = tr_get_delta(in, 0, UINT64_MAX),
+                            .space = get_reference(in, 1),
+                            .module = get_reference(in, 2),
+                            .symbol = get_reference(in, 3),
+                            .bits = tr_get_number(in, 4, UINT8_MAX) };
+    uint8_t shape;
+    tr_get_bytes(in, 5, &shape, 1);
+    insn.kind = shape >> 4;
+    insn.nbytes = shape & 0xf;
+    tr_get_bytes(in, 5, insn.bytes, insn.nbytes);
+    in->previous[0] += insn.nbytes;
+    return in->malformed ? malformed : tr_rows_add_insn(t, &insn);
+}
+
+/* A run's first member is far less regular than the rest, so it has a column to itself. */
+static void put_run(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_run *run = tr_run_at(t, row);
+    const uint32_t *insns = tr_run_insns(t, run);
+    tr_put_number(out, 0, run->length);
+    for (uint32_t i = 0; i < run->length; i++) {
+        tr_put_delta(out, i ? 2 : 1, insns[i]);
+        out->previous[1] = out->previous[2] = insns[i];
+    }
+}
+
+static const char *get_run(struct tr_columns_in *in, struct tr_tables *t)
+{
+    uint32_t insns[TR_RUN_MAX_LENGTH], length = tr_get_number(in, 0, TR_RUN_MAX_LENGTH);
+    for (uint32_t i = 0; i < length; i++) {
+        insns[i] = tr_get_delta(in, i ? 2 : 1, UINT32_MAX);
+        in->previous[1] = in->previous[2] = insns[i];
+    }
+    return in->malformed ? malformed : tr_rows_add_run(t, insns, length);
+}
+
+static const struct layout {
+    size_t table_offset;
+    int ncolumns;
+    void (*put)(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row);
+    const char *(*get)(struct tr_columns_in *in, struct tr_tables *t);
+} layouts[] = {
+    [TR_RECORD_FACTS] = { offsetof(struct tr_tables, facts), 2, put_fact, get_fact },
+    [TR_RECORD_SPACES] = { offsetof(struct tr_tables, spaces), 3, put_space, get_space },
+    [TR_RECORD_IMAGES] = { offsetof(struct tr_tables, images), 3, put_image, get_image },
+    [TR_RECORD_THREADS] = { offsetof(struct tr_tables, threads), 2, put_thread, get_thread },
+    [TR_RECORD_MODULES] = { offsetof(struct tr_tables, modules), 5, put_module, get_module },
+    [TR_RECORD_SYMBOLS] = { offsetof(struct tr_tables, symbols), 6, put_symbol, get_symbol },
+    [TR_RECORD_INSNS] = { offsetof(struct tr_tables, insns), 6, put_insn, get_insn },
+    [TR_RECORD_RUNS] = { offsetof(struct tr_tables, runs), 3, put_run, get_run },
+};
+
+GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type, uint32_t *next)
+{
+    const struct layout *layout = &layouts[type];
+    const GArray *table = G_STRUCT_MEMBER(GArray *, t, layout->table_offset);
+    struct tr_columns_out out = { 0 };
+    if (*next == table->len)
+        return NULL;
+    for (; *next < table->len; ++*next)
+        layout->put(&out, t, *next);
+    return tr_columns_join(&out, layout->ncolumns);
+}
+
+const char *tr_definitions_decode(struct tr_tables *t, enum tr_record_type type,
+                                  const GString *payload)
+{
+    struct tr_columns_in in;
+    tr_columns_split(&in, payload, layouts[type].ncolumns);
+    while (tr_columns_more(&in, 0)) {
+        const char *cause = layouts[type].get(&in, t);
+        if (cause)
+            return cause;
+    }
+    return tr_columns_done(&in) ? NULL : malformed;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The constants and limits of the stored form, as docs/trace-format.md states them. */
+#ifndef TR_FORMAT_H
+#define TR_FORMAT_H
+
+#include "model.h"
+
+#define TR_MAGIC "\x89TRF\r\n\x1a\n"
+#define TR_MAGIC_NBYTES 8
+#define TR_FORMAT_VERSION 1
+#define TR_HEADER_NBYTES (TR_MAGIC_NBYTES + 4)
+#define TR_RECORD_HEAD_NBYTES 5
+
+enum tr_record_type {
+    /* Definitions, in an order in which each table refers only to itself and earlier ones. */
+    TR_RECORD_FACTS = 1,
+    TR_RECORD_SPACES,
+    TR_RECORD_IMAGES,
+    TR_RECORD_THREADS,
+    TR_RECORD_MODULES,
+    TR_RECORD_SYMBOLS,
+    TR_RECORD_INSNS,
+    TR_RECORD_RUNS,
+    TR_RECORD_LAST_DEFINITION = TR_RECORD_RUNS,
+    /* A chunk is its sums, any side records, and its path. */
+    TR_RECORD_SUMS = 0x20,
+    TR_RECORD_PATH,
+    TR_RECORD_END = 0x7f,
+    TR_RECORD_SKIPPABLE = 0x80 /* set in each type that a reader may pass over */
+};
+
+/* What a gzip member holds, for a reader that wants to pass it without inflating. */
+enum tr_member_role { TR_MEMBER_HEADER, TR_MEMBER_TABLES, TR_MEMBER_PATH, TR_MEMBER_END };
+
+#define TR_MAX_FACTS (1U << 20)
+#define TR_MAX_SPACES (1U << 20)
+#define TR_MAX_IMAGES (1U << 20)
+#define TR_MAX_THREADS (1U << 20)
+#define TR_MAX_MODULES (1U << 20)
+#define TR_MAX_SYMBOLS (1U << 23)
+#define TR_MAX_INSNS (1U << 25)
+#define TR_MAX_RUNS (1U << 24)
+#define TR_MAX_MEMBERS (1U << 27)
+#define TR_MAX_JOINS (1U << 24)
+#define TR_MAX_STRING_NBYTES (1U << 20)
+#define TR_MAX_ALL_STRINGS_NBYTES (1U << 28)
+#define TR_MAX_RECORD_NBYTES (1U << 26)
+#define TR_MAX_CHUNK_STEPS (1U << 22)
+#define TR_MAX_OPEN_HANDLERS (1U << 20)
+#define TR_MAX_TOTAL ((uint64_t)INT64_MAX)
+
+/* Skippable records may fill this much, plus this many times the file's bytes so far. */
+#define TR_SKIPPABLE_FREE_NBYTES (1U << 26)
+#define TR_SKIPPABLE_MAX_RATIO 64
+
+#endif

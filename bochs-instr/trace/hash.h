@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* For the tables in memory that are too hot or too large for GHashTable. No file depends on it. */
+#ifndef TR_HASH_H
+#define TR_HASH_H
+
+#include <stdint.h>
+
+static inline uint64_t tr_hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+#endif

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "input.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "common/io.h"
+
+#define BUFFER_NBYTES (1 << 16)
+#define GZIP_FIRST_BYTE 0x1f
+#define GZIP_ONLY (MAX_WBITS + 16)
+
+struct tr_input {
+    int file;    /* what can be read again: the caller's file, or our copy of its pipe */
+    int pipe;    /* until the first rewind, or -1 */
+    bool copied; /* `file` is ours */
+    off_t start;
+    uint64_t file_nbytes, offset;
+    bool gzip, inside_member, unreadable;
+    z_stream z;
+    const uint8_t *ready; /* inflated but not yet handed out */
+    size_t nready;
+    char error[120];
+    uint8_t raw[BUFFER_NBYTES], inflated[BUFFER_NBYTES];
+};
+
+static void fail_system(struct tr_input *in, const char *action, const char *cause)
+{
+    snprintf(in->error, sizeof in->error, "cannot %s: %s", action, cause);
+    in->unreadable = true;
+}
+
+static void start_copy(struct tr_input *in, int pipe)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "trace-XXXXXX", NULL);
+    in->pipe = pipe;
+    in->start = 0;
+    in->file = g_mkstemp(path);
+    in->copied = in->file >= 0;
+    if (in->copied)
+        unlink(path);
+    else
+        fail_system(in, "copy the input to a temporary file", g_strerror(errno));
+}
+
+struct tr_input *tr_input_new(int fd)
+{
+    struct tr_input *in = g_new0(struct tr_input, 1);
+    struct stat status;
+    in->file = fd;
+    in->pipe = -1;
+    in->start = lseek(fd, 0, SEEK_CUR);
+    if (fstat(fd, &status) != 0)
+        fail_system(in, "read", g_strerror(errno));
+    else if (!S_ISREG(status.st_mode) || in->start < 0)
+        start_copy(in, fd);
+    if (inflateInit2(&in->z, GZIP_ONLY) != Z_OK)
+        fail_system(in, "inflate", g_strerror(ENOMEM));
+    return in;
+}
+
+void tr_input_free(struct tr_input *in)
+{
+    if (!in)
+        return;
+    if (in->copied)
+        close(in->file);
+    inflateEnd(&in->z);
+    g_free(in);
+}
+
+void tr_input_rewind(struct tr_input *in)
+{
+    in->pipe = -1;
+    in->file_nbytes = in->offset = in->nready = in->z.avail_in = 0;
+    in->inside_member = in->unreadable = false;
+    in->error[0] = '\0';
+}
+
+/* A pipe is copied only as it is read, so an endless one that holds no trace is refused at once. */
+static bool read_raw(struct tr_input *in)
+{
+    off_t position = in->start + (off_t)in->file_nbytes;
+    ssize_t nbytes =
+        TEMP_FAILURE_RETRY(in->pipe >= 0 ? read(in->pipe, in->raw, sizeof in->raw)
+                                         : pread(in->file, in->raw, sizeof in->raw, position));
+    if (nbytes < 0)
+        fail_system(in, "read", g_strerror(errno));
+    else if (in->pipe >= 0 && !tr_write_all(in->file, in->raw, nbytes))
+        fail_system(in, "copy the input to a temporary file", g_strerror(errno));
+    if (nbytes <= 0 || in->unreadable)
+        return false;
+    if (!in->file_nbytes)
+        in->gzip = in->raw[0] == GZIP_FIRST_BYTE;
+    in->file_nbytes += nbytes;
+    in->z.next_in = in->raw;
+    in->z.avail_in = nbytes;
+    return true;
+}
+
+/* What was inflated before a fault is still handed out: the records' own checks judge it. */
+static void inflate_some(struct tr_input *in)
+{
+    if (!in->inside_member)
+        inflateReset(&in->z);
+    in->z.next_out = in->inflated;
+    in->z.avail_out = sizeof in->inflated;
+    int result = inflate(&in->z, Z_NO_FLUSH);
+    in->ready = in->inflated;
+    in->nready = sizeof in->inflated - in->z.avail_out;
+    in->inside_member = result != Z_STREAM_END;
+    if (result == Z_MEM_ERROR)
+        fail_system(in, "inflate", g_strerror(ENOMEM));
+    else if (result == Z_BUF_ERROR)
+        g_strlcpy(in->error, "the trace is cut short", sizeof in->error);
+    else if (result != Z_OK && result != Z_STREAM_END)
+        snprintf(in->error, sizeof in->error, "damaged gzip data (%s)",
+                 in->z.msg ? in->z.msg : zError(result));
+}
+
+static bool refill(struct tr_input *in)
+{
+    while (!in->nready && !in->error[0]) {
+        if (!in->z.avail_in && !read_raw(in) && (in->unreadable || !in->inside_member))
+            break;
+        if (in->gzip) {
+            inflate_some(in);
+        } else {
+            in->ready = in->raw;
+            in->nready = in->z.avail_in;
+            in->z.avail_in = 0;
+        }
+    }
+    return in->nready;
+}
+
+bool tr_input_append(struct tr_input *in, GString *to, size_t nbytes)
+{
+    while (nbytes && refill(in)) {
+        size_t part = MIN(nbytes, in->nready);
+        g_string_append_len(to, (const char *)in->ready, (gssize)part);
+        in->ready += part;
+        in->nready -= part;
+        in->offset += part;
+        nbytes -= part;
+    }
+    return !nbytes;
+}
+
+const char *tr_input_error(const struct tr_input *in)
+{
+    return in->error[0] ? in->error : NULL;
+}
+
+bool tr_input_is_unreadable(const struct tr_input *in)
+{
+    return in->unreadable;
+}
+
+uint64_t tr_input_offset(const struct tr_input *in)
+{
+    return in->offset;
+}
+
+uint64_t tr_input_file_nbytes(const struct tr_input *in)
+{
+    return in->file_nbytes;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A trace's inflated bytes, from a file or a pipe, gzip or plain, as often as they are wanted. */
+#ifndef TR_INPUT_H
+#define TR_INPUT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct tr_input;
+
+/* Borrows `fd` and starts at its current position. */
+struct tr_input *tr_input_new(int fd);
+void tr_input_free(struct tr_input *in);
+void tr_input_rewind(struct tr_input *in);
+
+/* False when the stream ends or fails first. `to` then has all that came before. */
+bool tr_input_append(struct tr_input *in, GString *to, size_t nbytes);
+/* After a short read: NULL at a clean end, else the cause. */
+const char *tr_input_error(const struct tr_input *in);
+/* Whether the fault lies with the system and not with the trace's bytes. */
+bool tr_input_is_unreadable(const struct tr_input *in);
+
+uint64_t tr_input_offset(const struct tr_input *in);
+/* How much of the file has been read, which is at most a buffer ahead of what was needed. */
+uint64_t tr_input_file_nbytes(const struct tr_input *in);
+
+#endif

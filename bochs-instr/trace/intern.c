@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "intern.h"
+
+#include <string.h>
+
+#include "hash.h"
+#include "rows.h"
+
+struct tr_index_slot {
+    uint32_t hash;
+    uint32_t row_plus_one; /* 0 in a free slot */
+};
+
+struct run_key {
+    const uint32_t *insns;
+    uint32_t length;
+};
+
+typedef bool row_matches(const struct tr_tables *t, uint32_t row, const void *key);
+
+void tr_index_clear(struct tr_index *index)
+{
+    g_free(index->slots);
+    *index = (struct tr_index){ 0 };
+}
+
+/* The slot of the row that matches `key`, or else the free slot where it belongs. */
+static struct tr_index_slot *probe(const struct tr_index *index, uint32_t hash,
+                                   row_matches *matches, const struct tr_tables *t, const void *key)
+{
+    for (size_t i = hash;; i++) {
+        struct tr_index_slot *slot = &index->slots[i & (index->nslots - 1)];
+        if (!slot->row_plus_one)
+            return slot;
+        if (matches && slot->hash == hash && matches(t, slot->row_plus_one - 1, key))
+            return slot;
+    }
+}
+
+static void make_room(struct tr_index *index)
+{
+    struct tr_index old = *index;
+    if (old.nrows < old.nslots / 4 * 3)
+        return;
+    index->nslots = MAX(2 * old.nslots, 1024);
+    index->slots = g_new0(struct tr_index_slot, index->nslots);
+    for (size_t i = 0; i < old.nslots; i++)
+        if (old.slots[i].row_plus_one)
+            *probe(index, old.slots[i].hash, NULL, NULL, NULL) = old.slots[i];
+    g_free(old.slots);
+}
+
+static bool insn_matches(const struct tr_tables *t, uint32_t row, const void *key)
+{
+    const struct tr_insn *a = tr_insn_at(t, row), *b = key;
+    return a->vaddr == b->vaddr && a->space == b->space && a->module == b->module &&
+           a->symbol == b->symbol && a->bits == b->bits && a->kind == b->kind &&
+           a->nbytes == b->nbytes && memcmp(a->bytes, b->bytes, a->nbytes) == 0;
+}
+
+static uint32_t hash_insn(const struct tr_insn *insn)
+{
+    uint64_t words[2] = { 0 };
+    memcpy(words, insn->bytes, MIN(insn->nbytes, TR_INSN_MAX_NBYTES));
+    uint64_t hash = tr_hash_mix(0, insn->vaddr);
+    hash = tr_hash_mix(hash, (uint64_t)insn->space << 32 | insn->module);
+    return (uint32_t)tr_hash_mix(tr_hash_mix(hash + insn->symbol, words[0]), words[1]);
+}
+
+const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const struct tr_insn *insn,
+                           uint32_t *row)
+{
+    uint32_t hash = hash_insn(insn);
+    make_room(index);
+    struct tr_index_slot *slot = probe(index, hash, insn_matches, t, insn);
+    if (!slot->row_plus_one) {
+        const char *cause = tr_rows_add_insn(t, insn);
+        if (cause)
+            return cause;
+        *slot = (struct tr_index_slot){ hash, ++index->nrows };
+    }
+    *row = slot->row_plus_one - 1;
+    return NULL;
+}
+
+static bool run_matches(const struct tr_tables *t, uint32_t row, const void *key)
+{
+    const struct tr_run *a = tr_run_at(t, row);
+    const struct run_key *b = key;
+    return a->length == b->length &&
+           memcmp(tr_run_insns(t, a), b->insns, b->length * sizeof *b->insns) == 0;
+}
+
+const char *tr_intern_run(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
+                          uint32_t length, uint32_t *row)
+{
+    uint64_t hash = length;
+    for (uint32_t i = 0; i < MIN(length, TR_RUN_MAX_LENGTH); i++)
+        hash = tr_hash_mix(hash, insns[i]);
+    make_room(index);
+    struct tr_index_slot *slot =
+        probe(index, (uint32_t)hash, run_matches, t, &(struct run_key){ insns, length });
+    if (!slot->row_plus_one) {
+        const char *cause = tr_rows_add_run(t, insns, length);
+        if (cause)
+            return cause;
+        *slot = (struct tr_index_slot){ (uint32_t)hash, ++index->nrows };
+    }
+    *row = slot->row_plus_one - 1;
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds instructions and runs by content, so that the writer defines each once. */
+#ifndef TR_INTERN_H
+#define TR_INTERN_H
+
+#include "tables.h"
+
+/* Starts zeroed. It holds row numbers only: 8 bytes a slot, for tables of millions of rows. */
+struct tr_index {
+    struct tr_index_slot *slots;
+    size_t nslots, nrows;
+};
+
+void tr_index_clear(struct tr_index *index);
+
+/* Each sets `*row` to an equal row, adding one if need be. NULL, or why it cannot be added. */
+const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const struct tr_insn *insn,
+                           uint32_t *row);
+const char *tr_intern_run(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
+                          uint32_t length, uint32_t *row);
+
+#endif

@@ -1,0 +1,302 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Three levels, each tried when the one before misses: the two likeliest steps after the last
+ * few, the steps that recently followed the last run, and a literal. The encoder and the decoder
+ * run the same code. Every constant here is part of the format.
+ */
+#include "path.h"
+
+#include <string.h>
+
+#include "columns.h"
+#include "range_coder.h"
+
+#define SLOT_BITS 16
+#define LIST_BITS 15
+#define LIST_LENGTH 15
+#define LIST_CLASSES 4
+#define HISTORY_SHIFT 11 /* so that 64 bits hold the last six steps */
+#define FRAMES 256
+#define MULTIPLIER 0x9e3779b97f4a7c15U
+#define NO_STEP UINT32_MAX
+#define NEW_SLOT_CHANCE 57344
+#define NEW_SLOT_AGE 1
+#define WIDTH_BITS 5
+#define LEARNED_DIGITS 3
+#define KINDS (1 << TR_STEP_KIND_BITS)
+
+struct slot {
+    tr_step step[2];
+    uint16_t chance[2]; /* of step[0]; of step[1] given that step[0] missed */
+    uint8_t age[2];
+    uint16_t tag;
+};
+
+struct list {
+    uint16_t tag, length;
+    tr_step steps[LIST_LENGTH]; /* the latest first */
+};
+
+/* The chance is kept as its distance from even, so that zeroed memory is a fresh model. */
+struct odds {
+    uint16_t lean;
+    uint8_t age;
+};
+
+struct number_model {
+    struct odds width[1 << WIDTH_BITS];
+    struct odds digits[1 << WIDTH_BITS][1 << LEARNED_DIGITS];
+};
+
+struct context {
+    uint64_t history;
+    tr_step anchor; /* the last run step of this frame */
+};
+
+struct state {
+    struct tr_range_coder range;
+    struct context context;
+    enum tr_step_kind last_kind;
+    uint8_t depth; /* wraps, so deep recursion overwrites the oldest frames */
+};
+
+struct tr_path {
+    struct slot slots[1 << SLOT_BITS];
+    struct list lists[1 << LIST_BITS];
+    struct context frames[FRAMES];
+    struct odds ranks[2][LIST_CLASSES][LIST_LENGTH];
+    struct odds kinds[KINDS][KINDS];
+    struct odds is_new_run[2];
+    struct number_model new_run, old_run, operands[KINDS];
+    uint32_t next_run; /* one past the highest that a literal has named */
+    bool decoding;
+    struct state state;
+};
+
+static bool code_bit(struct tr_path *p, struct odds *odds, bool bit)
+{
+    uint16_t chance = odds->lean ^ TR_CHANCE_EVEN;
+    bit = tr_range_code(&p->state.range, p->decoding, chance, bit);
+    tr_chance_learn(&chance, &odds->age, bit);
+    odds->lean = chance ^ TR_CHANCE_EVEN;
+    return bit;
+}
+
+/* The low `nbits` of `value`, highest first, each in the context of those above it. */
+static uint32_t code_tree(struct tr_path *p, struct odds *tree, unsigned nbits, uint32_t value)
+{
+    uint32_t node = 1;
+    for (unsigned i = nbits; i-- > 0;)
+        node = node << 1 | code_bit(p, &tree[node], value >> i & 1);
+    return node - (1U << nbits);
+}
+
+/* Exp-Golomb: how many binary digits follow the leading 1 of `value` + 1, then those digits. */
+static uint32_t code_number(struct tr_path *p, struct number_model *model, uint32_t value)
+{
+    uint32_t digits = value + 1;
+    unsigned width = code_tree(p, model->width, WIDTH_BITS, g_bit_storage(digits) - 1);
+    unsigned learned = MIN(width, LEARNED_DIGITS), plain = width - learned;
+    uint32_t result = 1U << learned | code_tree(p, model->digits[width], learned, digits >> plain);
+    while (plain-- > 0)
+        result = result << 1 |
+                 tr_range_code(&p->state.range, p->decoding, TR_CHANCE_EVEN, digits >> plain & 1);
+    return result - 1;
+}
+
+/* Runs are numbered as they first execute, so a run is mostly the next new one or a neighbour. */
+static uint32_t code_run(struct tr_path *p, uint32_t run)
+{
+    uint32_t last = tr_step_operand(p->state.context.anchor);
+    if (code_bit(p, &p->is_new_run[last + 1 == p->next_run], run >= p->next_run)) {
+        run = p->next_run + code_number(p, &p->new_run, run - p->next_run);
+        p->next_run = run + 1;
+        return run;
+    }
+    return last + tr_unzigzag(code_number(p, &p->old_run, tr_zigzag((uint64_t)run - last)));
+}
+
+static tr_step code_literal(struct tr_path *p, tr_step step)
+{
+    uint32_t operand = tr_step_operand(step);
+    uint32_t kind = code_tree(p, p->kinds[p->state.last_kind], TR_STEP_KIND_BITS, step);
+    if (kind <= TR_STEP_RUN_RETURN)
+        return tr_step_make(kind, code_run(p, operand));
+    return tr_step_make(kind, code_number(p, &p->operands[kind], operand));
+}
+
+/* A tag is odd, so it never matches zeroed memory. */
+TR_ALWAYS_INLINE uint16_t tag_of(uint64_t hash)
+{
+    return (uint16_t)(hash >> 32) | 1;
+}
+
+static struct list *find_list(struct tr_path *p)
+{
+    uint64_t key = (uint64_t)p->state.context.anchor << TR_STEP_KIND_BITS | p->state.last_kind;
+    uint64_t hash = key * MULTIPLIER;
+    struct list *list = &p->lists[hash >> (64 - LIST_BITS)];
+    if (list->tag != tag_of(hash)) {
+        list->tag = tag_of(hash);
+        list->length = 0;
+    }
+    return list;
+}
+
+/* `missed` is the slot whose steps are ruled out, or NULL. */
+static tr_step code_listed(struct tr_path *p, const struct slot *missed, tr_step step)
+{
+    struct list *list = find_list(p);
+    struct odds *ranks = p->ranks[missed != NULL][g_bit_storage(list->length) - 1];
+    unsigned at = 0;
+    for (; at < list->length; at++) {
+        tr_step listed = list->steps[at];
+        if (missed && (listed == missed->step[0] || listed == missed->step[1]))
+            continue;
+        if (code_bit(p, ranks++, step == listed))
+            break;
+    }
+    step = at < list->length ? list->steps[at] : code_literal(p, step);
+    if (at == LIST_LENGTH)
+        at--;
+    else if (at == list->length)
+        list->length++;
+    memmove(list->steps + 1, list->steps, at * sizeof step);
+    list->steps[0] = step;
+    return step;
+}
+
+TR_ALWAYS_INLINE bool code_guess(struct tr_range_coder *range, bool decoding, struct slot *slot,
+                                 int which, tr_step step)
+{
+    bool hit = tr_range_code(range, decoding, slot->chance[which], step == slot->step[which]);
+    tr_chance_learn(&slot->chance[which], &slot->age[which], hit);
+    return hit;
+}
+
+/* Swaps the guesses, keeping the overall chance of each, once the second is twice as likely. */
+static void reorder_guesses(struct slot *slot)
+{
+    uint32_t first = slot->chance[0], second = (65536 - first) * slot->chance[1] >> 16;
+    if (second <= 2 * first)
+        return;
+    tr_step demoted = slot->step[0];
+    slot->step[0] = slot->step[1];
+    slot->step[1] = demoted;
+    slot->chance[0] = second;
+    slot->chance[1] = MIN((first << 16) / (65536 - second), TR_CHANCE_MAX);
+}
+
+static tr_step code_after_miss(struct tr_path *p, struct slot *slot, tr_step step)
+{
+    if (slot->step[1] != NO_STEP && code_guess(&p->state.range, p->decoding, slot, 1, step)) {
+        step = slot->step[1];
+        reorder_guesses(slot);
+        return step;
+    }
+    slot->step[1] = code_listed(p, slot, step);
+    return slot->step[1];
+}
+
+static tr_step code_in_new_slot(struct tr_path *p, struct slot *slot, uint16_t tag, tr_step step)
+{
+    step = code_listed(p, NULL, step);
+    *slot = (struct slot){ .step = { step, NO_STEP },
+                           .chance = { NEW_SLOT_CHANCE, TR_CHANCE_EVEN },
+                           .age = { NEW_SLOT_AGE, NEW_SLOT_AGE },
+                           .tag = tag };
+    return step;
+}
+
+/* After a return the caller's history comes back, and with it the place to return to. */
+TR_ALWAYS_INLINE void advance(struct tr_path *p, struct state *s, tr_step step)
+{
+    enum tr_step_kind kind = tr_step_kind(step);
+    if (tr_step_is_run(step))
+        s->context.anchor = step;
+    else if (kind == TR_STEP_GAP || kind == TR_STEP_REPS)
+        step = kind; /* amounts vary too much to tell what follows */
+    if (kind == TR_STEP_RUN_RETURN || kind == TR_STEP_LEAVE) {
+        s->depth -= kind == TR_STEP_LEAVE ? tr_step_operand(step) : 1;
+        s->context = p->frames[s->depth];
+    }
+    s->context.history = (s->context.history << HISTORY_SHIFT) + (step + 1ULL) * MULTIPLIER;
+    if (kind == TR_STEP_RUN_CALL || kind == TR_STEP_ENTER)
+        p->frames[s->depth++] = s->context;
+    s->last_kind = kind;
+}
+
+/* `s` is the caller's copy of the state, which stays in registers until a guess misses. */
+TR_ALWAYS_INLINE tr_step code_step(struct tr_path *p, struct state *s, bool decoding, tr_step step)
+{
+    uint64_t hash = s->context.history * MULTIPLIER;
+    struct slot *slot = &p->slots[hash >> (64 - SLOT_BITS)];
+    bool known = slot->tag == tag_of(hash);
+    if (G_LIKELY(known && code_guess(&s->range, decoding, slot, 0, step))) {
+        step = decoding ? slot->step[0] : step;
+    } else {
+        p->state = *s;
+        step =
+            known ? code_after_miss(p, slot, step) : code_in_new_slot(p, slot, tag_of(hash), step);
+        s->range = p->state.range;
+    }
+    advance(p, s, step);
+    return step;
+}
+
+struct tr_path *tr_path_new(void)
+{
+    return g_new(struct tr_path, 1);
+}
+
+void tr_path_free(struct tr_path *path)
+{
+    g_free(path);
+}
+
+static void start(struct tr_path *path, GString *bytes, bool decoding)
+{
+    memset(path, 0, sizeof *path);
+    path->decoding = decoding;
+    path->state.range = (struct tr_range_coder){ .high = UINT32_MAX, .bytes = bytes };
+}
+
+void tr_path_start_encoding(struct tr_path *path, GString *bytes)
+{
+    start(path, g_string_truncate(bytes, 0), false);
+}
+
+void tr_path_encode(struct tr_path *path, const tr_step *steps, size_t nsteps)
+{
+    struct state state = path->state;
+    for (size_t i = 0; i < nsteps; i++)
+        code_step(path, &state, false, steps[i]);
+    path->state = state;
+}
+
+void tr_path_finish_encoding(struct tr_path *path)
+{
+    for (int shift = 24; shift >= 0; shift -= 8)
+        g_string_append_c(path->state.range.bytes, (char)(path->state.range.low >> shift));
+}
+
+void tr_path_start_decoding(struct tr_path *path, GString *bytes)
+{
+    start(path, bytes, true);
+    for (int i = 0; i < 4; i++)
+        tr_range_read_byte(&path->state.range);
+}
+
+bool tr_path_decode(struct tr_path *path, tr_step *steps, size_t nsteps)
+{
+    struct state state = path->state;
+    for (size_t i = 0; i < nsteps; i++)
+        steps[i] = code_step(path, &state, true, 0);
+    path->state = state;
+    return state.range.nread <= state.range.bytes->len;
+}
+
+bool tr_path_finish_decoding(const struct tr_path *path)
+{
+    return path->state.range.nread == path->state.range.bytes->len;
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A carryless binary range coder. Each function serves both directions: it takes the value to
+ * encode, which decoding ignores, and returns the value that was coded.
+ */
+#ifndef TR_RANGE_CODER_H
+#define TR_RANGE_CODER_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TR_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define TR_CHANCE_EVEN 32768
+#define TR_CHANCE_MAX 65535
+#define TR_CHANCE_MAX_AGE 63
+
+struct tr_range_coder {
+    uint32_t low, high;
+    uint32_t code;  /* decoding: the next four bytes */
+    size_t nread;   /* decoding: passes the length of `bytes` when they run out */
+    GString *bytes; /* written or read */
+};
+
+TR_ALWAYS_INLINE void tr_range_read_byte(struct tr_range_coder *r)
+{
+    uint8_t byte = r->nread < r->bytes->len ? (uint8_t)r->bytes->str[r->nread] : 0;
+    r->code = r->code << 8 | byte;
+    r->nread++;
+}
+
+/* `chance` is that of a true bit, in 65536ths. */
+TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uint32_t chance,
+                                    bool bit)
+{
+    uint32_t split = r->low + (uint32_t)((uint64_t)(r->high - r->low) * chance >> 16);
+    if (decoding)
+        bit = r->code <= split;
+    if (bit)
+        r->high = split;
+    else
+        r->low = split + 1;
+    while (G_UNLIKELY((r->low ^ r->high) >> 24 == 0)) {
+        if (decoding)
+            tr_range_read_byte(r);
+        else
+            g_string_append_c(r->bytes, (char)(r->low >> 24));
+        r->low <<= 8;
+        r->high = r->high << 8 | 0xff;
+    }
+    return bit;
+}
+
+/* A young chance moves fast. Rounding up lets an old one reach 1 or TR_CHANCE_MAX. */
+TR_ALWAYS_INLINE void tr_chance_learn(uint16_t *chance, uint8_t *age, bool bit)
+{
+    if (bit && *chance == TR_CHANCE_MAX)
+        return;
+    unsigned shift = 32 - __builtin_clz(*age + 1U), round_up = (1U << shift) - 1;
+    if (bit)
+        *chance += (TR_CHANCE_MAX - *chance + round_up) >> shift;
+    else
+        *chance -= (*chance - 1U + round_up) >> shift;
+    *age += *age < TR_CHANCE_MAX_AGE;
+}
+
+#endif

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "rows.h"
+
+#include <string.h>
+
+#include "format.h"
+
+static bool is_row_or_none(const GArray *table, uint32_t number)
+{
+    return number == TR_NONE || number < table->len;
+}
+
+static bool is_hexadecimal(const char *text)
+{
+    return !text || !text[strspn(text, "0123456789abcdefABCDEF")];
+}
+
+/* Points `text` at the tables' own copy. */
+static const char *keep_string(struct tr_tables *t, const char **text)
+{
+    size_t nbytes = *text ? strlen(*text) : 0;
+    if (nbytes > TR_MAX_STRING_NBYTES)
+        return "a string is longer than the format's limit";
+    if (t->strings_nbytes + nbytes > TR_MAX_ALL_STRINGS_NBYTES)
+        return "more text than the format's limit";
+    t->strings_nbytes += nbytes;
+    *text = nbytes ? g_string_chunk_insert_len(t->strings, *text, (gssize)nbytes) : "";
+    return NULL;
+}
+
+static const char *append_unless(const char *cause, GArray *table, const void *row)
+{
+    if (!cause)
+        g_array_append_vals(table, row, 1);
+    return cause;
+}
+
+const char *tr_rows_add_fact(struct tr_tables *t, struct tr_fact fact)
+{
+    if (t->facts->len >= TR_MAX_FACTS)
+        return "more facts than the format's limit";
+    const char *cause = keep_string(t, &fact.key);
+    return append_unless(cause ? cause : keep_string(t, &fact.value), t->facts, &fact);
+}
+
+const char *tr_rows_add_space(struct tr_tables *t, struct tr_space space)
+{
+    if (t->spaces->len >= TR_MAX_SPACES)
+        return "more address spaces than the format's limit";
+    if (!is_row_or_none(t->spaces, space.parent))
+        return "an address space has an undefined parent";
+    g_array_append_val(t->spaces, space);
+    return NULL;
+}
+
+const char *tr_rows_add_image(struct tr_tables *t, struct tr_image image)
+{
+    if (t->images->len >= TR_MAX_IMAGES)
+        return "more program images than the format's limit";
+    if (image.space >= t->spaces->len)
+        return "a program image is in an undefined address space";
+    return append_unless(keep_string(t, &image.program), t->images, &image);
+}
+
+const char *tr_rows_add_thread(struct tr_tables *t, struct tr_thread thread)
+{
+    if (t->threads->len >= TR_MAX_THREADS)
+        return "more threads than the format's limit";
+    if (thread.space >= t->spaces->len)
+        return "a thread is in an undefined address space";
+    g_array_append_val(t->threads, thread);
+    return NULL;
+}
+
+const char *tr_rows_add_module(struct tr_tables *t, struct tr_module module)
+{
+    if (t->modules->len >= TR_MAX_MODULES)
+        return "more modules than the format's limit";
+    if (!is_hexadecimal(module.build_id) || !is_hexadecimal(module.sha256))
+        return "a module's build ID or hash is not hexadecimal";
+    const char *cause = keep_string(t, &module.path);
+    if (!cause)
+        cause = keep_string(t, &module.build_id);
+    return append_unless(cause ? cause : keep_string(t, &module.sha256), t->modules, &module);
+}
+
+static bool is_owner_in(const struct tr_tables *t, uint32_t symbol, uint32_t module)
+{
+    return symbol < t->symbols->len && tr_symbol_at(t, symbol)->owner == TR_NONE &&
+           tr_symbol_at(t, symbol)->module == module;
+}
+
+static const char *check_owned_symbol(const struct tr_tables *t, const struct tr_symbol *symbol)
+{
+    if (!is_owner_in(t, symbol->owner, symbol->module))
+        return "a symbol's owner is no owner in its module";
+    const struct tr_symbol *owner = tr_symbol_at(t, symbol->owner);
+    if (symbol->address - owner->address > owner->nbytes)
+        return "a symbol lies outside its owner";
+    return symbol->nbytes ? "a symbol has both an owner and an extent" : NULL;
+}
+
+const char *tr_rows_add_symbol(struct tr_tables *t, struct tr_symbol symbol)
+{
+    if (t->symbols->len >= TR_MAX_SYMBOLS)
+        return "more symbols than the format's limit";
+    if (!is_row_or_none(t->modules, symbol.module))
+        return "a symbol is in an undefined module";
+    if ((unsigned)symbol.kind >= TR_SYMBOL_KINDS)
+        return "a symbol is of an unknown kind";
+    if (symbol.nbytes > UINT64_MAX - symbol.address)
+        return "a symbol passes the end of the address space";
+    const char *cause = symbol.owner == TR_NONE ? NULL : check_owned_symbol(t, &symbol);
+    return append_unless(cause ? cause : keep_string(t, &symbol.name), t->symbols, &symbol);
+}
+
+static const char *check_insn(const struct tr_tables *t, const struct tr_insn *insn)
+{
+    if (insn->space >= t->spaces->len)
+        return "an instruction is in an undefined address space";
+    if (!is_row_or_none(t->modules, insn->module))
+        return "an instruction is in an undefined module";
+    if (insn->symbol != TR_NONE && !is_owner_in(t, insn->symbol, insn->module))
+        return "an instruction's symbol is no owner in its module";
+    if (insn->bits != 16 && insn->bits != 32 && insn->bits != 64)
+        return "an instruction has an unknown CPU mode";
+    if (insn->kind >= TR_INSN_KINDS)
+        return "an instruction is of an unknown kind";
+    if (insn->nbytes < 1 || insn->nbytes > TR_INSN_MAX_NBYTES)
+        return "an instruction has an impossible length";
+    if (insn->vaddr > UINT64_MAX - insn->nbytes)
+        return "an instruction passes the end of the address space";
+    return NULL;
+}
+
+const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn)
+{
+    if (t->insns->len >= TR_MAX_INSNS)
+        return "more distinct instructions than the format's limit";
+    return append_unless(check_insn(t, insn), t->insns, insn);
+}
+
+static const char *check_members(const struct tr_tables *t, const uint32_t *insns, uint32_t length)
+{
+    const struct tr_insn *before = NULL;
+    for (uint32_t i = 0; i < length; i++) {
+        if (insns[i] >= t->insns->len)
+            return "a run holds an undefined instruction";
+        const struct tr_insn *insn = tr_insn_at(t, insns[i]);
+        if (before && before->kind > TR_INSN_BRANCH)
+            return "a run goes on past a jump";
+        if (before && before->space != insn->space)
+            return "a run spans two address spaces";
+        if (before && before->vaddr + before->nbytes != insn->vaddr)
+            return "a run's instructions are not adjacent";
+        before = insn;
+    }
+    return NULL;
+}
+
+const char *tr_rows_add_run(struct tr_tables *t, const uint32_t *insns, uint32_t length)
+{
+    if (length < 1 || length > TR_RUN_MAX_LENGTH)
+        return "a run has an impossible length";
+    if (t->runs->len >= TR_MAX_RUNS || t->members->len + length > TR_MAX_MEMBERS)
+        return "more runs than the format's limit";
+    const char *cause = check_members(t, insns, length);
+    if (cause)
+        return cause;
+    struct tr_run run = { t->members->len, length };
+    g_array_append_val(t->runs, run);
+    g_array_append_vals(t->members, insns, length);
+    return NULL;
+}
+
+struct tr_run_shape tr_run_shape(const struct tr_tables *t, uint32_t run)
+{
+    const struct tr_run *row = tr_run_at(t, run);
+    const struct tr_insn *last = tr_insn_at(t, tr_run_insns(t, row)[row->length - 1]);
+    return (struct tr_run_shape){ .space = last->space,
+                                  .length = (uint8_t)row->length,
+                                  .branches = last->kind == TR_INSN_BRANCH,
+                                  .open = last->kind < TR_INSN_BRANCH };
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "sink.h"
+
+#include <errno.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "columns.h"
+#include "common/io.h"
+
+#define DEFLATE_LEVEL 6
+#define DEFLATE_MEMORY_LEVEL 8
+#define GZIP_TRAILER_NBYTES 8
+
+/* zlib's own gzip header cannot hold the member's size, which is known only afterwards. */
+struct member_head {
+    uint8_t gzip[10], extra_nbytes[2], subfield_id[2], subfield_nbytes[2];
+    uint8_t member_nbytes[4], role, check[4];
+    uint8_t head_crc[2];
+};
+
+static void fill_head(struct member_head *head, size_t member_nbytes, enum tr_member_role role,
+                      uint32_t check)
+{
+    /* Deflate, with an extra field and a header CRC; no time, no hints, an unknown system. */
+    *head = (struct member_head){ .gzip = { 0x1f, 0x8b, 8, 0x06, 0, 0, 0, 0, 0, 0xff },
+                                  .extra_nbytes = { 13 },
+                                  .subfield_id = { 'T', 'R' },
+                                  .subfield_nbytes = { 9 },
+                                  .role = role };
+    tr_store_u32(head->member_nbytes, member_nbytes);
+    tr_store_u32(head->check, check);
+    uint32_t crc = crc32_z(0, (const Bytef *)head, offsetof(struct member_head, head_crc));
+    head->head_crc[0] = (uint8_t)crc;
+    head->head_crc[1] = (uint8_t)(crc >> 8);
+}
+
+/* Appends the deflated `plain` to `member`. */
+static bool append_deflated(GByteArray *member, const GString *plain, int level)
+{
+    z_stream z = { .next_in = (Bytef *)plain->str, .avail_in = plain->len };
+    if (deflateInit2(&z, level, Z_DEFLATED, -MAX_WBITS, DEFLATE_MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
+        return false;
+    size_t start = member->len;
+    z.avail_out = deflateBound(&z, plain->len);
+    z.next_out = g_byte_array_set_size(member, start + z.avail_out)->data + start;
+    bool done = deflate(&z, Z_FINISH) == Z_STREAM_END;
+    g_byte_array_set_size(member, start + z.total_out);
+    deflateEnd(&z);
+    return done;
+}
+
+static void write_member(struct tr_sink *sink, enum tr_member_role role)
+{
+    const GString *plain = sink->pending;
+    uint8_t trailer[GZIP_TRAILER_NBYTES];
+    g_autoptr(GByteArray) member = g_byte_array_new();
+    g_byte_array_set_size(member, sizeof(struct member_head));
+    if (!append_deflated(member, plain, role == TR_MEMBER_TABLES ? DEFLATE_LEVEL : 0)) {
+        tr_sink_fail(sink, "cannot compress the trace");
+        return;
+    }
+    tr_store_u32(trailer, crc32_z(0, (const Bytef *)plain->str, plain->len));
+    tr_store_u32(trailer + 4, plain->len);
+    g_byte_array_append(member, trailer, sizeof trailer);
+    fill_head((struct member_head *)member->data, member->len, role, sink->written_check);
+    if (!tr_write_all(sink->fd, member->data, member->len))
+        sink->error = g_strconcat("cannot write the trace: ", g_strerror(errno), NULL);
+}
+
+void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role)
+{
+    if (sink->pending->len && !sink->error)
+        write_member(sink, role);
+    g_string_truncate(sink->pending, 0);
+    sink->written_check = sink->check;
+}
+
+static void append_checked(struct tr_sink *sink, const void *bytes, size_t nbytes)
+{
+    sink->check = crc32_z(sink->check, bytes, nbytes);
+    g_string_append_len(sink->pending, bytes, (gssize)nbytes);
+}
+
+void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload)
+{
+    uint8_t head[TR_RECORD_HEAD_NBYTES] = { type }, check[4];
+    if (payload->len > TR_MAX_RECORD_NBYTES) {
+        tr_sink_fail(sink, "a record is larger than the format's limit");
+        return;
+    }
+    tr_store_u32(head + 1, payload->len);
+    append_checked(sink, head, sizeof head);
+    append_checked(sink, payload->str, payload->len);
+    tr_store_u32(check, sink->check);
+    g_string_append_len(sink->pending, (const char *)check, sizeof check);
+}
+
+void tr_sink_init(struct tr_sink *sink, int fd)
+{
+    uint8_t header[TR_HEADER_NBYTES] = TR_MAGIC;
+    *sink = (struct tr_sink){ .fd = fd, .pending = g_string_new(NULL) };
+    tr_store_u32(header + TR_MAGIC_NBYTES, TR_FORMAT_VERSION);
+    append_checked(sink, header, sizeof header);
+    tr_sink_flush(sink, TR_MEMBER_HEADER);
+}
+
+void tr_sink_clear(struct tr_sink *sink)
+{
+    g_string_free(sink->pending, TRUE);
+    g_free(sink->error);
+}
+
+void tr_sink_fail(struct tr_sink *sink, const char *cause)
+{
+    if (!sink->error)
+        sink->error = g_strdup(cause);
+}

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "sums.h"
+
+#include "columns.h"
+#include "format.h"
+
+enum sums_column {
+    HEAD,
+    THREAD,
+    LOGGED,
+    UNLOGGED,
+    REP_ITERATIONS,
+    RUN,
+    EXECUTIONS,
+    TAKEN,
+    JOIN_FROM,
+    JOIN_TO,
+    JOIN_COUNT,
+    SUMS_COLUMNS
+};
+
+void tr_sums_init(struct tr_sums *sums)
+{
+    *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
+                              .runs = g_array_new(FALSE, FALSE, sizeof(struct tr_run_sum)),
+                              .joins = g_array_new(FALSE, FALSE, sizeof(struct tr_join)) };
+}
+
+void tr_sums_clear(struct tr_sums *sums)
+{
+    g_array_unref(sums->threads);
+    g_array_unref(sums->runs);
+    g_array_unref(sums->joins);
+}
+
+static void put_thread(struct tr_columns_out *out, const struct tr_thread_sum *sum)
+{
+    tr_put_delta(out, THREAD, sum->thread);
+    tr_put_number(out, LOGGED, sum->totals.logged);
+    tr_put_number(out, UNLOGGED, sum->totals.unlogged);
+    tr_put_number(out, REP_ITERATIONS, sum->totals.rep_iterations);
+}
+
+static void put_run(struct tr_columns_out *out, const struct tr_run_sum *sum)
+{
+    tr_put_delta(out, RUN, sum->run);
+    tr_put_number(out, EXECUTIONS, sum->executions);
+    tr_put_number(out, TAKEN, sum->taken ? sum->executions - sum->taken + 1 : 0);
+}
+
+static void put_join(struct tr_columns_out *out, const struct tr_join *join)
+{
+    tr_put_delta(out, JOIN_FROM, join->from);
+    out->previous[JOIN_TO] = join->from;
+    tr_put_delta(out, JOIN_TO, join->to);
+    tr_put_number(out, JOIN_COUNT, join->count);
+}
+
+GString *tr_sums_encode(const struct tr_sums *sums)
+{
+    struct tr_columns_out out = { 0 };
+    tr_put_number(&out, HEAD, sums->nsteps);
+    tr_put_number(&out, HEAD, sums->first_instruction);
+    tr_put_number(&out, HEAD, (uint32_t)(sums->first_thread + 1));
+    for (uint32_t i = 0; i < sums->threads->len; i++)
+        put_thread(&out, &g_array_index(sums->threads, struct tr_thread_sum, i));
+    for (uint32_t i = 0; i < sums->runs->len; i++)
+        put_run(&out, &g_array_index(sums->runs, struct tr_run_sum, i));
+    for (uint32_t i = 0; i < sums->joins->len; i++)
+        put_join(&out, &g_array_index(sums->joins, struct tr_join, i));
+    return tr_columns_join(&out, SUMS_COLUMNS);
+}
+
+/* Keys must rise, and each row takes a step, which bounds the memory that a chunk can claim. */
+static void append_row(struct tr_columns_in *in, const struct tr_sums *sums, GArray *rows,
+                       const void *row, bool valid)
+{
+    if (valid && rows->len < sums->nsteps)
+        g_array_append_vals(rows, row, 1);
+    else
+        in->malformed = true;
+}
+
+static void get_threads(struct tr_columns_in *in, struct tr_sums *sums)
+{
+    for (uint64_t lowest = 0; tr_columns_more(in, THREAD);) {
+        struct tr_thread_sum sum = { .thread = tr_get_delta(in, THREAD, UINT32_MAX),
+                                     .totals = { tr_get_number(in, LOGGED, UINT64_MAX),
+                                                 tr_get_number(in, UNLOGGED, UINT64_MAX),
+                                                 tr_get_number(in, REP_ITERATIONS, UINT64_MAX) } };
+        bool any = sum.totals.logged || sum.totals.unlogged || sum.totals.rep_iterations;
+        append_row(in, sums, sums->threads, &sum, any && sum.thread >= lowest);
+        lowest = (uint64_t)sum.thread + 1;
+    }
+}
+
+static void get_runs(struct tr_columns_in *in, struct tr_sums *sums)
+{
+    for (uint64_t lowest = 0; tr_columns_more(in, RUN);) {
+        struct tr_run_sum sum = { .run = tr_get_delta(in, RUN, UINT32_MAX),
+                                  .executions = tr_get_number(in, EXECUTIONS, sums->nsteps) };
+        uint32_t stored = tr_get_number(in, TAKEN, sum.executions);
+        sum.taken = stored ? sum.executions - stored + 1 : 0;
+        append_row(in, sums, sums->runs, &sum, sum.executions && sum.run >= lowest);
+        lowest = (uint64_t)sum.run + 1;
+    }
+}
+
+static void get_joins(struct tr_columns_in *in, struct tr_sums *sums)
+{
+    for (uint64_t lowest = 0; tr_columns_more(in, JOIN_FROM);) {
+        struct tr_join join = { .from = tr_get_delta(in, JOIN_FROM, TR_MAX_RUNS) };
+        in->previous[JOIN_TO] = join.from;
+        join.to = tr_get_delta(in, JOIN_TO, TR_MAX_RUNS);
+        join.count = tr_get_number(in, JOIN_COUNT, sums->nsteps);
+        uint64_t key = (uint64_t)join.from << 32 | join.to;
+        append_row(in, sums, sums->joins, &join, join.count && key >= lowest);
+        lowest = key + 1;
+    }
+}
+
+const char *tr_sums_decode(struct tr_sums *sums, const GString *payload)
+{
+    struct tr_columns_in in;
+    tr_columns_split(&in, payload, SUMS_COLUMNS);
+    uint64_t nsteps = tr_get_number(&in, HEAD, UINT64_MAX);
+    if (nsteps > TR_MAX_CHUNK_STEPS)
+        return "more steps in a chunk than the format's limit";
+    sums->nsteps = nsteps;
+    sums->first_instruction = tr_get_number(&in, HEAD, TR_MAX_TOTAL);
+    sums->first_thread = (uint32_t)tr_get_number(&in, HEAD, UINT32_MAX) - 1;
+    g_array_set_size(sums->threads, 0);
+    g_array_set_size(sums->runs, 0);
+    g_array_set_size(sums->joins, 0);
+    get_threads(&in, sums);
+    get_runs(&in, sums);
+    get_joins(&in, sums);
+    return nsteps && tr_columns_done(&in) ? NULL : "malformed sums";
+}
+
+uint32_t tr_sums_nsteps(const GString *payload)
+{
+    struct tr_columns_in in;
+    tr_columns_split(&in, payload, SUMS_COLUMNS);
+    return tr_get_number(&in, HEAD, TR_MAX_CHUNK_STEPS);
+}
+
+GString *tr_end_encode(const struct tr_end *end)
+{
+    struct tr_columns_out out = { 0 };
+    tr_put_number(&out, 0, end->ending.complete);
+    tr_put_number(&out, 0, end->ending.exit_status + 1);
+    tr_put_number(&out, 0, end->ending.signal);
+    tr_put_number(&out, 0, end->nchunks);
+    tr_put_number(&out, 0, end->totals.logged);
+    tr_put_number(&out, 0, end->totals.unlogged);
+    tr_put_number(&out, 0, end->totals.rep_iterations);
+    return tr_columns_join(&out, 1);
+}
+
+const char *tr_end_decode(struct tr_end *end, const GString *payload)
+{
+    struct tr_columns_in in;
+    tr_columns_split(&in, payload, 1);
+    end->ending.complete = tr_get_number(&in, 0, 1);
+    end->ending.exit_status = (int)tr_get_number(&in, 0, TR_MAX_EXIT_STATUS + 1) - 1;
+    end->ending.signal = (int)tr_get_number(&in, 0, TR_MAX_EXIT_STATUS);
+    end->nchunks = tr_get_number(&in, 0, UINT64_MAX);
+    end->totals.logged = tr_get_number(&in, 0, UINT64_MAX);
+    end->totals.unlogged = tr_get_number(&in, 0, UINT64_MAX);
+    end->totals.rep_iterations = tr_get_number(&in, 0, UINT64_MAX);
+    return tr_columns_done(&in) ? NULL : "malformed end record";
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What one chunk of steps adds up to, and the totals that end a trace. */
+#ifndef TR_SUMS_H
+#define TR_SUMS_H
+
+#include "tally.h"
+
+struct tr_thread_sum {
+    uint32_t thread;
+    struct tr_totals totals;
+};
+
+struct tr_run_sum {
+    uint32_t run, executions, taken;
+};
+
+/* Each array is sorted by number, and has no row that is all zero. */
+struct tr_sums {
+    uint64_t first_instruction; /* how many came before, logged or not */
+    uint32_t first_thread;      /* current as the chunk starts, or TR_NONE */
+    uint32_t nsteps;
+    GArray *threads; /* struct tr_thread_sum */
+    GArray *runs;    /* struct tr_run_sum */
+    GArray *joins;   /* struct tr_join */
+};
+
+void tr_sums_init(struct tr_sums *sums);
+void tr_sums_clear(struct tr_sums *sums);
+GString *tr_sums_encode(const struct tr_sums *sums);
+/* NULL, or the cause of failure. It checks the form; tr_tally_accept() checks the sense. */
+const char *tr_sums_decode(struct tr_sums *sums, const GString *payload);
+/* The number of steps alone, or 0 when the payload gives no valid one. */
+uint32_t tr_sums_nsteps(const GString *payload);
+
+/* Adds the next chunk's sums and returns NULL, or adds nothing and returns what is wrong. */
+const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums);
+
+struct tr_end {
+    struct tr_ending ending;
+    uint64_t nchunks;
+    struct tr_totals totals;
+};
+
+#define TR_MAX_EXIT_STATUS 255 /* and the highest signal */
+
+GString *tr_end_encode(const struct tr_end *end);
+const char *tr_end_decode(struct tr_end *end, const GString *payload);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tables.h"
+
+#include <string.h>
+
+void tr_tables_init(struct tr_tables *tables)
+{
+    *tables = (struct tr_tables){
+        .spaces = g_array_new(FALSE, FALSE, sizeof(struct tr_space)),
+        .images = g_array_new(FALSE, FALSE, sizeof(struct tr_image)),
+        .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread)),
+        .modules = g_array_new(FALSE, FALSE, sizeof(struct tr_module)),
+        .symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
+        .insns = g_array_new(FALSE, FALSE, sizeof(struct tr_insn)),
+        .runs = g_array_new(FALSE, FALSE, sizeof(struct tr_run)),
+        .members = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .facts = g_array_new(FALSE, FALSE, sizeof(struct tr_fact)),
+        .strings = g_string_chunk_new(1 << 16),
+    };
+}
+
+void tr_tables_clear(struct tr_tables *tables)
+{
+    GArray *arrays[] = { tables->spaces,  tables->images,  tables->threads,
+                         tables->modules, tables->symbols, tables->insns,
+                         tables->runs,    tables->members, tables->facts };
+    if (!tables->strings)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_string_chunk_free(tables->strings);
+    *tables = (struct tr_tables){ 0 };
+}
+
+const char *tr_tables_fact(const struct tr_tables *tables, const char *key)
+{
+    for (uint32_t i = tables->facts->len; i-- > 0;)
+        if (strcmp(tr_fact_at(tables, i)->key, key) == 0)
+            return tr_fact_at(tables, i)->value;
+    return NULL;
+}
