@@ -1,0 +1,310 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "change.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "content.h"
+#include "host.h"
+#include "report.h"
+
+/* The entry, in use or free, that the guest may change under this name. */
+static int claim(struct tr_fs *fs, struct tr_name name, struct tr_entry **entry)
+{
+    struct tr_node *dir = tr_node_real(name.dir.node);
+    if (tr_tree_reserved(fs, name.dir, name.text).node)
+        return -EBUSY;
+    if (dir->masked)
+        return -EACCES;
+    int error = tr_tree_load(fs, dir, name.text, entry);
+    if (error && error != -ENOENT)
+        return error;
+    *entry = tr_entry_get(dir, name.text);
+    tr_entry_mark_named(*entry, name.dir.branch);
+    return 0;
+}
+
+static int claim_free(struct tr_fs *fs, struct tr_name name, struct tr_entry **entry)
+{
+    int error = claim(fs, name, entry);
+    if (error)
+        return error == -EBUSY ? -EEXIST : error;
+    return (*entry)->hidden ? -EACCES : (*entry)->node ? -EEXIST : 0;
+}
+
+static int claim_used(struct tr_fs *fs, struct tr_name name, struct tr_entry **entry)
+{
+    int error = claim(fs, name, entry);
+    if (error)
+        return error;
+    return !(*entry)->node ? -ENOENT : (*entry)->node->pinned ? -EBUSY : 0;
+}
+
+/* Records a change that has succeeded. */
+static void assign(struct tr_fs *fs, struct tr_name name, struct tr_entry *entry,
+                   struct tr_node *node)
+{
+    struct tr_node *old = entry->node;
+    tr_entry_set(entry, node);
+    tr_report_change(fs, entry);
+    name.dir.node->mtime = name.dir.node->ctime = fs->now;
+    if (old && tr_node_is_removed(old)) {
+        tr_node_unshare(fs, old);
+        tr_content_settle(old);
+    }
+}
+
+/* Takes over a descriptor of the host's file that can both read and write. */
+static void adopt_descriptor(struct tr_node *node, int fd)
+{
+    int second = tr_host_duplicate(fd);
+    tr_host_close(&node->read_fd);
+    tr_host_close(&node->copy_fd);
+    node->write_fd = fd;
+    node->read_fd = MAX(second, -1);
+}
+
+/* Returns a regular file's descriptor, or else 0. */
+static int make_storage(const struct tr_entry *entry, mode_t mode, const char *target)
+{
+    if (!entry->dir->through)
+        return S_ISREG(mode) ? tr_host_create_unnamed() : 0;
+    g_autofree char *path = tr_entry_host_path(entry);
+    return S_ISREG(mode) ? tr_host_create(path, mode) : tr_host_make(path, mode, target);
+}
+
+int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const char *target,
+                   struct tr_node **made)
+{
+    struct tr_entry *entry;
+    int error = claim_free(fs, name, &entry);
+    int fd = error ? error : make_storage(entry, mode, target);
+    if (fd < 0)
+        return fd;
+    struct tr_node *node = *made = tr_node_new(fs, mode & (S_IFMT | ALLPERMS));
+    node->through = entry->dir->through;
+    node->new_data = true;
+    node->target = g_strdup(target);
+    node->nbytes = target ? strlen(target) : 0;
+    tr_node_set_times(node, fs->now);
+    if (S_ISREG(mode) && node->through)
+        adopt_descriptor(node, fd);
+    else if (S_ISREG(mode))
+        node->copy_fd = fd;
+    assign(fs, name, entry, node);
+    return 0;
+}
+
+int tr_change_link(struct tr_fs *fs, struct tr_node *node, struct tr_name name)
+{
+    if (S_ISDIR(node->mode) || node->pinned || node->special)
+        return -EPERM;
+    struct tr_entry *entry;
+    int error = tr_node_is_removed(node) ? -ENOENT : claim_free(fs, name, &entry);
+    if (error)
+        return error;
+    if (node->through != entry->dir->through)
+        return -EXDEV;
+    if (node->through) {
+        g_autofree char *from = tr_node_host_path(node), *to = tr_entry_host_path(entry);
+        error = tr_host_link(from, to);
+    }
+    if (!error)
+        assign(fs, name, entry, node);
+    return error;
+}
+
+/* Whether `node` can be removed, or replaced, by a call that expects this kind of file. */
+static int prepare_removal(struct tr_fs *fs, struct tr_node *node, bool is_directory)
+{
+    if (S_ISDIR(node->mode) != is_directory)
+        return is_directory ? -ENOTDIR : -EISDIR;
+    tr_content_retain_code(fs, node);
+    if (!is_directory || node->through)
+        return 0;
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    int error = tr_tree_list(fs, (struct tr_place){ node, TR_ROOT_BRANCH }, entries);
+    return error ? error : entries->len ? -ENOTEMPTY : 0;
+}
+
+int tr_change_remove(struct tr_fs *fs, struct tr_name name, bool is_directory)
+{
+    struct tr_entry *entry;
+    int error = claim_used(fs, name, &entry);
+    if (!error)
+        error = prepare_removal(fs, entry->node, is_directory);
+    if (!error && entry->dir->through) {
+        g_autofree char *path = tr_entry_host_path(entry);
+        error = tr_host_remove(path, is_directory);
+    }
+    if (!error)
+        assign(fs, name, entry, NULL);
+    return error;
+}
+
+/* The guest's made-up times would mislead the host's tools, such as make. */
+static struct timespec time_for_host(const struct tr_fs *fs, struct timespec time)
+{
+    if (time.tv_nsec == UTIME_OMIT || (time.tv_sec == TR_GUEST_FILE_TIME && time.tv_nsec == 0))
+        return (struct timespec){ .tv_nsec = UTIME_OMIT };
+    if (time.tv_sec >= TR_GUEST_START_TIME && time.tv_sec <= fs->now.tv_sec)
+        return (struct timespec){ .tv_nsec = UTIME_NOW };
+    return time;
+}
+
+static int set_host_times(const struct tr_fs *fs, const char *path, int fd, struct timespec atime,
+                          struct timespec mtime)
+{
+    struct timespec times[] = { time_for_host(fs, atime), time_for_host(fs, mtime) };
+    return tr_host_set_times(path, fd, times);
+}
+
+static int move_to_host(struct tr_fs *fs, struct tr_node *node, const char *path)
+{
+    if (node->target)
+        return tr_host_install_symlink(path, node->target);
+    int from = tr_content_reader(node);
+    int fd = from < 0 ? from : tr_host_install_copy(path, from, node->mode);
+    if (fd < 0)
+        return fd;
+    adopt_descriptor(node, fd);
+    set_host_times(fs, NULL, fd, node->atime, node->mtime);
+    return 0;
+}
+
+static int move_from_host(struct tr_node *node, const char *path)
+{
+    int error = node->target ? 0 : tr_content_detach(node, true);
+    if (!error)
+        error = tr_host_remove(path, false);
+    tr_host_close(error ? &node->copy_fd : &node->write_fd);
+    return error;
+}
+
+/* Copies a file into or out of the writable places. It stays the same node, open or not. */
+static int move_across(struct tr_fs *fs, struct tr_entry *from, struct tr_entry *to)
+{
+    struct tr_node *node = from->node;
+    if (!(S_ISREG(node->mode) || S_ISLNK(node->mode)) || node->special || node->links.length > 1)
+        return -EXDEV;
+    g_autofree char *path = tr_entry_host_path(node->through ? from : to);
+    int error = node->through ? move_from_host(node, path) : move_to_host(fs, node, path);
+    if (!error) {
+        node->through = !node->through;
+        g_clear_pointer(&node->origin, g_free);
+        tr_node_unshare(fs, node);
+    }
+    tr_content_settle(node);
+    return error;
+}
+
+static int move_storage(struct tr_fs *fs, struct tr_entry *from, struct tr_entry *to,
+                        unsigned flags)
+{
+    if (from->dir->through != to->dir->through)
+        return flags & RENAME_EXCHANGE ? -EXDEV : move_across(fs, from, to);
+    if (!from->dir->through)
+        return 0;
+    g_autofree char *from_path = tr_entry_host_path(from), *to_path = tr_entry_host_path(to);
+    /* RENAME_NOREPLACE has been checked, and not every host file system knows it. */
+    return tr_host_rename(from_path, to_path, flags & RENAME_EXCHANGE);
+}
+
+/* The guest's kernel cannot check this when the two names are on different branches. */
+static bool contains(const struct tr_node *outer, const struct tr_node *dir)
+{
+    while (dir && dir != outer)
+        dir = tr_node_parent(dir);
+    return dir != NULL;
+}
+
+static int check_destination(struct tr_fs *fs, const struct tr_entry *from,
+                             const struct tr_entry *to, unsigned flags)
+{
+    if (to->hidden)
+        return -EACCES;
+    if (contains(from->node, to->dir))
+        return -EINVAL;
+    if (!to->node)
+        return flags & RENAME_EXCHANGE ? -ENOENT : 0;
+    if (flags & RENAME_NOREPLACE)
+        return -EEXIST;
+    if (to->node->pinned)
+        return -EBUSY;
+    if (flags & RENAME_EXCHANGE)
+        return contains(to->node, from->dir) ? -EINVAL : 0;
+    return to->node == from->node ? 0 : prepare_removal(fs, to->node, S_ISDIR(from->node->mode));
+}
+
+int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, unsigned flags)
+{
+    if (flags != 0 && flags != RENAME_NOREPLACE && flags != RENAME_EXCHANGE)
+        return -EINVAL;
+    struct tr_entry *source, *destination;
+    int error = claim_used(fs, from, &source);
+    if (!error)
+        error = claim(fs, to, &destination);
+    if (!error)
+        error = check_destination(fs, source, destination, flags);
+    if (error || source->node == destination->node)
+        return error;
+    error = move_storage(fs, source, destination, flags);
+    if (error)
+        return error;
+    struct tr_node *moved = source->node;
+    struct tr_node *exchanged = flags & RENAME_EXCHANGE ? destination->node : NULL;
+    if (exchanged)
+        tr_entry_set(destination, NULL); /* so that it is not taken for removed */
+    assign(fs, to, destination, moved);
+    assign(fs, from, source, exchanged);
+    return 0;
+}
+
+static void note_new_status(struct tr_fs *fs, struct tr_node *node)
+{
+    node->new_status = true;
+    tr_report_change(fs, tr_node_entry(node));
+}
+
+int tr_change_mode(struct tr_fs *fs, struct tr_node *node, mode_t mode)
+{
+    struct tr_node *real = tr_node_real(node);
+    if (S_ISLNK(real->mode) || real->special || real == fs->stdin_file)
+        return -EPERM;
+    if (real->through) {
+        g_autofree char *path = tr_node_host_path(real);
+        int error = tr_host_set_mode(path, MAX(real->read_fd, real->write_fd), mode);
+        if (error)
+            return error;
+    }
+    if ((real->mode ^ mode) & ALLPERMS)
+        note_new_status(fs, real);
+    real->mode = (real->mode & S_IFMT) | (mode & ALLPERMS);
+    node->ctime = fs->now;
+    return 0;
+}
+
+static void apply_time(const struct tr_fs *fs, struct timespec *field, struct timespec time)
+{
+    if (time.tv_nsec != UTIME_OMIT)
+        *field = time.tv_nsec == UTIME_NOW ? fs->now : time;
+}
+
+int tr_change_times(struct tr_fs *fs, struct tr_node *node, const struct timespec times[2])
+{
+    struct tr_node *real = tr_node_real(node);
+    if (real->through) {
+        g_autofree char *path = tr_node_host_path(real);
+        int error =
+            set_host_times(fs, path, MAX(real->read_fd, real->write_fd), times[0], times[1]);
+        if (error)
+            return error;
+    }
+    apply_time(fs, &node->atime, times[0]);
+    apply_time(fs, &node->mtime, times[1]);
+    node->ctime = fs->now;
+    if (!S_ISDIR(node->mode) && times[1].tv_nsec != UTIME_OMIT)
+        note_new_status(fs, node);
+    return 0;
+}

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Sets the tree up, and opens its files for the recorder. */
+#include "fs.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "content.h"
+#include "host.h"
+#include "request.h"
+
+#define MAX_SYMLINKS 40
+
+static struct tr_node *new_fixed_node(struct tr_fs *fs, mode_t mode)
+{
+    struct tr_node *node = tr_node_new(fs, mode);
+    node->pinned = true;
+    tr_node_reveal(fs, (struct tr_place){ node, TR_ROOT_BRANCH });
+    return node;
+}
+
+/* Loads a directory, and keeps it and all above it in place. */
+static int pin_directory(struct tr_fs *fs, const char *real_path, struct tr_node **dir)
+{
+    g_auto(GStrv) names = g_strsplit(real_path + 1, "/", 0);
+    *dir = fs->root;
+    for (char **name = names; *name; name++) {
+        struct tr_entry *entry;
+        int error = tr_tree_load(fs, *dir, *name, &entry);
+        if (error)
+            return error;
+        if (!S_ISDIR(entry->node->mode))
+            return -ENOTDIR;
+        *dir = entry->node;
+        (*dir)->pinned = true;
+    }
+    return 0;
+}
+
+static int pin_given_directory(struct tr_fs *fs, const char *path, struct tr_node **dir)
+{
+    g_autofree char *real_path = NULL;
+    int error = tr_host_resolve(path, &real_path);
+    return error ? error : pin_directory(fs, real_path, dir);
+}
+
+/* /usr keeps its times and caching even when it is writable, as in a run from the root. */
+static void mark_writable(struct tr_node *dir, bool below_usr)
+{
+    dir->through = true;
+    dir->system = dir->system && !below_usr;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, dir->entries);
+    for (void *entry; g_hash_table_iter_next(&iterator, NULL, &entry);)
+        mark_writable(((struct tr_entry *)entry)->node, below_usr);
+}
+
+static struct tr_node *add_writable(struct tr_fs *fs, const char *path, char **message)
+{
+    struct tr_node *dir;
+    int error = pin_given_directory(fs, path, &dir);
+    if (error) {
+        *message = g_strdup_printf("%s: %s", path, g_strerror(-error));
+        return NULL;
+    }
+    mark_writable(dir, dir != fs->root && tr_node_parent(dir)->system);
+    return dir;
+}
+
+static void hide_name(struct tr_fs *fs, const char *path)
+{
+    g_autofree char *dir_path = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    struct tr_node *dir;
+    if (pin_given_directory(fs, dir_path, &dir) != 0)
+        return;
+    struct tr_entry *entry = tr_entry_get(dir, name);
+    entry->hidden = !entry->node;
+}
+
+static void hide_file(struct tr_fs *fs, const char *path)
+{
+    g_autofree char *real_path = NULL;
+    hide_name(fs, path);
+    if (tr_host_resolve(path, &real_path) == 0)
+        hide_name(fs, real_path);
+}
+
+/* A directory in the root that the guest needs, whether the host has it or not. */
+static struct tr_node *require_directory(struct tr_fs *fs, const char *name, mode_t mode)
+{
+    struct tr_entry *entry;
+    if (tr_tree_load(fs, fs->root, name, &entry) != 0) {
+        entry = tr_entry_get(fs->root, name);
+        entry->original = tr_node_new(fs, S_IFDIR | mode);
+        tr_entry_set(entry, entry->original);
+    }
+    entry->node->pinned = true;
+    return entry->node;
+}
+
+static void add_standard_directories(struct tr_fs *fs)
+{
+    static const char *const mount_points[] = { "dev", "proc", "sys" };
+    for (size_t i = 0; i < G_N_ELEMENTS(mount_points); i++) {
+        struct tr_node *dir = require_directory(fs, mount_points[i], 0755);
+        dir->mode = (dir->mode & S_IFMT) | 0755;
+        dir->masked = true;
+        dir->through = false;
+        g_clear_pointer(&dir->origin, g_free);
+    }
+    require_directory(fs, "tmp", 01777);
+}
+
+static void add_views(struct tr_fs *fs, struct tr_node *working_dir)
+{
+    for (unsigned branch = 0; branch < TR_NBRANCHES; branch++)
+        fs->views[branch] = new_fixed_node(fs, S_IFDIR | 0755);
+    struct tr_node *dir = working_dir;
+    for (unsigned branch = TR_CWD_BRANCH; branch > TR_ROOT_BRANCH; branch--) {
+        fs->views[branch]->shown = dir;
+        dir = dir == fs->root ? dir : tr_node_parent(dir);
+    }
+    fs->views[TR_ROOT_BRANCH]->shown = fs->root;
+}
+
+static bool add_stdin(struct tr_fs *fs, int fd, char **message)
+{
+    struct tr_node *node = new_fixed_node(fs, S_IFREG | 0444);
+    if (fd < 0)
+        return true;
+    int copy = tr_host_duplicate(fd);
+    if (copy < 0) {
+        *message = g_strdup_printf("standard input: %s", g_strerror(-copy));
+        return false;
+    }
+    node->read_fd = copy;
+    node->retained = true;
+    node->nbytes = tr_host_size(copy);
+    fs->stdin_file = node;
+    return true;
+}
+
+static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char **message)
+{
+    fs->root = tr_node_new(fs, S_IFDIR | 0755);
+    fs->root->origin = g_strdup("/");
+    fs->root->pinned = true;
+    struct tr_node *working_dir = add_writable(fs, options->working_dir, message);
+    if (!working_dir)
+        return false;
+    for (const char *const *dir = options->writable_dirs; dir && *dir; dir++)
+        if (!add_writable(fs, *dir, message))
+            return false;
+    for (const char *const *file = options->hidden_files; file && *file; file++)
+        hide_file(fs, *file);
+    add_standard_directories(fs);
+    add_views(fs, working_dir);
+    return add_stdin(fs, options->stdin_fd, message);
+}
+
+struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
+{
+    /* Each file that stays in the guest holds one. */
+    tr_host_allow_many_descriptors();
+    struct tr_fs *fs = g_new0(struct tr_fs, 1);
+    fs->nodes = g_ptr_array_new_with_free_func(tr_node_free);
+    fs->numbered = g_ptr_array_new();
+    g_ptr_array_add(fs->numbered, NULL); /* no node has the number 0 */
+    fs->hard_links = g_hash_table_new(g_str_hash, g_str_equal);
+    fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, tr_handle_free);
+    fs->touched_entries = g_ptr_array_new();
+    fs->inputs = g_ptr_array_new_with_free_func(g_free);
+    fs->refused_files = g_ptr_array_new_with_free_func(g_free);
+    if (set_up(fs, options, error))
+        return fs;
+    tr_fs_free(fs);
+    return NULL;
+}
+
+void tr_fs_free(struct tr_fs *fs)
+{
+    if (!fs)
+        return;
+    g_ptr_array_unref(fs->refused_files);
+    g_ptr_array_unref(fs->inputs);
+    g_ptr_array_unref(fs->touched_entries);
+    g_hash_table_unref(fs->handles);
+    g_hash_table_unref(fs->hard_links);
+    g_ptr_array_unref(fs->numbered);
+    g_ptr_array_unref(fs->nodes);
+    g_free(fs);
+}
+
+static int open_node(struct tr_node *node)
+{
+    if (!node || !S_ISREG(node->mode))
+        return -1;
+    int fd = tr_content_reader(node);
+    if (fd >= 0)
+        fd = tr_host_reopen(fd, false);
+    tr_content_settle(node);
+    return MAX(fd, -1);
+}
+
+int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65])
+{
+    struct tr_node *node = inode < fs->numbered->len ? fs->numbered->pdata[inode] : NULL;
+    int fd = node ? open_node(node) : -1;
+    if (fd < 0 || !sha256)
+        return fd;
+    if (node->sha256 && !node->new_data)
+        g_strlcpy(sha256, node->sha256, 65);
+    else if (tr_host_hash(fd, sha256) != 0)
+        tr_host_close(&fd);
+    return fd;
+}
+
+/* Follows `path` as the guest's kernel would. `trail` holds the places from the root down. */
+static bool walk(struct tr_fs *fs, GArray *trail, const char *path, unsigned *nsymlinks)
+{
+    g_auto(GStrv) names = g_strsplit(path, "/", 0);
+    if (path[0] == '/')
+        g_array_set_size(trail, 1);
+    for (char **name = names; *name; name++) {
+        struct tr_place found, dir = g_array_index(trail, struct tr_place, trail->len - 1);
+        struct tr_entry *entry;
+        if (!S_ISDIR(dir.node->mode))
+            return false;
+        if (!**name || strcmp(*name, ".") == 0)
+            continue;
+        if (strcmp(*name, "..") == 0)
+            g_array_set_size(trail, MAX(trail->len - 1, 1));
+        else if (tr_tree_find(fs, dir, *name, &found, &entry) != 0)
+            return false;
+        else if (!found.node->target)
+            g_array_append_val(trail, found);
+        else if (++*nsymlinks > MAX_SYMLINKS || !walk(fs, trail, found.node->target, nsymlinks))
+            return false;
+    }
+    return true;
+}
+
+int tr_fs_open_path(struct tr_fs *fs, const char *guest_path)
+{
+    g_autoptr(GArray) trail = g_array_new(false, false, sizeof(struct tr_place));
+    struct tr_place root = { fs->views[TR_ROOT_BRANCH], TR_ROOT_BRANCH };
+    g_array_append_val(trail, root);
+    unsigned nsymlinks = 0;
+    if (!walk(fs, trail, guest_path, &nsymlinks))
+        return -1;
+    return open_node(g_array_index(trail, struct tr_place, trail->len - 1).node);
+}

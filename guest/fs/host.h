@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Every access of the file server to the host. Paths are absolute, with no "." or "..", and no
+ * symbolic link in them is followed. A failure is a negative errno.
+ */
+#ifndef TR_FS_HOST_H
+#define TR_FS_HOST_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+/* The one call that follows links: for the names that the user gave. The caller frees `*real`. */
+int tr_host_resolve(const char *path, char **real);
+void tr_host_allow_many_descriptors(void);
+
+/* For a symbolic link, also sets `*target`, which the caller frees. */
+int tr_host_stat(const char *path, struct stat *status, char **target);
+int tr_host_list(const char *path, GPtrArray *names);
+
+/* These return a descriptor, and only ever of a regular file. */
+int tr_host_open(const char *path, bool for_writing);
+int tr_host_reopen(int fd, bool for_writing);
+int tr_host_duplicate(int fd);
+int tr_host_create(const char *path, mode_t mode);
+int tr_host_create_unnamed(void);
+/* Replaces `path` at once by a copy of `from`. */
+int tr_host_install_copy(const char *path, int from, mode_t mode);
+
+int tr_host_install_symlink(const char *path, const char *target);
+/* Makes a directory, a FIFO, a socket or a symbolic link to `target`. */
+int tr_host_make(const char *path, mode_t mode, const char *target);
+int tr_host_link(const char *from, const char *to);
+int tr_host_rename(const char *from, const char *to, unsigned flags);
+int tr_host_remove(const char *path, bool is_directory);
+/* These two act on `fd` when `path` is NULL. */
+int tr_host_set_mode(const char *path, int fd, mode_t mode);
+int tr_host_set_times(const char *path, int fd, const struct timespec times[2]);
+
+int64_t tr_host_size(int fd);
+int64_t tr_host_read(int fd, void *data, size_t nbytes, int64_t offset);
+int64_t tr_host_write(int fd, const void *data, size_t nbytes, int64_t offset);
+int tr_host_copy(int from, int to);
+int tr_host_truncate(int fd, int64_t nbytes);
+int tr_host_allocate(int fd, int mode, int64_t offset, int64_t nbytes);
+int tr_host_sync(int fd);
+int tr_host_hash(int fd, char sha256[65]);
+/* Closes `*fd`, if it is open, and sets it to -1. */
+void tr_host_close(int *fd);
+
+#endif

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "report.h"
+
+#include <string.h>
+
+/* What tools leave behind for their own use. */
+#define LEFTOVERS                                                                                  \
+    "^/tmp/(perf-\\d+\\.map$|jit-\\d+\\.dump$|hsperfdata_[^/]+(/|$))|(^|/)__pycache__(/|$)"
+
+static const char *after_step(const char *path, const char *step)
+{
+    size_t nbytes = strlen(step);
+    bool matches = strncmp(path, step, nbytes) == 0 && (!path[nbytes] || path[nbytes] == '/');
+    return matches ? path + nbytes : NULL;
+}
+
+char *tr_fs_portable_path(const char *guest_path)
+{
+    const char *rest = guest_path;
+    unsigned depth = 0;
+    for (; depth < TR_CWD_BRANCH; depth++) {
+        const char *next =
+            after_step(rest, depth + 1 == TR_CWD_BRANCH ? TR_CHAIN_END : TR_CHAIN_STEP);
+        if (!next)
+            break;
+        rest = next;
+    }
+    if (depth == 0)
+        return g_strdup(guest_path);
+    GString *path = g_string_new(NULL);
+    for (; depth < TR_CWD_BRANCH; depth++)
+        g_string_append(path, "/..");
+    g_string_append(path, rest);
+    if (path->len <= 1)
+        g_string_assign(path, "/.");
+    return g_string_free(g_string_erase(path, 0, 1), false);
+}
+
+static char *node_path(const struct tr_fs *fs, const struct tr_node *node)
+{
+    if (node == fs->stdin_file)
+        return g_strdup(TR_GUEST_STDIN);
+    const struct tr_entry *entry = tr_node_entry(node);
+    return entry ? tr_entry_portable_path(fs, entry) : g_strdup("(deleted)");
+}
+
+void tr_report_input(struct tr_fs *fs, const struct tr_node *node)
+{
+    g_autofree char *path = node_path(fs, node);
+    g_ptr_array_add(fs->inputs, g_strconcat(node->sha256, " ", path, NULL));
+}
+
+void tr_report_refusal(struct tr_fs *fs, struct tr_node *node)
+{
+    if (!node->refused)
+        g_ptr_array_add(fs->refused_files, node_path(fs, node));
+    node->refused = true;
+}
+
+void tr_report_change(struct tr_fs *fs, struct tr_entry *entry)
+{
+    if (entry && !entry->dir->through && !entry->touched) {
+        entry->touched = true;
+        g_ptr_array_add(fs->touched_entries, entry);
+    }
+}
+
+static bool differs_from_host(const struct tr_entry *entry)
+{
+    const struct tr_node *node = entry->node;
+    if (node != entry->original)
+        return true;
+    return node && !node->through && (node->new_data || node->new_status);
+}
+
+static bool is_temporary(const struct tr_entry *entry, const char *path, const GRegex *leftovers)
+{
+    if (entry->original)
+        return false;
+    bool in_temporary_dir = g_str_has_prefix(path, "/tmp/") || g_str_has_prefix(path, "/var/tmp/");
+    return S_ISFIFO(entry->node->mode) || S_ISSOCK(entry->node->mode) ||
+           (entry->temporary && in_temporary_dir) || g_regex_match(leftovers, path, 0, NULL);
+}
+
+GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GRegex) leftovers = g_regex_new(LEFTOVERS, G_REGEX_RAW, 0, NULL);
+    for (unsigned i = 0; i < fs->touched_entries->len; i++) {
+        const struct tr_entry *entry = fs->touched_entries->pdata[i];
+        /* What was in a removed directory has no path: the directory stands for it. */
+        g_autofree char *path = differs_from_host(entry) ? tr_entry_portable_path(fs, entry) : NULL;
+        if (path && !is_temporary(entry, path, leftovers))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    return paths;
+}
+
+static GPtrArray *copy_strings(const GPtrArray *strings)
+{
+    GPtrArray *copy = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < strings->len; i++)
+        g_ptr_array_add(copy, g_strdup(strings->pdata[i]));
+    return copy;
+}
+
+GPtrArray *tr_fs_inputs(const struct tr_fs *fs)
+{
+    return copy_strings(fs->inputs);
+}
+
+GPtrArray *tr_fs_refused_files(const struct tr_fs *fs)
+{
+    return copy_strings(fs->refused_files);
+}

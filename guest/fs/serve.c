@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Checks a request's framing and hands it to its answer. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+#include "request.h"
+
+#define PROTOCOL_MINOR 31 /* fixed, so that replies do not depend on the host's headers */
+#define BRANCH_SHIFT 32
+
+/* Linux allows a directory's inode only one name, so each branch gets a node id of its own. */
+uint64_t tr_request_nodeid(struct tr_fs *fs, struct tr_place place)
+{
+    uint64_t branch = S_ISDIR(place.node->mode) ? place.branch : 0;
+    return branch << BRANCH_SHIFT | tr_node_reveal(fs, place);
+}
+
+int tr_request_place(const struct tr_fs *fs, uint64_t nodeid, struct tr_place *place)
+{
+    uint32_t number = nodeid, branch = nodeid >> BRANCH_SHIFT;
+    if (number == 0 || number >= fs->numbered->len || branch >= TR_NBRANCHES)
+        return -ESTALE;
+    struct tr_node *node = fs->numbered->pdata[number];
+    *place = (struct tr_place){ node, branch };
+    if (node->shown)
+        return node == fs->views[branch] ? 0 : -ESTALE;
+    /* ESTALE makes the guest's kernel drop a cached name and look it up again. */
+    return (S_ISDIR(node->mode) ? tr_node_is_removed(node) : branch != 0) ? -ESTALE : 0;
+}
+
+const char *tr_request_take_string(struct tr_request *request)
+{
+    const char *text = request->rest, *end = memchr(text, '\0', request->rest_nbytes);
+    if (!end)
+        return NULL;
+    request->rest = end + 1;
+    request->rest_nbytes -= end + 1 - text;
+    return text;
+}
+
+int tr_request_take_name(struct tr_request *request, struct tr_place dir, struct tr_name *name)
+{
+    const char *text = tr_request_take_string(request);
+    if (!text || !*text || strchr(text, '/') || strcmp(text, ".") == 0 || strcmp(text, "..") == 0)
+        return -EINVAL;
+    *name = (struct tr_name){ dir, text };
+    return !S_ISDIR(dir.node->mode) ? -ENOTDIR : strlen(text) > NAME_MAX ? -ENAMETOOLONG : 0;
+}
+
+int tr_request_reply(struct tr_request *request, const void *data, size_t nbytes)
+{
+    memcpy(request->out + request->out_nbytes, data, nbytes);
+    request->out_nbytes += nbytes;
+    return 0;
+}
+
+static int serve_init(struct tr_request *request)
+{
+    if (request->in.init.major != FUSE_KERNEL_VERSION || request->in.init.minor < PROTOCOL_MINOR)
+        return -EPROTO;
+    struct fuse_init_out out = {
+        .major = FUSE_KERNEL_VERSION,
+        .minor = PROTOCOL_MINOR,
+        .max_readahead = TR_FS_MAX_DATA_NBYTES,
+        .flags = FUSE_ATOMIC_O_TRUNC | FUSE_BIG_WRITES | FUSE_CACHE_SYMLINKS,
+        .max_write = TR_FS_MAX_DATA_NBYTES,
+        .time_gran = 1,
+    };
+    return tr_request_reply(request, &out, sizeof out);
+}
+
+static int serve_statfs(struct tr_request *request)
+{
+    static const struct fuse_statfs_out out = { {
+        .blocks = 1 << 28,
+        .bfree = 1 << 27,
+        .bavail = 1 << 27,
+        .files = 1 << 24,
+        .ffree = 1 << 23,
+        .bsize = 4096,
+        .frsize = 4096,
+        .namelen = NAME_MAX,
+    } };
+    return tr_request_reply(request, &out, sizeof out);
+}
+
+static int serve_nothing(struct tr_request *request G_GNUC_UNUSED)
+{
+    return 0;
+}
+
+static int serve_ioctl(struct tr_request *request G_GNUC_UNUSED)
+{
+    return -ENOTTY;
+}
+
+/* Other kinds get ENOSYS, after which the guest's kernel does without them or does them itself. */
+static const struct operation {
+    int (*serve)(struct tr_request *request);
+    size_t fixed_nbytes;
+    bool ignores_node;
+} operations[] = {
+    [FUSE_INIT] = { serve_init, offsetof(struct fuse_init_in, max_readahead), true },
+    [FUSE_DESTROY] = { serve_nothing, 0, true },
+    [FUSE_STATFS] = { serve_statfs, 0, true },
+    [FUSE_IOCTL] = { serve_ioctl, 0, true },
+    [FUSE_LOOKUP] = { tr_serve_lookup, 0, false },
+    [FUSE_GETATTR] = { tr_serve_getattr, 0, false },
+    [FUSE_SETATTR] = { tr_serve_setattr, sizeof(struct fuse_setattr_in), false },
+    [FUSE_ACCESS] = { tr_serve_access, sizeof(struct fuse_access_in), false },
+    [FUSE_READLINK] = { tr_serve_readlink, 0, false },
+    [FUSE_SYMLINK] = { tr_serve_symlink, 0, false },
+    [FUSE_MKNOD] = { tr_serve_mknod, sizeof(struct fuse_mknod_in), false },
+    [FUSE_MKDIR] = { tr_serve_mkdir, sizeof(struct fuse_mkdir_in), false },
+    [FUSE_LINK] = { tr_serve_link, sizeof(struct fuse_link_in), false },
+    [FUSE_UNLINK] = { tr_serve_unlink, 0, false },
+    [FUSE_RMDIR] = { tr_serve_rmdir, 0, false },
+    [FUSE_RENAME] = { tr_serve_rename, sizeof(struct fuse_rename_in), false },
+    [FUSE_RENAME2] = { tr_serve_rename, sizeof(struct fuse_rename2_in), false },
+    [FUSE_OPEN] = { tr_serve_open, sizeof(struct fuse_open_in), false },
+    [FUSE_CREATE] = { tr_serve_create, sizeof(struct fuse_create_in), false },
+    [FUSE_OPENDIR] = { tr_serve_opendir, sizeof(struct fuse_open_in), false },
+    [FUSE_READ] = { tr_serve_read, sizeof(struct fuse_read_in), true },
+    [FUSE_WRITE] = { tr_serve_write, sizeof(struct fuse_write_in), true },
+    [FUSE_FALLOCATE] = { tr_serve_fallocate, sizeof(struct fuse_fallocate_in), true },
+    [FUSE_FSYNC] = { tr_serve_fsync, sizeof(struct fuse_fsync_in), true },
+    [FUSE_READDIR] = { tr_serve_readdir, sizeof(struct fuse_read_in), true },
+    [FUSE_RELEASE] = { tr_serve_release, sizeof(struct fuse_release_in), true },
+    [FUSE_RELEASEDIR] = { tr_serve_release, sizeof(struct fuse_release_in), true },
+};
+
+static int dispatch(struct tr_request *request, const struct fuse_in_header *header)
+{
+    if (header->opcode >= G_N_ELEMENTS(operations) || !operations[header->opcode].serve)
+        return -ENOSYS;
+    const struct operation *operation = &operations[header->opcode];
+    if (request->rest_nbytes < operation->fixed_nbytes)
+        return -EINVAL;
+    memset(&request->in, 0, sizeof request->in);
+    memcpy(&request->in, request->rest, operation->fixed_nbytes);
+    request->rest += operation->fixed_nbytes;
+    request->rest_nbytes -= operation->fixed_nbytes;
+    int error = operation->ignores_node
+                    ? 0
+                    : tr_request_place(request->fs, header->nodeid, &request->place);
+    return error ? error : operation->serve(request);
+}
+
+size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
+                   size_t request_nbytes, void *reply)
+{
+    struct fuse_in_header in;
+    if (request_nbytes < sizeof in)
+        return 0;
+    memcpy(&in, request, sizeof in);
+    if (in.opcode == FUSE_FORGET || in.opcode == FUSE_BATCH_FORGET || in.opcode == FUSE_INTERRUPT)
+        return 0;
+    struct fuse_out_header out = { .unique = in.unique };
+    struct tr_request parsed = {
+        .fs = fs,
+        .rest = (const char *)request + sizeof in,
+        .rest_nbytes = request_nbytes - sizeof in,
+        .out = (char *)reply + sizeof out,
+    };
+    fs->now = now;
+    bool framed = in.len == request_nbytes && request_nbytes <= TR_FS_MAX_MESSAGE_NBYTES;
+    out.error = framed ? dispatch(&parsed, &in) : -EINVAL;
+    out.len = sizeof out + (out.error ? 0 : parsed.out_nbytes);
+    memcpy(reply, &out, sizeof out);
+    return out.len;
+}

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Answers the requests about open files and directories. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "content.h"
+#include "request.h"
+
+struct listed {
+    const char *name;
+    struct tr_node *node;
+};
+
+struct handle {
+    uint64_t id;
+    struct tr_place place;
+    bool writes;
+    GArray *listing; /* a directory as it was when last read from its start */
+};
+
+void tr_handle_free(void *pointer)
+{
+    struct handle *handle = pointer;
+    if (handle->listing)
+        g_array_unref(handle->listing);
+    else
+        tr_content_close(handle->place.node);
+    g_free(handle);
+}
+
+static int reply_handle(struct tr_request *request, struct handle contents)
+{
+    struct handle *handle = g_memdup2(&contents, sizeof contents);
+    handle->id = ++request->fs->last_handle;
+    g_hash_table_insert(request->fs->handles, &handle->id, handle);
+    struct fuse_open_out out = { .fh = handle->id,
+                                 .open_flags = handle->listing ? 0 : FOPEN_KEEP_CACHE };
+    return tr_request_reply(request, &out, sizeof out);
+}
+
+static struct tr_node *open_file(const struct tr_request *request, uint64_t id, bool for_writing)
+{
+    const struct handle *handle = g_hash_table_lookup(request->fs->handles, &id);
+    bool usable = handle && !handle->listing && (handle->writes || !for_writing);
+    return usable ? handle->place.node : NULL;
+}
+
+static int reply_open(struct tr_request *request, struct tr_place place, unsigned flags)
+{
+    int error = tr_content_open(request->fs, place.node, flags);
+    bool writes = (flags & O_ACCMODE) != O_RDONLY;
+    return error ? error
+                 : reply_handle(request, (struct handle){ .place = place, .writes = writes });
+}
+
+int tr_serve_open(struct tr_request *request)
+{
+    return reply_open(request, request->place, request->in.open.flags);
+}
+
+int tr_serve_create(struct tr_request *request)
+{
+    unsigned flags = request->in.create.flags;
+    mode_t mode = request->in.create.mode & ALLPERMS;
+    struct tr_name name;
+    struct tr_place file = { .branch = request->place.branch };
+    int error = tr_request_take_name(request, request->place, &name);
+    if (error)
+        return error;
+    error = tr_change_make(request->fs, name, S_IFREG | mode, NULL, &file.node);
+    /* The guest's kernel had cached the name's absence: have it look again. */
+    if (error == -EEXIST && !(flags & O_EXCL))
+        return -ESTALE;
+    if (error)
+        return error;
+    tr_node_entry(file.node)->temporary =
+        (flags & O_EXCL) && (flags & O_ACCMODE) == O_RDWR && mode == 0600;
+    tr_reply_entry(request, file);
+    return reply_open(request, file, flags & ~O_TRUNC);
+}
+
+int tr_serve_read(struct tr_request *request)
+{
+    const struct fuse_read_in *in = &request->in.read;
+    struct tr_node *node = open_file(request, in->fh, false);
+    if (!node)
+        return -EBADF;
+    if (in->size > TR_FS_MAX_DATA_NBYTES)
+        return -EINVAL;
+    int64_t nbytes = tr_content_read(node, request->out, in->size, in->offset);
+    request->out_nbytes = MAX(nbytes, 0);
+    return MIN(nbytes, 0);
+}
+
+int tr_serve_write(struct tr_request *request)
+{
+    const struct fuse_write_in *in = &request->in.write;
+    struct tr_node *node = open_file(request, in->fh, true);
+    if (!node)
+        return -EBADF;
+    if (in->size != request->rest_nbytes)
+        return -EINVAL;
+    int64_t nbytes = tr_content_write(request->fs, node, request->rest, in->size, in->offset);
+    struct fuse_write_out out = { .size = nbytes };
+    return nbytes < 0 ? nbytes : tr_request_reply(request, &out, sizeof out);
+}
+
+int tr_serve_fallocate(struct tr_request *request)
+{
+    const struct fuse_fallocate_in *in = &request->in.fallocate;
+    struct tr_node *node = open_file(request, in->fh, true);
+    return node ? tr_content_allocate(request->fs, node, in->mode, in->offset, in->length) : -EBADF;
+}
+
+int tr_serve_fsync(struct tr_request *request)
+{
+    struct tr_node *node = open_file(request, request->in.fsync.fh, false);
+    return node ? tr_content_sync(node) : -EBADF;
+}
+
+int tr_serve_opendir(struct tr_request *request)
+{
+    if (!S_ISDIR(request->place.node->mode))
+        return -ENOTDIR;
+    GArray *listing = g_array_new(false, false, sizeof(struct listed));
+    return reply_handle(request, (struct handle){ .place = request->place, .listing = listing });
+}
+
+static struct tr_node *parent_on_branch(const struct tr_fs *fs, struct tr_place dir)
+{
+    if (dir.node->shown)
+        return fs->views[MAX(dir.branch, 1) - 1];
+    struct tr_node *parent = tr_node_parent(dir.node), *view = fs->views[dir.branch];
+    return parent == view->shown ? view : parent == fs->root ? fs->views[TR_ROOT_BRANCH] : parent;
+}
+
+static void add_listed(GArray *listing, const char *name, struct tr_node *node)
+{
+    struct listed listed = { name, node };
+    g_array_append_val(listing, listed);
+}
+
+static int refresh_listing(struct tr_fs *fs, struct handle *handle)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    struct tr_place dir = handle->place;
+    int error = tr_node_is_removed(dir.node) ? -ENOENT : tr_tree_list(fs, dir, entries);
+    if (error)
+        return error;
+    g_array_set_size(handle->listing, 0);
+    add_listed(handle->listing, ".", dir.node);
+    add_listed(handle->listing, "..", parent_on_branch(fs, dir));
+    for (unsigned i = 0; i < entries->len; i++) {
+        const struct tr_entry *entry = entries->pdata[i];
+        add_listed(handle->listing, entry->name, entry->node);
+    }
+    return 0;
+}
+
+static bool reply_listed(struct tr_request *request, const struct handle *handle, size_t index)
+{
+    const struct listed *listed = &g_array_index(handle->listing, struct listed, index);
+    struct fuse_dirent dirent = { .off = index + 1,
+                                  .namelen = strlen(listed->name),
+                                  .type = IFTODT(listed->node->mode) };
+    size_t nbytes = FUSE_DIRENT_SIZE(&dirent);
+    if (request->out_nbytes + nbytes > MIN(request->in.read.size, TR_FS_MAX_DATA_NBYTES))
+        return false;
+    dirent.ino =
+        tr_node_reveal(request->fs, (struct tr_place){ listed->node, handle->place.branch });
+    static const char padding[sizeof(uint64_t)];
+    tr_request_reply(request, &dirent, FUSE_NAME_OFFSET);
+    tr_request_reply(request, listed->name, dirent.namelen);
+    tr_request_reply(request, padding, nbytes - FUSE_NAME_OFFSET - dirent.namelen);
+    return true;
+}
+
+int tr_serve_readdir(struct tr_request *request)
+{
+    uint64_t index = request->in.read.offset;
+    struct handle *handle = g_hash_table_lookup(request->fs->handles, &request->in.read.fh);
+    if (!handle || !handle->listing)
+        return -EBADF;
+    int error = index == 0 || handle->listing->len == 0 ? refresh_listing(request->fs, handle) : 0;
+    while (!error && index < handle->listing->len && reply_listed(request, handle, index))
+        index++;
+    return error;
+}
+
+int tr_serve_release(struct tr_request *request)
+{
+    return g_hash_table_remove(request->fs->handles, &request->in.release.fh) ? 0 : -EBADF;
+}

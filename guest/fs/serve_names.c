@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Answers the requests about names and attributes. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "content.h"
+#include "request.h"
+
+#define FOR_EVER (1u << 30) /* seconds */
+#define BLOCK_NBYTES 4096
+#define NANOSECONDS_PER_SECOND 1000000000u
+
+/* The host's count would tell of links that the guest knows nothing about. */
+static uint32_t count_links(const struct tr_node *node)
+{
+    if (S_ISDIR(node->mode) || node->pinned)
+        return 1;
+    uint32_t count = 0;
+    for (const GList *link = node->links.head; link; link = link->next)
+        count += ((const struct tr_entry *)link->data)->seen;
+    return count;
+}
+
+static struct fuse_attr attributes(const struct tr_node *node)
+{
+    uint64_t nbytes = S_ISDIR(node->mode) ? BLOCK_NBYTES : node->nbytes;
+    return (struct fuse_attr){
+        .ino = node->number,
+        .size = nbytes,
+        .blocks = (nbytes + BLOCK_NBYTES - 1) / BLOCK_NBYTES * (BLOCK_NBYTES / S_BLKSIZE),
+        .atime = node->atime.tv_sec,
+        .atimensec = node->atime.tv_nsec,
+        .mtime = node->mtime.tv_sec,
+        .mtimensec = node->mtime.tv_nsec,
+        .ctime = node->ctime.tv_sec,
+        .ctimensec = node->ctime.tv_nsec,
+        .mode = node->mode,
+        .nlink = count_links(node),
+        .blksize = BLOCK_NBYTES,
+    };
+}
+
+static bool is_system(struct tr_place place)
+{
+    return place.node->system && place.branch == TR_ROOT_BRANCH;
+}
+
+/* A file has one inode in the guest, but a directory may be changed through another. */
+static uint64_t attribute_timeout(struct tr_place place)
+{
+    return !S_ISDIR(place.node->mode) || place.node->shown || is_system(place) ? FOR_EVER : 0;
+}
+
+static uint64_t entry_timeout(const struct tr_request *request, struct tr_place place)
+{
+    bool is_reserved = place.node->shown || place.node == request->fs->stdin_file;
+    bool has_one_branch = place.node->branches == 1u << place.branch;
+    return is_reserved || has_one_branch || is_system(request->place) ? FOR_EVER : 0;
+}
+
+int tr_reply_entry(struct tr_request *request, struct tr_place place)
+{
+    if (S_ISDIR(place.node->mode))
+        place.node->branches |= 1u << place.branch;
+    struct fuse_entry_out out = { .nodeid = tr_request_nodeid(request->fs, place) };
+    out.entry_valid = entry_timeout(request, place);
+    out.attr_valid = attribute_timeout(place);
+    out.attr = attributes(place.node);
+    return tr_request_reply(request, &out, sizeof out);
+}
+
+int tr_serve_lookup(struct tr_request *request)
+{
+    struct tr_name name;
+    int error = tr_request_take_name(request, request->place, &name);
+    if (error)
+        return error;
+    struct tr_place found;
+    struct tr_entry *entry;
+    error = tr_tree_find(request->fs, name.dir, name.text, &found, &entry);
+    if (error == -ENOENT && is_system(name.dir)) {
+        struct fuse_entry_out absent = { .entry_valid = FOR_EVER };
+        return tr_request_reply(request, &absent, sizeof absent);
+    }
+    if (error)
+        return error;
+    if (entry)
+        tr_entry_mark_named(entry, found.branch);
+    return tr_reply_entry(request, found);
+}
+
+int tr_serve_getattr(struct tr_request *request)
+{
+    struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->place),
+                                 .attr = attributes(request->place.node) };
+    return tr_request_reply(request, &out, sizeof out);
+}
+
+static struct timespec requested_time(bool is_set, bool is_now, uint64_t seconds,
+                                      uint32_t nanoseconds)
+{
+    if (!is_set || is_now)
+        return (struct timespec){ .tv_nsec = is_now ? UTIME_NOW : UTIME_OMIT };
+    return (struct timespec){ seconds, nanoseconds % NANOSECONDS_PER_SECOND };
+}
+
+/* A change of owner succeeds and does nothing: tar and cp -p make them when run by root. */
+int tr_serve_setattr(struct tr_request *request)
+{
+    const struct fuse_setattr_in *in = &request->in.setattr;
+    struct tr_node *node = request->place.node;
+    const struct timespec times[] = {
+        requested_time(in->valid & FATTR_ATIME, in->valid & FATTR_ATIME_NOW, in->atime,
+                       in->atimensec),
+        requested_time(in->valid & FATTR_MTIME, in->valid & FATTR_MTIME_NOW, in->mtime,
+                       in->mtimensec),
+    };
+    int error = in->valid & FATTR_SIZE ? tr_content_truncate(request->fs, node, in->size) : 0;
+    if (!error && (in->valid & FATTR_MODE))
+        error = tr_change_mode(request->fs, node, in->mode);
+    if (!error && (in->valid & (FATTR_ATIME | FATTR_MTIME)))
+        error = tr_change_times(request->fs, node, times);
+    return error ? error : tr_serve_getattr(request);
+}
+
+/* The program is root, who needs no permission but some right to execute. */
+int tr_serve_access(struct tr_request *request)
+{
+    mode_t mode = request->place.node->mode;
+    return (request->in.access.mask & X_OK) && !S_ISDIR(mode) && !(mode & 0111) ? -EACCES : 0;
+}
+
+int tr_serve_readlink(struct tr_request *request)
+{
+    const char *target = request->place.node->target;
+    return target ? tr_request_reply(request, target, strlen(target)) : -EINVAL;
+}
+
+static int make(struct tr_request *request, mode_t mode)
+{
+    struct tr_name name;
+    int error = tr_request_take_name(request, request->place, &name);
+    if (error)
+        return error;
+    const char *target = S_ISLNK(mode) ? tr_request_take_string(request) : NULL;
+    if (S_ISLNK(mode) && (!target || !*target || strlen(target) >= PATH_MAX))
+        return -EINVAL;
+    struct tr_node *node;
+    error = tr_change_make(request->fs, name, mode, target, &node);
+    if (error)
+        return error;
+    tr_content_settle(node);
+    return tr_reply_entry(request, (struct tr_place){ node, name.dir.branch });
+}
+
+int tr_serve_symlink(struct tr_request *request)
+{
+    return make(request, S_IFLNK | 0777);
+}
+
+int tr_serve_mknod(struct tr_request *request)
+{
+    mode_t mode = request->in.mknod.mode;
+    return S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) ? make(request, mode) : -EPERM;
+}
+
+int tr_serve_mkdir(struct tr_request *request)
+{
+    return make(request, S_IFDIR | (request->in.mkdir.mode & ALLPERMS));
+}
+
+int tr_serve_link(struct tr_request *request)
+{
+    struct tr_place old;
+    struct tr_name name;
+    int error = tr_request_place(request->fs, request->in.link.oldnodeid, &old);
+    if (!error)
+        error = tr_request_take_name(request, request->place, &name);
+    if (!error)
+        error = tr_change_link(request->fs, old.node, name);
+    return error ? error : tr_reply_entry(request, old);
+}
+
+static int remove_name(struct tr_request *request, bool is_directory)
+{
+    struct tr_name name;
+    int error = tr_request_take_name(request, request->place, &name);
+    return error ? error : tr_change_remove(request->fs, name, is_directory);
+}
+
+int tr_serve_unlink(struct tr_request *request)
+{
+    return remove_name(request, false);
+}
+
+int tr_serve_rmdir(struct tr_request *request)
+{
+    return remove_name(request, true);
+}
+
+int tr_serve_rename(struct tr_request *request)
+{
+    struct tr_place new_dir;
+    struct tr_name from, to;
+    int error = tr_request_place(request->fs, request->in.rename.newdir, &new_dir);
+    if (!error)
+        error = tr_request_take_name(request, request->place, &from);
+    if (!error)
+        error = tr_request_take_name(request, new_dir, &to);
+    return error ? error : tr_change_rename(request->fs, from, to, request->in.rename.flags);
+}

@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tree.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "host.h"
+
+struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode)
+{
+    struct tr_node *node = g_new0(struct tr_node, 1);
+    node->mode = mode;
+    node->read_fd = node->write_fd = node->copy_fd = -1;
+    tr_node_set_times(node, (struct timespec){ .tv_sec = TR_GUEST_FILE_TIME });
+    if (S_ISDIR(mode))
+        node->entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_ptr_array_add(fs->nodes, node);
+    return node;
+}
+
+void tr_node_free(void *pointer)
+{
+    struct tr_node *node = pointer;
+    tr_host_close(&node->read_fd);
+    tr_host_close(&node->write_fd);
+    tr_host_close(&node->copy_fd);
+    g_queue_clear(&node->links);
+    if (node->entries)
+        g_hash_table_unref(node->entries);
+    g_free(node->target);
+    g_free(node->origin);
+    g_free(node->link_key);
+    g_free(node->sha256);
+    g_free(node);
+}
+
+struct tr_node *tr_node_real(struct tr_node *node)
+{
+    return node->shown ? node->shown : node;
+}
+
+struct tr_entry *tr_node_entry(const struct tr_node *node)
+{
+    return node->links.head ? node->links.head->data : NULL;
+}
+
+struct tr_node *tr_node_parent(const struct tr_node *node)
+{
+    const struct tr_entry *entry = tr_node_entry(node);
+    return entry ? entry->dir : NULL;
+}
+
+bool tr_node_is_removed(const struct tr_node *node)
+{
+    return node->links.length == 0 && !node->pinned;
+}
+
+void tr_node_set_times(struct tr_node *node, struct timespec time)
+{
+    node->atime = node->mtime = node->ctime = time;
+}
+
+uint32_t tr_node_reveal(struct tr_fs *fs, struct tr_place place)
+{
+    struct tr_node *node = place.node;
+    if (node->number)
+        return node->number;
+    /* By the branch too, or "../data" would tell whether the working directory is under /usr. */
+    if (node->system && place.branch == TR_ROOT_BRANCH && S_ISREG(node->mode))
+        tr_node_set_times(node, (struct timespec){ .tv_sec = node->host_mtime });
+    node->number = fs->numbered->len;
+    g_ptr_array_add(fs->numbered, node);
+    return node->number;
+}
+
+void tr_node_unshare(struct tr_fs *fs, struct tr_node *node)
+{
+    if (node->link_key)
+        g_hash_table_remove(fs->hard_links, node->link_key);
+    g_clear_pointer(&node->link_key, g_free);
+}
+
+/* Climbs from `entry` to the first directory that is one of `tops`, and returns its index or -1. */
+static int climb(const struct tr_entry *entry, struct tr_node *const *tops, int ntops,
+                 GString *path)
+{
+    for (; entry; entry = tr_node_entry(entry->dir)) {
+        g_string_prepend_c(g_string_prepend(path, entry->name), '/');
+        for (int i = ntops - 1; i >= 0; i--)
+            if (tops[i]->shown == entry->dir)
+                return i;
+    }
+    return -1;
+}
+
+char *tr_entry_host_path(const struct tr_entry *entry)
+{
+    GString *path = g_string_new(NULL);
+    climb(entry, NULL, 0, path);
+    return g_string_free(path, false);
+}
+
+char *tr_node_host_path(const struct tr_node *node)
+{
+    if (!node->through)
+        return g_strdup(node->origin);
+    if (node->links.length)
+        return tr_entry_host_path(tr_node_entry(node));
+    return node->pinned ? g_strdup("/") : NULL;
+}
+
+char *tr_entry_portable_path(const struct tr_fs *fs, const struct tr_entry *entry)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    int branch = climb(entry, fs->views, entry->branch + 1, path);
+    if (branch < 0)
+        return NULL;
+    if (branch == TR_CWD_BRANCH)
+        g_string_prepend(path, TR_GUEST_CWD);
+    else
+        g_string_prepend_len(path, TR_GUEST_CWD, branch * strlen(TR_CHAIN_STEP));
+    return tr_fs_portable_path(path->str);
+}
+
+struct tr_entry *tr_entry_get(struct tr_node *dir, const char *name)
+{
+    struct tr_entry *entry = g_hash_table_lookup(dir->entries, name);
+    if (!entry) {
+        size_t nbytes = strlen(name) + 1;
+        entry = g_malloc0(sizeof *entry + nbytes);
+        entry->dir = dir;
+        memcpy(entry->name, name, nbytes);
+        g_hash_table_insert(dir->entries, entry->name, entry);
+    }
+    return entry;
+}
+
+void tr_entry_set(struct tr_entry *entry, struct tr_node *node)
+{
+    if (entry->node)
+        g_queue_remove(&entry->node->links, entry);
+    entry->node = node;
+    entry->temporary = false;
+    if (node)
+        g_queue_push_tail(&node->links, entry);
+}
+
+void tr_entry_mark_named(struct tr_entry *entry, unsigned branch)
+{
+    entry->seen = true;
+    entry->branch = branch;
+    if (entry->node && tr_node_entry(entry->node) != entry) {
+        g_queue_remove(&entry->node->links, entry);
+        g_queue_push_head(&entry->node->links, entry);
+    }
+}
+
+static struct tr_node *node_from_status(struct tr_fs *fs, const struct stat *status,
+                                        const char *target)
+{
+    mode_t mode = status->st_mode;
+    bool special = !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode);
+    struct tr_node *node = tr_node_new(fs, special ? S_IFREG | (mode & 0666) : mode);
+    node->special = special;
+    node->host_mtime = status->st_mtime;
+    node->target = g_strdup(target);
+    if (target)
+        node->nbytes = strlen(target);
+    else if (S_ISREG(mode))
+        node->nbytes = status->st_size;
+    return node;
+}
+
+static int load_node(struct tr_fs *fs, const struct tr_node *dir, const char *path,
+                     struct tr_node **loaded)
+{
+    struct stat status;
+    g_autofree char *target = NULL, *key = NULL;
+    int error = tr_host_stat(path, &status, &target);
+    if (error)
+        return error;
+    /* Links on the two sides of the writable places' border must not share their changes. */
+    if (S_ISREG(status.st_mode) && status.st_nlink > 1)
+        key = g_strdup_printf("%jx %jx %d", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                              dir->through);
+    if (key && (*loaded = g_hash_table_lookup(fs->hard_links, key)))
+        return 0;
+    struct tr_node *node = *loaded = node_from_status(fs, &status, target);
+    node->through = dir->through;
+    node->origin = dir->through ? NULL : g_strdup(path);
+    node->system = dir->system || strcmp(path, "/usr") == 0;
+    node->link_key = g_steal_pointer(&key);
+    if (node->link_key)
+        g_hash_table_insert(fs->hard_links, node->link_key, node);
+    return 0;
+}
+
+int tr_tree_load(struct tr_fs *fs, struct tr_node *dir, const char *name, struct tr_entry **entry)
+{
+    *entry = g_hash_table_lookup(dir->entries, name);
+    if (*entry && (*entry)->node)
+        return 0;
+    if (*entry && ((*entry)->hidden || ((*entry)->original && !dir->through)))
+        return -ENOENT;
+    g_autofree char *dir_path = tr_node_host_path(dir);
+    if (!dir_path)
+        return -ENOENT;
+    g_autofree char *path = g_build_filename(dir_path, name, NULL);
+    struct tr_node *node;
+    int error = load_node(fs, dir, path, &node);
+    if (error)
+        return error;
+    *entry = tr_entry_get(dir, name);
+    tr_entry_set(*entry, node);
+    (*entry)->original = node;
+    return 0;
+}
+
+struct tr_place tr_tree_reserved(const struct tr_fs *fs, struct tr_place dir, const char *name)
+{
+    unsigned next = dir.branch + 1;
+    const char *step = next == TR_CWD_BRANCH ? TR_CHAIN_END : TR_CHAIN_STEP;
+    if (dir.node->shown && next < TR_NBRANCHES && strcmp(name, step + 1) == 0)
+        return (struct tr_place){ fs->views[next], next };
+    if (dir.node == fs->views[TR_ROOT_BRANCH] && strcmp(name, &TR_GUEST_STDIN[1]) == 0)
+        return (struct tr_place){ fs->stdin_file, TR_ROOT_BRANCH };
+    return (struct tr_place){ 0 };
+}
+
+/* A mount point keeps the way to writable folders below it, but only off the root's branch. */
+static bool shows_nothing(struct tr_place dir)
+{
+    return dir.node->masked && dir.branch == TR_ROOT_BRANCH;
+}
+
+int tr_tree_find(struct tr_fs *fs, struct tr_place dir, const char *name, struct tr_place *found,
+                 struct tr_entry **entry)
+{
+    *entry = NULL;
+    *found = tr_tree_reserved(fs, dir, name);
+    if (found->node)
+        return 0;
+    int error =
+        shows_nothing(dir) ? -ENOENT : tr_tree_load(fs, tr_node_real(dir.node), name, entry);
+    if (!error)
+        *found = (struct tr_place){ (*entry)->node, dir.branch };
+    return error;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp((*(struct tr_entry *const *)a)->name, (*(struct tr_entry *const *)b)->name);
+}
+
+static int load_all(struct tr_fs *fs, struct tr_node *dir)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *path = tr_node_host_path(dir);
+    int error = path ? tr_host_list(path, names) : 0;
+    for (unsigned i = 0; !error && i < names->len; i++) {
+        struct tr_entry *entry;
+        error = tr_tree_load(fs, dir, names->pdata[i], &entry);
+        /* Another user's or a dead mount must not cost the whole listing. */
+        if (error == -ENOENT || error == -EACCES || error == -ENOTCONN || error == -ESTALE)
+            error = 0;
+    }
+    return error;
+}
+
+int tr_tree_list(struct tr_fs *fs, struct tr_place dir, GPtrArray *entries)
+{
+    struct tr_node *real = tr_node_real(dir.node);
+    int error = load_all(fs, real);
+    if (error || shows_nothing(dir))
+        return error;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, real->entries);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        struct tr_entry *entry = value;
+        if (entry->node && !tr_tree_reserved(fs, dir, entry->name).node)
+            g_ptr_array_add(entries, entry);
+    }
+    g_ptr_array_sort(entries, compare_entries);
+    return 0;
+}

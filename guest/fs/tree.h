@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The files as the guest sees them: a tree loaded from the host on demand. Nodes and entries last
+ * as long as the server. A failure is a negative errno.
+ */
+#ifndef TR_FS_TREE_H
+#define TR_FS_TREE_H
+
+#include <sys/stat.h>
+
+#include "fs.h"
+
+/*
+ * The root and each directory of TR_GUEST_CWD are views: fixed nodes that show the entries of a
+ * host directory. What is reached through a view is on its branch, numbered by the view's depth.
+ */
+#define TR_CHAIN_STEP "/@"
+#define TR_CHAIN_END "/@cwd"
+enum {
+    TR_ROOT_BRANCH = 0,
+    TR_CWD_BRANCH = (sizeof TR_GUEST_CWD - sizeof TR_CHAIN_END) / (sizeof TR_CHAIN_STEP - 1) + 1,
+    TR_NBRANCHES
+};
+
+/* A name in a directory. */
+struct tr_entry {
+    struct tr_node *dir;
+    struct tr_node *node;     /* NULL when the name is free, whatever the host has */
+    struct tr_node *original; /* what the host had here */
+    unsigned branch;          /* by which the guest last named it */
+    bool seen;                /* by the guest */
+    bool hidden;
+    bool touched;   /* it is in `touched_entries` */
+    bool temporary; /* made as mkstemp() makes files */
+    char name[];
+};
+
+struct tr_node {
+    uint32_t number; /* st_ino; 0 until the guest sees it */
+    mode_t mode;
+    int64_t nbytes;
+    struct timespec atime, mtime, ctime;
+    time_t host_mtime;
+    GQueue links;          /* its entries, the one last named first */
+    GHashTable *entries;   /* of a directory, by name */
+    char *target;          /* of a symbolic link */
+    char *origin;          /* its host path, unless it is written through or the guest made it */
+    char *link_key;        /* in `hard_links` */
+    struct tr_node *shown; /* by a view */
+    unsigned branches;     /* a bit for each through which this directory was looked up */
+
+    bool through;    /* changes go to the host, where it has the same path as in the tree */
+    bool system;     /* under /usr, and in no writable folder below that */
+    bool pinned;     /* cannot be renamed or removed */
+    bool masked;     /* a mount point of the guest's */
+    bool special;    /* a host device, FIFO or socket, shown as a file so that opening it asks us */
+    bool refused;    /* it is in `refused_files` */
+    bool new_data;   /* the contents are the guest's work */
+    bool new_status; /* the guest has set the mode or times */
+
+    unsigned nopens;
+    int read_fd, write_fd; /* of the host's file, while it is open */
+    int copy_fd;           /* contents that stay in the guest */
+    bool retained;         /* the descriptors stay open to the end */
+    char *sha256;          /* of the host's contents */
+};
+
+/* A node, and how the guest got there. */
+struct tr_place {
+    struct tr_node *node;
+    unsigned branch;
+};
+
+struct tr_fs {
+    struct timespec now;
+    struct tr_node *root, *stdin_file, *views[TR_NBRANCHES];
+    GPtrArray *nodes;       /* owns them */
+    GPtrArray *numbered;    /* nodes by number */
+    GHashTable *hard_links; /* nodes by host device and inode */
+    GHashTable *handles;
+    uint64_t last_handle;
+    unsigned nretained;
+    GPtrArray *touched_entries; /* changed outside the writable places */
+    GPtrArray *inputs, *refused_files;
+};
+
+struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode);
+void tr_node_free(void *node);
+/* The directory that a view shows, or else the node itself. */
+struct tr_node *tr_node_real(struct tr_node *node);
+struct tr_entry *tr_node_entry(const struct tr_node *node);
+struct tr_node *tr_node_parent(const struct tr_node *node);
+bool tr_node_is_removed(const struct tr_node *node);
+void tr_node_set_times(struct tr_node *node, struct timespec time);
+/* Numbers a node that the guest is about to see. */
+uint32_t tr_node_reveal(struct tr_fs *fs, struct tr_place place);
+/* Stops host hard links that are found later from sharing this node. */
+void tr_node_unshare(struct tr_fs *fs, struct tr_node *node);
+/* These two return a new string; the first NULL if the host has no such path. */
+char *tr_node_host_path(const struct tr_node *node);
+char *tr_entry_host_path(const struct tr_entry *entry);
+
+/* The entry of that name, added as a free one if need be. The host is not asked. */
+struct tr_entry *tr_entry_get(struct tr_node *dir, const char *name);
+void tr_entry_set(struct tr_entry *entry, struct tr_node *node);
+void tr_entry_mark_named(struct tr_entry *entry, unsigned branch);
+/* The entry's portable name by its branch, as a new string, or NULL if it is out of the tree. */
+char *tr_entry_portable_path(const struct tr_fs *fs, const struct tr_entry *entry);
+
+/* Finds an entry in use in a real directory. */
+int tr_tree_load(struct tr_fs *fs, struct tr_node *dir, const char *name, struct tr_entry **entry);
+/* The view or standard input that `name` means in `dir`, or a place with no node. */
+struct tr_place tr_tree_reserved(const struct tr_fs *fs, struct tr_place dir, const char *name);
+/* Finds what the guest sees under a name. A reserved name sets `*entry` to NULL. */
+int tr_tree_find(struct tr_fs *fs, struct tr_place dir, const char *name, struct tr_place *found,
+                 struct tr_entry **entry);
+/* Appends the directory's entries, sorted by name. */
+int tr_tree_list(struct tr_fs *fs, struct tr_place dir, GPtrArray *entries);
+
+#endif
