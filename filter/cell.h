@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The values in a report. They are JSON values whatever the format, and each is a new reference. */
+#ifndef TR_CELL_H
+#define TR_CELL_H
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdint.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+#define TR_JSON_FLAGS (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+json_t *tr_cell_count(uint64_t count);
+/* Null for NULL. Bytes that are not UTF-8 become \xNN, so that different names stay different. */
+json_t *tr_cell_text(const char *text);
+/* The same, and frees `text`. */
+json_t *tr_cell_take(char *text);
+json_t *tr_cell_address(uint64_t address);
+json_t *tr_cell_bytes(const uint8_t *bytes, size_t nbytes);
+/* A percentage, for a TR_COLUMN_SHARE. Null when `whole` is 0. */
+json_t *tr_cell_share(uint64_t part, uint64_t whole);
+/* A row of the trace as users number it, from 1. Null for TR_NONE. */
+json_t *tr_cell_ordinal(uint32_t row);
+/* A pid or tid. Null for 0. */
+json_t *tr_cell_id(uint32_t id);
+
+/* For the caller to free: a string made printable, anything else as JSON. */
+char *tr_cell_printable(const json_t *cell);
+/* For the caller to free: 1,234,567. */
+char *tr_grouped(int64_t number);
+
+#endif

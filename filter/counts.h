@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How often each selected thing ran. Reports need not know whether a replay was needed. */
+#ifndef TR_COUNTS_H
+#define TR_COUNTS_H
+
+#include "bochs-instr/trace/reader.h"
+#include "failure.h"
+#include "selection.h"
+
+/* What is not selected counts 0. */
+struct tr_counts {
+    const struct tr_tables *tables;
+    uint64_t *insns;           /* by instruction */
+    struct tr_run_count *runs; /* by run */
+    GArray *joins;             /* struct tr_join */
+    struct tr_totals *threads; /* by thread */
+    struct tr_totals *spaces;  /* by space */
+    struct tr_totals totals;
+};
+
+/* Uses the stored sums where they suffice, unless `verify` is set. NULL on failure. */
+struct tr_counts *tr_counts_new(struct tr_trace *trace, const struct tr_selection *selection,
+                                bool verify, GError **error);
+void tr_counts_free(struct tr_counts *counts);
+
+static inline uint64_t tr_total(const struct tr_totals *totals)
+{
+    return totals->logged + totals->unlogged;
+}
+
+#endif

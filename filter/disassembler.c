@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "disassembler.h"
+
+#include <capstone/capstone.h>
+
+/* Indexed by the CPU mode's bits / 32. */
+static const cs_mode modes[] = { CS_MODE_16, CS_MODE_32, CS_MODE_64 };
+
+struct decoder {
+    csh handle;
+    cs_insn *insn;
+};
+
+struct tr_disassembler {
+    struct decoder decoders[G_N_ELEMENTS(modes)];
+};
+
+static cs_err open_decoder(struct decoder *decoder, cs_mode mode, enum tr_syntax syntax)
+{
+    cs_err status = cs_open(CS_ARCH_X86, mode, &decoder->handle);
+    if (status != CS_ERR_OK)
+        return status;
+    decoder->insn = cs_malloc(decoder->handle);
+    return cs_option(decoder->handle, CS_OPT_SYNTAX,
+                     syntax == TR_SYNTAX_INTEL ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
+}
+
+struct tr_disassembler *tr_disassembler_new(enum tr_syntax syntax, GError **error)
+{
+    struct tr_disassembler *disassembler = g_new0(struct tr_disassembler, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        cs_err status = open_decoder(&disassembler->decoders[i], modes[i], syntax);
+        if (status != CS_ERR_OK) {
+            (void)tr_fail(error, "Capstone: %s", cs_strerror(status));
+            tr_disassembler_free(disassembler);
+            return NULL;
+        }
+    }
+    return disassembler;
+}
+
+void tr_disassembler_free(struct tr_disassembler *disassembler)
+{
+    for (size_t i = 0; disassembler && i < G_N_ELEMENTS(modes); i++) {
+        struct decoder *decoder = &disassembler->decoders[i];
+        if (decoder->insn)
+            cs_free(decoder->insn, 1);
+        cs_close(&decoder->handle);
+    }
+    g_free(disassembler);
+}
+
+const cs_insn *tr_decode(struct tr_disassembler *disassembler, const struct tr_insn *insn,
+                         uint64_t address)
+{
+    struct decoder *decoder = &disassembler->decoders[insn->bits / 32];
+    const uint8_t *bytes = insn->bytes;
+    size_t nleft = insn->nbytes;
+    bool decoded = cs_disasm_iter(decoder->handle, &bytes, &nleft, &address, decoder->insn);
+    return decoded && nleft == 0 ? decoder->insn : NULL;
+}
+
+char *tr_disassemble(struct tr_disassembler *disassembler, const struct tr_insn *insn,
+                     uint64_t address)
+{
+    const cs_insn *decoded = tr_decode(disassembler, insn, address);
+    if (decoded)
+        return g_strchomp(g_strconcat(decoded->mnemonic, " ", decoded->op_str, NULL));
+    GString *text = g_string_new(".byte");
+    for (unsigned i = 0; i < insn->nbytes; i++)
+        g_string_append_printf(text, "%s 0x%02x", i ? "," : "", insn->bytes[i]);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Recognises a program by its bytes, in a trace that does not say what each process ran. */
+#ifndef TR_ELF_MATCH_H
+#define TR_ELF_MATCH_H
+
+#include "bochs-instr/trace/tables.h"
+#include "failure.h"
+
+/*
+ * Whether each space ran the file at `path`: at some load address, all its instructions are the
+ * file's. If it ran the file's entry point, those outside the file's code may be libraries'.
+ * Indexed by space, for the caller to free. NULL on failure.
+ */
+bool *tr_elf_match(const struct tr_tables *tables, const char *path, GError **error);
+
+#endif

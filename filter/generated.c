@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "generated.h"
+
+#include "ranking.h"
+
+struct orphan {
+    uint64_t vaddr;
+    uint32_t insn;
+    uint32_t skip; /* once named: every orphan from this one up to that index is named too */
+};
+
+static int by_vaddr(const void *a, const void *b)
+{
+    return tr_compare(((const struct orphan *)a)->vaddr, ((const struct orphan *)b)->vaddr);
+}
+
+static GArray *find_orphans(const struct tr_tables *tables)
+{
+    GArray *orphans = g_array_new(FALSE, FALSE, sizeof(struct orphan));
+    for (uint32_t number = 0; number < tables->insns->len; number++) {
+        const struct tr_insn *insn = tr_insn_at(tables, number);
+        struct orphan orphan = { .vaddr = insn->vaddr, .insn = number };
+        if (insn->module == TR_NONE && insn->symbol == TR_NONE)
+            g_array_append_val(orphans, orphan);
+    }
+    g_array_sort(orphans, by_vaddr);
+    return orphans;
+}
+
+static uint32_t first_at_or_above(const GArray *orphans, uint64_t vaddr)
+{
+    uint32_t low = 0, high = orphans->len;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (g_array_index(orphans, struct orphan, middle).vaddr < vaddr)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Shortens the chain it follows, so that many overlapping symbols do not cost quadratic time. */
+static uint32_t first_unnamed(GArray *orphans, uint32_t index)
+{
+    struct orphan *all = (struct orphan *)orphans->data;
+    while (index < orphans->len && all[index].skip) {
+        uint32_t next = all[index].skip;
+        if (next < orphans->len && all[next].skip)
+            all[index].skip = all[next].skip;
+        index = all[index].skip;
+    }
+    return index;
+}
+
+static void adopt(GArray *orphans, const struct tr_symbol *symbol, uint32_t number,
+                  uint32_t *owners)
+{
+    uint32_t index = first_at_or_above(orphans, symbol->address);
+    while ((index = first_unnamed(orphans, index)) < orphans->len) {
+        struct orphan *orphan = &g_array_index(orphans, struct orphan, index);
+        if (orphan->vaddr - symbol->address >= symbol->nbytes)
+            return;
+        owners[orphan->insn] = number;
+        orphan->skip = index + 1;
+    }
+}
+
+void tr_name_generated_code(const struct tr_tables *tables, uint32_t *owners)
+{
+    g_autoptr(GArray) orphans = NULL;
+    for (uint32_t number = tables->symbols->len; number-- > 0;) {
+        const struct tr_symbol *symbol = tr_symbol_at(tables, number);
+        if (symbol->module != TR_NONE || symbol->owner != TR_NONE)
+            continue;
+        if (!orphans)
+            orphans = find_orphans(tables);
+        adopt(orphans, symbol, number, owners);
+    }
+}

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "labels.h"
+
+#include "ranking.h"
+
+/* Processes share symbols, so rows could otherwise far outnumber what the trace holds. */
+#define MAX_NROWS (1U << 24)
+
+/* An address that ran, however often its code was rewritten. */
+struct site {
+    uint32_t space, module;
+    uint64_t address, count;
+    uint32_t owner;
+};
+
+static int by_place(const void *left, const void *right)
+{
+    const struct site *a = left, *b = right;
+    if (a->space != b->space)
+        return tr_compare(a->space, b->space);
+    if (a->module != b->module)
+        return tr_compare(a->module, b->module);
+    return tr_compare(a->address, b->address);
+}
+
+static void merge_rewritten(GArray *sites)
+{
+    struct site *all = (struct site *)sites->data;
+    guint nkept = 0;
+    for (guint i = 0; i < sites->len; i++) {
+        if (nkept && by_place(&all[nkept - 1], &all[i]) == 0)
+            all[nkept - 1].count += all[i].count;
+        else
+            all[nkept++] = all[i];
+    }
+    g_array_set_size(sites, nkept);
+}
+
+static GArray *find_sites(const tr_profile *profile)
+{
+    const struct tr_tables *tables = profile->tables;
+    GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));
+    for (uint32_t number = 0; number < tables->insns->len; number++) {
+        const struct tr_insn *insn = tr_insn_at(tables, number);
+        struct site site = { insn->space, insn->module, tr_insn_address(tables, insn),
+                             profile->counts->insns[number],
+                             tr_names_owner(profile->names, number) };
+        if (site.count)
+            g_array_append_val(sites, site);
+    }
+    g_array_sort(sites, by_place);
+    merge_rewritten(sites);
+    return sites;
+}
+
+/* By symbol: the next one of its family, which starts at the owner and ends with TR_NONE. */
+static uint32_t *link_families(const struct tr_tables *tables)
+{
+    uint32_t *next = g_new(uint32_t, tables->symbols->len);
+    for (uint32_t symbol = 0; symbol < tables->symbols->len; symbol++) {
+        uint32_t owner = tr_symbol_at(tables, symbol)->owner;
+        next[symbol] = owner == TR_NONE ? TR_NONE : next[owner];
+        if (owner != TR_NONE)
+            next[owner] = symbol;
+    }
+    return next;
+}
+
+static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const GArray *sites,
+                        uint32_t space, uint32_t number)
+{
+    const struct tr_symbol *symbol = tr_symbol_at(tables, number);
+    if (symbol->kind == TR_SYMBOL_STUB)
+        return;
+    struct site key = { .space = space, .module = symbol->module, .address = symbol->address };
+    const struct site *site = bsearch(&key, sites->data, sites->len, sizeof key, by_place);
+    tr_ranking_add(ranking,
+                   (struct tr_rank){ site ? site->count : 0, symbol->address, number, space });
+}
+
+GArray *tr_labels_rank(const tr_profile *profile, GError **error)
+{
+    const struct tr_tables *tables = profile->tables;
+    g_autoptr(GArray) sites = find_sites(profile);
+    g_autofree uint32_t *next = link_families(tables);
+    g_autofree uint32_t *done_in = g_new0(uint32_t, tables->symbols->len); /* space + 1 */
+    g_autoptr(GArray) ranking = tr_ranking_new();
+    uint64_t nvisited = 0;
+    for (guint i = 0; i < sites->len && nvisited <= MAX_NROWS; i++) {
+        const struct site *site = &g_array_index(sites, struct site, i);
+        if (site->owner == TR_NONE || done_in[site->owner] == site->space + 1)
+            continue;
+        done_in[site->owner] = site->space + 1;
+        for (uint32_t symbol = site->owner; symbol != TR_NONE; symbol = next[symbol], nvisited++)
+            rank_symbol(ranking, tables, sites, site->space, symbol);
+    }
+    if (nvisited > MAX_NROWS) {
+        (void)tr_fail(error, "more than %u labels; choose one process with --space N", MAX_NROWS);
+        return NULL;
+    }
+    tr_ranking_sort(ranking);
+    return g_steal_pointer(&ranking);
+}
+
+/* Marks the modules that ran, or only those that were their process's program. */
+static bool mark_modules(const tr_profile *profile, bool programs_only, bool *marked)
+{
+    const struct tr_tables *tables = profile->tables;
+    bool any = false;
+    for (uint32_t number = 0; number < tables->insns->len; number++) {
+        const struct tr_insn *insn = tr_insn_at(tables, number);
+        if (!profile->counts->insns[number] || insn->module == TR_NONE || marked[insn->module])
+            continue;
+        const char *program = tr_process_program(&profile->processes[insn->space]);
+        if (!programs_only || g_strcmp0(program, tr_module_at(tables, insn->module)->path) == 0)
+            any = marked[insn->module] = true;
+    }
+    return any;
+}
+
+/* Entry points often lack a type, and the linker adds labels of its own. */
+static bool is_programmers_label(const struct tr_symbol *symbol)
+{
+    return symbol->kind == TR_SYMBOL_LABEL && !g_str_equal(symbol->name, "_start") &&
+           !g_str_equal(symbol->name, "main") && !g_str_has_prefix(symbol->name, "__");
+}
+
+enum tr_labels_kept tr_labels_kept(const tr_profile *profile)
+{
+    const struct tr_tables *tables = profile->tables;
+    g_autofree bool *judged = g_new0(bool, tables->modules->len);
+    if (!mark_modules(profile, true, judged))
+        mark_modules(profile, false, judged);
+    for (uint32_t module = 0; module < tables->modules->len; module++)
+        if (judged[module] && tr_module_at(tables, module)->has_dot_labels)
+            return TR_LABELS_ALL;
+    for (uint32_t number = 0; number < tables->symbols->len; number++) {
+        const struct tr_symbol *symbol = tr_symbol_at(tables, number);
+        if (symbol->module != TR_NONE && judged[symbol->module] && is_programmers_label(symbol))
+            return TR_LABELS_NAMED;
+    }
+    return TR_LABELS_NONE;
+}

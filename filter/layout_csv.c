@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A heading and one line a row, quoted as in RFC 4180. */
+#include <string.h>
+
+#include "layout.h"
+
+static void begin(struct tr_sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->ncolumns; i++)
+        fprintf(sheet->sink->file, "%s%s", i ? "," : "", sheet->columns[i].key);
+    fputc('\n', sheet->sink->file);
+}
+
+/* A spreadsheet would run it. */
+static bool looks_like_formula(const char *text)
+{
+    char first = text[strspn(text, " ")];
+    return first && strchr("=+-@", first);
+}
+
+static void write_field(FILE *file, const json_t *cell)
+{
+    if (json_is_null(cell))
+        return;
+    g_autofree char *printable = tr_cell_printable(cell);
+    g_autoptr(GString) text = g_string_new(printable);
+    if (json_is_string(cell) && looks_like_formula(text->str))
+        g_string_prepend_c(text, '\'');
+    if (strpbrk(text->str, ",;\"")) { /* in many locales spreadsheets split at a semicolon */
+        g_string_replace(text, "\"", "\"\"", 0);
+        g_string_append_c(g_string_prepend_c(text, '"'), '"');
+    }
+    fputs(text->str, file);
+}
+
+static void row(struct tr_sheet *sheet, json_t *const *cells)
+{
+    for (size_t i = 0; i < sheet->ncolumns; i++) {
+        write_field(sheet->sink->file, cells[i]);
+        fputc(i + 1 < sheet->ncolumns ? ',' : '\n', sheet->sink->file);
+    }
+}
+
+const struct tr_layout tr_layout_csv = { TR_ALL_ROWS, begin, row, NULL };

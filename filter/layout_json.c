@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An array of objects, one a line. */
+#include "layout.h"
+
+static void begin(struct tr_sheet *sheet)
+{
+    fputc('[', sheet->sink->file);
+}
+
+static void row(struct tr_sheet *sheet, json_t *const *cells)
+{
+    g_autoptr(json_t) object = json_object();
+    for (size_t i = 0; i < sheet->ncolumns; i++)
+        json_object_set_nocheck(object, sheet->columns[i].key, cells[i]);
+    g_autofree char *line = json_dumps(object, TR_JSON_FLAGS);
+    fprintf(sheet->sink->file, "%s\n  %s", sheet->nrows ? "," : "", line);
+}
+
+static void end(struct tr_sheet *sheet, uint64_t nomitted G_GNUC_UNUSED)
+{
+    fputs(sheet->nrows ? "\n]\n" : "]\n", sheet->sink->file);
+}
+
+const struct tr_layout tr_layout_json = { TR_ALL_ROWS, begin, row, end };

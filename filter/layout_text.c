@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Aligned columns for people. */
+#include "layout.h"
+
+#define DEFAULT_TOP 20
+/* Rows are aligned this many at a time, which bounds memory. Columns only ever widen. */
+#define PAGE_NROWS 4096
+/* A longer cell shifts the rest of its own row, and no other. */
+#define MAX_WIDTH 48
+#define CUT_TAIL_NCHARS 12
+
+struct page {
+    GPtrArray *texts; /* row after row */
+    int *widths;
+};
+
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar c = g_utf8_get_char(text);
+        width += g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+    }
+    return width;
+}
+
+/* Keeps the end, where a symbol has its offset. */
+static char *cut_middle(char *text)
+{
+    glong nchars = g_utf8_strlen(text, -1);
+    if (nchars <= MAX_WIDTH)
+        return text;
+    g_autofree char *whole = text;
+    g_autofree char *head = g_utf8_substring(whole, 0, MAX_WIDTH - CUT_TAIL_NCHARS - 3);
+    return g_strconcat(head, "...", g_utf8_offset_to_pointer(whole, nchars - CUT_TAIL_NCHARS),
+                       NULL);
+}
+
+static char *render(const json_t *cell, enum tr_column_kind kind)
+{
+    if (json_is_null(cell))
+        return g_strdup("-");
+    if (json_is_real(cell))
+        return g_strdup_printf("%.1f%s", json_real_value(cell), kind == TR_COLUMN_SHARE ? "%" : "");
+    if (json_is_integer(cell) && kind == TR_COLUMN_COUNT)
+        return tr_grouped(json_integer_value(cell));
+    return tr_cell_printable(cell);
+}
+
+static void hold(struct tr_sheet *sheet, size_t column, char *text)
+{
+    struct page *page = sheet->state;
+    if (sheet->sink->brief)
+        text = cut_middle(text);
+    int width = width_of(text);
+    page->widths[column] = CLAMP(width, page->widths[column], MAX_WIDTH);
+    g_ptr_array_add(page->texts, text);
+}
+
+static void print_cell(const struct tr_sheet *sheet, size_t column, const char *text)
+{
+    const struct page *page = sheet->state;
+    bool last = column + 1 == sheet->ncolumns;
+    int padding = page->widths[column] - width_of(text);
+    padding = MAX(padding, 0);
+    if (sheet->columns[column].kind == TR_COLUMN_TEXT)
+        fprintf(sheet->sink->file, "%s%*s", text, last ? 0 : padding, "");
+    else
+        fprintf(sheet->sink->file, "%*s%s", padding, "", text);
+    fputs(last ? "\n" : "  ", sheet->sink->file);
+}
+
+static void print_page(struct tr_sheet *sheet)
+{
+    struct page *page = sheet->state;
+    for (guint i = 0; i < page->texts->len; i++)
+        print_cell(sheet, i % sheet->ncolumns, page->texts->pdata[i]);
+    g_ptr_array_set_size(page->texts, 0);
+}
+
+static void begin(struct tr_sheet *sheet)
+{
+    struct page *page = sheet->state = g_new(struct page, 1);
+    page->texts = g_ptr_array_new_with_free_func(g_free);
+    page->widths = g_new0(int, sheet->ncolumns);
+    for (size_t i = 0; i < sheet->ncolumns; i++)
+        hold(sheet, i, g_strdup(sheet->columns[i].key));
+}
+
+static void row(struct tr_sheet *sheet, json_t *const *cells)
+{
+    for (size_t i = 0; i < sheet->ncolumns; i++)
+        hold(sheet, i, render(cells[i], sheet->columns[i].kind));
+    if ((sheet->nrows + 1) % PAGE_NROWS == 0)
+        print_page(sheet);
+}
+
+static void end(struct tr_sheet *sheet, uint64_t nomitted)
+{
+    struct page *page = sheet->state;
+    print_page(sheet);
+    if (nomitted && !sheet->sink->brief) {
+        g_autofree char *number = tr_grouped((int64_t)nomitted);
+        fprintf(sheet->sink->file, "(%s more; --top all shows every row)\n", number);
+    }
+    g_ptr_array_unref(page->texts);
+    g_free(page->widths);
+    g_free(page);
+}
+
+const struct tr_layout tr_layout_text = { DEFAULT_TOP, begin, row, end };

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What code is called: modules, symbols and the addresses that objdump shows. */
+#ifndef TR_NAMES_H
+#define TR_NAMES_H
+
+#include "bochs-instr/trace/tables.h"
+
+struct tr_names;
+
+/* Borrows `tables`. */
+struct tr_names *tr_names_new(const struct tr_tables *tables);
+void tr_names_free(struct tr_names *names);
+
+/* The symbol that owns an instruction, or TR_NONE. Unlike tr_insn's, it covers generated code. */
+uint32_t tr_names_owner(const struct tr_names *names, uint32_t insn);
+/* Demangled, and kept until tr_names_free(). NULL for TR_NONE. */
+const char *tr_names_symbol(struct tr_names *names, uint32_t symbol);
+/* Such as "main+0x1a", for the caller to free. NULL when the instruction has no owner. */
+char *tr_names_place(struct tr_names *names, uint32_t insn);
+
+/* Points into `path`. NULL when that is NULL or empty. */
+const char *tr_base_name(const char *path);
+/* The file's base name. NULL for TR_NONE. */
+const char *tr_module_name(const struct tr_tables *tables, uint32_t module);
+
+static inline uint64_t tr_insn_address(const struct tr_tables *tables, const struct tr_insn *insn)
+{
+    return insn->vaddr - (insn->module == TR_NONE ? 0 : tr_module_at(tables, insn->module)->bias);
+}
+
+#endif

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "options.h"
+
+#include "common/number.h"
+#include "views.h"
+
+/* GOption has one signature for all callbacks, so each gets this as `data`. */
+struct parse {
+    struct tr_options *options;
+    gboolean help, version;
+};
+
+static struct tr_options *options_of(void *data)
+{
+    return ((struct parse *)data)->options;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return g_ascii_strcasecmp(text, word) == 0;
+}
+
+/* The index of `value` among `words`, which end with NULL; -1 on failure. */
+static int choose(const char *name, const char *value, char **words, GError **error)
+{
+    for (int i = 0; words[i]; i++)
+        if (is_word(value, words[i]))
+            return i;
+    g_autofree char *list = g_strjoinv(", ", words);
+    (void)tr_fail_usage(error, "%s '%s': expected one of %s", name, value, list);
+    return -1;
+}
+
+static gboolean take_view(const char *name, const char *value, void *data, GError **error)
+{
+    struct tr_options *options = options_of(data);
+    enum tr_view_kind kind = is_word(name, "--export") ? TR_VIEW_EXPORT : TR_VIEW_REPORT;
+    const struct tr_view *view = tr_view_find(kind, value, error);
+    if (view && options->view && options->view != view)
+        return tr_fail_usage(error, "name one report or export, not both %s and %s",
+                             options->view->name, view->name);
+    options->view = view;
+    return view != NULL;
+}
+
+static gboolean take_format(const char *name, const char *value, void *data, GError **error)
+{
+    int format = choose(name, value, (char *[]){ "text", "csv", "json", NULL }, error);
+    options_of(data)->format = MAX(format, 0);
+    return format >= 0;
+}
+
+static gboolean take_syntax(const char *name, const char *value, void *data, GError **error)
+{
+    const char *word = is_word(value, "at&t") ? "att" : value;
+    int syntax = choose(name, word, (char *[]){ "att", "intel", NULL }, error);
+    options_of(data)->syntax = MAX(syntax, 0);
+    return syntax >= 0;
+}
+
+static gboolean take_top(const char *name, const char *value, void *data, GError **error)
+{
+    uint64_t top = 0;
+    if (!is_word(value, "all") && !tr_parse_count(value, &top))
+        return tr_fail_usage(error, "%s '%s': expected a number of rows, or all", name, value);
+    options_of(data)->top = top ? top : TR_ALL_ROWS;
+    return true;
+}
+
+static gboolean take_cr3(const char *name, const char *value, void *data, GError **error)
+{
+    struct tr_options *options = options_of(data);
+    if (is_word(value, "auto"))
+        options->cr3_choice = TR_CR3_AUTO;
+    else if (is_word(value, "all"))
+        options->cr3_choice = TR_CR3_ALL;
+    else if (tr_parse_address(value, &options->cr3))
+        options->cr3_choice = TR_CR3_VALUE;
+    else
+        return tr_fail_usage(error, "%s '%s': expected auto, all or a hexadecimal value", name,
+                             value);
+    return true;
+}
+
+static bool parse_ordinal(const char *name, const char *value, uint64_t *number, GError **error)
+{
+    if (!tr_parse_count(value, number) || *number == 0)
+        return tr_fail_usage(error, "%s '%s': expected a number from 1 up", name, value);
+    return true;
+}
+
+static gboolean take_space(const char *name, const char *value, void *data, GError **error)
+{
+    return parse_ordinal(name, value, &options_of(data)->space, error);
+}
+
+static gboolean take_thread(const char *name, const char *value, void *data, GError **error)
+{
+    return parse_ordinal(name, value, &options_of(data)->thread, error);
+}
+
+/* Values are taken as file names, which is how GOption leaves their bytes alone. */
+#define VALUE(take) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take
+#define PATH(field) 0, G_OPTION_ARG_FILENAME, field
+#define SWITCH(field) 0, G_OPTION_ARG_NONE, field
+
+static GOptionGroup *describe_options(struct parse *parse)
+{
+    struct tr_options *o = parse->options;
+    const GOptionEntry entries[] = {
+        { "report", 0, VALUE(take_view), "Print one of the reports below", "NAME" },
+        { "export", 0, VALUE(take_view), "Write a file for another tool", "NAME" },
+        { "format", 0, VALUE(take_format), "text (default), csv or json", "FORMAT" },
+        { "top", 0, VALUE(take_top), "Show only N rows, or all", "N" },
+        { "output", 'o', PATH(&o->output_path), "Write to FILE, not standard output", "FILE" },
+        { "syntax", 0, VALUE(take_syntax), "att (default) or intel", "SYNTAX" },
+        { "cr3", 0, VALUE(take_cr3), "The process: auto (default), all or a CR3 value", "WHICH" },
+        { "space", 0, VALUE(take_space), "Process N of --report spaces", "N" },
+        { "thread", 0, VALUE(take_thread), "Thread N of --report threads", "N" },
+        { "elf", 0, PATH(&o->elf_path), "The program's ELF file", "PATH" },
+        { "partial", 0, SWITCH(&o->partial), "Report what precedes a trace's damage", NULL },
+        { "verify", 0, SWITCH(&o->verify), "Count every step, not the stored sums", NULL },
+        { "help", 'h', SWITCH(&parse->help), "Show this help", NULL },
+        { "version", 0, SWITCH(&parse->version), "Show the version", NULL },
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->traces, NULL, NULL },
+        G_OPTION_ENTRY_NULL,
+    };
+    GOptionGroup *group = g_option_group_new("trfilter", "", "", parse, NULL);
+    g_option_group_add_entries(group, entries);
+    return group;
+}
+
+static char *help_text(GOptionContext *context)
+{
+    g_option_context_set_summary(
+        context, "Count the instructions in a trace made by trrecord. TRACE may be -.\n"
+                 "With no report named, print the summary and the hottest code.");
+    g_autofree char *usage = g_option_context_get_help(context, TRUE, NULL);
+    GString *help = g_string_new(usage);
+    g_string_replace(help, "\u2026", "...", 0);
+    tr_views_describe(help);
+    g_string_append(help, "Exit status: 0 done, 1 bad trace or other failure, 2 usage.\n");
+    return g_string_free(help, FALSE);
+}
+
+static bool complete(struct tr_options *options, GError **error)
+{
+    if (!options->traces)
+        return tr_fail_usage(error, "no trace named; see --help");
+    if (options->traces[1])
+        return tr_fail_usage(error, "unexpected '%s' after the trace; see --help",
+                             options->traces[1]);
+    if (options->output_path && !*options->output_path)
+        return tr_fail_usage(error, "-o needs a file's name");
+    if (!options->view)
+        options->view = tr_view_default(options->format);
+    return true;
+}
+
+bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
+{
+    *options = (struct tr_options){ 0 };
+    struct parse parse = { .options = options };
+    g_autoptr(GOptionContext) context = g_option_context_new("TRACE");
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_main_group(context, describe_options(&parse));
+
+    g_auto(GStrv) args = g_strdupv(argv);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &args, &cause))
+        return tr_fail_usage(error, "%s%s", cause->message,
+                             cause->domain == G_OPTION_ERROR ? "; see --help" : "");
+    if (parse.help)
+        options->reply = help_text(context);
+    else if (parse.version)
+        options->reply = g_strdup("trfilter " TR_VERSION "\n");
+    return options->reply || complete(options, error);
+}
+
+void tr_options_clear(struct tr_options *options)
+{
+    g_free(options->reply);
+    g_strfreev(options->traces);
+    g_free(options->output_path);
+    g_free(options->elf_path);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The command line, checked and converted. */
+#ifndef TR_OPTIONS_H
+#define TR_OPTIONS_H
+
+#include <stdint.h>
+
+#include "disassembler.h"
+#include "failure.h"
+#include "sink.h"
+
+enum tr_cr3_choice { TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
+
+struct tr_options {
+    char *reply; /* the text of --help or --version; nothing below is then meaningful */
+    char **traces;
+    char *output_path, *elf_path; /* or NULL */
+    const struct tr_view *view;
+    enum tr_format format;
+    enum tr_syntax syntax;
+    uint64_t top; /* 0 when not given */
+    enum tr_cr3_choice cr3_choice;
+    uint64_t cr3;
+    uint64_t space, thread; /* as shown, so from 1; 0 when not given */
+    gboolean partial, verify;
+};
+
+/* Call tr_options_clear() whether or not it succeeds. */
+bool tr_options_parse(struct tr_options *options, char **argv, GError **error);
+void tr_options_clear(struct tr_options *options);
+
+#endif

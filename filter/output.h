@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The file of -o. What was there stays until the new contents are whole. */
+#ifndef TR_OUTPUT_H
+#define TR_OUTPUT_H
+
+#include <stdio.h>
+
+#include "failure.h"
+
+typedef struct tr_output tr_output;
+
+/* Fails if writing to `path` would replace `input`, where "-" is standard input. NULL passes. */
+bool tr_output_spares(const char *path, const char *input, GError **error);
+
+/* NULL and "-" mean standard output. One may be open at a time. NULL on failure. */
+tr_output *tr_output_open(const char *path, GError **error);
+FILE *tr_output_file(const tr_output *output);
+/* Fails if any write did. */
+bool tr_output_commit(tr_output *output, GError **error);
+/* Discards what was not committed. */
+void tr_output_free(tr_output *output);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_output, tr_output_free)
+
+#endif

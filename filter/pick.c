@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pick.h"
+
+#include <inttypes.h>
+
+#include "elf_match.h"
+#include "views.h"
+
+#define CR3_FLAG_BITS 0xfffULL
+#define CR3_ISOLATION_BIT 0x1000ULL /* set in user mode under page-table isolation */
+#define MAX_LISTED 12
+
+/* Spaces under consideration. */
+struct candidates {
+    tr_profile *profile;
+    uint32_t nspaces;
+    bool *has; /* by space */
+};
+
+static uint32_t count(const struct candidates *candidates)
+{
+    uint32_t found = 0;
+    for (uint32_t space = 0; space < candidates->nspaces; space++)
+        found += candidates->has[space];
+    return found;
+}
+
+static void describe(GString *text, const tr_profile *profile, uint32_t space)
+{
+    const struct tr_process *process = &profile->processes[space];
+    const char *program = tr_base_name(tr_process_program(process));
+    g_string_append_printf(text, "space %" PRIu32 " (", space + 1);
+    if (program)
+        g_string_append_printf(text, "%s, ", program);
+    if (process->image)
+        g_string_append_printf(text, "CR3 0x%" PRIx64 ", ", process->image->cr3);
+    g_string_append_printf(text, "%" PRIu64 " logged)", process->logged);
+}
+
+static bool fail_listing(const struct candidates *candidates, const char *problem,
+                         const char *advice, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    uint32_t found = 0;
+    for (uint32_t space = 0; space < candidates->nspaces; space++)
+        if (candidates->has[space] && found++ < MAX_LISTED)
+            describe(g_string_append(list, found > 1 ? ", " : ""), candidates->profile, space);
+    if (found > MAX_LISTED)
+        g_string_append_printf(list, " and %" PRIu32 " more in --report spaces",
+                               found - MAX_LISTED);
+    return tr_fail(error, "%s: %s; %s", problem, list->str, advice);
+}
+
+/* Selects the candidate if there is just one. */
+static bool settle(const struct candidates *candidates, const char *reason)
+{
+    tr_profile *profile = candidates->profile;
+    if (count(candidates) != 1)
+        return false;
+    uint32_t space = 0;
+    while (!candidates->has[space])
+        space++;
+    profile->selection.space = space;
+    if (candidates->nspaces > 1) {
+        GString *note = g_string_new("showing ");
+        describe(note, profile, space);
+        g_string_append_printf(note, " of %" PRIu32 ": %s", candidates->nspaces, reason);
+        profile->pick_note = g_string_free(note, FALSE);
+    }
+    return true;
+}
+
+static bool pick_by_elf(struct candidates *candidates, const char *path, GError **error)
+{
+    g_autofree bool *runs_it = tr_elf_match(candidates->profile->tables, path, error);
+    if (!runs_it)
+        return false;
+    struct candidates matches = { candidates->profile, candidates->nspaces, runs_it };
+    g_autofree char *reason = g_strdup_printf("only its code agrees with %s", path);
+    if (settle(&matches, reason))
+        return true;
+    bool several = count(&matches) > 0;
+    g_autofree char *problem = g_strdup_printf("%s ran the code in %s",
+                                               several ? "several processes" : "no process", path);
+    return fail_listing(several ? &matches : candidates, problem, "choose with --space N", error);
+}
+
+static bool pick_automatically(struct candidates *candidates, GError **error)
+{
+    const tr_profile *profile = candidates->profile;
+    for (uint32_t space = 0; space < candidates->nspaces; space++)
+        candidates->has[space] = tr_space_at(profile->tables, space)->target;
+    if (settle(candidates, "it is the program that was recorded"))
+        return true;
+
+    for (uint32_t space = 0; space < candidates->nspaces; space++)
+        candidates->has[space] = profile->processes[space].logged > 0;
+    if (count(candidates) == 0)
+        memset(candidates->has, true, candidates->nspaces);
+    if (settle(candidates, "no other has logged instructions"))
+        return true;
+
+    if (profile->options->elf_path)
+        return pick_by_elf(candidates, profile->options->elf_path, error);
+    return fail_listing(candidates, "cannot tell which process is the program",
+                        "choose with --space N, --cr3 or --elf PROGRAM", error);
+}
+
+/* Adds the spaces that ended with this CR3, or with `ever` those that had it at any time. */
+static void add_by_cr3(struct candidates *candidates, uint64_t cr3, bool ever)
+{
+    const tr_profile *profile = candidates->profile;
+    for (uint32_t i = 0; i < profile->tables->images->len; i++) {
+        const struct tr_image *image = tr_image_at(profile->tables, i);
+        if ((image->cr3 & ~CR3_FLAG_BITS) == cr3 &&
+            (ever || image == profile->processes[image->space].image) &&
+            tr_selection_has_space(&profile->selection, image->space))
+            candidates->has[image->space] = true;
+    }
+}
+
+static bool pick_by_cr3(struct candidates *candidates, GError **error)
+{
+    const tr_profile *profile = candidates->profile;
+    uint64_t cr3 = profile->options->cr3 & ~CR3_FLAG_BITS;
+    const struct {
+        uint64_t cr3;
+        bool ever;
+        const char *reason;
+    } tries[] = {
+        { cr3, false, "it has that CR3" },
+        { cr3, true, "it had that CR3 before an execve" },
+        { cr3 | CR3_ISOLATION_BIT, false, "page-table isolation pairs its CR3 with that one" },
+        { cr3 | CR3_ISOLATION_BIT, true, "page-table isolation paired its CR3 with that one" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
+        add_by_cr3(candidates, tries[i].cr3, tries[i].ever);
+        if (count(candidates) > 0)
+            return settle(candidates, tries[i].reason) ||
+                   fail_listing(candidates, "several processes had that CR3",
+                                "choose with --space N", error);
+    }
+    if (profile->selection.space != TR_NONE)
+        return tr_fail(error, "space %" PRIu32 " never had CR3 0x%" PRIx64 "; see --report spaces",
+                       profile->selection.space + 1, cr3);
+    return tr_fail(error, "no process had CR3 0x%" PRIx64 "; see --report spaces", cr3);
+}
+
+/* `number` is as users see it, or 0 for none. */
+static bool find_row(const char *noun, uint64_t number, const GArray *rows, uint32_t *row,
+                     GError **error)
+{
+    if (number > rows->len)
+        return tr_fail(error, "no %s %" PRIu64 ": the trace has %u; see --report %ss", noun, number,
+                       rows->len, noun);
+    *row = number ? (uint32_t)number - 1 : TR_NONE;
+    return true;
+}
+
+static bool pick_by_number(tr_profile *profile, GError **error)
+{
+    const struct tr_options *options = profile->options;
+    const struct tr_tables *tables = profile->tables;
+    struct tr_selection *selection = &profile->selection;
+    if (!find_row("space", options->space, tables->spaces, &selection->space, error) ||
+        !find_row("thread", options->thread, tables->threads, &selection->thread, error))
+        return false;
+    if (selection->thread == TR_NONE)
+        return true;
+    uint32_t home = tr_thread_at(tables, selection->thread)->space;
+    if (!tr_selection_has_space(selection, home))
+        return tr_fail(error, "thread %" PRIu64 " is in space %" PRIu32 ", not %" PRIu64,
+                       options->thread, home + 1, options->space);
+    selection->space = home;
+    return true;
+}
+
+bool tr_pick(tr_profile *profile, GError **error)
+{
+    const struct tr_options *options = profile->options;
+    if (!pick_by_number(profile, error))
+        return false;
+    uint32_t nspaces = profile->tables->spaces->len;
+    g_autofree bool *has = g_new0(bool, nspaces);
+    struct candidates candidates = { profile, nspaces, has };
+    if (options->cr3_choice == TR_CR3_VALUE)
+        return pick_by_cr3(&candidates, error);
+    if (options->cr3_choice == TR_CR3_ALL || options->view->flags & TR_VIEW_ALL_SPACES ||
+        profile->selection.space != TR_NONE || nspaces == 0)
+        return true;
+    return pick_automatically(&candidates, error);
+}

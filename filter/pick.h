@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns --cr3, --space and --thread into rows of one trace. */
+#ifndef TR_PICK_H
+#define TR_PICK_H
+
+#include "profile.h"
+
+/* Sets the profile's `selection` and `pick_note` from its options, tables and processes. */
+bool tr_pick(tr_profile *profile, GError **error);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a trace says of each process as a whole, whatever is selected. */
+#ifndef TR_PROCESSES_H
+#define TR_PROCESSES_H
+
+#include "bochs-instr/trace/reader.h"
+
+struct tr_process {
+    const struct tr_image *image; /* its last, or NULL */
+    uint64_t logged;
+};
+
+/* Indexed by space, for the caller to free. */
+struct tr_process *tr_processes_new(const struct tr_trace *trace);
+
+/* The path of the program that it ran last. NULL when unknown. */
+static inline const char *tr_process_program(const struct tr_process *process)
+{
+    return process->image && *process->image->program ? process->image->program : NULL;
+}
+
+#endif

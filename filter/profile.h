@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One trace, opened, narrowed and counted: all that a report needs. */
+#ifndef TR_PROFILE_H
+#define TR_PROFILE_H
+
+#include "counts.h"
+#include "names.h"
+#include "options.h"
+#include "processes.h"
+
+typedef struct tr_profile {
+    const struct tr_options *options;
+    const char *path;
+    int fd;
+    struct tr_trace *trace;
+    const struct tr_tables *tables;
+    struct tr_process *processes; /* by space */
+    struct tr_selection selection;
+    char *pick_note;    /* which of several processes was picked and why, or NULL */
+    char *stopped;      /* why the trace is incomplete, or NULL */
+    GPtrArray *caveats; /* char *: what whoever reads the counts must be told */
+    struct tr_counts *counts;
+    struct tr_names *names;
+    struct tr_disassembler *disassembler;
+} tr_profile;
+
+/* Borrows both. `path` may be "-". NULL on failure. */
+tr_profile *tr_profile_open(const char *path, const struct tr_options *options, GError **error);
+void tr_profile_free(tr_profile *profile);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_profile, tr_profile_free)
+
+/* A fact as a number; 0 when it is missing. */
+uint64_t tr_profile_number(const tr_profile *profile, const char *key);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The order of a report's rows: by cost, ties by address, then as they were added. */
+#ifndef TR_RANKING_H
+#define TR_RANKING_H
+
+#include <glib.h>
+#include <stdint.h>
+
+struct tr_rank {
+    uint64_t cost, address;
+    uint32_t item;  /* the report's own number for the row */
+    uint32_t space; /* where the item alone does not tell */
+};
+
+/* An array of struct tr_rank. */
+GArray *tr_ranking_new(void);
+void tr_ranking_add(GArray *ranking, struct tr_rank rank);
+void tr_ranking_sort(GArray *ranking);
+
+static inline const struct tr_rank *tr_rank_at(const GArray *ranking, size_t index)
+{
+    return &g_array_index(ranking, struct tr_rank, index);
+}
+
+static inline int tr_compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "filter/blocks.h"
+
+#include "columns.h"
+#include "filter/ranking.h"
+#include "reports.h"
+
+static const struct tr_column columns[] = {
+    { "instructions", TR_COLUMN_COUNT },
+    { "share", TR_COLUMN_SHARE },
+    { "count", TR_COLUMN_COUNT },
+    { "length", TR_COLUMN_COUNT },
+    TR_PLACE_COLUMNS,
+    { 0 },
+};
+
+static GArray *rank_blocks(const struct tr_counts *counts, const GArray *blocks)
+{
+    GArray *ranking = tr_ranking_new();
+    for (uint32_t i = 0; i < blocks->len; i++) {
+        const struct tr_block *block = &g_array_index(blocks, struct tr_block, i);
+        const struct tr_insn *first = tr_insn_at(counts->tables, block->first);
+        struct tr_rank rank = { .cost = counts->insns[block->first] * block->length,
+                                .address = tr_insn_address(counts->tables, first),
+                                .item = i };
+        tr_ranking_add(ranking, rank);
+    }
+    tr_ranking_sort(ranking);
+    return ranking;
+}
+
+static void add_row(struct tr_table *table, const tr_profile *profile, const struct tr_block *block)
+{
+    uint64_t entries = profile->counts->insns[block->first];
+    tr_table_add(table, tr_cell_count(entries * block->length));
+    tr_table_add(table, tr_cell_share(entries * block->length, tr_total(&profile->counts->totals)));
+    tr_table_add(table, tr_cell_count(entries));
+    tr_table_add(table, tr_cell_count(block->length));
+    tr_table_add_place(table, profile, block->first);
+}
+
+bool tr_report_blocks(const tr_profile *profile, const struct tr_sink *sink,
+                      GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(tr_blocks) blocks = tr_blocks_new(profile->counts);
+    g_autoptr(GArray) ranking = rank_blocks(profile->counts, blocks->list);
+    struct tr_table *table = tr_table_begin(sink, columns);
+    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
+        add_row(table, profile,
+                &g_array_index(blocks->list, struct tr_block, tr_rank_at(ranking, i)->item));
+    tr_table_end(table, ranking->len);
+    return true;
+}

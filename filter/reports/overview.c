@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What is shown when no report is named. It fits 24 lines. */
+#include "reports.h"
+
+#define DEFAULT_TOP 5
+#define MUCH_UNLOGGED_PERCENT 20
+
+static void suggest_range(const struct tr_totals *totals, FILE *file)
+{
+    double percent = totals->unlogged ? 100.0 * totals->unlogged / tr_total(totals) : 0;
+    if (percent >= MUCH_UNLOGGED_PERCENT)
+        fprintf(file, "\n%.1f%% ran unlogged; to see where, record with trrecord --range all\n",
+                percent);
+}
+
+bool tr_report_overview(const tr_profile *profile, const struct tr_sink *sink, GError **error)
+{
+    struct tr_sink part = *sink;
+    part.brief = true;
+    part.top = sink->top ? sink->top : DEFAULT_TOP;
+    if (!tr_report_summary(profile, &part, error))
+        return false;
+    fputs("\nHottest blocks\n", sink->file);
+    if (!tr_report_blocks(profile, &part, error))
+        return false;
+    fputs("\nHottest instructions\n", sink->file);
+    if (!tr_report_insns(profile, &part, error))
+        return false;
+    suggest_range(&profile->counts->totals, sink->file);
+    return true;
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "summary.h"
+
+#include "reports.h"
+
+static json_t *input_cell(const char *fact)
+{
+    const char *blank = strchr(fact, ' ');
+    return json_pack("{s:o, s:o}", "path", tr_cell_text(blank ? blank + 1 : fact), "sha256",
+                     tr_cell_take(blank ? g_strndup(fact, blank - fact) : NULL));
+}
+
+static json_t *all_facts(const struct tr_tables *tables, const char *key,
+                         json_t *(*cell)(const char *value))
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < tables->facts->len; i++)
+        if (g_str_equal(tr_fact_at(tables, i)->key, key))
+            json_array_append_new(list, cell(tr_fact_at(tables, i)->value));
+    return list;
+}
+
+static void add_totals(json_t *summary, const struct tr_totals *totals)
+{
+    json_object_set_new(summary, "instructions", tr_cell_count(totals->logged));
+    json_object_set_new(summary, "unlogged", tr_cell_count(totals->unlogged));
+    json_object_set_new(summary, "total", tr_cell_count(tr_total(totals)));
+    json_object_set_new(summary, "rep_iterations", tr_cell_count(totals->rep_iterations));
+}
+
+static void add_ending(json_t *summary, const tr_profile *profile)
+{
+    const struct tr_ending *ending = tr_trace_ending(profile->trace);
+    json_object_set_new(summary, "complete", json_boolean(ending->complete));
+    json_object_set_new(summary, "exit_status",
+                        ending->exit_status < 0 ? json_null() : json_integer(ending->exit_status));
+    json_object_set_new(summary, "signal", tr_cell_id(ending->signal));
+    json_object_set_new(summary, "stopped", tr_cell_text(profile->stopped));
+}
+
+static void add_setting(json_t *summary, const struct tr_tables *tables)
+{
+    static const char *const single[] = { "cpu", "memory", "stack", "seed", "bochs", "kernel" };
+    json_object_set_new(summary, "command", all_facts(tables, "command", tr_cell_text));
+    json_object_set_new(summary, "ranges", all_facts(tables, "range", tr_cell_text));
+    json_object_set_new(summary, "env", all_facts(tables, "env", tr_cell_text));
+    for (size_t i = 0; i < G_N_ELEMENTS(single); i++)
+        json_object_set_new(summary, single[i], tr_cell_text(tr_tables_fact(tables, single[i])));
+    json_object_set_new(summary, "inputs", all_facts(tables, "input", input_cell));
+}
+
+static void add_caveats(json_t *summary, const tr_profile *profile)
+{
+    uint64_t children = tr_profile_number(profile, "uncounted_children");
+    json_object_set_new(summary, "uncounted_children", tr_cell_count(MIN(children, INT64_MAX)));
+    json_t *warnings = json_array();
+    for (guint i = 0; i < profile->caveats->len; i++)
+        json_array_append_new(warnings, tr_cell_text(profile->caveats->pdata[i]));
+    json_object_set_new(summary, "warnings", warnings);
+}
+
+json_t *tr_summary_new(const tr_profile *profile)
+{
+    json_t *summary = json_object();
+    add_totals(summary, &profile->counts->totals);
+    add_ending(summary, profile);
+    json_object_set_new(summary, "space", tr_cell_ordinal(profile->selection.space));
+    json_object_set_new(summary, "thread", tr_cell_ordinal(profile->selection.thread));
+    add_setting(summary, profile->tables);
+    add_caveats(summary, profile);
+    return summary;
+}
+
+static void write_as_row(json_t *summary, const struct tr_sink *sink)
+{
+    g_autofree struct tr_column *columns = g_new0(struct tr_column, json_object_size(summary) + 1);
+    size_t ncolumns = 0;
+    for (void *at = json_object_iter(summary); at; at = json_object_iter_next(summary, at))
+        columns[ncolumns++].key = json_object_iter_key(at);
+    struct tr_table *table = tr_table_begin(sink, columns);
+    for (size_t i = 0; i < ncolumns; i++)
+        tr_table_add(table, json_incref(json_object_get(summary, columns[i].key)));
+    tr_table_end(table, 1);
+}
+
+bool tr_report_summary(const tr_profile *profile, const struct tr_sink *sink,
+                       GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(json_t) summary = tr_summary_new(profile);
+    if (sink->format == TR_FORMAT_TEXT) {
+        tr_summary_print(summary, sink->brief, sink->file);
+    } else if (sink->format == TR_FORMAT_CSV) {
+        write_as_row(summary, sink);
+    } else {
+        json_dumpf(summary, sink->file, TR_JSON_FLAGS | JSON_INDENT(2));
+        fputc('\n', sink->file);
+    }
+    return true;
+}

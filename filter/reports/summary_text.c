@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <string.h>
+
+#include "common/text.h"
+#include "summary.h"
+
+static void print_line(FILE *file, const char *name, const char *value)
+{
+    g_autofree char *printable = tr_printable(value);
+    fprintf(file, "%-15s %s\n", name, printable);
+}
+
+static json_int_t number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* Quoted where a shell would need it. */
+static void print_words(FILE *file, const json_t *summary, const char *key)
+{
+    const json_t *words = json_object_get(summary, key);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        bool plain = *word && !strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!");
+        g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
+        g_string_append_printf(line, "%s%s", i ? " " : "", quoted);
+    }
+    if (line->len)
+        print_line(file, key, line->str);
+}
+
+static void print_totals(FILE *file, const json_t *summary)
+{
+    static const struct {
+        const char *key, *name;
+    } lines[] = {
+        { "instructions", "instructions" },
+        { "unlogged", "unlogged" },
+        { "total", "total" },
+        { "rep_iterations", "REP iterations" },
+    };
+    g_autofree char *widest =
+        tr_grouped(MAX(number_at(summary, "total"), number_at(summary, "rep_iterations")));
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        g_autofree char *number = tr_grouped(number_at(summary, lines[i].key));
+        g_autofree char *aligned = g_strdup_printf("%*s", (int)strlen(widest), number);
+        print_line(file, lines[i].name, aligned);
+    }
+}
+
+static char *describe_ending(const json_t *summary)
+{
+    int signal = (int)number_at(summary, "signal");
+    if (!json_is_true(json_object_get(summary, "complete")))
+        return g_strdup("incomplete");
+    if (signal)
+        return g_strdup_printf("killed by signal %d (%s)", signal, g_strsignal(signal));
+    if (json_is_null(json_object_get(summary, "exit_status")))
+        return g_strdup("exit status unknown");
+    return g_strdup_printf("exit status %d", (int)number_at(summary, "exit_status"));
+}
+
+static void print_setting(FILE *file, const json_t *summary)
+{
+    static const char *const keys[] = { "cpu", "memory", "stack", "seed", "bochs", "kernel" };
+    print_words(file, summary, "ranges");
+    print_words(file, summary, "env");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (text_at(summary, keys[i]))
+            print_line(file, keys[i], text_at(summary, keys[i]));
+
+    const json_t *inputs = json_object_get(summary, "inputs");
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const json_t *input = json_array_get(inputs, i);
+        const char *hash = text_at(input, "sha256");
+        g_autofree char *line =
+            g_strdup_printf("%.16s  %s", hash ? hash : "-", text_at(input, "path"));
+        print_line(file, "input", line);
+    }
+}
+
+void tr_summary_print(const json_t *summary, bool brief, FILE *file)
+{
+    g_autofree char *ending = describe_ending(summary);
+    print_words(file, summary, "command");
+    print_line(file, "ending", ending);
+    print_totals(file, summary);
+    if (!brief)
+        print_setting(file, summary);
+    const json_t *warnings = json_object_get(summary, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        print_line(file, "warning", json_string_value(json_array_get(warnings, i)));
+}

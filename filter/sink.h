@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where a report goes, and in what shape. */
+#ifndef TR_SINK_H
+#define TR_SINK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum tr_format { TR_FORMAT_TEXT, TR_FORMAT_CSV, TR_FORMAT_JSON };
+
+#define TR_ALL_ROWS UINT64_MAX
+
+struct tr_sink {
+    FILE *file; /* checked for errors once, by whoever closes it */
+    enum tr_format format;
+    uint64_t top;    /* most rows in a table; 0 for the format's default */
+    bool all_spaces; /* rows must say which process they belong to */
+    bool brief;      /* text shares the screen: long names are cut, and no footer follows */
+};
+
+#endif

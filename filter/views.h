@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The one list of reports and exports, which lookup and --help share. */
+#ifndef TR_VIEWS_H
+#define TR_VIEWS_H
+
+#include "profile.h"
+#include "sink.h"
+
+enum tr_view_kind { TR_VIEW_REPORT, TR_VIEW_EXPORT };
+
+enum tr_view_flag {
+    TR_VIEW_ALL_SPACES = 1 << 0,    /* --cr3 auto means every process */
+    TR_VIEW_SHOWS_CAVEATS = 1 << 1, /* as text it holds them, so standard error need not */
+};
+
+typedef bool tr_view_writer(const struct tr_profile *profile, const struct tr_sink *sink,
+                            GError **error);
+
+struct tr_view {
+    enum tr_view_kind kind;
+    unsigned flags;
+    const char *name, *summary;
+    tr_view_writer *write;
+};
+
+/* NULL on failure. */
+const struct tr_view *tr_view_find(enum tr_view_kind kind, const char *name, GError **error);
+const struct tr_view *tr_view_default(enum tr_format format);
+void tr_views_describe(GString *help);
+
+#endif

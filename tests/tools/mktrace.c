@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * mktrace < DESCRIPTION > TRACE: makes a trace without an emulator. Lines are split into words as
+ * a shell would, and then C escapes such as \033 are expanded.
+ *
+ *   process PID CR3 PROGRAM [target] [parent=SPACE]   and its first thread, whose tid is PID
+ *   exec CR3 PROGRAM
+ *   thread TID                  switch to it; a new one joins the current process
+ *   module PATH BIAS [dots] [build-id=HEX] [sha256=HEX]   for what follows; `module -` for none
+ *   function|label|stub NAME ADDRESS [NBYTES]   without NBYTES, it lies in an earlier symbol
+ *   bits 16|32|64
+ *   code NAME ADDRESS HEX[:KIND]...   a run of the current process; KIND is in `insn_kinds`
+ *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return] or WORD[=N] of `step_kinds`
+ *   fact KEY VALUE
+ *   end STATUS [signal=N] [incomplete]   the default is `end 0`
+ *
+ * Addresses are as objdump shows them. SPACE counts from 1.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bochs-instr/trace/writer.h"
+#include "common/text.h"
+
+static const char *const symbol_kinds[TR_SYMBOL_KINDS] = { "function", "label", "stub" };
+static const char *const insn_kinds[TR_INSN_KINDS] = {
+    "plain", "rep",           "mark",   "branch", "jump",   "jump-indirect",
+    "call",  "call-indirect", "return", "far",    "system",
+};
+static const char *const step_kinds[TR_STEP_KINDS] = {
+    "run",   "taken", "call",   "return",    "gap",    "reps", "thread",
+    "enter", "leave", "signal", "sigreturn", "divert", "exec", "mark",
+};
+
+static struct {
+    struct tr_writer *writer;
+    GArray *threads, *symbols;
+    GHashTable *runs; /* name to number */
+    uint32_t space, module;
+    uint64_t bias;
+    uint8_t bits;
+    struct tr_ending ending;
+    unsigned line;
+} made = { .module = TR_NONE, .bits = 64, .ending.complete = true };
+
+static _Noreturn void die(const char *problem, const char *word)
+{
+    tr_say("line %u: %s: %s", made.line, problem, word);
+    _exit(1);
+}
+
+static uint64_t number(const char *word)
+{
+    char *end;
+    uint64_t value = strtoull(word, &end, 0);
+    if (end == word || *end)
+        die("not a number", word);
+    return value;
+}
+
+static int index_of(const char *word, const char *const *names, int nnames)
+{
+    for (int i = 0; i < nnames; i++)
+        if (g_strcmp0(names[i], word) == 0)
+            return i;
+    die("unknown word", word);
+}
+
+static bool has(char **words, const char *flag)
+{
+    return g_strv_contains((const char *const *)words, flag);
+}
+
+static const char *setting(char **words, const char *prefix, const char *otherwise)
+{
+    for (; *words; words++)
+        if (g_str_has_prefix(*words, prefix))
+            return *words + strlen(prefix);
+    return otherwise;
+}
+
+/* Ends `word` at `separator`, and returns what came after it. */
+static const char *split(char *word, char separator, const char *otherwise)
+{
+    char *at = strchr(word, separator);
+    if (!at)
+        return otherwise;
+    *at = '\0';
+    return at + 1;
+}
+
+static void step(enum tr_step_kind kind, uint32_t operand)
+{
+    tr_writer_steps(made.writer, &(tr_step){ tr_step_make(kind, operand) }, 1);
+}
+
+static void add_thread(uint32_t tid)
+{
+    struct tr_thread thread = { .space = made.space, .tid = tid };
+    g_array_append_val(made.threads, thread);
+    step(TR_STEP_THREAD, tr_writer_thread(made.writer, &thread));
+}
+
+static void on_process(char **words)
+{
+    struct tr_space space = { .pid = number(words[1]),
+                              .parent = number(setting(words, "parent=", "0")) - 1,
+                              .target = has(words + 4, "target") };
+    made.space = tr_writer_space(made.writer, &space);
+    tr_writer_image(made.writer, &(struct tr_image){ made.space, number(words[2]), words[3] });
+    add_thread(space.pid);
+}
+
+static void on_exec(char **words)
+{
+    tr_writer_image(made.writer, &(struct tr_image){ made.space, number(words[1]), words[2] });
+    step(TR_STEP_EXEC, 0);
+}
+
+static void on_thread(char **words)
+{
+    for (guint i = 0; i < made.threads->len; i++) {
+        const struct tr_thread *thread = &g_array_index(made.threads, struct tr_thread, i);
+        if (thread->tid == number(words[1])) {
+            made.space = thread->space;
+            step(TR_STEP_THREAD, i);
+            return;
+        }
+    }
+    add_thread(number(words[1]));
+}
+
+static void on_module(char **words)
+{
+    struct tr_module module = { .path = words[1],
+                                .build_id = setting(words, "build-id=", ""),
+                                .sha256 = setting(words, "sha256=", ""),
+                                .bias = words[2] ? number(words[2]) : 0,
+                                .has_dot_labels = has(words, "dots") };
+    made.module = g_str_equal(words[1], "-") ? TR_NONE : tr_writer_module(made.writer, &module);
+    made.bias = module.bias;
+}
+
+static uint32_t owner_of(uint64_t address)
+{
+    for (guint i = made.symbols->len; i-- > 0;) {
+        const struct tr_symbol *symbol = &g_array_index(made.symbols, struct tr_symbol, i);
+        if (symbol->module == made.module && address - symbol->address < symbol->nbytes)
+            return i;
+    }
+    return TR_NONE;
+}
+
+static void on_symbol(char **words)
+{
+    struct tr_symbol symbol = { .module = made.module,
+                                .owner = words[3] ? TR_NONE : owner_of(number(words[2])),
+                                .address = number(words[2]),
+                                .nbytes = words[3] ? number(words[3]) : 0,
+                                .kind = index_of(words[0], symbol_kinds, TR_SYMBOL_KINDS),
+                                .name = words[1] };
+    tr_writer_symbol(made.writer, &symbol);
+    g_array_append_val(made.symbols, symbol);
+}
+
+static void on_bits(char **words)
+{
+    made.bits = number(words[1]);
+}
+
+static struct tr_insn parse_insn(char *word, uint64_t address)
+{
+    struct tr_insn insn = { .vaddr = address + made.bias,
+                            .space = made.space,
+                            .module = made.module,
+                            .symbol = made.module == TR_NONE ? TR_NONE : owner_of(address),
+                            .bits = made.bits,
+                            .kind =
+                                index_of(split(word, ':', "plain"), insn_kinds, TR_INSN_KINDS) };
+    for (const char *hex = word; *hex; hex += 2) {
+        if (!g_ascii_isxdigit(hex[0]) || !g_ascii_isxdigit(hex[1]) ||
+            insn.nbytes == TR_INSN_MAX_NBYTES)
+            die("not an instruction", word);
+        insn.bytes[insn.nbytes++] =
+            g_ascii_xdigit_value(hex[0]) << 4 | g_ascii_xdigit_value(hex[1]);
+    }
+    return insn;
+}
+
+static void on_code(char **words)
+{
+    uint32_t insns[TR_RUN_MAX_LENGTH], length = 0;
+    uint64_t address = number(words[2]);
+    for (char **word = words + 3; *word; word++) {
+        if (length == TR_RUN_MAX_LENGTH)
+            die("too long", words[1]);
+        struct tr_insn insn = parse_insn(*word, address);
+        insns[length++] = tr_writer_insn(made.writer, &insn);
+        address += insn.nbytes;
+    }
+    uint32_t run = tr_writer_run(made.writer, insns, length);
+    g_hash_table_insert(made.runs, g_strdup(words[1]), GUINT_TO_POINTER(run));
+}
+
+static tr_step parse_step(char *word)
+{
+    const char *ending = split(word, ':', "run");
+    void *run;
+    if (g_hash_table_lookup_extended(made.runs, word, NULL, &run))
+        return tr_step_make(index_of(ending, step_kinds, TR_STEP_GAP), GPOINTER_TO_UINT(run));
+    uint64_t operand = number(split(word, '=', "0"));
+    if (operand > TR_STEP_MAX_OPERAND)
+        die("too large", word);
+    return tr_step_make(index_of(word, step_kinds, TR_STEP_KINDS), operand);
+}
+
+static void on_do(char **words)
+{
+    size_t nsteps = g_strv_length(words + 2);
+    g_autofree tr_step *steps = g_new(tr_step, nsteps);
+    for (size_t i = 0; i < nsteps; i++)
+        steps[i] = parse_step(words[2 + i]);
+    for (uint64_t left = number(words[1]); left > 0; left--)
+        tr_writer_steps(made.writer, steps, nsteps);
+}
+
+static void on_fact(char **words)
+{
+    tr_writer_fact(made.writer, words[1], words[2]);
+}
+
+static void on_end(char **words)
+{
+    made.ending = (struct tr_ending){ .complete = !has(words, "incomplete"),
+                                      .exit_status = (int)number(words[1]),
+                                      .signal = (int)number(setting(words, "signal=", "0")) };
+}
+
+static const struct command {
+    const char *name;
+    guint min_nargs;
+    void (*run)(char **words);
+} commands[] = {
+    { "process", 3, on_process }, { "exec", 2, on_exec },       { "thread", 1, on_thread },
+    { "module", 1, on_module },   { "function", 2, on_symbol }, { "label", 2, on_symbol },
+    { "stub", 2, on_symbol },     { "bits", 1, on_bits },       { "code", 3, on_code },
+    { "do", 2, on_do },           { "fact", 2, on_fact },       { "end", 1, on_end },
+};
+
+static void run_line(const char *line)
+{
+    g_auto(GStrv) words = NULL;
+    if (!*line || *line == '#')
+        return;
+    if (!g_shell_parse_argv(line, NULL, &words, NULL))
+        die("bad quoting", line);
+    for (char **word = words; *word; word++) {
+        g_autofree char *raw = *word;
+        *word = g_strcompress(raw);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(words[0], commands[i].name) &&
+            g_strv_length(words) > commands[i].min_nargs) {
+            commands[i].run(words);
+            return;
+        }
+    }
+    die("not understood", line);
+}
+
+int main(void)
+{
+    g_set_prgname("mktrace");
+    made.writer = tr_writer_new(STDOUT_FILENO);
+    made.threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread));
+    made.symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
+    made.runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    for (made.line = 1; getline(&line, &capacity, stdin) >= 0; made.line++)
+        run_line(g_strstrip(line));
+    if (!tr_writer_finish(made.writer, &made.ending))
+        die("cannot write", tr_writer_error(made.writer));
+
+    g_hash_table_unref(made.runs);
+    g_array_unref(made.symbols);
+    g_array_unref(made.threads);
+    tr_writer_free(made.writer);
+    return 0;
+}
