@@ -237,6 +237,11 @@ static int check_destination(struct tr_fs *fs, const struct tr_entry *from,
     return to->node == from->node ? 0 : prepare_removal(fs, to->node, S_ISDIR(from->node->mode));
 }
 
+static void outdate_other_branches(struct tr_node *node, unsigned branch)
+{
+    node->stale_branches |= node->cached_branches & ~(1u << branch);
+}
+
 int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, unsigned flags)
 {
     if (flags != 0 && flags != RENAME_NOREPLACE && flags != RENAME_EXCHANGE)
@@ -254,8 +259,11 @@ int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, u
         return error;
     struct tr_node *moved = source->node;
     struct tr_node *exchanged = flags & RENAME_EXCHANGE ? destination->node : NULL;
-    if (exchanged)
+    outdate_other_branches(moved, from.dir.branch);
+    if (exchanged) {
+        outdate_other_branches(exchanged, to.dir.branch);
         tr_entry_set(destination, NULL); /* so that it is not taken for removed */
+    }
     assign(fs, to, destination, moved);
     assign(fs, from, source, exchanged);
     return 0;

@@ -16,6 +16,14 @@ uint64_t tr_request_nodeid(struct tr_fs *fs, struct tr_place place)
     return branch << BRANCH_SHIFT | tr_node_reveal(fs, place);
 }
 
+static bool is_stale(struct tr_place dir)
+{
+    for (const struct tr_node *node = dir.node; node; node = tr_node_parent(node))
+        if (node->stale_branches & 1u << dir.branch)
+            return true;
+    return tr_node_is_removed(dir.node);
+}
+
 int tr_request_place(const struct tr_fs *fs, uint64_t nodeid, struct tr_place *place)
 {
     uint32_t number = nodeid, branch = nodeid >> BRANCH_SHIFT;
@@ -26,7 +34,7 @@ int tr_request_place(const struct tr_fs *fs, uint64_t nodeid, struct tr_place *p
     if (node->shown)
         return node == fs->views[branch] ? 0 : -ESTALE;
     /* ESTALE makes the guest's kernel drop a cached name and look it up again. */
-    return (S_ISDIR(node->mode) ? tr_node_is_removed(node) : branch != 0) ? -ESTALE : 0;
+    return (S_ISDIR(node->mode) ? is_stale(*place) : branch != 0) ? -ESTALE : 0;
 }
 
 const char *tr_request_take_string(struct tr_request *request)

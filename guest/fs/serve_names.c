@@ -62,10 +62,12 @@ static uint64_t entry_timeout(const struct tr_request *request, struct tr_place 
 
 int tr_reply_entry(struct tr_request *request, struct tr_place place)
 {
-    if (S_ISDIR(place.node->mode))
-        place.node->branches |= 1u << place.branch;
+    unsigned branch_bit = S_ISDIR(place.node->mode) ? 1u << place.branch : 0;
+    place.node->branches |= branch_bit;
+    place.node->stale_branches &= ~branch_bit;
     struct fuse_entry_out out = { .nodeid = tr_request_nodeid(request->fs, place) };
     out.entry_valid = entry_timeout(request, place);
+    place.node->cached_branches |= out.entry_valid ? branch_bit : 0;
     out.attr_valid = attribute_timeout(place);
     out.attr = attributes(place.node);
     return tr_request_reply(request, &out, sizeof out);

@@ -47,7 +47,11 @@ struct tr_node {
     char *origin;          /* its host path, unless it is written through or the guest made it */
     char *link_key;        /* in `hard_links` */
     struct tr_node *shown; /* by a view */
-    unsigned branches;     /* a bit for each through which this directory was looked up */
+
+    /* Of a directory, a bit for each branch on which... */
+    unsigned branches;        /* it was looked up */
+    unsigned cached_branches; /* the guest's kernel keeps its name for ever */
+    unsigned stale_branches;  /* that name is wrong, after a rename on another branch */
 
     bool through;    /* changes go to the host, where it has the same path as in the tree */
     bool system;     /* under /usr, and in no writable folder below that */
