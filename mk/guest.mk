@@ -1,2 +1,58 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
+# trrecord, and what it boots: the firmware, the kernel and an initrd that holds our init.
+
 FS_SOURCES = $(wildcard guest/fs/*.c)
+RECORD_SOURCES = $(wildcard guest/record/*.c)
+INIT_SOURCES = $(wildcard guest/init/*.c)
+GUEST_HEADERS = $(wildcard guest/*.h guest/init/*.h) guest/fs/layout.h bochs-instr/channel.h
+GUEST_DIR = build/lib/trfilter
+GUEST_PARTS = $(addprefix $(GUEST_DIR)/,kernel initrd bios vgabios boot.img)
+
+# The user's CFLAGS are for the host's processor, so they stay out of the guest.
+GUEST_CC = $(CC) -I. -D_GNU_SOURCE $(TR_CFLAGS) -O2
+
+build/bin/trrecord build/san/bin/trrecord: %/bin/trrecord: \
+    $(call objects,%,$(RECORD_SOURCES) $(FS_SOURCES) $(COMMON_SOURCES))
+	$(call link,$(call package_libs,glib-2.0 libelf nettle))
+
+# trrecord looks for the guest from where it lies.
+build/san/bin/trrecord: | $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id)
+$(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id): build/san/%: | build/%
+	@mkdir -p $(@D) && ln -sf ../../../$* $@
+
+build/parts/kernel:
+	@scripts/fetch-part kernel $(@D) '$(WITH_KERNEL)' '$(WITH_FUSE)'
+build/parts/bios:
+	@scripts/fetch-part bios $(@D) '$(WITH_BIOS)'
+build/parts/vgabios:
+	@scripts/fetch-part vgabios $(@D) '$(WITH_VGABIOS)'
+
+$(addprefix $(GUEST_DIR)/,kernel bios vgabios): $(GUEST_DIR)/%: build/parts/%
+	$(call show,COPY)
+	@install -m 644 $< $@
+
+build/initrd/init: $(INIT_SOURCES) $(GUEST_HEADERS) config.mak
+	$(call show,CC)
+	@$(GUEST_CC) -static -pthread -s -Wl,--build-id=none $(INIT_SOURCES) -o $@
+
+$(GUEST_DIR)/initrd: build/initrd/init build/parts/kernel
+	$(call show,CPIO)
+	@rm -rf $(<D)/root && mkdir $(<D)/root && install -m 755 $< build/parts/fuse.ko $(<D)/root
+	@cd $(<D)/root && touch -d @0 init fuse.ko && printf '%s\n' init fuse.ko | \
+	    cpio --quiet --create --format=newc --reproducible --owner=+0:+0 >../cpio
+	@mv $(<D)/cpio $@
+
+build/obj/guest/boot.o: guest/boot.c bochs-instr/channel.h config.mak
+	$(call show,CC)
+	@$(GUEST_CC) -c $< -o $@
+
+$(GUEST_DIR)/boot.img: build/obj/guest/boot.o
+	$(call show,COPY)
+	@objcopy -O binary -j .boot $< $@
+
+$(GUEST_DIR)/guest.id: $(GUEST_PARTS)
+	$(call show,HASH)
+	@cat $^ | sha256sum | cut -c 1-64 >$@
+
+.PHONY: guest
+guest: build/bin/trrecord $(GUEST_DIR)/guest.id

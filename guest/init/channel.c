@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "channel.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/io.h>
+#include <sys/mman.h>
+
+char *tr_request, *tr_reply;
+static struct tr_call *call;
+
+/* A fork would make these pages copy-on-write, which the module cannot resolve. */
+static void *resident_memory(size_t nbytes)
+{
+    void *memory = mmap(NULL, nbytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED || madvise(memory, nbytes, MADV_DONTFORK) || mlock(memory, nbytes))
+        abort();
+    return memset(memory, 0, nbytes);
+}
+
+/* Until this is done there is no way to complain but to die, which panics the kernel. */
+void tr_channel_open(void)
+{
+    call = resident_memory(sizeof *call);
+    tr_request = resident_memory(TR_BUFFER_NBYTES);
+    tr_reply = resident_memory(TR_BUFFER_NBYTES);
+    if (ioperm(TR_CHANNEL_PORT, 1, 1))
+        abort();
+}
+
+static void exchange(unsigned op, int arg, const void *request, size_t nbytes)
+{
+    *call = (struct tr_call){ .op = op,
+                              .arg = arg,
+                              .request_vaddr = (uintptr_t)request,
+                              .request_nbytes = nbytes,
+                              .reply_vaddr = (uintptr_t)tr_reply,
+                              .reply_nbytes = TR_BUFFER_NBYTES };
+    __asm__ volatile("outb %%al, %%dx" : : "a"(0), "d"(TR_CHANNEL_PORT), "D"(call) : "memory");
+}
+
+struct tr_answer tr_channel_call(unsigned op, int arg, const void *request, size_t nbytes)
+{
+    exchange(op, arg, request, nbytes);
+    if (call->arg == -EFAULT || call->arg == -EINVAL) {
+        errno = -call->arg;
+        tr_channel_abort("call the emulator");
+    }
+    return (struct tr_answer){ call->arg, call->reply_nbytes };
+}
+
+void tr_channel_abort(const char *what)
+{
+    int length = snprintf(tr_request, TR_BUFFER_NBYTES, "cannot %s: %s", what, strerror(errno));
+    exchange(TR_OP_ABORT, 0, tr_request, length + 1);
+    abort();
+}
+
+long tr_must(long result, const char *what)
+{
+    if (result < 0)
+        tr_channel_abort(what);
+    return result;
+}

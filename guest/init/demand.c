@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "demand.h"
+
+#include <errno.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "channel.h"
+#include "waits.h"
+
+#define X64 AUDIT_ARCH_X86_64
+#define X86 AUDIT_ARCH_I386
+
+static const struct {
+    uint32_t arch;
+    int number;
+    tr_wait_test *waits_for_input;
+} calls[] = {
+    { X64, SYS_poll, tr_waits_in_poll },
+    { X64, SYS_ppoll, tr_waits_in_poll },
+    { X64, SYS_select, tr_waits_in_select },
+    { X64, SYS_pselect6, tr_waits_in_select },
+    { X64, SYS_epoll_wait, tr_waits_on_descriptor },
+    { X64, SYS_epoll_pwait, tr_waits_on_descriptor },
+    { X64, SYS_epoll_pwait2, tr_waits_on_descriptor },
+    { X64, SYS_splice, tr_waits_on_descriptor },
+    { X64, SYS_tee, tr_waits_on_descriptor },
+    { X64, SYS_vmsplice, tr_waits_on_descriptor },
+    { X86, 168, tr_waits_in_poll },       /* poll */
+    { X86, 309, tr_waits_in_poll },       /* ppoll */
+    { X86, 414, tr_waits_in_poll },       /* ppoll_time64 */
+    { X86, 82, tr_waits_in_old_select },  /* select */
+    { X86, 142, tr_waits_in_select },     /* _newselect */
+    { X86, 308, tr_waits_in_select },     /* pselect6 */
+    { X86, 413, tr_waits_in_select },     /* pselect6_time64 */
+    { X86, 256, tr_waits_on_descriptor }, /* epoll_wait */
+    { X86, 319, tr_waits_on_descriptor }, /* epoll_pwait */
+    { X86, 441, tr_waits_on_descriptor }, /* epoll_pwait2 */
+    { X86, 313, tr_waits_on_descriptor }, /* splice */
+    { X86, 315, tr_waits_on_descriptor }, /* tee */
+    { X86, 316, tr_waits_on_descriptor }, /* vmsplice */
+};
+#define NCALLS (sizeof calls / sizeof *calls)
+
+/* Shared with the program's process. */
+static struct {
+    sem_t ready;
+    int fd;
+} * listener;
+
+static atomic_bool met;
+
+static bool is_demand(const struct seccomp_notif *notice)
+{
+    for (size_t i = 0; i < NCALLS; i++)
+        if (calls[i].arch == notice->data.arch && calls[i].number == notice->data.nr)
+            return calls[i].waits_for_input(notice->pid, notice->data.args);
+    return false;
+}
+
+/* A thread of its own, because reading the program's memory may need the file server. */
+static void *watch(void *unused)
+{
+    TEMP_FAILURE_RETRY(sem_wait(&listener->ready));
+    for (;;) {
+        struct seccomp_notif notice = { 0 };
+        if (ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) {
+            /* The caller was interrupted, or every process is gone. Either way, do not spin. */
+            usleep(100);
+            continue;
+        }
+        if (!met && is_demand(&notice))
+            kill(getpid(), SIGIO);
+        struct seccomp_notif_resp go_on = { notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
+        ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
+    }
+    return unused;
+}
+
+void tr_demand_prepare(void)
+{
+    tr_waits_prepare();
+    listener =
+        mmap(NULL, sizeof *listener, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (listener == MAP_FAILED || sem_init(&listener->ready, 1, 0))
+        tr_channel_abort("share memory");
+    pthread_t thread;
+    errno = pthread_create(&thread, NULL, watch, NULL);
+    if (!errno)
+        errno = pthread_setschedparam(thread, SCHED_FIFO, &(struct sched_param){ 98 });
+    if (errno)
+        tr_channel_abort("start a thread");
+}
+
+static struct sock_filter *match(struct sock_filter *next, size_t field, uint32_t value, int skip)
+{
+    *next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, field);
+    *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, skip);
+    return next;
+}
+
+int tr_demand_watch_self(void)
+{
+    struct sock_filter code[5 * NCALLS + 1], *next = code;
+    for (size_t i = 0; i < NCALLS; i++) {
+        next = match(next, offsetof(struct seccomp_data, nr), calls[i].number, 3);
+        next = match(next, offsetof(struct seccomp_data, arch), calls[i].arch, 1);
+        *next++ = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
+    }
+    *next++ = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+
+    unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+    listener->fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags,
+                           &(struct sock_fprog){ next - code, code });
+    return listener->fd < 0 ? -1 : sem_post(&listener->ready);
+}
+
+void tr_demand_met(void)
+{
+    met = true;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Notices when the program waits for its input pipe without reading it: by poll, select, epoll or
+ * splice. Init then gets SIGIO, as it does for a read.
+ */
+#ifndef TR_INIT_DEMAND_H
+#define TR_INIT_DEMAND_H
+
+/* Starts the watching thread. Init's standard input must already be the pipe. */
+void tr_demand_prepare(void);
+/* For the program's process, while it shares init's descriptors. Returns -1 on failure. */
+int tr_demand_watch_self(void);
+/* The input is flowing, so calls need no more looking into. */
+void tr_demand_met(void);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Init's one loop: a handler for each descriptor that it waits on. */
+#ifndef TR_INIT_EVENTS_H
+#define TR_INIT_EVENTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct tr_source {
+    int fd;
+    void (*handle)(struct tr_source *source);
+};
+
+void tr_events_open(void);
+/* `source` must last until its descriptor is closed. `events` are epoll's. */
+void tr_events_add(struct tr_source *source, uint32_t events);
+/* Handles one event. Without `wait`, returns false if there was none. */
+bool tr_events_handle(bool wait);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "channel.h"
+
+static void *resize(void *memory, size_t nbytes)
+{
+    void *resized = realloc(memory, nbytes);
+    if (!resized)
+        tr_channel_abort("hold the command line");
+    return resized;
+}
+
+static char *fetch_bytes(void)
+{
+    char *bytes = NULL;
+    size_t nbytes = 0;
+    struct tr_answer piece;
+    do {
+        piece = tr_channel_call(TR_OP_JOB, nbytes, tr_request, 0);
+        bytes = resize(bytes, nbytes + piece.nbytes);
+        memcpy(bytes + nbytes, tr_reply, piece.nbytes);
+        nbytes += piece.nbytes;
+    } while (piece.nbytes == TR_JOB_PIECE_NBYTES);
+    return bytes;
+}
+
+static char *take_string(char **cursor)
+{
+    char *string = *cursor;
+    *cursor += strlen(string) + 1;
+    return string;
+}
+
+static char **take_strings(char **cursor, size_t count)
+{
+    char **strings = resize(NULL, (count + 1) * sizeof *strings);
+    for (size_t i = 0; i < count; i++)
+        strings[i] = take_string(cursor);
+    strings[count] = NULL;
+    return strings;
+}
+
+void tr_job_fetch(struct tr_guest_job *job)
+{
+    char *cursor = fetch_bytes();
+    memcpy(&job->header, cursor, sizeof job->header);
+    cursor += sizeof job->header;
+    job->path = take_string(&cursor);
+    job->args = take_strings(&cursor, job->header.nargs);
+    job->variables = take_strings(&cursor, job->header.nvariables);
+}

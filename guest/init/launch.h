@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Starts the program, in a process that inherits init's standard descriptors. */
+#ifndef TR_INIT_LAUNCH_H
+#define TR_INIT_LAUNCH_H
+
+#include "job.h"
+
+void tr_launch_prepare(void);
+/* The process is TR_GUEST_PID. It cannot reach execve until its file requests are served. */
+void tr_launch(const struct tr_guest_job *job);
+/* Once it has ended: execve's error, or 0. Ends the run if it failed before that. */
+int tr_launch_error(void);
+
+#endif

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The guest's process 1. It readies the machine, is saved, and in each run serves one program. */
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "channel.h"
+#include "demand.h"
+#include "events.h"
+#include "job.h"
+#include "launch.h"
+#include "streams.h"
+#include "system.h"
+#include "watch.h"
+
+/* The kernel finishes booting in the background, which no run should have to repeat. */
+#define SETTLING_SECONDS 3
+
+static bool target_ended, children_remain = true;
+static int target_status;
+
+static void relay_file_request(struct tr_source *device)
+{
+    struct tr_guest_time stamp;
+    ssize_t nbytes = read(device->fd, tr_request + sizeof stamp, TR_FS_MAX_MESSAGE_NBYTES);
+    if (nbytes < 0 && (errno == EAGAIN || errno == ENOENT))
+        return;
+    tr_must(nbytes, "read a file request");
+
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    stamp = (struct tr_guest_time){ now.tv_sec, now.tv_nsec };
+    memcpy(tr_request, &stamp, sizeof stamp);
+    struct tr_answer answer = tr_channel_call(TR_OP_FILES, 0, tr_request, sizeof stamp + nbytes);
+    /* ENOENT: the task that asked was killed meanwhile. */
+    if (answer.nbytes && write(device->fd, tr_reply, answer.nbytes) < 0 && errno != ENOENT)
+        tr_channel_abort("answer a file request");
+}
+
+static void reap_children(void)
+{
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+        if (pid == TR_GUEST_PID && !target_ended) {
+            target_ended = true;
+            target_status = status;
+        }
+    }
+    children_remain = pid == 0;
+}
+
+static void take_signal(struct tr_source *signals)
+{
+    struct signalfd_siginfo info;
+    tr_must(read(signals->fd, &info, sizeof info), "read a signal");
+    if (info.ssi_signo == SIGIO)
+        tr_streams_start_input();
+    else
+        reap_children();
+}
+
+static int open_signals(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    sigaddset(&set, SIGIO);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    return tr_must(signalfd(-1, &set, SFD_CLOEXEC), "receive signals");
+}
+
+static void prepare(void)
+{
+    static struct tr_source files = { .handle = relay_file_request };
+    static struct tr_source signals = { .handle = take_signal };
+    tr_channel_open();
+    files.fd = tr_system_prepare();
+    signals.fd = open_signals();
+    tr_events_open();
+    tr_events_add(&files, EPOLLIN);
+    tr_events_add(&signals, EPOLLIN);
+    tr_streams_open();
+    tr_demand_prepare();
+    tr_launch_prepare();
+    tr_watch_open();
+    tr_must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 99 }),
+            "raise init's priority");
+    sleep(SETTLING_SECONDS);
+}
+
+/* A dying process queues the writes of its shared mappings, so an empty queue means all is out. */
+static void wind_down(void)
+{
+    if (children_remain)
+        kill(-1, SIGKILL);
+    while (tr_events_handle(children_remain))
+        continue;
+}
+
+static void finish(void)
+{
+    struct tr_guest_report *report = (struct tr_guest_report *)tr_request;
+    bool left_processes = children_remain;
+    wind_down();
+    *report = (struct tr_guest_report){ .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR),
+                                        .exec_errno = tr_launch_error(),
+                                        .oom_kills = tr_system_oom_kills(),
+                                        .left_processes = left_processes };
+    tr_channel_call(TR_OP_REPORT, 0, report, sizeof *report);
+    tr_channel_call(TR_OP_EXIT, target_status, tr_request, 0);
+}
+
+int main(void)
+{
+    prepare();
+    tr_channel_call(TR_OP_SNAPSHOT, 0, tr_request, 0);
+
+    static struct tr_guest_job job;
+    tr_watch_announce();
+    tr_job_fetch(&job);
+    tr_system_start(job.header.seed);
+    tr_launch(&job);
+    while (!target_ended)
+        tr_events_handle(true);
+    finish();
+    return 0;
+}

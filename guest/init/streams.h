@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The program's standard input, output and error: pipes between it and trrecord. */
+#ifndef TR_INIT_STREAMS_H
+#define TR_INIT_STREAMS_H
+
+/* Puts the program's ends on init's descriptors 0 to 2. A read of the input raises SIGIO. */
+void tr_streams_open(void);
+/* From now on, gives the input pipe another block whenever it is empty. */
+void tr_streams_start_input(void);
+
+#endif

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "system.h"
+
+#include <fcntl.h>
+#include <linux/random.h>
+#include <net/if.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "channel.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static const struct {
+    const char *type, *path, *options;
+} mounts[] = {
+    { "proc", "/proc", "" },
+    { "sysfs", "/sys", "" },
+    { "devtmpfs", "/dev", "" },
+    { "tmpfs", "/dev/shm", "mode=1777" },
+    { "devpts", "/dev/pts", "ptmxmode=666" },
+};
+
+static const struct {
+    const char *path, *target;
+} links[] = {
+    { "/dev/fd", "/proc/self/fd" },
+    { "/dev/stdin", "/proc/self/fd/0" },
+    { "/dev/stdout", "/proc/self/fd/1" },
+    { "/dev/stderr", "/proc/self/fd/2" },
+};
+
+static const struct {
+    const char *path, *value;
+} tunables[] = {
+    { "/proc/sys/kernel/hostname", "trfilter" },
+    { "/proc/sys/kernel/sched_rt_runtime_us", "-1" },
+    /* The channel's buffers stay where they are. */
+    { "/proc/sys/vm/compact_unevictable_allowed", "0" },
+    /* A program that wants too much is killed and reported, not quietly handed NULL. */
+    { "/proc/sys/vm/overcommit_memory", "1" },
+    { "/proc/sys/vm/oom_dump_tasks", "0" },
+    { "/proc/sys/debug/exception-trace", "0" },
+    /* Periodic work would make a long sleep slow. */
+    { "/proc/sys/kernel/hung_task_timeout_secs", "0" },
+    { "/proc/sys/vm/compaction_proactiveness", "0" },
+    { "/proc/sys/vm/dirty_writeback_centisecs", "0" },
+    { "/proc/sys/vm/stat_interval", "86400" },
+    { "/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs", "86400000" },
+};
+
+static void make_file_systems(void)
+{
+    for (size_t i = 0; i < COUNT(mounts); i++) {
+        mkdir(mounts[i].path, 0755);
+        tr_must(mount(mounts[i].type, mounts[i].path, mounts[i].type, 0, mounts[i].options),
+                "mount the kernel's file systems");
+    }
+    for (size_t i = 0; i < COUNT(links); i++)
+        tr_must(symlink(links[i].target, links[i].path), "make the links in /dev");
+    tr_must(mkdir(TR_GUEST_HOME, 0700), "make the home directory");
+}
+
+/* A kernel built without a feature lacks its tunable, and needs none. */
+static void tune_kernel(void)
+{
+    for (size_t i = 0; i < COUNT(tunables); i++) {
+        int fd = open(tunables[i].path, O_WRONLY);
+        if (fd < 0)
+            continue;
+        tr_must(write(fd, tunables[i].value, strlen(tunables[i].value)), "tune the kernel");
+        close(fd);
+    }
+}
+
+static void start_loopback(void)
+{
+    struct ifreq interface = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
+    int fd = tr_must(socket(AF_INET, SOCK_DGRAM, 0), "make a socket");
+    tr_must(ioctl(fd, SIOCSIFFLAGS, &interface), "start the loopback interface");
+    close(fd);
+}
+
+/* The module is empty when FUSE is built in. */
+static void load_fuse(void)
+{
+    int fd = tr_must(open("/fuse.ko", O_RDONLY), "open fuse.ko");
+    if (lseek(fd, 0, SEEK_END) > 0)
+        tr_must(syscall(SYS_finit_module, fd, "", 0), "load fuse.ko");
+    close(fd);
+}
+
+/* Mounting only queues the first request, so it can be done before there is a server. */
+static int mount_host_files(void)
+{
+    int fd = tr_must(open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC), "open /dev/fuse");
+    char options[128];
+    snprintf(options, sizeof options,
+             "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other,max_read=%d", fd,
+             TR_FS_MAX_DATA_NBYTES);
+    mkdir(TR_HOST_MOUNT, 0755);
+    tr_must(mount("host", TR_HOST_MOUNT, "fuse", MS_NODEV | MS_NOSUID | MS_NOATIME, options),
+            "mount the host's files");
+    return fd;
+}
+
+/* The program's streams will take these numbers. */
+static void reserve_standard_descriptors(void)
+{
+    int null = tr_must(open("/dev/null", O_RDWR), "open /dev/null");
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2(null, fd);
+    if (null > STDERR_FILENO)
+        close(null);
+}
+
+int tr_system_prepare(void)
+{
+    umask(022);
+    make_file_systems();
+    reserve_standard_descriptors();
+    tune_kernel();
+    start_loopback();
+    load_fuse();
+    return mount_host_files();
+}
+
+static void reseed(uint64_t seed)
+{
+    struct {
+        int nbits, nbytes;
+        uint64_t seed;
+    } entropy = { 8 * sizeof seed, sizeof seed, seed };
+    int fd = tr_must(open("/dev/urandom", O_WRONLY), "open /dev/urandom");
+    tr_must(ioctl(fd, RNDADDENTROPY, &entropy), "seed the random generator");
+    tr_must(ioctl(fd, RNDRESEEDCRNG), "restart the random generator");
+    close(fd);
+}
+
+void tr_system_start(uint64_t seed)
+{
+    reseed(seed);
+    tr_must(clock_settime(CLOCK_REALTIME, &(struct timespec){ .tv_sec = TR_GUEST_START_TIME }),
+            "set the clock");
+}
+
+unsigned tr_system_oom_kills(void)
+{
+    static const char key[] = "\noom_kill ";
+    static char text[16384];
+    int fd = tr_must(open("/proc/vmstat", O_RDONLY), "open /proc/vmstat");
+    size_t length = 0;
+    for (ssize_t got; (got = read(fd, text + length, sizeof text - 1 - length)) > 0;)
+        length += got;
+    close(fd);
+    text[length] = '\0';
+    const char *line = strstr(text, key);
+    return line ? strtoul(line + strlen(key), NULL, 10) : 0;
+}

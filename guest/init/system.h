@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The guest's operating system, as the program will find it. */
+#ifndef TR_INIT_SYSTEM_H
+#define TR_INIT_SYSTEM_H
+
+#include <stdint.h>
+
+/* Where the host's files are mounted. Init's first thread serves them, so it must not go there. */
+#define TR_HOST_MOUNT "/host"
+
+/* Does all that is the same for every run. Returns the FUSE device of the host's files. */
+int tr_system_prepare(void);
+/* Sets the clock and the random generator for one run. */
+void tr_system_start(uint64_t seed);
+unsigned tr_system_oom_kills(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Whether a system call that another task is about to make would wait for the input pipe. */
+#ifndef TR_INIT_WAITS_H
+#define TR_INIT_WAITS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Takes init's standard input to be the pipe. */
+void tr_waits_prepare(void);
+
+typedef bool tr_wait_test(pid_t task, const __u64 *args);
+tr_wait_test tr_waits_in_poll, tr_waits_in_select, tr_waits_in_old_select;
+/* For calls whose first argument is the pipe, or an epoll set that holds it. */
+tr_wait_test tr_waits_on_descriptor;
+
+#endif

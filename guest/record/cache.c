@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "interrupt.h"
+#include "snapshot.h"
+
+/* Pruning touches no other names, whatever directory the cache is pointed at. */
+#define ENTRY_FORMAT "snapshot-%.32s"
+#define ENTRY_PATTERN "^snapshot-[0-9a-f]{32}(\\.lock|\\.new-\\w{6})?$"
+
+#define DAY_SECONDS (24 * 60 * 60)
+#define KEEP_DAYS 14
+
+static const struct tr_finish ready = { .stop = TR_STOP_SNAPSHOT };
+
+static char *cache_dir(void)
+{
+    const char *chosen = g_getenv("TRFILTER_CACHE");
+    return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
+                             : g_build_filename(g_get_user_cache_dir(), "trfilter", NULL);
+}
+
+/* A directory's time is that of its last use. What a killed run left half-made goes sooner. */
+static void prune(const char *dir)
+{
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(dir, name, NULL);
+        time_t lifetime = strchr(name, '.') ? DAY_SECONDS : KEEP_DAYS * DAY_SECONDS;
+        struct stat info;
+        if (g_regex_match_simple(ENTRY_PATTERN, name, G_REGEX_RAW, 0) && lstat(path, &info) == 0 &&
+            time(NULL) - info.st_mtime > lifetime)
+            tr_snapshot_remove(path);
+    }
+}
+
+/* The lock only spares a second boot. Where locks do not work, the rename keeps things right. */
+static int lock_entry(const char *entry)
+{
+    g_autofree char *path = g_strconcat(entry, ".lock", NULL);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    while (fd >= 0 && flock(fd, LOCK_EX) != 0 && errno == EINTR && !tr_interrupted())
+        continue;
+    return fd;
+}
+
+static struct tr_finish make_temporary(const struct tr_machine *machine, const char *prefix,
+                                       int mode, struct tr_snapshot *snapshot)
+{
+    struct tr_finish finish = { .stop = TR_STOP_FAILED };
+    g_autofree char *dir = g_strconcat(prefix, ".new-XXXXXX", NULL);
+    if (tr_interrupted() || !g_mkdtemp_full(dir, mode)) {
+        g_snprintf(finish.outcome.text, sizeof finish.outcome.text,
+                   "no place for a snapshot (%s); set TRFILTER_CACHE to a writable directory",
+                   g_strerror(errno));
+        return finish;
+    }
+    *snapshot = (struct tr_snapshot){ g_steal_pointer(&dir), .is_temporary = true };
+    return tr_snapshot_make(machine, snapshot->dir);
+}
+
+static bool use_entry(const char *entry, struct tr_snapshot *snapshot)
+{
+    utimensat(AT_FDCWD, entry, NULL, 0);
+    if (!tr_snapshot_is_whole(entry))
+        return false;
+    tr_cache_release(snapshot);
+    snapshot->dir = g_strdup(entry);
+    return true;
+}
+
+/* If this fails, the snapshot serves one run from where it is. */
+static void publish(const char *entry, struct tr_snapshot *snapshot)
+{
+    if (use_entry(entry, snapshot))
+        return;
+    tr_snapshot_remove(entry);
+    rename(snapshot->dir, entry);
+    use_entry(entry, snapshot);
+}
+
+static struct tr_finish fill_entry(const struct tr_machine *machine, const char *entry,
+                                   struct tr_snapshot *snapshot)
+{
+    int lock = lock_entry(entry);
+    struct tr_finish finish = ready;
+    if (!use_entry(entry, snapshot)) {
+        finish = make_temporary(machine, entry, 0777, snapshot);
+        if (finish.stop == TR_STOP_SNAPSHOT)
+            publish(entry, snapshot);
+    }
+    if (lock >= 0)
+        close(lock);
+    return finish;
+}
+
+struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapshot *snapshot)
+{
+    *snapshot = (struct tr_snapshot){ 0 };
+    g_autofree char *dir = cache_dir(), *hash = tr_machine_hash(machine);
+    g_autofree char *entry = g_strdup_printf("%s/" ENTRY_FORMAT, dir, hash);
+    if (use_entry(entry, snapshot))
+        return ready;
+
+    g_mkdir_with_parents(dir, 0777);
+    prune(dir);
+    struct tr_finish finish = fill_entry(machine, entry, snapshot);
+    if (finish.stop != TR_STOP_FAILED)
+        return finish;
+    /* The cache may be read-only or full. */
+    tr_cache_release(snapshot);
+    g_autofree char *elsewhere = g_build_filename(g_get_tmp_dir(), "trfilter-snapshot", NULL);
+    return make_temporary(machine, elsewhere, 0700, snapshot);
+}
+
+void tr_cache_release(struct tr_snapshot *snapshot)
+{
+    if (snapshot->is_temporary)
+        tr_snapshot_remove(snapshot->dir);
+    g_free(snapshot->dir);
+    *snapshot = (struct tr_snapshot){ 0 };
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "job.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "guest/fs/layout.h"
+#include "guest/relay.h"
+#include "program.h"
+#include "status.h"
+
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static const char *const fixed_variables[] = {
+    "PATH=" DEFAULT_PATH, "HOME=" TR_GUEST_HOME, "PWD=" TR_GUEST_CWD, "TZ=UTC",
+    /* File times are fixed, so a cache that Python wrote would go stale unseen. */
+    "PYTHONDONTWRITEBYTECODE=1", NULL
+};
+
+static char **make_environment(const GPtrArray *additions)
+{
+    char **variables = g_strdupv((char **)fixed_variables);
+    for (guint i = 0; i < additions->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(additions->pdata[i], "=", 2);
+        const char *value = parts[1] ? parts[1] : g_getenv(parts[0]);
+        if (value)
+            variables = g_environ_setenv(variables, parts[0], value, TRUE);
+        else
+            tr_say("warning: --env %s: the host has no such variable", parts[0]);
+    }
+    return variables;
+}
+
+/* A link to a program is not that program: a virtualenv's python goes by where the link is. */
+static bool is_same_entry(const char *one_path, const char *other_path)
+{
+    struct stat one, other;
+    return lstat(one_path, &one) == 0 && lstat(other_path, &other) == 0 &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+/*
+ * Sets the path and returns argv[0]. Where the guest's PATH leads to the same file, its spelling
+ * is used, so that the order of the host's PATH leaves no mark on the trace.
+ */
+static const char *locate(struct tr_job *job, const char *name)
+{
+    const char *host_path = g_getenv("PATH");
+    job->path = tr_program_find(name, host_path ? host_path : DEFAULT_PATH);
+    g_autofree char *in_guest = tr_program_find(name, g_environ_getenv(job->variables, "PATH"));
+    if (!job->path || !in_guest || !is_same_entry(job->path, in_guest))
+        return job->path;
+    g_free(job->path);
+    job->path = g_steal_pointer(&in_guest);
+    return name;
+}
+
+static int say_not_found(const char *name)
+{
+    if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
+        tr_say("%s: command not found; for the file in this directory, write ./%s", name, name);
+    else
+        tr_say("%s: command not found", name);
+    return TR_STATUS_NOT_FOUND;
+}
+
+/* Files of /proc and /sys claim to be regular, but with sizes that are not true and no blocks. */
+static int64_t input_offset(void)
+{
+    struct stat info;
+    char byte;
+    if (fstat(STDIN_FILENO, &info) != 0 || !S_ISREG(info.st_mode) ||
+        pread(STDIN_FILENO, &byte, 1, info.st_size) != 0 ||
+        (info.st_size && pread(STDIN_FILENO, &byte, 1, info.st_size - 1) != 1))
+        return TR_INPUT_IS_PIPE;
+    return lseek(STDIN_FILENO, 0, SEEK_CUR);
+}
+
+static void append_string(GByteArray *bytes, const char *string)
+{
+    g_byte_array_append(bytes, (const guint8 *)string, strlen(string) + 1);
+}
+
+static void serialize(struct tr_job *job, const struct tr_options *options, const char *first_arg)
+{
+    struct tr_job_header header = { .seed = options->seed,
+                                    .stack_nbytes = options->stack_nbytes,
+                                    .input_offset = job->input_offset,
+                                    .nargs = g_strv_length(options->command),
+                                    .nvariables = g_strv_length(job->variables) };
+    g_byte_array_append(job->bytes, (const guint8 *)&header, sizeof header);
+    append_string(job->bytes, job->path);
+    append_string(job->bytes, first_arg);
+    for (char **arg = options->command + 1; *arg; arg++)
+        append_string(job->bytes, *arg);
+    for (char **variable = job->variables; *variable; variable++)
+        append_string(job->bytes, *variable);
+}
+
+int tr_job_make(struct tr_job *job, const struct tr_options *options)
+{
+    *job = (struct tr_job){ .variables = make_environment(options->variables),
+                            .input_offset = input_offset(),
+                            .bytes = g_byte_array_new() };
+    const char *first_arg = locate(job, options->command[0]);
+    if (!job->path)
+        return say_not_found(options->command[0]);
+    serialize(job, options, first_arg);
+    return tr_program_check(job->path);
+}
+
+void tr_job_clear(struct tr_job *job)
+{
+    g_free(job->path);
+    g_strfreev(job->variables);
+    g_byte_array_unref(job->bytes);
+}

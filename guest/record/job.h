@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the guest is to run: the program, its arguments, its environment and its input. */
+#ifndef TR_RECORD_JOB_H
+#define TR_RECORD_JOB_H
+
+#include "options.h"
+
+struct tr_job {
+    char *path;           /* the same on the host and in the guest */
+    char **variables;     /* the guest's whole environment */
+    int64_t input_offset; /* as in struct tr_job_header */
+    GByteArray *bytes;    /* for TR_OP_JOB */
+};
+
+/* Returns 0, or says why it cannot run and returns an exit status. `job` must then be cleared. */
+int tr_job_make(struct tr_job *job, const struct tr_options *options);
+void tr_job_clear(struct tr_job *job);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "machine.h"
+
+#include "guest/fs/layout.h"
+
+#define INSTRUCTIONS_PER_MILLISECOND 1000000
+
+const char tr_kernel_options[] =
+    /* The module reads the console, for the cause of a panic. */
+    "earlyprintk=serial,0x3f8,keep console=null loglevel=1 oops=panic "
+    /* The same addresses in every run. */
+    "nokaslr norandmaps randomize_kstack_offset=off "
+    /* The clock's rate is known. */
+    "tsc_early_khz=" G_STRINGIFY(
+        INSTRUCTIONS_PER_MILLISECOND) " tsc=reliable no_timer_check "
+                                      /* Bochs hangs or fails with these. Without ERMS the kernel
+                                         copies by words, not bytes. */
+                                      "no5lvl clearcpuid=fsrm,erms,aperfmperf,amx_tile idle=halt "
+                                      /* Work that would only cost time. */
+                                      "mitigations=off init_on_alloc=0 nowatchdog audit=0 "
+                                      "lsm=landlock cryptomgr.notests "
+                                      "noautogroup psi=0 mce=off 8250.nr_uarts=0 i8042.nokbd "
+                                      "i8042.noaux";
+
+char *tr_machine_bochsrc(const struct tr_machine *machine)
+{
+    unsigned megabytes = machine->memory_nbytes >> 20;
+    return g_strdup_printf("display_library: nogui\n"
+                           "plugin_ctrl: serial=0, parallel=0, speaker=0\n"
+                           "cpu: model=%s, ips=%d, reset_on_triple_fault=0, ignore_bad_msrs=1\n"
+                           "memory: guest=%u, host=%u, block_size=%u\n"
+                           "clock: sync=none, time0=%d\n"
+                           "vga: realtime=0, update_freq=1\n"
+                           "romimage: file=" TR_FD_PATH ", options=fastboot\n"
+                           "vgaromimage: file=" TR_FD_PATH "\n"
+                           "floppya: 1_44=" TR_FD_PATH ", status=inserted, write_protected=1\n"
+                           "boot: floppy\n"
+                           "ata0: enabled=0\n"
+                           "ata1: enabled=0\n"
+                           "panic: action=fatal\n"
+                           "trfilter: channel=%d\n",
+                           machine->cpu->bochs_name, INSTRUCTIONS_PER_MILLISECOND * 1000, megabytes,
+                           megabytes, TR_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, TR_FD_BIOS,
+                           TR_FD_VGABIOS, TR_FD_BOOT_SECTOR, TR_FD_CHANNEL);
+}
+
+char *tr_machine_hash(const struct tr_machine *machine)
+{
+    g_autofree char *bochsrc = tr_machine_bochsrc(machine);
+    g_autofree char *all = g_strjoin("\n", machine->parts->bochs_id, machine->parts->guest_id,
+                                     tr_kernel_options, bochsrc, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+}

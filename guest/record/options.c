@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "common/number.h"
+#include "common/range.h"
+#include "common/text.h"
+#include "machine.h"
+
+#define MIB (UINT64_C(1) << 20)
+#define MAX_TIMEOUT_SECONDS 1e9
+
+/* Each setter returns NULL, what is wrong with the value, or this once it has printed an answer. */
+static const char answered[] = "";
+
+static const char *set_output(struct tr_options *options, const char *value)
+{
+    options->output_path = value;
+    if (g_str_equal(value, "-"))
+        return "standard output is the program's; name a file";
+    return *value ? NULL : "expected a file's name";
+}
+
+static const char *add_range(struct tr_options *options, const char *value)
+{
+    struct tr_range range;
+    g_ptr_array_add(options->ranges, (char *)value);
+    return tr_range_parse(value, &range);
+}
+
+static const char *set_children(struct tr_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->children = true;
+    return NULL;
+}
+
+static const char *set_cpu(struct tr_options *options, const char *value)
+{
+    if (g_ascii_strcasecmp(value, "list") == 0 || g_ascii_strcasecmp(value, "help") == 0) {
+        tr_cpu_print_list();
+        return answered;
+    }
+    options->cpu = tr_cpu_find(value);
+    return options->cpu ? NULL : "no such model; --cpu list names them";
+}
+
+static const char *set_memory(struct tr_options *options, const char *value)
+{
+    uint64_t nbytes;
+    if (!tr_parse_size(value, &nbytes) || nbytes < 128 * MIB || nbytes > 65536 * MIB)
+        return "expected a size from 128M to 64G";
+    uint64_t nblocks = (nbytes + TR_MEMORY_BLOCK_NBYTES - 1) / TR_MEMORY_BLOCK_NBYTES;
+    options->memory_nbytes = nblocks * TR_MEMORY_BLOCK_NBYTES;
+    return NULL;
+}
+
+static const char *set_stack(struct tr_options *options, const char *value)
+{
+    if (g_ascii_strcasecmp(value, "unlimited") == 0)
+        options->stack_nbytes = UINT64_MAX;
+    else if (!tr_parse_size(value, &options->stack_nbytes) || options->stack_nbytes < MIB / 16)
+        return "expected a size of 64K or more, such as 256M, or unlimited";
+    return NULL;
+}
+
+static const char *add_variable(struct tr_options *options, const char *value)
+{
+    g_ptr_array_add(options->variables, (char *)value);
+    return *value && *value != '=' ? NULL : "expected NAME or NAME=VALUE";
+}
+
+static const char *add_writable(struct tr_options *options, const char *value)
+{
+    g_ptr_array_add(options->writable_dirs, (char *)value);
+    return g_file_test(value, G_FILE_TEST_IS_DIR) ? NULL : "no such directory";
+}
+
+static const char *set_seed(struct tr_options *options, const char *value)
+{
+    return tr_parse_count(value, &options->seed) ? NULL : "expected a whole number below 2^64";
+}
+
+static double seconds_in(const char *unit)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {
+        { "", 1 }, { "s", 1 }, { "ms", 1e-3 }, { "m", 60 }, { "min", 60 }, { "h", 3600 }
+    };
+    g_autofree char *name = g_strstrip(g_ascii_strdown(unit, -1));
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_str_equal(name, units[i].name))
+            return units[i].seconds;
+    return 0;
+}
+
+static const char *set_timeout(struct tr_options *options, const char *value)
+{
+    char *unit;
+    double number = g_ascii_strtod(value, &unit), seconds = number * seconds_in(unit);
+    options->timeout_seconds = MIN(seconds, MAX_TIMEOUT_SECONDS);
+    return seconds > 0 ? NULL : "expected a time above zero, such as 30, 0.5 or 10m";
+}
+
+static const char *set_max_instructions(struct tr_options *options, const char *value)
+{
+    bool valid = tr_parse_count(value, &options->max_instructions) && options->max_instructions;
+    return valid ? NULL : "expected a count above zero, such as 1000000, 1e9 or 100M";
+}
+
+static const char *print_version(G_GNUC_UNUSED struct tr_options *options,
+                                 G_GNUC_UNUSED const char *value)
+{
+    puts("trrecord " TR_VERSION);
+    return answered;
+}
+
+static const char *print_help(struct tr_options *options, const char *value);
+
+static const struct known_option {
+    char letter;
+    const char *name, *value_name, *summary;
+    const char *(*set)(struct tr_options *options, const char *value);
+} known_options[] = {
+    { 'o', "output", "FILE", "the trace (default: trace.gz)", set_output },
+    { 0, "range", "WHAT", "log text (default), all, a library or 0xLO-0xHI", add_range },
+    { 0, "children", NULL, "also log the processes that it starts", set_children },
+    { 0, "cpu", "MODEL", "the processor (default: tigerlake); see --cpu list", set_cpu },
+    { 0, "memory", "SIZE", "the guest's memory (default: 2G)", set_memory },
+    { 0, "stack", "SIZE", "the stack limit (default: 8M)", set_stack },
+    { 0, "env", "NAME[=VALUE]", "set a variable, or pass on the host's", add_variable },
+    { 0, "writable", "DIR", "changes under DIR reach the host too", add_writable },
+    { 0, "seed", "N", "seed all of the guest's randomness (default: 0)", set_seed },
+    { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
+    { 0, "max-instructions", "N", "stop after this many instructions", set_max_instructions },
+    { 'h', "help", NULL, "show this help", print_help },
+    { 0, "version", NULL, "show the version", print_version },
+};
+#define NOPTIONS G_N_ELEMENTS(known_options)
+
+static const char *print_help(G_GNUC_UNUSED struct tr_options *options,
+                              G_GNUC_UNUSED const char *value)
+{
+    puts("Usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]\n"
+         "Runs PROGRAM in a Linux guest under Bochs, and writes a trace for trfilter.\n");
+    for (const struct known_option *known = known_options; known < known_options + NOPTIONS;
+         known++) {
+        g_autofree char *usage = g_strjoin(" ", known->name, known->value_name, NULL);
+        if (known->letter)
+            printf("  -%c, --%-19s %s\n", known->letter, usage, known->summary);
+        else
+            printf("      --%-19s %s\n", usage, known->summary);
+    }
+    puts("\n--range, --env and --writable may be repeated.\n"
+         "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
+         "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.");
+    return answered;
+}
+
+/* What getopt_long returns for the option. */
+static int code_of(size_t index)
+{
+    return known_options[index].letter ? known_options[index].letter : 256 + (int)index;
+}
+
+static void describe_to_getopt(struct option *long_options, GString *letters)
+{
+    for (size_t i = 0; i < NOPTIONS; i++) {
+        const struct known_option *known = &known_options[i];
+        long_options[i] = (struct option){ known->name, !!known->value_name, NULL, code_of(i) };
+        if (known->letter)
+            g_string_append_printf(letters, "%c%s", known->letter, known->value_name ? ":" : "");
+    }
+}
+
+static enum tr_parsed take_option(struct tr_options *options, int code, const char *word)
+{
+    for (size_t i = 0; i < NOPTIONS; i++) {
+        if (code != code_of(i))
+            continue;
+        const char *problem = known_options[i].set(options, optarg);
+        if (!problem || problem == answered)
+            return problem ? TR_PARSED_ANSWERED : TR_PARSED_RUN;
+        tr_say("--%s '%s': %s", known_options[i].name, optarg, problem);
+        return TR_PARSED_WRONG;
+    }
+    tr_say("%s: %s; see trrecord --help", word, code == ':' ? "needs a value" : "no such option");
+    return TR_PARSED_WRONG;
+}
+
+static void set_defaults(struct tr_options *options)
+{
+    *options = (struct tr_options){ .cpu = tr_cpu_default(),
+                                    .memory_nbytes = 2048 * MIB,
+                                    .stack_nbytes = 8 * MIB,
+                                    .variables = g_ptr_array_new(),
+                                    .writable_dirs = g_ptr_array_new(),
+                                    .output_path = "trace.gz",
+                                    .ranges = g_ptr_array_new() };
+}
+
+enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **argv)
+{
+    struct option long_options[NOPTIONS + 1] = { 0 };
+    g_autoptr(GString) letters = g_string_new("+:"); /* stop at PROGRAM; print nothing */
+    describe_to_getopt(long_options, letters);
+    set_defaults(options);
+
+    for (;;) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, letters->str, long_options, NULL);
+        if (code == -1)
+            break;
+        enum tr_parsed parsed = take_option(options, code, word);
+        if (parsed != TR_PARSED_RUN)
+            return parsed;
+    }
+    g_ptr_array_add(options->writable_dirs, NULL);
+    options->command = argv + optind;
+    if (optind < argc)
+        return TR_PARSED_RUN;
+    tr_say("no program given; usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]");
+    return TR_PARSED_WRONG;
+}
+
+void tr_options_clear(struct tr_options *options)
+{
+    g_ptr_array_unref(options->variables);
+    g_ptr_array_unref(options->writable_dirs);
+    g_ptr_array_unref(options->ranges);
+}

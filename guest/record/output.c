@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "interrupt.h"
+
+static bool refuse(const struct tr_output *output, const char *reason)
+{
+    if (!tr_interrupted())
+        tr_say("cannot write %s: %s", output->name, reason);
+    return false;
+}
+
+/* The file itself need not exist. */
+static char *resolve(const char *name)
+{
+    char *path = realpath(name, NULL);
+    if (path || errno != ENOENT)
+        return path;
+    g_autofree char *dir = g_path_get_dirname(name), *base = g_path_get_basename(name);
+    g_autofree char *real_dir = realpath(dir, NULL);
+    if (!real_dir)
+        return NULL;
+    g_autofree char *target = g_file_read_link(name, NULL);
+    if (!target)
+        return g_build_filename(real_dir, base, NULL);
+    g_autofree char *next = g_build_filename(*target == '/' ? "/" : real_dir, target, NULL);
+    return resolve(next);
+}
+
+static bool open_partial(struct tr_output *output)
+{
+    output->path = resolve(output->name);
+    if (!output->path)
+        return refuse(output, g_strerror(errno));
+    g_autofree char *dir = g_path_get_dirname(output->path);
+    g_autofree char *base = g_path_get_basename(output->path);
+    g_autofree char *pattern = g_strdup_printf("%s/%.200s.partial-XXXXXX", dir, base);
+    output->fd = g_mkstemp_full(pattern, O_RDWR | O_CLOEXEC, 0666);
+    if (output->fd < 0)
+        return refuse(output, g_strerror(errno));
+    output->partial_path = g_steal_pointer(&pattern);
+    return true;
+}
+
+static bool is_same_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool open_replacement(struct tr_output *output, const struct stat *old, const char *program)
+{
+    struct stat other;
+    if (stat(program, &other) == 0 && is_same_file(old, &other))
+        return refuse(output, "it is the program");
+    if (fstat(STDIN_FILENO, &other) == 0 && is_same_file(old, &other))
+        return refuse(output, "it is the standard input");
+    if (access(output->name, W_OK) != 0)
+        return refuse(output, g_strerror(errno));
+    if (!open_partial(output))
+        return false;
+    fchmod(output->fd, old->st_mode & 0666);
+    return true;
+}
+
+bool tr_output_open(struct tr_output *output, const char *name, const char *program_path)
+{
+    *output = (struct tr_output){ .name = name, .fd = -1 };
+    struct stat old;
+    if (stat(name, &old) != 0)
+        return open_partial(output);
+    if (S_ISREG(old.st_mode))
+        return open_replacement(output, &old, program_path);
+    output->fd = open(name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return output->fd >= 0 || refuse(output, g_strerror(errno));
+}
+
+bool tr_output_keep(struct tr_output *output)
+{
+    int fd = output->fd;
+    output->fd = -1;
+    if (close(fd) != 0 || (output->partial_path && rename(output->partial_path, output->path))) {
+        tr_say("cannot write %s: %s", output->name, g_strerror(errno));
+        return false;
+    }
+    g_clear_pointer(&output->partial_path, g_free);
+    return true;
+}
+
+void tr_output_clear(struct tr_output *output)
+{
+    if (output->fd >= 0)
+        close(output->fd);
+    if (output->partial_path)
+        unlink(output->partial_path);
+    g_free(output->partial_path);
+    g_free(output->path);
+}

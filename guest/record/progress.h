@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A line on the terminal that shows long work going on, and gives way to all other output. */
+#ifndef TR_RECORD_PROGRESS_H
+#define TR_RECORD_PROGRESS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void tr_progress_booting(void);
+void tr_progress_running(uint64_t instructions);
+/* Call before the program writes these bytes to `fd`. */
+void tr_progress_make_way(int fd, const char *bytes, size_t nbytes);
+void tr_progress_erase(void);
+
+#endif

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "session.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "interrupt.h"
+#include "progress.h"
+#include "streams.h"
+
+/* Room at the end of the list of facts, for those that follow the inputs. */
+#define LAST_FACTS_NBYTES 65536
+
+void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs)
+{
+    *session = (struct tr_session){ .job = job,
+                                    .fs = fs,
+                                    .report.input_offset = TR_INPUT_IS_PIPE,
+                                    .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
+}
+
+void tr_session_clear(struct tr_session *session)
+{
+    g_free(session->stream_error);
+    g_clear_pointer(&session->piped_input, g_checksum_free);
+    g_string_free(session->scratch, TRUE);
+}
+
+static void give_job(struct tr_session *session, uint32_t offset, struct tr_reply *reply)
+{
+    const GByteArray *bytes = session->job->bytes;
+    offset = MIN(offset, bytes->len);
+    reply->data = bytes->data + offset;
+    reply->nbytes = MIN(bytes->len - offset, TR_JOB_PIECE_NBYTES);
+}
+
+static void serve_files(struct tr_session *session, const struct tr_request *request,
+                        struct tr_reply *reply)
+{
+    struct tr_guest_time now;
+    if (request->nbytes < sizeof now)
+        return;
+    memcpy(&now, request->data, sizeof now);
+    reply->data = g_string_set_size(session->scratch, TR_FS_MAX_MESSAGE_NBYTES)->str;
+    reply->nbytes = tr_fs_serve(session->fs, (struct timespec){ now.seconds, now.nanoseconds },
+                                request->data + sizeof now, request->nbytes - sizeof now,
+                                session->scratch->str);
+}
+
+static bool stop_for_stream(struct tr_session *session, const char *what)
+{
+    if (!tr_interrupted() && !session->stream_error)
+        session->stream_error = g_strdup_printf("cannot %s: %s", what, g_strerror(errno));
+    return false;
+}
+
+static bool give_input(struct tr_session *session, struct tr_reply *reply)
+{
+    char *block = g_string_set_size(session->scratch, TR_INPUT_BLOCK_NBYTES)->str;
+    ssize_t nbytes = tr_streams_read(block, TR_INPUT_BLOCK_NBYTES);
+    if (nbytes < 0)
+        return stop_for_stream(session, "read standard input");
+    if (!session->piped_input)
+        session->piped_input = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(session->piped_input, (const guchar *)block, nbytes);
+    reply->data = block;
+    reply->nbytes = nbytes;
+    return true;
+}
+
+static bool take_output(struct tr_session *session, const struct tr_request *request,
+                        struct tr_reply *reply)
+{
+    bool is_error = request->arg == STDERR_FILENO;
+    if (tr_streams_write(is_error ? STDERR_FILENO : STDOUT_FILENO, request->data, request->nbytes))
+        return true;
+    if (errno != EPIPE)
+        return stop_for_stream(session,
+                               is_error ? "write standard error" : "write standard output");
+    reply->arg = -EPIPE;
+    return true;
+}
+
+static void open_code(struct tr_session *session, const struct tr_request *request,
+                      struct tr_reply *reply)
+{
+    struct tr_code_query query;
+    if (request->nbytes < sizeof query)
+        return;
+    memcpy(&query, request->data, sizeof query);
+    struct tr_code_file file = { 0 };
+    if (query.inode)
+        reply->fd = tr_fs_open_inode(session->fs, query.inode, file.sha256);
+    g_autofree char *path = tr_fs_portable_path(request->data + sizeof query);
+
+    GString *bytes = g_string_truncate(session->scratch, 0);
+    g_string_append_len(bytes, (const char *)&file, sizeof file);
+    g_string_append_len(bytes, path, strlen(path) + 1);
+    reply->data = bytes->str;
+    reply->nbytes = bytes->len;
+}
+
+static void list_inputs(struct tr_session *session, GString *list)
+{
+    g_autoptr(GPtrArray) inputs = tr_fs_inputs(session->fs);
+    guint listed = 0;
+    while (listed < inputs->len && list->len < TR_CHANNEL_MAX_NBYTES - LAST_FACTS_NBYTES)
+        tr_list_add(list, "input=%s", (char *)inputs->pdata[listed++]);
+    if (listed < inputs->len)
+        tr_list_add(list, "warning=%u more inputs are not listed", inputs->len - listed);
+    if (session->piped_input) {
+        g_autoptr(GChecksum) so_far = g_checksum_copy(session->piped_input);
+        tr_list_add(list, "input=%s /dev/stdin", g_checksum_get_string(so_far));
+    }
+}
+
+static void give_facts(struct tr_session *session, struct tr_reply *reply)
+{
+    GString *list = g_string_truncate(session->scratch, 0);
+    list_inputs(session, list);
+    if (session->report.oom_kills)
+        tr_list_add(list, "stopped=the guest ran out of memory");
+    reply->data = list->str;
+    reply->nbytes = list->len;
+}
+
+static void show_progress(const struct tr_request *request)
+{
+    uint64_t instructions = 0;
+    memcpy(&instructions, request->data, MIN(request->nbytes, sizeof instructions));
+    tr_progress_running(instructions);
+}
+
+bool tr_session_answer(void *context, const struct tr_request *request, struct tr_reply *reply)
+{
+    struct tr_session *session = context;
+    switch (request->op) {
+    case TR_OP_INPUT:
+        return give_input(session, reply);
+    case TR_OP_OUTPUT:
+        return take_output(session, request, reply);
+    case TR_OP_JOB:
+        give_job(session, request->arg, reply);
+        break;
+    case TR_OP_FILES:
+        serve_files(session, request, reply);
+        break;
+    case TR_OP_REPORT:
+        memcpy(&session->report, request->data, MIN(request->nbytes, sizeof session->report));
+        break;
+    case TR_OP_OPEN_CODE:
+        open_code(session, request, reply);
+        break;
+    case TR_OP_PROGRESS:
+        show_progress(request);
+        break;
+    case TR_OP_FACTS:
+        give_facts(session, reply);
+        break;
+    default:
+        reply->arg = -EINVAL;
+    }
+    return true;
+}

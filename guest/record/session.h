@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Answers what the guest and the module ask during one run. */
+#ifndef TR_RECORD_SESSION_H
+#define TR_RECORD_SESSION_H
+
+#include "emulator.h"
+#include "guest/fs/fs.h"
+#include "guest/relay.h"
+#include "job.h"
+
+struct tr_session {
+    const struct tr_job *job;
+    struct tr_fs *fs;
+    struct tr_guest_report report; /* as it starts, unless the guest got to its end */
+    char *stream_error;            /* why a standard stream stopped the run, or NULL */
+    GChecksum *piped_input;        /* NULL until the program asks for some */
+    GString *scratch;              /* holds a reply */
+};
+
+/* Borrows `job` and `fs`. */
+void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs);
+void tr_session_clear(struct tr_session *session);
+/* Its context is the session. */
+tr_answer_fn tr_session_answer;
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One snapshot: a flat directory that the module fills, and a manifest that shows it is whole. */
+#ifndef TR_RECORD_SNAPSHOT_H
+#define TR_RECORD_SNAPSHOT_H
+
+#include "emulator.h"
+
+/* Boots the machine and saves it in an empty directory. Success is TR_STOP_SNAPSHOT. */
+struct tr_finish tr_snapshot_make(const struct tr_machine *machine, const char *dir);
+/* Whether every file is there, and none was written to since it was made. */
+bool tr_snapshot_is_whole(const char *dir);
+/* Also removes a plain file. */
+void tr_snapshot_remove(const char *dir);
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "common/io.h"
+
+static const char quiet_log[] = "log: /dev/null\ninfo: action=ignore\nerror: action=ignore\n";
+
+static int open_bochsrc(const struct tr_machine *machine, bool debugging)
+{
+    g_autofree char *hardware = tr_machine_bochsrc(machine);
+    g_autofree char *text = g_strconcat(debugging ? "log: -\n" : quiet_log, hardware, NULL);
+    int fd = memfd_create("bochsrc", MFD_CLOEXEC);
+    if (fd >= 0 && !tr_write_all(fd, text, strlen(text))) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* The terminal's signals reach trbochs through trrecord, which then knows why it stopped. */
+static void prepare_child(void *parent)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGHUP);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != *(pid_t *)parent)
+        _exit(1);
+}
+
+static pid_t start(const char *bochs, const int *fds, int end, bool debugging, GError **error)
+{
+    int numbers[TR_FD_END];
+    for (int i = TR_FD_CHANNEL; i < end; i++) {
+        numbers[i] = i;
+        if (fds[i] < 0) {
+            g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, g_strerror(errno));
+            return -1;
+        }
+    }
+    g_autofree char *bochsrc = g_strdup_printf(TR_FD_PATH, TR_FD_BOCHSRC);
+    const char *args[] = { bochs, "-q", "-f", bochsrc, NULL };
+    const char *variables[] = { "TZ=UTC", NULL };
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
+                        (debugging ? 0 : G_SPAWN_STDERR_TO_DEV_NULL);
+    pid_t self = getpid(), child;
+    if (!g_spawn_async_with_pipes_and_fds("/", args, variables, flags, prepare_child, &self, -1, -1,
+                                          -1, fds + TR_FD_CHANNEL, numbers + TR_FD_CHANNEL,
+                                          end - TR_FD_CHANNEL, &child, NULL, NULL, NULL, error))
+        return -1;
+    return child;
+}
+
+pid_t tr_spawn_bochs(const struct tr_emulation *run, int channel_fd, GError **error)
+{
+    const struct tr_parts *parts = run->machine->parts;
+    bool debugging = g_getenv("TRFILTER_DEBUG");
+    int fds[TR_FD_END] = { [TR_FD_CHANNEL] = channel_fd,
+                           [TR_FD_BOCHSRC] = open_bochsrc(run->machine, debugging),
+                           [TR_FD_BIOS] = open(parts->bios, O_RDONLY | O_CLOEXEC),
+                           [TR_FD_VGABIOS] = open(parts->vgabios, O_RDONLY | O_CLOEXEC),
+                           [TR_FD_BOOT_SECTOR] = open(parts->boot_sector, O_RDONLY | O_CLOEXEC),
+                           [TR_FD_SNAPSHOT] = run->snapshot_fd,
+                           [TR_FD_TRACE] = run->trace_fd };
+    int end = run->trace_fd < 0 ? TR_FD_TRACE : TR_FD_END;
+    pid_t child = start(parts->bochs, fds, end, debugging, error);
+    for (int i = TR_FD_BOCHSRC; i <= TR_FD_BOOT_SECTOR; i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    return child;
+}

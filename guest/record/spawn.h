@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Starts trbochs, with nothing of the user's environment or streams. */
+#ifndef TR_RECORD_SPAWN_H
+#define TR_RECORD_SPAWN_H
+
+#include <sys/types.h>
+
+#include "emulator.h"
+
+/* Returns its pid, or -1 after setting `error`. */
+pid_t tr_spawn_bochs(const struct tr_emulation *run, int channel_fd, GError **error);
+
+#endif

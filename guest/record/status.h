@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* trrecord's exit statuses, other than the program's own. They are those of timeout(1). */
+#ifndef TR_RECORD_STATUS_H
+#define TR_RECORD_STATUS_H
+
+enum {
+    TR_STATUS_LIMIT = 124,
+    TR_STATUS_FAILED = 125,
+    TR_STATUS_CANNOT_RUN = 126,
+    TR_STATUS_NOT_FOUND = 127,
+    TR_STATUS_SIGNAL = 128 /* plus the signal */
+};
+
+#endif

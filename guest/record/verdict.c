@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "verdict.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "common/text.h"
+#include "interrupt.h"
+#include "status.h"
+
+#define MAX_PATHS_NAMED 3
+
+bool tr_finish_has_trace(const struct tr_finish *finish)
+{
+    return finish->outcome.started && finish->stop != TR_STOP_FAILED;
+}
+
+/* With no signal here, it was trbochs alone that got SIGTERM. */
+static int say_interrupted(const char *consequence)
+{
+    int number = tr_interrupted() ? tr_interrupted() : SIGTERM;
+    tr_say("%s; %s", number == SIGALRM ? "stopped at the --timeout" : "interrupted", consequence);
+    return number == SIGALRM ? TR_STATUS_LIMIT : TR_STATUS_SIGNAL + number;
+}
+
+static int say_failure(const struct tr_finish *finish)
+{
+    const char *text = finish->outcome.text;
+    if (finish->stop == TR_STOP_CRASHED && strcasestr(text, "memory"))
+        tr_say("the guest ran out of memory and crashed (%s); give it more with --memory", text);
+    else if (finish->stop == TR_STOP_CRASHED)
+        tr_say("the guest crashed: %s", text);
+    else if (finish->stop == TR_STOP_ABORTED)
+        tr_say("the guest failed: %s", text);
+    else
+        tr_say("%s", *text ? text : "the program ended before its first instruction");
+    return TR_STATUS_FAILED;
+}
+
+int tr_verdict_without_trace(const struct tr_finish *finish)
+{
+    if (tr_interrupted() || finish->stop == TR_STOP_INTERRUPTED)
+        return say_interrupted("no trace was written");
+    return say_failure(finish);
+}
+
+/* Takes the array. */
+static void warn_of_paths(GPtrArray *paths, const char *before, const char *after)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(paths->len, MAX_PATHS_NAMED); i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)paths->pdata[i]);
+    if (paths->len > MAX_PATHS_NAMED)
+        g_string_append_printf(names, " and %u more", paths->len - MAX_PATHS_NAMED);
+    if (paths->len)
+        tr_say("warning: %s %s%s", before, names->str, after);
+    g_ptr_array_unref(paths);
+}
+
+static void warn(const struct tr_finish *finish, const struct tr_session *session)
+{
+    warn_of_paths(tr_fs_lost_changes(session->fs), "changes to",
+                  " stayed in the guest; use --writable DIR to keep them");
+    warn_of_paths(tr_fs_refused_files(session->fs), "the guest cannot open",
+                  ": the host's devices, FIFOs and sockets are out of its reach");
+    unsigned children = finish->outcome.uncounted_children;
+    if (children)
+        tr_say("warning: the work of %u child process%s was not counted; use --children", children,
+               children == 1 ? "" : "es");
+    if (session->report.left_processes)
+        tr_say("warning: processes that outlived the program were killed");
+    if (finish->stop == TR_STOP_EXITED && *finish->outcome.text)
+        tr_say("warning: %s", finish->outcome.text);
+}
+
+static int shell_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? TR_STATUS_SIGNAL + WTERMSIG(wait_status)
+                                    : WEXITSTATUS(wait_status);
+}
+
+static int say_out_of_memory(int status)
+{
+    tr_say("the guest ran out of memory and killed a process; give it more with --memory");
+    return status ? status : TR_STATUS_FAILED;
+}
+
+static int say_exec_error(const char *path, int error)
+{
+    tr_say("%s: cannot be run in the guest: %s", path, g_strerror(error));
+    return error == ENOENT ? TR_STATUS_NOT_FOUND : TR_STATUS_CANNOT_RUN;
+}
+
+static int judge_stop(const struct tr_finish *finish, const struct tr_session *session)
+{
+    if (session->stream_error) {
+        tr_say("%s; the trace is incomplete", session->stream_error);
+        return TR_STATUS_FAILED;
+    }
+    switch (finish->stop) {
+    case TR_STOP_EXITED:
+        return shell_status(finish->outcome.wait_status);
+    case TR_STOP_LIMIT:
+        tr_say("stopped at --max-instructions; the trace is incomplete");
+        return TR_STATUS_LIMIT;
+    case TR_STOP_INTERRUPTED:
+        return say_interrupted("the trace is incomplete");
+    default:
+        return say_failure(finish);
+    }
+}
+
+int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
+{
+    if (session->report.exec_errno)
+        return say_exec_error(session->job->path, session->report.exec_errno);
+    if (session->report.oom_kills && finish->stop == TR_STOP_EXITED)
+        return say_out_of_memory(shell_status(finish->outcome.wait_status));
+    if (!tr_finish_has_trace(finish))
+        return tr_verdict_without_trace(finish);
+    warn(finish, session);
+    return judge_stop(finish, session);
+}
