@@ -228,11 +228,13 @@ static bool walk(struct tr_fs *fs, GArray *trail, const char *path, unsigned *ns
             return false;
         if (!**name || strcmp(*name, ".") == 0)
             continue;
-        if (strcmp(*name, "..") == 0)
+        if (strcmp(*name, "..") == 0) {
             g_array_set_size(trail, MAX(trail->len - 1, 1));
-        else if (tr_tree_find(fs, dir, *name, &found, &entry) != 0)
+            continue;
+        }
+        if (tr_tree_find(fs, dir, *name, &found, &entry) != 0)
             return false;
-        else if (!found.node->target)
+        if (!found.node->target)
             g_array_append_val(trail, found);
         else if (++*nsymlinks > MAX_SYMLINKS || !walk(fs, trail, found.node->target, nsymlinks))
             return false;
