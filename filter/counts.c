@@ -3,6 +3,8 @@
 
 #include "replay.h"
 
+#define BATCH_NSTEPS (1U << 18)
+
 static void add_totals(struct tr_totals *sum, const struct tr_totals *part)
 {
     sum->logged += part->logged;
@@ -64,24 +66,50 @@ static struct tr_counts *from_tally(const struct tr_tables *tables, const struct
     return counts;
 }
 
-static bool tally_moment(const struct tr_moment *moment, void *tally)
+/* Each call on a tally has a fixed cost, so steps go in by the batch. */
+struct recount {
+    struct tr_tally *tally;
+    tr_step *steps;
+    size_t nsteps;
+};
+
+static void flush(struct recount *recount)
 {
-    tr_tally_add(tally, &moment->step, 1);
+    tr_tally_add(recount->tally, recount->steps, recount->nsteps);
+    recount->nsteps = 0;
+}
+
+static bool recount_moment(const struct tr_moment *moment, void *data)
+{
+    struct recount *recount = data;
+    recount->steps[recount->nsteps++] = moment->step;
+    if (recount->nsteps == BATCH_NSTEPS)
+        flush(recount);
     return true;
+}
+
+static struct tr_counts *from_replay(struct tr_trace *trace, const struct tr_selection *selection,
+                                     GError **error)
+{
+    const struct tr_tables *tables = tr_trace_tables(trace);
+    struct recount recount = { .tally = tr_tally_new(tables),
+                               .steps = g_new(tr_step, BATCH_NSTEPS) };
+    struct tr_counts *counts = NULL;
+    if (tr_replay(trace, selection, recount_moment, &recount, error)) {
+        flush(&recount);
+        counts = from_tally(tables, recount.tally, selection);
+    }
+    g_free(recount.steps);
+    tr_tally_free(recount.tally);
+    return counts;
 }
 
 struct tr_counts *tr_counts_new(struct tr_trace *trace, const struct tr_selection *selection,
                                 bool verify, GError **error)
 {
-    const struct tr_tables *tables = tr_trace_tables(trace);
-    if (!verify && !tr_selection_needs_replay(selection))
-        return from_tally(tables, tr_trace_tally(trace), selection);
-
-    struct tr_tally *tally = tr_tally_new(tables);
-    bool replayed = tr_replay(trace, selection, tally_moment, tally, error);
-    struct tr_counts *counts = replayed ? from_tally(tables, tally, selection) : NULL;
-    tr_tally_free(tally);
-    return counts;
+    if (verify || tr_selection_needs_replay(selection))
+        return from_replay(trace, selection, error);
+    return from_tally(tr_trace_tables(trace), tr_trace_tally(trace), selection);
 }
 
 void tr_counts_free(struct tr_counts *counts)

@@ -7,7 +7,7 @@
 
 /* The part of a table that its format shows. */
 struct tr_sheet {
-    const struct tr_sink *sink;
+    const struct tr_outlet *outlet;
     struct tr_column *columns;
     size_t ncolumns;
     uint64_t nrows; /* printed so far */

@@ -20,11 +20,11 @@ static bool write_view(const struct tr_options *options, FILE *file, GError **er
     if (profile->pick_note)
         tr_say("%s", profile->pick_note);
     say_caveats(profile);
-    struct tr_sink sink = { .file = file,
-                            .format = options->format,
-                            .top = options->top,
-                            .all_spaces = profile->selection.space == TR_NONE };
-    return options->view->write(profile, &sink, error);
+    struct tr_outlet outlet = { .file = file,
+                                .format = options->format,
+                                .top = options->top,
+                                .all_spaces = profile->selection.space == TR_NONE };
+    return options->view->write(profile, &outlet, error);
 }
 
 static bool spares_inputs(const struct tr_options *options, GError **error)

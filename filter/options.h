@@ -7,7 +7,7 @@
 
 #include "disassembler.h"
 #include "failure.h"
-#include "sink.h"
+#include "outlet.h"
 
 enum tr_cr3_choice { TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
 

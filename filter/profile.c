@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "bochs-instr/trace/format.h"
 #include "pick.h"
 
 static bool read_trace(tr_profile *profile, GError **error)
@@ -22,7 +23,9 @@ static bool read_trace(tr_profile *profile, GError **error)
     profile->trace = tr_trace_open(
         profile->fd, partial ? TR_KEEP_WHAT_PRECEDES_DAMAGE : TR_REFUSE_DAMAGE, &cause);
     if (!profile->trace)
-        return tr_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
+        return tr_fail(error, "offset %" PRIu64 ": %s%s", cause.offset, cause.text,
+                       !partial && cause.offset > TR_HEADER_NBYTES ? "; --partial reads up to there"
+                                                                   : "");
     profile->tables = tr_trace_tables(profile->trace);
     profile->processes = tr_processes_new(profile->trace);
     return true;

@@ -14,15 +14,15 @@ static const struct tr_layout *const layouts[] = {
     [TR_FORMAT_JSON] = &tr_layout_json,
 };
 
-static bool is_shown(const struct tr_column *column, const struct tr_sink *sink)
+static bool is_shown(const struct tr_column *column, const struct tr_outlet *outlet)
 {
     switch (column->kind) {
     case TR_COLUMN_SHARE:
-        return sink->format == TR_FORMAT_TEXT;
+        return outlet->format == TR_FORMAT_TEXT;
     case TR_COLUMN_DETAIL:
-        return sink->format != TR_FORMAT_TEXT;
+        return outlet->format != TR_FORMAT_TEXT;
     case TR_COLUMN_SPACE:
-        return sink->all_spaces;
+        return outlet->all_spaces;
     default:
         return true;
     }
@@ -33,18 +33,18 @@ static void free_cell(void *cell)
     json_decref(cell);
 }
 
-struct tr_table *tr_table_begin(const struct tr_sink *sink, const struct tr_column *columns)
+struct tr_table *tr_table_begin(const struct tr_outlet *outlet, const struct tr_column *columns)
 {
     GArray *shown = g_array_new(FALSE, FALSE, sizeof *columns);
     for (const struct tr_column *column = columns; column->key; column++)
-        if (is_shown(column, sink))
+        if (is_shown(column, outlet))
             g_array_append_vals(shown, column, 1);
 
     struct tr_table *table = g_new0(struct tr_table, 1);
-    table->sheet.sink = sink;
+    table->sheet.outlet = outlet;
     table->sheet.ncolumns = shown->len;
     table->sheet.columns = (struct tr_column *)g_array_free(shown, FALSE);
-    table->layout = layouts[sink->format];
+    table->layout = layouts[outlet->format];
     table->columns = table->next_column = columns;
     table->cells = g_ptr_array_new_with_free_func(free_cell);
     table->layout->begin(&table->sheet);
@@ -53,14 +53,14 @@ struct tr_table *tr_table_begin(const struct tr_sink *sink, const struct tr_colu
 
 bool tr_table_has_room(const struct tr_table *table)
 {
-    const struct tr_sink *sink = table->sheet.sink;
-    uint64_t top = sink->top ? sink->top : table->layout->default_top;
-    return table->sheet.nrows < top && !ferror(sink->file);
+    const struct tr_outlet *outlet = table->sheet.outlet;
+    uint64_t top = outlet->top ? outlet->top : table->layout->default_top;
+    return table->sheet.nrows < top && !ferror(outlet->file);
 }
 
 void tr_table_add(struct tr_table *table, json_t *cell)
 {
-    if (is_shown(table->next_column++, table->sheet.sink))
+    if (is_shown(table->next_column++, table->sheet.outlet))
         g_ptr_array_add(table->cells, cell);
     else
         json_decref(cell);

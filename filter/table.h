@@ -4,7 +4,7 @@
 #define TR_TABLE_H
 
 #include "cell.h"
-#include "sink.h"
+#include "outlet.h"
 
 enum tr_column_kind {
     TR_COLUMN_TEXT,
@@ -23,7 +23,7 @@ struct tr_column {
 struct tr_table;
 
 /* Borrows both. A NULL key ends `columns`. */
-struct tr_table *tr_table_begin(const struct tr_sink *sink, const struct tr_column *columns);
+struct tr_table *tr_table_begin(const struct tr_outlet *outlet, const struct tr_column *columns);
 /* Whether another row would be shown. Ask before making one. */
 bool tr_table_has_room(const struct tr_table *table);
 /* Takes the cell for the next column, shown or not. The last column's completes the row. */

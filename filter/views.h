@@ -3,8 +3,8 @@
 #ifndef TR_VIEWS_H
 #define TR_VIEWS_H
 
+#include "outlet.h"
 #include "profile.h"
-#include "sink.h"
 
 enum tr_view_kind { TR_VIEW_REPORT, TR_VIEW_EXPORT };
 
@@ -13,7 +13,7 @@ enum tr_view_flag {
     TR_VIEW_SHOWS_CAVEATS = 1 << 1, /* as text it holds them, so standard error need not */
 };
 
-typedef bool tr_view_writer(const struct tr_profile *profile, const struct tr_sink *sink,
+typedef bool tr_view_writer(const struct tr_profile *profile, const struct tr_outlet *outlet,
                             GError **error);
 
 struct tr_view {

@@ -39,12 +39,12 @@ static void add_row(struct tr_table *table, const tr_profile *profile, const str
     tr_table_add_place(table, profile, block->first);
 }
 
-bool tr_report_blocks(const tr_profile *profile, const struct tr_sink *sink,
+bool tr_report_blocks(const tr_profile *profile, const struct tr_outlet *outlet,
                       GError **error G_GNUC_UNUSED)
 {
     g_autoptr(tr_blocks) blocks = tr_blocks_new(profile->counts);
     g_autoptr(GArray) ranking = rank_blocks(profile->counts, blocks->list);
-    struct tr_table *table = tr_table_begin(sink, columns);
+    struct tr_table *table = tr_table_begin(outlet, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile,
                 &g_array_index(blocks->list, struct tr_block, tr_rank_at(ranking, i)->item));

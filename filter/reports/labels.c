@@ -27,19 +27,19 @@ static void add_row(struct tr_table *table, const tr_profile *profile, const str
     tr_table_add(table, tr_cell_text(tr_names_symbol(profile->names, function)));
 }
 
-bool tr_report_labels(const tr_profile *profile, const struct tr_sink *sink, GError **error)
+bool tr_report_labels(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
 {
     enum tr_labels_kept kept = tr_labels_kept(profile);
     if (kept != TR_LABELS_ALL)
         tr_say("the program has no .L labels: to keep them, build with -Wa,-L and do not strip%s",
                kept == TR_LABELS_NONE ? "; showing blocks instead" : "");
     if (kept == TR_LABELS_NONE)
-        return tr_report_blocks(profile, sink, error);
+        return tr_report_blocks(profile, outlet, error);
 
     g_autoptr(GArray) ranking = tr_labels_rank(profile, error);
     if (!ranking)
         return false;
-    struct tr_table *table = tr_table_begin(sink, columns);
+    struct tr_table *table = tr_table_begin(outlet, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile, tr_rank_at(ranking, i));
     tr_table_end(table, ranking->len);

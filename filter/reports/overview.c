@@ -13,19 +13,19 @@ static void suggest_range(const struct tr_totals *totals, FILE *file)
                 percent);
 }
 
-bool tr_report_overview(const tr_profile *profile, const struct tr_sink *sink, GError **error)
+bool tr_report_overview(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
 {
-    struct tr_sink part = *sink;
+    struct tr_outlet part = *outlet;
     part.brief = true;
-    part.top = sink->top ? sink->top : DEFAULT_TOP;
+    part.top = outlet->top ? outlet->top : DEFAULT_TOP;
     if (!tr_report_summary(profile, &part, error))
         return false;
-    fputs("\nHottest blocks\n", sink->file);
+    fputs("\nHottest blocks\n", outlet->file);
     if (!tr_report_blocks(profile, &part, error))
         return false;
-    fputs("\nHottest instructions\n", sink->file);
+    fputs("\nHottest instructions\n", outlet->file);
     if (!tr_report_insns(profile, &part, error))
         return false;
-    suggest_range(&profile->counts->totals, sink->file);
+    suggest_range(&profile->counts->totals, outlet->file);
     return true;
 }

@@ -71,29 +71,29 @@ json_t *tr_summary_new(const tr_profile *profile)
     return summary;
 }
 
-static void write_as_row(json_t *summary, const struct tr_sink *sink)
+static void write_as_row(json_t *summary, const struct tr_outlet *outlet)
 {
     g_autofree struct tr_column *columns = g_new0(struct tr_column, json_object_size(summary) + 1);
     size_t ncolumns = 0;
     for (void *at = json_object_iter(summary); at; at = json_object_iter_next(summary, at))
         columns[ncolumns++].key = json_object_iter_key(at);
-    struct tr_table *table = tr_table_begin(sink, columns);
+    struct tr_table *table = tr_table_begin(outlet, columns);
     for (size_t i = 0; i < ncolumns; i++)
         tr_table_add(table, json_incref(json_object_get(summary, columns[i].key)));
     tr_table_end(table, 1);
 }
 
-bool tr_report_summary(const tr_profile *profile, const struct tr_sink *sink,
+bool tr_report_summary(const tr_profile *profile, const struct tr_outlet *outlet,
                        GError **error G_GNUC_UNUSED)
 {
     g_autoptr(json_t) summary = tr_summary_new(profile);
-    if (sink->format == TR_FORMAT_TEXT) {
-        tr_summary_print(summary, sink->brief, sink->file);
-    } else if (sink->format == TR_FORMAT_CSV) {
-        write_as_row(summary, sink);
+    if (outlet->format == TR_FORMAT_TEXT) {
+        tr_summary_print(summary, outlet->brief, outlet->file);
+    } else if (outlet->format == TR_FORMAT_CSV) {
+        write_as_row(summary, outlet);
     } else {
-        json_dumpf(summary, sink->file, TR_JSON_FLAGS | JSON_INDENT(2));
-        fputc('\n', sink->file);
+        json_dumpf(summary, outlet->file, TR_JSON_FLAGS | JSON_INDENT(2));
+        fputc('\n', outlet->file);
     }
     return true;
 }

@@ -20,7 +20,7 @@ static void add_row(struct tr_table *table, const tr_profile *profile, uint32_t 
     tr_table_add_totals(table, &profile->counts->threads[number]);
 }
 
-bool tr_report_threads(const tr_profile *profile, const struct tr_sink *sink,
+bool tr_report_threads(const tr_profile *profile, const struct tr_outlet *outlet,
                        GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) ranking = tr_ranking_new();
@@ -31,7 +31,7 @@ bool tr_report_threads(const tr_profile *profile, const struct tr_sink *sink,
     }
     tr_ranking_sort(ranking);
 
-    struct tr_table *table = tr_table_begin(sink, columns);
+    struct tr_table *table = tr_table_begin(outlet, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile, tr_rank_at(ranking, i)->item);
     tr_table_end(table, ranking->len);

@@ -60,7 +60,7 @@ load helpers
     sample loop
     gzip -dc t.gz | head -c -1 >plain
     mv plain t.gz
-    fails 1 'offset' t.gz
+    fails 1 '--partial reads up to there' t.gz
     gives '[5100,false,null]' '[.total, .complete, .exit_status]' --partial
     rows '1001' .count --report insns --top 1 --partial --verify
     said 'incomplete: damaged at offset'

@@ -70,6 +70,11 @@ load helpers
     done
 }
 
+@test "a long walk loses no step, and joins runs across its batches" {
+    trace <<<$'process 1 0x1000 p target\ncode a 0x10 90\ncode b 0x11 c3:return\ndo 300000 a b'
+    rows '300000 2' .count,.length --report blocks --thread 1
+}
+
 @test "with no target, auto takes the only process, or the only one that logged anything" {
     trace <<<'process 0 0x1000 ""'
     gives 1 .space

@@ -256,9 +256,9 @@ static void run_line(const char *line)
         return;
     if (!g_shell_parse_argv(line, NULL, &words, NULL))
         die("bad quoting", line);
-    for (char **word = words; *word; word++) {
-        g_autofree char *raw = *word;
-        *word = g_strcompress(raw);
+    for (guint i = 0; i < g_strv_length(words); i++) {
+        g_autofree char *raw = words[i];
+        words[i] = g_strcompress(raw);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(words[0], commands[i].name) &&

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where a report goes, and in what shape. */
-#ifndef TR_SINK_H
-#define TR_SINK_H
+#ifndef TR_OUTLET_H
+#define TR_OUTLET_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,7 +11,7 @@ enum tr_format { TR_FORMAT_TEXT, TR_FORMAT_CSV, TR_FORMAT_JSON };
 
 #define TR_ALL_ROWS UINT64_MAX
 
-struct tr_sink {
+struct tr_outlet {
     FILE *file; /* checked for errors once, by whoever closes it */
     enum tr_format format;
     uint64_t top;    /* most rows in a table; 0 for the format's default */
