@@ -6,7 +6,8 @@
 # clean    remove what was built                             fuzz     fuzz the trace reader
 VERSION = 0.1.0
 
-MAKEFLAGS += --no-builtin-rules --no-print-directory
+MAKEFLAGS += --no-print-directory
+.SUFFIXES:
 .DELETE_ON_ERROR:
 .SECONDARY:
 .DEFAULT_GOAL = all

@@ -17,7 +17,7 @@ enum tr_op {
 
     /* From init to the module. */
     TR_OP_SNAPSHOT, /* save the machine and stop; the call returns in each restored run */
-    TR_OP_WATCH,    /* the request is the mapping of a perf ring: see tasks.h */
+    TR_OP_WATCH,    /* the request is the mapping of a perf ring: see perf_ring.h */
     TR_OP_TARGET,   /* arg: the pid to count, from its next execve */
     TR_OP_EXIT,     /* arg: its wait status. Ends the run. */
     TR_OP_ABORT,    /* the request says why the run cannot go on. Ends the run. */

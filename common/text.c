@@ -10,8 +10,8 @@ char *tr_printable(const char *text)
     while (*text) {
         gunichar c = g_utf8_get_char_validated(text, -1);
         /* Format characters include those that reverse the direction of what follows. */
-        bool harmless = g_unichar_validate(c) && !g_unichar_iscntrl(c) &&
-                        g_unichar_type(c) != G_UNICODE_FORMAT;
+        bool harmless =
+            g_unichar_validate(c) && !g_unichar_iscntrl(c) && g_unichar_type(c) != G_UNICODE_FORMAT;
         if (harmless) {
             g_string_append_unichar(copy, c);
             text = g_utf8_next_char(text);

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# trbochs: Bochs, patched, and linked with the module.
+
+MODULE_SOURCES = $(wildcard bochs-instr/record/*.c) bochs-instr/settings.c
+TRBOCHS_SOURCES = $(sort $(wildcard bochs-instr/*.c bochs-instr/bochs/*.cc) $(MODULE_SOURCES)) \
+    $(TRACE_SOURCES) $(COMMON_SOURCES)
+TRBOCHS_LIBS = -no-pie -pthread -lstdc++ -lm $(call package_libs,glib-2.0 zlib libelf nettle)
+
+BOCHS_DIR = build/bochs
+BOCHS_PATCHES = $(sort $(wildcard bochs-instr/patches/*.patch))
+BOCHS_HOOK_HEADERS = bochs-instr/bochs/instrument.h bochs-instr/feed.h
+BOCHS_OPTIONS = --with-nogui --enable-x86-64 --enable-avx --enable-evex --enable-pci \
+    --enable-handlers-chaining --enable-trace-linking --enable-fast-function-calls \
+    --enable-instrumentation=instrument/trfilter --disable-large-ramfile --disable-x86-debugger \
+    --disable-vmx --disable-show-ips --disable-stats --disable-readline --disable-docbook \
+    --disable-gameport --disable-xpm
+# Bochs reads and writes guest memory through pointers of every type.
+BOCHS_FLAGS = -O2 -fno-pie -fno-strict-aliasing -fno-stack-protector -fcf-protection=none \
+    -U_FORTIFY_SOURCE -I$(CURDIR)
+BOCHS_CPPFLAGS = -I. -isystem $(BOCHS_DIR) -isystem $(BOCHS_DIR)/instrument/trfilter
+
+build/parts/bochs.tar:
+	@scripts/fetch-part bochs $(@D) '$(WITH_BOCHS)'
+
+$(BOCHS_DIR)/config.h: build/parts/bochs.tar $(BOCHS_PATCHES)
+	@rm -rf $(@D)
+	$(call show,CONFIGURE)
+	@tar -xf $< -C $(@D) --strip-components=1 --no-same-owner
+	@set -e; for file in $(BOCHS_PATCHES); do patch -s -F0 -p1 -d $(@D) <$$file; done
+	@mkdir $(@D)/instrument/trfilter && : >$(@D)/instrument/trfilter/Makefile.in
+	@echo '#include "bochs-instr/bochs/instrument.h"' >$(@D)/instrument/trfilter/instrument.h
+	@cd $(@D) && ../../scripts/quietly configure.log ./configure $(BOCHS_OPTIONS) CC='$(CC)' \
+	    CXX='$(CXX)' CFLAGS=-O2 CXXFLAGS=-O2
+
+# $(call build_bochs,FLAGS)
+define build_bochs
+$(call show,BUILD) && find $(BOCHS_DIR) -name '*.[oa]' -delete
++@scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) bochs.o \
+    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS) $(1)' CXX='$(CXX) $(BOCHS_FLAGS) $(1)'
+@mv $(BOCHS_DIR)/bochs.o $@
+endef
+
+build/obj/bochs.o: $(BOCHS_DIR)/config.h $(BOCHS_HOOK_HEADERS)
+	$(call build_bochs,)
+
+define compile_adapter
+$(call show,CXX)
+@$(CXX) $(BOCHS_CPPFLAGS) -Wall -Wextra -Werror $(CFLAGS) -fno-pie -MMD -MP -c $< -o $@
+endef
+build/obj/%.o: %.cc $(BOCHS_DIR)/config.h
+	$(compile_adapter)
+build/san/obj/%.o: %.cc $(BOCHS_DIR)/config.h
+	$(compile_adapter)
+
+build/bin/trbochs build/san/bin/trbochs: %/bin/trbochs: build/obj/bochs.o \
+    $(call objects,%,$(TRBOCHS_SOURCES))
+	$(call link,$(TRBOCHS_LIBS))
+
+# A snapshot is good only for the emulator that made it.
+%/lib/trfilter/bochs.id: %/bin/trbochs
+	@mkdir -p $(@D) && sha256sum <$< | cut -c1-64 >$@
+
+.PHONY: recorder
+recorder: guest build/bin/trbochs build/lib/trfilter/bochs.id

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Answers emulator.h for Bochs. */
+#define NEED_CPU_REG_SHORTCUTS 1
+#include "bochs.h"
+
+#include "bxversion.h"
+#include "cpu/cpu.h"
+#include "gui/siminterface.h"
+#include "memory/memory-bochs.h"
+#include "param_names.h"
+#include "pc_system.h"
+
+extern "C" {
+#include "bochs-instr/emulator.h"
+}
+
+void bx_sr_after_restore_state();
+
+tr_cpu_state tr_emulator_cpu()
+{
+    const BX_CPU_C *cpu = BX_CPU(0);
+    bool is_64 = BX_CPU_C::long64_mode();
+    tr_cpu_state state = {};
+    state.ip = BX_CPU_C::get_laddr(BX_SEG_REG_CS, RIP);
+    state.ax = RAX;
+    state.bx = RBX;
+    state.di = RDI;
+    state.sp = RSP;
+    state.cr3 = cpu->cr3 & BX_CONST64(0x000ffffffffff000);
+    state.tls_base = BX_CPU_C::get_segment_base(is_64 ? BX_SEG_REG_FS : BX_SEG_REG_GS);
+    state.bits = is_64 ? 64 : 32;
+    if (BX_CPU_C::long_mode())
+        state.top_shift = cpu->cr4.get_LA57() ? 48 : 39;
+    state.user = USER_PL;
+    state.interrupts_enabled = BX_CPU_C::get_IF();
+    return state;
+}
+
+bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr)
+{
+    bx_phy_address translated = 0;
+    if (!BX_CPU_C::IsCanonical(vaddr) || !BX_CPU(0)->dbg_xlate_linear2phy(vaddr, &translated))
+        return false;
+    *paddr = translated;
+    return true;
+}
+
+uint8_t *tr_emulator_ram(uint64_t *nbytes)
+{
+    static const bool is_flat = SIM->get_param_num(BXPN_HOST_MEM_SIZE)->get64() >=
+                                SIM->get_param_num(BXPN_MEM_SIZE)->get64();
+    *nbytes = BX_MEM(0)->get_memory_len();
+    return is_flat ? BX_MEM(0)->get_vector(0) : nullptr;
+}
+
+void tr_emulator_page_changes(uint64_t paddr)
+{
+    pageWriteStampTable.decWriteStamp(paddr);
+}
+
+static void leave_ram_out_of_state()
+{
+    static_cast<bx_list_c *>(SIM->get_bochs_root()->get_by_name("memory"))->remove("ram");
+}
+
+bool tr_emulator_save(const char *dir)
+{
+    leave_ram_out_of_state();
+    return SIM->save_state(dir);
+}
+
+/* The keyboard and display are polled thousands of times a guest second, and this guest has
+ * neither. Timer 0 is Bochs's own heartbeat; those that Linux programs fire once at a time. */
+static void stop_polling_devices()
+{
+    auto *timers =
+        static_cast<bx_list_c *>(SIM->get_param("pc_system.timer", SIM->get_bochs_root()));
+    for (int n = 1; n < timers->get_size(); n++)
+        if (SIM->get_param_bool("continuous", timers->get(n))->get())
+            bx_pc_system.deactivate_timer(n);
+}
+
+bool tr_emulator_restore(const char *dir)
+{
+    leave_ram_out_of_state();
+    SIM->get_param_string(BXPN_RESTORE_PATH)->set(dir);
+    if (!SIM->restore_hardware())
+        return false;
+    bx_sr_after_restore_state();
+    stop_polling_devices();
+    return true;
+}
+
+void tr_emulator_request_stop()
+{
+    bx_pc_system.kill_bochs_request = true;
+    BX_CPU(0)->async_event = 1;
+}
+
+bool tr_emulator_stop_was_requested()
+{
+    return bx_pc_system.kill_bochs_request;
+}
+
+const char *tr_emulator_version()
+{
+    return VERSION;
+}

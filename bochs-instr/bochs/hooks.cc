@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns Bochs's hooks into the calls of module.h. */
+#define NEED_CPU_REG_SHORTCUTS 1
+#include "bochs.h"
+
+#include "cpu/cpu.h"
+#include "cpu/decoder/ia_opcodes.h"
+#include "gui/siminterface.h"
+
+extern "C" {
+#include "bochs-instr/module.h"
+}
+
+static_assert(sizeof(bxInstruction_c) >= 1U << TR_TOKEN_KIND_BITS, "slots must be distinct");
+static_assert(sizeof(bxICache_c::mpool) >> TR_TOKEN_KIND_BITS <= TR_SLOT_COUNT, "too many slots");
+static_assert(BX_MAX_TRACE_LENGTH <= TR_PIECE_MAX_LENGTH, "a trace must fit in a piece");
+
+tr_hook_state tr_hooks;
+
+static tr_piece piece;
+static bool in_user_mode;
+static struct {
+    uint64_t next_vaddr, sp;
+} far_branch_origin;
+
+static uint64_t linear(uint64_t ip)
+{
+    return BX_CPU_C::get_laddr(BX_SEG_REG_CS, ip);
+}
+
+[[noreturn]] static void refuse(const char *where, const char *why)
+{
+    fprintf(stderr, "trbochs: %s: %s\n", where, why);
+    exit(1);
+}
+
+static Bit32s parse_bochsrc_line(const char *where, int nparams, char *params[])
+{
+    for (int n = 1; n < nparams; n++)
+        if (const char *problem = tr_module_set(params[n]))
+            refuse(where, problem);
+    return 0;
+}
+
+void tr_hook_init()
+{
+    SIM->register_addon_option("trfilter", parse_bochsrc_line, nullptr);
+}
+
+void tr_hook_start()
+{
+    if (const char *problem = tr_module_start())
+        refuse("trfilter", problem);
+    in_user_mode = USER_PL;
+}
+
+void tr_hook_end()
+{
+    tr_module_end(bx_user_quit);
+}
+
+void tr_hook_reset()
+{
+    tr_hooks = {};
+    in_user_mode = false;
+    tr_module_reset();
+}
+
+void tr_hook_halt()
+{
+    tr_module_halt();
+}
+
+void tr_hook_cr3_written()
+{
+    tr_module_cr3_written();
+}
+
+void tr_hook_port_written(uint16_t port, uint32_t value)
+{
+    tr_module_port_written(port, value);
+}
+
+/* By the names of Bochs's opcodes. The first prefix that matches decides. */
+static tr_insn_kind kind_by_name(const char *name)
+{
+    static const struct {
+        const char *prefix;
+        tr_insn_kind kind;
+    } kinds[] = {
+        { "JMP_J", TR_INSN_JUMP },      { "JMP_E", TR_INSN_JUMP_INDIRECT },
+        { "JMPF", TR_INSN_FAR },        { "J", TR_INSN_BRANCH },
+        { "LOOP", TR_INSN_BRANCH },     { "CALL_J", TR_INSN_CALL },
+        { "CALLF", TR_INSN_FAR },       { "CALL_E", TR_INSN_CALL_INDIRECT },
+        { "RET_", TR_INSN_RETURN },     { "RETF", TR_INSN_FAR },
+        { "IRET", TR_INSN_FAR },        { "SYSCALL", TR_INSN_SYSTEM },
+        { "SYSENTER", TR_INSN_SYSTEM }, { "INT", TR_INSN_SYSTEM },
+        { "REP_", TR_INSN_REP },
+    };
+    for (const auto &row : kinds)
+        if (strncmp(name, row.prefix, strlen(row.prefix)) == 0)
+            return row.kind;
+    return TR_INSN_PLAIN;
+}
+
+static tr_insn_kind kind_of(const bxInstruction_c *i)
+{
+    static uint8_t kind_plus_one[BX_IA_LAST];
+    uint8_t &known = kind_plus_one[i->getIaOpcode()];
+    if (!known)
+        known = 1 + kind_by_name(i->getIaOpcodeNameShort());
+    auto kind = tr_insn_kind(known - 1);
+    return kind == TR_INSN_REP && !i->repUsedL() ? TR_INSN_PLAIN : kind;
+}
+
+void tr_hook_decode_start()
+{
+    piece.length = 0;
+}
+
+void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
+{
+    if (!USER_PL)
+        return;
+    tr_piece_insn &insn = piece.insns[piece.length++];
+    insn.slot = TR_SLOT_HEAD(i) >> TR_TOKEN_KIND_BITS;
+    insn.kind = kind_of(i);
+    insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
+    memcpy(insn.bytes, bytes, insn.nbytes);
+}
+
+static void start_watched_piece(bxInstruction_c *first)
+{
+    tr_hooks.wanted = -uintptr_t(tr_module_watched_piece(linear(PREV_RIP)));
+    BX_INSTR_TRACE_ENTER(first);
+    bxInstruction_c original = *first;
+    BX_CPU_C::assignHandler(&original, BX_CPU(0)->fetchModeMask);
+    original.execute1(first);
+}
+
+void tr_hook_decode_end(bxInstruction_c *first)
+{
+    if (!USER_PL)
+        return;
+    piece.vaddr = linear(RIP);
+    piece.bits =
+        BX_CPU_C::long64_mode() ? 64 : 16 << BX_CPU(0)->sregs[BX_SEG_REG_CS].cache.u.segment.d_b;
+    if (tr_module_piece(&piece))
+        first->execute1 = start_watched_piece;
+}
+
+void tr_hook_trace_stop(bxInstruction_c *i)
+{
+    BX_INSTR_TRACE_EXIT(i);
+}
+
+/* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
+void tr_hook_trace_cut()
+{
+    if (!tr_hooks.running)
+        return;
+    tr_feed_put(TR_SLOT_HEAD(tr_hooks.running) | TR_TOKEN_CUT, linear(PREV_RIP));
+    tr_hooks.running = 0;
+}
+
+void tr_hook_repeat(uint64_t iterations)
+{
+    static tr_token *last;
+    if (last && last + 1 == tr_feed.next && last->head == TR_TOKEN_REPS) {
+        last->value += iterations;
+        return;
+    }
+    last = tr_feed.next;
+    tr_feed_put(TR_TOKEN_REPS, iterations);
+}
+
+static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
+{
+    in_user_mode = false;
+    if (tr_hooks.wanted)
+        tr_module_leave_user(is_system_call, next_vaddr, sp);
+    tr_hooks.wanted = 0;
+}
+
+/* Inside a running trace this is an `int`, which retires only if it reaches the far-branch hook. */
+void tr_hook_interrupt()
+{
+    if (in_user_mode && !tr_hooks.running)
+        leave_user_mode(false, linear(RIP), RSP);
+    if (!in_user_mode)
+        tr_module_interrupt();
+}
+
+void tr_hook_far_branch_start()
+{
+    far_branch_origin = { linear(RIP), RSP };
+}
+
+void tr_hook_far_branch(bxInstruction_c *i)
+{
+    if (in_user_mode && !USER_PL) {
+        TR_TRACE_EXIT(i, TR_TOKEN_EXIT, far_branch_origin.sp);
+        leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);
+    } else if (!in_user_mode && USER_PL) {
+        in_user_mode = true;
+        tr_hooks.wanted = -uintptr_t(tr_module_enter_user());
+    }
+}

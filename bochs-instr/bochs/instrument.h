@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The hooks that Bochs compiles in. None runs for each instruction: a decoded trace is described
+ * once, and each pass through it stores one token. Those marked "patched in" come from patches/.
+ */
+#ifndef TR_INSTRUMENT_H
+#define TR_INSTRUMENT_H
+
+extern "C" {
+#include "bochs-instr/feed.h"
+}
+
+class bxInstruction_c;
+
+struct tr_hook_state {
+    uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
+    uintptr_t running; /* the first instruction of a recorded trace until it is left, else 0 */
+};
+extern tr_hook_state tr_hooks;
+
+void tr_hook_init();
+void tr_hook_start();
+void tr_hook_end();
+void tr_hook_reset();
+void tr_hook_halt();
+void tr_hook_cr3_written();
+void tr_hook_port_written(uint16_t port, uint32_t value);
+void tr_hook_decode_start();
+void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes);
+void tr_hook_decode_end(bxInstruction_c *first);
+void tr_hook_trace_stop(bxInstruction_c *i);
+void tr_hook_trace_cut();
+void tr_hook_repeat(uint64_t iterations);
+void tr_hook_interrupt();
+void tr_hook_far_branch_start();
+void tr_hook_far_branch(bxInstruction_c *i);
+
+/* An instruction's slot is its place in Bochs's pool, in units smaller than one instruction. */
+#define TR_SLOT_HEAD(i)                                                                            \
+    (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TR_TOKEN_KIND_BITS))
+
+#define TR_TRACE_EXIT(i, kind, sp)                                                                 \
+    do {                                                                                           \
+        if (tr_hooks.running) {                                                                    \
+            tr_hooks.running = 0;                                                                  \
+            tr_feed_put_unchecked(TR_SLOT_HEAD(i) | (kind), sp);                                   \
+        }                                                                                          \
+    } while (0)
+#define TR_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
+
+/* Patched in. */
+#define BX_INSTR_START() tr_hook_start()
+#define BX_INSTR_DECODE_START() tr_hook_decode_start()
+#define BX_INSTR_DECODE_END(first) tr_hook_decode_end(first)
+#define BX_INSTR_CHAIN_START() (tr_feed.next > tr_feed.full ? tr_feed_flush() : void())
+#define BX_INSTR_TRACE_ENTER(first) (tr_hooks.running = uintptr_t(first) & tr_hooks.wanted)
+#define BX_INSTR_TRACE_EXIT(i) TR_TRACE_EXIT(i, TR_TOKEN_EXIT, TR_SP)
+#define BX_INSTR_TRACE_STOP(i) tr_hook_trace_stop(i)
+#define BX_INSTR_FAR_BRANCH_START() tr_hook_far_branch_start()
+#define BX_INSTR_REPEAT_SUSPENDED() tr_hook_trace_cut()
+#define BX_INSTR_REPEAT_BULK(copies, source, destination, size, count)                             \
+    (tr_hooks.running ? tr_hook_repeat(count) : void())
+/* Bochs also puts its end mark in place of the first instruction of a trace that was overwritten.
+ */
+#define BX_INSTR_TRACE_END(mark)                                                                   \
+    do {                                                                                           \
+        if (tr_hooks.running == uintptr_t(mark))                                                   \
+            tr_hooks.running = 0;                                                                  \
+        BX_INSTR_TRACE_EXIT((mark)-1);                                                             \
+    } while (0)
+
+/* Bochs's own. The branch hooks expand inside the instruction's handler, where `i` is in scope. */
+#define BX_INSTR_INIT_ENV() tr_hook_init()
+#define BX_INSTR_EXIT_ENV() tr_hook_end()
+#define BX_INSTR_RESET(cpu, type) tr_hook_reset()
+#define BX_INSTR_HLT(cpu) tr_hook_halt()
+#define BX_INSTR_MWAIT(cpu, address, length, flags)
+#define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tr_hook_opcode(i, bytes, nbytes)
+#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TR_TRACE_EXIT(i, TR_TOKEN_TAKEN, TR_SP)
+#define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tr_hook_far_branch(i)
+#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tr_hook_trace_cut()
+#define BX_INSTR_INTERRUPT(cpu, vector) tr_hook_interrupt()
+#define BX_INSTR_REPEAT_ITERATION(cpu, i) (tr_hooks.running ? tr_hook_repeat(1) : void())
+#define BX_INSTR_TLB_CNTRL(cpu, what, value)                                                       \
+    ((what) == BX_INSTR_MOV_CR3 ? tr_hook_cr3_written() : void())
+#define BX_INSTR_OUTP(port, length, value) tr_hook_port_written(port, value)
+
+#define BX_INSTR_INITIALIZE(...)
+#define BX_INSTR_EXIT(...)
+#define BX_INSTR_DEBUG_PROMPT(...)
+#define BX_INSTR_DEBUG_CMD(...)
+#define BX_INSTR_CNEAR_BRANCH_NOT_TAKEN(...)
+#define BX_INSTR_UCNEAR_BRANCH(...)
+#define BX_INSTR_HWINTERRUPT(...)
+#define BX_INSTR_CLFLUSH(...)
+#define BX_INSTR_CACHE_CNTRL(...)
+#define BX_INSTR_PREFETCH_HINT(...)
+#define BX_INSTR_BEFORE_EXECUTION(...)
+#define BX_INSTR_AFTER_EXECUTION(...)
+#define BX_INSTR_LIN_ACCESS(...)
+#define BX_INSTR_PHY_ACCESS(...)
+#define BX_INSTR_INP(...)
+#define BX_INSTR_INP2(...)
+#define BX_INSTR_WRMSR(...)
+#define BX_INSTR_VMEXIT(...)
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The guest kernel's messages, which it writes to a serial port that is not there. */
+#ifndef TR_CONSOLE_H
+#define TR_CONSOLE_H
+
+#define TR_CONSOLE_PORT 0x3f8
+
+/* Copies each line to standard error. Returns the line that announces a panic, and else NULL. */
+const char *tr_console_put(char byte);
+
+#endif

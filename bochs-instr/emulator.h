@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* All that the module asks of the emulator. bochs/adapter.cc answers for Bochs. */
+#ifndef TR_EMULATOR_H
+#define TR_EMULATOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TR_PAGE_NBYTES 4096U
+
+struct tr_cpu_state {
+    uint64_t ip; /* linear */
+    uint64_t ax, bx, di, sp;
+    uint64_t cr3;       /* without the PCID and flag bits */
+    uint64_t tls_base;  /* FS's in 64-bit code, GS's in 32-bit code */
+    unsigned bits;      /* of the running code */
+    unsigned top_shift; /* of the address bits that index the top page table; 0 outside long mode */
+    bool user, interrupts_enabled;
+};
+
+struct tr_cpu_state tr_emulator_cpu(void);
+/* Through the current page tables, with no effect on the guest. False if the page is absent. */
+bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr);
+/* The guest's RAM, in one piece. NULL when the bochsrc gives the host less than the guest has. */
+uint8_t *tr_emulator_ram(uint64_t *nbytes);
+/* Call before changing a page of that RAM, so that code decoded from it is forgotten. */
+void tr_emulator_page_changes(uint64_t paddr);
+
+/* The state of the CPU and devices, without RAM. */
+bool tr_emulator_save(const char *dir);
+bool tr_emulator_restore(const char *dir);
+/* Ends the simulation soon. Safe in a signal handler. */
+void tr_emulator_request_stop(void);
+bool tr_emulator_stop_was_requested(void);
+const char *tr_emulator_version(void);
+
+#endif

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "entry_point.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest_memory.h"
+
+static const struct tr_segment *segment_at(const struct tr_program *program, unsigned index)
+{
+    const GArray *segments = program->binary->segments;
+    return index < segments->len ? &g_array_index(segments, struct tr_segment, index) : NULL;
+}
+
+static const uint8_t *file_bytes(const struct tr_program *program, uint64_t offset)
+{
+    return (const uint8_t *)g_mapped_file_get_contents(program->file) + offset;
+}
+
+static bool find_entry_code(struct tr_program *program)
+{
+    size_t file_nbytes = g_mapped_file_get_length(program->file);
+    const struct tr_segment *segment;
+    for (unsigned i = 0; (segment = segment_at(program, i)); i++) {
+        if (segment->offset > file_nbytes || segment->file_nbytes > file_nbytes - segment->offset)
+            return false;
+        uint64_t into = program->binary->entry - segment->address;
+        if (segment->executable && into < segment->file_nbytes) {
+            program->entry_code = file_bytes(program, segment->offset + into);
+            program->entry_code_nbytes = segment->file_nbytes - into;
+        }
+    }
+    return program->entry_code;
+}
+
+char *tr_program_open(struct tr_program *program, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    program->file = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, FALSE, NULL);
+    if (!program->file)
+        return g_strdup_printf("elf=%s: %s", path, g_strerror(errno));
+    g_autofree char *sha256 = g_compute_checksum_for_data(G_CHECKSUM_SHA256, file_bytes(program, 0),
+                                                          g_mapped_file_get_length(program->file));
+    program->binary = tr_binary_read(fd, path, sha256);
+    close(fd);
+    return find_entry_code(program) ? NULL : g_strdup_printf("elf=%s: not an ELF program", path);
+}
+
+static bool may_be_entry(const struct tr_program *program, uint64_t vaddr)
+{
+    uint64_t bias = vaddr - program->binary->entry;
+    return (program->binary->is_position_independent ? bias % TR_PAGE_NBYTES : bias) == 0;
+}
+
+bool tr_program_may_start_with(const struct tr_program *program, const struct tr_piece *piece)
+{
+    const struct tr_piece_insn *first = &piece->insns[0];
+    return may_be_entry(program, piece->vaddr) && first->nbytes <= program->entry_code_nbytes &&
+           memcmp(first->bytes, program->entry_code, first->nbytes) == 0;
+}
+
+/* Pages that the guest has not loaded yet say nothing either way. */
+static bool loaded_pages_match(const struct tr_program *program, const struct tr_segment *segment,
+                               uint64_t bias)
+{
+    uint8_t page[TR_PAGE_NBYTES];
+    for (uint64_t done = 0, part; done < segment->file_nbytes; done += part) {
+        uint64_t vaddr = segment->address + bias + done;
+        part = MIN(segment->file_nbytes - done, TR_PAGE_NBYTES - vaddr % TR_PAGE_NBYTES);
+        if (tr_guest_read(vaddr, page, part) &&
+            memcmp(page, file_bytes(program, segment->offset + done), part) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Programs built alike share their entry code, so all that is loaded and constant is compared. */
+bool tr_program_starts_at(const struct tr_program *program, uint64_t vaddr)
+{
+    if (!may_be_entry(program, vaddr))
+        return false;
+    const struct tr_segment *segment;
+    for (unsigned i = 0; (segment = segment_at(program, i)); i++)
+        if ((segment->executable || !segment->writable) &&
+            !loaded_pages_match(program, segment, vaddr - program->binary->entry))
+            return false;
+    return true;
+}

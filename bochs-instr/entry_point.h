@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Recognises a program as it starts, in a guest that tells us nothing. */
+#ifndef TR_ENTRY_POINT_H
+#define TR_ENTRY_POINT_H
+
+#include "feed.h"
+#include "record/binary.h"
+
+struct tr_program {
+    struct tr_binary *binary;
+    GMappedFile *file;
+    const uint8_t *entry_code; /* to the end of its segment */
+    size_t entry_code_nbytes;
+};
+
+/* Returns NULL, or a message that the caller frees. */
+char *tr_program_open(struct tr_program *program, const char *path);
+/* A quick test of decoded code, at any load address. */
+bool tr_program_may_start_with(const struct tr_program *program, const struct tr_piece *piece);
+/* Whether the current address space holds this program, with its entry point at `vaddr`,
+ * which is in a page that is present. */
+bool tr_program_starts_at(const struct tr_program *program, uint64_t vaddr);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What differs between a guest that trrecord runs and a user's own. */
+#ifndef TR_GUEST_KIND_H
+#define TR_GUEST_KIND_H
+
+#include "record/recorder.h"
+
+/* Any member but the first three may be NULL. */
+struct tr_guest_kind {
+    /* Returns NULL, or a message that the caller frees. `settings` lasts. */
+    char *(*start)(struct tr_settings *settings);
+    void (*end)(bool powered_off);
+    /* The task that is entering user mode, or NULL when it is not recorded. */
+    struct tr_task *(*enter_user)(void);
+
+    void (*leave_user)(bool is_system_call, uint64_t sp);
+    bool (*wants_watch)(const struct tr_piece *piece);
+    /* Returns as enter_user does. */
+    struct tr_task *(*watched_piece)(uint64_t vaddr);
+    void (*interrupt)(void);
+    void (*cr3_written)(void);
+    void (*port_written)(uint16_t port, uint32_t value);
+    void (*halt)(void);
+    void (*reset)(void);
+};
+
+extern const struct tr_guest_kind tr_hosted_guest, tr_own_guest;
+
+/* For both: the one recording. */
+struct tr_recorder *tr_recording_start(int fd, struct tr_settings *settings);
+/* The recorder, idle and up to date. NULL when logging is off or has stopped: past a limit the
+ * guest runs on for a time that depends on the host, which must leave no mark. */
+struct tr_recorder *tr_recording_drained(void);
+/* Adds `stopped` unless it is NULL, ends the trace and frees the recorder. Returns NULL, or the
+ * cause of a failure, which the caller frees. */
+char *tr_recording_finish(struct tr_ending ending, const char *stopped);
+/* Takes "key=value". */
+void tr_recording_fact(const char *assignment);
+
+#endif

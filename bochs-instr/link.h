@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The module's end of its socket to trrecord. See channel.h. */
+#ifndef TR_LINK_H
+#define TR_LINK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "channel.h"
+
+struct tr_reply {
+    bool stop; /* trrecord wants the run to end */
+    int32_t arg;
+    int fd;     /* the caller's to close, or -1 */
+    char *data; /* followed by a zero byte; lasts until the next call */
+    size_t nbytes;
+};
+
+void tr_link_open(int fd);
+/* Exits if trrecord has gone, as nobody is left to tell. */
+struct tr_reply tr_link_call(uint32_t op, int32_t arg, const void *request, size_t nbytes);
+void tr_link_send_last(enum tr_stop why, const struct tr_outcome *outcome);
+
+#endif

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "module.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator.h"
+#include "guest_kind.h"
+
+static struct tr_settings settings;
+static const struct tr_guest_kind idle_kind, *kind = &idle_kind;
+static struct tr_recorder *recorder;
+
+static struct tr_settings *the_settings(void)
+{
+    if (!settings.ranges)
+        tr_settings_init(&settings);
+    return &settings;
+}
+
+const char *tr_module_set(const char *assignment)
+{
+    return tr_settings_set(the_settings(), assignment);
+}
+
+static void on_signal(int number G_GNUC_UNUSED)
+{
+    tr_emulator_request_stop(); // NOLINT(bugprone-signal-handler): it only sets two flags
+}
+
+/* RDRAND and RDSEED draw on rand(), which Bochs seeds from the clock. srand(0) equals srand(1). */
+static void seed_random_instructions(uint64_t seed)
+{
+    srand((unsigned)((seed + 1) * 0x9e3779b97f4a7c15 >> 32));
+}
+
+const char *tr_module_start(void)
+{
+    g_set_prgname("trbochs");
+    if (the_settings()->channel_fd < 0 && !settings.trace_path)
+        return tr_settings_check(&settings);
+
+    struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+    /* These would kill us with no word; the failed write says more. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    const struct tr_guest_kind *chosen =
+        settings.channel_fd >= 0 ? &tr_hosted_guest : &tr_own_guest;
+    const char *problem = chosen->start(&settings);
+    seed_random_instructions(settings.seed);
+    kind = chosen;
+    return problem;
+}
+
+void tr_module_end(bool powered_off)
+{
+    if (kind->end)
+        kind->end(powered_off);
+}
+
+struct tr_recorder *tr_recording_start(int fd, struct tr_settings *chosen)
+{
+    if (chosen->ranges->len == 0)
+        g_ptr_array_add(chosen->ranges,
+                        g_strdup(chosen->trace_path && !chosen->elf_path ? "all" : "text"));
+    recorder = tr_recorder_new(fd, chosen);
+    tr_recorder_fact(recorder, "bochs", tr_emulator_version());
+    for (unsigned i = 0; i < chosen->facts->len; i++)
+        tr_recording_fact(chosen->facts->pdata[i]);
+    for (unsigned i = 0; i < chosen->ranges->len; i++)
+        tr_recorder_fact(recorder, "range", chosen->ranges->pdata[i]);
+    tr_feed_start(tr_recorder_consume, recorder);
+    return recorder;
+}
+
+struct tr_recorder *tr_recording_drained(void)
+{
+    if (!recorder)
+        return NULL;
+    tr_feed_drain();
+    return tr_recorder_has_stopped(recorder) ? NULL : recorder;
+}
+
+void tr_recording_fact(const char *assignment)
+{
+    size_t key_length = strcspn(assignment, "=");
+    g_autofree char *key = g_strndup(assignment, key_length);
+    tr_recorder_fact(recorder, key, assignment + key_length + (assignment[key_length] == '='));
+}
+
+char *tr_recording_finish(struct tr_ending ending, const char *stopped)
+{
+    tr_feed_stop();
+    if (stopped)
+        tr_recorder_fact(recorder, "stopped", stopped);
+    char *failure = NULL;
+    if (!tr_recorder_finish(recorder, &ending))
+        failure = g_strdup(tr_recorder_error(recorder));
+    g_clear_pointer(&recorder, tr_recorder_free);
+    return failure;
+}
+
+static void put_place(enum tr_token_kind what, uint64_t vaddr, uint64_t sp)
+{
+    tr_feed_put(TR_TOKEN_STACK, sp);
+    tr_feed_put(what, vaddr);
+}
+
+static bool run_task(struct tr_task *task)
+{
+    if (task)
+        tr_feed_put(TR_TOKEN_THREAD, (uintptr_t)task);
+    return task;
+}
+
+bool tr_module_enter_user(void)
+{
+    if (!kind->enter_user || !run_task(kind->enter_user()))
+        return false;
+    struct tr_cpu_state cpu = tr_emulator_cpu();
+    put_place(TR_TOKEN_RESUME, cpu.ip, cpu.sp);
+    return true;
+}
+
+void tr_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
+{
+    put_place(is_system_call ? TR_TOKEN_SYSCALL : TR_TOKEN_SUSPEND, next_vaddr, sp);
+    if (kind->leave_user)
+        kind->leave_user(is_system_call, sp);
+}
+
+/* Every process's code is described, as a recorded one may come to run the same decoded piece. */
+bool tr_module_piece(const struct tr_piece *piece)
+{
+    if (!recorder)
+        return false;
+    size_t nbytes = offsetof(struct tr_piece, insns) + piece->length * sizeof *piece->insns;
+    tr_feed_put(TR_TOKEN_PIECE, (uintptr_t)g_memdup2(piece, nbytes));
+    return kind->wants_watch && kind->wants_watch(piece);
+}
+
+bool tr_module_watched_piece(uint64_t vaddr)
+{
+    return run_task(kind->watched_piece(vaddr));
+}
+
+void tr_module_interrupt(void)
+{
+    if (kind->interrupt)
+        kind->interrupt();
+}
+
+void tr_module_cr3_written(void)
+{
+    if (kind->cr3_written)
+        kind->cr3_written();
+}
+
+void tr_module_port_written(uint16_t port, uint32_t value)
+{
+    if (kind->port_written)
+        kind->port_written(port, value);
+}
+
+void tr_module_halt(void)
+{
+    if (kind->halt)
+        kind->halt();
+}
+
+void tr_module_reset(void)
+{
+    if (kind->reset)
+        kind->reset();
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* All that the emulator tells the module, but for the tokens of feed.h. */
+#ifndef TR_MODULE_H
+#define TR_MODULE_H
+
+#include "feed.h"
+
+/* Each returns NULL, or a message that lasts. */
+const char *tr_module_set(const char *assignment);
+const char *tr_module_start(void);
+
+/* The simulation has ended: by itself, by a failure, or as tr_emulator_request_stop() asked. */
+void tr_module_end(bool powered_off);
+
+/* Returns whether the pieces that run until the next tr_module_leave_user() are wanted. */
+bool tr_module_enter_user(void);
+void tr_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp);
+
+/* User code was decoded. Returns whether to call tr_module_watched_piece() each time it starts. */
+bool tr_module_piece(const struct tr_piece *piece);
+/* Returns as tr_module_enter_user() does. */
+bool tr_module_watched_piece(uint64_t vaddr);
+
+void tr_module_interrupt(void);
+void tr_module_cr3_written(void);
+void tr_module_port_written(uint16_t port, uint32_t value);
+void tr_module_halt(void);
+void tr_module_reset(void);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Reads a perf ring in the guest's memory. It is how the guest's kernel tells which task runs, and
+ * of forks, execs and code mappings, through a stable interface and with no knowledge of its
+ * structures. Init opens the event: CPU-wide, with mmap2, comm_exec, task, context_switch,
+ * sample_id_all and PERF_SAMPLE_TID. It maps the ring read-only, so the kernel never waits for us.
+ */
+#ifndef TR_PERF_RING_H
+#define TR_PERF_RING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum tr_perf_kind { TR_PERF_SWITCH, TR_PERF_FORK, TR_PERF_EXEC, TR_PERF_MAP };
+
+struct tr_perf_event {
+    enum tr_perf_kind kind;
+    uint32_t pid, tid;
+    uint32_t parent_pid;                   /* of a fork; `pid` itself for a new thread */
+    uint64_t vaddr, nbytes, offset, inode; /* of a mapping */
+    const char *path;                      /* of a mapping; lasts until the next event */
+};
+
+enum tr_perf_result { TR_PERF_LOST = -1, TR_PERF_EMPTY, TR_PERF_EVENT };
+
+/* The mapping, in the current address space. Earlier events are passed over. */
+bool tr_perf_ring_attach(uint64_t vaddr, uint64_t nbytes);
+enum tr_perf_result tr_perf_ring_next(struct tr_perf_event *event);
+
+#endif

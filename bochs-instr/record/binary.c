@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "binary.h"
+
+#include <gelf.h>
+#include <string.h>
+
+#include "symbols.h"
+
+#define PAGE_MASK 0xfffULL
+
+static void read_build_id(struct tr_binary *binary, Elf *elf, const GElf_Phdr *header)
+{
+    Elf_Data *notes = elf_getdata_rawchunk(elf, (int64_t)header->p_offset, header->p_filesz,
+                                           header->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+    GElf_Nhdr note;
+    size_t at = 0, name_at, value_at;
+    while (notes && (at = gelf_getnote(notes, at, &note, &name_at, &value_at))) {
+        const uint8_t *bytes = notes->d_buf;
+        if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof ELF_NOTE_GNU ||
+            memcmp(bytes + name_at, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) != 0)
+            continue;
+        GString *hex = g_string_new(NULL);
+        for (size_t i = 0; i < MIN(note.n_descsz, 64); i++)
+            g_string_append_printf(hex, "%02x", bytes[value_at + i]);
+        g_free(binary->build_id);
+        binary->build_id = g_string_free(hex, FALSE);
+    }
+}
+
+static void read_program_headers(struct tr_binary *binary, Elf *elf)
+{
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+        struct tr_segment segment = {
+            header.p_vaddr,  header.p_memsz,        header.p_offset,
+            header.p_filesz, header.p_flags & PF_X, header.p_flags & PF_W
+        };
+        if (header.p_type == PT_LOAD)
+            g_array_append_val(binary->segments, segment);
+        else if (header.p_type == PT_NOTE)
+            read_build_id(binary, elf, &header);
+    }
+}
+
+struct tr_binary *tr_binary_read(int fd, const char *path, const char *sha256)
+{
+    struct tr_binary *binary = g_new(struct tr_binary, 1);
+    *binary = (struct tr_binary){
+        .path = g_strdup(path),
+        .sha256 = g_strdup(sha256),
+        .build_id = g_strdup(""),
+        .segments = g_array_new(FALSE, FALSE, sizeof(struct tr_segment)),
+        .symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
+        .names = g_string_chunk_new(1 << 16),
+    };
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    GElf_Ehdr header;
+    if (gelf_getehdr(elf, &header)) {
+        binary->entry = header.e_entry;
+        binary->bits = header.e_machine == EM_X86_64 ? 64 : 32;
+        binary->is_position_independent = header.e_type == ET_DYN;
+        read_program_headers(binary, elf);
+        tr_symbols_read(binary, elf);
+    }
+    elf_end(elf);
+    return binary;
+}
+
+void tr_binary_free(struct tr_binary *binary)
+{
+    if (!binary)
+        return;
+    g_free(binary->path);
+    g_free(binary->sha256);
+    g_free(binary->build_id);
+    g_array_unref(binary->segments);
+    g_array_unref(binary->symbols);
+    g_string_chunk_free(binary->names);
+    g_free(binary);
+}
+
+uint64_t tr_binary_bias(const struct tr_binary *binary, uint64_t vaddr, uint64_t nbytes,
+                        uint64_t offset)
+{
+    /* Two segments may share a page of the file; code is more likely to be the executable one. */
+    const struct tr_segment *best = NULL;
+    for (unsigned i = 0; i < binary->segments->len; i++) {
+        const struct tr_segment *segment = &g_array_index(binary->segments, struct tr_segment, i);
+        bool overlaps = (segment->offset & ~PAGE_MASK) < offset + nbytes &&
+                        offset < segment->offset + segment->file_nbytes;
+        if (overlaps && (!best || segment->executable > best->executable))
+            best = segment;
+    }
+    return vaddr - offset - (best ? best->address - best->offset : 0);
+}
+
+uint32_t tr_binary_owner(const struct tr_binary *binary, uint64_t address)
+{
+    const struct tr_symbol *symbols = (const struct tr_symbol *)binary->symbols->data;
+    uint32_t low = 0, high = binary->symbols->len;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (symbols[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return TR_NONE;
+    uint32_t owner = symbols[low - 1].owner == TR_NONE ? low - 1 : symbols[low - 1].owner;
+    return address - symbols[owner].address < symbols[owner].nbytes ? owner : TR_NONE;
+}

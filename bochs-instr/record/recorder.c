@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "internal.h"
+
+static void free_process(void *pointer)
+{
+    struct tr_process *process = pointer;
+    tr_layout_free(process->layout);
+    g_free(process);
+}
+
+static void free_task(void *pointer)
+{
+    struct tr_task *task = pointer;
+    tr_stack_clear(&task->stack);
+    g_free(task);
+}
+
+struct tr_recorder *tr_recorder_new(int fd, const struct tr_settings *settings)
+{
+    struct tr_recorder *r = g_new0(struct tr_recorder, 1);
+    r->out.writer = tr_writer_new(fd);
+    r->exits = g_new0(struct tr_exit, TR_SLOT_COUNT);
+    r->slots = tr_slots_new();
+    r->catalog = tr_catalog_new(r->out.writer, settings->ranges);
+    r->processes = g_ptr_array_new_with_free_func(free_process);
+    r->tasks = g_ptr_array_new_with_free_func(free_task);
+    r->max_instructions = settings->max_instructions;
+    return r;
+}
+
+void tr_recorder_free(struct tr_recorder *r)
+{
+    if (!r)
+        return;
+    g_ptr_array_unref(r->tasks);
+    g_ptr_array_unref(r->processes);
+    tr_catalog_free(r->catalog);
+    tr_slots_free(r->slots);
+    g_free(r->exits);
+    tr_writer_free(r->out.writer);
+    g_free(r);
+}
+
+static void start_epoch(struct tr_recorder *r, struct tr_process *process)
+{
+    process->epoch = ++r->last_epoch;
+    if (r->task)
+        r->epoch = r->task->process->epoch;
+}
+
+struct tr_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
+                                       const struct tr_process *parent, bool target)
+{
+    struct tr_process *process = g_new(struct tr_process, 1);
+    *process = (struct tr_process){
+        .space = { pid, parent ? parent->number : TR_NONE, target },
+        .number = TR_NONE,
+        .layout = tr_layout_new(r->catalog, parent ? parent->layout : NULL),
+    };
+    start_epoch(r, process);
+    g_ptr_array_add(r->processes, process);
+    return process;
+}
+
+static uint32_t space_number(struct tr_recorder *r, struct tr_process *process)
+{
+    if (process->number == TR_NONE)
+        process->number = tr_writer_space(r->out.writer, &process->space);
+    return process->number;
+}
+
+struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_process *process, uint32_t tid)
+{
+    struct tr_task *task = g_new0(struct tr_task, 1);
+    task->process = process;
+    task->number =
+        tr_writer_thread(r->out.writer, &(struct tr_thread){ space_number(r, process), tid });
+    tr_stack_init(&task->stack);
+    g_ptr_array_add(r->tasks, task);
+    return task;
+}
+
+void tr_recorder_exec(struct tr_recorder *r, struct tr_process *process, struct tr_task *task)
+{
+    tr_layout_free(process->layout);
+    process->layout = tr_layout_new(r->catalog, NULL);
+    start_epoch(r, process);
+    if (!task)
+        return;
+    tr_stack_clear(&task->stack);
+    tr_stack_init(&task->stack);
+    tr_recorder_switch(r, task);
+    tr_outbox_put(&r->out, TR_STEP_EXEC, 0);
+}
+
+void tr_recorder_map(struct tr_recorder *r, struct tr_process *process, uint64_t vaddr,
+                     uint64_t nbytes, const struct tr_binary *file, uint64_t offset)
+{
+    if (tr_layout_map(process->layout, vaddr, nbytes, file, offset))
+        start_epoch(r, process);
+}
+
+void tr_recorder_image(struct tr_recorder *r, struct tr_process *process, uint64_t cr3)
+{
+    tr_writer_image(r->out.writer, &(struct tr_image){ space_number(r, process), cr3,
+                                                       tr_layout_program(process->layout) });
+}
+
+void tr_recorder_fact(struct tr_recorder *r, const char *key, const char *value)
+{
+    tr_writer_fact(r->out.writer, key, value);
+}
+
+uint64_t tr_recorder_progress(const struct tr_recorder *r)
+{
+    return r->progress;
+}
+
+bool tr_recorder_has_stopped(const struct tr_recorder *r)
+{
+    return r->stopped;
+}
+
+const char *tr_recorder_error(const struct tr_recorder *r)
+{
+    return tr_writer_error(r->out.writer);
+}
+
+const char *tr_recorder_unused_range(const struct tr_recorder *r)
+{
+    return tr_catalog_unused_range(r->catalog);
+}
+
+bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending)
+{
+    tr_outbox_settle(&r->out);
+    tr_outbox_send(&r->out);
+    return tr_writer_finish(r->out.writer, ending);
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stack.h"
+
+#define MAX_HANDLERS 256
+/* The kernel's signal frame alone is this large, so a jump out of a handler's stack drops more. */
+#define SIGNAL_FRAME_MIN_NBYTES 1024
+
+struct handler {
+    struct tr_place interrupted;
+    uint64_t entry_sp, last_sp;
+    size_t base; /* index of its base frame */
+};
+
+static const struct tr_frame base_frame = { UINT64_MAX, true };
+
+void tr_stack_init(struct tr_stack *stack)
+{
+    *stack = (struct tr_stack){ .handlers = g_array_new(FALSE, FALSE, sizeof(struct handler)) };
+    stack->top = stack->bottom = g_memdup2(&base_frame, sizeof base_frame);
+    stack->end = stack->bottom + 1;
+}
+
+void tr_stack_clear(struct tr_stack *stack)
+{
+    g_free(stack->bottom);
+    g_array_unref(stack->handlers);
+}
+
+void tr_stack_grow(struct tr_stack *stack)
+{
+    size_t nframes = stack->end - stack->bottom;
+    stack->bottom = g_renew(struct tr_frame, stack->bottom, 2 * nframes);
+    stack->top = stack->bottom + nframes - 1;
+    stack->end = stack->bottom + 2 * nframes;
+}
+
+static struct handler *innermost(const struct tr_stack *stack)
+{
+    GArray *handlers = stack->handlers;
+    return handlers->len ? &g_array_index(handlers, struct handler, handlers->len - 1) : NULL;
+}
+
+static void end_handler(struct tr_stack *stack, struct tr_outbox *out, bool resumes_in_place)
+{
+    stack->top = stack->bottom + innermost(stack)->base - 1;
+    g_array_set_size(stack->handlers, stack->handlers->len - 1);
+    tr_outbox_put(out, TR_STEP_SIGRETURN, resumes_in_place);
+}
+
+static void start_handler(struct tr_stack *stack, struct tr_outbox *out,
+                          struct tr_place interrupted, uint64_t sp)
+{
+    if (stack->handlers->len == MAX_HANDLERS)
+        end_handler(stack, out, false);
+    tr_stack_push(stack, base_frame.sp, base_frame.shown);
+    struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
+    g_array_append_val(stack->handlers, handler);
+    tr_outbox_put(out, TR_STEP_SIGNAL, 0);
+}
+
+void tr_stack_resume(struct tr_stack *stack, struct tr_outbox *out, struct tr_place at)
+{
+    if (stack->state == TR_NOT_STARTED)
+        return;
+    if (at.sp == stack->left_at.sp) {
+        /* A system call may be restarted, and sysenter comes back elsewhere; it ends a block
+         * anyway. */
+        if (stack->state == TR_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
+            tr_outbox_put(out, TR_STEP_DIVERT, 0);
+        return;
+    }
+
+    const struct handler *handler = stack->state == TR_IN_SYSTEM_CALL ? innermost(stack) : NULL;
+    if (handler && at.sp == handler->interrupted.sp) {
+        end_handler(stack, out, at.vaddr == handler->interrupted.vaddr);
+    } else if (handler && stack->left_at.sp > handler->entry_sp) {
+        /* The handler returned, and sigreturn led straight to the next one. */
+        struct tr_place interrupted = handler->interrupted;
+        end_handler(stack, out, true);
+        start_handler(stack, out, interrupted, at.sp);
+    } else {
+        start_handler(stack, out, stack->left_at, at.sp);
+    }
+}
+
+static bool has_jumped_out(const struct handler *handler, uint64_t sp, bool jumped_indirectly)
+{
+    if (handler->entry_sp < handler->interrupted.sp)
+        return sp >= handler->interrupted.sp;
+    /* The handler's stack lies above the thread's, as when it is an array in main's frame. */
+    return sp > handler->entry_sp + SIGNAL_FRAME_MIN_NBYTES ||
+           (jumped_indirectly && sp + SIGNAL_FRAME_MIN_NBYTES < handler->last_sp);
+}
+
+void tr_stack_check_handlers(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp,
+                             bool jumped_indirectly)
+{
+    struct handler *handler;
+    while ((handler = innermost(stack)) && has_jumped_out(handler, sp, jumped_indirectly)) {
+        end_handler(stack, out, false);
+        tr_stack_unwind(stack, out, sp);
+    }
+    if (handler)
+        handler->last_sp = sp;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A thread's frames and signal handlers. A frame lasts until the stack pointer rises above its
+ * return address, however that comes about, so longjmp and exceptions need no special case.
+ * The trace shows only the frames in which logged code ran or which it called.
+ */
+#ifndef TR_STACK_H
+#define TR_STACK_H
+
+#include "outbox.h"
+
+struct tr_frame {
+    uint64_t sp; /* of the return address; UINT64_MAX at the base of a thread or handler */
+    bool shown;
+};
+
+struct tr_place {
+    uint64_t vaddr, sp;
+};
+
+struct tr_stack {
+    struct tr_frame *top, *bottom, *end;
+    GArray *handlers; /* those in progress, innermost last */
+    struct tr_place left_at;
+    enum { TR_NOT_STARTED, TR_INTERRUPTED, TR_IN_SYSTEM_CALL } state;
+};
+
+void tr_stack_init(struct tr_stack *stack);
+void tr_stack_clear(struct tr_stack *stack);
+void tr_stack_grow(struct tr_stack *stack);
+
+/* The thread is back from the kernel: tells from where it is whether a signal came or went. */
+void tr_stack_resume(struct tr_stack *stack, struct tr_outbox *out, struct tr_place at);
+/* While a handler is in progress, after each piece: notices siglongjmp and the like. */
+void tr_stack_check_handlers(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp,
+                             bool jumped_indirectly);
+
+static inline void tr_stack_push(struct tr_stack *stack, uint64_t sp, bool shown)
+{
+    if (G_UNLIKELY(stack->top + 1 == stack->end))
+        tr_stack_grow(stack);
+    *++stack->top = (struct tr_frame){ sp, shown };
+}
+
+/* Pops the frames that lie below `sp`. */
+static inline void tr_stack_unwind(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp)
+{
+    uint32_t nshown = 0;
+    for (; stack->top->sp < sp; stack->top--)
+        nshown += stack->top->shown;
+    if (nshown)
+        tr_outbox_put(out, TR_STEP_LEAVE, nshown);
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Names for an ELF file's code: its functions, labels and PLT entries. */
+#ifndef TR_SYMBOLS_H
+#define TR_SYMBOLS_H
+
+#include <gelf.h>
+
+#include "binary.h"
+
+/* Fills `symbols`, `names` and `has_dot_labels`. */
+void tr_symbols_read(struct tr_binary *binary, Elf *elf);
+
+/* A symbol before owners are worked out. */
+struct tr_raw_symbol {
+    uint64_t address, nbytes;
+    uint64_t section_end;
+    const char *name;
+    enum tr_symbol_kind kind;
+    unsigned char binding, type; /* STB_ and STT_ */
+};
+
+/* Appends a symbol for each PLT entry to `symbols`, which holds all the others. */
+void tr_stubs_read(GArray *symbols, GStringChunk *names, Elf *elf);
+
+#endif

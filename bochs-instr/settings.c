@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "settings.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "common/number.h"
+#include "common/range.h"
+
+/* Each stores `value` in `member`, and returns NULL or what is wrong with it. */
+typedef const char *setter(struct tr_settings *settings, void *member, const char *value);
+
+static const char *set_text(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+                            const char *value)
+{
+    char **text = member;
+    g_free(*text);
+    *text = g_strdup(value);
+    return NULL;
+}
+
+static const char *add_text(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+                            const char *value)
+{
+    g_ptr_array_add(*(GPtrArray **)member, g_strdup(value));
+    return NULL;
+}
+
+static const char *add_range(struct tr_settings *settings, void *member, const char *value)
+{
+    struct tr_range range;
+    const char *problem = tr_range_parse(value, &range);
+    return problem ? problem : add_text(settings, member, value);
+}
+
+static const char *set_count(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+                             const char *value)
+{
+    return tr_parse_count(value, member) ? NULL : "expected a whole number";
+}
+
+static const char *set_fd(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+                          const char *value)
+{
+    uint64_t fd;
+    if (!tr_parse_count(value, &fd) || fd > INT_MAX)
+        return "expected a file descriptor";
+    *(int *)member = (int)fd;
+    return NULL;
+}
+
+static const char *set_flag(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+                            const char *value)
+{
+    *(bool *)member = g_str_equal(value, "1");
+    return *(bool *)member || g_str_equal(value, "0") ? NULL : "expected 0 or 1";
+}
+
+static const char *set_cr3(struct tr_settings *settings, void *member, const char *value)
+{
+    if (g_ascii_strcasecmp(value, "auto") == 0)
+        settings->cr3_choice = TR_CR3_AUTO;
+    else if (g_ascii_strcasecmp(value, "all") == 0)
+        settings->cr3_choice = TR_CR3_ALL;
+    else if (tr_parse_address(value, member))
+        settings->cr3_choice = TR_CR3_VALUE;
+    else
+        return "expected auto, all or a hexadecimal value";
+    return NULL;
+}
+
+#define MEMBER(name) offsetof(struct tr_settings, name)
+static const struct {
+    const char *key;
+    setter *set;
+    size_t offset;
+} keys[] = {
+    { "trace", set_text, MEMBER(trace_path) },
+    { "cr3", set_cr3, MEMBER(cr3) },
+    { "elf", set_text, MEMBER(elf_path) },
+    { "range", add_range, MEMBER(ranges) },
+    { "max_instructions", set_count, MEMBER(max_instructions) },
+    { "seed", set_count, MEMBER(seed) },
+    { "channel", set_fd, MEMBER(channel_fd) },
+    { "trace_fd", set_fd, MEMBER(trace_fd) },
+    { "snapshot", set_text, MEMBER(snapshot_dir) },
+    { "kernel", set_text, MEMBER(kernel_path) },
+    { "initrd", set_text, MEMBER(initrd_path) },
+    { "kernel_options", set_text, MEMBER(kernel_options) },
+    { "children", set_flag, MEMBER(children) },
+    { "fact", add_text, MEMBER(facts) },
+};
+
+void tr_settings_init(struct tr_settings *settings)
+{
+    *settings = (struct tr_settings){
+        .ranges = g_ptr_array_new_with_free_func(g_free),
+        .facts = g_ptr_array_new_with_free_func(g_free),
+        .max_instructions = UINT64_MAX,
+        .channel_fd = -1,
+        .trace_fd = -1,
+    };
+}
+
+void tr_settings_clear(struct tr_settings *settings)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        void **member = (void **)((char *)settings + keys[i].offset);
+        if (keys[i].set == set_text)
+            g_clear_pointer(member, g_free);
+    }
+    g_clear_pointer(&settings->ranges, g_ptr_array_unref);
+    g_clear_pointer(&settings->facts, g_ptr_array_unref);
+}
+
+char *tr_settings_set(struct tr_settings *settings, const char *assignment)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    if (g_strv_length(parts) != 2 || !*parts[1])
+        return g_strdup_printf("\"%s\" is not of the form key=value", assignment);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (g_ascii_strcasecmp(parts[0], keys[i].key) != 0)
+            continue;
+        const char *problem = keys[i].set(settings, (char *)settings + keys[i].offset, parts[1]);
+        return problem ? g_strdup_printf("%s: %s", assignment, problem) : NULL;
+    }
+    return g_strdup_printf(
+        "unknown key \"%s\"; the keys are trace, cr3, elf, range, max_instructions and seed",
+        parts[0]);
+}
+
+static const char *check_own_guest_ranges(const struct tr_settings *settings)
+{
+    for (unsigned i = 0; i < settings->ranges->len; i++) {
+        struct tr_range range;
+        tr_range_parse(settings->ranges->pdata[i], &range);
+        if (range.kind == TR_RANGE_LIBRARY)
+            return "range takes text, all or 0xLO-0xHI: only trrecord knows libraries by name";
+        if (range.kind == TR_RANGE_TEXT && !settings->elf_path)
+            return "range=text needs elf=FILE, the program";
+    }
+    return NULL;
+}
+
+char *tr_settings_check(const struct tr_settings *settings)
+{
+    if (settings->channel_fd >= 0)
+        return settings->snapshot_dir ? NULL : g_strdup("trrecord named no snapshot");
+    bool wants_trace = settings->cr3_choice || settings->elf_path || settings->ranges->len;
+    if (!settings->trace_path)
+        return wants_trace ? g_strdup("trace=FILE is missing") : NULL;
+    if (settings->cr3_choice <= TR_CR3_AUTO && !settings->elf_path)
+        return g_strdup("give elf=FILE for cr3=auto, or else cr3=all or cr3=VALUE");
+    return g_strdup(check_own_guest_ranges(settings));
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "snapshot.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "emulator.h"
+
+/*
+ * The file "ram" holds the blocks that are not all zero, in order, and "ram.map" a byte for each
+ * block that says whether it is one of them.
+ */
+#define BLOCK_NBYTES (256U << 10)
+#define VDSO_MAX_NBYTES (4 * TR_PAGE_NBYTES)
+
+static int open_in(const char *dir, const char *name, int flags)
+{
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+    return open(path, flags | O_CLOEXEC, 0666);
+}
+
+static bool save_file(const char *dir, const char *name, const void *data, size_t nbytes)
+{
+    int fd = open_in(dir, name, O_WRONLY | O_CREAT | O_TRUNC);
+    bool written = fd >= 0 && tr_write_all(fd, data, nbytes);
+    return close(fd) == 0 && written;
+}
+
+static bool save_ram(const char *dir, const uint8_t *ram, uint64_t nbytes)
+{
+    size_t nblocks = nbytes / BLOCK_NBYTES;
+    g_autofree uint8_t *stored = g_malloc(nblocks);
+    int fd = open_in(dir, "ram", O_WRONLY | O_CREAT | O_TRUNC);
+    bool written = fd >= 0;
+    for (size_t i = 0; i < nblocks && written; i++) {
+        const uint8_t *block = ram + i * BLOCK_NBYTES;
+        stored[i] = block[0] || memcmp(block, block + 1, BLOCK_NBYTES - 1) != 0;
+        written = !stored[i] || tr_write_all(fd, block, BLOCK_NBYTES);
+    }
+    return close(fd) == 0 && written && save_file(dir, "ram.map", stored, nblocks);
+}
+
+/* No process has both vDSOs, but the kernel's image holds each, on pages of its own. */
+static bool save_vdso(const char *dir, const uint8_t *ram, uint64_t nbytes, const char *name,
+                      int elf_class, const char *soname)
+{
+    for (uint64_t paddr = 0; paddr + VDSO_MAX_NBYTES <= nbytes; paddr += TR_PAGE_NBYTES) {
+        const uint8_t *page = ram + paddr;
+        if (memcmp(page, ELFMAG, SELFMAG) == 0 && page[EI_CLASS] == elf_class &&
+            memmem(page, TR_PAGE_NBYTES, soname, strlen(soname) + 1))
+            return save_file(dir, name, page, VDSO_MAX_NBYTES);
+    }
+    return true;
+}
+
+bool tr_snapshot_save(const char *dir)
+{
+    uint64_t nbytes;
+    const uint8_t *ram = tr_emulator_ram(&nbytes);
+    return tr_emulator_save(dir) && save_ram(dir, ram, nbytes) &&
+           save_vdso(dir, ram, nbytes, "vdso64", ELFCLASS64, "linux-vdso.so.1") &&
+           save_vdso(dir, ram, nbytes, "vdso32", ELFCLASS32, "linux-gate.so.1");
+}
+
+static bool map_blocks(int fd, const char *stored, size_t nblocks, uint8_t *ram)
+{
+    off_t offset = 0;
+    for (size_t first = 0, end; first < nblocks; first = end) {
+        for (end = first + 1; end < nblocks && stored[end] == stored[first];)
+            end++;
+        size_t nbytes = (end - first) * BLOCK_NBYTES;
+        if (!stored[first])
+            continue;
+        if (mmap(ram + first * BLOCK_NBYTES, nbytes, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_FIXED, fd, offset) == MAP_FAILED)
+            return false;
+        offset += (off_t)nbytes;
+    }
+    errno = ENODATA;
+    return lseek(fd, 0, SEEK_END) == offset;
+}
+
+bool tr_snapshot_restore(const char *dir)
+{
+    uint64_t nbytes;
+    uint8_t *ram = tr_emulator_ram(&nbytes);
+    size_t nblocks = nbytes / BLOCK_NBYTES;
+    g_autofree char *stored = g_malloc(nblocks);
+    int map_fd = open_in(dir, "ram.map", O_RDONLY), ram_fd = open_in(dir, "ram", O_RDONLY);
+    bool mapped = map_fd >= 0 && ram_fd >= 0 && tr_read_all(map_fd, stored, nblocks) &&
+                  map_blocks(ram_fd, stored, nblocks, ram);
+    if (map_fd >= 0)
+        close(map_fd);
+    if (ram_fd >= 0)
+        close(ram_fd);
+    return mapped && tr_emulator_restore(dir);
+}
+
+int tr_snapshot_open_vdso(const char *dir, unsigned bits)
+{
+    return open_in(dir, bits == 64 ? "vdso64" : "vdso32", O_RDONLY);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A booted machine on disk. Its RAM is stored without the empty parts, and mapped, not read. */
+#ifndef TR_SNAPSHOT_H
+#define TR_SNAPSHOT_H
+
+#include <stdbool.h>
+
+/* `dir` exists. On failure each returns false, with errno set. */
+bool tr_snapshot_save(const char *dir);
+bool tr_snapshot_restore(const char *dir);
+
+/* A new descriptor for the kernel's 32-bit or 64-bit vDSO, or -1. */
+int tr_snapshot_open_vdso(const char *dir, unsigned bits);
+
+#endif

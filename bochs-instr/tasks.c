@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tasks.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "emulator.h"
+#include "guest_kind.h"
+#include "link.h"
+#include "perf_ring.h"
+#include "snapshot.h"
+
+/* The target or one of its descendants. */
+struct relative {
+    struct tr_process *process; /* NULL when it is not recorded */
+    bool has_new_image;
+};
+
+static struct {
+    const struct tr_settings *settings;
+    GHashTable *family;   /* pid -> struct relative */
+    GHashTable *threads;  /* tid -> struct tr_task */
+    GHashTable *binaries; /* "SHA256 PATH" -> struct tr_binary */
+    uint32_t pid, tid;    /* running */
+    uint32_t target_pid, uncounted_children;
+    bool target_started;
+} tasks;
+
+void tr_tasks_start(const struct tr_settings *settings)
+{
+    tasks.settings = settings;
+    tasks.family = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    tasks.threads = g_hash_table_new(NULL, NULL);
+    tasks.binaries = g_hash_table_new(g_str_hash, g_str_equal);
+    tasks.pid = tasks.tid = TR_INIT_PID;
+}
+
+void tr_tasks_set_target(uint32_t pid)
+{
+    tasks.target_pid = pid;
+}
+
+static struct relative *relative(uint32_t pid)
+{
+    return g_hash_table_lookup(tasks.family, GUINT_TO_POINTER(pid));
+}
+
+static void adopt(uint32_t pid, struct tr_process *process)
+{
+    struct relative adopted = { process, true };
+    g_hash_table_insert(tasks.family, GUINT_TO_POINTER(pid), g_memdup2(&adopted, sizeof adopted));
+}
+
+static void on_fork(const struct tr_perf_event *event)
+{
+    /* The number may have been used before. */
+    g_hash_table_remove(tasks.threads, GUINT_TO_POINTER(event->tid));
+    g_hash_table_remove(tasks.family, GUINT_TO_POINTER(event->tid));
+    const struct relative *parent = relative(event->parent_pid);
+    struct tr_recorder *r = parent && event->pid == event->tid ? tr_recording_drained() : NULL;
+    if (!r)
+        return;
+    bool recorded = tasks.settings->children;
+    adopt(event->pid, recorded ? tr_recorder_process(r, event->pid, parent->process, false) : NULL);
+    tasks.uncounted_children += !recorded;
+}
+
+static void on_exec(const struct tr_perf_event *event)
+{
+    /* A thread that calls execve takes over the process's own number. */
+    void *task = g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tasks.tid));
+    g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(event->tid), task);
+    tasks.tid = event->tid;
+
+    struct relative *known = relative(event->pid);
+    struct tr_recorder *r = tr_recording_drained();
+    if (!tasks.target_started && event->pid == tasks.target_pid) {
+        tasks.target_started = true;
+        adopt(event->pid, r ? tr_recorder_process(r, event->pid, NULL, true) : NULL);
+    } else if (r && known && known->process) {
+        tr_recorder_exec(r, known->process, task);
+        known->has_new_image = true;
+    }
+}
+
+/* Closes `fd`. */
+static const struct tr_binary *read_binary(int fd, const char *path, const char *sha256,
+                                           const char *variant)
+{
+    char *key = g_strconcat(sha256, variant, " ", path, NULL);
+    struct tr_binary *binary = g_hash_table_lookup(tasks.binaries, key);
+    if (binary) {
+        g_free(key);
+    } else {
+        binary = tr_binary_read(fd, path, sha256);
+        g_hash_table_insert(tasks.binaries, key, binary);
+    }
+    if (fd >= 0)
+        close(fd);
+    return binary;
+}
+
+/* The guest's own file systems have inode numbers too. */
+static bool is_served_by_trrecord(const char *path)
+{
+    static const char *const own[] = { "/dev/", "/proc/", "/sys/", "/memfd:", "/SYSV", "/anon_" };
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        if (g_str_has_prefix(path, own[i]))
+            return false;
+    return true;
+}
+
+static const struct tr_binary *mapped_file(const struct tr_perf_event *event)
+{
+    if (g_str_equal(event->path, "[vdso]")) {
+        bool is_64 = event->vaddr > UINT32_MAX;
+        int fd = tr_snapshot_open_vdso(tasks.settings->snapshot_dir, is_64 ? 64 : 32);
+        return read_binary(fd, event->path, "", is_64 ? "64" : "32");
+    }
+    if (!event->inode || g_str_has_prefix(event->path, "/dev/zero"))
+        return NULL;
+
+    struct tr_code_query query = { is_served_by_trrecord(event->path) ? event->inode : 0 };
+    g_autoptr(GString) request = g_string_new_len((const char *)&query, sizeof query);
+    g_string_append(request, event->path);
+    struct tr_reply reply = tr_link_call(TR_OP_OPEN_CODE, 0, request->str, request->len + 1);
+    if (reply.stop)
+        tr_emulator_request_stop();
+    if (reply.nbytes <= sizeof(struct tr_code_file))
+        return read_binary(reply.fd, event->path, "", "");
+    return read_binary(reply.fd, reply.data + sizeof(struct tr_code_file), reply.data, "");
+}
+
+static void on_map(const struct tr_perf_event *event)
+{
+    const struct relative *known = relative(event->pid);
+    if (!known || !known->process)
+        return;
+    const struct tr_binary *file = mapped_file(event);
+    struct tr_recorder *r = tr_recording_drained();
+    if (r)
+        tr_recorder_map(r, known->process, event->vaddr, event->nbytes, file, event->offset);
+}
+
+bool tr_tasks_update(void)
+{
+    struct tr_perf_event event;
+    enum tr_perf_result result;
+    while ((result = tr_perf_ring_next(&event)) == TR_PERF_EVENT) {
+        switch (event.kind) {
+        case TR_PERF_SWITCH:
+            tasks.pid = event.pid;
+            tasks.tid = event.tid;
+            break;
+        case TR_PERF_FORK:
+            on_fork(&event);
+            break;
+        case TR_PERF_EXEC:
+            on_exec(&event);
+            break;
+        case TR_PERF_MAP:
+            on_map(&event);
+            break;
+        }
+    }
+    return result == TR_PERF_EMPTY;
+}
+
+uint32_t tr_tasks_running_pid(void)
+{
+    return tasks.pid;
+}
+
+struct tr_task *tr_tasks_running(void)
+{
+    struct relative *known = relative(tasks.pid);
+    if (!known || !known->process)
+        return NULL;
+    struct tr_task *task = g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tasks.tid));
+    if (task && !known->has_new_image)
+        return task;
+
+    struct tr_recorder *r = tr_recording_drained();
+    if (!r)
+        return NULL;
+    if (known->has_new_image)
+        tr_recorder_image(r, known->process, tr_emulator_cpu().cr3);
+    known->has_new_image = false;
+    if (!task) {
+        task = tr_recorder_task(r, known->process, tasks.tid);
+        g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(tasks.tid), task);
+    }
+    return task;
+}
+
+bool tr_tasks_target_started(void)
+{
+    return tasks.target_started;
+}
+
+uint32_t tr_tasks_uncounted_children(void)
+{
+    return tasks.uncounted_children;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Follows the processes and threads of a guest that trrecord runs, from its perf ring. */
+#ifndef TR_TASKS_H
+#define TR_TASKS_H
+
+#include "record/recorder.h"
+
+#define TR_INIT_PID 1
+
+void tr_tasks_start(const struct tr_settings *settings);
+/* The target is this process, from its next execve on. */
+void tr_tasks_set_target(uint32_t pid);
+/* Catches up with the ring. False when events were lost, after which no count could be trusted. */
+bool tr_tasks_update(void);
+
+uint32_t tr_tasks_running_pid(void);
+/* NULL when the running task is not recorded. Call only as it enters user mode. */
+struct tr_task *tr_tasks_running(void);
+bool tr_tasks_target_started(void);
+uint32_t tr_tasks_uncounted_children(void);
+
+#endif
