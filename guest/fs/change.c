@@ -41,6 +41,11 @@ static int claim_used(struct tr_fs *fs, struct tr_name name, struct tr_entry **e
     return !(*entry)->node ? -ENOENT : (*entry)->node->pinned ? -EBUSY : 0;
 }
 
+static void outdate_other_branches(struct tr_node *node, unsigned branch)
+{
+    node->stale_branches |= node->cached_branches & ~(1u << branch);
+}
+
 /* Records a change that has succeeded. */
 static void assign(struct tr_fs *fs, struct tr_name name, struct tr_entry *entry,
                    struct tr_node *node)
@@ -50,6 +55,7 @@ static void assign(struct tr_fs *fs, struct tr_name name, struct tr_entry *entry
     tr_report_change(fs, entry);
     name.dir.node->mtime = name.dir.node->ctime = fs->now;
     if (old && tr_node_is_removed(old)) {
+        outdate_other_branches(old, name.dir.branch);
         tr_node_unshare(fs, old);
         tr_content_settle(old);
     }
@@ -235,11 +241,6 @@ static int check_destination(struct tr_fs *fs, const struct tr_entry *from,
     if (flags & RENAME_EXCHANGE)
         return contains(to->node, from->dir) ? -EINVAL : 0;
     return to->node == from->node ? 0 : prepare_removal(fs, to->node, S_ISDIR(from->node->mode));
-}
-
-static void outdate_other_branches(struct tr_node *node, unsigned branch)
-{
-    node->stale_branches |= node->cached_branches & ~(1u << branch);
 }
 
 int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, unsigned flags)

@@ -21,7 +21,7 @@ static bool is_stale(struct tr_place dir)
     for (const struct tr_node *node = dir.node; node; node = tr_node_parent(node))
         if (node->stale_branches & 1u << dir.branch)
             return true;
-    return tr_node_is_removed(dir.node);
+    return false;
 }
 
 int tr_request_place(const struct tr_fs *fs, uint64_t nodeid, struct tr_place *place)
@@ -53,7 +53,9 @@ int tr_request_take_name(struct tr_request *request, struct tr_place dir, struct
     if (!text || !*text || strchr(text, '/') || strcmp(text, ".") == 0 || strcmp(text, "..") == 0)
         return -EINVAL;
     *name = (struct tr_name){ dir, text };
-    return !S_ISDIR(dir.node->mode) ? -ENOTDIR : strlen(text) > NAME_MAX ? -ENAMETOOLONG : 0;
+    if (!S_ISDIR(dir.node->mode))
+        return -ENOTDIR;
+    return tr_node_is_removed(dir.node) ? -ESTALE : strlen(text) > NAME_MAX ? -ENAMETOOLONG : 0;
 }
 
 int tr_request_reply(struct tr_request *request, const void *data, size_t nbytes)

@@ -16,7 +16,7 @@
 static uint32_t count_links(const struct tr_node *node)
 {
     if (S_ISDIR(node->mode) || node->pinned)
-        return 1;
+        return !tr_node_is_removed(node);
     uint32_t count = 0;
     for (const GList *link = node->links.head; link; link = link->next)
         count += ((const struct tr_entry *)link->data)->seen;

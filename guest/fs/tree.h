@@ -51,7 +51,7 @@ struct tr_node {
     /* Of a directory, a bit for each branch on which... */
     unsigned branches;        /* it was looked up */
     unsigned cached_branches; /* the guest's kernel keeps its name for ever */
-    unsigned stale_branches;  /* that name is wrong, after a rename on another branch */
+    unsigned stale_branches;  /* that name is wrong, after a change on another branch */
 
     bool through;    /* changes go to the host, where it has the same path as in the tree */
     bool system;     /* under /usr, and in no writable folder below that */

@@ -66,6 +66,17 @@ static void only_names_without_aliases_are_cached(void **state G_GNUC_UNUSED)
     uint64_t id = id_of("d");
     OK(remove_dir("../proj/d"));
     assert_int_equal(ask(FUSE_LOOKUP, id, NULL, 0, "x", NULL), -ESTALE);
+    assert_int_equal(ask(FUSE_GETATTR, id, NULL, 0, NULL, NULL), -ESTALE);
+}
+
+static void a_removed_directory_keeps_only_its_attributes(void **state G_GNUC_UNUSED)
+{
+    OK(make_dir("d"));
+    uint64_t id = id_of("d");
+    OK(remove_dir("d"));
+    OK(ask(FUSE_GETATTR, id, NULL, 0, NULL, NULL));
+    assert_int_equal(reply.attr.attr.nlink, 0);
+    assert_int_equal(ask(FUSE_MKDIR, id, IN(fuse_mkdir_in, .mode = 0755), "x", NULL), -ESTALE);
 }
 
 static void a_rename_outdates_names_cached_on_other_branches(void **state G_GNUC_UNUSED)
@@ -223,6 +234,7 @@ int main(void)
         TEST(a_working_directory_under_dev_works),
         TEST(listings_can_be_resumed_and_rewound),
         TEST(only_names_without_aliases_are_cached),
+        TEST(a_removed_directory_keeps_only_its_attributes),
         TEST(a_rename_outdates_names_cached_on_other_branches),
         TEST(only_files_under_usr_have_real_times),
         TEST(replies_do_not_depend_on_the_host),
