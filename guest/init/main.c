@@ -126,6 +126,8 @@ int main(void)
     tr_watch_announce();
     tr_job_fetch(&job);
     tr_system_start(job.header.seed);
+    if (job.header.input_offset != TR_INPUT_IS_PIPE)
+        tr_streams_drop_input();
     tr_launch(&job);
     while (!target_ended)
         tr_events_handle(true);

@@ -12,6 +12,7 @@
 
 /* Init's ends, by the number of the program's. */
 static struct tr_source ends[3];
+static bool input_is_settled;
 
 /* Init outranks the program, so it takes each write before the next: the two keep their order. */
 static void pass_output(struct tr_source *end)
@@ -54,12 +55,17 @@ void tr_streams_open(void)
     tr_must(fcntl(fd, F_SETFL, O_NONBLOCK | O_ASYNC), "watch a pipe");
 }
 
+void tr_streams_drop_input(void)
+{
+    input_is_settled = true;
+    close(ends[STDIN_FILENO].fd);
+}
+
 void tr_streams_start_input(void)
 {
-    static bool started;
-    if (started)
+    if (input_is_settled)
         return;
-    started = true;
+    input_is_settled = true;
     tr_demand_met();
     fcntl(ends[STDIN_FILENO].fd, F_SETFL, O_NONBLOCK);
     tr_events_add(&ends[STDIN_FILENO], EPOLLOUT);

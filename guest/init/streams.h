@@ -5,6 +5,8 @@
 
 /* Puts the program's ends on init's descriptors 0 to 2. A read of the input raises SIGIO. */
 void tr_streams_open(void);
+/* The program will have a file in place of the input pipe. */
+void tr_streams_drop_input(void);
 /* From now on, gives the input pipe another block whenever it is empty. */
 void tr_streams_start_input(void);
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/io.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
@@ -81,6 +82,16 @@ static void tune_kernel(void)
     }
 }
 
+/* Linux keeps time without the PIT, whose counters would go on waking the emulator. */
+static void stop_interval_timer(void)
+{
+    enum { CONTROL_PORT = 0x43, AWAIT_COUNT = 0x30, COUNTER_SHIFT = 6 };
+    tr_must(ioperm(CONTROL_PORT, 1, 1), "reach the interval timer");
+    for (int counter = 0; counter < 3; counter++)
+        outb(counter << COUNTER_SHIFT | AWAIT_COUNT, CONTROL_PORT);
+    ioperm(CONTROL_PORT, 1, 0);
+}
+
 static void start_loopback(void)
 {
     struct ifreq interface = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
@@ -128,6 +139,7 @@ int tr_system_prepare(void)
     make_file_systems();
     reserve_standard_descriptors();
     tune_kernel();
+    stop_interval_timer();
     start_loopback();
     load_fuse();
     return mount_host_files();

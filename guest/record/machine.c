@@ -15,12 +15,16 @@ const char tr_kernel_options[] =
         INSTRUCTIONS_PER_MILLISECOND) " tsc=reliable no_timer_check "
                                       /* Bochs hangs or fails with these. Without ERMS the kernel
                                          copies by words, not bytes. */
-                                      "no5lvl clearcpuid=fsrm,erms,aperfmperf,amx_tile idle=halt "
+                                      "no5lvl clearcpuid=smap,aperfmperf,amx_tile idle=halt "
                                       /* Work that would only cost time. */
                                       "mitigations=off init_on_alloc=0 nowatchdog audit=0 "
                                       "lsm=landlock cryptomgr.notests "
-                                      "noautogroup psi=0 mce=off 8250.nr_uarts=0 i8042.nokbd "
+                                      "noautogroup psi=0 cgroup_disable=memory "
+                                      "hardened_usercopy=off 8250.nr_uarts=0 i8042.nokbd "
                                       "i8042.noaux";
+
+/* IA32_MISC_ENABLE allows fast strings, or Linux would copy and clear memory in slow loops. */
+const char tr_machine_msrs[] = "0x1a0 0 00000000 00000001 00000000 00000000 00000000 00000000\n";
 
 char *tr_machine_bochsrc(const struct tr_machine *machine)
 {
@@ -28,9 +32,10 @@ char *tr_machine_bochsrc(const struct tr_machine *machine)
     return g_strdup_printf("display_library: nogui\n"
                            "plugin_ctrl: serial=0, parallel=0, speaker=0\n"
                            "cpu: model=%s, ips=%d, reset_on_triple_fault=0, ignore_bad_msrs=1\n"
+                           "cpu: msrs=" TR_FD_PATH "\n"
                            "memory: guest=%u, host=%u, block_size=%u\n"
                            "clock: sync=none, time0=%d\n"
-                           "vga: realtime=0, update_freq=1\n"
+                           "vga: extension=none, realtime=0, update_freq=1\n"
                            "romimage: file=" TR_FD_PATH ", options=fastboot\n"
                            "vgaromimage: file=" TR_FD_PATH "\n"
                            "floppya: 1_44=" TR_FD_PATH ", status=inserted, write_protected=1\n"
@@ -39,15 +44,16 @@ char *tr_machine_bochsrc(const struct tr_machine *machine)
                            "ata1: enabled=0\n"
                            "panic: action=fatal\n"
                            "trfilter: channel=%d\n",
-                           machine->cpu->bochs_name, INSTRUCTIONS_PER_MILLISECOND * 1000, megabytes,
-                           megabytes, TR_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, TR_FD_BIOS,
-                           TR_FD_VGABIOS, TR_FD_BOOT_SECTOR, TR_FD_CHANNEL);
+                           machine->cpu->bochs_name, INSTRUCTIONS_PER_MILLISECOND * 1000,
+                           TR_FD_MSRS, megabytes, megabytes, TR_MEMORY_BLOCK_NBYTES >> 10,
+                           TR_GUEST_START_TIME, TR_FD_BIOS, TR_FD_VGABIOS, TR_FD_BOOT_SECTOR,
+                           TR_FD_CHANNEL);
 }
 
 char *tr_machine_hash(const struct tr_machine *machine)
 {
     g_autofree char *bochsrc = tr_machine_bochsrc(machine);
     g_autofree char *all = g_strjoin("\n", machine->parts->bochs_id, machine->parts->guest_id,
-                                     tr_kernel_options, bochsrc, NULL);
+                                     tr_kernel_options, tr_machine_msrs, bochsrc, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }

@@ -15,6 +15,7 @@
 enum tr_machine_fd {
     TR_FD_CHANNEL = 3,
     TR_FD_BOCHSRC,
+    TR_FD_MSRS,
     TR_FD_BIOS,
     TR_FD_VGABIOS,
     TR_FD_BOOT_SECTOR,
@@ -30,7 +31,7 @@ struct tr_machine {
     uint64_t memory_nbytes;
 };
 
-extern const char tr_kernel_options[];
+extern const char tr_kernel_options[], tr_machine_msrs[];
 
 /* The caller frees these. */
 char *tr_machine_bochsrc(const struct tr_machine *machine);

@@ -12,16 +12,21 @@
 
 static const char quiet_log[] = "log: /dev/null\ninfo: action=ignore\nerror: action=ignore\n";
 
-static int open_bochsrc(const struct tr_machine *machine, bool debugging)
+static int open_text(const char *text)
 {
-    g_autofree char *hardware = tr_machine_bochsrc(machine);
-    g_autofree char *text = g_strconcat(debugging ? "log: -\n" : quiet_log, hardware, NULL);
-    int fd = memfd_create("bochsrc", MFD_CLOEXEC);
+    int fd = memfd_create("trrecord", MFD_CLOEXEC);
     if (fd >= 0 && !tr_write_all(fd, text, strlen(text))) {
         close(fd);
         return -1;
     }
     return fd;
+}
+
+static int open_bochsrc(const struct tr_machine *machine, bool debugging)
+{
+    g_autofree char *hardware = tr_machine_bochsrc(machine);
+    g_autofree char *text = g_strconcat(debugging ? "log: -\n" : quiet_log, hardware, NULL);
+    return open_text(text);
 }
 
 /* The terminal's signals reach trbochs through trrecord, which then knows why it stopped. */
@@ -66,6 +71,7 @@ pid_t tr_spawn_bochs(const struct tr_emulation *run, int channel_fd, GError **er
     bool debugging = g_getenv("TRFILTER_DEBUG");
     int fds[TR_FD_END] = { [TR_FD_CHANNEL] = channel_fd,
                            [TR_FD_BOCHSRC] = open_bochsrc(run->machine, debugging),
+                           [TR_FD_MSRS] = open_text(tr_machine_msrs),
                            [TR_FD_BIOS] = open(parts->bios, O_RDONLY | O_CLOEXEC),
                            [TR_FD_VGABIOS] = open(parts->vgabios, O_RDONLY | O_CLOEXEC),
                            [TR_FD_BOOT_SECTOR] = open(parts->boot_sector, O_RDONLY | O_CLOEXEC),

@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Runs that cannot start, fail or are stopped: one clear line, and nothing lost or left behind.
+
+load common
+
+no_partial_trace() {
+    [ -z "$(find . -name '*.partial-*')" ]
+}
+
+# one_line STATUS TEXT ARG...
+one_line() {
+    run "-$1" trrecord "${@:3}"
+    [ "${#lines[@]}" = 1 ]
+    [[ $output == trrecord:*"$2"* ]]
+    no_partial_trace
+}
+
+# The same, and an earlier trace survives.
+refused() {
+    echo earlier >trace.gz
+    one_line "$@"
+    [ "$(cat trace.gz)" = earlier ]
+}
+
+is_incomplete() {
+    gzip -t trace.gz
+    trfilter trace.gz --report summary --format json | jq -e '.complete == false and .total > 0'
+}
+
+executable() {
+    cat >"$1"
+    chmod +x "$1"
+}
+
+wait_until() {
+    for _ in $(seq 1200); do
+        "$@" && return
+        sleep 0.05
+    done
+    false
+}
+
+# Starts a script that never ends, and sets the pids of trrecord and of its emulator.
+start() {
+    rm -f begun
+    trrecord --timeout 120 sh -c ": >begun; $1" 2>messages 3>&- <&0 &
+    recorder=$!
+    wait_until test -e begun
+    emulator=$(pgrep -P "$recorder")
+}
+
+ends_with() {
+    status=0
+    wait "$recorder" || status=$?
+    [ "$status" = "$1" ]
+    [ "$(wc -l <messages)" = 1 ]
+    [ ! -e "/proc/$emulator" ]
+    no_partial_trace
+}
+
+@test "a missing program" {
+    refused 127 'No such file' ./absent
+    refused 127 'command not found' absent-program
+    refused 127 'command not found' ''
+    cp /bin/true nearby
+    refused 127 'write ./nearby' nearby
+}
+
+@test "a file that is no program" {
+    echo text >plain
+    refused 126 'not executable' ./plain
+    chmod +x plain
+    refused 126 'neither an ELF program nor a script' ./plain
+    refused 126 'is a directory' /usr
+    head -c 2000 /bin/true | executable short
+    refused 126 'cut short' ./short
+}
+
+@test "a program for another architecture" {
+    perl -0777 -pe 'substr($_, 18, 2) = pack "v", 183' /bin/true | executable foreign
+    refused 126 'another architecture (AArch64)' ./foreign
+}
+
+@test "a missing interpreter" {
+    echo '#!/no/such/shell' | executable script
+    refused 126 'interpreter /no/such/shell' ./script
+    echo 'int main(void) {}' | gcc -x c - -Wl,--dynamic-linker=/no/such/loader -o dynamic
+    refused 126 'interpreter /no/such/loader' ./dynamic
+}
+
+@test "CRLF in a #! line, where it matters" {
+    printf '#!/bin/sh\r\n' | executable direct
+    refused 126 CRLF ./direct
+    printf '#!/usr/bin/env sh\r\n' | executable indirect
+    refused 126 CRLF ./indirect
+    printf '#!/usr/bin/perl -w\r\nexit 3;\r\n' | executable harmless
+    run -3 trrecord ./harmless
+}
+
+@test "an execve that only the guest refuses" {
+    word=$(printf '%0100000d' 0)
+    refused 126 'too long' --stack 64K true "$word" "$word"
+}
+
+@test "an output that cannot be written" {
+    refused 125 'cannot write absent/trace.gz' -o absent/trace.gz true
+    refused 125 'Is a directory' -o . true
+    cp /bin/true program
+    refused 125 'it is the program' -o program ./program
+    cmp /bin/true program
+}
+
+@test "a full disk, under the trace and under the program's output" {
+    refused 125 'No space left' -o /dev/full true
+    run -125 bash -c 'trrecord yes >/dev/full'
+    [[ ${#lines[@]} = 1 && $output == *'standard output: No space left'* ]]
+    is_incomplete
+}
+
+@test "a guest out of memory" {
+    echo 'int main(void) { for (;;) *(volatile char *)__builtin_malloc(4000) = 1; }' |
+        gcc -static -x c - -o greedy
+    one_line 137 --memory --memory 256M ./greedy
+    is_incomplete
+}
+
+@test "a panic of the guest's kernel" {
+    # Only in the guest is the host name this.
+    # shellcheck disable=SC2016
+    one_line 125 'sysrq triggered crash' sh -c \
+        'read -r name </proc/sys/kernel/hostname; [ $name = trfilter ] && echo c >/proc/sysrq-trigger'
+    is_incomplete
+}
+
+@test "a signal leaves an incomplete trace and no process" {
+    for signal in INT TERM HUP; do
+        rm -f trace.gz
+        start 'while :; do :; done'
+        kill "-$signal" "$recorder"
+        ends_with $((128 + $(kill -l "$signal")))
+        is_incomplete
+    done
+}
+
+@test "a signal ends a wait for input, and a wait for room to write" {
+    mkfifo idle
+    start 'read -r line' <>idle
+    kill -INT "$recorder"
+    ends_with 130
+    is_incomplete
+    rm trace.gz
+    start 'exec yes' 1<>idle
+    wait_until grep -q pipe_write "/proc/$recorder/wchan"
+    kill -INT "$recorder"
+    ends_with 130
+    is_incomplete
+}
+
+@test "limits leave an incomplete trace" {
+    one_line 124 --max-instructions --max-instructions 1e6 sh -c 'while :; do :; done'
+    is_incomplete
+    rm trace.gz
+    one_line 124 --timeout --timeout 3 sh -c 'while :; do :; done'
+    is_incomplete
+}
+
+@test "a boot that is stopped leaves nothing in the cache" {
+    TRFILTER_CACHE=$PWD/cache refused 124 'no trace was written' --timeout 0.2 true
+    [ -z "$(find cache -mindepth 1 ! -name '*.lock')" ]
+}
+
+@test "the emulator's death" {
+    echo earlier >trace.gz
+    start 'while :; do :; done'
+    kill -KILL "$emulator"
+    ends_with 125
+    grep -q 'trbochs was ended by signal 9' messages
+    [ "$(cat trace.gz)" = earlier ]
+}
+
+@test "processes that outlive the program are killed, with a warning" {
+    one_line 0 'outlived the program' --children sh -c 'while :; do :; done &'
+}

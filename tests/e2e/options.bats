@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# trrecord's options, what the program is given, and the snapshot cache.
+
+load common
+
+# wrong TEXT ARG...
+wrong() {
+    run -125 trrecord "${@:2}"
+    [[ ${#lines[@]} = 1 && $output == *"$1"* ]]
+    [ ! -e trace.gz ]
+}
+
+@test "--help names the options of the manual, and --version a version" {
+    manual=$(grep -oP '^\.It .*Fl -\K[a-z-]+' "$BATS_TEST_DIRNAME/../../docs/man/trrecord.1")
+    [ "$(trrecord --help | grep -oP '^  (-., |    )--\K[a-z-]+')" = "$manual" ]
+    [[ $(trrecord --version) == 'trrecord '[0-9]* ]]
+}
+
+@test "a wrong command line gets one line" {
+    wrong 'no program given'
+    wrong '--frob: no such option' --frob true
+    wrong '--seed: needs a value' --seed
+    wrong '--cpu list' --cpu z80 true
+    wrong '128M' --memory 2 true
+    wrong '64K' --stack 8 true
+    wrong 'above zero' --timeout soon true
+    wrong 'above zero' --max-instructions 0 true
+    wrong 'above its start' --range 0x20-0x10 true
+    wrong 'NAME=VALUE' --env =1 true
+    wrong 'no such directory' --writable absent true
+    wrong 'name a file' -o - true
+}
+
+@test "arguments arrive as they are, and the status comes back" {
+    long=$(printf '%0100000d' 7)
+    [ "$(trrecord -- printf '[%s]' --help '' $'a b\n\xff' "$long")" = $'[--help][][a b\n\xff]'"[$long]" ]
+    run -42 trrecord sh -c 'exit 42'
+    [ -z "$output" ]
+    run -143 trrecord sh -c 'kill $$'
+}
+
+@test "the environment is fixed but for --env" {
+    SECRET=1 PASSED='a=b c' run -0 trrecord --env PASSED --env NEW=1 --env TZ=CET --env NEW=2 env
+    [ "$(cut -d = -f 1 <<<"$output" | xargs)" = 'PATH HOME PWD TZ PYTHONDONTWRITEBYTECODE PASSED NEW' ]
+    [[ $output == *$'\nTZ=CET\n'*$'\nPASSED=a=b c\nNEW=2' ]]
+}
+
+@test "the process starts the same way whatever trrecord inherits" {
+    umask 077
+    trap '' PIPE
+    # shellcheck disable=SC2016
+    run -0 trrecord --children sh -c 'echo $$; id -u; uname -n; umask; ulimit -s; date +%FT%R
+        ls /proc/self/fd | xargs; grep -E "^Sig(Blk|Ign)" /proc/self/status | tr -d "0\t"'
+    [ "$(xargs <<<"$output")" = '1000 0 trfilter 0022 8192 2024-01-01T00:00 0 1 2 3 SigBlk: SigIgn:' ]
+}
+
+@test "--stack sets the limit" {
+    [ "$(trrecord --stack 1GiB sh -c 'ulimit -s')" = 1048576 ]
+    [ "$(trrecord --stack unlimited sh -c 'ulimit -s')" = unlimited ]
+}
+
+@test "a link found on the host's PATH keeps its own path, and the PATH's order leaves no mark" {
+    mkdir bin
+    ln -s /bin/sh bin/sh
+    # shellcheck disable=SC2016
+    [ "$(PATH=$PWD/bin:$PATH trrecord sh -c 'echo $0')" = "$PWD/bin/sh" ]
+    PATH=/bin:$PATH trrecord -o one.gz true
+    PATH=/usr/bin:$PATH trrecord -o other.gz true
+    cmp one.gz other.gz
+}
+
+@test "--seed changes the randomness, and nothing else does" {
+    first=$(trrecord od -N 16 /dev/urandom)
+    [ "$(trrecord --seed 0 --range all --children -o other.gz od -N 16 /dev/urandom)" = "$first" ]
+    [ "$(trrecord --seed 1 od -N 16 /dev/urandom)" != "$first" ]
+}
+
+@test "-o follows a link, writes to a pipe, and is hidden from the program" {
+    mkdir work
+    cd work
+    ln -s ../real.gz link.gz
+    trrecord -o link.gz true
+    [ -L link.gz ]
+    trrecord -o /dev/fd/4 true 4>&1 | cmp - ../real.gz
+    rm link.gz
+    echo earlier >trace.gz
+    [ -z "$(trrecord ls -A)" ]
+}
+
+@test "--cpu takes a model's name as people write it" {
+    trrecord --cpu 'Tiger Lake' -o friendly.gz true
+    trrecord -o default.gz true
+    cmp friendly.gz default.gz
+    for name in Skylake_X corei7_skylake_x SANDY-BRIDGE; do
+        run -127 trrecord --cpu "$name" ./absent
+    done
+}
+
+@test "the cache: made once by two runs, mended, pruned, and done without" {
+    export TRFILTER_CACHE="$PWD/odd, \"cache\" #1"
+    mkdir -p "$TRFILTER_CACHE/"{snapshot-00000000000000000000000000000000,foreign}
+    touch -d '1 year ago' "$TRFILTER_CACHE/"*
+    trrecord --memory 256M -o one.gz true &
+    trrecord --memory 256M -o two.gz true
+    wait $!
+    cmp one.gz two.gz
+    snapshots=("$TRFILTER_CACHE"/snapshot-*/)
+    [[ ${#snapshots[@]} = 1 && -d $TRFILTER_CACHE/foreign ]]
+
+    dd if=/dev/zero of="${snapshots[0]}/ram" bs=1M count=32 conv=notrunc status=none
+    trrecord --memory 256M -o mended.gz true
+    cmp one.gz mended.gz
+
+    mkdir tmp
+    TRFILTER_CACHE=/dev/null/cache TMPDIR=$PWD/tmp trrecord --memory 256M -o uncached.gz true
+    cmp one.gz uncached.gz
+    rmdir tmp
+}

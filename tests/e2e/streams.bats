@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Standard input, output and error, between the host and the program.
+
+load common
+
+# An input that is open, and never has anything to give.
+idle_input() {
+    mkfifo idle
+    "$@" <>idle
+}
+
+# Copies its input, but only once the call that it is given says that there is some.
+build_waiter() {
+    gcc "$@" -static -x c -o waiter - <<'END'
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <unistd.h>
+int main(int argc, char **argv)
+{
+    int fd = dup(0), set = epoll_create1(0), ready = 0;
+    struct epoll_event event = { EPOLLIN };
+    fd_set fds;
+    char bytes[64];
+    FD_ZERO(&fds);
+    FD_SET(fd, &fds);
+    epoll_ctl(set, EPOLL_CTL_ADD, fd, &event);
+    if (!strcmp(argv[1], "poll")) ready = poll(&(struct pollfd){ fd, POLLIN }, 1, 1000);
+    if (!strcmp(argv[1], "select")) ready = select(fd + 1, &fds, 0, 0, &(struct timeval){ 1 });
+    if (!strcmp(argv[1], "epoll")) ready = epoll_wait(set, &event, 1, 1000);
+    if (!strcmp(argv[1], "splice")) return splice(fd, 0, 1, 0, 64, 0) <= 0;
+    if (!strcmp(argv[1], "other"))
+        return poll((struct pollfd[]){ { fd, 0 }, { 1, POLLIN } }, 2, 1000);
+    return ready != 1 || write(1, bytes, read(fd, bytes, 64)) <= 0;
+}
+END
+}
+
+@test "every byte passes through, from a file and from a pipe" {
+    perl -e 'srand 1; print map { chr rand 256 } 1 .. 300000' >bytes
+    trrecord cat <bytes >from-file
+    # shellcheck disable=SC2002
+    cat bytes | trrecord cat >from-pipe
+    cmp bytes from-file
+    cmp bytes from-pipe
+}
+
+@test "output and error stay apart, and keep their order when joined" {
+    script='echo 1; echo 2 >&2; echo 3; echo 4 >&2'
+    run --separate-stderr -0 trrecord sh -c "$script"
+    [ "$output" = $'1\n3' ]
+    # shellcheck disable=SC2154
+    [ "$stderr" = $'2\n4' ]
+    [ "$(trrecord sh -c "$script" 2>&1)" = $'1\n2\n3\n4' ]
+}
+
+@test "a file is read from the host's offset, which is left where the program left it" {
+    printf 'one\ntwo\nthree\n' >words
+    { read -r _ && trrecord head -n 1 >second && cat >rest; } <words
+    [ "$(cat second)" = two ]
+    [ "$(cat rest)" = three ]
+}
+
+@test "input is a file or a pipe, and never a terminal" {
+    echo text >file
+    trrecord test -f /dev/stdin <file
+    trrecord test -p /dev/stdin </dev/null
+    trrecord sh -c 'test -p /dev/stdout && test -p /dev/stderr' >out 2>err
+}
+
+@test "input that is not asked for is neither waited for nor taken" {
+    idle_input trrecord --timeout 60 sleep 3600
+    [ "$(echo kept | { trrecord true && cat; })" = kept ]
+    build_waiter
+    rm idle
+    idle_input trrecord --timeout 60 ./waiter other
+}
+
+@test "poll, select, epoll and splice get input, in 64-bit and 32-bit programs" {
+    for bits in 64 32; do
+        build_waiter "-m$bits"
+        for call in poll select epoll splice; do
+            [ "$(echo "$call" | trrecord --timeout 60 ./waiter "$call")" = "$call" ]
+        done
+    done
+}
+
+@test "how the host's pipe splits the input leaves no mark" {
+    seq 3000 | trrecord -o whole.gz sort -r >whole
+    { seq 10 && sleep 0.5 && seq 11 2000 && sleep 0.1 && seq 2001 3000; } |
+        trrecord -o split.gz sort -r >pieces
+    seq 3000 | LC_ALL=C sort -r | cmp - whole
+    cmp whole pieces
+    cmp whole.gz split.gz
+}
+
+@test "a closed pipe gives the program SIGPIPE" {
+    # shellcheck disable=SC2016
+    run -0 bash -c 'trrecord --timeout 60 yes | head -n 1; echo "${PIPESTATUS[0]}"'
+    [ "$output" = $'y\n141' ]
+}
+
+@test "closed standard streams do not end up in the trace" {
+    trrecord echo lost <&- >&- 2>&-
+    trfilter trace.gz >/dev/null
+}
+
+@test "a shared mapping is written back though the program never unmaps it" {
+    gcc -static -x c -o mapper - <<'END'
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+int main(void)
+{
+    int fd = open("mapped", O_RDWR | O_CREAT, 0666), failed = ftruncate(fd, 4000000);
+    char *bytes = mmap(0, 4000000, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    memset(bytes, 'x', 4000000);
+    return failed;
+}
+END
+    trrecord ./mapper
+    perl -e 'print "x" x 4000000' | cmp - mapped
+}
