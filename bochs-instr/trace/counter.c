@@ -7,7 +7,7 @@
 
 struct run_state {
     struct tr_run_shape shape;
-    uint32_t executions, taken; /* in this chunk */
+    uint32_t counts[TR_STEP_RUN_RETURN + 1]; /* in this chunk, by kind of step */
 };
 
 struct thread_state {
@@ -85,44 +85,63 @@ static struct thread_state *current_thread(struct tr_counter *c)
     return thread;
 }
 
-/* The hot loop. It stops at the first step that is not a valid run. */
-static size_t count_runs(struct tr_counter *c, const tr_step *steps, size_t nsteps, uint64_t room)
+/*
+ * The hot loop, which calls nothing and so keeps to registers. It takes steps that this chunk has
+ * already seen and checked, and stops at any that is new or starts a join.
+ */
+__attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, const tr_step *steps,
+                                                      size_t nsteps)
 {
-    struct thread_state *thread = current_thread(c);
-    struct run_state *runs = &g_array_index(c->runs, struct run_state, 0);
+    struct run_state *runs = (void *)c->runs->data;
     uint32_t nruns = c->runs->len, space = tr_thread_at(c->tables, c->thread)->space;
-    uint32_t open_run = thread->open_run;
     uint64_t logged = 0;
     size_t i = 0;
-    for (; i < nsteps && logged < room; i++) {
-        uint32_t number = tr_step_operand(steps[i]);
-        bool taken = tr_step_kind(steps[i]) == TR_STEP_RUN_TAKEN;
-        if (!tr_step_is_run(steps[i]) || number >= nruns)
+    for (; i < nsteps; i++) {
+        tr_step step = steps[i];
+        if (!tr_step_is_run(step) || tr_step_operand(step) >= nruns)
             break;
-        struct run_state *run = &runs[number];
-        if (run->shape.space != space || taken > run->shape.branches)
+        struct run_state *run = &runs[tr_step_operand(step)];
+        if (run->shape.space != space || run->shape.open || !run->counts[tr_step_kind(step)])
             break;
-        if (G_UNLIKELY(run->executions++ == 0))
-            g_array_append_vals(c->chunk_runs, &(uint32_t){ number }, 1);
-        run->taken += taken;
+        run->counts[tr_step_kind(step)]++;
         logged += run->shape.length;
-        if (open_run != TR_NONE)
-            tr_joins_add(&c->joins, (struct tr_join){ open_run, number, 1 });
-        open_run = run->shape.open ? number : TR_NONE;
     }
-    thread->open_run = open_run;
-    thread->totals.logged += logged;
+    thread_state(c, c->thread)->totals.logged += logged;
     c->ninstructions += logged;
     return i;
 }
 
-static const char *run_fault(const struct tr_counter *c, uint32_t run)
+static bool may_count_repeats(const struct tr_counter *c)
 {
-    if (run >= c->runs->len)
+    return c->thread != TR_NONE && thread_state(c, c->thread)->listed &&
+           thread_state(c, c->thread)->open_run == TR_NONE;
+}
+
+static uint32_t executions(const struct run_state *run)
+{
+    return run->counts[TR_STEP_RUN] + run->counts[TR_STEP_RUN_TAKEN] +
+           run->counts[TR_STEP_RUN_CALL] + run->counts[TR_STEP_RUN_RETURN];
+}
+
+static const char *count_run(struct tr_counter *c, enum tr_step_kind kind, uint32_t number)
+{
+    struct thread_state *thread = current_thread(c);
+    if (number >= c->runs->len)
         return "a step names an undefined run";
-    if (tr_run_shape(c->tables, run).space != tr_thread_at(c->tables, c->thread)->space)
+    struct run_state *run = &g_array_index(c->runs, struct run_state, number);
+    if (run->shape.space != tr_thread_at(c->tables, c->thread)->space)
         return "a thread runs code of another address space";
-    return "a run that ends in no branch is taken";
+    if (kind == TR_STEP_RUN_TAKEN && !run->shape.branches)
+        return "a run that ends in no branch is taken";
+    if (!executions(run))
+        g_array_append_vals(c->chunk_runs, &(uint32_t){ number }, 1);
+    run->counts[kind]++;
+    thread->totals.logged += run->shape.length;
+    c->ninstructions += run->shape.length;
+    if (thread->open_run != TR_NONE)
+        tr_joins_add(&c->joins, (struct tr_join){ thread->open_run, number, 1 });
+    thread->open_run = run->shape.open ? number : TR_NONE;
+    return NULL;
 }
 
 static uint32_t leave_handler(struct tr_counter *c, struct thread_state *thread)
@@ -184,8 +203,7 @@ static const char *count_thread_step(struct tr_counter *c, enum tr_step_kind kin
     }
 }
 
-/* Any step that count_runs() would not take. */
-static const char *count_other(struct tr_counter *c, tr_step step)
+static const char *count_step(struct tr_counter *c, tr_step step)
 {
     uint32_t operand = tr_step_operand(step);
     if (tr_step_kind(step) == TR_STEP_THREAD) {
@@ -197,7 +215,7 @@ static const char *count_other(struct tr_counter *c, tr_step step)
     if (c->thread == TR_NONE)
         return "the first step names no thread";
     if (tr_step_is_run(step))
-        return run_fault(c, operand);
+        return count_run(c, tr_step_kind(step), operand);
     return count_thread_step(c, tr_step_kind(step), operand);
 }
 
@@ -208,12 +226,14 @@ size_t tr_counter_add(struct tr_counter *c, const tr_step *steps, size_t nsteps,
     follow_tables(c);
     nsteps = MIN(nsteps, TR_MAX_CHUNK_STEPS - c->nsteps);
     while (done < nsteps && c->ninstructions < max_instructions && !c->error) {
-        size_t nruns = 0;
-        if (c->thread != TR_NONE && tr_step_is_run(steps[done]))
-            nruns = count_runs(c, steps + done, nsteps - done, max_instructions - c->ninstructions);
-        if (!nruns)
-            c->error = count_other(c, steps[done]);
-        done += nruns ? nruns : !c->error;
+        c->error = count_step(c, steps[done]);
+        if (c->error)
+            break;
+        done++;
+        if (may_count_repeats(c) && c->ninstructions < max_instructions) {
+            uint64_t room = (max_instructions - c->ninstructions) / TR_RUN_MAX_LENGTH;
+            done += count_repeats(c, steps + done, MIN(nsteps - done, room));
+        }
     }
     c->nsteps += done;
     return done;
@@ -259,8 +279,8 @@ static void move_runs(struct tr_counter *c, GArray *sums)
         uint32_t number = g_array_index(c->chunk_runs, uint32_t, i);
         struct run_state *run = &g_array_index(c->runs, struct run_state, number);
         g_array_index(sums, struct tr_run_sum, i) =
-            (struct tr_run_sum){ number, run->executions, run->taken };
-        run->executions = run->taken = 0;
+            (struct tr_run_sum){ number, executions(run), run->counts[TR_STEP_RUN_TAKEN] };
+        *run = (struct run_state){ .shape = run->shape };
     }
     g_array_set_size(c->chunk_runs, 0);
 }

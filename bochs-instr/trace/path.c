@@ -25,6 +25,11 @@
 #define LEARNED_DIGITS 3
 #define KINDS (1 << TR_STEP_KIND_BITS)
 
+/* Sets of kinds. Comparisons would be compiled to an indirect jump, which is slower. */
+#define PUSHES (1U << TR_STEP_RUN_CALL | 1U << TR_STEP_ENTER)
+#define POPS (1U << TR_STEP_RUN_RETURN | 1U << TR_STEP_LEAVE)
+#define AMOUNTS (1U << TR_STEP_GAP | 1U << TR_STEP_REPS)
+
 struct slot {
     tr_step step[2];
     uint16_t chance[2]; /* of step[0]; of step[1] given that step[0] missed */
@@ -166,10 +171,10 @@ static tr_step code_listed(struct tr_path *p, const struct slot *missed, tr_step
     return step;
 }
 
-TR_ALWAYS_INLINE bool code_guess(struct tr_range_coder *range, bool decoding, struct slot *slot,
-                                 int which, tr_step step)
+static bool code_guess(struct tr_path *p, struct slot *slot, int which, tr_step step)
 {
-    bool hit = tr_range_code(range, decoding, slot->chance[which], step == slot->step[which]);
+    bool hit =
+        tr_range_code(&p->state.range, p->decoding, slot->chance[which], step == slot->step[which]);
     tr_chance_learn(&slot->chance[which], &slot->age[which], hit);
     return hit;
 }
@@ -189,7 +194,7 @@ static void reorder_guesses(struct slot *slot)
 
 static tr_step code_after_miss(struct tr_path *p, struct slot *slot, tr_step step)
 {
-    if (slot->step[1] != NO_STEP && code_guess(&p->state.range, p->decoding, slot, 1, step)) {
+    if (slot->step[1] != NO_STEP && code_guess(p, slot, 1, step)) {
         step = slot->step[1];
         reorder_guesses(slot);
         return step;
@@ -208,40 +213,92 @@ static tr_step code_in_new_slot(struct tr_path *p, struct slot *slot, uint16_t t
     return step;
 }
 
+TR_ALWAYS_INLINE void remember(struct state *s, tr_step step)
+{
+    s->context.history = (s->context.history << HISTORY_SHIFT) + (step + 1ULL) * MULTIPLIER;
+}
+
 /* After a return the caller's history comes back, and with it the place to return to. */
 TR_ALWAYS_INLINE void advance(struct tr_path *p, struct state *s, tr_step step)
 {
     enum tr_step_kind kind = tr_step_kind(step);
-    if (tr_step_is_run(step))
+    s->last_kind = kind;
+    if (G_LIKELY(kind <= TR_STEP_RUN_TAKEN)) {
         s->context.anchor = step;
-    else if (kind == TR_STEP_GAP || kind == TR_STEP_REPS)
-        step = kind; /* amounts vary too much to tell what follows */
-    if (kind == TR_STEP_RUN_RETURN || kind == TR_STEP_LEAVE) {
+        remember(s, step);
+    } else if (1U << kind & PUSHES) {
+        s->context.anchor = kind == TR_STEP_RUN_CALL ? step : s->context.anchor;
+        remember(s, step);
+        p->frames[s->depth++] = s->context;
+    } else if (1U << kind & POPS) {
         s->depth -= kind == TR_STEP_LEAVE ? tr_step_operand(step) : 1;
         s->context = p->frames[s->depth];
+        remember(s, step);
+    } else {
+        /* Amounts vary too much to tell what follows. */
+        remember(s, 1U << kind & AMOUNTS ? kind : step);
     }
-    s->context.history = (s->context.history << HISTORY_SHIFT) + (step + 1ULL) * MULTIPLIER;
-    if (kind == TR_STEP_RUN_CALL || kind == TR_STEP_ENTER)
-        p->frames[s->depth++] = s->context;
-    s->last_kind = kind;
 }
 
-/* `s` is the caller's copy of the state, which stays in registers until a guess misses. */
-TR_ALWAYS_INLINE tr_step code_step(struct tr_path *p, struct state *s, bool decoding, tr_step step)
+TR_ALWAYS_INLINE struct slot *slot_of(struct tr_path *p, uint64_t history)
 {
-    uint64_t hash = s->context.history * MULTIPLIER;
-    struct slot *slot = &p->slots[hash >> (64 - SLOT_BITS)];
-    bool known = slot->tag == tag_of(hash);
-    if (G_LIKELY(known && code_guess(&s->range, decoding, slot, 0, step))) {
-        step = decoding ? slot->step[0] : step;
-    } else {
-        p->state = *s;
-        step =
-            known ? code_after_miss(p, slot, step) : code_in_new_slot(p, slot, tag_of(hash), step);
-        s->range = p->state.range;
-    }
-    advance(p, s, step);
+    return &p->slots[history >> (64 - SLOT_BITS)];
+}
+
+static tr_step code_step(struct tr_path *p, tr_step step)
+{
+    struct slot *slot = slot_of(p, p->state.context.history);
+    uint16_t tag = tag_of(p->state.context.history);
+    if (slot->tag != tag)
+        step = code_in_new_slot(p, slot, tag, step);
+    else if (code_guess(p, slot, 0, step))
+        step = slot->step[0];
+    else
+        step = code_after_miss(p, slot, step);
+    advance(p, &p->state, step);
     return step;
+}
+
+/*
+ * What code_step() does, for as long as first guesses hit and no byte moves. It calls nothing and
+ * so keeps to registers. It reads `in` to encode or writes `out` to decode, and returns how many.
+ */
+TR_ALWAYS_INLINE size_t code_hits(struct tr_path *p, bool decoding, const tr_step *in, tr_step *out,
+                                  size_t nsteps)
+{
+    struct state s = p->state;
+    size_t i = 0;
+    for (; i < nsteps; i++) {
+        struct slot *slot = slot_of(p, s.context.history);
+        uint32_t split = tr_range_split(&s.range, slot->chance[0]);
+        tr_step step = decoding ? slot->step[0] : in[i];
+        if (slot->tag != tag_of(s.context.history) ||
+            (decoding ? s.range.code > split : step != slot->step[0]) ||
+            tr_range_has_settled_byte(s.range.low, split))
+            break;
+        s.range.high = split;
+        tr_chance_learn(&slot->chance[0], &slot->age[0], true);
+        advance(p, &s, step);
+        if (decoding)
+            out[i] = step;
+    }
+    p->state.range.high = s.range.high;
+    p->state.context = s.context;
+    p->state.last_kind = s.last_kind;
+    p->state.depth = s.depth;
+    return i;
+}
+
+__attribute__((noinline)) static size_t encode_hits(struct tr_path *p, const tr_step *steps,
+                                                    size_t nsteps)
+{
+    return code_hits(p, false, steps, NULL, nsteps);
+}
+
+__attribute__((noinline)) static size_t decode_hits(struct tr_path *p, tr_step *steps,
+                                                    size_t nsteps)
+{
+    return code_hits(p, true, NULL, steps, nsteps);
 }
 
 struct tr_path *tr_path_new(void)
@@ -268,10 +325,8 @@ void tr_path_start_encoding(struct tr_path *path, GString *bytes)
 
 void tr_path_encode(struct tr_path *path, const tr_step *steps, size_t nsteps)
 {
-    struct state state = path->state;
-    for (size_t i = 0; i < nsteps; i++)
-        code_step(path, &state, false, steps[i]);
-    path->state = state;
+    for (size_t i = 0; (i += encode_hits(path, steps + i, nsteps - i)) < nsteps; i++)
+        code_step(path, steps[i]);
 }
 
 void tr_path_finish_encoding(struct tr_path *path)
@@ -289,11 +344,9 @@ void tr_path_start_decoding(struct tr_path *path, GString *bytes)
 
 bool tr_path_decode(struct tr_path *path, tr_step *steps, size_t nsteps)
 {
-    struct state state = path->state;
-    for (size_t i = 0; i < nsteps; i++)
-        steps[i] = code_step(path, &state, true, 0);
-    path->state = state;
-    return state.range.nread <= state.range.bytes->len;
+    for (size_t i = 0; (i += decode_hits(path, steps + i, nsteps - i)) < nsteps; i++)
+        steps[i] = code_step(path, 0);
+    return path->state.range.nread <= path->state.range.bytes->len;
 }
 
 bool tr_path_finish_decoding(const struct tr_path *path)

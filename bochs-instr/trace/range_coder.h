@@ -29,18 +29,28 @@ TR_ALWAYS_INLINE void tr_range_read_byte(struct tr_range_coder *r)
     r->nread++;
 }
 
-/* `chance` is that of a true bit, in 65536ths. */
+/* The highest value that stands for a true bit, whose `chance` is in 65536ths. */
+TR_ALWAYS_INLINE uint32_t tr_range_split(const struct tr_range_coder *r, uint32_t chance)
+{
+    return r->low + (uint32_t)((uint64_t)(r->high - r->low) * chance >> 16);
+}
+
+TR_ALWAYS_INLINE bool tr_range_has_settled_byte(uint32_t low, uint32_t high)
+{
+    return (low ^ high) < 1U << 24;
+}
+
 TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uint32_t chance,
                                     bool bit)
 {
-    uint32_t split = r->low + (uint32_t)((uint64_t)(r->high - r->low) * chance >> 16);
+    uint32_t split = tr_range_split(r, chance);
     if (decoding)
         bit = r->code <= split;
     if (bit)
         r->high = split;
     else
         r->low = split + 1;
-    while (G_UNLIKELY((r->low ^ r->high) >> 24 == 0)) {
+    while (tr_range_has_settled_byte(r->low, r->high)) {
         if (decoding)
             tr_range_read_byte(r);
         else
@@ -54,7 +64,7 @@ TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uin
 /* A young chance moves fast. Rounding up lets an old one reach 1 or TR_CHANCE_MAX. */
 TR_ALWAYS_INLINE void tr_chance_learn(uint16_t *chance, uint8_t *age, bool bit)
 {
-    if (bit && *chance == TR_CHANCE_MAX)
+    if (G_LIKELY(bit && *chance == TR_CHANCE_MAX))
         return;
     unsigned shift = 32 - __builtin_clz(*age + 1U), round_up = (1U << shift) - 1;
     if (bit)

@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Traces spelled out field by field from docs/trace-format.md, with sound checksums. */
+#include <zlib.h>
+
+#include "bochs-instr/trace/columns.h"
+#include "bochs-instr/trace/format.h"
+#include "bochs-instr/trace/path.h"
+#include "expect.h"
+
+enum { FACTS, SPACES, IMAGES, THREADS, MODULES, SYMBOLS, INSNS, RUNS, SUMS, PATH, END, RECORDS };
+
+static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f };
+
+/*
+ * Bars part the columns. 7 is a number, +7 or -7 a delta, x90 a byte, and 'abc a string.
+ * Runs 0 and 1 are a nop and a branch in space 0; run 2 is a nop in space 1.
+ */
+static const char *const good[RECORDS] = {
+    [FACTS] = "'cpu | 'any",
+    [SPACES] = "+5 +1 | +0 +1 | 1 0",
+    [IMAGES] = "+1 | 4096 | 'prog",
+    [THREADS] = "+1 +1 | +5 +1",
+    [MODULES] = "'prog | 'ab | ' | 0 | 0",
+    [SYMBOLS] = "+1 +0 | +0 +1 | +16 +1 | 3 0 | 0 1 | 'f '.L1",
+    [INSNS] = "+16 +0 +0 | +1 +0 +1 | +1 +0 +0 | +1 +0 +0 | 64 64 64 | x01 x90 x32 x75 xfd x01 x90",
+    [RUNS] = "1 1 1 | +0 +1 +1 |",
+    [SUMS] = "7 0 0 | +0 | 4 | 9 | 3 | +0 +1 | 2 2 | 0 2 | +0 | +1 | 2",
+    [END] = "1 1 0 1 4 9 3",
+};
+
+static const tr_step good_steps[] = { STEP(THREAD, 0), STEP(RUN, 0), STEP(RUN_TAKEN, 1),
+                                      STEP(RUN, 0),    STEP(RUN, 1), STEP(GAP, 9),
+                                      STEP(REPS, 3) };
+
+static void put_word(struct tr_columns_out *out, int column, const char *word)
+{
+    uint64_t number =
+        g_ascii_strtoull(word + !g_ascii_isdigit(*word), NULL, *word == 'x' ? 16 : 10);
+    if (*word == '\'')
+        tr_put_string(out, column, word + 1);
+    else if (*word == 'x')
+        tr_put_bytes(out, column, &(uint8_t){ number }, 1);
+    else
+        tr_put_number(out, column,
+                      *word == '+'   ? 2 * number
+                      : *word == '-' ? 2 * number - 1
+                                     : number);
+}
+
+static GString *spell(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", 0);
+    struct tr_columns_out out = { 0 };
+    int column = 0;
+    for (char **word = words; *word; word++)
+        if (**word == '|')
+            column++;
+        else
+            put_word(&out, column, *word);
+    return tr_columns_join(&out, column + 1);
+}
+
+static GString *coded(const tr_step *steps)
+{
+    GString *bytes = g_string_new(NULL);
+    struct tr_path *path = tr_path_new();
+    tr_path_start_encoding(path, bytes);
+    tr_path_encode(path, steps, G_N_ELEMENTS(good_steps));
+    tr_path_finish_encoding(path);
+    tr_path_free(path);
+    return bytes;
+}
+
+struct draft {
+    GString *bytes;
+    uint32_t check;
+};
+
+static struct draft start_draft(void)
+{
+    static const char header[] = "\x89TRF\r\n\x1a\n\1\0\0\0";
+    return (struct draft){ g_string_new_len(header, 12), crc32(0, (const Bytef *)header, 12) };
+}
+
+/* Frees `payload`. */
+static void add_record(struct draft *draft, uint8_t type, GString *payload)
+{
+    uint8_t head[5] = { type }, tail[4];
+    tr_store_u32(head + 1, payload->len);
+    g_string_prepend_len(payload, (const char *)head, sizeof head);
+    draft->check = crc32(draft->check, (const Bytef *)payload->str, payload->len);
+    tr_store_u32(tail, draft->check);
+    g_string_append_len(payload, (const char *)tail, sizeof tail);
+    g_string_append_len(draft->bytes, payload->str, (gssize)payload->len);
+    g_string_free(payload, TRUE);
+}
+
+static void add_good(struct draft *draft, int first, int limit)
+{
+    for (int i = first; i < limit; i++)
+        add_record(draft, types[i], i == PATH ? coded(good_steps) : spell(good[i]));
+}
+
+static GString *replacing(int record, GString *payload)
+{
+    struct draft draft = start_draft();
+    add_good(&draft, 0, record);
+    add_record(&draft, types[record], payload);
+    add_good(&draft, record + 1, RECORDS);
+    return draft.bytes;
+}
+
+static GString *inserting(int before, uint8_t type, GString *payload)
+{
+    struct draft draft = start_draft();
+    add_good(&draft, 0, before);
+    add_record(&draft, type, payload);
+    add_good(&draft, before, RECORDS);
+    return draft.bytes;
+}
+
+/* The good record with its first `from` changed to `to`. */
+static GString *edited(int record, const char *from, const char *to)
+{
+    g_autoptr(GString) text = g_string_new(good[record]);
+    assert_int_equal(g_string_replace(text, from, to, 1), 1);
+    return replacing(record, spell(text->str));
+}
+
+TEST(the_good_trace_reads_with_a_skippable_record_anywhere)
+{
+    for (int before = 0; before < RECORDS; before++) {
+        g_autoptr(GString) bytes = inserting(before, 0xc5, spell("'later"));
+        struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+        assert_non_null(opened.trace);
+        const struct tr_tables *t = tr_trace_tables(opened.trace);
+        assert_string_equal(tr_tables_fact(t, "cpu"), "any");
+        assert_null(tr_tables_fact(t, "seed"));
+        assert_int_equal(tr_insn_at(t, 2)->vaddr, 19);
+        assert_int_equal(tr_tally_run(tr_trace_tally(opened.trace), 1).taken, 1);
+        g_autoptr(GArray) steps = walk_all(opened.trace, &opened.error);
+        assert_non_null(steps);
+        assert_memory_equal(steps->data, good_steps, sizeof good_steps);
+        close_opened(&opened);
+    }
+}
+
+static const struct {
+    int record;
+    const char *from, *to, *cause;
+} bad_fields[] = {
+    { FACTS, "'any", "x61", "malformed" },
+    { FACTS, "'any", "'any 'more", "malformed" },
+    { FACTS, "'any", "'any | 1", "malformed" },
+    { FACTS, " | 'any", "", "malformed" },
+    { SPACES, "+5", "+4294967296", "malformed" },
+    { SPACES, "+5", "x8a x00", "malformed" },
+    { SPACES, "+0 +1", "+1 +0", "undefined parent" },
+    { SPACES, "1 0", "2 0", "malformed" },
+    { IMAGES, "+1", "+3", "undefined address space" },
+    { IMAGES, "4096", "xff xff xff xff xff xff xff xff xff x02", "malformed" },
+    { THREADS, "+1", "+0", "undefined address space" },
+    { MODULES, "'ab", "'../x", "hexadecimal" },
+    { MODULES, "' |", "'g |", "hexadecimal" },
+    { SYMBOLS, "+1 +0", "+2 +0", "undefined module" },
+    { SYMBOLS, "+1 +0", "+1 -1", "no owner" },
+    { SYMBOLS, "+0 +1", "+0 +2", "no owner" },
+    { SYMBOLS, "+16 +1", "+16 +4", "outside its owner" },
+    { SYMBOLS, "+16 +1", "+16 -1", "outside its owner" },
+    { SYMBOLS, "+16", "-2", "end of the address space" },
+    { SYMBOLS, "3 0", "3 1", "an owner and an extent" },
+    { SYMBOLS, "0 1 |", "0 3 |", "unknown kind" },
+    { INSNS, "+16", "-1", "end of the address space" },
+    { INSNS, "+1 +0 +1", "+1 +0 +2", "undefined address space" },
+    { INSNS, "+1 | +1", "+1 | +2", "undefined module" },
+    { INSNS, "+0 | 64", "+1 | 64", "no owner" },
+    { INSNS, "+0 | 64", "+2 | 64", "no owner" },
+    { INSNS, "64", "8", "CPU mode" },
+    { INSNS, "x01", "xb1", "unknown kind" },
+    { INSNS, "x01", "x00", "impossible length" },
+    { INSNS, "x01", "x0f", "malformed" },
+    { INSNS, "x32", "x42", "no branch is taken" },
+    { RUNS, "1", "0", "impossible length" },
+    { RUNS, "1", "65", "malformed" },
+    { RUNS, "+0", "+3", "undefined instruction" },
+    { RUNS, "1 1 1 | +0 +1 +1 |", "2 | +0 | +0", "not adjacent" },
+    { RUNS, "1 1 1 | +0 +1 +1 |", "2 | +1 | +1", "two address spaces" },
+    { SUMS, "7", "0", "malformed" },
+    { SUMS, "7", "5", "more steps than it has" },
+    { SUMS, "7", "4194305", "limit" },
+    { SUMS, "7 0", "7 1", "does not start where" },
+    { SUMS, "7 0 0", "7 0 1", "wrong thread" },
+    { SUMS, "+0", "+2", "undefined thread" },
+    { SUMS, "+0", "+1", "disagree with the runs" },
+    { SUMS, "4", "5", "disagree with the runs" },
+    { SUMS, "4", "18446744073709551615", "more steps than it has" },
+    { SUMS, "9", "18446744073709551615", "more steps than it has" },
+    { SUMS, "3", "18446744073709551615", "more steps than it has" },
+    { SUMS, "+0 | 4 | 9 | 3", "+0 +0 | 2 2 | 9 0 | 3 0", "malformed" },
+    { SUMS, "+0 +1", "+0 +0", "malformed" },
+    { SUMS, "+0 +1", "+0 +3", "undefined run" },
+    { SUMS, "2 2", "0 2", "malformed" },
+    { SUMS, "2 2", "4294967298 2", "malformed" },
+    { SUMS, "0 2", "0 3", "malformed" },
+    { SUMS, "0 2", "1 2", "no branch is taken" },
+    { SUMS, "+0 | +1 | 2", "+0 | +1 | 3", "more often" },
+    { SUMS, "+0 | +1 | 2", "+0 +0 | +0 +1 | 1 2", "more often" },
+    { SUMS, "+0 | +1 | 2", "+0 +0 | +1 +1 | 1 1", "malformed" },
+    { SUMS, "+0 | +1 | 2", "+0 | +1 | 0", "malformed" },
+    { SUMS, "+0 | +1 | 2", "+0 | +2 | 1", "cannot join" },
+    { SUMS, "+0 | +1 | 2", "+1 | -1 | 1", "cannot join" },
+    { SUMS, "+0 | +1 | 2", "+0 | +3 | 1", "undefined run" },
+    { END, "1", "2", "malformed" },
+    { END, "1 1", "1 257", "malformed" },
+    { END, "0", "256", "malformed" },
+    { END, "0 1", "0 2", "totals disagree" },
+    { END, "4", "5", "totals disagree" },
+    { END, "9", "8", "totals disagree" },
+    { END, "3", "2", "totals disagree" },
+};
+
+TEST(each_bad_field_is_named)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(bad_fields); i++) {
+        g_autoptr(GString) bytes =
+            edited(bad_fields[i].record, bad_fields[i].from, bad_fields[i].to);
+        expect_refusal(bytes, bad_fields[i].cause);
+    }
+}
+
+TEST(records_keep_their_order)
+{
+    static const int cases[][2] = { { FACTS, 0 },   { FACTS, 0x45 }, { SUMS, 0x21 },
+                                    { PATH, 0x20 }, { PATH, 1 },     { PATH, 0x7f } };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[FACTS]));
+        expect_refusal(bytes, "unknown or out of place");
+    }
+}
+
+static void expect_walk_fails(GString *path, const char *cause)
+{
+    g_autoptr(GString) bytes = replacing(PATH, path);
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    assert_non_null(opened.trace);
+    assert_null(walk_all(opened.trace, &opened.error));
+    expect_text(opened.error.text, cause);
+    close_opened(&opened);
+}
+
+TEST(a_bad_path_fails_the_walk)
+{
+    static const struct {
+        int at;
+        tr_step step;
+        const char *cause;
+    } cases[] = {
+        { 0, STEP(RUN, 0), "names no thread" },
+        { 0, STEP(THREAD, 2), "undefined thread" },
+        { 3, STEP(RUN, 3), "undefined run" },
+        { 3, STEP(RUN, 2), "another address space" },
+        { 3, STEP(RUN_TAKEN, 0), "no branch is taken" },
+        { 3, STEP(KINDS, 0), "unknown kind" },
+        { 3, STEP(SIGRETURN, 2), "unknown kind" },
+        { 2, STEP(RUN, 1), "disagree with its sums" },
+        { 5, STEP(GAP, 8), "disagree with its sums" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        tr_step steps[G_N_ELEMENTS(good_steps)];
+        memcpy(steps, good_steps, sizeof steps);
+        steps[cases[i].at] = cases[i].step;
+        expect_walk_fails(coded(steps), cases[i].cause);
+    }
+    expect_walk_fails(g_string_truncate(coded(good_steps), 3), "cut short");
+    expect_walk_fails(g_string_append(coded(good_steps), "x"), "follows a chunk's last step");
+}
+
+static GString *zeros(size_t nbytes)
+{
+    GString *bytes = g_string_set_size(g_string_new(NULL), nbytes);
+    memset(bytes->str, 0, nbytes);
+    return bytes;
+}
+
+TEST(a_huge_record_is_refused_unread)
+{
+    g_autoptr(GString) bytes = g_string_append(start_draft().bytes, "\x80\xff\xff\xff\xff");
+    assert_int_equal(expect_refusal(bytes, "larger than the format's limit"), 12);
+}
+
+TEST(a_table_stops_at_its_limit)
+{
+    struct tr_columns_out out = { 0 };
+    g_autoptr(GString) column = zeros(TR_MAX_FACTS);
+    tr_put_bytes(&out, 0, column->str, column->len);
+    tr_put_bytes(&out, 1, column->str, column->len);
+    g_autoptr(GString) bytes = inserting(SPACES, types[FACTS], tr_columns_join(&out, 2));
+    expect_refusal(bytes, "more facts than the format's limit");
+}
+
+/* Each megabyte of zeros is the same gzip member, which spares deflating them all. */
+TEST(a_bomb_of_skippable_records_is_refused)
+{
+    g_autoptr(GString) filler = zeros(1 << 20);
+    g_autoptr(GString) member = gzipped(filler);
+    g_autoptr(GString) bomb = g_string_new(NULL);
+    struct draft draft = start_draft();
+    for (int i = 0; i < 80; i++) {
+        add_record(&draft, 0x80, zeros(filler->len));
+        g_autoptr(GString) head = g_string_new_len(draft.bytes->str, i ? 4 + 5 : 12 + 5);
+        g_autoptr(GString) framing = gzipped(head);
+        g_string_append_len(bomb, framing->str, (gssize)framing->len);
+        g_string_append_len(bomb, member->str, (gssize)member->len);
+        g_string_erase(draft.bytes, 0, (gssize)draft.bytes->len - 4);
+    }
+    g_string_free(draft.bytes, TRUE);
+    expect_refusal(bomb, "inflate past the format's limit");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_good_trace_reads_with_a_skippable_record_anywhere),
+        cmocka_unit_test(each_bad_field_is_named),
+        cmocka_unit_test(records_keep_their_order),
+        cmocka_unit_test(a_bad_path_fails_the_walk),
+        cmocka_unit_test(a_huge_record_is_refused_unread),
+        cmocka_unit_test(a_table_stops_at_its_limit),
+        cmocka_unit_test(a_bomb_of_skippable_records_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "expect.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy policy)
+{
+    struct opened opened = { .fd = file_holding(bytes, nbytes) };
+    opened.trace = tr_trace_open(opened.fd, policy, &opened.error);
+    return opened;
+}
+
+void close_opened(struct opened *opened)
+{
+    tr_trace_free(opened->trace);
+    close(opened->fd);
+}
+
+GArray *walk_all(struct tr_trace *trace, struct tr_error *err)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
+    struct tr_walk *walk = tr_walk_new(trace);
+    struct tr_steps batch;
+    enum tr_walk_result result;
+    while ((result = tr_walk_next(walk, &batch, err)) == TR_WALK_STEPS)
+        g_array_append_vals(steps, batch.steps, batch.nsteps);
+    assert_true(tr_walk_next(walk, &batch, err) == result);
+    tr_walk_free(walk);
+    return result == TR_WALK_END ? g_array_ref(steps) : NULL;
+}
+
+void expect_text(const char *text, const char *part)
+{
+    if (!text || !strstr(text, part))
+        fail_msg("expected \"%s\", got \"%s\"", part, text ? text : "no failure");
+}
+
+uint64_t expect_refusal(const GString *bytes, const char *cause)
+{
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    expect_text(opened.trace ? NULL : opened.error.text, cause);
+    close_opened(&opened);
+    return opened.error.offset;
+}
+
+/* The sums again, by the plainest route. */
+static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
+                        const GArray *steps)
+{
+    g_autofree struct tr_run_count *runs = g_new0(struct tr_run_count, t->runs->len + 1);
+    struct tr_totals threads[SAMPLE_THREADS] = { 0 }, *thread = threads;
+    for (uint32_t i = 0; i < steps->len; i++) {
+        tr_step step = g_array_index(steps, tr_step, i);
+        uint32_t kind = tr_step_kind(step), operand = tr_step_operand(step);
+        if (tr_step_is_run(step)) {
+            runs[operand].executions++;
+            runs[operand].taken += kind == TR_STEP_RUN_TAKEN;
+            thread->logged += tr_run_at(t, operand)->length;
+        }
+        thread->unlogged += kind == TR_STEP_GAP ? operand : 0;
+        thread->rep_iterations += kind == TR_STEP_REPS ? operand : 0;
+        thread = kind == TR_STEP_THREAD ? &threads[operand] : thread;
+    }
+    for (uint32_t i = 0; i < t->runs->len; i++) {
+        assert_int_equal(tr_tally_run(tally, i).executions, runs[i].executions);
+        assert_int_equal(tr_tally_run(tally, i).taken, runs[i].taken);
+    }
+    for (uint32_t i = 0; i < SAMPLE_THREADS; i++) {
+        struct tr_totals totals = tr_tally_thread(tally, i);
+        assert_memory_equal(&totals, &threads[i], sizeof totals);
+    }
+}
+
+/* Summed in one piece, the steps must join as they did chunk by chunk. */
+static void expect_joins(const struct tr_tally *tally, const struct tr_tables *t,
+                         const GArray *steps)
+{
+    struct tr_tally *whole = tr_tally_new(t);
+    tr_tally_add(whole, (const void *)steps->data, steps->len);
+    g_autoptr(GArray) got = tr_tally_joins(tally);
+    g_autoptr(GArray) wanted = tr_tally_joins(whole);
+    assert_int_equal(got->len, wanted->len);
+    assert_memory_equal(got->data, wanted->data, got->len * sizeof(struct tr_join));
+    tr_tally_free(whole);
+}
+
+size_t expect_prefix(struct tr_trace *trace, const struct sample *sample)
+{
+    struct tr_error err;
+    g_autoptr(GArray) steps = walk_all(trace, &err);
+    if (!steps)
+        g_error("the walk failed: %s", err.text);
+    assert_true(steps->len <= sample->steps->len);
+    assert_memory_equal(steps->data, sample->steps->data, steps->len * sizeof(tr_step));
+    expect_sums(tr_trace_tally(trace), &sample->tables, steps);
+    expect_joins(tr_trace_tally(trace), &sample->tables, steps);
+    return steps->len;
+}
+
+#define PRINT_ROWS(row, ...)                                                                       \
+    for (uint32_t i = 0; i < t->row##s->len; i++) {                                                \
+        const struct tr_##row *r = tr_##row##_at(t, i);                                            \
+        g_string_append_printf(text, "\n" #row " " __VA_ARGS__);                                   \
+    }
+
+static GString *describe(const struct tr_tables *t)
+{
+    GString *text = g_string_new(NULL);
+    PRINT_ROWS(fact, "%s=%s", r->key, r->value)
+    PRINT_ROWS(space, "%u %u %d", r->pid, r->parent, r->target)
+    PRINT_ROWS(image, "%u %jx %s", r->space, r->cr3, r->program)
+    PRINT_ROWS(thread, "%u %u", r->space, r->tid)
+    PRINT_ROWS(module, "%s %s %s %jx %d", r->path, r->build_id, r->sha256, r->bias,
+               r->has_dot_labels)
+    PRINT_ROWS(symbol, "%u %u %jx %ju %d %s", r->module, r->owner, r->address, r->nbytes, r->kind,
+               r->name)
+    PRINT_ROWS(insn, "%jx %u %u %u %u %u %u", r->vaddr, r->space, r->module, r->symbol, r->bits,
+               r->kind, r->nbytes)
+    PRINT_ROWS(run, "%u %u", r->first, r->length)
+    return text;
+}
+
+static void expect_tables(const struct tr_tables *got, const struct tr_tables *wanted)
+{
+    g_autoptr(GString) got_text = describe(got);
+    g_autoptr(GString) wanted_text = describe(wanted);
+    assert_string_equal(got_text->str, wanted_text->str);
+    assert_memory_equal(got->members->data, wanted->members->data,
+                        wanted->members->len * sizeof(uint32_t));
+    for (uint32_t i = 0; i < wanted->insns->len; i++)
+        assert_memory_equal(tr_insn_at(got, i)->bytes, tr_insn_at(wanted, i)->bytes,
+                            tr_insn_at(wanted, i)->nbytes);
+}
+
+void expect_sample(struct tr_trace *trace, const struct sample *sample)
+{
+    assert_non_null(trace);
+    assert_null(tr_trace_damage(trace));
+    assert_int_equal(tr_trace_ending(trace)->complete, sample->ending.complete);
+    assert_int_equal(tr_trace_ending(trace)->exit_status, sample->ending.exit_status);
+    assert_int_equal(tr_trace_ending(trace)->signal, sample->ending.signal);
+    expect_tables(tr_trace_tables(trace), &sample->tables);
+    assert_int_equal(expect_prefix(trace, sample), sample->steps->len);
+}

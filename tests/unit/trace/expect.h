@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Assertions on whole traces. */
+#ifndef TR_TEST_EXPECT_H
+#define TR_TEST_EXPECT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "bochs-instr/trace/walk.h"
+#include "sample.h"
+
+#define TEST(name) static void name(G_GNUC_UNUSED void **state)
+
+struct opened {
+    int fd;
+    struct tr_trace *trace; /* or NULL, and `error` says why */
+    struct tr_error error;
+};
+
+struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy policy);
+void close_opened(struct opened *opened);
+
+/* All the steps, or NULL with `err` filled. */
+GArray *walk_all(struct tr_trace *trace, struct tr_error *err);
+
+void expect_text(const char *text, const char *part);
+/* The trace is refused, with `cause` in the message. Returns the offset. */
+uint64_t expect_refusal(const GString *bytes, const char *cause);
+/* The trace holds the sample's first steps, and sums that match them. Returns how many. */
+size_t expect_prefix(struct tr_trace *trace, const struct sample *sample);
+/* The trace holds all of the sample. */
+void expect_sample(struct tr_trace *trace, const struct sample *sample);
+
+#endif

@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <unistd.h>
+
+#include "bochs-instr/trace/columns.h"
+#include "bochs-instr/trace/format.h"
+#include "bochs-instr/trace/path.h"
+#include "common/io.h"
+#include "expect.h"
+
+static void expect_bytes_hold(const GString *bytes, const struct sample *sample)
+{
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    expect_sample(opened.trace, sample);
+    close_opened(&opened);
+}
+
+TEST(random_traces_come_back)
+{
+    for (uint32_t seed = 0; seed < 40; seed++) {
+        struct sample sample;
+        sample_init(&sample, seed, 2 + seed * seed, seed * seed * 20, 1 + seed % 5);
+        g_autoptr(GString) bytes = sample_write(&sample, 1000);
+        expect_bytes_hold(bytes, &sample);
+        sample_clear(&sample);
+    }
+}
+
+TEST(batches_leave_no_mark)
+{
+    struct sample sample;
+    sample_init(&sample, 1, 50, 20000, 4);
+    g_autoptr(GString) whole = sample_write(&sample, 20000);
+    for (size_t batch = 1; batch < 20000; batch *= 7) {
+        g_autoptr(GString) split = sample_write(&sample, batch);
+        assert_true(g_string_equal(whole, split));
+    }
+    sample_clear(&sample);
+}
+
+TEST(gunzipped_and_regzipped_read_the_same)
+{
+    struct sample sample;
+    sample_init(&sample, 2, 3000, 100000, 3);
+    g_autoptr(GString) bytes = sample_write(&sample, 4096);
+    g_autoptr(GString) plain = gunzipped(bytes);
+    g_autoptr(GString) again = gzipped(plain);
+    expect_bytes_hold(plain, &sample);
+    expect_bytes_hold(again, &sample);
+    sample_clear(&sample);
+}
+
+struct feed {
+    int fd;
+    const GString *bytes;
+};
+
+static void *trickle(void *data)
+{
+    const struct feed *feed = data;
+    for (size_t i = 0; i < feed->bytes->len; i++)
+        tr_write_all(feed->fd, feed->bytes->str + i, 1);
+    close(feed->fd);
+    return NULL;
+}
+
+TEST(a_pipe_can_be_walked_twice)
+{
+    struct sample sample;
+    struct tr_error err;
+    int ends[2];
+    sample_init(&sample, 3, 20, 5000, 3);
+    g_autoptr(GString) bytes = sample_write(&sample, 100);
+    assert_int_equal(pipe(ends), 0);
+    struct feed feed = { ends[1], bytes };
+    GThread *feeder = g_thread_new("feeder", trickle, &feed);
+    struct tr_trace *trace = tr_trace_open(ends[0], TR_REFUSE_DAMAGE, &err);
+    expect_sample(trace, &sample);
+    expect_sample(trace, &sample);
+    g_thread_join(feeder);
+    tr_trace_free(trace);
+    close(ends[0]);
+    sample_clear(&sample);
+}
+
+TEST(members_state_their_size_and_role)
+{
+    static const uint8_t roles[] = { TR_MEMBER_HEADER, TR_MEMBER_TABLES, TR_MEMBER_PATH,
+                                     TR_MEMBER_TABLES, TR_MEMBER_PATH,   TR_MEMBER_END };
+    struct sample sample;
+    sample_init(&sample, 4, 10, 100, 2);
+    g_autoptr(GString) bytes = sample_write(&sample, 100);
+    size_t offset = 0;
+    for (size_t i = 0; i < sizeof roles; i++) {
+        const uint8_t *member = (const uint8_t *)bytes->str + offset;
+        assert_memory_equal(member, "\x1f\x8b\x08\x06\0\0\0\0\0\xff\x0d\0TR\x09\0", 16);
+        assert_int_equal(member[20], roles[i]);
+        offset += tr_load_u32(member + 16);
+    }
+    assert_int_equal(offset, bytes->len);
+    sample_clear(&sample);
+}
+
+TEST(a_long_loop_spans_chunks_and_takes_little_room)
+{
+    struct sample sample;
+    sample_init(&sample, 5, 2, 1, 1);
+    g_array_set_size(sample.steps, TR_MAX_CHUNK_STEPS + 1000);
+    for (uint32_t i = 1; i < sample.steps->len; i++)
+        g_array_index(sample.steps, tr_step, i) = STEP(RUN, 0);
+    g_autoptr(GString) bytes = sample_write(&sample, 999999);
+    assert_in_range(bytes->len, 1, 2000);
+    expect_bytes_hold(bytes, &sample);
+    sample_clear(&sample);
+}
+
+TEST(totals_pass_32_bits)
+{
+    struct sample sample;
+    sample_init(&sample, 6, 2, 1, 1);
+    for (int i = 0; i < 20; i++)
+        g_array_append_vals(sample.steps,
+                            (tr_step[]){ STEP(REPS, 250000000), STEP(GAP, 250000001) }, 2);
+    g_autoptr(GString) bytes = sample_write(&sample, 7);
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    expect_sample(opened.trace, &sample);
+    assert_int_equal(tr_tally_totals(tr_trace_tally(opened.trace)).unlogged, 5000000020);
+    assert_int_equal(tr_tally_totals(tr_trace_tally(opened.trace)).rep_iterations, 5000000000);
+    close_opened(&opened);
+    sample_clear(&sample);
+}
+
+/* Returns the coded size. */
+static size_t code_and_decode(const GArray *steps)
+{
+    struct tr_path *path = tr_path_new();
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autofree tr_step *decoded = g_new(tr_step, steps->len);
+    tr_path_start_encoding(path, bytes);
+    tr_path_encode(path, (const void *)steps->data, steps->len);
+    tr_path_finish_encoding(path);
+    tr_path_start_decoding(path, bytes);
+    assert_true(tr_path_decode(path, decoded, steps->len));
+    assert_true(tr_path_finish_decoding(path));
+    assert_memory_equal(decoded, steps->data, steps->len * sizeof(tr_step));
+    tr_path_free(path);
+    return bytes->len;
+}
+
+TEST(the_coder_carries_any_operand)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(7);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
+    for (int i = 0; i < 100000; i++) {
+        uint32_t operand = i % 9 ? g_rand_int(rand) >> 4 : TR_STEP_MAX_OPERAND;
+        tr_step step = tr_step_make(g_rand_int(rand) % TR_STEP_KINDS,
+                                    operand >> g_rand_int_range(rand, 0, 29));
+        g_array_append_val(steps, step);
+    }
+    code_and_decode(steps);
+}
+
+/* One fair coin picks the call site. The callee outlasts the history, yet its return is free. */
+TEST(a_random_call_costs_one_bit)
+{
+    enum { NCALLS = 40000 };
+    g_autoptr(GRand) rand = g_rand_new_with_seed(8);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
+    for (int i = 0; i < NCALLS; i++) {
+        uint32_t site = g_rand_boolean(rand);
+        g_array_append_vals(steps, (tr_step[]){ STEP(RUN_CALL, site) }, 1);
+        for (int run = 10; run < 20; run++)
+            g_array_append_vals(steps, (tr_step[]){ STEP(RUN, run) }, 1);
+        g_array_append_vals(steps, (tr_step[]){ STEP(RUN_RETURN, 20), STEP(RUN, 2 + site) }, 2);
+    }
+    assert_in_range(code_and_decode(steps) * 8, NCALLS * 99 / 100, NCALLS * 105 / 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_traces_come_back),
+        cmocka_unit_test(batches_leave_no_mark),
+        cmocka_unit_test(gunzipped_and_regzipped_read_the_same),
+        cmocka_unit_test(a_pipe_can_be_walked_twice),
+        cmocka_unit_test(members_state_their_size_and_role),
+        cmocka_unit_test(a_long_loop_spans_chunks_and_takes_little_room),
+        cmocka_unit_test(totals_pass_32_bits),
+        cmocka_unit_test(the_coder_carries_any_operand),
+        cmocka_unit_test(a_random_call_costs_one_bit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

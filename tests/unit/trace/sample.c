@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "sample.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "common/io.h"
+
+#define APPEND(table, type, ...) g_array_append_vals(table, &(struct type){ __VA_ARGS__ }, 1)
+
+static uint32_t below(GRand *rand, uint32_t limit)
+{
+    return g_rand_int_range(rand, 0, (int32_t)limit);
+}
+
+static void add_names(struct tr_tables *t)
+{
+    APPEND(t->facts, tr_fact, "command", "./prog");
+    APPEND(t->facts, tr_fact, "command", "");
+    APPEND(t->spaces, tr_space, 7, TR_NONE, true);
+    APPEND(t->spaces, tr_space, UINT32_MAX, 0, false);
+    APPEND(t->images, tr_image, 1, 0xffffffffff000, "/bin/sh");
+    for (uint32_t i = 0; i < SAMPLE_THREADS; i++)
+        APPEND(t->threads, tr_thread, i % 2, 9 - i);
+    APPEND(t->modules, tr_module, "prog", "0aF1", "", UINT64_MAX - 4095, true);
+    APPEND(t->symbols, tr_symbol, 0, TR_NONE, 0x1000, 0x100, TR_SYMBOL_FUNCTION, "f\xff\n");
+    APPEND(t->symbols, tr_symbol, 0, 0, 0x1010, 0, TR_SYMBOL_LABEL, ".L3");
+    APPEND(t->symbols, tr_symbol, TR_NONE, TR_NONE, 16, 1, TR_SYMBOL_STUB, "puts@plt");
+}
+
+static void add_run(struct tr_tables *t, GRand *rand, uint32_t space)
+{
+    uint32_t length = 1 + below(rand, below(rand, 16) ? 4 : TR_RUN_MAX_LENGTH);
+    bool named = g_rand_boolean(rand);
+    struct tr_insn insn = { .vaddr = (uint64_t)g_rand_int(rand) << 32 | t->runs->len << 10,
+                            .space = space,
+                            .module = named ? 0 : TR_NONE,
+                            .symbol = named ? 0 : TR_NONE,
+                            .bits = 16 << below(rand, 3) };
+    APPEND(t->runs, tr_run, t->members->len, length);
+    for (uint32_t i = 1; i <= length; i++) {
+        insn.vaddr += insn.nbytes;
+        insn.kind = below(rand, i < length || below(rand, 2) ? TR_INSN_JUMP : TR_INSN_KINDS);
+        insn.nbytes = 1 + below(rand, TR_INSN_MAX_NBYTES);
+        for (int j = 0; j < insn.nbytes; j++)
+            insn.bytes[j] = below(rand, 256);
+        g_array_append_val(t->members, t->insns->len);
+        g_array_append_val(t->insns, insn);
+    }
+}
+
+/* Mostly a neighbour of the last run, so that every level of the predictor has work. */
+static tr_step random_run(const struct tr_tables *t, GRand *rand, uint32_t thread, uint32_t *last)
+{
+    uint32_t half = t->runs->len / 2;
+    *last = (below(rand, 8) ? *last + 1 + below(rand, 9) / 8 : below(rand, half)) % half;
+    uint32_t number = *last + thread % 2 * half;
+    const struct tr_run *run = tr_run_at(t, number);
+    enum tr_step_kind kind = below(rand, 8) ? number % 4 : below(rand, 4);
+    if (kind == TR_STEP_RUN_TAKEN &&
+        tr_insn_at(t, tr_run_insns(t, run)[run->length - 1])->kind != TR_INSN_BRANCH)
+        kind = TR_STEP_RUN;
+    return tr_step_make(kind, number);
+}
+
+static tr_step random_other(GRand *rand, uint32_t *thread)
+{
+    enum tr_step_kind kind = TR_STEP_GAP + below(rand, TR_STEP_KINDS - TR_STEP_GAP);
+    if (kind == TR_STEP_THREAD)
+        return tr_step_make(kind, *thread = below(rand, SAMPLE_THREADS));
+    if (kind == TR_STEP_SIGRETURN || kind == TR_STEP_GAP)
+        return tr_step_make(kind, below(rand, kind == TR_STEP_GAP ? 5 : 2));
+    return tr_step_make(kind, TR_STEP_MAX_OPERAND >> below(rand, 29));
+}
+
+void sample_init(struct sample *sample, uint32_t seed, uint32_t nruns, uint32_t nsteps,
+                 uint32_t nchunks)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    uint32_t thread = 0, last = 0;
+    tr_tables_init(&sample->tables);
+    add_names(&sample->tables);
+    for (uint32_t i = 0; i < nruns; i++)
+        add_run(&sample->tables, rand, i >= nruns / 2);
+    sample->ending = (struct tr_ending){ true, (int)below(rand, 256), (int)below(rand, 65) };
+    sample->steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
+    for (uint32_t i = 0; i < nsteps; i++) {
+        tr_step step = i ? STEP(GAP, TR_STEP_MAX_OPERAND) : STEP(THREAD, 0);
+        if (i % (nsteps / nchunks + 1))
+            step = below(rand, 6) ? random_run(&sample->tables, rand, thread, &last)
+                                  : random_other(rand, &thread);
+        g_array_append_val(sample->steps, step);
+    }
+}
+
+void sample_clear(struct sample *sample)
+{
+    tr_tables_clear(&sample->tables);
+    g_array_unref(sample->steps);
+}
+
+void sample_define(const struct sample *sample, struct tr_writer *w)
+{
+    const struct tr_tables *t = &sample->tables;
+    for (uint32_t i = 0; i < t->facts->len; i++)
+        tr_writer_fact(w, tr_fact_at(t, i)->key, tr_fact_at(t, i)->value);
+    for (uint32_t i = 0; i < t->spaces->len; i++)
+        tr_writer_space(w, tr_space_at(t, i));
+    for (uint32_t i = 0; i < t->images->len; i++)
+        tr_writer_image(w, tr_image_at(t, i));
+    for (uint32_t i = 0; i < t->threads->len; i++)
+        tr_writer_thread(w, tr_thread_at(t, i));
+    for (uint32_t i = 0; i < t->modules->len; i++)
+        tr_writer_module(w, tr_module_at(t, i));
+    for (uint32_t i = 0; i < t->symbols->len; i++)
+        tr_writer_symbol(w, tr_symbol_at(t, i));
+    for (uint32_t i = 0; i < t->insns->len; i++)
+        tr_writer_insn(w, tr_insn_at(t, i));
+    for (uint32_t i = 0; i < t->runs->len; i++)
+        tr_writer_run(w, tr_run_insns(t, tr_run_at(t, i)), tr_run_at(t, i)->length);
+}
+
+GString *sample_write(const struct sample *sample, size_t batch)
+{
+    int fd = file_holding("", 0);
+    struct tr_writer *w = tr_writer_new(fd);
+    sample_define(sample, w);
+    for (size_t i = 0; i < sample->steps->len; i += batch)
+        tr_writer_steps(w, &g_array_index(sample->steps, tr_step, i),
+                        MIN(batch, sample->steps->len - i));
+    if (!tr_writer_finish(w, &sample->ending))
+        g_error("%s", tr_writer_error(w));
+    tr_writer_free(w);
+    return file_contents(fd);
+}
+
+int file_holding(const void *bytes, size_t nbytes)
+{
+    int fd = memfd_create("trace", 0);
+    if (fd < 0 || !tr_write_all(fd, bytes, nbytes) || lseek(fd, 0, SEEK_SET) != 0)
+        g_error("cannot make a file in memory");
+    return fd;
+}
+
+GString *file_contents(int fd)
+{
+    GString *bytes = g_string_set_size(g_string_new(NULL), lseek(fd, 0, SEEK_END));
+    if (lseek(fd, 0, SEEK_SET) != 0 || !tr_read_all(fd, bytes->str, bytes->len))
+        g_error("cannot read a file in memory");
+    close(fd);
+    return bytes;
+}
+
+GString *gunzipped(const GString *gzip)
+{
+    gzFile file = gzdopen(file_holding(gzip->str, gzip->len), "r");
+    GString *plain = g_string_new(NULL);
+    char buffer[4096];
+    int nbytes;
+    while ((nbytes = gzread(file, buffer, sizeof buffer)) > 0)
+        g_string_append_len(plain, buffer, nbytes);
+    if (gzclose(file) != Z_OK || nbytes < 0)
+        g_error("not a valid gzip file");
+    return plain;
+}
+
+GString *gzipped(const GString *plain)
+{
+    int fd = file_holding("", 0);
+    gzFile file = gzdopen(dup(fd), "w");
+    gzwrite(file, plain->str, plain->len);
+    gzclose(file);
+    return file_contents(fd);
+}

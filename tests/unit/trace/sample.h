@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Seeded random traces, and the means to move traces between memory and files. */
+#ifndef TR_TEST_SAMPLE_H
+#define TR_TEST_SAMPLE_H
+
+#include "bochs-instr/trace/tables.h"
+#include "bochs-instr/trace/writer.h"
+
+#define STEP(kind, operand) ((tr_step)(operand) << TR_STEP_KIND_BITS | TR_STEP_##kind)
+
+/* Threads 0 and 2 and the first half of the runs are in space 0; the rest are in space 1. */
+#define SAMPLE_THREADS 3
+
+struct sample {
+    struct tr_tables tables;
+    GArray *steps;
+    struct tr_ending ending;
+};
+
+/* It has about `nchunks` chunks, which huge gaps close. */
+void sample_init(struct sample *sample, uint32_t seed, uint32_t nruns, uint32_t nsteps,
+                 uint32_t nchunks);
+void sample_clear(struct sample *sample);
+void sample_define(const struct sample *sample, struct tr_writer *w);
+/* The trace, with the steps handed over `batch` at a time. */
+GString *sample_write(const struct sample *sample, size_t batch);
+
+/* A descriptor at the start of a file in memory. */
+int file_holding(const void *bytes, size_t nbytes);
+/* Closes `fd`. */
+GString *file_contents(int fd);
+GString *gunzipped(const GString *gzip);
+GString *gzipped(const GString *plain);
+
+#endif
