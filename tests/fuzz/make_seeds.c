@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writes small traces, gzip and plain, into the folder that its argument names. */
+#include "tests/unit/trace/sample.h"
+
+static void save(const char *folder, uint32_t seed, const char *suffix, const GString *bytes)
+{
+    g_autofree char *path = g_strdup_printf("%s/seed-%u%s", folder, seed, suffix);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents(path, bytes->str, (gssize)bytes->len, &error))
+        g_error("%s", error->message);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2) {
+        g_printerr("usage: make_seeds FOLDER\n");
+        return 2;
+    }
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        struct sample sample;
+        sample_init(&sample, seed, 2 + seed, 4 * seed * seed, 1 + seed % 2);
+        g_autoptr(GString) gzip = sample_write(&sample, 100);
+        g_autoptr(GString) plain = gunzipped(gzip);
+        save(argv[1], seed, ".gz", gzip);
+        save(argv[1], seed, "", plain);
+        sample_clear(&sample);
+    }
+    return 0;
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A libFuzzer target: whatever the reader accepts must keep the promises of its headers. */
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "bochs-instr/trace/columns.h"
+#include "bochs-instr/trace/format.h"
+#include "bochs-instr/trace/walk.h"
+#include "tests/unit/trace/sample.h"
+
+#define MAX_WALKED_STEPS 20000
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Gives a plain trace's records sound lengths and checksums, so that mutations reach the parsers.
+ */
+static void reframe(uint8_t *bytes, size_t size)
+{
+    uint32_t check = crc32_z(0, bytes, TR_HEADER_NBYTES);
+    for (size_t at = TR_HEADER_NBYTES; at + TR_RECORD_HEAD_NBYTES + 4 <= size; at += 4) {
+        size_t nbytes = MIN(tr_load_u32(bytes + at + 1), size - at - TR_RECORD_HEAD_NBYTES - 4);
+        tr_store_u32(bytes + at + 1, nbytes);
+        check = crc32_z(check, bytes + at, TR_RECORD_HEAD_NBYTES + nbytes);
+        at += TR_RECORD_HEAD_NBYTES + nbytes;
+        tr_store_u32(bytes + at, check);
+    }
+}
+
+static void check_references(const struct tr_tables *t)
+{
+    for (uint32_t i = 0; i < t->insns->len; i++) {
+        const struct tr_insn *insn = tr_insn_at(t, i);
+        g_assert(insn->space < t->spaces->len && insn->kind < TR_INSN_KINDS);
+        g_assert(insn->module == TR_NONE || insn->module < t->modules->len);
+        g_assert(insn->symbol == TR_NONE || insn->symbol < t->symbols->len);
+    }
+    for (uint32_t i = 0; i < t->members->len; i++)
+        g_assert(g_array_index(t->members, uint32_t, i) < t->insns->len);
+    for (uint32_t i = 0; i < t->threads->len; i++)
+        g_assert(tr_thread_at(t, i)->space < t->spaces->len);
+}
+
+static void check_sums(const struct tr_tables *t, const struct tr_tally *tally)
+{
+    g_autoptr(GArray) joins = tr_tally_joins(tally);
+    uint64_t logged = 0;
+    for (uint32_t i = 0; i < t->runs->len; i++) {
+        struct tr_run_count count = tr_tally_run(tally, i);
+        g_assert(count.taken <= count.executions);
+        logged += count.executions * tr_run_at(t, i)->length;
+    }
+    g_assert(logged == tr_tally_totals(tally).logged);
+    for (uint32_t i = 0; i < joins->len; i++) {
+        struct tr_join join = g_array_index(joins, struct tr_join, i);
+        g_assert(join.count <= tr_tally_run(tally, join.from).executions);
+        g_assert(join.count <= tr_tally_run(tally, join.to).executions);
+    }
+}
+
+static void check_walk(struct tr_trace *trace)
+{
+    const struct tr_tables *t = tr_trace_tables(trace);
+    struct tr_tally *tally = tr_tally_new(t);
+    struct tr_walk *walk = tr_walk_new(trace);
+    enum tr_walk_result result = TR_WALK_STEPS;
+    struct tr_steps batch;
+    struct tr_error err;
+    for (size_t n = 0; n < MAX_WALKED_STEPS && result == TR_WALK_STEPS; n += batch.nsteps) {
+        result = tr_walk_next(walk, &batch, &err);
+        tr_tally_add(tally, batch.steps, batch.nsteps); /* which aborts on an invalid step */
+    }
+    for (uint32_t i = 0; result == TR_WALK_END && i < t->runs->len; i++)
+        g_assert(tr_tally_run(tally, i).executions ==
+                 tr_tally_run(tr_trace_tally(trace), i).executions);
+    tr_walk_free(walk);
+    tr_tally_free(tally);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree uint8_t *bytes = g_memdup2(data, size);
+    struct tr_error err;
+    if (size > TR_HEADER_NBYTES && bytes[0] == (uint8_t)TR_MAGIC[0])
+        reframe(bytes, size);
+    int fd = file_holding(bytes, size);
+    struct tr_trace *trace = tr_trace_open(fd, TR_KEEP_WHAT_PRECEDES_DAMAGE, &err);
+    if (trace) {
+        check_references(tr_trace_tables(trace));
+        check_sums(tr_trace_tables(trace), tr_trace_tally(trace));
+        check_walk(trace);
+    }
+    tr_trace_free(trace);
+    close(fd);
+    return 0;
+}
