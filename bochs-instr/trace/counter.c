@@ -8,6 +8,7 @@
 struct run_state {
     struct tr_run_shape shape;
     uint32_t counts[TR_STEP_RUN_RETURN + 1]; /* in this chunk, by kind of step */
+    uint32_t join_to, join_count; /* its first join of this chunk, kept out of the table */
 };
 
 struct thread_state {
@@ -86,41 +87,56 @@ static struct thread_state *current_thread(struct tr_counter *c)
 }
 
 /*
- * The hot loop, which calls nothing and so keeps to registers. It takes steps that this chunk has
- * already seen and checked, and stops at any that is new or starts a join.
+ * The hot loop, which has no call in it and so keeps to registers. It takes steps that this chunk
+ * has already seen and checked, and stops at any that is new or needs the table of joins.
  */
 __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, const tr_step *steps,
                                                       size_t nsteps)
 {
+    struct thread_state *thread = current_thread(c);
     struct run_state *runs = (void *)c->runs->data;
     uint32_t nruns = c->runs->len, space = tr_thread_at(c->tables, c->thread)->space;
+    uint32_t open_run = thread->open_run;
     uint64_t logged = 0;
     size_t i = 0;
     for (; i < nsteps; i++) {
-        tr_step step = steps[i];
-        if (!tr_step_is_run(step) || tr_step_operand(step) >= nruns)
+        uint32_t kind = tr_step_kind(steps[i]), number = tr_step_operand(steps[i]);
+        if (!tr_step_is_run(steps[i]) || number >= nruns)
             break;
-        struct run_state *run = &runs[tr_step_operand(step)];
-        if (run->shape.space != space || run->shape.open || !run->counts[tr_step_kind(step)])
+        struct run_state *run = &runs[number];
+        if (run->shape.space != space || !run->counts[kind])
             break;
-        run->counts[tr_step_kind(step)]++;
+        if (G_UNLIKELY(open_run != TR_NONE)) {
+            if (runs[open_run].join_to != number || !runs[open_run].join_count)
+                break;
+            runs[open_run].join_count++;
+        }
+        run->counts[kind]++;
         logged += run->shape.length;
+        open_run = run->shape.open ? number : TR_NONE;
     }
-    thread_state(c, c->thread)->totals.logged += logged;
+    thread->open_run = open_run;
+    thread->totals.logged += logged;
     c->ninstructions += logged;
     return i;
-}
-
-static bool may_count_repeats(const struct tr_counter *c)
-{
-    return c->thread != TR_NONE && thread_state(c, c->thread)->listed &&
-           thread_state(c, c->thread)->open_run == TR_NONE;
 }
 
 static uint32_t executions(const struct run_state *run)
 {
     return run->counts[TR_STEP_RUN] + run->counts[TR_STEP_RUN_TAKEN] +
            run->counts[TR_STEP_RUN_CALL] + run->counts[TR_STEP_RUN_RETURN];
+}
+
+/* Only the runs of this chunk are visited when it closes, so only they may hold a join. */
+static void count_join(struct tr_counter *c, uint32_t from, uint32_t to)
+{
+    struct run_state *run = &g_array_index(c->runs, struct run_state, from);
+    if (run->join_count ? run->join_to == to : executions(run) > 0) {
+        run->join_to = to;
+        run->join_count++;
+    } else {
+        tr_joins_add(&c->joins, (struct tr_join){ from, to, 1 });
+    }
 }
 
 static const char *count_run(struct tr_counter *c, enum tr_step_kind kind, uint32_t number)
@@ -139,7 +155,7 @@ static const char *count_run(struct tr_counter *c, enum tr_step_kind kind, uint3
     thread->totals.logged += run->shape.length;
     c->ninstructions += run->shape.length;
     if (thread->open_run != TR_NONE)
-        tr_joins_add(&c->joins, (struct tr_join){ thread->open_run, number, 1 });
+        count_join(c, thread->open_run, number);
     thread->open_run = run->shape.open ? number : TR_NONE;
     return NULL;
 }
@@ -230,7 +246,7 @@ size_t tr_counter_add(struct tr_counter *c, const tr_step *steps, size_t nsteps,
         if (c->error)
             break;
         done++;
-        if (may_count_repeats(c) && c->ninstructions < max_instructions) {
+        if (c->ninstructions < max_instructions) {
             uint64_t room = (max_instructions - c->ninstructions) / TR_RUN_MAX_LENGTH;
             done += count_repeats(c, steps + done, MIN(nsteps - done, room));
         }
@@ -280,6 +296,8 @@ static void move_runs(struct tr_counter *c, GArray *sums)
         struct run_state *run = &g_array_index(c->runs, struct run_state, number);
         g_array_index(sums, struct tr_run_sum, i) =
             (struct tr_run_sum){ number, executions(run), run->counts[TR_STEP_RUN_TAKEN] };
+        if (run->join_count)
+            tr_joins_add(&c->joins, (struct tr_join){ number, run->join_to, run->join_count });
         *run = (struct run_state){ .shape = run->shape };
     }
     g_array_set_size(c->chunk_runs, 0);

@@ -46,6 +46,7 @@ static const struct {
 } cases[] = {
     { "only an open run joins", "T0 r0 r1 r2 r3 r4 r0", "0>1 x1; 1>2 x1; 2>3 x1" },
     { "counted and sorted", "T0 r1 k3 r0 r4 r0 r3 r0 r4 r0 r4", "0>3 x1; 0>4 x3; 1>3 x1" },
+    { "a loop that changes course", "T0 r0 r1 r0 r1 r0 r1 r0 r0 r0 r1", "0>0 x2; 0>1 x4; 1>0 x3" },
     { "a gap comes between", "T0 r0 g5 r1", "" },
     { "an empty gap does not", "T0 r0 g0 r1", "0>1 x1" },
     { "nor do amounts, frames or marks", "T0 r0 p9 E0 L2 M0 r1", "0>1 x1" },
