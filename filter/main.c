@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <unistd.h>
+
 #include "common/text.h"
 #include "output.h"
 #include "views.h"
@@ -14,6 +16,8 @@ static void say_caveats(const struct tr_profile *profile)
 
 static bool write_view(const struct tr_options *options, FILE *file, GError **error)
 {
+    if (options->view->flags & TR_VIEW_BINARY && isatty(fileno(file)))
+        return tr_fail_usage(error, "%s is binary; name a file with -o", options->view->name);
     g_autoptr(tr_profile) profile = tr_profile_open(options->traces[0], options, error);
     if (!profile)
         return false;

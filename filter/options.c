@@ -2,17 +2,25 @@
 #include "options.h"
 
 #include "common/number.h"
-#include "views.h"
+#include "family.h"
 
-/* GOption has one signature for all callbacks, so each gets this as `data`. */
-struct parse {
-    struct tr_options *options;
-    gboolean help, version;
-};
+void *tr_options_settings(const struct tr_options *options, const struct tr_family *family)
+{
+    return g_hash_table_lookup(options->settings, family);
+}
+
+bool tr_options_choose_view(struct tr_options *options, const struct tr_view *view, GError **error)
+{
+    if (options->view && options->view != view)
+        return tr_fail_usage(error, "name one report or export, not both %s and %s",
+                             options->view->name, view->name);
+    options->view = view;
+    return true;
+}
 
 static struct tr_options *options_of(void *data)
 {
-    return ((struct parse *)data)->options;
+    return data;
 }
 
 static bool is_word(const char *text, const char *word)
@@ -36,11 +44,7 @@ static gboolean take_view(const char *name, const char *value, void *data, GErro
     struct tr_options *options = options_of(data);
     enum tr_view_kind kind = is_word(name, "--export") ? TR_VIEW_EXPORT : TR_VIEW_REPORT;
     const struct tr_view *view = tr_view_find(kind, value, error);
-    if (view && options->view && options->view != view)
-        return tr_fail_usage(error, "name one report or export, not both %s and %s",
-                             options->view->name, view->name);
-    options->view = view;
-    return view != NULL;
+    return view && tr_options_choose_view(options, view, error);
 }
 
 static gboolean take_format(const char *name, const char *value, void *data, GError **error)
@@ -99,34 +103,37 @@ static gboolean take_thread(const char *name, const char *value, void *data, GEr
     return parse_ordinal(name, value, &options_of(data)->thread, error);
 }
 
-/* Values are taken as file names, which is how GOption leaves their bytes alone. */
-#define VALUE(take) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take
 #define PATH(field) 0, G_OPTION_ARG_FILENAME, field
 #define SWITCH(field) 0, G_OPTION_ARG_NONE, field
 
-static GOptionGroup *describe_options(struct parse *parse)
+static GOptionGroup *describe_options(struct tr_options *o)
 {
-    struct tr_options *o = parse->options;
     const GOptionEntry entries[] = {
-        { "report", 0, VALUE(take_view), "Print one of the reports below", "NAME" },
-        { "export", 0, VALUE(take_view), "Write a file for another tool", "NAME" },
-        { "format", 0, VALUE(take_format), "text (default), csv or json", "FORMAT" },
-        { "top", 0, VALUE(take_top), "Show only N rows, or all", "N" },
+        { "report", 0, TR_OPTION_VALUE(take_view), "Print one of the reports below", "NAME" },
+        { "export", 0, TR_OPTION_VALUE(take_view), "Write a file for another tool", "NAME" },
+        { "format", 0, TR_OPTION_VALUE(take_format), "text (default), csv or json", "FORMAT" },
+        { "top", 0, TR_OPTION_VALUE(take_top), "Show only N rows, or all", "N" },
         { "output", 'o', PATH(&o->output_path), "Write to FILE, not standard output", "FILE" },
-        { "syntax", 0, VALUE(take_syntax), "att (default) or intel", "SYNTAX" },
-        { "cr3", 0, VALUE(take_cr3), "The process: auto (default), all or a CR3 value", "WHICH" },
-        { "space", 0, VALUE(take_space), "Process N of --report spaces", "N" },
-        { "thread", 0, VALUE(take_thread), "Thread N of --report threads", "N" },
+        { "syntax", 0, TR_OPTION_VALUE(take_syntax), "att (default) or intel", "SYNTAX" },
+        { "cr3", 0, TR_OPTION_VALUE(take_cr3), "The process: auto (default), all or a CR3 value",
+          "WHICH" },
+        { "space", 0, TR_OPTION_VALUE(take_space), "Process N of --report spaces", "N" },
+        { "thread", 0, TR_OPTION_VALUE(take_thread), "Thread N of --report threads", "N" },
         { "elf", 0, PATH(&o->elf_path), "The program's ELF file", "PATH" },
         { "partial", 0, SWITCH(&o->partial), "Report what precedes a trace's damage", NULL },
         { "verify", 0, SWITCH(&o->verify), "Count every step, not the stored sums", NULL },
-        { "help", 'h', SWITCH(&parse->help), "Show this help", NULL },
-        { "version", 0, SWITCH(&parse->version), "Show the version", NULL },
+        { "help", 'h', SWITCH(&o->help), "Show this help", NULL },
+        { "version", 0, SWITCH(&o->version), "Show the version", NULL },
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->traces, NULL, NULL },
         G_OPTION_ENTRY_NULL,
     };
-    GOptionGroup *group = g_option_group_new("trfilter", "", "", parse, NULL);
+    GOptionGroup *group = g_option_group_new("trfilter", "", "", o, NULL);
     g_option_group_add_entries(group, entries);
+    for (const struct tr_family *const *family = tr_families; *family; family++) {
+        g_hash_table_insert(o->settings, (void *)*family, g_malloc0((*family)->settings_nbytes));
+        if ((*family)->options)
+            g_option_group_add_entries(group, (*family)->options);
+    }
     return group;
 }
 
@@ -154,31 +161,37 @@ static bool complete(struct tr_options *options, GError **error)
         return tr_fail_usage(error, "-o needs a file's name");
     if (!options->view)
         options->view = tr_view_default(options->format);
+    for (const struct tr_family *const *family = tr_families; *family; family++)
+        if ((*family)->check && !(*family)->check(options, error))
+            return false;
     return true;
 }
 
 bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
 {
-    *options = (struct tr_options){ 0 };
-    struct parse parse = { .options = options };
+    *options = (struct tr_options){ .settings = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
     g_autoptr(GOptionContext) context = g_option_context_new("TRACE");
     g_option_context_set_help_enabled(context, FALSE);
-    g_option_context_set_main_group(context, describe_options(&parse));
+    g_option_context_set_main_group(context, describe_options(options));
 
     g_auto(GStrv) args = g_strdupv(argv);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &args, &cause))
         return tr_fail_usage(error, "%s%s", cause->message,
                              cause->domain == G_OPTION_ERROR ? "; see --help" : "");
-    if (parse.help)
+    if (options->help)
         options->reply = help_text(context);
-    else if (parse.version)
+    else if (options->version)
         options->reply = g_strdup("trfilter " TR_VERSION "\n");
     return options->reply || complete(options, error);
 }
 
 void tr_options_clear(struct tr_options *options)
 {
+    for (const struct tr_family *const *family = tr_families; *family; family++)
+        if ((*family)->clear_settings)
+            (*family)->clear_settings(tr_options_settings(options, *family));
+    g_hash_table_unref(options->settings);
     g_free(options->reply);
     g_strfreev(options->traces);
     g_free(options->output_path);

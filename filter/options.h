@@ -23,6 +23,8 @@ struct tr_options {
     uint64_t cr3;
     uint64_t space, thread; /* as shown, so from 1; 0 when not given */
     gboolean partial, verify;
+    gboolean help, version;
+    GHashTable *settings; /* by family */
 };
 
 /* Call tr_options_clear() whether or not it succeeds. */

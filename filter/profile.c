@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bochs-instr/trace/format.h"
+#include "family.h"
 #include "pick.h"
 
 static bool read_trace(tr_profile *profile, GError **error)
@@ -66,10 +67,16 @@ static bool load(tr_profile *profile, GError **error)
         return false;
     gather_caveats(profile);
     profile->names = tr_names_new(profile->tables);
+    profile->disassembler = tr_disassembler_new(options->syntax, error);
+    if (!profile->disassembler)
+        return false;
+    for (const struct tr_family *const *family = tr_families; *family; family++)
+        if ((*family)->prepare && !(*family)->prepare(profile, error))
+            return false;
+    if (options->view->flags & TR_VIEW_NO_COUNTS)
+        return true;
     profile->counts = tr_counts_new(profile->trace, &profile->selection, options->verify, error);
-    if (profile->counts)
-        profile->disassembler = tr_disassembler_new(options->syntax, error);
-    return profile->disassembler != NULL;
+    return profile->counts != NULL;
 }
 
 tr_profile *tr_profile_open(const char *path, const struct tr_options *options, GError **error)

@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "views.h"
 
+#include "family.h"
 #include "reports/reports.h"
 
-static const struct tr_view views[] = {
-    { TR_VIEW_REPORT, TR_VIEW_SHOWS_CAVEATS, "summary",
-      "totals, how the run ended, and what it depended on", tr_report_summary },
-    { TR_VIEW_REPORT, 0, "insns", "executions of each instruction", tr_report_insns },
-    { TR_VIEW_REPORT, 0, "blocks", "executions of each basic block", tr_report_blocks },
-    { TR_VIEW_REPORT, 0, "labels", "times each label was reached", tr_report_labels },
-    { TR_VIEW_REPORT, TR_VIEW_ALL_SPACES, "spaces", "instructions of each process",
-      tr_report_spaces },
-    { TR_VIEW_REPORT, 0, "threads", "instructions of each thread", tr_report_threads },
+const struct tr_family *const tr_families[] = {
+    &tr_basic_family, &tr_code_family, &tr_marks_family, &tr_study_family, NULL,
 };
 
 static const struct {
@@ -21,12 +15,22 @@ static const struct {
     [TR_VIEW_EXPORT] = { "export", "Exports" },
 };
 
+static GPtrArray *views_of_kind(enum tr_view_kind kind)
+{
+    GPtrArray *views = g_ptr_array_new();
+    for (const struct tr_family *const *family = tr_families; *family; family++)
+        for (const struct tr_view *view = (*family)->views; view && view->name; view++)
+            if (view->kind == kind)
+                g_ptr_array_add(views, (void *)view);
+    return views;
+}
+
 const struct tr_view *tr_view_find(enum tr_view_kind kind, const char *name, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (const struct tr_view *view = views; view < views + G_N_ELEMENTS(views); view++) {
-        if (view->kind != kind)
-            continue;
+    g_autoptr(GPtrArray) views = views_of_kind(kind);
+    for (guint i = 0; i < views->len; i++) {
+        const struct tr_view *view = views->pdata[i];
         if (g_ascii_strcasecmp(view->name, name) == 0)
             return view;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "; try ", view->name);
@@ -46,11 +50,12 @@ const struct tr_view *tr_view_default(enum tr_format format)
 void tr_views_describe(GString *help)
 {
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
-        g_autoptr(GString) list = g_string_new(NULL);
-        for (const struct tr_view *view = views; view < views + G_N_ELEMENTS(views); view++)
-            if (view->kind == kind)
-                g_string_append_printf(list, "  %-10s %s\n", view->name, view->summary);
-        if (list->len)
-            g_string_append_printf(help, "%s:\n%s\n", kinds[kind].heading, list->str);
+        g_autoptr(GPtrArray) views = views_of_kind(kind);
+        g_string_append_printf(help, "%s:\n", kinds[kind].heading);
+        for (guint i = 0; i < views->len; i++) {
+            const struct tr_view *view = views->pdata[i];
+            g_string_append_printf(help, "  %-10s %s\n", view->name, view->summary);
+        }
+        g_string_append_c(help, '\n');
     }
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The one list of reports and exports, which lookup and --help share. */
+/* Reports and exports. Lookup and --help share the lists that families give. */
 #ifndef TR_VIEWS_H
 #define TR_VIEWS_H
 
@@ -11,6 +11,8 @@ enum tr_view_kind { TR_VIEW_REPORT, TR_VIEW_EXPORT };
 enum tr_view_flag {
     TR_VIEW_ALL_SPACES = 1 << 0,    /* --cr3 auto means every process */
     TR_VIEW_SHOWS_CAVEATS = 1 << 1, /* as text it holds them, so standard error need not */
+    TR_VIEW_NO_COUNTS = 1 << 2,     /* it only replays, so the profile's `counts` is NULL */
+    TR_VIEW_BINARY = 1 << 3,        /* it is never written to a terminal */
 };
 
 typedef bool tr_view_writer(const struct tr_profile *profile, const struct tr_outlet *outlet,

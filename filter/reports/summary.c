@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "summary.h"
 
+#include "filter/family.h"
 #include "reports.h"
 
 static json_t *input_cell(const char *fact)
@@ -59,16 +60,19 @@ static void add_caveats(json_t *summary, const tr_profile *profile)
     json_object_set_new(summary, "warnings", warnings);
 }
 
-json_t *tr_summary_new(const tr_profile *profile)
+json_t *tr_summary_new(const tr_profile *profile, GError **error)
 {
-    json_t *summary = json_object();
+    g_autoptr(json_t) summary = json_object();
     add_totals(summary, &profile->counts->totals);
     add_ending(summary, profile);
     json_object_set_new(summary, "space", tr_cell_ordinal(profile->selection.space));
     json_object_set_new(summary, "thread", tr_cell_ordinal(profile->selection.thread));
     add_setting(summary, profile->tables);
     add_caveats(summary, profile);
-    return summary;
+    for (const struct tr_family *const *family = tr_families; *family; family++)
+        if ((*family)->summarize && !(*family)->summarize(profile, summary, error))
+            return NULL;
+    return g_steal_pointer(&summary);
 }
 
 static void write_as_row(json_t *summary, const struct tr_outlet *outlet)
@@ -83,10 +87,11 @@ static void write_as_row(json_t *summary, const struct tr_outlet *outlet)
     tr_table_end(table, 1);
 }
 
-bool tr_report_summary(const tr_profile *profile, const struct tr_outlet *outlet,
-                       GError **error G_GNUC_UNUSED)
+bool tr_report_summary(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
 {
-    g_autoptr(json_t) summary = tr_summary_new(profile);
+    g_autoptr(json_t) summary = tr_summary_new(profile, error);
+    if (!summary)
+        return false;
     if (outlet->format == TR_FORMAT_TEXT) {
         tr_summary_print(summary, outlet->brief, outlet->file);
     } else if (outlet->format == TR_FORMAT_CSV) {

@@ -54,6 +54,19 @@ static void print_totals(FILE *file, const json_t *summary)
     }
 }
 
+/* The families' keys follow "warnings". */
+static void print_family_counts(FILE *file, const json_t *summary)
+{
+    json_t *object = (json_t *)summary;
+    void *at = json_object_iter_at(object, "warnings");
+    while (at && (at = json_object_iter_next(object, at))) {
+        const json_t *value = json_object_iter_value(at);
+        g_autofree char *number = tr_grouped(json_integer_value(value));
+        if (json_is_integer(value))
+            print_line(file, json_object_iter_key(at), number);
+    }
+}
+
 static char *describe_ending(const json_t *summary)
 {
     int signal = (int)number_at(summary, "signal");
@@ -91,6 +104,7 @@ void tr_summary_print(const json_t *summary, bool brief, FILE *file)
     print_words(file, summary, "command");
     print_line(file, "ending", ending);
     print_totals(file, summary);
+    print_family_counts(file, summary);
     if (!brief)
         print_setting(file, summary);
     const json_t *warnings = json_object_get(summary, "warnings");

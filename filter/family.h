@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A family of features: the reports, exports and options that one folder adds to trfilter. */
+#ifndef TR_FAMILY_H
+#define TR_FAMILY_H
+
+#include "cell.h"
+#include "views.h"
+
+/*
+ * The middle of a GOptionEntry, as in { "top", 0, TR_OPTION_VALUE(take_top), "Help", "N" }.
+ * The function is a GOptionArgFunc whose `data` is the struct tr_options. A value is taken as a
+ * file name, which is how GOption leaves its bytes alone.
+ */
+#define TR_OPTION_VALUE(take) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take
+#define TR_OPTION_SWITCH(take) G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take
+
+/* Every member may be left out. */
+struct tr_family {
+    const struct tr_view *views; /* a NULL name ends them */
+    const GOptionEntry *options; /* G_OPTION_ENTRY_NULL ends them */
+    size_t settings_nbytes;      /* of the zeroed struct that tr_options_settings() gives */
+    void (*clear_settings)(void *settings);
+    /* Judges the options together, once all are read and the view is known. */
+    bool (*check)(struct tr_options *options, GError **error);
+    /* Once a trace is open and its process picked, before any counting: adds gates or caveats. */
+    bool (*prepare)(tr_profile *profile, GError **error);
+    /* Adds keys, the same for every trace, null where they do not apply. Text shows integers. */
+    bool (*summarize)(const tr_profile *profile, json_t *summary, GError **error);
+};
+
+extern const struct tr_family tr_basic_family, tr_code_family, tr_marks_family, tr_study_family;
+/* Ends with NULL. */
+extern const struct tr_family *const tr_families[];
+
+/* The family's own part of the command line. */
+void *tr_options_settings(const struct tr_options *options, const struct tr_family *family);
+/* For an option that stands for a view. Fails if another was named. */
+bool tr_options_choose_view(struct tr_options *options, const struct tr_view *view, GError **error);
+
+#endif
