@@ -133,6 +133,19 @@ static void reserve_standard_descriptors(void)
         close(null);
 }
 
+/* The credit is enough to start the generator, which a CPU without RDRAND has not yet done. */
+static void reseed(uint64_t seed)
+{
+    struct {
+        int nbits, nbytes;
+        uint64_t seed;
+    } entropy = { 256, sizeof seed, seed };
+    int fd = tr_must(open("/dev/urandom", O_WRONLY), "open /dev/urandom");
+    tr_must(ioctl(fd, RNDADDENTROPY, &entropy), "seed the random generator");
+    tr_must(ioctl(fd, RNDRESEEDCRNG), "restart the random generator");
+    close(fd);
+}
+
 int tr_system_prepare(void)
 {
     umask(022);
@@ -141,20 +154,9 @@ int tr_system_prepare(void)
     tune_kernel();
     stop_interval_timer();
     start_loopback();
+    reseed(0);
     load_fuse();
     return mount_host_files();
-}
-
-static void reseed(uint64_t seed)
-{
-    struct {
-        int nbits, nbytes;
-        uint64_t seed;
-    } entropy = { 8 * sizeof seed, sizeof seed, seed };
-    int fd = tr_must(open("/dev/urandom", O_WRONLY), "open /dev/urandom");
-    tr_must(ioctl(fd, RNDADDENTROPY, &entropy), "seed the random generator");
-    tr_must(ioctl(fd, RNDRESEEDCRNG), "restart the random generator");
-    close(fd);
 }
 
 void tr_system_start(uint64_t seed)

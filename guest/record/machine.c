@@ -3,25 +3,20 @@
 
 #include "guest/fs/layout.h"
 
-#define INSTRUCTIONS_PER_MILLISECOND 1000000
-
 const char tr_kernel_options[] =
     /* The module reads the console, for the cause of a panic. */
     "earlyprintk=serial,0x3f8,keep console=null loglevel=1 oops=panic "
     /* The same addresses in every run. */
     "nokaslr norandmaps randomize_kstack_offset=off "
-    /* The clock's rate is known. */
-    "tsc_early_khz=" G_STRINGIFY(
-        INSTRUCTIONS_PER_MILLISECOND) " tsc=reliable no_timer_check "
-                                      /* Bochs hangs or fails with these. Without ERMS the kernel
-                                         copies by words, not bytes. */
-                                      "no5lvl clearcpuid=smap,aperfmperf,amx_tile idle=halt "
-                                      /* Work that would only cost time. */
-                                      "mitigations=off init_on_alloc=0 nowatchdog audit=0 "
-                                      "lsm=landlock cryptomgr.notests "
-                                      "noautogroup psi=0 cgroup_disable=memory "
-                                      "hardened_usercopy=off 8250.nr_uarts=0 i8042.nokbd "
-                                      "i8042.noaux";
+    /* The clock ticks once an instruction, so its rate is the bochsrc's `ips`. */
+    "tsc_early_khz=1000000 tsc=reliable no_timer_check "
+    /* What Bochs lacks or is slow at: under SMAP it walks the page tables for each byte copied.
+     * And a delay by MWAITX or TPAUSE would look to the module like a halt. */
+    "no5lvl clearcpuid=smap,aperfmperf,amx_tile,mwaitx,waitpkg idle=halt "
+    /* Work that would only cost time. */
+    "mitigations=off init_on_alloc=0 hardened_usercopy=off nowatchdog audit=0 lsm=landlock "
+    "cryptomgr.notests noautogroup psi=0 cgroup_disable=memory "
+    "8250.nr_uarts=0 i8042.nokbd i8042.noaux";
 
 /* IA32_MISC_ENABLE allows fast strings, or Linux would copy and clear memory in slow loops. */
 const char tr_machine_msrs[] = "0x1a0 0 00000000 00000001 00000000 00000000 00000000 00000000\n";
@@ -29,10 +24,13 @@ const char tr_machine_msrs[] = "0x1a0 0 00000000 00000001 00000000 00000000 0000
 char *tr_machine_bochsrc(const struct tr_machine *machine)
 {
     unsigned megabytes = machine->memory_nbytes >> 20;
+    /* The fourth gigabyte of Bochs's memory lies unused behind the devices. */
+    if (megabytes > 3072)
+        megabytes += 1024;
     return g_strdup_printf("display_library: nogui\n"
                            "plugin_ctrl: serial=0, parallel=0, speaker=0\n"
-                           "cpu: model=%s, ips=%d, reset_on_triple_fault=0, ignore_bad_msrs=1\n"
-                           "cpu: msrs=" TR_FD_PATH "\n"
+                           "cpu: model=%s, ips=1000000000, reset_on_triple_fault=0\n"
+                           "cpu: ignore_bad_msrs=1, msrs=" TR_FD_PATH "\n"
                            "memory: guest=%u, host=%u, block_size=%u\n"
                            "clock: sync=none, time0=%d\n"
                            "vga: extension=none, realtime=0, update_freq=1\n"
@@ -44,10 +42,9 @@ char *tr_machine_bochsrc(const struct tr_machine *machine)
                            "ata1: enabled=0\n"
                            "panic: action=fatal\n"
                            "trfilter: channel=%d\n",
-                           machine->cpu->bochs_name, INSTRUCTIONS_PER_MILLISECOND * 1000,
-                           TR_FD_MSRS, megabytes, megabytes, TR_MEMORY_BLOCK_NBYTES >> 10,
-                           TR_GUEST_START_TIME, TR_FD_BIOS, TR_FD_VGABIOS, TR_FD_BOOT_SECTOR,
-                           TR_FD_CHANNEL);
+                           machine->cpu->bochs_name, TR_FD_MSRS, megabytes, megabytes,
+                           TR_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, TR_FD_BIOS,
+                           TR_FD_VGABIOS, TR_FD_BOOT_SECTOR, TR_FD_CHANNEL);
 }
 
 char *tr_machine_hash(const struct tr_machine *machine)

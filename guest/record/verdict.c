@@ -119,6 +119,7 @@ int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
         return say_out_of_memory(shell_status(finish->outcome.wait_status));
     if (!tr_finish_has_trace(finish))
         return tr_verdict_without_trace(finish);
-    warn(finish, session);
+    if (finish->stop != TR_STOP_CRASHED && finish->stop != TR_STOP_ABORTED)
+        warn(finish, session);
     return judge_stop(finish, session);
 }

@@ -41,6 +41,11 @@ wait_until() {
     false
 }
 
+# An orphan stays a zombie where process 1 reaps nothing.
+is_dead() {
+    [[ ! $(ps -o stat= -p "$1") =~ ^[^Z] ]]
+}
+
 # Starts a script that never ends, and sets the pids of trrecord and of its emulator.
 start() {
     rm -f begun
@@ -121,7 +126,7 @@ ends_with() {
 @test "a guest out of memory" {
     echo 'int main(void) { for (;;) *(volatile char *)__builtin_malloc(4000) = 1; }' |
         gcc -static -x c - -o greedy
-    one_line 137 --memory --memory 256M ./greedy
+    one_line 137 --memory --memory 128M ./greedy
     is_incomplete
 }
 
@@ -176,6 +181,14 @@ ends_with() {
     kill -KILL "$emulator"
     ends_with 125
     grep -q 'trbochs was ended by signal 9' messages
+    [ "$(cat trace.gz)" = earlier ]
+}
+
+@test "a recorder that is killed takes its emulator along, and spares the earlier trace" {
+    echo earlier >trace.gz
+    start 'while :; do :; done'
+    kill -KILL "$recorder"
+    wait_until is_dead "$emulator"
     [ "$(cat trace.gz)" = earlier ]
 }
 

@@ -101,19 +101,27 @@ wrong() {
     export TRFILTER_CACHE="$PWD/odd, \"cache\" #1"
     mkdir -p "$TRFILTER_CACHE/"{snapshot-00000000000000000000000000000000,foreign}
     touch -d '1 year ago' "$TRFILTER_CACHE/"*
-    trrecord --memory 256M -o one.gz true &
-    trrecord --memory 256M -o two.gz true
+    trrecord --memory 128M -o one.gz true &
+    trrecord --memory 128M -o two.gz true
     wait $!
     cmp one.gz two.gz
     snapshots=("$TRFILTER_CACHE"/snapshot-*/)
     [[ ${#snapshots[@]} = 1 && -d $TRFILTER_CACHE/foreign ]]
 
     dd if=/dev/zero of="${snapshots[0]}/ram" bs=1M count=32 conv=notrunc status=none
-    trrecord --memory 256M -o mended.gz true
+    trrecord --memory 128M -o mended.gz true
     cmp one.gz mended.gz
 
     mkdir tmp
-    TRFILTER_CACHE=/dev/null/cache TMPDIR=$PWD/tmp trrecord --memory 256M -o uncached.gz true
+    TRFILTER_CACHE=/dev/null/cache TMPDIR=$PWD/tmp trrecord --memory 128M -o uncached.gz true
     cmp one.gz uncached.gz
     rmdir tmp
+}
+
+@test "every model of --cpu list boots and counts right" {
+    build_case rep_pages
+    for cpu in $(trrecord --cpu list | cut -d ' ' -f 1); do
+        run "-$(case_header rep_pages exit)" trrecord --cpu "$cpu" --memory 128M ./rep_pages
+        expect "$cpu $(query summary .total)" "$cpu $(case_header rep_pages instructions)"
+    done
 }

@@ -127,3 +127,8 @@ END
     trrecord ./mapper
     perl -e 'print "x" x 4000000' | cmp - mapped
 }
+
+@test "node's event loop reads a pipe" {
+    seq 20000 | trrecord --timeout 200 node -e 'process.stdin.pipe(process.stdout)' >copy
+    seq 20000 | cmp - copy
+}
