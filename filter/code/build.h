@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The files on disk that are the very build of a module that was recorded. */
+#ifndef TR_BUILD_H
+#define TR_BUILD_H
+
+#include "debug_info.h"
+#include "elf_file.h"
+#include "filter/profile.h"
+
+struct tr_build {
+    const tr_elf_file *code;    /* or NULL */
+    const tr_elf_file *symbols; /* the fullest symbol table at hand; NULL only if all else is */
+    struct tr_debug_info *debug_info; /* or NULL */
+    char *problem;                    /* why no file was accepted, or NULL */
+    GPtrArray *files;
+};
+
+/* Looks on this machine only. */
+struct tr_build *tr_build_find(const tr_profile *profile, uint32_t module);
+void tr_build_free(struct tr_build *build);
+
+bool tr_is_recorded_build(const tr_profile *profile, uint32_t module, const tr_elf_file *file);
+
+#endif

@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "debug_info.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "bochs-instr/trace/model.h"
+#include "spans.h"
+
+#define MAX_DIE_DEPTH 256
+
+struct unit {
+    Dwarf_Die die;
+    GArray *lines, *line_spans; /* struct tr_line, and where each applies; NULL until read */
+    GPtrArray *inlined;         /* struct tr_inlined; NULL until read */
+    GArray *inlined_spans;
+};
+
+struct tr_debug_info {
+    int fd;
+    Dwarf *dwarf;
+    GArray *units, *unit_spans;
+    GHashTable *paths; /* from libdw's name for a file */
+};
+
+/* Linkers move the debug information of code that they discard to address 0. */
+static void add_ranges(GArray *spans, Dwarf_Die *die, uint32_t item)
+{
+    Dwarf_Addr base, low, high;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
+        if (low)
+            tr_spans_add(spans, low, high, item);
+}
+
+static void read_units(struct tr_debug_info *info)
+{
+    Dwarf_CU *cu = NULL;
+    struct unit unit = { 0 };
+    while (dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL) == 0) {
+        add_ranges(info->unit_spans, &unit.die, info->units->len);
+        g_array_append_val(info->units, unit);
+    }
+    tr_spans_sort(info->unit_spans);
+}
+
+static void clear_unit(void *data)
+{
+    struct unit *unit = data;
+    g_clear_pointer(&unit->lines, g_array_unref);
+    g_clear_pointer(&unit->line_spans, g_array_unref);
+    g_clear_pointer(&unit->inlined, g_ptr_array_unref);
+    g_clear_pointer(&unit->inlined_spans, g_array_unref);
+}
+
+struct tr_debug_info *tr_debug_info_new(const char *path)
+{
+    struct tr_debug_info *info = g_new0(struct tr_debug_info, 1);
+    info->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
+    g_array_set_clear_func(info->units, clear_unit);
+    info->unit_spans = tr_spans_new();
+    info->paths = g_hash_table_new(NULL, NULL);
+    /* Given a descriptor, libdw finds .dwo and dwz files beside the file. */
+    info->fd = open(path, O_RDONLY | O_CLOEXEC);
+    info->dwarf = dwarf_begin(info->fd, DWARF_C_READ);
+    read_units(info);
+    if (info->unit_spans->len == 0)
+        g_clear_pointer(&info, tr_debug_info_free);
+    return info;
+}
+
+void tr_debug_info_free(struct tr_debug_info *info)
+{
+    if (!info)
+        return;
+    g_hash_table_unref(info->paths);
+    g_array_unref(info->unit_spans);
+    g_array_unref(info->units);
+    dwarf_end(info->dwarf);
+    if (info->fd >= 0)
+        close(info->fd);
+    g_free(info);
+}
+
+/* Reproducible builds record a relative directory, which libdw has put before some names. */
+static char *full_path(const char *name, const char *directory)
+{
+    bool whole = g_path_is_absolute(name) || !directory || g_str_has_prefix(name, directory);
+    g_autofree char *path = whole ? g_strdup(name) : g_build_filename(directory, name, NULL);
+    if (g_str_has_prefix(path, "../") || g_str_has_prefix(path, "./../"))
+        return g_steal_pointer(&path);
+    g_autofree char *clean = g_canonicalize_filename(path, "/");
+    return g_strdup(clean + !g_path_is_absolute(path));
+}
+
+static struct tr_line make_line(struct tr_debug_info *info, struct unit *unit, const char *name,
+                                uint32_t number)
+{
+    if (!name || !number)
+        return (struct tr_line){ 0 };
+    const char *path = g_hash_table_lookup(info->paths, name);
+    if (!path) {
+        Dwarf_Attribute attribute;
+        const char *directory =
+            dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+        g_autofree char *full = full_path(name, directory);
+        path = g_intern_string(full);
+        g_hash_table_insert(info->paths, (void *)name, (void *)path);
+    }
+    return (struct tr_line){ path, number };
+}
+
+/* With split DWARF, all but the lines is in another file. */
+static Dwarf_Die full_die(struct unit *unit)
+{
+    uint8_t type = 0;
+    Dwarf_Die split = { 0 };
+    dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    return type == DW_UT_skeleton && split.addr ? split : unit->die;
+}
+
+static int note_discarded(Dwarf_Die *function, void *data)
+{
+    Dwarf_Addr *end = data, low, high;
+    if (dwarf_lowpc(function, &low) == 0 && low == 0 && dwarf_highpc(function, &high) == 0)
+        *end = MAX(*end, high);
+    return DWARF_CB_OK;
+}
+
+/* libdw sorts all rows by address, so below this those of discarded code are mixed with others. */
+static Dwarf_Addr end_of_discarded(struct unit *unit, Dwarf_Lines *rows)
+{
+    Dwarf_Addr first = 0, end = 0;
+    if (dwarf_lineaddr(dwarf_onesrcline(rows, 0), &first) == 0 && first == 0) {
+        Dwarf_Die die = full_die(unit);
+        dwarf_getfuncs(&die, note_discarded, &end, 0);
+    }
+    return end;
+}
+
+static void read_lines(struct tr_debug_info *info, struct unit *unit)
+{
+    unit->lines = g_array_new(FALSE, FALSE, sizeof(struct tr_line));
+    unit->line_spans = tr_spans_new();
+    Dwarf_Lines *rows;
+    size_t nrows;
+    if (dwarf_getsrclines(&unit->die, &rows, &nrows) != 0)
+        return;
+    Dwarf_Addr doubtful = end_of_discarded(unit, rows);
+    for (size_t i = 0; i + 1 < nrows; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr low, high;
+        bool ends;
+        int number;
+        if (dwarf_lineaddr(row, &low) || dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &high) ||
+            dwarf_lineendsequence(row, &ends) || dwarf_lineno(row, &number) || ends ||
+            low <= doubtful)
+            continue;
+        struct tr_line line = make_line(info, unit, dwarf_linesrc(row, NULL, NULL), number);
+        tr_spans_add(unit->line_spans, low, high, unit->lines->len);
+        g_array_append_val(unit->lines, line);
+    }
+    tr_spans_sort(unit->line_spans);
+}
+
+static struct unit *unit_at(struct tr_debug_info *info, uint64_t address)
+{
+    uint32_t number = tr_spans_item(info->unit_spans, address);
+    return number == TR_NONE ? NULL : &g_array_index(info->units, struct unit, number);
+}
+
+struct tr_line tr_debug_info_line(struct tr_debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    if (unit && !unit->lines)
+        read_lines(info, unit);
+    uint32_t row = unit ? tr_spans_item(unit->line_spans, address) : TR_NONE;
+    return row == TR_NONE ? (struct tr_line){ 0 } : g_array_index(unit->lines, struct tr_line, row);
+}
+
+GArray *tr_debug_info_ranges(struct tr_debug_info *info)
+{
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct tr_line_range));
+    for (guint i = 0; i < info->units->len; i++) {
+        struct unit *unit = &g_array_index(info->units, struct unit, i);
+        if (!unit->lines)
+            read_lines(info, unit);
+        for (guint j = 0; j < unit->line_spans->len; j++) {
+            const struct tr_span *span = tr_span_at(unit->line_spans, j);
+            struct tr_line_range range = { span->low, span->high,
+                                           g_array_index(unit->lines, struct tr_line, span->item) };
+            /* Every unit that uses a C++ inline function describes its one copy. */
+            if (range.line.file && unit_at(info, range.low) == unit)
+                g_array_append_val(ranges, range);
+        }
+    }
+    return ranges;
+}
+
+static struct tr_line call_line(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, number;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) ||
+        dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &number) ||
+        dwarf_getsrcfiles(&unit->die, &files, NULL))
+        return (struct tr_line){ 0 };
+    return make_line(info, unit, dwarf_filesrc(files, file, NULL, NULL), number);
+}
+
+static const struct tr_inlined *add_inlined(struct tr_debug_info *info, struct unit *unit,
+                                            Dwarf_Die *die, const struct tr_inlined *outer)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+    struct tr_inlined *inlined = g_new(struct tr_inlined, 1);
+    *inlined =
+        (struct tr_inlined){ name ? name : dwarf_diename(die), call_line(info, unit, die), outer };
+    add_ranges(unit->inlined_spans, die, unit->inlined->len);
+    g_ptr_array_add(unit->inlined, inlined);
+    return inlined;
+}
+
+static bool is_discarded(Dwarf_Die *die)
+{
+    Dwarf_Addr low;
+    return dwarf_tag(die) == DW_TAG_subprogram && dwarf_lowpc(die, &low) == 0 && low == 0;
+}
+
+static void find_inlined(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *parent,
+                         const struct tr_inlined *outer, unsigned depth)
+{
+    Dwarf_Die die;
+    if (depth > MAX_DIE_DEPTH || is_discarded(parent) || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        bool inlined = dwarf_tag(&die) == DW_TAG_inlined_subroutine;
+        find_inlined(info, unit, &die, inlined ? add_inlined(info, unit, &die, outer) : outer,
+                     depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+const struct tr_inlined *tr_debug_info_inlined(struct tr_debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    if (unit && !unit->inlined) {
+        unit->inlined = g_ptr_array_new_with_free_func(g_free);
+        unit->inlined_spans = tr_spans_new();
+        Dwarf_Die die = full_die(unit);
+        find_inlined(info, unit, &die, NULL, 0);
+        tr_spans_sort(unit->inlined_spans);
+    }
+    uint32_t row = unit ? tr_spans_item(unit->inlined_spans, address) : TR_NONE;
+    return row == TR_NONE ? NULL : unit->inlined->pdata[row];
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The DWARF of one file: lines and inlined calls by address. Each unit is read when first needed.
+ */
+#ifndef TR_DEBUG_INFO_H
+#define TR_DEBUG_INFO_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Files are interned, so equal paths are equal pointers. Unknown is { NULL, 0 }. */
+struct tr_line {
+    const char *file;
+    uint32_t number;
+};
+
+/* One place where a function was inlined. */
+struct tr_inlined {
+    const char *function;           /* not demangled; NULL when unknown */
+    struct tr_line call;            /* in the function that it was inlined into */
+    const struct tr_inlined *outer; /* that function, if it was inlined too */
+};
+
+struct tr_line_range {
+    uint64_t low, high;
+    struct tr_line line;
+};
+
+struct tr_debug_info;
+
+/* NULL when the file describes no code. */
+struct tr_debug_info *tr_debug_info_new(const char *path);
+void tr_debug_info_free(struct tr_debug_info *info);
+
+/* In inlined code, the line within the innermost function. */
+struct tr_line tr_debug_info_line(struct tr_debug_info *info, uint64_t address);
+/* The innermost, or NULL. It lasts as long as `info`. */
+const struct tr_inlined *tr_debug_info_inlined(struct tr_debug_info *info, uint64_t address);
+/* A new array of struct tr_line_range: all code that has a line, whether or not it ran. */
+GArray *tr_debug_info_ranges(struct tr_debug_info *info);
+
+static inline bool tr_line_equal(struct tr_line a, struct tr_line b)
+{
+    return a.file == b.file && a.number == b.number;
+}
+
+#endif
