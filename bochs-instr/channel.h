@@ -27,6 +27,7 @@ enum tr_op {
     TR_OP_OPEN_CODE,       /* request: struct tr_code_query; reply: struct tr_code_file */
     TR_OP_PROGRESS,        /* request: uint64_t instructions so far */
     TR_OP_FACTS,           /* arg: enum tr_stop; reply: a list of facts for the trace's end */
+    TR_OP_PERF_MAP,        /* reply: more of the perf maps' text; repeated until it is empty */
     TR_OP_DONE,            /* arg: enum tr_stop; request: struct tr_outcome. The last message. */
 
     /* From here up, init speaks to trrecord and the module only carries the bytes. */
@@ -67,13 +68,14 @@ struct tr_code_file {
 };
 
 enum tr_stop {
-    TR_STOP_SNAPSHOT,    /* booted and saved */
-    TR_STOP_EXITED,      /* TR_OP_EXIT */
-    TR_STOP_ABORTED,     /* TR_OP_ABORT */
-    TR_STOP_LIMIT,       /* max_instructions */
-    TR_STOP_INTERRUPTED, /* SIGINT, SIGTERM or SIGHUP, or a reply that said so */
-    TR_STOP_CRASHED,     /* the guest's kernel panicked, halted or reset the machine */
-    TR_STOP_FAILED       /* the module or Bochs could not go on; the trace may have no end */
+    TR_STOP_SNAPSHOT,     /* booted and saved */
+    TR_STOP_EXITED,       /* TR_OP_EXIT */
+    TR_STOP_ABORTED,      /* TR_OP_ABORT */
+    TR_STOP_LIMIT,        /* max_instructions */
+    TR_STOP_WINDOWS_DONE, /* the last window is recorded, and the program has more to do */
+    TR_STOP_INTERRUPTED,  /* SIGINT, SIGTERM or SIGHUP, or a reply that said so */
+    TR_STOP_CRASHED,      /* the guest's kernel panicked, halted or reset the machine */
+    TR_STOP_FAILED        /* the module or Bochs could not go on; the trace may have no end */
 };
 
 struct tr_outcome {

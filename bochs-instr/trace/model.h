@@ -115,7 +115,7 @@ enum tr_step_kind {
     TR_STEP_SIGRETURN,  /* back to the stack set aside; 1 if at the very place it was left */
     TR_STEP_DIVERT,     /* the kernel moved the thread elsewhere, on the same stack */
     TR_STEP_EXEC,       /* execve: all the thread's stacks are gone */
-    TR_STEP_MARK,       /* a region boundary or an event */
+    TR_STEP_MARK,       /* mark number: see marks.h */
     TR_STEP_KINDS
 };
 

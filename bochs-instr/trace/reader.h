@@ -20,6 +20,11 @@ enum tr_damage_policy { TR_REFUSE_DAMAGE, TR_KEEP_WHAT_PRECEDES_DAMAGE };
  * On failure fills `err` and returns NULL.
  */
 struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_error *err);
+/*
+ * The same, for a reader that will seek: where the file allows, it passes over each chunk's path
+ * and side records unread. Damage to those then shows only when a walk reaches them.
+ */
+struct tr_trace *tr_trace_skim(int fd, enum tr_damage_policy policy, struct tr_error *err);
 void tr_trace_free(struct tr_trace *trace);
 
 /* These pointers last until tr_trace_free(). */

@@ -14,6 +14,7 @@ void tr_tables_init(struct tr_tables *tables)
         .insns = g_array_new(FALSE, FALSE, sizeof(struct tr_insn)),
         .runs = g_array_new(FALSE, FALSE, sizeof(struct tr_run)),
         .members = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark)),
         .facts = g_array_new(FALSE, FALSE, sizeof(struct tr_fact)),
         .strings = g_string_chunk_new(1 << 16),
     };
@@ -21,9 +22,9 @@ void tr_tables_init(struct tr_tables *tables)
 
 void tr_tables_clear(struct tr_tables *tables)
 {
-    GArray *arrays[] = { tables->spaces,  tables->images,  tables->threads,
-                         tables->modules, tables->symbols, tables->insns,
-                         tables->runs,    tables->members, tables->facts };
+    GArray *arrays[] = { tables->spaces,  tables->images, tables->threads, tables->modules,
+                         tables->symbols, tables->insns,  tables->runs,    tables->members,
+                         tables->marks,   tables->facts };
     if (!tables->strings)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "marks.h"
 #include "model.h"
 
 struct tr_tables {
@@ -16,6 +17,7 @@ struct tr_tables {
     GArray *insns;   /* struct tr_insn */
     GArray *runs;    /* struct tr_run */
     GArray *members; /* uint32_t: the instruction numbers of every run, end to end */
+    GArray *marks;   /* struct tr_mark */
     GArray *facts;   /* struct tr_fact */
     GStringChunk *strings;
     size_t strings_nbytes;
@@ -38,6 +40,7 @@ TR_TABLE_ROW(module)
 TR_TABLE_ROW(symbol)
 TR_TABLE_ROW(insn)
 TR_TABLE_ROW(run)
+TR_TABLE_ROW(mark)
 TR_TABLE_ROW(fact)
 
 static inline const uint32_t *tr_run_insns(const struct tr_tables *t, const struct tr_run *run)

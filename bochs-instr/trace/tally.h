@@ -35,6 +35,8 @@ void tr_tally_free(struct tr_tally *tally);
 void tr_tally_add(struct tr_tally *tally, const tr_step *steps, size_t nsteps);
 
 struct tr_run_count tr_tally_run(const struct tr_tally *tally, uint32_t run);
+/* How many TR_STEP_MARKs named this row. */
+uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark);
 struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread);
 /* Of all threads together. */
 struct tr_totals tr_tally_totals(const struct tr_tally *tally);

@@ -95,13 +95,13 @@ static bool read_batch(struct tr_walk *walk, struct tr_steps *batch)
     walk->nsteps_left -= nsteps;
     if (!walk->nsteps_left && !finish_chunk(walk))
         return false;
-    *batch = (struct tr_steps){ walk->steps, nsteps };
+    *batch = (struct tr_steps){ .steps = walk->steps, .nsteps = nsteps };
     return true;
 }
 
 enum tr_walk_result tr_walk_next(struct tr_walk *walk, struct tr_steps *batch, struct tr_error *err)
 {
-    *batch = (struct tr_steps){ walk->steps, 0 };
+    *batch = (struct tr_steps){ .steps = walk->steps };
     if (!walk->failed && !walk->nsteps_left && !walk->left.nchunks)
         return TR_WALK_END;
     if (!walk->failed && read_batch(walk, batch))

@@ -3,6 +3,7 @@
 #ifndef TR_WALK_H
 #define TR_WALK_H
 
+#include "accesses.h"
 #include "reader.h"
 
 struct tr_walk;
@@ -10,12 +11,27 @@ struct tr_walk;
 struct tr_steps {
     const tr_step *steps;
     size_t nsteps;
+    /* By step. Meaningful only at a TR_STEP_MARK whose type has an operand. */
+    const struct tr_mark_operand *operands;
+    /* Step i made accesses[first_access[i]] up to, but not including, accesses[first_access[i+1]].
+     * Both are NULL unless tr_walk_want_accesses() returned true. */
+    const struct tr_access *accesses;
+    const uint32_t *first_access;
 };
 
 enum tr_walk_result { TR_WALK_FAILED = -1, TR_WALK_END, TR_WALK_STEPS };
 
 /* Borrows `trace`, which allows one walk at a time. */
 struct tr_walk *tr_walk_new(struct tr_trace *trace);
+/* Before the first batch. Returns whether the trace holds data accesses. */
+bool tr_walk_want_accesses(struct tr_walk *walk);
+/*
+ * Before the first batch: passes over the chunks that end before instruction number `at` of
+ * `space`, or of every space when that is TR_NONE. Adds the instructions passed over to `retired`,
+ * which has an entry for each space. The steps still start with a TR_STEP_THREAD, but the frames,
+ * handlers and regions that were open go unseen.
+ */
+void tr_walk_seek(struct tr_walk *walk, uint32_t space, uint64_t at, uint64_t *retired);
 /*
  * The batch lasts until the next call. Its operands are in range, each run belongs to its
  * thread's space, and a chunk whose steps disagree with its stored sums fails the walk.
