@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "counts.h"
 
+#include "pairs.h"
 #include "replay.h"
 
 #define BATCH_NSTEPS (1U << 18)
@@ -68,9 +69,13 @@ static struct tr_counts *from_tally(const struct tr_tables *tables, const struct
 
 /* Each call on a tally has a fixed cost, so steps go in by the batch. */
 struct recount {
+    struct tr_tables *tables;
     struct tr_tally *tally;
+    struct tr_pairs parts; /* of runs, by first member and length */
+    uint32_t nwhole_runs;
     tr_step *steps;
     size_t nsteps;
+    bool diverted; /* the last step added was a TR_STEP_DIVERT */
 };
 
 static void flush(struct recount *recount)
@@ -79,10 +84,34 @@ static void flush(struct recount *recount)
     recount->nsteps = 0;
 }
 
+/* Part of a run becomes a run of its own. */
+static tr_step step_of_run(struct recount *recount, const struct tr_moment *moment)
+{
+    const struct tr_run *whole = tr_run_at(recount->tables, tr_step_operand(moment->step));
+    if (moment->ninsns == whole->length)
+        return moment->step;
+    struct tr_run part = { whole->first + moment->offset, moment->ninsns };
+    uint32_t number =
+        recount->nwhole_runs + tr_pairs_number(&recount->parts, part.first, part.length);
+    if (number == recount->tables->runs->len)
+        g_array_append_val(recount->tables->runs, part);
+    return tr_step_make(tr_step_kind(moment->step), number);
+}
+
 static bool recount_moment(const struct tr_moment *moment, void *data)
 {
     struct recount *recount = data;
-    recount->steps[recount->nsteps++] = moment->step;
+    tr_step step = moment->step;
+    bool diverts =
+        !moment->selected && moment->ninsns; /* so that no block spans what is left out */
+    if ((diverts && recount->diverted) || (!moment->selected && tr_step_kind(step) == TR_STEP_REPS))
+        return true;
+    if (diverts)
+        step = tr_step_make(TR_STEP_DIVERT, 0);
+    else if (moment->insns)
+        step = step_of_run(recount, moment);
+    recount->diverted = diverts;
+    recount->steps[recount->nsteps++] = step;
     if (recount->nsteps == BATCH_NSTEPS)
         flush(recount);
     return true;
@@ -91,16 +120,23 @@ static bool recount_moment(const struct tr_moment *moment, void *data)
 static struct tr_counts *from_replay(struct tr_trace *trace, const struct tr_selection *selection,
                                      GError **error)
 {
-    const struct tr_tables *tables = tr_trace_tables(trace);
-    struct recount recount = { .tally = tr_tally_new(tables),
+    struct tr_tables *tables = g_memdup2(tr_trace_tables(trace), sizeof *tables);
+    tables->runs = g_array_copy(tables->runs);
+    struct recount recount = { .tables = tables,
+                               .tally = tr_tally_new(tables),
+                               .nwhole_runs = tables->runs->len,
                                .steps = g_new(tr_step, BATCH_NSTEPS) };
-    struct tr_counts *counts = NULL;
-    if (tr_replay(trace, selection, recount_moment, &recount, error)) {
-        flush(&recount);
-        counts = from_tally(tables, recount.tally, selection);
-    }
+    tr_pairs_init(&recount.parts, sizeof(struct tr_pair));
+    struct tr_observer observer = { .visit = recount_moment, .data = &recount };
+    bool done = tr_observe(trace, selection, &observer, error);
+    flush(&recount);
+    struct tr_counts *counts = from_tally(tables, recount.tally, selection);
+    counts->own_tables = tables;
+    tr_pairs_clear(&recount.parts);
     g_free(recount.steps);
     tr_tally_free(recount.tally);
+    if (!done)
+        g_clear_pointer(&counts, tr_counts_free);
     return counts;
 }
 
@@ -116,6 +152,9 @@ void tr_counts_free(struct tr_counts *counts)
 {
     if (!counts)
         return;
+    if (counts->own_tables)
+        g_array_unref(counts->own_tables->runs);
+    g_free(counts->own_tables);
     g_free(counts->insns);
     g_free(counts->runs);
     g_array_unref(counts->joins);

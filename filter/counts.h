@@ -9,7 +9,9 @@
 
 /* What is not selected counts 0. */
 struct tr_counts {
-    const struct tr_tables *tables;
+    const struct tr_tables
+        *tables; /* the trace's, with a further run for each part of one selected */
+    struct tr_tables *own_tables;
     uint64_t *insns;           /* by instruction */
     struct tr_run_count *runs; /* by run */
     GArray *joins;             /* struct tr_join */

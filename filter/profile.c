@@ -67,6 +67,8 @@ static bool load(tr_profile *profile, GError **error)
         return false;
     gather_caveats(profile);
     profile->names = tr_names_new(profile->tables);
+    profile->functions = profile->selection.functions =
+        tr_functions_new(profile->tables, profile->names);
     profile->disassembler = tr_disassembler_new(options->syntax, error);
     if (!profile->disassembler)
         return false;
@@ -76,7 +78,12 @@ static bool load(tr_profile *profile, GError **error)
     if (options->view->flags & TR_VIEW_NO_COUNTS)
         return true;
     profile->counts = tr_counts_new(profile->trace, &profile->selection, options->verify, error);
-    return profile->counts != NULL;
+    if (!profile->counts)
+        return false;
+    profile->tables = profile->counts->tables;
+    if (tr_selection_cuts(&profile->selection) && !tr_total(&profile->counts->totals))
+        g_ptr_array_add(profile->caveats, g_strdup("the selection holds no instructions"));
+    return true;
 }
 
 tr_profile *tr_profile_open(const char *path, const struct tr_options *options, GError **error)
@@ -97,6 +104,8 @@ void tr_profile_free(tr_profile *profile)
         return;
     tr_disassembler_free(profile->disassembler);
     tr_counts_free(profile->counts);
+    tr_selection_clear(&profile->selection);
+    tr_functions_free(profile->functions);
     tr_names_free(profile->names);
     g_ptr_array_unref(profile->caveats);
     g_free(profile->stopped);

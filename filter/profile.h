@@ -13,14 +13,15 @@ typedef struct tr_profile {
     const char *path;
     int fd;
     struct tr_trace *trace;
-    const struct tr_tables *tables;
-    struct tr_process *processes; /* by space */
+    const struct tr_tables *tables; /* those of `counts`, once there are any */
+    struct tr_process *processes;   /* by space */
     struct tr_selection selection;
     char *pick_note;    /* which of several processes was picked and why, or NULL */
     char *stopped;      /* why the trace is incomplete, or NULL */
     GPtrArray *caveats; /* char *: what whoever reads the counts must be told */
     struct tr_counts *counts;
     struct tr_names *names;
+    struct tr_functions *functions;
     struct tr_disassembler *disassembler;
 } tr_profile;
 

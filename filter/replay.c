@@ -4,31 +4,133 @@
 #include <inttypes.h>
 
 #include "bochs-instr/trace/walk.h"
+#include "stacks.h"
 
 struct replay {
     const struct tr_tables *tables;
     const struct tr_selection *selection;
-    tr_moment_visitor *visit;
-    void *data;
-    uint64_t *retired; /* by space */
+    const struct tr_observer *observer;
+    bool selected_only;
+    bool judges;              /* the selection is finer than threads */
+    bool cuts;                /* that, or there are stacks */
+    struct tr_stacks *stacks; /* or NULL */
+    uint64_t *retired;        /* by space */
+    bool *reps_selected;      /* by thread */
     struct tr_moment now;
-    bool selected;
+    bool follows_thread, too_deep;
 };
+
+static uint32_t span_in_window(const struct tr_window *window, const struct tr_moment *moment)
+{
+    uint64_t edge = moment->at < window->start ? window->start : window->end;
+    return moment->at < edge ? MIN(moment->ninsns, edge - moment->at) : moment->ninsns;
+}
+
+static uint32_t span_in_code(const bool *code, const struct tr_moment *moment)
+{
+    uint32_t ninsns = 1;
+    while (ninsns < moment->ninsns && code[moment->insns[ninsns]] == code[moment->insns[0]])
+        ninsns++;
+    return ninsns;
+}
+
+/* Shortens the moment to those of its first instructions that are all treated alike. */
+static void cut(struct replay *replay)
+{
+    const struct tr_selection *selection = replay->selection;
+    struct tr_moment *now = &replay->now;
+    if (replay->stacks && now->insns)
+        now->ninsns = tr_stacks_span(replay->stacks, now);
+    if (selection->windows)
+        now->ninsns = span_in_window(&selection->windows[now->space], now);
+    if (selection->code && now->insns)
+        now->ninsns = span_in_code(selection->code, now);
+    for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
+        if (gate->span)
+            now->ninsns = gate->span(gate, now);
+}
+
+static bool may_repeat(const struct tr_tables *tables, const struct tr_moment *moment)
+{
+    if (!moment->insns ||
+        moment->ninsns == tr_run_at(tables, tr_step_operand(moment->step))->length)
+        return moment->ninsns > 0;
+    for (uint32_t i = 0; i < moment->ninsns; i++)
+        if (tr_insn_at(tables, moment->insns[i])->kind == TR_INSN_REP)
+            return true;
+    return false;
+}
+
+static bool judge(struct replay *replay, bool in_wanted_function)
+{
+    const struct tr_selection *selection = replay->selection;
+    const struct tr_moment *now = &replay->now;
+    bool selected = in_wanted_function || !selection->wanted;
+    if (selection->windows)
+        selected &= now->at >= selection->windows[now->space].start &&
+                    now->at < selection->windows[now->space].end;
+    if (selection->code && now->ninsns)
+        selected &= now->insns && selection->code[now->insns[0]];
+    for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
+        selected &= gate->admit(gate, now);
+
+    /* Iterations are told after their instruction, by when its function may have returned. */
+    if (may_repeat(replay->tables, now))
+        replay->reps_selected[now->thread] = selected;
+    if (tr_step_kind(now->step) == TR_STEP_REPS)
+        return replay->reps_selected[now->thread];
+    return selected || tr_step_kind(now->step) == TR_STEP_THREAD;
+}
+
+static bool show(struct replay *replay)
+{
+    struct tr_moment *now = &replay->now;
+    bool in_wanted_function = replay->stacks && tr_stacks_begin(replay->stacks, now);
+    now->selected = !replay->judges || judge(replay, in_wanted_function);
+    bool goes_on = (!now->selected && replay->selected_only) ||
+                   replay->observer->visit(now, replay->observer->data);
+    replay->retired[now->space] += now->ninsns;
+    replay->too_deep = replay->stacks && !tr_stacks_end(replay->stacks, now);
+    return goes_on && !replay->too_deep;
+}
+
+static bool show_in_parts(struct replay *replay)
+{
+    struct tr_moment *now = &replay->now;
+    tr_step whole = now->step;
+    for (uint32_t left = now->ninsns;; now->ninsns = left) {
+        if (left > 1)
+            cut(replay);
+        left -= now->ninsns;
+        if (now->insns)
+            now->step = left ? tr_step_make(TR_STEP_RUN, tr_step_operand(whole)) : whole;
+        else if (now->ninsns)
+            now->step = tr_step_make(TR_STEP_GAP, now->ninsns);
+        if (!show(replay))
+            return false;
+        if (!left)
+            return true;
+        now->offset += now->ninsns;
+        now->at += now->ninsns;
+        if (now->insns)
+            now->insns += now->ninsns;
+    }
+}
 
 static void switch_thread(struct replay *replay, uint32_t thread)
 {
     replay->now.thread = thread;
     replay->now.space = tr_thread_at(replay->tables, thread)->space;
-    replay->selected = tr_selection_has_thread(replay->selection, replay->tables, thread);
+    replay->follows_thread = tr_selection_has_thread(replay->selection, replay->tables, thread);
 }
 
-static void advance(struct replay *replay, tr_step step)
+static void load(struct replay *replay, tr_step step)
 {
     struct tr_moment *now = &replay->now;
     uint32_t operand = tr_step_operand(step);
     now->step = step;
     now->insns = NULL;
-    now->ninsns = 0;
+    now->ninsns = now->offset = 0;
     if (tr_step_is_run(step)) {
         const struct tr_run *run = tr_run_at(replay->tables, operand);
         now->insns = tr_run_insns(replay->tables, run);
@@ -39,36 +141,81 @@ static void advance(struct replay *replay, tr_step step)
         switch_thread(replay, operand);
     }
     now->at = replay->retired[now->space];
-    replay->retired[now->space] += now->ninsns;
+}
+
+static bool is_past_window(const struct replay *replay)
+{
+    const struct tr_selection *selection = replay->selection;
+    return selection->windows && selection->space != TR_NONE &&
+           replay->retired[selection->space] > selection->windows[selection->space].end;
 }
 
 static bool play(struct replay *replay, const struct tr_steps *batch)
 {
+    struct tr_moment *now = &replay->now;
     for (size_t i = 0; i < batch->nsteps; i++) {
-        advance(replay, batch->steps[i]);
-        if (replay->selected && !replay->visit(&replay->now, replay->data))
+        load(replay, batch->steps[i]);
+        if (replay->follows_thread && replay->cuts) {
+            if (!show_in_parts(replay))
+                return false;
+            continue;
+        }
+        replay->retired[now->space] += now->ninsns;
+        if (replay->follows_thread && !replay->observer->visit(now, replay->observer->data))
             return false;
     }
-    return true;
+    return !is_past_window(replay);
 }
 
-bool tr_replay(struct tr_trace *trace, const struct tr_selection *selection,
-               tr_moment_visitor *visit, void *data, GError **error)
+static bool walk_through(struct replay *replay, struct tr_trace *trace, GError **error)
 {
-    const struct tr_tables *tables = tr_trace_tables(trace);
-    g_autofree uint64_t *retired = g_new0(uint64_t, tables->spaces->len);
-    struct replay replay = {
-        .tables = tables, .selection = selection, .visit = visit, .data = data, .retired = retired
-    };
     struct tr_walk *walk = tr_walk_new(trace);
     struct tr_steps batch;
     struct tr_error cause;
     enum tr_walk_result result;
     do
         result = tr_walk_next(walk, &batch, &cause);
-    while (result == TR_WALK_STEPS && play(&replay, &batch));
+    while (result == TR_WALK_STEPS && play(replay, &batch));
     tr_walk_free(walk);
     if (result == TR_WALK_FAILED)
         return tr_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
-    return true;
+    return !replay->too_deep || tr_fail(error, "more than %u calls are nested", TR_MAX_FRAMES);
+}
+
+static bool run(struct tr_trace *trace, const struct tr_selection *selection,
+                const struct tr_observer *observer, bool selected_only, GError **error)
+{
+    const struct tr_tables *tables = tr_trace_tables(trace);
+    g_autofree uint64_t *retired = g_new0(uint64_t, tables->spaces->len);
+    g_autofree bool *reps_selected = g_new0(bool, tables->threads->len);
+    struct replay replay = { .tables = tables,
+                             .selection = selection,
+                             .observer = observer,
+                             .selected_only = selected_only,
+                             .judges = tr_selection_cuts(selection),
+                             .retired = retired,
+                             .reps_selected = reps_selected,
+                             .now.selected = true };
+    if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
+        replay.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
+    replay.cuts = replay.judges || replay.stacks;
+    for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
+        if (gate->rewind)
+            gate->rewind(gate);
+    bool done = walk_through(&replay, trace, error);
+    tr_stacks_free(replay.stacks);
+    return done;
+}
+
+bool tr_replay(struct tr_trace *trace, const struct tr_selection *selection,
+               tr_moment_visitor *visit, void *data, GError **error)
+{
+    return run(trace, selection, &(struct tr_observer){ .visit = visit, .data = data }, true,
+               error);
+}
+
+bool tr_observe(struct tr_trace *trace, const struct tr_selection *selection,
+                const struct tr_observer *observer, GError **error)
+{
+    return run(trace, selection, observer, false, error);
 }

@@ -3,11 +3,42 @@
 #ifndef TR_SELECTION_H
 #define TR_SELECTION_H
 
-#include "bochs-instr/trace/tables.h"
+#include "functions.h"
+#include "moment.h"
 
-struct tr_selection {
-    uint32_t space, thread; /* row numbers, or TR_NONE for all */
+/* By a moment's `at`. `end` is the first instruction outside. */
+struct tr_window {
+    uint64_t start, end;
 };
+
+/* A family's own way to narrow every report and export. Put it first in a struct of its state. */
+struct tr_gate {
+    /* Whether a moment is selected. Sees every moment of the selected threads once, in order. */
+    bool (*admit)(struct tr_gate *gate, const struct tr_moment *moment);
+    /* Optional: how many of the moment's instructions, 1 or more, would be judged alike. */
+    uint32_t (*span)(const struct tr_gate *gate, const struct tr_moment *moment);
+    /* Optional: called before each replay. */
+    void (*rewind)(struct tr_gate *gate);
+    void (*free)(struct tr_gate *gate);
+    struct tr_gate *next;
+};
+
+/* A moment must pass every part. One that is NULL passes all. */
+struct tr_selection {
+    uint32_t space, thread;         /* row numbers, or TR_NONE for all */
+    struct tr_functions *functions; /* borrowed, and needed for call stacks */
+    bool *wanted;                   /* by function: one of these is on the stack */
+    bool *code;                     /* by instruction; gaps do not pass */
+    struct tr_window *windows;      /* by space */
+    struct tr_gate *gates;
+    GPtrArray *words; /* char *: the options that made it, so that two can be compared */
+};
+
+/* Takes the gate. `words` are its options as typed, such as "--region sort". */
+void tr_selection_add_gate(struct tr_selection *selection, struct tr_gate *gate, const char *words);
+void tr_selection_describe(struct tr_selection *selection, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+void tr_selection_clear(struct tr_selection *selection);
 
 static inline bool tr_selection_has_space(const struct tr_selection *selection, uint32_t space)
 {
@@ -21,10 +52,16 @@ static inline bool tr_selection_has_thread(const struct tr_selection *selection,
            (selection->thread == TR_NONE || selection->thread == thread);
 }
 
+/* Whether it may take some of a thread's instructions and leave others. */
+static inline bool tr_selection_cuts(const struct tr_selection *selection)
+{
+    return selection->wanted || selection->code || selection->windows || selection->gates;
+}
+
 /* The stored sums tell processes apart, and nothing finer. */
 static inline bool tr_selection_needs_replay(const struct tr_selection *selection)
 {
-    return selection->thread != TR_NONE;
+    return selection->thread != TR_NONE || tr_selection_cuts(selection);
 }
 
 #endif

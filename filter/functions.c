@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "functions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define CALL_RELATIVE 0xe8
+#define CALL_RELATIVE_NBYTES 5
+
+/* What is needed only while the homes are found. */
+struct survey {
+    struct tr_functions *functions;
+    uint32_t *files;     /* by module: the first that is the same file */
+    uint32_t *by_symbol; /* its function; 0 until needed */
+    GHashTable *by_name; /* "MODULE NAME" of each function symbol, to its number plus 1 */
+    GHashTable *targets; /* the linear addresses of direct calls, mixed with their space */
+};
+
+static uint32_t intern(struct tr_functions *functions, struct tr_function function)
+{
+    const char *name =
+        function.symbol == TR_NONE ? "" : tr_symbol_at(functions->tables, function.symbol)->name;
+    g_autofree char *key = g_strdup_printf("%" PRIu32 " %d %" PRIx64 " %s", function.module,
+                                           function.has_address, function.address, name);
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(functions->numbers, key));
+    if (number)
+        return number;
+    number = functions->list->len;
+    g_array_append_val(functions->list, function);
+    g_hash_table_insert(functions->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+    return number;
+}
+
+uint32_t tr_functions_starting_at(struct tr_functions *functions, uint32_t insn)
+{
+    const struct tr_tables *tables = functions->tables;
+    if (!functions->nameless[insn]) {
+        struct tr_function function = { .symbol = TR_NONE,
+                                        .module = functions->homes[insn].module,
+                                        .entry = insn,
+                                        .address =
+                                            tr_insn_address(tables, tr_insn_at(tables, insn)),
+                                        .has_address = true };
+        functions->nameless[insn] = intern(functions, function);
+    }
+    return functions->nameless[insn];
+}
+
+uint32_t tr_functions_of_module(struct tr_functions *functions, uint32_t module)
+{
+    return intern(functions,
+                  (struct tr_function){ .symbol = TR_NONE, .module = module, .entry = TR_NONE });
+}
+
+static uint32_t *find_files(const struct tr_tables *tables)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    uint32_t *files = g_new(uint32_t, tables->modules->len);
+    for (uint32_t number = 0; number < tables->modules->len; number++) {
+        const struct tr_module *module = tr_module_at(tables, number);
+        char *key = g_strconcat(module->sha256, " ", module->path, NULL);
+        void *first = GUINT_TO_POINTER(number);
+        g_hash_table_lookup_extended(firsts, key, NULL, &first);
+        g_hash_table_insert(firsts, key, first);
+        files[number] = GPOINTER_TO_UINT(first);
+    }
+    return files;
+}
+
+static uint32_t file_of(const struct survey *survey, uint32_t module)
+{
+    return module == TR_NONE ? TR_NONE : survey->files[module];
+}
+
+static void *target_key(uint32_t space, uint64_t vaddr)
+{
+    return GSIZE_TO_POINTER(vaddr ^ (uint64_t)space << 47);
+}
+
+/* A call to the very next instruction only fetches its address. */
+static void note_target(GHashTable *targets, const struct tr_insn *insn)
+{
+    if (insn->kind != TR_INSN_CALL || insn->nbytes < CALL_RELATIVE_NBYTES ||
+        insn->bytes[insn->nbytes - CALL_RELATIVE_NBYTES] != CALL_RELATIVE)
+        return;
+    int32_t distance;
+    memcpy(&distance, insn->bytes + insn->nbytes - sizeof distance, sizeof distance);
+    uint64_t target = insn->vaddr + insn->nbytes + (uint64_t)GINT32_FROM_LE(distance);
+    if (distance)
+        g_hash_table_add(targets,
+                         target_key(insn->space, insn->bits == 64 ? target : (uint32_t)target));
+}
+
+/* Where ".cold" or ".cold.N" ends a name, or NULL. */
+static const char *cold_suffix(const char *name)
+{
+    const char *suffix = g_strrstr(name, ".cold");
+    const char *rest = suffix ? suffix + strlen(".cold") : NULL;
+    return rest && !rest[strspn(rest, ".0123456789")] ? suffix : NULL;
+}
+
+static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
+{
+    return g_strdup_printf("%" PRIu32 " %.*s", symbol->module, (int)name_nbytes, symbol->name);
+}
+
+/* The symbol that a cold part was split from, if the trace has it; else `number` itself. */
+static uint32_t warm_symbol(const struct survey *survey, uint32_t number)
+{
+    const struct tr_symbol *symbol = tr_symbol_at(survey->functions->tables, number);
+    const char *suffix = cold_suffix(symbol->name);
+    g_autofree char *key = suffix ? name_key(symbol, suffix - symbol->name) : NULL;
+    uint32_t ordinal = key ? GPOINTER_TO_UINT(g_hash_table_lookup(survey->by_name, key)) : 0;
+    return ordinal ? ordinal - 1 : number;
+}
+
+static uint32_t function_of_symbol(struct survey *survey, uint32_t number)
+{
+    if (!survey->by_symbol[number]) {
+        uint32_t warm = warm_symbol(survey, number);
+        const struct tr_symbol *symbol = tr_symbol_at(survey->functions->tables, warm);
+        struct tr_function function = { .symbol = warm,
+                                        .module = file_of(survey, symbol->module),
+                                        .entry = TR_NONE,
+                                        .address = symbol->address,
+                                        .has_address = true,
+                                        .is_stub = symbol->kind == TR_SYMBOL_STUB };
+        survey->by_symbol[number] = intern(survey->functions, function);
+    }
+    return survey->by_symbol[number];
+}
+
+static void find_home(struct survey *survey, uint32_t number)
+{
+    struct tr_functions *functions = survey->functions;
+    const struct tr_insn *insn = tr_insn_at(functions->tables, number);
+    uint32_t owner = tr_names_owner(functions->names, number);
+    struct tr_home *home = &functions->homes[number];
+    *home = (struct tr_home){ TR_NONE, file_of(survey, insn->module), .is_loose = true };
+    if (owner != TR_NONE) {
+        const struct tr_symbol *symbol = tr_symbol_at(functions->tables, owner);
+        home->function = function_of_symbol(survey, owner);
+        struct tr_function *function =
+            &g_array_index(functions->list, struct tr_function, home->function);
+        home->is_start = tr_insn_address(functions->tables, insn) == function->address;
+        home->is_loose = symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
+        if (home->is_start && function->entry == TR_NONE)
+            function->entry = number;
+    }
+    if (home->is_loose && (owner == TR_NONE || home->is_start) &&
+        g_hash_table_contains(survey->targets, target_key(insn->space, insn->vaddr))) {
+        if (owner == TR_NONE)
+            home->function = tr_functions_starting_at(functions, number);
+        home->is_start = true;
+        home->is_loose = false;
+    }
+}
+
+static void find_homes(struct tr_functions *functions)
+{
+    const struct tr_tables *tables = functions->tables;
+    g_autofree uint32_t *files = find_files(tables);
+    g_autofree uint32_t *by_symbol = g_new0(uint32_t, tables->symbols->len);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
+    for (uint32_t number = 0; number < tables->symbols->len; number++) {
+        const struct tr_symbol *symbol = tr_symbol_at(tables, number);
+        if (symbol->kind == TR_SYMBOL_FUNCTION)
+            g_hash_table_insert(by_name, name_key(symbol, strlen(symbol->name)),
+                                GUINT_TO_POINTER(number + 1));
+    }
+    for (uint32_t insn = 0; insn < tables->insns->len; insn++)
+        note_target(targets, tr_insn_at(tables, insn));
+    struct survey survey = { functions, files, by_symbol, by_name, targets };
+    for (uint32_t insn = 0; insn < tables->insns->len; insn++)
+        find_home(&survey, insn);
+}
+
+struct tr_functions *tr_functions_new(const struct tr_tables *tables, struct tr_names *names)
+{
+    struct tr_functions *functions = g_new(struct tr_functions, 1);
+    *functions = (struct tr_functions){
+        .tables = tables,
+        .names = names,
+        .homes = g_new(struct tr_home, tables->insns->len),
+        .list = g_array_new(FALSE, FALSE, sizeof(struct tr_function)),
+        .limit = tables->insns->len + tables->modules->len + 2,
+        .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .nameless = g_new0(uint32_t, tables->insns->len),
+    };
+    struct tr_function unlogged = { TR_NONE, TR_NONE, TR_NONE, .name = g_strdup("(unlogged)") };
+    g_array_append_val(functions->list, unlogged);
+    find_homes(functions);
+    return functions;
+}
+
+void tr_functions_free(struct tr_functions *functions)
+{
+    if (!functions)
+        return;
+    for (uint32_t function = 0; function < functions->list->len; function++)
+        g_free(tr_function_at(functions, function)->name);
+    g_array_unref(functions->list);
+    g_hash_table_unref(functions->numbers);
+    g_free(functions->nameless);
+    g_free(functions->homes);
+    g_free(functions);
+}
+
+static char *make_name(const struct tr_tables *tables, const struct tr_function *function)
+{
+    const char *module = tr_module_name(tables, function->module);
+    if (!function->has_address)
+        return g_strdup_printf("(%s)", module ? module : "generated code");
+    return g_strdup_printf("%s%s0x%" PRIx64, module ? module : "", module ? "+" : "",
+                           function->address);
+}
+
+const char *tr_function_name(struct tr_functions *functions, uint32_t number)
+{
+    struct tr_function *function = &g_array_index(functions->list, struct tr_function, number);
+    if (function->symbol != TR_NONE)
+        return tr_names_symbol(functions->names, function->symbol);
+    if (!function->name)
+        function->name = make_name(functions->tables, function);
+    return function->name;
+}

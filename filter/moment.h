@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a replay shows of each step. */
+#ifndef TR_MOMENT_H
+#define TR_MOMENT_H
+
+#include <stddef.h>
+
+#include "bochs-instr/trace/model.h"
+
+struct tr_call {
+    uint32_t caller; /* a function; TR_NONE at the root of a thread or signal handler */
+    uint32_t site;   /* the caller's last instruction, or TR_NONE */
+};
+
+/* A function that has started and not yet returned. One that made a tail call is still active. */
+struct tr_activation {
+    uint32_t function;
+    struct tr_call call;
+    uint32_t last;     /* its latest instruction, or TR_NONE */
+    uint32_t tag;      /* for an observer's own use */
+    uint64_t since;    /* its stack's `clock` when it started */
+    bool is_recursive; /* the same function is active further down */
+    /* The rest is stacks.c's own. */
+    bool is_wanted, is_transit, is_binding, is_repeat;
+    uint32_t census;
+};
+
+/* A thread's, or that of a signal handler in progress. Unlogged code is never on it. */
+struct tr_call_stack {
+    struct tr_activation *activations; /* the root first */
+    uint32_t depth;
+    uint32_t thread;
+    uint64_t clock; /* selected instructions that retired on it, the present moment's left out */
+};
+
+/*
+ * One step, or part of one: a run or gap is cut where the selection or the function changes.
+ * A part keeps its run's number, so take its instructions from `insns`, not from the run. Only
+ * the part that ends a run is taken, a call or a return. A TR_STEP_THREAD precedes a thread's
+ * steps.
+ */
+struct tr_moment {
+    tr_step step;
+    uint32_t thread, space;
+    uint32_t ninsns;       /* that retire in this moment, logged or not */
+    const uint32_t *insns; /* of a run; NULL for other steps */
+    uint32_t offset;       /* how many instructions of the run or gap precede this part */
+    uint64_t at;           /* how many instructions its process retired before, selected or not */
+    bool selected;
+    /* Only in a replay with stacks. The last two, only when instructions retire. */
+    const struct tr_call_stack *stack;
+    uint32_t function;          /* that runs: the top of the stack, or TR_UNLOGGED in a gap */
+    const struct tr_call *call; /* NULL unless this moment starts a call of that function */
+};
+
+/* Returns false to end the replay early, which is no failure. */
+typedef bool tr_moment_visitor(const struct tr_moment *moment, void *data);
+
+/* `activation` is the top of `stack`. It starts before, or ends before, instruction `at`. */
+typedef void tr_activation_visitor(struct tr_activation *activation,
+                                   const struct tr_call_stack *stack, uint64_t at, void *data);
+
+/* Each is told of the selected threads, whether or not the moment is selected. */
+struct tr_observer {
+    tr_moment_visitor *visit;
+    /* Optional. Every activation ends, at the latest when the replay does. */
+    tr_activation_visitor *enter, *leave;
+    bool needs_stacks; /* implied by either of those */
+    void *data;
+};
+
+/* NULL when the stack is empty. */
+static inline const struct tr_activation *tr_stack_top(const struct tr_call_stack *stack)
+{
+    return stack->depth ? &stack->activations[stack->depth - 1] : NULL;
+}
+
+#endif

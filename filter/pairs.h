@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Rows found by a pair of numbers, quickly enough to look one up on every step. */
+#ifndef TR_PAIRS_H
+#define TR_PAIRS_H
+
+#include <glib.h>
+
+#include "bochs-instr/trace/hash.h"
+
+struct tr_pair {
+    uint32_t a, b;
+};
+
+struct tr_pair_slot {
+    struct tr_pair key;
+    uint32_t ordinal; /* the row's number plus 1; 0 in a free slot */
+};
+
+struct tr_pairs {
+    GArray *rows; /* in order of first use. Each starts with its pair; the rest starts as zeros. */
+    struct tr_pair_slot *slots;
+    size_t nslots;
+    uint64_t seed;
+};
+
+void tr_pairs_init(struct tr_pairs *pairs, size_t row_nbytes);
+void tr_pairs_clear(struct tr_pairs *pairs);
+uint32_t tr_pairs_append(struct tr_pairs *pairs, struct tr_pair key);
+
+/* The key's slot, or the free one where it would go. */
+static inline struct tr_pair_slot *tr_pairs_slot(const struct tr_pairs *pairs, struct tr_pair key)
+{
+    for (size_t i = tr_hash_mix(pairs->seed, (uint64_t)key.a << 32 | key.b);; i++) {
+        struct tr_pair_slot *slot = &pairs->slots[i & (pairs->nslots - 1)];
+        if (!slot->ordinal || (slot->key.a == key.a && slot->key.b == key.b))
+            return slot;
+    }
+}
+
+/* The number of the pair's row, which is added if need be. That may move the rows. */
+static inline uint32_t tr_pairs_number(struct tr_pairs *pairs, uint32_t a, uint32_t b)
+{
+    struct tr_pair key = { a, b };
+    uint32_t ordinal = tr_pairs_slot(pairs, key)->ordinal;
+    return ordinal ? ordinal - 1 : tr_pairs_append(pairs, key);
+}
+
+#define tr_pairs_row(pairs, type, number) (&g_array_index((pairs)->rows, type, number))
+
+#endif

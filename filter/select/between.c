@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* --from and --to: a first replay finds their instruction numbers, which make a window. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/number.h"
+#include "filter/replay.h"
+#include "select.h"
+
+#define NEVER UINT64_MAX
+#define MAX_LISTED 4
+
+enum { FROM, TO, NEDGES };
+
+struct edge {
+    const struct tr_landmark *landmark;
+    bool *insns;       /* those at its place; NULL when it was not given */
+    uint64_t *npassed; /* by space */
+    uint64_t *at;      /* by space, or NEVER */
+};
+
+struct search {
+    struct edge edges[NEDGES];
+    uint32_t only_space;
+};
+
+/* By symbol: the address within it that `name` plus `offset` stands for, or NEVER. */
+static uint64_t *find_addresses(const tr_profile *profile, const char *name, uint64_t offset)
+{
+    const struct tr_tables *tables = profile->tables;
+    uint64_t *addresses = g_new(uint64_t, tables->symbols->len);
+    for (uint32_t number = 0; number < tables->symbols->len; number++) {
+        const struct tr_symbol *symbol = tr_symbol_at(tables, number);
+        addresses[number] = NEVER;
+        if (tr_symbol_answers_to(profile, number, name) && !strstr(symbol->name, ".cold"))
+            addresses[symbol->owner == TR_NONE ? number : symbol->owner] = symbol->address + offset;
+    }
+    return addresses;
+}
+
+static void add_by_name(const tr_profile *profile, const char *name, uint64_t offset, GArray *found)
+{
+    const struct tr_tables *tables = profile->tables;
+    g_autofree uint64_t *addresses = find_addresses(profile, name, offset);
+    for (uint32_t insn = 0; insn < tables->insns->len; insn++) {
+        uint32_t owner = tr_names_owner(profile->names, insn);
+        if (owner != TR_NONE &&
+            addresses[owner] == tr_insn_address(tables, tr_insn_at(tables, insn)))
+            g_array_append_val(found, insn);
+    }
+}
+
+static void add_by_address(const tr_profile *profile, const char *module, uint64_t address,
+                           GArray *found)
+{
+    const struct tr_tables *tables = profile->tables;
+    for (uint32_t number = 0; number < tables->insns->len; number++) {
+        const struct tr_insn *insn = tr_insn_at(tables, number);
+        if ((insn->vaddr == address || tr_insn_address(tables, insn) == address) &&
+            (!module || g_strcmp0(module, tr_module_name(tables, insn->module)) == 0))
+            g_array_append_val(found, number);
+    }
+}
+
+/* NAME, ADDRESS, NAME+OFFSET or MODULE+ADDRESS, tried in that order. */
+static GArray *find_insns(const tr_profile *profile, const char *place)
+{
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    const char *plus = strrchr(place, '+');
+    g_autofree char *stem = plus ? g_strndup(place, plus - place) : NULL;
+    uint64_t number;
+    add_by_name(profile, place, 0, found);
+    if (!found->len && tr_parse_address(place, &number))
+        add_by_address(profile, NULL, number, found);
+    if (!found->len && plus && tr_parse_count(plus + 1, &number))
+        add_by_name(profile, stem, number, found);
+    if (!found->len && plus && tr_parse_address(plus + 1, &number))
+        add_by_address(profile, stem, number, found);
+    return found;
+}
+
+/* Of several readings, a function beats its stub, and the program a library. 0 is no reading. */
+static int merit(const tr_profile *profile, const bool *programs, uint32_t number)
+{
+    const struct tr_insn *insn = tr_insn_at(profile->tables, number);
+    if (!tr_selection_has_space(&profile->selection, insn->space))
+        return 0;
+    if (insn->symbol != TR_NONE &&
+        tr_symbol_at(profile->tables, insn->symbol)->kind == TR_SYMBOL_STUB)
+        return 1 + (insn->module != TR_NONE && programs[insn->module]);
+    return 3 + (insn->module != TR_NONE && programs[insn->module]);
+}
+
+static void keep_best(const tr_profile *profile, GArray *found)
+{
+    g_autofree bool *programs = tr_find_programs(profile->tables);
+    uint32_t *insns = (uint32_t *)found->data;
+    guint nkept = 0;
+    int best = 1;
+    for (guint i = 0; i < found->len; i++) {
+        int own = merit(profile, programs, insns[i]);
+        if (own > best)
+            nkept = 0;
+        best = MAX(best, own);
+        if (own == best)
+            insns[nkept++] = insns[i];
+    }
+    g_array_set_size(found, nkept);
+}
+
+static bool check_one_place(const tr_profile *profile, const char *place, const GArray *found,
+                            GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < found->len && g_hash_table_size(seen) < MAX_LISTED; i++) {
+        uint32_t number = g_array_index(found, uint32_t, i);
+        const struct tr_insn *insn = tr_insn_at(profile->tables, number);
+        const char *module = tr_module_name(profile->tables, insn->module);
+        g_autofree char *symbol = tr_names_place(profile->names, number);
+        g_autofree char *spelling =
+            g_strdup_printf("%s%s0x%" PRIx64, module ? module : "", module ? "+" : "",
+                            tr_insn_address(profile->tables, insn));
+        if (g_hash_table_add(seen, g_strdup(spelling)))
+            g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", spelling,
+                                   symbol ? symbol : "no symbol");
+    }
+    return g_hash_table_size(seen) == 1 ||
+           tr_fail(error, "'%s' is in several places; name one, such as %s", place, list->str);
+}
+
+static bool fail_unknown(const tr_profile *profile, const char *place, GError **error)
+{
+    for (uint32_t symbol = 0; symbol < profile->tables->symbols->len; symbol++)
+        if (tr_symbol_answers_to(profile, symbol, place))
+            return tr_fail(error, "'%s' was never reached", place);
+    g_autofree char *near = tr_suggest_symbol(profile, place, false);
+    return tr_fail(error, "no logged instruction is at '%s'%s", place,
+                   !*near && g_str_has_prefix(place, ".L") ? "; -Wa,-L keeps .L labels" : near);
+}
+
+static bool open_edge(struct edge *edge, const tr_profile *profile, uint64_t otherwise,
+                      GError **error)
+{
+    const char *place = edge->landmark->place;
+    uint32_t nspaces = profile->tables->spaces->len;
+    edge->npassed = g_new0(uint64_t, nspaces);
+    edge->at = g_new(uint64_t, nspaces);
+    for (uint32_t space = 0; space < nspaces; space++)
+        edge->at[space] = place ? NEVER : otherwise;
+    if (!place)
+        return true;
+    g_autoptr(GArray) found = find_insns(profile, place);
+    keep_best(profile, found);
+    if (!found->len)
+        return fail_unknown(profile, place, error);
+    edge->insns = g_new0(bool, profile->tables->insns->len);
+    for (guint i = 0; i < found->len; i++)
+        edge->insns[g_array_index(found, uint32_t, i)] = true;
+    return check_one_place(profile, place, found, error);
+}
+
+/* With no occurrence given, it is the first for which `eligible` holds. */
+static void pass(struct edge *edge, uint32_t space, uint64_t at, bool eligible)
+{
+    uint64_t wanted = edge->landmark->occurrence;
+    edge->npassed[space]++;
+    if (edge->at[space] == NEVER && (wanted ? edge->npassed[space] == wanted : eligible))
+        edge->at[space] = at;
+}
+
+static bool search_moment(const struct tr_moment *moment, void *data)
+{
+    struct search *search = data;
+    struct edge *from = &search->edges[FROM], *to = &search->edges[TO];
+    uint32_t space = moment->space;
+    for (uint32_t i = 0; moment->insns && i < moment->ninsns; i++) {
+        if (to->insns && to->insns[moment->insns[i]])
+            pass(to, space, moment->at + i, from->at[space] != NEVER);
+        if (from->insns && from->insns[moment->insns[i]])
+            pass(from, space, moment->at + i, true);
+    }
+    return space != search->only_space || from->at[space] == NEVER ||
+           (to->insns && to->at[space] == NEVER);
+}
+
+static uint64_t most_passes(const tr_profile *profile, const struct edge *edge)
+{
+    uint64_t most = 0;
+    for (uint32_t space = 0; space < profile->tables->spaces->len; space++)
+        most = MAX(most, edge->npassed[space]);
+    return most;
+}
+
+static bool check_reached(const tr_profile *profile, const struct edge *edge, GError **error)
+{
+    uint64_t most = most_passes(profile, edge);
+    uint64_t wanted = MAX(edge->landmark->occurrence, 1);
+    return !edge->insns || most >= wanted ||
+           tr_fail(error, "'%s' has no occurrence %" PRIu64 ": it was reached %" PRIu64 " time%s",
+                   edge->landmark->place, wanted, most, most == 1 ? "" : "s");
+}
+
+static bool narrow(tr_profile *profile, const struct edge *from, const struct edge *to,
+                   GError **error)
+{
+    bool unclosed = false;
+    for (uint32_t space = 0; space < profile->tables->spaces->len; space++) {
+        struct tr_window *window = &profile->selection.windows[space];
+        if (from->at[space] != NEVER && to->at[space] < from->at[space])
+            return tr_fail(error, "--to comes before --from: both count from the program's start");
+        unclosed |= to->insns && from->at[space] != NEVER && to->at[space] == NEVER &&
+                    tr_selection_has_space(&profile->selection, space);
+        window->start = MAX(window->start, from->at[space]);
+        window->end = MIN(window->end, to->at[space]);
+    }
+    if (unclosed)
+        g_ptr_array_add(profile->caveats,
+                        g_strdup_printf("'%s' was not reached after the selection's start, so it "
+                                        "runs to the end",
+                                        to->landmark->place));
+    return true;
+}
+
+bool tr_select_between(tr_profile *profile, const struct tr_landmark *from,
+                       const struct tr_landmark *to, GError **error)
+{
+    struct tr_selection threads = { .space = profile->selection.space,
+                                    .thread = profile->selection.thread };
+    struct search search = { { { .landmark = from }, { .landmark = to } }, threads.space };
+    struct edge *edges = search.edges;
+    bool done = open_edge(&edges[FROM], profile, 0, error) &&
+                open_edge(&edges[TO], profile, NEVER, error) &&
+                tr_replay(profile->trace, &threads, search_moment, &search, error) &&
+                check_reached(profile, &edges[FROM], error) &&
+                check_reached(profile, &edges[TO], error) &&
+                narrow(profile, &edges[FROM], &edges[TO], error);
+    for (struct edge *edge = edges; edge < edges + NEDGES; edge++) {
+        g_free(edge->insns);
+        g_free(edge->npassed);
+        g_free(edge->at);
+    }
+    return done;
+}

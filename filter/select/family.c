@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The options that narrow every report and export. */
+#include "filter/family.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/number.h"
+#include "common/range.h"
+#include "select.h"
+
+struct settings {
+    GPtrArray *functions, *modules, *ranges; /* char *; NULL when not given */
+    struct tr_landmark from, to;
+    uint64_t skip, limit; /* 0 when not given */
+};
+
+static struct settings *settings_of(const struct tr_options *options)
+{
+    return tr_options_settings(options, &tr_select_family);
+}
+
+static bool append(GPtrArray **list, const char *name, const char *value, GError **error)
+{
+    if (!*list)
+        *list = g_ptr_array_new_with_free_func(g_free);
+    char *word = g_strstrip(g_strdup(value));
+    g_ptr_array_add(*list, word);
+    return *word || tr_fail_usage(error, "%s needs a name", name);
+}
+
+static gboolean take_function(const char *name, const char *value, void *data, GError **error)
+{
+    return append(&settings_of(data)->functions, name, value, error);
+}
+
+static gboolean take_module(const char *name, const char *value, void *data, GError **error)
+{
+    return append(&settings_of(data)->modules, name, value, error);
+}
+
+static gboolean take_range(const char *name, const char *value, void *data, GError **error)
+{
+    g_autofree char *word = g_strstrip(g_strdup(value));
+    struct tr_range range;
+    const char *problem = tr_range_parse(word, &range);
+    if (problem)
+        return tr_fail_usage(error, "%s '%s': %s", name, value, problem);
+    return append(&settings_of(data)->ranges, name, value, error);
+}
+
+static gboolean take_landmark(const char *name, const char *value, void *data, GError **error)
+{
+    struct settings *settings = settings_of(data);
+    struct tr_landmark *landmark = g_str_equal(name, "--from") ? &settings->from : &settings->to;
+    if (landmark->place)
+        return tr_fail_usage(error, "%s may be given only once", name);
+    landmark->place = g_strdup(value);
+    char *colon = strrchr(landmark->place, ':');
+    if (colon && tr_parse_count(colon + 1, &landmark->occurrence)) {
+        *colon = '\0';
+        if (!landmark->occurrence)
+            return tr_fail_usage(error, "%s '%s': occurrences count from 1", name, value);
+    }
+    return *g_strstrip(landmark->place) ||
+           tr_fail_usage(error, "%s needs a label, symbol or address", name);
+}
+
+static gboolean take_skip(const char *name, const char *value, void *data, GError **error)
+{
+    return tr_parse_count(value, &settings_of(data)->skip) ||
+           tr_fail_usage(error, "%s '%s': expected a number of instructions", name, value);
+}
+
+static gboolean take_limit(const char *name, const char *value, void *data, GError **error)
+{
+    uint64_t *limit = &settings_of(data)->limit;
+    return (tr_parse_count(value, limit) && *limit) ||
+           tr_fail_usage(error, "%s '%s': expected a number of instructions from 1 up", name,
+                         value);
+}
+
+static const GOptionEntry entries[] = {
+    { "function", 0, TR_OPTION_VALUE(take_function), "Only this function and its callees", "NAME" },
+    { "module", 0, TR_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
+    { "range", 0, TR_OPTION_VALUE(take_range), "Only text, a library or 0xLO-0xHI", "WHAT" },
+    { "from", 0, TR_OPTION_VALUE(take_landmark), "Start at a label, symbol or address",
+      "PLACE[:N]" },
+    { "to", 0, TR_OPTION_VALUE(take_landmark), "Stop before one; N picks the occurrence",
+      "PLACE[:N]" },
+    { "skip", 0, TR_OPTION_VALUE(take_skip), "Leave out the first N instructions", "N" },
+    { "limit", 0, TR_OPTION_VALUE(take_limit), "Take only the next N instructions", "N" },
+    G_OPTION_ENTRY_NULL,
+};
+
+static void describe_landmark(struct tr_selection *selection, const char *option,
+                              const struct tr_landmark *landmark)
+{
+    if (landmark->occurrence)
+        tr_selection_describe(selection, "%s %s:%" PRIu64, option, landmark->place,
+                              landmark->occurrence);
+    else if (landmark->place)
+        tr_selection_describe(selection, "%s %s", option, landmark->place);
+}
+
+static bool select_window(tr_profile *profile, const struct settings *settings, GError **error)
+{
+    struct tr_selection *selection = &profile->selection;
+    bool between = settings->from.place || settings->to.place;
+    if (!between && !settings->skip && !settings->limit)
+        return true;
+    struct tr_window window = { settings->skip, UINT64_MAX };
+    if (settings->limit && settings->limit < UINT64_MAX - settings->skip)
+        window.end = settings->skip + settings->limit;
+    selection->windows = g_new(struct tr_window, profile->tables->spaces->len);
+    for (uint32_t space = 0; space < profile->tables->spaces->len; space++)
+        selection->windows[space] = window;
+
+    describe_landmark(selection, "--from", &settings->from);
+    describe_landmark(selection, "--to", &settings->to);
+    if (settings->skip)
+        tr_selection_describe(selection, "--skip %" PRIu64, settings->skip);
+    if (settings->limit)
+        tr_selection_describe(selection, "--limit %" PRIu64, settings->limit);
+    return !between || tr_select_between(profile, &settings->from, &settings->to, error);
+}
+
+static bool prepare(tr_profile *profile, GError **error)
+{
+    const struct settings *settings = settings_of(profile->options);
+    return (!settings->functions || tr_select_functions(profile, settings->functions, error)) &&
+           (!settings->modules || tr_select_modules(profile, settings->modules, error)) &&
+           (!settings->ranges || tr_select_ranges(profile, settings->ranges, error)) &&
+           select_window(profile, settings, error);
+}
+
+static void clear_settings(void *data)
+{
+    struct settings *settings = data;
+    g_clear_pointer(&settings->functions, g_ptr_array_unref);
+    g_clear_pointer(&settings->modules, g_ptr_array_unref);
+    g_clear_pointer(&settings->ranges, g_ptr_array_unref);
+    g_free(settings->from.place);
+    g_free(settings->to.place);
+}
+
+const struct tr_family tr_select_family = { .options = entries,
+                                            .settings_nbytes = sizeof(struct settings),
+                                            .clear_settings = clear_settings,
+                                            .prepare = prepare };

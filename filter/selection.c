@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "selection.h"
+
+void tr_selection_describe(struct tr_selection *selection, const char *format, ...)
+{
+    if (!selection->words)
+        selection->words = g_ptr_array_new_with_free_func(g_free);
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(selection->words, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void tr_selection_add_gate(struct tr_selection *selection, struct tr_gate *gate, const char *words)
+{
+    gate->next = selection->gates;
+    selection->gates = gate;
+    tr_selection_describe(selection, "%s", words);
+}
+
+void tr_selection_clear(struct tr_selection *selection)
+{
+    while (selection->gates) {
+        struct tr_gate *gate = selection->gates;
+        selection->gates = gate->next;
+        gate->free(gate);
+    }
+    if (selection->words)
+        g_ptr_array_unref(selection->words);
+    g_free(selection->wanted);
+    g_free(selection->code);
+    g_free(selection->windows);
+}

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A frame holds a chain of activations: the function that was called, then those that it reached
+ * by tail calls. A PLT stub, and the dynamic linker's resolver after it, are in transit: each
+ * gives way to what it jumps to, which so has the real caller.
+ */
+#include "frames.h"
+
+#define MAX_HANDLERS 256
+#define PUSH_IMMEDIATE 0x68
+#define BINDING_MAX_LENGTH 3 /* endbr, push, jmp */
+
+static struct tr_activation *top_of(const struct tr_frames *frames)
+{
+    return (struct tr_activation *)tr_stack_top(&frames->stack);
+}
+
+static struct tr_activation *top_of_chain(const struct tr_frames *frames)
+{
+    return frames->stack.depth > frames->base ? top_of(frames) : NULL;
+}
+
+static struct tr_call call_from(const struct tr_activation *caller)
+{
+    return caller ? (struct tr_call){ caller->function, caller->last }
+                  : (struct tr_call){ TR_NONE, TR_NONE };
+}
+
+/* The depth at which the top frame's chain has `function`, or 0. */
+static uint32_t depth_in_chain(struct tr_stacks *stacks, uint32_t function)
+{
+    const struct tr_frames *frames = stacks->current;
+    if (tr_frames_is_active(stacks, function))
+        for (uint32_t depth = frames->stack.depth; depth > frames->base; depth--)
+            if (frames->stack.activations[depth - 1].function == function)
+                return depth;
+    return 0;
+}
+
+/* A PLT reaches the resolver through two pieces of code that each push a word and jump. */
+static bool is_lazy_binding(const struct tr_tables *tables, const struct tr_moment *moment)
+{
+    const struct tr_run *run = tr_run_at(tables, tr_step_operand(moment->step));
+    if (run->length < 2 || run->length > BINDING_MAX_LENGTH)
+        return false;
+    const uint32_t *last = tr_run_insns(tables, run) + run->length - 1;
+    const uint8_t *push = tr_insn_at(tables, last[-1])->bytes;
+    uint8_t kind = tr_insn_at(tables, *last)->kind;
+    bool pushes_memory = push[0] == 0xff && (push[1] >> 3 & 7) == 6;
+    return (kind == TR_INSN_JUMP && push[0] == PUSH_IMMEDIATE) ||
+           (kind == TR_INSN_JUMP_INDIRECT && pushes_memory);
+}
+
+/* Whether an instruction that no call led to carries on the function that was running. */
+static bool continues(const struct tr_stacks *stacks, const struct tr_activation *top,
+                      const struct tr_home *home, const struct tr_moment *moment)
+{
+    if (home->function == top->function)
+        return true;
+    const struct tr_function *running = tr_function_at(stacks->functions, top->function);
+    if (!home->is_loose || home->module != running->module)
+        return false;
+    if (moment->offset)
+        return true;
+    if (running->is_stub)
+        return is_lazy_binding(stacks->functions->tables, moment);
+    /* A symbol says where its function ends, so a jump from there to nameless code leaves it. */
+    return home->function != TR_NONE || running->symbol == TR_NONE ||
+           stacks->current->arrival != TR_ARRIVED_BY_JUMP ||
+           stacks->functions->homes[top->last].function == TR_NONE;
+}
+
+static uint32_t function_entered_at(struct tr_stacks *stacks, uint32_t insn)
+{
+    uint32_t function = stacks->functions->homes[insn].function;
+    return function == TR_NONE ? tr_functions_starting_at(stacks->functions, insn) : function;
+}
+
+/* Code calls into itself to learn its address, or to make a jump out of a return. */
+static bool is_inner_call(const struct tr_stacks *stacks, const struct tr_activation *top,
+                          uint32_t insn)
+{
+    const struct tr_tables *tables = stacks->functions->tables;
+    const struct tr_home *home = &stacks->functions->homes[insn];
+    if (!top || stacks->current->arrival != TR_ARRIVED_BY_CALL ||
+        (home->is_start && !home->is_loose))
+        return false;
+    const struct tr_insn *site = tr_insn_at(tables, top->last);
+    return site->vaddr + site->nbytes == tr_insn_at(tables, insn)->vaddr ||
+           (home->function == top->function && !home->is_start);
+}
+
+/* These three return whether a call is to be counted, which `stacks->call` then describes. */
+static bool take_call(struct tr_stacks *stacks, uint32_t insn)
+{
+    const struct tr_home *home = &stacks->functions->homes[insn];
+    const struct tr_activation *top = top_of(stacks->current);
+    if (is_inner_call(stacks, top, insn))
+        return false;
+    stacks->call = call_from(top);
+    tr_frames_activate(stacks, function_entered_at(stacks, insn), stacks->call);
+    return stacks->current->arrival == TR_ARRIVED_BY_CALL || home->is_start ||
+           home->function == TR_NONE;
+}
+
+/* A chain holds each function once, and at most one repeat on top, so a loop cannot grow it. */
+static bool take_tail_call(struct tr_stacks *stacks, uint32_t function)
+{
+    struct tr_frames *frames = stacks->current;
+    const struct tr_activation *top = top_of_chain(frames);
+    bool is_resolver = top && top->is_binding;
+    stacks->call = top && top->is_transit ? top->call : call_from(top_of(frames));
+    if (top && (top->is_transit || top->is_repeat))
+        tr_frames_unwind(stacks, frames->stack.depth - 1);
+
+    uint32_t depth = depth_in_chain(stacks, function);
+    if (!depth || depth < frames->stack.depth) {
+        struct tr_activation *callee = tr_frames_activate(stacks, function, stacks->call);
+        callee->is_repeat = depth > 0;
+        callee->is_transit |= is_resolver;
+    }
+    return true;
+}
+
+static bool take_transfer(struct tr_stacks *stacks, uint32_t insn)
+{
+    struct tr_frames *frames = stacks->current;
+    const struct tr_home *home = &stacks->functions->homes[insn];
+    const struct tr_activation *top = top_of_chain(frames);
+    if (home->is_start || (top && top->is_transit))
+        return take_tail_call(stacks, function_entered_at(stacks, insn));
+
+    uint32_t depth = home->function == TR_NONE ? 0 : depth_in_chain(stacks, home->function);
+    if (!depth && frames->arrival == TR_ARRIVED_BY_JUMP)
+        return take_tail_call(stacks, function_entered_at(stacks, insn));
+
+    /* Control is back in the middle of a function, which the trace may not have seen start. */
+    tr_frames_unwind(stacks, depth ? depth : frames->base);
+    if (!depth)
+        tr_frames_activate(stacks,
+                           home->function == TR_NONE
+                               ? tr_functions_of_module(stacks->functions, home->module)
+                               : home->function,
+                           call_from(top_of(frames)));
+    return false;
+}
+
+static void begin_run(struct tr_stacks *stacks, struct tr_moment *moment)
+{
+    struct tr_frames *frames = stacks->current;
+    uint32_t insn = moment->insns[0];
+    struct tr_activation *top = top_of(frames);
+    bool called = false;
+    if (frames->arrival >= TR_ARRIVED_BY_CALL)
+        called = take_call(stacks, insn);
+    else if (!top || !continues(stacks, top, &stacks->functions->homes[insn], moment))
+        called = take_transfer(stacks, insn);
+    else if (top->is_transit && tr_function_at(stacks->functions, top->function)->is_stub)
+        top->is_binding |= is_lazy_binding(stacks->functions->tables, moment);
+    moment->function = top_of(frames)->function;
+    moment->call = called ? &stacks->call : NULL;
+}
+
+static uint8_t kind_of(const struct tr_stacks *stacks, uint32_t insn)
+{
+    return tr_insn_at(stacks->functions->tables, insn)->kind;
+}
+
+static void begin_gap(struct tr_stacks *stacks, struct tr_moment *moment)
+{
+    struct tr_frames *frames = stacks->current;
+    struct tr_activation *top = top_of(frames);
+    bool called =
+        frames->arrival == TR_ARRIVED_BY_CALL ||
+        (frames->arrival == TR_ARRIVED_BY_JUMP && kind_of(stacks, top->last) >= TR_INSN_BRANCH &&
+         kind_of(stacks, top->last) <= TR_INSN_JUMP_INDIRECT);
+    if (top)
+        top->is_binding = false; /* the resolver is unlogged */
+    stacks->call = call_from(top);
+    moment->function = TR_UNLOGGED;
+    moment->call = called ? &stacks->call : NULL;
+    frames->arrival =
+        frames->arrival >= TR_ARRIVED_BY_CALL ? TR_ARRIVED_BY_UNSEEN_CALL : TR_ARRIVED_SOMEHOW;
+}
+
+bool tr_stacks_begin(struct tr_stacks *stacks, struct tr_moment *moment)
+{
+    if (moment->insns) {
+        begin_run(stacks, moment);
+    } else if (moment->ninsns) {
+        begin_gap(stacks, moment);
+    } else if (tr_step_kind(moment->step) == TR_STEP_THREAD) {
+        stacks->current = stacks->threads[moment->thread];
+        if (!stacks->current)
+            tr_frames_start(stacks, moment->thread);
+    }
+    moment->stack = &stacks->current->stack;
+    const struct tr_activation *top = top_of(stacks->current);
+    return top && top->is_wanted;
+}
+
+static void end_run(struct tr_stacks *stacks, const struct tr_moment *moment)
+{
+    struct tr_frames *frames = stacks->current;
+    enum tr_step_kind kind = tr_step_kind(moment->step);
+    uint32_t last = top_of(frames)->last = moment->insns[moment->ninsns - 1];
+    if (kind == TR_STEP_RUN_CALL) {
+        tr_frames_push(stacks);
+        frames->arrival = TR_ARRIVED_BY_CALL;
+    } else if (kind == TR_STEP_RUN_RETURN ||
+               (!frames->nbases && kind_of(stacks, last) == TR_INSN_RETURN)) {
+        tr_frames_pop(stacks, 1);
+        frames->arrival = TR_ARRIVED_SOMEHOW;
+    } else {
+        frames->arrival = TR_ARRIVED_BY_JUMP;
+    }
+}
+
+static void start_handler(struct tr_stacks *stacks, uint32_t thread)
+{
+    if (stacks->current->nhandlers == MAX_HANDLERS)
+        tr_frames_finish(stacks);
+    tr_frames_start(stacks, thread);
+    stacks->current->arrival = TR_ARRIVED_BY_UNSEEN_CALL;
+}
+
+static void end_other(struct tr_stacks *stacks, const struct tr_moment *moment)
+{
+    uint32_t operand = tr_step_operand(moment->step);
+    switch (tr_step_kind(moment->step)) {
+    case TR_STEP_ENTER:
+        tr_frames_push(stacks);
+        stacks->current->arrival = TR_ARRIVED_BY_UNSEEN_CALL;
+        return;
+    case TR_STEP_SIGNAL:
+        start_handler(stacks, moment->thread);
+        return;
+    case TR_STEP_LEAVE:
+        tr_frames_pop(stacks, operand);
+        break;
+    case TR_STEP_SIGRETURN:
+        if (stacks->current->interrupted)
+            tr_frames_finish(stacks);
+        if (operand)
+            return;
+        break;
+    case TR_STEP_EXEC:
+        while (stacks->current)
+            tr_frames_finish(stacks);
+        tr_frames_start(stacks, moment->thread);
+        break;
+    case TR_STEP_DIVERT:
+        break;
+    default:
+        return;
+    }
+    stacks->current->arrival = TR_ARRIVED_SOMEHOW;
+}
+
+bool tr_stacks_end(struct tr_stacks *stacks, const struct tr_moment *moment)
+{
+    if (moment->selected)
+        stacks->current->stack.clock += moment->ninsns;
+    if (moment->insns)
+        end_run(stacks, moment);
+    else
+        end_other(stacks, moment);
+    return stacks->nframes <= TR_MAX_FRAMES;
+}
+
+static uint32_t span_of(const struct tr_home *homes, const uint32_t *insns, uint32_t ninsns)
+{
+    for (uint32_t i = 1; i < ninsns; i++)
+        if (!homes[insns[i]].is_loose && homes[insns[i]].function != homes[insns[i - 1]].function)
+            return i;
+    return ninsns;
+}
+
+uint32_t tr_stacks_span(const struct tr_stacks *stacks, const struct tr_moment *moment)
+{
+    if (!stacks->falls_through[tr_step_operand(moment->step)])
+        return moment->ninsns;
+    return span_of(stacks->functions->homes, moment->insns, moment->ninsns);
+}
+
+struct tr_stacks *tr_stacks_new(struct tr_functions *functions, const bool *wanted,
+                                const struct tr_observer *observer, const uint64_t *retired)
+{
+    const struct tr_tables *tables = functions->tables;
+    struct tr_stacks *stacks = g_new(struct tr_stacks, 1);
+    *stacks = (struct tr_stacks){ functions,
+                                  wanted,
+                                  observer,
+                                  retired,
+                                  .threads = g_new0(struct tr_frames *, tables->threads->len),
+                                  .falls_through = g_new(bool, tables->runs->len) };
+    tr_frames_init_census(stacks);
+    for (uint32_t number = 0; number < tables->runs->len; number++) {
+        const struct tr_run *run = tr_run_at(tables, number);
+        stacks->falls_through[number] =
+            span_of(functions->homes, tr_run_insns(tables, run), run->length) < run->length;
+    }
+    return stacks;
+}
+
+void tr_stacks_free(struct tr_stacks *stacks)
+{
+    if (!stacks)
+        return;
+    for (uint32_t thread = 0; thread < stacks->functions->tables->threads->len; thread++)
+        for (stacks->current = stacks->threads[thread]; stacks->current;)
+            tr_frames_finish(stacks);
+    tr_pairs_clear(&stacks->ids);
+    tr_pairs_clear(&stacks->census);
+    g_free(stacks->falls_through);
+    g_free(stacks->threads);
+    g_free(stacks);
+}

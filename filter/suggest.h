@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Failures that offer names near the one that was not found. */
+#ifndef TR_SUGGEST_H
+#define TR_SUGGEST_H
+
+#include "failure.h"
+
+/* For the caller to free: "; did you mean a or b?", or "" when none of `names` (char *) is near. */
+char *tr_suggest(const char *wanted, const GPtrArray *names);
+
+#endif
