@@ -35,7 +35,8 @@ static struct tr_fs *open_files(const struct recording *recording)
     const char *hidden[4] = { NULL }, **next = hidden;
     if (recording->snapshot.is_temporary)
         *next++ = recording->snapshot.dir;
-    *next++ = recording->output.path;
+    if (recording->output.path)
+        *next++ = recording->output.path;
     *next = recording->output.partial_path;
     struct tr_fs_options options = {
         .working_dir = working_dir,
@@ -75,11 +76,12 @@ static int run_program(struct recording *recording)
     if (!fs)
         return TR_STATUS_FAILED;
     struct tr_session session;
-    tr_session_init(&session, &recording->job, fs);
+    tr_session_init(&session, &recording->job, fs, &recording->output);
     struct tr_finish finish = emulate(recording, &session);
     if (recording->job.input_offset != TR_INPUT_IS_PIPE && session.report.input_offset >= 0)
         lseek(STDIN_FILENO, session.report.input_offset, SEEK_SET);
-    bool lost = tr_finish_has_trace(&finish) && !tr_output_keep(&recording->output);
+    bool lost = session.trace_is_lost ||
+                (tr_finish_has_trace(&finish) && !tr_output_keep(&recording->output));
     int status = lost ? TR_STATUS_FAILED : tr_verdict(&finish, &session);
     tr_session_clear(&session);
     tr_fs_free(fs);
@@ -97,10 +99,20 @@ static int run_machine(struct recording *recording)
     return status;
 }
 
+/* With no trace, its name is hidden all the same, so that the guest does the same work. */
+static bool open_trace(struct recording *recording)
+{
+    const char *name = recording->options.output_path;
+    if (!recording->options.no_trace)
+        return tr_output_open(&recording->output, name, recording->job.path);
+    tr_output_skip(&recording->output, name);
+    return true;
+}
+
 static int record_job(struct recording *recording)
 {
     int status = TR_STATUS_FAILED;
-    if (tr_output_open(&recording->output, recording->options.output_path, recording->job.path)) {
+    if (open_trace(recording)) {
         if (tr_parts_find(&recording->parts))
             status = run_machine(recording);
         tr_parts_clear(&recording->parts);

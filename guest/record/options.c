@@ -36,6 +36,24 @@ static const char *set_children(struct tr_options *options, G_GNUC_UNUSED const 
     return NULL;
 }
 
+static const char *set_only_regions(struct tr_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->only_regions = true;
+    return NULL;
+}
+
+static const char *set_mem(struct tr_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->mem = true;
+    return NULL;
+}
+
+static const char *set_no_trace(struct tr_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->no_trace = true;
+    return NULL;
+}
+
 static const char *set_cpu(struct tr_options *options, const char *value)
 {
     if (g_ascii_strcasecmp(value, "list") == 0 || g_ascii_strcasecmp(value, "help") == 0) {
@@ -105,10 +123,46 @@ static const char *set_timeout(struct tr_options *options, const char *value)
     return seconds > 0 ? NULL : "expected a time above zero, such as 30, 0.5 or 10m";
 }
 
+static const char *parse_count(const char *value, uint64_t *count)
+{
+    return tr_parse_count(value, count) ? NULL : "expected a count, such as 1000000, 1e9 or 100M";
+}
+
+static const char *parse_positive(const char *value, uint64_t *count)
+{
+    bool valid = tr_parse_count(value, count) && *count;
+    return valid ? NULL : "expected a count above zero, such as 1000000, 1e9 or 100M";
+}
+
 static const char *set_max_instructions(struct tr_options *options, const char *value)
 {
-    bool valid = tr_parse_count(value, &options->max_instructions) && options->max_instructions;
-    return valid ? NULL : "expected a count above zero, such as 1000000, 1e9 or 100M";
+    return parse_positive(value, &options->max_instructions);
+}
+
+static const char *set_skip(struct tr_options *options, const char *value)
+{
+    return parse_count(value, &options->window_options.skip);
+}
+
+static const char *set_limit(struct tr_options *options, const char *value)
+{
+    return parse_positive(value, &options->window_options.limit);
+}
+
+static const char *set_interval(struct tr_options *options, const char *value)
+{
+    return parse_positive(value, &options->window_options.interval);
+}
+
+static const char *set_warmup(struct tr_options *options, const char *value)
+{
+    return parse_count(value, &options->window_options.warmup);
+}
+
+static const char *set_simpoints(struct tr_options *options, const char *value)
+{
+    options->window_options.simpoints_path = value;
+    return NULL;
 }
 
 static const char *print_version(G_GNUC_UNUSED struct tr_options *options,
@@ -128,6 +182,14 @@ static const struct known_option {
     { 'o', "output", "FILE", "the trace (default: trace.gz)", set_output },
     { 0, "range", "WHAT", "log text (default), all, a library or 0xLO-0xHI", add_range },
     { 0, "children", NULL, "also log the processes that it starts", set_children },
+    { 0, "only-regions", NULL, "log nothing outside the marked regions", set_only_regions },
+    { 0, "mem", NULL, "also log the addresses of data", set_mem },
+    { 0, "skip", "N", "log nothing of the first N instructions", set_skip },
+    { 0, "limit", "N", "log N instructions, then stop with status 0", set_limit },
+    { 0, "simpoints", "FILE", "log the intervals that SimPoint chose, then stop", set_simpoints },
+    { 0, "interval", "N", "the length of those intervals", set_interval },
+    { 0, "warmup", "N", "also log N instructions before each of them", set_warmup },
+    { 0, "no-trace", NULL, "only run the program, to time the emulator alone", set_no_trace },
     { 0, "cpu", "MODEL", "the processor (default: tigerlake); see --cpu list", set_cpu },
     { 0, "memory", "SIZE", "the guest's memory (default: 2G)", set_memory },
     { 0, "stack", "SIZE", "the stack limit (default: 8M)", set_stack },
@@ -193,13 +255,28 @@ static enum tr_parsed take_option(struct tr_options *options, int code, const ch
 
 static void set_defaults(struct tr_options *options)
 {
-    *options = (struct tr_options){ .cpu = tr_cpu_default(),
-                                    .memory_nbytes = 2048 * MIB,
-                                    .stack_nbytes = 8 * MIB,
-                                    .variables = g_ptr_array_new(),
-                                    .writable_dirs = g_ptr_array_new(),
-                                    .output_path = "trace.gz",
-                                    .ranges = g_ptr_array_new() };
+    *options =
+        (struct tr_options){ .cpu = tr_cpu_default(),
+                             .memory_nbytes = 2048 * MIB,
+                             .stack_nbytes = 8 * MIB,
+                             .variables = g_ptr_array_new(),
+                             .writable_dirs = g_ptr_array_new(),
+                             .output_path = "trace.gz",
+                             .ranges = g_ptr_array_new(),
+                             .windows = g_array_new(false, false, sizeof(struct tr_window)) };
+}
+
+static enum tr_parsed check_together(struct tr_options *options)
+{
+    if (!tr_windows_choose(&options->window_options, options->windows))
+        return TR_PARSED_WRONG;
+    if (options->no_trace && (options->max_instructions || options->windows->len))
+        tr_say("--no-trace counts nothing, so it cannot stop at an instruction; use --timeout");
+    else if (!*options->command)
+        tr_say("no program given; usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]");
+    else
+        return TR_PARSED_RUN;
+    return TR_PARSED_WRONG;
 }
 
 enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **argv)
@@ -220,10 +297,7 @@ enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **arg
     }
     g_ptr_array_add(options->writable_dirs, NULL);
     options->command = argv + optind;
-    if (optind < argc)
-        return TR_PARSED_RUN;
-    tr_say("no program given; usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]");
-    return TR_PARSED_WRONG;
+    return check_together(options);
 }
 
 void tr_options_clear(struct tr_options *options)
@@ -231,4 +305,5 @@ void tr_options_clear(struct tr_options *options)
     g_ptr_array_unref(options->variables);
     g_ptr_array_unref(options->writable_dirs);
     g_ptr_array_unref(options->ranges);
+    g_array_unref(options->windows);
 }

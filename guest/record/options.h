@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "cpus.h"
+#include "windows.h"
 
 /* The strings belong to argv. */
 struct tr_options {
@@ -21,7 +22,9 @@ struct tr_options {
     /* What is recorded. None of it reaches the guest. */
     const char *output_path;
     GPtrArray *ranges;
-    bool children;
+    bool children, only_regions, mem, no_trace;
+    struct tr_window_options window_options;
+    GArray *windows;           /* of struct tr_window; none means the whole run */
     uint64_t max_instructions; /* 0 for no limit */
     double timeout_seconds;    /* 0 for no limit */
 };

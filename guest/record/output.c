@@ -82,16 +82,30 @@ bool tr_output_open(struct tr_output *output, const char *name, const char *prog
     return output->fd >= 0 || refuse(output, g_strerror(errno));
 }
 
+void tr_output_skip(struct tr_output *output, const char *name)
+{
+    *output = (struct tr_output){ .name = name, .path = resolve(name), .fd = -1 };
+}
+
+static bool say_lost(const struct tr_output *output)
+{
+    tr_say("cannot write %s: %s", output->name, g_strerror(errno));
+    return false;
+}
+
+bool tr_output_name(struct tr_output *output)
+{
+    if (output->partial_path && rename(output->partial_path, output->path) != 0)
+        return say_lost(output);
+    g_clear_pointer(&output->partial_path, g_free);
+    return true;
+}
+
 bool tr_output_keep(struct tr_output *output)
 {
     int fd = output->fd;
     output->fd = -1;
-    if (close(fd) != 0 || (output->partial_path && rename(output->partial_path, output->path))) {
-        tr_say("cannot write %s: %s", output->name, g_strerror(errno));
-        return false;
-    }
-    g_clear_pointer(&output->partial_path, g_free);
-    return true;
+    return fd < 0 || close(fd) == 0 ? tr_output_name(output) : say_lost(output);
 }
 
 void tr_output_clear(struct tr_output *output)

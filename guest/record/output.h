@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The trace's file. An earlier trace of the same name lasts until a new one is whole. */
+/* A file that trrecord writes. An earlier one of the same name lasts until the new one is named. */
 #ifndef TR_RECORD_OUTPUT_H
 #define TR_RECORD_OUTPUT_H
 
@@ -8,14 +8,17 @@
 struct tr_output {
     const char *name;   /* as the user gave it */
     char *path;         /* absolute, with links followed */
-    char *partial_path; /* what is being written; NULL for a device or a pipe */
+    char *partial_path; /* until it is named; NULL for a device or a pipe */
     int fd;
 };
 
 /* These say why they fail. */
 bool tr_output_open(struct tr_output *output, const char *name, const char *program_path);
+bool tr_output_name(struct tr_output *output);
 bool tr_output_keep(struct tr_output *output);
-/* Follows every tr_output_open(). Removes what was not kept. */
+/* Only learns the path, and opens nothing. */
+void tr_output_skip(struct tr_output *output, const char *name);
+/* Follows every tr_output_open() or tr_output_skip(). Removes what was not named. */
 void tr_output_clear(struct tr_output *output);
 
 #endif

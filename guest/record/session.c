@@ -11,10 +11,12 @@
 /* Room at the end of the list of facts, for those that follow the inputs. */
 #define LAST_FACTS_NBYTES 65536
 
-void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs)
+void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs,
+                     struct tr_output *trace)
 {
     *session = (struct tr_session){ .job = job,
                                     .fs = fs,
+                                    .trace = trace,
                                     .report.input_offset = TR_INPUT_IS_PIPE,
                                     .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
 }
@@ -100,6 +102,15 @@ static void open_code(struct tr_session *session, const struct tr_request *reque
     reply->nbytes = bytes->len;
 }
 
+/* The module first asks for code once execve has succeeded. */
+static bool note_start(struct tr_session *session)
+{
+    if (!session->started)
+        session->trace_is_lost = !tr_output_name(session->trace);
+    session->started = true;
+    return !session->trace_is_lost;
+}
+
 static void list_inputs(struct tr_session *session, GString *list)
 {
     g_autoptr(GPtrArray) inputs = tr_fs_inputs(session->fs);
@@ -150,9 +161,11 @@ bool tr_session_answer(void *context, const struct tr_request *request, struct t
         break;
     case TR_OP_OPEN_CODE:
         open_code(session, request, reply);
-        break;
+        return note_start(session);
     case TR_OP_PROGRESS:
         show_progress(request);
+        break;
+    case TR_OP_PERF_MAP:
         break;
     case TR_OP_FACTS:
         give_facts(session, reply);

@@ -7,18 +7,22 @@
 #include "guest/fs/fs.h"
 #include "guest/relay.h"
 #include "job.h"
+#include "output.h"
 
 struct tr_session {
     const struct tr_job *job;
     struct tr_fs *fs;
+    struct tr_output *trace;
+    bool started, trace_is_lost;
     struct tr_guest_report report; /* as it starts, unless the guest got to its end */
     char *stream_error;            /* why a standard stream stopped the run, or NULL */
     GChecksum *piped_input;        /* NULL until the program asks for some */
     GString *scratch;              /* holds a reply */
 };
 
-/* Borrows `job` and `fs`. */
-void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs);
+/* Borrows its arguments. */
+void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs,
+                     struct tr_output *trace);
 void tr_session_clear(struct tr_session *session);
 /* Its context is the session. */
 tr_answer_fn tr_session_answer;

@@ -20,18 +20,32 @@ static void add_facts(GString *list, const struct tr_options *options, const str
     tr_list_add(list, "fact=guest=%s", parts->guest_id);
 }
 
+static void add_scope(GString *list, const struct tr_options *options)
+{
+    if (options->max_instructions)
+        tr_list_add(list, "max_instructions=%" PRIu64, options->max_instructions);
+    if (options->only_regions)
+        tr_list_add(list, "only_regions=1");
+    if (options->mem)
+        tr_list_add(list, "mem=1");
+    for (guint i = 0; i < options->ranges->len; i++)
+        tr_list_add(list, "range=%s", (char *)options->ranges->pdata[i]);
+    for (guint i = 0; i < options->windows->len; i++) {
+        const struct tr_window *window = &g_array_index(options->windows, struct tr_window, i);
+        tr_list_add(list, "window=%" PRIu64 ",%" PRIu64, window->first, window->count);
+    }
+}
+
 GString *tr_settings_for_run(const struct tr_options *options, const struct tr_job *job,
                              const struct tr_parts *parts)
 {
     GString *list = g_string_new(NULL);
     tr_list_add(list, "snapshot=" TR_FD_PATH, TR_FD_SNAPSHOT);
-    tr_list_add(list, "trace_fd=%d", TR_FD_TRACE);
+    if (!options->no_trace)
+        tr_list_add(list, "trace_fd=%d", TR_FD_TRACE);
     tr_list_add(list, "children=%d", options->children);
     tr_list_add(list, "seed=%" PRIu64, options->seed);
-    if (options->max_instructions)
-        tr_list_add(list, "max_instructions=%" PRIu64, options->max_instructions);
-    for (guint i = 0; i < options->ranges->len; i++)
-        tr_list_add(list, "range=%s", (char *)options->ranges->pdata[i]);
+    add_scope(list, options);
     add_facts(list, options, job, parts);
     return list;
 }

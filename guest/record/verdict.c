@@ -92,6 +92,12 @@ static int say_exec_error(const char *path, int error)
     return error == ENOENT ? TR_STATUS_NOT_FOUND : TR_STATUS_CANNOT_RUN;
 }
 
+static int say_cut_short(const struct tr_finish *finish)
+{
+    tr_say("%s; the trace has no end, but trfilter --partial reads it", finish->outcome.text);
+    return TR_STATUS_FAILED;
+}
+
 static int judge_stop(const struct tr_finish *finish, const struct tr_session *session)
 {
     if (session->stream_error) {
@@ -101,11 +107,14 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
     switch (finish->stop) {
     case TR_STOP_EXITED:
         return shell_status(finish->outcome.wait_status);
+    case TR_STOP_WINDOWS_DONE:
+        return 0;
     case TR_STOP_LIMIT:
         tr_say("stopped at --max-instructions; the trace is incomplete");
         return TR_STATUS_LIMIT;
     case TR_STOP_INTERRUPTED:
-        return say_interrupted("the trace is incomplete");
+        return say_interrupted(session->started ? "the trace is incomplete"
+                                                : "no trace was written");
     default:
         return say_failure(finish);
     }
@@ -117,6 +126,8 @@ int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
         return say_exec_error(session->job->path, session->report.exec_errno);
     if (session->report.oom_kills && finish->stop == TR_STOP_EXITED)
         return say_out_of_memory(shell_status(finish->outcome.wait_status));
+    if (session->started && !tr_finish_has_trace(finish))
+        return say_cut_short(finish);
     if (!tr_finish_has_trace(finish))
         return tr_verdict_without_trace(finish);
     warn(finish, session);

@@ -175,8 +175,8 @@ ends_with() {
     start 'while :; do :; done'
     kill -KILL "$emulator"
     ends_with 125
-    grep -q 'trbochs was ended by signal 9' messages
-    [ "$(cat trace.gz)" = earlier ]
+    grep -q 'trbochs was ended by signal 9.*--partial' messages
+    run -1 grep -q earlier trace.gz
 }
 
 @test "processes that outlive the program are killed, with a warning" {

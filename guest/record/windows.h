@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns --skip, --limit and --simpoints into the stretches of instructions to log. */
+#ifndef TR_RECORD_WINDOWS_H
+#define TR_RECORD_WINDOWS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct tr_window {
+    uint64_t first, count;
+};
+
+/* Each is 0 or NULL unless it was given. */
+struct tr_window_options {
+    uint64_t skip, limit, interval, warmup;
+    const char *simpoints_path;
+};
+
+/* Appends struct tr_window, or says what is wrong and returns false. */
+bool tr_windows_choose(const struct tr_window_options *options, GArray *windows);
+
+#endif
