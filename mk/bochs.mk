@@ -16,13 +16,21 @@ BOCHS_OPTIONS = --with-nogui --enable-x86-64 --enable-avx --enable-evex --enable
     --disable-gameport --disable-xpm
 # Bochs reads and writes guest memory through pointers of every type.
 BOCHS_FLAGS = -O2 -fno-pie -fno-strict-aliasing -fno-stack-protector -fcf-protection=none \
-    -U_FORTIFY_SOURCE -I$(CURDIR)
+    -U_FORTIFY_SOURCE -fvisibility=hidden -I$(CURDIR)
 BOCHS_CPPFLAGS = -I. -isystem $(BOCHS_DIR) -isystem $(BOCHS_DIR)/instrument/trfilter
 
 build/parts/bochs.tar:
 	@scripts/fetch-part bochs $(@D) '$(WITH_BOCHS)'
 
-$(BOCHS_DIR)/config.h: build/parts/bochs.tar $(BOCHS_PATCHES)
+# Bochs takes minutes to build, so it depends on what these files hold, not on their times.
+remember = @mkdir -p $(@D) && { echo '$(2)'; cat $(1); } >$@.new && { cmp -s $@.new $@ || cp $@.new $@; }
+build/bochs.sources: FORCE
+	$(call remember,$(BOCHS_PATCHES),$(BOCHS_OPTIONS))
+build/bochs.hooks: FORCE
+	$(call remember,$(BOCHS_HOOK_HEADERS),$(CXX) $(PGO))
+.PHONY: FORCE
+
+$(BOCHS_DIR)/config.h: build/parts/bochs.tar build/bochs.sources
 	@rm -rf $(@D)
 	$(call show,CONFIGURE)
 	@tar -xf $< -C $(@D) --strip-components=1 --no-same-owner
@@ -40,8 +48,24 @@ $(call show,BUILD) && find $(BOCHS_DIR) -name '*.[oa]' -delete
 @mv $(BOCHS_DIR)/bochs.o $@
 endef
 
-build/obj/bochs.o: $(BOCHS_DIR)/config.h $(BOCHS_HOOK_HEADERS)
+ifeq ($(PGO),no)
+build/obj/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
 	$(call build_bochs,)
+else
+build/train/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
+	$(call build_bochs,-fprofile-generate)
+
+# The profile is Bochs's alone, so a change to the rest need not renew it.
+TRAINING_OBJECTS = $(call objects,build,$(TRBOCHS_SOURCES))
+build/train/profiled: build/train/bochs.o | $(TRAINING_OBJECTS) guest
+	$(call show,TRAIN) && rm -rf $(@D)/run && mkdir -p $(@D)/run/bin
+	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(TRAINING_OBJECTS) $(TRBOCHS_LIBS) -lgcov -o $(@D)/run/bin/trbochs
+	@CC='$(CC)' scripts/quietly $(@D)/train.log scripts/train $(@D)/run
+	@rm -rf $(@D)/run && touch $@
+
+build/obj/bochs.o: build/train/profiled
+	$(call build_bochs,-fprofile-use -fprofile-partial-training -Wno-missing-profile -flto=auto)
+endif
 
 define compile_adapter
 $(call show,CXX)

@@ -61,7 +61,7 @@ void tr_hook_end()
 
 void tr_hook_reset()
 {
-    tr_hooks = {};
+    tr_hooks.wanted = tr_hooks.running = 0;
     in_user_mode = false;
     tr_module_reset();
 }
@@ -149,11 +149,6 @@ void tr_hook_decode_end(bxInstruction_c *first)
         first->execute1 = start_watched_piece;
 }
 
-void tr_hook_trace_stop(bxInstruction_c *i)
-{
-    BX_INSTR_TRACE_EXIT(i);
-}
-
 /* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
 void tr_hook_trace_cut()
 {
@@ -172,6 +167,15 @@ void tr_hook_repeat(uint64_t iterations)
     }
     last = tr_feed.next;
     tr_feed_put(TR_TOKEN_REPS, iterations);
+}
+
+void tr_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations)
+{
+    tr_hook_repeat(iterations);
+}
+
+void tr_hook_access(uint64_t, unsigned, unsigned)
+{
 }
 
 static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t sp)

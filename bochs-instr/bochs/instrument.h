@@ -15,6 +15,7 @@ class bxInstruction_c;
 struct tr_hook_state {
     uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
     uintptr_t running; /* the first instruction of a recorded trace until it is left, else 0 */
+    bool accesses;     /* data addresses are recorded; set before the guest runs */
 };
 extern tr_hook_state tr_hooks;
 
@@ -28,9 +29,11 @@ void tr_hook_port_written(uint16_t port, uint32_t value);
 void tr_hook_decode_start();
 void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes);
 void tr_hook_decode_end(bxInstruction_c *first);
-void tr_hook_trace_stop(bxInstruction_c *i);
 void tr_hook_trace_cut();
 void tr_hook_repeat(uint64_t iterations);
+void tr_hook_repeat_bulk(bool copies, uint64_t source, uint64_t destination, unsigned nbytes,
+                         uint64_t iterations);
+void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw);
 void tr_hook_interrupt();
 void tr_hook_far_branch_start();
 void tr_hook_far_branch(bxInstruction_c *i);
@@ -55,19 +58,12 @@ void tr_hook_far_branch(bxInstruction_c *i);
 #define BX_INSTR_CHAIN_START() (tr_feed.next > tr_feed.full ? tr_feed_flush() : void())
 #define BX_INSTR_TRACE_ENTER(first) (tr_hooks.running = uintptr_t(first) & tr_hooks.wanted)
 #define BX_INSTR_TRACE_EXIT(i) TR_TRACE_EXIT(i, TR_TOKEN_EXIT, TR_SP)
-#define BX_INSTR_TRACE_STOP(i) tr_hook_trace_stop(i)
+#define BX_INSTR_WATCHES_ACCESSES() tr_hooks.accesses
 #define BX_INSTR_FAR_BRANCH_START() tr_hook_far_branch_start()
 #define BX_INSTR_REPEAT_SUSPENDED() tr_hook_trace_cut()
 #define BX_INSTR_REPEAT_BULK(copies, source, destination, size, count)                             \
-    (tr_hooks.running ? tr_hook_repeat(count) : void())
-/* Bochs also puts its end mark in place of the first instruction of a trace that was overwritten.
- */
-#define BX_INSTR_TRACE_END(mark)                                                                   \
-    do {                                                                                           \
-        if (tr_hooks.running == uintptr_t(mark))                                                   \
-            tr_hooks.running = 0;                                                                  \
-        BX_INSTR_TRACE_EXIT((mark)-1);                                                             \
-    } while (0)
+    (tr_hooks.running ? tr_hook_repeat_bulk(copies, source, destination, size, count) : void())
+#define BX_INSTR_TRACE_END(mark) BX_INSTR_TRACE_EXIT((mark)-1)
 
 /* Bochs's own. The branch hooks expand inside the instruction's handler, where `i` is in scope. */
 #define BX_INSTR_INIT_ENV() tr_hook_init()
@@ -83,6 +79,8 @@ void tr_hook_far_branch(bxInstruction_c *i);
 #define BX_INSTR_REPEAT_ITERATION(cpu, i) (tr_hooks.running ? tr_hook_repeat(1) : void())
 #define BX_INSTR_TLB_CNTRL(cpu, what, value)                                                       \
     ((what) == BX_INSTR_MOV_CR3 ? tr_hook_cr3_written() : void())
+#define BX_INSTR_LIN_ACCESS(cpu, vaddr, paddr, nbytes, type, rw)                                   \
+    (unlikely(tr_hooks.accesses) && tr_hooks.running ? tr_hook_access(vaddr, nbytes, rw) : void())
 #define BX_INSTR_OUTP(port, length, value) tr_hook_port_written(port, value)
 
 #define BX_INSTR_INITIALIZE(...)
@@ -97,7 +95,6 @@ void tr_hook_far_branch(bxInstruction_c *i);
 #define BX_INSTR_PREFETCH_HINT(...)
 #define BX_INSTR_BEFORE_EXECUTION(...)
 #define BX_INSTR_AFTER_EXECUTION(...)
-#define BX_INSTR_LIN_ACCESS(...)
 #define BX_INSTR_PHY_ACCESS(...)
 #define BX_INSTR_INP(...)
 #define BX_INSTR_INP2(...)
