@@ -147,10 +147,11 @@ int tr_system_prepare(void)
 
 static void reseed(uint64_t seed)
 {
+    /* Without RDRAND the generator is not ready until it has been credited with 256 bits. */
     struct {
         int nbits, nbytes;
         uint64_t seed;
-    } entropy = { 8 * sizeof seed, sizeof seed, seed };
+    } entropy = { 256, sizeof seed, seed };
     int fd = tr_must(open("/dev/urandom", O_WRONLY), "open /dev/urandom");
     tr_must(ioctl(fd, RNDADDENTROPY, &entropy), "seed the random generator");
     tr_must(ioctl(fd, RNDRESEEDCRNG), "restart the random generator");
