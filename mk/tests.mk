@@ -30,4 +30,27 @@ $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
 check-unit: $(addprefix check-unit-,$(UNIT_AREAS))
 
 check-filter: build/san/bin/trfilter $(TEST_TOOLS)
-	@bats tests/filter
+	@$(BATS) tests/filter
+
+BATS = bats --jobs $(shell nproc) --print-output-on-failure
+SANITIZED_RECORDER = $(addprefix build/san/,bin/trrecord bin/trbochs lib/trfilter/bochs.id)
+# These run again with all our C under the sanitizers. The rest would take too long there.
+SANITIZED_TESTS = $(addprefix tests/e2e/,cases.bats programs.bats failures.bats)
+
+.PHONY: check check-e2e check-sanitized
+check-e2e: all $(TEST_TOOLS)
+	@$(BATS) tests/e2e
+
+check-sanitized: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TEST_TOOLS)
+	@TR_BIN='$(CURDIR)/build/san/bin' $(BATS) $(SANITIZED_TESTS)
+
+# One after another, so that their output does not mix.
+check: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TEST_TOOLS) \
+    $(foreach area,$(UNIT_AREAS),$(UNIT_TESTS_$(area)))
+	@set -e; for part in $(addprefix unit-,$(UNIT_AREAS)) filter e2e sanitized; do \
+	    $(MAKE) check-$$part; done
+	@echo 'All tests passed.'
+
+.PHONY: bench
+bench: all
+	@CC='$(CC)' tests/bench/run
