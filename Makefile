@@ -9,7 +9,6 @@ VERSION = 0.1.0
 MAKEFLAGS += --no-print-directory
 .SUFFIXES:
 .DELETE_ON_ERROR:
-.SECONDARY:
 .DEFAULT_GOAL = all
 
 ifneq ($(filter-out clean distclean dist,$(or $(MAKECMDGOALS),all)),)
@@ -22,6 +21,8 @@ config.mak:
 	    $(filter-out filter,$(or $(MAKECMDGOALS),all)),,--filter-only))
 
 include mk/compile.mk mk/filter.mk mk/bochs.mk mk/guest.mk mk/tests.mk mk/install.mk
+# Each of these adds to the above, and needs nothing of the others.
+include $(filter-out $(MAKEFILE_LIST),$(wildcard mk/*.mk))
 
 .PHONY: all clean distclean
 all: filter $(if $(filter yes,$(FILTER_ONLY)),,recorder)

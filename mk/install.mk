@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# The programs find their files from where they lie, so an installed tree can be moved.
+
+PROGRAMS = trfilter $(if $(filter yes,$(FILTER_ONLY)),,trrecord trbochs) $(OPTIONAL_PROGRAMS)
+TO = $(DESTDIR)$(PREFIX)
+DIST = trfilter-$(VERSION)
+DIST_FILES = .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md configure \
+    bochs-instr common docs filter guest mk scripts tests
+
+.PHONY: install uninstall dist demo
+install: all
+	install -D -t '$(TO)/bin' $(addprefix build/bin/,$(PROGRAMS))
+	install -D -m 644 -t '$(TO)/share/man/man1' $(PROGRAMS:%=docs/man/%.1)
+	install -D -m 644 -t '$(TO)/share/doc/trfilter' README.md LICENSE
+	install -D -m 644 -t '$(TO)/share/doc/trfilter/docs' $(filter-out docs/man,$(wildcard docs/*))
+	install -D -m 644 -t '$(TO)/include' guest/include/trmark.h
+ifneq ($(FILTER_ONLY),yes)
+	install -D -m 644 -t '$(TO)/lib/trfilter' build/lib/trfilter/*
+endif
+
+uninstall:
+	rm -rf '$(TO)/lib/trfilter' '$(TO)/share/doc/trfilter' '$(TO)/include/trmark.h' \
+	    $(PROGRAMS:%='$(TO)/bin/%') $(PROGRAMS:%='$(TO)/share/man/man1/%.1')
+
+dist:
+	tar -czf $(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+	    --transform='s,^,$(DIST)/,S' $(DIST_FILES)
+
+demo: all
+	@mkdir -p build/demo
+	cd build/demo && $(CC) -O2 -g ../../guest/examples/quicksort.c -o quicksort
+	cd build/demo && ../bin/trrecord ./quicksort
+	cd build/demo && ../bin/trfilter trace.gz --cr3 auto

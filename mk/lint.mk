@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# The workloads are left as they are, since their counts are known.
+
+SOURCE_DIRS = bochs-instr common filter guest tests
+find_sources = $(shell find $(SOURCE_DIRS) -path tests/workloads -prune -o $(1) -print)
+C_FILES := $(call find_sources,-name '*.c')
+CXX_FILES := $(wildcard bochs-instr/bochs/*.cc)
+SHELL_FILES = configure .ci/run $(wildcard scripts/*) $(call find_sources,-type f \( -name '*.bats' \
+    -o -name '*.bash' -o -name '*.sh' -o -name '*.sbatch' -o -perm -u+x \))
+
+.PHONY: lint lint-format lint-shell lint-manuals
+lint: lint-format lint-shell lint-manuals $(patsubst %,build/tidy/%.ok,$(C_FILES) $(CXX_FILES))
+
+lint-format:
+	@clang-format --dry-run --Werror $(call find_sources,\( -name '*.[ch]' -o -name '*.cc' \))
+
+lint-shell:
+	@shellcheck --external-sources $(SHELL_FILES)
+
+lint-manuals:
+	@mandoc -T lint -W warning docs/man/*.1
+
+build/tidy/%.c.ok: %.c .clang-tidy | all
+	$(call show,TIDY)
+	@scripts/quietly $@.log clang-tidy --quiet $< -- $(TR_CPPFLAGS) $(TIDY_FLAGS) -std=gnu11 \
+	    -Iguest/include -mrdrnd && touch $@
+
+build/tidy/%.cc.ok: %.cc .clang-tidy | all
+	$(call show,TIDY)
+	@scripts/quietly $@.log clang-tidy --quiet $< -- $(BOCHS_CPPFLAGS) -std=gnu++17 && touch $@
