@@ -3,9 +3,7 @@
 #ifndef TR_MOMENT_H
 #define TR_MOMENT_H
 
-#include <stddef.h>
-
-#include "bochs-instr/trace/model.h"
+#include "bochs-instr/trace/walk.h"
 
 struct tr_call {
     uint32_t caller; /* a function; TR_NONE at the root of a thread or signal handler */
@@ -47,6 +45,8 @@ struct tr_moment {
     uint32_t offset;       /* how many instructions of the run or gap precede this part */
     uint64_t at;           /* how many instructions its process retired before, selected or not */
     bool selected;
+    const struct tr_steps *batch; /* with `index`, for the functions below */
+    size_t index;
     /* Only in a replay with stacks. The last two, only when instructions retire. */
     const struct tr_call_stack *stack;
     uint32_t function;          /* that runs: the top of the stack, or TR_UNLOGGED in a gap */
@@ -66,8 +66,24 @@ struct tr_observer {
     /* Optional. Every activation ends, at the latest when the replay does. */
     tr_activation_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
+    bool needs_accesses;
     void *data;
 };
+
+/* Of a TR_STEP_MARK whose type has one. */
+static inline const struct tr_mark_operand *tr_moment_operand(const struct tr_moment *moment)
+{
+    return &moment->batch->operands[moment->index];
+}
+
+/* Those of the whole run: the moment's own have an `insn` from `offset` up to `offset + ninsns`. */
+static inline const struct tr_access *tr_moment_accesses(const struct tr_moment *moment,
+                                                         size_t *naccesses)
+{
+    const uint32_t *first = moment->batch->first_access;
+    *naccesses = first ? first[moment->index + 1] - first[moment->index] : 0;
+    return *naccesses ? moment->batch->accesses + first[moment->index] : NULL;
+}
 
 /* NULL when the stack is empty. */
 static inline const struct tr_activation *tr_stack_top(const struct tr_call_stack *stack)

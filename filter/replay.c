@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "bochs-instr/trace/walk.h"
 #include "stacks.h"
 
 struct replay {
@@ -153,7 +152,9 @@ static bool is_past_window(const struct replay *replay)
 static bool play(struct replay *replay, const struct tr_steps *batch)
 {
     struct tr_moment *now = &replay->now;
+    now->batch = batch;
     for (size_t i = 0; i < batch->nsteps; i++) {
+        now->index = i;
         load(replay, batch->steps[i]);
         if (replay->follows_thread && replay->cuts) {
             if (!show_in_parts(replay))
