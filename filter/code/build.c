@@ -5,8 +5,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#define DEBUG_ROOT "/usr/lib/debug"
-
 static bool holds_what_ran(const struct tr_tables *tables, uint32_t module, const tr_elf_file *file)
 {
     for (uint32_t i = 0; file->segments->len && i < tables->insns->len; i++) {
@@ -50,7 +48,7 @@ static GPtrArray *likely_paths(const tr_profile *profile, const struct tr_module
         g_ptr_array_add(paths, g_build_filename(beside_trace, module->path, NULL));
     g_ptr_array_add(paths, g_build_filename(beside_trace, tr_base_name(module->path), NULL));
     if (strlen(module->build_id) > 2)
-        g_ptr_array_add(paths, g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+        g_ptr_array_add(paths, g_strdup_printf(TR_DEBUG_ROOT "/.build-id/%.2s/%s.debug",
                                                module->build_id, module->build_id + 2));
     return paths;
 }
@@ -71,7 +69,7 @@ static void follow_debug_link(struct tr_build *build)
     if (!name || !real)
         return;
     g_autofree char *directory = g_path_get_dirname(real);
-    static const char *const places[][2] = { { "", "" }, { "", ".debug" }, { DEBUG_ROOT, "" } };
+    static const char *const places[][2] = { { "", "" }, { "", ".debug" }, { TR_DEBUG_ROOT, "" } };
     for (size_t i = 0; i < G_N_ELEMENTS(places) && !build->debug_info; i++) {
         g_autofree char *path = g_build_filename(places[i][0], directory, places[i][1], name, NULL);
         g_autoptr(tr_elf_file) file = tr_elf_file_open(path, NULL);

@@ -7,6 +7,9 @@
 #include "elf_file.h"
 #include "filter/profile.h"
 
+/* Where the system's packages keep their debug files. */
+#define TR_DEBUG_ROOT "/usr/lib/debug"
+
 struct tr_build {
     const tr_elf_file *code;    /* or NULL */
     const tr_elf_file *symbols; /* the fullest symbol table at hand; NULL only if all else is */

@@ -14,8 +14,8 @@
 struct unit {
     Dwarf_Die die;
     GArray *lines, *line_spans; /* struct tr_line, and where each applies; NULL until read */
-    GPtrArray *inlined;         /* struct tr_inlined; NULL until read */
-    GArray *inlined_spans;
+    GPtrArray *scopes;          /* struct tr_inlined, or NULL for a function; NULL until read */
+    GArray *scope_spans;
 };
 
 struct tr_debug_info {
@@ -50,8 +50,8 @@ static void clear_unit(void *data)
     struct unit *unit = data;
     g_clear_pointer(&unit->lines, g_array_unref);
     g_clear_pointer(&unit->line_spans, g_array_unref);
-    g_clear_pointer(&unit->inlined, g_ptr_array_unref);
-    g_clear_pointer(&unit->inlined_spans, g_array_unref);
+    g_clear_pointer(&unit->scopes, g_ptr_array_unref);
+    g_clear_pointer(&unit->scope_spans, g_array_unref);
 }
 
 struct tr_debug_info *tr_debug_info_new(const char *path)
@@ -210,16 +210,14 @@ static struct tr_line call_line(struct tr_debug_info *info, struct unit *unit, D
     return make_line(info, unit, dwarf_filesrc(files, file, NULL, NULL), number);
 }
 
-static const struct tr_inlined *add_inlined(struct tr_debug_info *info, struct unit *unit,
-                                            Dwarf_Die *die, const struct tr_inlined *outer)
+static struct tr_inlined *new_inlined(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *die,
+                                      const struct tr_inlined *outer)
 {
     Dwarf_Attribute attribute;
     const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
     struct tr_inlined *inlined = g_new(struct tr_inlined, 1);
     *inlined =
         (struct tr_inlined){ name ? name : dwarf_diename(die), call_line(info, unit, die), outer };
-    add_ranges(unit->inlined_spans, die, unit->inlined->len);
-    g_ptr_array_add(unit->inlined, inlined);
     return inlined;
 }
 
@@ -229,29 +227,46 @@ static bool is_discarded(Dwarf_Die *die)
     return dwarf_tag(die) == DW_TAG_subprogram && dwarf_lowpc(die, &low) == 0 && low == 0;
 }
 
-static void find_inlined(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *parent,
-                         const struct tr_inlined *outer, unsigned depth)
+static void find_scopes(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *parent,
+                        const struct tr_inlined *outer, unsigned depth)
 {
     Dwarf_Die die;
     if (depth > MAX_DIE_DEPTH || is_discarded(parent) || dwarf_child(parent, &die) != 0)
         return;
     do {
-        bool inlined = dwarf_tag(&die) == DW_TAG_inlined_subroutine;
-        find_inlined(info, unit, &die, inlined ? add_inlined(info, unit, &die, outer) : outer,
-                     depth + 1);
+        int tag = dwarf_tag(&die);
+        struct tr_inlined *inlined =
+            tag == DW_TAG_inlined_subroutine ? new_inlined(info, unit, &die, outer) : NULL;
+        bool is_scope = inlined || tag == DW_TAG_subprogram;
+        if (is_scope) {
+            add_ranges(unit->scope_spans, &die, unit->scopes->len);
+            g_ptr_array_add(unit->scopes, inlined);
+        }
+        find_scopes(info, unit, &die, is_scope ? inlined : outer, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static uint32_t scope_at(struct tr_debug_info *info, struct unit *unit, uint64_t address)
+{
+    if (unit && !unit->scopes) {
+        unit->scopes = g_ptr_array_new_with_free_func(g_free);
+        unit->scope_spans = tr_spans_new();
+        Dwarf_Die die = full_die(unit);
+        find_scopes(info, unit, &die, NULL, 0);
+        tr_spans_sort(unit->scope_spans);
+    }
+    return unit ? tr_spans_item(unit->scope_spans, address) : TR_NONE;
 }
 
 const struct tr_inlined *tr_debug_info_inlined(struct tr_debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
-    if (unit && !unit->inlined) {
-        unit->inlined = g_ptr_array_new_with_free_func(g_free);
-        unit->inlined_spans = tr_spans_new();
-        Dwarf_Die die = full_die(unit);
-        find_inlined(info, unit, &die, NULL, 0);
-        tr_spans_sort(unit->inlined_spans);
-    }
-    uint32_t row = unit ? tr_spans_item(unit->inlined_spans, address) : TR_NONE;
-    return row == TR_NONE ? NULL : unit->inlined->pdata[row];
+    uint32_t scope = scope_at(info, unit, address);
+    return scope == TR_NONE ? NULL : unit->scopes->pdata[scope];
+}
+
+uint64_t tr_debug_info_copy(struct tr_debug_info *info, uint64_t address)
+{
+    return (uint64_t)tr_spans_item(info->unit_spans, address) << 32 |
+           scope_at(info, unit_at(info, address), address);
 }

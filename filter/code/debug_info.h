@@ -36,6 +36,8 @@ void tr_debug_info_free(struct tr_debug_info *info);
 struct tr_line tr_debug_info_line(struct tr_debug_info *info, uint64_t address);
 /* The innermost, or NULL. It lasts as long as `info`. */
 const struct tr_inlined *tr_debug_info_inlined(struct tr_debug_info *info, uint64_t address);
+/* A number that is the same throughout one function or one inlined copy, and only there. */
+uint64_t tr_debug_info_copy(struct tr_debug_info *info, uint64_t address);
 /* A new array of struct tr_line_range: all code that has a line, whether or not it ran. */
 GArray *tr_debug_info_ranges(struct tr_debug_info *info);
 

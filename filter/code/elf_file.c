@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <nettle/sha2.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static char *to_hex(const uint8_t *bytes, ssize_t nbytes)
 {
@@ -60,7 +59,7 @@ static bool map(tr_elf_file *file, GError **error)
         return tr_fail(error, "%s: %s", file->path, g_strerror(errno));
     if (!S_ISREG(status.st_mode))
         return tr_fail(error, "%s is not a regular file", file->path);
-    file->mtime = status.st_mtime;
+    file->modified_ns = tr_modified_ns(&status);
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->path, FALSE, error);
     if (mapped)
         file->contents = g_mapped_file_get_bytes(mapped);

@@ -4,6 +4,7 @@
 #define TR_ELF_FILE_H
 
 #include <gelf.h>
+#include <sys/stat.h>
 
 #include "bochs-instr/trace/model.h"
 #include "filter/failure.h"
@@ -13,7 +14,7 @@ typedef struct tr_elf_file {
     GBytes *contents;
     Elf *elf;
     char *build_id; /* hexadecimal, or "" */
-    int64_t mtime;
+    int64_t modified_ns;
     uint8_t bits;
     GArray *segments; /* GElf_Phdr: the loaded ones; none in a file of debug information alone */
 } tr_elf_file;
@@ -30,5 +31,10 @@ const uint8_t *tr_elf_file_bytes(const tr_elf_file *file, uint64_t address, size
 bool tr_elf_file_holds(const tr_elf_file *file, const struct tr_insn *insn, uint64_t address);
 /* A new array of struct tr_symbol: the functions that have a size. Names point into the file. */
 GArray *tr_elf_file_functions(const tr_elf_file *file);
+
+static inline int64_t tr_modified_ns(const struct stat *status)
+{
+    return (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec);
+}
 
 #endif

@@ -4,8 +4,14 @@
 #define TR_CODE_VIEWS_H
 
 #include "filter/table.h"
-#include "filter/views.h"
+#include "settings.h"
 
 tr_view_writer tr_report_lines;
+tr_view_writer tr_report_branches;
+tr_view_writer tr_report_mix;
+tr_view_writer tr_annotate;
+tr_view_writer tr_export_lcov;
+
+void tr_mix_write(const tr_profile *profile, const struct tr_outlet *outlet, enum tr_mix_by by);
 
 #endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "annotate.h"
+
+#include "common/text.h"
+#include "filter/suggest.h"
+#include "settings.h"
+#include "views.h"
+
+void tr_annotate_heading(const tr_sites *sites, const char *title, uint64_t instructions, FILE *out)
+{
+    uint64_t total = tr_total(&sites->profile->counts->totals);
+    g_autofree char *printable = tr_printable(title);
+    g_autofree char *number = tr_grouped((int64_t)instructions);
+    fprintf(out, "%s: %s instructions, %.1f%% of the total\n", printable, number,
+            total ? 100.0 * (double)instructions / (double)total : 0.0);
+}
+
+char *tr_describe_taken(uint64_t taken, uint64_t count)
+{
+    g_autofree char *part = tr_grouped((int64_t)taken);
+    g_autofree char *whole = tr_grouped((int64_t)count);
+    double percent = 100.0 * (double)taken / (double)count;
+    /* 0% and 100% are kept for never and always. */
+    return g_strdup_printf("taken %s of %s (%.1f%%)", part, whole,
+                           CLAMP(percent, taken ? 0.1 : 0, taken < count ? 99.9 : 100));
+}
+
+static bool fail_to_find(tr_sites *sites, const char *name, GPtrArray *files, GError **error)
+{
+    const char *advice = g_file_test(name, G_FILE_TEST_IS_REGULAR) || files->len == 0
+                             ? "; a file needs the recorded build, made with -g"
+                             : "; it may be inlined or unlogged: see --report functions";
+    tr_list_function_names(sites, files);
+    g_autofree char *near = tr_suggest(name, files);
+    return tr_fail(error, "no function or source file is named '%s'%s", name,
+                   *near && !g_file_test(name, G_FILE_TEST_IS_REGULAR) ? near : advice);
+}
+
+bool tr_annotate(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    const char *name = tr_code_settings(profile->options)->annotate;
+    g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
+    g_autoptr(GArray) subjects = sites ? tr_find_subjects(sites, name, error) : NULL;
+    if (!subjects)
+        return false;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (subjects->len)
+        tr_annotate_functions(sites, subjects, outlet);
+    else if (!tr_annotate_file(sites, name, outlet, files))
+        return fail_to_find(sites, name, files, error);
+    tr_sites_doubt_zeros(sites);
+    return true;
+}

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <string.h>
+
+#include "filter/ranking.h"
+#include "filter/replay.h"
+#include "filter/reports/columns.h"
+#include "sites.h"
+#include "views.h"
+
+#define HISTORY_NBITS 14
+#define NCOUNTERS (1U << HISTORY_NBITS)
+
+enum counter { STRONGLY_NOT_TAKEN, WEAKLY_NOT_TAKEN, WEAKLY_TAKEN, STRONGLY_TAKEN };
+
+/* gshare, as docs/source.md defines it. */
+struct predictor {
+    uint32_t history;
+    uint8_t counters[NCOUNTERS];
+};
+
+struct simulation {
+    GPtrArray *predictors; /* by space, made on demand */
+    int16_t *low_bits;     /* by instruction: of its address, or -1 when it is no branch */
+    uint64_t *missed;      /* by instruction */
+};
+
+static const struct tr_column columns[] = {
+    { "count", TR_COLUMN_COUNT },        { "taken", TR_COLUMN_COUNT },
+    { "not_taken", TR_COLUMN_COUNT },    { "ratio", TR_COLUMN_SHARE },
+    { "mispredicted", TR_COLUMN_COUNT }, TR_PLACE_COLUMNS,
+    { "disassembly", TR_COLUMN_TEXT },   { 0 },
+};
+
+static bool mispredicts(struct predictor *predictor, uint32_t address, bool taken)
+{
+    uint8_t *counter = &predictor->counters[(address ^ predictor->history) % NCOUNTERS];
+    bool predicted = *counter >= WEAKLY_TAKEN;
+    *counter += taken ? *counter < STRONGLY_TAKEN : -(*counter > STRONGLY_NOT_TAKEN);
+    predictor->history = predictor->history << 1 | taken;
+    return predicted != taken;
+}
+
+static struct predictor *predictor_of(struct simulation *simulation, uint32_t space)
+{
+    struct predictor *predictor = simulation->predictors->pdata[space];
+    if (!predictor) {
+        predictor = simulation->predictors->pdata[space] = g_new0(struct predictor, 1);
+        memset(predictor->counters, WEAKLY_NOT_TAKEN, sizeof predictor->counters);
+    }
+    return predictor;
+}
+
+static bool predict(const struct tr_moment *moment, void *data)
+{
+    struct simulation *simulation = data;
+    if (!moment->insns)
+        return true;
+    struct predictor *predictor = predictor_of(simulation, moment->space);
+    bool ends_taken = tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN;
+    for (uint32_t i = 0; i < moment->ninsns; i++) {
+        uint32_t insn = moment->insns[i];
+        if (simulation->low_bits[insn] >= 0)
+            simulation->missed[insn] += mispredicts(predictor, simulation->low_bits[insn],
+                                                    ends_taken && i + 1 == moment->ninsns);
+    }
+    return true;
+}
+
+static bool count_missed(const tr_profile *profile, uint64_t *missed, GError **error)
+{
+    const struct tr_tables *tables = profile->tables;
+    g_autoptr(GPtrArray) predictors = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(predictors, (int)tables->spaces->len);
+    g_autofree int16_t *low_bits = g_new(int16_t, tables->insns->len);
+    for (uint32_t i = 0; i < tables->insns->len; i++) {
+        const struct tr_insn *insn = tr_insn_at(tables, i);
+        low_bits[i] = insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % NCOUNTERS) : -1;
+    }
+    struct simulation simulation = { predictors, low_bits, missed };
+    return tr_replay(profile->trace, &profile->selection, predict, &simulation, error);
+}
+
+static GArray *rank_branches(const struct tr_counts *counts)
+{
+    GArray *ranking = tr_ranking_new();
+    for (uint32_t i = 0; i < counts->tables->insns->len; i++) {
+        const struct tr_insn *insn = tr_insn_at(counts->tables, i);
+        if (insn->kind == TR_INSN_BRANCH && counts->insns[i])
+            tr_ranking_add(ranking,
+                           (struct tr_rank){ .cost = counts->insns[i],
+                                             .address = tr_insn_address(counts->tables, insn),
+                                             .item = i });
+    }
+    tr_ranking_sort(ranking);
+    return ranking;
+}
+
+static void add_row(struct tr_table *table, const tr_profile *profile, const struct tr_rank *rank,
+                    uint64_t taken, uint64_t missed)
+{
+    const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
+    tr_table_add(table, tr_cell_count(rank->cost));
+    tr_table_add(table, tr_cell_count(taken));
+    tr_table_add(table, tr_cell_count(rank->cost - taken));
+    tr_table_add(table, tr_cell_share(taken, rank->cost));
+    tr_table_add(table, tr_cell_count(missed));
+    tr_table_add_place(table, profile, rank->item);
+    tr_table_add(table, tr_cell_take(tr_disassemble(profile->disassembler, insn, rank->address)));
+}
+
+bool tr_report_branches(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    g_autofree uint64_t *missed = g_new0(uint64_t, profile->tables->insns->len);
+    if (!count_missed(profile, missed, error))
+        return false;
+    g_autofree uint64_t *taken = tr_count_taken(profile->counts);
+    g_autoptr(GArray) ranking = rank_branches(profile->counts);
+    struct tr_table *table = tr_table_begin(outlet, columns);
+    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
+        const struct tr_rank *rank = tr_rank_at(ranking, i);
+        add_row(table, profile, rank, taken[rank->item], missed[rank->item]);
+    }
+    tr_table_end(table, ranking->len);
+    return true;
+}

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "flow.h"
+
+#include "filter/pairs.h"
+#include "filter/ranking.h"
+#include "filter/replay.h"
+
+/* Nothing says where stripped code ends, so only a gap this small is taken to be its own. */
+#define MAX_GAP_NBYTES 256
+
+struct counted_pair {
+    struct tr_pair key;
+    uint64_t count;
+};
+
+/* The whole runs of one function wait here, so that most steps need no look-up. */
+struct pending {
+    uint32_t function, from; /* `from` is the instruction before the latest, or TR_NONE */
+    uint64_t nruns, nfrom;
+};
+
+struct tr_flow {
+    tr_sites *sites;
+    uint64_t *self;          /* by function */
+    struct tr_pairs members; /* a function and a site */
+    struct tr_pairs edges;   /* a member, and the site that followed */
+    struct pending *pending; /* by run */
+};
+
+static void add_edge(tr_flow *flow, uint32_t function, uint32_t from, uint32_t to, uint64_t count)
+{
+    if (from == TR_NONE || !count)
+        return;
+    const uint32_t *site_of = flow->sites->of_insn;
+    uint32_t member = tr_pairs_number(&flow->members, function, site_of[from]);
+    uint32_t edge = tr_pairs_number(&flow->edges, member, site_of[to]);
+    tr_pairs_row(&flow->edges, struct counted_pair, edge)->count += count;
+}
+
+static void add_insns(tr_flow *flow, uint32_t function, const uint32_t *insns, uint32_t ninsns,
+                      uint64_t count)
+{
+    flow->self[function] += count * ninsns;
+    for (uint32_t i = 0; i < ninsns; i++) {
+        tr_pairs_number(&flow->members, function, flow->sites->of_insn[insns[i]]);
+        add_edge(flow, function, i ? insns[i - 1] : TR_NONE, insns[i], count);
+    }
+}
+
+static void settle(tr_flow *flow, uint32_t number)
+{
+    const struct tr_tables *tables = flow->sites->profile->tables;
+    const struct tr_run *run = tr_run_at(tables, number);
+    const uint32_t *insns = tr_run_insns(tables, run);
+    struct pending *pending = &flow->pending[number];
+    if (pending->nruns) {
+        add_insns(flow, pending->function, insns, run->length, pending->nruns);
+        add_edge(flow, pending->function, pending->from, insns[0], pending->nfrom);
+    }
+    pending->nruns = pending->nfrom = 0;
+}
+
+static void add_whole_run(tr_flow *flow, const struct tr_moment *moment, uint32_t from)
+{
+    struct pending *pending = &flow->pending[tr_step_operand(moment->step)];
+    if (pending->function != moment->function) {
+        settle(flow, tr_step_operand(moment->step));
+        pending->function = moment->function;
+    }
+    if (pending->from != from) {
+        add_edge(flow, pending->function, pending->from, moment->insns[0], pending->nfrom);
+        pending->from = from;
+        pending->nfrom = 0;
+    }
+    pending->nruns++;
+    pending->nfrom++;
+}
+
+static bool follow(const struct tr_moment *moment, void *data)
+{
+    tr_flow *flow = data;
+    if (!moment->insns || !moment->selected)
+        return true;
+    uint32_t from = moment->call ? TR_NONE : tr_stack_top(moment->stack)->last;
+    const struct tr_run *run =
+        tr_run_at(flow->sites->profile->tables, tr_step_operand(moment->step));
+    if (moment->ninsns == run->length) {
+        add_whole_run(flow, moment, from);
+    } else {
+        add_insns(flow, moment->function, moment->insns, moment->ninsns, 1);
+        add_edge(flow, moment->function, from, moment->insns[0], 1);
+    }
+    return true;
+}
+
+tr_flow *tr_flow_new(tr_sites *sites, GError **error)
+{
+    const tr_profile *profile = sites->profile;
+    g_autoptr(tr_flow) flow = g_new(tr_flow, 1);
+    flow->sites = sites;
+    flow->self = g_new0(uint64_t, profile->functions->limit);
+    flow->pending = g_new0(struct pending, profile->tables->runs->len);
+    tr_pairs_init(&flow->members, sizeof(struct tr_pair));
+    tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
+    struct tr_observer observer = { .visit = follow, .needs_stacks = true, .data = flow };
+    if (!tr_observe(profile->trace, &profile->selection, &observer, error))
+        return NULL;
+    for (uint32_t run = 0; run < profile->tables->runs->len; run++)
+        settle(flow, run);
+    return g_steal_pointer(&flow);
+}
+
+void tr_flow_free(tr_flow *flow)
+{
+    if (!flow)
+        return;
+    tr_pairs_clear(&flow->edges);
+    tr_pairs_clear(&flow->members);
+    g_free(flow->pending);
+    g_free(flow->self);
+    g_free(flow);
+}
+
+uint64_t tr_flow_self(const tr_flow *flow, uint32_t function)
+{
+    return flow->self[function];
+}
+
+static int by_number(const void *left, const void *right)
+{
+    return tr_compare(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static GArray *sites_of(const tr_flow *flow, uint32_t function)
+{
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < flow->members.rows->len; i++) {
+        const struct tr_pair *member = tr_pairs_row(&flow->members, struct tr_pair, i);
+        if (member->a == function)
+            g_array_append_val(numbers, member->b);
+    }
+    g_array_sort(numbers, by_number);
+    return numbers;
+}
+
+static struct tr_extent extent_around(const tr_profile *profile, const struct tr_site *site)
+{
+    uint32_t owner = tr_names_owner(profile->names, site->row);
+    if (owner == TR_NONE)
+        return (struct tr_extent){ site->module, site->address, site->address + site->insn.nbytes };
+    const struct tr_symbol *symbol = tr_symbol_at(profile->tables, owner);
+    return (struct tr_extent){ site->module, symbol->address, symbol->address + symbol->nbytes };
+}
+
+GArray *tr_flow_extents(const tr_flow *flow, uint32_t function)
+{
+    g_autoptr(GArray) numbers = sites_of(flow, function);
+    GArray *extents = g_array_new(FALSE, FALSE, sizeof(struct tr_extent));
+    const uint32_t *number = (const uint32_t *)numbers->data;
+    struct tr_extent *last = NULL;
+    for (guint i = 0; i < numbers->len; i++) {
+        const struct tr_site *site = tr_site_at(flow->sites->list, number[i]);
+        struct tr_extent extent = extent_around(flow->sites->profile, site);
+        bool nothing_else_ran = i && number[i] == number[i - 1] + 1;
+        if (last && last->module == extent.module &&
+            extent.low <= last->high + (nothing_else_ran ? MAX_GAP_NBYTES : 0)) {
+            last->high = MAX(last->high, extent.high);
+        } else {
+            g_array_append_val(extents, extent);
+            last = &g_array_index(extents, struct tr_extent, extents->len - 1);
+        }
+    }
+    return extents;
+}
+
+GArray *tr_flow_edges(const tr_flow *flow, uint32_t function)
+{
+    GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge));
+    for (guint i = 0; i < flow->edges.rows->len; i++) {
+        const struct counted_pair *row = tr_pairs_row(&flow->edges, struct counted_pair, i);
+        const struct tr_pair *member = tr_pairs_row(&flow->members, struct tr_pair, row->key.a);
+        if (member->a == function)
+            g_array_append_vals(edges, &(struct tr_edge){ member->b, row->key.b, row->count }, 1);
+    }
+    return edges;
+}

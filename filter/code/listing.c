@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "listing.h"
+
+#include <inttypes.h>
+
+#include "filter/demangle.h"
+#include "source_text.h"
+#include "traits.h"
+
+struct tr_lister {
+    tr_sites *sites;
+    GHashTable *labels;  /* by place_key(): a GPtrArray of names */
+    GHashTable *modules; /* those whose file's functions are among the labels */
+    GHashTable *texts;   /* by file */
+};
+
+static char *place_key(uint32_t module, uint64_t address)
+{
+    return g_strdup_printf("%" PRIu32 " %" PRIx64, module, address);
+}
+
+static GPtrArray *labels_at(const tr_lister *lister, uint32_t module, uint64_t address)
+{
+    g_autofree char *key = place_key(module, address);
+    return g_hash_table_lookup(lister->labels, key);
+}
+
+static void add_label(tr_lister *lister, uint32_t module, const struct tr_symbol *symbol)
+{
+    GPtrArray *names = labels_at(lister, module, symbol->address);
+    if (!names) {
+        names = g_ptr_array_new_with_free_func(g_free);
+        g_hash_table_insert(lister->labels, place_key(module, symbol->address), names);
+    }
+    g_autofree char *name = tr_demangle(symbol->name);
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, g_steal_pointer(&name));
+}
+
+/* The trace has no name for a function that never ran. */
+static void add_file_functions(tr_lister *lister, uint32_t module)
+{
+    const tr_elf_file *file = tr_sources_build(lister->sites->sources, module)->symbols;
+    if (!file || !g_hash_table_add(lister->modules, GUINT_TO_POINTER(module)))
+        return;
+    g_autoptr(GArray) functions = tr_elf_file_functions(file);
+    for (guint i = 0; i < functions->len; i++) {
+        const struct tr_symbol *symbol = &g_array_index(functions, struct tr_symbol, i);
+        if (!labels_at(lister, module, symbol->address))
+            add_label(lister, module, symbol);
+    }
+}
+
+static void free_array(void *array)
+{
+    g_ptr_array_unref(array);
+}
+
+tr_lister *tr_lister_new(tr_sites *sites)
+{
+    const struct tr_tables *tables = sites->profile->tables;
+    tr_lister *lister = g_new(tr_lister, 1);
+    *lister =
+        (tr_lister){ sites, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array),
+                     g_hash_table_new(NULL, NULL),
+                     g_hash_table_new_full(NULL, NULL, NULL, free_array) };
+    for (uint32_t i = 0; i < tables->symbols->len; i++)
+        add_label(lister, tr_sites_module(sites, tr_symbol_at(tables, i)->module),
+                  tr_symbol_at(tables, i));
+    return lister;
+}
+
+void tr_lister_free(tr_lister *lister)
+{
+    if (!lister)
+        return;
+    g_hash_table_unref(lister->texts);
+    g_hash_table_unref(lister->modules);
+    g_hash_table_unref(lister->labels);
+    g_free(lister);
+}
+
+static struct tr_listed describe(tr_lister *lister, const struct tr_site *site, bool follows_gap)
+{
+    uint64_t target;
+    const GPtrArray *names = tr_insn_target(&site->insn, site->address, &target)
+                                 ? labels_at(lister, site->module, target)
+                                 : NULL;
+    return (struct tr_listed){
+        .site = *site,
+        .line = tr_site_line(lister->sites, site),
+        .labels = labels_at(lister, site->module, site->address),
+        .disassembly =
+            tr_disassemble(lister->sites->profile->disassembler, &site->insn, site->address),
+        .target = names ? names->pdata[0] : NULL,
+        .follows_gap = follows_gap,
+    };
+}
+
+static void clear_listed(void *listed)
+{
+    g_free(((struct tr_listed *)listed)->disassembly);
+}
+
+GArray *tr_lister_list(tr_lister *lister, const GArray *extents)
+{
+    GArray *listing = g_array_new(FALSE, FALSE, sizeof(struct tr_listed));
+    g_array_set_clear_func(listing, clear_listed);
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tr_site));
+    uint64_t end = UINT64_MAX;
+    for (guint i = 0; i < extents->len; i++) {
+        struct tr_extent extent = g_array_index(extents, struct tr_extent, i);
+        add_file_functions(lister, extent.module);
+        tr_sites_read(lister->sites, extent, code);
+        for (guint j = 0; j < code->len; j++) {
+            const struct tr_site *site = tr_site_at(code, j);
+            struct tr_listed listed = describe(lister, site, site->address > end);
+            g_array_append_val(listing, listed);
+            end = site->address + site->insn.nbytes;
+        }
+    }
+    return listing;
+}
+
+const GPtrArray *tr_lister_text(tr_lister *lister, uint32_t module, const char *file)
+{
+    if (!g_hash_table_contains(lister->texts, file)) {
+        g_autofree char *path = tr_source_find(lister->sites, file);
+        g_hash_table_insert(lister->texts, (void *)file,
+                            tr_source_read(lister->sites, module, path));
+    }
+    return g_hash_table_lookup(lister->texts, file);
+}

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "sites.h"
+
+#include <string.h>
+
+#include "common/range.h"
+#include "filter/ranking.h"
+#include "traits.h"
+
+uint64_t *tr_count_taken(const struct tr_counts *counts)
+{
+    const struct tr_tables *tables = counts->tables;
+    uint64_t *taken = g_new0(uint64_t, tables->insns->len);
+    for (uint32_t number = 0; number < tables->runs->len; number++) {
+        const struct tr_run *run = tr_run_at(tables, number);
+        taken[tr_run_insns(tables, run)[run->length - 1]] += counts->runs[number].taken;
+    }
+    return taken;
+}
+
+static uint32_t *find_first_modules(const struct tr_tables *tables)
+{
+    uint32_t *first = g_new(uint32_t, tables->modules->len);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t i = 0; i < tables->modules->len; i++) {
+        const struct tr_module *module = tr_module_at(tables, i);
+        g_autofree char *key = g_strjoin(" ", module->sha256, module->path, NULL);
+        const uint32_t *earlier = g_hash_table_lookup(seen, key);
+        first[i] = earlier ? *earlier : i;
+        if (!earlier)
+            g_hash_table_insert(seen, g_steal_pointer(&key), &first[i]);
+    }
+    return first;
+}
+
+static int compare_place(const struct tr_site *site, uint32_t module, uint64_t address)
+{
+    return site->module != module ? tr_compare(site->module, module)
+                                  : tr_compare(site->address, address);
+}
+
+static int by_identity(const void *left, const void *right)
+{
+    const struct tr_site *a = left, *b = right;
+    int order = compare_place(a, b->module, b->address);
+    if (order || (order = a->insn.bits - b->insn.bits) || (order = a->insn.nbytes - b->insn.nbytes))
+        return order;
+    return memcmp(a->insn.bytes, b->insn.bytes, a->insn.nbytes);
+}
+
+static void list_insns(tr_sites *sites)
+{
+    const struct tr_tables *tables = sites->profile->tables;
+    g_autofree uint64_t *taken = tr_count_taken(sites->profile->counts);
+    for (uint32_t row = 0; row < tables->insns->len; row++) {
+        const struct tr_insn *insn = tr_insn_at(tables, row);
+        struct tr_site site = { .address = tr_insn_address(tables, insn),
+                                .count = sites->profile->counts->insns[row],
+                                .taken = taken[row],
+                                .module = tr_sites_module(sites, insn->module),
+                                .row = row,
+                                .insn = *insn };
+        g_array_append_val(sites->list, site);
+    }
+    g_array_sort(sites->list, by_identity);
+}
+
+static void merge_twins(tr_sites *sites)
+{
+    struct tr_site *last = NULL;
+    guint nkept = 0;
+    for (guint i = 0; i < sites->list->len; i++) {
+        struct tr_site site = *tr_site_at(sites->list, i);
+        if (last && by_identity(last, &site) == 0) {
+            last->count += site.count;
+            last->taken += site.taken;
+        } else {
+            last = tr_site_at(sites->list, nkept++);
+            *last = site;
+        }
+        sites->of_insn[site.row] = nkept - 1;
+    }
+    g_array_set_size(sites->list, nkept);
+}
+
+static void list_modules(tr_sites *sites)
+{
+    uint32_t last = TR_NONE;
+    for (guint i = 0; i < sites->list->len; i++) {
+        const struct tr_site *site = tr_site_at(sites->list, i);
+        if (site->count && site->module != last && site->module != TR_NONE) {
+            last = site->module;
+            g_array_append_val(sites->modules, last);
+        }
+    }
+}
+
+tr_sites *tr_sites_new(const tr_profile *profile, GError **error)
+{
+    tr_sources *sources = tr_sources_new(profile, error);
+    if (!sources)
+        return NULL;
+    tr_sites *sites = g_new(tr_sites, 1);
+    *sites = (tr_sites){ .profile = profile,
+                         .sources = sources,
+                         .list = g_array_new(FALSE, FALSE, sizeof(struct tr_site)),
+                         .of_insn = g_new(uint32_t, profile->tables->insns->len),
+                         .first_module = find_first_modules(profile->tables),
+                         .modules = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
+    list_insns(sites);
+    merge_twins(sites);
+    list_modules(sites);
+    return sites;
+}
+
+void tr_sites_free(tr_sites *sites)
+{
+    if (!sites)
+        return;
+    g_array_unref(sites->modules);
+    g_free(sites->first_module);
+    g_free(sites->of_insn);
+    g_array_unref(sites->list);
+    tr_sources_free(sites->sources);
+    g_free(sites);
+}
+
+static guint first_from(const GArray *list, uint32_t module, uint64_t address)
+{
+    guint low = 0, high = list->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (compare_place(tr_site_at(list, middle), module, address) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Stops short of what ran, so that data among the code cannot put decoding out of step for long. */
+static void read_from_file(const tr_elf_file *code, struct tr_extent gap, GArray *out)
+{
+    const uint8_t *bytes;
+    size_t nbytes;
+    while (code && gap.low < gap.high && (bytes = tr_elf_file_bytes(code, gap.low, &nbytes))) {
+        struct tr_site site = {
+            .address = gap.low,
+            .module = gap.module,
+            .row = TR_NONE,
+            .insn = tr_insn_from_bytes(bytes, MIN(nbytes, gap.high - gap.low), code->bits),
+        };
+        g_array_append_val(out, site);
+        gap.low += site.insn.nbytes;
+    }
+}
+
+void tr_sites_read(tr_sites *sites, struct tr_extent extent, GArray *out)
+{
+    const tr_elf_file *code = tr_sources_build(sites->sources, extent.module)->code;
+    g_array_set_size(out, 0);
+    guint end = first_from(sites->list, extent.module, extent.high);
+    for (guint i = first_from(sites->list, extent.module, extent.low); i < end; i++) {
+        const struct tr_site *site = tr_site_at(sites->list, i);
+        read_from_file(code, (struct tr_extent){ extent.module, extent.low, site->address }, out);
+        g_array_append_vals(out, site, 1);
+        extent.low = MAX(extent.low, site->address + site->insn.nbytes);
+    }
+    read_from_file(code, extent, out);
+}
+
+struct tr_line tr_site_line(tr_sites *sites, const struct tr_site *site)
+{
+    return site->row == TR_NONE ? tr_sources_line_at(sites->sources, site->module, site->address)
+                                : tr_sources_line(sites->sources, site->row);
+}
+
+static bool narrows_logging(const struct tr_fact *fact)
+{
+    struct tr_range range;
+    if (g_str_equal(fact->key, "range"))
+        return !tr_range_parse(fact->value, &range) && range.kind == TR_RANGE_ADDRESSES;
+    return g_str_equal(fact->key, "window") || g_str_equal(fact->key, "only_regions");
+}
+
+void tr_sites_doubt_zeros(tr_sites *sites)
+{
+    const struct tr_tables *tables = sites->profile->tables;
+    for (uint32_t i = 0; i < tables->facts->len; i++)
+        if (narrows_logging(tr_fact_at(tables, i)))
+            tr_sources_warn(sites->sources, "only a part of the program was logged, "
+                                            "so code that shows 0 may have run");
+}

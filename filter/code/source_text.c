@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "source_text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/text.h"
+#include "settings.h"
+
+#define TAB_WIDTH 8
+
+char *tr_source_find(const tr_sites *sites, const char *file)
+{
+    const char *directory = tr_code_settings(sites->profile->options)->source_dir;
+    for (const char *tail = file; directory && tail; tail = strchr(tail + 1, '/')) {
+        g_autofree char *path = g_build_filename(directory, tail, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    return g_file_test(file, G_FILE_TEST_IS_REGULAR) ? g_strdup(file) : NULL;
+}
+
+static void check_age(tr_sites *sites, uint32_t module, const char *path)
+{
+    const tr_elf_file *built = tr_sources_build(sites->sources, module)->symbols;
+    struct stat status;
+    if (built && stat(path, &status) == 0 && tr_modified_ns(&status) > built->modified_ns)
+        tr_sources_warn(sites->sources, "%s is newer than %s, so its lines may have moved", path,
+                        built->path);
+}
+
+GPtrArray *tr_source_read(tr_sites *sites, uint32_t module, const char *path)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = NULL;
+    size_t nbytes;
+    if (!path || !g_file_get_contents(path, &text, &nbytes, NULL))
+        return lines;
+    check_age(sites, module, path);
+    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    for (const char *end; start < text + nbytes; start = end + 1) {
+        end = memchr(start, '\n', text + nbytes - start);
+        end = end ? end : text + nbytes;
+        g_ptr_array_add(lines, g_strndup(start, end - start - (end > start && end[-1] == '\r')));
+    }
+    return lines;
+}
+
+char *tr_source_printable(const char *line)
+{
+    g_autoptr(GString) spaced = g_string_new(NULL);
+    for (; *line; line++) {
+        if (*line == '\t')
+            g_string_append_printf(spaced, "%*s", TAB_WIDTH - (int)(spaced->len % TAB_WIDTH), "");
+        else
+            g_string_append_c(spaced, *line);
+    }
+    return tr_printable(spaced->str);
+}
