@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+int unused(int side);
+
+static inline int square(int side)
+{
+    return side * side + 1;
+}
