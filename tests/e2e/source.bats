@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck disable=SC2016 # jq has variables of its own
 
 load common
 
@@ -33,9 +34,9 @@ from_gcov() {
 
 @test "lines are addr2line's and sum to the total, in 32-bit optimised code" {
     record_collatz -O2 -m32
-    query insns '.[] | "\(.address) \(.count)"' >insns
+    query insns '.[] | "\(.address) \(.count)"' >counts
     expect "$(query lines '.[] | select(.line) | "\(.file):\(.line) \(.instructions)"' | sort)" \
-        "$(cut -d' ' -f1 insns | addr2line -e collatz | cut -d' ' -f1 | paste - insns |
+        "$(cut -d' ' -f1 counts | addr2line -e collatz | cut -d' ' -f1 | paste - counts |
             awk '$1 !~ /:[?0]$/ { sum[$1] += $3 } END { for (at in sum) print at, sum[at] }' | sort)"
     expect "$(query lines 'map(.instructions) | add')" "$(query summary .total)"
 }
