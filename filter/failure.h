@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum tr_exit { TR_EXIT_DONE, TR_EXIT_FAILURE, TR_EXIT_USAGE };
+enum tr_exit { TR_EXIT_DONE, TR_EXIT_FAILURE, TR_EXIT_USAGE, TR_EXIT_OVER_LIMIT };
 
 #define TR_FAILURE g_quark_from_static_string("trfilter")
 

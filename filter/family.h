@@ -28,8 +28,8 @@ struct tr_family {
     bool (*summarize)(const tr_profile *profile, json_t *summary, GError **error);
 };
 
-extern const struct tr_family tr_basic_family, tr_select_family, tr_code_family, tr_marks_family,
-    tr_study_family;
+extern const struct tr_family tr_basic_family, tr_select_family, tr_calls_family, tr_diff_family;
+extern const struct tr_family tr_code_family, tr_marks_family, tr_study_family;
 /* Ends with NULL. */
 extern const struct tr_family *const tr_families[];
 

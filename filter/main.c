@@ -2,33 +2,54 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "diff/diff.h"
 #include "output.h"
-#include "views.h"
+#include "reports/summary.h"
 
-static void say_caveats(const struct tr_profile *profile)
+static void say_caveats(const tr_profile *profile)
 {
     const struct tr_options *options = profile->options;
+    if (profile->pick_note)
+        tr_say("%s", profile->pick_note);
     if (options->view->flags & TR_VIEW_SHOWS_CAVEATS && options->format == TR_FORMAT_TEXT)
         return;
+    if (profile->diff) {
+        const json_t *warnings = json_object_get(profile->diff->report, "warnings");
+        for (size_t i = 0; i < json_array_size(warnings); i++)
+            tr_say("warning: %s", json_string_value(json_array_get(warnings, i)));
+        return;
+    }
     for (guint i = 0; i < profile->caveats->len; i++)
         tr_say("warning: %s", (const char *)profile->caveats->pdata[i]);
 }
 
-static bool write_view(const struct tr_options *options, FILE *file, GError **error)
+/* A limit is judged last, so that the report of a regression is kept. */
+static bool write_one(const struct tr_options *options, struct tr_outlet *outlet, tr_output *output,
+                      GError **error)
 {
-    if (options->view->flags & TR_VIEW_BINARY && isatty(fileno(file)))
-        return tr_fail_usage(error, "%s is binary; name a file with -o", options->view->name);
     g_autoptr(tr_profile) profile = tr_profile_open(options->traces[0], options, error);
-    if (!profile)
+    struct tr_diff *diff = NULL;
+    if (!profile || (options->old_path && !(diff = tr_diff_new(profile, error))))
         return false;
-    if (profile->pick_note)
-        tr_say("%s", profile->pick_note);
+    profile->diff = diff;
     say_caveats(profile);
-    struct tr_outlet outlet = { .file = file,
+    outlet->all_spaces = profile->selection.space == TR_NONE;
+    bool done = options->view->write(profile, outlet, error) && tr_output_commit(output, error) &&
+                (!diff || tr_diff_judge(diff, options, error));
+    tr_diff_free(diff);
+    return done;
+}
+
+static bool write_view(const struct tr_options *options, tr_output *output, GError **error)
+{
+    struct tr_outlet outlet = { .file = tr_output_file(output),
                                 .format = options->format,
-                                .top = options->top,
-                                .all_spaces = profile->selection.space == TR_NONE };
-    return options->view->write(profile, &outlet, error);
+                                .top = options->top };
+    if (options->view->flags & TR_VIEW_BINARY && isatty(fileno(outlet.file)))
+        return tr_fail_usage(error, "%s is binary; name a file with -o", options->view->name);
+    if (options->traces[1])
+        return tr_report_summaries(options, &outlet, error) && tr_output_commit(output, error);
+    return write_one(options, &outlet, output, error);
 }
 
 static bool spares_inputs(const struct tr_options *options, GError **error)
@@ -36,7 +57,8 @@ static bool spares_inputs(const struct tr_options *options, GError **error)
     for (char **trace = options->traces; *trace; trace++)
         if (!tr_output_spares(options->output_path, *trace, error))
             return false;
-    return tr_output_spares(options->output_path, options->elf_path, error);
+    return tr_output_spares(options->output_path, options->elf_path, error) &&
+           tr_output_spares(options->output_path, options->old_path, error);
 }
 
 static bool reply(const char *text, GError **error)
@@ -53,8 +75,7 @@ static bool run(const struct tr_options *options, GError **error)
     if (!spares_inputs(options, error))
         return false;
     g_autoptr(tr_output) output = tr_output_open(options->output_path, error);
-    return output && write_view(options, tr_output_file(output), error) &&
-           tr_output_commit(output, error);
+    return output && write_view(options, output, error);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)

@@ -91,4 +91,11 @@ static inline const struct tr_activation *tr_stack_top(const struct tr_call_stac
     return stack->depth ? &stack->activations[stack->depth - 1] : NULL;
 }
 
+/* The call that an activation, or NULL, would make now. */
+static inline struct tr_call tr_call_from(const struct tr_activation *caller)
+{
+    return caller ? (struct tr_call){ caller->function, caller->last }
+                  : (struct tr_call){ TR_NONE, TR_NONE };
+}
+
 #endif

@@ -146,7 +146,8 @@ static char *help_text(GOptionContext *context)
     GString *help = g_string_new(usage);
     g_string_replace(help, "\u2026", "...", 0);
     tr_views_describe(help);
-    g_string_append(help, "Exit status: 0 done, 1 bad trace or other failure, 2 usage.\n");
+    g_string_append(help, "Exit status: 0 done, 1 bad trace or other failure, 2 usage,\n"
+                          "3 the limit of --fail-above was passed.\n");
     return g_string_free(help, FALSE);
 }
 
@@ -154,13 +155,13 @@ static bool complete(struct tr_options *options, GError **error)
 {
     if (!options->traces)
         return tr_fail_usage(error, "no trace named; see --help");
-    if (options->traces[1])
-        return tr_fail_usage(error, "unexpected '%s' after the trace; see --help",
-                             options->traces[1]);
     if (options->output_path && !*options->output_path)
         return tr_fail_usage(error, "-o needs a file's name");
     if (!options->view)
         options->view = tr_view_default(options->format);
+    if (options->traces[1] && !g_str_equal(options->view->name, "summary"))
+        return tr_fail_usage(error, "unexpected '%s': only --report summary takes several traces",
+                             options->traces[1]);
     for (const struct tr_family *const *family = tr_families; *family; family++)
         if ((*family)->check && !(*family)->check(options, error))
             return false;
@@ -170,7 +171,7 @@ static bool complete(struct tr_options *options, GError **error)
 bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
 {
     *options = (struct tr_options){ .settings = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
-    g_autoptr(GOptionContext) context = g_option_context_new("TRACE");
+    g_autoptr(GOptionContext) context = g_option_context_new("TRACE...");
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_main_group(context, describe_options(options));
 
@@ -196,4 +197,5 @@ void tr_options_clear(struct tr_options *options)
     g_strfreev(options->traces);
     g_free(options->output_path);
     g_free(options->elf_path);
+    g_free(options->old_path);
 }

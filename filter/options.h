@@ -14,7 +14,7 @@ enum tr_cr3_choice { TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
 struct tr_options {
     char *reply; /* the text of --help or --version; nothing below is then meaningful */
     char **traces;
-    char *output_path, *elf_path; /* or NULL */
+    char *output_path, *elf_path, *old_path; /* or NULL */
     const struct tr_view *view;
     enum tr_format format;
     enum tr_syntax syntax;

@@ -7,15 +7,27 @@
 #include <unistd.h>
 
 #include "bochs-instr/trace/format.h"
+#include "common/text.h"
 #include "family.h"
 #include "pick.h"
 
+/* More than starting a C program or an interpreter takes. */
+#define MANY_CLOCK_READS 100
+
+static const char empty_selection[] = "the selection holds no instructions";
+
+int tr_open_input(const char *path)
+{
+    return g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+}
+
+const char *tr_input_name(const char *path)
+{
+    return g_str_equal(path, "-") ? "standard input" : path;
+}
+
 static bool read_trace(tr_profile *profile, GError **error)
 {
-    bool standard = g_str_equal(profile->path, "-");
-    profile->fd = standard ? dup(STDIN_FILENO) : open(profile->path, O_RDONLY | O_CLOEXEC);
-    if (profile->fd < 0)
-        return tr_fail(error, "%s", g_strerror(errno));
     if (isatty(profile->fd))
         return tr_fail(error, "a terminal is not a trace");
 
@@ -43,12 +55,29 @@ static char *why_stopped(const tr_profile *profile)
     return g_strdup(reason ? reason : "recording stopped before the program ended");
 }
 
+/* It matters only where a total may be kept or compared. */
+static void warn_of_clock(tr_profile *profile)
+{
+    uint64_t nreads = MIN(tr_profile_number(profile, "clock_reads"), INT64_MAX);
+    if (nreads < MANY_CLOCK_READS ||
+        !(profile->options->view->flags & (TR_VIEW_SHOWS_CAVEATS | TR_VIEW_COMPARES)))
+        return;
+    g_autofree char *number = tr_grouped((int64_t)nreads);
+    g_ptr_array_add(profile->caveats,
+                    g_strdup_printf("the program read the clock %s times; if it runs for a fixed "
+                                    "time, no instruction count can show a regression",
+                                    number));
+}
+
 static void gather_caveats(tr_profile *profile)
 {
     profile->stopped = why_stopped(profile);
     if (profile->stopped)
-        g_ptr_array_add(profile->caveats,
-                        g_strconcat("the trace is incomplete: ", profile->stopped, NULL));
+        g_ptr_array_add(profile->caveats, g_strconcat(tr_profile_number(profile, "windows_done")
+                                                          ? "the trace holds windows only: "
+                                                          : "the trace is incomplete: ",
+                                                      profile->stopped, NULL));
+    warn_of_clock(profile);
     if (tr_profile_number(profile, "uncounted_children"))
         g_ptr_array_add(profile->caveats,
                         g_strdup("the program's children did work that is not counted; "
@@ -82,19 +111,27 @@ static bool load(tr_profile *profile, GError **error)
         return false;
     profile->tables = profile->counts->tables;
     if (tr_selection_cuts(&profile->selection) && !tr_total(&profile->counts->totals))
-        g_ptr_array_add(profile->caveats, g_strdup("the selection holds no instructions"));
+        g_ptr_array_add(profile->caveats, g_strdup(empty_selection));
     return true;
 }
 
 tr_profile *tr_profile_open(const char *path, const struct tr_options *options, GError **error)
 {
+    return tr_profile_read(tr_open_input(path), path, options, error);
+}
+
+tr_profile *tr_profile_read(int fd, const char *path, const struct tr_options *options,
+                            GError **error)
+{
+    int cause = errno;
     g_autoptr(tr_profile) profile = g_new0(tr_profile, 1);
+    profile->fd = fd;
     profile->options = options;
     profile->path = path;
     profile->caveats = g_ptr_array_new_with_free_func(g_free);
-    if (load(profile, error))
+    if (fd < 0 ? tr_fail(error, "%s", g_strerror(cause)) : load(profile, error))
         return g_steal_pointer(&profile);
-    g_prefix_error(error, "%s: ", g_str_equal(path, "-") ? "standard input" : path);
+    g_prefix_error(error, "%s: ", tr_input_name(path));
     return NULL;
 }
 
@@ -115,6 +152,12 @@ void tr_profile_free(tr_profile *profile)
     if (profile->fd >= 0)
         close(profile->fd);
     g_free(profile);
+}
+
+void tr_profile_warn_if_empty(const tr_profile *profile, uint64_t total)
+{
+    if (!total && !profile->counts && tr_selection_cuts(&profile->selection))
+        tr_say("warning: %s", empty_selection);
 }
 
 uint64_t tr_profile_number(const tr_profile *profile, const char *key)

@@ -20,12 +20,6 @@ static struct tr_activation *top_of_chain(const struct tr_frames *frames)
     return frames->stack.depth > frames->base ? top_of(frames) : NULL;
 }
 
-static struct tr_call call_from(const struct tr_activation *caller)
-{
-    return caller ? (struct tr_call){ caller->function, caller->last }
-                  : (struct tr_call){ TR_NONE, TR_NONE };
-}
-
 /* The depth at which the top frame's chain has `function`, or 0. */
 static uint32_t depth_in_chain(struct tr_stacks *stacks, uint32_t function)
 {
@@ -97,7 +91,7 @@ static bool take_call(struct tr_stacks *stacks, uint32_t insn)
     const struct tr_activation *top = top_of(stacks->current);
     if (is_inner_call(stacks, top, insn))
         return false;
-    stacks->call = call_from(top);
+    stacks->call = tr_call_from(top);
     tr_frames_activate(stacks, function_entered_at(stacks, insn), stacks->call);
     return stacks->current->arrival == TR_ARRIVED_BY_CALL || home->is_start ||
            home->function == TR_NONE;
@@ -109,7 +103,7 @@ static bool take_tail_call(struct tr_stacks *stacks, uint32_t function)
     struct tr_frames *frames = stacks->current;
     const struct tr_activation *top = top_of_chain(frames);
     bool is_resolver = top && top->is_binding;
-    stacks->call = top && top->is_transit ? top->call : call_from(top_of(frames));
+    stacks->call = top && top->is_transit ? top->call : tr_call_from(top_of(frames));
     if (top && (top->is_transit || top->is_repeat))
         tr_frames_unwind(stacks, frames->stack.depth - 1);
 
@@ -141,7 +135,7 @@ static bool take_transfer(struct tr_stacks *stacks, uint32_t insn)
                            home->function == TR_NONE
                                ? tr_functions_of_module(stacks->functions, home->module)
                                : home->function,
-                           call_from(top_of(frames)));
+                           tr_call_from(top_of(frames)));
     return false;
 }
 
@@ -176,7 +170,7 @@ static void begin_gap(struct tr_stacks *stacks, struct tr_moment *moment)
          kind_of(stacks, top->last) <= TR_INSN_JUMP_INDIRECT);
     if (top)
         top->is_binding = false; /* the resolver is unlogged */
-    stacks->call = call_from(top);
+    stacks->call = tr_call_from(top);
     moment->function = TR_UNLOGGED;
     moment->call = called ? &stacks->call : NULL;
     frames->arrival =

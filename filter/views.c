@@ -5,7 +5,8 @@
 #include "reports/reports.h"
 
 const struct tr_family *const tr_families[] = {
-    &tr_basic_family, &tr_select_family, &tr_code_family, &tr_marks_family, &tr_study_family, NULL,
+    &tr_basic_family, &tr_select_family, &tr_calls_family, &tr_diff_family,
+    &tr_code_family,  &tr_marks_family,  &tr_study_family, NULL,
 };
 
 static const struct {

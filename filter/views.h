@@ -13,6 +13,7 @@ enum tr_view_flag {
     TR_VIEW_SHOWS_CAVEATS = 1 << 1, /* as text it holds them, so standard error need not */
     TR_VIEW_NO_COUNTS = 1 << 2,     /* it only replays, so the profile's `counts` is NULL */
     TR_VIEW_BINARY = 1 << 3,        /* it is never written to a terminal */
+    TR_VIEW_COMPARES = 1 << 4,      /* it shows the profile's `diff`, if any, and needs counts */
 };
 
 typedef bool tr_view_writer(const struct tr_profile *profile, const struct tr_outlet *outlet,

@@ -21,6 +21,15 @@ static json_t *all_facts(const struct tr_tables *tables, const char *key,
     return list;
 }
 
+/* `texts` may be NULL. */
+static json_t *list_cell(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; texts && i < texts->len; i++)
+        json_array_append_new(list, tr_cell_text(texts->pdata[i]));
+    return list;
+}
+
 static void add_totals(json_t *summary, const struct tr_totals *totals)
 {
     json_object_set_new(summary, "instructions", tr_cell_count(totals->logged));
@@ -54,10 +63,9 @@ static void add_caveats(json_t *summary, const tr_profile *profile)
 {
     uint64_t children = tr_profile_number(profile, "uncounted_children");
     json_object_set_new(summary, "uncounted_children", tr_cell_count(MIN(children, INT64_MAX)));
-    json_t *warnings = json_array();
-    for (guint i = 0; i < profile->caveats->len; i++)
-        json_array_append_new(warnings, tr_cell_text(profile->caveats->pdata[i]));
-    json_object_set_new(summary, "warnings", warnings);
+    uint64_t clock_reads = tr_profile_number(profile, "clock_reads");
+    json_object_set_new(summary, "clock_reads", tr_cell_count(MIN(clock_reads, INT64_MAX)));
+    json_object_set_new(summary, "warnings", list_cell(profile->caveats));
 }
 
 json_t *tr_summary_new(const tr_profile *profile, GError **error)
@@ -67,24 +75,13 @@ json_t *tr_summary_new(const tr_profile *profile, GError **error)
     add_ending(summary, profile);
     json_object_set_new(summary, "space", tr_cell_ordinal(profile->selection.space));
     json_object_set_new(summary, "thread", tr_cell_ordinal(profile->selection.thread));
+    json_object_set_new(summary, "selection", list_cell(profile->selection.words));
     add_setting(summary, profile->tables);
     add_caveats(summary, profile);
     for (const struct tr_family *const *family = tr_families; *family; family++)
         if ((*family)->summarize && !(*family)->summarize(profile, summary, error))
             return NULL;
     return g_steal_pointer(&summary);
-}
-
-static void write_as_row(json_t *summary, const struct tr_outlet *outlet)
-{
-    g_autofree struct tr_column *columns = g_new0(struct tr_column, json_object_size(summary) + 1);
-    size_t ncolumns = 0;
-    for (void *at = json_object_iter(summary); at; at = json_object_iter_next(summary, at))
-        columns[ncolumns++].key = json_object_iter_key(at);
-    struct tr_table *table = tr_table_begin(outlet, columns);
-    for (size_t i = 0; i < ncolumns; i++)
-        tr_table_add(table, json_incref(json_object_get(summary, columns[i].key)));
-    tr_table_end(table, 1);
 }
 
 bool tr_report_summary(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
@@ -95,7 +92,8 @@ bool tr_report_summary(const tr_profile *profile, const struct tr_outlet *outlet
     if (outlet->format == TR_FORMAT_TEXT) {
         tr_summary_print(summary, outlet->brief, outlet->file);
     } else if (outlet->format == TR_FORMAT_CSV) {
-        write_as_row(summary, outlet);
+        g_autoptr(json_t) rows = json_pack("[O]", summary);
+        tr_summary_rows_write(rows, outlet);
     } else {
         json_dumpf(summary, outlet->file, TR_JSON_FLAGS | JSON_INDENT(2));
         fputc('\n', outlet->file);

@@ -20,19 +20,32 @@ static const char *text_at(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-/* Quoted where a shell would need it. */
-static void print_words(FILE *file, const json_t *summary, const char *key)
+static void print_list(FILE *file, const char *name, const json_t *words, bool quotes)
 {
-    const json_t *words = json_object_get(summary, key);
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *word = json_string_value(json_array_get(words, i));
-        bool plain = *word && !strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!");
+        g_autofree char *word = tr_cell_printable(json_array_get(words, i));
+        bool plain = !quotes || (*word && !strpbrk(word, " '\"\\$`&|;<>()*?[]{}#~!"));
         g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
         g_string_append_printf(line, "%s%s", i ? " " : "", quoted);
     }
     if (line->len)
-        print_line(file, key, line->str);
+        print_line(file, name, line->str);
+}
+
+void tr_summary_print_words(FILE *file, const char *name, const json_t *words)
+{
+    print_list(file, name, words, true);
+}
+
+void tr_summary_print_selection(FILE *file, const json_t *summary)
+{
+    print_list(file, "selection", json_object_get(summary, "selection"), false);
+}
+
+static void print_words(FILE *file, const json_t *summary, const char *key)
+{
+    tr_summary_print_words(file, key, json_object_get(summary, key));
 }
 
 static void print_totals(FILE *file, const json_t *summary)
@@ -103,6 +116,7 @@ void tr_summary_print(const json_t *summary, bool brief, FILE *file)
     g_autofree char *ending = describe_ending(summary);
     print_words(file, summary, "command");
     print_line(file, "ending", ending);
+    tr_summary_print_selection(file, summary);
     print_totals(file, summary);
     print_family_counts(file, summary);
     if (!brief)

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The Callgrind profile format, with one event and positions of address and line. */
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "filter/code/sources.h"
+#include "filter/ranking.h"
+#include "graph.h"
+#include "places.h"
+#include "views.h"
+
+#define UNKNOWN "???"
+
+enum name_kind { OBJECT, SOURCE, FUNCTION, NAME_KINDS };
+
+struct export {
+    const tr_profile *profile;
+    tr_sources *sources;
+    FILE *file;
+    GHashTable *numbers[NAME_KINDS]; /* of the names written so far */
+    uint32_t function;               /* that the next costs belong to, or TR_NONE */
+    const char *source;              /* the same for the file */
+};
+
+/* Always numbered, so that a name which opens with a bracket is not taken for a number. */
+static void put_name(struct export *export, const char *key, enum name_kind kind, const char *name)
+{
+    GHashTable *numbers = export->numbers[kind];
+    name = name && *name ? name : UNKNOWN;
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
+    if (number) {
+        fprintf(export->file, "%s=(%u)\n", key, number);
+        return;
+    }
+    number = g_hash_table_size(numbers) + 1;
+    g_hash_table_insert(numbers, (char *)name, GUINT_TO_POINTER(number));
+    g_autofree char *printable = tr_printable(name);
+    fprintf(export->file, "%s=(%u) %s\n", key, number, printable);
+}
+
+static struct tr_line first_line(const struct export *export, const struct tr_function *function)
+{
+    if (!function->has_address)
+        return (struct tr_line){ 0 };
+    struct tr_line line = tr_sources_line_at(export->sources, function->module, function->address);
+    const struct tr_inlined *inlined =
+        tr_sources_inlined_at(export->sources, function->module, function->address);
+    for (; inlined; inlined = inlined->outer)
+        line = inlined->call;
+    return line;
+}
+
+/* `keys` are those for each kind of name. Returns the function's first line. */
+static struct tr_line put_function(struct export *export, const char *const *keys, uint32_t number)
+{
+    const tr_profile *profile = export->profile;
+    const struct tr_function *function = tr_function_at(profile->functions, number);
+    struct tr_line line = first_line(export, function);
+    bool in_file = function->module != TR_NONE;
+    put_name(export, keys[OBJECT], OBJECT,
+             in_file ? tr_module_at(profile->tables, function->module)->path : NULL);
+    put_name(export, keys[SOURCE], SOURCE, line.file);
+    put_name(export, keys[FUNCTION], FUNCTION, tr_function_name(profile->functions, number));
+    return line;
+}
+
+/* Moves to an instruction, or TR_NONE, of a function. Returns its position, to be freed. */
+static char *move_to(struct export *export, uint32_t function, uint32_t insn)
+{
+    const struct tr_tables *tables = export->profile->tables;
+    if (function != export->function) {
+        fputc('\n', export->file);
+        export->source = put_function(export, (const char *[]){ "ob", "fl", "fn" }, function).file;
+        export->function = function;
+    }
+    if (insn == TR_NONE)
+        return g_strdup("0 0");
+    struct tr_line line = tr_sources_line(export->sources, insn);
+    if (line.file && g_strcmp0(line.file, export->source) != 0) {
+        export->source = line.file;
+        put_name(export, "fi", SOURCE, line.file);
+    }
+    return g_strdup_printf("0x%" PRIx64 " %" PRIu32,
+                           tr_insn_address(tables, tr_insn_at(tables, insn)), line.number);
+}
+
+static void put_cost(struct export *export, uint32_t function, uint32_t insn, uint64_t cost)
+{
+    g_autofree char *position = move_to(export, function, insn);
+    fprintf(export->file, "%s %" PRIu64 "\n", position, cost);
+}
+
+/* Readers take the cost of no calls for the caller's own, so a call from before the selection
+ * began is written as one. */
+static void put_arc(struct export *export, const struct tr_arc *arc)
+{
+    g_autofree char *position = move_to(export, arc->call.caller, arc->call.site);
+    struct tr_line line = put_function(export, (const char *[]){ "cob", "cfi", "cfn" }, arc->callee);
+    fprintf(export->file, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n%s %" PRIu64 "\n",
+            MAX(arc->calls, 1), tr_function_at(export->profile->functions, arc->callee)->address,
+            line.number, position, arc->inclusive);
+}
+
+static int by_caller(const void *a, const void *b)
+{
+    return tr_compare(((const struct tr_arc *)a)->call.caller,
+                      ((const struct tr_arc *)b)->call.caller);
+}
+
+static void put_body(struct export *export, const tr_graph *graph)
+{
+    g_autoptr(GArray) places = tr_places_list(graph->places);
+    g_autoptr(GArray) arcs = g_array_copy(graph->arcs.rows);
+    g_array_sort(arcs, by_caller);
+    if (graph->costs[TR_UNLOGGED].self)
+        put_cost(export, TR_UNLOGGED, TR_NONE, graph->costs[TR_UNLOGGED].self);
+    guint place = 0, arc = 0;
+    for (uint32_t function = 0; function < export->profile->functions->list->len; function++) {
+        for (; place < places->len; place++) {
+            const struct tr_place_count *row = &g_array_index(places, struct tr_place_count, place);
+            if (row->key.a != function)
+                break;
+            put_cost(export, function, row->key.b, row->count);
+        }
+        while (arc < arcs->len && g_array_index(arcs, struct tr_arc, arc).call.caller == function)
+            put_arc(export, &g_array_index(arcs, struct tr_arc, arc++));
+    }
+}
+
+static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *file)
+{
+    fputs("# callgrind format\nversion: 1\ncreator: trfilter " TR_VERSION "\ncmd:", file);
+    for (uint32_t i = 0; i < tables->facts->len; i++) {
+        if (!g_str_equal(tr_fact_at(tables, i)->key, "command"))
+            continue;
+        g_autofree char *word = tr_printable(tr_fact_at(tables, i)->value);
+        fprintf(file, " %s", word);
+    }
+    fprintf(file, " \npositions: instr line\nevents: Ir\nsummary: %" PRIu64 "\n", total);
+}
+
+bool tr_export_callgrind(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
+    g_autoptr(tr_graph) graph = sources ? tr_graph_new(profile, true, error) : NULL;
+    if (!graph)
+        return false;
+    struct export export = { profile, sources, outlet->file, .function = TR_NONE };
+    for (size_t kind = 0; kind < NAME_KINDS; kind++)
+        export.numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
+    put_heading(profile->tables, graph->total, outlet->file);
+    put_body(&export, graph);
+    fprintf(outlet->file, "\ntotals: %" PRIu64 "\n", graph->total);
+    for (size_t kind = 0; kind < NAME_KINDS; kind++)
+        g_hash_table_unref(export.numbers[kind]);
+    return true;
+}

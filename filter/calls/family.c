@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "filter/family.h"
+
+#include "views.h"
+
+static const struct tr_view views[] = {
+    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "functions",
+      "self and inclusive instructions, and calls, of each function", tr_report_functions },
+    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "calls", "calls from each caller to each callee",
+      tr_report_calls },
+    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "callgrind",
+      "a profile for KCachegrind and callgrind_annotate", tr_export_callgrind },
+    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS | TR_VIEW_BINARY, "pprof", "a profile for pprof",
+      tr_export_pprof },
+    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "folded", "call stacks for a flame graph",
+      tr_export_folded },
+    { 0 },
+};
+
+const struct tr_family tr_calls_family = { .views = views };

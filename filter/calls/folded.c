@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One line for each call stack: its functions from the root, then its own cost. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "tree.h"
+#include "views.h"
+
+/* The format has no escapes. A semicolon would split a name, and a last number pass for a cost. */
+static char *fold_name(const char *name)
+{
+    g_autofree char *printable = tr_printable(name);
+    GString *text = g_string_new(printable);
+    g_string_replace(text, ";", "\\x3b", 0);
+    const char *blank = strrchr(text->str, ' ');
+    if (blank && !blank[1 + strspn(blank + 1, "0123456789.")]) {
+        gssize at = blank - text->str;
+        g_string_insert(g_string_erase(text, at, 1), at, "\\x20");
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void print_stack(const tr_tree *tree, uint32_t leaf, const GPtrArray *names, FILE *file)
+{
+    uint32_t depth = tr_node_at(tree, leaf)->depth;
+    g_autofree const char **path = g_new(const char *, depth);
+    for (uint32_t i = depth, node = leaf; i-- > 0; node = tr_node_at(tree, node)->parent)
+        path[i] = names->pdata[tr_node_at(tree, node)->function];
+    for (uint32_t i = 0; i < depth; i++) {
+        fputs(path[i], file);
+        fputc(i + 1 < depth ? ';' : ' ', file);
+    }
+    fprintf(file, "%" PRIu64 "\n", tr_node_at(tree, leaf)->self);
+}
+
+bool tr_export_folded(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    g_autoptr(tr_tree) tree = tr_tree_new(profile, false, error);
+    if (!tree)
+        return false;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t function = 0; function < profile->functions->list->len; function++)
+        g_ptr_array_add(names, fold_name(tr_function_name(profile->functions, function)));
+    for (uint32_t node = 0; node < tree->nodes.rows->len && !ferror(outlet->file); node++)
+        if (tr_node_at(tree, node)->self)
+            print_stack(tree, node, names, outlet->file);
+    return true;
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "graph.h"
+
+#include "filter/replay.h"
+#include "places.h"
+
+static uint32_t find_arc(tr_graph *graph, struct tr_call call, uint32_t callee)
+{
+    if (!graph->places)
+        call.site = TR_NONE;
+    uint32_t from =
+        graph->places ? tr_pairs_number(&graph->sites, call.caller, call.site) : call.caller;
+    uint32_t number = tr_pairs_number(&graph->arcs, from, callee);
+    struct tr_arc *arc = tr_pairs_row(&graph->arcs, struct tr_arc, number);
+    arc->call = call;
+    arc->callee = callee;
+    return number;
+}
+
+static struct tr_arc *arc_to(tr_graph *graph, struct tr_call call, uint32_t callee)
+{
+    uint32_t number = find_arc(graph, call, callee);
+    return tr_pairs_row(&graph->arcs, struct tr_arc, number);
+}
+
+static void add_inclusive(tr_graph *graph, struct tr_call call, uint32_t callee, uint64_t cost)
+{
+    graph->costs[callee].inclusive += cost;
+    arc_to(graph, call, callee)->inclusive += cost;
+}
+
+static void leave(struct tr_activation *activation, const struct tr_call_stack *stack,
+                  uint64_t at G_GNUC_UNUSED, void *data)
+{
+    if (!activation->is_recursive && stack->clock > activation->since)
+        add_inclusive(data, activation->call, activation->function,
+                      stack->clock - activation->since);
+}
+
+static bool visit(const struct tr_moment *moment, void *data)
+{
+    tr_graph *graph = data;
+    if (!moment->selected || !moment->ninsns)
+        return true;
+    graph->total += moment->ninsns;
+    graph->costs[moment->function].self += moment->ninsns;
+    if (moment->call) {
+        graph->costs[moment->function].calls++;
+        arc_to(graph, *moment->call, moment->function)->calls++;
+    }
+    if (!moment->insns)
+        add_inclusive(graph, tr_call_from(tr_stack_top(moment->stack)), TR_UNLOGGED,
+                      moment->ninsns);
+    else if (graph->places)
+        tr_places_add(graph->places, moment->function, moment);
+    return true;
+}
+
+tr_graph *tr_graph_new(const tr_profile *profile, bool with_places, GError **error)
+{
+    g_autoptr(tr_graph) graph = g_new0(tr_graph, 1);
+    graph->costs = g_new0(struct tr_function_cost, profile->functions->limit);
+    graph->places = with_places ? tr_places_new(profile->tables) : NULL;
+    tr_pairs_init(&graph->arcs, sizeof(struct tr_arc));
+    tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
+    struct tr_observer observer = { .visit = visit, .leave = leave, .data = graph };
+    if (!tr_observe(profile->trace, &profile->selection, &observer, error))
+        return NULL;
+    tr_profile_warn_if_empty(profile, graph->total);
+    return g_steal_pointer(&graph);
+}
+
+void tr_graph_free(tr_graph *graph)
+{
+    if (!graph)
+        return;
+    tr_places_free(graph->places);
+    tr_pairs_clear(&graph->sites);
+    tr_pairs_clear(&graph->arcs);
+    g_free(graph->costs);
+    g_free(graph);
+}

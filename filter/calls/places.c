@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "places.h"
+
+#include "filter/ranking.h"
+
+struct tr_places {
+    const uint32_t *members;
+    struct tr_pairs slices; /* of runs, by first member and length */
+    struct tr_pairs counts; /* struct tr_place_count, by key and slice */
+};
+
+struct tr_places *tr_places_new(const struct tr_tables *tables)
+{
+    struct tr_places *places = g_new(struct tr_places, 1);
+    places->members = (const uint32_t *)tables->members->data;
+    tr_pairs_init(&places->slices, sizeof(struct tr_pair));
+    tr_pairs_init(&places->counts, sizeof(struct tr_place_count));
+    return places;
+}
+
+void tr_places_free(struct tr_places *places)
+{
+    if (!places)
+        return;
+    tr_pairs_clear(&places->slices);
+    tr_pairs_clear(&places->counts);
+    g_free(places);
+}
+
+static void add(struct tr_pairs *counts, uint32_t key, uint32_t item, uint64_t count)
+{
+    uint32_t number = tr_pairs_number(counts, key, item);
+    tr_pairs_row(counts, struct tr_place_count, number)->count += count;
+}
+
+void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_moment *moment)
+{
+    add(&places->counts, key,
+        tr_pairs_number(&places->slices, moment->insns - places->members, moment->ninsns), 1);
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct tr_pair *x = left, *y = right;
+    return x->a != y->a ? tr_compare(x->a, y->a) : tr_compare(x->b, y->b);
+}
+
+GArray *tr_places_list(const struct tr_places *places)
+{
+    struct tr_pairs by_insn;
+    tr_pairs_init(&by_insn, sizeof(struct tr_place_count));
+    for (uint32_t i = 0; i < places->counts.rows->len; i++) {
+        const struct tr_place_count *row = tr_pairs_row(&places->counts, struct tr_place_count, i);
+        const struct tr_pair *slice = tr_pairs_row(&places->slices, struct tr_pair, row->key.b);
+        for (uint32_t member = slice->a; member < slice->a + slice->b; member++)
+            add(&by_insn, row->key.a, places->members[member], row->count);
+    }
+    GArray *list = g_array_ref(by_insn.rows);
+    tr_pairs_clear(&by_insn);
+    g_array_sort(list, by_key);
+    return list;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Counts of instructions, kept apart by a key such as the function that they ran in. */
+#ifndef TR_PLACES_H
+#define TR_PLACES_H
+
+#include "filter/moment.h"
+#include "filter/pairs.h"
+
+struct tr_places;
+
+struct tr_place_count {
+    struct tr_pair key; /* the caller's key, then what was counted */
+    uint64_t count;
+};
+
+/* Borrows `tables`. */
+struct tr_places *tr_places_new(const struct tr_tables *tables);
+void tr_places_free(struct tr_places *places);
+/* The moment is of a run. */
+void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_moment *moment);
+/* A new array of struct tr_place_count, one for each key and instruction, sorted by both. */
+GArray *tr_places_list(const struct tr_places *places);
+
+#endif

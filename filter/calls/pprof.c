@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* pprof's profile.proto. Its fields may come in any order, so each is written when first needed. */
+#include <errno.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "common/text.h"
+#include "filter/code/sources.h"
+#include "filter/demangle.h"
+#include "places.h"
+#include "protobuf.h"
+#include "tree.h"
+#include "views.h"
+
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE };
+enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINES = 10 };
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
+
+#define ONLY_MAPPING 1
+
+struct location {
+    struct tr_pair key; /* function and instruction */
+    uint32_t id;
+};
+
+struct export {
+    const tr_profile *profile;
+    tr_sources *sources;
+    gzFile out;
+    GHashTable *strings;       /* to their index plus 1 */
+    GHashTable *line_lists;    /* GString, to the id of the location that has them */
+    struct tr_pairs functions; /* by the strings of name and file */
+    struct tr_pairs locations; /* struct location */
+};
+
+static void put(struct export *export, unsigned field, const GString *message)
+{
+    g_autoptr(GString) framed = g_string_new(NULL);
+    tr_proto_bytes(framed, field, message);
+    gzwrite(export->out, framed->str, framed->len);
+}
+
+static uint32_t string_index(struct export *export, const char *text)
+{
+    text = text ? text : "";
+    uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(export->strings, text));
+    if (!ordinal) {
+        ordinal = g_hash_table_size(export->strings) + 1;
+        g_hash_table_insert(export->strings, g_strdup(text), GUINT_TO_POINTER(ordinal));
+        g_autofree char *printable = tr_printable(text);
+        g_autoptr(GString) bytes = g_string_new(printable);
+        put(export, STRING, bytes);
+    }
+    return ordinal - 1;
+}
+
+static uint32_t function_id(struct export *export, const char *name, const char *file)
+{
+    uint32_t name_index = string_index(export, name), file_index = string_index(export, file);
+    uint32_t nknown = export->functions.rows->len;
+    uint32_t id = tr_pairs_number(&export->functions, name_index, file_index) + 1;
+    if (id > nknown) {
+        g_autoptr(GString) function = g_string_new(NULL);
+        tr_proto_number(function, FUNCTION_ID, id);
+        tr_proto_number(function, FUNCTION_NAME, name_index);
+        tr_proto_number(function, FUNCTION_FILE, file_index);
+        put(export, FUNCTION, function);
+    }
+    return id;
+}
+
+static void add_line(struct export *export, GString *lines, const char *name, struct tr_line place)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    tr_proto_number(line, LINE_FUNCTION, function_id(export, name, place.file));
+    tr_proto_number(line, LINE_NUMBER, place.number);
+    tr_proto_bytes(lines, LOCATION_LINE, line);
+}
+
+/* Inlined functions first. `insn` may be TR_NONE. */
+static GString *list_lines(struct export *export, uint32_t function, uint32_t insn)
+{
+    const struct tr_tables *tables = export->profile->tables;
+    GString *lines = g_string_new(NULL);
+    struct tr_line line = { 0 };
+    const struct tr_inlined *inlined = NULL;
+    if (insn != TR_NONE && (line = tr_sources_line(export->sources, insn)).file)
+        inlined = tr_sources_inlined_at(export->sources, tr_insn_at(tables, insn)->module,
+                                        tr_insn_address(tables, tr_insn_at(tables, insn)));
+    for (; inlined; line = inlined->call, inlined = inlined->outer) {
+        g_autofree char *name = tr_demangle(inlined->function ? inlined->function : "(inlined)");
+        add_line(export, lines, name, line);
+    }
+    add_line(export, lines, tr_function_name(export->profile->functions, function), line);
+    return lines;
+}
+
+/* Takes `lines`. Instructions of one line share a location, which keeps samples few. */
+static uint32_t id_of_lines(struct export *export, GString *lines)
+{
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(export->line_lists, lines));
+    if (!id) {
+        id = g_hash_table_size(export->line_lists) + 1;
+        g_autoptr(GString) location = g_string_new_len(lines->str, (gssize)lines->len);
+        tr_proto_number(location, LOCATION_ID, id);
+        tr_proto_number(location, LOCATION_MAPPING, ONLY_MAPPING);
+        put(export, LOCATION, location);
+    }
+    g_hash_table_insert(export->line_lists, lines, GUINT_TO_POINTER(id));
+    return id;
+}
+
+static uint32_t location_id(struct export *export, uint32_t function, uint32_t insn)
+{
+    uint32_t number = tr_pairs_number(&export->locations, function, insn);
+    struct location *location = tr_pairs_row(&export->locations, struct location, number);
+    if (!location->id)
+        location->id = id_of_lines(export, list_lines(export, function, insn));
+    return location->id;
+}
+
+static void put_sample(struct export *export, const tr_tree *tree, const struct tr_place_count *row)
+{
+    g_autoptr(GString) stack = g_string_new(NULL);
+    tr_proto_varint(stack, row->key.b);
+    for (const struct tr_node *node = tr_node_at(tree, row->key.a); node->parent != TR_NONE;) {
+        uint32_t site = node->site;
+        node = tr_node_at(tree, node->parent);
+        tr_proto_varint(stack, location_id(export, node->function, site));
+    }
+    g_autoptr(GString) sample = g_string_new(NULL);
+    tr_proto_bytes(sample, SAMPLE_LOCATIONS, stack);
+    tr_proto_number(sample, SAMPLE_VALUE, row->count);
+    put(export, SAMPLE, sample);
+}
+
+static void add_cost(struct export *export, const tr_tree *tree, struct tr_pairs *samples,
+                     struct tr_place_count cost)
+{
+    uint32_t leaf = location_id(export, tr_node_at(tree, cost.key.a)->function, cost.key.b);
+    uint32_t number = tr_pairs_number(samples, cost.key.a, leaf);
+    tr_pairs_row(samples, struct tr_place_count, number)->count += cost.count;
+}
+
+static void put_samples(struct export *export, const tr_tree *tree)
+{
+    struct tr_pairs samples; /* by node and location */
+    tr_pairs_init(&samples, sizeof(struct tr_place_count));
+    g_autoptr(GArray) places = tr_places_list(tree->places);
+    for (guint i = 0; i < places->len; i++)
+        add_cost(export, tree, &samples, g_array_index(places, struct tr_place_count, i));
+    for (uint32_t node = 0; node < tree->nodes.rows->len; node++)
+        if (tr_node_at(tree, node)->function == TR_UNLOGGED)
+            add_cost(export, tree, &samples,
+                     (struct tr_place_count){ { node, TR_NONE }, tr_node_at(tree, node)->self });
+    for (uint32_t i = 0; i < samples.rows->len; i++)
+        put_sample(export, tree, tr_pairs_row(&samples, struct tr_place_count, i));
+    tr_pairs_clear(&samples);
+}
+
+/* The mapping says that all is named already, so pprof does not look in a file that may be newer. */
+static void put_heading(struct export *export)
+{
+    const tr_profile *profile = export->profile;
+    uint32_t space = profile->selection.space;
+    const char *program = space == TR_NONE ? NULL : tr_process_program(&profile->processes[space]);
+    string_index(export, "");
+    g_autoptr(GString) type = g_string_new(NULL);
+    tr_proto_number(type, TYPE_NAME, string_index(export, "instructions"));
+    tr_proto_number(type, TYPE_UNIT, string_index(export, "count"));
+    put(export, SAMPLE_TYPE, type);
+
+    g_autoptr(GString) mapping = g_string_new(NULL);
+    tr_proto_number(mapping, MAPPING_ID, ONLY_MAPPING);
+    tr_proto_number(mapping, MAPPING_FILE, string_index(export, program));
+    for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
+        tr_proto_number(mapping, field, true);
+    put(export, MAPPING, mapping);
+}
+
+static void free_string(void *string)
+{
+    g_string_free(string, TRUE);
+}
+
+static void put_profile(struct export *export, const tr_tree *tree)
+{
+    g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) line_lists = g_hash_table_new_full(
+        (GHashFunc)g_string_hash, (GEqualFunc)g_string_equal, free_string, NULL);
+    export->strings = strings;
+    export->line_lists = line_lists;
+    tr_pairs_init(&export->functions, sizeof(struct tr_pair));
+    tr_pairs_init(&export->locations, sizeof(struct location));
+    put_heading(export);
+    put_samples(export, tree);
+    tr_pairs_clear(&export->locations);
+    tr_pairs_clear(&export->functions);
+}
+
+bool tr_export_pprof(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
+    g_autoptr(tr_tree) tree = sources ? tr_tree_new(profile, true, error) : NULL;
+    if (!tree)
+        return false;
+    struct export export = { profile, sources, .out = gzdopen(dup(fileno(outlet->file)), "wb") };
+    int status = Z_ERRNO;
+    if (export.out) {
+        put_profile(&export, tree);
+        gzerror(export.out, &status);
+    }
+    if (gzclose(export.out) != Z_OK || status != Z_OK)
+        return tr_fail(error, "cannot write the profile: %s", g_strerror(errno));
+    return true;
+}

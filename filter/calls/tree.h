@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The cost of each distinct call stack, as a flame graph shows it. */
+#ifndef TR_TREE_H
+#define TR_TREE_H
+
+#include "filter/pairs.h"
+#include "filter/profile.h"
+
+/*
+ * Deeper than this, a function that is on the stack already shows only while it is the top.
+ * So deep recursion adds nothing, and no function's self or inclusive cost changes.
+ */
+#define TR_TREE_EXACT_DEPTH 256
+
+struct tr_node {
+    struct tr_pair key;
+    uint32_t parent; /* an earlier node, or TR_NONE */
+    uint32_t function;
+    uint32_t site; /* in the parent; TR_NONE for a recursive call, or in a tree without places */
+    uint32_t depth;
+    bool is_repeat; /* past the exact depth, and so no parent of another function */
+    uint64_t self;
+};
+
+typedef struct tr_tree {
+    struct tr_pairs nodes; /* struct tr_node. Some have no cost, in or below them. */
+    uint64_t total;
+    struct tr_pairs sites;    /* by function and site */
+    struct tr_places *places; /* keyed by node; NULL unless asked for */
+} tr_tree;
+
+/* Replays the selection. With places, calls from different sites stay apart. NULL on failure. */
+tr_tree *tr_tree_new(const tr_profile *profile, bool with_places, GError **error);
+void tr_tree_free(tr_tree *tree);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_tree, tr_tree_free)
+
+static inline const struct tr_node *tr_node_at(const tr_tree *tree, uint32_t number)
+{
+    return tr_pairs_row(&tree->nodes, struct tr_node, number);
+}
+
+#endif

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Whether two runs can be compared. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/range.h"
+#include "parts.h"
+
+/* A change in REP iterations is large when it passes all three. */
+#define MIN_REP_CHANGE 1000
+#define MIN_REP_CHANGE_OF_OLD 0.1
+#define MIN_REP_CHANGE_OF_TOTAL 0.01
+
+#define add_text(list, ...) g_ptr_array_add(list, g_strdup_printf(__VA_ARGS__))
+
+static void object_to_run(const char *side, const json_t *summary, GPtrArray *objections)
+{
+    const char *stopped = tr_text_at(summary, "stopped");
+    int signal = (int)tr_number_at(summary, "signal");
+    if (!json_is_true(json_object_get(summary, "complete")))
+        add_text(objections, "the %s run is incomplete (%s)", side, stopped ? stopped : "unknown");
+    else if (signal)
+        add_text(objections, "the %s run crashed with signal %d (%s)", side, signal,
+                 g_strsignal(signal));
+    else if (!tr_number_at(summary, "total"))
+        add_text(objections, "no instructions of the %s run are selected", side);
+}
+
+static char *canonical_range(const char *text)
+{
+    struct tr_range range;
+    if (tr_range_parse(text, &range) || range.kind == TR_RANGE_LIBRARY)
+        return g_ascii_strdown(text, -1);
+    if (range.kind == TR_RANGE_ADDRESSES)
+        return g_strdup_printf("0x%" PRIx64 "-0x%" PRIx64, range.low, range.high);
+    return g_strdup(range.kind == TR_RANGE_ALL ? "all" : "text");
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Neither order nor repetition matters in any list that is compared. */
+static char *describe_set(const json_t *list, bool of_ranges)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        g_autofree char *word = tr_cell_printable(json_array_get(list, i));
+        g_ptr_array_add(words, of_ranges ? canonical_range(word) : g_strdup(word));
+    }
+    g_ptr_array_sort(words, by_text);
+    GString *text = g_string_new(words->len ? "" : "none");
+    for (guint i = 0; i < words->len; i++)
+        if (!i || !g_str_equal(words->pdata[i - 1], words->pdata[i]))
+            g_string_append_printf(text, "%s%s", i ? " " : "", (char *)words->pdata[i]);
+    return g_string_free(text, FALSE);
+}
+
+static char *describe(const json_t *summary, const char *key)
+{
+    const json_t *value = json_object_get(summary, key);
+    if (!value || json_is_null(value) || json_is_array(value))
+        return describe_set(value, g_str_equal(key, "ranges"));
+    return tr_cell_printable(value);
+}
+
+/* `keys` holds pairs of a key and what to call its values, and ends with NULL. */
+static void compare(const json_t *old, const json_t *new, const char *const *keys, GPtrArray *found)
+{
+    for (; *keys; keys += 2) {
+        g_autofree char *before = describe(old, keys[0]), *after = describe(new, keys[0]);
+        if (!g_str_equal(before, after))
+            add_text(found, "the %s differ (old %s, new %s)", keys[1], before, after);
+    }
+}
+
+void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections)
+{
+    static const char *const keys[] = { "cpu",   "CPU models", "ranges",    "ranges",
+                                        "seed",  "seeds",      "selection", "selections",
+                                        "thread", "selected threads", NULL };
+    object_to_run("old", old, objections);
+    object_to_run("new", new, objections);
+    compare(old, new, keys, objections);
+    if (json_is_null(json_object_get(old, "space")) != json_is_null(json_object_get(new, "space")))
+        add_text(objections, "only one side counts all processes (--cr3 all)");
+}
+
+static void doubt_reps(const json_t *old, const json_t *new, GPtrArray *doubts)
+{
+    json_int_t before = tr_number_at(old, "rep_iterations");
+    json_int_t after = tr_number_at(new, "rep_iterations");
+    double change = (double)llabs(after - before);
+    if (change < MIN_REP_CHANGE || change < MIN_REP_CHANGE_OF_OLD * (double)before ||
+        change < MIN_REP_CHANGE_OF_TOTAL * (double)tr_number_at(old, "total"))
+        return;
+    g_autofree char *from = tr_grouped(before), *to = tr_grouped(after);
+    add_text(doubts, "REP iterations went from %s to %s: work that the total does not show", from,
+             to);
+}
+
+static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray *doubts)
+{
+    const json_t *warnings = json_object_get(summary, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (json_is_string(json_array_get(warnings, i)))
+            add_text(doubts, "%s: %s", side, json_string_value(json_array_get(warnings, i)));
+}
+
+void tr_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts)
+{
+    static const char *const keys[] = {
+        "exit_status", "exit statuses", "env",    "environments", "memory", "memory sizes",
+        "stack",       "stack sizes",   "kernel", "kernels",      "bochs",  "Bochs versions",
+        NULL,
+    };
+    compare(old, new, keys, doubts);
+    doubt_reps(old, new, doubts);
+    pass_on_warnings("old", old, doubts);
+    pass_on_warnings("new", new, doubts);
+}

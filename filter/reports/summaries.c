@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The summaries of several traces, one row each. */
+#include "common/text.h"
+#include "filter/table.h"
+#include "summary.h"
+
+static const struct tr_column text_columns[] = {
+    { "instructions", TR_COLUMN_COUNT },
+    { "unlogged", TR_COLUMN_COUNT },
+    { "total", TR_COLUMN_COUNT },
+    { "rep_iterations", TR_COLUMN_COUNT },
+    { "complete", TR_COLUMN_TEXT },
+    { "exit_status", TR_COLUMN_NUMBER },
+    { "trace", TR_COLUMN_TEXT },
+    { 0 },
+};
+
+static struct tr_column *columns_of(json_t *row)
+{
+    struct tr_column *columns = g_new0(struct tr_column, json_object_size(row) + 1);
+    size_t ncolumns = 0;
+    for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at))
+        columns[ncolumns++].key = json_object_iter_key(at);
+    return columns;
+}
+
+void tr_summary_rows_write(const json_t *rows, const struct tr_outlet *outlet)
+{
+    g_autofree struct tr_column *all_columns = columns_of(json_array_get(rows, 0));
+    const struct tr_column *columns = outlet->format == TR_FORMAT_TEXT ? text_columns : all_columns;
+    struct tr_outlet whole = *outlet;
+    whole.top = outlet->top ? outlet->top : TR_ALL_ROWS;
+    struct tr_table *table = tr_table_begin(&whole, columns);
+    for (size_t i = 0; i < json_array_size(rows) && tr_table_has_room(table); i++) {
+        for (const struct tr_column *column = columns; column->key; column++) {
+            json_t *cell = json_object_get(json_array_get(rows, i), column->key);
+            tr_table_add(table, cell ? json_incref(cell) : json_null());
+        }
+    }
+    tr_table_end(table, json_array_size(rows));
+}
+
+static json_t *row_of(const char *path, const struct tr_options *options, GError **error)
+{
+    g_autoptr(tr_profile) profile = tr_profile_open(path, options, error);
+    json_t *summary = profile ? tr_summary_new(profile, error) : NULL;
+    if (!summary)
+        return NULL;
+    for (guint i = 0; i < profile->caveats->len; i++)
+        tr_say("%s: warning: %s", tr_input_name(path), (const char *)profile->caveats->pdata[i]);
+    json_t *row = json_pack("{s:o}", "trace", tr_cell_text(path));
+    json_object_update_new(row, summary);
+    return row;
+}
+
+bool tr_report_summaries(const struct tr_options *options, const struct tr_outlet *outlet,
+                         GError **error)
+{
+    g_autoptr(json_t) rows = json_array();
+    for (char **path = options->traces; *path; path++)
+        if (json_array_append_new(rows, row_of(*path, options, error)) != 0)
+            return false;
+    tr_summary_rows_write(rows, outlet);
+    return true;
+}
