@@ -29,3 +29,5 @@ build/bin/trfilter build/san/bin/trfilter: %/bin/trfilter: \
 
 .PHONY: filter
 filter: build/bin/trfilter
+
+include mk/code.mk

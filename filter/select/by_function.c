@@ -34,10 +34,8 @@ static bool opens(const char *full, const char *name)
     return is_trimming(rest) && !g_str_has_prefix(next_outside_brackets(rest, ":"), "::");
 }
 
-bool tr_symbol_answers_to(const tr_profile *profile, uint32_t symbol, const char *name)
+bool tr_name_answers_to(const char *raw, const char *full, const char *name)
 {
-    const char *raw = tr_symbol_at(profile->tables, symbol)->name;
-    const char *full = tr_names_symbol(profile->names, symbol);
     if (opens(raw, name) || opens(full, name))
         return true;
     if (g_str_equal(raw, full))
@@ -47,6 +45,12 @@ bool tr_symbol_answers_to(const tr_profile *profile, uint32_t symbol, const char
         if (opens(++at, name))
             return true;
     return false;
+}
+
+bool tr_symbol_answers_to(const tr_profile *profile, uint32_t symbol, const char *name)
+{
+    return tr_name_answers_to(tr_symbol_at(profile->tables, symbol)->name,
+                              tr_names_symbol(profile->names, symbol), name);
 }
 
 char *tr_suggest_symbol(const tr_profile *profile, const char *name, bool owners_only)

@@ -21,6 +21,8 @@ bool tr_select_between(tr_profile *profile, const struct tr_landmark *from,
 
 /* Whether `name` is the symbol's: as in the file, demangled, or that without its trimmings. */
 bool tr_symbol_answers_to(const tr_profile *profile, uint32_t symbol, const char *name);
+/* The same, for a symbol as in the file and demangled. */
+bool tr_name_answers_to(const char *raw, const char *full, const char *name);
 /* As tr_suggest(), among the trace's symbols. */
 char *tr_suggest_symbol(const tr_profile *profile, const char *name, bool owners_only);
 /* By module, for the caller to free: whether a process ran it as its program. */
