@@ -59,8 +59,9 @@ static uint32_t *find_files(const struct tr_tables *tables)
     for (uint32_t number = 0; number < tables->modules->len; number++) {
         const struct tr_module *module = tr_module_at(tables, number);
         char *key = g_strconcat(module->sha256, " ", module->path, NULL);
-        void *first = GUINT_TO_POINTER(number);
-        g_hash_table_lookup_extended(firsts, key, NULL, &first);
+        void *first;
+        if (!g_hash_table_lookup_extended(firsts, key, NULL, &first))
+            first = GUINT_TO_POINTER(number);
         g_hash_table_insert(firsts, key, first);
         files[number] = GPOINTER_TO_UINT(first);
     }

@@ -52,12 +52,12 @@ static bool continues(const struct tr_stacks *stacks, const struct tr_activation
     if (home->function == top->function)
         return true;
     const struct tr_function *running = tr_function_at(stacks->functions, top->function);
-    if (!home->is_loose || home->module != running->module)
+    if (home->module != running->module)
         return false;
-    if (moment->offset)
-        return true;
     if (running->is_stub)
         return is_lazy_binding(stacks->functions->tables, moment);
+    if (!home->is_loose || moment->offset)
+        return home->is_loose;
     /* A symbol says where its function ends, so a jump from there to nameless code leaves it. */
     return home->function != TR_NONE || running->symbol == TR_NONE ||
            stacks->current->arrival != TR_ARRIVED_BY_JUMP ||

@@ -94,11 +94,22 @@ static void put_cost(struct export *export, uint32_t function, uint32_t insn, ui
  * began is written as one. */
 static void put_arc(struct export *export, const struct tr_arc *arc)
 {
-    g_autofree char *position = move_to(export, arc->call.caller, arc->call.site);
+    g_autofree char *position = arc->call.caller == TR_NONE
+                                    ? g_strdup("0 0")
+                                    : move_to(export, arc->call.caller, arc->call.site);
     struct tr_line line = put_function(export, (const char *[]){ "cob", "cfi", "cfn" }, arc->callee);
     fprintf(export->file, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n%s %" PRIu64 "\n",
             MAX(arc->calls, 1), tr_function_at(export->profile->functions, arc->callee)->address,
             line.number, position, arc->inclusive);
+}
+
+/* Readers sum a function's inclusive cost from the calls to it, so each stack needs a caller. */
+static void put_root(struct export *export)
+{
+    fputc('\n', export->file);
+    put_name(export, "ob", OBJECT, NULL);
+    put_name(export, "fl", SOURCE, NULL);
+    put_name(export, "fn", FUNCTION, "(root)");
 }
 
 static int by_caller(const void *a, const void *b)
@@ -125,6 +136,9 @@ static void put_body(struct export *export, const tr_graph *graph)
         while (arc < arcs->len && g_array_index(arcs, struct tr_arc, arc).call.caller == function)
             put_arc(export, &g_array_index(arcs, struct tr_arc, arc++));
     }
+    put_root(export);
+    while (arc < arcs->len)
+        put_arc(export, &g_array_index(arcs, struct tr_arc, arc++));
 }
 
 static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *file)
