@@ -40,19 +40,25 @@ $(BOCHS_DIR)/config.h: build/parts/bochs.tar build/bochs.sources
 	@cd $(@D) && ../../scripts/quietly configure.log ./configure $(BOCHS_OPTIONS) CC='$(CC)' \
 	    CXX='$(CXX)' CFLAGS=-O2 CXXFLAGS=-O2
 
+# $(call make_bochs,GOAL,FLAGS)
+make_bochs = scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) $(1) \
+    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS) $(2)' CXX='$(CXX) $(BOCHS_FLAGS) $(2)'
+
+$(BOCHS_DIR)/cold-parts: $(BOCHS_DIR)/config.h build/bochs.hooks
+	$(call show,BUILD) && find $(@D) -name '*.[oa]' -delete
+	+@$(call make_bochs,cold-parts,) && touch $@
+
 # $(call build_bochs,FLAGS)
 define build_bochs
-$(call show,BUILD) && find $(BOCHS_DIR) -name '*.[oa]' -delete
-+@scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) bochs.o \
-    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS) $(1)' CXX='$(CXX) $(BOCHS_FLAGS) $(1)'
-@mv $(BOCHS_DIR)/bochs.o $@
+$(call show,BUILD) && rm -f $(addprefix $(BOCHS_DIR)/,*.o cpu/*.o cpu/decoder/*.o memory/*.o)
++@$(call make_bochs,bochs.o,$(1)) && mv $(BOCHS_DIR)/bochs.o $@
 endef
 
 ifeq ($(PGO),no)
-build/obj/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
+build/obj/bochs.o: $(BOCHS_DIR)/cold-parts
 	$(call build_bochs,)
 else
-build/train/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
+build/train/bochs.o: $(BOCHS_DIR)/cold-parts
 	$(call build_bochs,-fprofile-generate)
 
 # The profile is Bochs's alone, so a change to the rest need not renew it.

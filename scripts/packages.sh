@@ -7,7 +7,8 @@ filter_packages='gcc libc6-dev make pkg-config zlib1g-dev libglib2.0-dev libelf-
 recorder_packages='g++ patch xz-utils cpio libarchive-dev'
 test_packages='bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl python3 nodejs
     busybox-static procps valgrind time clang clang-format clang-tidy libclang-rt-dev shellcheck
-    mandoc parallel syslinux mtools strace lcov chromium graphviz eslint'
+    mandoc parallel syslinux mtools strace lcov chromium graphviz eslint
+    golang-go golang-github-google-pprof-dev'
 
 install_packages() {
     command -v apt-get >/dev/null || {

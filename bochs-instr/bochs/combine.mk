@@ -3,10 +3,14 @@
 # it with the module is quick.
 include Makefile
 
-ARCHIVES = iodev/libiodev.a iodev/display/libdisplay.a iodev/hdimage/libhdimage.a cpu/libcpu.a \
-    cpu/avx/libavx.a cpu/cpudb/libcpudb.a memory/libmemory.a gui/libgui.a cpu/fpu/libfpu.a \
-    cpu/softfloat3e/libsoftfloat.a
+# The interpreter's core. Only it is worth compiling a second time with a profile.
+HOT_PARTS = $(BX_OBJS) cpu/libcpu.a memory/libmemory.a
+COLD_PARTS = iodev/libiodev.a iodev/display/libdisplay.a iodev/hdimage/libhdimage.a gui/libgui.a \
+    cpu/avx/libavx.a cpu/cpudb/libcpudb.a cpu/fpu/libfpu.a cpu/softfloat3e/libsoftfloat.a
 
-bochs.o: $(BX_OBJS) $(ARCHIVES)
-	+$(CXX) $(CXXFLAGS) -r -flinker-output=nolto-rel $(BX_OBJS) \
-	    -Wl,--start-group $(ARCHIVES) -Wl,--end-group -o $@
+.PHONY: cold-parts
+cold-parts: $(COLD_PARTS)
+
+bochs.o: $(HOT_PARTS)
+	+$(CXX) $(CXXFLAGS) -r -flinker-output=nolto-rel \
+	    -Wl,--start-group $(HOT_PARTS) $(COLD_PARTS) -Wl,--end-group -o $@

@@ -17,7 +17,8 @@ make_programs() {
 make_disk() {
     cat >root/init <<'END'
 #!/busybox sh
-/busybox mkdir /proc
+/busybox mkdir -p /proc /dev
+/busybox mount -t devtmpfs dev /dev
 /busybox mount -t proc proc /proc
 /busybox grep -qw pti /proc/cpuinfo && /busybox grep -qw pcid /proc/cpuinfo || /busybox poweroff -f
 (for n in 1 2 3 4; do /decoy; done) &
@@ -73,7 +74,7 @@ END
     expect "$(query spaces 'map(select(.unlogged == 0) | .instructions) | group_by(.) | map([.[0], length])')" \
         '[[8000004,8],[30000004,1]]'
     run -1 trfilter trace.gz --cr3 auto
-    [[ $output = *30,000,004* && $output = *--space* ]]
+    [[ $output = *"8000004 logged"* && $output = *--space* ]]
 
     cr3=$(query spaces 'map(select(.instructions == 30000004))[0].cr3')
     boot "trace=trace.gz, cr3=$(printf %X $((cr3 & ~0x1000))), elf=target"
