@@ -180,8 +180,8 @@ ends_with() {
     start 'while :; do :; done'
     kill -KILL "$emulator"
     ends_with 125
-    grep -q 'trbochs was ended by signal 9' messages
-    [ "$(cat trace.gz)" = earlier ]
+    grep -q 'trbochs was ended by signal 9.*--partial' messages
+    run -1 grep -q earlier trace.gz
 }
 
 @test "a recorder that is killed takes its emulator along, and spares the earlier trace" {

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The reports and exports that look at the code itself. */
+#ifndef TR_CODE_VIEWS_H
+#define TR_CODE_VIEWS_H
+
+#include "filter/table.h"
+#include "settings.h"
+
+tr_view_writer tr_report_lines;
+tr_view_writer tr_report_branches;
+tr_view_writer tr_report_mix;
+tr_view_writer tr_annotate;
+tr_view_writer tr_export_lcov;
+
+void tr_mix_write(const tr_profile *profile, const struct tr_outlet *outlet, enum tr_mix_by by);
+
+#endif
