@@ -36,8 +36,22 @@ struct tr_stacks {
     struct tr_pairs census; /* by stack and function: how often it is active */
     size_t nframes;
     bool *falls_through; /* by run: whether it crosses into another function */
+    uint32_t *stays_in;  /* by run: a function that it was seen to carry on, or 0 */
     struct tr_call call;
 };
+
+/*
+ * The short cut for most steps: the top activation, if the step is a run that is known to change
+ * nothing but that activation's `last` and its stack's `clock`. Otherwise NULL.
+ */
+static inline struct tr_activation *tr_frames_stays(const struct tr_stacks *stacks, tr_step step)
+{
+    const struct tr_frames *frames = stacks->current;
+    if (tr_step_kind(step) > TR_STEP_RUN_TAKEN || frames->arrival != TR_ARRIVED_BY_JUMP)
+        return NULL;
+    struct tr_activation *top = &frames->stack.activations[frames->stack.depth - 1];
+    return top->function == stacks->stays_in[tr_step_operand(step)] ? top : NULL;
+}
 
 /* Makes an empty stack the thread's own and the current one, setting aside any that it had. */
 void tr_frames_start(struct tr_stacks *stacks, uint32_t thread);

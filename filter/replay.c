@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "stacks.h"
+#include "frames.h"
 
 struct replay {
     const struct tr_tables *tables;
@@ -12,6 +12,7 @@ struct replay {
     bool selected_only;
     bool judges;              /* the selection is finer than threads */
     bool cuts;                /* that, or there are stacks */
+    bool only_stacks;         /* there are stacks, and nothing else that cuts */
     struct tr_stacks *stacks; /* or NULL */
     uint64_t *retired;        /* by space */
     bool *reps_selected;      /* by thread */
@@ -93,7 +94,7 @@ static bool show(struct replay *replay)
     return goes_on && !replay->too_deep;
 }
 
-static bool show_in_parts(struct replay *replay)
+static G_GNUC_NO_INLINE bool show_in_parts(struct replay *replay)
 {
     struct tr_moment *now = &replay->now;
     tr_step whole = now->step;
@@ -114,6 +115,23 @@ static bool show_in_parts(struct replay *replay)
         if (now->insns)
             now->insns += now->ninsns;
     }
+}
+
+/* As show(), for a whole run that leaves the stack as it is. */
+static bool show_within(struct replay *replay, struct tr_activation *top)
+{
+    struct tr_moment *now = &replay->now;
+    now->stack = &replay->stacks->current->stack;
+    now->function = top->function;
+    now->call = NULL;
+    now->selected = top->is_wanted || !replay->selection->wanted;
+    replay->reps_selected[now->thread] = now->selected;
+    bool goes_on = (!now->selected && replay->selected_only) ||
+                   replay->observer->visit(now, replay->observer->data);
+    replay->retired[now->space] += now->ninsns;
+    replay->stacks->current->stack.clock += now->selected ? now->ninsns : 0;
+    top->last = now->insns[now->ninsns - 1];
+    return goes_on;
 }
 
 static void switch_thread(struct replay *replay, uint32_t thread)
@@ -157,7 +175,9 @@ static bool play(struct replay *replay, const struct tr_steps *batch)
         now->index = i;
         load(replay, batch->steps[i]);
         if (replay->follows_thread && replay->cuts) {
-            if (!show_in_parts(replay))
+            struct tr_activation *top =
+                replay->only_stacks ? tr_frames_stays(replay->stacks, now->step) : NULL;
+            if (!(top ? show_within(replay, top) : show_in_parts(replay)))
                 return false;
             continue;
         }
@@ -200,6 +220,8 @@ static bool run(struct tr_trace *trace, const struct tr_selection *selection,
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
         replay.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
     replay.cuts = replay.judges || replay.stacks;
+    replay.only_stacks =
+        replay.stacks && !selection->windows && !selection->code && !selection->gates;
     for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
         if (gate->rewind)
             gate->rewind(gate);

@@ -139,6 +139,25 @@ static bool take_transfer(struct tr_stacks *stacks, uint32_t insn)
     return false;
 }
 
+static uint8_t kind_of(const struct tr_stacks *stacks, uint32_t insn)
+{
+    return tr_insn_at(stacks->functions->tables, insn)->kind;
+}
+
+/* Whether nameless code carries on a named function depends on what came before, so not then. */
+static void remember_stay(struct tr_stacks *stacks, uint32_t function,
+                          const struct tr_moment *moment)
+{
+    const struct tr_functions *functions = stacks->functions;
+    uint32_t run = tr_step_operand(moment->step);
+    if (tr_step_kind(moment->step) <= TR_STEP_RUN_TAKEN &&
+        moment->ninsns == tr_run_at(functions->tables, run)->length &&
+        kind_of(stacks, moment->insns[moment->ninsns - 1]) != TR_INSN_RETURN &&
+        (functions->homes[moment->insns[0]].function != TR_NONE ||
+         tr_function_at(functions, function)->symbol == TR_NONE))
+        stacks->stays_in[run] = function;
+}
+
 static void begin_run(struct tr_stacks *stacks, struct tr_moment *moment)
 {
     struct tr_frames *frames = stacks->current;
@@ -149,15 +168,12 @@ static void begin_run(struct tr_stacks *stacks, struct tr_moment *moment)
         called = take_call(stacks, insn);
     else if (!top || !continues(stacks, top, &stacks->functions->homes[insn], moment))
         called = take_transfer(stacks, insn);
-    else if (top->is_transit && tr_function_at(stacks->functions, top->function)->is_stub)
+    else if (tr_function_at(stacks->functions, top->function)->is_stub)
         top->is_binding |= is_lazy_binding(stacks->functions->tables, moment);
+    else
+        remember_stay(stacks, top->function, moment);
     moment->function = top_of(frames)->function;
     moment->call = called ? &stacks->call : NULL;
-}
-
-static uint8_t kind_of(const struct tr_stacks *stacks, uint32_t insn)
-{
-    return tr_insn_at(stacks->functions->tables, insn)->kind;
 }
 
 static void begin_gap(struct tr_stacks *stacks, struct tr_moment *moment)
@@ -287,7 +303,8 @@ struct tr_stacks *tr_stacks_new(struct tr_functions *functions, const bool *want
                                   observer,
                                   retired,
                                   .threads = g_new0(struct tr_frames *, tables->threads->len),
-                                  .falls_through = g_new(bool, tables->runs->len) };
+                                  .falls_through = g_new(bool, tables->runs->len),
+                                  .stays_in = g_new0(uint32_t, tables->runs->len) };
     tr_frames_init_census(stacks);
     for (uint32_t number = 0; number < tables->runs->len; number++) {
         const struct tr_run *run = tr_run_at(tables, number);
@@ -307,6 +324,7 @@ void tr_stacks_free(struct tr_stacks *stacks)
     tr_pairs_clear(&stacks->ids);
     tr_pairs_clear(&stacks->census);
     g_free(stacks->falls_through);
+    g_free(stacks->stays_in);
     g_free(stacks->threads);
     g_free(stacks);
 }

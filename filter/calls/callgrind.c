@@ -120,7 +120,7 @@ static int by_caller(const void *a, const void *b)
 
 static void put_body(struct export *export, const tr_graph *graph)
 {
-    g_autoptr(GArray) places = tr_places_list(graph->places);
+    g_autoptr(GArray) places = tr_places_list(graph->places, NULL, NULL);
     g_autoptr(GArray) arcs = g_array_copy(graph->arcs.rows);
     g_array_sort(arcs, by_caller);
     if (graph->costs[TR_UNLOGGED].self)

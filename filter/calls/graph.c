@@ -37,13 +37,8 @@ static void leave(struct tr_activation *activation, const struct tr_call_stack *
                       stack->clock - activation->since);
 }
 
-static bool visit(const struct tr_moment *moment, void *data)
+static G_GNUC_NO_INLINE void add_details(tr_graph *graph, const struct tr_moment *moment)
 {
-    tr_graph *graph = data;
-    if (!moment->selected || !moment->ninsns)
-        return true;
-    graph->total += moment->ninsns;
-    graph->costs[moment->function].self += moment->ninsns;
     if (moment->call) {
         graph->costs[moment->function].calls++;
         arc_to(graph, *moment->call, moment->function)->calls++;
@@ -53,6 +48,17 @@ static bool visit(const struct tr_moment *moment, void *data)
                       moment->ninsns);
     else if (graph->places)
         tr_places_add(graph->places, moment->function, moment);
+}
+
+static bool visit(const struct tr_moment *moment, void *data)
+{
+    tr_graph *graph = data;
+    if (!moment->selected || !moment->ninsns)
+        return true;
+    graph->total += moment->ninsns;
+    graph->costs[moment->function].self += moment->ninsns;
+    if (moment->call || !moment->insns || graph->places)
+        add_details(graph, moment);
     return true;
 }
 

@@ -45,18 +45,20 @@ static int by_key(const void *left, const void *right)
     return x->a != y->a ? tr_compare(x->a, y->a) : tr_compare(x->b, y->b);
 }
 
-GArray *tr_places_list(const struct tr_places *places)
+GArray *tr_places_list(const struct tr_places *places, tr_place_grouper *group, void *data)
 {
-    struct tr_pairs by_insn;
-    tr_pairs_init(&by_insn, sizeof(struct tr_place_count));
+    struct tr_pairs sums;
+    tr_pairs_init(&sums, sizeof(struct tr_place_count));
     for (uint32_t i = 0; i < places->counts.rows->len; i++) {
         const struct tr_place_count *row = tr_pairs_row(&places->counts, struct tr_place_count, i);
         const struct tr_pair *slice = tr_pairs_row(&places->slices, struct tr_pair, row->key.b);
-        for (uint32_t member = slice->a; member < slice->a + slice->b; member++)
-            add(&by_insn, row->key.a, places->members[member], row->count);
+        for (uint32_t member = slice->a; member < slice->a + slice->b; member++) {
+            uint32_t key = row->key.a, insn = places->members[member];
+            add(&sums, key, group ? group(key, insn, data) : insn, row->count);
+        }
     }
-    GArray *list = g_array_ref(by_insn.rows);
-    tr_pairs_clear(&by_insn);
+    GArray *list = g_array_ref(sums.rows);
+    tr_pairs_clear(&sums);
     g_array_sort(list, by_key);
     return list;
 }

@@ -18,7 +18,10 @@ struct tr_places *tr_places_new(const struct tr_tables *tables);
 void tr_places_free(struct tr_places *places);
 /* The moment is of a run. */
 void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_moment *moment);
-/* A new array of struct tr_place_count, one for each key and instruction, sorted by both. */
-GArray *tr_places_list(const struct tr_places *places);
+
+/* What an instruction counts towards, such as its line. */
+typedef uint32_t tr_place_grouper(uint32_t key, uint32_t insn, void *data);
+/* A new, sorted array of struct tr_place_count. Without `group`, it has each instruction. */
+GArray *tr_places_list(const struct tr_places *places, tr_place_grouper *group, void *data);
 
 #endif

@@ -30,6 +30,7 @@ struct location {
 struct export {
     const tr_profile *profile;
     tr_sources *sources;
+    const tr_tree *tree;
     gzFile out;
     GHashTable *strings;       /* to their index plus 1 */
     GHashTable *line_lists;    /* GString, to the id of the location that has them */
@@ -123,43 +124,41 @@ static uint32_t location_id(struct export *export, uint32_t function, uint32_t i
     return location->id;
 }
 
-static void put_sample(struct export *export, const tr_tree *tree, const struct tr_place_count *row)
+/* The key holds a node and a location. */
+static void put_sample(struct export *export, struct tr_place_count row)
 {
+    const tr_tree *tree = export->tree;
     g_autoptr(GString) stack = g_string_new(NULL);
-    tr_proto_varint(stack, row->key.b);
-    for (const struct tr_node *node = tr_node_at(tree, row->key.a); node->parent != TR_NONE;) {
+    tr_proto_varint(stack, row.key.b);
+    for (const struct tr_node *node = tr_node_at(tree, row.key.a); node->parent != TR_NONE;) {
         uint32_t site = node->site;
         node = tr_node_at(tree, node->parent);
         tr_proto_varint(stack, location_id(export, node->function, site));
     }
     g_autoptr(GString) sample = g_string_new(NULL);
     tr_proto_bytes(sample, SAMPLE_LOCATIONS, stack);
-    tr_proto_number(sample, SAMPLE_VALUE, row->count);
+    tr_proto_number(sample, SAMPLE_VALUE, row.count);
     put(export, SAMPLE, sample);
 }
 
-static void add_cost(struct export *export, const tr_tree *tree, struct tr_pairs *samples,
-                     struct tr_place_count cost)
+static uint32_t leaf_location(uint32_t node, uint32_t insn, void *data)
 {
-    uint32_t leaf = location_id(export, tr_node_at(tree, cost.key.a)->function, cost.key.b);
-    uint32_t number = tr_pairs_number(samples, cost.key.a, leaf);
-    tr_pairs_row(samples, struct tr_place_count, number)->count += cost.count;
+    struct export *export = data;
+    return location_id(export, tr_node_at(export->tree, node)->function, insn);
 }
 
-static void put_samples(struct export *export, const tr_tree *tree)
+static void put_samples(struct export *export)
 {
-    struct tr_pairs samples; /* by node and location */
-    tr_pairs_init(&samples, sizeof(struct tr_place_count));
-    g_autoptr(GArray) places = tr_places_list(tree->places);
-    for (guint i = 0; i < places->len; i++)
-        add_cost(export, tree, &samples, g_array_index(places, struct tr_place_count, i));
-    for (uint32_t node = 0; node < tree->nodes.rows->len; node++)
-        if (tr_node_at(tree, node)->function == TR_UNLOGGED)
-            add_cost(export, tree, &samples,
-                     (struct tr_place_count){ { node, TR_NONE }, tr_node_at(tree, node)->self });
-    for (uint32_t i = 0; i < samples.rows->len; i++)
-        put_sample(export, tree, tr_pairs_row(&samples, struct tr_place_count, i));
-    tr_pairs_clear(&samples);
+    const tr_tree *tree = export->tree;
+    g_autoptr(GArray) samples = tr_places_list(tree->places, leaf_location, export);
+    for (guint i = 0; i < samples->len; i++)
+        put_sample(export, g_array_index(samples, struct tr_place_count, i));
+    for (uint32_t node = 0; node < tree->nodes.rows->len; node++) {
+        if (tr_node_at(tree, node)->function != TR_UNLOGGED)
+            continue;
+        struct tr_pair key = { node, leaf_location(node, TR_NONE, export) };
+        put_sample(export, (struct tr_place_count){ key, tr_node_at(tree, node)->self });
+    }
 }
 
 /* The mapping says that all is named already, so pprof does not look in a file that may be newer. */
@@ -187,7 +186,7 @@ static void free_string(void *string)
     g_string_free(string, TRUE);
 }
 
-static void put_profile(struct export *export, const tr_tree *tree)
+static void put_profile(struct export *export)
 {
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) line_lists = g_hash_table_new_full(
@@ -197,7 +196,7 @@ static void put_profile(struct export *export, const tr_tree *tree)
     tr_pairs_init(&export->functions, sizeof(struct tr_pair));
     tr_pairs_init(&export->locations, sizeof(struct location));
     put_heading(export);
-    put_samples(export, tree);
+    put_samples(export);
     tr_pairs_clear(&export->locations);
     tr_pairs_clear(&export->functions);
 }
@@ -208,10 +207,10 @@ bool tr_export_pprof(const tr_profile *profile, const struct tr_outlet *outlet, 
     g_autoptr(tr_tree) tree = sources ? tr_tree_new(profile, true, error) : NULL;
     if (!tree)
         return false;
-    struct export export = { profile, sources, .out = gzdopen(dup(fileno(outlet->file)), "wb") };
+    struct export export = { profile, sources, tree, .out = gzdopen(dup(fileno(outlet->file)), "wb") };
     int status = Z_ERRNO;
     if (export.out) {
-        put_profile(&export, tree);
+        put_profile(&export);
         gzerror(export.out, &status);
     }
     if (gzclose(export.out) != Z_OK || status != Z_OK)
