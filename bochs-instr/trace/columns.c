@@ -38,6 +38,14 @@ void tr_put_string(struct tr_columns_out *out, int column, const char *text)
     tr_put_bytes(out, column, text, strlen(text) + 1);
 }
 
+size_t tr_columns_nbytes(const struct tr_columns_out *out)
+{
+    size_t nbytes = 0;
+    for (int i = 0; i < TR_MAX_COLUMNS; i++)
+        nbytes += out->column[i] ? out->column[i]->len : 0;
+    return nbytes;
+}
+
 GString *tr_columns_join(struct tr_columns_out *out, int ncolumns)
 {
     GString *payload = g_string_new(NULL);

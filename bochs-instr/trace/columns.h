@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TR_MAX_COLUMNS 11
+#define TR_MAX_COLUMNS 13
 
 static inline void tr_store_u32(uint8_t *to, uint32_t value)
 {
@@ -42,6 +42,7 @@ void tr_put_number(struct tr_columns_out *out, int column, uint64_t value);
 /* As its difference from the column's previous such value. */
 void tr_put_delta(struct tr_columns_out *out, int column, uint64_t value);
 void tr_put_string(struct tr_columns_out *out, int column, const char *text);
+size_t tr_columns_nbytes(const struct tr_columns_out *out);
 /* Frees the columns and returns the payload, which the caller frees. */
 GString *tr_columns_join(struct tr_columns_out *out, int ncolumns);
 

@@ -20,8 +20,9 @@ struct thread_state {
 
 struct tr_counter {
     const struct tr_tables *tables;
-    GArray *runs, *threads;             /* of their states, by number */
-    GArray *chunk_runs, *chunk_threads; /* uint32_t: those that this chunk touched */
+    GArray *runs, *threads; /* of their states, by number */
+    GArray *marks;          /* uint32_t: the count of each in this chunk */
+    GArray *chunk_runs, *chunk_threads, *chunk_marks; /* uint32_t: those that this chunk touched */
     struct tr_joins joins;
     uint32_t thread, first_thread;
     uint32_t nsteps;
@@ -39,6 +40,8 @@ struct tr_counter *tr_counter_new(const struct tr_tables *tables)
     c->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_state));
     c->chunk_runs = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     c->chunk_threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    c->marks = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    c->chunk_marks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     c->thread = c->first_thread = TR_NONE;
     tr_joins_init(&c->joins);
     tr_sums_init(&c->sums);
@@ -58,6 +61,8 @@ void tr_counter_free(struct tr_counter *c)
         g_slist_free(thread_state(c, i)->interrupted);
     g_array_unref(c->runs);
     g_array_unref(c->threads);
+    g_array_unref(c->marks);
+    g_array_unref(c->chunk_marks);
     g_array_unref(c->chunk_runs);
     g_array_unref(c->chunk_threads);
     tr_joins_clear(&c->joins);
@@ -75,6 +80,14 @@ static void follow_tables(struct tr_counter *c)
         struct thread_state thread = { .open_run = TR_NONE };
         g_array_append_val(c->threads, thread);
     }
+    if (c->marks->len < c->tables->marks->len)
+        g_array_set_size(c->marks, c->tables->marks->len);
+}
+
+void tr_counter_resume(struct tr_counter *c, const struct tr_sums *next)
+{
+    c->first_instruction = next->first_instruction;
+    c->thread = c->first_thread = next->first_thread;
 }
 
 static struct thread_state *current_thread(struct tr_counter *c)
@@ -160,6 +173,17 @@ static const char *count_run(struct tr_counter *c, enum tr_step_kind kind, uint3
     return NULL;
 }
 
+static const char *count_mark(struct tr_counter *c, uint32_t number)
+{
+    if (number >= c->marks->len)
+        return "a step names an undefined mark";
+    if (tr_mark_at(c->tables, number)->space != tr_thread_at(c->tables, c->thread)->space)
+        return "a thread makes a mark of another address space";
+    if (!g_array_index(c->marks, uint32_t, number)++)
+        g_array_append_vals(c->chunk_marks, &(uint32_t){ number }, 1);
+    return NULL;
+}
+
 static uint32_t leave_handler(struct tr_counter *c, struct thread_state *thread)
 {
     if (!thread->interrupted)
@@ -211,6 +235,8 @@ static const char *count_thread_step(struct tr_counter *c, enum tr_step_kind kin
         forget_handlers(c, thread);
         thread->open_run = TR_NONE;
         return NULL;
+    case TR_STEP_MARK:
+        return count_mark(c, operand);
     case TR_STEP_DIVERT:
         thread->open_run = TR_NONE;
         return NULL;
@@ -303,6 +329,19 @@ static void move_runs(struct tr_counter *c, GArray *sums)
     g_array_set_size(c->chunk_runs, 0);
 }
 
+static void move_marks(struct tr_counter *c, GArray *sums)
+{
+    g_array_set_size(sums, c->chunk_marks->len);
+    g_array_sort(c->chunk_marks, compare_numbers);
+    for (uint32_t i = 0; i < c->chunk_marks->len; i++) {
+        uint32_t number = g_array_index(c->chunk_marks, uint32_t, i);
+        uint32_t *count = &g_array_index(c->marks, uint32_t, number);
+        g_array_index(sums, struct tr_mark_sum, i) = (struct tr_mark_sum){ number, *count };
+        *count = 0;
+    }
+    g_array_set_size(c->chunk_marks, 0);
+}
+
 const struct tr_sums *tr_counter_close_chunk(struct tr_counter *c)
 {
     c->sums.first_instruction = c->first_instruction;
@@ -310,6 +349,7 @@ const struct tr_sums *tr_counter_close_chunk(struct tr_counter *c)
     c->sums.nsteps = c->nsteps;
     move_threads(c, c->sums.threads);
     move_runs(c, c->sums.runs);
+    move_marks(c, c->sums.marks);
     tr_joins_list(&c->joins, c->sums.joins);
     tr_joins_clear(&c->joins);
     tr_joins_init(&c->joins);

@@ -11,6 +11,9 @@ struct tr_counter;
 struct tr_counter *tr_counter_new(const struct tr_tables *tables);
 void tr_counter_free(struct tr_counter *counter);
 
+/* For a new counter that starts at a later chunk. It misses the joins that lead into that one. */
+void tr_counter_resume(struct tr_counter *counter, const struct tr_sums *next);
+
 /*
  * Counts steps until the chunk is full: it has TR_MAX_CHUNK_STEPS, or `max_instructions` or more.
  * Returns how many it took. At an invalid step it stops for good, and tr_counter_error() says why.

@@ -169,6 +169,24 @@ static const char *get_run(struct tr_columns_in *in, struct tr_tables *t)
     return in->malformed ? malformed : tr_rows_add_run(t, insns, length);
 }
 
+static void put_mark(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_mark *mark = tr_mark_at(t, row);
+    put_reference(out, 0, mark->space);
+    tr_put_number(out, 1, mark->type);
+    tr_put_number(out, 2, mark->flaw);
+    tr_put_string(out, 3, mark->name);
+}
+
+static const char *get_mark(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_mark mark = { .space = get_reference(in, 0),
+                            .type = tr_get_number(in, 1, UINT8_MAX),
+                            .flaw = tr_get_number(in, 2, UINT8_MAX),
+                            .name = tr_get_string(in, 3) };
+    return in->malformed ? malformed : tr_rows_add_mark(t, mark);
+}
+
 static const struct layout {
     size_t table_offset;
     int ncolumns;
@@ -183,6 +201,7 @@ static const struct layout {
     [TR_RECORD_SYMBOLS] = { offsetof(struct tr_tables, symbols), 6, put_symbol, get_symbol },
     [TR_RECORD_INSNS] = { offsetof(struct tr_tables, insns), 6, put_insn, get_insn },
     [TR_RECORD_RUNS] = { offsetof(struct tr_tables, runs), 3, put_run, get_run },
+    [TR_RECORD_MARKS] = { offsetof(struct tr_tables, marks), 4, put_mark, get_mark },
 };
 
 GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type, uint32_t *next)

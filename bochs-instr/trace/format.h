@@ -21,16 +21,25 @@ enum tr_record_type {
     TR_RECORD_SYMBOLS,
     TR_RECORD_INSNS,
     TR_RECORD_RUNS,
-    TR_RECORD_LAST_DEFINITION = TR_RECORD_RUNS,
+    TR_RECORD_MARKS,
+    TR_RECORD_LAST_DEFINITION = TR_RECORD_MARKS,
     /* A chunk is its sums, any side records, and its path. */
     TR_RECORD_SUMS = 0x20,
     TR_RECORD_PATH,
+    TR_RECORD_OPERANDS,
+    TR_RECORD_ACCESSES,
     TR_RECORD_END = 0x7f,
     TR_RECORD_SKIPPABLE = 0x80 /* set in each type that a reader may pass over */
 };
 
 /* What a gzip member holds, for a reader that wants to pass it without inflating. */
-enum tr_member_role { TR_MEMBER_HEADER, TR_MEMBER_TABLES, TR_MEMBER_PATH, TR_MEMBER_END };
+enum tr_member_role {
+    TR_MEMBER_HEADER,
+    TR_MEMBER_TABLES,
+    TR_MEMBER_PATH,
+    TR_MEMBER_END,
+    TR_MEMBER_SIDE
+};
 
 #define TR_MAX_FACTS (1U << 20)
 #define TR_MAX_SPACES (1U << 20)
@@ -41,11 +50,13 @@ enum tr_member_role { TR_MEMBER_HEADER, TR_MEMBER_TABLES, TR_MEMBER_PATH, TR_MEM
 #define TR_MAX_INSNS (1U << 25)
 #define TR_MAX_RUNS (1U << 24)
 #define TR_MAX_MEMBERS (1U << 27)
+#define TR_MAX_MARKS (1U << 22)
 #define TR_MAX_JOINS (1U << 24)
 #define TR_MAX_STRING_NBYTES (1U << 20)
 #define TR_MAX_ALL_STRINGS_NBYTES (1U << 28)
 #define TR_MAX_RECORD_NBYTES (1U << 26)
 #define TR_MAX_CHUNK_STEPS (1U << 22)
+#define TR_MAX_CHUNK_ACCESSES (1U << 22) /* before its last step */
 #define TR_MAX_OPEN_HANDLERS (1U << 20)
 #define TR_MAX_TOTAL ((uint64_t)INT64_MAX)
 

@@ -72,12 +72,25 @@ void tr_input_free(struct tr_input *in)
     g_free(in);
 }
 
-void tr_input_rewind(struct tr_input *in)
+void tr_input_seek(struct tr_input *in, struct tr_input_place place)
 {
     in->pipe = -1;
-    in->file_nbytes = in->offset = in->nready = in->z.avail_in = 0;
+    in->file_nbytes = place.file_offset;
+    in->offset = place.offset;
+    in->nready = in->z.avail_in = 0;
     in->inside_member = in->unreadable = false;
     in->error[0] = '\0';
+}
+
+void tr_input_rewind(struct tr_input *in)
+{
+    tr_input_seek(in, (struct tr_input_place){ 0 });
+}
+
+bool tr_input_peek(const struct tr_input *in, uint64_t file_offset, void *bytes, size_t nbytes)
+{
+    return in->pipe < 0 &&
+           pread(in->file, bytes, nbytes, in->start + (off_t)file_offset) == (ssize_t)nbytes;
 }
 
 /* A pipe is copied only as it is read, so an endless one that holds no trace is refused at once. */
@@ -135,6 +148,16 @@ static bool refill(struct tr_input *in)
         }
     }
     return in->nready;
+}
+
+bool tr_input_tell(struct tr_input *in, struct tr_input_place *place)
+{
+    /* The member's trailer may be still to come. */
+    while (in->inside_member && !in->nready && !in->error[0] && (in->z.avail_in || read_raw(in)))
+        inflate_some(in);
+    place->file_offset = in->gzip ? in->file_nbytes - in->z.avail_in : in->offset;
+    place->offset = in->offset;
+    return !in->error[0] && (!in->gzip || (!in->inside_member && !in->nready));
 }
 
 bool tr_input_append(struct tr_input *in, GString *to, size_t nbytes)

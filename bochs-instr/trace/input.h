@@ -9,10 +9,21 @@
 
 struct tr_input;
 
+/* A place from which reading can start afresh. */
+struct tr_input_place {
+    uint64_t file_offset, offset;
+};
+
 /* Borrows `fd` and starts at its current position. */
 struct tr_input *tr_input_new(int fd);
 void tr_input_free(struct tr_input *in);
 void tr_input_rewind(struct tr_input *in);
+
+/* False unless the input is plain, or stands between two gzip members. */
+bool tr_input_tell(struct tr_input *in, struct tr_input_place *place);
+void tr_input_seek(struct tr_input *in, struct tr_input_place place);
+/* The file's own bytes. False when they are not all there, or while a pipe is still being read. */
+bool tr_input_peek(const struct tr_input *in, uint64_t file_offset, void *bytes, size_t nbytes);
 
 /* False when the stream ends or fails first. `to` then has all that came before. */
 bool tr_input_append(struct tr_input *in, GString *to, size_t nbytes);

@@ -109,3 +109,27 @@ const char *tr_intern_run(struct tr_index *index, struct tr_tables *t, const uin
     *row = slot->row_plus_one - 1;
     return NULL;
 }
+
+static bool mark_matches(const struct tr_tables *t, uint32_t row, const void *key)
+{
+    const struct tr_mark *a = tr_mark_at(t, row), *b = key;
+    return a->space == b->space && a->type == b->type && a->flaw == b->flaw &&
+           g_str_equal(a->name, b->name);
+}
+
+const char *tr_intern_mark(struct tr_index *index, struct tr_tables *t, const struct tr_mark *mark,
+                           uint32_t *row)
+{
+    uint32_t hash =
+        tr_hash_mix(g_str_hash(mark->name), ((uint64_t)mark->space << 8 | mark->type) << 32);
+    make_room(index);
+    struct tr_index_slot *slot = probe(index, hash, mark_matches, t, mark);
+    if (!slot->row_plus_one) {
+        const char *cause = tr_rows_add_mark(t, *mark);
+        if (cause)
+            return cause;
+        *slot = (struct tr_index_slot){ hash, ++index->nrows };
+    }
+    *row = slot->row_plus_one - 1;
+    return NULL;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finds instructions and runs by content, so that the writer defines each once. */
+/* Finds instructions, runs and marks by content, so that the writer defines each once. */
 #ifndef TR_INTERN_H
 #define TR_INTERN_H
 
@@ -15,6 +15,8 @@ void tr_index_clear(struct tr_index *index);
 
 /* Each sets `*row` to an equal row, adding one if need be. NULL, or why it cannot be added. */
 const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const struct tr_insn *insn,
+                           uint32_t *row);
+const char *tr_intern_mark(struct tr_index *index, struct tr_tables *t, const struct tr_mark *mark,
                            uint32_t *row);
 const char *tr_intern_run(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
                           uint32_t length, uint32_t *row);

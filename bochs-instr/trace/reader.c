@@ -11,7 +11,8 @@ struct tr_trace {
     struct tr_source source;
     struct tr_tables tables;
     struct tr_tally *tally;
-    struct tr_extent extent;
+    struct tr_chunks index;
+    bool skims;
     struct tr_ending ending;
     bool damaged;
     struct tr_error damage;
@@ -29,9 +30,22 @@ static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
     chunk->is_open = true;
     chunk->offset = trace->source.offset;
     const char *cause = tr_sums_decode(&chunk->sums, trace->source.payload);
-    if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->extent.nchunks == 0))
+    if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->index.chunks->len == 0))
         return "a chunk starts in the wrong thread";
     return cause;
+}
+
+static void add_to_index(struct tr_trace *trace, const GArray *threads)
+{
+    for (uint32_t i = 0; i < threads->len; i++) {
+        const struct tr_thread_sum *sum = &g_array_index(threads, struct tr_thread_sum, i);
+        struct tr_share share = { tr_thread_at(&trace->tables, sum->thread)->space,
+                                  sum->totals.logged + sum->totals.unlogged };
+        g_array_append_val(trace->index.shares, share);
+    }
+    struct tr_chunk chunk = { .shares_end = trace->index.shares->len };
+    chunk.can_seek = tr_source_tell(&trace->source, &chunk.end);
+    g_array_append_val(trace->index.chunks, chunk);
 }
 
 static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
@@ -40,7 +54,7 @@ static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struc
     if (cause)
         return tr_error_set(err, chunk->offset, "%s", cause);
     chunk->is_open = false;
-    trace->extent = (struct tr_extent){ trace->extent.nchunks + 1, trace->source.check };
+    add_to_index(trace, chunk->sums.threads);
     return true;
 }
 
@@ -51,7 +65,7 @@ static const char *take_end(struct tr_trace *trace)
     const char *cause = tr_end_decode(&end, trace->source.payload);
     if (cause)
         return cause;
-    if (end.nchunks != trace->extent.nchunks || memcmp(&end.totals, &totals, sizeof totals) != 0)
+    if (end.nchunks != trace->index.chunks->len || memcmp(&end.totals, &totals, sizeof totals) != 0)
         return "the end record's totals disagree with the chunks";
     trace->ending = end.ending;
     return NULL;
@@ -61,7 +75,8 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
 {
     const struct tr_source *source = &trace->source;
     const char *cause;
-    if (source->type & TR_RECORD_SKIPPABLE)
+    bool is_side = source->type == TR_RECORD_OPERANDS || source->type == TR_RECORD_ACCESSES;
+    if (source->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
     if (tr_record_is_definition(source->type) && !chunk->is_open)
         cause = tr_definitions_decode(&trace->tables, source->type, source->payload);
@@ -77,13 +92,20 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
     return !cause || tr_error_set(err, source->offset, "%s", cause);
 }
 
+static bool take_next(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
+{
+    if (trace->skims && chunk->is_open && tr_source_pass_path(&trace->source))
+        return finish_chunk(trace, chunk, err);
+    return tr_source_read_record(&trace->source, err) && take_record(trace, chunk, err);
+}
+
 static bool read_records(struct tr_trace *trace, struct tr_error *err)
 {
     struct open_chunk chunk = { 0 };
     bool good;
     tr_sums_init(&chunk.sums);
     do
-        good = tr_source_read_record(&trace->source, err) && take_record(trace, &chunk, err);
+        good = take_next(trace, &chunk, err);
     while (good && trace->source.type != TR_RECORD_END);
     tr_sums_clear(&chunk.sums);
     return good && tr_source_read_nothing_more(&trace->source, err);
@@ -100,12 +122,16 @@ static bool read_trace(struct tr_trace *trace, enum tr_damage_policy policy)
     return policy == TR_KEEP_WHAT_PRECEDES_DAMAGE && !tr_input_is_unreadable(trace->source.input);
 }
 
-struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_error *err)
+static struct tr_trace *open_trace(int fd, enum tr_damage_policy policy, bool skims,
+                                   struct tr_error *err)
 {
     struct tr_trace *trace = g_new0(struct tr_trace, 1);
     tr_source_init(&trace->source, fd);
     tr_tables_init(&trace->tables);
     trace->tally = tr_tally_new(&trace->tables);
+    trace->index = (struct tr_chunks){ g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
+                                       g_array_new(FALSE, FALSE, sizeof(struct tr_share)) };
+    trace->skims = skims;
     if (read_trace(trace, policy))
         return trace;
     *err = trace->damage;
@@ -113,10 +139,22 @@ struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_e
     return NULL;
 }
 
+struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_error *err)
+{
+    return open_trace(fd, policy, false, err);
+}
+
+struct tr_trace *tr_trace_skim(int fd, enum tr_damage_policy policy, struct tr_error *err)
+{
+    return open_trace(fd, policy, true, err);
+}
+
 void tr_trace_free(struct tr_trace *trace)
 {
     if (!trace)
         return;
+    g_array_unref(trace->index.shares);
+    g_array_unref(trace->index.chunks);
     tr_tally_free(trace->tally);
     tr_tables_clear(&trace->tables);
     tr_source_clear(&trace->source);
@@ -148,7 +186,7 @@ struct tr_source *tr_trace_source(struct tr_trace *trace)
     return &trace->source;
 }
 
-struct tr_extent tr_trace_extent(const struct tr_trace *trace)
+const struct tr_chunks *tr_trace_chunks(const struct tr_trace *trace)
 {
-    return trace->extent;
+    return &trace->index;
 }

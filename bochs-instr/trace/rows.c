@@ -114,6 +114,17 @@ const char *tr_rows_add_symbol(struct tr_tables *t, struct tr_symbol symbol)
     return append_unless(cause ? cause : keep_string(t, &symbol.name), t->symbols, &symbol);
 }
 
+const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
+{
+    if (t->marks->len >= TR_MAX_MARKS)
+        return "more distinct marks than the format's limit";
+    if (mark.space >= t->spaces->len)
+        return "a mark is in an undefined address space";
+    if ((unsigned)mark.type >= TR_MARK_TYPES || (unsigned)mark.flaw >= TR_TEXT_FLAWS)
+        return "a mark is of an unknown type";
+    return append_unless(keep_string(t, &mark.name), t->marks, &mark);
+}
+
 static const char *check_insn(const struct tr_tables *t, const struct tr_insn *insn)
 {
     if (insn->space >= t->spaces->len)

@@ -7,33 +7,11 @@
 
 #include "columns.h"
 #include "common/io.h"
+#include "member.h"
 
-#define DEFLATE_LEVEL 6
 #define DEFLATE_MEMORY_LEVEL 8
-#define GZIP_TRAILER_NBYTES 8
 
-/* zlib's own gzip header cannot hold the member's size, which is known only afterwards. */
-struct member_head {
-    uint8_t gzip[10], extra_nbytes[2], subfield_id[2], subfield_nbytes[2];
-    uint8_t member_nbytes[4], role, check[4];
-    uint8_t head_crc[2];
-};
-
-static void fill_head(struct member_head *head, size_t member_nbytes, enum tr_member_role role,
-                      uint32_t check)
-{
-    /* Deflate, with an extra field and a header CRC; no time, no hints, an unknown system. */
-    *head = (struct member_head){ .gzip = { 0x1f, 0x8b, 8, 0x06, 0, 0, 0, 0, 0, 0xff },
-                                  .extra_nbytes = { 13 },
-                                  .subfield_id = { 'T', 'R' },
-                                  .subfield_nbytes = { 9 },
-                                  .role = role };
-    tr_store_u32(head->member_nbytes, member_nbytes);
-    tr_store_u32(head->check, check);
-    uint32_t crc = crc32_z(0, (const Bytef *)head, offsetof(struct member_head, head_crc));
-    head->head_crc[0] = (uint8_t)crc;
-    head->head_crc[1] = (uint8_t)(crc >> 8);
-}
+static const int levels[] = { [TR_MEMBER_TABLES] = 6, [TR_MEMBER_SIDE] = 1 };
 
 /* Appends the deflated `plain` to `member`. */
 static bool append_deflated(GByteArray *member, const GString *plain, int level)
@@ -53,17 +31,17 @@ static bool append_deflated(GByteArray *member, const GString *plain, int level)
 static void write_member(struct tr_sink *sink, enum tr_member_role role)
 {
     const GString *plain = sink->pending;
-    uint8_t trailer[GZIP_TRAILER_NBYTES];
+    uint8_t trailer[TR_MEMBER_TRAILER_NBYTES];
     g_autoptr(GByteArray) member = g_byte_array_new();
-    g_byte_array_set_size(member, sizeof(struct member_head));
-    if (!append_deflated(member, plain, role == TR_MEMBER_TABLES ? DEFLATE_LEVEL : 0)) {
+    g_byte_array_set_size(member, sizeof(struct tr_member_head));
+    if (!append_deflated(member, plain, levels[role])) {
         tr_sink_fail(sink, "cannot compress the trace");
         return;
     }
     tr_store_u32(trailer, crc32_z(0, (const Bytef *)plain->str, plain->len));
     tr_store_u32(trailer + 4, plain->len);
     g_byte_array_append(member, trailer, sizeof trailer);
-    fill_head((struct member_head *)member->data, member->len, role, sink->written_check);
+    *(struct tr_member_head *)member->data = tr_member_head(member->len, role, sink->written_check);
     if (!tr_write_all(sink->fd, member->data, member->len))
         sink->error = g_strconcat("cannot write the trace: ", g_strerror(errno), NULL);
 }

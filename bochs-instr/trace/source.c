@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "columns.h"
-#include "format.h"
+#include "member.h"
 
 void tr_source_init(struct tr_source *source, int fd)
 {
@@ -104,4 +104,54 @@ bool tr_source_read_nothing_more(struct tr_source *source, struct tr_error *err)
         return tr_error_set(err, offset, "data follows the end record");
     const char *cause = tr_input_error(source->input);
     return !cause || tr_error_set(err, offset, "after the end record: %s", cause);
+}
+
+bool tr_source_tell(struct tr_source *source, struct tr_source_place *place)
+{
+    place->check = source->check;
+    return tr_input_tell(source->input, &place->input);
+}
+
+void tr_source_seek(struct tr_source *source, struct tr_source_place place)
+{
+    tr_input_seek(source->input, place.input);
+    source->check = place.check;
+    source->skippable_nbytes = 0;
+}
+
+static bool peek_head(const struct tr_source *source, uint64_t file_offset,
+                      struct tr_member_head *head)
+{
+    return tr_input_peek(source->input, file_offset, head, sizeof *head) &&
+           tr_member_head_is_valid(head);
+}
+
+/* Moves `place` and `head` on to the next member. */
+static bool pass_member(const struct tr_source *source, struct tr_source_place *place,
+                        struct tr_member_head *head)
+{
+    uint8_t inflated_nbytes[4];
+    place->input.file_offset += tr_load_u32(head->member_nbytes);
+    if (!tr_input_peek(source->input, place->input.file_offset - 4, inflated_nbytes, 4) ||
+        !peek_head(source, place->input.file_offset, head))
+        return false;
+    place->input.offset += tr_load_u32(inflated_nbytes);
+    place->check = tr_load_u32(head->check);
+    return true;
+}
+
+bool tr_source_pass_path(struct tr_source *source)
+{
+    struct tr_source_place place;
+    struct tr_member_head head;
+    if (!tr_source_tell(source, &place) || !peek_head(source, place.input.file_offset, &head) ||
+        tr_load_u32(head.check) != place.check)
+        return false;
+    if (head.role == TR_MEMBER_SIDE && !pass_member(source, &place, &head))
+        return false;
+    if (head.role != TR_MEMBER_PATH || !pass_member(source, &place, &head))
+        return false;
+    tr_input_seek(source->input, place.input);
+    source->check = place.check;
+    return true;
 }

@@ -29,13 +29,37 @@ bool tr_source_read_nothing_more(struct tr_source *source, struct tr_error *err)
 bool tr_error_set(struct tr_error *err, uint64_t offset, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* What a walk needs of an open trace: its source, and how much of it was accepted. */
-struct tr_extent {
-    uint64_t nchunks;
-    uint32_t check; /* of the last chunk's path record */
+/* A place between two records. */
+struct tr_source_place {
+    struct tr_input_place input;
+    uint32_t check;
+};
+
+/* False when reading cannot start afresh from here. */
+bool tr_source_tell(struct tr_source *source, struct tr_source_place *place);
+void tr_source_seek(struct tr_source *source, struct tr_source_place place);
+/* After a chunk's sums: moves past its path unread, or stays and returns false if it cannot. */
+bool tr_source_pass_path(struct tr_source *source);
+
+/* What a walk needs of an open trace: its source, and the chunks that were accepted. */
+struct tr_chunk {
+    struct tr_source_place end;
+    bool can_seek;       /* to `end` */
+    uint32_t shares_end; /* its shares lie between the last chunk's and this index */
+};
+
+/* The instructions that one thread retired in one chunk. */
+struct tr_share {
+    uint32_t space;
+    uint64_t ninstructions;
+};
+
+struct tr_chunks {
+    GArray *chunks; /* struct tr_chunk */
+    GArray *shares; /* struct tr_share */
 };
 
 struct tr_source *tr_trace_source(struct tr_trace *trace);
-struct tr_extent tr_trace_extent(const struct tr_trace *trace);
+const struct tr_chunks *tr_trace_chunks(const struct tr_trace *trace);
 
 #endif

@@ -16,6 +16,8 @@ enum sums_column {
     JOIN_FROM,
     JOIN_TO,
     JOIN_COUNT,
+    MARK,
+    MARK_COUNT,
     SUMS_COLUMNS
 };
 
@@ -23,7 +25,8 @@ void tr_sums_init(struct tr_sums *sums)
 {
     *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
                               .runs = g_array_new(FALSE, FALSE, sizeof(struct tr_run_sum)),
-                              .joins = g_array_new(FALSE, FALSE, sizeof(struct tr_join)) };
+                              .joins = g_array_new(FALSE, FALSE, sizeof(struct tr_join)),
+                              .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
 }
 
 void tr_sums_clear(struct tr_sums *sums)
@@ -31,6 +34,7 @@ void tr_sums_clear(struct tr_sums *sums)
     g_array_unref(sums->threads);
     g_array_unref(sums->runs);
     g_array_unref(sums->joins);
+    g_array_unref(sums->marks);
 }
 
 static void put_thread(struct tr_columns_out *out, const struct tr_thread_sum *sum)
@@ -56,6 +60,12 @@ static void put_join(struct tr_columns_out *out, const struct tr_join *join)
     tr_put_number(out, JOIN_COUNT, join->count);
 }
 
+static void put_mark(struct tr_columns_out *out, const struct tr_mark_sum *sum)
+{
+    tr_put_delta(out, MARK, sum->mark);
+    tr_put_number(out, MARK_COUNT, sum->count);
+}
+
 GString *tr_sums_encode(const struct tr_sums *sums)
 {
     struct tr_columns_out out = { 0 };
@@ -68,6 +78,8 @@ GString *tr_sums_encode(const struct tr_sums *sums)
         put_run(&out, &g_array_index(sums->runs, struct tr_run_sum, i));
     for (uint32_t i = 0; i < sums->joins->len; i++)
         put_join(&out, &g_array_index(sums->joins, struct tr_join, i));
+    for (uint32_t i = 0; i < sums->marks->len; i++)
+        put_mark(&out, &g_array_index(sums->marks, struct tr_mark_sum, i));
     return tr_columns_join(&out, SUMS_COLUMNS);
 }
 
@@ -119,6 +131,16 @@ static void get_joins(struct tr_columns_in *in, struct tr_sums *sums)
     }
 }
 
+static void get_marks(struct tr_columns_in *in, struct tr_sums *sums)
+{
+    for (uint64_t lowest = 0; tr_columns_more(in, MARK);) {
+        struct tr_mark_sum sum = { .mark = tr_get_delta(in, MARK, UINT32_MAX),
+                                   .count = tr_get_number(in, MARK_COUNT, sums->nsteps) };
+        append_row(in, sums, sums->marks, &sum, sum.count && sum.mark >= lowest);
+        lowest = (uint64_t)sum.mark + 1;
+    }
+}
+
 const char *tr_sums_decode(struct tr_sums *sums, const GString *payload)
 {
     struct tr_columns_in in;
@@ -132,17 +154,12 @@ const char *tr_sums_decode(struct tr_sums *sums, const GString *payload)
     g_array_set_size(sums->threads, 0);
     g_array_set_size(sums->runs, 0);
     g_array_set_size(sums->joins, 0);
+    g_array_set_size(sums->marks, 0);
     get_threads(&in, sums);
     get_runs(&in, sums);
     get_joins(&in, sums);
+    get_marks(&in, sums);
     return nsteps && tr_columns_done(&in) ? NULL : "malformed sums";
-}
-
-uint32_t tr_sums_nsteps(const GString *payload)
-{
-    struct tr_columns_in in;
-    tr_columns_split(&in, payload, SUMS_COLUMNS);
-    return tr_get_number(&in, HEAD, TR_MAX_CHUNK_STEPS);
 }
 
 GString *tr_end_encode(const struct tr_end *end)

@@ -14,6 +14,10 @@ struct tr_run_sum {
     uint32_t run, executions, taken;
 };
 
+struct tr_mark_sum {
+    uint32_t mark, count;
+};
+
 /* Each array is sorted by number, and has no row that is all zero. */
 struct tr_sums {
     uint64_t first_instruction; /* how many came before, logged or not */
@@ -22,6 +26,7 @@ struct tr_sums {
     GArray *threads; /* struct tr_thread_sum */
     GArray *runs;    /* struct tr_run_sum */
     GArray *joins;   /* struct tr_join */
+    GArray *marks;   /* struct tr_mark_sum */
 };
 
 void tr_sums_init(struct tr_sums *sums);
@@ -29,8 +34,6 @@ void tr_sums_clear(struct tr_sums *sums);
 GString *tr_sums_encode(const struct tr_sums *sums);
 /* NULL, or the cause of failure. It checks the form; tr_tally_accept() checks the sense. */
 const char *tr_sums_decode(struct tr_sums *sums, const GString *payload);
-/* The number of steps alone, or 0 when the payload gives no valid one. */
-uint32_t tr_sums_nsteps(const GString *payload);
 
 /* Adds the next chunk's sums and returns NULL, or adds nothing and returns what is wrong. */
 const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums);

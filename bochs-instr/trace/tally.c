@@ -18,6 +18,7 @@ struct tr_tally {
     const struct tr_tables *tables;
     GArray *runs;     /* struct run_tally */
     GArray *threads;  /* struct tr_totals */
+    GArray *marks;    /* uint64_t */
     GArray *balances; /* int64_t for each space: scratch, all zero between calls */
     struct tr_totals totals;
     struct tr_joins joins;
@@ -30,6 +31,7 @@ struct tr_tally *tr_tally_new(const struct tr_tables *tables)
     tally->tables = tables;
     tally->runs = g_array_new(FALSE, FALSE, sizeof(struct run_tally));
     tally->threads = g_array_new(FALSE, TRUE, sizeof(struct tr_totals));
+    tally->marks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     tally->balances = g_array_new(FALSE, TRUE, sizeof(int64_t));
     tr_joins_init(&tally->joins);
     return tally;
@@ -42,6 +44,7 @@ void tr_tally_free(struct tr_tally *tally)
     tr_counter_free(tally->counter);
     tr_joins_clear(&tally->joins);
     g_array_unref(tally->balances);
+    g_array_unref(tally->marks);
     g_array_unref(tally->threads);
     g_array_unref(tally->runs);
     g_free(tally);
@@ -59,6 +62,7 @@ static void follow_tables(struct tr_tally *tally)
         g_array_append_val(tally->runs, run);
     }
     g_array_set_size(tally->threads, tally->tables->threads->len);
+    g_array_set_size(tally->marks, tally->tables->marks->len);
     g_array_set_size(tally->balances, tally->tables->spaces->len);
 }
 
@@ -85,6 +89,10 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
         struct tr_join join = g_array_index(sums->joins, struct tr_join, i);
         run_tally(tally, join.from)->joins_out += join.count;
         tr_joins_add(&tally->joins, join);
+    }
+    for (uint32_t i = 0; i < sums->marks->len; i++) {
+        const struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
+        g_array_index(tally->marks, uint64_t, sum->mark) += sum->count;
     }
 }
 
@@ -122,6 +130,18 @@ static const char *check_runs(const struct tr_tally *tally, const GArray *runs, 
         if (sum->taken && !run_tally(tally, sum->run)->shape.branches)
             return "a run that ends in no branch is taken";
         if (!spend_steps(steps, sum->executions, 1))
+            return too_few_steps;
+    }
+    return NULL;
+}
+
+static const char *check_marks(const struct tr_tally *tally, const GArray *marks, uint64_t *steps)
+{
+    for (uint32_t i = 0; i < marks->len; i++) {
+        const struct tr_mark_sum *sum = &g_array_index(marks, struct tr_mark_sum, i);
+        if (sum->mark >= tally->marks->len)
+            return "the sums name an undefined mark";
+        if (!spend_steps(steps, sum->count, 1))
             return too_few_steps;
     }
     return NULL;
@@ -232,6 +252,8 @@ static const char *check_sums(struct tr_tally *tally, const struct tr_sums *sums
         return "the sums name an undefined thread";
     const char *cause = check_runs(tally, sums->runs, &steps);
     if (!cause)
+        cause = check_marks(tally, sums->marks, &steps);
+    if (!cause)
         cause = check_threads(tally, sums->threads, &steps);
     if (!cause && !spaces_balance(tally, sums))
         cause = "the threads' totals disagree with the runs' counts";
@@ -250,6 +272,11 @@ const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums)
 struct tr_run_count tr_tally_run(const struct tr_tally *tally, uint32_t run)
 {
     return run < tally->runs->len ? run_tally(tally, run)->count : (struct tr_run_count){ 0 };
+}
+
+uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark)
+{
+    return mark < tally->marks->len ? g_array_index(tally->marks, uint64_t, mark) : 0;
 }
 
 struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread)

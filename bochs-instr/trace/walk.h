@@ -33,9 +33,9 @@ bool tr_walk_want_accesses(struct tr_walk *walk);
  */
 void tr_walk_seek(struct tr_walk *walk, uint32_t space, uint64_t at, uint64_t *retired);
 /*
- * The batch lasts until the next call. Its operands are in range, each run belongs to its
- * thread's space, and a chunk whose steps disagree with its stored sums fails the walk.
- * Frames are not checked: a pop may find the stack empty.
+ * The batch lasts until the next call. Its operands are in range, each run and mark belongs
+ * to its thread's space, and a chunk whose steps disagree with its stored sums fails the walk.
+ * Frames are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
  */
 enum tr_walk_result tr_walk_next(struct tr_walk *walk, struct tr_steps *batch,
                                  struct tr_error *err);

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "writer.h"
 
+#include "access_coder.h"
 #include "counter.h"
 #include "definitions.h"
 #include "intern.h"
+#include "operands.h"
 #include "path.h"
 #include "rows.h"
 #include "sink.h"
@@ -11,19 +13,23 @@
 /* These bound what a killed recorder loses, and keep a record of definitions within its limit. */
 #define CHUNK_INSTRUCTIONS (1U << 28)
 #define CHUNK_DEFINITIONS_NBYTES (1U << 24)
+#define CHUNK_OPERANDS_NBYTES (1U << 22)
 #define ROW_NBYTES 48   /* no row takes more, apart from its strings and members */
 #define MEMBER_NBYTES 4 /* nor does a member */
 
 struct tr_writer {
     struct tr_sink sink;
     struct tr_tables tables;
-    struct tr_index insns, runs;
+    struct tr_index insns, runs, marks;
     uint32_t nwritten[TR_RECORD_LAST_DEFINITION + 1]; /* rows of each table */
     uint64_t written_definitions_nbytes;
     struct tr_counter *counter;
     struct tr_tally *tally;
     struct tr_path *path;
     GString *path_bytes;
+    struct tr_columns_out operands;
+    struct tr_access_coder *accesses; /* NULL unless they are wanted */
+    uint32_t noperands, naccesses;    /* in this chunk */
     uint64_t nchunks;
 };
 
@@ -44,10 +50,13 @@ void tr_writer_free(struct tr_writer *w)
 {
     if (!w)
         return;
+    tr_access_coder_free(w->accesses);
+    g_string_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS), TRUE);
     g_string_free(w->path_bytes, TRUE);
     tr_path_free(w->path);
     tr_tally_free(w->tally);
     tr_counter_free(w->counter);
+    tr_index_clear(&w->marks);
     tr_index_clear(&w->runs);
     tr_index_clear(&w->insns);
     tr_tables_clear(&w->tables);
@@ -60,11 +69,17 @@ const char *tr_writer_error(const struct tr_writer *w)
     return w->sink.error;
 }
 
+const struct tr_tables *tr_writer_tables(const struct tr_writer *w)
+{
+    return &w->tables;
+}
+
 /* An upper bound on the encoded size of all rows so far. */
 static uint64_t definitions_nbytes(const struct tr_tables *t)
 {
     uint64_t nrows = t->facts->len + t->spaces->len + t->images->len + t->threads->len +
-                     t->modules->len + t->symbols->len + t->insns->len + t->runs->len;
+                     t->modules->len + t->symbols->len + t->insns->len + t->runs->len +
+                     t->marks->len;
     return nrows * ROW_NBYTES + (uint64_t)t->members->len * MEMBER_NBYTES + t->strings_nbytes;
 }
 
@@ -78,6 +93,29 @@ static void write_definitions(struct tr_writer *w)
     w->written_definitions_nbytes = definitions_nbytes(&w->tables);
 }
 
+static void write_operands(struct tr_writer *w, const GArray *marks)
+{
+    uint32_t needed = 0;
+    for (uint32_t i = 0; i < marks->len; i++) {
+        const struct tr_mark_sum *sum = &g_array_index(marks, struct tr_mark_sum, i);
+        needed += tr_mark_has_operand(tr_mark_at(&w->tables, sum->mark)->type) ? sum->count : 0;
+    }
+    if (needed != w->noperands)
+        tr_sink_fail(&w->sink, "a mark lacks its operand");
+    g_autoptr(GString) payload = tr_columns_join(&w->operands, TR_OPERAND_COLUMNS);
+    if (needed)
+        tr_sink_record(&w->sink, TR_RECORD_OPERANDS, payload);
+    w->noperands = 0;
+}
+
+static void write_accesses(struct tr_writer *w)
+{
+    g_autoptr(GString) payload = tr_access_finish_encoding(w->accesses);
+    tr_sink_record(&w->sink, TR_RECORD_ACCESSES, payload);
+    tr_access_start_encoding(w->accesses);
+    w->naccesses = 0;
+}
+
 static void write_steps(struct tr_writer *w, const struct tr_sums *sums)
 {
     g_autoptr(GString) payload = tr_sums_encode(sums);
@@ -86,7 +124,10 @@ static void write_steps(struct tr_writer *w, const struct tr_sums *sums)
         tr_sink_fail(&w->sink, cause);
     tr_sink_record(&w->sink, TR_RECORD_SUMS, payload);
     tr_sink_flush(&w->sink, TR_MEMBER_TABLES);
-    /* A chunk's side records belong here: the path that follows them completes it. */
+    write_operands(w, sums->marks);
+    if (w->accesses)
+        write_accesses(w);
+    tr_sink_flush(&w->sink, TR_MEMBER_SIDE);
     tr_path_finish_encoding(w->path);
     tr_sink_record(&w->sink, TR_RECORD_PATH, w->path_bytes);
     tr_sink_flush(&w->sink, TR_MEMBER_PATH);
@@ -168,18 +209,80 @@ uint32_t tr_writer_run(struct tr_writer *w, const uint32_t *insns, uint32_t leng
     return row;
 }
 
+uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark)
+{
+    uint32_t row = 0;
+    if (!w->sink.error)
+        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row));
+    return row;
+}
+
+void tr_writer_want_accesses(struct tr_writer *w)
+{
+    if (w->accesses)
+        return;
+    tr_writer_fact(w, "mem", "1");
+    w->accesses = tr_access_coder_new(&w->tables);
+    tr_access_start_encoding(w->accesses);
+}
+
+/* Up to and including the step that fills the chunk with accesses. */
+static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uint32_t *first)
+{
+    while (nsteps > 1 && w->naccesses + first[nsteps - 1] - first[0] >= TR_MAX_CHUNK_ACCESSES)
+        nsteps--;
+    return nsteps;
+}
+
+/* Returns how many it took. `first` is NULL unless the trace holds accesses. */
+static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nsteps,
+                           const struct tr_access *accesses, const uint32_t *first)
+{
+    nsteps = first ? steps_that_fit(w, nsteps, first) : nsteps;
+    size_t taken = tr_counter_add(w->counter, steps, nsteps, CHUNK_INSTRUCTIONS);
+    tr_path_encode(w->path, steps, taken);
+    if (first && !tr_access_encode(w->accesses, steps, taken, accesses, first))
+        tr_sink_fail(&w->sink, "a step has impossible data accesses");
+    w->naccesses += first ? first[taken] - first[0] : 0;
+    if (tr_counter_error(w->counter))
+        tr_sink_fail(&w->sink, tr_counter_error(w->counter));
+    else if (tr_counter_is_full(w->counter, CHUNK_INSTRUCTIONS) ||
+             w->naccesses >= TR_MAX_CHUNK_ACCESSES ||
+             (w->noperands && tr_columns_nbytes(&w->operands) >= CHUNK_OPERANDS_NBYTES))
+        close_chunk(w);
+    return taken;
+}
+
+void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
+                                   const struct tr_access *accesses, const uint32_t *first)
+{
+    if (!w->accesses)
+        tr_sink_fail(&w->sink, "data accesses come unannounced");
+    for (size_t done = 0; done < nsteps && !w->sink.error;)
+        done += add_to_chunk(w, steps + done, nsteps - done, accesses, first + done);
+}
+
 void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps)
 {
-    while (nsteps && !w->sink.error) {
-        size_t taken = tr_counter_add(w->counter, steps, nsteps, CHUNK_INSTRUCTIONS);
-        tr_path_encode(w->path, steps, taken);
-        if (tr_counter_error(w->counter))
-            tr_sink_fail(&w->sink, tr_counter_error(w->counter));
-        else if (tr_counter_is_full(w->counter, CHUNK_INSTRUCTIONS))
-            close_chunk(w);
-        steps += taken;
-        nsteps -= taken;
-    }
+    static const struct tr_access none;
+    static const uint32_t first[2];
+    for (size_t done = 0; done < nsteps && !w->sink.error;)
+        done += w->accesses ? add_to_chunk(w, steps + done, 1, &none, first)
+                            : add_to_chunk(w, steps + done, nsteps - done, NULL, NULL);
+}
+
+void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
+                                 const struct tr_mark_operand *operand)
+{
+    if (w->sink.error)
+        return;
+    const char *cause = "a step names an undefined mark";
+    if (mark < w->tables.marks->len)
+        cause = tr_operand_put(&w->operands, tr_mark_at(&w->tables, mark)->type, operand);
+    if (cause)
+        tr_sink_fail(&w->sink, cause);
+    w->noperands++;
+    tr_writer_steps(w, &(tr_step){ tr_step_make(TR_STEP_MARK, mark) }, 1);
 }
 
 bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending)

@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-#include "model.h"
+#include "accesses.h"
+#include "tables.h"
 
 struct tr_writer;
 
@@ -27,12 +28,24 @@ uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol);
 void tr_writer_image(struct tr_writer *w, const struct tr_image *image);
 void tr_writer_fact(struct tr_writer *w, const char *key, const char *value);
 
-/* These two return the number of an equal row when there is one. */
+/* These three return the number of an equal row when there is one. */
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn);
 uint32_t tr_writer_run(struct tr_writer *w, const uint32_t *insns, uint32_t length);
+uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark);
+/* The rows so far. */
+const struct tr_tables *tr_writer_tables(const struct tr_writer *w);
 
 /* The first step is a TR_STEP_THREAD. How steps are split among calls leaves no mark. */
 void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps);
+/* A TR_STEP_MARK whose type has an operand can be added only so. */
+void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
+                                 const struct tr_mark_operand *operand);
+
+/* Before the first step: the trace will hold data accesses. Adds the fact mem=1. */
+void tr_writer_want_accesses(struct tr_writer *w);
+/* Step i made accesses[first[i]] up to, but not including, accesses[first[i + 1]]. */
+void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
+                                   const struct tr_access *accesses, const uint32_t *first);
 
 /* Writes what is pending and the end record. False on failure. */
 bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending);

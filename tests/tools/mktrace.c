@@ -10,8 +10,13 @@
  *   function|label|stub NAME ADDRESS [NBYTES]   without NBYTES, it lies in an earlier symbol
  *   bits 16|32|64
  *   code NAME ADDRESS HEX[:KIND]...   a run of the current process; KIND is in `insn_kinds`
- *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return] or WORD[=N] of `step_kinds`
- *   fact KEY VALUE
+ *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
+ *   access NAME PLACE r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
+ *                               that run makes it, `stride` further on; `count` is for a REP
+ *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return], WORD[=N] of `step_kinds`, or
+ *                               ID[:NAME][=OPERAND]: a mark, then that run or else a gap of 1.
+ *                               An event's OPERAND may be (null), or start with (cut).
+ *   fact KEY VALUE              `fact mem 1`, before the first process, allows accesses
  *   end STATUS [signal=N] [incomplete]   the default is `end 0`
  *
  * Addresses are as objdump shows them. SPACE counts from 1.
@@ -34,10 +39,27 @@ static const char *const step_kinds[TR_STEP_KINDS] = {
     "enter", "leave", "signal", "sigreturn", "divert", "exec", "mark",
 };
 
+static const char *const mark_types[TR_MARK_TYPES] = {
+    "begin", "end",  "event", "value", "unsigned-value", "ir", "toggle",
+    "start", "stop", "zero",  "ssc",   "preamble",
+};
+static const char *const access_kinds[] = { NULL, "r", "w", "m" };
+
+struct sweep {
+    uint32_t run;
+    struct tr_access next;
+    uint64_t stride;
+};
+
+struct action {
+    tr_step step;
+    const char *operand; /* NULL but for a mark that has one */
+};
+
 static struct {
     struct tr_writer *writer;
-    GArray *threads, *symbols;
-    GHashTable *runs; /* name to number */
+    GArray *threads, *symbols, *sweeps;
+    GHashTable *runs, *marks; /* name to number */
     uint32_t space, module;
     uint64_t bias;
     uint8_t bits;
@@ -204,6 +226,38 @@ static void on_code(char **words)
     g_hash_table_insert(made.runs, g_strdup(words[1]), GUINT_TO_POINTER(run));
 }
 
+static void on_mark(char **words)
+{
+    struct tr_mark mark = { .space = made.space,
+                            .type = index_of(words[2], mark_types, TR_MARK_TYPES),
+                            .name = words[3] ? words[3] : "" };
+    if (words[3] && words[4])
+        mark.flaw = has(words + 4, "null") ? TR_TEXT_NULL : TR_TEXT_CUT;
+    uint32_t row = tr_writer_mark(made.writer, &mark);
+    g_hash_table_insert(made.marks, g_strdup(words[1]), GUINT_TO_POINTER(row));
+}
+
+static uint32_t run_named(const char *name)
+{
+    void *run;
+    if (!g_hash_table_lookup_extended(made.runs, name, NULL, &run))
+        die("no such run", name);
+    return GPOINTER_TO_UINT(run);
+}
+
+static void on_access(char **words)
+{
+    struct tr_access access = { .insn = number(words[2]),
+                                .kind =
+                                    index_of(words[3], access_kinds, G_N_ELEMENTS(access_kinds)),
+                                .nbytes = number(words[4]),
+                                .vaddr = number(words[5]),
+                                .count = number(setting(words, "count=", "1")),
+                                .descends = has(words + 6, "down") };
+    struct sweep sweep = { run_named(words[1]), access, number(setting(words, "stride=", "0")) };
+    g_array_append_val(made.sweeps, sweep);
+}
+
 static tr_step parse_step(char *word)
 {
     const char *ending = split(word, ':', "run");
@@ -216,19 +270,74 @@ static tr_step parse_step(char *word)
     return tr_step_make(index_of(word, step_kinds, TR_STEP_KINDS), operand);
 }
 
+static void parse_actions(char *word, GArray *actions)
+{
+    g_autofree char *id = g_strndup(word, strcspn(word, ":="));
+    void *row;
+    if (!g_hash_table_lookup_extended(made.marks, id, NULL, &row)) {
+        g_array_append_vals(actions, &(struct action){ .step = parse_step(word) }, 1);
+        return;
+    }
+    const char *operand = split(word, '=', NULL), *run = split(word, ':', NULL);
+    struct action pair[] = {
+        { tr_step_make(TR_STEP_MARK, GPOINTER_TO_UINT(row)), operand },
+        { run ? tr_step_make(TR_STEP_RUN, run_named(run)) : tr_step_make(TR_STEP_GAP, 1), NULL },
+    };
+    g_array_append_vals(actions, pair, G_N_ELEMENTS(pair));
+}
+
+static void step_with_operand(uint32_t mark, const char *word)
+{
+    struct tr_mark_operand operand = { .text = word };
+    if (tr_mark_at(tr_writer_tables(made.writer), mark)->type != TR_MARK_EVENT)
+        operand = (struct tr_mark_operand){ .number = number(word) };
+    else if (g_str_equal(word, "(null)"))
+        operand = (struct tr_mark_operand){ .text = "", .flaw = TR_TEXT_NULL };
+    else if (g_str_has_prefix(word, "(cut)"))
+        operand = (struct tr_mark_operand){ .text = word + strlen("(cut)"), .flaw = TR_TEXT_CUT };
+    tr_writer_step_with_operand(made.writer, mark, &operand);
+}
+
+static void step_with_accesses(tr_step run_step)
+{
+    struct tr_access accesses[TR_INSN_MAX_ACCESSES];
+    uint32_t first[2] = { 0 };
+    for (guint i = 0; i < made.sweeps->len && first[1] < G_N_ELEMENTS(accesses); i++) {
+        struct sweep *sweep = &g_array_index(made.sweeps, struct sweep, i);
+        if (sweep->run != tr_step_operand(run_step))
+            continue;
+        accesses[first[1]++] = sweep->next;
+        sweep->next.vaddr += sweep->stride;
+    }
+    tr_writer_steps_with_accesses(made.writer, &run_step, 1, accesses, first);
+}
+
+static void act(const struct action *action)
+{
+    if (action->operand)
+        step_with_operand(tr_step_operand(action->step), action->operand);
+    else if (made.sweeps->len && tr_step_is_run(action->step))
+        step_with_accesses(action->step);
+    else
+        tr_writer_steps(made.writer, &action->step, 1);
+}
+
 static void on_do(char **words)
 {
-    size_t nsteps = g_strv_length(words + 2);
-    g_autofree tr_step *steps = g_new(tr_step, nsteps);
-    for (size_t i = 0; i < nsteps; i++)
-        steps[i] = parse_step(words[2 + i]);
-    for (uint64_t left = number(words[1]); left > 0; left--)
-        tr_writer_steps(made.writer, steps, nsteps);
+    g_autoptr(GArray) actions = g_array_new(FALSE, FALSE, sizeof(struct action));
+    for (char **word = words + 2; *word; word++)
+        parse_actions(*word, actions);
+    for (uint64_t left = number(words[1]); left > 0 && !tr_writer_error(made.writer); left--)
+        for (guint i = 0; i < actions->len; i++)
+            act(&g_array_index(actions, struct action, i));
 }
 
 static void on_fact(char **words)
 {
-    tr_writer_fact(made.writer, words[1], words[2]);
+    if (g_str_equal(words[1], "mem"))
+        tr_writer_want_accesses(made.writer);
+    else
+        tr_writer_fact(made.writer, words[1], words[2]);
 }
 
 static void on_end(char **words)
@@ -247,6 +356,7 @@ static const struct command {
     { "module", 1, on_module },   { "function", 2, on_symbol }, { "label", 2, on_symbol },
     { "stub", 2, on_symbol },     { "bits", 1, on_bits },       { "code", 3, on_code },
     { "do", 2, on_do },           { "fact", 2, on_fact },       { "end", 1, on_end },
+    { "mark", 2, on_mark },       { "access", 5, on_access },
 };
 
 static void run_line(const char *line)
@@ -276,6 +386,8 @@ int main(void)
     made.writer = tr_writer_new(STDOUT_FILENO);
     made.threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread));
     made.symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
+    made.sweeps = g_array_new(FALSE, FALSE, sizeof(struct sweep));
+    made.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     made.runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_autofree char *line = NULL;
@@ -286,6 +398,8 @@ int main(void)
         die("cannot write", tr_writer_error(made.writer));
 
     g_hash_table_unref(made.runs);
+    g_hash_table_unref(made.marks);
+    g_array_unref(made.sweeps);
     g_array_unref(made.symbols);
     g_array_unref(made.threads);
     tr_writer_free(made.writer);

@@ -161,7 +161,7 @@ TEST(a_file_replaced_before_the_walk_fails_it)
     struct opened opened = open_bytes(forms[WRITTEN]->str, forms[WRITTEN]->len, TR_REFUSE_DAMAGE);
     struct sample other;
     sample_init(&other, 11, 4, 60, 3);
-    g_array_append_vals(other.steps, (tr_step[]){ STEP(MARK, 0) }, 1);
+    g_array_append_vals(other.steps, (tr_step[]){ STEP(DIVERT, 0) }, 1);
     g_autoptr(GString) bytes = sample_write(&other, 60);
     assert_int_equal(pwrite(opened.fd, bytes->str, bytes->len, 0), bytes->len);
     assert_null(walk_all(opened.trace, &opened.error));

@@ -50,6 +50,7 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
 {
     g_autofree struct tr_run_count *runs = g_new0(struct tr_run_count, t->runs->len + 1);
     struct tr_totals threads[SAMPLE_THREADS] = { 0 }, *thread = threads;
+    g_autofree uint64_t *marks = g_new0(uint64_t, t->marks->len + 1);
     for (uint32_t i = 0; i < steps->len; i++) {
         tr_step step = g_array_index(steps, tr_step, i);
         uint32_t kind = tr_step_kind(step), operand = tr_step_operand(step);
@@ -58,6 +59,8 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
             runs[operand].taken += kind == TR_STEP_RUN_TAKEN;
             thread->logged += tr_run_at(t, operand)->length;
         }
+        if (kind == TR_STEP_MARK)
+            marks[operand]++;
         thread->unlogged += kind == TR_STEP_GAP ? operand : 0;
         thread->rep_iterations += kind == TR_STEP_REPS ? operand : 0;
         thread = kind == TR_STEP_THREAD ? &threads[operand] : thread;
@@ -66,6 +69,8 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
         assert_int_equal(tr_tally_run(tally, i).executions, runs[i].executions);
         assert_int_equal(tr_tally_run(tally, i).taken, runs[i].taken);
     }
+    for (uint32_t i = 0; i < t->marks->len; i++)
+        assert_int_equal(tr_tally_mark(tally, i), marks[i]);
     for (uint32_t i = 0; i < SAMPLE_THREADS; i++) {
         struct tr_totals totals = tr_tally_thread(tally, i);
         assert_memory_equal(&totals, &threads[i], sizeof totals);
@@ -118,6 +123,7 @@ static GString *describe(const struct tr_tables *t)
     PRINT_ROWS(insn, "%jx %u %u %u %u %u %u", r->vaddr, r->space, r->module, r->symbol, r->bits,
                r->kind, r->nbytes)
     PRINT_ROWS(run, "%u %u", r->first, r->length)
+    PRINT_ROWS(mark, "%u %d %d %s", r->space, r->type, r->flaw, r->name)
     return text;
 }
 

@@ -5,6 +5,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "bochs-instr/trace/rows.h"
+
 #include "common/io.h"
 
 #define APPEND(table, type, ...) g_array_append_vals(table, &(struct type){ __VA_ARGS__ }, 1)
@@ -69,6 +71,8 @@ static tr_step random_other(GRand *rand, uint32_t *thread)
     enum tr_step_kind kind = TR_STEP_GAP + below(rand, TR_STEP_KINDS - TR_STEP_GAP);
     if (kind == TR_STEP_THREAD)
         return tr_step_make(kind, *thread = below(rand, SAMPLE_THREADS));
+    if (kind == TR_STEP_MARK)
+        return tr_step_make(kind, *thread == 1);
     if (kind == TR_STEP_SIGRETURN || kind == TR_STEP_GAP)
         return tr_step_make(kind, below(rand, kind == TR_STEP_GAP ? 5 : 2));
     return tr_step_make(kind, TR_STEP_MAX_OPERAND >> below(rand, 29));
@@ -81,6 +85,8 @@ void sample_init(struct sample *sample, uint32_t seed, uint32_t nruns, uint32_t 
     uint32_t thread = 0, last = 0;
     tr_tables_init(&sample->tables);
     add_names(&sample->tables);
+    tr_rows_add_mark(&sample->tables, (struct tr_mark){ 0, TR_MARK_BEGIN, TR_TEXT_WHOLE, "a" });
+    tr_rows_add_mark(&sample->tables, (struct tr_mark){ 1, TR_MARK_IR, TR_TEXT_CUT, "b" });
     for (uint32_t i = 0; i < nruns; i++)
         add_run(&sample->tables, rand, i >= nruns / 2);
     sample->ending = (struct tr_ending){ true, (int)below(rand, 256), (int)below(rand, 65) };
@@ -119,6 +125,8 @@ void sample_define(const struct sample *sample, struct tr_writer *w)
         tr_writer_insn(w, tr_insn_at(t, i));
     for (uint32_t i = 0; i < t->runs->len; i++)
         tr_writer_run(w, tr_run_insns(t, tr_run_at(t, i)), tr_run_at(t, i)->length);
+    for (uint32_t i = 0; i < t->marks->len; i++)
+        tr_writer_mark(w, tr_mark_at(t, i));
 }
 
 GString *sample_write(const struct sample *sample, size_t batch)

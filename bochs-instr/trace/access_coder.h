@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Codes the data accesses of a chunk's run steps, predicting each from its instruction's past. */
+#ifndef TR_ACCESS_CODER_H
+#define TR_ACCESS_CODER_H
+
+#include "accesses.h"
+#include "tables.h"
+
+#define TR_RUN_MAX_ACCESSES (TR_RUN_MAX_LENGTH * TR_INSN_MAX_ACCESSES)
+
+struct tr_access_coder;
+
+/* Borrows `tables`, which may grow meanwhile. */
+struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables);
+void tr_access_coder_free(struct tr_access_coder *coder);
+
+/*
+ * Each start forgets all that was learned. The steps must be valid, and `first` is as in
+ * struct tr_steps. Encoding returns false for accesses that break the rules of accesses.h.
+ */
+void tr_access_start_encoding(struct tr_access_coder *coder);
+bool tr_access_encode(struct tr_access_coder *coder, const tr_step *steps, size_t nsteps,
+                      const struct tr_access *accesses, const uint32_t *first);
+/* The payload, which the caller frees. */
+GString *tr_access_finish_encoding(struct tr_access_coder *coder);
+
+/* Borrows `payload` until the finish. */
+void tr_access_start_decoding(struct tr_access_coder *coder, const GString *payload);
+/*
+ * Decodes steps while `room` leaves TR_RUN_MAX_ACCESSES to spare, and returns how many: 0 when
+ * the payload is malformed.
+ */
+size_t tr_access_decode(struct tr_access_coder *coder, const tr_step *steps, size_t nsteps,
+                        struct tr_access *accesses, size_t room, uint32_t *first);
+/* False when bytes are left over. */
+bool tr_access_finish_decoding(const struct tr_access_coder *coder);
+
+#endif

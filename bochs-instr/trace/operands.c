@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "operands.h"
+
+#include <string.h>
+
+enum { NUMBER, FLAW, TEXT };
+
+const char *tr_operand_put(struct tr_columns_out *out, enum tr_mark_type type,
+                           const struct tr_mark_operand *operand)
+{
+    if (!tr_mark_has_operand(type))
+        return "an operand is given to a mark that takes none";
+    if (type != TR_MARK_EVENT) {
+        tr_put_delta(out, NUMBER, operand->number);
+        return NULL;
+    }
+    if ((unsigned)operand->flaw >= TR_TEXT_FLAWS || !operand->text ||
+        strlen(operand->text) > TR_MARK_MAX_TEXT_NBYTES)
+        return "an event has an impossible text";
+    tr_put_number(out, FLAW, operand->flaw);
+    tr_put_string(out, TEXT, operand->text);
+    return NULL;
+}
+
+struct tr_mark_operand tr_operand_get(struct tr_columns_in *in, enum tr_mark_type type)
+{
+    if (type != TR_MARK_EVENT)
+        return (struct tr_mark_operand){ .number = tr_get_delta(in, NUMBER, UINT64_MAX) };
+    struct tr_mark_operand event = { .flaw = tr_get_number(in, FLAW, TR_TEXT_FLAWS - 1),
+                                     .text = tr_get_string(in, TEXT) };
+    in->malformed |= strlen(event.text) > TR_MARK_MAX_TEXT_NBYTES;
+    return event;
+}
