@@ -22,6 +22,13 @@ struct tr_cpu_state {
 struct tr_cpu_state tr_emulator_cpu(void);
 /* Through the current page tables, with no effect on the guest. False if the page is absent. */
 bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr);
+/*
+ * Inside an instruction's handler: the host's copy of the guest's byte, good to the end of its
+ * page. A read or fetch of an absent page raises the guest's page fault and does not return.
+ * A peek returns NULL instead, as do all three for what is not RAM.
+ */
+enum tr_touch { TR_TOUCH_READ, TR_TOUCH_FETCH, TR_TOUCH_PEEK };
+const uint8_t *tr_emulator_touch(uint64_t vaddr, enum tr_touch how);
 /* The guest's RAM, in one piece. NULL when the bochsrc gives the host less than the guest has. */
 uint8_t *tr_emulator_ram(uint64_t *nbytes);
 /* Call before changing a page of that RAM, so that code decoded from it is forgotten. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A guest that trrecord runs: serves its init's calls, and tells trrecord how the run ended. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -35,20 +36,31 @@ static bool add_closing_facts(enum tr_stop why)
         g_autofree char *count = g_strdup_printf("%u", outcome.uncounted_children);
         tr_recorder_fact(recorder, "uncounted_children", count);
     }
-    const char *unused = why == TR_STOP_EXITED ? tr_recorder_unused_range(recorder) : NULL;
-    if (unused && outcome.started) {
-        g_snprintf(outcome.text, sizeof outcome.text, "no code ran in --range %s", unused);
+    g_autofree char *nreads = g_strdup_printf("%" PRIu64, tr_recorder_clock_reads(recorder));
+    tr_recorder_fact(recorder, "clock_reads", nreads);
+    g_autofree char *warning = why == TR_STOP_EXITED ? tr_recorder_unmet_choice(recorder) : NULL;
+    if (warning && outcome.started) {
+        g_strlcpy(outcome.text, warning, sizeof outcome.text);
         tr_recorder_fact(recorder, "warning", outcome.text);
     }
     return stopped;
 }
 
+static void name_generated_code(void)
+{
+    struct tr_perf_map *map = tr_recorder_perf_map(recorder);
+    for (struct tr_reply text; (text = tr_link_call(TR_OP_PERF_MAP, 0, NULL, 0)).nbytes;)
+        tr_perf_map_add(map, text.arg, text.data, text.nbytes);
+    tr_perf_map_finish(map);
+}
+
 static enum tr_stop finish_trace(enum tr_stop why)
 {
     if (!tr_recording_drained()) {
-        why = TR_STOP_LIMIT;
+        why = tr_recorder_windows_are_done(recorder) ? TR_STOP_WINDOWS_DONE : TR_STOP_LIMIT;
         *outcome.text = 0;
     }
+    name_generated_code();
     bool explained = add_closing_facts(why);
     struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };
     if (why == TR_STOP_EXITED) {
@@ -150,7 +162,8 @@ static void interrupt(void)
 static int32_t relay(struct tr_call *call, const void *request, uint64_t room)
 {
     /* The program must have no effect on the host after its last counted instruction. */
-    if (recorder && settings->max_instructions != UINT64_MAX && !tr_recording_drained())
+    bool may_stop = settings->max_instructions != UINT64_MAX || settings->windows->len;
+    if (recorder && may_stop && !tr_recording_drained())
         stop(TR_STOP_LIMIT, "");
     struct tr_reply reply = call_trrecord(call->op, call->arg, request, call->request_nbytes);
     if (reply.nbytes > room || !tr_guest_write(call->reply_vaddr, reply.data, reply.nbytes))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "module.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,11 @@ const char *tr_module_start(void)
     return problem;
 }
 
+bool tr_module_wants_accesses(void)
+{
+    return recorder && settings.mem;
+}
+
 void tr_module_end(bool powered_off)
 {
     if (kind->end)
@@ -74,6 +80,14 @@ struct tr_recorder *tr_recording_start(int fd, struct tr_settings *chosen)
         tr_recording_fact(chosen->facts->pdata[i]);
     for (unsigned i = 0; i < chosen->ranges->len; i++)
         tr_recorder_fact(recorder, "range", chosen->ranges->pdata[i]);
+    for (unsigned i = 0; i < chosen->windows->len; i++) {
+        const struct tr_window *window = &g_array_index(chosen->windows, struct tr_window, i);
+        g_autofree char *text =
+            g_strdup_printf("%" PRIu64 ",%" PRIu64, window->first, window->count);
+        tr_recorder_fact(recorder, "window", text);
+    }
+    if (chosen->only_regions)
+        tr_recorder_fact(recorder, "only_regions", "1");
     tr_feed_start(tr_recorder_consume, recorder);
     return recorder;
 }
@@ -96,6 +110,10 @@ void tr_recording_fact(const char *assignment)
 char *tr_recording_finish(struct tr_ending ending, const char *stopped)
 {
     tr_feed_stop();
+    if (tr_recorder_windows_are_done(recorder)) {
+        tr_recorder_fact(recorder, "windows_done", "1");
+        stopped = "the last window ended";
+    }
     if (stopped)
         tr_recorder_fact(recorder, "stopped", stopped);
     char *failure = NULL;

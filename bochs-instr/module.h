@@ -9,6 +9,9 @@
 const char *tr_module_set(const char *assignment);
 const char *tr_module_start(void);
 
+/* After the start: whether to set the hooks for data accesses. */
+bool tr_module_wants_accesses(void);
+
 /* The simulation has ended: by itself, by a failure, or as tr_emulator_request_stop() asked. */
 void tr_module_end(bool powered_off);
 

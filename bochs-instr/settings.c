@@ -39,6 +39,18 @@ static const char *set_count(struct tr_settings *settings G_GNUC_UNUSED, void *m
     return tr_parse_count(value, member) ? NULL : "expected a whole number";
 }
 
+static const char *add_window(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+                              const char *value)
+{
+    g_auto(GStrv) parts = g_strsplit(value, ",", 0);
+    struct tr_window window;
+    if (g_strv_length(parts) != 2 || !tr_parse_count(parts[0], &window.first) ||
+        !tr_parse_count(parts[1], &window.count) || !window.count)
+        return "expected FIRST,COUNT, with a COUNT of at least 1";
+    g_array_append_val(*(GArray **)member, window);
+    return NULL;
+}
+
 static const char *set_fd(struct tr_settings *settings G_GNUC_UNUSED, void *member,
                           const char *value)
 {
@@ -80,6 +92,9 @@ static const struct {
     { "elf", set_text, MEMBER(elf_path) },
     { "range", add_range, MEMBER(ranges) },
     { "max_instructions", set_count, MEMBER(max_instructions) },
+    { "window", add_window, MEMBER(windows) },
+    { "only_regions", set_flag, MEMBER(only_regions) },
+    { "mem", set_flag, MEMBER(mem) },
     { "seed", set_count, MEMBER(seed) },
     { "channel", set_fd, MEMBER(channel_fd) },
     { "trace_fd", set_fd, MEMBER(trace_fd) },
@@ -96,6 +111,7 @@ void tr_settings_init(struct tr_settings *settings)
     *settings = (struct tr_settings){
         .ranges = g_ptr_array_new_with_free_func(g_free),
         .facts = g_ptr_array_new_with_free_func(g_free),
+        .windows = g_array_new(FALSE, FALSE, sizeof(struct tr_window)),
         .max_instructions = UINT64_MAX,
         .channel_fd = -1,
         .trace_fd = -1,
@@ -110,6 +126,7 @@ void tr_settings_clear(struct tr_settings *settings)
             g_clear_pointer(member, g_free);
     }
     g_clear_pointer(&settings->ranges, g_ptr_array_unref);
+    g_clear_pointer(&settings->windows, g_array_unref);
     g_clear_pointer(&settings->facts, g_ptr_array_unref);
 }
 
@@ -125,7 +142,8 @@ char *tr_settings_set(struct tr_settings *settings, const char *assignment)
         return problem ? g_strdup_printf("%s: %s", assignment, problem) : NULL;
     }
     return g_strdup_printf(
-        "unknown key \"%s\"; the keys are trace, cr3, elf, range, max_instructions and seed",
+        "unknown key \"%s\"; the keys are trace, cr3, elf, range, max_instructions, "
+        "only_regions, mem and seed",
         parts[0]);
 }
 

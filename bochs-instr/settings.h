@@ -9,10 +9,17 @@
 
 enum tr_cr3_choice { TR_CR3_UNSET, TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
 
+struct tr_window {
+    uint64_t first, count;
+};
+
 /* Each member's comment starts with its key. */
 struct tr_settings {
     GPtrArray *ranges;         /* range, repeatable: as common/range.h parses it */
     uint64_t max_instructions; /* max_instructions */
+    GArray *windows;           /* window, repeatable: FIRST,COUNT, as a struct tr_window */
+    bool only_regions;         /* only_regions: 0 or 1 */
+    bool mem;                  /* mem: 0 or 1 */
 
     /* For a user's own guest. */
     char *trace_path;              /* trace */

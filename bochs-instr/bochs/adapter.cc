@@ -45,6 +45,21 @@ bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr)
     return true;
 }
 
+const uint8_t *tr_emulator_touch(uint64_t vaddr, tr_touch how)
+{
+    uint64_t paddr = 0;
+    if (how == TR_TOUCH_READ) {
+        if (const uint8_t *cached = BX_CPU_C::v2h_read_byte(vaddr, true))
+            return cached;
+        paddr = BX_CPU_C::translate_linear(BX_DTLB_ENTRY_OF(vaddr, 0), vaddr, true, BX_READ);
+    } else if (how == TR_TOUCH_FETCH) {
+        paddr = BX_CPU_C::translate_linear(BX_ITLB_ENTRY_OF(vaddr), vaddr, true, BX_EXECUTE);
+    } else if (!tr_emulator_translate(vaddr, &paddr)) {
+        return nullptr;
+    }
+    return BX_MEM(0)->getHostMemAddr(BX_CPU(0), paddr, BX_READ);
+}
+
 uint8_t *tr_emulator_ram(uint64_t *nbytes)
 {
     static const bool is_flat = SIM->get_param_num(BXPN_HOST_MEM_SIZE)->get64() >=

@@ -7,8 +7,11 @@
 #include "cpu/decoder/ia_opcodes.h"
 #include "gui/siminterface.h"
 
+#include "decoded.h"
+
 extern "C" {
 #include "bochs-instr/module.h"
+#include "bochs-instr/tokens.h"
 }
 
 static_assert(sizeof(bxInstruction_c) >= 1U << TR_TOKEN_KIND_BITS, "slots must be distinct");
@@ -18,9 +21,12 @@ static_assert(BX_MAX_TRACE_LENGTH <= TR_PIECE_MAX_LENGTH, "a trace must fit in a
 tr_hook_state tr_hooks;
 
 static tr_piece piece;
+static unsigned piece_nbytes;
+static BxExecutePtr_tR watched_handlers[TR_SLOT_COUNT];
 static bool in_user_mode;
 static struct {
     uint64_t next_vaddr, sp;
+    bool is_64;
 } far_branch_origin;
 
 static uint64_t linear(uint64_t ip)
@@ -51,6 +57,7 @@ void tr_hook_start()
 {
     if (const char *problem = tr_module_start())
         refuse("trfilter", problem);
+    tr_hooks.accesses = tr_module_wants_accesses();
     in_user_mode = USER_PL;
 }
 
@@ -115,7 +122,7 @@ static tr_insn_kind kind_of(const bxInstruction_c *i)
 
 void tr_hook_decode_start()
 {
-    piece.length = 0;
+    piece.length = piece_nbytes = 0;
 }
 
 void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
@@ -124,18 +131,20 @@ void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
         return;
     tr_piece_insn &insn = piece.insns[piece.length++];
     insn.slot = TR_SLOT_HEAD(i) >> TR_TOKEN_KIND_BITS;
-    insn.kind = kind_of(i);
+    bool is_mark = tr_choose_handler(i, bytes, linear(RIP + piece_nbytes), tr_code_bits());
+    insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memcpy(insn.bytes, bytes, insn.nbytes);
+    if (tr_hooks.accesses)
+        tr_place_accesses(i, piece, piece_nbytes);
+    piece_nbytes += insn.nbytes;
 }
 
 static void start_watched_piece(bxInstruction_c *first)
 {
     tr_hooks.wanted = -uintptr_t(tr_module_watched_piece(linear(PREV_RIP)));
     BX_INSTR_TRACE_ENTER(first);
-    bxInstruction_c original = *first;
-    BX_CPU_C::assignHandler(&original, BX_CPU(0)->fetchModeMask);
-    original.execute1(first);
+    watched_handlers[TR_SLOT_HEAD(first) >> TR_TOKEN_KIND_BITS](first);
 }
 
 void tr_hook_decode_end(bxInstruction_c *first)
@@ -143,10 +152,11 @@ void tr_hook_decode_end(bxInstruction_c *first)
     if (!USER_PL)
         return;
     piece.vaddr = linear(RIP);
-    piece.bits =
-        BX_CPU_C::long64_mode() ? 64 : 16 << BX_CPU(0)->sregs[BX_SEG_REG_CS].cache.u.segment.d_b;
-    if (tr_module_piece(&piece))
-        first->execute1 = start_watched_piece;
+    piece.bits = tr_code_bits();
+    if (!tr_module_piece(&piece))
+        return;
+    watched_handlers[piece.insns[0].slot] = first->execute1;
+    first->execute1 = start_watched_piece;
 }
 
 /* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
@@ -156,26 +166,6 @@ void tr_hook_trace_cut()
         return;
     tr_feed_put(TR_SLOT_HEAD(tr_hooks.running) | TR_TOKEN_CUT, linear(PREV_RIP));
     tr_hooks.running = 0;
-}
-
-void tr_hook_repeat(uint64_t iterations)
-{
-    static tr_token *last;
-    if (last && last + 1 == tr_feed.next && last->head == TR_TOKEN_REPS) {
-        last->value += iterations;
-        return;
-    }
-    last = tr_feed.next;
-    tr_feed_put(TR_TOKEN_REPS, iterations);
-}
-
-void tr_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations)
-{
-    tr_hook_repeat(iterations);
-}
-
-void tr_hook_access(uint64_t, unsigned, unsigned)
-{
 }
 
 static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
@@ -197,13 +187,15 @@ void tr_hook_interrupt()
 
 void tr_hook_far_branch_start()
 {
-    far_branch_origin = { linear(RIP), RSP };
+    far_branch_origin = { linear(RIP), RSP, BX_CPU_C::long64_mode() };
 }
 
 void tr_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
         TR_TRACE_EXIT(i, TR_TOKEN_EXIT, far_branch_origin.sp);
+        if (tr_hooks.wanted && tr_is_clock_call(i, far_branch_origin.is_64))
+            tr_feed_put(TR_TOKEN_CLOCK, 0);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);
     } else if (!in_user_mode && USER_PL) {
         in_user_mode = true;

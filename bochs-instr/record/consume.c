@@ -1,73 +1,99 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Tokens in, steps out. All that is done for each piece of code that runs is here. */
+/* Tokens in, steps out. usual.c repeats the commonest cases, for speed. */
 #include "internal.h"
 
 /* For a stretch that ends where the stack pointer was not seen: no frame lies below it. */
 #define UNSEEN_SP 0
 
-static inline void retire_unlogged(struct tr_recorder *r, struct tr_stretch stretch, uint64_t sp)
+/* How a piece was left. */
+struct leaving {
+    bool taken;
+    uint64_t sp;
+};
+
+static const struct leaving unseen = { false, UNSEEN_SP };
+
+static void retire_unlogged(struct tr_recorder *r, struct tr_stretch stretch, unsigned start,
+                            uint64_t sp)
 {
     struct tr_stack *stack = &r->task->stack;
     bool calls = stretch.effect == TR_CALLS;
     r->out.gap += stretch.length;
+    tr_outbox_unstage(&r->out, start + stretch.length);
     tr_stack_unwind(stack, &r->out, sp + calls);
     if (calls)
         tr_stack_push(stack, sp, false);
 }
 
-static inline void retire_logged(struct tr_recorder *r, struct tr_stretch stretch, bool taken,
-                                 uint64_t sp)
+static void show_frame(struct tr_recorder *r)
 {
-    struct tr_stack *stack = &r->task->stack;
-    if (G_UNLIKELY(!stack->top->shown)) {
-        stack->top->shown = true;
+    if (!r->task->stack.top->shown)
         tr_outbox_put(&r->out, TR_STEP_ENTER, 0);
-    }
-    if (stretch.effect == TR_CALLS) {
-        tr_stack_unwind(stack, &r->out, sp + 1);
-        tr_outbox_put(&r->out, TR_STEP_RUN_CALL, stretch.run);
-        tr_stack_push(stack, sp, true);
-        return;
-    }
-    bool returns = stretch.effect == TR_RETURNS && stack->top->sp < sp;
-    stack->top -= returns;
-    tr_outbox_put(&r->out, returns ? TR_STEP_RUN_RETURN : TR_STEP_RUN + taken, stretch.run);
-    tr_stack_unwind(stack, &r->out, sp);
+    r->task->stack.top->shown = true;
 }
 
-static inline void retire(struct tr_recorder *r, struct tr_stretch stretch, bool taken, uint64_t sp)
+static void retire_logged(struct tr_recorder *r, struct tr_stretch stretch, unsigned start,
+                          struct leaving how)
+{
+    struct tr_stack *stack = &r->task->stack;
+    unsigned end = start + stretch.length;
+    show_frame(r);
+    if (stretch.effect == TR_CALLS) {
+        tr_stack_unwind(stack, &r->out, how.sp + 1);
+        tr_outbox_put_run(&r->out, tr_step_make(TR_STEP_RUN_CALL, stretch.run), start, end);
+        tr_stack_push(stack, how.sp, true);
+        return;
+    }
+    bool returns = stretch.effect == TR_RETURNS && stack->top->sp < how.sp;
+    enum tr_step_kind kind = returns ? TR_STEP_RUN_RETURN : TR_STEP_RUN + how.taken;
+    stack->top -= returns;
+    tr_outbox_put_run(&r->out, tr_step_make(kind, stretch.run), start, end);
+    tr_stack_unwind(stack, &r->out, how.sp);
+}
+
+/* `start` is the stretch's place in its piece. */
+static void retire(struct tr_recorder *r, struct tr_stretch stretch, unsigned start,
+                   struct leaving how)
 {
     r->count += stretch.length;
     if (stretch.run == TR_NONE)
-        retire_unlogged(r, stretch, sp);
+        retire_unlogged(r, stretch, start, how.sp);
     else
-        retire_logged(r, stretch, taken, sp);
+        retire_logged(r, stretch, start, how);
 }
 
 static void choose_care(struct tr_recorder *r)
 {
-    bool now = r->reps_ahead || r->stopped || r->task->stack.handlers->len ||
-               r->max_instructions < TR_PIECE_MAX_LENGTH;
-    r->careful_from = now ? 0 : r->max_instructions - TR_PIECE_MAX_LENGTH;
+    bool now = r->reps_ahead || r->mark.name || r->styled_insn || r->stopped ||
+               r->task->stack.handlers->len || r->task->parked->len ||
+               r->edge < TR_PIECE_MAX_LENGTH;
+    r->careful_from = now ? 0 : r->edge - TR_PIECE_MAX_LENGTH;
 }
 
-/* Retires what fits under the limit. Returns the effect of the last instruction. */
-static enum tr_effect retire_anew(struct tr_recorder *r, uint32_t slot, bool taken, uint64_t sp)
+static bool may_retire(struct tr_recorder *r)
 {
-    unsigned whole = tr_slots_length(r->slots, slot);
-    unsigned length = MIN(whole, r->max_instructions - r->count);
-    struct tr_stretch stretches[TR_PIECE_MAX_LENGTH];
-    unsigned nstretches =
-        tr_slots_stretches(r->slots, slot, length, r->task->process, r->out.writer, stretches);
-    r->stopped = length < whole || tr_writer_error(r->out.writer);
-    if (nstretches == 1 && length == whole)
-        r->exits[slot] = (struct tr_exit){ r->epoch, stretches[0] };
+    return !r->stopped && (r->count < r->edge || tr_scope_cross_edge(r));
+}
 
-    for (unsigned i = 0; i < nstretches; i++) {
-        bool is_last = i + 1 == nstretches && length == whole;
-        retire(r, stretches[i], is_last && taken, is_last ? sp : UNSEEN_SP);
+/* Retires what comes before the end of the recording. Returns the last instruction's effect. */
+static enum tr_effect retire_anew(struct tr_recorder *r, uint32_t slot, struct leaving how)
+{
+    struct tr_stretch stretches[TR_PIECE_MAX_LENGTH];
+    enum tr_effect effect = TR_NO_EFFECT;
+    for (unsigned done = 0, whole = tr_slots_length(r->slots, slot);
+         done < whole && may_retire(r);) {
+        unsigned end = done + MIN(whole - done, r->edge - r->count);
+        unsigned nstretches = tr_slots_stretches(r, slot, done, end, stretches);
+        if (tr_writer_error(r->out.writer))
+            r->stopped = true;
+        if (stretches[0].length == whole)
+            r->exits[slot] = (struct tr_exit){ r->epoch, stretches[0] };
+        for (unsigned i = 0; i < nstretches; done += stretches[i++].length) {
+            retire(r, stretches[i], done, done + stretches[i].length == whole ? how : unseen);
+            effect = stretches[i].effect;
+        }
     }
-    return nstretches ? stretches[nstretches - 1].effect : TR_NO_EFFECT;
+    return effect;
 }
 
 static void add_reps_ahead(struct tr_recorder *r)
@@ -76,37 +102,96 @@ static void add_reps_ahead(struct tr_recorder *r)
     r->reps_ahead = 0;
 }
 
-static G_GNUC_NO_INLINE void retire_with_care(struct tr_recorder *r, uint32_t slot, bool taken,
-                                              uint64_t sp)
+/* The piece up to and including `slot`, which may be TR_NONE. */
+static enum tr_effect retire_up_to(struct tr_recorder *r, uint32_t slot, struct leaving how)
 {
-    if (r->stopped)
-        return;
-    struct tr_exit exit = r->exits[slot];
-    enum tr_effect effect = exit.stretch.effect;
-    if (exit.epoch == r->epoch && exit.stretch.length <= r->max_instructions - r->count)
-        retire(r, exit.stretch, taken, sp);
-    else
-        effect = retire_anew(r, slot, taken, sp);
+    enum tr_effect effect = TR_NO_EFFECT;
+    if (slot != TR_NONE) {
+        struct tr_exit exit = r->exits[slot];
+        effect = exit.stretch.effect;
+        if (exit.epoch == r->epoch && exit.stretch.length <= r->edge - r->count)
+            retire(r, exit.stretch, 0, how);
+        else
+            effect = retire_anew(r, slot, how);
+    }
     add_reps_ahead(r);
-    if (sp != UNSEEN_SP && r->task->stack.handlers->len)
-        tr_stack_check_handlers(&r->task->stack, &r->out, sp, effect == TR_JUMPS_INDIRECTLY);
-    choose_care(r);
+    return effect;
+}
+
+static uint32_t mark_row(struct tr_recorder *r)
+{
+    struct tr_mark_name *name = r->mark.name;
+    struct tr_mark mark = { r->task->process->number, r->mark.type, name->flaw, name->text };
+    if (!name->known[mark.type].row_plus_one || name->known[mark.type].space != mark.space) {
+        name->known[mark.type].row_plus_one = tr_writer_mark(r->out.writer, &mark) + 1;
+        name->known[mark.type].space = mark.space;
+    }
+    return name->known[mark.type].row_plus_one - 1;
+}
+
+static void put_mark_step(struct tr_recorder *r)
+{
+    if (!tr_mark_has_operand(r->mark.type)) {
+        tr_outbox_put(&r->out, TR_STEP_MARK, mark_row(r));
+        return;
+    }
+    tr_outbox_settle(&r->out);
+    tr_outbox_send(&r->out);
+    tr_writer_step_with_operand(r->out.writer, mark_row(r), &r->mark.operand);
+}
+
+/* A mark's instruction belongs to no region, so only_regions never logs it. */
+static void retire_mark(struct tr_recorder *r, uint32_t slot, struct leaving how)
+{
+    bool may_log = r->exits == r->logging_exits && !r->scope.only_regions;
+    struct tr_stretch alone = { may_log ? tr_slots_lone_run(r, slot) : TR_NONE, 1, TR_NO_EFFECT };
+    if (alone.run != TR_NONE)
+        show_frame(r);
+    put_mark_step(r);
+    retire(r, alone, 0, how);
+    if (r->out.gap)
+        tr_outbox_settle(&r->out);
+    if (!r->scope.only_regions)
+        return;
+    tr_regions_follow(&r->task->regions, &r->task->process->is_started, r->mark.type, r->mark.name,
+                      r->mark.operand.number);
+    tr_scope_update(r);
+}
+
+static void leave_piece(struct tr_recorder *r, uint32_t slot, struct leaving how)
+{
+    enum tr_effect effect = TR_NO_EFFECT;
+    if (r->task->parked->len)
+        tr_staging_unpark(r, tr_slots_piece_vaddr(r->slots, slot));
+    if (r->mark.name) {
+        retire_up_to(r, tr_slots_previous(r->slots, slot), unseen);
+        if (may_retire(r))
+            retire_mark(r, slot, how);
+    } else {
+        effect = retire_up_to(r, slot, how);
+    }
+    r->mark.name = NULL;
+    r->styled_insn = 0;
+    if (r->task->stack.handlers->len)
+        tr_stack_check_handlers(&r->task->stack, &r->out, how.sp, effect == TR_JUMPS_INDIRECTLY);
 }
 
 static void cut(struct tr_recorder *r, uint32_t first, uint64_t vaddr)
 {
     uint32_t last = tr_slots_last_before(r->slots, first, vaddr);
-    if (last != TR_NONE)
-        retire_with_care(r, last, false, UNSEEN_SP);
-    else
-        add_reps_ahead(r);
+    tr_staging_unpark(r, tr_slots_piece_vaddr(r->slots, first));
+    retire_up_to(r, last, unseen);
+    tr_staging_cut(r, last == TR_NONE ? 0 : tr_slots_length(r->slots, last), vaddr);
 }
 
 static void define(struct tr_recorder *r, struct tr_piece *piece)
 {
     tr_slots_define(r->slots, piece);
-    for (unsigned i = 0; i < piece->length; i++)
-        r->exits[piece->insns[i].slot].epoch = 0;
+    for (unsigned i = 0; i < piece->length; i++) {
+        r->logging_exits[piece->insns[i].slot].epoch = 0;
+        if (r->muted_exits)
+            r->muted_exits[piece->insns[i].slot].epoch = 0;
+    }
     g_free(piece);
 }
 
@@ -114,55 +199,83 @@ void tr_recorder_switch(struct tr_recorder *r, struct tr_task *task)
 {
     if (task != r->task)
         tr_outbox_put(&r->out, TR_STEP_THREAD, task->number);
-    r->task = task;
+    tr_scope_switch(r, task);
     r->epoch = task->process->epoch;
     choose_care(r);
 }
 
-static G_GNUC_NO_INLINE void take_rare_token(struct tr_recorder *r, enum tr_token_kind kind,
-                                             uint32_t slot, uint64_t value)
+static void take_thread_token(struct tr_recorder *r, unsigned kind, uint64_t value)
 {
-    if (kind == TR_TOKEN_PIECE)
-        define(r, (struct tr_piece *)value);
-    if (kind == TR_TOKEN_PIECE || r->stopped)
-        return;
+    struct tr_stack *stack = &r->task->stack;
     struct tr_place place = { value, r->next_sp };
+    if (kind == TR_TOKEN_STACK) {
+        r->next_sp = value;
+    } else if (kind == TR_TOKEN_RESUME) {
+        tr_stack_resume(stack, &r->out, place);
+    } else {
+        stack->left_at = place;
+        stack->state = kind == TR_TOKEN_SYSCALL ? TR_IN_SYSTEM_CALL : TR_INTERRUPTED;
+    }
+}
+
+static void take_while_recording(struct tr_recorder *r, unsigned kind, uint32_t detail,
+                                 uint64_t value)
+{
     switch (kind) {
+    case TR_TOKEN_EXIT:
+    case TR_TOKEN_TAKEN:
+        leave_piece(r, detail, (struct leaving){ kind == TR_TOKEN_TAKEN, value });
+        break;
     case TR_TOKEN_CUT:
-        cut(r, slot, value);
+        cut(r, detail, value);
         break;
     case TR_TOKEN_REPS:
         r->reps_ahead += value;
+        tr_staging_iterate(r, detail, value);
+        break;
+    case TR_TOKEN_ACCESS:
+        tr_staging_add(r, detail, value);
+        break;
+    case TR_TOKEN_NUMBER:
+        r->mark.operand.number = value;
+        break;
+    case TR_TOKEN_MARK:
+        r->mark.name = (struct tr_mark_name *)value;
+        r->mark.type = detail;
+        break;
+    case TR_TOKEN_CLOCK:
+        r->clock_reads++;
         break;
     case TR_TOKEN_THREAD:
         tr_recorder_switch(r, (struct tr_task *)value);
         break;
-    case TR_TOKEN_STACK:
-        r->next_sp = value;
-        break;
-    case TR_TOKEN_RESUME:
-        tr_stack_resume(&r->task->stack, &r->out, place);
-        break;
     default:
-        r->task->stack.left_at = place;
-        r->task->stack.state = kind == TR_TOKEN_SYSCALL ? TR_IN_SYSTEM_CALL : TR_INTERRUPTED;
+        take_thread_token(r, kind, value);
     }
     choose_care(r);
+}
+
+static void take(struct tr_recorder *r, const struct tr_token *token)
+{
+    unsigned kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
+    uint32_t detail = token->head >> TR_TOKEN_KIND_BITS;
+    if (kind == TR_TOKEN_PIECE) {
+        define(r, (struct tr_piece *)token->value);
+    } else if (kind == TR_TOKEN_TEXT) {
+        g_free((char *)r->mark.operand.text);
+        r->mark.operand = (struct tr_mark_operand){ .text = (char *)token->value, .flaw = detail };
+    } else if (!r->stopped) {
+        take_while_recording(r, kind, detail, token->value);
+    }
 }
 
 void tr_recorder_consume(void *context, const struct tr_token *tokens, size_t ntokens)
 {
     struct tr_recorder *r = context;
-    for (const struct tr_token *token = tokens; token < tokens + ntokens; token++) {
-        enum tr_token_kind kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
-        uint32_t slot = token->head >> TR_TOKEN_KIND_BITS;
-        const struct tr_exit *exit = &r->exits[slot];
-        if (G_UNLIKELY(kind > TR_TOKEN_TAKEN))
-            take_rare_token(r, kind, slot, token->value);
-        else if (G_UNLIKELY(exit->epoch != r->epoch || r->count >= r->careful_from))
-            retire_with_care(r, slot, kind == TR_TOKEN_TAKEN, token->value);
-        else
-            retire(r, exit->stretch, kind == TR_TOKEN_TAKEN, token->value);
+    for (const struct tr_token *token = tokens, *end = tokens + ntokens; token < end; token++) {
+        if (r->count < r->careful_from && (token = tr_recorder_take_usual(r, token, end)) == end)
+            break;
+        take(r, token);
     }
     r->progress = r->count;
     if (tr_writer_error(r->out.writer))

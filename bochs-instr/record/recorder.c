@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <inttypes.h>
+
 #include "internal.h"
 
 static void free_process(void *pointer)
@@ -12,6 +14,8 @@ static void free_task(void *pointer)
 {
     struct tr_task *task = pointer;
     tr_stack_clear(&task->stack);
+    tr_regions_clear(&task->regions);
+    g_array_unref(task->parked);
     g_free(task);
 }
 
@@ -19,12 +23,17 @@ struct tr_recorder *tr_recorder_new(int fd, const struct tr_settings *settings)
 {
     struct tr_recorder *r = g_new0(struct tr_recorder, 1);
     r->out.writer = tr_writer_new(fd);
-    r->exits = g_new0(struct tr_exit, TR_SLOT_COUNT);
+    r->exits = r->logging_exits = g_new0(struct tr_exit, TR_SLOT_COUNT);
+    if (settings->windows->len || settings->only_regions)
+        r->muted_exits = g_new0(struct tr_exit, TR_SLOT_COUNT);
+    tr_scope_init(&r->scope, settings);
+    r->out.has_accesses = settings->mem;
+    if (settings->mem)
+        tr_writer_want_accesses(r->out.writer);
     r->slots = tr_slots_new();
     r->catalog = tr_catalog_new(r->out.writer, settings->ranges);
     r->processes = g_ptr_array_new_with_free_func(free_process);
     r->tasks = g_ptr_array_new_with_free_func(free_task);
-    r->max_instructions = settings->max_instructions;
     return r;
 }
 
@@ -36,7 +45,10 @@ void tr_recorder_free(struct tr_recorder *r)
     g_ptr_array_unref(r->processes);
     tr_catalog_free(r->catalog);
     tr_slots_free(r->slots);
-    g_free(r->exits);
+    g_free(r->logging_exits);
+    g_free(r->muted_exits);
+    g_free((char *)r->mark.operand.text);
+    tr_scope_clear(&r->scope);
     tr_writer_free(r->out.writer);
     g_free(r);
 }
@@ -58,6 +70,7 @@ struct tr_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
         .layout = tr_layout_new(r->catalog, parent ? parent->layout : NULL),
     };
     start_epoch(r, process);
+    r->scope.nprocesses_with_edges++;
     g_ptr_array_add(r->processes, process);
     return process;
 }
@@ -76,6 +89,7 @@ struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_process *proce
     task->number =
         tr_writer_thread(r->out.writer, &(struct tr_thread){ space_number(r, process), tid });
     tr_stack_init(&task->stack);
+    task->parked = g_array_new(FALSE, FALSE, sizeof(struct tr_parked));
     g_ptr_array_add(r->tasks, task);
     return task;
 }
@@ -85,8 +99,11 @@ void tr_recorder_exec(struct tr_recorder *r, struct tr_process *process, struct 
     tr_layout_free(process->layout);
     process->layout = tr_layout_new(r->catalog, NULL);
     start_epoch(r, process);
+    process->is_started = false;
     if (!task)
         return;
+    tr_regions_clear(&task->regions);
+    g_array_set_size(task->parked, 0);
     tr_stack_clear(&task->stack);
     tr_stack_init(&task->stack);
     tr_recorder_switch(r, task);
@@ -126,9 +143,37 @@ const char *tr_recorder_error(const struct tr_recorder *r)
     return tr_writer_error(r->out.writer);
 }
 
-const char *tr_recorder_unused_range(const struct tr_recorder *r)
+bool tr_recorder_windows_are_done(const struct tr_recorder *r)
 {
-    return tr_catalog_unused_range(r->catalog);
+    return r->scope.windows_are_done;
+}
+
+char *tr_recorder_unmet_choice(const struct tr_recorder *r)
+{
+    const struct tr_scope *scope = &r->scope;
+    const char *range = tr_catalog_unused_range(r->catalog);
+    unsigned unreached = (scope->most_edges_passed + 1) & ~1U;
+    if (unreached < scope->edges->len)
+        return g_strdup_printf("the program ended before the window at instruction %" PRIu64,
+                               g_array_index(scope->edges, uint64_t, unreached));
+    if (scope->only_regions && !scope->has_entered_region)
+        return g_strdup("the program entered no region, so --only-regions logged nothing");
+    if (!range)
+        return NULL;
+    const char *where = scope->edges->len     ? " within the windows"
+                        : scope->only_regions ? " within the regions"
+                                              : "";
+    return g_strdup_printf("no code ran in --range %s%s", range, where);
+}
+
+uint64_t tr_recorder_clock_reads(const struct tr_recorder *r)
+{
+    return r->clock_reads;
+}
+
+struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r)
+{
+    return tr_perf_map_new(r->out.writer);
 }
 
 bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending)

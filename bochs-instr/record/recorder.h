@@ -9,6 +9,7 @@
 #include "binary.h"
 #include "bochs-instr/feed.h"
 #include "bochs-instr/settings.h"
+#include "perf_map.h"
 
 /* The recorder owns its processes and tasks. */
 struct tr_recorder;
@@ -40,8 +41,13 @@ bool tr_recorder_has_stopped(const struct tr_recorder *r);
 
 /* NULL, or why the trace cannot be written. */
 const char *tr_recorder_error(const struct tr_recorder *r);
-/* NULL, or the first range that no instruction fell in. */
-const char *tr_recorder_unused_range(const struct tr_recorder *r);
+/* Whether it stopped because every process was past the last window. */
+bool tr_recorder_windows_are_done(const struct tr_recorder *r);
+/* NULL, or a warning that the caller frees: a window, region or range that no code fell in. */
+char *tr_recorder_unmet_choice(const struct tr_recorder *r);
+uint64_t tr_recorder_clock_reads(const struct tr_recorder *r);
+/* Once the last token is consumed. */
+struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r);
 bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending);
 
 #endif

@@ -7,9 +7,10 @@
 
 struct slot {
     uint64_t vaddr;
-    uint32_t first, next; /* in its piece; `next` may be TR_NONE */
-    uint32_t epoch;       /* in which `insn` holds */
-    uint32_t insn;        /* TR_NONE when unlogged */
+    uint32_t first, previous, next; /* in its piece; the last two may be TR_NONE */
+    uint32_t epoch;                 /* in which `insn` and `lone_run` hold */
+    uint32_t insn;                  /* TR_NONE when unlogged */
+    uint32_t lone_run;              /* TR_NONE until it is needed */
     uint8_t index, bits, kind, nbytes;
     uint8_t bytes[TR_INSN_MAX_NBYTES];
 };
@@ -37,6 +38,7 @@ void tr_slots_define(struct tr_slots *slots, const struct tr_piece *piece)
         *slot = (struct slot){
             .vaddr = vaddr,
             .first = piece->insns[0].slot,
+            .previous = i ? insn[-1].slot : TR_NONE,
             .next = i + 1 < piece->length ? insn[1].slot : TR_NONE,
             .index = i,
             .bits = piece->bits,
@@ -54,6 +56,16 @@ uint32_t tr_slots_last_before(const struct tr_slots *slots, uint32_t first, uint
     for (uint32_t n = first; n != TR_NONE && slots->at[n].vaddr != vaddr; n = slots->at[n].next)
         last = n;
     return last;
+}
+
+uint32_t tr_slots_previous(const struct tr_slots *slots, uint32_t slot)
+{
+    return slots->at[slot].previous;
+}
+
+uint64_t tr_slots_piece_vaddr(const struct tr_slots *slots, uint32_t slot)
+{
+    return slots->at[slots->at[slot].first].vaddr;
 }
 
 unsigned tr_slots_length(const struct tr_slots *slots, uint32_t last)
@@ -91,29 +103,39 @@ static uint32_t insn_number(struct slot *slot, const struct tr_process *process,
                             .nbytes = slot->nbytes };
     memcpy(insn.bytes, slot->bytes, slot->nbytes);
     slot->epoch = process->epoch;
+    slot->lone_run = TR_NONE;
     slot->insn = tr_layout_locate(process->layout, &insn) ? tr_writer_insn(writer, &insn) : TR_NONE;
     return slot->insn;
 }
 
-unsigned tr_slots_stretches(struct tr_slots *slots, uint32_t last, unsigned length,
-                            const struct tr_process *process, struct tr_writer *writer,
-                            struct tr_stretch stretches[TR_PIECE_MAX_LENGTH])
+unsigned tr_slots_stretches(const struct tr_recorder *r, uint32_t last, unsigned start,
+                            unsigned end, struct tr_stretch stretches[TR_PIECE_MAX_LENGTH])
 {
     uint32_t insns[TR_PIECE_MAX_LENGTH];
     uint8_t effects[TR_PIECE_MAX_LENGTH];
-    uint32_t n = slots->at[last].first;
-    for (unsigned i = 0; i < length; i++, n = slots->at[n].next) {
-        insns[i] = insn_number(&slots->at[n], process, writer);
-        effects[i] = effect_of(&slots->at[n]);
+    struct slot *slots = r->slots->at;
+    for (uint32_t i = 0, n = slots[last].first; i < end; i++, n = slots[n].next) {
+        bool may_log = i >= start && r->exits == r->logging_exits;
+        insns[i] = may_log ? insn_number(&slots[n], r->task->process, r->out.writer) : TR_NONE;
+        effects[i] = effect_of(&slots[n]);
     }
 
     unsigned nstretches = 0;
-    for (unsigned start = 0, end; start < length; start = end) {
-        bool logged = insns[start] != TR_NONE;
-        for (end = start + 1; end < length && (insns[end] != TR_NONE) == logged;)
-            end++;
-        uint32_t run = logged ? tr_writer_run(writer, insns + start, end - start) : TR_NONE;
-        stretches[nstretches++] = (struct tr_stretch){ run, end - start, effects[end - 1] };
+    for (unsigned from = start, to; from < end; from = to) {
+        bool logged = insns[from] != TR_NONE;
+        for (to = from + 1; to < end && (insns[to] != TR_NONE) == logged;)
+            to++;
+        uint32_t run = logged ? tr_writer_run(r->out.writer, insns + from, to - from) : TR_NONE;
+        stretches[nstretches++] = (struct tr_stretch){ run, to - from, effects[to - 1] };
     }
     return nstretches;
+}
+
+uint32_t tr_slots_lone_run(const struct tr_recorder *r, uint32_t number)
+{
+    struct slot *slot = &r->slots->at[number];
+    uint32_t insn = insn_number(slot, r->task->process, r->out.writer);
+    if (insn != TR_NONE && slot->lone_run == TR_NONE)
+        slot->lone_run = tr_writer_run(r->out.writer, &insn, 1);
+    return slot->lone_run;
 }

@@ -104,7 +104,7 @@ static void assign_owners(const GArray *found, GArray *symbols)
     bool owner_has_size = false;
     for (uint32_t i = 0; i < found->len; i++) {
         const struct tr_raw_symbol *raw = &g_array_index(found, struct tr_raw_symbol, i);
-        struct tr_symbol symbol = { TR_NONE, owner, raw->address, 0, raw->kind, raw->name };
+        struct tr_symbol symbol = { TR_NONE, owner, raw->address, 0, raw->kind, raw->name, 0 };
         struct tr_symbol *last = i ? &g_array_index(symbols, struct tr_symbol, owner) : NULL;
         bool inside = last && raw->address - last->address < last->nbytes;
         if (!inside ||

@@ -104,6 +104,7 @@ static void put_symbol(struct tr_columns_out *out, const struct tr_tables *t, ui
     tr_put_number(out, 3, symbol->nbytes);
     tr_put_number(out, 4, symbol->kind);
     tr_put_string(out, 5, symbol->name);
+    tr_put_delta(out, 6, symbol->pid);
 }
 
 static const char *get_symbol(struct tr_columns_in *in, struct tr_tables *t)
@@ -113,7 +114,8 @@ static const char *get_symbol(struct tr_columns_in *in, struct tr_tables *t)
                                 .address = tr_get_delta(in, 2, UINT64_MAX),
                                 .nbytes = tr_get_number(in, 3, UINT64_MAX),
                                 .kind = tr_get_number(in, 4, UINT8_MAX),
-                                .name = tr_get_string(in, 5) };
+                                .name = tr_get_string(in, 5),
+                                .pid = tr_get_delta(in, 6, UINT32_MAX) };
     return in->malformed ? malformed : tr_rows_add_symbol(t, symbol);
 }
 
@@ -198,7 +200,7 @@ static const struct layout {
     [TR_RECORD_IMAGES] = { offsetof(struct tr_tables, images), 3, put_image, get_image },
     [TR_RECORD_THREADS] = { offsetof(struct tr_tables, threads), 2, put_thread, get_thread },
     [TR_RECORD_MODULES] = { offsetof(struct tr_tables, modules), 5, put_module, get_module },
-    [TR_RECORD_SYMBOLS] = { offsetof(struct tr_tables, symbols), 6, put_symbol, get_symbol },
+    [TR_RECORD_SYMBOLS] = { offsetof(struct tr_tables, symbols), 7, put_symbol, get_symbol },
     [TR_RECORD_INSNS] = { offsetof(struct tr_tables, insns), 6, put_insn, get_insn },
     [TR_RECORD_RUNS] = { offsetof(struct tr_tables, runs), 3, put_run, get_run },
     [TR_RECORD_MARKS] = { offsetof(struct tr_tables, marks), 4, put_mark, get_mark },

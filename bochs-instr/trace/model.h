@@ -54,6 +54,7 @@ struct tr_symbol {
     uint64_t nbytes;  /* an owner's extent; otherwise 0 */
     enum tr_symbol_kind kind;
     const char *name; /* as in the file: not demangled, and not always UTF-8 */
+    uint32_t pid;     /* for generated code, the one process that it is in; 0 for any */
 };
 
 /* From the emulator's decoder, so that no count depends on a disassembler. */
@@ -145,7 +146,8 @@ static inline bool tr_step_is_run(tr_step step)
 /*
  * Text about the run. A key may repeat. Readers pass over keys that they do not know.
  *   command (one for each argument), cpu, memory, stack, seed, range, env, bochs, kernel,
- *   input ("SHA256 PATH"), uncounted_children, stopped (why the trace is incomplete), warning
+ *   input ("SHA256 PATH"), uncounted_children, stopped (why the trace is incomplete), warning,
+ *   window ("FIRST,COUNT"), windows_done, only_regions, mem, clock_reads
  */
 struct tr_fact {
     const char *key, *value;

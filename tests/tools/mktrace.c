@@ -7,7 +7,7 @@
  *   exec CR3 PROGRAM
  *   thread TID                  switch to it; a new one joins the current process
  *   module PATH BIAS [dots] [build-id=HEX] [sha256=HEX]   for what follows; `module -` for none
- *   function|label|stub NAME ADDRESS [NBYTES]   without NBYTES, it lies in an earlier symbol
+ *   function|label|stub NAME ADDRESS [NBYTES [pid=N]]   without NBYTES, in an earlier symbol
  *   bits 16|32|64
  *   code NAME ADDRESS HEX[:KIND]...   a run of the current process; KIND is in `insn_kinds`
  *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
@@ -182,7 +182,8 @@ static void on_symbol(char **words)
                                 .address = number(words[2]),
                                 .nbytes = words[3] ? number(words[3]) : 0,
                                 .kind = index_of(words[0], symbol_kinds, TR_SYMBOL_KINDS),
-                                .name = words[1] };
+                                .name = words[1],
+                                .pid = number(setting(words, "pid=", "0")) };
     tr_writer_symbol(made.writer, &symbol);
     g_array_append_val(made.symbols, symbol);
 }

@@ -118,8 +118,8 @@ static GString *describe(const struct tr_tables *t)
     PRINT_ROWS(thread, "%u %u", r->space, r->tid)
     PRINT_ROWS(module, "%s %s %s %jx %d", r->path, r->build_id, r->sha256, r->bias,
                r->has_dot_labels)
-    PRINT_ROWS(symbol, "%u %u %jx %ju %d %s", r->module, r->owner, r->address, r->nbytes, r->kind,
-               r->name)
+    PRINT_ROWS(symbol, "%u %u %jx %ju %d %s %u", r->module, r->owner, r->address, r->nbytes,
+               r->kind, r->name, r->pid)
     PRINT_ROWS(insn, "%jx %u %u %u %u %u %u", r->vaddr, r->space, r->module, r->symbol, r->bits,
                r->kind, r->nbytes)
     PRINT_ROWS(run, "%u %u", r->first, r->length)

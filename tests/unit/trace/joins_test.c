@@ -8,6 +8,7 @@ static void make_tables(struct tr_tables *t)
 {
     tr_tables_init(t);
     assert_null(tr_rows_add_space(t, (struct tr_space){ .parent = TR_NONE }));
+    assert_null(tr_rows_add_mark(t, (struct tr_mark){ .name = "" }));
     for (uint32_t i = 0; i <= TR_INSN_JUMP; i++) {
         struct tr_insn insn = { i, 0, TR_NONE, TR_NONE, .bits = 64, .kind = i, .nbytes = 1 };
         assert_null(tr_rows_add_thread(t, (struct tr_thread){ 0 }));

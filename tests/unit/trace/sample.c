@@ -6,7 +6,6 @@
 #include <zlib.h>
 
 #include "bochs-instr/trace/rows.h"
-
 #include "common/io.h"
 
 #define APPEND(table, type, ...) g_array_append_vals(table, &(struct type){ __VA_ARGS__ }, 1)
@@ -26,9 +25,9 @@ static void add_names(struct tr_tables *t)
     for (uint32_t i = 0; i < SAMPLE_THREADS; i++)
         APPEND(t->threads, tr_thread, i % 2, 9 - i);
     APPEND(t->modules, tr_module, "prog", "0aF1", "", UINT64_MAX - 4095, true);
-    APPEND(t->symbols, tr_symbol, 0, TR_NONE, 0x1000, 0x100, TR_SYMBOL_FUNCTION, "f\xff\n");
-    APPEND(t->symbols, tr_symbol, 0, 0, 0x1010, 0, TR_SYMBOL_LABEL, ".L3");
-    APPEND(t->symbols, tr_symbol, TR_NONE, TR_NONE, 16, 1, TR_SYMBOL_STUB, "puts@plt");
+    APPEND(t->symbols, tr_symbol, 0, TR_NONE, 0x1000, 0x100, TR_SYMBOL_FUNCTION, "f\xff\n", 0);
+    APPEND(t->symbols, tr_symbol, 0, 0, 0x1010, 0, TR_SYMBOL_LABEL, ".L3", 0);
+    APPEND(t->symbols, tr_symbol, TR_NONE, TR_NONE, 16, 1, TR_SYMBOL_STUB, "puts@plt", 7);
 }
 
 static void add_run(struct tr_tables *t, GRand *rand, uint32_t space)

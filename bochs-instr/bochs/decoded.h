@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What hooks.cc does with each user-mode instruction that Bochs decodes, beyond describing it. */
+#ifndef TR_DECODED_H
+#define TR_DECODED_H
+
+/* Gives marks and clock reads handlers of their own. Returns whether it is a mark by its bytes. */
+bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
+/* After it entered the kernel, from code of this mode. */
+bool tr_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
+
+/* While accesses are recorded. `i` is the last of `piece`, at `offset` from its start. */
+void tr_place_accesses(const bxInstruction_c *i, const tr_piece &piece, unsigned offset);
+
+static inline unsigned tr_code_bits()
+{
+    return BX_CPU_C::long64_mode() ? 64 : 16 << BX_CPU(0)->sregs[BX_SEG_REG_CS].cache.u.segment.d_b;
+}
+
+#endif

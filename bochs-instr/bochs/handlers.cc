@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Handlers that take the place of Bochs's own, for marks and for instructions that read a clock. */
+#define NEED_CPU_REG_SHORTCUTS 1
+#include "bochs.h"
+
+#include "cpu/cpu.h"
+#include "cpu/decoder/ia_opcodes.h"
+
+#include "decoded.h"
+
+extern "C" {
+#include "bochs-instr/marks.h"
+}
+
+static tr_mark_site running_site(const bxInstruction_c *i)
+{
+    return { BX_CPU_C::get_laddr(BX_SEG_REG_CS, PREV_RIP),
+             i->ilen(),
+             tr_code_bits(),
+             RAX,
+             RBX,
+             RDX,
+             tr_hooks.running != 0 };
+}
+
+static void run_original(bxInstruction_c *i)
+{
+    bxInstruction_c original = *i;
+    BX_CPU_C::assignHandler(&original, BX_CPU(0)->fetchModeMask);
+    original.execute1(i);
+}
+
+/* A no-op has no use for its operand fields, so they keep what was decoded. */
+static void run_own_mark(bxInstruction_c *i)
+{
+    tr_mark_site site = running_site(i);
+    tr_marks_run_own(&site, tr_mark_type(i->dst()), int32_t(i->Id()));
+    BX_INSTR_TRACE_EXIT(i);
+    BX_COMMIT_INSTRUCTION(i);
+    BX_CPU_C::linkTrace(i);
+}
+
+/* None of these instructions can fault, so a mark's tokens are always followed by the exit. */
+static void run_foreign_mark(bxInstruction_c *i)
+{
+    tr_mark_site site = running_site(i);
+    if (tr_marks_run_foreign(&site))
+        BX_CPU(0)->async_event |= BX_ASYNC_EVENT_STOP_TRACE;
+    run_original(i);
+}
+
+/* It is the last of its trace, so its handler comes back here unless it faults. */
+static void run_clock_read(bxInstruction_c *i)
+{
+    bool is_recorded = tr_hooks.running;
+    run_original(i);
+    if (is_recorded)
+        tr_feed_put(TR_TOKEN_CLOCK, 0);
+}
+
+static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
+{
+    tr_mark_type type;
+    int32_t displacement;
+    if (!tr_marks_decode_own(bytes, i->ilen(), &type, &displacement))
+        return false;
+    i->setSrcReg(0, type);
+    i->modRMForm.Id = displacement;
+    i->setNextTrace(nullptr, 0);
+    i->execute1 = run_own_mark;
+    return true;
+}
+
+static bool choose_foreign_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
+                                   unsigned bits)
+{
+    tr_mark_site site = { vaddr, i->ilen(), bits, 0, 0, 0, false };
+    if (!tr_marks_may_be_foreign(bytes, &site))
+        return false;
+    i->execute1 = run_foreign_mark;
+    return true;
+}
+
+bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits)
+{
+    switch (i->getIaOpcode()) {
+    case BX_IA_NOP:
+        return choose_own_handler(i, bytes) || choose_foreign_handler(i, bytes, vaddr, bits);
+    case BX_IA_ROL_EdIb:
+    case BX_IA_ROL_EqIb:
+    case BX_IA_XCHG_EdGd:
+    case BX_IA_XCHG_EqGq:
+    case BX_IA_MOV_EdId:
+        choose_foreign_handler(i, bytes, vaddr, bits);
+        return false;
+    case BX_IA_RDTSC:
+    case BX_IA_RDTSCP:
+        if (i->execute1 != BX_CPU_C::BxError)
+            i->execute1 = run_clock_read;
+        return false;
+    default:
+        return false;
+    }
+}
+
+/* Linux's time, times, gettimeofday and clock_gettime. */
+bool tr_is_clock_call(const bxInstruction_c *i, bool from_64_bits)
+{
+    unsigned opcode = i->getIaOpcode();
+    if (opcode == BX_IA_SYSCALL && from_64_bits)
+        return EAX == 201 || EAX == 100 || EAX == 96 || EAX == 228;
+    bool is_call = opcode == BX_IA_INT_Ib
+                       ? i->Ib() == 0x80
+                       : opcode != BX_IA_INT3 && opcode != BX_IA_INTO && opcode != BX_IA_INT1;
+    return is_call && (EAX == 13 || EAX == 43 || EAX == 78 || EAX == 265 || EAX == 403);
+}

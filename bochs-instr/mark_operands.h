@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Reads what a mark points to. The reads may fault, and the mark then starts again. They touch the
+ * same pages whether or not the process is recorded, so the guest cannot tell.
+ */
+#ifndef TR_MARK_OPERANDS_H
+#define TR_MARK_OPERANDS_H
+
+#include "tokens.h"
+
+/* False, at once, for an address that no program can own. */
+bool tr_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word);
+/* The text lasts until the next call. */
+struct tr_mark_operand tr_mark_read_text(uint64_t vaddr);
+struct tr_mark_name *tr_mark_read_name(uint64_t vaddr);
+struct tr_mark_name *tr_mark_no_name(void);
+
+#endif

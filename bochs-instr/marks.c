@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "marks.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "emulator.h"
+#include "mark_operands.h"
+
+#define OWN_NBYTES 8
+#define OWN_FIRST_SIB 0xe0
+#define ANY (-1)
+/* Bounds the events' text that waits for the recorder, which the count of tokens does not. */
+#define TEXT_NBYTES_PER_FLUSH (1U << 18)
+
+static const struct sequence {
+    unsigned bits;   /* 0 for either mode */
+    bool is_request; /* Valgrind's; otherwise an SSC mark */
+    unsigned nbytes, ninsns;
+    uint8_t starts[6]; /* of each instruction, and the end */
+    int16_t bytes[19];
+} sequences[] = {
+    /* clang-format off */
+    { 64, true, 19, 5, { 0, 4, 8, 12, 16, 19 },
+      { 0x48, 0xc1, 0xc7, 3, 0x48, 0xc1, 0xc7, 13, 0x48, 0xc1, 0xc7, 61, 0x48, 0xc1, 0xc7, 51,
+        0x48, 0x87, 0xdb } },
+    { 32, true, 14, 5, { 0, 3, 6, 9, 12, 14 },
+      { 0xc1, 0xc7, 3, 0xc1, 0xc7, 13, 0xc1, 0xc7, 29, 0xc1, 0xc7, 19, 0x87, 0xdb } },
+    { 0, false, 3, 1, { 0, 3 }, { 0x64, 0x67, 0x90 } },
+    { 0, false, 8, 2, { 0, 5, 8 }, { 0xbb, ANY, ANY, ANY, ANY, 0x64, 0x67, 0x90 } },
+    /* clang-format on */
+};
+
+static const struct {
+    uint64_t code;
+    enum tr_mark_type type;
+} requests[] = {
+    { 0x43540001, TR_MARK_ZERO }, { 0x43540002, TR_MARK_TOGGLE }, { 0x43540004, TR_MARK_START },
+    { 0x43540005, TR_MARK_STOP }, { 0x43470000, TR_MARK_START },  { 0x43470001, TR_MARK_STOP },
+};
+
+static uint64_t as_address(const struct tr_mark_site *site, uint64_t value)
+{
+    return site->bits == 64 ? value : (uint32_t)value;
+}
+
+static void put_mark(enum tr_mark_type type, struct tr_mark_name *name)
+{
+    tr_feed_put(TR_TOKEN_HEAD(TR_TOKEN_MARK, type), (uintptr_t)name);
+}
+
+static void put_event(struct tr_mark_operand event)
+{
+    static size_t unflushed_nbytes;
+    tr_feed_put(TR_TOKEN_HEAD(TR_TOKEN_TEXT, event.flaw), (uintptr_t)g_strdup(event.text));
+    put_mark(TR_MARK_EVENT, tr_mark_no_name());
+    unflushed_nbytes += strlen(event.text);
+    if (unflushed_nbytes >= TEXT_NBYTES_PER_FLUSH) {
+        tr_feed_flush();
+        unflushed_nbytes = 0;
+    }
+}
+
+bool tr_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_type *type,
+                         int32_t *displacement)
+{
+    if (nbytes != OWN_NBYTES || memcmp(bytes, "\x0f\x1f\x84", 3) != 0 || bytes[3] < OWN_FIRST_SIB ||
+        bytes[3] > OWN_FIRST_SIB + TR_MARK_IR)
+        return false;
+    *type = bytes[3] - OWN_FIRST_SIB;
+    memcpy(displacement, bytes + 4, sizeof *displacement);
+    return true;
+}
+
+void tr_marks_run_own(const struct tr_mark_site *site, enum tr_mark_type type, int32_t displacement)
+{
+    if (type == TR_MARK_EVENT) {
+        struct tr_mark_operand event = tr_mark_read_text(as_address(site, site->ax));
+        if (site->is_recorded)
+            put_event(event);
+        return;
+    }
+    struct tr_mark_name *name =
+        tr_mark_read_name(as_address(site, site->vaddr + OWN_NBYTES + displacement));
+    if (!site->is_recorded)
+        return;
+    if (tr_mark_has_operand(type))
+        tr_feed_put(TR_TOKEN_NUMBER,
+                    site->bits == 64 ? site->ax : site->dx << 32 | (uint32_t)site->ax);
+    put_mark(type, name);
+}
+
+/* Whether the instruction has the mode and length to be the nth of this sequence. */
+static bool fits(const struct sequence *s, unsigned nth, const struct tr_mark_site *site)
+{
+    return (s->bits ? s->bits == site->bits : site->bits != 16) &&
+           s->starts[nth] + site->nbytes == s->starts[nth + 1];
+}
+
+/* `first` is the sequence's byte number `from`. */
+static bool matches(const struct sequence *s, int from, int to, const uint8_t *first)
+{
+    for (int i = from; i < to; i++)
+        if (!first || (s->bytes[i] != ANY && s->bytes[i] != first[i - from]))
+            return false;
+    return true;
+}
+
+static bool may_be_nth(const struct sequence *s, unsigned nth, const uint8_t *bytes,
+                       const struct tr_mark_site *site)
+{
+    int start = s->starts[nth], offset = (int)(site->vaddr % TR_PAGE_NBYTES);
+    if (!fits(s, nth, site) || !matches(s, start, s->starts[nth + 1], bytes))
+        return false;
+    if (offset + site->nbytes > TR_PAGE_NBYTES)
+        return true;
+    int before = MIN(start, offset);
+    int end = MIN((int)s->nbytes, start + (int)TR_PAGE_NBYTES - offset);
+    return matches(s, start - before, end, bytes - before);
+}
+
+bool tr_marks_may_be_foreign(const uint8_t *bytes, const struct tr_mark_site *site)
+{
+    for (const struct sequence *s = sequences; s < sequences + G_N_ELEMENTS(sequences); s++)
+        for (unsigned nth = 0; nth < s->ninsns; nth++)
+            if (may_be_nth(s, nth, bytes, site))
+                return true;
+    return false;
+}
+
+/* A later page is fetched, as running on would do. An earlier one may not even exist. */
+static bool is_nth(const struct sequence *s, unsigned nth, const struct tr_mark_site *site)
+{
+    uint64_t vaddr = site->vaddr - s->starts[nth];
+    int split = (int)MIN(s->nbytes, TR_PAGE_NBYTES - vaddr % TR_PAGE_NBYTES);
+    enum tr_touch first = split <= s->starts[nth] ? TR_TOUCH_PEEK : TR_TOUCH_FETCH;
+    return fits(s, nth, site) && matches(s, 0, split, tr_emulator_touch(vaddr, first)) &&
+           (split == (int)s->nbytes ||
+            matches(s, split, (int)s->nbytes, tr_emulator_touch(vaddr + split, TR_TOUCH_FETCH)));
+}
+
+static bool find_request(const struct tr_mark_site *site, enum tr_mark_type *type)
+{
+    uint64_t code;
+    if (!tr_mark_read_word(as_address(site, site->ax), site->bits / 8, &code))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+        *type = requests[i].type;
+        if (requests[i].code == code)
+            return true;
+    }
+    return false;
+}
+
+static bool run_nth(const struct sequence *s, unsigned nth, const struct tr_mark_site *site)
+{
+    enum tr_mark_type type = TR_MARK_SSC;
+    if (s->is_request && !find_request(site, &type))
+        return false;
+    type = nth + 1 < s->ninsns ? TR_MARK_PREAMBLE : type;
+    if (site->is_recorded && type == TR_MARK_SSC)
+        tr_feed_put(TR_TOKEN_NUMBER, (uint32_t)site->bx);
+    if (site->is_recorded)
+        put_mark(type, tr_mark_no_name());
+    return true;
+}
+
+bool tr_marks_run_foreign(const struct tr_mark_site *site)
+{
+    for (const struct sequence *s = sequences; s < sequences + G_N_ELEMENTS(sequences); s++)
+        for (unsigned nth = 0; nth < s->ninsns; nth++)
+            if (is_nth(s, nth, site))
+                return run_nth(s, nth, site);
+    return false;
+}

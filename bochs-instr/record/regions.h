@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Whether a thread is inside a region, for only_regions. */
+#ifndef TR_RECORD_REGIONS_H
+#define TR_RECORD_REGIONS_H
+
+#include <glib.h>
+
+#include "bochs-instr/tokens.h"
+
+/* Starts zeroed. */
+struct tr_regions {
+    GHashTable *depths; /* struct tr_mark_name -> how often it is open; NULL until one is */
+    bool is_toggled, is_in_ssc;
+};
+
+void tr_regions_clear(struct tr_regions *regions);
+/* `is_started` is the process's: Callgrind starts and stops all threads at once. */
+void tr_regions_follow(struct tr_regions *regions, bool *is_started, enum tr_mark_type type,
+                       struct tr_mark_name *name, uint64_t number);
+bool tr_regions_any_open(const struct tr_regions *regions);
+
+#endif

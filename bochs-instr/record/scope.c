@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* When to log and when to stop: windows, regions and the limit on instructions. */
+#include "internal.h"
+
+static int compare_windows(const void *left, const void *right)
+{
+    const struct tr_window *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static GArray *edges_of(GArray *windows)
+{
+    g_autoptr(GArray) sorted = g_array_copy(windows);
+    GArray *edges = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_array_sort(sorted, compare_windows);
+    for (unsigned i = 0; i < sorted->len; i++) {
+        struct tr_window window = g_array_index(sorted, struct tr_window, i);
+        uint64_t end = window.first + MIN(window.count, UINT64_MAX - window.first);
+        uint64_t *last = edges->len ? &g_array_index(edges, uint64_t, edges->len - 1) : NULL;
+        if (last && window.first <= *last)
+            *last = MAX(*last, end);
+        else
+            g_array_append_vals(edges, (uint64_t[]){ window.first, end }, 2);
+    }
+    return edges;
+}
+
+void tr_scope_init(struct tr_scope *scope, const struct tr_settings *settings)
+{
+    *scope = (struct tr_scope){ .edges = edges_of(settings->windows),
+                                .max_instructions = settings->max_instructions,
+                                .only_regions = settings->only_regions };
+}
+
+void tr_scope_clear(struct tr_scope *scope)
+{
+    g_array_unref(scope->edges);
+}
+
+static bool is_past_windows(const struct tr_scope *scope)
+{
+    return scope->edges->len && !scope->nprocesses_with_edges;
+}
+
+/* Returns how many more instructions the process can retire before its next edge. */
+static uint64_t pass_edges(struct tr_scope *scope, struct tr_process *process, uint64_t count)
+{
+    while (process->edges_passed < scope->edges->len) {
+        uint64_t edge = g_array_index(scope->edges, uint64_t, process->edges_passed);
+        if (edge > count)
+            return edge - count;
+        scope->nprocesses_with_edges -= ++process->edges_passed == scope->edges->len;
+    }
+    return is_past_windows(scope) ? 0 : UINT64_MAX;
+}
+
+void tr_scope_update(struct tr_recorder *r)
+{
+    struct tr_scope *scope = &r->scope;
+    struct tr_process *process = r->task->process;
+    uint64_t room = pass_edges(scope, process, r->count - scope->others_count);
+    r->edge = r->count + MIN(room, scope->max_instructions - r->count);
+
+    bool in_window = !scope->edges->len || process->edges_passed % 2;
+    bool in_region = process->is_started || tr_regions_any_open(&r->task->regions);
+    scope->most_edges_passed = MAX(scope->most_edges_passed, process->edges_passed);
+    scope->has_entered_region |= in_region;
+    r->exits = in_window && (in_region || !scope->only_regions) ? r->logging_exits : r->muted_exits;
+}
+
+void tr_scope_switch(struct tr_recorder *r, struct tr_task *task)
+{
+    if (r->task) {
+        tr_scope_update(r);
+        r->task->process->count = r->count - r->scope.others_count;
+    }
+    r->scope.others_count = r->count - task->process->count;
+    r->task = task;
+    tr_scope_update(r);
+}
+
+bool tr_scope_cross_edge(struct tr_recorder *r)
+{
+    tr_scope_update(r);
+    if (r->count < r->edge)
+        return true;
+    r->scope.windows_are_done = is_past_windows(&r->scope);
+    r->stopped = true;
+    return false;
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns the accesses that the emulator makes into those that the instruction stands for. */
+#include <string.h>
+
+#include "internal.h"
+
+/* The first staged access of this instruction, which is the latest to have made any. */
+static struct tr_access *first_of(struct tr_outbox *out, unsigned insn)
+{
+    uint32_t i = out->naccesses;
+    while (i > out->first_staged && out->accesses[i - 1].insn == insn)
+        i--;
+    return &out->accesses[i];
+}
+
+static struct tr_access *staged_end(struct tr_outbox *out)
+{
+    return &out->accesses[out->naccesses];
+}
+
+/* The parts of an access that crosses a page rise, but a masked load's elements fall. */
+static void merge_last(struct tr_outbox *out, const struct tr_access *first)
+{
+    for (struct tr_access *last; (last = staged_end(out) - 1) > first; out->naccesses--) {
+        struct tr_access *before = last - 1;
+        if (before->kind != last->kind || (before->vaddr + before->nbytes != last->vaddr &&
+                                           last->vaddr + last->nbytes != before->vaddr))
+            return;
+        before->vaddr = MIN(before->vaddr, last->vaddr);
+        before->nbytes += last->nbytes;
+    }
+}
+
+/* A true read-modify-write comes as one access. Beside a write, as in a masked store or ENTER, it
+ * is only the emulator's test of whether a page is writable. */
+static void add_merged(struct tr_outbox *out, struct tr_access access)
+{
+    struct tr_access *first = first_of(out, access.insn);
+    if (first < staged_end(out) && access.kind == TR_ACCESS_MODIFY &&
+        first->kind != TR_ACCESS_MODIFY)
+        return;
+    if (first < staged_end(out) && access.kind == TR_ACCESS_WRITE &&
+        first->kind == TR_ACCESS_MODIFY)
+        out->naccesses = first - out->accesses;
+    out->accesses[out->naccesses++] = access;
+    merge_last(out, first);
+}
+
+static void add_rep(struct tr_outbox *out, struct tr_access access, bool descends)
+{
+    const struct tr_access *first = first_of(out, access.insn);
+    access.count = 0;
+    access.descends = descends;
+    if (first == staged_end(out) || !first->count)
+        out->accesses[out->naccesses++] = access;
+}
+
+void tr_staging_add(struct tr_recorder *r, uint32_t detail, uint64_t vaddr)
+{
+    struct tr_outbox *out = &r->out;
+    struct tr_access access = tr_access_of_token(detail, vaddr);
+    enum tr_access_style style = (detail & TR_DETAIL_STYLE_MASK) >> TR_DETAIL_STYLE_SHIFT;
+    if (out->naccesses >= TR_OUTBOX_ACCESSES)
+        tr_outbox_send(out);
+    if (style == TR_STYLE_REP || style == TR_STYLE_ELEMENTS) {
+        r->style = style;
+        r->styled_insn = access.insn + 1;
+    }
+    if (style == TR_STYLE_MERGED) {
+        add_merged(out, access);
+    } else if (style == TR_STYLE_REP) {
+        add_rep(out, access, detail & TR_DETAIL_DESCENDS);
+    } else if (style != TR_STYLE_BYTE_MASKED) {
+        out->accesses[out->naccesses++] = access;
+    } else if (access.kind == TR_ACCESS_MODIFY) {
+        access.kind = TR_ACCESS_WRITE;
+        add_merged(out, access);
+    }
+}
+
+void tr_staging_iterate(struct tr_recorder *r, unsigned insn, uint64_t iterations)
+{
+    for (struct tr_access *access = first_of(&r->out, insn); access < staged_end(&r->out); access++)
+        access->count += iterations;
+}
+
+/* A REP's parked accesses replace those of its new start, and a gather's go before them. */
+static void restore(struct tr_outbox *out, const struct tr_parked *parked)
+{
+    struct tr_access *staged = &out->accesses[out->first_staged];
+    uint64_t more_iterations = 0;
+    if (parked->style == TR_STYLE_REP && staged < staged_end(out) && staged->insn == 0) {
+        more_iterations = staged->count;
+        tr_outbox_unstage(out, 1);
+    }
+    memmove(staged + parked->naccesses, staged, (staged_end(out) - staged) * sizeof *staged);
+    out->naccesses += parked->naccesses;
+    for (unsigned i = 0; i < parked->naccesses; i++) {
+        staged[i] = parked->accesses[i];
+        staged[i].insn = 0;
+        staged[i].count += more_iterations;
+    }
+}
+
+void tr_staging_unpark(struct tr_recorder *r, uint64_t vaddr)
+{
+    GArray *all = r->task->parked;
+    unsigned nhandlers = r->task->stack.handlers->len;
+    for (; all->len; g_array_set_size(all, all->len - 1)) {
+        const struct tr_parked *parked = &g_array_index(all, struct tr_parked, all->len - 1);
+        if (parked->nhandlers < nhandlers)
+            return;
+        if (parked->nhandlers > nhandlers || parked->vaddr != vaddr)
+            continue;
+        restore(&r->out, parked);
+        if (r->styled_insn <= 1) {
+            r->style = parked->style;
+            r->styled_insn = 1;
+        }
+    }
+}
+
+void tr_staging_cut(struct tr_recorder *r, unsigned insn, uint64_t vaddr)
+{
+    struct tr_outbox *out = &r->out;
+    struct tr_access *first = first_of(out, insn);
+    size_t naccesses = MIN(staged_end(out) - first, TR_PARKED_MAX_ACCESSES);
+    if (r->styled_insn == insn + 1 && naccesses && first->count) {
+        struct tr_parked parked = { vaddr, r->task->stack.handlers->len, naccesses,
+                                    .style = r->style };
+        memcpy(parked.accesses, first, naccesses * sizeof *first);
+        g_array_append_val(r->task->parked, parked);
+    }
+    out->naccesses = out->first_staged;
+    r->styled_insn = 0;
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The hot loop: what consume.c does, for pieces that it has met before and that need nothing
+ * special. It calls nothing and so keeps to registers. It gives a token back, untouched or at a
+ * point from which consume.c makes the same steps.
+ */
+#include "internal.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define MAX_STEPS_PER_TOKEN 3
+#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TR_PIECE_MAX_LENGTH)
+#define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
+
+struct state {
+    tr_step *step;
+    struct tr_frame *top;
+    uint64_t gap, count;
+    struct tr_access *staged, *access;
+};
+
+ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tr_stretch stretch, uint64_t sp)
+{
+    bool calls = stretch.effect == TR_CALLS;
+    if (s->top->sp < sp + calls) {
+        if (G_UNLIKELY(s->top[-1].sp < sp + calls || (s->top->shown && s->gap > MAX_QUICK_GAP)))
+            return false;
+        if (s->top--->shown) {
+            *s->step++ = tr_step_make(TR_STEP_GAP, s->gap + stretch.length);
+            *s->step++ = tr_step_make(TR_STEP_LEAVE, 1);
+            s->gap = -(uint64_t)stretch.length;
+        }
+    }
+    s->gap += stretch.length;
+    if (calls)
+        *++s->top = (struct tr_frame){ sp, false };
+    return true;
+}
+
+ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, bool taken,
+                                 uint64_t sp)
+{
+    if (G_UNLIKELY(s->gap || !s->top->shown)) {
+        if (s->gap > MAX_QUICK_GAP)
+            return false;
+        if (s->gap)
+            *s->step++ = tr_step_make(TR_STEP_GAP, s->gap);
+        if (!s->top->shown)
+            *s->step++ = tr_step_make(TR_STEP_ENTER, 0);
+        s->gap = 0;
+        s->top->shown = true;
+    }
+    enum tr_step_kind kind = TR_STEP_RUN + taken;
+    if (stretch.effect == TR_CALLS) {
+        if (G_UNLIKELY(s->top->sp <= sp))
+            return false;
+        *++s->top = (struct tr_frame){ sp, true };
+        kind = TR_STEP_RUN_CALL;
+    } else if (s->top->sp < sp) {
+        if (G_UNLIKELY(stretch.effect != TR_RETURNS || s->top[-1].sp < sp))
+            return false;
+        s->top--;
+        kind = TR_STEP_RUN_RETURN;
+    }
+    *s->step++ = tr_step_make(kind, stretch.run);
+    return true;
+}
+
+/* An instruction's later accesses may need merging, unless one reads and the next writes. */
+ALWAYS_INLINE bool stage(struct state *s, uint32_t detail, uint64_t vaddr)
+{
+    struct tr_access access = tr_access_of_token(detail, vaddr);
+    if (G_UNLIKELY(detail & TR_DETAIL_STYLE_MASK))
+        return false;
+    if (s->access > s->staged && G_UNLIKELY(s->access[-1].insn == access.insn) &&
+        (s->access[-1].kind != TR_ACCESS_READ || access.kind != TR_ACCESS_WRITE))
+        return false;
+    *s->access++ = access;
+    return true;
+}
+
+ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_accesses,
+                                          const struct tr_token *token, const struct tr_token *end)
+{
+    struct tr_outbox *out = &r->out;
+    const struct tr_exit *exits = r->exits;
+    const struct tr_frame *last_frame = r->task->stack.end - 1;
+    uint32_t epoch = r->epoch;
+    struct state s = { out->steps + out->nsteps,
+                       r->task->stack.top,
+                       out->gap + (out->reps ? REPS_PENDING : 0),
+                       r->count,
+                       out->accesses + out->first_staged,
+                       out->accesses + out->naccesses };
+    for (; token < end; token++) {
+        uint32_t kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
+        uint32_t slot = token->head >> TR_TOKEN_KIND_BITS;
+        if (has_accesses && kind == TR_TOKEN_ACCESS && stage(&s, slot, token->value))
+            continue;
+        if (G_UNLIKELY(kind > TR_TOKEN_TAKEN || exits[slot].epoch != epoch || s.top == last_frame))
+            break;
+        struct tr_stretch stretch = exits[slot].stretch;
+        if (stretch.run == TR_NONE) {
+            if (!retire_unlogged(&s, stretch, token->value))
+                break;
+            s.access = s.staged;
+        } else {
+            if (!retire_logged(&s, stretch, kind == TR_TOKEN_TAKEN, token->value))
+                break;
+            if (has_accesses)
+                out->accesses_by_step[s.step - 1 - out->steps] = s.access - s.staged;
+            s.staged = s.access;
+        }
+        s.count += stretch.length;
+    }
+    out->nsteps = s.step - out->steps;
+    out->gap = s.gap & ~REPS_PENDING;
+    if (has_accesses) {
+        out->first_staged = s.staged - out->accesses;
+        out->naccesses = s.access - out->accesses;
+    }
+    r->task->stack.top = s.top;
+    r->count = s.count;
+    return token;
+}
+
+const struct tr_token *tr_recorder_take_usual(struct tr_recorder *r, const struct tr_token *token,
+                                              const struct tr_token *end)
+{
+    struct tr_outbox *out = &r->out;
+    if (out->nsteps > TR_OUTBOX_STEPS / 2 || out->naccesses > TR_OUTBOX_ACCESSES / 2)
+        tr_outbox_send(out);
+    if (r->task->stack.top + 1 == r->task->stack.end)
+        tr_stack_grow(&r->task->stack);
+    uint64_t ntokens = MIN(end - token, (TR_OUTBOX_STEPS / 2 - 1) / MAX_STEPS_PER_TOKEN);
+    end = token + MIN(ntokens, (r->careful_from - r->count) / TR_PIECE_MAX_LENGTH + 1);
+    return out->has_accesses ? take(r, true, token, end) : take(r, false, token, end);
+}

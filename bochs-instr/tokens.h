@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The tokens that only the module stores. They are apart from feed.h, as Bochs is built anew when
+ * that changes. Each keeps a detail where feed.h's have a slot.
+ */
+#ifndef TR_TOKENS_H
+#define TR_TOKENS_H
+
+#include "feed.h"
+#include "trace/accesses.h"
+#include "trace/marks.h"
+
+enum {
+    TR_TOKEN_NUMBER = TR_TOKEN_RESUME + 1, /* value: the operand of the mark that follows */
+    TR_TOKEN_TEXT,   /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
+    TR_TOKEN_MARK,   /* the piece ends in a mark. Detail: its type; value: a struct tr_mark_name */
+    TR_TOKEN_CLOCK,  /* the program read a clock */
+    TR_TOKEN_ACCESS, /* detail: as below; value: the address */
+};
+
+#define TR_TOKEN_HEAD(kind, detail) ((uint32_t)(detail) << TR_TOKEN_KIND_BITS | (kind))
+
+/* There is one for each distinct name, and it lasts. */
+struct tr_mark_name {
+    const char *text;
+    size_t length;
+    enum tr_text_flaw flaw;
+    /* The recorder's own: the row in which this name was last used, plus 1, by type. */
+    struct {
+        uint32_t space, row_plus_one;
+    } known[TR_MARK_TYPES];
+};
+
+/* How an instruction's accesses, as the emulator makes them, become those of the trace. */
+enum tr_access_style {
+    TR_STYLE_MERGED,      /* those that touch are one */
+    TR_STYLE_APART,       /* a string instruction without REP */
+    TR_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
+    TR_STYLE_REP,         /* only the first iteration's are needed; TR_TOKEN_REPS counts them */
+    TR_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, which the emulator runs as read-modify-write
+                           */
+};
+
+/* The detail of TR_TOKEN_ACCESS. While there are such tokens, TR_TOKEN_REPS has the first field. */
+enum {
+    TR_DETAIL_INSN_MASK = TR_PIECE_MAX_LENGTH - 1, /* the instruction's place in its piece */
+    TR_DETAIL_STYLE_SHIFT = 5,
+    TR_DETAIL_STYLE_MASK = 7 << TR_DETAIL_STYLE_SHIFT,
+    TR_DETAIL_DESCENDS = 1 << 8,
+    TR_DETAIL_KIND_SHIFT = 9,
+    TR_DETAIL_NBYTES_SHIFT = 11,
+};
+
+#endif

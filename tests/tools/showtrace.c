@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * showtrace marks|accesses|insns|facts < TRACE: what the recorder wrote, with no report between.
+ *
+ *   marks      AT THREAD TYPE [NAME] [OPERAND] [(null)|(cut)]
+ *   accesses   AT KIND NBYTES ADDRESS [xCOUNT] [down]
+ *   insns      AT ADDRESS, for each logged instruction
+ *   facts      KEY=VALUE, then generated=NAME for each symbol of generated code
+ *
+ * AT is the instruction's number in its process. Long text is shown as its length.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bochs-instr/trace/walk.h"
+#include "common/text.h"
+
+#define MAX_SHOWN_NBYTES 100
+
+static struct {
+    const struct tr_tables *tables;
+    uint32_t thread;
+    uint64_t at;
+} now;
+
+static void show_text(const char *text, enum tr_text_flaw flaw)
+{
+    if (text && strlen(text) > MAX_SHOWN_NBYTES)
+        printf(" %zu bytes", strlen(text));
+    else if (text && *text)
+        printf(" %s", text);
+    if (flaw)
+        printf(flaw == TR_TEXT_NULL ? " (null)" : " (cut)");
+}
+
+static void show_mark(const struct tr_steps *batch, size_t i)
+{
+    static const char *const types[TR_MARK_TYPES] = { "begin",    "end",  "event",  "value",
+                                                      "unsigned", "ir",   "toggle", "start",
+                                                      "stop",     "zero", "ssc",    "preamble" };
+    if (tr_step_kind(batch->steps[i]) != TR_STEP_MARK)
+        return;
+    const struct tr_mark *mark = tr_mark_at(now.tables, tr_step_operand(batch->steps[i]));
+    const struct tr_mark_operand *operand = &batch->operands[i];
+    printf("%" PRIu64 " %u %s", now.at, now.thread, types[mark->type]);
+    show_text(mark->name, mark->flaw);
+    if (mark->type == TR_MARK_EVENT)
+        show_text(operand->text, operand->flaw);
+    else if (tr_mark_has_operand(mark->type))
+        printf(mark->type == TR_MARK_VALUE ? " %" PRId64 : " %" PRIu64, operand->number);
+    putchar('\n');
+}
+
+static void show_accesses(const struct tr_steps *batch, size_t i)
+{
+    for (uint32_t n = batch->first_access[i]; n < batch->first_access[i + 1]; n++) {
+        const struct tr_access *access = &batch->accesses[n];
+        printf("%" PRIu64 " %c %u %" PRIx64, now.at + access->insn, " rwm"[access->kind],
+               access -> nbytes, access -> vaddr);
+        if (access->count > 1)
+            printf(" x%" PRIu64, access->count);
+        puts(access->descends ? " down" : "");
+    }
+}
+
+static void show_insns(const struct tr_steps *batch, size_t i)
+{
+    if (!tr_step_is_run(batch->steps[i]))
+        return;
+    const struct tr_run *run = tr_run_at(now.tables, tr_step_operand(batch->steps[i]));
+    for (uint32_t n = 0; n < run->length; n++)
+        printf("%" PRIu64 " %" PRIx64 "\n", now.at + n,
+               tr_insn_at(now.tables, tr_run_insns(now.tables, run)[n])->vaddr);
+}
+
+static void show_facts(const struct tr_tables *t)
+{
+    for (uint32_t i = 0; i < t->facts->len; i++)
+        printf("%s=%s\n", tr_fact_at(t, i)->key, tr_fact_at(t, i)->value);
+    for (uint32_t i = 0; i < t->symbols->len; i++)
+        if (tr_symbol_at(t, i)->module == TR_NONE)
+            printf("generated=%s\n", tr_symbol_at(t, i)->name);
+}
+
+static void advance(tr_step step, uint64_t *retired)
+{
+    uint32_t operand = tr_step_operand(step);
+    if (tr_step_kind(step) == TR_STEP_THREAD)
+        now.thread = operand;
+    uint64_t *at = &retired[tr_thread_at(now.tables, now.thread)->space];
+    if (tr_step_is_run(step))
+        *at += tr_run_at(now.tables, operand)->length;
+    else if (tr_step_kind(step) == TR_STEP_GAP)
+        *at += operand;
+    now.at = *at;
+}
+
+static bool show_steps(struct tr_trace *trace, const char *what, struct tr_error *err)
+{
+    g_autofree uint64_t *retired = g_new0(uint64_t, now.tables->spaces->len);
+    struct tr_walk *walk = tr_walk_new(trace);
+    void (*show)(const struct tr_steps *, size_t) =
+        g_str_equal(what, "marks") ? show_mark : show_insns;
+    if (g_str_equal(what, "accesses") && tr_walk_want_accesses(walk))
+        show = show_accesses;
+    struct tr_steps batch;
+    enum tr_walk_result result;
+    while ((result = tr_walk_next(walk, &batch, err)) == TR_WALK_STEPS) {
+        for (size_t i = 0; i < batch.nsteps; i++) {
+            show(&batch, i);
+            advance(batch.steps[i], retired);
+        }
+    }
+    tr_walk_free(walk);
+    return result == TR_WALK_END;
+}
+
+int main(int argc, char **argv)
+{
+    struct tr_error err = { .text = "expected marks, accesses, insns or facts" };
+    struct tr_trace *trace = argc == 2 ? tr_trace_open(STDIN_FILENO, TR_REFUSE_DAMAGE, &err) : NULL;
+    bool good = trace;
+    now.tables = trace ? tr_trace_tables(trace) : NULL;
+    if (trace && g_str_equal(argv[1], "facts"))
+        show_facts(now.tables);
+    else if (trace)
+        good = show_steps(trace, argv[1], &err);
+    if (!good)
+        tr_say("%s", err.text);
+    tr_trace_free(trace);
+    return !good;
+}
