@@ -2,3 +2,16 @@
 # What trfilter's views of code need.
 
 FILTER_LIBS += -lZydis
+
+# The assembler embeds the page's files, unseen by the compiler's list of dependencies.
+PAGE_SCRIPTS = $(wildcard filter/html/page/*.js)
+build/obj/filter/html/html.o build/san/obj/filter/html/html.o: $(PAGE_SCRIPTS) \
+    filter/html/page/style.css
+
+# The scripts share one scope, so they are linted end to end. NODE_PATH lets Debian's eslint run
+# under a Node.js that is not Debian's.
+.PHONY: lint-page
+lint: lint-page
+lint-page:
+	@cat $(PAGE_SCRIPTS) | NODE_PATH=/usr/share/nodejs eslint --no-eslintrc \
+	    --config filter/html/page/eslintrc.json --format unix --stdin

@@ -96,16 +96,29 @@ static GArray *rank_branches(const struct tr_counts *counts)
 }
 
 static void add_row(struct tr_table *table, const tr_profile *profile, const struct tr_rank *rank,
-                    uint64_t taken, uint64_t missed)
+                    uint64_t taken, const uint64_t *missed)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
     tr_table_add(table, tr_cell_count(rank->cost));
     tr_table_add(table, tr_cell_count(taken));
     tr_table_add(table, tr_cell_count(rank->cost - taken));
     tr_table_add(table, tr_cell_share(taken, rank->cost));
-    tr_table_add(table, tr_cell_count(missed));
+    tr_table_add(table, missed ? tr_cell_count(missed[rank->item]) : json_null());
     tr_table_add_place(table, profile, rank->item);
     tr_table_add(table, tr_cell_take(tr_disassemble(profile->disassembler, insn, rank->address)));
+}
+
+void tr_branches_write(const tr_profile *profile, const struct tr_outlet *outlet,
+                       const uint64_t *missed)
+{
+    g_autofree uint64_t *taken = tr_count_taken(profile->counts);
+    g_autoptr(GArray) ranking = rank_branches(profile->counts);
+    struct tr_table *table = tr_table_begin(outlet, columns);
+    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
+        const struct tr_rank *rank = tr_rank_at(ranking, i);
+        add_row(table, profile, rank, taken[rank->item], missed);
+    }
+    tr_table_end(table, ranking->len);
 }
 
 bool tr_report_branches(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
@@ -113,13 +126,6 @@ bool tr_report_branches(const tr_profile *profile, const struct tr_outlet *outle
     g_autofree uint64_t *missed = g_new0(uint64_t, profile->tables->insns->len);
     if (!count_missed(profile, missed, error))
         return false;
-    g_autofree uint64_t *taken = tr_count_taken(profile->counts);
-    g_autoptr(GArray) ranking = rank_branches(profile->counts);
-    struct tr_table *table = tr_table_begin(outlet, columns);
-    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
-        const struct tr_rank *rank = tr_rank_at(ranking, i);
-        add_row(table, profile, rank, taken[rank->item], missed[rank->item]);
-    }
-    tr_table_end(table, ranking->len);
+    tr_branches_write(profile, outlet, missed);
     return true;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/ranking.h"
-#include "sources.h"
 #include "views.h"
 
 static const struct tr_column columns[] = {
@@ -82,15 +81,11 @@ static void add_row(struct tr_table *table, const struct row *row, uint64_t tota
     tr_table_add(table, tr_cell_text(row->module));
 }
 
-bool tr_report_lines(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_lines_write(const tr_profile *profile, const struct tr_outlet *outlet, tr_sources *sources)
 {
-    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
-    if (!sources)
-        return false;
     g_autoptr(GArray) rows = row_for_each_insn(profile, sources);
     merge_rows(rows);
-    if (rows->len && !any_has_line(rows) && tr_sources_warnings(sources)->len == 0)
-        tr_sources_warn(sources, "the code that ran has no source lines; build it with -g");
+    bool lacks_lines = rows->len && !any_has_line(rows);
     const struct tr_totals *totals = &profile->counts->totals;
     struct row unlogged = { { "(unlogged)", 0 }, NULL, totals->unlogged, UINT64_MAX };
     if (totals->unlogged)
@@ -101,5 +96,13 @@ bool tr_report_lines(const tr_profile *profile, const struct tr_outlet *outlet, 
     for (guint i = 0; i < rows->len && tr_table_has_room(table); i++)
         add_row(table, &g_array_index(rows, struct row, i), tr_total(totals));
     tr_table_end(table, rows->len);
-    return true;
+    return !lacks_lines;
+}
+
+bool tr_report_lines(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
+    if (sources && !tr_lines_write(profile, outlet, sources) && !tr_sources_warnings(sources)->len)
+        tr_sources_warn(sources, "the code that ran has no source lines; build it with -g");
+    return sources != NULL;
 }

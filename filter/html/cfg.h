@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A function's control-flow graph as it ran, and its layout. */
+#ifndef TR_CFG_H
+#define TR_CFG_H
+
+#include "filter/cell.h"
+#include "filter/code/flow.h"
+#include "filter/code/listing.h"
+
+/*
+ * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is consecutive rows
+ * of the listing. In a large function the nodes are the costliest of its `blocks`.
+ */
+json_t *tr_cfg_new(const tr_sites *sites, const GArray *listing, const GArray *edges);
+
+/*
+ * Has Graphviz's dot place an array of those. Each graph gains `size`, each node `box` and each
+ * edge `path` and `label`, in pixels with y upwards. Those that dot did not finish have no `size`.
+ */
+bool tr_cfg_lay_out(json_t *graphs, GError **error);
+
+#endif

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "html.h"
+
+#include "filter/diff/diff.h"
+#include "filter/reports/summary.h"
+#include "parts.h"
+
+/* mk/code.mk makes this file's object depend on what it includes. */
+#define FILE_BYTES(name) ".incbin \"filter/html/page/" name "\"\n"
+#define EMBED(symbol, files)                                                                       \
+    extern const char symbol[];                                                                    \
+    __asm__(".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection")
+
+EMBED(tr_page_style, FILE_BYTES("style.css"));
+/* clang-format off */
+EMBED(tr_page_script, FILE_BYTES("dom.js") FILE_BYTES("table.js") FILE_BYTES("flame.js")
+                      FILE_BYTES("phases.js") FILE_BYTES("listing.js") FILE_BYTES("graph.js")
+                      FILE_BYTES("code.js") FILE_BYTES("tabs.js"));
+/* clang-format on */
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+    "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<title>trfilter</title>\n";
+
+static json_t *texts_of(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, tr_cell_text(texts->pdata[i]));
+    return array;
+}
+
+static bool add_side(json_t *sides, const tr_profile *profile, const char *role, GError **error)
+{
+    g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
+    json_t *summary = sites ? tr_summary_new(profile, error) : NULL;
+    if (!summary)
+        return false;
+    json_t *side = json_pack("{s:s?, s:o}", "role", role, "summary", summary);
+    json_array_append_new(sides, side);
+    if (!tr_html_add_calls(side, profile, error) || !tr_html_add_code(side, sites, error) ||
+        !tr_html_add_tables(side, sites, error))
+        return false;
+    tr_sites_doubt_zeros(sites);
+    json_object_set_new(side, "notes", texts_of(tr_sources_warnings(sites->sources)));
+    return true;
+}
+
+/* With no "<" in it, no name can end the element that holds the data. */
+static int write_escaped(const char *bytes, size_t nbytes, void *file)
+{
+    for (size_t i = 0; i < nbytes; i++) {
+        if (bytes[i] == '<')
+            fputs("\\u003c", file);
+        else
+            putc_unlocked(bytes[i], file);
+    }
+    return 0;
+}
+
+static void write_page(const json_t *data, FILE *out)
+{
+    fprintf(out,
+            "%s<style>\n%s</style>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n",
+            head, tr_page_style);
+    fputs("<script id=\"data\" type=\"application/json\">", out);
+    json_dump_callback(data, write_escaped, out, TR_JSON_FLAGS | JSON_COMPACT);
+    fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</html>\n", tr_page_script);
+}
+
+bool tr_export_html(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    const struct tr_diff *diff = profile->diff;
+    json_t *sides = json_array();
+    g_autoptr(json_t) data =
+        json_pack("{s:o, s:O?}", "sides", sides, "diff", diff ? diff->report : NULL);
+    if (diff && diff->old && !add_side(sides, diff->old, "old", error))
+        return false;
+    if (!add_side(sides, profile, diff ? "new" : NULL, error))
+        return false;
+    write_page(data, outlet->file);
+    return true;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Each adds keys to `side`, the object that holds all that the page shows of one trace. */
+#ifndef TR_HTML_PARTS_H
+#define TR_HTML_PARTS_H
+
+#include "filter/cell.h"
+#include "filter/code/sites.h"
+
+/* functions, calls, flame */
+bool tr_html_add_calls(json_t *side, const tr_profile *profile, GError **error);
+/* listings, sources */
+bool tr_html_add_code(json_t *side, tr_sites *sites, GError **error);
+/* tables */
+bool tr_html_add_tables(json_t *side, tr_sites *sites, GError **error);
+
+#endif
