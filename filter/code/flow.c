@@ -13,16 +13,22 @@ struct counted_pair {
     uint64_t count;
 };
 
+/* One site as one function ran it. */
+struct member {
+    struct tr_pair key; /* the function and the site */
+    uint64_t count, taken;
+};
+
 /* The whole runs of one function wait here, so that most steps need no look-up. */
 struct pending {
     uint32_t function, from; /* `from` is the instruction before the latest, or TR_NONE */
-    uint64_t nruns, nfrom;
+    uint64_t nruns, ntaken, nfrom;
 };
 
 struct tr_flow {
     tr_sites *sites;
     uint64_t *self;          /* by function */
-    struct tr_pairs members; /* a function and a site */
+    struct tr_pairs members; /* struct member */
     struct tr_pairs edges;   /* a member, and the site that followed */
     struct pending *pending; /* by run */
 };
@@ -38,11 +44,14 @@ static void add_edge(tr_flow *flow, uint32_t function, uint32_t from, uint32_t t
 }
 
 static void add_insns(tr_flow *flow, uint32_t function, const uint32_t *insns, uint32_t ninsns,
-                      uint64_t count)
+                      uint64_t count, uint64_t taken)
 {
     flow->self[function] += count * ninsns;
     for (uint32_t i = 0; i < ninsns; i++) {
-        tr_pairs_number(&flow->members, function, flow->sites->of_insn[insns[i]]);
+        uint32_t number = tr_pairs_number(&flow->members, function, flow->sites->of_insn[insns[i]]);
+        struct member *member = tr_pairs_row(&flow->members, struct member, number);
+        member->count += count;
+        member->taken += i + 1 == ninsns ? taken : 0;
         add_edge(flow, function, i ? insns[i - 1] : TR_NONE, insns[i], count);
     }
 }
@@ -54,10 +63,10 @@ static void settle(tr_flow *flow, uint32_t number)
     const uint32_t *insns = tr_run_insns(tables, run);
     struct pending *pending = &flow->pending[number];
     if (pending->nruns) {
-        add_insns(flow, pending->function, insns, run->length, pending->nruns);
+        add_insns(flow, pending->function, insns, run->length, pending->nruns, pending->ntaken);
         add_edge(flow, pending->function, pending->from, insns[0], pending->nfrom);
     }
-    pending->nruns = pending->nfrom = 0;
+    pending->nruns = pending->ntaken = pending->nfrom = 0;
 }
 
 static void add_whole_run(tr_flow *flow, const struct tr_moment *moment, uint32_t from)
@@ -73,6 +82,7 @@ static void add_whole_run(tr_flow *flow, const struct tr_moment *moment, uint32_
         pending->nfrom = 0;
     }
     pending->nruns++;
+    pending->ntaken += tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN;
     pending->nfrom++;
 }
 
@@ -87,7 +97,8 @@ static bool follow(const struct tr_moment *moment, void *data)
     if (moment->ninsns == run->length) {
         add_whole_run(flow, moment, from);
     } else {
-        add_insns(flow, moment->function, moment->insns, moment->ninsns, 1);
+        add_insns(flow, moment->function, moment->insns, moment->ninsns, 1,
+                  tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN);
         add_edge(flow, moment->function, from, moment->insns[0], 1);
     }
     return true;
@@ -100,7 +111,7 @@ tr_flow *tr_flow_new(tr_sites *sites, GError **error)
     flow->sites = sites;
     flow->self = g_new0(uint64_t, profile->functions->limit);
     flow->pending = g_new0(struct pending, profile->tables->runs->len);
-    tr_pairs_init(&flow->members, sizeof(struct tr_pair));
+    tr_pairs_init(&flow->members, sizeof(struct member));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
     struct tr_observer observer = { .visit = follow, .needs_stacks = true, .data = flow };
     if (!tr_observe(profile->trace, &profile->selection, &observer, error))
@@ -126,6 +137,16 @@ uint64_t tr_flow_self(const tr_flow *flow, uint32_t function)
     return flow->self[function];
 }
 
+void tr_flow_recount(const tr_flow *flow, uint32_t function, struct tr_site *site)
+{
+    if (site->row == TR_NONE)
+        return;
+    struct tr_pair key = { function, flow->sites->of_insn[site->row] };
+    uint32_t ordinal = tr_pairs_slot(&flow->members, key)->ordinal;
+    site->count = ordinal ? tr_pairs_row(&flow->members, struct member, ordinal - 1)->count : 0;
+    site->taken = ordinal ? tr_pairs_row(&flow->members, struct member, ordinal - 1)->taken : 0;
+}
+
 static int by_number(const void *left, const void *right)
 {
     return tr_compare(*(const uint32_t *)left, *(const uint32_t *)right);
@@ -135,7 +156,7 @@ static GArray *sites_of(const tr_flow *flow, uint32_t function)
 {
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < flow->members.rows->len; i++) {
-        const struct tr_pair *member = tr_pairs_row(&flow->members, struct tr_pair, i);
+        const struct tr_pair *member = &tr_pairs_row(&flow->members, struct member, i)->key;
         if (member->a == function)
             g_array_append_val(numbers, member->b);
     }
@@ -178,7 +199,8 @@ GArray *tr_flow_edges(const tr_flow *flow, uint32_t function)
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge));
     for (guint i = 0; i < flow->edges.rows->len; i++) {
         const struct counted_pair *row = tr_pairs_row(&flow->edges, struct counted_pair, i);
-        const struct tr_pair *member = tr_pairs_row(&flow->members, struct tr_pair, row->key.a);
+        const struct tr_pair *member =
+            &tr_pairs_row(&flow->members, struct member, row->key.a)->key;
         if (member->a == function)
             g_array_append_vals(edges, &(struct tr_edge){ member->b, row->key.b, row->count }, 1);
     }

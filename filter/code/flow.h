@@ -21,6 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_flow, tr_flow_free)
 
 /* Its selected instructions, without those of its callees. */
 uint64_t tr_flow_self(const tr_flow *flow, uint32_t function);
+/* Leaves in `site` only this function's counts. Stripped functions may share code. */
+void tr_flow_recount(const tr_flow *flow, uint32_t function, struct tr_site *site);
 /* A new array of struct tr_extent, in order. */
 GArray *tr_flow_extents(const tr_flow *flow, uint32_t function);
 /* A new array of struct tr_edge, in order of first use. */

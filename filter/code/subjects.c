@@ -71,9 +71,7 @@ static void add_from_file(struct search *search, uint32_t module)
     for (guint i = 0; i < symbols->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(symbols, struct tr_symbol, i);
         g_autofree char *full = tr_demangle(symbol->name);
-        const char *rest =
-            g_str_has_prefix(full, search->name) ? full + strlen(search->name) : NULL;
-        if (g_str_equal(symbol->name, search->name) || (rest && (!*rest || *rest == '(')))
+        if (tr_name_answers_to(symbol->name, full, search->name))
             add_symbol(search, module, symbol);
     }
 }

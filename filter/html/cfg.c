@@ -102,7 +102,10 @@ static json_t *list_edges(const struct builder *builder)
     for (guint i = 0; i < builder->edges->len; i++) {
         const struct row *from = &builder->rows[all[i].from];
         if (!from->flows_on && from->node != TR_NONE && builder->rows[all[i].to].node != TR_NONE)
-            tr_ranking_add(ranking, (struct tr_rank){ .cost = all[i].count, .item = i });
+            tr_ranking_add(ranking,
+                           (struct tr_rank){ .cost = all[i].count,
+                                             .address = (uint64_t)all[i].from << 32 | all[i].to,
+                                             .item = i });
     }
     tr_ranking_sort(ranking);
     json_t *edges = json_array();

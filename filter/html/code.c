@@ -55,6 +55,8 @@ static void add_listing(struct maker *maker, uint32_t function)
 {
     g_autoptr(GArray) extents = tr_flow_extents(maker->flow, function);
     g_autoptr(GArray) listing = tr_lister_list(maker->lister, extents);
+    for (guint i = 0; i < listing->len; i++)
+        tr_flow_recount(maker->flow, function, &g_array_index(listing, struct tr_listed, i).site);
     json_t *rows = json_array(), *graph = NULL;
     for (guint i = 0; i < listing->len; i++)
         json_array_append_new(

@@ -13,7 +13,8 @@ function flameTree(side) {
         node.parent.children.push(node);
         nodes.push(node);
     }
-    for (const node of [root, ...nodes]) node.children.sort((a, b) => compareValues(a.name, b.name));
+    for (const node of [root, ...nodes])
+        node.children.sort((a, b) => compareValues(a.name, b.name));
     return root;
 }
 
@@ -29,12 +30,15 @@ function flameColour({ name, parent }) {
 function flameFrames(focus) {
     const frames = [];
     for (let node = focus; node; node = node.parent) frames.push({ node, left: 0, width: 1 });
-    frames.reverse().forEach((frame, depth) => { frame.depth = depth; });
+    frames.reverse().forEach((frame, depth) => {
+        frame.depth = depth;
+    });
     for (let i = frames.length - 1; i < frames.length; i++) {
         let { left } = frames[i];
         for (const node of frames[i].node.children) {
             const width = node.total / focus.total;
-            if (width >= FLAME_NARROWEST) frames.push({ node, depth: frames[i].depth + 1, left, width });
+            if (width >= FLAME_NARROWEST)
+                frames.push({ node, depth: frames[i].depth + 1, left, width });
             left += width;
         }
     }
@@ -44,21 +48,41 @@ function flameFrames(focus) {
 function flameGraph(side) {
     const root = flameTree(side);
     const canvas = html('div', { class: 'frames' });
-    const status = html('p', { class: 'hint status' }, 'Width is instructions. Click a frame to zoom in, or one above it to zoom out.');
-    const describe = (node) => `${grouped(node.total)} instructions (${share(node.total, root.total)}), ${grouped(node.self)} its own`;
+    const status = html(
+        'p',
+        { class: 'hint status' },
+        'Width is instructions. Click a frame to zoom in, or one above it to zoom out.',
+    );
+    const describe = (node) =>
+        `${grouped(node.total)} instructions (${share(node.total, root.total)}), ${grouped(node.self)} its own`;
 
     function zoom(focus) {
         const frames = flameFrames(focus);
         canvas.style.height = `${(largest(frames, (frame) => frame.depth) + 1) * FLAME_ROW_HEIGHT}px`;
-        replace(canvas, frames.map(({ node, depth, left, width }) => html('button', {
-            class: 'frame',
-            style: `left:${100 * left}%;width:${100 * width}%;top:${depth * FLAME_ROW_HEIGHT}px;background:${flameColour(node)}`,
-            title: `${node.name}: ${describe(node)}`,
-            click: () => {
-                zoom(node);
-                replace(status, node.parent ? functionLink(node.name, node.module) : node.name, `: ${describe(node)}`);
-            },
-        }, width > 0.015 && node.name)));
+        replace(
+            canvas,
+            frames.map(({ node, depth, left, width }) =>
+                html(
+                    'button',
+                    {
+                        class: 'frame',
+                        style:
+                            `left:${100 * left}%;width:${100 * width}%;` +
+                            `top:${depth * FLAME_ROW_HEIGHT}px;background:${flameColour(node)}`,
+                        title: `${node.name}: ${describe(node)}`,
+                        click: () => {
+                            zoom(node);
+                            replace(
+                                status,
+                                node.parent ? functionLink(node.name, node.module) : node.name,
+                                `: ${describe(node)}`,
+                            );
+                        },
+                    },
+                    width > 0.015 && node.name,
+                ),
+            ),
+        );
     }
 
     zoom(root);
