@@ -37,6 +37,7 @@ static uint64_t linear(uint64_t ip)
 [[noreturn]] static void refuse(const char *where, const char *why)
 {
     fprintf(stderr, "trbochs: %s: %s\n", where, why);
+    bx_atexit(); /* unlocks the disk images */
     exit(1);
 }
 

@@ -29,6 +29,8 @@ void tr_scope_init(struct tr_scope *scope, const struct tr_settings *settings)
 {
     *scope = (struct tr_scope){ .edges = edges_of(settings->windows),
                                 .max_instructions = settings->max_instructions,
+                                /* A child may always be still to come. */
+                                .nprocesses_with_edges = settings->children,
                                 .only_regions = settings->only_regions };
 }
 
