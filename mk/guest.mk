@@ -13,7 +13,7 @@ GUEST_CC = $(CC) -I. -D_GNU_SOURCE $(TR_CFLAGS) -O2
 
 build/bin/trrecord build/san/bin/trrecord: %/bin/trrecord: \
     $(call objects,%,$(RECORD_SOURCES) $(FS_SOURCES) $(COMMON_SOURCES))
-	$(call link,$(call package_libs,glib-2.0 libelf nettle))
+	$(call link,$(call package_libs,glib-2.0 libarchive libelf nettle zlib))
 
 # trrecord looks for the guest from where it lies.
 build/san/bin/trrecord: | $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id)
@@ -50,9 +50,10 @@ $(GUEST_DIR)/boot.img: build/obj/guest/boot.o
 	$(call show,COPY)
 	@objcopy -O binary -j .boot $< $@
 
-$(GUEST_DIR)/guest.id: $(GUEST_PARTS)
+# tr_parts_adopt() works out the same for the guest in a bundle.
+$(GUEST_DIR)/guest.id: $(GUEST_PARTS) mk/guest.mk
 	$(call show,HASH)
-	@cat $^ | sha256sum | cut -c 1-64 >$@
+	@sha256sum $(GUEST_PARTS) | cut -c 1-64 | sha256sum | cut -c 1-64 >$@
 
 .PHONY: guest
 guest: build/bin/trrecord $(GUEST_DIR)/guest.id

@@ -74,7 +74,7 @@ static void adopt_descriptor(struct tr_node *node, int fd)
 /* Returns a regular file's descriptor, or else 0. */
 static int make_storage(const struct tr_entry *entry, mode_t mode, const char *target)
 {
-    if (!entry->dir->through)
+    if (!tr_entry_is_through(entry))
         return S_ISREG(mode) ? tr_host_create_unnamed() : 0;
     g_autofree char *path = tr_entry_host_path(entry);
     return S_ISREG(mode) ? tr_host_create(path, mode) : tr_host_make(path, mode, target);
@@ -89,7 +89,7 @@ int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const cha
     if (fd < 0)
         return fd;
     struct tr_node *node = *made = tr_node_new(fs, mode & (S_IFMT | ALLPERMS));
-    node->through = entry->dir->through;
+    node->through = tr_entry_is_through(entry);
     node->new_data = true;
     node->target = g_strdup(target);
     node->nbytes = target ? strlen(target) : 0;
@@ -110,7 +110,7 @@ int tr_change_link(struct tr_fs *fs, struct tr_node *node, struct tr_name name)
     int error = tr_node_is_removed(node) ? -ENOENT : claim_free(fs, name, &entry);
     if (error)
         return error;
-    if (node->through != entry->dir->through)
+    if (node->through != tr_entry_is_through(entry))
         return -EXDEV;
     if (node->through) {
         g_autofree char *from = tr_node_host_path(node), *to = tr_entry_host_path(entry);
@@ -140,7 +140,7 @@ int tr_change_remove(struct tr_fs *fs, struct tr_name name, bool is_directory)
     int error = claim_used(fs, name, &entry);
     if (!error)
         error = prepare_removal(fs, entry->node, is_directory);
-    if (!error && entry->dir->through) {
+    if (!error && tr_entry_is_through(entry)) {
         g_autofree char *path = tr_entry_host_path(entry);
         error = tr_host_remove(path, is_directory);
     }
@@ -208,9 +208,9 @@ static int move_across(struct tr_fs *fs, struct tr_entry *from, struct tr_entry 
 static int move_storage(struct tr_fs *fs, struct tr_entry *from, struct tr_entry *to,
                         unsigned flags)
 {
-    if (from->dir->through != to->dir->through)
+    if (tr_entry_is_through(from) != tr_entry_is_through(to))
         return flags & RENAME_EXCHANGE ? -EXDEV : move_across(fs, from, to);
-    if (!from->dir->through)
+    if (!tr_entry_is_through(from))
         return 0;
     g_autofree char *from_path = tr_entry_host_path(from), *to_path = tr_entry_host_path(to);
     /* RENAME_NOREPLACE has been checked, and not every host file system knows it. */

@@ -140,6 +140,18 @@ static bool add_stdin(struct tr_fs *fs, int fd, char **message)
     return true;
 }
 
+static struct tr_node *find_node(struct tr_fs *fs, const char *guest_path);
+
+/* The host's /tmp may be a link. */
+static void mark_tmp(struct tr_fs *fs)
+{
+    struct tr_node *tmp = find_node(fs, "/tmp");
+    if (tmp && S_ISDIR(tmp->mode)) {
+        fs->tmp = tr_node_real(tmp);
+        fs->tmp->is_tmp = true;
+    }
+}
+
 static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char **message)
 {
     fs->root = tr_node_new(fs, S_IFDIR | 0755);
@@ -151,10 +163,14 @@ static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char *
     for (const char *const *dir = options->writable_dirs; dir && *dir; dir++)
         if (!add_writable(fs, *dir, message))
             return false;
+    struct tr_node *pinned;
+    for (const char *const *dir = options->pinned_dirs; dir && *dir; dir++)
+        pin_given_directory(fs, *dir, &pinned);
     for (const char *const *file = options->hidden_files; file && *file; file++)
         hide_file(fs, *file);
     add_standard_directories(fs);
     add_views(fs, working_dir);
+    mark_tmp(fs);
     return add_stdin(fs, options->stdin_fd, message);
 }
 
@@ -162,6 +178,7 @@ struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
 {
     /* Each file that stays in the guest holds one. */
     tr_host_allow_many_descriptors();
+    tr_host_use_journal(options->journal);
     struct tr_fs *fs = g_new0(struct tr_fs, 1);
     fs->nodes = g_ptr_array_new_with_free_func(tr_node_free);
     fs->numbered = g_ptr_array_new();
@@ -171,6 +188,7 @@ struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
     fs->touched_entries = g_ptr_array_new();
     fs->inputs = g_ptr_array_new_with_free_func(g_free);
     fs->refused_files = g_ptr_array_new_with_free_func(g_free);
+    fs->sought_files = g_ptr_array_new_with_free_func(g_free);
     if (set_up(fs, options, error))
         return fs;
     tr_fs_free(fs);
@@ -181,6 +199,8 @@ void tr_fs_free(struct tr_fs *fs)
 {
     if (!fs)
         return;
+    tr_host_use_journal(NULL);
+    g_ptr_array_unref(fs->sought_files);
     g_ptr_array_unref(fs->refused_files);
     g_ptr_array_unref(fs->inputs);
     g_ptr_array_unref(fs->touched_entries);
@@ -242,13 +262,18 @@ static bool walk(struct tr_fs *fs, GArray *trail, const char *path, unsigned *ns
     return true;
 }
 
-int tr_fs_open_path(struct tr_fs *fs, const char *guest_path)
+static struct tr_node *find_node(struct tr_fs *fs, const char *guest_path)
 {
     g_autoptr(GArray) trail = g_array_new(false, false, sizeof(struct tr_place));
     struct tr_place root = { fs->views[TR_ROOT_BRANCH], TR_ROOT_BRANCH };
     g_array_append_val(trail, root);
     unsigned nsymlinks = 0;
     if (!walk(fs, trail, guest_path, &nsymlinks))
-        return -1;
-    return open_node(g_array_index(trail, struct tr_place, trail->len - 1).node);
+        return NULL;
+    return g_array_index(trail, struct tr_place, trail->len - 1).node;
+}
+
+int tr_fs_open_path(struct tr_fs *fs, const char *guest_path)
+{
+    return open_node(find_node(fs, guest_path));
 }

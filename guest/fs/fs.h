@@ -12,11 +12,14 @@
 #include "layout.h"
 
 struct tr_fs;
+struct tr_journal;
 
 struct tr_fs_options {
     const char *working_dir;
     const char *const *writable_dirs; /* NULL-terminated */
     const char *const *hidden_files;  /* NULL-terminated; they need not exist yet */
+    const char *const *pinned_dirs;   /* NULL-terminated; they cannot be renamed or removed */
+    struct tr_journal *journal;       /* or NULL; borrowed. One server at a time may have one. */
     int stdin_fd;                     /* a regular file to show as TR_GUEST_STDIN, or -1 */
 };
 
@@ -35,6 +38,8 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
 int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65]);
 /* A new descriptor for what the guest now sees at this absolute path, or -1. */
 int tr_fs_open_path(struct tr_fs *fs, const char *guest_path);
+/* The uint32_t PID of each /tmp/perf-PID.map that the guest has made, in order. */
+GArray *tr_fs_perf_maps(const struct tr_fs *fs);
 /* The name for a trace: "prog" or "../lib/x.so" for a path that passes through TR_GUEST_CWD or
  * its parents, and otherwise the same path. The caller frees it. */
 char *tr_fs_portable_path(const char *guest_path);
@@ -44,6 +49,8 @@ char *tr_fs_portable_path(const char *guest_path);
 GPtrArray *tr_fs_inputs(const struct tr_fs *fs);
 /* Paths whose changes stayed in the guest, but for temporary files and perf maps. */
 GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs);
+/* The host's paths of the hidden files that the guest asked for. */
+GPtrArray *tr_fs_sought_files(const struct tr_fs *fs);
 /* Host devices, FIFOs and sockets that the guest tried to open. */
 GPtrArray *tr_fs_refused_files(const struct tr_fs *fs);
 

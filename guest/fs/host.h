@@ -7,9 +7,15 @@
 #define TR_FS_HOST_H
 
 #include <glib.h>
+#include <nettle/sha2.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
+
+struct tr_journal;
+
+/* From now on the host's answers go into this journal, or come from it. NULL for none. */
+void tr_host_use_journal(struct tr_journal *journal);
 
 /* The one call that follows links: for the names that the user gave. The caller frees `*real`. */
 int tr_host_resolve(const char *path, char **real);
@@ -17,7 +23,9 @@ void tr_host_allow_many_descriptors(void);
 
 /* For a symbolic link, also sets `*target`, which the caller frees. */
 int tr_host_stat(const char *path, struct stat *status, char **target);
-int tr_host_list(const char *path, GPtrArray *names);
+/* Fills an empty array with the names that are wanted, sorted. */
+int tr_host_list(const char *path, bool (*is_wanted)(void *context, const char *name),
+                 void *context, GPtrArray *names);
 
 /* These return a descriptor, and only ever of a regular file. */
 int tr_host_open(const char *path, bool for_writing);
@@ -46,7 +54,9 @@ int tr_host_truncate(int fd, int64_t nbytes);
 int tr_host_allocate(int fd, int mode, int64_t offset, int64_t nbytes);
 int tr_host_sync(int fd);
 int tr_host_hash(int fd, char sha256[65]);
+void tr_host_finish_hash(struct sha256_ctx *context, char sha256[65]);
 /* Closes `*fd`, if it is open, and sets it to -1. */
 void tr_host_close(int *fd);
+#define TR_AUTO_CLOSE __attribute__((cleanup(tr_host_close)))
 
 #endif

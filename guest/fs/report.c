@@ -4,8 +4,7 @@
 #include <string.h>
 
 /* What tools leave behind for their own use. */
-#define LEFTOVERS                                                                                  \
-    "^/tmp/(perf-\\d+\\.map$|jit-\\d+\\.dump$|hsperfdata_[^/]+(/|$))|(^|/)__pycache__(/|$)"
+#define LEFTOVERS "^/tmp/(jit-\\d+\\.dump$|hsperfdata_[^/]+(/|$))|(^|/)__pycache__(/|$)"
 
 static const char *after_step(const char *path, const char *step)
 {
@@ -59,7 +58,7 @@ void tr_report_refusal(struct tr_fs *fs, struct tr_node *node)
 
 void tr_report_change(struct tr_fs *fs, struct tr_entry *entry)
 {
-    if (entry && !entry->dir->through && !entry->touched) {
+    if (entry && !tr_entry_is_through(entry) && !entry->touched) {
         entry->touched = true;
         g_ptr_array_add(fs->touched_entries, entry);
     }
@@ -75,8 +74,8 @@ static bool differs_from_host(const struct tr_entry *entry)
 
 static bool is_temporary(const struct tr_entry *entry, const char *path, const GRegex *leftovers)
 {
-    if (entry->original)
-        return false;
+    if (entry->original || entry->guest_only)
+        return entry->guest_only;
     bool in_temporary_dir = g_str_has_prefix(path, "/tmp/") || g_str_has_prefix(path, "/var/tmp/");
     return S_ISFIFO(entry->node->mode) || S_ISSOCK(entry->node->mode) ||
            (entry->temporary && in_temporary_dir) || g_regex_match(leftovers, path, 0, NULL);
@@ -96,6 +95,29 @@ GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs)
     return paths;
 }
 
+static int compare_pids(const void *a, const void *b)
+{
+    uint32_t one = *(const uint32_t *)a, other = *(const uint32_t *)b;
+    return (one > other) - (one < other);
+}
+
+GArray *tr_fs_perf_maps(const struct tr_fs *fs)
+{
+    GArray *pids = g_array_new(false, false, sizeof(uint32_t));
+    if (!fs->tmp)
+        return pids;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, fs->tmp->entries);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const struct tr_entry *entry = value;
+        uint32_t pid = tr_perf_map_pid(entry->name);
+        if (pid && entry->node)
+            g_array_append_val(pids, pid);
+    }
+    g_array_sort(pids, compare_pids);
+    return pids;
+}
+
 static GPtrArray *copy_strings(const GPtrArray *strings)
 {
     GPtrArray *copy = g_ptr_array_new_with_free_func(g_free);
@@ -107,6 +129,11 @@ static GPtrArray *copy_strings(const GPtrArray *strings)
 GPtrArray *tr_fs_inputs(const struct tr_fs *fs)
 {
     return copy_strings(fs->inputs);
+}
+
+GPtrArray *tr_fs_sought_files(const struct tr_fs *fs)
+{
+    return copy_strings(fs->sought_files);
 }
 
 GPtrArray *tr_fs_refused_files(const struct tr_fs *fs)

@@ -2,9 +2,26 @@
 #include "tree.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "host.h"
+
+uint32_t tr_perf_map_pid(const char *name)
+{
+    if (!g_str_has_prefix(name, "perf-"))
+        return 0;
+    const char *digits = name + strlen("perf-");
+    size_t ndigits = strspn(digits, "0123456789");
+    return *digits != '0' && ndigits <= 9 && strcmp(digits + ndigits, ".map") == 0
+               ? strtoul(digits, NULL, 10)
+               : 0;
+}
+
+static bool is_guest_only(const struct tr_node *dir, const char *name)
+{
+    return dir->is_tmp && tr_perf_map_pid(name);
+}
 
 struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode)
 {
@@ -129,10 +146,16 @@ struct tr_entry *tr_entry_get(struct tr_node *dir, const char *name)
         size_t nbytes = strlen(name) + 1;
         entry = g_malloc0(sizeof *entry + nbytes);
         entry->dir = dir;
+        entry->guest_only = is_guest_only(dir, name);
         memcpy(entry->name, name, nbytes);
         g_hash_table_insert(dir->entries, entry->name, entry);
     }
     return entry;
+}
+
+bool tr_entry_is_through(const struct tr_entry *entry)
+{
+    return entry->dir->through && !entry->guest_only;
 }
 
 void tr_entry_set(struct tr_entry *entry, struct tr_node *node)
@@ -195,12 +218,22 @@ static int load_node(struct tr_fs *fs, const struct tr_node *dir, const char *pa
     return 0;
 }
 
+static int note_sought(struct tr_fs *fs, struct tr_entry *entry)
+{
+    if (!entry->sought)
+        g_ptr_array_add(fs->sought_files, tr_entry_host_path(entry));
+    entry->sought = true;
+    return -ENOENT;
+}
+
 int tr_tree_load(struct tr_fs *fs, struct tr_node *dir, const char *name, struct tr_entry **entry)
 {
     *entry = g_hash_table_lookup(dir->entries, name);
     if (*entry && (*entry)->node)
         return 0;
-    if (*entry && ((*entry)->hidden || ((*entry)->original && !dir->through)))
+    if (*entry && (*entry)->hidden)
+        return note_sought(fs, *entry);
+    if (is_guest_only(dir, name) || (*entry && (*entry)->original && !dir->through))
         return -ENOENT;
     g_autofree char *dir_path = tr_node_host_path(dir);
     if (!dir_path)
@@ -252,11 +285,18 @@ static int compare_entries(const void *a, const void *b)
     return strcmp((*(struct tr_entry *const *)a)->name, (*(struct tr_entry *const *)b)->name);
 }
 
+static bool is_shown(void *context, const char *name)
+{
+    const struct tr_node *dir = context;
+    const struct tr_entry *entry = g_hash_table_lookup(dir->entries, name);
+    return !(entry && entry->hidden) && !is_guest_only(dir, name);
+}
+
 static int load_all(struct tr_fs *fs, struct tr_node *dir)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *path = tr_node_host_path(dir);
-    int error = path ? tr_host_list(path, names) : 0;
+    int error = path ? tr_host_list(path, is_shown, dir, names) : 0;
     for (unsigned i = 0; !error && i < names->len; i++) {
         struct tr_entry *entry;
         error = tr_tree_load(fs, dir, names->pdata[i], &entry);

@@ -30,8 +30,10 @@ struct tr_entry {
     unsigned branch;          /* by which the guest last named it */
     bool seen;                /* by the guest */
     bool hidden;
-    bool touched;   /* it is in `touched_entries` */
-    bool temporary; /* made as mkstemp() makes files */
+    bool sought;     /* it is in `sought_files` */
+    bool guest_only; /* a perf map: its pid is the guest's, so the host has no part in it */
+    bool touched;    /* it is in `touched_entries` */
+    bool temporary;  /* made as mkstemp() makes files */
     char name[];
 };
 
@@ -57,6 +59,7 @@ struct tr_node {
     bool system;     /* under /usr, and in no writable folder below that */
     bool pinned;     /* cannot be renamed or removed */
     bool masked;     /* a mount point of the guest's */
+    bool is_tmp;     /* the directory of perf maps */
     bool special;    /* a host device, FIFO or socket, shown as a file so that opening it asks us */
     bool refused;    /* it is in `refused_files` */
     bool new_data;   /* the contents are the guest's work */
@@ -77,7 +80,7 @@ struct tr_place {
 
 struct tr_fs {
     struct timespec now;
-    struct tr_node *root, *stdin_file, *views[TR_NBRANCHES];
+    struct tr_node *root, *stdin_file, *tmp, *views[TR_NBRANCHES];
     GPtrArray *nodes;       /* owns them */
     GPtrArray *numbered;    /* nodes by number */
     GHashTable *hard_links; /* nodes by host device and inode */
@@ -85,8 +88,11 @@ struct tr_fs {
     uint64_t last_handle;
     unsigned nretained;
     GPtrArray *touched_entries; /* changed outside the writable places */
-    GPtrArray *inputs, *refused_files;
+    GPtrArray *inputs, *refused_files, *sought_files;
 };
+
+/* The PID of "perf-PID.map", or 0 for any other name. */
+uint32_t tr_perf_map_pid(const char *name);
 
 struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode);
 void tr_node_free(void *node);
@@ -106,6 +112,8 @@ char *tr_entry_host_path(const struct tr_entry *entry);
 
 /* The entry of that name, added as a free one if need be. The host is not asked. */
 struct tr_entry *tr_entry_get(struct tr_node *dir, const char *name);
+/* Whether changes to this name go to the host. */
+bool tr_entry_is_through(const struct tr_entry *entry);
 void tr_entry_set(struct tr_entry *entry, struct tr_node *node);
 void tr_entry_mark_named(struct tr_entry *entry, unsigned branch);
 /* The entry's portable name by its branch, as a new string, or NULL if it is out of the tree. */

@@ -83,16 +83,17 @@ static void append_string(GByteArray *bytes, const char *string)
     g_byte_array_append(bytes, (const guint8 *)string, strlen(string) + 1);
 }
 
-static void serialize(struct tr_job *job, const struct tr_options *options, const char *first_arg)
+void tr_job_serialize(struct tr_job *job, const struct tr_options *options)
 {
     struct tr_job_header header = { .seed = options->seed,
                                     .stack_nbytes = options->stack_nbytes,
                                     .input_offset = job->input_offset,
                                     .nargs = g_strv_length(options->command),
                                     .nvariables = g_strv_length(job->variables) };
+    job->bytes = g_byte_array_new();
     g_byte_array_append(job->bytes, (const guint8 *)&header, sizeof header);
     append_string(job->bytes, job->path);
-    append_string(job->bytes, first_arg);
+    append_string(job->bytes, job->first_arg);
     for (char **arg = options->command + 1; *arg; arg++)
         append_string(job->bytes, *arg);
     for (char **variable = job->variables; *variable; variable++)
@@ -102,12 +103,11 @@ static void serialize(struct tr_job *job, const struct tr_options *options, cons
 int tr_job_make(struct tr_job *job, const struct tr_options *options)
 {
     *job = (struct tr_job){ .variables = make_environment(options->variables),
-                            .input_offset = input_offset(),
-                            .bytes = g_byte_array_new() };
-    const char *first_arg = locate(job, options->command[0]);
+                            .input_offset = input_offset() };
+    job->first_arg = g_strdup(locate(job, options->command[0]));
     if (!job->path)
         return say_not_found(options->command[0]);
-    serialize(job, options, first_arg);
+    tr_job_serialize(job, options);
     return tr_program_check(job->path);
 }
 
@@ -115,5 +115,6 @@ void tr_job_clear(struct tr_job *job)
 {
     g_free(job->path);
     g_strfreev(job->variables);
-    g_byte_array_unref(job->bytes);
+    g_free(job->first_arg);
+    g_clear_pointer(&job->bytes, g_byte_array_unref);
 }

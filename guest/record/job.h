@@ -5,15 +5,19 @@
 
 #include "options.h"
 
+/* Starts as zeros. */
 struct tr_job {
     char *path;           /* the same on the host and in the guest */
+    char *first_arg;      /* its argv[0] */
     char **variables;     /* the guest's whole environment */
     int64_t input_offset; /* as in struct tr_job_header */
     GByteArray *bytes;    /* for TR_OP_JOB */
 };
 
-/* Returns 0, or says why it cannot run and returns an exit status. `job` must then be cleared. */
+/* Returns 0, or says why it cannot run and returns an exit status. */
 int tr_job_make(struct tr_job *job, const struct tr_options *options);
+/* Makes `bytes` from the rest. */
+void tr_job_serialize(struct tr_job *job, const struct tr_options *options);
 void tr_job_clear(struct tr_job *job);
 
 #endif

@@ -50,10 +50,18 @@ char *tr_machine_bochsrc(const struct tr_machine *machine)
                            TR_FD_CHANNEL);
 }
 
+char *tr_machine_hardware_hash(const struct tr_cpu *cpu, uint64_t memory_nbytes)
+{
+    g_autofree char *bochsrc = tr_machine_bochsrc(&(struct tr_machine){ NULL, cpu, memory_nbytes });
+    g_autofree char *all = g_strconcat(tr_machine_msrs, bochsrc, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+}
+
 char *tr_machine_hash(const struct tr_machine *machine)
 {
     g_autofree char *bochsrc = tr_machine_bochsrc(machine);
-    g_autofree char *all = g_strjoin("\n", machine->parts->bochs_id, machine->parts->guest_id,
-                                     tr_kernel_options, tr_machine_msrs, bochsrc, NULL);
+    g_autofree char *all =
+        g_strjoin("\n", machine->parts->bochs_id, machine->parts->guest_id,
+                  machine->parts->kernel_options, tr_machine_msrs, bochsrc, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }

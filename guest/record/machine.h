@@ -19,6 +19,8 @@ enum tr_machine_fd {
     TR_FD_BIOS,
     TR_FD_VGABIOS,
     TR_FD_BOOT_SECTOR,
+    TR_FD_KERNEL,
+    TR_FD_INITRD,
     TR_FD_SNAPSHOT,
     TR_FD_TRACE,
     TR_FD_END
@@ -36,5 +38,7 @@ extern const char tr_kernel_options[], tr_machine_msrs[];
 /* The caller frees these. */
 char *tr_machine_bochsrc(const struct tr_machine *machine);
 char *tr_machine_hash(const struct tr_machine *machine);
+/* Of what this release decides, whatever the emulator and the guest. */
+char *tr_machine_hardware_hash(const struct tr_cpu *cpu, uint64_t memory_nbytes);
 
 #endif

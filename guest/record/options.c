@@ -8,6 +8,7 @@
 #include "common/range.h"
 #include "common/text.h"
 #include "machine.h"
+#include "tar.h"
 
 #define MIB (UINT64_C(1) << 20)
 #define MAX_TIMEOUT_SECONDS 1e9
@@ -21,6 +22,18 @@ static const char *set_output(struct tr_options *options, const char *value)
     if (g_str_equal(value, "-"))
         return "standard output is the program's; name a file";
     return *value ? NULL : "expected a file's name";
+}
+
+static const char *set_bundle(struct tr_options *options, const char *value)
+{
+    options->bundle_path = value;
+    return tr_tar_check_name(value);
+}
+
+static const char *set_replay(struct tr_options *options, const char *value)
+{
+    options->replay_path = value;
+    return NULL;
 }
 
 static const char *add_range(struct tr_options *options, const char *value)
@@ -198,15 +211,25 @@ static const struct known_option {
     { 0, "seed", "N", "seed all of the guest's randomness (default: 0)", set_seed },
     { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
     { 0, "max-instructions", "N", "stop after this many instructions", set_max_instructions },
+    { 0, "bundle", "FILE", "also save all that the run depended on, as a tar", set_bundle },
+    { 0, "replay", "FILE", "run a bundle again, and compare the traces", set_replay },
     { 'h', "help", NULL, "show this help", print_help },
     { 0, "version", NULL, "show the version", print_version },
 };
 #define NOPTIONS G_N_ELEMENTS(known_options)
 
+static const char *const replay_options[] = { "replay", "output", "timeout", NULL };
+/* None of these names a file on the host. */
+static const char *const stored_options[] = { "range", "children", "only-regions",
+                                              "mem",   "cpu",      "memory",
+                                              "stack", "seed",     "max-instructions",
+                                              NULL };
+
 static const char *print_help(G_GNUC_UNUSED struct tr_options *options,
                               G_GNUC_UNUSED const char *value)
 {
     puts("Usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]\n"
+         "       trrecord [-o FILE] [--timeout SECONDS] --replay FILE\n"
          "Runs PROGRAM in a Linux guest under Bochs, and writes a trace for trfilter.\n");
     for (const struct known_option *known = known_options; known < known_options + NOPTIONS;
          known++) {
@@ -218,7 +241,8 @@ static const char *print_help(G_GNUC_UNUSED struct tr_options *options,
     }
     puts("\n--range, --env and --writable may be repeated.\n"
          "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
-         "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.");
+         "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.\n"
+         "A replay gives 0 if the trace is identical, and 1 if not.");
     return answered;
 }
 
@@ -238,17 +262,25 @@ static void describe_to_getopt(struct option *long_options, GString *letters)
     }
 }
 
-static enum tr_parsed take_option(struct tr_options *options, int code, const char *word)
+static const struct known_option *find_code(int code)
 {
-    for (size_t i = 0; i < NOPTIONS; i++) {
-        if (code != code_of(i))
-            continue;
-        const char *problem = known_options[i].set(options, optarg);
-        if (!problem || problem == answered)
-            return problem ? TR_PARSED_ANSWERED : TR_PARSED_RUN;
-        tr_say("--%s '%s': %s", known_options[i].name, optarg, problem);
-        return TR_PARSED_WRONG;
-    }
+    for (size_t i = 0; i < NOPTIONS; i++)
+        if (code == code_of(i))
+            return &known_options[i];
+    return NULL;
+}
+
+static enum tr_parsed take_option(struct tr_options *options, const struct known_option *known)
+{
+    const char *problem = known->set(options, optarg);
+    if (!problem || problem == answered)
+        return problem ? TR_PARSED_ANSWERED : TR_PARSED_RUN;
+    tr_say("--%s '%s': %s", known->name, optarg, problem);
+    return TR_PARSED_WRONG;
+}
+
+static enum tr_parsed say_unknown(const char *word, int code)
+{
     tr_say("%s: %s; see trrecord --help", word, code == ':' ? "needs a value" : "no such option");
     return TR_PARSED_WRONG;
 }
@@ -266,12 +298,24 @@ static void set_defaults(struct tr_options *options)
                              .windows = g_array_new(false, false, sizeof(struct tr_window)) };
 }
 
+/* `other` is an option that was given and that no replay takes, or NULL. */
+static enum tr_parsed check_replay(const struct tr_options *options, const char *other)
+{
+    if (other)
+        tr_say("--%s does not go with --replay, which takes only -o and --timeout", other);
+    else if (*options->command)
+        tr_say("%s: --replay takes no program: the bundle names it", *options->command);
+    return other || *options->command ? TR_PARSED_WRONG : TR_PARSED_RUN;
+}
+
 static enum tr_parsed check_together(struct tr_options *options)
 {
     if (!tr_windows_choose(&options->window_options, options->windows))
         return TR_PARSED_WRONG;
     if (options->no_trace && (options->max_instructions || options->windows->len))
         tr_say("--no-trace counts nothing, so it cannot stop at an instruction; use --timeout");
+    else if (options->no_trace && options->bundle_path)
+        tr_say("--bundle needs a trace; leave out --no-trace");
     else if (!*options->command)
         tr_say("no program given; usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]");
     else
@@ -286,18 +330,34 @@ enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **arg
     describe_to_getopt(long_options, letters);
     set_defaults(options);
 
+    const char *not_for_replay = NULL;
     for (;;) {
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, letters->str, long_options, NULL);
         if (code == -1)
             break;
-        enum tr_parsed parsed = take_option(options, code, word);
+        const struct known_option *known = find_code(code);
+        enum tr_parsed parsed = known ? take_option(options, known) : say_unknown(word, code);
         if (parsed != TR_PARSED_RUN)
             return parsed;
+        if (known && !g_strv_contains(replay_options, known->name))
+            not_for_replay = known->name;
     }
-    g_ptr_array_add(options->writable_dirs, NULL);
     options->command = argv + optind;
-    return check_together(options);
+    return options->replay_path ? check_replay(options, not_for_replay) : check_together(options);
+}
+
+bool tr_options_restore(struct tr_options *options, const char *name, const char *value)
+{
+    /* "--cpu list" would print. */
+    if (!g_strv_contains(stored_options, name) ||
+        (g_str_equal(name, "cpu") && value && !tr_cpu_find(value)))
+        return false;
+    for (const struct known_option *known = known_options; known < known_options + NOPTIONS;
+         known++)
+        if (g_str_equal(known->name, name))
+            return !value == !known->value_name && !known->set(options, value);
+    return false;
 }
 
 void tr_options_clear(struct tr_options *options)

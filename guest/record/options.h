@@ -16,11 +16,11 @@ struct tr_options {
     char **command; /* NULL-terminated */
     const struct tr_cpu *cpu;
     uint64_t memory_nbytes, stack_nbytes, seed;
-    GPtrArray *variables;     /* NAME or NAME=VALUE */
-    GPtrArray *writable_dirs; /* NULL-terminated */
+    GPtrArray *variables; /* NAME or NAME=VALUE */
+    GPtrArray *writable_dirs;
 
     /* What is recorded. None of it reaches the guest. */
-    const char *output_path;
+    const char *output_path, *bundle_path, *replay_path;
     GPtrArray *ranges;
     bool children, only_regions, mem, no_trace;
     struct tr_window_options window_options;
@@ -33,6 +33,8 @@ enum tr_parsed { TR_PARSED_RUN, TR_PARSED_ANSWERED, TR_PARSED_WRONG };
 
 /* Prints the answer to --help and its like, or what is wrong. `options` must then be cleared. */
 enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **argv);
+/* Sets an option that a bundle may hold; `value` is borrowed. False for any other, or if wrong. */
+bool tr_options_restore(struct tr_options *options, const char *name, const char *value);
 void tr_options_clear(struct tr_options *options);
 
 #endif

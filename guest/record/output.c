@@ -55,11 +55,11 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-static bool open_replacement(struct tr_output *output, const struct stat *old, const char *program)
+static bool open_replacement(struct tr_output *output, const struct stat *old, const char *spared)
 {
     struct stat other;
-    if (stat(program, &other) == 0 && is_same_file(old, &other))
-        return refuse(output, "it is the program");
+    if (stat(spared, &other) == 0 && is_same_file(old, &other))
+        return refuse(output, "it is the program or bundle to run");
     if (fstat(STDIN_FILENO, &other) == 0 && is_same_file(old, &other))
         return refuse(output, "it is the standard input");
     if (access(output->name, W_OK) != 0)
@@ -70,14 +70,14 @@ static bool open_replacement(struct tr_output *output, const struct stat *old, c
     return true;
 }
 
-bool tr_output_open(struct tr_output *output, const char *name, const char *program_path)
+bool tr_output_open(struct tr_output *output, const char *name, const char *spared)
 {
     *output = (struct tr_output){ .name = name, .fd = -1 };
     struct stat old;
     if (stat(name, &old) != 0)
         return open_partial(output);
     if (S_ISREG(old.st_mode))
-        return open_replacement(output, &old, program_path);
+        return open_replacement(output, &old, spared);
     output->fd = open(name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     return output->fd >= 0 || refuse(output, g_strerror(errno));
 }

@@ -12,8 +12,8 @@ struct tr_output {
     int fd;
 };
 
-/* These say why they fail. */
-bool tr_output_open(struct tr_output *output, const char *name, const char *program_path);
+/* These say why they fail. `spared` is the program or bundle to run, which is never replaced. */
+bool tr_output_open(struct tr_output *output, const char *name, const char *spared);
 bool tr_output_name(struct tr_output *output);
 bool tr_output_keep(struct tr_output *output);
 /* Only learns the path, and opens nothing. */

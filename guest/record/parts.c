@@ -7,10 +7,16 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "guest/fs/host.h"
+#include "machine.h"
 
 /* In a bzImage, the word at this offset leads to the version string. */
 #define VERSION_POINTER_OFFSET 0x20e
 #define VERSION_BASE 0x200
+
+#define LIB "../lib/trfilter"
+
+const char *const tr_part_names[] = { "kernel", "initrd", "bios", "vgabios", "boot.img" };
 
 static bool find_file(char **path, const char *dir, const char *name)
 {
@@ -45,31 +51,60 @@ static char *read_release(const char *kernel)
     return found ? g_strndup(version, strcspn(version, " ")) : g_strdup("unknown");
 }
 
-bool tr_parts_find(struct tr_parts *parts)
+static char *find_folder(const char *name)
 {
-    *parts = (struct tr_parts){ 0 };
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     if (!self) {
         tr_say("cannot read /proc/self/exe; is /proc mounted?");
-        return false;
+        return NULL;
     }
     g_autofree char *bin = g_path_get_dirname(self);
-    g_autofree char *lib = g_build_filename(bin, "../lib/trfilter", NULL);
-    if (!find_file(&parts->bochs, bin, "trbochs") || !find_file(&parts->kernel, lib, "kernel") ||
-        !find_file(&parts->initrd, lib, "initrd") || !find_file(&parts->bios, lib, "bios") ||
-        !find_file(&parts->vgabios, lib, "vgabios") ||
-        !find_file(&parts->boot_sector, lib, "boot.img") ||
-        !read_id(&parts->bochs_id, lib, "bochs.id") || !read_id(&parts->guest_id, lib, "guest.id"))
+    return g_build_filename(bin, name, NULL);
+}
+
+bool tr_parts_find_emulator(struct tr_parts *parts)
+{
+    g_autofree char *bin = find_folder("."), *lib = bin ? find_folder(LIB) : NULL;
+    return lib && find_file(&parts->bochs, bin, "trbochs") &&
+           read_id(&parts->bochs_id, lib, "bochs.id");
+}
+
+bool tr_parts_find(struct tr_parts *parts)
+{
+    g_autofree char *lib = tr_parts_find_emulator(parts) ? find_folder(LIB) : NULL;
+    if (!lib)
         return false;
-    parts->kernel_release = read_release(parts->kernel);
-    return true;
+    for (size_t i = 0; i < TR_NPARTS; i++)
+        if (!find_file(&parts->paths[i], lib, tr_part_names[i]))
+            return false;
+    parts->kernel_release = read_release(parts->paths[TR_PART_KERNEL]);
+    parts->kernel_options = g_strdup(tr_kernel_options);
+    return read_id(&parts->guest_id, lib, "guest.id");
+}
+
+/* The id names a snapshot in the cache, so it comes from the contents and never from a claim. */
+int tr_parts_adopt(struct tr_parts *parts, const int fds[TR_NPARTS])
+{
+    g_autoptr(GString) hashes = g_string_new(NULL);
+    for (size_t i = 0; i < TR_NPARTS; i++) {
+        parts->paths[i] = g_strdup_printf(TR_FD_PATH, fds[i]);
+        char sha256[65];
+        int error = tr_host_hash(fds[i], sha256);
+        if (error)
+            return error;
+        g_string_append_printf(hashes, "%s\n", sha256);
+    }
+    parts->guest_id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, hashes->str, -1);
+    parts->kernel_release = read_release(parts->paths[TR_PART_KERNEL]);
+    return 0;
 }
 
 void tr_parts_clear(struct tr_parts *parts)
 {
-    char *strings[] = { parts->bochs,    parts->kernel,   parts->initrd,
-                        parts->bios,     parts->vgabios,  parts->boot_sector,
-                        parts->bochs_id, parts->guest_id, parts->kernel_release };
+    char *strings[] = { parts->bochs, parts->bochs_id, parts->guest_id, parts->kernel_release,
+                        parts->kernel_options };
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
+    for (size_t i = 0; i < TR_NPARTS; i++)
+        g_free(parts->paths[i]);
 }

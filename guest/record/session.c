@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "common/io.h"
 #include "interrupt.h"
 #include "progress.h"
 #include "streams.h"
@@ -12,17 +13,19 @@
 #define LAST_FACTS_NBYTES 65536
 
 void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs,
-                     struct tr_output *trace)
+                     struct tr_output *trace, struct tr_stream_log *streams)
 {
     *session = (struct tr_session){ .job = job,
                                     .fs = fs,
                                     .trace = trace,
+                                    .streams = streams,
                                     .report.input_offset = TR_INPUT_IS_PIPE,
                                     .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
 }
 
 void tr_session_clear(struct tr_session *session)
 {
+    tr_perf_maps_clear(&session->perf_maps);
     g_free(session->stream_error);
     g_clear_pointer(&session->piped_input, g_checksum_free);
     g_string_free(session->scratch, TRUE);
@@ -62,6 +65,9 @@ static bool give_input(struct tr_session *session, struct tr_reply *reply)
     ssize_t nbytes = tr_streams_read(block, TR_INPUT_BLOCK_NBYTES);
     if (nbytes < 0)
         return stop_for_stream(session, "read standard input");
+    int copy_fd = session->streams->input_copy_fd;
+    if (copy_fd >= 0 && !tr_write_all(copy_fd, block, nbytes))
+        return stop_for_stream(session, "keep a copy of standard input");
     if (!session->piped_input)
         session->piped_input = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(session->piped_input, (const guchar *)block, nbytes);
@@ -74,12 +80,17 @@ static bool take_output(struct tr_session *session, const struct tr_request *req
                         struct tr_reply *reply)
 {
     bool is_error = request->arg == STDERR_FILENO;
-    if (tr_streams_write(is_error ? STDERR_FILENO : STDOUT_FILENO, request->data, request->nbytes))
-        return true;
-    if (errno != EPIPE)
+    int fd = is_error ? STDERR_FILENO : STDOUT_FILENO;
+    bool written = tr_streams_write(fd, request->data, request->nbytes);
+    if (!written && errno != EPIPE)
         return stop_for_stream(session,
                                is_error ? "write standard error" : "write standard output");
-    reply->arg = -EPIPE;
+    /* A replay's reader goes away just when the first one did. */
+    struct tr_stream_log *log = session->streams;
+    log->nwrites[fd]++;
+    if (!written && !log->is_replay)
+        log->broken_at[fd] = log->nwrites[fd];
+    reply->arg = log->broken_at[fd] == log->nwrites[fd] ? -EPIPE : 0;
     return true;
 }
 
@@ -166,6 +177,8 @@ bool tr_session_answer(void *context, const struct tr_request *request, struct t
         show_progress(request);
         break;
     case TR_OP_PERF_MAP:
+        tr_perf_maps_give(&session->perf_maps, session->fs, session->with_children,
+                          session->scratch, reply);
         break;
     case TR_OP_FACTS:
         give_facts(session, reply);

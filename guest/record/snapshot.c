@@ -72,9 +72,9 @@ static struct tr_finish boot(const struct tr_machine *machine, int dir_fd)
 {
     g_autoptr(GString) settings = g_string_new(NULL);
     tr_list_add(settings, "snapshot=" TR_FD_PATH, TR_FD_SNAPSHOT);
-    tr_list_add(settings, "kernel=%s", machine->parts->kernel);
-    tr_list_add(settings, "initrd=%s", machine->parts->initrd);
-    tr_list_add(settings, "kernel_options=%s", tr_kernel_options);
+    tr_list_add(settings, "kernel=" TR_FD_PATH, TR_FD_KERNEL);
+    tr_list_add(settings, "initrd=" TR_FD_PATH, TR_FD_INITRD);
+    tr_list_add(settings, "kernel_options=%s", machine->parts->kernel_options);
     tr_progress_booting();
     struct tr_finish finish = tr_emulator_run(&(struct tr_emulation){
         .machine = machine, .snapshot_fd = dir_fd, .trace_fd = -1, .settings = settings });

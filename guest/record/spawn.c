@@ -22,6 +22,11 @@ static int open_text(const char *text)
     return fd;
 }
 
+static int open_part(const struct tr_parts *parts, int part)
+{
+    return open(parts->paths[part], O_RDONLY | O_CLOEXEC);
+}
+
 static int open_bochsrc(const struct tr_machine *machine, bool debugging)
 {
     g_autofree char *hardware = tr_machine_bochsrc(machine);
@@ -72,14 +77,16 @@ pid_t tr_spawn_bochs(const struct tr_emulation *run, int channel_fd, GError **er
     int fds[TR_FD_END] = { [TR_FD_CHANNEL] = channel_fd,
                            [TR_FD_BOCHSRC] = open_bochsrc(run->machine, debugging),
                            [TR_FD_MSRS] = open_text(tr_machine_msrs),
-                           [TR_FD_BIOS] = open(parts->bios, O_RDONLY | O_CLOEXEC),
-                           [TR_FD_VGABIOS] = open(parts->vgabios, O_RDONLY | O_CLOEXEC),
-                           [TR_FD_BOOT_SECTOR] = open(parts->boot_sector, O_RDONLY | O_CLOEXEC),
+                           [TR_FD_BIOS] = open_part(parts, TR_PART_BIOS),
+                           [TR_FD_VGABIOS] = open_part(parts, TR_PART_VGABIOS),
+                           [TR_FD_BOOT_SECTOR] = open_part(parts, TR_PART_BOOT_SECTOR),
+                           [TR_FD_KERNEL] = open_part(parts, TR_PART_KERNEL),
+                           [TR_FD_INITRD] = open_part(parts, TR_PART_INITRD),
                            [TR_FD_SNAPSHOT] = run->snapshot_fd,
                            [TR_FD_TRACE] = run->trace_fd };
     int end = run->trace_fd < 0 ? TR_FD_TRACE : TR_FD_END;
     pid_t child = start(parts->bochs, fds, end, debugging, error);
-    for (int i = TR_FD_BOCHSRC; i <= TR_FD_BOOT_SECTOR; i++)
+    for (int i = TR_FD_BOCHSRC; i < TR_FD_SNAPSHOT; i++)
         if (fds[i] >= 0)
             close(fds[i]);
     return child;

@@ -4,6 +4,7 @@
 #define TR_RECORD_STATUS_H
 
 enum {
+    TR_STATUS_DIFFERS = 1, /* of a replay, as with cmp(1) */
     TR_STATUS_LIMIT = 124,
     TR_STATUS_FAILED = 125,
     TR_STATUS_CANNOT_RUN = 126,

@@ -70,7 +70,8 @@ static void warn(const struct tr_finish *finish, const struct tr_session *sessio
                children == 1 ? "" : "es");
     if (session->report.left_processes)
         tr_say("warning: processes that outlived the program were killed");
-    if (finish->stop == TR_STOP_EXITED && *finish->outcome.text)
+    bool ended_well = finish->stop == TR_STOP_EXITED || finish->stop == TR_STOP_WINDOWS_DONE;
+    if (ended_well && *finish->outcome.text)
         tr_say("warning: %s", finish->outcome.text);
 }
 
@@ -130,6 +131,8 @@ int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
         return say_cut_short(finish);
     if (!tr_finish_has_trace(finish))
         return tr_verdict_without_trace(finish);
-    warn(finish, session);
+    /* The first run gave these warnings, and their advice is for that run. */
+    if (!session->streams->is_replay)
+        warn(finish, session);
     return judge_stop(finish, session);
 }

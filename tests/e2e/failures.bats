@@ -28,6 +28,10 @@ is_incomplete() {
     trfilter trace.gz --report summary --format json | jq -e '.complete == false and .total > 0'
 }
 
+has_partial_counts() {
+    trfilter trace.gz --partial --report summary --format json 2>/dev/null | grep -q '"total": *[1-9]'
+}
+
 executable() {
     cat >"$1"
     chmod +x "$1"
@@ -177,6 +181,17 @@ ends_with() {
     ends_with 125
     grep -q 'trbochs was ended by signal 9.*--partial' messages
     run -1 grep -q earlier trace.gz
+}
+
+@test "after a SIGKILL, what was recorded is under the trace's name" {
+    echo earlier >trace.gz
+    start 'while :; do :; done'
+    wait_until has_partial_counts
+    kill -KILL "$recorder"
+    wait "$recorder" || true
+    no_partial_trace
+    has_partial_counts
+    run -1 trfilter trace.gz
 }
 
 @test "processes that outlive the program are killed, with a warning" {

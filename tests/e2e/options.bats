@@ -30,6 +30,53 @@ wrong() {
     wrong 'NAME=VALUE' --env =1 true
     wrong 'no such directory' --writable absent true
     wrong 'name a file' -o - true
+    wrong 'above zero' --limit 0 true
+    wrong 'needs --interval' --simpoints points true
+    wrong 'go with --simpoints' --warmup 5 true
+    wrong 'leave out --skip' --simpoints points --interval 5 --skip 1 true
+    wrong 'points: No such file' --simpoints points --interval 5 true
+    wrong 'counts nothing' --no-trace --limit 5 true
+}
+
+@test "--no-trace writes nothing, and the guest cannot tell what is recorded" {
+    probe='ls -A; cat /proc/self/stat /proc/self/schedstat; date +%N'
+    expected=$(trrecord sh -c "$probe" 2>/dev/null)
+    cp trace.gz ../first.gz
+    expect "$(trrecord --no-trace sh -c "$probe" 2>/dev/null)" "$expected"
+    cmp trace.gz ../first.gz
+    for options in '--mem --range all' --only-regions '--skip 1000' '--bundle run.tar'; do
+        # shellcheck disable=SC2086
+        expect "$(trrecord $options sh -c "$probe" 2>/dev/null)" "$expected"
+    done
+}
+
+# 1 + 2 * 5000 + 3 instructions
+build_loop() {
+    # shellcheck disable=SC2016
+    echo '.globl _start; _start: mov $5000, %ecx; 1: dec %ecx; jnz 1b
+        mov $60, %eax; mov $9, %edi; syscall' | gcc -nostdlib -static -x assembler - -o loop
+}
+
+@test "--skip and --limit log a window, then stop with status 0" {
+    build_loop
+    run -0 trrecord --skip 1,001 --limit 2k ./loop
+    expect "$output" ''
+    expect "$(query insns '[.[].count]')" '[1000,1000]'
+    run -9 trrecord --skip 1e4 ./loop
+    expect "$output $(query summary '[.instructions, .total]')" ' [4,10004]'
+    run -9 trrecord --skip 1M --limit 5 ./loop
+    [[ ${#lines[@]} = 1 && $output == *warning*window* ]]
+}
+
+@test "--simpoints logs each interval with its warm-up" {
+    build_loop
+    printf '%s\r\n' '7 0' '0 1' '' '3 3' '4 4' >points
+    run -0 trrecord --simpoints points --interval 1000 --warmup 100 ./loop
+    # 0-1000, 2900-5000 and 6900-8000
+    expect "$output $(query summary '[.instructions, .total]')" ' [4200,8000]'
+    echo '11 5' >>points
+    run -9 trrecord --simpoints points --interval 1000 ./loop
+    [[ ${#lines[@]} = 1 && $output == *warning*window* ]]
 }
 
 @test "arguments arrive as they are, and the status comes back" {

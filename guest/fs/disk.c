@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "disk.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SAFE_MODE_BITS 01777 /* no set-uid or set-gid */
+
+/* Opens the directory that holds `path`, a step at a time so that no link is followed. */
+static int open_parent(const char *path, const char **name)
+{
+    int dir = tr_checked(open("/", O_PATH | O_CLOEXEC));
+    *name = path[1] ? path + 1 : ".";
+    for (const char *slash; dir >= 0 && (slash = strchr(*name, '/')); *name = slash + 1) {
+        g_autofree char *step = g_strndup(*name, slash - *name);
+        int next = tr_checked(openat(dir, step, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+        close(dir);
+        dir = next;
+    }
+    return dir;
+}
+
+static int open_path(const char *path, int flags, mode_t mode)
+{
+    const char *name;
+    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir : tr_checked(openat(dir, name, flags | O_NOFOLLOW | O_CLOEXEC, mode));
+}
+
+int tr_disk_resolve(const char *path, char **real)
+{
+    char resolved[PATH_MAX];
+    if (!realpath(path, resolved))
+        return -errno;
+    *real = g_strdup(resolved);
+    return 0;
+}
+
+int tr_disk_stat(const char *path, struct stat *status, char **target)
+{
+    TR_AUTO_CLOSE int fd = open_path(path, O_PATH, 0);
+    int error = fd < 0 ? fd : tr_checked(fstat(fd, status));
+    if (error || !S_ISLNK(status->st_mode))
+        return error;
+    char text[PATH_MAX];
+    int nbytes = tr_checked(readlinkat(fd, "", text, sizeof text - 1));
+    if (nbytes < 0)
+        return nbytes;
+    *target = g_strndup(text, nbytes);
+    return 0;
+}
+
+int tr_disk_list(const char *path, GPtrArray *names)
+{
+    int fd = open_path(path, O_RDONLY | O_DIRECTORY, 0);
+    if (fd < 0)
+        return fd;
+    DIR *dir = fdopendir(fd);
+    if (!dir) {
+        close(fd);
+        return -ENOMEM;
+    }
+    for (const struct dirent *entry; errno = 0, entry = readdir(dir);)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    int error = -errno;
+    closedir(dir);
+    return error;
+}
+
+int tr_disk_reopen(int fd, bool for_writing)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return -errno;
+    if (!S_ISREG(status.st_mode))
+        return -ENXIO;
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    /* Linux keeps these bits when root writes, which would lend them to the guest's code. */
+    if (for_writing && (status.st_mode & (S_ISUID | S_ISGID)) && geteuid() == 0 &&
+        chmod(path, status.st_mode & SAFE_MODE_BITS) != 0)
+        return -errno;
+    return tr_checked(open(path, (for_writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC));
+}
+
+int tr_disk_open(const char *path, bool for_writing)
+{
+    TR_AUTO_CLOSE int fd = open_path(path, O_PATH, 0);
+    return fd < 0 ? fd : tr_disk_reopen(fd, for_writing);
+}
+
+int tr_disk_create(const char *path, mode_t mode)
+{
+    return open_path(path, O_RDWR | O_CREAT | O_EXCL, mode & SAFE_MODE_BITS);
+}
+
+int tr_disk_create_unnamed(void)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "trrecord-XXXXXX", NULL);
+    int fd = tr_checked(mkostemp(path, O_CLOEXEC));
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+static char *unique_sibling(const char *path)
+{
+    g_autofree char *dir = g_path_get_dirname(path);
+    g_autofree char *name = g_uuid_string_random();
+    return g_build_filename(dir, name, NULL);
+}
+
+/* Renames the draft into place, or removes it after an error. */
+static int finish_install(const char *draft, const char *path, int error)
+{
+    if (!error)
+        error = tr_disk_rename(draft, path, 0);
+    if (error)
+        tr_disk_remove(draft, false);
+    return error;
+}
+
+int tr_disk_install_copy(const char *path, int from, mode_t mode)
+{
+    g_autofree char *draft = unique_sibling(path);
+    int fd = tr_disk_create(draft, mode);
+    if (fd < 0)
+        return fd;
+    int error = finish_install(draft, path, tr_host_copy(from, fd));
+    if (error)
+        close(fd);
+    return error ? error : fd;
+}
+
+int tr_disk_install_symlink(const char *path, const char *target)
+{
+    g_autofree char *draft = unique_sibling(path);
+    int error = tr_disk_make(draft, S_IFLNK, target);
+    return error ? error : finish_install(draft, path, 0);
+}
+
+int tr_disk_make(const char *path, mode_t mode, const char *target)
+{
+    const char *name;
+    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    if (dir < 0)
+        return dir;
+    if (S_ISDIR(mode))
+        return tr_checked(mkdirat(dir, name, mode & SAFE_MODE_BITS));
+    if (S_ISLNK(mode))
+        return tr_checked(symlinkat(target, dir, name));
+    if (S_ISFIFO(mode) || S_ISSOCK(mode))
+        return tr_checked(mknodat(dir, name, mode & (S_IFMT | SAFE_MODE_BITS), 0));
+    return -EPERM;
+}
+
+int tr_disk_link(const char *from, const char *to)
+{
+    const char *from_name, *to_name;
+    TR_AUTO_CLOSE int from_dir = open_parent(from, &from_name);
+    TR_AUTO_CLOSE int to_dir = open_parent(to, &to_name);
+    if (from_dir < 0 || to_dir < 0)
+        return MIN(from_dir, to_dir);
+    return tr_checked(linkat(from_dir, from_name, to_dir, to_name, 0));
+}
+
+int tr_disk_rename(const char *from, const char *to, unsigned flags)
+{
+    const char *from_name, *to_name;
+    TR_AUTO_CLOSE int from_dir = open_parent(from, &from_name);
+    TR_AUTO_CLOSE int to_dir = open_parent(to, &to_name);
+    if (from_dir < 0 || to_dir < 0)
+        return MIN(from_dir, to_dir);
+    return tr_checked(renameat2(from_dir, from_name, to_dir, to_name, flags));
+}
+
+int tr_disk_remove(const char *path, bool is_directory)
+{
+    const char *name;
+    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir : tr_checked(unlinkat(dir, name, is_directory ? AT_REMOVEDIR : 0));
+}
+
+int tr_disk_set_mode(const char *path, int fd, mode_t mode)
+{
+    if (!path)
+        return tr_checked(fchmod(fd, mode & SAFE_MODE_BITS));
+    const char *name;
+    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir
+                   : tr_checked(fchmodat(dir, name, mode & SAFE_MODE_BITS, AT_SYMLINK_NOFOLLOW));
+}
+
+int tr_disk_set_times(const char *path, int fd, const struct timespec times[2])
+{
+    if (!path)
+        return tr_checked(futimens(fd, times));
+    const char *name;
+    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir : tr_checked(utimensat(dir, name, times, AT_SYMLINK_NOFOLLOW));
+}
+
+int tr_disk_truncate(int fd, int64_t nbytes)
+{
+    return tr_checked(TEMP_FAILURE_RETRY(ftruncate(fd, nbytes)));
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The real host, behind the calls of host.h that a journal may answer. Each is as its namesake. */
+#ifndef TR_FS_DISK_H
+#define TR_FS_DISK_H
+
+#include <errno.h>
+
+#include "host.h"
+
+static inline int64_t tr_checked(int64_t result)
+{
+    return result < 0 ? -errno : result;
+}
+
+int tr_disk_resolve(const char *path, char **real);
+int tr_disk_stat(const char *path, struct stat *status, char **target);
+int tr_disk_list(const char *path, GPtrArray *names);
+int tr_disk_open(const char *path, bool for_writing);
+int tr_disk_reopen(int fd, bool for_writing);
+int tr_disk_create(const char *path, mode_t mode);
+int tr_disk_create_unnamed(void);
+int tr_disk_install_copy(const char *path, int from, mode_t mode);
+int tr_disk_install_symlink(const char *path, const char *target);
+int tr_disk_make(const char *path, mode_t mode, const char *target);
+int tr_disk_link(const char *from, const char *to);
+int tr_disk_rename(const char *from, const char *to, unsigned flags);
+int tr_disk_remove(const char *path, bool is_directory);
+int tr_disk_set_mode(const char *path, int fd, mode_t mode);
+int tr_disk_set_times(const char *path, int fd, const struct timespec times[2]);
+int tr_disk_truncate(int fd, int64_t nbytes);
+
+#endif

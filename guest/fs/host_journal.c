@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The calls of host.h that a journal records or answers. In a replay, no path reaches the disk:
+ * only unnamed files do.
+ */
+#include <limits.h>
+#include <string.h>
+
+#include "disk.h"
+#include "journal.h"
+#include "words.h"
+
+static struct tr_journal *journal;
+
+void tr_host_use_journal(struct tr_journal *chosen)
+{
+    journal = chosen;
+}
+
+static bool is_replay(void)
+{
+    return journal && journal->is_replay;
+}
+
+static int note(const char *call, const char *path, int result)
+{
+    return journal ? tr_answers_note(&journal->answers, call, path, result, "") : result;
+}
+
+/* For the calls whose success is 0. */
+static int recall(const char *call, const char *path, char ***more)
+{
+    int result = tr_answers_recall(&journal->answers, call, path, more);
+    return MIN(result, 0);
+}
+
+#define CHANGE(call, path, on_disk)                                                                \
+    (is_replay() ? recall(call, path, NULL) : note(call, path, on_disk))
+
+/* A bundle holds paths that are resolved already. */
+int tr_host_resolve(const char *path, char **real)
+{
+    if (!is_replay())
+        return tr_disk_resolve(path, real);
+    *real = g_canonicalize_filename(path, "/");
+    return 0;
+}
+
+/* MODE, then TARGET for a link, or NBYTES MTIME LINK_GROUP for a regular file. */
+static void describe_status(GString *words, const char *path, const struct stat *status,
+                            const char *target)
+{
+    g_string_append_printf(words, " %o", (unsigned)status->st_mode);
+    if (S_ISLNK(status->st_mode))
+        tr_words_add(words, target);
+    if (S_ISREG(status->st_mode))
+        g_string_append_printf(words, " %jd %jd %u", (intmax_t)status->st_size,
+                               (intmax_t)(g_str_has_prefix(path, "/usr/") ? status->st_mtime : 0),
+                               status->st_nlink > 1 ? tr_journal_link_group(journal, status) : 0);
+}
+
+static bool parse_status(char **words, struct stat *status, char **target)
+{
+    int64_t mode, group = 0;
+    *status = (struct stat){ 0 };
+    if (!tr_words_number(words[0], 8, 0, S_IFMT | ALLPERMS, &mode))
+        return false;
+    if (S_ISREG(mode) && !(tr_words_number(words[1], 10, 0, INT64_MAX, &status->st_size) &&
+                           tr_words_number(words[2], 10, INT64_MIN, INT64_MAX, &status->st_mtime) &&
+                           tr_words_number(words[3], 10, 0, INT64_MAX, &group)))
+        return false;
+    if (S_ISLNK(mode) && (!words[1] || strlen(words[1]) >= PATH_MAX))
+        return false;
+    if (S_ISLNK(mode))
+        *target = g_strdup(words[1]);
+    status->st_mode = mode;
+    status->st_ino = group;
+    status->st_nlink = group ? 2 : 1;
+    return true;
+}
+
+int tr_host_stat(const char *path, struct stat *status, char **target)
+{
+    if (is_replay()) {
+        g_auto(GStrv) words = NULL;
+        int error = recall("stat", path, &words);
+        return error || parse_status(words, status, target) ? error : -EIO;
+    }
+    int error = tr_disk_stat(path, status, target);
+    if (error || !journal)
+        return note("stat", path, error);
+    g_autoptr(GString) words = g_string_new(NULL);
+    describe_status(words, path, status, *target);
+    return tr_answers_note(&journal->answers, "stat", path, 0, words->str);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static int recall_names(const char *path, GPtrArray *names)
+{
+    g_auto(GStrv) words = NULL;
+    int error = recall("list", path, &words);
+    for (char **word = words; word && *word; word++)
+        g_ptr_array_add(names, g_strdup(*word));
+    return error;
+}
+
+int tr_host_list(const char *path, bool (*is_wanted)(void *context, const char *name),
+                 void *context, GPtrArray *names)
+{
+    int error = is_replay() ? recall_names(path, names) : tr_disk_list(path, names);
+    for (unsigned i = names->len; i-- > 0;)
+        if (error || !is_wanted(context, names->pdata[i]))
+            g_ptr_array_remove_index_fast(names, i);
+    g_ptr_array_sort(names, compare_names);
+    if (!journal || is_replay())
+        return error;
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (unsigned i = 0; i < names->len; i++)
+        tr_words_add(words, names->pdata[i]);
+    return tr_answers_note(&journal->answers, "list", path, error, words->str);
+}
+
+/* The answer to a call that opens a file is that file's number. */
+static int recall_file(const char *call, const char *path)
+{
+    int number = tr_answers_recall(&journal->answers, call, path, NULL);
+    int fd = number < 0 ? number : tr_journal_restore(journal, number);
+    return fd < 0 ? fd : tr_host_duplicate(fd);
+}
+
+static int note_file(const char *call, const char *path, int fd, bool for_writing)
+{
+    if (journal)
+        note(call, path, fd < 0 ? fd : tr_journal_save(journal, path, fd, for_writing)->number);
+    return fd;
+}
+
+static int note_new_file(const char *call, const char *path, int fd)
+{
+    if (!journal || fd < 0)
+        return note_file(call, path, fd, true);
+    note(call, path, tr_journal_save_new(journal, path, fd)->number);
+    return fd;
+}
+
+int tr_host_open(const char *path, bool for_writing)
+{
+    const char *call = for_writing ? "write" : "read";
+    return is_replay() ? recall_file(call, path)
+                       : note_file(call, path, tr_disk_open(path, for_writing), for_writing);
+}
+
+/* A later release may reopen a file that this one did not, so no answer means yes. */
+static int recall_reopening(const char *call, const char *path, int fd, bool for_writing)
+{
+    int error = tr_answers_has(&journal->answers, call, path) ? recall(call, path, NULL) : 0;
+    return error ? error : tr_disk_reopen(fd, for_writing);
+}
+
+int tr_host_reopen(int fd, bool for_writing)
+{
+    const struct tr_saved_file *file = journal ? tr_journal_find(journal, fd) : NULL;
+    const char *call = for_writing ? "rewrite" : "reread";
+    if (file && is_replay())
+        return recall_reopening(call, file->path, fd, for_writing);
+    int opened = tr_disk_reopen(fd, for_writing);
+    if (file)
+        note(call, file->path, MIN(opened, 0));
+    if (file && opened >= 0)
+        tr_journal_save(journal, file->path, opened, for_writing);
+    return opened;
+}
+
+int tr_host_create(const char *path, mode_t mode)
+{
+    return is_replay() ? recall_file("create", path)
+                       : note_new_file("create", path, tr_disk_create(path, mode));
+}
+
+int tr_host_create_unnamed(void)
+{
+    int fd = tr_disk_create_unnamed();
+    if (journal && fd >= 0)
+        tr_journal_forget(journal, fd);
+    return fd;
+}
+
+int tr_host_install_copy(const char *path, int from, mode_t mode)
+{
+    if (!is_replay())
+        return note_new_file("install", path, tr_disk_install_copy(path, from, mode));
+    int fd = recall_file("install", path), error = fd < 0 ? fd : tr_host_copy(from, fd);
+    if (error)
+        tr_host_close(&fd);
+    return error ? error : fd;
+}
+
+int tr_host_truncate(int fd, int64_t nbytes)
+{
+    int error = tr_disk_truncate(fd, nbytes);
+    struct tr_saved_file *file = journal && !error && !nbytes ? tr_journal_find(journal, fd) : NULL;
+    if (file)
+        file->was_emptied = true;
+    return error;
+}
+
+int tr_host_install_symlink(const char *path, const char *target)
+{
+    return CHANGE("install-symlink", path, tr_disk_install_symlink(path, target));
+}
+
+int tr_host_make(const char *path, mode_t mode, const char *target)
+{
+    return CHANGE("make", path, tr_disk_make(path, mode, target));
+}
+
+int tr_host_link(const char *from, const char *to)
+{
+    return CHANGE("link", to, tr_disk_link(from, to));
+}
+
+int tr_host_rename(const char *from, const char *to, unsigned flags)
+{
+    return CHANGE("rename", from, tr_disk_rename(from, to, flags));
+}
+
+int tr_host_remove(const char *path, bool is_directory)
+{
+    return CHANGE("remove", path, tr_disk_remove(path, is_directory));
+}
+
+int tr_host_set_mode(const char *path, int fd, mode_t mode)
+{
+    return CHANGE("set-mode", path ? path : "-", tr_disk_set_mode(path, fd, mode));
+}
+
+int tr_host_set_times(const char *path, int fd, const struct timespec times[2])
+{
+    return CHANGE("set-times", path ? path : "-", tr_disk_set_times(path, fd, times));
+}

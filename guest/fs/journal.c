@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "journal.h"
+
+#include <string.h>
+
+#include "disk.h"
+
+static void free_file(void *pointer)
+{
+    struct tr_saved_file *file = pointer;
+    tr_host_close(&file->fd);
+    g_free(file->path);
+    g_free(file);
+}
+
+void tr_journal_init(struct tr_journal *journal, bool is_replay)
+{
+    *journal = (struct tr_journal){
+        .is_replay = is_replay,
+        .files = g_ptr_array_new_with_free_func(free_file),
+        .by_inode = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .link_groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    tr_answers_init(&journal->answers);
+    tr_spool_init(&journal->spool);
+    journal->error = MIN(journal->spool.fd, 0);
+}
+
+void tr_journal_clear(struct tr_journal *journal)
+{
+    g_hash_table_unref(journal->link_groups);
+    g_hash_table_unref(journal->by_inode);
+    g_ptr_array_unref(journal->files);
+    tr_spool_clear(&journal->spool);
+    tr_answers_clear(&journal->answers);
+}
+
+static int note_error(struct tr_journal *journal, int result)
+{
+    if (result < 0 && !journal->error)
+        journal->error = result;
+    return result;
+}
+
+static char *inode_key(const struct stat *status)
+{
+    return g_strdup_printf("%jx %jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+}
+
+static struct stat status_of(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 ? status : (struct stat){ 0 };
+}
+
+static char *descriptor_key(int fd)
+{
+    struct stat status = status_of(fd);
+    return inode_key(&status);
+}
+
+struct tr_saved_file *tr_journal_add(struct tr_journal *journal, const char *path, mode_t mode,
+                                     int64_t nbytes)
+{
+    struct tr_saved_file *file = g_new(struct tr_saved_file, 1);
+    *file = (struct tr_saved_file){ .number = journal->files->len,
+                                    .path = g_strdup(path),
+                                    .mode = mode & ACCESSPERMS,
+                                    .nbytes = nbytes,
+                                    .fd = -1 };
+    g_ptr_array_add(journal->files, file);
+    return file;
+}
+
+struct tr_saved_file *tr_journal_find(const struct tr_journal *journal, int fd)
+{
+    g_autofree char *key = descriptor_key(fd);
+    return g_hash_table_lookup(journal->by_inode, key);
+}
+
+void tr_journal_forget(struct tr_journal *journal, int fd)
+{
+    g_autofree char *key = descriptor_key(fd);
+    g_hash_table_remove(journal->by_inode, key);
+}
+
+/* One that is opened for writing may be read later, when it is too late to copy it. */
+static void copy_contents(struct tr_journal *journal, struct tr_saved_file *file, int fd,
+                          bool for_writing)
+{
+    TR_AUTO_CLOSE int reader = for_writing ? tr_disk_reopen(fd, false) : tr_host_duplicate(fd);
+    if (reader == -EACCES)
+        return;
+    int error = reader < 0 ? reader : tr_spool_add_file(&journal->spool, reader, &file->contents);
+    file->is_copied = true;
+    note_error(journal, error);
+}
+
+struct tr_saved_file *tr_journal_save(struct tr_journal *journal, const char *path, int fd,
+                                      bool for_writing)
+{
+    struct tr_saved_file *file = tr_journal_find(journal, fd);
+    if (!file) {
+        struct stat status = status_of(fd);
+        file = tr_journal_add(journal, path, status.st_mode, status.st_size);
+        file->mtime = status.st_mtim;
+        g_hash_table_insert(journal->by_inode, inode_key(&status), file);
+    }
+    if (!file->is_copied && !file->was_emptied)
+        copy_contents(journal, file, fd, for_writing);
+    file->was_written |= for_writing;
+    file->was_read |= !for_writing && !file->was_emptied;
+    return file;
+}
+
+struct tr_saved_file *tr_journal_save_new(struct tr_journal *journal, const char *path, int fd)
+{
+    struct tr_saved_file *file = tr_journal_add(journal, path, 0, 0);
+    file->was_emptied = file->was_written = true;
+    g_hash_table_insert(journal->by_inode, descriptor_key(fd), file);
+    return file;
+}
+
+unsigned tr_journal_link_group(struct tr_journal *journal, const struct stat *status)
+{
+    g_autofree char *key = inode_key(status);
+    unsigned group = GPOINTER_TO_UINT(g_hash_table_lookup(journal->link_groups, key));
+    if (!group) {
+        group = g_hash_table_size(journal->link_groups) + 1;
+        g_hash_table_insert(journal->link_groups, g_steal_pointer(&key), GUINT_TO_POINTER(group));
+    }
+    return group;
+}
+
+bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_saved_file *file)
+{
+    if (!file->was_read || file->was_written || *file->path != '/')
+        return false;
+    TR_AUTO_CLOSE int fd = tr_disk_open(file->path, false);
+    if (fd < 0 || tr_journal_find(journal, fd) != file)
+        return false;
+    struct stat status = status_of(fd);
+    char sha256[65];
+    bool is_untouched = status.st_size == file->nbytes &&
+                        status.st_mtim.tv_sec == file->mtime.tv_sec &&
+                        status.st_mtim.tv_nsec == file->mtime.tv_nsec;
+    return !is_untouched && tr_host_hash(fd, sha256) == 0 &&
+           strcmp(sha256, file->contents.sha256) != 0;
+}
+
+static int make_blank(int64_t nbytes)
+{
+    int fd = tr_disk_create_unnamed(), error = fd < 0 ? fd : tr_disk_truncate(fd, nbytes);
+    if (error)
+        tr_host_close(&fd);
+    return error ? error : fd;
+}
+
+int tr_journal_restore(struct tr_journal *journal, int number)
+{
+    if (number < 0 || (unsigned)number >= journal->files->len)
+        return -EIO;
+    struct tr_saved_file *file = journal->files->pdata[number];
+    if (file->fd >= 0)
+        return file->fd;
+    int fd = file->was_read ? tr_spool_extract(&journal->spool, &file->contents)
+                            : make_blank(file->nbytes);
+    if (fd < 0)
+        return note_error(journal, fd);
+    g_hash_table_insert(journal->by_inode, descriptor_key(fd), file);
+    file->fd = fd;
+    return fd;
+}

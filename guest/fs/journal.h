@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * All that a run learned of the host's files: the answers to its calls by name, and each opened
+ * file as it was when first opened. A replay gets these in place of the host.
+ */
+#ifndef TR_FS_JOURNAL_H
+#define TR_FS_JOURNAL_H
+
+#include "answers.h"
+#include "spool.h"
+
+struct tr_saved_file {
+    int number; /* its place in `files` */
+    char *path;
+    mode_t mode;
+    int64_t nbytes;
+    bool was_read; /* with its first contents in it; otherwise only its size matters */
+    struct tr_extent contents;
+
+    /* While recording. */
+    bool is_copied, was_emptied, was_written;
+    struct timespec mtime;
+
+    int fd; /* in a replay, of the unnamed file that stands for it; -1 until it is opened */
+};
+
+struct tr_journal {
+    bool is_replay;
+    struct tr_answers answers;
+    struct tr_spool spool;
+    GPtrArray *files;        /* of struct tr_saved_file */
+    GHashTable *by_inode;    /* the same */
+    GHashTable *link_groups; /* a number for each inode that has several names */
+    int error;               /* the spool's first failure, as a negative errno */
+};
+
+void tr_journal_init(struct tr_journal *journal, bool is_replay);
+void tr_journal_clear(struct tr_journal *journal);
+
+struct tr_saved_file *tr_journal_add(struct tr_journal *journal, const char *path, mode_t mode,
+                                     int64_t nbytes);
+/* The file behind a descriptor, or NULL if it is none of the journal's. */
+struct tr_saved_file *tr_journal_find(const struct tr_journal *journal, int fd);
+
+/* While recording: call with each new descriptor of a host's file, before it is used. */
+struct tr_saved_file *tr_journal_save(struct tr_journal *journal, const char *path, int fd,
+                                      bool for_writing);
+/* The same for a file that the run made. */
+struct tr_saved_file *tr_journal_save_new(struct tr_journal *journal, const char *path, int fd);
+/* Call with each new unnamed file, as it may have the inode of one that is gone. */
+void tr_journal_forget(struct tr_journal *journal, int fd);
+/* Counts up from 1, so that the host's inode numbers leave no mark. */
+unsigned tr_journal_link_group(struct tr_journal *journal, const struct stat *status);
+/* Whether a process outside the guest has changed the file since it was saved. */
+bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_saved_file *file);
+
+/* In a replay: a descriptor that the journal keeps, or a negative errno. */
+int tr_journal_restore(struct tr_journal *journal, int number);
+
+#endif

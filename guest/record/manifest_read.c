@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A manifest is not trusted. No path in it is ever opened: each is only a key into the journal. */
+#include <limits.h>
+#include <unistd.h>
+
+#include "guest/fs/words.h"
+#include "manifest.h"
+
+#define MAX_PATH_NBYTES (2 * PATH_MAX)
+#define ANY_NUMBER UINT_MAX
+
+void tr_manifest_init(struct tr_manifest *manifest)
+{
+    *manifest = (struct tr_manifest){
+        .hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .members = g_ptr_array_new_with_free_func(g_free),
+        .strings = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+    };
+}
+
+void tr_manifest_clear(struct tr_manifest *manifest)
+{
+    g_free(manifest->release);
+    g_free(manifest->emulator);
+    g_free(manifest->hardware);
+    g_free(manifest->trace_sha256);
+    g_hash_table_unref(manifest->hashes);
+    g_ptr_array_unref(manifest->members);
+    g_ptr_array_unref(manifest->strings);
+}
+
+struct line {
+    struct tr_manifest *manifest;
+    struct tr_run *run;
+    char **words; /* after the key */
+    void *field;  /* as the key's row names it */
+};
+
+static char **keep_words(const struct line *line)
+{
+    char **words = g_strdupv(line->words);
+    g_ptr_array_add(line->manifest->strings, words);
+    return words;
+}
+
+static bool read_text(const struct line *line)
+{
+    *(char **)line->field = g_strdup(line->words[0]);
+    return true;
+}
+
+static bool is_path(const char *word)
+{
+    return *word == '/' && strlen(word) <= MAX_PATH_NBYTES;
+}
+
+static bool read_path(const struct line *line)
+{
+    return is_path(line->words[0]) && read_text(line);
+}
+
+static bool add_path(const struct line *line)
+{
+    g_ptr_array_add(line->field, g_strdup(line->words[0]));
+    return is_path(line->words[0]);
+}
+
+static bool read_status(const struct line *line)
+{
+    return tr_words_number(line->words[0], 10, 0, 255, &line->manifest->status);
+}
+
+static bool read_option(const struct line *line)
+{
+    char **words = keep_words(line);
+    return tr_options_restore(line->run->options, words[0], words[1]);
+}
+
+static bool read_window(const struct line *line)
+{
+    struct tr_window window;
+    if (!g_ascii_string_to_unsigned(line->words[0], 10, 0, UINT64_MAX, &window.first, NULL) ||
+        !g_ascii_string_to_unsigned(line->words[1], 10, 1, UINT64_MAX, &window.count, NULL))
+        return false;
+    g_array_append_val(line->run->options->windows, window);
+    return true;
+}
+
+static bool read_command(const struct line *line)
+{
+    line->run->options->command = keep_words(line);
+    return true;
+}
+
+static bool read_environment(const struct line *line)
+{
+    line->run->job.variables = g_strdupv(line->words);
+    return true;
+}
+
+static bool read_input(const struct line *line)
+{
+    return tr_words_number(line->words[0], 10, 0, INT_MAX, &line->manifest->input_file) &&
+           tr_words_number(line->words[1], 10, TR_INPUT_IS_PIPE, INT64_MAX,
+                           &line->run->job.input_offset);
+}
+
+static bool read_broken_pipe(const struct line *line)
+{
+    int64_t fd;
+    return tr_words_number(line->words[0], 10, STDOUT_FILENO, STDERR_FILENO, &fd) &&
+           tr_words_number(line->words[1], 10, 1, INT64_MAX, &line->run->streams.broken_at[fd]);
+}
+
+static bool read_member(const struct line *line)
+{
+    return g_hash_table_insert(line->manifest->hashes, g_strdup(line->words[1]),
+                               g_strdup(line->words[0]));
+}
+
+static bool read_file(const struct line *line)
+{
+    int64_t next = line->manifest->members->len, number, nbytes;
+    const char *member = line->words[3];
+    if (!tr_words_number(line->words[0], 10, next, next, &number) ||
+        !tr_words_number(line->words[1], 10, 0, INT64_MAX, &nbytes) ||
+        (member && !g_hash_table_contains(line->manifest->hashes, member)))
+        return false;
+    tr_journal_add(line->run->journal, line->words[2], 0, nbytes);
+    g_ptr_array_add(line->manifest->members, g_strdup(member));
+    return true;
+}
+
+static bool read_answer(const struct line *line)
+{
+    return tr_answers_read(&line->run->journal->answers, line->words);
+}
+
+static bool read_end(G_GNUC_UNUSED const struct line *line)
+{
+    return true;
+}
+
+struct key {
+    const char *name;
+    enum { ONCE, ANY } times;
+    unsigned min_words, max_words;
+    bool (*read)(const struct line *line);
+    void *field;
+    bool seen;
+};
+
+static bool read_line(struct key *keys, struct line line, const char *text)
+{
+    g_auto(GStrv) words = tr_words_split(text);
+    if (!words)
+        return false;
+    struct key *key = keys;
+    while (key->name && strcmp(key->name, words[0]) != 0)
+        key++;
+    unsigned nwords = g_strv_length(words) - 1;
+    if (!key->name || (key->seen && key->times == ONCE) || nwords < key->min_words ||
+        nwords > key->max_words)
+        return false;
+    key->seen = true;
+    line.words = words + 1;
+    line.field = key->field;
+    return key->read(&line);
+}
+
+static char *take_line(char **rest)
+{
+    char *line = strsep(rest, "\n");
+    if (line)
+        line[strcspn(line, "\r")] = '\0';
+    return line;
+}
+
+static char *version_problem(const char *line)
+{
+    int64_t version;
+    if (!g_str_has_prefix(line, TR_MANIFEST_MAGIC " ") ||
+        !tr_words_number(line + sizeof TR_MANIFEST_MAGIC, 10, 1, INT_MAX, &version))
+        return g_strdup("not a bundle: its manifest is of another kind");
+    if (version > TR_MANIFEST_VERSION)
+        return g_strdup_printf("a bundle of format %d needs a later trrecord than " TR_VERSION,
+                               (int)version);
+    return NULL;
+}
+
+static char *read_lines(struct key *keys, struct line line, char *text)
+{
+    char *problem = version_problem(take_line(&text));
+    unsigned number = 2;
+    for (const char *next; !problem && (next = take_line(&text)); number++)
+        if (*next && !read_line(keys, line, next))
+            problem = g_strdup_printf("line %u of its manifest is wrong: %.60s", number, next);
+    for (const struct key *key = keys; !problem && key->name; key++)
+        if (key->times == ONCE && !key->seen)
+            problem = g_strdup_printf("its manifest has no line \"%s\"", key->name);
+    return problem;
+}
+
+char *tr_manifest_read(char *text, struct tr_manifest *manifest, struct tr_run *run)
+{
+    struct key keys[] = {
+        { "host", ANY, 4, ANY_NUMBER, read_answer, NULL, false },
+        { "trace", ONCE, 1, 1, read_text, &manifest->trace_sha256, false },
+        { "status", ONCE, 1, 1, read_status, NULL, false },
+        { "release", ONCE, 1, 1, read_text, &manifest->release, false },
+        { "emulator", ONCE, 1, 1, read_text, &manifest->emulator, false },
+        { "hardware", ONCE, 1, 1, read_text, &manifest->hardware, false },
+        { "kernel-options", ONCE, 1, 1, read_text, &run->parts.kernel_options, false },
+        { "option", ANY, 1, 2, read_option, NULL, false },
+        { "window", ANY, 2, 2, read_window, NULL, false },
+        { "command", ONCE, 1, ANY_NUMBER, read_command, NULL, false },
+        { "program", ONCE, 1, 1, read_text, &run->job.path, false },
+        { "argv0", ONCE, 1, 1, read_text, &run->job.first_arg, false },
+        { "environment", ONCE, 0, ANY_NUMBER, read_environment, NULL, false },
+        { "input", ONCE, 2, 2, read_input, NULL, false },
+        { "broken-pipe", ANY, 2, 2, read_broken_pipe, NULL, false },
+        { "directory", ONCE, 1, 1, read_path, &run->places.working_dir, false },
+        { "writable", ANY, 1, 1, add_path, run->places.writable, false },
+        { "pinned", ANY, 1, 1, add_path, run->places.pinned, false },
+        { "hidden", ANY, 1, 1, add_path, run->places.hidden, false },
+        { "member", ANY, 2, 2, read_member, NULL, false },
+        { "file", ANY, 3, 4, read_file, NULL, false },
+        { "end", ONCE, 0, 0, read_end, NULL, false },
+        { 0 },
+    };
+    return read_lines(keys, (struct line){ .manifest = manifest, .run = run }, text);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "perf_maps.h"
+
+#include "guest/fs/host.h"
+#include "guest/relay.h"
+
+#define PIECE_NBYTES (1 << 20)
+
+static size_t read_piece(struct tr_fs *fs, uint32_t pid, int64_t offset, char *piece)
+{
+    g_autofree char *path = g_strdup_printf("/tmp/perf-%u.map", pid);
+    TR_AUTO_CLOSE int fd = tr_fs_open_path(fs, path);
+    int64_t nbytes = fd < 0 ? 0 : tr_host_read(fd, piece, PIECE_NBYTES, offset);
+    return MAX(nbytes, 0);
+}
+
+void tr_perf_maps_give(struct tr_perf_maps *maps, struct tr_fs *fs, bool with_children,
+                       GString *scratch, struct tr_reply *reply)
+{
+    if (!maps->pids)
+        maps->pids = tr_fs_perf_maps(fs);
+    while (maps->next < maps->pids->len && !reply->nbytes) {
+        uint32_t pid = g_array_index(maps->pids, uint32_t, maps->next);
+        char *piece = g_string_set_size(scratch, PIECE_NBYTES)->str;
+        size_t nbytes =
+            with_children || pid == TR_GUEST_PID ? read_piece(fs, pid, maps->offset, piece) : 0;
+        maps->offset += nbytes;
+        if (nbytes < PIECE_NBYTES) {
+            if (maps->offset)
+                piece[nbytes++] = '\n';
+            maps->next++;
+            maps->offset = 0;
+        }
+        *reply = (struct tr_reply){ .arg = pid, .data = piece, .nbytes = nbytes, .fd = -1 };
+    }
+}
+
+void tr_perf_maps_clear(struct tr_perf_maps *maps)
+{
+    g_clear_pointer(&maps->pids, g_array_unref);
+}

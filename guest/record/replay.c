@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "replay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "manifest.h"
+#include "status.h"
+#include "tar.h"
+
+struct replay {
+    struct tr_run *run;
+    struct tr_journal journal;
+    struct tr_manifest manifest;
+    GArray *members;
+    GHashTable *unclaimed; /* members by name. Each serves once, so unpacking cannot multiply. */
+    GPtrArray *altered;    /* the names of those that do not match their hash */
+    int part_fds[TR_NPARTS];
+};
+
+static char *unpack(struct replay *replay, const char *path)
+{
+    TR_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char *problem = fd < 0 ? g_strdup(g_strerror(errno))
+                           : tr_tar_read(fd, &replay->journal.spool, replay->members);
+    /* As with tar, the last member of a name counts. */
+    for (unsigned i = 0; i < replay->members->len; i++) {
+        struct tr_member *member = &g_array_index(replay->members, struct tr_member, i);
+        g_hash_table_insert(replay->unclaimed, member->name, member);
+    }
+    return problem;
+}
+
+static char *read_manifest(struct replay *replay)
+{
+    const struct tr_member *member = g_hash_table_lookup(replay->unclaimed, TR_MANIFEST_NAME);
+    if (!member)
+        return g_strdup("not a bundle: it has no manifest");
+    int64_t nbytes = member->contents.nbytes;
+    if (nbytes > TR_MANIFEST_MAX_NBYTES)
+        return g_strdup("its manifest is larger than 64 MiB");
+    g_autofree char *text = g_malloc0(nbytes + 1);
+    if (tr_spool_read(&replay->journal.spool, &member->contents, text, nbytes, 0) != nbytes)
+        return g_strdup("cannot read its manifest back");
+    return tr_manifest_read(text, &replay->manifest, replay->run);
+}
+
+static char *claim(struct replay *replay, const char *name, struct tr_extent *contents)
+{
+    struct tr_member *member = g_hash_table_lookup(replay->unclaimed, name);
+    if (!member)
+        return g_strdup_printf("its member %s is missing", name);
+    g_hash_table_remove(replay->unclaimed, name);
+    if (g_strcmp0(member->contents.sha256, g_hash_table_lookup(replay->manifest.hashes, name)) != 0)
+        g_ptr_array_add(replay->altered, member->name);
+    *contents = member->contents;
+    return NULL;
+}
+
+static char *unpacking_problem(int error)
+{
+    return g_strdup_printf("cannot unpack it in %s: %s", g_get_tmp_dir(), g_strerror(-error));
+}
+
+static char *claim_parts(struct replay *replay)
+{
+    for (size_t i = 0; i < TR_NPARTS; i++) {
+        g_autofree char *name = g_strconcat(TR_PARTS_FOLDER, tr_part_names[i], NULL);
+        struct tr_extent contents = { 0 };
+        char *problem = claim(replay, name, &contents);
+        if (problem)
+            return problem;
+        if (contents.nbytes > TR_PART_MAX_NBYTES)
+            return g_strdup_printf("its member %s is larger than 256 MiB", name);
+        replay->part_fds[i] = tr_spool_extract(&replay->journal.spool, &contents);
+        if (replay->part_fds[i] < 0)
+            return unpacking_problem(replay->part_fds[i]);
+    }
+    int error = tr_parts_adopt(&replay->run->parts, replay->part_fds);
+    return error ? unpacking_problem(error) : NULL;
+}
+
+static char *claim_files(struct replay *replay)
+{
+    for (unsigned i = 0; i < replay->journal.files->len; i++) {
+        struct tr_saved_file *file = replay->journal.files->pdata[i];
+        const char *name = replay->manifest.members->pdata[i];
+        char *problem = name ? claim(replay, name, &file->contents) : NULL;
+        if (problem)
+            return problem;
+        file->was_read = name;
+    }
+    return NULL;
+}
+
+static char *load(struct replay *replay, const char *path)
+{
+    char *problem;
+    if ((problem = unpack(replay, path)) || (problem = read_manifest(replay)) ||
+        (problem = claim_parts(replay)) || (problem = claim_files(replay)))
+        return problem;
+    if (replay->manifest.input_file >= replay->journal.files->len)
+        return g_strdup("its manifest names no file for standard input");
+    tr_job_serialize(&replay->run->job, replay->run->options);
+    return NULL;
+}
+
+static char *replace_input(struct replay *replay)
+{
+    int fd = tr_journal_restore(&replay->journal, replay->manifest.input_file);
+    if (fd >= 0 && dup2(fd, STDIN_FILENO) < 0)
+        fd = -errno;
+    return fd < 0 ? unpacking_problem(fd) : NULL;
+}
+
+static void say_if_other(const char *what, const char *then, const char *now)
+{
+    if (strcmp(then, now) != 0)
+        tr_say("  %s differs: it was %.16s and is %.16s", what, then, now);
+}
+
+static void explain_difference(const struct replay *replay, int status)
+{
+    const struct tr_manifest *manifest = &replay->manifest;
+    const struct tr_run *run = replay->run;
+    g_autofree char *hardware =
+        tr_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);
+    say_if_other("the trace's hash", manifest->trace_sha256, run->trace_sha256);
+    say_if_other("trrecord's release", manifest->release, TR_VERSION);
+    say_if_other("the emulator's build", manifest->emulator, run->parts.bochs_id);
+    say_if_other("the emulated hardware", manifest->hardware, hardware);
+    if (replay->journal.answers.first_unanswered)
+        tr_say("  the bundle has no answer to: %s", replay->journal.answers.first_unanswered);
+    if (status != manifest->status)
+        tr_say("  the exit status differs: it was %d and is %d", (int)manifest->status, status);
+}
+
+static int compare(const struct replay *replay, int status)
+{
+    const struct tr_run *run = replay->run;
+    if (strcmp(run->trace_sha256, replay->manifest.trace_sha256) == 0) {
+        tr_say("the trace is identical to the bundle's (SHA-256 %s)", run->trace_sha256);
+        return 0;
+    }
+    tr_say("the trace differs from the bundle's:");
+    explain_difference(replay, status);
+    return TR_STATUS_DIFFERS;
+}
+
+/* Takes the problem. */
+static int fail(const struct replay *replay, char *problem)
+{
+    tr_say("%s: %s", replay->run->options->replay_path, problem);
+    g_free(problem);
+    return TR_STATUS_FAILED;
+}
+
+static int run_again(struct replay *replay)
+{
+    struct tr_run *run = replay->run;
+    char *problem = replace_input(replay);
+    if (problem)
+        return fail(replay, problem);
+    for (unsigned i = 0; i < replay->altered->len; i++)
+        tr_say("warning: %s was altered after the bundle was made",
+               (char *)replay->altered->pdata[i]);
+    int status = tr_run_execute(run);
+    if (replay->journal.error)
+        return fail(replay, unpacking_problem(replay->journal.error));
+    return run->is_repeatable ? compare(replay, status) : status;
+}
+
+static int load_and_run(struct replay *replay)
+{
+    struct tr_run *run = replay->run;
+    const char *path = run->options->replay_path;
+    if (!tr_parts_find_emulator(&run->parts))
+        return TR_STATUS_FAILED;
+    char *problem = load(replay, path);
+    if (problem)
+        return fail(replay, problem);
+    int status = tr_run_open_output(&run->trace, run->options->output_path, path);
+    return status ? status : run_again(replay);
+}
+
+int tr_replay(struct tr_run *run)
+{
+    struct replay replay = { .run = run,
+                             .members = tr_members_new(),
+                             .unclaimed = g_hash_table_new(g_str_hash, g_str_equal),
+                             .altered = g_ptr_array_new() };
+    memset(replay.part_fds, -1, sizeof replay.part_fds);
+    tr_journal_init(&replay.journal, true);
+    tr_manifest_init(&replay.manifest);
+    run->journal = &replay.journal;
+    run->streams.is_replay = true;
+    int status = load_and_run(&replay);
+    run->journal = NULL;
+    for (size_t i = 0; i < TR_NPARTS; i++)
+        tr_host_close(&replay.part_fds[i]);
+    tr_manifest_clear(&replay.manifest);
+    tr_journal_clear(&replay.journal);
+    g_ptr_array_unref(replay.altered);
+    g_hash_table_unref(replay.unclaimed);
+    g_array_unref(replay.members);
+    return status;
+}

@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tar.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+#include "guest/fs/layout.h"
+#include "interrupt.h"
+
+#define MAX_NBYTES (INT64_C(16) << 30)
+#define MAX_MEMBERS 200000
+#define TOO_LARGE "a bundle holds at most 16 GiB, in " G_STRINGIFY(MAX_MEMBERS) " members"
+
+static const struct compression {
+    const char *pattern;
+    int (*for_writing)(struct archive *), (*for_reading)(struct archive *);
+} compressions[] = {
+    { "\\.t?gz$", archive_write_add_filter_gzip, archive_read_support_filter_gzip },
+    { "\\.t?xz$", archive_write_add_filter_xz, archive_read_support_filter_xz },
+    { "\\.t?zstd?$", archive_write_add_filter_zstd, archive_read_support_filter_zstd },
+    { "\\.t?bz2$", archive_write_add_filter_bzip2, archive_read_support_filter_bzip2 },
+};
+
+static void clear_member(void *member)
+{
+    g_free(((struct tr_member *)member)->name);
+}
+
+GArray *tr_members_new(void)
+{
+    GArray *members = g_array_new(false, false, sizeof(struct tr_member));
+    g_array_set_clear_func(members, clear_member);
+    return members;
+}
+
+static bool matches(const char *pattern, const char *name)
+{
+    return g_regex_match_simple(pattern, name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+const char *tr_tar_check_name(const char *name)
+{
+    return matches("^-?$|\\.(zip|7z|lz|lz4|lzma)$", name)
+               ? "expected a name that ends in .tar, .tar.gz, .tar.xz, .tar.zst or .tar.bz2"
+               : NULL;
+}
+
+static char *failure(struct archive *archive)
+{
+    const char *text = archive_error_string(archive);
+    int error = archive_errno(archive);
+    if (tr_interrupted())
+        return g_strdup("interrupted");
+    if (error > 0 && error != EILSEQ && error != EINVAL)
+        return g_strdup(g_strerror(error));
+    return g_strdup_printf("not a whole tar file (%s)", text ? text : "cut short");
+}
+
+static bool write_header(struct archive *archive, const struct tr_member *member)
+{
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_copy_pathname(entry, member->name);
+    archive_entry_set_mode(entry, AE_IFREG | member->mode);
+    archive_entry_set_size(entry, member->contents.nbytes);
+    archive_entry_set_mtime(entry, TR_GUEST_FILE_TIME, 0);
+    int result = archive_write_header(archive, entry);
+    archive_entry_free(entry);
+    return result == ARCHIVE_OK;
+}
+
+static bool write_member(struct archive *archive, const struct tr_spool *spool,
+                         const struct tr_member *member)
+{
+    char chunk[TR_SPOOL_CHUNK_NBYTES];
+    bool written = write_header(archive, member);
+    for (int64_t offset = 0; written && offset < member->contents.nbytes; offset += sizeof chunk) {
+        int64_t nbytes = tr_spool_read(spool, &member->contents, chunk, sizeof chunk, offset);
+        if (nbytes <= 0)
+            archive_set_error(archive, EIO, "spool");
+        written =
+            nbytes > 0 && !tr_interrupted() && archive_write_data(archive, chunk, nbytes) == nbytes;
+    }
+    return written;
+}
+
+/* GNU's format takes names of any length and encoding, as bytes. */
+static bool start_writing(struct archive *archive, int fd, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(compressions); i++)
+        if (matches(compressions[i].pattern, name) &&
+            compressions[i].for_writing(archive) != ARCHIVE_OK)
+            return false;
+    archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
+    archive_clear_error(archive);
+    return archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
+           archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
+           archive_write_open_fd(archive, fd) == ARCHIVE_OK;
+}
+
+static bool is_too_large(const GArray *members)
+{
+    int64_t nbytes = 0;
+    for (unsigned i = 0; i < members->len; i++)
+        nbytes += g_array_index(members, struct tr_member, i).contents.nbytes;
+    return nbytes > MAX_NBYTES || members->len > MAX_MEMBERS;
+}
+
+char *tr_tar_write(int fd, const char *name, const struct tr_spool *spool, const GArray *members)
+{
+    if (is_too_large(members))
+        return g_strdup(TOO_LARGE);
+    struct archive *archive = archive_write_new();
+    bool written = start_writing(archive, fd, name);
+    for (unsigned i = 0; written && i < members->len; i++)
+        written = write_member(archive, spool, &g_array_index(members, struct tr_member, i));
+    char *problem = written && archive_write_close(archive) == ARCHIVE_OK ? NULL : failure(archive);
+    archive_write_fail(archive); /* or freeing would pad a member that was given up */
+    archive_write_free(archive);
+    return problem;
+}
+
+struct member_source {
+    struct archive *archive;
+    int64_t nbytes;
+    bool has_failed;
+};
+
+static int64_t read_data(void *context, void *data, size_t room, int64_t offset)
+{
+    struct member_source *source = context;
+    if (offset == source->nbytes)
+        return 0;
+    int64_t nbytes =
+        tr_interrupted()
+            ? -1
+            : archive_read_data(source->archive, data, MIN((int64_t)room, source->nbytes - offset));
+    source->has_failed = nbytes <= 0;
+    return source->has_failed ? -EIO : nbytes;
+}
+
+/* These could do no harm here, but would to whoever unpacks the same file with another tool. */
+static char *entry_problem(struct archive_entry *entry, const char *name)
+{
+    if (!name || strlen(name) > 2 * PATH_MAX)
+        return g_strdup("a member's name is missing or too long");
+    if (*name == '/' || (strstr(name, "..") && matches("(^|/)\\.\\.(/|\\z)", name)))
+        return g_strdup_printf("its member %s leads outside the bundle", name);
+    mode_t type = archive_entry_filetype(entry);
+    if (archive_entry_hardlink(entry) || (type != AE_IFREG && type != AE_IFDIR))
+        return g_strdup_printf("its member %s is a link or a device, which no bundle holds", name);
+    return NULL;
+}
+
+static char *read_member(struct archive *archive, struct archive_entry *entry,
+                         struct tr_spool *spool, GArray *members)
+{
+    const char *name = archive_entry_pathname(entry);
+    char *problem = entry_problem(entry, name);
+    if (problem)
+        return problem;
+    struct member_source source = { .archive = archive, .nbytes = archive_entry_size(entry) };
+    if (source.nbytes < 0 || source.nbytes > MAX_NBYTES - spool->nbytes)
+        return g_strdup(TOO_LARGE);
+    struct tr_member member = { .mode = archive_entry_perm(entry) };
+    int error = tr_spool_add(spool, read_data, &source, &member.contents);
+    if (error)
+        return source.has_failed ? failure(archive)
+                                 : g_strdup_printf("cannot unpack it in %s: %s", g_get_tmp_dir(),
+                                                   g_strerror(-error));
+    member.name = g_strdup(g_str_has_prefix(name, "./") ? name + 2 : name);
+    g_array_append_val(members, member);
+    return NULL;
+}
+
+/* A warning is about a name's encoding, whose bytes are kept. */
+static char *read_members(struct archive *archive, struct tr_spool *spool, GArray *members)
+{
+    struct archive_entry *entry;
+    for (int result; (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
+        if (tr_interrupted() || (result != ARCHIVE_OK && result != ARCHIVE_WARN))
+            return failure(archive);
+        char *problem = members->len < MAX_MEMBERS ? read_member(archive, entry, spool, members)
+                                                   : g_strdup(TOO_LARGE);
+        if (problem)
+            return problem;
+    }
+    return NULL;
+}
+
+char *tr_tar_read(int fd, struct tr_spool *spool, GArray *members)
+{
+    struct archive *archive = archive_read_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(compressions); i++)
+        compressions[i].for_reading(archive);
+    archive_read_support_format_tar(archive);
+    char *problem = archive_read_open_fd(archive, fd, TR_SPOOL_CHUNK_NBYTES) == ARCHIVE_OK
+                        ? read_members(archive, spool, members)
+                        : failure(archive);
+    archive_read_free(archive);
+    return problem;
+}
