@@ -10,6 +10,8 @@ if [ "${1:-}" != --inside ]; then
     exec unshare --net "$0" --inside
 fi
 ip link set lo up
+# With 127.0.0.1 alone, getaddrinfo() takes IPv4 for absent.
+ip address add 127.0.0.2/8 dev lo
 
 root=$(realpath "$(dirname "$0")/..")
 recipe=$root/guest/examples/suite
@@ -26,6 +28,7 @@ clean_up() {
     rm -rf "$scratch"
 }
 trap clean_up EXIT
+trap 'exit 1' INT TERM
 
 start() {
     "$@" >"$scratch/$1.log" 2>&1 &
@@ -33,7 +36,7 @@ start() {
 }
 
 wait_until() {
-    for _ in $(seq 60); do
+    for _ in $(seq 20); do
         "$@" && return
         sleep 0.5
     done
@@ -42,7 +45,7 @@ wait_until() {
 }
 
 node_is_idle() {
-    [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]
+    [ "$(timeout 2 sinfo --noheader --format=%t 2>/dev/null)" = idle ]
 }
 
 cd "$scratch"
@@ -51,7 +54,6 @@ mkdir state spool
 cat >slurm.conf <<CONF
 ClusterName=scratch
 SlurmctldHost=$(hostname -s)(127.0.0.1)
-CommunicationParameters=NoInAddrAny
 AuthInfo=socket=$scratch/munge.socket
 SlurmUser=root
 StateSaveLocation=$scratch/state

@@ -147,6 +147,29 @@ static void only_lasting_changes_are_reported(void **state G_GNUC_UNUSED)
     LOST("../data/a,/tmp/fs-test-out.txt,/tmp/fs-test-result,../data/sub");
 }
 
+static void perf_maps_are_the_guests_own(void **state G_GNUC_UNUSED)
+{
+    const char *name = keep(g_strdup_printf("perf-%d.map", 900000000 + getpid()));
+    const char *path = keep(g_strconcat("/tmp/", name, NULL));
+    assert_true(g_file_set_contents(path, "stale", -1, NULL));
+    const char *working_dirs[] = { host("proj"), "/tmp" };
+    for (size_t i = 0; i < G_N_ELEMENTS(working_dirs); i++) {
+        restart(working_dirs[i], -1);
+        assert_int_equal(look_up(path), -ENOENT);
+        assert_null(strstr(list("/tmp"), name));
+        put(path, "fresh");
+        SAME(read_and_close(tr_fs_open_path(fs, path)), "fresh");
+        g_autoptr(GArray) pids = tr_fs_perf_maps(fs);
+        assert_int_equal(pids->len, 1);
+        assert_int_equal(g_array_index(pids, uint32_t, 0), 900000000 + getpid());
+        LOST("");
+        OK(remove_file(path));
+        assert_int_equal(look_up(path), -ENOENT);
+        SAME(read_and_close(open(path, O_RDONLY)), "stale");
+    }
+    OK(unlink(path));
+}
+
 static void made_up_times_stay_off_the_host(void **state G_GNUC_UNUSED)
 {
     time_t start = host_stat("proj/in").st_mtime;
@@ -188,7 +211,7 @@ int main(void)
         TEST(rename_flags_work_on_both_sides),     TEST(other_changes_stay_in_the_guest),
         TEST(files_are_renamed_across_the_border), TEST(unlinked_files_work_while_open),
         TEST(only_lasting_changes_are_reported),   TEST(made_up_times_stay_off_the_host),
-        TEST(closed_files_hold_no_descriptor),
+        TEST(closed_files_hold_no_descriptor),     TEST(perf_maps_are_the_guests_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
