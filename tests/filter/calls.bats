@@ -149,3 +149,22 @@ EOF
     run -2 script -qec 'trfilter t.gz --export pprof' /dev/null
     contains "$output" 'name a file with -o'
 }
+
+@test "under any order of steps, folded stacks and the functions report agree" {
+    local steps=({a,b,c}_{call:call,jump,leaf:return,more:call,ret,ret:return} gap=3 enter leave=2
+        signal sigreturn={0,1} divert) seed i
+    for seed in 1 2 3 4; do
+        RANDOM=$seed
+        for ((i = 0; i < 600; i++)); do
+            ((RANDOM % 40)) || echo "thread $((RANDOM % 3 + 1))"
+            echo "do 1 ${steps[RANDOM % ${#steps[@]}]}"
+        done >steps
+        abc <steps
+        trfilter t.gz --export folded | awk '{
+            n = split($1, names, ";"); self[names[n]] += $2; split("", seen)
+            for (i = 1; i <= n; i++) if (!seen[names[i]]++) inclusive[names[i]] += $2
+        } END { for (name in inclusive) print name, self[name] + 0, inclusive[name] }' | sort >stacks
+        gives "$(<stacks)" 'map("\(.function) \(.self) \(.inclusive)") | sort | .[]' --report functions
+        gives "$(awk '$1 == "b" { print $3 }' stacks)" .total --function b
+    done
+}
