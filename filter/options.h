@@ -23,6 +23,7 @@ struct tr_options {
     uint64_t cr3;
     uint64_t space, thread; /* as shown, so from 1; 0 when not given */
     gboolean partial, verify;
+    bool skims; /* only a late part of the trace may be wanted, so the rest need not be read */
     gboolean help, version;
     GHashTable *settings; /* by family */
 };

@@ -33,8 +33,9 @@ static bool read_trace(tr_profile *profile, GError **error)
 
     struct tr_error cause;
     bool partial = profile->options->partial;
-    profile->trace = tr_trace_open(
-        profile->fd, partial ? TR_KEEP_WHAT_PRECEDES_DAMAGE : TR_REFUSE_DAMAGE, &cause);
+    enum tr_damage_policy policy = partial ? TR_KEEP_WHAT_PRECEDES_DAMAGE : TR_REFUSE_DAMAGE;
+    profile->trace = profile->options->skims ? tr_trace_skim(profile->fd, policy, &cause)
+                                             : tr_trace_open(profile->fd, policy, &cause);
     if (!profile->trace)
         return tr_fail(error, "offset %" PRIu64 ": %s%s", cause.offset, cause.text,
                        !partial && cause.offset > TR_HEADER_NBYTES ? "; --partial reads up to there"

@@ -16,6 +16,7 @@ struct replay {
     struct tr_stacks *stacks; /* or NULL */
     uint64_t *retired;        /* by space */
     bool *reps_selected;      /* by thread */
+    struct tr_steps batch;
     struct tr_moment now;
     bool follows_thread, too_deep;
 };
@@ -167,10 +168,10 @@ static bool is_past_window(const struct replay *replay)
            replay->retired[selection->space] > selection->windows[selection->space].end;
 }
 
-static bool play(struct replay *replay, const struct tr_steps *batch)
+static bool play(struct replay *replay)
 {
     struct tr_moment *now = &replay->now;
-    now->batch = batch;
+    const struct tr_steps *batch = now->batch = &replay->batch;
     for (size_t i = 0; i < batch->nsteps; i++) {
         now->index = i;
         load(replay, batch->steps[i]);
@@ -188,15 +189,30 @@ static bool play(struct replay *replay, const struct tr_steps *batch)
     return !is_past_window(replay);
 }
 
+/* Stacks and gates depend on all that came before. */
+static void seek(struct replay *replay, struct tr_walk *walk)
+{
+    const struct tr_selection *selection = replay->selection;
+    if (!selection->windows || replay->stacks || selection->gates)
+        return;
+    uint64_t start = UINT64_MAX;
+    for (uint32_t space = 0; space < replay->tables->spaces->len; space++)
+        if (tr_selection_has_space(selection, space))
+            start = MIN(start, selection->windows[space].start);
+    tr_walk_seek(walk, selection->space, start, replay->retired);
+}
+
 static bool walk_through(struct replay *replay, struct tr_trace *trace, GError **error)
 {
     struct tr_walk *walk = tr_walk_new(trace);
-    struct tr_steps batch;
+    if (replay->observer->needs_accesses)
+        tr_walk_want_accesses(walk);
+    seek(replay, walk);
     struct tr_error cause;
     enum tr_walk_result result;
     do
-        result = tr_walk_next(walk, &batch, &cause);
-    while (result == TR_WALK_STEPS && play(replay, &batch));
+        result = tr_walk_next(walk, &replay->batch, &cause);
+    while (result == TR_WALK_STEPS && play(replay));
     tr_walk_free(walk);
     if (result == TR_WALK_FAILED)
         return tr_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);

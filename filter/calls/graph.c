@@ -62,14 +62,21 @@ static bool visit(const struct tr_moment *moment, void *data)
     return true;
 }
 
-tr_graph *tr_graph_new(const tr_profile *profile, bool with_places, GError **error)
+tr_graph *tr_graph_start(const tr_profile *profile, bool with_places, struct tr_observer *observer)
 {
-    g_autoptr(tr_graph) graph = g_new0(tr_graph, 1);
+    tr_graph *graph = g_new0(tr_graph, 1);
     graph->costs = g_new0(struct tr_function_cost, profile->functions->limit);
     graph->places = with_places ? tr_places_new(profile->tables) : NULL;
     tr_pairs_init(&graph->arcs, sizeof(struct tr_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
-    struct tr_observer observer = { .visit = visit, .leave = leave, .data = graph };
+    *observer = (struct tr_observer){ .visit = visit, .leave = leave, .data = graph };
+    return graph;
+}
+
+tr_graph *tr_graph_new(const tr_profile *profile, bool with_places, GError **error)
+{
+    struct tr_observer observer;
+    g_autoptr(tr_graph) graph = tr_graph_start(profile, with_places, &observer);
     if (!tr_observe(profile->trace, &profile->selection, &observer, error))
         return NULL;
     tr_profile_warn_if_empty(profile, graph->total);

@@ -28,6 +28,8 @@ typedef struct tr_graph {
 
 /* Replays the selection. NULL on failure. */
 tr_graph *tr_graph_new(const tr_profile *profile, bool with_places, GError **error);
+/* An empty one, which a replay of the caller's own fills through `observer`. */
+tr_graph *tr_graph_start(const tr_profile *profile, bool with_places, struct tr_observer *observer);
 void tr_graph_free(tr_graph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_graph, tr_graph_free)

@@ -55,13 +55,20 @@ static bool visit(const struct tr_moment *moment, void *data)
     return true;
 }
 
-tr_tree *tr_tree_new(const tr_profile *profile, bool with_places, GError **error)
+tr_tree *tr_tree_start(const tr_profile *profile, bool with_places, struct tr_observer *observer)
 {
-    g_autoptr(tr_tree) tree = g_new0(tr_tree, 1);
+    tr_tree *tree = g_new0(tr_tree, 1);
     tree->places = with_places ? tr_places_new(profile->tables) : NULL;
     tr_pairs_init(&tree->nodes, sizeof(struct tr_node));
     tr_pairs_init(&tree->sites, sizeof(struct tr_pair));
-    struct tr_observer observer = { .visit = visit, .enter = enter, .data = tree };
+    *observer = (struct tr_observer){ .visit = visit, .enter = enter, .data = tree };
+    return tree;
+}
+
+tr_tree *tr_tree_new(const tr_profile *profile, bool with_places, GError **error)
+{
+    struct tr_observer observer;
+    g_autoptr(tr_tree) tree = tr_tree_start(profile, with_places, &observer);
     if (!tr_observe(profile->trace, &profile->selection, &observer, error))
         return NULL;
     tr_profile_warn_if_empty(profile, tree->total);

@@ -31,6 +31,8 @@ typedef struct tr_tree {
 
 /* Replays the selection. With places, calls from different sites stay apart. NULL on failure. */
 tr_tree *tr_tree_new(const tr_profile *profile, bool with_places, GError **error);
+/* An empty one, which a replay of the caller's own fills through `observer`. */
+tr_tree *tr_tree_start(const tr_profile *profile, bool with_places, struct tr_observer *observer);
 void tr_tree_free(tr_tree *tree);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_tree, tr_tree_free)

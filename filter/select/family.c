@@ -125,6 +125,13 @@ static bool select_window(tr_profile *profile, const struct settings *settings, 
     return !between || tr_select_between(profile, &settings->from, &settings->to, error);
 }
 
+/* --partial must find all damage before it counts. */
+static bool check(struct tr_options *options, GError **error G_GNUC_UNUSED)
+{
+    options->skims |= settings_of(options)->skip && !options->partial && !options->verify;
+    return true;
+}
+
 static bool prepare(tr_profile *profile, GError **error)
 {
     const struct settings *settings = settings_of(profile->options);
@@ -147,4 +154,5 @@ static void clear_settings(void *data)
 const struct tr_family tr_select_family = { .options = entries,
                                             .settings_nbytes = sizeof(struct settings),
                                             .clear_settings = clear_settings,
-                                            .prepare = prepare };
+                                            .check = check,
+.prepare = prepare };

@@ -61,3 +61,9 @@ setup_file() {
     expect "$(query summary .total --skip $((total - 1000)))" 1000
     expect "$(query insns 'map(.count) | unique' --skip 20M --limit 5k)" '[1000]'
 }
+
+@test "seeking finds the same window as a replay from the start" {
+    use labels
+    local window=(--skip 24000001 --limit 777777)
+    expect "$(query blocks . "${window[@]}")" "$(query blocks . "${window[@]}" --function main)"
+}

@@ -85,3 +85,21 @@ function inner 0x12 2
 END
     rows 'null; outer; inner; inner+0x1; outer+0x3; null' .symbol --report insns
 }
+
+@test "a perf map names the code of its own process only" {
+    trace <<'END'
+process 1 0x1000 p target
+code a 0x10 90
+do 3 a
+process 2 0x2000 p parent=1
+code b 0x10 90
+do 2 b
+process 3 0x3000 p parent=1
+code c 0x10 90
+do 1 c
+function anyone 0x10 1
+function second 0x10 1 pid=2
+function first 0x10 1 pid=1
+END
+    rows '1 first; 2 second; 3 anyone' .space,.symbol --report insns --cr3 all
+}
