@@ -40,7 +40,7 @@ static void add_merged(struct tr_outbox *out, struct tr_access access)
         first->kind != TR_ACCESS_MODIFY)
         return;
     if (first < staged_end(out) && access.kind == TR_ACCESS_WRITE &&
-        first->kind == TR_ACCESS_MODIFY)
+        staged_end(out)[-1].kind == TR_ACCESS_MODIFY)
         out->naccesses = first - out->accesses;
     out->accesses[out->naccesses++] = access;
     merge_last(out, first);

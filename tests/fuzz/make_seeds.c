@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes small traces, gzip and plain, into the folder that its argument names. */
-#include "tests/unit/trace/sample.h"
+#include "tests/unit/trace/script.h"
 
 static void save(const char *folder, uint32_t seed, const char *suffix, const GString *bytes)
 {
@@ -24,6 +24,14 @@ int main(int argc, char **argv)
         save(argv[1], seed, ".gz", gzip);
         save(argv[1], seed, "", plain);
         sample_clear(&sample);
+
+        struct script script;
+        script_init(&script, seed, 2 + seed, 8 * seed, 1 + seed % 3);
+        g_autoptr(GString) with_sides = script_write(&script, 100);
+        g_autoptr(GString) plain_with_sides = gunzipped(with_sides);
+        save(argv[1], seed, "-sides.gz", with_sides);
+        save(argv[1], seed, "-sides", plain_with_sides);
+        script_clear(&script);
     }
     return 0;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A libFuzzer target: whatever the reader accepts must keep the promises of its headers. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -58,7 +59,25 @@ static void check_sums(const struct tr_tables *t, const struct tr_tally *tally)
     }
 }
 
-static void check_walk(struct tr_trace *trace)
+static void check_sides(const struct tr_tables *t, const struct tr_steps *batch)
+{
+    for (size_t i = 0; i < batch->nsteps; i++) {
+        uint32_t operand = tr_step_operand(batch->steps[i]);
+        if (tr_step_kind(batch->steps[i]) == TR_STEP_MARK &&
+            tr_mark_at(t, operand)->type == TR_MARK_EVENT)
+            g_assert(strlen(batch->operands[i].text) <= TR_MARK_MAX_TEXT_NBYTES);
+        if (!batch->accesses)
+            continue;
+        for (uint32_t n = batch->first_access[i]; n < batch->first_access[i + 1]; n++) {
+            const struct tr_access *access = &batch->accesses[n];
+            g_assert(tr_step_is_run(batch->steps[i]) &&
+                     access->insn < tr_run_at(t, operand)->length);
+            g_assert(access->count && access->nbytes && access->kind);
+        }
+    }
+}
+
+static void check_walk(struct tr_trace *trace, uint64_t from)
 {
     const struct tr_tables *t = tr_trace_tables(trace);
     struct tr_tally *tally = tr_tally_new(t);
@@ -66,11 +85,15 @@ static void check_walk(struct tr_trace *trace)
     enum tr_walk_result result = TR_WALK_STEPS;
     struct tr_steps batch;
     struct tr_error err;
+    g_autofree uint64_t *retired = g_new0(uint64_t, t->spaces->len);
+    tr_walk_want_accesses(walk);
+    tr_walk_seek(walk, TR_NONE, from, retired);
     for (size_t n = 0; n < MAX_WALKED_STEPS && result == TR_WALK_STEPS; n += batch.nsteps) {
         result = tr_walk_next(walk, &batch, &err);
         tr_tally_add(tally, batch.steps, batch.nsteps); /* which aborts on an invalid step */
+        check_sides(t, &batch);
     }
-    for (uint32_t i = 0; result == TR_WALK_END && i < t->runs->len; i++)
+    for (uint32_t i = 0; result == TR_WALK_END && !from && i < t->runs->len; i++)
         g_assert(tr_tally_run(tally, i).executions ==
                  tr_tally_run(tr_trace_tally(trace), i).executions);
     tr_walk_free(walk);
@@ -84,11 +107,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size > TR_HEADER_NBYTES && bytes[0] == (uint8_t)TR_MAGIC[0])
         reframe(bytes, size);
     int fd = file_holding(bytes, size);
-    struct tr_trace *trace = tr_trace_open(fd, TR_KEEP_WHAT_PRECEDES_DAMAGE, &err);
+    bool seeks = size % 4 == 0;
+    struct tr_trace *trace =
+        (seeks ? tr_trace_skim : tr_trace_open)(fd, TR_KEEP_WHAT_PRECEDES_DAMAGE, &err);
     if (trace) {
         check_references(tr_trace_tables(trace));
         check_sums(tr_trace_tables(trace), tr_trace_tally(trace));
-        check_walk(trace);
+        check_walk(trace, seeks ? (1U << 28) + 100 : 0);
     }
     tr_trace_free(trace);
     close(fd);

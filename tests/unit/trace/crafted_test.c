@@ -210,6 +210,8 @@ static const struct {
     { SUMS, "+0 | +1 | 2", "+0 | +2 | 1", "cannot join" },
     { SUMS, "+0 | +1 | 2", "+1 | -1 | 1", "cannot join" },
     { SUMS, "+0 | +1 | 2", "+0 | +3 | 1", "undefined run" },
+    { SUMS, "2 | |", "2 | +0 | 1", "undefined mark" },
+    { SUMS, "2 | |", "2 | +0 | 0", "malformed" },
     { END, "1", "2", "malformed" },
     { END, "1 1", "1 257", "malformed" },
     { END, "0", "256", "malformed" },
@@ -230,8 +232,10 @@ TEST(each_bad_field_is_named)
 
 TEST(records_keep_their_order)
 {
-    static const int cases[][2] = { { FACTS, 0 },   { FACTS, 0x45 }, { SUMS, 0x21 },
-                                    { PATH, 0x20 }, { PATH, 1 },     { PATH, 0x7f } };
+    static const int cases[][2] = {
+        { FACTS, 0 },  { FACTS, 0x45 }, { SUMS, 0x21 }, { SUMS, 0x22 },
+        { END, 0x23 }, { PATH, 0x20 },  { PATH, 1 },    { PATH, 0x7f }
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[FACTS]));
         expect_refusal(bytes, "unknown or out of place");

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The recorder without an emulator. careful_from = 0 keeps it out of its hot loop. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "bochs-instr/record/internal.h"
+
+#define NPIECES 40
+#define PIECE_LENGTH 8
+#define NEXITS 30000
+
+struct stream {
+    GRand *rand;
+    GArray *tokens;
+    bool has_accesses;
+    uint64_t sp;
+};
+
+static const uint8_t last_kinds[] = { TR_INSN_CALL_INDIRECT, TR_INSN_RETURN, TR_INSN_BRANCH,
+                                      TR_INSN_JUMP };
+
+static uint32_t below(struct stream *s, uint32_t limit)
+{
+    return g_rand_int_range(s->rand, 0, (int32_t)limit);
+}
+
+static void put(struct stream *s, unsigned kind, uint32_t detail, uint64_t value)
+{
+    g_array_append_vals(s->tokens, &(struct tr_token){ TR_TOKEN_HEAD(kind, detail), value }, 1);
+}
+
+static void put_piece(struct stream *s, uint32_t number)
+{
+    struct tr_piece piece = { .vaddr = 0x1000 + 16 * number, .bits = 64, .length = PIECE_LENGTH };
+    for (uint32_t i = 0; i < PIECE_LENGTH; i++)
+        piece.insns[i] = (struct tr_piece_insn){ .slot = number * PIECE_LENGTH + i, .nbytes = 1 };
+    piece.insns[PIECE_LENGTH - 1].kind = last_kinds[number % 4];
+    put(s, TR_TOKEN_PIECE, 0, (uintptr_t)g_memdup2(&piece, sizeof piece));
+}
+
+static void put_accesses(struct stream *s, uint32_t length)
+{
+    for (uint32_t insn = below(s, 4); s->has_accesses && insn < length; insn += below(s, 5))
+        put(s, TR_TOKEN_ACCESS,
+            insn | (1 + below(s, 3)) << TR_DETAIL_KIND_SHIFT | 4 << TR_DETAIL_NBYTES_SHIFT,
+            0x8000 + 4 * below(s, 4));
+}
+
+/* Calls and returns move the stack pointer by a word, and now and then it leaps as in longjmp. */
+static void put_pass(struct stream *s)
+{
+    static struct tr_mark_name name = { .text = "" };
+    uint32_t number = below(s, NPIECES),
+             length = below(s, 8) ? PIECE_LENGTH : 1 + below(s, PIECE_LENGTH - 1);
+    uint8_t kind = length == PIECE_LENGTH ? last_kinds[number % 4] : TR_INSN_PLAIN;
+    put_accesses(s, length - 1);
+    if (!below(s, 200))
+        put(s, TR_TOKEN_REPS, PIECE_LENGTH, 5);
+    name.known[TR_MARK_TOGGLE].row_plus_one = 0;
+    if (kind == TR_INSN_PLAIN && !below(s, 30))
+        put(s, TR_TOKEN_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
+    s->sp += kind == TR_INSN_RETURN ? 8 : kind == TR_INSN_CALL_INDIRECT ? -8 : 0;
+    s->sp += below(s, 100) ? 0 : 8 * below(s, 4);
+    put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TR_TOKEN_EXIT, number * PIECE_LENGTH + length - 1,
+        s->sp);
+}
+
+static GArray *make_tokens(uint32_t seed, bool has_accesses, struct tr_task *tasks[2])
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tr_token)), has_accesses,
+                        1 << 30 };
+    for (uint32_t i = 0; i < NPIECES; i++)
+        put_piece(&s, i);
+    for (uint32_t i = 0; i < NEXITS; i++) {
+        if (i % 5000 == 0)
+            put(&s, TR_TOKEN_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
+        put_pass(&s);
+    }
+    return s.tokens;
+}
+
+static GBytes *record(uint32_t seed, const struct tr_settings *settings, bool with_care)
+{
+    int fd = memfd_create("trace", 0);
+    struct tr_recorder *r = tr_recorder_new(fd, settings);
+    struct tr_process *process = tr_recorder_process(r, 2, NULL, true);
+    struct tr_task *tasks[] = { tr_recorder_task(r, process, 2), tr_recorder_task(r, process, 3) };
+    g_autoptr(GArray) tokens = make_tokens(seed, settings->mem, tasks);
+    for (size_t i = 0, batch = with_care ? 1 : tokens->len; i < tokens->len; i += batch) {
+        r->careful_from = 0;
+        tr_recorder_consume(r, &g_array_index(tokens, struct tr_token, i), batch);
+    }
+    assert_true(tr_recorder_progress(r) >= 100000);
+    assert_true(tr_recorder_finish(r, &(struct tr_ending){ 0 }));
+    tr_recorder_free(r);
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+    close(fd);
+    return g_mapped_file_get_bytes(file);
+}
+
+static void both_ways_give_the_same_bytes(G_GNUC_UNUSED void **state)
+{
+    static const char *const choices[][4] = {
+        { "range=all" },
+        { "range=0x1043-0x1184" },
+        { "range=0x1043-0x1184", "mem=1" },
+        { "range=0x1043-0x1184", "mem=1", "only_regions=1" },
+        { "range=all", "mem=1", "window=90001,10000", "window=777,40000" },
+        { "range=0x1000-0x1100", "max_instructions=123456" },
+    };
+    for (uint32_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        struct tr_settings settings;
+        tr_settings_init(&settings);
+        for (size_t n = 0; n < G_N_ELEMENTS(*choices) && choices[i][n]; n++)
+            assert_null(tr_settings_set(&settings, choices[i][n]));
+        g_autoptr(GBytes) quick = record(i, &settings, false), careful = record(i, &settings, true);
+        if (!g_bytes_equal(quick, careful))
+            fail_msg("the traces differ for choice %u", i);
+        tr_settings_clear(&settings);
+    }
+}
+
+static void a_perf_map_may_be_cut_anywhere_and_names_one_process(G_GNUC_UNUSED void **state)
+{
+    static const char text[] =
+        "\r\n0X10 1 one two \r\nbad\n11 1 misses\n10 ffffffffffffffff wraps\n"
+        "10 1\n f\t2\tlast";
+    for (size_t cut = 0; cut < sizeof text; cut++) {
+        int fd = memfd_create("trace", 0);
+        struct tr_writer *w = tr_writer_new(fd);
+        tr_writer_space(w, &(struct tr_space){ 7, TR_NONE, true });
+        tr_writer_insn(w, &(struct tr_insn){ 16, 0, TR_NONE, TR_NONE, .bits = 64, .nbytes = 1 });
+        struct tr_perf_map *map = tr_perf_map_new(w);
+        tr_perf_map_add(map, 6, text, sizeof text - 1);
+        tr_perf_map_add(map, 7, text, cut);
+        tr_perf_map_add(map, 7, text + cut, sizeof text - 1 - cut);
+        tr_perf_map_finish(map);
+        const struct tr_tables *t = tr_writer_tables(w);
+        assert_int_equal(t->symbols->len, 2);
+        assert_string_equal(tr_symbol_at(t, 0)->name, "one two");
+        assert_string_equal(tr_symbol_at(t, 1)->name, "last");
+        assert_int_equal(tr_symbol_at(t, 1)->pid, 7);
+        tr_writer_free(w);
+        close(fd);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_ways_give_the_same_bytes),
+        cmocka_unit_test(a_perf_map_may_be_cut_anywhere_and_names_one_process),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
