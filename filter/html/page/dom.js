@@ -40,7 +40,12 @@ function signed(number, text = grouped(number)) {
 }
 
 function signedPercent(percent) {
-    return percent === null ? '' : signed(percent, `${percent.toFixed(2)}%`);
+    return percent === null
+        ? ''
+        : signed(
+              percent,
+              `${percent.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 })}%`,
+          );
 }
 
 /* The square root keeps what is merely warm visible beside the hottest. */

@@ -6,6 +6,7 @@ const NODE_LINE_HEIGHT = 14;
 const NODE_COLUMNS = 37;
 const ARROW_LENGTH = 8;
 const GRAPH_MARGIN = 10;
+const LEAST_SCALE = 0.75;
 
 function clip(text, length) {
     return text.length > length ? `${text.slice(0, length - 1)}…` : text;
@@ -115,6 +116,7 @@ function controlFlowGraph(listing, select) {
                 width,
                 height,
                 viewBox: [-GRAPH_MARGIN, GRAPH_MARGIN - height, width, height].join(' '),
+                style: `--least:${width * LEAST_SCALE}px`,
                 role: 'img',
                 'aria-label': 'Control-flow graph',
             },

@@ -72,7 +72,11 @@ function overviewTab({ sides, diff }) {
     return [
         html('div', { class: 'cards' }, diff ? diffCards(diff) : summaryCards(sides[0])),
         diff && diffSections(diff),
-        sides.map((side) => section([roleOf(side), 'Flame graph'], flameGraph(side))),
+        html(
+            'div',
+            { class: 'columns' },
+            sides.map((side) => section([roleOf(side), 'Flame graph'], flameGraph(side))),
+        ),
         !diff && section('Functions', functionsTable(sides[0], 10)),
     ];
 }
