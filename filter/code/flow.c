@@ -104,20 +104,31 @@ static bool follow(const struct tr_moment *moment, void *data)
     return true;
 }
 
-tr_flow *tr_flow_new(tr_sites *sites, GError **error)
+tr_flow *tr_flow_start(tr_sites *sites, struct tr_observer *observer)
 {
-    const tr_profile *profile = sites->profile;
-    g_autoptr(tr_flow) flow = g_new(tr_flow, 1);
+    tr_flow *flow = g_new(tr_flow, 1);
     flow->sites = sites;
-    flow->self = g_new0(uint64_t, profile->functions->limit);
-    flow->pending = g_new0(struct pending, profile->tables->runs->len);
+    flow->self = g_new0(uint64_t, sites->profile->functions->limit);
+    flow->pending = g_new0(struct pending, sites->profile->tables->runs->len);
     tr_pairs_init(&flow->members, sizeof(struct member));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
-    struct tr_observer observer = { .visit = follow, .needs_stacks = true, .data = flow };
-    if (!tr_observe(profile->trace, &profile->selection, &observer, error))
-        return NULL;
-    for (uint32_t run = 0; run < profile->tables->runs->len; run++)
+    *observer = (struct tr_observer){ .visit = follow, .needs_stacks = true, .data = flow };
+    return flow;
+}
+
+void tr_flow_finish(tr_flow *flow)
+{
+    for (uint32_t run = 0; run < flow->sites->profile->tables->runs->len; run++)
         settle(flow, run);
+}
+
+tr_flow *tr_flow_new(tr_sites *sites, GError **error)
+{
+    struct tr_observer observer;
+    g_autoptr(tr_flow) flow = tr_flow_start(sites, &observer);
+    if (!tr_observe(sites->profile->trace, &sites->profile->selection, &observer, error))
+        return NULL;
+    tr_flow_finish(flow);
     return g_steal_pointer(&flow);
 }
 

@@ -15,6 +15,9 @@ typedef struct tr_flow tr_flow;
 
 /* Borrows `sites`. NULL on failure. */
 tr_flow *tr_flow_new(tr_sites *sites, GError **error);
+/* The same in two steps, around a replay of the caller's own that tells `observer`. */
+tr_flow *tr_flow_start(tr_sites *sites, struct tr_observer *observer);
+void tr_flow_finish(tr_flow *flow);
 void tr_flow_free(tr_flow *flow);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_flow, tr_flow_free)

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The page's functions, the calls between them, and its flame graph. */
-#include "filter/calls/graph.h"
-#include "filter/calls/tree.h"
 #include "parts.h"
 
 /* The narrowest stacks go first when there are more than this. */
@@ -86,14 +84,9 @@ static json_t *list_nodes(const tr_tree *tree)
     return rows;
 }
 
-bool tr_html_add_calls(json_t *side, const tr_profile *profile, GError **error)
+void tr_html_add_calls(json_t *side, const tr_profile *profile, const tr_survey *survey)
 {
-    g_autoptr(tr_graph) graph = tr_graph_new(profile, false, error);
-    g_autoptr(tr_tree) tree = graph ? tr_tree_new(profile, false, error) : NULL;
-    if (!tree)
-        return false;
-    json_object_set_new(side, "functions", list_functions(profile, graph));
-    json_object_set_new(side, "calls", list_calls(profile, graph));
-    json_object_set_new(side, "flame", list_nodes(tree));
-    return true;
+    json_object_set_new(side, "functions", list_functions(profile, survey->graph));
+    json_object_set_new(side, "calls", list_calls(profile, survey->graph));
+    json_object_set_new(side, "flame", list_nodes(survey->tree));
 }

@@ -14,7 +14,7 @@
 struct maker {
     tr_sites *sites;
     tr_lister *lister;
-    tr_flow *flow;
+    const tr_flow *flow;
     json_t *listings, *graphs;
     size_t nrows;
 };
@@ -148,11 +148,8 @@ static json_t *list_sources(struct maker *maker)
     return sources;
 }
 
-bool tr_html_add_code(json_t *side, tr_sites *sites, GError **error)
+void tr_html_add_code(json_t *side, tr_sites *sites, const tr_flow *flow)
 {
-    g_autoptr(tr_flow) flow = tr_flow_new(sites, error);
-    if (!flow)
-        return false;
     g_autoptr(tr_lister) lister = tr_lister_new(sites);
     g_autoptr(json_t) graphs = json_array();
     struct maker maker = { sites, lister, flow, json_array(), graphs, 0 };
@@ -165,5 +162,4 @@ bool tr_html_add_code(json_t *side, tr_sites *sites, GError **error)
             cause->message);
     json_object_set_new(side, "listings", maker.listings);
     json_object_set_new(side, "sources", list_sources(&maker));
-    return true;
 }

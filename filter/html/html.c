@@ -7,15 +7,14 @@
 
 /* mk/code.mk makes this file's object depend on what it includes. */
 #define FILE_BYTES(name) ".incbin \"filter/html/page/" name "\"\n"
-#define EMBED(symbol, files)                                                                       \
-    extern const char symbol[];                                                                    \
-    __asm__(".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection")
+#define TEXT(symbol, files) ".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection"
 
-EMBED(tr_page_style, FILE_BYTES("style.css"));
+extern const char tr_page_style[], tr_page_script[];
+__asm__(TEXT(tr_page_style, FILE_BYTES("style.css")));
 /* clang-format off */
-EMBED(tr_page_script, FILE_BYTES("dom.js") FILE_BYTES("table.js") FILE_BYTES("flame.js")
-                      FILE_BYTES("phases.js") FILE_BYTES("listing.js") FILE_BYTES("graph.js")
-                      FILE_BYTES("code.js") FILE_BYTES("tabs.js"));
+__asm__(TEXT(tr_page_script, FILE_BYTES("dom.js") FILE_BYTES("table.js") FILE_BYTES("flame.js")
+                             FILE_BYTES("phases.js") FILE_BYTES("listing.js") FILE_BYTES("graph.js")
+                             FILE_BYTES("code.js") FILE_BYTES("tabs.js")));
 /* clang-format on */
 
 static const char head[] =
@@ -36,13 +35,15 @@ static json_t *texts_of(const GPtrArray *texts)
 static bool add_side(json_t *sides, const tr_profile *profile, const char *role, GError **error)
 {
     g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
-    json_t *summary = sites ? tr_summary_new(profile, error) : NULL;
+    g_autoptr(tr_survey) survey = sites ? tr_survey_new(sites, error) : NULL;
+    json_t *summary = survey ? tr_summary_new(profile, error) : NULL;
     if (!summary)
         return false;
     json_t *side = json_pack("{s:s?, s:o}", "role", role, "summary", summary);
     json_array_append_new(sides, side);
-    if (!tr_html_add_calls(side, profile, error) || !tr_html_add_code(side, sites, error) ||
-        !tr_html_add_tables(side, sites, error))
+    tr_html_add_calls(side, profile, survey);
+    tr_html_add_code(side, sites, survey->flow);
+    if (!tr_html_add_tables(side, sites, error))
         return false;
     tr_sites_doubt_zeros(sites);
     json_object_set_new(side, "notes", texts_of(tr_sources_warnings(sites->sources)));

@@ -4,12 +4,12 @@
 #define TR_HTML_PARTS_H
 
 #include "filter/cell.h"
-#include "filter/code/sites.h"
+#include "survey.h"
 
 /* functions, calls, flame */
-bool tr_html_add_calls(json_t *side, const tr_profile *profile, GError **error);
+void tr_html_add_calls(json_t *side, const tr_profile *profile, const tr_survey *survey);
 /* listings, sources */
-bool tr_html_add_code(json_t *side, tr_sites *sites, GError **error);
+void tr_html_add_code(json_t *side, tr_sites *sites, const tr_flow *flow);
 /* tables */
 bool tr_html_add_tables(json_t *side, tr_sites *sites, GError **error);
 

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* All that the page needs of the order of execution, from one replay. */
+#ifndef TR_SURVEY_H
+#define TR_SURVEY_H
+
+#include "filter/calls/graph.h"
+#include "filter/calls/tree.h"
+#include "filter/code/flow.h"
+
+typedef struct tr_survey {
+    tr_graph *graph;
+    tr_tree *tree;
+    tr_flow *flow;
+} tr_survey;
+
+/* Borrows `sites`. NULL on failure. */
+tr_survey *tr_survey_new(tr_sites *sites, GError **error);
+void tr_survey_free(tr_survey *survey);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_survey, tr_survey_free)
+
+#endif
