@@ -11,8 +11,8 @@
 #include "family.h"
 #include "pick.h"
 
-/* More than starting a C program or an interpreter takes. */
-#define MANY_CLOCK_READS 100
+/* A C program starts with about 10, and Python with about 250. */
+#define MANY_CLOCK_READS 500
 
 static const char empty_selection[] = "the selection holds no instructions";
 
