@@ -2,221 +2,9 @@
 #include "options.h"
 
 #include <getopt.h>
-#include <stdio.h>
 
-#include "common/number.h"
-#include "common/range.h"
 #include "common/text.h"
-#include "machine.h"
-#include "tar.h"
-
-#define MIB (UINT64_C(1) << 20)
-#define MAX_TIMEOUT_SECONDS 1e9
-
-/* Each setter returns NULL, what is wrong with the value, or this once it has printed an answer. */
-static const char answered[] = "";
-
-static const char *set_output(struct tr_options *options, const char *value)
-{
-    options->output_path = value;
-    if (g_str_equal(value, "-"))
-        return "standard output is the program's; name a file";
-    return *value ? NULL : "expected a file's name";
-}
-
-static const char *set_bundle(struct tr_options *options, const char *value)
-{
-    options->bundle_path = value;
-    return tr_tar_check_name(value);
-}
-
-static const char *set_replay(struct tr_options *options, const char *value)
-{
-    options->replay_path = value;
-    return NULL;
-}
-
-static const char *add_range(struct tr_options *options, const char *value)
-{
-    struct tr_range range;
-    g_ptr_array_add(options->ranges, (char *)value);
-    return tr_range_parse(value, &range);
-}
-
-static const char *set_children(struct tr_options *options, G_GNUC_UNUSED const char *value)
-{
-    options->children = true;
-    return NULL;
-}
-
-static const char *set_only_regions(struct tr_options *options, G_GNUC_UNUSED const char *value)
-{
-    options->only_regions = true;
-    return NULL;
-}
-
-static const char *set_mem(struct tr_options *options, G_GNUC_UNUSED const char *value)
-{
-    options->mem = true;
-    return NULL;
-}
-
-static const char *set_no_trace(struct tr_options *options, G_GNUC_UNUSED const char *value)
-{
-    options->no_trace = true;
-    return NULL;
-}
-
-static const char *set_cpu(struct tr_options *options, const char *value)
-{
-    if (g_ascii_strcasecmp(value, "list") == 0 || g_ascii_strcasecmp(value, "help") == 0) {
-        tr_cpu_print_list();
-        return answered;
-    }
-    options->cpu = tr_cpu_find(value);
-    return options->cpu ? NULL : "no such model; --cpu list names them";
-}
-
-static const char *set_memory(struct tr_options *options, const char *value)
-{
-    uint64_t nbytes;
-    if (!tr_parse_size(value, &nbytes) || nbytes < 128 * MIB || nbytes > 65536 * MIB)
-        return "expected a size from 128M to 64G";
-    uint64_t nblocks = (nbytes + TR_MEMORY_BLOCK_NBYTES - 1) / TR_MEMORY_BLOCK_NBYTES;
-    options->memory_nbytes = nblocks * TR_MEMORY_BLOCK_NBYTES;
-    return NULL;
-}
-
-static const char *set_stack(struct tr_options *options, const char *value)
-{
-    if (g_ascii_strcasecmp(value, "unlimited") == 0)
-        options->stack_nbytes = UINT64_MAX;
-    else if (!tr_parse_size(value, &options->stack_nbytes) || options->stack_nbytes < MIB / 16)
-        return "expected a size of 64K or more, such as 256M, or unlimited";
-    return NULL;
-}
-
-static const char *add_variable(struct tr_options *options, const char *value)
-{
-    g_ptr_array_add(options->variables, (char *)value);
-    return *value && *value != '=' ? NULL : "expected NAME or NAME=VALUE";
-}
-
-static const char *add_writable(struct tr_options *options, const char *value)
-{
-    g_ptr_array_add(options->writable_dirs, (char *)value);
-    return g_file_test(value, G_FILE_TEST_IS_DIR) ? NULL : "no such directory";
-}
-
-static const char *set_seed(struct tr_options *options, const char *value)
-{
-    return tr_parse_count(value, &options->seed) ? NULL : "expected a whole number below 2^64";
-}
-
-static double seconds_in(const char *unit)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {
-        { "", 1 }, { "s", 1 }, { "ms", 1e-3 }, { "m", 60 }, { "min", 60 }, { "h", 3600 }
-    };
-    g_autofree char *name = g_strstrip(g_ascii_strdown(unit, -1));
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_str_equal(name, units[i].name))
-            return units[i].seconds;
-    return 0;
-}
-
-static const char *set_timeout(struct tr_options *options, const char *value)
-{
-    char *unit;
-    double number = g_ascii_strtod(value, &unit), seconds = number * seconds_in(unit);
-    options->timeout_seconds = MIN(seconds, MAX_TIMEOUT_SECONDS);
-    return seconds > 0 ? NULL : "expected a time above zero, such as 30, 0.5 or 10m";
-}
-
-static const char *parse_count(const char *value, uint64_t *count)
-{
-    return tr_parse_count(value, count) ? NULL : "expected a count, such as 1000000, 1e9 or 100M";
-}
-
-static const char *parse_positive(const char *value, uint64_t *count)
-{
-    bool valid = tr_parse_count(value, count) && *count;
-    return valid ? NULL : "expected a count above zero, such as 1000000, 1e9 or 100M";
-}
-
-static const char *set_max_instructions(struct tr_options *options, const char *value)
-{
-    return parse_positive(value, &options->max_instructions);
-}
-
-static const char *set_skip(struct tr_options *options, const char *value)
-{
-    return parse_count(value, &options->window_options.skip);
-}
-
-static const char *set_limit(struct tr_options *options, const char *value)
-{
-    return parse_positive(value, &options->window_options.limit);
-}
-
-static const char *set_interval(struct tr_options *options, const char *value)
-{
-    return parse_positive(value, &options->window_options.interval);
-}
-
-static const char *set_warmup(struct tr_options *options, const char *value)
-{
-    return parse_count(value, &options->window_options.warmup);
-}
-
-static const char *set_simpoints(struct tr_options *options, const char *value)
-{
-    options->window_options.simpoints_path = value;
-    return NULL;
-}
-
-static const char *print_version(G_GNUC_UNUSED struct tr_options *options,
-                                 G_GNUC_UNUSED const char *value)
-{
-    puts("trrecord " TR_VERSION);
-    return answered;
-}
-
-static const char *print_help(struct tr_options *options, const char *value);
-
-static const struct known_option {
-    char letter;
-    const char *name, *value_name, *summary;
-    const char *(*set)(struct tr_options *options, const char *value);
-} known_options[] = {
-    { 'o', "output", "FILE", "the trace (default: trace.gz)", set_output },
-    { 0, "range", "WHAT", "log text (default), all, a library or 0xLO-0xHI", add_range },
-    { 0, "children", NULL, "also log the processes that it starts", set_children },
-    { 0, "only-regions", NULL, "log nothing outside the marked regions", set_only_regions },
-    { 0, "mem", NULL, "also log the addresses of data", set_mem },
-    { 0, "skip", "N", "log nothing of the first N instructions", set_skip },
-    { 0, "limit", "N", "log N instructions, then stop with status 0", set_limit },
-    { 0, "simpoints", "FILE", "log the intervals that SimPoint chose, then stop", set_simpoints },
-    { 0, "interval", "N", "the length of those intervals", set_interval },
-    { 0, "warmup", "N", "also log N instructions before each of them", set_warmup },
-    { 0, "no-trace", NULL, "only run the program, to time the emulator alone", set_no_trace },
-    { 0, "cpu", "MODEL", "the processor (default: tigerlake); see --cpu list", set_cpu },
-    { 0, "memory", "SIZE", "the guest's memory (default: 2G)", set_memory },
-    { 0, "stack", "SIZE", "the stack limit (default: 8M)", set_stack },
-    { 0, "env", "NAME[=VALUE]", "set a variable, or pass on the host's", add_variable },
-    { 0, "writable", "DIR", "changes under DIR reach the host too", add_writable },
-    { 0, "seed", "N", "seed all of the guest's randomness (default: 0)", set_seed },
-    { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
-    { 0, "max-instructions", "N", "stop after this many instructions", set_max_instructions },
-    { 0, "bundle", "FILE", "also save all that the run depended on, as a tar", set_bundle },
-    { 0, "replay", "FILE", "run a bundle again, and compare the traces", set_replay },
-    { 'h', "help", NULL, "show this help", print_help },
-    { 0, "version", NULL, "show the version", print_version },
-};
-#define NOPTIONS G_N_ELEMENTS(known_options)
+#include "known_options.h"
 
 static const char *const replay_options[] = { "replay", "output", "timeout", NULL };
 /* None of these names a file on the host. */
@@ -225,55 +13,34 @@ static const char *const stored_options[] = { "range", "children", "only-regions
                                               "stack", "seed",     "max-instructions",
                                               NULL };
 
-static const char *print_help(G_GNUC_UNUSED struct tr_options *options,
-                              G_GNUC_UNUSED const char *value)
-{
-    puts("Usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]\n"
-         "       trrecord [-o FILE] [--timeout SECONDS] --replay FILE\n"
-         "Runs PROGRAM in a Linux guest under Bochs, and writes a trace for trfilter.\n");
-    for (const struct known_option *known = known_options; known < known_options + NOPTIONS;
-         known++) {
-        g_autofree char *usage = g_strjoin(" ", known->name, known->value_name, NULL);
-        if (known->letter)
-            printf("  -%c, --%-19s %s\n", known->letter, usage, known->summary);
-        else
-            printf("      --%-19s %s\n", usage, known->summary);
-    }
-    puts("\n--range, --env and --writable may be repeated.\n"
-         "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
-         "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.\n"
-         "A replay gives 0 if the trace is identical, and 1 if not.");
-    return answered;
-}
-
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)
 {
-    return known_options[index].letter ? known_options[index].letter : 256 + (int)index;
+    return tr_known_options[index].letter ? tr_known_options[index].letter : 256 + (int)index;
 }
 
 static void describe_to_getopt(struct option *long_options, GString *letters)
 {
-    for (size_t i = 0; i < NOPTIONS; i++) {
-        const struct known_option *known = &known_options[i];
+    for (size_t i = 0; i < tr_nknown_options; i++) {
+        const struct tr_known_option *known = &tr_known_options[i];
         long_options[i] = (struct option){ known->name, !!known->value_name, NULL, code_of(i) };
         if (known->letter)
             g_string_append_printf(letters, "%c%s", known->letter, known->value_name ? ":" : "");
     }
 }
 
-static const struct known_option *find_code(int code)
+static const struct tr_known_option *find_code(int code)
 {
-    for (size_t i = 0; i < NOPTIONS; i++)
+    for (size_t i = 0; i < tr_nknown_options; i++)
         if (code == code_of(i))
-            return &known_options[i];
+            return &tr_known_options[i];
     return NULL;
 }
 
-static enum tr_parsed take_option(struct tr_options *options, const struct known_option *known)
+static enum tr_parsed take_option(struct tr_options *options, const struct tr_known_option *known)
 {
     const char *problem = known->set(options, optarg);
-    if (!problem || problem == answered)
+    if (!problem || problem == tr_option_answered)
         return problem ? TR_PARSED_ANSWERED : TR_PARSED_RUN;
     tr_say("--%s '%s': %s", known->name, optarg, problem);
     return TR_PARSED_WRONG;
@@ -289,8 +56,8 @@ static void set_defaults(struct tr_options *options)
 {
     *options =
         (struct tr_options){ .cpu = tr_cpu_default(),
-                             .memory_nbytes = 2048 * MIB,
-                             .stack_nbytes = 8 * MIB,
+                             .memory_nbytes = 2048 * TR_MIB,
+                             .stack_nbytes = 8 * TR_MIB,
                              .variables = g_ptr_array_new(),
                              .writable_dirs = g_ptr_array_new(),
                              .output_path = "trace.gz",
@@ -325,7 +92,7 @@ static enum tr_parsed check_together(struct tr_options *options)
 
 enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **argv)
 {
-    struct option long_options[NOPTIONS + 1] = { 0 };
+    g_autofree struct option *long_options = g_new0(struct option, tr_nknown_options + 1);
     g_autoptr(GString) letters = g_string_new("+:"); /* stop at PROGRAM; print nothing */
     describe_to_getopt(long_options, letters);
     set_defaults(options);
@@ -336,7 +103,7 @@ enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **arg
         int code = getopt_long(argc, argv, letters->str, long_options, NULL);
         if (code == -1)
             break;
-        const struct known_option *known = find_code(code);
+        const struct tr_known_option *known = find_code(code);
         enum tr_parsed parsed = known ? take_option(options, known) : say_unknown(word, code);
         if (parsed != TR_PARSED_RUN)
             return parsed;
@@ -353,8 +120,8 @@ bool tr_options_restore(struct tr_options *options, const char *name, const char
     if (!g_strv_contains(stored_options, name) ||
         (g_str_equal(name, "cpu") && value && !tr_cpu_find(value)))
         return false;
-    for (const struct known_option *known = known_options; known < known_options + NOPTIONS;
-         known++)
+    for (const struct tr_known_option *known = tr_known_options;
+         known < tr_known_options + tr_nknown_options; known++)
         if (g_str_equal(known->name, name))
             return !value == !known->value_name && !known->set(options, value);
     return false;

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Each of trrecord's options: its name, its line of help, and how its value is checked. */
+#ifndef TR_RECORD_KNOWN_OPTIONS_H
+#define TR_RECORD_KNOWN_OPTIONS_H
+
+#include "options.h"
+
+#define TR_MIB (UINT64_C(1) << 20)
+
+struct tr_known_option {
+    char letter;
+    const char *name, *value_name, *summary;
+    /* Returns NULL, what is wrong with the value, or tr_option_answered once it has printed. */
+    const char *(*set)(struct tr_options *options, const char *value);
+};
+
+extern const struct tr_known_option tr_known_options[];
+extern const size_t tr_nknown_options;
+extern const char tr_option_answered[];
+
+#endif
