@@ -143,11 +143,10 @@ static bool read_end(G_GNUC_UNUSED const struct line *line)
 
 struct key {
     const char *name;
-    enum { ONCE, ANY } times;
+    enum { ONCE, ANY, NO_MORE } times;
     unsigned min_words, max_words;
     bool (*read)(const struct line *line);
     void *field;
-    bool seen;
 };
 
 static bool read_line(struct key *keys, struct line line, const char *text)
@@ -159,10 +158,10 @@ static bool read_line(struct key *keys, struct line line, const char *text)
     while (key->name && strcmp(key->name, words[0]) != 0)
         key++;
     unsigned nwords = g_strv_length(words) - 1;
-    if (!key->name || (key->seen && key->times == ONCE) || nwords < key->min_words ||
-        nwords > key->max_words)
+    if (!key->name || key->times == NO_MORE || nwords < key->min_words || nwords > key->max_words)
         return false;
-    key->seen = true;
+    if (key->times == ONCE)
+        key->times = NO_MORE;
     line.words = words + 1;
     line.field = key->field;
     return key->read(&line);
@@ -196,7 +195,7 @@ static char *read_lines(struct key *keys, struct line line, char *text)
         if (*next && !read_line(keys, line, next))
             problem = g_strdup_printf("line %u of its manifest is wrong: %.60s", number, next);
     for (const struct key *key = keys; !problem && key->name; key++)
-        if (key->times == ONCE && !key->seen)
+        if (key->times == ONCE)
             problem = g_strdup_printf("its manifest has no line \"%s\"", key->name);
     return problem;
 }
@@ -204,28 +203,28 @@ static char *read_lines(struct key *keys, struct line line, char *text)
 char *tr_manifest_read(char *text, struct tr_manifest *manifest, struct tr_run *run)
 {
     struct key keys[] = {
-        { "host", ANY, 4, ANY_NUMBER, read_answer, NULL, false },
-        { "trace", ONCE, 1, 1, read_text, &manifest->trace_sha256, false },
-        { "status", ONCE, 1, 1, read_status, NULL, false },
-        { "release", ONCE, 1, 1, read_text, &manifest->release, false },
-        { "emulator", ONCE, 1, 1, read_text, &manifest->emulator, false },
-        { "hardware", ONCE, 1, 1, read_text, &manifest->hardware, false },
-        { "kernel-options", ONCE, 1, 1, read_text, &run->parts.kernel_options, false },
-        { "option", ANY, 1, 2, read_option, NULL, false },
-        { "window", ANY, 2, 2, read_window, NULL, false },
-        { "command", ONCE, 1, ANY_NUMBER, read_command, NULL, false },
-        { "program", ONCE, 1, 1, read_text, &run->job.path, false },
-        { "argv0", ONCE, 1, 1, read_text, &run->job.first_arg, false },
-        { "environment", ONCE, 0, ANY_NUMBER, read_environment, NULL, false },
-        { "input", ONCE, 2, 2, read_input, NULL, false },
-        { "broken-pipe", ANY, 2, 2, read_broken_pipe, NULL, false },
-        { "directory", ONCE, 1, 1, read_path, &run->places.working_dir, false },
-        { "writable", ANY, 1, 1, add_path, run->places.writable, false },
-        { "pinned", ANY, 1, 1, add_path, run->places.pinned, false },
-        { "hidden", ANY, 1, 1, add_path, run->places.hidden, false },
-        { "member", ANY, 2, 2, read_member, NULL, false },
-        { "file", ANY, 3, 4, read_file, NULL, false },
-        { "end", ONCE, 0, 0, read_end, NULL, false },
+        { "host", ANY, 4, ANY_NUMBER, read_answer, NULL },
+        { "trace", ONCE, 1, 1, read_text, &manifest->trace_sha256 },
+        { "status", ONCE, 1, 1, read_status, NULL },
+        { "release", ONCE, 1, 1, read_text, &manifest->release },
+        { "emulator", ONCE, 1, 1, read_text, &manifest->emulator },
+        { "hardware", ONCE, 1, 1, read_text, &manifest->hardware },
+        { "kernel-options", ONCE, 1, 1, read_text, &run->parts.kernel_options },
+        { "option", ANY, 1, 2, read_option, NULL },
+        { "window", ANY, 2, 2, read_window, NULL },
+        { "command", ONCE, 1, ANY_NUMBER, read_command, NULL },
+        { "program", ONCE, 1, 1, read_text, &run->job.path },
+        { "argv0", ONCE, 1, 1, read_text, &run->job.first_arg },
+        { "environment", ONCE, 0, ANY_NUMBER, read_environment, NULL },
+        { "input", ONCE, 2, 2, read_input, NULL },
+        { "broken-pipe", ANY, 2, 2, read_broken_pipe, NULL },
+        { "directory", ONCE, 1, 1, read_path, &run->places.working_dir },
+        { "writable", ANY, 1, 1, add_path, run->places.writable },
+        { "pinned", ANY, 1, 1, add_path, run->places.pinned },
+        { "hidden", ANY, 1, 1, add_path, run->places.hidden },
+        { "member", ANY, 2, 2, read_member, NULL },
+        { "file", ANY, 3, 4, read_file, NULL },
+        { "end", ONCE, 0, 0, read_end, NULL },
         { 0 },
     };
     return read_lines(keys, (struct line){ .manifest = manifest, .run = run }, text);

@@ -27,9 +27,11 @@ loops() {
     expect "$(loops)" '[["loop",16]]'
 }
 
-@test "the map of a child that is not recorded is left out" {
+@test "each process has its own map, though the addresses are the same" {
     # shellcheck disable=SC2016
     script='"$0" loop1=100; exec "$0" loop2=200'
+    trrecord --range all --children sh -c "$script" "$BATS_FILE_TMPDIR/jit"
+    expect "$(loops --cr3 all)" '[["loop1",202],["loop2",402]]'
     trrecord --range all sh -c "$script" "$BATS_FILE_TMPDIR/jit" 2>/dev/null
     expect "$(loops)" '[["loop2",402]]'
 }
