@@ -115,13 +115,15 @@ void tr_staging_unpark(struct tr_recorder *r, uint64_t vaddr);
 /* The piece stopped at this instruction, and all before it have retired. */
 void tr_staging_cut(struct tr_recorder *r, unsigned insn, uint64_t vaddr);
 
-static inline struct tr_access tr_access_of_token(uint32_t detail, uint64_t vaddr)
+/* Member by member: the host would stall on copying a whole struct that was just put together. */
+static inline void tr_access_from_token(struct tr_access *access, uint32_t detail, uint64_t vaddr)
 {
-    return (struct tr_access){ .vaddr = vaddr,
-                               .count = 1,
-                               .nbytes = detail >> TR_DETAIL_NBYTES_SHIFT,
-                               .kind = detail >> TR_DETAIL_KIND_SHIFT & TR_ACCESS_MODIFY,
-                               .insn = detail & TR_DETAIL_INSN_MASK };
+    access->vaddr = vaddr;
+    access->count = 1;
+    access->nbytes = detail >> TR_DETAIL_NBYTES_SHIFT;
+    access->kind = detail >> TR_DETAIL_KIND_SHIFT & TR_ACCESS_MODIFY;
+    access->insn = detail & TR_DETAIL_INSN_MASK;
+    access->descends = false;
 }
 
 /* In slots.c: the decoded instruction in each slot. */

@@ -58,7 +58,8 @@ static void add_rep(struct tr_outbox *out, struct tr_access access, bool descend
 void tr_staging_add(struct tr_recorder *r, uint32_t detail, uint64_t vaddr)
 {
     struct tr_outbox *out = &r->out;
-    struct tr_access access = tr_access_of_token(detail, vaddr);
+    struct tr_access access;
+    tr_access_from_token(&access, detail, vaddr);
     enum tr_access_style style = (detail & TR_DETAIL_STYLE_MASK) >> TR_DETAIL_STYLE_SHIFT;
     if (out->naccesses >= TR_OUTBOX_ACCESSES)
         tr_outbox_send(out);

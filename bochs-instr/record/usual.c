@@ -16,6 +16,7 @@ struct state {
     struct tr_frame *top;
     uint64_t gap, count;
     struct tr_access *staged, *access;
+    uint32_t staged_insn; /* that made the last staged access, or TR_NONE */
 };
 
 ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tr_stretch stretch, uint64_t sp)
@@ -68,13 +69,15 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, boo
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
 ALWAYS_INLINE bool stage(struct state *s, uint32_t detail, uint64_t vaddr)
 {
-    struct tr_access access = tr_access_of_token(detail, vaddr);
+    struct tr_access *access = s->access;
     if (G_UNLIKELY(detail & TR_DETAIL_STYLE_MASK))
         return false;
-    if (s->access > s->staged && G_UNLIKELY(s->access[-1].insn == access.insn) &&
-        (s->access[-1].kind != TR_ACCESS_READ || access.kind != TR_ACCESS_WRITE))
+    tr_access_from_token(access, detail, vaddr);
+    if (G_UNLIKELY(access->insn == s->staged_insn) &&
+        (access[-1].kind != TR_ACCESS_READ || access->kind != TR_ACCESS_WRITE))
         return false;
-    *s->access++ = access;
+    s->staged_insn = access->insn;
+    s->access++;
     return true;
 }
 
@@ -90,7 +93,10 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
                        out->gap + (out->reps ? REPS_PENDING : 0),
                        r->count,
                        out->accesses + out->first_staged,
-                       out->accesses + out->naccesses };
+                       out->accesses + out->naccesses,
+                       TR_NONE };
+    if (s.access > s.staged)
+        s.staged_insn = s.access[-1].insn;
     for (; token < end; token++) {
         uint32_t kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
         uint32_t slot = token->head >> TR_TOKEN_KIND_BITS;
@@ -110,6 +116,7 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
                 out->accesses_by_step[s.step - 1 - out->steps] = s.access - s.staged;
             s.staged = s.access;
         }
+        s.staged_insn = TR_NONE;
         s.count += stretch.length;
     }
     out->nsteps = s.step - out->steps;

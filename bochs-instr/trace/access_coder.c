@@ -14,7 +14,8 @@
 #define SITE_BITS 15
 #define SITE_SPREAD 0x2f31 /* between the sites of one instruction */
 #define AREA_SHIFT 28
-#define AREAS 31
+#define AREA_BITS 6
+#define MULTIPLIER 0x9e3779b97f4a7c15U
 #define SELECTOR_BITS 3
 #define WHOLE_ADDRESS 6 /* a selector; the lower ones are 2 * alignment + base */
 
@@ -32,13 +33,15 @@ struct odds {
 
 /* One access of one instruction. */
 struct site {
-    uint64_t vaddr, delta; /* the last address, and its distance from the one before */
-    uint64_t stride;       /* the last delta that came twice running */
-    uint64_t offset;       /* from the previous access to the same area, by any instruction */
+    uint64_t vaddr; /* the last */
+    /* What each guess adds to its base. DELTA is the distance from the address before the last,
+     * STRIDE the last one that came twice running, and SAME is 0. OFFSET's base is the previous
+     * access to the same area, by any instruction. */
+    uint64_t addends[GUESSES];
     uint64_t count;
     struct odds hit;
-    uint8_t guess; /* the one to try first */
-    uint8_t area;
+    uint8_t guess;   /* the one to try first */
+    uint64_t unused; /* fills a cache line, so that finding a site is a shift */
 };
 
 /* All of an access but its address and count. */
@@ -56,7 +59,8 @@ struct run_forms {
 
 struct model {
     struct site sites[1 << SITE_BITS];
-    uint64_t latest[AREAS]; /* so that the heap's accesses leave the stack's offsets alone */
+    uint64_t
+        latest[1 << AREA_BITS]; /* so that the heap's accesses leave the stack's offsets alone */
     struct odds others[GUESSES][GUESSES], same_count;
 };
 
@@ -79,6 +83,11 @@ TR_ALWAYS_INLINE bool code_bit(struct tr_range_coder *range, bool decoding, stru
     tr_chance_learn(&chance, &odds->age, bit);
     odds->lean = chance ^ TR_CHANCE_EVEN;
     return bit;
+}
+
+TR_ALWAYS_INLINE uint64_t *latest_near(struct tr_access_coder *c, uint64_t vaddr)
+{
+    return &c->model.latest[(vaddr >> AREA_SHIFT) * MULTIPLIER >> (64 - AREA_BITS)];
 }
 
 static void put_literal(struct tr_access_coder *c, const uint64_t bases[2], uint64_t vaddr)
@@ -107,52 +116,52 @@ static uint64_t get_literal(struct tr_access_coder *c, const uint64_t bases[2])
 }
 
 /* A guess that equals one that has already missed is passed over. */
-TR_ALWAYS_INLINE uint64_t code_after_miss(struct tr_access_coder *c, bool decoding,
-                                          struct site *site, const uint64_t guesses[GUESSES],
+TR_ALWAYS_INLINE uint64_t code_after_miss(struct tr_access_coder *c, struct tr_range_coder *range,
+                                          bool decoding, struct site *site, uint64_t missed,
                                           uint64_t vaddr)
 {
+    const uint64_t bases[2] = { site->vaddr, *latest_near(c, site->vaddr) };
+    uint64_t guesses[GUESSES];
+#pragma GCC unroll 4
     for (unsigned i = 0; i < GUESSES; i++) {
-        bool is_new = guesses[i] != guesses[site->guess];
+        guesses[i] = bases[i == OFFSET] + site->addends[i];
+        bool is_new = guesses[i] != missed;
         for (unsigned before = 0; before < i; before++)
             is_new &= guesses[i] != guesses[before];
         if (is_new &&
-            code_bit(&c->range, decoding, &c->model.others[site->guess][i], vaddr == guesses[i])) {
+            code_bit(range, decoding, &c->model.others[site->guess][i], vaddr == guesses[i])) {
             site->guess = i;
             return guesses[i];
         }
     }
-    const uint64_t bases[2] = { site->vaddr, c->model.latest[site->area] };
     if (decoding)
         return get_literal(c, bases);
     put_literal(c, bases, vaddr);
     return vaddr;
 }
 
-TR_ALWAYS_INLINE uint64_t code_address(struct tr_access_coder *c, bool decoding, struct site *site,
-                                       uint64_t vaddr)
+TR_ALWAYS_INLINE uint64_t code_address(struct tr_access_coder *c, struct tr_range_coder *range,
+                                       bool decoding, struct site *site, uint64_t vaddr)
 {
-    uint64_t *latest = c->model.latest, last = site->vaddr;
-    const uint64_t guesses[GUESSES] = { [STRIDE] = last + site->stride,
-                                        [OFFSET] = latest[site->area] + site->offset,
-                                        [DELTA] = last + site->delta,
-                                        [SAME] = last };
-    if (code_bit(&c->range, decoding, &site->hit, vaddr == guesses[site->guess]))
-        vaddr = guesses[site->guess];
+    uint64_t last = site->vaddr, previous = *latest_near(c, last);
+    uint64_t guess = (site->guess == OFFSET ? previous : last) + site->addends[site->guess];
+    if (code_bit(range, decoding, &site->hit, vaddr == guess))
+        vaddr = decoding ? guess : vaddr;
     else
-        vaddr = code_after_miss(c, decoding, site, guesses, vaddr);
+        vaddr = code_after_miss(c, range, decoding, site, guess, vaddr);
 
-    if (G_UNLIKELY((vaddr ^ last) >> AREA_SHIFT))
-        site->area = (vaddr >> AREA_SHIFT) % AREAS;
-    site->stride = vaddr - last == site->delta ? site->delta : site->stride;
-    site->delta = vaddr - last;
-    site->offset = vaddr - latest[site->area];
-    return site->vaddr = latest[site->area] = vaddr;
+    uint64_t *latest = latest_near(c, vaddr);
+    uint64_t delta = vaddr - last, stride = site->addends[STRIDE];
+    site->addends[STRIDE] = delta == site->addends[DELTA] ? delta : stride;
+    site->addends[DELTA] = delta;
+    site->addends[OFFSET] = vaddr - *latest;
+    return site->vaddr = *latest = vaddr;
 }
 
-static uint64_t code_count(struct tr_access_coder *c, bool decoding, struct site *site,
-                           uint64_t count)
+TR_ALWAYS_INLINE uint64_t code_count(struct tr_access_coder *c, struct tr_range_coder *range,
+                                     bool decoding, struct site *site, uint64_t count)
 {
-    if (code_bit(&c->range, decoding, &c->model.same_count, count == site->count))
+    if (code_bit(range, decoding, &c->model.same_count, count == site->count))
         count = site->count;
     else if (decoding)
         count = tr_get_number(&c->in, LITERALS, UINT64_MAX);
@@ -226,47 +235,49 @@ static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_for
     return !c->in.malformed && assign_sites(c, number, run);
 }
 
-TR_ALWAYS_INLINE bool encode_run(struct tr_access_coder *c, uint32_t number,
-                                 const struct tr_access *accesses, unsigned length)
+TR_ALWAYS_INLINE bool encode_run(struct tr_access_coder *c, struct tr_range_coder *range,
+                                 uint32_t number, const struct tr_access *accesses, unsigned length)
 {
     struct run_forms *run = &g_array_index(c->runs, struct run_forms, number);
     const struct form *forms = forms_of(c, run);
-    bool same = length == run->length;
-    for (unsigned i = 0; same && i < length; i++)
-        same = forms[i].bits == form_bits(&accesses[i]) && forms[i].insn == accesses[i].insn;
-    if (!code_bit(&c->range, false, &run->same, same) &&
+    uint32_t changes = length ^ run->length;
+    for (unsigned i = 0; i < MIN(length, run->length); i++)
+        changes |= (forms[i].bits ^ form_bits(&accesses[i])) | (forms[i].insn ^ accesses[i].insn) |
+                   accesses[i].kind >> 2;
+    if (!code_bit(range, false, &run->same, !changes) &&
         !put_forms(c, number, run, accesses, length))
         return false;
     forms = forms_of(c, run);
     for (unsigned i = 0; i < length; i++) {
         struct site *site = &c->model.sites[forms[i].site];
-        code_address(c, false, site, accesses[i].vaddr);
-        if (G_UNLIKELY(accesses[i].count != 1) && code_count(c, false, site, accesses[i].count) < 2)
+        code_address(c, range, false, site, accesses[i].vaddr);
+        if (G_UNLIKELY(accesses[i].count != 1) &&
+            code_count(c, range, false, site, accesses[i].count) < 2)
             return false;
     }
     return true;
 }
 
 /* Returns how many accesses. */
-TR_ALWAYS_INLINE unsigned decode_run(struct tr_access_coder *c, uint32_t number,
-                                     struct tr_access *accesses)
+TR_ALWAYS_INLINE unsigned decode_run(struct tr_access_coder *c, struct tr_range_coder *range,
+                                     uint32_t number, struct tr_access *accesses)
 {
     struct run_forms *run = &g_array_index(c->runs, struct run_forms, number);
-    if (!code_bit(&c->range, true, &run->same, false) && !get_forms(c, number, run)) {
+    if (!code_bit(range, true, &run->same, false) && !get_forms(c, number, run)) {
         c->in.malformed = true;
         return run->length = 0;
     }
     const struct form *forms = forms_of(c, run);
     for (unsigned i = 0; i < run->length; i++) {
         struct site *site = &c->model.sites[forms[i].site];
-        accesses[i] = (struct tr_access){ .vaddr = code_address(c, true, site, 0),
+        accesses[i] = (struct tr_access){ .vaddr = code_address(c, range, true, site, 0),
                                           .count = 1,
                                           .nbytes = forms[i].bits >> FORM_SIZE_SHIFT,
                                           .kind = forms[i].bits & FORM_KIND,
                                           .insn = forms[i].insn,
                                           .descends = forms[i].bits & FORM_DESCENDS };
         if (G_UNLIKELY(forms[i].bits & FORM_REPEATS)) {
-            accesses[i].count = code_count(c, true, site, 0);
+            accesses[i].count = code_count(c, range, true, site, 0);
             c->in.malformed |= accesses[i].count < 2;
         }
     }
@@ -307,13 +318,15 @@ bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t ns
                       const struct tr_access *accesses, const uint32_t *first)
 {
     g_array_set_size(c->runs, c->tables->runs->len);
+    struct tr_range_coder range = c->range; /* a copy, which can stay in registers */
     for (size_t i = 0; i < nsteps; i++) {
         unsigned length = first[i + 1] - first[i];
         if (tr_step_is_run(steps[i])
-                ? !encode_run(c, tr_step_operand(steps[i]), accesses + first[i], length)
+                ? !encode_run(c, &range, tr_step_operand(steps[i]), accesses + first[i], length)
                 : length)
             return false;
     }
+    c->range = range;
     return true;
 }
 
@@ -340,13 +353,15 @@ void tr_access_start_decoding(struct tr_access_coder *c, const GString *payload)
 size_t tr_access_decode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                         struct tr_access *accesses, size_t room, uint32_t *first)
 {
+    struct tr_range_coder range = c->range;
     size_t i = 0;
     uint32_t naccesses = first[0] = 0;
     while (i < nsteps && naccesses + TR_RUN_MAX_ACCESSES <= room && !c->in.malformed) {
         if (tr_step_is_run(steps[i]))
-            naccesses += decode_run(c, tr_step_operand(steps[i]), accesses + naccesses);
+            naccesses += decode_run(c, &range, tr_step_operand(steps[i]), accesses + naccesses);
         first[++i] = naccesses;
     }
+    c->range = range;
     return c->in.malformed || c->range.nread > c->bits->len ? 0 : i;
 }
 
