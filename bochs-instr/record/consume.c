@@ -140,13 +140,23 @@ static void put_mark_step(struct tr_recorder *r)
     tr_writer_step_with_operand(r->out.writer, mark_row(r), &r->mark.operand);
 }
 
+static void remember_mark(struct tr_recorder *r, uint32_t slot, uint32_t run)
+{
+    if (!r->marked_exits)
+        r->marked_exits = g_new0(struct tr_marked_exit, TR_SLOT_COUNT);
+    r->marked_exits[slot] =
+        (struct tr_marked_exit){ r->epoch, tr_slots_previous(r->slots, slot), run };
+}
+
 /* A mark's instruction belongs to no region, so only_regions never logs it. */
 static void retire_mark(struct tr_recorder *r, uint32_t slot, struct leaving how)
 {
     bool may_log = r->exits == r->logging_exits && !r->scope.only_regions;
     struct tr_stretch alone = { may_log ? tr_slots_lone_run(r, slot) : TR_NONE, 1, TR_NO_EFFECT };
-    if (alone.run != TR_NONE)
+    if (alone.run != TR_NONE) {
+        remember_mark(r, slot, alone.run);
         show_frame(r);
+    }
     put_mark_step(r);
     retire(r, alone, 0, how);
     if (r->out.gap)
@@ -191,6 +201,8 @@ static void define(struct tr_recorder *r, struct tr_piece *piece)
         r->logging_exits[piece->insns[i].slot].epoch = 0;
         if (r->muted_exits)
             r->muted_exits[piece->insns[i].slot].epoch = 0;
+        if (r->marked_exits)
+            r->marked_exits[piece->insns[i].slot].epoch = 0;
     }
     g_free(piece);
 }

@@ -51,6 +51,13 @@ struct tr_exit {
     struct tr_stretch stretch;
 };
 
+/* The same for a logged mark at a slot. */
+struct tr_marked_exit {
+    uint32_t epoch;
+    uint32_t previous; /* slot, or TR_NONE */
+    uint32_t run;      /* of the mark alone */
+};
+
 struct tr_slots;
 
 struct tr_scope {
@@ -81,6 +88,7 @@ struct tr_recorder {
 
     struct tr_scope scope;
     struct tr_exit *logging_exits, *muted_exits;
+    struct tr_marked_exit *marked_exits; /* by slot; NULL until a mark is logged */
     struct tr_slots *slots;
     struct tr_catalog *catalog;
     GPtrArray *processes, *tasks;

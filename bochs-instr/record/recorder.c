@@ -47,6 +47,7 @@ void tr_recorder_free(struct tr_recorder *r)
     tr_slots_free(r->slots);
     g_free(r->logging_exits);
     g_free(r->muted_exits);
+    g_free(r->marked_exits);
     g_free((char *)r->mark.operand.text);
     tr_scope_clear(&r->scope);
     tr_writer_free(r->out.writer);

@@ -81,6 +81,32 @@ ALWAYS_INLINE bool stage(struct state *s, uint32_t detail, uint64_t vaddr)
     return true;
 }
 
+/* A mark's token and the exit that follows it, when all of the piece is logged. */
+ALWAYS_INLINE bool retire_marked(struct state *s, const struct tr_recorder *r,
+                                 const struct tr_token *tokens)
+{
+    enum tr_mark_type type = tokens[0].head >> TR_TOKEN_KIND_BITS;
+    const struct tr_mark_name *name = (const void *)tokens[0].value;
+    if (!r->marked_exits || r->exits != r->logging_exits || tr_mark_has_operand(type) || s->gap ||
+        !s->top->shown || s->top->sp < tokens[1].value)
+        return false;
+    const struct tr_marked_exit *exit = &r->marked_exits[tokens[1].head >> TR_TOKEN_KIND_BITS];
+    if (exit->epoch != r->epoch || !name->known[type].row_plus_one ||
+        name->known[type].space != r->task->process->number)
+        return false;
+    if (exit->previous != TR_NONE) {
+        const struct tr_exit *before = &r->exits[exit->previous];
+        if (before->epoch != r->epoch || before->stretch.run == TR_NONE)
+            return false;
+        *s->step++ = tr_step_make(TR_STEP_RUN, before->stretch.run);
+        s->count += before->stretch.length;
+    }
+    *s->step++ = tr_step_make(TR_STEP_MARK, name->known[type].row_plus_one - 1);
+    *s->step++ = tr_step_make(TR_STEP_RUN, exit->run);
+    s->count++;
+    return true;
+}
+
 ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_accesses,
                                           const struct tr_token *token, const struct tr_token *end)
 {
@@ -102,8 +128,14 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
         uint32_t slot = token->head >> TR_TOKEN_KIND_BITS;
         if (has_accesses && kind == TR_TOKEN_ACCESS && stage(&s, slot, token->value))
             continue;
-        if (G_UNLIKELY(kind > TR_TOKEN_TAKEN || exits[slot].epoch != epoch || s.top == last_frame))
-            break;
+        if (G_UNLIKELY(kind > TR_TOKEN_TAKEN || exits[slot].epoch != epoch ||
+                       s.top == last_frame)) {
+            if (has_accesses || kind != TR_TOKEN_MARK || token + 1 == end ||
+                !retire_marked(&s, r, token))
+                break;
+            token++;
+            continue;
+        }
         struct tr_stretch stretch = exits[slot].stretch;
         if (stretch.run == TR_NONE) {
             if (!retire_unlogged(&s, stretch, token->value))

@@ -99,6 +99,15 @@ static struct thread_state *current_thread(struct tr_counter *c)
     return thread;
 }
 
+static inline bool count_repeated_mark(struct tr_counter *c, uint32_t number, uint32_t space)
+{
+    uint32_t *counts = (void *)c->marks->data;
+    if (number >= c->marks->len || !counts[number] || tr_mark_at(c->tables, number)->space != space)
+        return false;
+    counts[number]++;
+    return true;
+}
+
 /*
  * The hot loop, which has no call in it and so keeps to registers. It takes steps that this chunk
  * has already seen and checked, and stops at any that is new or needs the table of joins.
@@ -114,8 +123,11 @@ __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, cons
     size_t i = 0;
     for (; i < nsteps; i++) {
         uint32_t kind = tr_step_kind(steps[i]), number = tr_step_operand(steps[i]);
-        if (!tr_step_is_run(steps[i]) || number >= nruns)
+        if (G_UNLIKELY(!tr_step_is_run(steps[i]) || number >= nruns)) {
+            if (kind == TR_STEP_MARK && count_repeated_mark(c, number, space))
+                continue;
             break;
+        }
         struct run_state *run = &runs[number];
         if (run->shape.space != space || !run->counts[kind])
             break;

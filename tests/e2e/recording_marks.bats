@@ -24,6 +24,7 @@ distances() {
             done
         done
     done
+    # shellcheck disable=SC2016 # the guest's shell expands it
     trrecord --children sh -ec 'for program; do $program; done' sh "${programs[@]}"
     expect "$(distances | sed -E '/ end /!s/^-?[0-9]+ //' | LC_ALL=C sort | uniq -c | sed 's/^ *//')" \
         "$(printf '40 %s\n' '0 end empty' '1000 end 100% {a|b}' 'begin 100% {a|b}' 'begin empty' \

@@ -63,7 +63,7 @@ static void put_pass(struct stream *s)
     if (!below(s, 200))
         put(s, TR_TOKEN_REPS, PIECE_LENGTH, 5);
     name.known[TR_MARK_TOGGLE].row_plus_one = 0;
-    if (kind == TR_INSN_PLAIN && !below(s, 30))
+    if (kind == TR_INSN_PLAIN && !below(s, 4))
         put(s, TR_TOKEN_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
     s->sp += kind == TR_INSN_RETURN ? 8 : kind == TR_INSN_CALL_INDIRECT ? -8 : 0;
     s->sp += below(s, 100) ? 0 : 8 * below(s, 4);
@@ -113,6 +113,7 @@ static void both_ways_give_the_same_bytes(G_GNUC_UNUSED void **state)
         { "range=0x1043-0x1184", "mem=1" },
         { "range=0x1043-0x1184", "mem=1", "only_regions=1" },
         { "range=all", "mem=1", "window=90001,10000", "window=777,40000" },
+        { "range=all", "window=5000,30000", "window=70000,40000" },
         { "range=0x1000-0x1100", "max_instructions=123456" },
     };
     for (uint32_t i = 0; i < G_N_ELEMENTS(choices); i++) {
