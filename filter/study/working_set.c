@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "working_set.h"
+
+#include "lines.h"
+
+#define NRECENT 4096
+#define LINE_BITS 6
+G_STATIC_ASSERT(1 << LINE_BITS == TR_WORKING_SET_LINE_NBYTES);
+
+/* Keyed by tr_line_tag(). Most touches repeat a recent one, and so need no hashing. */
+struct line_set {
+    GHashTable *tags;
+    struct {
+        uint64_t tag, phase;
+    } recent[NRECENT];
+};
+
+struct tr_working_set {
+    const tr_profile *profile;
+    uint64_t interval;
+    GArray *phases;
+    struct tr_phase *phase; /* the last */
+    uint32_t *seen_in;      /* by instruction: the latest phase that ran it, from 1 */
+    struct line_set code, data;
+};
+
+tr_working_set *tr_working_set_new(const tr_profile *profile, uint64_t interval)
+{
+    tr_working_set *set = g_new0(tr_working_set, 1);
+    set->profile = profile;
+    set->interval = interval;
+    set->phases = g_array_new(FALSE, FALSE, sizeof(struct tr_phase));
+    set->seen_in = g_new0(uint32_t, profile->tables->insns->len);
+    set->code.tags = g_hash_table_new(NULL, NULL);
+    set->data.tags = g_hash_table_new(NULL, NULL);
+    return set;
+}
+
+void tr_working_set_free(tr_working_set *set)
+{
+    if (!set)
+        return;
+    g_hash_table_unref(set->code.tags);
+    g_hash_table_unref(set->data.tags);
+    g_free(set->seen_in);
+    g_array_unref(set->phases);
+    g_free(set);
+}
+
+/* Returns the size of the lines that are new to the phase. */
+static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t space, uint64_t vaddr,
+                      uint64_t nbytes)
+{
+    uint64_t nnew = 0, line = vaddr >> LINE_BITS;
+    for (uint64_t left = tr_lines_spanned(vaddr, nbytes, LINE_BITS); left; left--, line++) {
+        uint64_t tag = tr_line_tag(space, line);
+        size_t slot = line % NRECENT;
+        if (lines->recent[slot].tag == tag && lines->recent[slot].phase == phase)
+            continue;
+        lines->recent[slot].tag = tag;
+        lines->recent[slot].phase = phase;
+        nnew += g_hash_table_add(lines->tags, GSIZE_TO_POINTER(tag));
+    }
+    return nnew << LINE_BITS;
+}
+
+static void touch_code(tr_working_set *set, const uint32_t *insns, uint32_t ninsns)
+{
+    uint32_t phase = set->phases->len;
+    for (uint32_t i = 0; i < ninsns; i++) {
+        if (set->seen_in[insns[i]] == phase)
+            continue;
+        set->seen_in[insns[i]] = phase;
+        const struct tr_insn *insn = tr_insn_at(set->profile->tables, insns[i]);
+        set->phase->code_nbytes += touch(&set->code, phase, insn->space, insn->vaddr, insn->nbytes);
+    }
+}
+
+/* `first` is a place in the moment's run. */
+static void touch_data(tr_working_set *set, const struct tr_moment *moment, uint32_t first,
+                       uint32_t ninsns)
+{
+    size_t naccesses;
+    const struct tr_access *accesses = tr_moment_accesses(moment, &naccesses);
+    for (size_t i = 0; i < naccesses; i++) {
+        const struct tr_access *access = &accesses[i];
+        if (access->insn < first || access->insn >= first + ninsns)
+            continue;
+        uint64_t lowest = tr_access_vaddr(access, access->descends ? access->count - 1 : 0);
+        set->phase->data_nbytes += touch(&set->data, set->phases->len, moment->space, lowest,
+                                         access->count * access->nbytes);
+    }
+}
+
+static void start_phase(tr_working_set *set, uint64_t at)
+{
+    struct tr_phase phase = { .at = at };
+    g_array_append_val(set->phases, phase);
+    set->phase = &g_array_index(set->phases, struct tr_phase, set->phases->len - 1);
+    g_hash_table_remove_all(set->code.tags);
+    g_hash_table_remove_all(set->data.tags);
+}
+
+bool tr_working_set_visit(const struct tr_moment *moment, void *data)
+{
+    tr_working_set *set = data;
+    for (uint32_t done = 0; moment->selected && done < moment->ninsns;) {
+        if (!set->phase || set->phase->ninsns == set->interval)
+            start_phase(set, moment->at + done);
+        uint32_t ninsns = MIN(moment->ninsns - done, set->interval - set->phase->ninsns);
+        if (moment->insns) {
+            touch_code(set, moment->insns + done, ninsns);
+            touch_data(set, moment, moment->offset + done, ninsns);
+        } else {
+            set->phase->unlogged += ninsns;
+        }
+        set->phase->ninsns += ninsns;
+        done += ninsns;
+    }
+    return true;
+}
+
+const GArray *tr_working_set_phases(const tr_working_set *set)
+{
+    return set->phases;
+}
+
+bool tr_working_set_has_data(const tr_working_set *set)
+{
+    return tr_profile_number(set->profile, "mem");
+}
