@@ -11,6 +11,7 @@ COLD_PARTS = iodev/libiodev.a iodev/display/libdisplay.a iodev/hdimage/libhdimag
 .PHONY: cold-parts
 cold-parts: $(COLD_PARTS)
 
+# In two steps: mixed with ordinary objects, link-time optimisation loses inline functions.
 bochs.o: $(HOT_PARTS)
-	+$(CXX) $(CXXFLAGS) -r -flinker-output=nolto-rel \
-	    -Wl,--start-group $(HOT_PARTS) $(COLD_PARTS) -Wl,--end-group -o $@
+	+$(CXX) $(CXXFLAGS) -r -flinker-output=nolto-rel -Wl,--whole-archive $(HOT_PARTS) -o hot.o
+	$(LD) -r hot.o --start-group $(COLD_PARTS) --end-group -o $@
