@@ -1,4 +1,117 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a program marked: regions, events and LLVM IR. */
 #include "filter/family.h"
 
-const struct tr_family tr_marks_family = { 0 };
+#include "census.h"
+#include "filter/reports/reports.h"
+#include "gate.h"
+#include "views.h"
+
+static const struct tr_view views[] = {
+    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "regions",
+      "entries and instructions of each marked region", tr_report_regions },
+    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "events", "the strings and values that the program logged",
+      tr_report_events },
+    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "ir", "LLVM IR instructions, in a program marked by trir",
+      tr_report_ir },
+    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "chrome",
+      "a timeline of regions, events and calls for Perfetto", tr_export_chrome },
+    { 0 },
+};
+
+static struct tr_marks_settings *settings_of(const struct tr_options *options)
+{
+    return tr_options_settings(options, &tr_marks_family);
+}
+
+static gboolean take_region(const char *name G_GNUC_UNUSED, const char *value, void *data,
+                            GError **error G_GNUC_UNUSED)
+{
+    struct tr_marks_settings *settings = settings_of(data);
+    if (!settings->regions)
+        settings->regions = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(settings->regions, g_strdup(value));
+    return true;
+}
+
+static gboolean take_ir_by(const char *name, const char *value, void *data, GError **error)
+{
+    static const char *const words[] = {
+        [TR_IR_BY_BLOCK] = "block", [TR_IR_BY_FUNCTION] = "function", [TR_IR_BY_OPCODE] = "opcode"
+    };
+    struct tr_marks_settings *settings = settings_of(data);
+    settings->has_ir_by = true;
+    for (settings->ir_by = 0; settings->ir_by < G_N_ELEMENTS(words); settings->ir_by++)
+        if (g_ascii_strcasecmp(value, words[settings->ir_by]) == 0)
+            return true;
+    return tr_fail_usage(error, "%s '%s': expected block, function or opcode", name, value);
+}
+
+static const GOptionEntry entries[] = {
+    { "region", 0, TR_OPTION_VALUE(take_region), "Only this marked region", "NAME" },
+    { "ir-by", 0, TR_OPTION_VALUE(take_ir_by), "Rows of --report ir: block, function or opcode",
+      "WHAT" },
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool check(struct tr_options *options, GError **error)
+{
+    return !settings_of(options)->has_ir_by || options->view->write == tr_report_ir ||
+           tr_fail_usage(error, "--ir-by needs --report ir");
+}
+
+/* Warnings cost a replay, so they are for the overview and the views that show regions. */
+static bool prepare(tr_profile *profile, GError **error)
+{
+    const GPtrArray *names = settings_of(profile->options)->regions;
+    if (names)
+        return tr_select_regions(profile, names, error);
+    tr_view_writer *write = profile->options->view->write;
+    if (write != tr_report_regions && write != tr_export_chrome && write != tr_report_overview)
+        return true;
+    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
+    return regions && tr_census_warn(profile, regions, NULL, error);
+}
+
+static uint64_t count_events(const tr_profile *profile)
+{
+    uint64_t nevents = 0;
+    for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
+        const struct tr_mark *mark = tr_mark_at(profile->tables, i);
+        if (tr_mark_is_event(mark) && tr_selection_has_space(&profile->selection, mark->space))
+            nevents += tr_tally_mark(tr_trace_tally(profile->trace), i);
+    }
+    return nevents;
+}
+
+static json_t *count_if_any(uint64_t count)
+{
+    return count ? tr_cell_count(count) : json_null();
+}
+
+/* `regions` and `events` are named after their reports, and tell of the whole process. */
+static bool summarize(const tr_profile *profile, json_t *summary, GError **error)
+{
+    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
+    bool has_ir = tr_has_mark(profile, TR_MARK_IR);
+    uint64_t ninsns = 0;
+    if (!regions || (has_ir && !tr_ir_total(profile, &ninsns, error)))
+        return false;
+    json_object_set_new(summary, "ir_instructions", has_ir ? tr_cell_count(ninsns) : json_null());
+    json_object_set_new(summary, "regions", count_if_any(regions->list->len));
+    json_object_set_new(summary, "events", count_if_any(count_events(profile)));
+    return true;
+}
+
+static void clear_settings(void *data)
+{
+    g_clear_pointer(&((struct tr_marks_settings *)data)->regions, g_ptr_array_unref);
+}
+
+const struct tr_family tr_marks_family = { .views = views,
+                                           .options = entries,
+                                           .settings_nbytes = sizeof(struct tr_marks_settings),
+                                           .clear_settings = clear_settings,
+                                           .check = check,
+                                           .prepare = prepare,
+                                           .summarize = summarize };

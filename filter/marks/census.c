@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "census.h"
+
+#include <inttypes.h>
+
+#include "filter/replay.h"
+#include "tracker.h"
+
+/* The most that a compiler puts between two requests, or two of clang's __SSC_MARKs. */
+#define CALLGRIND_SETUP_NINSNS 16
+#define SSC_SETUP_NINSNS 2
+
+static const struct {
+    const char *opener, *closer;
+    uint64_t setup_ninsns;
+} kinds[TR_REGION_KINDS] = {
+    [TR_REGION_NAMED] = { "TR_BEGIN", "TR_END", 0 },
+    [TR_REGION_TOGGLED] = { "CALLGRIND_TOGGLE_COLLECT", "second toggle", CALLGRIND_SETUP_NINSNS },
+    [TR_REGION_STARTED] = { "CALLGRIND_START_INSTRUMENTATION", "stop", CALLGRIND_SETUP_NINSNS },
+    [TR_REGION_SSC] = { "SSC mark 0x111", "SSC mark 0x222", SSC_SETUP_NINSNS },
+};
+
+struct census {
+    const tr_regions *regions;
+    struct tr_region_sums *sums;
+};
+
+static void add_entry(const struct tr_entry *entry, void *data)
+{
+    struct census *census = data;
+    struct tr_region_sums *sums = &census->sums[entry->region];
+    sums->nunbegun += entry->balance == TR_NEVER_BEGUN;
+    sums->nunended += entry->balance == TR_NEVER_ENDED;
+    if (!entry->is_selected)
+        return;
+    sums->min = sums->nentries++ ? MIN(sums->min, entry->ninsns) : entry->ninsns;
+    sums->max = MAX(sums->max, entry->ninsns);
+    sums->ninsns += entry->is_recursive ? 0 : entry->ninsns;
+    sums->of_entries += (double)entry->ninsns;
+    sums->nempty +=
+        entry->ninsns <= kinds[tr_region_at(census->regions, entry->region)->kind].setup_ninsns;
+}
+
+static bool follow(const struct tr_moment *moment, void *tracker)
+{
+    tr_tracker_follow(tracker, moment);
+    return true;
+}
+
+struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
+                                      const struct tr_selection *selection, GError **error)
+{
+    g_autofree struct tr_region_sums *sums = g_new0(struct tr_region_sums, regions->list->len + 1);
+    struct census census = { regions, sums };
+    struct tr_tracker *tracker = tr_tracker_new(regions, NULL, add_entry, &census);
+    struct tr_observer observer = { .visit = follow, .data = tracker };
+    bool done = !regions->list->len || tr_observe(profile->trace, selection, &observer, error);
+    tr_tracker_finish(tracker);
+    return done ? g_steal_pointer(&sums) : NULL;
+}
+
+static char *describe_empty(const struct tr_region *region, const struct tr_region_sums *sums)
+{
+    g_autofree char *share = sums->nempty == sums->nentries
+                                 ? g_strdup("")
+                                 : g_strdup_printf(" in %" PRIu64 " of %" PRIu64 " entries",
+                                                   sums->nempty, sums->nentries);
+    return g_strdup_printf(
+        "region '%s' is empty%s%s: its code may have been optimised away; "
+        "TR_KEEP(value) keeps a result and TR_OPAQUE(variable) hides an input",
+        region->name, region->kind == TR_REGION_NAMED ? "" : " but for its marks' set-up", share);
+}
+
+static char *describe_unbalanced(const struct tr_region *region, uint64_t count, const char *found,
+                                 const char *missing, const char *outcome)
+{
+    return g_strdup_printf("region '%s' is unbalanced: %s had no %s in its thread (%" PRIu64
+                           " time%s), and %s",
+                           region->name, found, missing, count, count == 1 ? "" : "s", outcome);
+}
+
+static void warn(GPtrArray *caveats, const struct tr_region *region,
+                 const struct tr_region_sums *sums)
+{
+    const char *opener = kinds[region->kind].opener, *closer = kinds[region->kind].closer;
+    if (sums->nempty)
+        g_ptr_array_add(caveats, describe_empty(region, sums));
+    if (sums->nunended)
+        g_ptr_array_add(caveats, describe_unbalanced(region, sums->nunended, opener, closer,
+                                                     "counts until the end"));
+    if (sums->nunbegun)
+        g_ptr_array_add(caveats,
+                        describe_unbalanced(region, sums->nunbegun, closer, opener, "is ignored"));
+}
+
+bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *wanted,
+                    GError **error)
+{
+    struct tr_selection whole = tr_whole_processes(profile);
+    g_autofree struct tr_region_sums *sums = tr_census_take(profile, regions, &whole, error);
+    for (uint32_t i = 0; sums && i < regions->list->len; i++)
+        if (!wanted || wanted[i])
+            warn(profile->caveats, tr_region_at(regions, i), &sums[i]);
+    return sums != NULL;
+}
+
+const char *tr_census_note(const tr_regions *regions, const bool *wanted)
+{
+    for (uint32_t i = 0; i < regions->list->len; i++) {
+        enum tr_region_kind kind = tr_region_at(regions, i)->kind;
+        if ((!wanted || wanted[i]) && (kind == TR_REGION_TOGGLED || kind == TR_REGION_STARTED))
+            return "Callgrind's macros put about ten set-up instructions inside each entry of "
+                   "their region";
+    }
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the entries of each region add up to, and what looks wrong with them. */
+#ifndef TR_CENSUS_H
+#define TR_CENSUS_H
+
+#include "regions.h"
+
+struct tr_region_sums {
+    uint64_t nentries, min, max;
+    uint64_t ninsns;   /* each once, however many entries it lies in */
+    double of_entries; /* the sum of the entries, which recursion makes larger */
+    uint64_t nempty, nunended, nunbegun;
+};
+
+/* By region, for the caller to free. NULL on failure. */
+struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
+                                      const struct tr_selection *selection, GError **error);
+
+/* Adds caveats about the `wanted` regions, or all for NULL, whatever else is selected. */
+bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *wanted,
+                    GError **error);
+
+/* NULL unless one of the `wanted` regions is Callgrind's. */
+const char *tr_census_note(const tr_regions *regions, const bool *wanted);
+
+#endif

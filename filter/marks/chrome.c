@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Chrome's trace-event JSON, for Perfetto. One instruction is written as one microsecond. */
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "filter/replay.h"
+#include "gate.h"
+#include "slices.h"
+#include "tracker.h"
+#include "views.h"
+
+/* Beyond these a browser struggles. */
+#define DEFAULT_MAX_SLICES 200000
+#define DEFAULT_MAX_EVENTS 1000000
+
+struct timeline {
+    const tr_profile *profile;
+    FILE *file;
+    const tr_regions *regions;
+    struct tr_tracker *tracker;
+    struct tr_slices calls, entries;
+    GArray *starts;    /* uint64_t, by an activation's tag; an unused one holds the next unused */
+    uint32_t free_tag; /* or TR_NONE */
+    uint32_t ntracks;  /* the first are the threads' own, with their calls and events */
+    uint64_t nevents, max_events, nrecords;
+};
+
+static void note_entry(const struct tr_entry *entry, void *data)
+{
+    struct timeline *timeline = data;
+    if (entry->is_selected)
+        tr_slices_add(&timeline->entries,
+                      (struct tr_slice){ tr_region_at(timeline->regions, entry->region)->name,
+                                         entry->start, entry->end, entry->ninsns,
+                                         .thread = entry->thread });
+}
+
+static bool follow(const struct tr_moment *moment, void *data)
+{
+    tr_tracker_follow(((struct timeline *)data)->tracker, moment);
+    return true;
+}
+
+static void enter(struct tr_activation *activation, const struct tr_call_stack *stack G_GNUC_UNUSED,
+                  uint64_t at, void *data)
+{
+    struct timeline *timeline = data;
+    if (timeline->free_tag == TR_NONE) {
+        activation->tag = timeline->starts->len;
+        g_array_append_val(timeline->starts, at);
+        return;
+    }
+    activation->tag = timeline->free_tag;
+    uint64_t *start = &g_array_index(timeline->starts, uint64_t, activation->tag);
+    timeline->free_tag = (uint32_t)*start;
+    *start = at;
+}
+
+static void leave(struct tr_activation *activation, const struct tr_call_stack *stack, uint64_t at,
+                  void *data)
+{
+    struct timeline *timeline = data;
+    uint64_t *start = &g_array_index(timeline->starts, uint64_t, activation->tag);
+    const char *name = tr_function_name(timeline->profile->functions, activation->function);
+    if (stack->clock > activation->since)
+        tr_slices_add(&timeline->calls,
+                      (struct tr_slice){ name, *start, at, stack->clock - activation->since,
+                                         .thread = stack->thread });
+    *start = timeline->free_tag;
+    timeline->free_tag = activation->tag;
+}
+
+static void put_text(FILE *file, const char *text)
+{
+    g_autoptr(json_t) cell = tr_cell_text(text);
+    json_dumpf(cell, file, TR_JSON_FLAGS);
+}
+
+/* The caller adds further members, and the closing brace. */
+static void open_record(struct timeline *timeline, char phase, const char *name, uint32_t thread,
+                        uint32_t track)
+{
+    fprintf(timeline->file, "%s{\"ph\":\"%c\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"name\":",
+            timeline->nrecords++ ? ",\n" : "", phase,
+            tr_thread_at(timeline->profile->tables, thread)->space + 1, track + 1);
+    put_text(timeline->file, name);
+}
+
+static void put_title(struct timeline *timeline, const char *kind, const char *title,
+                      uint32_t thread, uint32_t track)
+{
+    open_record(timeline, 'M', kind, thread, track);
+    fputs(",\"args\":{\"name\":", timeline->file);
+    put_text(timeline->file, title);
+    fputs("}}", timeline->file);
+}
+
+static void put_titles(struct timeline *timeline)
+{
+    const tr_profile *profile = timeline->profile;
+    for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
+        if (!tr_selection_has_thread(&profile->selection, profile->tables, thread))
+            continue;
+        uint32_t space = tr_thread_at(profile->tables, thread)->space;
+        const char *program = tr_base_name(tr_process_program(&profile->processes[space]));
+        g_autofree char *title = g_strdup_printf("thread %" PRIu32, thread + 1);
+        put_title(timeline, "process_name", program ? program : "program", thread, thread);
+        put_title(timeline, "thread_name", title, thread, thread);
+    }
+}
+
+static uint32_t add_track(struct timeline *timeline, const char *category, uint32_t thread)
+{
+    g_autofree char *title = g_strdup_printf("%ss of thread %" PRIu32, category, thread + 1);
+    put_title(timeline, "thread_name", title, thread, timeline->ntracks);
+    return timeline->ntracks++;
+}
+
+static void put_slices(struct timeline *timeline, struct tr_slices *slices, const char *category)
+{
+    tr_slices_arrange(slices);
+    g_autoptr(GArray) tracks = g_array_new(FALSE, FALSE, sizeof(uint32_t)); /* by lane */
+    for (guint i = 0; i < slices->kept->len; i++) {
+        const struct tr_slice *slice = &g_array_index(slices->kept, struct tr_slice, i);
+        if (i && slice->thread != slice[-1].thread)
+            g_array_set_size(tracks, 0);
+        if (slice->lane == tracks->len) {
+            uint32_t track = slices == &timeline->calls && !slice->lane
+                                 ? slice->thread
+                                 : add_track(timeline, category, slice->thread);
+            g_array_append_val(tracks, track);
+        }
+        open_record(timeline, 'X', slice->name, slice->thread,
+                    g_array_index(tracks, uint32_t, slice->lane));
+        fprintf(timeline->file,
+                ",\"cat\":\"%s\",\"ts\":%" PRIu64 ",\"dur\":%" PRIu64
+                ",\"args\":{\"instructions\":%" PRIu64 "}}",
+                category, slice->start, slice->end - slice->start, slice->ninsns);
+    }
+    if (slices->nadded > slices->kept->len)
+        tr_say("warning: kept the longest %u of %" PRIu64 " %ss; --top all keeps every one",
+               slices->kept->len, slices->nadded, category);
+}
+
+static void put_event(const struct tr_sighting *event, void *data)
+{
+    struct timeline *timeline = data;
+    if (!tr_mark_is_event(event->mark) || timeline->nevents++ >= timeline->max_events)
+        return;
+    bool is_text = event->mark->type == TR_MARK_EVENT;
+    open_record(timeline, is_text ? 'i' : 'C', is_text ? event->operand.text : event->mark->name,
+                event->thread, event->thread);
+    fprintf(timeline->file, ",\"cat\":\"event\",\"ts\":%" PRIu64, event->at);
+    if (is_text)
+        fputs(",\"s\":\"t\"}", timeline->file);
+    else if (event->mark->type == TR_MARK_VALUE)
+        fprintf(timeline->file, ",\"args\":{\"value\":%" PRId64 "}}",
+                (int64_t)event->operand.number);
+    else
+        fprintf(timeline->file, ",\"args\":{\"value\":%" PRIu64 "}}", event->operand.number);
+}
+
+static bool gather(struct timeline *timeline, GError **error)
+{
+    const tr_profile *profile = timeline->profile;
+    struct tr_observer observer = { follow, enter, leave, .data = timeline };
+    timeline->tracker = tr_tracker_new(timeline->regions, NULL, note_entry, timeline);
+    bool done = tr_observe(profile->trace, &profile->selection, &observer, error);
+    tr_tracker_finish(timeline->tracker);
+    return done;
+}
+
+static bool put_all(struct timeline *timeline, GError **error)
+{
+    fputs("{\"traceEvents\":[\n", timeline->file);
+    put_titles(timeline);
+    put_slices(timeline, &timeline->entries, "region");
+    put_slices(timeline, &timeline->calls, "call");
+    if (!tr_replay_marks(timeline->profile, put_event, timeline, error))
+        return false;
+    fputs("\n]}\n", timeline->file);
+    if (timeline->nevents > timeline->max_events)
+        tr_say("warning: kept the first %" PRIu64 " of %" PRIu64
+               " events; --top all keeps every one",
+               timeline->max_events, timeline->nevents);
+    return true;
+}
+
+bool tr_export_chrome(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    struct timeline timeline = { .profile = profile,
+                                 .file = outlet->file,
+                                 .regions = regions,
+                                 .starts = starts,
+                                 .free_tag = TR_NONE,
+                                 .ntracks = profile->tables->threads->len,
+                                 .max_events = outlet->top ? outlet->top : DEFAULT_MAX_EVENTS };
+    tr_slices_init(&timeline.calls, outlet->top ? outlet->top : DEFAULT_MAX_SLICES);
+    tr_slices_init(&timeline.entries, timeline.calls.limit);
+    bool done = regions && gather(&timeline, error) && put_all(&timeline, error);
+    tr_slices_clear(&timeline.calls);
+    tr_slices_clear(&timeline.entries);
+    return done;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* --region, and the marks that a selection holds. */
+#ifndef TR_MARKS_GATE_H
+#define TR_MARKS_GATE_H
+
+#include "filter/profile.h"
+
+/* Narrows the selection to the regions of these names (char *), and adds their caveats. */
+bool tr_select_regions(tr_profile *profile, const GPtrArray *names, GError **error);
+
+/* One execution of a mark. */
+struct tr_sighting {
+    uint32_t number, thread;
+    const struct tr_mark *mark;
+    struct tr_mark_operand operand; /* if its type has one */
+    uint64_t at;
+};
+
+typedef void tr_sighting_visitor(const struct tr_sighting *sighting, void *data);
+
+/* Visits, in order, the marks whose instructions lie in the selection. */
+bool tr_replay_marks(const tr_profile *profile, tr_sighting_visitor *visit, void *data,
+                     GError **error);
+
+#endif

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* LLVM IR instructions, from trir's marks. docs/llvm-ir.md says how a mark describes them. */
+#include "common/number.h"
+#include "common/text.h"
+#include "filter/demangle.h"
+#include "filter/family.h"
+#include "filter/table.h"
+#include "gate.h"
+#include "views.h"
+
+enum field { START, FUNCTION, BLOCK, SOURCE, SCOPE, FIRST_OPCODE };
+
+struct row {
+    char *key, *name, *block, *source;
+    uint64_t count, ninsns;
+};
+
+struct sums {
+    enum tr_ir_grouping by;
+    GHashTable *rows; /* by key; NULL when only the total is wanted */
+    uint64_t total;
+};
+
+static void free_row(void *data)
+{
+    struct row *row = data;
+    g_free(row->key);
+    g_free(row->name);
+    g_free(row->block);
+    g_free(row->source);
+    g_free(row);
+}
+
+static char *unescape(const char *field)
+{
+    char *text = g_uri_unescape_string(field, NULL);
+    return text ? text : g_strdup(field);
+}
+
+static struct row *find_row(struct sums *sums, char **fields, const char *opcode)
+{
+    const char *block = sums->by == TR_IR_BY_BLOCK ? fields[BLOCK] : "";
+    g_autofree char *key = sums->by == TR_IR_BY_OPCODE
+                               ? g_strdup(opcode)
+                               : g_strjoin(" ", fields[FUNCTION], block, fields[SCOPE], NULL);
+    struct row *row = g_hash_table_lookup(sums->rows, key);
+    if (row)
+        return row;
+    row = g_new(struct row, 1);
+    *row = (struct row){ .key = g_steal_pointer(&key),
+                         .name = unescape(sums->by == TR_IR_BY_OPCODE ? opcode : fields[FUNCTION]),
+                         .block = unescape(block),
+                         .source = unescape(fields[SOURCE]) };
+    g_hash_table_insert(sums->rows, row->key, row);
+    return row;
+}
+
+static bool add_opcode(struct sums *sums, char **fields, char *field, uint64_t executions)
+{
+    char *equals = strchr(field, '=');
+    uint64_t ninsns;
+    if (!equals || !tr_parse_count(equals + 1, &ninsns) ||
+        !g_uint64_checked_mul(&ninsns, ninsns, executions) || ninsns > INT64_MAX - sums->total)
+        return false;
+    *equals = '\0';
+    sums->total += ninsns;
+    if (sums->rows)
+        find_row(sums, fields, field)->ninsns += ninsns;
+    return true;
+}
+
+static bool add_stretch(struct sums *sums, const struct tr_mark *mark, uint64_t executions)
+{
+    g_auto(GStrv) fields = g_strsplit(mark->name, " ", -1);
+    if (mark->flaw != TR_TEXT_WHOLE || g_strv_length(fields) < FIRST_OPCODE)
+        return false;
+    bool starts_function = g_str_equal(fields[START], "f");
+    bool starts_block = starts_function || g_str_equal(fields[START], "b");
+    if (sums->rows && sums->by != TR_IR_BY_OPCODE &&
+        (sums->by == TR_IR_BY_BLOCK ? starts_block : starts_function))
+        find_row(sums, fields, NULL)->count += executions;
+    for (char **field = fields + FIRST_OPCODE; *field; field++)
+        if (!add_opcode(sums, fields, *field, executions))
+            return false;
+    return true;
+}
+
+static void count_sighting(const struct tr_sighting *sighting, void *executions)
+{
+    ((uint64_t *)executions)[sighting->number]++;
+}
+
+static bool add_up(const tr_profile *profile, struct sums *sums, GError **error)
+{
+    g_autofree uint64_t *executions = g_new0(uint64_t, profile->tables->marks->len + 1);
+    bool replays = tr_selection_needs_replay(&profile->selection);
+    if (replays && !tr_replay_marks(profile, count_sighting, executions, error))
+        return false;
+    for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
+        const struct tr_mark *mark = tr_mark_at(profile->tables, i);
+        if (mark->type != TR_MARK_IR || !tr_selection_has_space(&profile->selection, mark->space))
+            continue;
+        uint64_t count = replays ? executions[i] : tr_tally_mark(tr_trace_tally(profile->trace), i);
+        if (count && !add_stretch(sums, mark, count))
+            return tr_fail(error, "an IR mark is not as trir writes them: '%.60s'", mark->name);
+    }
+    return true;
+}
+
+bool tr_ir_total(const tr_profile *profile, uint64_t *total, GError **error)
+{
+    struct sums sums = { 0 };
+    bool done = add_up(profile, &sums, error);
+    *total = sums.total;
+    return done;
+}
+
+static int by_cost(const void *a, const void *b)
+{
+    const struct row *x = a, *y = b;
+    if (x->ninsns != y->ninsns)
+        return x->ninsns > y->ninsns ? -1 : 1;
+    int order = strcmp(x->name, y->name);
+    order = order ? order : strcmp(x->source, y->source);
+    return order ? order : strcmp(x->key, y->key);
+}
+
+static struct tr_table *begin_table(const struct tr_outlet *outlet, enum tr_ir_grouping by)
+{
+    static const struct tr_column columns[][7] = {
+        [TR_IR_BY_BLOCK] = { { "instructions", TR_COLUMN_COUNT },
+                             { "share", TR_COLUMN_SHARE },
+                             { "count", TR_COLUMN_COUNT },
+                             { "source", TR_COLUMN_TEXT },
+                             { "block", TR_COLUMN_TEXT },
+                             { "function", TR_COLUMN_TEXT } },
+        [TR_IR_BY_FUNCTION] = { { "instructions", TR_COLUMN_COUNT },
+                                { "share", TR_COLUMN_SHARE },
+                                { "count", TR_COLUMN_COUNT },
+                                { "source", TR_COLUMN_TEXT },
+                                { "function", TR_COLUMN_TEXT } },
+        [TR_IR_BY_OPCODE] = { { "instructions", TR_COLUMN_COUNT },
+                              { "share", TR_COLUMN_SHARE },
+                              { "opcode", TR_COLUMN_TEXT } },
+    };
+    return tr_table_begin(outlet, columns[by]);
+}
+
+static void add_row(struct tr_table *table, const struct sums *sums, const struct row *row)
+{
+    tr_table_add(table, tr_cell_count(row->ninsns));
+    tr_table_add(table, tr_cell_share(row->ninsns, sums->total));
+    if (sums->by != TR_IR_BY_OPCODE) {
+        tr_table_add(table, tr_cell_count(row->count));
+        tr_table_add(table, tr_cell_text(row->source));
+    }
+    if (sums->by == TR_IR_BY_BLOCK)
+        tr_table_add(table, tr_cell_text(row->block));
+    tr_table_add(table, tr_cell_take(tr_demangle(row->name)));
+}
+
+bool tr_report_ir(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    const struct tr_marks_settings *settings =
+        tr_options_settings(profile->options, &tr_marks_family);
+    g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_row);
+    struct sums sums = { .by = settings->ir_by, .rows = rows };
+    if (!add_up(profile, &sums, error))
+        return false;
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(rows), by_cost);
+    if (!sorted)
+        tr_say("no IR instruction was counted; build the program from the output of trir");
+    struct tr_table *table = begin_table(outlet, sums.by);
+    for (const GList *item = sorted; item && tr_table_has_room(table); item = item->next)
+        add_row(table, &sums, item->data);
+    tr_table_end(table, g_hash_table_size(rows));
+    return true;
+}

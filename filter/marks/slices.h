@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Spans of time for a timeline: the longest of however many, on tracks where they nest. */
+#ifndef TR_SLICES_H
+#define TR_SLICES_H
+
+#include <glib.h>
+#include <stdint.h>
+
+struct tr_slice {
+    const char *name;
+    uint64_t start, end, ninsns;
+    uint32_t thread;
+    uint32_t lane;   /* 0 unless it partly overlaps another of its thread */
+    uint64_t serial; /* breaks ties: of two equal spans, the one added later is the outer */
+};
+
+struct tr_slices {
+    GArray *kept; /* struct tr_slice */
+    uint64_t limit, nadded;
+    uint64_t floor; /* no slice shorter than this can be kept any more */
+};
+
+void tr_slices_init(struct tr_slices *slices, uint64_t limit);
+void tr_slices_clear(struct tr_slices *slices);
+void tr_slices_add(struct tr_slices *slices, struct tr_slice slice);
+/* Keeps the `limit` longest, sorts them by thread and start, and gives each its lane. */
+void tr_slices_arrange(struct tr_slices *slices);
+
+#endif

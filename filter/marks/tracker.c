@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tracker.h"
+
+struct thread {
+    uint64_t clock;   /* selected instructions, without marks */
+    uint64_t at;      /* just after its latest instruction */
+    GHashTable *open; /* by region: a GArray of struct tr_entry, the innermost last; or NULL */
+    uint64_t nopen;
+    bool on_mark, is_toggled, is_in_ssc;
+};
+
+struct process {
+    uint64_t clock, at;
+    const struct tr_request *next, *end;
+    const struct tr_request *last_zero; /* NULL once it has passed; Callgrind counts from there */
+    bool is_started;
+    uint32_t starter; /* the thread that holds the entry of TR_REGION_STARTED, or TR_NONE */
+};
+
+struct tr_tracker {
+    const tr_regions *regions;
+    const bool *wanted;
+    tr_entry_visitor *visit;
+    void *data;
+    struct thread *threads;
+    struct process *processes;
+    bool selected; /* the present moment */
+};
+
+static struct process *process_of(const struct tr_tracker *tracker, uint32_t thread)
+{
+    return &tracker->processes[tr_thread_at(tracker->regions->tables, thread)->space];
+}
+
+static bool follows(const struct tr_tracker *tracker, uint32_t region)
+{
+    return region != TR_NONE && (!tracker->wanted || tracker->wanted[region]);
+}
+
+static uint64_t clock_of(const struct tr_tracker *tracker, uint32_t thread, uint32_t region)
+{
+    return region == tracker->regions->of_kind[TR_REGION_STARTED]
+               ? process_of(tracker, thread)->clock
+               : tracker->threads[thread].clock;
+}
+
+static void free_entries(void *entries)
+{
+    g_array_unref(entries);
+}
+
+static GArray *open_entries(struct tr_tracker *tracker, uint32_t thread, uint32_t region)
+{
+    GHashTable **open = &tracker->threads[thread].open;
+    if (!*open)
+        *open = g_hash_table_new_full(NULL, NULL, NULL, free_entries);
+    void *key = (void *)tr_region_at(tracker->regions, region);
+    GArray *entries = g_hash_table_lookup(*open, key);
+    if (!entries) {
+        entries = g_array_new(FALSE, FALSE, sizeof(struct tr_entry));
+        g_hash_table_insert(*open, key, entries);
+    }
+    return entries;
+}
+
+/* While an entry is open, its `ninsns` holds the clock at its start. */
+static void begin(struct tr_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at)
+{
+    if (!follows(tracker, region))
+        return;
+    GArray *entries = open_entries(tracker, thread, region);
+    struct tr_entry entry = { .region = region,
+                              .thread = thread,
+                              .start = at + 1,
+                              .ninsns = clock_of(tracker, thread, region),
+                              .is_recursive = entries->len > 0,
+                              .is_selected = tracker->selected };
+    g_array_append_val(entries, entry);
+    tracker->threads[thread].nopen++;
+}
+
+static void end(struct tr_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at,
+                enum tr_balance balance)
+{
+    if (!follows(tracker, region))
+        return;
+    GArray *entries = open_entries(tracker, thread, region);
+    struct tr_entry entry = { .region = region, .thread = thread, .balance = TR_NEVER_BEGUN };
+    if (entries->len) {
+        entry = g_array_index(entries, struct tr_entry, entries->len - 1);
+        g_array_set_size(entries, entries->len - 1);
+        tracker->threads[thread].nopen--;
+        entry.balance = balance;
+        entry.end = MAX(at, entry.start);
+        entry.ninsns = clock_of(tracker, thread, region) - entry.ninsns;
+        entry.is_selected |= entry.ninsns > 0;
+    }
+    if (tracker->visit)
+        tracker->visit(&entry, tracker->data);
+}
+
+static void stop(struct tr_tracker *tracker, struct process *process, uint64_t at,
+                 enum tr_balance balance)
+{
+    if (process->starter != TR_NONE)
+        end(tracker, process->starter, tracker->regions->of_kind[TR_REGION_STARTED], at, balance);
+    process->starter = TR_NONE;
+    process->is_started = false;
+}
+
+static void start(struct tr_tracker *tracker, struct process *process,
+                  const struct tr_request *request)
+{
+    uint32_t region = tracker->regions->of_kind[TR_REGION_STARTED];
+    process->is_started = true;
+    if (process->starter != TR_NONE || process->last_zero || !follows(tracker, region))
+        return;
+    process->starter = request->thread;
+    begin(tracker, request->thread, region, request->at);
+}
+
+static void start_afresh(struct tr_tracker *tracker, struct process *process,
+                         const struct tr_request *zero)
+{
+    process->last_zero = NULL;
+    if (process->is_started)
+        start(tracker, process, zero);
+    for (uint32_t i = 0; i < tracker->regions->tables->threads->len; i++)
+        if (tracker->threads[i].is_toggled && process_of(tracker, i) == process)
+            begin(tracker, i, tracker->regions->of_kind[TR_REGION_TOGGLED], zero->at);
+}
+
+static void serve(struct tr_tracker *tracker, struct process *process,
+                  const struct tr_request *request)
+{
+    if (request->kind == TR_REQUEST_START)
+        start(tracker, process, request);
+    else if (request->kind == TR_REQUEST_STOP)
+        stop(tracker, process, request->at, TR_BALANCED);
+    else if (request->kind == TR_REQUEST_EXEC)
+        stop(tracker, process, request->at, TR_NEVER_ENDED);
+    else if (request == process->last_zero)
+        start_afresh(tracker, process, request);
+}
+
+static void abandon(struct tr_tracker *tracker, uint32_t number)
+{
+    struct thread *thread = &tracker->threads[number];
+    for (uint32_t region = 0; thread->nopen && region < tracker->regions->list->len; region++) {
+        const GArray *entries =
+            g_hash_table_lookup(thread->open, tr_region_at(tracker->regions, region));
+        while (entries && entries->len)
+            end(tracker, number, region, thread->at, TR_NEVER_ENDED);
+    }
+    thread->is_toggled = thread->is_in_ssc = false;
+}
+
+static void pass(struct tr_tracker *tracker, const struct tr_moment *moment, uint32_t region,
+                 bool inward)
+{
+    if (inward)
+        begin(tracker, moment->thread, region, moment->at);
+    else
+        end(tracker, moment->thread, region, moment->at, TR_BALANCED);
+}
+
+static void take_ssc(struct tr_tracker *tracker, const struct tr_moment *moment)
+{
+    struct thread *thread = &tracker->threads[moment->thread];
+    uint64_t tag = tr_moment_operand(moment)->number;
+    if (tag != TR_SSC_STOP && (tag != TR_SSC_START || thread->is_in_ssc))
+        return;
+    thread->is_in_ssc = tag == TR_SSC_START;
+    pass(tracker, moment, tracker->regions->of_kind[TR_REGION_SSC], thread->is_in_ssc);
+}
+
+static void take_mark(struct tr_tracker *tracker, const struct tr_moment *moment)
+{
+    const tr_regions *regions = tracker->regions;
+    struct thread *thread = &tracker->threads[moment->thread];
+    uint32_t mark = tr_step_operand(moment->step);
+    enum tr_mark_type type = tr_mark_at(regions->tables, mark)->type;
+    thread->on_mark = true;
+    if (type == TR_MARK_BEGIN || type == TR_MARK_END) {
+        pass(tracker, moment, regions->of_mark[mark], type == TR_MARK_BEGIN);
+    } else if (type == TR_MARK_SSC) {
+        take_ssc(tracker, moment);
+    } else if (type == TR_MARK_TOGGLE) {
+        thread->is_toggled = !thread->is_toggled;
+        if (!tracker->processes[moment->space].last_zero)
+            pass(tracker, moment, regions->of_kind[TR_REGION_TOGGLED], thread->is_toggled);
+    }
+}
+
+enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_moment *moment)
+{
+    struct thread *thread = &tracker->threads[moment->thread];
+    struct process *process = &tracker->processes[moment->space];
+    tracker->selected = moment->selected;
+    while (process->next != process->end && process->next->at <= moment->at)
+        serve(tracker, process, process->next++);
+    if (tr_step_kind(moment->step) == TR_STEP_MARK)
+        take_mark(tracker, moment);
+    else if (tr_step_kind(moment->step) == TR_STEP_EXEC)
+        abandon(tracker, moment->thread);
+
+    bool on_mark = thread->on_mark && moment->ninsns;
+    if (moment->ninsns) {
+        uint32_t ninsns = moment->selected && !on_mark ? moment->ninsns : 0;
+        thread->clock += ninsns;
+        process->clock += ninsns;
+        thread->at = process->at = moment->at + moment->ninsns;
+        thread->on_mark = false;
+    }
+    if (!thread->nopen && process->starter == TR_NONE)
+        return TR_OUTSIDE;
+    return on_mark ? TR_INSIDE_ON_MARK : TR_INSIDE;
+}
+
+static struct process process_before(const GArray *requests)
+{
+    struct process process = { .starter = TR_NONE };
+    if (!requests->len)
+        return process;
+    process.next = &g_array_index(requests, struct tr_request, 0);
+    process.end = process.next + requests->len;
+    for (const struct tr_request *request = process.next; request != process.end; request++)
+        if (request->kind == TR_REQUEST_ZERO)
+            process.last_zero = request;
+    return process;
+}
+
+struct tr_tracker *tr_tracker_new(const tr_regions *regions, const bool *wanted,
+                                  tr_entry_visitor *visit, void *data)
+{
+    struct tr_tracker *tracker = g_new(struct tr_tracker, 1);
+    *tracker = (struct tr_tracker){ .regions = regions,
+                                    .wanted = wanted,
+                                    .visit = visit,
+                                    .data = data,
+                                    .threads = g_new0(struct thread, regions->tables->threads->len),
+                                    .processes = g_new(struct process, regions->requests->len) };
+    for (uint32_t space = 0; space < regions->requests->len; space++)
+        tracker->processes[space] = process_before(regions->requests->pdata[space]);
+    return tracker;
+}
+
+void tr_tracker_finish(struct tr_tracker *tracker)
+{
+    for (uint32_t space = 0; space < tracker->regions->requests->len; space++)
+        stop(tracker, &tracker->processes[space], tracker->processes[space].at, TR_NEVER_ENDED);
+    for (uint32_t thread = 0; thread < tracker->regions->tables->threads->len; thread++) {
+        abandon(tracker, thread);
+        g_clear_pointer(&tracker->threads[thread].open, g_hash_table_unref);
+    }
+    g_free(tracker->threads);
+    g_free(tracker->processes);
+    g_free(tracker);
+}
