@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* SimPoint's basic block vectors: a line for each whole interval. */
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "filter/blocks.h"
+#include "filter/ranking.h"
+#include "filter/replay.h"
+#include "spool.h"
+#include "stream.h"
+#include "views.h"
+
+/* SimPoint aborts on a longer line. The newline counts. */
+#define MAX_LINE_NBYTES 1048574
+#define MAX_ENTRY_NBYTES (sizeof ":4294967295:18446744073709551615 " - 1)
+
+/* Two dimensions that are no blocks precede those that are. */
+enum { UNLOGGED, OVERFLOW, FIRST_BLOCK };
+
+struct member {
+    uint32_t dimension;
+    uint32_t nleft; /* instructions from this one to its block's end */
+};
+
+struct dimension {
+    uint64_t ninsns; /* in this interval */
+    uint32_t id;     /* 0 until it is first written */
+};
+
+struct export
+{
+    struct tr_spool *spool;
+    uint64_t interval, clock;
+    struct member *members; /* by instruction */
+    struct dimension *dimensions;
+    GArray *touched; /* uint32_t: the dimensions of this interval */
+    uint32_t nids;
+    uint64_t noverflows;
+    bool is_renumbered;
+};
+
+static void add(struct export *export, uint32_t dimension, uint64_t ninsns)
+{
+    if (!export->dimensions[dimension].ninsns)
+        g_array_append_val(export->touched, dimension);
+    export->dimensions[dimension].ninsns += ninsns;
+}
+
+static uint32_t touched_at(const struct export *export, guint index)
+{
+    return g_array_index(export->touched, uint32_t, index);
+}
+
+static char *put_entry(char *out, uint32_t id, uint64_t ninsns)
+{
+    *out++ = ':';
+    return tr_put_decimal(tr_put_decimal(out, id, ':'), ninsns, ' ');
+}
+
+/* Keeps the heaviest blocks that are sure to fit a line, and sums the others. */
+static void shorten(struct export *export)
+{
+    g_autoptr(GArray) ranking = tr_ranking_new();
+    for (guint i = 0; i < export->touched->len; i++) {
+        uint32_t item = touched_at(export, i);
+        tr_ranking_add(ranking,
+                       (struct tr_rank){ .cost = export->dimensions[item].ninsns, .item = item });
+        export->dimensions[item].ninsns = 0;
+    }
+    tr_ranking_sort(ranking);
+    g_array_set_size(export->touched, 0);
+    size_t nbytes = sizeof "T" + MAX_ENTRY_NBYTES;
+    uint32_t nids = export->nids + 1;
+    for (guint i = 0; i < ranking->len; i++) {
+        const struct tr_rank *rank = tr_rank_at(ranking, i);
+        uint32_t id = export->dimensions[rank->item].id;
+        char entry[MAX_ENTRY_NBYTES];
+        nbytes += put_entry(entry, id ? id : ++nids, rank->cost) - entry;
+        add(export, nbytes <= MAX_LINE_NBYTES ? rank->item : OVERFLOW, rank->cost);
+    }
+    export->noverflows += export->dimensions[OVERFLOW].ninsns > 0;
+}
+
+static void write_vector(struct export *export)
+{
+    if (export->touched->len >= MAX_LINE_NBYTES / MAX_ENTRY_NBYTES)
+        shorten(export);
+    tr_spool_text(export->spool, "T");
+    for (guint i = 0; i < export->touched->len; i++) {
+        struct dimension *dimension = &export->dimensions[touched_at(export, i)];
+        if (!dimension->id)
+            dimension->id = ++export->nids;
+        char *end = put_entry(tr_spool_room(export->spool), dimension->id, dimension->ninsns);
+        if (i + 1 == export->touched->len)
+            end[-1] = '\n';
+        tr_spool_advance(export->spool, end);
+        dimension->ninsns = 0;
+    }
+    g_array_set_size(export->touched, 0);
+}
+
+static void add_insns(struct export *export, const uint32_t *insns, uint32_t ninsns)
+{
+    for (uint32_t i = 0; i < ninsns;) {
+        const struct member *member = &export->members[insns[i]];
+        uint32_t length = CLAMP(member->nleft, 1, ninsns - i);
+        add(export, member->dimension, length);
+        i += length;
+    }
+}
+
+static bool visit(const struct tr_moment *moment, void *data)
+{
+    struct export *export = data;
+    export->is_renumbered |= moment->ninsns && moment->at != export->clock;
+    for (uint32_t done = 0; done < moment->ninsns;) {
+        uint64_t room = export->interval - export->clock % export->interval;
+        uint32_t ninsns = MIN(moment->ninsns - done, room);
+        if (moment->insns)
+            add_insns(export, moment->insns + done, ninsns);
+        else
+            add(export, UNLOGGED, ninsns);
+        done += ninsns;
+        export->clock += ninsns;
+        if (ninsns == room)
+            write_vector(export);
+    }
+    return !export->spool->cause;
+}
+
+static struct member *find_members(const tr_blocks *blocks, uint32_t ninsns)
+{
+    struct member *members = g_new0(struct member, ninsns);
+    for (uint32_t i = 0; i < blocks->list->len; i++) {
+        const struct tr_block *block = &g_array_index(blocks->list, struct tr_block, i);
+        uint32_t insn = block->first;
+        for (uint32_t nleft = block->length; nleft; nleft--, insn = blocks->next[insn])
+            members[insn] = (struct member){ FIRST_BLOCK + i, nleft };
+    }
+    return members;
+}
+
+static void warn(const tr_profile *profile, const struct export *export)
+{
+    tr_warn_of_unlogged(profile, profile->counts->totals.unlogged, export->clock);
+    if (export->is_renumbered)
+        tr_say("warning: these intervals count selected instructions only, so --simpoints would "
+               "number them differently");
+    if (export->noverflows)
+        tr_say("warning: in %" PRIu64 " of the vectors the rarest blocks share one entry, since "
+               "SimPoint reads lines of under 1 MiB",
+               export->noverflows);
+    if (export->clock % export->interval)
+        tr_say("the last %" PRIu64 " instructions fill no interval, and are left out",
+               export->clock % export->interval);
+}
+
+bool tr_export_bbv(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    uint64_t interval = tr_study_settings(profile->options)->interval;
+    uint64_t total = tr_total(&profile->counts->totals);
+    if (total < interval)
+        return tr_fail(error, "%" PRIu64 " instructions fill no --interval of %" PRIu64, total,
+                       interval);
+    g_autoptr(tr_blocks) blocks = tr_blocks_new(profile->counts);
+    g_autofree struct member *members = find_members(blocks, profile->tables->insns->len);
+    g_autofree struct dimension *dimensions =
+        g_new0(struct dimension, FIRST_BLOCK + blocks->list->len);
+    g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    struct export export = { .spool = tr_spool_new(outlet->file, profile->options->output_path),
+                             .interval = interval,
+                             .members = members,
+                             .dimensions = dimensions,
+                             .touched = touched };
+    bool done = tr_replay(profile->trace, &profile->selection, visit, &export, error);
+    if (!tr_spool_close(export.spool, done ? error : NULL) || !done)
+        return false;
+    warn(profile, &export);
+    return true;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "cache.h"
+
+#include <glib.h>
+
+#include "common/number.h"
+#include "lines.h"
+
+#define MAX_NLINES (1 << 24)
+#define MAX_NWAYS 4096
+#define MIN_LINE_NBYTES 8
+#define MAX_LINE_NBYTES (1 << 30)
+
+static bool is_power_of_two(uint64_t number)
+{
+    return number && !(number & (number - 1));
+}
+
+const char *tr_cache_shape_parse(const char *text, struct tr_cache_shape *shape)
+{
+    g_auto(GStrv) words = g_strsplit(text, ",", 0);
+    if (g_strv_length(words) != 3 || !tr_parse_size(g_strstrip(words[0]), &shape->nbytes) ||
+        !tr_parse_count(g_strstrip(words[1]), &shape->nways) ||
+        !tr_parse_size(g_strstrip(words[2]), &shape->line_nbytes))
+        return "expected SIZE,ASSOC,LINE, such as 32K,8,64";
+    if (!is_power_of_two(shape->line_nbytes) || shape->line_nbytes < MIN_LINE_NBYTES ||
+        shape->line_nbytes > MAX_LINE_NBYTES)
+        return "the line size must be a power of two from 8 to 1G";
+    if (!shape->nways || shape->nways > MAX_NWAYS)
+        return "the associativity must be from 1 to 4096";
+    uint64_t set_nbytes = shape->nways * shape->line_nbytes;
+    if (shape->nbytes % set_nbytes || !is_power_of_two(shape->nbytes / set_nbytes))
+        return "the number of sets, SIZE / (ASSOC * LINE), must be a power of two";
+    return shape->nbytes / shape->line_nbytes > MAX_NLINES ? "more than 16,777,216 lines" : NULL;
+}
+
+void tr_cache_init(struct tr_cache *cache, const struct tr_cache_shape *shape)
+{
+    uint64_t nlines = shape->nbytes / shape->line_nbytes;
+    *cache = (struct tr_cache){ .tags = g_new0(uint64_t, nlines),
+                                .set_mask = nlines / shape->nways - 1,
+                                .nways = shape->nways,
+                                .line_bits = g_bit_storage(shape->line_nbytes) - 1 };
+}
+
+void tr_cache_clear(struct tr_cache *cache)
+{
+    g_free(cache->tags);
+}
+
+/* Puts the tag first, and moves the others back as far as its old place. */
+static bool set_misses(uint64_t *set, unsigned nways, uint64_t tag)
+{
+    uint64_t moving = tag;
+    for (unsigned way = 0; way < nways; way++) {
+        uint64_t displaced = set[way];
+        set[way] = moving;
+        if (displaced == tag)
+            return false;
+        moving = displaced;
+    }
+    return true;
+}
+
+bool tr_cache_misses(struct tr_cache *cache, uint32_t space, uint64_t vaddr, unsigned nbytes)
+{
+    bool misses = false;
+    uint64_t line = vaddr >> cache->line_bits;
+    for (uint64_t left = tr_lines_spanned(vaddr, nbytes, cache->line_bits); left; left--, line++)
+        misses |= set_misses(&cache->tags[(line & cache->set_mask) * cache->nways], cache->nways,
+                             tr_line_tag(space, line));
+    return misses;
+}

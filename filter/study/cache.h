@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A set-associative cache that allocates on every miss and evicts the least recently used line. */
+#ifndef TR_CACHE_H
+#define TR_CACHE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct tr_cache_shape {
+    uint64_t nbytes, nways, line_nbytes;
+};
+
+struct tr_cache {
+    uint64_t *tags; /* each set's, the most recent first */
+    uint64_t set_mask;
+    unsigned nways, line_bits;
+};
+
+/* Reads "SIZE,ASSOC,LINE". Returns what is wrong with it, or NULL. */
+const char *tr_cache_shape_parse(const char *text, struct tr_cache_shape *shape);
+
+void tr_cache_init(struct tr_cache *cache, const struct tr_cache_shape *shape);
+void tr_cache_clear(struct tr_cache *cache);
+/* Touches every line of the reference, and returns whether any was absent. */
+bool tr_cache_misses(struct tr_cache *cache, uint32_t space, uint64_t vaddr, unsigned nbytes);
+
+#endif

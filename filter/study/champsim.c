@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "champsim.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "registers.h"
+#include "spool.h"
+#include "views.h"
+
+/* ChampSim's input_instr. Numbers are little-endian. */
+struct record {
+    uint64_t vaddr;
+    uint8_t is_branch, is_taken;
+    struct tr_registers registers;
+    uint64_t written[2], read[4];
+};
+G_STATIC_ASSERT(sizeof(struct record) == 64);
+
+struct decoding {
+    bool is_done, is_known;
+    struct tr_registers registers;
+};
+
+struct tr_champsim {
+    const tr_profile *profile;
+    tr_register_decoder *decoder;
+    struct decoding *decodings; /* by instruction */
+    struct tr_spool *spool;
+    uint64_t nunknown, ncrowded; /* records */
+    bool mixes_threads;
+};
+
+tr_champsim *tr_champsim_new(const tr_profile *profile, GError **error)
+{
+    g_autoptr(tr_champsim) champsim = g_new0(tr_champsim, 1);
+    champsim->profile = profile;
+    champsim->decodings = g_new0(struct decoding, profile->tables->insns->len);
+    champsim->decoder = tr_register_decoder_new(error);
+    return champsim->decoder ? g_steal_pointer(&champsim) : NULL;
+}
+
+void tr_champsim_free(tr_champsim *champsim)
+{
+    if (!champsim)
+        return;
+    tr_register_decoder_free(champsim->decoder);
+    g_free(champsim->decodings);
+    g_free(champsim);
+}
+
+static bool put_address(uint64_t *slots, size_t nslots, uint64_t vaddr)
+{
+    for (size_t i = 0; i < nslots; i++) {
+        if (!slots[i] || slots[i] == GUINT64_TO_LE(vaddr)) {
+            slots[i] = GUINT64_TO_LE(vaddr);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns whether all found a slot. Of a REP's iterations only the first does. */
+static bool put_addresses(struct record *record, const struct tr_execution *execution)
+{
+    bool fits = tr_execution_iterations(execution) <= 1;
+    for (size_t i = 0; i < execution->naccesses; i++) {
+        const struct tr_access *access = &execution->accesses[i];
+        if (access->kind & TR_ACCESS_READ)
+            fits &= put_address(record->read, G_N_ELEMENTS(record->read), access->vaddr);
+        if (access->kind & TR_ACCESS_WRITE)
+            fits &= put_address(record->written, G_N_ELEMENTS(record->written), access->vaddr);
+    }
+    return fits;
+}
+
+static bool write_record(const struct tr_execution *execution, void *data)
+{
+    tr_champsim *champsim = data;
+    const struct tr_insn *insn = execution->insn;
+    struct decoding *decoding = &champsim->decodings[execution->number];
+    if (!decoding->is_done) {
+        decoding->is_known = tr_registers_decode(champsim->decoder, insn, &decoding->registers);
+        decoding->is_done = true;
+    }
+    bool is_branch = insn->kind >= TR_INSN_BRANCH && insn->kind != TR_INSN_SYSTEM;
+    struct record record = {
+        .vaddr = GUINT64_TO_LE(insn->vaddr),
+        .is_branch = is_branch,
+        .is_taken = insn->kind == TR_INSN_BRANCH ? execution->taken : is_branch,
+        .registers = decoding->registers,
+    };
+    champsim->nunknown += !decoding->is_known;
+    champsim->ncrowded += !put_addresses(&record, execution);
+    char *out = memcpy(tr_spool_room(champsim->spool), &record, sizeof record);
+    tr_spool_advance(champsim->spool, out + sizeof record);
+    return !champsim->spool->cause;
+}
+
+bool tr_champsim_write(tr_champsim *champsim, struct tr_stream *stream, FILE *file,
+                       const char *path, GError **error)
+{
+    champsim->spool = tr_spool_new(file, path);
+    stream->profile = champsim->profile;
+    stream->visit = write_record;
+    stream->data = champsim;
+    bool done = tr_stream_run(stream, error);
+    champsim->mixes_threads |= stream->mixes_threads;
+    return tr_spool_close(g_steal_pointer(&champsim->spool), done ? error : NULL) && done;
+}
+
+void tr_champsim_warn(const tr_champsim *champsim)
+{
+    if (champsim->mixes_threads)
+        tr_say("warning: several threads take turns in one stream, which ChampSim runs as one");
+    if (champsim->nunknown)
+        tr_say("warning: records with no registers, since Capstone does not know the "
+               "instruction: %" PRIu64,
+               champsim->nunknown);
+    if (champsim->ncrowded)
+        tr_say("records that hold only the first addresses of a REP or the like: %" PRIu64,
+               champsim->ncrowded);
+}
+
+bool tr_export_champsim(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    tr_warn_if_no_accesses(profile);
+    g_autoptr(tr_champsim) champsim = tr_champsim_new(profile, error);
+    struct tr_stream stream = { 0 };
+    if (!champsim ||
+        !tr_champsim_write(champsim, &stream, outlet->file, profile->options->output_path, error))
+        return false;
+    tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
+    tr_champsim_warn(champsim);
+    return true;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A replay one logged instruction at a time, each with its data accesses. */
+#ifndef TR_STREAM_H
+#define TR_STREAM_H
+
+#include "filter/profile.h"
+
+struct tr_execution {
+    const struct tr_moment *moment;
+    uint32_t number; /* of `insn` in the tables */
+    const struct tr_insn *insn;
+    uint64_t at;
+    bool taken; /* of a conditional branch */
+    const struct tr_access *accesses;
+    size_t naccesses;
+};
+
+/* Returns false to end the stream early. */
+typedef bool tr_execution_visitor(const struct tr_execution *execution, void *data);
+
+struct tr_stream {
+    const tr_profile *profile;
+    const struct tr_selection *selection; /* NULL for the profile's */
+    bool needs_functions;                 /* in each moment */
+    tr_execution_visitor *visit;
+    void *data;
+    /* The rest are results. */
+    uint64_t logged, unlogged;
+    uint64_t end; /* the number that follows the last logged instruction's */
+    uint32_t thread;
+    bool mixes_threads;
+};
+
+bool tr_stream_run(struct tr_stream *stream, GError **error);
+
+/* Each tells the user of one way in which the result is not the whole story. */
+void tr_warn_of_unlogged(const tr_profile *profile, uint64_t unlogged, uint64_t total);
+void tr_warn_if_no_accesses(const tr_profile *profile);
+
+/* A REP's operands take turns, so visit each access once for each of these. */
+static inline uint64_t tr_execution_iterations(const struct tr_execution *execution)
+{
+    return execution->naccesses ? execution->accesses[0].count : 0;
+}
+
+#endif

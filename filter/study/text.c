@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One executed instruction a line, with tabs between its fields. */
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "spool.h"
+#include "stream.h"
+#include "views.h"
+
+struct export
+{
+    const tr_profile *profile;
+    struct tr_spool *spool;
+    char **descriptions; /* by instruction, made on demand */
+};
+
+static char *place_of(const tr_profile *profile, const struct tr_execution *execution)
+{
+    char *place = tr_names_place(profile->names, execution->number);
+    const char *module = tr_module_name(profile->tables, execution->insn->module);
+    if (place || !module)
+        return place ? place : g_strdup("-");
+    return g_strdup_printf("%s+0x%" PRIx64, module,
+                           tr_insn_address(profile->tables, execution->insn));
+}
+
+static char *describe(const tr_profile *profile, const struct tr_execution *execution)
+{
+    const struct tr_insn *insn = execution->insn;
+    g_autofree char *raw_place = place_of(profile, execution);
+    g_autofree char *place = tr_printable(raw_place);
+    g_autofree char *disassembly = tr_disassemble(profile->disassembler, insn, insn->vaddr);
+    return g_strdup_printf("0x%" PRIx64 "\t%s\t%s", insn->vaddr, place, disassembly);
+}
+
+/* Such as "r 0x1000 8", or "w 0x1000 1 x4096" and "w 0x1fff 1 x-4096" for a REP. */
+static void write_access(struct tr_spool *spool, const struct tr_access *access)
+{
+    char *out = tr_spool_room(spool);
+    *out++ = '\t';
+    *out++ = " rwm"[access->kind];
+    out = tr_put_hex(g_stpcpy(out, " 0x"), access->vaddr, ' ');
+    out = tr_put_decimal(out, access->nbytes, ' ');
+    if (access->count > 1)
+        out = tr_put_decimal(g_stpcpy(out, access->descends ? "x-" : "x"), access->count, ' ');
+    tr_spool_advance(spool, out - 1);
+}
+
+static bool write_execution(const struct tr_execution *execution, void *data)
+{
+    struct export *export = data;
+    struct tr_spool *spool = export->spool;
+    char **description = &export->descriptions[execution->number];
+    if (!*description)
+        *description = describe(export->profile, execution);
+    char *out = tr_put_decimal(tr_spool_room(spool), execution->at, '\t');
+    tr_spool_advance(spool, tr_put_decimal(out, execution->moment->thread + 1, '\t'));
+    tr_spool_text(spool, *description);
+    for (size_t i = 0; i < execution->naccesses; i++)
+        write_access(spool, &execution->accesses[i]);
+    tr_spool_text(spool, "\n");
+    return !spool->cause;
+}
+
+bool tr_export_text(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+{
+    tr_warn_if_no_accesses(profile);
+    g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(descriptions, (int)profile->tables->insns->len);
+    struct export export = { profile, tr_spool_new(outlet->file, profile->options->output_path),
+                             (char **)descriptions->pdata };
+    struct tr_stream stream = { .profile = profile, .visit = write_execution, .data = &export };
+    bool done = tr_stream_run(&stream, error);
+    if (!tr_spool_close(export.spool, done ? error : NULL) || !done)
+        return false;
+    tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
+    return true;
+}
