@@ -47,6 +47,22 @@ static bool follow(const struct tr_moment *moment, void *tracker)
     return true;
 }
 
+static bool admit_all(struct tr_gate *gate G_GNUC_UNUSED,
+                      const struct tr_moment *moment G_GNUC_UNUSED)
+{
+    return true;
+}
+
+/* A region may have begun before the window, and a replay with a gate does not skip that part. */
+static bool observe_from_start(const tr_profile *profile, struct tr_selection selection,
+                               const struct tr_observer *observer, GError **error)
+{
+    struct tr_gate gate = { .admit = admit_all, .next = selection.gates };
+    if (selection.windows)
+        selection.gates = &gate;
+    return tr_observe(profile->trace, &selection, observer, error);
+}
+
 struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
                                       const struct tr_selection *selection, GError **error)
 {
@@ -54,7 +70,7 @@ struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_region
     struct census census = { regions, sums };
     struct tr_tracker *tracker = tr_tracker_new(regions, NULL, add_entry, &census);
     struct tr_observer observer = { .visit = follow, .data = tracker };
-    bool done = !regions->list->len || tr_observe(profile->trace, selection, &observer, error);
+    bool done = !regions->list->len || observe_from_start(profile, *selection, &observer, error);
     tr_tracker_finish(tracker);
     return done ? g_steal_pointer(&sums) : NULL;
 }

@@ -3,8 +3,6 @@
  * A block is cut after each call that might not return. Each stretch gets one mark at its start,
  * which describes all its instructions. docs/llvm-ir.md gives the description's form.
  */
-#include <llvm/Config/llvm-config.h>
-
 #include "trir.h"
 
 /* How every mark's assembly starts, here and in trmark.h. One more digit gives its type. */
@@ -16,6 +14,7 @@ struct marker {
     LLVMContextRef context;
     LLVMBuilderRef builder;
     const char *source, *scope;
+    bool has_musttail;
     unsigned nunnamed_globals;
     char *function; /* escaped, as are the other names */
     bool is_static;
@@ -62,28 +61,27 @@ static char *escaped_name(LLVMValueRef value, unsigned *nunnamed)
     return *name ? g_uri_escape_string(name, "/", FALSE) : g_strdup_printf("%u", (*nunnamed)++);
 }
 
-/* Before version 18 the C API cannot tell musttail from tail, so look for the word. */
-static bool is_musttail(LLVMValueRef call)
+static bool says_musttail(char *printed)
 {
-#if LLVM_VERSION_MAJOR >= 18
-    return LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
-#else
-    LLVMValueRef next = LLVMGetNextInstruction(call);
-    if (LLVMIsABitCastInst(next))
-        next = LLVMGetNextInstruction(next);
-    if (!LLVMIsTailCall(call) || !LLVMIsAReturnInst(next))
-        return false;
-    char *printed = LLVMPrintValueToString(call);
     bool found = strstr(printed, " musttail call ");
     LLVMDisposeMessage(printed);
     return found;
-#endif
+}
+
+/* LLVM 14's C API cannot tell musttail from tail, and reads the whole module to print one call. */
+static bool is_musttail(const struct marker *marker, LLVMValueRef call)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(call);
+    if (LLVMIsABitCastInst(next))
+        next = LLVMGetNextInstruction(next);
+    return marker->has_musttail && LLVMIsTailCall(call) && LLVMIsAReturnInst(next) &&
+           says_musttail(LLVMPrintValueToString(call));
 }
 
 /* Nothing may come between a musttail call or a deoptimization and its ret. */
-static bool ends_stretch(LLVMValueRef insn)
+static bool ends_stretch(const struct marker *marker, LLVMValueRef insn)
 {
-    if (!LLVMIsACallInst(insn) || is_musttail(insn))
+    if (!LLVMIsACallInst(insn) || is_musttail(marker, insn))
         return false;
     LLVMValueRef callee = LLVMGetCalledValue(insn);
     return !LLVMIsAIntrinsicInst(insn) ||
@@ -122,7 +120,7 @@ static LLVMValueRef describe_stretch(struct marker *marker, LLVMValueRef insn, G
             counts[MIN(LLVMGetInstructionOpcode(insn), MAX_OPCODES - 1)]++;
         marker->nunnamed +=
             !*name_of(insn) && LLVMGetTypeKind(LLVMTypeOf(insn)) != LLVMVoidTypeKind;
-        ended = ends_stretch(insn);
+        ended = ends_stretch(marker, insn);
     }
     for (unsigned opcode = 0; opcode < MAX_OPCODES; opcode++)
         if (counts[opcode])
@@ -170,6 +168,7 @@ void tr_module_mark(LLVMModuleRef module, const char *scope)
     g_autofree char *source = g_uri_escape_string(base, NULL, FALSE);
     LLVMContextRef context = LLVMGetModuleContext(module);
     struct marker marker = { context, LLVMCreateBuilderInContext(context), source, .scope = scope };
+    marker.has_musttail = says_musttail(LLVMPrintModuleToString(module));
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
          global = LLVMGetNextGlobal(global))
         marker.nunnamed_globals += !*name_of(global);

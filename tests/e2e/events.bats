@@ -18,6 +18,8 @@ load marks/helpers
     trfilter trace.gz --report events --format csv -o events.csv
     expect "$(awk -F, 'NR == 3 { step = $1 - at } NR > 2 && $1 - at != step { bad++ }
         NR > 1 { bad += $4 + 0 != NR - 2; at = $1 } END { print NR - 1, bad }' events.csv)" '1000000 0'
+    # The region began long before the part that is read.
+    expect "$(rows regions .entries --skip 2000000 --limit 1000)" 1
 }
 
 @test "Java logs strings through JNI" {

@@ -3,6 +3,10 @@
 load common
 load marks/helpers
 
+setup_file() {
+    command -v trir >/dev/null || skip 'configure found no LLVM'
+}
+
 # build CLANG_OPTIONS FILE...: marks each, and records the program
 build() {
     local marked=()
@@ -43,6 +47,11 @@ refuses() {
     expect "$(query ir '.[] | select(.function == "handler") | .block')" 1
 }
 
+@test "a block that a fault cuts short counts up to its next call" {
+    build -O2 "$SOURCES/fault.ll"
+    expect "$(rows ir .function,.instructions)" 'main 4; handler 1'
+}
+
 @test "a throw is exact, and names stay as they are" {
     for options in -O0 -O2; do
         build "$options -lstdc++" "$SOURCES/throws.ll"
@@ -64,6 +73,15 @@ refuses() {
     echo 'int main(void) { int x = 0; return x; }' | clang -g -x c - -c -emit-llvm -o local.bc
     build -O0 local.bc
     expect "$(rows ir .opcode,.instructions --ir-by opcode)" 'alloca 2; store 2; load 1; ret 1'
+}
+
+@test "a C++ program's count does not depend on how the marked IR is compiled" {
+    clang++ -O1 -S -emit-llvm "$SOURCES/containers.cc" -o containers.ll
+    build '-O0 -lstdc++' containers.ll
+    plain=$(query ir .)
+    build '-O2 -lstdc++' containers.ll
+    expect "$(query ir .)" "$plain"
+    expect "$(query ir '.[] | select(.function == "key[abi:cxx11](int)") | .count' --ir-by function)" 100
 }
 
 @test "trir refuses what it cannot mark, in one line" {

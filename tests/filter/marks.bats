@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # Regions, events, the timeline and IR counts.
+# shellcheck disable=SC2154,SC2030,SC2031 # bats's `run` sets output and stderr
 load helpers
 
 # marked: makes t.gz from these definitions and standard input.

@@ -3,7 +3,9 @@
 
 int main(void)
 {
+    TR_BEGIN("all");
     for (int i = 0; i < 1000000; i++)
         TR_VALUE("i", i);
+    TR_END("all");
     return 0;
 }
