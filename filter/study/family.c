@@ -130,6 +130,17 @@ static bool check(struct tr_options *options, GError **error)
     return true;
 }
 
+/* A run that stopped after its windows is just what --simpoints expects. */
+static void excuse_early_stop(tr_profile *profile)
+{
+    if (!profile->stopped || !tr_profile_number(profile, "windows_done") ||
+        tr_trace_damage(profile->trace))
+        return;
+    for (guint i = profile->caveats->len; i-- > 0;)
+        if (g_str_has_suffix(profile->caveats->pdata[i], profile->stopped))
+            g_ptr_array_remove_index(profile->caveats, i);
+}
+
 static bool prepare(tr_profile *profile, GError **error)
 {
     const struct tr_study_settings *settings = tr_study_settings(profile->options);
@@ -142,6 +153,8 @@ static bool prepare(tr_profile *profile, GError **error)
     if (settings->simpoints && tr_selection_needs_replay(&profile->selection))
         return tr_fail_usage(error, "--simpoints numbers all of a process's instructions, so it "
                                     "takes no other selection");
+    if (settings->simpoints)
+        excuse_early_stop(profile);
     return true;
 }
 

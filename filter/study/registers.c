@@ -106,6 +106,20 @@ static void put_all(uint8_t *slots, size_t nslots, const uint16_t *names, size_t
         put(slots, nslots, FLAGS);
 }
 
+/* Capstone 5 is wrong about what these common instructions write. */
+static void correct_written(unsigned id, struct tr_registers *registers)
+{
+    uint8_t *written = registers->written;
+    if (id == X86_INS_TEST || id == X86_INS_CWD || id == X86_INS_CDQ || id == X86_INS_CQO) {
+        written[0] = id == X86_INS_TEST ? FLAGS : number_of(X86_REG_RDX);
+        written[1] = 0;
+    }
+    if (id == X86_INS_CMPXCHG)
+        put(written, sizeof registers->written, number_of(X86_REG_RAX));
+    if (id == X86_INS_CMPXCHG || id == X86_INS_XADD)
+        put(written, sizeof registers->written, FLAGS);
+}
+
 static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tr_registers *registers)
 {
     cs_insn *decoded = NULL;
@@ -119,6 +133,7 @@ static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tr_regis
     if (known && decoded->id != X86_INS_NOP) {
         put_all(registers->read, sizeof registers->read, read, nread);
         put_all(registers->written, sizeof registers->written, written, nwritten);
+        correct_written(decoded->id, registers);
     }
     cs_free(decoded, 1);
     return known;

@@ -39,7 +39,7 @@ by_function() {
     local full=$BATS_FILE_TMPDIR/full.gz options=(--simpoints p.simpoints --interval 10K --warmup 15K)
     printf '30 0\n0 1\n31 2\n' >p.simpoints
     trrecord --range all --mem "${options[@]}" -o windows.gz "$BATS_FILE_TMPDIR/phases"
-    trfilter windows.gz "${options[@]}" -o windows
+    expect "$(trfilter windows.gz "${options[@]}" -o windows 2>&1 >/dev/null)" ''
     trfilter "$full" "${options[@]}" -o full
     trfilter "$full" --export champsim -o all
     for point in '0 0 10000' '30 285000 25000' '31 295000 25000'; do
@@ -48,7 +48,7 @@ by_function() {
         cmp "full-$interval" <(tail -c +$((first * 64 + 1)) all | head -c $((count * 64)))
     done
 
-    "$ROOT/tests/tools/champsim.pl" <full-31 | awk '{ print 294999 + NR, $1 }' >expected
+    perl "$ROOT/tests/tools/champsim.pl" <full-31 | awk '{ print 294999 + NR, $1 }' >expected
     trfilter windows.gz --export text --skip 295000 | awk '{ print $1, substr($3, 3) }' | cmp - expected
     trfilter "$full" --export din | awk '$1 == "i" && n++ >= 295000 && n <= 320000 { print n - 1, $2 }' |
         cmp - expected

@@ -6,7 +6,7 @@
 load helpers
 
 records() {
-    "$BATS_TEST_DIRNAME/../tools/champsim.pl"
+    perl "$BATS_TEST_DIRNAME/../tools/champsim.pl"
 }
 
 # writes EXPECTED OPTION...: with "; " between lines and a blank for each tab
@@ -84,6 +84,11 @@ END
         '10 7;10 7;11,25 11,12;35 33,34;33 35;- -;8,10 7,10;- -'
     contains "$(<err)" 'Capstone does not know the instruction: 1'
     contains "$(<err)" 'record with trrecord --mem'
+}
+
+@test "test, cqo, cmpxchg and xadd write what the manual says" {
+    printf 'process 1 0x1000 /p target\ncode a 0x10 a900002000 4899 f00fb117 f00fc107\ndo 1 a\n' | trace
+    same "$(trfilter t.gz --export champsim | records | cut -d' ' -f4 | paste -sd';')" '25;8;10,25;10,25'
 }
 
 @test "a modification, a REP and a gather in each export" {
