@@ -45,7 +45,7 @@ same_as_native() {
 @test "gzip, sort and perl give their native output" {
     seq 3000 | rev >text
     # shellcheck disable=SC2016
-    echo 'my %n; $n{length $_}++ while <STDIN>; print "$_ $n{$_}\n" for sort keys %n;' >script.pl
+    printf '%s\n' 'my %n; $n{length $_}++ while <STDIN>; print "$_ $n{$_}\n" for sort keys %n;' >script.pl
     same_as_native gzip -nc text
     same_as_native sort
     same_as_native perl script.pl
@@ -63,6 +63,16 @@ same_as_native() {
     echo 'let s = 0; for (let n = 0; n < 100000; n++) s += n; console.log(s);' >script.js
     expect "$(trrecord --range all node script.js)" 4999950000
     expect "$(query summary '[.complete, .unlogged]' --verify)" '[true,0]'
+}
+
+@test "a 32-bit program keeps its stack when it sleeps beside a busy child" {
+    cat >sleeper.c <<'END'
+#include <signal.h>
+#include <unistd.h>
+int main(void) { int pid = fork(); while (!pid) {} usleep(10000); return kill(pid, SIGKILL); }
+END
+    gcc -m32 sleeper.c -o sleeper
+    trrecord --children ./sleeper
 }
 
 @test "C++ names are demangled, and the trace outlives the program" {
