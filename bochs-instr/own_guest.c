@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/text.h"
@@ -53,14 +54,21 @@ static void free_space(void *pointer)
     g_free(space);
 }
 
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 static char *start(struct tr_settings *settings)
 {
     char *problem = tr_settings_check(settings);
     if (problem ||
         (settings->elf_path && (problem = tr_program_open(&guest.program, settings->elf_path))))
         return problem;
-    if (!tr_guest_physical(0, 1))
-        return g_strdup("the memory line must give host= as much as guest=");
+    if (settings->elf_path && is_same_file(settings->trace_path, settings->elf_path))
+        return g_strdup("trace= and elf= name the same file");
     guest.fd = open(settings->trace_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (guest.fd < 0)
         return g_strdup_printf("trace=%s: %s", settings->trace_path, g_strerror(errno));
@@ -102,7 +110,8 @@ static void end(bool powered_off)
     if (guest.settings->elf_path && !guest.saw_target)
         warn("the program of elf= never started in the guest");
     else if (!guest.saw_space)
-        warn("no user code ran with the CR3 of cr3=");
+        warn(guest.settings->cr3_choice == TR_CR3_ALL ? "no user code ran"
+                                                      : "no user code ran with the CR3 of cr3=");
     if (target_ended && guest.exit_status < 0)
         warn("the program was killed, or called execve, which is not followed in this guest");
 

@@ -17,7 +17,7 @@ BOCHS_OPTIONS = --with-nogui --enable-x86-64 --enable-avx --enable-evex --enable
 # Bochs reads and writes guest memory through pointers of every type.
 BOCHS_FLAGS = -O2 -fno-pie -fno-strict-aliasing -fno-stack-protector -fcf-protection=none \
     -U_FORTIFY_SOURCE -fvisibility=hidden -I$(CURDIR)
-BOCHS_CPPFLAGS = -I. -isystem $(BOCHS_DIR) -isystem $(BOCHS_DIR)/instrument/trfilter
+BOCHS_CPPFLAGS = -I. $(GLIB_CFLAGS) -isystem $(BOCHS_DIR) -isystem $(BOCHS_DIR)/instrument/trfilter
 
 build/parts/bochs.tar:
 	@scripts/fetch-part bochs $(@D) '$(WITH_BOCHS)'
@@ -90,5 +90,11 @@ build/bin/trbochs build/san/bin/trbochs: %/bin/trbochs: build/obj/bochs.o \
 %/lib/trfilter/bochs.id: %/bin/trbochs
 	@mkdir -p $(@D) && sha256sum <$< | cut -c1-64 >$@
 
+# The names by which a bochsrc finds the firmware in $BXSHARE.
+STOCK_FIRMWARE = $(addprefix build/lib/trfilter/,BIOS-bochs-latest VGABIOS-lgpl-latest \
+    VGABIOS-lgpl-latest.bin)
+$(STOCK_FIRMWARE): | guest
+	@ln -sf $(if $(findstring VGA,$(@F)),vgabios,bios) $@
+
 .PHONY: recorder
-recorder: guest build/bin/trbochs build/lib/trfilter/bochs.id
+recorder: guest build/bin/trbochs build/lib/trfilter/bochs.id $(STOCK_FIRMWARE)

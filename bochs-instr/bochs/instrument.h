@@ -20,6 +20,8 @@ struct tr_hook_state {
 extern tr_hook_state tr_hooks;
 
 void tr_hook_init();
+void tr_hook_find_firmware();
+bool tr_hook_passes_over_line(const char *where, int *nparams, char *params[]);
 void tr_hook_start();
 void tr_hook_end();
 void tr_hook_reset();
@@ -52,6 +54,7 @@ void tr_hook_far_branch(bxInstruction_c *i);
 #define TR_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
 
 /* Patched in. */
+#define BX_INSTR_PASSES_OVER_LINE tr_hook_passes_over_line
 #define BX_INSTR_START() tr_hook_start()
 #define BX_INSTR_DECODE_START() tr_hook_decode_start()
 #define BX_INSTR_DECODE_END(first) tr_hook_decode_end(first)
@@ -66,7 +69,7 @@ void tr_hook_far_branch(bxInstruction_c *i);
 #define BX_INSTR_TRACE_END(mark) BX_INSTR_TRACE_EXIT((mark)-1)
 
 /* Bochs's own. The branch hooks expand inside the instruction's handler, where `i` is in scope. */
-#define BX_INSTR_INIT_ENV() tr_hook_init()
+#define BX_INSTR_INIT_ENV() (tr_hook_find_firmware(), tr_hook_init())
 #define BX_INSTR_EXIT_ENV() tr_hook_end()
 #define BX_INSTR_RESET(cpu, type) tr_hook_reset()
 #define BX_INSTR_HLT(cpu) tr_hook_halt()

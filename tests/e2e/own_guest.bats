@@ -46,19 +46,21 @@ setup_file() {
 # boot SETTINGS
 boot() {
     cp "$BATS_FILE_TMPDIR"/{disk.img,root/target,root/dynamic} .
-    cp "$ROOT"/build/lib/trfilter/{bios,vgabios} .
     cat >bochsrc <<END
-megs: 256
+memory: guest=256, host=128
 cpu: model=corei7_haswell_4770, ips=200000000
 clock: sync=none, time0=1704067200
-romimage: file=bios, options=fastboot
-vgaromimage: file=vgabios
+romimage: file=\$BXSHARE/BIOS-bochs-latest, options=fastboot
+vgaromimage: file=\$BXSHARE/VGABIOS-lgpl-latest
 vga: realtime=0
 ata0-master: type=disk, path=disk.img, mode=flat
 boot: disk
 log: bochs.log
 panic: action=fatal
 trfilter: $1
+display_library: x, options="gui_debug"
+plugin_ctrl: e1000=0, unmapped=1, usb_uhci=0
+sound: driver=default
 END
     run trbochs -q -f bochsrc </dev/null
 }
@@ -88,6 +90,11 @@ END
     [[ $status = 1 && $output = *"give elf=FILE"* && ! -e trace.gz ]]
     boot 'trace=trace.gz, cr3=all, range=0x2000-0x1000'
     [[ $status = 1 && $output = *"bochsrc:11"*"must end above"* ]]
+    boot 'trace=trace.gz cr3=all'
+    [[ $status = 1 && $output = *"comma"* ]]
+    boot 'trace=./target, elf=target'
+    [[ $status = 1 && $output = *"same file"* ]]
+    cmp target "$BATS_FILE_TMPDIR/root/target"
     boot 'trace=trace.gz, elf=bochsrc'
     [[ $status = 1 && $output = *"not an ELF program"* ]]
 }
