@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/io.h"
 #include "common/text.h"
 #include "interrupt.h"
 
@@ -67,6 +69,29 @@ static bool open_replacement(struct tr_output *output, const struct stat *old, c
     if (!open_partial(output))
         return false;
     fchmod(output->fd, old->st_mode & 0666);
+    return true;
+}
+
+/* A recorded trace starts as gzip with an extra field and a header checksum, as few others do. */
+static bool looks_like_trace(const char *name)
+{
+    char start[4];
+    int fd = open(name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool found = tr_read_all(fd, start, sizeof start) && memcmp(start, "\x1f\x8b\x08\x06", 4) == 0;
+    close(fd);
+    return found;
+}
+
+bool tr_output_spares_arguments(const char *name, char *const *arguments)
+{
+    struct stat old, other;
+    if (stat(name, &old) != 0 || !S_ISREG(old.st_mode) || looks_like_trace(name))
+        return true;
+    for (; *arguments; arguments++)
+        if (stat(*arguments, &other) == 0 && is_same_file(&old, &other))
+            return refuse(&(struct tr_output){ .name = name }, "it is an argument of the program");
     return true;
 }
 

@@ -18,6 +18,8 @@ bool tr_output_name(struct tr_output *output);
 bool tr_output_keep(struct tr_output *output);
 /* Only learns the path, and opens nothing. */
 void tr_output_skip(struct tr_output *output, const char *name);
+/* False, after saying so, when `name` is no earlier trace but one of the program's arguments. */
+bool tr_output_spares_arguments(const char *name, char *const *arguments);
 /* Follows every tr_output_open() or tr_output_skip(). Removes what was not named. */
 void tr_output_clear(struct tr_output *output);
 

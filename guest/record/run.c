@@ -84,7 +84,9 @@ int tr_run_prepare(struct tr_run *run)
     if (status == 0 && options->no_trace)
         tr_output_skip(&run->trace, options->output_path);
     else if (status == 0)
-        status = tr_run_open_output(&run->trace, options->output_path, run->job.path);
+        status = tr_output_spares_arguments(options->output_path, options->command + 1)
+                     ? tr_run_open_output(&run->trace, options->output_path, run->job.path)
+                     : TR_STATUS_FAILED;
     if (status)
         return status;
     tr_run_hide(run, &run->trace);

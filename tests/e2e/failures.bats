@@ -203,3 +203,10 @@ ends_with() {
 @test "processes that outlive the program are killed, with a warning" {
     one_line 0 'outlived the program' --children sh -c 'while :; do :; done &'
 }
+
+@test "a trace does not replace the program's input" {
+    echo data >input
+    run -125 trrecord -o input cat ./input
+    [[ $output = *"an argument of the program"* ]]
+    expect "$(cat input)" data
+}
