@@ -8,6 +8,9 @@ CXX_FILES := $(wildcard bochs-instr/bochs/*.cc)
 SHELL_FILES = configure .ci/run $(wildcard scripts/*) $(call find_sources,-type f \( -name '*.bats' \
     -o -name '*.bash' -o -name '*.sh' -o -name '*.sbatch' -o -perm -u+x \))
 
+# With its default budget the analyser alone takes minutes.
+TIDY_BUDGET = -Xclang -analyzer-config -Xclang max-nodes=20000
+
 .PHONY: lint lint-format lint-shell lint-manuals
 lint: lint-format lint-shell lint-manuals $(patsubst %,build/tidy/%.ok,$(C_FILES) $(CXX_FILES))
 
@@ -22,9 +25,9 @@ lint-manuals:
 
 build/tidy/%.c.ok: %.c .clang-tidy | all
 	$(call show,TIDY)
-	@scripts/quietly $@.log clang-tidy --quiet $< -- $(TR_CPPFLAGS) $(TIDY_FLAGS) -std=gnu11 \
+	@scripts/quietly $@.log clang-tidy --quiet $< -- $(TIDY_BUDGET) $(TR_CPPFLAGS) $(TIDY_FLAGS) -std=gnu11 \
 	    -Iguest/include -mrdrnd && touch $@
 
 build/tidy/%.cc.ok: %.cc .clang-tidy | all
 	$(call show,TIDY)
-	@scripts/quietly $@.log clang-tidy --quiet $< -- $(BOCHS_CPPFLAGS) -std=gnu++17 && touch $@
+	@scripts/quietly $@.log clang-tidy --quiet $< -- $(TIDY_BUDGET) $(BOCHS_CPPFLAGS) -std=gnu++17 && touch $@

@@ -13,7 +13,8 @@
 
 enum name_kind { OBJECT, SOURCE, FUNCTION, NAME_KINDS };
 
-struct export {
+struct export
+{
     const tr_profile *profile;
     tr_sources *sources;
     FILE *file;
@@ -97,7 +98,8 @@ static void put_arc(struct export *export, const struct tr_arc *arc)
     g_autofree char *position = arc->call.caller == TR_NONE
                                     ? g_strdup("0 0")
                                     : move_to(export, arc->call.caller, arc->call.site);
-    struct tr_line line = put_function(export, (const char *[]){ "cob", "cfi", "cfn" }, arc->callee);
+    struct tr_line line =
+        put_function(export, (const char *[]){ "cob", "cfi", "cfn" }, arc->callee);
     fprintf(export->file, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n%s %" PRIu64 "\n",
             MAX(arc->calls, 1), tr_function_at(export->profile->functions, arc->callee)->address,
             line.number, position, arc->inclusive);

@@ -27,7 +27,8 @@ struct location {
     uint32_t id;
 };
 
-struct export {
+struct export
+{
     const tr_profile *profile;
     tr_sources *sources;
     const tr_tree *tree;
@@ -161,7 +162,8 @@ static void put_samples(struct export *export)
     }
 }
 
-/* The mapping says that all is named already, so pprof does not look in a file that may be newer. */
+/* The mapping says that all is named already, so pprof does not look in a file that may be newer.
+ */
 static void put_heading(struct export *export)
 {
     const tr_profile *profile = export->profile;
@@ -207,7 +209,8 @@ bool tr_export_pprof(const tr_profile *profile, const struct tr_outlet *outlet, 
     g_autoptr(tr_tree) tree = sources ? tr_tree_new(profile, true, error) : NULL;
     if (!tree)
         return false;
-    struct export export = { profile, sources, tree, .out = gzdopen(dup(fileno(outlet->file)), "wb") };
+    struct export export = { profile, sources, tree,
+                             .out = gzdopen(dup(fileno(outlet->file)), "wb") };
     int status = Z_ERRNO;
     if (export.out) {
         put_profile(&export);

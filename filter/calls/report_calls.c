@@ -5,14 +5,10 @@
 #include "views.h"
 
 static const struct tr_column columns[] = {
-    { "inclusive", TR_COLUMN_COUNT },
-    { "share", TR_COLUMN_SHARE },
-    { "calls", TR_COLUMN_COUNT },
-    { "caller_module", TR_COLUMN_DETAIL },
-    { "caller", TR_COLUMN_TEXT },
-    { "callee_module", TR_COLUMN_DETAIL },
-    { "callee", TR_COLUMN_TEXT },
-    { 0 },
+    { "inclusive", TR_COLUMN_COUNT }, { "share", TR_COLUMN_SHARE },
+    { "calls", TR_COLUMN_COUNT },     { "caller_module", TR_COLUMN_DETAIL },
+    { "caller", TR_COLUMN_TEXT },     { "callee_module", TR_COLUMN_DETAIL },
+    { "callee", TR_COLUMN_TEXT },     { 0 },
 };
 
 static void add_function(struct tr_table *table, const tr_profile *profile, uint32_t function)

@@ -79,8 +79,8 @@ json_t *tr_diff_functions(const tr_profile *old, const tr_profile *new, GError *
     tr_ranking_sort(ranking);
     json_t *rows = json_array();
     for (guint i = 0; i < ranking->len; i++)
-        json_array_append_new(
-            rows, function_row(&g_array_index(matches, struct match, tr_rank_at(ranking, i)->item)));
+        json_array_append_new(rows, function_row(&g_array_index(matches, struct match,
+                                                                tr_rank_at(ranking, i)->item)));
     return rows;
 }
 

@@ -78,9 +78,10 @@ static void compare(const json_t *old, const json_t *new, const char *const *key
 
 void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections)
 {
-    static const char *const keys[] = { "cpu",   "CPU models", "ranges",    "ranges",
-                                        "seed",  "seeds",      "selection", "selections",
-                                        "thread", "selected threads", NULL };
+    static const char *const keys[] = {
+        "cpu",       "CPU models", "ranges", "ranges",           "seed", "seeds",
+        "selection", "selections", "thread", "selected threads", NULL
+    };
     object_to_run("old", old, objections);
     object_to_run("new", new, objections);
     compare(old, new, keys, objections);
@@ -112,9 +113,9 @@ static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray 
 void tr_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts)
 {
     static const char *const keys[] = {
-        "exit_status", "exit statuses", "env",    "environments", "memory", "memory sizes",
-        "stack",       "stack sizes",   "kernel", "kernels",      "bochs",  "Bochs versions",
-        NULL,
+        "exit_status",  "exit statuses",  "env",         "environments", "memory",
+        "memory sizes", "stack",          "stack sizes", "kernel",       "kernels",
+        "bochs",        "Bochs versions", NULL,
     };
     compare(old, new, keys, doubts);
     doubt_reps(old, new, doubts);

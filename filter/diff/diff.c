@@ -23,7 +23,7 @@ static json_t *find_warnings(const json_t *old, const json_t *new, bool force, G
 static bool is_over_limit(const struct tr_diff_settings *settings, uint64_t old, uint64_t new)
 {
     if (new <= old || !settings->limit_is_relative)
-        return new > old && new - old > settings->limit;
+        return new > old &&new - old > settings->limit;
     return (unsigned __int128)(new - old) * 100 * TR_PERCENT_SCALE >
            (unsigned __int128)old * settings->limit;
 }

@@ -12,8 +12,12 @@
     { "percent", TR_COLUMN_NUMBER }
 /* clang-format on */
 
-static const struct tr_column total_columns[] = { CHANGE_COLUMNS, { "count", TR_COLUMN_TEXT }, { 0 } };
-static const struct tr_column function_columns[] = { CHANGE_COLUMNS, { "function", TR_COLUMN_TEXT }, { 0 } };
+static const struct tr_column total_columns[] = { CHANGE_COLUMNS,
+                                                  { "count", TR_COLUMN_TEXT },
+                                                  { 0 } };
+static const struct tr_column function_columns[] = { CHANGE_COLUMNS,
+                                                     { "function", TR_COLUMN_TEXT },
+                                                     { 0 } };
 
 static json_t *copy_at(const json_t *object, const char *key)
 {
@@ -104,11 +108,16 @@ static void print_text(const json_t *report, const struct tr_outlet *outlet)
 }
 
 static const struct tr_column csv_columns[] = {
-    { "kind", TR_COLUMN_TEXT },           { "name", TR_COLUMN_TEXT },
-    { "old", TR_COLUMN_COUNT },           { "new", TR_COLUMN_COUNT },
-    { "change", TR_COLUMN_COUNT },        { "percent", TR_COLUMN_NUMBER },
-    { "old_inclusive", TR_COLUMN_COUNT }, { "new_inclusive", TR_COLUMN_COUNT },
-    { "old_calls", TR_COLUMN_COUNT },     { "new_calls", TR_COLUMN_COUNT },
+    { "kind", TR_COLUMN_TEXT },
+    { "name", TR_COLUMN_TEXT },
+    { "old", TR_COLUMN_COUNT },
+    { "new", TR_COLUMN_COUNT },
+    { "change", TR_COLUMN_COUNT },
+    { "percent", TR_COLUMN_NUMBER },
+    { "old_inclusive", TR_COLUMN_COUNT },
+    { "new_inclusive", TR_COLUMN_COUNT },
+    { "old_calls", TR_COLUMN_COUNT },
+    { "new_calls", TR_COLUMN_COUNT },
     { 0 },
 };
 

@@ -5,14 +5,10 @@
 #include "summary.h"
 
 static const struct tr_column text_columns[] = {
-    { "instructions", TR_COLUMN_COUNT },
-    { "unlogged", TR_COLUMN_COUNT },
-    { "total", TR_COLUMN_COUNT },
-    { "rep_iterations", TR_COLUMN_COUNT },
-    { "complete", TR_COLUMN_TEXT },
-    { "exit_status", TR_COLUMN_NUMBER },
-    { "trace", TR_COLUMN_TEXT },
-    { 0 },
+    { "instructions", TR_COLUMN_COUNT }, { "unlogged", TR_COLUMN_COUNT },
+    { "total", TR_COLUMN_COUNT },        { "rep_iterations", TR_COLUMN_COUNT },
+    { "complete", TR_COLUMN_TEXT },      { "exit_status", TR_COLUMN_NUMBER },
+    { "trace", TR_COLUMN_TEXT },         { 0 },
 };
 
 static struct tr_column *columns_of(json_t *row)

@@ -155,4 +155,4 @@ const struct tr_family tr_select_family = { .options = entries,
                                             .settings_nbytes = sizeof(struct settings),
                                             .clear_settings = clear_settings,
                                             .check = check,
-.prepare = prepare };
+                                            .prepare = prepare };
