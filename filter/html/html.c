@@ -32,6 +32,22 @@ static json_t *texts_of(const GPtrArray *texts)
     return array;
 }
 
+static json_t *phases_of(const tr_working_set *set)
+{
+    const GArray *phases = tr_working_set_phases(set);
+    json_t *rows = json_array();
+    for (guint i = 0; i < phases->len; i++) {
+        const struct tr_phase *phase = &g_array_index(phases, struct tr_phase, i);
+        json_t *data =
+            tr_working_set_has_data(set) ? tr_cell_count(phase->data_nbytes) : json_null();
+        json_array_append_new(rows,
+                              json_pack("{s:o, s:o, s:o, s:o}", "at", tr_cell_count(phase->at),
+                                        "length", tr_cell_count(phase->ninsns), "code",
+                                        tr_cell_count(phase->code_nbytes), "data", data));
+    }
+    return rows;
+}
+
 static bool add_side(json_t *sides, const tr_profile *profile, const char *role, GError **error)
 {
     g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
@@ -41,6 +57,7 @@ static bool add_side(json_t *sides, const tr_profile *profile, const char *role,
         return false;
     json_t *side = json_pack("{s:s?, s:o}", "role", role, "summary", summary);
     json_array_append_new(sides, side);
+    json_object_set_new(side, "phases", phases_of(survey->working_set));
     tr_html_add_calls(side, profile, survey);
     tr_html_add_code(side, sites, survey->flow);
     if (!tr_html_add_tables(side, sites, error))

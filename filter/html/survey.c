@@ -3,8 +3,10 @@
 
 #include "filter/replay.h"
 
+#define MAX_PHASES 200
+
 /* Only the tree uses an activation's tag, and none of them ends a replay early. */
-enum { GRAPH, TREE, FLOW, NOBSERVERS };
+enum { GRAPH, TREE, FLOW, WORKING_SET, NOBSERVERS };
 
 static bool visit(const struct tr_moment *moment, void *data)
 {
@@ -40,7 +42,11 @@ tr_survey *tr_survey_new(tr_sites *sites, GError **error)
     survey->graph = tr_graph_start(profile, false, &observers[GRAPH]);
     survey->tree = tr_tree_start(profile, false, &observers[TREE]);
     survey->flow = tr_flow_start(sites, &observers[FLOW]);
-    struct tr_observer all = { .visit = visit, .enter = enter, .leave = leave, .data = observers };
+    survey->working_set =
+        tr_working_set_new(profile, tr_total(&profile->counts->totals) / MAX_PHASES + 1);
+    observers[WORKING_SET] =
+        (struct tr_observer){ .visit = tr_working_set_visit, .data = survey->working_set };
+    struct tr_observer all = { visit, enter, leave, .needs_accesses = true, .data = observers };
     if (!tr_observe(profile->trace, &profile->selection, &all, error))
         return NULL;
     tr_flow_finish(survey->flow);
@@ -51,6 +57,7 @@ void tr_survey_free(tr_survey *survey)
 {
     if (!survey)
         return;
+    tr_working_set_free(survey->working_set);
     tr_flow_free(survey->flow);
     tr_tree_free(survey->tree);
     tr_graph_free(survey->graph);

@@ -6,11 +6,13 @@
 #include "filter/calls/graph.h"
 #include "filter/calls/tree.h"
 #include "filter/code/flow.h"
+#include "filter/study/working_set.h"
 
 typedef struct tr_survey {
     tr_graph *graph;
     tr_tree *tree;
     tr_flow *flow;
+    tr_working_set *working_set;
 } tr_survey;
 
 /* Borrows `sites`. NULL on failure. */

@@ -159,3 +159,23 @@ $name
     same "$(in_browser page.html <<<"say(texts('.card b')); all('.tabs a').forEach((a) => visit(a.hash));")" \
         '0; 0; 0; 0; exit 0'
 }
+
+@test "the overview plots the working set of each interval" {
+    # 398 instructions make 199 intervals of 2. The last 99 each touch two lines of data.
+    trace <<'END'
+fact mem 1
+process 1 0x5000 p target
+code idle 0x10 90 90
+code sweep 0x20 8b07 8b06
+access sweep 0 r 4 0x1000 stride=64
+access sweep 1 r 4 0x9000
+do 100 idle
+do 99 sweep
+END
+    trfilter t.gz --export html -o page.html
+    same "$(in_browser page.html <<'END'
+const bars = all('.of-data > div');
+say([bars.length, bars[99].title, bars[100].title, bars[99].style.cssText, bars[100].style.cssText].join('|'));
+END
+)" '199|0 bytes from instruction 198|128 bytes from instruction 200|--height: 0%;|--height: 100%;'
+}

@@ -77,6 +77,11 @@ function overviewTab({ sides, diff }) {
             { class: 'columns' },
             sides.map((side) => section([roleOf(side), 'Flame graph'], flameGraph(side))),
         ),
+        html(
+            'div',
+            { class: 'columns' },
+            sides.map((side) => section([roleOf(side), 'Working set'], phasePlot(side))),
+        ),
         !diff && section('Functions', functionsTable(sides[0], 10)),
     ];
 }
