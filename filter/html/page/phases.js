@@ -4,13 +4,10 @@
 function phaseBars(phases, kind) {
     const peak = largest(phases, (phase) => phase[kind]);
     const bar = (phase) =>
-        html(
-            'div',
-            {
-                title: `${grouped(phase[kind])} bytes from instruction ${grouped(phase.at)}`,
-                style: `--height:${peak ? (100 * phase[kind]) / peak : 0}%`,
-            },
-        );
+        html('div', {
+            title: `${grouped(phase[kind])} bytes from instruction ${grouped(phase.at)}`,
+            style: `--height:${peak ? (100 * phase[kind]) / peak : 0}%`,
+        });
     return [
         hint(`${kind}: up to ${grouped(peak)} bytes`),
         html('div', { class: `phases of-${kind}` }, phases.map(bar)),
@@ -19,11 +16,20 @@ function phaseBars(phases, kind) {
 
 function phasePlot({ phases }) {
     if (!phases.length) return hint('No instructions are selected.');
+    const last = phases[phases.length - 1];
     return [
         phaseBars(phases, 'code'),
         phases[0].data === null
             ? hint('Record with --mem to see data too.')
             : phaseBars(phases, 'data'),
-        hint(`A bar is the 64-byte lines that ${grouped(phases[0].length)} instructions touched.`),
+        html(
+            'div',
+            { class: 'hint axis' },
+            [
+                `instruction ${grouped(phases[0].at)}`,
+                `A bar is the 64-byte lines that ${grouped(phases[0].length)} instructions touched`,
+                grouped(last.at),
+            ].map((text) => html('span', {}, text)),
+        ),
     ];
 }
