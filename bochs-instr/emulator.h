@@ -29,7 +29,7 @@ bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr);
  */
 enum tr_touch { TR_TOUCH_READ, TR_TOUCH_FETCH, TR_TOUCH_PEEK };
 const uint8_t *tr_emulator_touch(uint64_t vaddr, enum tr_touch how);
-/* The guest's RAM, in one piece. NULL when the bochsrc gives the host less than the guest has. */
+/* The guest's RAM, in one piece. */
 uint8_t *tr_emulator_ram(uint64_t *nbytes);
 /* Call before changing a page of that RAM, so that code decoded from it is forgotten. */
 void tr_emulator_page_changes(uint64_t paddr);

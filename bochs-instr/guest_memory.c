@@ -8,7 +8,7 @@ uint8_t *tr_guest_physical(uint64_t paddr, uint64_t nbytes)
 {
     uint64_t ram_nbytes;
     uint8_t *ram = tr_emulator_ram(&ram_nbytes);
-    return ram && paddr <= ram_nbytes && nbytes <= ram_nbytes - paddr ? ram + paddr : NULL;
+    return paddr <= ram_nbytes && nbytes <= ram_nbytes - paddr ? ram + paddr : NULL;
 }
 
 static bool copy(uint64_t vaddr, uint8_t *host, size_t nbytes, bool to_guest)

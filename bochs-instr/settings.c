@@ -167,6 +167,9 @@ char *tr_settings_check(const struct tr_settings *settings)
     bool wants_trace = settings->cr3_choice || settings->elf_path || settings->ranges->len;
     if (!settings->trace_path)
         return wants_trace ? g_strdup("trace=FILE is missing") : NULL;
+    if (g_regex_match_simple("(cr3|elf|range|seed|max_instructions)=", settings->trace_path,
+                             G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return g_strdup_printf("trace=%s: a comma seems to be missing", settings->trace_path);
     if (settings->cr3_choice <= TR_CR3_AUTO && !settings->elf_path)
         return g_strdup("give elf=FILE for cr3=auto, or else cr3=all or cr3=VALUE");
     return g_strdup(check_own_guest_ranges(settings));

@@ -62,10 +62,8 @@ const uint8_t *tr_emulator_touch(uint64_t vaddr, tr_touch how)
 
 uint8_t *tr_emulator_ram(uint64_t *nbytes)
 {
-    static const bool is_flat = SIM->get_param_num(BXPN_HOST_MEM_SIZE)->get64() >=
-                                SIM->get_param_num(BXPN_MEM_SIZE)->get64();
     *nbytes = BX_MEM(0)->get_memory_len();
-    return is_flat ? BX_MEM(0)->get_vector(0) : nullptr;
+    return BX_MEM(0)->get_vector(0);
 }
 
 void tr_emulator_page_changes(uint64_t paddr)

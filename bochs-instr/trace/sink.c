@@ -43,7 +43,7 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
     g_byte_array_append(member, trailer, sizeof trailer);
     *(struct tr_member_head *)member->data = tr_member_head(member->len, role, sink->written_check);
     if (!tr_write_all(sink->fd, member->data, member->len))
-        sink->error = g_strconcat("cannot write the trace: ", g_strerror(errno), NULL);
+        sink->error = g_strdup(g_strerror(errno));
 }
 
 void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role)
