@@ -26,6 +26,7 @@ struct place {
 /* Entering the kernel reads its tables and writes its stack, wherever those may lie. */
 static const uint8_t SILENT = TR_DETAIL_STYLE_MASK;
 static const unsigned PLACES_PER_SLOT = TR_INSN_MAX_NBYTES + 1;
+static const unsigned PREFETCH_NTOKENS = 64;
 
 /* By the first slot of a piece and the offset in it, as the hook is not told the instruction. */
 static place places[TR_SLOT_COUNT * PLACES_PER_SLOT];
@@ -103,10 +104,13 @@ void tr_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations
     tr_hook_repeat(iterations);
 }
 
-static void put_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned rw)
+/* The recorder's core read these tokens last, so each cache line has to be claimed back. */
+static inline __attribute__((always_inline)) void put_access(uint32_t detail, uint64_t vaddr,
+                                                             unsigned nbytes, unsigned rw)
 {
     unsigned kind = rw == BX_RW ? rw : rw + 1;
     detail |= kind << TR_DETAIL_KIND_SHIFT | nbytes << TR_DETAIL_NBYTES_SHIFT;
+    __builtin_prefetch(tr_feed.next + PREFETCH_NTOKENS, 1);
     tr_feed_put(TR_TOKEN_HEAD(TR_TOKEN_ACCESS, detail), vaddr);
 }
 
@@ -122,7 +126,7 @@ static __attribute__((noinline)) void put_styled_access(place at, uint64_t vaddr
                BX_MAX(nbytes, at.element_nbytes), rw);
 }
 
-void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
+__attribute__((target("prfchw"))) void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
     /* In the kernel's half lie only the descriptor tables, which loading a segment reads. */
     if (unlikely(int64_t(vaddr) < 0 || rw > BX_RW))

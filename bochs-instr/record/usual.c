@@ -8,6 +8,7 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define MAX_STEPS_PER_TOKEN 3
+#define SEND_ACCESSES 256 /* so few that the writer finds them in the nearest cache */
 #define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TR_PIECE_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
 
@@ -166,7 +167,7 @@ const struct tr_token *tr_recorder_take_usual(struct tr_recorder *r, const struc
                                               const struct tr_token *end)
 {
     struct tr_outbox *out = &r->out;
-    if (out->nsteps > TR_OUTBOX_STEPS / 2 || out->naccesses > TR_OUTBOX_ACCESSES / 2)
+    if (out->nsteps > TR_OUTBOX_STEPS / 2 || out->naccesses > SEND_ACCESSES)
         tr_outbox_send(out);
     if (r->task->stack.top + 1 == r->task->stack.end)
         tr_stack_grow(&r->task->stack);

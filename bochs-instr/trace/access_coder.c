@@ -1,182 +1,71 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A run mostly makes the same kinds of access as the last time, which takes one bit, and each
- * address is mostly one of four guesses. What is not predicted goes into plain columns, as coding
- * it bit by bit would slow the recording. Every constant here is part of the format.
+ * A run mostly makes the same forms of access as the last time, so only the changes are stored.
+ * The forms name the sites, from which address_coder.c predicts the addresses.
  */
 #include "access_coder.h"
 
 #include <string.h>
 
-#include "columns.h"
-#include "range_coder.h"
+#include "address_coder.h"
+#include "format.h"
 
-#define SITE_BITS 15
 #define SITE_SPREAD 0x2f31 /* between the sites of one instruction */
-#define AREA_SHIFT 28
-#define AREA_BITS 6
-#define MULTIPLIER 0x9e3779b97f4a7c15U
-#define SELECTOR_BITS 3
-#define WHOLE_ADDRESS 6 /* a selector; the lower ones are 2 * alignment + base */
+#define BATCH_STEPS 128
+#define BATCH_ACCESSES 2048
+#define COPY_LENGTH 8 /* forms are copied this many at a time, which spares most runs a loop */
 
-enum column { BITS, LITERALS, FORMS, COLUMNS };
-enum guess { STRIDE, OFFSET, DELTA, SAME, GUESSES };
+enum column { FORMS, COUNTS, COLUMNS };
 enum { FORM_KIND = 3, FORM_REPEATS = 4, FORM_DESCENDS = 8, FORM_SIZE_SHIFT = 4 };
-
-static const unsigned alignments[] = { 0, 2, 3 };
-
-/* The chance is kept as its distance from even, so that zeroed memory is a fresh model. */
-struct odds {
-    uint16_t lean;
-    uint8_t age;
-};
-
-/* One access of one instruction. */
-struct site {
-    uint64_t vaddr; /* the last */
-    /* What each guess adds to its base. DELTA is the distance from the address before the last,
-     * STRIDE the last one that came twice running, and SAME is 0. OFFSET's base is the previous
-     * access to the same area, by any instruction. */
-    uint64_t addends[GUESSES];
-    uint64_t count;
-    struct odds hit;
-    uint8_t guess;   /* the one to try first */
-    uint64_t unused; /* fills a cache line, so that finding a site is a shift */
-};
 
 /* All of an access but its address and count. */
 struct form {
-    uint32_t bits;
+    uint16_t nbytes;
+    uint8_t kind, insn;
+    uint16_t flags; /* FORM_REPEATS and FORM_DESCENDS */
     uint16_t site;
-    uint8_t insn;
 };
 
 struct run_forms {
     uint32_t first;
     uint16_t length, capacity;
-    struct odds same;
-};
-
-struct model {
-    struct site sites[1 << SITE_BITS];
-    uint64_t
-        latest[1 << AREA_BITS]; /* so that the heap's accesses leave the stack's offsets alone */
-    struct odds others[GUESSES][GUESSES], same_count;
 };
 
 struct tr_access_coder {
     const struct tr_tables *tables;
+    struct tr_address_coder *addresses;
     GArray *runs;  /* struct run_forms */
-    GArray *forms; /* struct form */
-    GString *bits;
-    struct tr_range_coder range;
+    GArray *forms; /* struct form, and COPY_LENGTH to spare */
+    /* Run steps since the last change of forms when encoding, until the next when decoding. */
+    uint64_t nunchanged;
     struct tr_columns_out out;
     struct tr_columns_in in;
-    struct model model;
+    uint16_t sites[TR_RUN_MAX_ACCESSES];
+    struct form expected[BATCH_ACCESSES + COPY_LENGTH];
 };
 
-TR_ALWAYS_INLINE bool code_bit(struct tr_range_coder *range, bool decoding, struct odds *odds,
-                               bool bit)
+G_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
+G_STATIC_ASSERT(BATCH_ACCESSES <= TR_RUN_MAX_ACCESSES);
+
+static inline struct form form_of(const struct tr_access *access)
 {
-    uint16_t chance = odds->lean ^ TR_CHANCE_EVEN;
-    bit = tr_range_code(range, decoding, chance, bit);
-    tr_chance_learn(&chance, &odds->age, bit);
-    odds->lean = chance ^ TR_CHANCE_EVEN;
-    return bit;
+    return (struct form){ access->nbytes, access->kind, access->insn,
+                          .flags = access->descends * FORM_DESCENDS |
+                                   (access->count != 1) * FORM_REPEATS };
 }
 
-TR_ALWAYS_INLINE uint64_t *latest_near(struct tr_access_coder *c, uint64_t vaddr)
+/* Not 0 when the size, kind or instruction differs. They lie alike in both, and make one word. */
+static inline uint32_t shape_change(const struct form *form, const struct tr_access *access)
 {
-    return &c->model.latest[(vaddr >> AREA_SHIFT) * MULTIPLIER >> (64 - AREA_BITS)];
+    G_STATIC_ASSERT(offsetof(struct tr_access, kind) == offsetof(struct tr_access, nbytes) + 2);
+    G_STATIC_ASSERT(offsetof(struct tr_access, insn) == offsetof(struct tr_access, nbytes) + 3);
+    uint32_t before, now;
+    memcpy(&before, form, sizeof before);
+    memcpy(&now, (const char *)access + offsetof(struct tr_access, nbytes), sizeof now);
+    return before ^ now;
 }
 
-static void put_literal(struct tr_access_coder *c, const uint64_t bases[2], uint64_t vaddr)
-{
-    unsigned base = tr_zigzag(vaddr - bases[1]) < tr_zigzag(vaddr - bases[0]);
-    uint64_t distance = vaddr - bases[base];
-    unsigned alignment = !(distance & 3) + !(distance & 7);
-    uint64_t number = tr_zigzag((int64_t)distance >> alignments[alignment]);
-    if (number >> (64 - SELECTOR_BITS)) {
-        tr_put_number(&c->out, LITERALS, WHOLE_ADDRESS);
-        tr_put_number(&c->out, LITERALS, vaddr);
-    } else {
-        tr_put_number(&c->out, LITERALS, number << SELECTOR_BITS | alignment << 1 | base);
-    }
-}
-
-static uint64_t get_literal(struct tr_access_coder *c, const uint64_t bases[2])
-{
-    uint64_t number = tr_get_number(&c->in, LITERALS, UINT64_MAX);
-    unsigned selector = number & ((1U << SELECTOR_BITS) - 1);
-    if (selector < WHOLE_ADDRESS)
-        return bases[selector & 1] +
-               (tr_unzigzag(number >> SELECTOR_BITS) << alignments[selector >> 1]);
-    c->in.malformed |= number != WHOLE_ADDRESS;
-    return tr_get_number(&c->in, LITERALS, UINT64_MAX);
-}
-
-/* A guess that equals one that has already missed is passed over. */
-TR_ALWAYS_INLINE uint64_t code_after_miss(struct tr_access_coder *c, struct tr_range_coder *range,
-                                          bool decoding, struct site *site, uint64_t missed,
-                                          uint64_t vaddr)
-{
-    const uint64_t bases[2] = { site->vaddr, *latest_near(c, site->vaddr) };
-    uint64_t guesses[GUESSES];
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < GUESSES; i++) {
-        guesses[i] = bases[i == OFFSET] + site->addends[i];
-        bool is_new = guesses[i] != missed;
-        for (unsigned before = 0; before < i; before++)
-            is_new &= guesses[i] != guesses[before];
-        if (is_new &&
-            code_bit(range, decoding, &c->model.others[site->guess][i], vaddr == guesses[i])) {
-            site->guess = i;
-            return guesses[i];
-        }
-    }
-    if (decoding)
-        return get_literal(c, bases);
-    put_literal(c, bases, vaddr);
-    return vaddr;
-}
-
-TR_ALWAYS_INLINE uint64_t code_address(struct tr_access_coder *c, struct tr_range_coder *range,
-                                       bool decoding, struct site *site, uint64_t vaddr)
-{
-    uint64_t last = site->vaddr, previous = *latest_near(c, last);
-    uint64_t guess = (site->guess == OFFSET ? previous : last) + site->addends[site->guess];
-    if (code_bit(range, decoding, &site->hit, vaddr == guess))
-        vaddr = decoding ? guess : vaddr;
-    else
-        vaddr = code_after_miss(c, range, decoding, site, guess, vaddr);
-
-    uint64_t *latest = latest_near(c, vaddr);
-    uint64_t delta = vaddr - last, stride = site->addends[STRIDE];
-    site->addends[STRIDE] = delta == site->addends[DELTA] ? delta : stride;
-    site->addends[DELTA] = delta;
-    site->addends[OFFSET] = vaddr - *latest;
-    return site->vaddr = *latest = vaddr;
-}
-
-TR_ALWAYS_INLINE uint64_t code_count(struct tr_access_coder *c, struct tr_range_coder *range,
-                                     bool decoding, struct site *site, uint64_t count)
-{
-    if (code_bit(range, decoding, &c->model.same_count, count == site->count))
-        count = site->count;
-    else if (decoding)
-        count = tr_get_number(&c->in, LITERALS, UINT64_MAX);
-    else
-        tr_put_number(&c->out, LITERALS, count);
-    return site->count = count;
-}
-
-TR_ALWAYS_INLINE uint32_t form_bits(const struct tr_access *access)
-{
-    return (uint32_t)access->nbytes << FORM_SIZE_SHIFT | access->descends * FORM_DESCENDS |
-           (access->count != 1) * FORM_REPEATS | access->kind;
-}
-
-TR_ALWAYS_INLINE struct form *forms_of(const struct tr_access_coder *c, const struct run_forms *run)
+static inline struct form *forms_of(const struct tr_access_coder *c, const struct run_forms *run)
 {
     return &g_array_index(c->forms, struct form, run->first);
 }
@@ -185,7 +74,7 @@ static void resize_forms(struct tr_access_coder *c, struct run_forms *run, unsig
 {
     if (length > run->capacity) {
         run->capacity = MAX(length, 2U * run->capacity);
-        run->first = c->forms->len;
+        run->first = c->forms->len - COPY_LENGTH;
         g_array_set_size(c->forms, c->forms->len + run->capacity);
     }
     run->length = length;
@@ -199,10 +88,10 @@ static bool assign_sites(struct tr_access_coder *c, uint32_t number, const struc
     for (unsigned i = 0, nth = 0, insn = 0; i < run->length; insn = forms[i++].insn, nth++) {
         nth = forms[i].insn == insn ? nth : 0;
         if (forms[i].insn < insn || forms[i].insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
-            !(forms[i].bits & FORM_KIND) || !(forms[i].bits >> FORM_SIZE_SHIFT))
+            !forms[i].kind || forms[i].kind > TR_ACCESS_MODIFY || !forms[i].nbytes)
             return false;
         uint32_t site = tr_run_insns(c->tables, row)[forms[i].insn] + nth * SITE_SPREAD;
-        forms[i].site = site & ((1U << SITE_BITS) - 1);
+        forms[i].site = site % TR_SITE_COUNT;
     }
     return true;
 }
@@ -213,74 +102,163 @@ static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_for
     if (length > TR_RUN_MAX_ACCESSES)
         return false;
     resize_forms(c, run, length);
+    tr_put_number(&c->out, FORMS, c->nunchanged);
     tr_put_number(&c->out, FORMS, length);
+    c->nunchanged = 0;
     for (unsigned i = 0; i < length; i++) {
-        if (accesses[i].kind > TR_ACCESS_MODIFY)
-            return false;
-        forms_of(c, run)[i] = (struct form){ form_bits(&accesses[i]), .insn = accesses[i].insn };
-        tr_put_number(&c->out, FORMS, accesses[i].insn);
-        tr_put_number(&c->out, FORMS, form_bits(&accesses[i]));
+        struct form form = forms_of(c, run)[i] = form_of(&accesses[i]);
+        tr_put_number(&c->out, FORMS, form.insn);
+        tr_put_number(&c->out, FORMS, form.nbytes << FORM_SIZE_SHIFT | form.flags | form.kind);
     }
     return assign_sites(c, number, run);
+}
+
+static bool has_forms(const struct tr_access_coder *c, const struct run_forms *run,
+                      const struct tr_access *accesses, unsigned length)
+{
+    const struct form *forms = forms_of(c, run);
+    uint32_t changes = length ^ run->length;
+    for (unsigned i = 0; i < length && !changes; i++)
+        changes =
+            shape_change(&forms[i], &accesses[i]) | (forms[i].flags ^ form_of(&accesses[i]).flags);
+    return !changes;
+}
+
+static bool encode_step(struct tr_access_coder *c, tr_step step, const struct tr_access *accesses,
+                        unsigned length)
+{
+    if (!tr_step_is_run(step))
+        return !length;
+    struct run_forms *run = &g_array_index(c->runs, struct run_forms, tr_step_operand(step));
+    if (has_forms(c, run, accesses, length))
+        c->nunchanged++;
+    else if (!put_forms(c, tr_step_operand(step), run, accesses, length))
+        return false;
+    for (unsigned i = 0; i < length; i++) {
+        c->sites[i] = forms_of(c, run)[i].site;
+        if (!accesses[i].count)
+            return false;
+        if (accesses[i].count > 1)
+            tr_put_number(&c->out, COUNTS, accesses[i].count);
+    }
+    tr_address_encode(c->addresses, c->sites, accesses, length);
+    return true;
+}
+
+/* Lines up the forms that the steps last had. Stops at a step with another number of accesses. */
+static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
+                           const uint32_t *first)
+{
+    static const struct run_forms none;
+    const struct run_forms *runs = (const void *)c->runs->data;
+    const struct form *forms = (const void *)c->forms->data;
+    uint32_t start = first[0], at = 0;
+    for (size_t i = 0; i < nsteps; i++) {
+        struct run_forms run = tr_step_is_run(steps[i]) ? runs[tr_step_operand(steps[i])] : none;
+        uint32_t end = first[i + 1] - start;
+        if (G_UNLIKELY(end - at != run.length || end > BATCH_ACCESSES))
+            return i;
+        const struct form *from = forms + run.first;
+        do {
+            memcpy(c->expected + at, from, COPY_LENGTH * sizeof *from);
+            from += COPY_LENGTH;
+            at += COPY_LENGTH;
+        } while (at < end);
+        at = end;
+    }
+    return nsteps;
+}
+
+/* Notes the sites of the accesses that are as expected and no REP's, and returns how many. */
+static uint32_t match_forms(struct tr_access_coder *c, const struct tr_access *accesses, uint32_t n)
+{
+    for (uint32_t i = 0; i < n; i++) {
+        const struct form *form = &c->expected[i];
+        if (G_UNLIKELY(shape_change(form, &accesses[i]) | form->flags | accesses[i].descends |
+                       (accesses[i].count ^ 1)))
+            return i;
+        c->sites[i] = form->site;
+    }
+    return n;
+}
+
+/* Does what encode_step() does for as long as no forms change, without a loop for each step. */
+static size_t encode_usual(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
+                           const struct tr_access *accesses, const uint32_t *first)
+{
+    nsteps = expect_forms(c, steps, nsteps, first);
+    uint32_t nmatched = match_forms(c, accesses + first[0], first[nsteps] - first[0]);
+    while (first[nsteps] - first[0] > nmatched)
+        nsteps--;
+    tr_address_encode(c->addresses, c->sites, accesses + first[0], first[nsteps] - first[0]);
+    uint64_t nruns = 0;
+    for (size_t i = 0; i < nsteps; i++)
+        nruns += tr_step_is_run(steps[i]);
+    c->nunchanged += nruns;
+    return nsteps;
+}
+
+bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
+                      const struct tr_access *accesses, const uint32_t *first)
+{
+    g_array_set_size(c->runs, c->tables->runs->len);
+    /* Batches shrink where unusual steps are close together, as each wastes the rest of one. */
+    for (size_t i = 0, limit = BATCH_STEPS; i < nsteps;) {
+        size_t nwanted = MIN(nsteps - i, limit);
+        size_t ntaken = encode_usual(c, steps + i, nwanted, accesses, first + i);
+        limit = MIN(2 * ntaken + 1, BATCH_STEPS);
+        i += ntaken;
+        if (ntaken == nwanted)
+            continue;
+        if (!encode_step(c, steps[i], accesses + first[i], first[i + 1] - first[i]))
+            return false;
+        i++;
+    }
+    return true;
+}
+
+static void get_next_change(struct tr_access_coder *c)
+{
+    c->nunchanged = tr_get_number(&c->in, FORMS, TR_MAX_CHUNK_STEPS);
 }
 
 static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *run)
 {
     resize_forms(c, run, tr_get_number(&c->in, FORMS, TR_RUN_MAX_ACCESSES));
     for (unsigned i = 0; i < run->length; i++) {
-        struct form *form = &forms_of(c, run)[i];
-        form->insn = tr_get_number(&c->in, FORMS, UINT8_MAX);
-        form->bits = tr_get_number(&c->in, FORMS, ((UINT16_MAX + 1U) << FORM_SIZE_SHIFT) - 1);
+        uint8_t insn = tr_get_number(&c->in, FORMS, UINT8_MAX);
+        uint32_t bits = tr_get_number(&c->in, FORMS, ((UINT16_MAX + 1U) << FORM_SIZE_SHIFT) - 1);
+        forms_of(c, run)[i] = (struct form){ bits >> FORM_SIZE_SHIFT, bits & FORM_KIND, insn,
+                                             .flags = bits & (FORM_REPEATS | FORM_DESCENDS) };
     }
+    get_next_change(c);
     return !c->in.malformed && assign_sites(c, number, run);
 }
 
-TR_ALWAYS_INLINE bool encode_run(struct tr_access_coder *c, struct tr_range_coder *range,
-                                 uint32_t number, const struct tr_access *accesses, unsigned length)
-{
-    struct run_forms *run = &g_array_index(c->runs, struct run_forms, number);
-    const struct form *forms = forms_of(c, run);
-    uint32_t changes = length ^ run->length;
-    for (unsigned i = 0; i < MIN(length, run->length); i++)
-        changes |= (forms[i].bits ^ form_bits(&accesses[i])) | (forms[i].insn ^ accesses[i].insn) |
-                   accesses[i].kind >> 2;
-    if (!code_bit(range, false, &run->same, !changes) &&
-        !put_forms(c, number, run, accesses, length))
-        return false;
-    forms = forms_of(c, run);
-    for (unsigned i = 0; i < length; i++) {
-        struct site *site = &c->model.sites[forms[i].site];
-        code_address(c, range, false, site, accesses[i].vaddr);
-        if (G_UNLIKELY(accesses[i].count != 1) &&
-            code_count(c, range, false, site, accesses[i].count) < 2)
-            return false;
-    }
-    return true;
-}
-
 /* Returns how many accesses. */
-TR_ALWAYS_INLINE unsigned decode_run(struct tr_access_coder *c, struct tr_range_coder *range,
-                                     uint32_t number, struct tr_access *accesses)
+static unsigned decode_run(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
 {
     struct run_forms *run = &g_array_index(c->runs, struct run_forms, number);
-    if (!code_bit(range, true, &run->same, false) && !get_forms(c, number, run)) {
+    if (c->nunchanged) {
+        c->nunchanged--;
+    } else if (!get_forms(c, number, run)) {
         c->in.malformed = true;
         return run->length = 0;
     }
     const struct form *forms = forms_of(c, run);
     for (unsigned i = 0; i < run->length; i++) {
-        struct site *site = &c->model.sites[forms[i].site];
-        accesses[i] = (struct tr_access){ .vaddr = code_address(c, range, true, site, 0),
-                                          .count = 1,
-                                          .nbytes = forms[i].bits >> FORM_SIZE_SHIFT,
-                                          .kind = forms[i].bits & FORM_KIND,
+        c->sites[i] = forms[i].site;
+        accesses[i] = (struct tr_access){ .count = 1,
+                                          .nbytes = forms[i].nbytes,
+                                          .kind = forms[i].kind,
                                           .insn = forms[i].insn,
-                                          .descends = forms[i].bits & FORM_DESCENDS };
-        if (G_UNLIKELY(forms[i].bits & FORM_REPEATS)) {
-            accesses[i].count = code_count(c, range, true, site, 0);
+                                          .descends = forms[i].flags & FORM_DESCENDS };
+        if (G_UNLIKELY(forms[i].flags & FORM_REPEATS)) {
+            accesses[i].count = tr_get_number(&c->in, COUNTS, UINT64_MAX);
             c->in.malformed |= accesses[i].count < 2;
         }
     }
+    tr_address_decode(c->addresses, &c->in, c->sites, accesses, run->length);
     return run->length;
 }
 
@@ -288,9 +266,9 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
 {
     struct tr_access_coder *c = g_new0(struct tr_access_coder, 1);
     c->tables = tables;
+    c->addresses = tr_address_coder_new();
     c->runs = g_array_new(FALSE, TRUE, sizeof(struct run_forms));
-    c->forms = g_array_sized_new(FALSE, FALSE, sizeof(struct form), TR_RUN_MAX_ACCESSES);
-    c->bits = g_string_new(NULL);
+    c->forms = g_array_new(FALSE, TRUE, sizeof(struct form));
     return c;
 }
 
@@ -299,73 +277,50 @@ void tr_access_coder_free(struct tr_access_coder *c)
     if (!c)
         return;
     g_string_free(tr_columns_join(&c->out, COLUMNS), TRUE);
-    g_string_free(c->bits, TRUE);
     g_array_unref(c->forms);
     g_array_unref(c->runs);
+    tr_address_coder_free(c->addresses);
     g_free(c);
 }
 
 void tr_access_start_encoding(struct tr_access_coder *c)
 {
-    memset(&c->model, 0, sizeof c->model);
+    tr_address_start(c->addresses);
     g_array_set_size(c->runs, 0);
-    g_array_set_size(c->forms, 0);
-    c->range =
-        (struct tr_range_coder){ .high = UINT32_MAX, .bytes = g_string_truncate(c->bits, 0) };
-}
-
-bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                      const struct tr_access *accesses, const uint32_t *first)
-{
-    g_array_set_size(c->runs, c->tables->runs->len);
-    struct tr_range_coder range = c->range; /* a copy, which can stay in registers */
-    for (size_t i = 0; i < nsteps; i++) {
-        unsigned length = first[i + 1] - first[i];
-        if (tr_step_is_run(steps[i])
-                ? !encode_run(c, &range, tr_step_operand(steps[i]), accesses + first[i], length)
-                : length)
-            return false;
-    }
-    c->range = range;
-    return true;
+    g_array_set_size(c->forms, COPY_LENGTH);
+    c->nunchanged = 0;
 }
 
 GString *tr_access_finish_encoding(struct tr_access_coder *c)
 {
-    for (int shift = 24; shift >= 0; shift -= 8)
-        g_string_append_c(c->bits, (char)(c->range.low >> shift));
-    tr_put_bytes(&c->out, BITS, c->bits->str, c->bits->len);
-    return tr_columns_join(&c->out, COLUMNS);
+    tr_put_number(&c->out, FORMS, c->nunchanged);
+    GString *payload = tr_columns_join(&c->out, COLUMNS);
+    tr_address_finish_encoding(c->addresses, payload);
+    return payload;
 }
 
 void tr_access_start_decoding(struct tr_access_coder *c, const GString *payload)
 {
     tr_access_start_encoding(c);
     g_array_set_size(c->runs, c->tables->runs->len);
-    tr_columns_split(&c->in, payload, COLUMNS);
-    const struct tr_cursor *bits = &c->in.column[BITS];
-    g_string_set_size(c->bits, bits->end - bits->at);
-    tr_get_bytes(&c->in, BITS, c->bits->str, c->bits->len);
-    for (int i = 0; i < 4; i++)
-        tr_range_read_byte(&c->range);
+    tr_columns_split(&c->in, payload, TR_ACCESS_COLUMNS);
+    get_next_change(c);
 }
 
 size_t tr_access_decode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                         struct tr_access *accesses, size_t room, uint32_t *first)
 {
-    struct tr_range_coder range = c->range;
     size_t i = 0;
     uint32_t naccesses = first[0] = 0;
     while (i < nsteps && naccesses + TR_RUN_MAX_ACCESSES <= room && !c->in.malformed) {
         if (tr_step_is_run(steps[i]))
-            naccesses += decode_run(c, &range, tr_step_operand(steps[i]), accesses + naccesses);
+            naccesses += decode_run(c, tr_step_operand(steps[i]), accesses + naccesses);
         first[++i] = naccesses;
     }
-    c->range = range;
-    return c->in.malformed || c->range.nread > c->bits->len ? 0 : i;
+    return c->in.malformed ? 0 : i;
 }
 
 bool tr_access_finish_decoding(const struct tr_access_coder *c)
 {
-    return tr_columns_done(&c->in) && c->range.nread == c->bits->len;
+    return tr_columns_done(&c->in) && !c->nunchanged && tr_address_finish_decoding(c->addresses);
 }

@@ -46,13 +46,18 @@ size_t tr_columns_nbytes(const struct tr_columns_out *out)
     return nbytes;
 }
 
+void tr_columns_append(GString *payload, const void *column, size_t nbytes)
+{
+    append_varint(payload, nbytes);
+    g_string_append_len(payload, column, (gssize)nbytes);
+}
+
 GString *tr_columns_join(struct tr_columns_out *out, int ncolumns)
 {
     GString *payload = g_string_new(NULL);
     for (int i = 0; i < ncolumns; i++) {
         GString *column = column_at(out, i);
-        append_varint(payload, column->len);
-        g_string_append_len(payload, column->str, (gssize)column->len);
+        tr_columns_append(payload, column->str, column->len);
         g_string_free(column, TRUE);
     }
     *out = (struct tr_columns_out){ 0 };

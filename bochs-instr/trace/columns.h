@@ -45,6 +45,8 @@ void tr_put_string(struct tr_columns_out *out, int column, const char *text);
 size_t tr_columns_nbytes(const struct tr_columns_out *out);
 /* Frees the columns and returns the payload, which the caller frees. */
 GString *tr_columns_join(struct tr_columns_out *out, int ncolumns);
+/* Adds a column to a payload. */
+void tr_columns_append(GString *payload, const void *column, size_t nbytes);
 
 struct tr_cursor {
     const uint8_t *at, *end;

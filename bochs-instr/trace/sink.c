@@ -10,19 +10,48 @@
 #include "member.h"
 
 #define DEFLATE_MEMORY_LEVEL 8
+#define STRETCH_NBYTES (1U << 17)
+#define STRETCH_OVERHEAD 64 /* more than the heads of its blocks take */
+#define SAMPLE_NBYTES (1U << 12)
+#define WORTHWHILE_PERCENT 38 /* of the sample, at most, is left */
 
 static const int levels[] = { [TR_MEMBER_TABLES] = 6, [TR_MEMBER_SIDE] = 1 };
 
-/* Appends the deflated `plain` to `member`. */
-static bool append_deflated(GByteArray *member, const GString *plain, int level)
+/* Ends a deflate block, so that the level may change and `total_out` is up to date. */
+static bool deflate_part(z_stream *z, size_t nbytes, int level)
 {
-    z_stream z = { .next_in = (Bytef *)plain->str, .avail_in = plain->len };
+    if (!nbytes)
+        return true;
+    if (deflateParams(z, level, Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    z->avail_in = nbytes;
+    return deflate(z, Z_BLOCK) == Z_OK && !z->avail_in;
+}
+
+/* Deflate is slowest where it gains least, so a sample decides for each stretch. */
+static bool deflate_if_worthwhile(z_stream *z, size_t nbytes, int level)
+{
+    size_t nsampled = MIN(nbytes, SAMPLE_NBYTES), before = z->total_out;
+    if (!deflate_part(z, nsampled, level))
+        return false;
+    bool shrinks = (z->total_out - before) * 100 <= nsampled * WORTHWHILE_PERCENT;
+    return deflate_part(z, nbytes - nsampled, shrinks ? level : Z_NO_COMPRESSION);
+}
+
+/* Appends the deflated `plain` to `member`. Its last `nnoisy` bytes may be stored as they are. */
+static bool append_deflated(GByteArray *member, const GString *plain, size_t nnoisy, int level)
+{
+    z_stream z = { .next_in = (Bytef *)plain->str };
     if (deflateInit2(&z, level, Z_DEFLATED, -MAX_WBITS, DEFLATE_MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
         return false;
     size_t start = member->len;
-    z.avail_out = deflateBound(&z, plain->len);
+    z.avail_out = deflateBound(&z, plain->len) + (nnoisy / STRETCH_NBYTES + 2) * STRETCH_OVERHEAD;
     z.next_out = g_byte_array_set_size(member, start + z.avail_out)->data + start;
-    bool done = deflate(&z, Z_FINISH) == Z_STREAM_END;
+    bool done = !nnoisy || deflate_part(&z, plain->len - nnoisy, level);
+    for (; nnoisy && done; nnoisy -= MIN(nnoisy, STRETCH_NBYTES))
+        done = deflate_if_worthwhile(&z, MIN(nnoisy, STRETCH_NBYTES), level);
+    z.avail_in = plain->len - z.total_in;
+    done = done && deflate(&z, Z_FINISH) == Z_STREAM_END;
     g_byte_array_set_size(member, start + z.total_out);
     deflateEnd(&z);
     return done;
@@ -32,9 +61,8 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
 {
     const GString *plain = sink->pending;
     uint8_t trailer[TR_MEMBER_TRAILER_NBYTES];
-    g_autoptr(GByteArray) member = g_byte_array_new();
-    g_byte_array_set_size(member, sizeof(struct tr_member_head));
-    if (!append_deflated(member, plain, levels[role])) {
+    GByteArray *member = g_byte_array_set_size(sink->member, sizeof(struct tr_member_head));
+    if (!append_deflated(member, plain, sink->nnoisy, levels[role])) {
         tr_sink_fail(sink, "cannot compress the trace");
         return;
     }
@@ -51,6 +79,7 @@ void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role)
     if (sink->pending->len && !sink->error)
         write_member(sink, role);
     g_string_truncate(sink->pending, 0);
+    sink->nnoisy = 0;
     sink->written_check = sink->check;
 }
 
@@ -72,12 +101,14 @@ void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload)
     append_checked(sink, payload->str, payload->len);
     tr_store_u32(check, sink->check);
     g_string_append_len(sink->pending, (const char *)check, sizeof check);
+    sink->nnoisy = type == TR_RECORD_ACCESSES ? payload->len + sizeof check : 0;
 }
 
 void tr_sink_init(struct tr_sink *sink, int fd)
 {
     uint8_t header[TR_HEADER_NBYTES] = TR_MAGIC;
-    *sink = (struct tr_sink){ .fd = fd, .pending = g_string_new(NULL) };
+    *sink =
+        (struct tr_sink){ .fd = fd, .pending = g_string_new(NULL), .member = g_byte_array_new() };
     tr_store_u32(header + TR_MAGIC_NBYTES, TR_FORMAT_VERSION);
     append_checked(sink, header, sizeof header);
     tr_sink_flush(sink, TR_MEMBER_HEADER);
@@ -86,6 +117,7 @@ void tr_sink_init(struct tr_sink *sink, int fd)
 void tr_sink_clear(struct tr_sink *sink)
 {
     g_string_free(sink->pending, TRUE);
+    g_byte_array_unref(sink->member);
     g_free(sink->error);
 }
 

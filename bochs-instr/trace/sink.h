@@ -10,6 +10,8 @@
 struct tr_sink {
     int fd;
     GString *pending;       /* the next member, not yet deflated */
+    size_t nnoisy;          /* bytes at its end that may not be worth deflating */
+    GByteArray *member;     /* kept, as fresh memory for each costs page faults */
     uint32_t check;         /* of the stream so far */
     uint32_t written_check; /* of the stream before `pending` */
     char *error;            /* the first failure, after which nothing is written */
