@@ -15,10 +15,15 @@ ifneq ($(filter-out clean distclean dist,$(or $(MAKECMDGOALS),all)),)
 include config.mak
 endif
 
-# Only the goals that promise to do all set-up may install anything.
-config.mak:
-	@./configure $(if $(filter demo check,$(MAKECMDGOALS)),--install-deps,$(if \
-	    $(filter-out filter,$(or $(MAKECMDGOALS),all)),,--filter-only))
+# Only the goals that promise to do all set-up may install anything. What "make filter" configured
+# for itself is not enough for the others.
+WANTS_MORE_THAN_FILTER = $(filter-out filter,$(or $(MAKECMDGOALS),all))
+config.mak: $(if $(and $(PROVISIONAL),$(WANTS_MORE_THAN_FILTER)),FORCE)
+ifeq ($(WANTS_MORE_THAN_FILTER),)
+	@./configure --filter-only && echo 'PROVISIONAL = yes' >>$@
+else
+	@./configure $(if $(filter demo check,$(MAKECMDGOALS)),--install-deps)
+endif
 
 include mk/compile.mk mk/filter.mk mk/bochs.mk mk/guest.mk mk/tests.mk mk/install.mk
 # Each of these adds to the above, and needs nothing of the others.

@@ -55,7 +55,7 @@ void tr_views_describe(GString *help)
         g_string_append_printf(help, "%s:\n", kinds[kind].heading);
         for (guint i = 0; i < views->len; i++) {
             const struct tr_view *view = views->pdata[i];
-            g_string_append_printf(help, "  %-10s %s\n", view->name, view->summary);
+            g_string_append_printf(help, "  %-12s %s\n", view->name, view->summary);
         }
         g_string_append_c(help, '\n');
     }

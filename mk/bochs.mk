@@ -23,7 +23,8 @@ build/parts/bochs.tar:
 	@scripts/fetch-part bochs $(@D) '$(WITH_BOCHS)'
 
 # Bochs takes minutes to build, so it depends on what these files hold, not on their times.
-remember = @mkdir -p $(@D) && { echo '$(2)'; cat $(1); } >$@.new && { cmp -s $@.new $@ || cp $@.new $@; }
+contents = { echo '$(2)'; cat $(1); }
+remember = @mkdir -p $(@D) && { $(contents) | cmp -s - $@ || $(contents) >$@; }
 build/bochs.sources: FORCE
 	$(call remember,$(BOCHS_PATCHES),$(BOCHS_OPTIONS))
 build/bochs.hooks: FORCE
