@@ -1,0 +1,15 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# A trace of each format version must open, whole, for ever. Never record these again.
+load helpers
+
+# objdump shows 23 instructions, in a straight line, from _start to the exit call.
+@test "a stored trace of format 1 gives its counts, names, marks and accesses" {
+    stored=$BATS_TEST_DIRNAME/../traces/format-1.gz
+    report() { trfilter "$stored" --verify --format json --report "$1" | jq -c "$2"; }
+    [ "$(report summary '[.total, .rep_iterations, .complete, .exit_status]')" = '[23,100,true,3]' ]
+    [ "$(report functions 'map(select(.self > 0) | [.function, .self])')" = '[["_start",23]]' ]
+    [ "$(report regions 'map([.region, .instructions])')" = '[["nops",10]]' ]
+    [ "$(report events 'map(.value)')" = '["hello",42]' ]
+    [ "$(trfilter "$stored" --export din | grep -c '^w')" = 100 ]
+}
