@@ -194,7 +194,8 @@ void tr_hook_far_branch_start()
 void tr_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
-        TR_TRACE_EXIT(i, TR_TOKEN_EXIT, far_branch_origin.sp);
+        /* vfork holds its return address in a register over the call, and its frame lives on. */
+        TR_TRACE_EXIT(i, TR_TOKEN_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
         if (tr_hooks.wanted && tr_is_clock_call(i, far_branch_origin.is_64))
             tr_feed_put(TR_TOKEN_CLOCK, 0);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);

@@ -125,3 +125,17 @@ falls 1 3 1'
     use stripped
     expect "$(cost "stripped+0x$address" '[.calls, .inclusive - .self]')" '[10,10000]'
 }
+
+@test "vfork, which pops its return address, returns to the one call that made it" {
+    cat >forker.c <<'END'
+#include <unistd.h>
+__attribute__((noipa)) void forker(void) { if (!vfork()) _exit(0); __asm__ volatile("nop"); }
+int main(void) { forker(); }
+END
+    for bits in 64 32; do
+        gcc "-m$bits" -O1 -static forker.c -o forker
+        trrecord ./forker
+        expect "$(query functions 'map(select(.function == "forker") | .calls)')" '[1]'
+        expect "$(query calls 'map(select(.caller // "" | test("vfork$"))) | length')" 0
+    done
+}
