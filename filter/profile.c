@@ -70,6 +70,45 @@ static void warn_of_clock(tr_profile *profile)
                                     number));
 }
 
+static void warn_of_children(tr_profile *profile)
+{
+    if (tr_profile_number(profile, "uncounted_children"))
+        g_ptr_array_add(profile->caveats,
+                        g_strdup("the program's children did work that is not counted; "
+                                 "record it with trrecord --children, and read it with --cr3 all"));
+    if (!profile->pick_note || !tr_space_at(profile->tables, profile->selection.space)->target)
+        return;
+    for (uint32_t space = 0; space < profile->tables->spaces->len; space++) {
+        if (tr_space_at(profile->tables, space)->parent != profile->selection.space)
+            continue;
+        g_ptr_array_add(profile->caveats,
+                        g_strdup("the program's children are left out; --cr3 all counts them"));
+        return;
+    }
+}
+
+static bool selects_by(const tr_profile *profile, const char *option)
+{
+    const GPtrArray *words = profile->selection.words;
+    for (guint i = 0; words && i < words->len; i++)
+        if (g_str_has_prefix(words->pdata[i], option))
+            return true;
+    return false;
+}
+
+/* Once the selection is known. */
+static void warn_of_unlogged_stretches(tr_profile *profile)
+{
+    bool only_regions = tr_profile_number(profile, "only_regions");
+    if (only_regions && !selects_by(profile, "--region"))
+        g_ptr_array_add(profile->caveats, g_strdup("only regions were logged: what ran outside "
+                                                   "them is in the total, but in no function"));
+    if ((only_regions || tr_tables_fact(profile->tables, "window")) &&
+        (selects_by(profile, "--from") || selects_by(profile, "--to")))
+        g_ptr_array_add(profile->caveats, g_strdup("--from and --to count only the occurrences in "
+                                                   "the regions or windows that were logged"));
+}
+
 static void gather_caveats(tr_profile *profile)
 {
     profile->stopped = why_stopped(profile);
@@ -79,10 +118,7 @@ static void gather_caveats(tr_profile *profile)
                                                           : "the trace is incomplete: ",
                                                       profile->stopped, NULL));
     warn_of_clock(profile);
-    if (tr_profile_number(profile, "uncounted_children"))
-        g_ptr_array_add(profile->caveats,
-                        g_strdup("the program's children did work that is not counted; "
-                                 "record it with trrecord --children"));
+    warn_of_children(profile);
     for (uint32_t i = 0; i < profile->tables->facts->len; i++) {
         const struct tr_fact *fact = tr_fact_at(profile->tables, i);
         if (g_str_equal(fact->key, "warning"))
@@ -105,6 +141,7 @@ static bool load(tr_profile *profile, GError **error)
     for (const struct tr_family *const *family = tr_families; *family; family++)
         if ((*family)->prepare && !(*family)->prepare(profile, error))
             return false;
+    warn_of_unlogged_stretches(profile);
     if (options->view->flags & TR_VIEW_NO_COUNTS)
         return true;
     profile->counts = tr_counts_new(profile->trace, &profile->selection, options->verify, error);

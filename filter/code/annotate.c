@@ -29,7 +29,7 @@ static bool fail_to_find(tr_sites *sites, const char *name, GPtrArray *files, GE
 {
     const char *advice = g_file_test(name, G_FILE_TEST_IS_REGULAR) || files->len == 0
                              ? "; a file needs the recorded build, made with -g"
-                             : "; it may be inlined or unlogged: see --report functions";
+                             : "; it may be inlined, unlogged or stripped: see --report functions";
     tr_list_function_names(sites, files);
     g_autofree char *near = tr_suggest(name, files);
     return tr_fail(error, "no function or source file is named '%s'%s", name,

@@ -87,6 +87,9 @@ void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
     compare(old, new, keys, objections);
     if (json_is_null(json_object_get(old, "space")) != json_is_null(json_object_get(new, "space")))
         add_text(objections, "only one side counts all processes (--cr3 all)");
+    if (json_is_true(json_object_get(old, "only_regions")) !=
+        json_is_true(json_object_get(new, "only_regions")))
+        add_text(objections, "only one side was recorded with --only-regions");
 }
 
 static void doubt_reps(const json_t *old, const json_t *new, GPtrArray *doubts)

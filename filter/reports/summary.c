@@ -65,6 +65,8 @@ static void add_caveats(json_t *summary, const tr_profile *profile)
     json_object_set_new(summary, "uncounted_children", tr_cell_count(MIN(children, INT64_MAX)));
     uint64_t clock_reads = tr_profile_number(profile, "clock_reads");
     json_object_set_new(summary, "clock_reads", tr_cell_count(MIN(clock_reads, INT64_MAX)));
+    json_object_set_new(summary, "only_regions",
+                        json_boolean(tr_profile_number(profile, "only_regions")));
     json_object_set_new(summary, "warnings", list_cell(profile->caveats));
 }
 

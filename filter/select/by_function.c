@@ -116,7 +116,8 @@ static bool want(tr_profile *profile, const char *name, GError **error)
         return true;
     g_autofree char *near = tr_suggest_symbol(profile, name, true);
     return tr_fail(error, "no function named '%s' ran%s", name,
-                   *near ? near : "; it may be inlined or unlogged: see --report functions");
+                   *near ? near
+                         : "; it may be inlined, unlogged or stripped: see --report functions");
 }
 
 bool tr_select_functions(tr_profile *profile, const GPtrArray *names, GError **error)

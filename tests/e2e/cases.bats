@@ -69,6 +69,7 @@ check_case() {
     [[ $output = *--space* ]]
     expect "$(query summary .total --space 2)" 2007
     expect "$(query summary .total --cr3 all)" 2221
+    expect "$(query summary '.warnings | map(test("children are left out"))')" '[true]'
     check_case clone_vm --children
     expect "$(query summary .total --space 2)" 30000007
 }

@@ -132,3 +132,11 @@ EOF
     fails 1 'absent: No such file' old.gz absent --report summary
     fails 2 'only --report summary takes several' t.gz old.gz --report insns
 }
+
+@test "a trace of regions alone says so, and is not compared with a whole one" {
+    pair 'fact only_regions 1'
+    run -1 trfilter t.gz --diff old.gz
+    contains "$output" 'only one side was recorded with --only-regions'
+    run -0 trfilter t.gz --report functions
+    contains "$output" 'only regions were logged'
+}
