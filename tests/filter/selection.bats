@@ -63,7 +63,7 @@ EOF
     sample calls
     fails 1 "no function named 'Mian' ran; did you mean main?" t.gz --function Mian
     fails 1 'did you mean puts@plt?' t.gz --function put
-    fails 1 'inlined or unlogged' t.gz --function nothing_like_it
+    fails 1 'inlined, unlogged or stripped' t.gz --function nothing_like_it
     fails 1 'did you mean libg.so.1?' t.gz --module libq
     fails 1 'did you mean .Lagain?' t.gz --from .Lagian
     fails 1 'no code in 0x900-0x901' t.gz --range 0x900-0x901
