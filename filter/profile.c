@@ -100,9 +100,6 @@ static bool selects_by(const tr_profile *profile, const char *option)
 static void warn_of_unlogged_stretches(tr_profile *profile)
 {
     bool only_regions = tr_profile_number(profile, "only_regions");
-    if (only_regions && !selects_by(profile, "--region"))
-        g_ptr_array_add(profile->caveats, g_strdup("only regions were logged: what ran outside "
-                                                   "them is in the total, but in no function"));
     if ((only_regions || tr_tables_fact(profile->tables, "window")) &&
         (selects_by(profile, "--from") || selects_by(profile, "--to")))
         g_ptr_array_add(profile->caveats, g_strdup("--from and --to count only the occurrences in "

@@ -67,6 +67,10 @@ static bool prepare(tr_profile *profile, GError **error)
     if (names)
         return tr_select_regions(profile, names, error);
     tr_view_writer *write = profile->options->view->write;
+    if (write != tr_report_regions && write != tr_report_events && write != tr_report_ir &&
+        tr_profile_number(profile, "only_regions"))
+        g_ptr_array_add(profile->caveats, g_strdup("only regions were logged: what ran outside "
+                                                   "them is in the total, but in no function"));
     if (write != tr_report_regions && write != tr_export_chrome && write != tr_report_overview)
         return true;
     g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
