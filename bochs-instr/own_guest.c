@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/io.h"
 #include "common/text.h"
 #include "entry_point.h"
 #include "guest_kind.h"
@@ -54,20 +54,13 @@ static void free_space(void *pointer)
     g_free(space);
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static char *start(struct tr_settings *settings)
 {
     char *problem = tr_settings_check(settings);
     if (problem ||
         (settings->elf_path && (problem = tr_program_open(&guest.program, settings->elf_path))))
         return problem;
-    if (settings->elf_path && is_same_file(settings->trace_path, settings->elf_path))
+    if (settings->elf_path && tr_is_same_file(settings->trace_path, settings->elf_path))
         return g_strdup("trace= and elf= name the same file");
     guest.fd = open(settings->trace_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (guest.fd < 0)

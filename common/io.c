@@ -2,6 +2,7 @@
 #include "io.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool tr_read_all(int fd, void *data, size_t nbytes)
@@ -26,4 +27,11 @@ bool tr_write_all(int fd, const void *data, size_t nbytes)
         done += put;
     }
     return true;
+}
+
+bool tr_is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "annotate.h"
+#include "common/io.h"
 #include "coverage.h"
 #include "source_text.h"
 
@@ -20,13 +20,6 @@ struct search {
     GPtrArray *names; /* of the files passed over */
 };
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 /* A name that is a file here means that file, or one of its name that is no longer where it was. */
 static bool is_named(const char *path, void *data)
 {
@@ -37,7 +30,7 @@ static bool is_named(const char *path, void *data)
         return g_str_has_suffix(rooted, search->tail);
     }
     g_autofree char *found = tr_source_find(search->sites, path);
-    return found ? is_same_file(found, search->name)
+    return found ? tr_is_same_file(found, search->name)
                  : g_str_equal(tr_base_name(path), tr_base_name(search->name));
 }
 

@@ -6,8 +6,8 @@
 #include <llvm/Config/llvm-config.h>
 #include <locale.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
+#include "common/io.h"
 #include "common/text.h"
 #include "trir.h"
 
@@ -105,12 +105,6 @@ static bool convert(LLVMContextRef context, const char *in, const char *out)
     return is_valid(module, in, "it cannot be marked") && save(module, out);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 static const char *find_misuse(char **inputs, const char *out)
 {
     if (!inputs || inputs[1])
@@ -119,7 +113,7 @@ static const char *find_misuse(char **inputs, const char *out)
         return "name the output with -o";
     if (!has_ending(out, ".ll") && !has_ending(out, ".bc"))
         return "the output's name must end in .ll or .bc";
-    return is_same_file(inputs[0], out) ? "the output would overwrite the input" : NULL;
+    return tr_is_same_file(inputs[0], out) ? "the output would overwrite the input" : NULL;
 }
 
 int main(int argc, char **argv)
