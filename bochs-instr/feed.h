@@ -43,10 +43,22 @@ enum tr_token_kind {
     TR_TOKEN_STACK,   /* value: the stack pointer for the token that follows */
     TR_TOKEN_SUSPEND, /* the kernel took over; value: the address of the next instruction */
     TR_TOKEN_SYSCALL, /* the same, at the thread's own request */
-    TR_TOKEN_RESUME   /* back in user mode; value: the address */
+    TR_TOKEN_RESUME,  /* back in user mode; value: the address */
+    TR_TOKEN_ACCESS   /* in place of a slot, the detail below; value: the address */
 };
 
 #define TR_TOKEN_KIND_BITS 5
+#define TR_TOKEN_HEAD(kind, detail) ((uint32_t)(detail) << TR_TOKEN_KIND_BITS | (kind))
+
+/* The detail of TR_TOKEN_ACCESS. While there are such tokens, TR_TOKEN_REPS has the first field. */
+enum {
+    TR_DETAIL_INSN_MASK = TR_PIECE_MAX_LENGTH - 1, /* the instruction's place in its piece */
+    TR_DETAIL_STYLE_SHIFT = 5,                     /* of an enum tr_access_style */
+    TR_DETAIL_STYLE_MASK = 7 << TR_DETAIL_STYLE_SHIFT,
+    TR_DETAIL_DESCENDS = 1 << 8,
+    TR_DETAIL_KIND_SHIFT = 9,
+    TR_DETAIL_NBYTES_SHIFT = 11,
+};
 
 struct __attribute__((packed)) tr_token {
     uint32_t head; /* slot << TR_TOKEN_KIND_BITS | kind */

@@ -11,14 +11,11 @@
 #include "trace/marks.h"
 
 enum {
-    TR_TOKEN_NUMBER = TR_TOKEN_RESUME + 1, /* value: the operand of the mark that follows */
-    TR_TOKEN_TEXT,   /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
-    TR_TOKEN_MARK,   /* the piece ends in a mark. Detail: its type; value: a struct tr_mark_name */
-    TR_TOKEN_CLOCK,  /* the program read a clock */
-    TR_TOKEN_ACCESS, /* detail: as below; value: the address */
+    TR_TOKEN_NUMBER = TR_TOKEN_ACCESS + 1, /* value: the operand of the mark that follows */
+    TR_TOKEN_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
+    TR_TOKEN_MARK,  /* the piece ends in a mark. Detail: its type; value: a struct tr_mark_name */
+    TR_TOKEN_CLOCK, /* the program read a clock */
 };
-
-#define TR_TOKEN_HEAD(kind, detail) ((uint32_t)(detail) << TR_TOKEN_KIND_BITS | (kind))
 
 /* There is one for each distinct name, and it lasts. */
 struct tr_mark_name {
@@ -39,16 +36,6 @@ enum tr_access_style {
     TR_STYLE_REP,         /* only the first iteration's are needed; TR_TOKEN_REPS counts them */
     TR_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, which the emulator runs as read-modify-write
                            */
-};
-
-/* The detail of TR_TOKEN_ACCESS. While there are such tokens, TR_TOKEN_REPS has the first field. */
-enum {
-    TR_DETAIL_INSN_MASK = TR_PIECE_MAX_LENGTH - 1, /* the instruction's place in its piece */
-    TR_DETAIL_STYLE_SHIFT = 5,
-    TR_DETAIL_STYLE_MASK = 7 << TR_DETAIL_STYLE_SHIFT,
-    TR_DETAIL_DESCENDS = 1 << 8,
-    TR_DETAIL_KIND_SHIFT = 9,
-    TR_DETAIL_NBYTES_SHIFT = 11,
 };
 
 #endif

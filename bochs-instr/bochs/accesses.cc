@@ -25,11 +25,9 @@ struct place {
 
 /* Entering the kernel reads its tables and writes its stack, wherever those may lie. */
 static const uint8_t SILENT = TR_DETAIL_STYLE_MASK;
-static const unsigned PLACES_PER_SLOT = TR_INSN_MAX_NBYTES + 1;
-static const unsigned PREFETCH_NTOKENS = 64;
 
-/* By the first slot of a piece and the offset in it, as the hook is not told the instruction. */
-static place places[TR_SLOT_COUNT * PLACES_PER_SLOT];
+uint8_t tr_places[TR_SLOT_COUNT * TR_PLACES_PER_SLOT];
+static uint8_t element_sizes[sizeof tr_places]; /* beside the places that have a style */
 
 static place styled(tr_access_style style, unsigned element_nbytes)
 {
@@ -65,13 +63,14 @@ void tr_place_accesses(const bxInstruction_c *i, const tr_piece &piece, unsigned
     if (piece.insns[nth].kind == TR_INSN_REP)
         result = styled(TR_STYLE_REP, result.element_nbytes);
     result.detail |= piece.insns[nth].kind == TR_INSN_SYSTEM ? SILENT : nth;
-    places[piece.insns[0].slot * PLACES_PER_SLOT + offset] = result;
+    tr_places[TR_PLACE(i - nth, offset)] = result.detail;
+    if (result.detail & TR_DETAIL_STYLE_MASK)
+        element_sizes[TR_PLACE(i - nth, offset)] = result.element_nbytes;
 }
 
 static place running_place()
 {
-    uint32_t first_slot = TR_SLOT_HEAD(tr_hooks.running) >> TR_TOKEN_KIND_BITS;
-    return places[first_slot * PLACES_PER_SLOT + uint16_t(PREV_RIP - BX_CPU(0)->trace_rip)];
+    return { tr_places[TR_RUNNING_PLACE], element_sizes[TR_RUNNING_PLACE] };
 }
 
 /* The last token, if it counts this instruction's iterations and can still be changed. */
@@ -104,16 +103,6 @@ void tr_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations
     tr_hook_repeat(iterations);
 }
 
-/* The recorder's core read these tokens last, so each cache line has to be claimed back. */
-static inline __attribute__((always_inline)) void put_access(uint32_t detail, uint64_t vaddr,
-                                                             unsigned nbytes, unsigned rw)
-{
-    unsigned kind = rw == BX_RW ? rw : rw + 1;
-    detail |= kind << TR_DETAIL_KIND_SHIFT | nbytes << TR_DETAIL_NBYTES_SHIFT;
-    __builtin_prefetch(tr_feed.next + PREFETCH_NTOKENS, 1);
-    tr_feed_put(TR_TOKEN_HEAD(TR_TOKEN_ACCESS, detail), vaddr);
-}
-
 /* An element that crosses a page comes in two parts, once both pages are known to be there. */
 static __attribute__((noinline)) void put_styled_access(place at, uint64_t vaddr, unsigned nbytes,
                                                         unsigned rw)
@@ -122,18 +111,20 @@ static __attribute__((noinline)) void put_styled_access(place at, uint64_t vaddr
     bool is_second_part = nbytes < at.element_nbytes && vaddr % TR_PAGE_NBYTES == 0;
     if (at.detail == SILENT || is_second_part || (is_rep && is_iterating(reps_head(at))))
         return;
-    put_access(at.detail | (is_rep && BX_CPU_C::get_DF() ? TR_DETAIL_DESCENDS : 0), vaddr,
-               BX_MAX(nbytes, at.element_nbytes), rw);
+    tr_put_access(at.detail | (is_rep && BX_CPU_C::get_DF() ? TR_DETAIL_DESCENDS : 0), vaddr,
+                  BX_MAX(nbytes, at.element_nbytes), rw);
 }
 
-__attribute__((target("prfchw"))) void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
+void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
     /* In the kernel's half lie only the descriptor tables, which loading a segment reads. */
     if (unlikely(int64_t(vaddr) < 0 || rw > BX_RW))
         return;
-    place at = running_place();
-    if (unlikely(at.detail & TR_DETAIL_STYLE_MASK))
-        put_styled_access(at, vaddr, nbytes, rw);
+    uint8_t detail = tr_places[TR_RUNNING_PLACE];
+    if (unlikely(detail & TR_DETAIL_STYLE_MASK))
+        put_styled_access(running_place(), vaddr, nbytes, rw);
     else
-        put_access(at.detail, vaddr, nbytes, rw);
+        tr_put_access(detail, vaddr, nbytes, rw);
+    if (tr_feed.next >= tr_feed.full)
+        tr_feed_flush();
 }

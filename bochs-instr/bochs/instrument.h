@@ -53,6 +53,40 @@ void tr_hook_far_branch(bxInstruction_c *i);
     } while (0)
 #define TR_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
 
+/*
+ * The access hooks are not told the instruction, so its place in the trace and its style are kept
+ * by the trace's first slot and the offset from there.
+ */
+#define TR_PLACES_PER_SLOT (TR_INSN_MAX_NBYTES + 1)
+extern uint8_t tr_places[TR_SLOT_COUNT * TR_PLACES_PER_SLOT];
+#define TR_PLACE(first, offset)                                                                    \
+    ((uintptr_t(first) - uintptr_t(BX_CPU(0)->iCache.mpool)) /                                     \
+         ((1U << TR_TOKEN_KIND_BITS) / TR_PLACES_PER_SLOT) +                                       \
+     (offset))
+#define TR_RUNNING_PLACE                                                                           \
+    TR_PLACE(tr_hooks.running, uint16_t(BX_CPU(0)->prev_rip - BX_CPU(0)->trace_rip))
+
+/* `rw` is BX_READ, BX_WRITE or BX_RW. */
+static inline __attribute__((always_inline)) void tr_put_access(uint32_t detail, uint64_t vaddr,
+                                                                unsigned nbytes, unsigned rw)
+{
+    const unsigned kind = rw + (rw < 2), prefetch_ntokens = 64;
+    detail |= kind << TR_DETAIL_KIND_SHIFT | nbytes << TR_DETAIL_NBYTES_SHIFT;
+    /* The recorder's core read these tokens last, so each cache line has to be claimed back. */
+    asm("prefetchw %a0" : : "p"(tr_feed.next + prefetch_ntokens));
+    tr_feed_put_unchecked(TR_TOKEN_HEAD(TR_TOKEN_ACCESS, detail), vaddr);
+}
+
+/* Returns false for an access that is left to tr_hook_access(). */
+static inline __attribute__((always_inline)) bool
+tr_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw)
+{
+    if (__builtin_expect(place > TR_DETAIL_INSN_MASK || tr_feed.next >= tr_feed.full, false))
+        return false;
+    tr_put_access(place, vaddr, nbytes, rw);
+    return true;
+}
+
 /* Patched in. */
 #define BX_INSTR_PASSES_OVER_LINE tr_hook_passes_over_line
 #define BX_INSTR_START() tr_hook_start()
@@ -62,6 +96,8 @@ void tr_hook_far_branch(bxInstruction_c *i);
 #define BX_INSTR_TRACE_ENTER(first) (tr_hooks.running = uintptr_t(first) & tr_hooks.wanted)
 #define BX_INSTR_TRACE_EXIT(i) TR_TRACE_EXIT(i, TR_TOKEN_EXIT, TR_SP)
 #define BX_INSTR_WATCHES_ACCESSES() tr_hooks.accesses
+#define BX_INSTR_QUICK_ACCESS(vaddr, nbytes, rw)                                                   \
+    (!tr_hooks.running || tr_put_plain_access(tr_places[TR_RUNNING_PLACE], vaddr, nbytes, rw))
 #define BX_INSTR_FAR_BRANCH_START() tr_hook_far_branch_start()
 #define BX_INSTR_REPEAT_SUSPENDED() tr_hook_trace_cut()
 #define BX_INSTR_REPEAT_BULK(copies, source, destination, size, count)                             \

@@ -64,7 +64,7 @@ static void retire(struct tr_recorder *r, struct tr_stretch stretch, unsigned st
 
 static void choose_care(struct tr_recorder *r)
 {
-    bool now = r->reps_ahead || r->mark.name || r->styled_insn || r->stopped ||
+    bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
                r->task->stack.handlers->len || r->task->parked->len ||
                r->edge < TR_PIECE_MAX_LENGTH;
     r->careful_from = now ? 0 : r->edge - TR_PIECE_MAX_LENGTH;

@@ -123,16 +123,9 @@ void tr_staging_unpark(struct tr_recorder *r, uint64_t vaddr);
 /* The piece stopped at this instruction, and all before it have retired. */
 void tr_staging_cut(struct tr_recorder *r, unsigned insn, uint64_t vaddr);
 
-/* Member by member: the host would stall on copying a whole struct that was just put together. */
-static inline void tr_access_from_token(struct tr_access *access, uint32_t detail, uint64_t vaddr)
-{
-    access->vaddr = vaddr;
-    access->count = 1;
-    access->nbytes = detail >> TR_DETAIL_NBYTES_SHIFT;
-    access->kind = detail >> TR_DETAIL_KIND_SHIFT & TR_ACCESS_MODIFY;
-    access->insn = detail & TR_DETAIL_INSN_MASK;
-    access->descends = false;
-}
+/* A token's detail is the shape of its access, unless it has a style. */
+G_STATIC_ASSERT((int)TR_DETAIL_KIND_SHIFT == (int)TR_SHAPE_KIND_SHIFT);
+G_STATIC_ASSERT((int)TR_DETAIL_NBYTES_SHIFT == (int)TR_SHAPE_NBYTES_SHIFT);
 
 /* In slots.c: the decoded instruction in each slot. */
 struct tr_slots *tr_slots_new(void);

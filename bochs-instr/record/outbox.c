@@ -3,11 +3,9 @@
 
 #include <string.h>
 
-static void remove_accesses(struct tr_outbox *out, uint32_t first, uint32_t end)
+static struct tr_access_lists lists_of(struct tr_outbox *out)
 {
-    memmove(out->accesses + first, out->accesses + end,
-            (out->naccesses - end) * sizeof *out->accesses);
-    out->naccesses -= end - first;
+    return (struct tr_access_lists){ out->shapes, out->vaddrs, out->counts };
 }
 
 static void send_with_accesses(struct tr_outbox *out)
@@ -16,10 +14,10 @@ static void send_with_accesses(struct tr_outbox *out)
     first[0] = 0;
     for (size_t i = 0; i < out->nsteps; i++)
         first[i + 1] = first[i] + out->accesses_by_step[i];
-    tr_writer_steps_with_accesses(out->writer, out->steps, out->nsteps, out->accesses, first);
+    struct tr_access_lists lists = lists_of(out);
+    tr_writer_steps_with_accesses(out->writer, out->steps, out->nsteps, &lists, first);
     memset(out->accesses_by_step, 0, out->nsteps * sizeof *out->accesses_by_step);
-    remove_accesses(out, 0, out->first_staged);
-    out->first_staged = 0;
+    out->naccesses = 0;
 }
 
 void tr_outbox_send(struct tr_outbox *out)
@@ -46,27 +44,45 @@ void tr_outbox_settle(struct tr_outbox *out)
     settle_amount(out, TR_STEP_REPS, &out->reps);
 }
 
-static uint32_t end_of_staged(const struct tr_outbox *out, unsigned end)
+static uint32_t count_staged(const struct tr_outbox *out, unsigned end)
 {
-    uint32_t i = out->first_staged;
-    while (i < out->naccesses && out->accesses[i].insn < end)
-        i++;
-    return i;
+    uint32_t n = 0;
+    while (n < out->nstaged && out->staged[n].insn < end)
+        n++;
+    return n;
+}
+
+static void drop_staged(struct tr_outbox *out, uint32_t n)
+{
+    out->nstaged -= n;
+    memmove(out->staged, out->staged + n, out->nstaged * sizeof *out->staged);
+}
+
+static void attach_staged(struct tr_outbox *out, unsigned start, unsigned end)
+{
+    struct tr_access_lists lists = lists_of(out);
+    uint32_t n = count_staged(out, end);
+    if (out->naccesses > TR_OUTBOX_SEND_ACCESSES)
+        tr_outbox_send(out);
+    for (uint32_t i = 0; i < n; i++) {
+        out->staged[i].insn -= start;
+        tr_access_store(&lists, out->naccesses++, &out->staged[i]);
+    }
+    out->accesses_by_step[out->nsteps] = n;
+    drop_staged(out, n);
 }
 
 void tr_outbox_put_run(struct tr_outbox *out, tr_step step, unsigned start, unsigned end)
 {
     if (out->gap | out->reps)
         tr_outbox_settle(out);
-    for (uint32_t limit = end_of_staged(out, end); out->first_staged < limit; out->first_staged++) {
-        out->accesses[out->first_staged].insn -= start;
-        out->accesses_by_step[out->nsteps]++;
-    }
+    if (out->nstaged)
+        attach_staged(out, start, end);
     tr_outbox_append(out, step);
 }
 
 void tr_outbox_unstage(struct tr_outbox *out, unsigned end)
 {
-    if (out->first_staged < out->naccesses)
-        remove_accesses(out, out->first_staged, end_of_staged(out, end));
+    if (out->nstaged)
+        drop_staged(out, count_staged(out, end));
 }

@@ -9,7 +9,9 @@
 #include "bochs-instr/trace/writer.h"
 
 #define TR_OUTBOX_STEPS 4096
-#define TR_OUTBOX_ACCESSES 8192 /* and as many again, which one piece cannot fill */
+#define TR_OUTBOX_MAX_STAGED 16384  /* more than one piece can make */
+#define TR_OUTBOX_SEND_ACCESSES 256 /* so few that the writer finds them in the nearest cache */
+#define TR_OUTBOX_ACCESSES (TR_OUTBOX_SEND_ACCESSES + TR_OUTBOX_MAX_STAGED)
 
 struct tr_outbox {
     struct tr_writer *writer;
@@ -17,12 +19,16 @@ struct tr_outbox {
     size_t nsteps;
     tr_step steps[TR_OUTBOX_STEPS];
 
-    /* The accesses of `steps` come first. The rest are staged: they are the running piece's, and
-     * their `insn` is a place in that. */
+    /* The accesses of `steps`, as in struct tr_access_lists. */
     bool has_accesses;
-    uint32_t first_staged, naccesses;
+    uint32_t naccesses;
     uint16_t accesses_by_step[TR_OUTBOX_STEPS];
-    struct tr_access accesses[2 * TR_OUTBOX_ACCESSES];
+    uint32_t shapes[TR_OUTBOX_ACCESSES];
+    uint64_t vaddrs[TR_OUTBOX_ACCESSES], counts[TR_OUTBOX_ACCESSES];
+
+    /* Those of the running piece. Their `insn` is a place in that. */
+    uint32_t nstaged;
+    struct tr_access staged[TR_OUTBOX_MAX_STAGED];
 };
 
 void tr_outbox_send(struct tr_outbox *out);

@@ -7,21 +7,21 @@
 /* The first staged access of this instruction, which is the latest to have made any. */
 static struct tr_access *first_of(struct tr_outbox *out, unsigned insn)
 {
-    uint32_t i = out->naccesses;
-    while (i > out->first_staged && out->accesses[i - 1].insn == insn)
+    uint32_t i = out->nstaged;
+    while (i > 0 && out->staged[i - 1].insn == insn)
         i--;
-    return &out->accesses[i];
+    return &out->staged[i];
 }
 
 static struct tr_access *staged_end(struct tr_outbox *out)
 {
-    return &out->accesses[out->naccesses];
+    return &out->staged[out->nstaged];
 }
 
 /* The parts of an access that crosses a page rise, but a masked load's elements fall. */
 static void merge_last(struct tr_outbox *out, const struct tr_access *first)
 {
-    for (struct tr_access *last; (last = staged_end(out) - 1) > first; out->naccesses--) {
+    for (struct tr_access *last; (last = staged_end(out) - 1) > first; out->nstaged--) {
         struct tr_access *before = last - 1;
         if (before->kind != last->kind || (before->vaddr + before->nbytes != last->vaddr &&
                                            last->vaddr + last->nbytes != before->vaddr))
@@ -41,8 +41,8 @@ static void add_merged(struct tr_outbox *out, struct tr_access access)
         return;
     if (first < staged_end(out) && access.kind == TR_ACCESS_WRITE &&
         staged_end(out)[-1].kind == TR_ACCESS_MODIFY)
-        out->naccesses = first - out->accesses;
-    out->accesses[out->naccesses++] = access;
+        out->nstaged = first - out->staged;
+    out->staged[out->nstaged++] = access;
     merge_last(out, first);
 }
 
@@ -52,17 +52,15 @@ static void add_rep(struct tr_outbox *out, struct tr_access access, bool descend
     access.count = 0;
     access.descends = descends;
     if (first == staged_end(out) || !first->count)
-        out->accesses[out->naccesses++] = access;
+        out->staged[out->nstaged++] = access;
 }
 
 void tr_staging_add(struct tr_recorder *r, uint32_t detail, uint64_t vaddr)
 {
     struct tr_outbox *out = &r->out;
-    struct tr_access access;
-    tr_access_from_token(&access, detail, vaddr);
+    struct tr_access access =
+        tr_access_of_shape(detail & ~(TR_DETAIL_STYLE_MASK | TR_DETAIL_DESCENDS), vaddr);
     enum tr_access_style style = (detail & TR_DETAIL_STYLE_MASK) >> TR_DETAIL_STYLE_SHIFT;
-    if (out->naccesses >= TR_OUTBOX_ACCESSES)
-        tr_outbox_send(out);
     if (style == TR_STYLE_REP || style == TR_STYLE_ELEMENTS) {
         r->style = style;
         r->styled_insn = access.insn + 1;
@@ -72,7 +70,7 @@ void tr_staging_add(struct tr_recorder *r, uint32_t detail, uint64_t vaddr)
     } else if (style == TR_STYLE_REP) {
         add_rep(out, access, detail & TR_DETAIL_DESCENDS);
     } else if (style != TR_STYLE_BYTE_MASKED) {
-        out->accesses[out->naccesses++] = access;
+        out->staged[out->nstaged++] = access;
     } else if (access.kind == TR_ACCESS_MODIFY) {
         access.kind = TR_ACCESS_WRITE;
         add_merged(out, access);
@@ -88,14 +86,14 @@ void tr_staging_iterate(struct tr_recorder *r, unsigned insn, uint64_t iteration
 /* A REP's parked accesses replace those of its new start, and a gather's go before them. */
 static void restore(struct tr_outbox *out, const struct tr_parked *parked)
 {
-    struct tr_access *staged = &out->accesses[out->first_staged];
+    struct tr_access *staged = out->staged;
     uint64_t more_iterations = 0;
     if (parked->style == TR_STYLE_REP && staged < staged_end(out) && staged->insn == 0) {
         more_iterations = staged->count;
         tr_outbox_unstage(out, 1);
     }
     memmove(staged + parked->naccesses, staged, (staged_end(out) - staged) * sizeof *staged);
-    out->naccesses += parked->naccesses;
+    out->nstaged += parked->naccesses;
     for (unsigned i = 0; i < parked->naccesses; i++) {
         staged[i] = parked->accesses[i];
         staged[i].insn = 0;
@@ -132,6 +130,6 @@ void tr_staging_cut(struct tr_recorder *r, unsigned insn, uint64_t vaddr)
         memcpy(parked.accesses, first, naccesses * sizeof *first);
         g_array_append_val(r->task->parked, parked);
     }
-    out->naccesses = out->first_staged;
+    out->nstaged = 0;
     r->styled_insn = 0;
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * The hot loop: what consume.c does, for pieces that it has met before and that need nothing
- * special. It calls nothing and so keeps to registers. It gives a token back, untouched or at a
- * point from which consume.c makes the same steps.
+ * special. It calls nothing and so keeps to registers. It gives back a piece's tokens, untouched
+ * or at a point from which consume.c makes the same steps.
  */
 #include "internal.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define MAX_STEPS_PER_TOKEN 3
-#define SEND_ACCESSES 256 /* so few that the writer finds them in the nearest cache */
+#define NO_SHAPE UINT32_MAX
 #define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TR_PIECE_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
 
@@ -16,8 +16,8 @@ struct state {
     tr_step *step;
     struct tr_frame *top;
     uint64_t gap, count;
-    struct tr_access *staged, *access;
-    uint32_t staged_insn; /* that made the last staged access, or TR_NONE */
+    size_t naccesses, first_staged; /* those from there on are the running piece's */
+    uint32_t last_shape;            /* of the last of them, or NO_SHAPE */
 };
 
 ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tr_stretch stretch, uint64_t sp)
@@ -68,18 +68,23 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, boo
 }
 
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
-ALWAYS_INLINE bool stage(struct state *s, uint32_t detail, uint64_t vaddr)
+ALWAYS_INLINE bool stage(struct state *s, struct tr_outbox *out, uint32_t shape, uint64_t vaddr)
 {
-    struct tr_access *access = s->access;
-    if (G_UNLIKELY(detail & TR_DETAIL_STYLE_MASK))
+    const uint32_t kinds = TR_ACCESS_MODIFY << TR_SHAPE_KIND_SHIFT;
+    if (G_UNLIKELY((uint8_t)shape == (uint8_t)s->last_shape) &&
+        ((s->last_shape & kinds) != TR_ACCESS_READ << TR_SHAPE_KIND_SHIFT ||
+         (shape & kinds) != TR_ACCESS_WRITE << TR_SHAPE_KIND_SHIFT))
         return false;
-    tr_access_from_token(access, detail, vaddr);
-    if (G_UNLIKELY(access->insn == s->staged_insn) &&
-        (access[-1].kind != TR_ACCESS_READ || access->kind != TR_ACCESS_WRITE))
-        return false;
-    s->staged_insn = access->insn;
-    s->access++;
+    out->shapes[s->naccesses] = s->last_shape = shape;
+    out->vaddrs[s->naccesses++] = vaddr;
     return true;
+}
+
+ALWAYS_INLINE bool is_plain_access(uint32_t head)
+{
+    const uint32_t kind_and_style =
+        TR_TOKEN_HEAD((1U << TR_TOKEN_KIND_BITS) - 1, TR_DETAIL_STYLE_MASK);
+    return (head & kind_and_style) == TR_TOKEN_ACCESS;
 }
 
 /* A mark's token and the exit that follows it, when all of the piece is logged. */
@@ -119,15 +124,13 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
                        r->task->stack.top,
                        out->gap + (out->reps ? REPS_PENDING : 0),
                        r->count,
-                       out->accesses + out->first_staged,
-                       out->accesses + out->naccesses,
-                       TR_NONE };
-    if (s.access > s.staged)
-        s.staged_insn = s.access[-1].insn;
+                       out->naccesses,
+                       out->naccesses,
+                       NO_SHAPE };
     for (; token < end; token++) {
         uint32_t kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
         uint32_t slot = token->head >> TR_TOKEN_KIND_BITS;
-        if (has_accesses && kind == TR_TOKEN_ACCESS && stage(&s, slot, token->value))
+        if (has_accesses && is_plain_access(token->head) && stage(&s, out, slot, token->value))
             continue;
         if (G_UNLIKELY(kind > TR_TOKEN_TAKEN || exits[slot].epoch != epoch ||
                        s.top == last_frame)) {
@@ -141,22 +144,22 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
         if (stretch.run == TR_NONE) {
             if (!retire_unlogged(&s, stretch, token->value))
                 break;
-            s.access = s.staged;
+            s.naccesses = s.first_staged;
         } else {
             if (!retire_logged(&s, stretch, kind == TR_TOKEN_TAKEN, token->value))
                 break;
             if (has_accesses)
-                out->accesses_by_step[s.step - 1 - out->steps] = s.access - s.staged;
-            s.staged = s.access;
+                out->accesses_by_step[s.step - 1 - out->steps] = s.naccesses - s.first_staged;
+            s.first_staged = s.naccesses;
         }
-        s.staged_insn = TR_NONE;
+        s.last_shape = NO_SHAPE;
         s.count += stretch.length;
     }
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;
     if (has_accesses) {
-        out->first_staged = s.staged - out->accesses;
-        out->naccesses = s.access - out->accesses;
+        out->naccesses = s.first_staged;
+        token -= s.naccesses - s.first_staged;
     }
     r->task->stack.top = s.top;
     r->count = s.count;
@@ -167,7 +170,7 @@ const struct tr_token *tr_recorder_take_usual(struct tr_recorder *r, const struc
                                               const struct tr_token *end)
 {
     struct tr_outbox *out = &r->out;
-    if (out->nsteps > TR_OUTBOX_STEPS / 2 || out->naccesses > SEND_ACCESSES)
+    if (out->nsteps > TR_OUTBOX_STEPS / 2 || out->naccesses > TR_OUTBOX_SEND_ACCESSES)
         tr_outbox_send(out);
     if (r->task->stack.top + 1 == r->task->stack.end)
         tr_stack_grow(&r->task->stack);

@@ -18,86 +18,76 @@
 enum column { FORMS, COUNTS, COLUMNS };
 enum { FORM_KIND = 3, FORM_REPEATS = 4, FORM_DESCENDS = 8, FORM_SIZE_SHIFT = 4 };
 
-/* All of an access but its address and count. */
-struct form {
-    uint16_t nbytes;
-    uint8_t kind, insn;
-    uint16_t flags; /* FORM_REPEATS and FORM_DESCENDS */
-    uint16_t site;
-};
-
+/* What a run's accesses were the last time. The shapes and sites lie side by side. */
 struct run_forms {
     uint32_t first;
     uint16_t length, capacity;
+    bool repeats;
 };
 
 struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
-    GArray *runs;  /* struct run_forms */
-    GArray *forms; /* struct form, and COPY_LENGTH to spare */
+    GArray *runs;           /* struct run_forms */
+    GArray *shapes, *sites; /* of all runs' forms, and COPY_LENGTH to spare */
     /* Run steps since the last change of forms when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
+    GString *payload; /* kept from chunk to chunk, as new pages are slow to come by */
     struct tr_columns_in in;
-    uint16_t sites[TR_RUN_MAX_ACCESSES];
-    struct form expected[BATCH_ACCESSES + COPY_LENGTH];
+    uint32_t expected_shapes[BATCH_ACCESSES + COPY_LENGTH];
+    uint16_t expected_sites[BATCH_ACCESSES + COPY_LENGTH];
 };
 
 G_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
-G_STATIC_ASSERT(BATCH_ACCESSES <= TR_RUN_MAX_ACCESSES);
 
-static inline struct form form_of(const struct tr_access *access)
+static inline uint32_t *shapes_of(const struct tr_access_coder *c, const struct run_forms *run)
 {
-    return (struct form){ access->nbytes, access->kind, access->insn,
-                          .flags = access->descends * FORM_DESCENDS |
-                                   (access->count != 1) * FORM_REPEATS };
+    return &g_array_index(c->shapes, uint32_t, run->first);
 }
 
-/* Not 0 when the size, kind or instruction differs. They lie alike in both, and make one word. */
-static inline uint32_t shape_change(const struct form *form, const struct tr_access *access)
+static inline uint16_t *sites_of(const struct tr_access_coder *c, const struct run_forms *run)
 {
-    G_STATIC_ASSERT(offsetof(struct tr_access, kind) == offsetof(struct tr_access, nbytes) + 2);
-    G_STATIC_ASSERT(offsetof(struct tr_access, insn) == offsetof(struct tr_access, nbytes) + 3);
-    uint32_t before, now;
-    memcpy(&before, form, sizeof before);
-    memcpy(&now, (const char *)access + offsetof(struct tr_access, nbytes), sizeof now);
-    return before ^ now;
+    return &g_array_index(c->sites, uint16_t, run->first);
 }
 
-static inline struct form *forms_of(const struct tr_access_coder *c, const struct run_forms *run)
+static void resize_all_forms(struct tr_access_coder *c, guint length)
 {
-    return &g_array_index(c->forms, struct form, run->first);
+    g_array_set_size(c->shapes, length);
+    g_array_set_size(c->sites, length);
 }
 
 static void resize_forms(struct tr_access_coder *c, struct run_forms *run, unsigned length)
 {
     if (length > run->capacity) {
         run->capacity = MAX(length, 2U * run->capacity);
-        run->first = c->forms->len - COPY_LENGTH;
-        g_array_set_size(c->forms, c->forms->len + run->capacity);
+        run->first = c->shapes->len - COPY_LENGTH;
+        resize_all_forms(c, c->shapes->len + run->capacity);
     }
     run->length = length;
 }
 
 /* Returns false for forms that no run can have. */
-static bool assign_sites(struct tr_access_coder *c, uint32_t number, const struct run_forms *run)
+static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct run_forms *run)
 {
     const struct tr_run *row = tr_run_at(c->tables, number);
-    struct form *forms = forms_of(c, run);
-    for (unsigned i = 0, nth = 0, insn = 0; i < run->length; insn = forms[i++].insn, nth++) {
-        nth = forms[i].insn == insn ? nth : 0;
-        if (forms[i].insn < insn || forms[i].insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
-            !forms[i].kind || forms[i].kind > TR_ACCESS_MODIFY || !forms[i].nbytes)
+    run->repeats = false;
+    for (unsigned i = 0, nth = 0, insn = 0; i < run->length; i++, nth++) {
+        struct tr_access form = tr_access_of_shape(shapes_of(c, run)[i], 0);
+        nth = form.insn == insn ? nth : 0;
+        if (form.insn < insn || form.insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
+            !form.kind || !form.nbytes)
             return false;
-        uint32_t site = tr_run_insns(c->tables, row)[forms[i].insn] + nth * SITE_SPREAD;
-        forms[i].site = site % TR_SITE_COUNT;
+        insn = form.insn;
+        sites_of(c, run)[i] =
+            (tr_run_insns(c->tables, row)[insn] + nth * SITE_SPREAD) % TR_SITE_COUNT;
+        run->repeats |= (shapes_of(c, run)[i] & TR_SHAPE_REPEATS) != 0;
     }
     return true;
 }
 
 static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *run,
-                      const struct tr_access *accesses, unsigned length)
+                      const uint32_t *shapes, unsigned length)
 {
     if (length > TR_RUN_MAX_ACCESSES)
         return false;
@@ -106,100 +96,87 @@ static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_for
     tr_put_number(&c->out, FORMS, length);
     c->nunchanged = 0;
     for (unsigned i = 0; i < length; i++) {
-        struct form form = forms_of(c, run)[i] = form_of(&accesses[i]);
+        struct tr_access form = tr_access_of_shape(shapes_of(c, run)[i] = shapes[i], 0);
         tr_put_number(&c->out, FORMS, form.insn);
-        tr_put_number(&c->out, FORMS, form.nbytes << FORM_SIZE_SHIFT | form.flags | form.kind);
+        tr_put_number(&c->out, FORMS,
+                      form.nbytes << FORM_SIZE_SHIFT | form.descends * FORM_DESCENDS |
+                          (shapes[i] & TR_SHAPE_REPEATS ? FORM_REPEATS : 0) | form.kind);
     }
     return assign_sites(c, number, run);
 }
 
-static bool has_forms(const struct tr_access_coder *c, const struct run_forms *run,
-                      const struct tr_access *accesses, unsigned length)
+static bool encode_step(struct tr_access_coder *c, tr_step step,
+                        const struct tr_access_lists *accesses, uint32_t first, uint32_t end)
 {
-    const struct form *forms = forms_of(c, run);
-    uint32_t changes = length ^ run->length;
-    for (unsigned i = 0; i < length && !changes; i++)
-        changes =
-            shape_change(&forms[i], &accesses[i]) | (forms[i].flags ^ form_of(&accesses[i]).flags);
-    return !changes;
-}
-
-static bool encode_step(struct tr_access_coder *c, tr_step step, const struct tr_access *accesses,
-                        unsigned length)
-{
+    const uint32_t *shapes = accesses->shapes + first, length = end - first;
     if (!tr_step_is_run(step))
         return !length;
     struct run_forms *run = &g_array_index(c->runs, struct run_forms, tr_step_operand(step));
-    if (has_forms(c, run, accesses, length))
+    if (length == run->length && memcmp(shapes, shapes_of(c, run), length * sizeof *shapes) == 0)
         c->nunchanged++;
-    else if (!put_forms(c, tr_step_operand(step), run, accesses, length))
+    else if (!put_forms(c, tr_step_operand(step), run, shapes, length))
         return false;
-    for (unsigned i = 0; i < length; i++) {
-        c->sites[i] = forms_of(c, run)[i].site;
-        if (!accesses[i].count)
+    for (uint32_t i = first; run->repeats && i < end; i++) {
+        if (!(accesses->shapes[i] & TR_SHAPE_REPEATS))
+            continue;
+        if (accesses->counts[i] < 2)
             return false;
-        if (accesses[i].count > 1)
-            tr_put_number(&c->out, COUNTS, accesses[i].count);
+        tr_put_number(&c->out, COUNTS, accesses->counts[i]);
     }
-    tr_address_encode(c->addresses, c->sites, accesses, length);
+    tr_address_encode(c->addresses, sites_of(c, run), accesses->vaddrs + first, length);
     return true;
 }
 
-/* Lines up the forms that the steps last had. Stops at a step with another number of accesses. */
+/* Lines up the forms that the steps last had. Stops at a REP, or another number of accesses. */
 static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                           const uint32_t *first)
+                           const uint32_t *first, size_t *nruns)
 {
     static const struct run_forms none;
     const struct run_forms *runs = (const void *)c->runs->data;
-    const struct form *forms = (const void *)c->forms->data;
-    uint32_t start = first[0], at = 0;
-    for (size_t i = 0; i < nsteps; i++) {
-        struct run_forms run = tr_step_is_run(steps[i]) ? runs[tr_step_operand(steps[i])] : none;
-        uint32_t end = first[i + 1] - start;
-        if (G_UNLIKELY(end - at != run.length || end > BATCH_ACCESSES))
-            return i;
-        const struct form *from = forms + run.first;
+    const uint32_t *shapes = (const void *)c->shapes->data;
+    const uint16_t *sites = (const void *)c->sites->data;
+    size_t i = 0, nothers = 0;
+    for (uint32_t start = first[0]; i < nsteps; i++) {
+        const struct run_forms *run = &none;
+        if (G_LIKELY(tr_step_is_run(steps[i])))
+            run = &runs[tr_step_operand(steps[i])];
+        uint32_t at = first[i] - start, end = first[i + 1] - start, from = run->first;
+        if (G_UNLIKELY(end - at != run->length || end > BATCH_ACCESSES || run->repeats))
+            break;
+        nothers += run == &none;
         do {
-            memcpy(c->expected + at, from, COPY_LENGTH * sizeof *from);
+            memcpy(c->expected_shapes + at, shapes + from, COPY_LENGTH * sizeof *shapes);
+            memcpy(c->expected_sites + at, sites + from, COPY_LENGTH * sizeof *sites);
             from += COPY_LENGTH;
             at += COPY_LENGTH;
         } while (at < end);
-        at = end;
     }
-    return nsteps;
-}
-
-/* Notes the sites of the accesses that are as expected and no REP's, and returns how many. */
-static uint32_t match_forms(struct tr_access_coder *c, const struct tr_access *accesses, uint32_t n)
-{
-    for (uint32_t i = 0; i < n; i++) {
-        const struct form *form = &c->expected[i];
-        if (G_UNLIKELY(shape_change(form, &accesses[i]) | form->flags | accesses[i].descends |
-                       (accesses[i].count ^ 1)))
-            return i;
-        c->sites[i] = form->site;
-    }
-    return n;
+    *nruns = i - nothers;
+    return i;
 }
 
 /* Does what encode_step() does for as long as no forms change, without a loop for each step. */
 static size_t encode_usual(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                           const struct tr_access *accesses, const uint32_t *first)
+                           const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    nsteps = expect_forms(c, steps, nsteps, first);
-    uint32_t nmatched = match_forms(c, accesses + first[0], first[nsteps] - first[0]);
-    while (first[nsteps] - first[0] > nmatched)
-        nsteps--;
-    tr_address_encode(c->addresses, c->sites, accesses + first[0], first[nsteps] - first[0]);
-    uint64_t nruns = 0;
-    for (size_t i = 0; i < nsteps; i++)
-        nruns += tr_step_is_run(steps[i]);
+    size_t nruns;
+    const uint32_t *shapes = accesses->shapes + first[0];
+    nsteps = expect_forms(c, steps, nsteps, first, &nruns);
+    if (memcmp(shapes, c->expected_shapes, (first[nsteps] - first[0]) * sizeof *shapes) != 0) {
+        uint32_t nmatched = 0;
+        while (shapes[nmatched] == c->expected_shapes[nmatched])
+            nmatched++;
+        while (first[nsteps] - first[0] > nmatched)
+            nruns -= tr_step_is_run(steps[--nsteps]);
+    }
+    tr_address_encode(c->addresses, c->expected_sites, accesses->vaddrs + first[0],
+                      first[nsteps] - first[0]);
     c->nunchanged += nruns;
     return nsteps;
 }
 
 bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                      const struct tr_access *accesses, const uint32_t *first)
+                      const struct tr_access_lists *accesses, const uint32_t *first)
 {
     g_array_set_size(c->runs, c->tables->runs->len);
     /* Batches shrink where unusual steps are close together, as each wastes the rest of one. */
@@ -210,7 +187,7 @@ bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t ns
         i += ntaken;
         if (ntaken == nwanted)
             continue;
-        if (!encode_step(c, steps[i], accesses + first[i], first[i + 1] - first[i]))
+        if (!encode_step(c, steps[i], accesses, first[i], first[i + 1]))
             return false;
         i++;
     }
@@ -228,8 +205,12 @@ static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_for
     for (unsigned i = 0; i < run->length; i++) {
         uint8_t insn = tr_get_number(&c->in, FORMS, UINT8_MAX);
         uint32_t bits = tr_get_number(&c->in, FORMS, ((UINT16_MAX + 1U) << FORM_SIZE_SHIFT) - 1);
-        forms_of(c, run)[i] = (struct form){ bits >> FORM_SIZE_SHIFT, bits & FORM_KIND, insn,
-                                             .flags = bits & (FORM_REPEATS | FORM_DESCENDS) };
+        shapes_of(c, run)[i] =
+            tr_access_shape(&(struct tr_access){ .count = bits & FORM_REPEATS ? 2 : 1,
+                                                 .nbytes = bits >> FORM_SIZE_SHIFT,
+                                                 .kind = bits & FORM_KIND,
+                                                 .insn = insn,
+                                                 .descends = bits & FORM_DESCENDS });
     }
     get_next_change(c);
     return !c->in.malformed && assign_sites(c, number, run);
@@ -245,20 +226,15 @@ static unsigned decode_run(struct tr_access_coder *c, uint32_t number, struct tr
         c->in.malformed = true;
         return run->length = 0;
     }
-    const struct form *forms = forms_of(c, run);
+    const uint32_t *shapes = shapes_of(c, run);
     for (unsigned i = 0; i < run->length; i++) {
-        c->sites[i] = forms[i].site;
-        accesses[i] = (struct tr_access){ .count = 1,
-                                          .nbytes = forms[i].nbytes,
-                                          .kind = forms[i].kind,
-                                          .insn = forms[i].insn,
-                                          .descends = forms[i].flags & FORM_DESCENDS };
-        if (G_UNLIKELY(forms[i].flags & FORM_REPEATS)) {
+        accesses[i] = tr_access_of_shape(shapes[i], 0);
+        if (G_UNLIKELY(shapes[i] & TR_SHAPE_REPEATS)) {
             accesses[i].count = tr_get_number(&c->in, COUNTS, UINT64_MAX);
             c->in.malformed |= accesses[i].count < 2;
         }
     }
-    tr_address_decode(c->addresses, &c->in, c->sites, accesses, run->length);
+    tr_address_decode(c->addresses, &c->in, sites_of(c, run), accesses, run->length);
     return run->length;
 }
 
@@ -268,7 +244,9 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
     c->tables = tables;
     c->addresses = tr_address_coder_new();
     c->runs = g_array_new(FALSE, TRUE, sizeof(struct run_forms));
-    c->forms = g_array_new(FALSE, TRUE, sizeof(struct form));
+    c->payload = g_string_new(NULL);
+    c->shapes = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    c->sites = g_array_new(FALSE, TRUE, sizeof(uint16_t));
     return c;
 }
 
@@ -277,7 +255,9 @@ void tr_access_coder_free(struct tr_access_coder *c)
     if (!c)
         return;
     g_string_free(tr_columns_join(&c->out, COLUMNS), TRUE);
-    g_array_unref(c->forms);
+    g_string_free(c->payload, TRUE);
+    g_array_unref(c->sites);
+    g_array_unref(c->shapes);
     g_array_unref(c->runs);
     tr_address_coder_free(c->addresses);
     g_free(c);
@@ -287,16 +267,17 @@ void tr_access_start_encoding(struct tr_access_coder *c)
 {
     tr_address_start(c->addresses);
     g_array_set_size(c->runs, 0);
-    g_array_set_size(c->forms, COPY_LENGTH);
+    resize_all_forms(c, COPY_LENGTH);
     c->nunchanged = 0;
 }
 
-GString *tr_access_finish_encoding(struct tr_access_coder *c)
+const GString *tr_access_finish_encoding(struct tr_access_coder *c)
 {
     tr_put_number(&c->out, FORMS, c->nunchanged);
-    GString *payload = tr_columns_join(&c->out, COLUMNS);
-    tr_address_finish_encoding(c->addresses, payload);
-    return payload;
+    g_autoptr(GString) columns = tr_columns_join(&c->out, COLUMNS);
+    g_string_append_len(g_string_truncate(c->payload, 0), columns->str, (gssize)columns->len);
+    tr_address_finish_encoding(c->addresses, c->payload);
+    return c->payload;
 }
 
 void tr_access_start_decoding(struct tr_access_coder *c, const GString *payload)

@@ -15,24 +15,29 @@
 enum column { MISSES = TR_FIRST_ADDRESS_COLUMN, SELECTORS, DISTANCES };
 enum { SELECTOR_BITS = 4, SELECTOR_WIDTH = 7, SELECTOR_NEAR = 8, OTHER_GUESS = SELECTOR_NEAR };
 
+/* What became of a site's last access. */
+enum { FAVOURS_OFFSET = 4, GUESSED = 8 /* by one guess alone */, MISSED = 128 };
+
 /* One access of one instruction. */
 struct site {
     uint64_t last;
     uint64_t delta;  /* of `last` from the address before it */
     uint64_t stride; /* the last delta that came twice running */
     uint64_t offset; /* of `last` from its neighbour */
-    uint8_t favours_offset;
-};
-
-struct model {
-    /* By area, so that the heap's accesses leave the stack's offsets alone. */
-    uint64_t latest[AREA_COUNT];
-    struct site sites[TR_SITE_COUNT];
 };
 
 struct outcomes {
     uint64_t from_last[GROUP], from_near[GROUP];
-    uint8_t is_guessed[GROUP]; /* of a miss: by the other guess */
+    uint8_t verdicts[GROUP];
+};
+
+/* In one piece, so that the encoder needs one register for all of it. */
+struct model {
+    struct site sites[TR_SITE_COUNT];
+    uint8_t verdicts[TR_SITE_COUNT];
+    /* By area, so that the heap's accesses leave the stack's offsets alone. */
+    uint64_t latest[AREA_COUNT];
+    struct outcomes outcomes;
 };
 
 struct bit_reader {
@@ -66,26 +71,59 @@ static inline void learn(struct model *model, struct site *site, uint64_t near, 
     site->last = *latest_near(model, vaddr) = vaddr;
 }
 
-/* Returns a bit for each access, set if it missed. Inlined, it runs out of registers. */
-static __attribute__((noinline)) uint64_t predict(struct model *model, const uint16_t *sites,
-                                                  const struct tr_access *accesses, size_t n,
-                                                  struct outcomes *outcomes)
+/* By FAVOURS_OFFSET, plus 1 if the stride was right and 2 if the offset was. */
+static const uint8_t verdicts[] = {
+    MISSED,
+    GUESSED,
+    MISSED | GUESSED | FAVOURS_OFFSET,
+    0,
+    MISSED | FAVOURS_OFFSET,
+    MISSED | GUESSED,
+    GUESSED | FAVOURS_OFFSET,
+    FAVOURS_OFFSET,
+};
+
+static inline __attribute__((always_inline)) void judge(struct model *model, size_t i,
+                                                        size_t number, uint64_t vaddr)
 {
-    uint64_t hits = 0;
-    for (size_t i = 0; i < n; i++) {
-        struct site *site = &model->sites[sites[i]];
-        uint64_t vaddr = accesses[i].vaddr, from_last = vaddr - site->last;
-        uint64_t near = *latest_near(model, site->last), from_near = vaddr - near;
-        uint8_t by_stride = from_last == site->stride, by_offset = from_near == site->offset;
-        uint8_t favoured = site->favours_offset, differ = by_stride ^ by_offset;
-        learn(model, site, near, vaddr);
-        site->favours_offset = favoured ^ ((favoured ^ by_offset) & differ);
-        outcomes->from_last[i] = from_last;
-        outcomes->from_near[i] = from_near;
-        outcomes->is_guessed[i] = differ;
-        hits = hits >> 1 | (uint64_t)(by_stride ^ (differ & favoured)) << 63;
+    struct site *site = &model->sites[number];
+    uint64_t near = *latest_near(model, site->last);
+    uint64_t from_last = vaddr - site->last, from_near = vaddr - near;
+    uint8_t verdict = verdicts[(model->verdicts[number] & FAVOURS_OFFSET) +
+                               (from_last == site->stride) + 2 * (from_near == site->offset)];
+    learn(model, site, near, vaddr);
+    model->verdicts[number] = model->outcomes.verdicts[i] = verdict;
+    model->outcomes.from_last[i] = from_last;
+    model->outcomes.from_near[i] = from_near;
+}
+
+/* Each access is fetched a turn early: a host may hold loads until earlier stores have addresses.
+ */
+static __attribute__((noinline)) void predict(struct model *model, const uint16_t *sites,
+                                              const uint64_t *vaddrs, size_t n)
+{
+    size_t site = sites[0];
+    uint64_t vaddr = vaddrs[0];
+    for (size_t i = 1; i < n; i++) {
+        size_t next_site = sites[i];
+        uint64_t next_vaddr = vaddrs[i];
+        judge(model, i - 1, site, vaddr);
+        site = next_site;
+        vaddr = next_vaddr;
     }
-    return ~hits >> (64 - n);
+    judge(model, n - 1, site, vaddr);
+}
+
+/* A bit for each access. The product gathers the top bits of eight bytes. */
+static uint64_t gather_misses(const struct outcomes *outcomes, unsigned n)
+{
+    uint64_t misses = 0;
+    for (unsigned i = 0; i < GROUP; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, outcomes->verdicts + i, sizeof eight);
+        misses |= (GUINT64_FROM_LE(eight) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
+    }
+    return misses & ((UINT64_C(1) << n) - 1);
 }
 
 static inline void store_word(char *to, uint64_t word)
@@ -108,16 +146,16 @@ static inline unsigned width_nbytes(unsigned width)
     return width + (width == SELECTOR_WIDTH);
 }
 
-static void put_corrections(struct tr_address_coder *c, const struct outcomes *outcomes,
-                            uint64_t misses)
+static void put_corrections(struct tr_address_coder *c, uint64_t misses)
 {
+    const struct outcomes *outcomes = &c->model.outcomes;
     char *selector = reserve(c->selectors, GROUP);
     char *distance = reserve(c->distances, GROUP * sizeof(uint64_t));
     for (; misses; misses &= misses - 1) {
         unsigned i = __builtin_ctzll(misses);
         uint64_t from_last = tr_zigzag(outcomes->from_last[i]);
         uint64_t from_near = tr_zigzag(outcomes->from_near[i]);
-        unsigned is_near = from_near < from_last, is_guessed = outcomes->is_guessed[i];
+        unsigned is_near = from_near < from_last, is_guessed = outcomes->verdicts[i] / GUESSED % 2;
         uint64_t number = MIN(from_last, from_near);
         unsigned width = (unsigned)(71 - __builtin_clzll(number | 1)) / 8 - !from_last;
         width = (width - width / 8) & (is_guessed - 1U);
@@ -138,15 +176,15 @@ static void put_misses(struct tr_address_coder *c, uint64_t misses, unsigned n)
     c->misses->len = (c->naccesses + 7) / 8;
 }
 
-void tr_address_encode(struct tr_address_coder *c, const uint16_t *sites,
-                       const struct tr_access *accesses, size_t naccesses)
+void tr_address_encode(struct tr_address_coder *c, const uint16_t *sites, const uint64_t *vaddrs,
+                       size_t naccesses)
 {
-    struct outcomes outcomes;
     for (size_t done = 0; done < naccesses; done += GROUP) {
         unsigned n = MIN(naccesses - done, GROUP);
-        uint64_t misses = predict(&c->model, sites + done, accesses + done, n, &outcomes);
+        predict(&c->model, sites + done, vaddrs + done, n);
+        uint64_t misses = gather_misses(&c->model.outcomes, n);
         put_misses(c, misses, n);
-        put_corrections(c, &outcomes, misses);
+        put_corrections(c, misses);
     }
 }
 
@@ -190,16 +228,18 @@ static inline uint64_t get_distance(struct tr_columns_in *in, unsigned width)
 }
 
 static inline uint64_t get_address(struct tr_address_coder *c, struct tr_columns_in *in,
-                                   struct site *site, uint64_t near)
+                                   uint16_t number, uint64_t near)
 {
+    const struct site *site = &c->model.sites[number];
+    uint8_t *verdict = &c->model.verdicts[number];
     if (get_bits(&c->miss_reader, in, MISSES, 1)) {
         unsigned selector = get_bits(&c->selector_reader, in, SELECTORS, SELECTOR_BITS);
         if (selector != OTHER_GUESS)
             return choose(selector & SELECTOR_NEAR, near, site->last) +
                    get_distance(in, selector & SELECTOR_WIDTH);
-        site->favours_offset = !site->favours_offset;
+        *verdict ^= FAVOURS_OFFSET;
     }
-    return choose(site->favours_offset, near + site->offset, site->last + site->stride);
+    return choose(*verdict, near + site->offset, site->last + site->stride);
 }
 
 void tr_address_decode(struct tr_address_coder *c, struct tr_columns_in *in, const uint16_t *sites,
@@ -208,7 +248,7 @@ void tr_address_decode(struct tr_address_coder *c, struct tr_columns_in *in, con
     for (size_t i = 0; i < naccesses; i++) {
         struct site *site = &c->model.sites[sites[i]];
         uint64_t near = *latest_near(&c->model, site->last);
-        accesses[i].vaddr = get_address(c, in, site, near);
+        accesses[i].vaddr = get_address(c, in, sites[i], near);
         learn(&c->model, site, near, accesses[i].vaddr);
     }
 }

@@ -17,9 +17,9 @@ void tr_address_coder_free(struct tr_address_coder *coder);
 /* Forgets all that was learned. */
 void tr_address_start(struct tr_address_coder *coder);
 
-/* sites[i], which is below TR_SITE_COUNT, made accesses[i]. */
+/* sites[i], which is below TR_SITE_COUNT, made the access at vaddrs[i]. */
 void tr_address_encode(struct tr_address_coder *coder, const uint16_t *sites,
-                       const struct tr_access *accesses, size_t naccesses);
+                       const uint64_t *vaddrs, size_t naccesses);
 /* Appends its columns to those that `payload` has. */
 void tr_address_finish_encoding(struct tr_address_coder *coder, GString *payload);
 

@@ -12,8 +12,8 @@
 #define DEFLATE_MEMORY_LEVEL 8
 #define STRETCH_NBYTES (1U << 17)
 #define STRETCH_OVERHEAD 64 /* more than the heads of its blocks take */
-#define SAMPLE_NBYTES (1U << 12)
-#define WORTHWHILE_PERCENT 38 /* of the sample, at most, is left */
+#define SAMPLE_NBYTES (1U << 11)
+#define WORTHWHILE_PERCENT 30 /* of the sample, at most, is left */
 
 static const int levels[] = { [TR_MEMBER_TABLES] = 6, [TR_MEMBER_SIDE] = 1 };
 
@@ -66,7 +66,7 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
         tr_sink_fail(sink, "cannot compress the trace");
         return;
     }
-    tr_store_u32(trailer, crc32_z(0, (const Bytef *)plain->str, plain->len));
+    tr_store_u32(trailer, sink->pending_crc);
     tr_store_u32(trailer + 4, plain->len);
     g_byte_array_append(member, trailer, sizeof trailer);
     *(struct tr_member_head *)member->data = tr_member_head(member->len, role, sink->written_check);
@@ -79,14 +79,22 @@ void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role)
     if (sink->pending->len && !sink->error)
         write_member(sink, role);
     g_string_truncate(sink->pending, 0);
-    sink->nnoisy = 0;
+    sink->nnoisy = sink->pending_crc = 0;
     sink->written_check = sink->check;
+}
+
+/* Returns the CRC of the bytes, which so are read once for gzip's check and the records'. */
+static uint32_t append(struct tr_sink *sink, const void *bytes, size_t nbytes)
+{
+    uint32_t crc = crc32_z(0, bytes, nbytes);
+    sink->pending_crc = crc32_combine(sink->pending_crc, crc, (z_off_t)nbytes);
+    g_string_append_len(sink->pending, bytes, (gssize)nbytes);
+    return crc;
 }
 
 static void append_checked(struct tr_sink *sink, const void *bytes, size_t nbytes)
 {
-    sink->check = crc32_z(sink->check, bytes, nbytes);
-    g_string_append_len(sink->pending, bytes, (gssize)nbytes);
+    sink->check = crc32_combine(sink->check, append(sink, bytes, nbytes), (z_off_t)nbytes);
 }
 
 void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload)
@@ -100,7 +108,7 @@ void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload)
     append_checked(sink, head, sizeof head);
     append_checked(sink, payload->str, payload->len);
     tr_store_u32(check, sink->check);
-    g_string_append_len(sink->pending, (const char *)check, sizeof check);
+    append(sink, check, sizeof check);
     sink->nnoisy = type == TR_RECORD_ACCESSES ? payload->len + sizeof check : 0;
 }
 

@@ -10,6 +10,7 @@
 struct tr_sink {
     int fd;
     GString *pending;       /* the next member, not yet deflated */
+    uint32_t pending_crc;   /* of that, for gzip */
     size_t nnoisy;          /* bytes at its end that may not be worth deflating */
     GByteArray *member;     /* kept, as fresh memory for each costs page faults */
     uint32_t check;         /* of the stream so far */

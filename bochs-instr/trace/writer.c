@@ -110,8 +110,7 @@ static void write_operands(struct tr_writer *w, const GArray *marks)
 
 static void write_accesses(struct tr_writer *w)
 {
-    g_autoptr(GString) payload = tr_access_finish_encoding(w->accesses);
-    tr_sink_record(&w->sink, TR_RECORD_ACCESSES, payload);
+    tr_sink_record(&w->sink, TR_RECORD_ACCESSES, tr_access_finish_encoding(w->accesses));
     tr_access_start_encoding(w->accesses);
     w->naccesses = 0;
 }
@@ -236,7 +235,7 @@ static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uin
 
 /* Returns how many it took. `first` is NULL unless the trace holds accesses. */
 static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nsteps,
-                           const struct tr_access *accesses, const uint32_t *first)
+                           const struct tr_access_lists *accesses, const uint32_t *first)
 {
     nsteps = first ? steps_that_fit(w, nsteps, first) : nsteps;
     size_t taken = tr_counter_add(w->counter, steps, nsteps, CHUNK_INSTRUCTIONS);
@@ -254,7 +253,7 @@ static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nst
 }
 
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
-                                   const struct tr_access *accesses, const uint32_t *first)
+                                   const struct tr_access_lists *accesses, const uint32_t *first)
 {
     if (!w->accesses)
         tr_sink_fail(&w->sink, "data accesses come unannounced");
@@ -264,7 +263,9 @@ void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, si
 
 void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps)
 {
-    static const struct tr_access none;
+    static uint32_t no_shape;
+    static uint64_t no_number;
+    static const struct tr_access_lists none = { &no_shape, &no_number, &no_number };
     static const uint32_t first[2];
     for (size_t done = 0; done < nsteps && !w->sink.error;)
         done += w->accesses ? add_to_chunk(w, steps + done, 1, &none, first)

@@ -43,9 +43,9 @@ void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
 
 /* Before the first step: the trace will hold data accesses. Adds the fact mem=1. */
 void tr_writer_want_accesses(struct tr_writer *w);
-/* Step i made accesses[first[i]] up to, but not including, accesses[first[i + 1]]. */
+/* Step i made the accesses from first[i] up to, but not including, first[i + 1]. */
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
-                                   const struct tr_access *accesses, const uint32_t *first);
+                                   const struct tr_access_lists *accesses, const uint32_t *first);
 
 /* Writes what is pending and the end record. False on failure. */
 bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending);

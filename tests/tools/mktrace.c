@@ -301,16 +301,17 @@ static void step_with_operand(uint32_t mark, const char *word)
 
 static void step_with_accesses(tr_step run_step)
 {
-    struct tr_access accesses[TR_INSN_MAX_ACCESSES];
-    uint32_t first[2] = { 0 };
-    for (guint i = 0; i < made.sweeps->len && first[1] < G_N_ELEMENTS(accesses); i++) {
+    uint32_t shapes[TR_INSN_MAX_ACCESSES], first[2] = { 0 };
+    uint64_t vaddrs[TR_INSN_MAX_ACCESSES], counts[TR_INSN_MAX_ACCESSES];
+    struct tr_access_lists accesses = { shapes, vaddrs, counts };
+    for (guint i = 0; i < made.sweeps->len && first[1] < G_N_ELEMENTS(shapes); i++) {
         struct sweep *sweep = &g_array_index(made.sweeps, struct sweep, i);
         if (sweep->run != tr_step_operand(run_step))
             continue;
-        accesses[first[1]++] = sweep->next;
+        tr_access_store(&accesses, first[1]++, &sweep->next);
         sweep->next.vaddr += sweep->stride;
     }
-    tr_writer_steps_with_accesses(made.writer, &run_step, 1, accesses, first);
+    tr_writer_steps_with_accesses(made.writer, &run_step, 1, &accesses, first);
 }
 
 static void act(const struct action *action)

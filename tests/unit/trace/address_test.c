@@ -31,13 +31,13 @@ static const struct {
     { 6, 0x02 },  /* a shorter one */
 };
 
-static GString *encode(const uint16_t *at, const struct tr_access *accesses, size_t n, size_t part)
+static GString *encode(const uint16_t *at, const uint64_t *addresses, size_t n, size_t part)
 {
     struct tr_address_coder *coder = tr_address_coder_new();
     GString *payload = g_string_new_len("\0\0", TR_FIRST_ADDRESS_COLUMN);
     tr_address_start(coder);
     for (size_t i = 0; i < n; i += part)
-        tr_address_encode(coder, at + i, accesses + i, MIN(part, n - i));
+        tr_address_encode(coder, at + i, addresses + i, MIN(part, n - i));
     tr_address_finish_encoding(coder, payload);
     tr_address_coder_free(coder);
     return payload;
@@ -57,10 +57,7 @@ static bool decode(const GString *payload, const uint16_t *at, struct tr_access 
 
 TEST(addresses_are_coded_as_the_format_says)
 {
-    struct tr_access accesses[COUNT] = { 0 };
-    for (size_t i = 0; i < COUNT; i++)
-        accesses[i].vaddr = vaddrs[i];
-    g_autoptr(GString) payload = encode(sites, accesses, COUNT, COUNT);
+    g_autoptr(GString) payload = encode(sites, vaddrs, COUNT, COUNT);
     assert_int_equal(payload->len, sizeof coded - 1);
     assert_memory_equal(payload->str, coded, sizeof coded - 1);
 }
@@ -81,19 +78,20 @@ TEST(missing_bytes_spare_bytes_and_set_padding_are_refused)
 TEST(distances_of_every_width_come_back)
 {
     enum { N = 5000 };
-    static struct tr_access accesses[N], decoded[N];
+    static uint64_t addresses[N];
+    static struct tr_access decoded[N];
     static uint16_t at[N];
     g_autoptr(GRand) rand = g_rand_new_with_seed(1);
     for (size_t i = 1; i < N; i++) {
         uint64_t bits = (uint64_t)g_rand_int(rand) << 32 | g_rand_int(rand);
-        accesses[i].vaddr = accesses[i - 1].vaddr + tr_unzigzag(bits >> i % 64);
+        addresses[i] = addresses[i - 1] + tr_unzigzag(bits >> i % 64);
         at[i] = g_rand_int_range(rand, 0, 3) * (TR_SITE_COUNT - 1) / 2;
     }
-    g_autoptr(GString) payload = encode(at, accesses, N, N), parts = encode(at, accesses, N, 13);
+    g_autoptr(GString) payload = encode(at, addresses, N, N), parts = encode(at, addresses, N, 13);
     assert_true(g_string_equal(payload, parts));
     assert_true(decode(payload, at, decoded, N));
     for (size_t i = 0; i < N; i++)
-        assert_int_equal(decoded[i].vaddr, accesses[i].vaddr);
+        assert_int_equal(decoded[i].vaddr, addresses[i]);
 }
 
 /* Returns the size of a file of that one record, having checked that it inflates to it. */

@@ -64,11 +64,19 @@ void script_init(struct script *script, uint32_t seed, uint32_t nruns, uint32_t 
         if (tr_step_is_run(*step))
             add_accesses(script, rand, tr_step_operand(*step), &sweep);
     }
-    g_array_append_val(script->first_access, script->accesses->len);
+    guint n = script->accesses->len;
+    g_array_append_val(script->first_access, n);
+    script->lists = (struct tr_access_lists){ g_new(uint32_t, n + 1), g_new(uint64_t, n + 1),
+                                              g_new(uint64_t, n + 1) };
+    for (guint i = 0; i < n; i++)
+        tr_access_store(&script->lists, i, &g_array_index(script->accesses, struct tr_access, i));
 }
 
 void script_clear(struct script *script)
 {
+    g_free(script->lists.counts);
+    g_free(script->lists.vaddrs);
+    g_free(script->lists.shapes);
     g_array_unref(script->first_access);
     g_array_unref(script->accesses);
     g_array_unref(script->operands);
@@ -91,7 +99,7 @@ static size_t write_some(const struct script *script, struct tr_writer *w, size_
            !script_has_operand(script, first + n))
         n++;
     if (n)
-        tr_writer_steps_with_accesses(w, steps, n, (const void *)script->accesses->data,
+        tr_writer_steps_with_accesses(w, steps, n, &script->lists,
                                       &g_array_index(script->first_access, uint32_t, first));
     else
         tr_writer_step_with_operand(

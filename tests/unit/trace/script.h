@@ -7,9 +7,10 @@
 
 struct script {
     struct sample sample;
-    GArray *operands;     /* struct tr_mark_operand, by step */
-    GArray *accesses;     /* struct tr_access */
-    GArray *first_access; /* uint32_t, by step, and one more */
+    GArray *operands;             /* struct tr_mark_operand, by step */
+    GArray *accesses;             /* struct tr_access */
+    GArray *first_access;         /* uint32_t, by step, and one more */
+    struct tr_access_lists lists; /* the same accesses */
 };
 
 void script_init(struct script *script, uint32_t seed, uint32_t nruns, uint32_t nsteps,

@@ -191,7 +191,6 @@ static const struct {
     { STEP(RUN, 0), { .count = 0, .nbytes = 1, .kind = 1 }, "impossible data" },
     { STEP(RUN, 0), { .count = 1, .nbytes = 0, .kind = 1 }, "impossible data" },
     { STEP(RUN, 0), { .count = 1, .nbytes = 1, .kind = 0 }, "impossible data" },
-    { STEP(RUN, 0), { .count = 1, .nbytes = 1, .kind = 5 }, "impossible data" },
     { STEP(RUN, 0), { .count = 1, .nbytes = 1, .kind = 1, .insn = 64 }, "impossible data" },
 };
 
@@ -203,9 +202,12 @@ TEST(the_writer_refuses_what_breaks_the_rules)
         int fd = file_holding("", 0);
         struct tr_writer *w = tr_writer_new(fd);
         const struct tr_access *access = &misuses[i].access;
+        struct tr_access_lists lists = { (uint32_t[1]){ 0 }, (uint64_t[1]){ 0 },
+                                         (uint64_t[1]){ 0 } };
+        tr_access_store(&lists, 0, access);
         sample_define(&script.sample, w);
         tr_writer_want_accesses(w);
-        tr_writer_steps_with_accesses(w, (tr_step[]){ STEP(THREAD, 0), misuses[i].step }, 2, access,
+        tr_writer_steps_with_accesses(w, (tr_step[]){ STEP(THREAD, 0), misuses[i].step }, 2, &lists,
                                       (uint32_t[]){ 0, 0, access->nbytes || access->kind });
         assert_false(tr_writer_finish(w, &script.sample.ending));
         expect_text(tr_writer_error(w), misuses[i].cause);
