@@ -14,6 +14,20 @@ enum tr_arrival {
     TR_ARRIVED_BY_UNSEEN_CALL, /* of unlogged code or the kernel */
 };
 
+/* What catch_up.c is unsure of in one frame, and so in all above it. */
+struct tr_doubt {
+    enum tr_doubt_kind {
+        TR_DOUBTS_NOTHING,
+        TR_DOUBTS_LAST,   /* the top activation's last instruction */
+        TR_DOUBTS_VISITS, /* that of the one at depth `anchor`, and the nameless code above it */
+        TR_DOUBTS_CHAIN,
+    } kind;
+    uint32_t chunk; /* in which it arose */
+    uint32_t frame; /* how many lie below that one */
+    uint32_t anchor;
+    bool had_no_chain;
+};
+
 struct tr_frames {
     struct tr_call_stack stack;
     uint32_t capacity; /* of its activations */
@@ -24,6 +38,7 @@ struct tr_frames {
     uint32_t nhandlers; /* in progress, this one included */
     uint32_t id;        /* shared with no other stack that exists at the same time */
     struct tr_frames *interrupted;
+    struct tr_doubt doubt;
 };
 
 struct tr_stacks {
@@ -38,6 +53,7 @@ struct tr_stacks {
     bool *falls_through; /* by run: whether it crosses into another function */
     uint32_t *stays_in;  /* by run: a function that it was seen to carry on, or 0 */
     struct tr_call call;
+    bool is_lost; /* an outline could not be followed */
 };
 
 /*

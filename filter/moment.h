@@ -67,6 +67,8 @@ struct tr_observer {
     tr_activation_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
     bool needs_accesses;
+    /* Those that leave a region open before the window. Their `at` is 0, and they have no stack. */
+    bool needs_marks;
     void *data;
 };
 

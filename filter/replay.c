@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "frames.h"
+#include "seek.h"
 
 struct replay {
     const struct tr_tables *tables;
@@ -12,7 +13,8 @@ struct replay {
     bool selected_only;
     bool judges;              /* the selection is finer than threads */
     bool cuts;                /* that, or there are stacks */
-    bool only_stacks;         /* there are stacks, and nothing else that cuts */
+    bool only_stacks;         /* there are stacks, and nothing else that cuts but windows */
+    bool needs_history;       /* what precedes the window matters */
     struct tr_stacks *stacks; /* or NULL */
     uint64_t *retired;        /* by space */
     bool *reps_selected;      /* by thread */
@@ -25,6 +27,12 @@ static uint32_t span_in_window(const struct tr_window *window, const struct tr_m
 {
     uint64_t edge = moment->at < window->start ? window->start : window->end;
     return moment->at < edge ? MIN(moment->ninsns, edge - moment->at) : moment->ninsns;
+}
+
+static bool is_in_window(const struct tr_selection *selection, const struct tr_moment *moment)
+{
+    return !selection->windows || (moment->at >= selection->windows[moment->space].start &&
+                                   moment->at < selection->windows[moment->space].end);
 }
 
 static uint32_t span_in_code(const bool *code, const struct tr_moment *moment)
@@ -66,10 +74,7 @@ static bool judge(struct replay *replay, bool in_wanted_function)
 {
     const struct tr_selection *selection = replay->selection;
     const struct tr_moment *now = &replay->now;
-    bool selected = in_wanted_function || !selection->wanted;
-    if (selection->windows)
-        selected &= now->at >= selection->windows[now->space].start &&
-                    now->at < selection->windows[now->space].end;
+    bool selected = (in_wanted_function || !selection->wanted) && is_in_window(selection, now);
     if (selection->code && now->ninsns)
         selected &= now->insns && selection->code[now->insns[0]];
     for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
@@ -125,7 +130,8 @@ static bool show_within(struct replay *replay, struct tr_activation *top)
     now->stack = &replay->stacks->current->stack;
     now->function = top->function;
     now->call = NULL;
-    now->selected = top->is_wanted || !replay->selection->wanted;
+    now->selected =
+        (top->is_wanted || !replay->selection->wanted) && is_in_window(replay->selection, now);
     replay->reps_selected[now->thread] = now->selected;
     bool goes_on = (!now->selected && replay->selected_only) ||
                    replay->observer->visit(now, replay->observer->data);
@@ -168,6 +174,24 @@ static bool is_past_window(const struct replay *replay)
            replay->retired[selection->space] > selection->windows[selection->space].end;
 }
 
+static bool show_step(struct replay *replay)
+{
+    const struct tr_window *windows = replay->selection->windows;
+    const struct tr_moment *now = &replay->now;
+    bool is_whole = replay->only_stacks &&
+                    (!windows || span_in_window(&windows[now->space], now) == now->ninsns);
+    struct tr_activation *top = is_whole ? tr_frames_stays(replay->stacks, now->step) : NULL;
+    return top ? show_within(replay, top) : show_in_parts(replay);
+}
+
+static bool can_be_left_out(const struct replay *replay)
+{
+    const struct tr_window *windows = replay->selection->windows;
+    const struct tr_moment *now = &replay->now;
+    return !replay->follows_thread || (windows && !replay->needs_history && now->ninsns &&
+                                       now->at + now->ninsns <= windows[now->space].start);
+}
+
 static bool play(struct replay *replay)
 {
     struct tr_moment *now = &replay->now;
@@ -175,31 +199,18 @@ static bool play(struct replay *replay)
     for (size_t i = 0; i < batch->nsteps; i++) {
         now->index = i;
         load(replay, batch->steps[i]);
-        if (replay->follows_thread && replay->cuts) {
-            struct tr_activation *top =
-                replay->only_stacks ? tr_frames_stays(replay->stacks, now->step) : NULL;
-            if (!(top ? show_within(replay, top) : show_in_parts(replay)))
+        if (can_be_left_out(replay)) {
+            replay->retired[now->space] += now->ninsns;
+        } else if (replay->cuts) {
+            if (!show_step(replay))
                 return false;
-            continue;
+        } else {
+            replay->retired[now->space] += now->ninsns;
+            if (!replay->observer->visit(now, replay->observer->data))
+                return false;
         }
-        replay->retired[now->space] += now->ninsns;
-        if (replay->follows_thread && !replay->observer->visit(now, replay->observer->data))
-            return false;
     }
     return !is_past_window(replay);
-}
-
-/* Stacks and gates depend on all that came before. */
-static void seek(struct replay *replay, struct tr_walk *walk)
-{
-    const struct tr_selection *selection = replay->selection;
-    if (!selection->windows || replay->stacks || selection->gates)
-        return;
-    uint64_t start = UINT64_MAX;
-    for (uint32_t space = 0; space < replay->tables->spaces->len; space++)
-        if (tr_selection_has_space(selection, space))
-            start = MIN(start, selection->windows[space].start);
-    tr_walk_seek(walk, selection->space, start, replay->retired);
 }
 
 static bool walk_through(struct replay *replay, struct tr_trace *trace, GError **error)
@@ -207,7 +218,12 @@ static bool walk_through(struct replay *replay, struct tr_trace *trace, GError *
     struct tr_walk *walk = tr_walk_new(trace);
     if (replay->observer->needs_accesses)
         tr_walk_want_accesses(walk);
-    seek(replay, walk);
+    struct tr_seek seek = { trace, replay->selection, replay->observer, replay->stacks,
+                            replay->retired };
+    if (replay->selection->windows && !tr_seek(&seek, walk, error)) {
+        tr_walk_free(walk);
+        return false;
+    }
     struct tr_error cause;
     enum tr_walk_result result;
     do
@@ -236,8 +252,8 @@ static bool run(struct tr_trace *trace, const struct tr_selection *selection,
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
         replay.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
     replay.cuts = replay.judges || replay.stacks;
-    replay.only_stacks =
-        replay.stacks && !selection->windows && !selection->code && !selection->gates;
+    replay.only_stacks = replay.stacks && !selection->code && !selection->gates;
+    replay.needs_history = replay.stacks || selection->gates || observer->needs_marks;
     for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
         if (gate->rewind)
             gate->rewind(gate);

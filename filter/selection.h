@@ -13,7 +13,7 @@ struct tr_window {
 
 /* A family's own way to narrow every report and export. Put it first in a struct of its state. */
 struct tr_gate {
-    /* Whether a moment is selected. Sees every moment of the selected threads once, in order. */
+    /* Whether a moment is selected. Sees what an observer that needs marks does, in order. */
     bool (*admit)(struct tr_gate *gate, const struct tr_moment *moment);
     /* Optional: how many of the moment's instructions, 1 or more, would be judged alike. */
     uint32_t (*span)(const struct tr_gate *gate, const struct tr_moment *moment);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns frames and instructions into call stacks of functions. Only replay.c drives it. */
+/* Turns frames and instructions into call stacks of functions. Only a replay drives it. */
 #ifndef TR_STACKS_H
 #define TR_STACKS_H
 

@@ -24,7 +24,9 @@ $(foreach area,$(UNIT_AREAS),$(eval $(call unit_area,$(area))))
 TEST_TOOLS = $(patsubst tests/tools/%.c,build/san/tools/%,$(wildcard tests/tools/*.c))
 $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
     $(call objects,build/san,$(TRACE_SOURCES) $(COMMON_SOURCES))
-	$(call link,$(UNIT_LIBS))
+	$(call link,$(UNIT_LIBS) -liberty)
+build/san/tools/seekcheck: $(call objects,build/san,$(addprefix filter/,catch_up demangle frames \
+    functions generated names pairs replay seek stacks))
 
 .PHONY: check-unit check-filter
 check-unit: $(addprefix check-unit-,$(UNIT_AREAS))

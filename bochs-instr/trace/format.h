@@ -29,7 +29,8 @@ enum tr_record_type {
     TR_RECORD_OPERANDS,
     TR_RECORD_ACCESSES,
     TR_RECORD_END = 0x7f,
-    TR_RECORD_SKIPPABLE = 0x80 /* set in each type that a reader may pass over */
+    TR_RECORD_SKIPPABLE = 0x80, /* set in each type that a reader may pass over */
+    TR_RECORD_OUTLINE = TR_RECORD_SKIPPABLE | 0x20 /* of the chunk that comes next */
 };
 
 /* What a gzip member holds, for a reader that wants to pass it without inflating. */

@@ -13,6 +13,7 @@ struct tr_trace {
     struct tr_tally *tally;
     struct tr_chunks index;
     bool skims;
+    GPtrArray *outlines;
     struct tr_ending ending;
     bool damaged;
     struct tr_error damage;
@@ -71,11 +72,25 @@ static const char *take_end(struct tr_trace *trace)
     return NULL;
 }
 
+/* One is of no use without all those before it. */
+static void keep_outline(struct tr_trace *trace, const GString *payload)
+{
+    if (trace->skims && trace->outlines->len == trace->index.chunks->len)
+        g_ptr_array_add(trace->outlines, g_string_new_len(payload->str, (gssize)payload->len));
+}
+
+static void free_outline(void *outline)
+{
+    g_string_free(outline, TRUE);
+}
+
 static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
 {
     const struct tr_source *source = &trace->source;
     const char *cause;
     bool is_side = source->type == TR_RECORD_OPERANDS || source->type == TR_RECORD_ACCESSES;
+    if (source->type == TR_RECORD_OUTLINE && !chunk->is_open)
+        keep_outline(trace, source->payload);
     if (source->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
     if (tr_record_is_definition(source->type) && !chunk->is_open)
@@ -132,6 +147,7 @@ static struct tr_trace *open_trace(int fd, enum tr_damage_policy policy, bool sk
     trace->index = (struct tr_chunks){ g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
                                        g_array_new(FALSE, FALSE, sizeof(struct tr_share)) };
     trace->skims = skims;
+    trace->outlines = g_ptr_array_new_with_free_func(free_outline);
     if (read_trace(trace, policy))
         return trace;
     *err = trace->damage;
@@ -153,6 +169,7 @@ void tr_trace_free(struct tr_trace *trace)
 {
     if (!trace)
         return;
+    g_ptr_array_unref(trace->outlines);
     g_array_unref(trace->index.shares);
     g_array_unref(trace->index.chunks);
     tr_tally_free(trace->tally);
@@ -179,6 +196,11 @@ const struct tr_ending *tr_trace_ending(const struct tr_trace *trace)
 const struct tr_error *tr_trace_damage(const struct tr_trace *trace)
 {
     return trace->damaged ? &trace->damage : NULL;
+}
+
+const GPtrArray *tr_trace_outlines(const struct tr_trace *trace)
+{
+    return trace->outlines;
 }
 
 struct tr_source *tr_trace_source(struct tr_trace *trace)

@@ -31,6 +31,8 @@ void tr_trace_free(struct tr_trace *trace);
 const struct tr_tables *tr_trace_tables(const struct tr_trace *trace);
 const struct tr_tally *tr_trace_tally(const struct tr_trace *trace);
 const struct tr_ending *tr_trace_ending(const struct tr_trace *trace);
+/* GString *: the outlines of the first chunks, for tr_outline_decode(). Only a skim keeps them. */
+const GPtrArray *tr_trace_outlines(const struct tr_trace *trace);
 /* NULL, or the damage at which reading stopped. The ending is then incomplete. */
 const struct tr_error *tr_trace_damage(const struct tr_trace *trace);
 

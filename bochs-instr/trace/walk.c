@@ -76,29 +76,27 @@ static const struct tr_chunk *chunk_at(const struct tr_walk *walk, uint32_t numb
     return &g_array_index(walk->index->chunks, struct tr_chunk, number);
 }
 
-/* Adds a chunk's instructions to `retired`, unless that would reach `at`. */
-static bool skip_chunk(const struct tr_walk *walk, uint32_t number, uint32_t space, uint64_t at,
-                       uint64_t *retired)
+uint32_t tr_walk_chunks_before(const struct tr_walk *walk, uint32_t space, uint64_t at)
 {
     const struct tr_share *shares = (const void *)walk->index->shares->data;
-    uint32_t first = number ? chunk_at(walk, number - 1)->shares_end : 0;
-    uint32_t end = chunk_at(walk, number)->shares_end;
-    bool reaches = false;
-    for (uint32_t i = first; i < end; i++) {
-        retired[shares[i].space] += shares[i].ninstructions;
-        reaches |= (space == TR_NONE || space == shares[i].space) && retired[shares[i].space] >= at;
+    g_autofree uint64_t *retired = g_new0(uint64_t, walk->tables->spaces->len);
+    uint32_t nchunks = 0;
+    for (uint32_t i = 0; at && nchunks < walk->index->chunks->len; nchunks++) {
+        for (; i < chunk_at(walk, nchunks)->shares_end; i++) {
+            retired[shares[i].space] += shares[i].ninstructions;
+            if ((space == TR_NONE || space == shares[i].space) && retired[shares[i].space] >= at)
+                return nchunks;
+        }
     }
-    for (uint32_t i = first; reaches && i < end; i++)
-        retired[shares[i].space] -= shares[i].ninstructions;
-    return !reaches;
+    return nchunks;
 }
 
-void tr_walk_seek(struct tr_walk *walk, uint32_t space, uint64_t at, uint64_t *retired)
+void tr_walk_seek(struct tr_walk *walk, uint32_t nchunks, uint64_t *retired)
 {
-    while (at && walk->nskipped < walk->index->chunks->len &&
-           skip_chunk(walk, walk->nskipped, space, at, retired))
-        walk->nskipped++;
-    walk->nread = walk->nskipped;
+    const struct tr_share *shares = (const void *)walk->index->shares->data;
+    for (uint32_t i = 0; nchunks && i < chunk_at(walk, nchunks - 1)->shares_end; i++)
+        retired[shares[i].space] += shares[i].ninstructions;
+    walk->nread = walk->nskipped = nchunks;
     while (walk->nread && walk->nread < walk->index->chunks->len &&
            !chunk_at(walk, walk->nread - 1)->can_seek)
         walk->nread--;

@@ -25,13 +25,14 @@ enum tr_walk_result { TR_WALK_FAILED = -1, TR_WALK_END, TR_WALK_STEPS };
 struct tr_walk *tr_walk_new(struct tr_trace *trace);
 /* Before the first batch. Returns whether the trace holds data accesses. */
 bool tr_walk_want_accesses(struct tr_walk *walk);
+/* How many chunks end before instruction number `at` of `space`, or of every space for TR_NONE. */
+uint32_t tr_walk_chunks_before(const struct tr_walk *walk, uint32_t space, uint64_t at);
 /*
- * Before the first batch: passes over the chunks that end before instruction number `at` of
- * `space`, or of every space when that is TR_NONE. Adds the instructions passed over to `retired`,
- * which has an entry for each space. The steps still start with a TR_STEP_THREAD, but the frames,
- * handlers and regions that were open go unseen.
+ * Before the first batch: passes over `nchunks` chunks. Adds their instructions to
+ * `retired`, which has an entry for each space. The steps still start with a TR_STEP_THREAD, but
+ * only the chunks' outlines tell which frames, handlers and regions are open.
  */
-void tr_walk_seek(struct tr_walk *walk, uint32_t space, uint64_t at, uint64_t *retired);
+void tr_walk_seek(struct tr_walk *walk, uint32_t nchunks, uint64_t *retired);
 /*
  * The batch lasts until the next call. Its operands are in range, each run and mark belongs
  * to its thread's space, and a chunk whose steps disagree with its stored sums fails the walk.

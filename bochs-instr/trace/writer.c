@@ -6,6 +6,7 @@
 #include "definitions.h"
 #include "intern.h"
 #include "operands.h"
+#include "outliner.h"
 #include "path.h"
 #include "rows.h"
 #include "sink.h"
@@ -14,6 +15,13 @@
 #define CHUNK_INSTRUCTIONS (1U << 28)
 #define CHUNK_DEFINITIONS_NBYTES (1U << 24)
 #define CHUNK_OPERANDS_NBYTES (1U << 22)
+/* A seek decodes up to a chunk in vain. Where the path is next to free, each chunk's cost shows. */
+#define CHUNK_STEPS (1U << 20)
+#define LONG_CHUNK_STEPS (1U << 21)
+#define LONG_CHUNK_PATH_NBYTES 1024
+/* Deep stacks can make outlines long. This keeps them within the limit on skippable records. */
+#define OUTLINES_FREE_NBYTES (TR_SKIPPABLE_FREE_NBYTES / 2)
+#define OUTLINES_PER_PATH_BYTE (TR_SKIPPABLE_MAX_RATIO / 2)
 #define ROW_NBYTES 48   /* no row takes more, apart from its strings and members */
 #define MEMBER_NBYTES 4 /* nor does a member */
 
@@ -30,6 +38,8 @@ struct tr_writer {
     struct tr_columns_out operands;
     struct tr_access_coder *accesses; /* NULL unless they are wanted */
     uint32_t noperands, naccesses;    /* in this chunk */
+    GArray *steps, *tags;             /* of this chunk, as in struct tr_chunk_steps */
+    int64_t outline_allowance;        /* in bytes; below 0 once one has been left out */
     uint64_t nchunks;
 };
 
@@ -43,6 +53,9 @@ struct tr_writer *tr_writer_new(int fd)
     w->path = tr_path_new();
     w->path_bytes = g_string_new(NULL);
     tr_path_start_encoding(w->path, w->path_bytes);
+    w->steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
+    w->tags = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    w->outline_allowance = OUTLINES_FREE_NBYTES;
     return w;
 }
 
@@ -50,6 +63,8 @@ void tr_writer_free(struct tr_writer *w)
 {
     if (!w)
         return;
+    g_array_unref(w->tags);
+    g_array_unref(w->steps);
     tr_access_coder_free(w->accesses);
     g_string_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS), TRUE);
     g_string_free(w->path_bytes, TRUE);
@@ -93,7 +108,7 @@ static void write_definitions(struct tr_writer *w)
     w->written_definitions_nbytes = definitions_nbytes(&w->tables);
 }
 
-static void write_operands(struct tr_writer *w, const GArray *marks)
+static void check_operands(struct tr_writer *w, const GArray *marks)
 {
     uint32_t needed = 0;
     for (uint32_t i = 0; i < marks->len; i++) {
@@ -102,8 +117,12 @@ static void write_operands(struct tr_writer *w, const GArray *marks)
     }
     if (needed != w->noperands)
         tr_sink_fail(&w->sink, "a mark lacks its operand");
+}
+
+static void write_operands(struct tr_writer *w)
+{
     g_autoptr(GString) payload = tr_columns_join(&w->operands, TR_OPERAND_COLUMNS);
-    if (needed)
+    if (w->noperands)
         tr_sink_record(&w->sink, TR_RECORD_OPERANDS, payload);
     w->noperands = 0;
 }
@@ -115,15 +134,35 @@ static void write_accesses(struct tr_writer *w)
     w->naccesses = 0;
 }
 
+static void write_outline(struct tr_writer *w, uint32_t first_thread)
+{
+    struct tr_chunk_steps chunk = { &w->tables, first_thread, (const void *)w->steps->data,
+                                    w->steps->len, (const void *)w->tags->data };
+    struct tr_outline outline;
+    tr_outline_init(&outline);
+    tr_outline_frames(&chunk, outline.steps);
+    tr_outline_marks(&chunk, outline.marks);
+    g_autoptr(GString) payload = tr_outline_encode(&outline);
+    tr_outline_clear(&outline);
+    w->outline_allowance -= (int64_t)payload->len;
+    if (w->outline_allowance < 0)
+        return;
+    tr_sink_record(&w->sink, TR_RECORD_OUTLINE, payload);
+    w->outline_allowance += (int64_t)w->path_bytes->len * OUTLINES_PER_PATH_BYTE;
+}
+
 static void write_steps(struct tr_writer *w, const struct tr_sums *sums)
 {
     g_autoptr(GString) payload = tr_sums_encode(sums);
     const char *cause = tr_tally_accept(w->tally, sums);
     if (cause)
         tr_sink_fail(&w->sink, cause);
+    check_operands(w, sums->marks);
+    if (w->outline_allowance >= 0 && !w->sink.error)
+        write_outline(w, sums->first_thread);
     tr_sink_record(&w->sink, TR_RECORD_SUMS, payload);
     tr_sink_flush(&w->sink, TR_MEMBER_TABLES);
-    write_operands(w, sums->marks);
+    write_operands(w);
     if (w->accesses)
         write_accesses(w);
     tr_sink_flush(&w->sink, TR_MEMBER_SIDE);
@@ -131,10 +170,12 @@ static void write_steps(struct tr_writer *w, const struct tr_sums *sums)
     tr_sink_record(&w->sink, TR_RECORD_PATH, w->path_bytes);
     tr_sink_flush(&w->sink, TR_MEMBER_PATH);
     tr_path_start_encoding(w->path, w->path_bytes);
+    g_array_set_size(w->steps, 0);
+    g_array_set_size(w->tags, 0);
     w->nchunks++;
 }
 
-static void close_chunk(struct tr_writer *w)
+void tr_writer_close_chunk(struct tr_writer *w)
 {
     const struct tr_sums *sums = tr_counter_close_chunk(w->counter);
     write_definitions(w);
@@ -152,7 +193,7 @@ static uint32_t defined(struct tr_writer *w, const GArray *table, const char *ca
         return 0;
     }
     if (definitions_nbytes(&w->tables) - w->written_definitions_nbytes >= CHUNK_DEFINITIONS_NBYTES)
-        close_chunk(w);
+        tr_writer_close_chunk(w);
     return table->len - 1;
 }
 
@@ -233,22 +274,30 @@ static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uin
     return nsteps;
 }
 
+static bool has_enough_steps(const struct tr_writer *w)
+{
+    return w->steps->len == LONG_CHUNK_STEPS ||
+           (w->steps->len == CHUNK_STEPS && w->path_bytes->len >= LONG_CHUNK_PATH_NBYTES);
+}
+
 /* Returns how many it took. `first` is NULL unless the trace holds accesses. */
 static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                            const struct tr_access_lists *accesses, const uint32_t *first)
 {
+    nsteps = MIN(nsteps, CHUNK_STEPS - w->steps->len % CHUNK_STEPS);
     nsteps = first ? steps_that_fit(w, nsteps, first) : nsteps;
     size_t taken = tr_counter_add(w->counter, steps, nsteps, CHUNK_INSTRUCTIONS);
     tr_path_encode(w->path, steps, taken);
+    g_array_append_vals(w->steps, steps, taken);
     if (first && !tr_access_encode(w->accesses, steps, taken, accesses, first))
         tr_sink_fail(&w->sink, "a step has impossible data accesses");
     w->naccesses += first ? first[taken] - first[0] : 0;
     if (tr_counter_error(w->counter))
         tr_sink_fail(&w->sink, tr_counter_error(w->counter));
-    else if (tr_counter_is_full(w->counter, CHUNK_INSTRUCTIONS) ||
+    else if (tr_counter_is_full(w->counter, CHUNK_INSTRUCTIONS) || has_enough_steps(w) ||
              w->naccesses >= TR_MAX_CHUNK_ACCESSES ||
              (w->noperands && tr_columns_nbytes(&w->operands) >= CHUNK_OPERANDS_NBYTES))
-        close_chunk(w);
+        tr_writer_close_chunk(w);
     return taken;
 }
 
@@ -282,6 +331,8 @@ void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
         cause = tr_operand_put(&w->operands, tr_mark_at(&w->tables, mark)->type, operand);
     if (cause)
         tr_sink_fail(&w->sink, cause);
+    else if (tr_mark_at(&w->tables, mark)->type == TR_MARK_SSC)
+        g_array_append_vals(w->tags, &operand->number, 1);
     w->noperands++;
     tr_writer_steps(w, &(tr_step){ tr_step_make(TR_STEP_MARK, mark) }, 1);
 }
@@ -293,7 +344,7 @@ bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending)
         tr_sink_fail(&w->sink, "an impossible exit status or signal");
     if (w->sink.error)
         return false;
-    close_chunk(w);
+    tr_writer_close_chunk(w);
     struct tr_end end = { *ending, w->nchunks, tr_tally_totals(w->tally) };
     g_autoptr(GString) payload = tr_end_encode(&end);
     tr_sink_record(&w->sink, TR_RECORD_END, payload);

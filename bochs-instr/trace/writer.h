@@ -47,6 +47,8 @@ void tr_writer_want_accesses(struct tr_writer *w);
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                                    const struct tr_access_lists *accesses, const uint32_t *first);
 
+/* Ends the chunk here, as the writer otherwise does by itself. */
+void tr_writer_close_chunk(struct tr_writer *w);
 /* Writes what is pending and the end record. False on failure. */
 bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending);
 void tr_writer_free(struct tr_writer *w);

@@ -21,24 +21,35 @@ static const struct {
 };
 
 struct census {
+    const tr_profile *profile;
     const tr_regions *regions;
     struct tr_region_sums *sums;
 };
+
+static bool began_before_window(const tr_profile *profile, const struct tr_entry *entry)
+{
+    const struct tr_window *windows = profile->selection.windows;
+    return windows &&
+           entry->start <= windows[tr_thread_at(profile->tables, entry->thread)->space].start;
+}
 
 static void add_entry(const struct tr_entry *entry, void *data)
 {
     struct census *census = data;
     struct tr_region_sums *sums = &census->sums[entry->region];
-    sums->nunbegun += entry->balance == TR_NEVER_BEGUN;
-    sums->nunended += entry->balance == TR_NEVER_ENDED;
     if (!entry->is_selected)
+        return;
+    sums->nunended += entry->balance == TR_NEVER_ENDED;
+    sums->nunbegun += entry->balance == TR_NEVER_BEGUN;
+    if (entry->balance == TR_NEVER_BEGUN)
         return;
     sums->min = sums->nentries++ ? MIN(sums->min, entry->ninsns) : entry->ninsns;
     sums->max = MAX(sums->max, entry->ninsns);
     sums->ninsns += entry->is_recursive ? 0 : entry->ninsns;
     sums->of_entries += (double)entry->ninsns;
     sums->nempty +=
-        entry->ninsns <= kinds[tr_region_at(census->regions, entry->region)->kind].setup_ninsns;
+        entry->ninsns <= kinds[tr_region_at(census->regions, entry->region)->kind].setup_ninsns &&
+        !began_before_window(census->profile, entry);
 }
 
 static bool follow(const struct tr_moment *moment, void *tracker)
@@ -47,32 +58,29 @@ static bool follow(const struct tr_moment *moment, void *tracker)
     return true;
 }
 
-static bool admit_all(struct tr_gate *gate G_GNUC_UNUSED,
-                      const struct tr_moment *moment G_GNUC_UNUSED)
+static bool observe_selection(const tr_profile *profile, const struct tr_observer *observer,
+                              GError **error)
 {
-    return true;
+    return tr_observe(profile->trace, &profile->selection, observer, error);
 }
 
-/* A region may have begun before the window, and a replay with a gate does not skip that part. */
-static bool observe_from_start(const tr_profile *profile, struct tr_selection selection,
-                               const struct tr_observer *observer, GError **error)
+static struct tr_region_sums *
+take(const tr_profile *profile, const tr_regions *regions,
+     bool (*observe)(const tr_profile *, const struct tr_observer *, GError **), GError **error)
 {
-    struct tr_gate gate = { .admit = admit_all, .next = selection.gates };
-    if (selection.windows)
-        selection.gates = &gate;
-    return tr_observe(profile->trace, &selection, observer, error);
+    g_autofree struct tr_region_sums *sums = g_new0(struct tr_region_sums, regions->list->len + 1);
+    struct census census = { profile, regions, sums };
+    struct tr_tracker *tracker = tr_tracker_new(regions, NULL, add_entry, &census);
+    struct tr_observer observer = { .visit = follow, .needs_marks = true, .data = tracker };
+    bool done = !regions->list->len || observe(profile, &observer, error);
+    tr_tracker_finish(tracker);
+    return done ? g_steal_pointer(&sums) : NULL;
 }
 
 struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
-                                      const struct tr_selection *selection, GError **error)
+                                      GError **error)
 {
-    g_autofree struct tr_region_sums *sums = g_new0(struct tr_region_sums, regions->list->len + 1);
-    struct census census = { regions, sums };
-    struct tr_tracker *tracker = tr_tracker_new(regions, NULL, add_entry, &census);
-    struct tr_observer observer = { .visit = follow, .data = tracker };
-    bool done = !regions->list->len || observe_from_start(profile, *selection, &observer, error);
-    tr_tracker_finish(tracker);
-    return done ? g_steal_pointer(&sums) : NULL;
+    return take(profile, regions, observe_selection, error);
 }
 
 static char *describe_empty(const struct tr_region *region, const struct tr_region_sums *sums)
@@ -112,8 +120,7 @@ static void warn(GPtrArray *caveats, const struct tr_region *region,
 bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *wanted,
                     GError **error)
 {
-    struct tr_selection whole = tr_whole_processes(profile);
-    g_autofree struct tr_region_sums *sums = tr_census_take(profile, regions, &whole, error);
+    g_autofree struct tr_region_sums *sums = take(profile, regions, tr_observe_onwards, error);
     for (uint32_t i = 0; sums && i < regions->list->len; i++)
         if (!wanted || wanted[i])
             warn(profile->caveats, tr_region_at(regions, i), &sums[i]);

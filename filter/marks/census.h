@@ -14,9 +14,9 @@ struct tr_region_sums {
 
 /* By region, for the caller to free. NULL on failure. */
 struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
-                                      const struct tr_selection *selection, GError **error);
+                                      GError **error);
 
-/* Adds caveats about the `wanted` regions, or all for NULL, whatever else is selected. */
+/* Adds caveats about the `wanted` regions, or all for NULL, from the start of any window on. */
 bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *wanted,
                     GError **error);
 

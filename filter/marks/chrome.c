@@ -25,14 +25,28 @@ struct timeline {
     uint64_t nevents, max_events, nrecords;
 };
 
+/* What lies outside the window is not replayed, so a slice is cut to it. */
+static void add_slice(const struct timeline *timeline, struct tr_slices *slices,
+                      struct tr_slice slice)
+{
+    const tr_profile *profile = timeline->profile;
+    if (profile->selection.windows) {
+        struct tr_window window =
+            profile->selection.windows[tr_thread_at(profile->tables, slice.thread)->space];
+        slice.start = CLAMP(slice.start, window.start, window.end);
+        slice.end = CLAMP(slice.end, window.start, window.end);
+    }
+    tr_slices_add(slices, slice);
+}
+
 static void note_entry(const struct tr_entry *entry, void *data)
 {
     struct timeline *timeline = data;
-    if (entry->is_selected)
-        tr_slices_add(&timeline->entries,
-                      (struct tr_slice){ tr_region_at(timeline->regions, entry->region)->name,
-                                         entry->start, entry->end, entry->ninsns,
-                                         .thread = entry->thread });
+    if (entry->is_selected && entry->balance != TR_NEVER_BEGUN)
+        add_slice(timeline, &timeline->entries,
+                  (struct tr_slice){ tr_region_at(timeline->regions, entry->region)->name,
+                                     entry->start, entry->end, entry->ninsns,
+                                     .thread = entry->thread });
 }
 
 static bool follow(const struct tr_moment *moment, void *data)
@@ -63,9 +77,9 @@ static void leave(struct tr_activation *activation, const struct tr_call_stack *
     uint64_t *start = &g_array_index(timeline->starts, uint64_t, activation->tag);
     const char *name = tr_function_name(timeline->profile->functions, activation->function);
     if (stack->clock > activation->since)
-        tr_slices_add(&timeline->calls,
-                      (struct tr_slice){ name, *start, at, stack->clock - activation->since,
-                                         .thread = stack->thread });
+        add_slice(timeline, &timeline->calls,
+                  (struct tr_slice){ name, *start, at, stack->clock - activation->since,
+                                     .thread = stack->thread });
     *start = timeline->free_tag;
     timeline->free_tag = activation->tag;
 }
@@ -163,7 +177,7 @@ static void put_event(const struct tr_sighting *event, void *data)
 static bool gather(struct timeline *timeline, GError **error)
 {
     const tr_profile *profile = timeline->profile;
-    struct tr_observer observer = { follow, enter, leave, .data = timeline };
+    struct tr_observer observer = { follow, enter, leave, .needs_marks = true, .data = timeline };
     timeline->tracker = tr_tracker_new(timeline->regions, NULL, note_entry, timeline);
     bool done = tr_observe(profile->trace, &profile->selection, &observer, error);
     tr_tracker_finish(timeline->tracker);

@@ -50,6 +50,17 @@ static void add_foreign(tr_regions *regions, const tr_profile *profile)
         tr_has_mark(profile, TR_MARK_SSC) ? add(regions, TR_REGION_SSC, "ssc") : TR_NONE;
 }
 
+bool tr_observe_onwards(const tr_profile *profile, const struct tr_observer *observer,
+                        GError **error)
+{
+    uint32_t nspaces = profile->selection.windows ? profile->tables->spaces->len : 0;
+    g_autofree struct tr_window *windows = g_new(struct tr_window, nspaces);
+    for (uint32_t space = 0; space < nspaces; space++)
+        windows[space] = (struct tr_window){ profile->selection.windows[space].start, UINT64_MAX };
+    struct tr_selection onwards = { profile->selection.space, TR_NONE, .windows = windows };
+    return tr_observe(profile->trace, &onwards, observer, error);
+}
+
 static bool note_request(const struct tr_moment *moment, void *data)
 {
     tr_regions *regions = data;
@@ -85,9 +96,9 @@ tr_regions *tr_regions_new(const tr_profile *profile, GError **error)
     add_named(regions, profile);
     add_foreign(regions, profile);
 
-    struct tr_selection whole = tr_whole_processes(profile);
+    struct tr_observer observer = { .visit = note_request, .needs_marks = true, .data = regions };
     if ((regions->of_kind[TR_REGION_STARTED] != TR_NONE || tr_has_mark(profile, TR_MARK_ZERO)) &&
-        !tr_replay(profile->trace, &whole, note_request, regions, error))
+        !tr_observe_onwards(profile, &observer, error))
         return NULL;
     return g_steal_pointer(&regions);
 }

@@ -47,10 +47,8 @@ static inline const struct tr_region *tr_region_at(const tr_regions *regions, ui
 /* Whether a selected process ran a mark of this type. */
 bool tr_has_mark(const tr_profile *profile, enum tr_mark_type type);
 
-/* Every instruction of the selected processes. It needs no tr_selection_clear(). */
-static inline struct tr_selection tr_whole_processes(const tr_profile *profile)
-{
-    return (struct tr_selection){ .space = profile->selection.space, .thread = TR_NONE };
-}
+/* All threads of the selected processes, from the start of the window to their end. */
+bool tr_observe_onwards(const tr_profile *profile, const struct tr_observer *observer,
+                        GError **error);
 
 #endif

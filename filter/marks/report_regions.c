@@ -43,7 +43,7 @@ bool tr_report_regions(const tr_profile *profile, const struct tr_outlet *outlet
 {
     g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
     g_autofree struct tr_region_sums *sums =
-        regions ? tr_census_take(profile, regions, &profile->selection, error) : NULL;
+        regions ? tr_census_take(profile, regions, error) : NULL;
     if (!sums)
         return false;
     g_autoptr(GArray) ranking = tr_ranking_new();

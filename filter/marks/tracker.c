@@ -85,7 +85,10 @@ static void end(struct tr_tracker *tracker, uint32_t thread, uint32_t region, ui
     if (!follows(tracker, region))
         return;
     GArray *entries = open_entries(tracker, thread, region);
-    struct tr_entry entry = { .region = region, .thread = thread, .balance = TR_NEVER_BEGUN };
+    struct tr_entry entry = { .region = region,
+                              .thread = thread,
+                              .balance = TR_NEVER_BEGUN,
+                              .is_selected = tracker->selected };
     if (entries->len) {
         entry = g_array_index(entries, struct tr_entry, entries->len - 1);
         g_array_set_size(entries, entries->len - 1);
@@ -149,7 +152,8 @@ static void abandon(struct tr_tracker *tracker, uint32_t number)
     for (uint32_t region = 0; thread->nopen && region < tracker->regions->list->len; region++) {
         const GArray *entries =
             g_hash_table_lookup(thread->open, tr_region_at(tracker->regions, region));
-        while (entries && entries->len)
+        /* That one is its process's, which a request ends. */
+        while (entries && entries->len && region != tracker->regions->of_kind[TR_REGION_STARTED])
             end(tracker, number, region, thread->at, TR_NEVER_ENDED);
     }
     thread->is_toggled = thread->is_in_ssc = false;
@@ -196,9 +200,13 @@ enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct t
 {
     struct thread *thread = &tracker->threads[moment->thread];
     struct process *process = &tracker->processes[moment->space];
-    tracker->selected = moment->selected;
-    while (process->next != process->end && process->next->at <= moment->at)
+    /* A request is selected if its mark is. Another thread's may be served later than that. */
+    bool may_serve = moment->ninsns || tr_step_kind(moment->step) >= TR_STEP_EXEC;
+    while (may_serve && process->next != process->end && process->next->at <= moment->at) {
+        tracker->selected = moment->selected && process->next->at == moment->at;
         serve(tracker, process, process->next++);
+    }
+    tracker->selected = moment->selected;
     if (tr_step_kind(moment->step) == TR_STEP_MARK)
         take_mark(tracker, moment);
     else if (tr_step_kind(moment->step) == TR_STEP_EXEC)

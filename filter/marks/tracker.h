@@ -7,7 +7,7 @@
 
 enum tr_balance { TR_BALANCED, TR_NEVER_ENDED, TR_NEVER_BEGUN };
 
-/* One stay in a region. Of TR_NEVER_BEGUN, only the first three members hold. */
+/* One stay in a region. Of TR_NEVER_BEGUN, only the first three members and the last hold. */
 struct tr_entry {
     uint32_t region, thread;
     enum tr_balance balance;
@@ -30,7 +30,7 @@ void tr_tracker_finish(struct tr_tracker *tracker);
 
 enum tr_whereabouts { TR_OUTSIDE, TR_INSIDE, TR_INSIDE_ON_MARK /* a mark's own instruction */ };
 
-/* Takes every moment of the selected threads, selected or not. */
+/* Takes what an observer that needs marks is shown, selected or not. */
 enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_moment *moment);
 
 #endif

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 load common
 load stacks
+load ../spoil
 
 setup_file() {
     record_tails
@@ -65,5 +66,19 @@ setup_file() {
 @test "seeking finds the same window as a replay from the start" {
     use labels
     local window=(--skip 24000001 --limit 777777)
-    expect "$(query blocks . "${window[@]}")" "$(query blocks . "${window[@]}" --function main)"
+    expect "$(query blocks . "${window[@]}")" "$(query blocks . "${window[@]}" --verify --function main)"
+}
+
+# The comparison is called from qsort, which is unlogged in one trace and recursive in the other.
+@test "seeking finds the calls in progress" {
+    gcc -O2 "$ROOT/tests/workloads/qsort.c" -o qsort
+    local range skip
+    for range in text all; do
+        trrecord --range $range ./qsort 150000 >/dev/null
+        skip=$(($(query summary .total) * 9 / 10))
+        expect "$(query calls . --skip $skip)" "$(query calls . --skip $skip --verify)"
+        expect "$(cost main .inclusive --skip $skip --limit 1M)" 1000000
+        spoil_paths trace.gz 2
+        expect "$(cost main .inclusive --skip $skip --limit 1M)" 1000000
+    done
 }

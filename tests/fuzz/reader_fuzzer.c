@@ -7,6 +7,7 @@
 
 #include "bochs-instr/trace/columns.h"
 #include "bochs-instr/trace/format.h"
+#include "bochs-instr/trace/outline.h"
 #include "bochs-instr/trace/walk.h"
 #include "tests/unit/trace/sample.h"
 
@@ -87,7 +88,7 @@ static void check_walk(struct tr_trace *trace, uint64_t from)
     struct tr_error err;
     g_autofree uint64_t *retired = g_new0(uint64_t, t->spaces->len);
     tr_walk_want_accesses(walk);
-    tr_walk_seek(walk, TR_NONE, from, retired);
+    tr_walk_seek(walk, tr_walk_chunks_before(walk, TR_NONE, from), retired);
     for (size_t n = 0; n < MAX_WALKED_STEPS && result == TR_WALK_STEPS; n += batch.nsteps) {
         result = tr_walk_next(walk, &batch, &err);
         tr_tally_add(tally, batch.steps, batch.nsteps); /* which aborts on an invalid step */
@@ -98,6 +99,23 @@ static void check_walk(struct tr_trace *trace, uint64_t from)
                  tr_tally_run(tr_trace_tally(trace), i).executions);
     tr_walk_free(walk);
     tr_tally_free(tally);
+}
+
+static void check_outlines(const struct tr_trace *trace)
+{
+    const struct tr_tables *t = tr_trace_tables(trace);
+    struct tr_outline outline;
+    tr_outline_init(&outline);
+    for (guint n = 0; n < tr_trace_outlines(trace)->len; n++) {
+        if (!tr_outline_decode(&outline, t, tr_trace_outlines(trace)->pdata[n]))
+            continue;
+        for (guint i = 0; i < outline.steps->len; i++) {
+            tr_step step = g_array_index(outline.steps, tr_step, i);
+            g_assert(i || tr_step_kind(step) == TR_STEP_THREAD);
+            g_assert(!tr_step_is_run(step) || tr_step_operand(step) < t->runs->len);
+        }
+    }
+    tr_outline_clear(&outline);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -113,6 +131,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (trace) {
         check_references(tr_trace_tables(trace));
         check_sums(tr_trace_tables(trace), tr_trace_tally(trace));
+        check_outlines(trace);
         check_walk(trace, seeks ? (1U << 28) + 100 : 0);
     }
     tr_trace_free(trace);

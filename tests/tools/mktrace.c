@@ -16,6 +16,7 @@
  *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return], WORD[=N] of `step_kinds`, or
  *                               ID[:NAME][=OPERAND]: a mark, then that run or else a gap of 1.
  *                               An event's OPERAND may be (null), or start with (cut).
+ *   chunk                       ends one here
  *   fact KEY VALUE              `fact mem 1`, before the first process, allows accesses
  *   end STATUS [signal=N] [incomplete]   the default is `end 0`
  *
@@ -342,6 +343,11 @@ static void on_fact(char **words)
         tr_writer_fact(made.writer, words[1], words[2]);
 }
 
+static void on_chunk(char **words G_GNUC_UNUSED)
+{
+    tr_writer_close_chunk(made.writer);
+}
+
 static void on_end(char **words)
 {
     made.ending = (struct tr_ending){ .complete = !has(words, "incomplete"),
@@ -358,7 +364,7 @@ static const struct command {
     { "module", 1, on_module },   { "function", 2, on_symbol }, { "label", 2, on_symbol },
     { "stub", 2, on_symbol },     { "bits", 1, on_bits },       { "code", 3, on_code },
     { "do", 2, on_do },           { "fact", 2, on_fact },       { "end", 1, on_end },
-    { "mark", 2, on_mark },       { "access", 5, on_access },
+    { "mark", 2, on_mark },       { "access", 5, on_access },   { "chunk", 0, on_chunk },
 };
 
 static void run_line(const char *line)

@@ -41,7 +41,7 @@ static size_t count_steps(struct tr_trace *trace, uint32_t space, uint64_t at, u
     struct tr_steps batch;
     struct tr_error err;
     size_t nsteps = 0;
-    tr_walk_seek(walk, space, at, retired);
+    tr_walk_seek(walk, tr_walk_chunks_before(walk, space, at), retired);
     for (; tr_walk_next(walk, &batch, &err) == TR_WALK_STEPS; nsteps += batch.nsteps)
         *first = nsteps ? *first : batch.steps[0];
     assert_int_equal(tr_walk_next(walk, &batch, &err), TR_WALK_END);
@@ -72,7 +72,7 @@ static void expect_rest(struct tr_trace *trace, uint32_t space, uint64_t at,
     struct tr_error err;
     size_t next = nskipped, lead = nskipped > 0;
     assert_true(tr_walk_want_accesses(walk));
-    tr_walk_seek(walk, space, at, (uint64_t[2]){ 0 });
+    tr_walk_seek(walk, tr_walk_chunks_before(walk, space, at), (uint64_t[2]){ 0 });
     for (; tr_walk_next(walk, &batch, &err) == TR_WALK_STEPS; lead = 0)
         for (size_t i = lead; i < batch.nsteps; i++)
             expect_step(&batch, i, script, next++);

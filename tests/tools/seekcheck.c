@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * seekcheck TRACE: for a window at the start of each chunk of one process, compares the call stacks
+ * of a replay that seeks with those of one from the start. Prints how many of the seeks passed over
+ * something, and of how many.
+ */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bochs-instr/trace/source.h"
+#include "filter/replay.h"
+
+#define NCOMPARED 100 /* instructions */
+
+struct description {
+    GString *text;
+    uint64_t chunk_at; /* of the chunk that holds the window */
+    uint64_t first_at; /* of the first moment that was shown */
+};
+
+static bool describe(const struct tr_moment *moment, void *data)
+{
+    struct description *description = data;
+    description->first_at = MIN(description->first_at, moment->at);
+    if (moment->at < description->chunk_at || !moment->ninsns)
+        return true;
+    g_string_append_printf(description->text, "\n%" PRIu64 " in %u, called %d:", moment->at,
+                           moment->function, moment->call != NULL);
+    for (uint32_t i = 0; i < moment->stack->depth; i++) {
+        const struct tr_activation *a = &moment->stack->activations[i];
+        g_string_append_printf(description->text, " [%u %d %d %d %d%d%d%d]", a->function,
+                               (int)a->call.caller, (int)a->call.site, (int)a->last,
+                               a->is_recursive, a->is_transit, a->is_binding, a->is_repeat);
+    }
+    return moment->at < description->chunk_at + NCOMPARED;
+}
+
+static struct description replay(struct tr_trace *trace, struct tr_functions *functions,
+                                 struct tr_window window)
+{
+    struct description description = { g_string_new(NULL), window.start - 1, UINT64_MAX };
+    struct tr_selection selection = { 0, TR_NONE, functions, .windows = &window };
+    struct tr_observer observer = { describe, .needs_stacks = true, .data = &description };
+    if (!tr_observe(trace, &selection, &observer, NULL))
+        g_error("the replay failed");
+    return description;
+}
+
+/* Returns whether the seek passed over anything. */
+static bool check(struct tr_trace *whole, struct tr_trace *skimmed, struct tr_functions *functions,
+                  uint64_t start)
+{
+    struct tr_window window = { start, UINT64_MAX };
+    struct description wanted = replay(whole, functions, window);
+    struct description got = replay(skimmed, functions, window);
+    if (wanted.first_at || !g_string_equal(wanted.text, got.text))
+        g_error("from the start:%s\nafter a seek:%s", wanted.text->str, got.text->str);
+    g_string_free(wanted.text, TRUE);
+    g_string_free(got.text, TRUE);
+    return got.first_at > 0;
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    struct tr_error error;
+    int fds[] = { open(argv[1], O_RDONLY), open(argv[1], O_RDONLY) };
+    struct tr_trace *whole = tr_trace_open(fds[0], TR_REFUSE_DAMAGE, &error);
+    struct tr_trace *skimmed = tr_trace_skim(fds[1], TR_REFUSE_DAMAGE, &error);
+    if (!whole || !skimmed)
+        g_error("%s", error.text);
+    struct tr_names *names = tr_names_new(tr_trace_tables(whole));
+    struct tr_functions *functions = tr_functions_new(tr_trace_tables(whole), names);
+    const GArray *shares = tr_trace_chunks(whole)->shares;
+    uint64_t at = 0;
+    unsigned nseeks = 0;
+    for (guint i = 0; i < shares->len; i++) {
+        at += g_array_index(shares, struct tr_share, i).ninstructions;
+        nseeks += check(whole, skimmed, functions, at + 1);
+    }
+    printf("%u %u\n", nseeks, shares->len);
+    tr_functions_free(functions);
+    tr_names_free(names);
+    tr_trace_free(skimmed);
+    tr_trace_free(whole);
+    return close(fds[0]) || close(fds[1]);
+}
