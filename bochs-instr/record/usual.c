@@ -67,14 +67,37 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, boo
     return true;
 }
 
+ALWAYS_INLINE unsigned kind_of(uint32_t shape)
+{
+    return shape >> TR_SHAPE_KIND_SHIFT & TR_ACCESS_MODIFY;
+}
+
+/* As staging.c would, for an instruction whose accesses so far make one stretch. */
+ALWAYS_INLINE bool merge(struct state *s, struct tr_outbox *out, uint32_t shape, uint64_t vaddr)
+{
+    size_t last = s->naccesses - 1;
+    uint64_t start = out->vaddrs[last], nbytes = shape >> TR_SHAPE_NBYTES_SHIFT;
+    if (last > s->first_staged && (uint8_t)out->shapes[last - 1] == (uint8_t)shape)
+        return false;
+    if (kind_of(s->last_shape) == TR_ACCESS_MODIFY && kind_of(shape) == TR_ACCESS_WRITE) {
+        out->shapes[last] = s->last_shape = shape;
+        out->vaddrs[last] = vaddr;
+        return true;
+    }
+    if (kind_of(s->last_shape) != kind_of(shape) ||
+        (vaddr + nbytes != start && start + (s->last_shape >> TR_SHAPE_NBYTES_SHIFT) != vaddr))
+        return false;
+    out->shapes[last] = s->last_shape += nbytes << TR_SHAPE_NBYTES_SHIFT;
+    out->vaddrs[last] = MIN(start, vaddr);
+    return true;
+}
+
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
 ALWAYS_INLINE bool stage(struct state *s, struct tr_outbox *out, uint32_t shape, uint64_t vaddr)
 {
-    const uint32_t kinds = TR_ACCESS_MODIFY << TR_SHAPE_KIND_SHIFT;
     if (G_UNLIKELY((uint8_t)shape == (uint8_t)s->last_shape) &&
-        ((s->last_shape & kinds) != TR_ACCESS_READ << TR_SHAPE_KIND_SHIFT ||
-         (shape & kinds) != TR_ACCESS_WRITE << TR_SHAPE_KIND_SHIFT))
-        return false;
+        (kind_of(s->last_shape) != TR_ACCESS_READ || kind_of(shape) != TR_ACCESS_WRITE))
+        return merge(s, out, shape, vaddr);
     out->shapes[s->naccesses] = s->last_shape = shape;
     out->vaddrs[s->naccesses++] = vaddr;
     return true;
@@ -119,6 +142,7 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
     struct tr_outbox *out = &r->out;
     const struct tr_exit *exits = r->exits;
     const struct tr_frame *last_frame = r->task->stack.end - 1;
+    const struct tr_token *start = token;
     uint32_t epoch = r->epoch;
     struct state s = { out->steps + out->nsteps,
                        r->task->stack.top,
@@ -157,10 +181,9 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
     }
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;
-    if (has_accesses) {
-        out->naccesses = s.first_staged;
-        token -= s.naccesses - s.first_staged;
-    }
+    out->naccesses = s.first_staged;
+    while (has_accesses && token > start && is_plain_access(token[-1].head))
+        token--;
     r->task->stack.top = s.top;
     r->count = s.count;
     return token;

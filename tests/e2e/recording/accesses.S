@@ -63,6 +63,11 @@ _start: mov     $D + 0x1000, %rsp
         kmovw   %eax, %k1
         vmovdqu32 %zmm0, D + 0x16ffa{%k1} # = w 8 10016ffa; w 4 10017006
         vmovdqu32 D + 0x17ffa, %zmm0{%k1} # = r 4 10018006; r 8 10017ffa
+        vmovdqu8 D + 0x17f00, %ymm0{%k1} # = r 1 10017f03; r 2 10017f00
+        kxnorq  %k0, %k0, %k2
+        vmovdqu8 D + 0x17f00, %zmm0{%k2} # = r 64 10017f00
+        vmovdqu8 D + 0x17f00, %xmm0{%k2} # = r 16 10017f00
+        vmovdqu8 D + 0x17ff0, %ymm0{%k2} # = r 32 10017ff0
         pcmpeqb %xmm2, %xmm2
         maskmovdqu %xmm2, %xmm0         # = w 16 10014000
         mov     $60, %eax
