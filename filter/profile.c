@@ -128,6 +128,7 @@ static bool load(tr_profile *profile, GError **error)
     const struct tr_options *options = profile->options;
     if (!read_trace(profile, error) || !tr_pick(profile, error))
         return false;
+    profile->selection.replays_from_start = options->verify;
     gather_caveats(profile);
     profile->names = tr_names_new(profile->tables);
     profile->functions = profile->selection.functions =

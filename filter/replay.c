@@ -14,7 +14,7 @@ struct replay {
     bool judges;              /* the selection is finer than threads */
     bool cuts;                /* that, or there are stacks */
     bool only_stacks;         /* there are stacks, and nothing else that cuts but windows */
-    bool needs_history;       /* what precedes the window matters */
+    bool starts_at_window;    /* nothing depends on what precedes it */
     struct tr_stacks *stacks; /* or NULL */
     uint64_t *retired;        /* by space */
     bool *reps_selected;      /* by thread */
@@ -184,12 +184,13 @@ static bool show_step(struct replay *replay)
     return top ? show_within(replay, top) : show_in_parts(replay);
 }
 
+/* A mark goes with its instruction, which comes next. */
 static bool can_be_left_out(const struct replay *replay)
 {
-    const struct tr_window *windows = replay->selection->windows;
     const struct tr_moment *now = &replay->now;
-    return !replay->follows_thread || (windows && !replay->needs_history && now->ninsns &&
-                                       now->at + now->ninsns <= windows[now->space].start);
+    return !replay->follows_thread ||
+           (replay->starts_at_window && tr_step_kind(now->step) != TR_STEP_THREAD &&
+            now->at + MAX(now->ninsns, 1) <= replay->selection->windows[now->space].start);
 }
 
 static bool play(struct replay *replay)
@@ -220,7 +221,7 @@ static bool walk_through(struct replay *replay, struct tr_trace *trace, GError *
         tr_walk_want_accesses(walk);
     struct tr_seek seek = { trace, replay->selection, replay->observer, replay->stacks,
                             replay->retired };
-    if (replay->selection->windows && !tr_seek(&seek, walk, error)) {
+    if (tr_selection_seeks(replay->selection) && !tr_seek(&seek, walk, error)) {
         tr_walk_free(walk);
         return false;
     }
@@ -253,7 +254,8 @@ static bool run(struct tr_trace *trace, const struct tr_selection *selection,
         replay.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
     replay.cuts = replay.judges || replay.stacks;
     replay.only_stacks = replay.stacks && !selection->code && !selection->gates;
-    replay.needs_history = replay.stacks || selection->gates || observer->needs_marks;
+    replay.starts_at_window = tr_selection_seeks(selection) && !replay.stacks &&
+                              !selection->gates && !observer->needs_marks;
     for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
         if (gate->rewind)
             gate->rewind(gate);

@@ -30,6 +30,7 @@ struct tr_selection {
     bool *wanted;                   /* by function: one of these is on the stack */
     bool *code;                     /* by instruction; gaps do not pass */
     struct tr_window *windows;      /* by space */
+    bool replays_from_start;        /* whatever the windows */
     struct tr_gate *gates;
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
@@ -56,6 +57,11 @@ static inline bool tr_selection_has_thread(const struct tr_selection *selection,
 static inline bool tr_selection_cuts(const struct tr_selection *selection)
 {
     return selection->wanted || selection->code || selection->windows || selection->gates;
+}
+
+static inline bool tr_selection_seeks(const struct tr_selection *selection)
+{
+    return selection->windows && !selection->replays_from_start;
 }
 
 /* The stored sums tell processes apart, and nothing finer. */

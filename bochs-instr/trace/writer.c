@@ -19,7 +19,7 @@
 #define CHUNK_STEPS (1U << 20)
 #define LONG_CHUNK_STEPS (1U << 21)
 #define LONG_CHUNK_PATH_NBYTES 1024
-/* Deep stacks can make outlines long. This keeps them within the limit on skippable records. */
+/* Deep stacks make outlines long. This keeps them within the limit on skippable records. */
 #define OUTLINES_FREE_NBYTES (TR_SKIPPABLE_FREE_NBYTES / 2)
 #define OUTLINES_PER_PATH_BYTE (TR_SKIPPABLE_MAX_RATIO / 2)
 #define ROW_NBYTES 48   /* no row takes more, apart from its strings and members */

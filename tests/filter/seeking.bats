@@ -159,11 +159,24 @@ EOF
     for seed in 1 2 10 11; do
         perl "$BATS_TEST_DIRNAME/../tools/wander.pl" $seed | trace
         for skip in 300 600; do
-            for view in --report=regions --export=chrome '--region=a --report=events'; do
+            for view in --report=regions --export=chrome --report=events '--region=a --report=events'; do
                 read -ra view <<<"$view --skip $skip --limit 150"
                 run -0 trfilter t.gz "${view[@]}" --verify
                 same "$(trfilter t.gz "${view[@]}" 2>&1)" "$output"
             done
         done
     done
+}
+
+@test "a mark just before the window is not in it" {
+    program <<'EOF'
+mark say event
+do 1 main say=early main1 main1 say=late main1
+EOF
+    rows 'early; late' .value --report events --skip 1
+    local skip
+    for skip in 2 3 4; do
+        rows late .value --report events --skip $skip
+    done
+    gives '[]' . --report events --skip 5
 }
