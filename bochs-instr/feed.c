@@ -19,6 +19,7 @@ static struct {
     GCond changed;
     GThread *thread;
     tr_feed_consumer *consume;
+    tr_feed_helper *help;
     void *context;
 } feed;
 
@@ -52,9 +53,10 @@ static void *consume_buffers(void *unused)
     return unused;
 }
 
-void tr_feed_start(tr_feed_consumer *consume, void *context)
+void tr_feed_start(tr_feed_consumer *consume, tr_feed_helper *help, void *context)
 {
     feed.consume = consume;
+    feed.help = help;
     feed.context = context;
     feed.stopping = false;
     rewind_cursor();
@@ -70,8 +72,15 @@ void tr_feed_start(tr_feed_consumer *consume, void *context)
 static void wait_for_backlog_below(uint64_t nbuffers)
 {
     g_mutex_lock(&feed.lock);
-    while (feed.filled - feed.consumed >= nbuffers)
-        g_cond_wait(&feed.changed, &feed.lock);
+    for (bool helped = true; feed.filled - feed.consumed >= nbuffers;) {
+        if (!helped) {
+            g_cond_wait(&feed.changed, &feed.lock);
+            continue;
+        }
+        g_mutex_unlock(&feed.lock);
+        helped = feed.help(feed.context);
+        g_mutex_lock(&feed.lock);
+    }
     g_mutex_unlock(&feed.lock);
 }
 

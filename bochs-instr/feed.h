@@ -74,8 +74,10 @@ struct tr_feed_cursor {
 extern struct tr_feed_cursor tr_feed;
 
 typedef void tr_feed_consumer(void *context, const struct tr_token *tokens, size_t ntokens);
+/* Run by the emulator's thread when it would otherwise wait. False when there is nothing to do. */
+typedef bool tr_feed_helper(void *context);
 
-void tr_feed_start(tr_feed_consumer *consume, void *context);
+void tr_feed_start(tr_feed_consumer *consume, tr_feed_helper *help, void *context);
 /* Hands the stored tokens to the recorder's thread. */
 void tr_feed_flush(void);
 /* Returns once all tokens are consumed. Until the next flush the caller may use the context. */

@@ -88,7 +88,7 @@ struct tr_recorder *tr_recording_start(int fd, struct tr_settings *chosen)
     }
     if (chosen->only_regions)
         tr_recorder_fact(recorder, "only_regions", "1");
-    tr_feed_start(tr_recorder_consume, recorder);
+    tr_feed_start(tr_recorder_consume, tr_recorder_help, recorder);
     return recorder;
 }
 

@@ -281,6 +281,11 @@ static void take(struct tr_recorder *r, const struct tr_token *token)
     }
 }
 
+bool tr_recorder_help(void *context)
+{
+    return tr_writer_help(((struct tr_recorder *)context)->out.writer);
+}
+
 void tr_recorder_consume(void *context, const struct tr_token *tokens, size_t ntokens)
 {
     struct tr_recorder *r = context;

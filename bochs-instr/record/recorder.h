@@ -20,6 +20,7 @@ struct tr_task;
 struct tr_recorder *tr_recorder_new(int fd, const struct tr_settings *settings);
 void tr_recorder_free(struct tr_recorder *r);
 tr_feed_consumer tr_recorder_consume;
+tr_feed_helper tr_recorder_help; /* any time */
 
 /* A child starts with its parent's mappings. A process enters the trace with its first task. */
 struct tr_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "address_coder.h"
+#include "address_queue.h"
 #include "format.h"
 
 #define SITE_SPREAD 0x2f31 /* between the sites of one instruction */
@@ -28,8 +28,9 @@ struct run_forms {
 struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
-    GArray *runs;           /* struct run_forms */
-    GArray *shapes, *sites; /* of all runs' forms, and COPY_LENGTH to spare */
+    struct tr_address_queue *queue; /* of the addresses to encode */
+    GArray *runs;                   /* struct run_forms */
+    GArray *shapes, *sites;         /* of all runs' forms, and COPY_LENGTH to spare */
     /* Run steps since the last change of forms when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
@@ -123,7 +124,7 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
             return false;
         tr_put_number(&c->out, COUNTS, accesses->counts[i]);
     }
-    tr_address_encode(c->addresses, sites_of(c, run), accesses->vaddrs + first, length);
+    tr_address_queue_put(c->queue, sites_of(c, run), accesses->vaddrs + first, length);
     return true;
 }
 
@@ -169,8 +170,8 @@ static size_t encode_usual(struct tr_access_coder *c, const tr_step *steps, size
         while (first[nsteps] - first[0] > nmatched)
             nruns -= tr_step_is_run(steps[--nsteps]);
     }
-    tr_address_encode(c->addresses, c->expected_sites, accesses->vaddrs + first[0],
-                      first[nsteps] - first[0]);
+    tr_address_queue_put(c->queue, c->expected_sites, accesses->vaddrs + first[0],
+                         first[nsteps] - first[0]);
     c->nunchanged += nruns;
     return nsteps;
 }
@@ -243,6 +244,7 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
     struct tr_access_coder *c = g_new0(struct tr_access_coder, 1);
     c->tables = tables;
     c->addresses = tr_address_coder_new();
+    c->queue = tr_address_queue_new(c->addresses);
     c->runs = g_array_new(FALSE, TRUE, sizeof(struct run_forms));
     c->payload = g_string_new(NULL);
     c->shapes = g_array_new(FALSE, TRUE, sizeof(uint32_t));
@@ -259,6 +261,7 @@ void tr_access_coder_free(struct tr_access_coder *c)
     g_array_unref(c->sites);
     g_array_unref(c->shapes);
     g_array_unref(c->runs);
+    tr_address_queue_free(c->queue);
     tr_address_coder_free(c->addresses);
     g_free(c);
 }
@@ -271,11 +274,17 @@ void tr_access_start_encoding(struct tr_access_coder *c)
     c->nunchanged = 0;
 }
 
+bool tr_access_help_encode(struct tr_access_coder *c)
+{
+    return tr_address_queue_help(c->queue);
+}
+
 const GString *tr_access_finish_encoding(struct tr_access_coder *c)
 {
     tr_put_number(&c->out, FORMS, c->nunchanged);
     g_autoptr(GString) columns = tr_columns_join(&c->out, COLUMNS);
     g_string_append_len(g_string_truncate(c->payload, 0), columns->str, (gssize)columns->len);
+    tr_address_queue_drain(c->queue);
     tr_address_finish_encoding(c->addresses, c->payload);
     return c->payload;
 }

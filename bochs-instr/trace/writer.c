@@ -337,6 +337,11 @@ void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
     tr_writer_steps(w, &(tr_step){ tr_step_make(TR_STEP_MARK, mark) }, 1);
 }
 
+bool tr_writer_help(struct tr_writer *w)
+{
+    return w->accesses && tr_access_help_encode(w->accesses);
+}
+
 bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending)
 {
     if (ending->exit_status < -1 || ending->exit_status > TR_MAX_EXIT_STATUS ||

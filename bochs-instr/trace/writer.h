@@ -14,7 +14,7 @@ struct tr_writer;
  * Borrows `fd`, which need not be seekable, and writes the header at once. The first failure
  * sticks and later calls do nothing, so callers need only check tr_writer_error() now and then.
  * From then on every row number is 0. A row or step that breaks the rules of model.h is a failure.
- * One thread at a time may use a writer.
+ * One thread at a time may use a writer, but see tr_writer_help().
  */
 struct tr_writer *tr_writer_new(int fd);
 /* NULL, or the cause of the first failure: a failed write, a limit or a broken rule. */
@@ -46,6 +46,12 @@ void tr_writer_want_accesses(struct tr_writer *w);
 /* Step i made the accesses from first[i] up to, but not including, first[i + 1]. */
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                                    const struct tr_access_lists *accesses, const uint32_t *first);
+
+/*
+ * Does a little of the writer's work, or returns false if there is none to share. Another thread
+ * may call this at any time after tr_writer_want_accesses(). It leaves no mark on the trace.
+ */
+bool tr_writer_help(struct tr_writer *w);
 
 /* Ends the chunk here, as the writer otherwise does by itself. */
 void tr_writer_close_chunk(struct tr_writer *w);
