@@ -40,7 +40,7 @@ static void vary(struct draft *draft, uint8_t *field, unsigned limit)
 static void vary_register(struct draft *draft, uint8_t *field)
 {
     vary(draft, field, 8);
-    if (draft->fields.mode_nbits == 64)
+    if (draft->fields.mode_nbits == 64 || draft->fields.scheme != LEGACY)
         vary(draft, field, draft->fields.scheme == EVEX ? 32 : 16);
 }
 

@@ -89,9 +89,8 @@ static void choose_x87(uint64_t *seed, const struct probe *probe, struct state *
     state->x87_status |= random_bits(seed) & (X87_C0 | X87_C1 | X87_C2 | X87_C3);
     if (one_in(seed, 16))
         state->x87_status |= random_bits(seed) & ALL_FLAGS & ~probe->ignored_x87_status;
-    /* The summary and busy bits follow from the rest. */
     if (state->x87_status & ~state->x87_control & ALL_FLAGS)
-        state->x87_status |= 0x8080;
+        state->x87_status |= X87_PENDING;
     state->x87_tags = one_in(seed, 8) ? random_below(seed, 256) : 0xff & ~(1 << (top + 7) % 8);
     for (unsigned i = 0; i < 8; i++)
         memcpy(state->x87[i], values_vector(FLOAT80, CALM, random_below(seed, VECTORS_PER_STYLE)),
@@ -103,7 +102,7 @@ static uint64_t choose_target(uint64_t *seed, const struct probe *probe, unsigne
     const uint64_t end = DATA_START + DATA_NBYTES;
     unsigned part = random_below(seed, nbytes + 1);
     part &= UINT32_MAX << random_below(seed, 4);
-    switch (random_below(seed, probe->traits & NEVER_FAULTS ? 16 : 20)) {
+    switch (random_below(seed, probe->traits & NEVER_FAULTS ? 12 : 20)) {
     case 0 ... 7:
         return DATA_MIDDLE - 64 * random_below(seed, 32);
     case 8 ... 9:
@@ -141,6 +140,8 @@ static void aim(uint64_t *seed, const struct probe *probe, const struct address 
                 struct state *state)
 {
     uint64_t target = choose_target(seed, probe, address->nbytes);
+    if (probe->traits & IS_ALIGNED)
+        target &= -UINT64_C(16);
     if (address->vector_index_nbytes) {
         choose_vector_indices(seed, address, state);
         target = DATA_MIDDLE + target % 16;
@@ -216,27 +217,34 @@ static void put_mxcsr(uint64_t *seed, struct trial *trial, uint64_t address)
     put_data(trial, address, &mxcsr, sizeof mxcsr);
 }
 
+static uint64_t choose_components(uint64_t *seed, const struct probe *probe)
+{
+    return random_bits(seed) & (probe->traits & WIDE_IMAGE ? 0xe7 : 7);
+}
+
 static void put_image(uint64_t *seed, struct trial *trial)
 {
     enum { MXCSR_OFFSET = 24, HEADER_OFFSET = 512 };
     put_mxcsr(seed, trial, trial->addresses[0] + MXCSR_OFFSET);
     if (!(trial->probe->traits & SELECTS_COMPONENTS))
         return;
-    uint64_t header[8] = { random_below(seed, 8) };
+    uint64_t header[8] = { choose_components(seed, trial->probe) };
     if (trial->probe->traits & COMPACT_IMAGE)
-        header[1] = UINT64_C(1) << 63 | header[0] | random_below(seed, 8);
+        header[1] = UINT64_C(1) << 63 | header[0] | choose_components(seed, trial->probe);
     put_data(trial, trial->addresses[0] + HEADER_OFFSET, header, sizeof header);
 }
 
 static void limit_registers(uint64_t *seed, const struct probe *probe, struct state *state)
 {
-    if (probe->traits & REPEATS)
+    /* With 32-bit addresses and no iteration, only Intel clears the pointers' upper halves. */
+    if (probe->traits & REPEATS) {
         state->gpr[RCX] = random_below(seed, one_in(seed, 2) ? 4 : 300);
+        state->gpr[RSI] = state->gpr[RDI] = 0;
+    }
     if (probe->traits & COUNT_BELOW_16)
         state->gpr[RCX] &= ~UINT64_C(16);
-    /* Beyond x87, SSE and AVX, the vendors lay the image out differently. */
     if (probe->traits & SELECTS_COMPONENTS) {
-        state->gpr[RAX] = random_below(seed, 8);
+        state->gpr[RAX] = choose_components(seed, probe);
         state->gpr[RDX] = 0;
     }
 }
@@ -265,6 +273,13 @@ void inputs_choose(struct trial *trial, const struct probe *probe, unsigned numb
         if (probe->inputs[i].storage == IN_MEMORY)
             put_data(trial, trial->addresses[probe->inputs[i].number], values[i], VECTOR_NBYTES);
 
+    /* Whether a store's page fault or its unmasked exception comes first is open. */
+    unsigned offset, nbytes = probe->addresses->nbytes;
+    if ((probe->traits & USES_X87) && data_overlap(trial->addresses[0], nbytes, &offset) < nbytes &&
+        !(state->x87_status & X87_PENDING))
+        state->x87_control |= ALL_FLAGS;
+    if (probe->traits & RETURNS_BELOW_4_GIB)
+        put_data(trial, trial->addresses[0] + 4, &(uint32_t){ 0 }, 4);
     if (probe->traits & LOADS_MXCSR)
         put_mxcsr(&seed, trial, trial->addresses[0]);
     if (probe->traits & LOADS_IMAGE)

@@ -2,6 +2,7 @@
 #include "outcome.h"
 
 #include <glib.h>
+#include <signal.h>
 
 #include "random.h"
 #include "show.h"
@@ -55,7 +56,7 @@ static void blur_vector(struct trial *trial)
 static void blur_x87(struct state *after)
 {
     for (unsigned i = 0; i < 2; i++)
-        if ((after->x87[i][1] & 0x7fff) != 0x7fff) {
+        if ((after->x87[i][1] & 0x7fff) != 0x7fff || !(after->x87[i][0] << 1)) {
             after->x87[i][0] = 0;
             after->x87[i][1] &= 0x8000;
         }
@@ -66,18 +67,25 @@ static void ignore_open_results(struct trial *trial)
     const struct probe *probe = trial->probe;
     const struct state *before = &trial->before;
     struct state *after = &trial->after;
-    if ((probe->traits & STOPS_MIDWAY) && after->trap != TRAP_BREAKPOINT) {
-        uint64_t signal = after->signal;
+    if ((probe->traits & STOPS_MIDWAY) && after->rip == before->rip) {
+        uint64_t signal = after->signal == SIGBUS ? SIGSEGV : after->signal;
         *after = *before;
         after->signal = signal;
         ignore_data(trial, DATA_START, DATA_NBYTES);
     }
+    /* Of two absent pages, either may be named. */
+    bool is_beside_data = after->fault_page == DATA_START - PAGE_NBYTES ||
+                          after->fault_page == DATA_START + DATA_NBYTES;
+    if (!is_beside_data || probe->naddresses > 1)
+        after->fault_page = 0;
     ignore_bits(&after->flags, before->flags, probe->ignored_flags);
     ignore_bits(&after->x87_status, before->x87_status, probe->ignored_x87_status);
     ignore_bits(&after->mxcsr, before->mxcsr, probe->ignored_mxcsr);
     for (unsigned i = 0; probe->mode_nbits == 32 && i < 16; i++)
         ignore_bits(&after->gpr[i], before->gpr[i], i < 8 ? ~low_bits(32) : UINT64_MAX);
     ignore_pointers(trial);
+    if (probe->traits & PUSHES_SELECTOR)
+        ignore_data(trial, trial->addresses[0] - 2, 2);
     if ((probe->traits & APPROXIMATES) && (probe->traits & USES_X87))
         blur_x87(after);
     else if (probe->traits & APPROXIMATES)
@@ -87,6 +95,8 @@ static void ignore_open_results(struct trial *trial)
 static uint64_t hash_changes(uint64_t hash, const uint8_t *before, const uint8_t *after,
                              size_t nbytes)
 {
+    if (memcmp(before, after, nbytes) == 0)
+        return hash;
     for (size_t block = 0; block < nbytes; block += BLOCK_NBYTES) {
         size_t end = MIN(block + BLOCK_NBYTES, nbytes);
         if (memcmp(before + block, after + block, end - block) == 0)
@@ -107,7 +117,9 @@ uint64_t outcome_take(struct trial *trial, FILE *text)
     ignore_open_results(trial);
     if (text)
         show_trial(trial, text);
-    uint64_t data_hash = hash_changes(0, trial->data_before, DATA, DATA_NBYTES);
+    /* A store by a probe with no address would show in the next that has one. */
+    size_t data_nbytes = trial->probe->naddresses ? DATA_NBYTES : 0;
+    uint64_t data_hash = hash_changes(0, trial->data_before, DATA, data_nbytes);
     if (data_hash)
         ignore_data(trial, DATA_START, DATA_NBYTES);
     return hash_changes(data_hash, (const uint8_t *)&trial->before, (const uint8_t *)&trial->after,

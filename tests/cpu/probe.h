@@ -61,10 +61,14 @@ enum trait {
     STORES_IMAGE = 1 << 6,
     SELECTS_COMPONENTS = 1 << 7, /* in EDX:EAX */
     COMPACT_IMAGE = 1 << 8,
-    STORES_ENVIRONMENT = 1 << 9, /* the x87's */
-    STOPS_MIDWAY = 1 << 10,      /* how much is done before a fault is open */
-    APPROXIMATES = 1 << 11,      /* in its first input, or for the x87 on the stack */
-    NEVER_FAULTS = 1 << 12,      /* processors disagree on when it does, so give it no cause */
+    WIDE_IMAGE = 1 << 9,           /* with AVX-512's registers */
+    STORES_ENVIRONMENT = 1 << 10,  /* the x87's */
+    STOPS_MIDWAY = 1 << 11,        /* how much is done before a fault is open */
+    APPROXIMATES = 1 << 12,        /* in its first input, or for the x87 on the stack */
+    NEVER_FAULTS = 1 << 13,        /* processors disagree on when it does, so give it no cause */
+    IS_ALIGNED = 1 << 14,          /* Intel demands that, and AMD does not */
+    PUSHES_SELECTOR = 1 << 15,     /* of 32 bits, Intel writes only 16 */
+    RETURNS_BELOW_4_GIB = 1 << 16, /* what 32-bit code makes of a higher address is open */
 };
 
 struct probe {

@@ -68,7 +68,8 @@ static inline void move(bool is_loading, void *in_frame, void *in_state, size_t 
     memcpy(is_loading ? in_frame : in_state, is_loading ? in_state : in_frame, nbytes);
 }
 
-static inline void move_registers(bool is_loading, mcontext_t *context, struct state *state)
+G_ALWAYS_INLINE static inline void move_registers(bool is_loading, mcontext_t *context,
+                                                  struct state *state)
 {
     struct _libc_fpstate *fpu = context->fpregs;
     char *area = (char *)fpu;

@@ -17,17 +17,22 @@ struct rule {
 static const struct rule rules[] = {
     /* These report on the machine or the kernel. */
     { "cpuid rdtsc xgetbv sgdt sidt sldt str smsw", UNCOMPARED },
+    /* Most operands lie outside the range for which these are defined. */
+    { "f2xm1 fyl2xp1", UNCOMPARED },
     { "lar lsl verr verw l?s ??fsbase ??gsbase iret*", USES_SEGMENTS },
     { "ldmxcsr vldmxcsr", LOADS_MXCSR },
     { "fxrstor* xrstor*", LOADS_IMAGE | STOPS_MIDWAY | USES_X87 },
     { "fxsave* xsave*", STORES_IMAGE | STOPS_MIDWAY | USES_X87 },
     { "xrstor* xsave*", SELECTS_COMPONENTS },
     { "fnstenv fnsave", STORES_ENVIRONMENT | STOPS_MIDWAY },
-    { "*gather* *scatter* pusha* popa* enter fldenv frstor", STOPS_MIDWAY },
+    { "*gather* *scatter* pusha* popa* enter fldenv frstor call ret iret*", STOPS_MIDWAY },
+    { "sha1* sha256*", IS_ALIGNED },
+    /* The manuals clear it, but AMD's processors do not. */
+    { "fcomi* fucomi*", 0, X87_C1 },
     { "*maskmovdqu maskmovq", NEVER_FAULTS },
     { "*rcp?? *rsqrt??", APPROXIMATES },
-    { "f2xm1 fyl2x* fptan fpatan fsin fcos fsincos", APPROXIMATES,
-      X87_C1 | FLAG_INEXACT | FLAG_UNDERFLOW },
+    { "fyl2x fptan fpatan fsin fcos fsincos", APPROXIMATES,
+      X87_C1 | FLAG_INEXACT | FLAG_UNDERFLOW | FLAG_OVERFLOW },
 };
 
 static struct rule merge_rules(const char *mnemonic)
@@ -53,19 +58,32 @@ static const struct rule *rule_for(ZydisMnemonic mnemonic)
     return &merged[mnemonic];
 }
 
-/* In 64-bit mode Intel ignores 66 on a near branch, and AMD REX.W on a far pointer in memory. */
+/* Zydis gives indirect branches no type. */
+static ZydisBranchType branch_type(const ZydisDecodedInstruction *insn)
+{
+    bool branches = insn->mnemonic == ZYDIS_MNEMONIC_JMP || insn->mnemonic == ZYDIS_MNEMONIC_CALL;
+    if (branches && insn->opcode == 0xff)
+        return insn->raw.modrm.reg & 1 ? ZYDIS_BRANCH_TYPE_FAR : ZYDIS_BRANCH_TYPE_NEAR;
+    return insn->meta.branch_type;
+}
+
+/* Intel ignores 66 on a near branch in 64-bit mode, and takes PREFETCHW of a register for a NOP.
+ * AMD ignores REX.W on a far pointer in memory, and heeds VEX.W on three forms in 32-bit mode. */
 static bool vendors_decode_apart(const ZydisDecodedInstruction *insn)
 {
-    if (insn->machine_mode != ZYDIS_MACHINE_MODE_LONG_64)
-        return false;
-    ZydisBranchType branch = insn->meta.branch_type;
+    ZydisMnemonic mnemonic = insn->mnemonic;
+    ZydisBranchType branch = branch_type(insn);
+    if ((branch == ZYDIS_BRANCH_TYPE_FAR && insn->opcode == 0xff) ||
+        mnemonic == ZYDIS_MNEMONIC_LSS || mnemonic == ZYDIS_MNEMONIC_LFS ||
+        mnemonic == ZYDIS_MNEMONIC_LGS)
+        return insn->raw.rex.W;
     if (branch == ZYDIS_BRANCH_TYPE_SHORT || branch == ZYDIS_BRANCH_TYPE_NEAR)
-        return insn->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE;
-    bool loads_far_pointer = (branch == ZYDIS_BRANCH_TYPE_FAR && insn->opcode == 0xff) ||
-                             insn->mnemonic == ZYDIS_MNEMONIC_LSS ||
-                             insn->mnemonic == ZYDIS_MNEMONIC_LFS ||
-                             insn->mnemonic == ZYDIS_MNEMONIC_LGS;
-    return loads_far_pointer && insn->raw.rex.W;
+        return insn->machine_mode == ZYDIS_MACHINE_MODE_LONG_64 &&
+               (insn->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE);
+    if (mnemonic == ZYDIS_MNEMONIC_VPEXTRD || mnemonic == ZYDIS_MNEMONIC_VPINSRD ||
+        (mnemonic == ZYDIS_MNEMONIC_KMOVD && insn->opcode >= 0x92))
+        return insn->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX && insn->raw.vex.W;
+    return insn->meta.isa_set == ZYDIS_ISA_SET_PREFETCH_NOP && insn->raw.modrm.mod == 3;
 }
 
 bool rules_admit(const ZydisDecodedInstruction *insn)
@@ -85,6 +103,40 @@ static uint16_t x87_conditions(ZydisAccessedFlagsMask flags)
            (flags & ZYDIS_FPUFLAG_C2 ? X87_C2 : 0) | (flags & ZYDIS_FPUFLAG_C3 ? X87_C3 : 0);
 }
 
+static bool addresses_by(const struct probe *probe, unsigned gpr)
+{
+    return probe->naddresses && (probe->addresses->base == gpr || probe->addresses->index == gpr);
+}
+
+static void add_segment_traits(const ZydisDecodedInstruction *insn, struct probe *probe)
+{
+    if (branch_type(insn) == ZYDIS_BRANCH_TYPE_FAR)
+        probe->traits |= USES_SEGMENTS | STOPS_MIDWAY;
+    if (!(probe->traits & USES_SEGMENTS))
+        return;
+    if (insn->mnemonic == ZYDIS_MNEMONIC_POP || insn->mnemonic == ZYDIS_MNEMONIC_RET)
+        probe->traits |= NEVER_FAULTS;
+    if (insn->meta.category == ZYDIS_CATEGORY_RET && insn->raw.rex.W)
+        probe->traits |= RETURNS_BELOW_4_GIB;
+    if (insn->mnemonic == ZYDIS_MNEMONIC_PUSH && insn->operand_width == 32)
+        probe->traits |= PUSHES_SELECTOR | NEVER_FAULTS;
+}
+
+/* The vendors lay AVX-512's registers out alike only in a compact image. */
+static void choose_image(struct probe *probe)
+{
+    if ((probe->traits & LOADS_IMAGE) && probe->seed % 3) {
+        probe->traits |= COMPACT_IMAGE;
+        probe->features |= feature_named("xsavec");
+    }
+    probe->addresses->nbytes = 832;
+    if ((probe->features & feature_named("xsavec")) && probe->seed % 2) {
+        probe->traits |= WIDE_IMAGE;
+        probe->features |= feature_named("avx512f");
+        probe->addresses->nbytes = 2432;
+    }
+}
+
 bool rules_apply(const struct decoded *decoded, struct probe *probe)
 {
     const ZydisDecodedInstruction *insn = &decoded->insn;
@@ -97,19 +149,25 @@ bool rules_apply(const struct decoded *decoded, struct probe *probe)
 
     if (insn->attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
         probe->traits |= REPEATS;
-    if (insn->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
-        probe->traits |= USES_SEGMENTS;
-    if ((probe->traits & LOADS_IMAGE) && (probe->traits & SELECTS_COMPONENTS) && probe->seed & 1) {
-        probe->traits |= COMPACT_IMAGE;
-        probe->features |= feature_named("xsavec");
-    }
+    /* AMD reads 32 bits. */
+    if (insn->mnemonic == ZYDIS_MNEMONIC_MOVSXD && insn->operand_width == 16)
+        probe->traits |= NEVER_FAULTS;
+    add_segment_traits(insn, probe);
+    if ((probe->traits & SELECTS_COMPONENTS) &&
+        (addresses_by(probe, RAX) || addresses_by(probe, RDX)))
+        return false;
+    if (probe->traits & SELECTS_COMPONENTS)
+        choose_image(probe);
 
     int64_t immediate = insn->raw.imm[0].value.s;
     if ((insn->mnemonic == ZYDIS_MNEMONIC_SHLD || insn->mnemonic == ZYDIS_MNEMONIC_SHRD) &&
         insn->operand_width == 16) {
         probe->traits |= COUNT_BELOW_16;
-        return (immediate & 31) <= 16;
+        return (immediate & 31) <= 16 && !addresses_by(probe, RCX);
     }
+    /* AMD reads beyond the arguments that a far return drops. */
+    if (insn->mnemonic == ZYDIS_MNEMONIC_RET && (probe->traits & USES_SEGMENTS))
+        return (uint16_t)immediate < 1024;
     if (insn->raw.imm[0].is_relative)
         return immediate >= 0 || immediate < -insn->length;
     return insn->mnemonic != ZYDIS_MNEMONIC_INT || (uint8_t)immediate != 0x80;

@@ -8,7 +8,7 @@
 
 /* False for what cannot be compared between two machines. */
 bool rules_admit(const ZydisDecodedInstruction *insn);
-/* Adds traits and ignored bits. Returns false for an encoding whose result is undefined. */
+/* Adds traits and ignored bits. Returns false for an encoding that cannot be compared. */
 bool rules_apply(const struct decoded *decoded, struct probe *probe);
 
 #endif

@@ -19,7 +19,13 @@ enum {
     ALL_FLAGS = 63
 };
 enum { MXCSR_DAZ = 1 << 6, MXCSR_MASKS_SHIFT = 7, MXCSR_ROUNDING_SHIFT = 13, MXCSR_FTZ = 1 << 15 };
-enum { X87_C0 = 1 << 8, X87_C1 = 1 << 9, X87_C2 = 1 << 10, X87_C3 = 1 << 14, X87_TOP_SHIFT = 11 };
+enum {
+    X87_C0 = 1 << 8,
+    X87_C1 = 1 << 9,
+    X87_C2 = 1 << 10,
+    X87_C3 = 1 << 14,
+};
+enum { X87_TOP_SHIFT = 11, X87_PENDING = 0x8080 };
 
 /* An instruction that completes runs into an INT3. */
 enum trap { TRAP_BREAKPOINT = 3, TRAP_PROTECTION = 13, TRAP_PAGE = 14, TRAP_SIMD = 19 };
