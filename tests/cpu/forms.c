@@ -29,7 +29,8 @@ uint64_t form_key(const struct fields *f, const ZydisDecodedInstruction *insn)
                   { f->aaa != 0, 1 },
                   { f->z, 1 },
                   { f->b, 1 },
-                  { has_memory, 1 } };
+                  { has_memory, 1 },
+                  { insn->meta.branch_type, 2 } };
     uint64_t key = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         key = key << parts[i].nbits | parts[i].value;

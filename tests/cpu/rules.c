@@ -23,7 +23,7 @@ static const struct rule rules[] = {
     { "ldmxcsr vldmxcsr", LOADS_MXCSR },
     { "fxrstor* xrstor*", LOADS_IMAGE | STOPS_MIDWAY | USES_X87 },
     { "fxsave* xsave*", STORES_IMAGE | STOPS_MIDWAY | USES_X87 },
-    { "xrstor* xsave*", SELECTS_COMPONENTS },
+    { "xrstor* xsave*", SELECTS_COMPONENTS | NEVER_FAULTS },
     { "fnstenv fnsave", STORES_ENVIRONMENT | STOPS_MIDWAY },
     { "*gather* *scatter* pusha* popa* enter fldenv frstor call ret iret*", STOPS_MIDWAY },
     { "sha1* sha256*", IS_ALIGNED },
@@ -32,7 +32,7 @@ static const struct rule rules[] = {
     { "*maskmovdqu maskmovq", NEVER_FAULTS },
     { "*rcp?? *rsqrt??", APPROXIMATES },
     { "fyl2x fptan fpatan fsin fcos fsincos", APPROXIMATES,
-      X87_C1 | FLAG_INEXACT | FLAG_UNDERFLOW | FLAG_OVERFLOW },
+      X87_C1 | FLAG_INEXACT | FLAG_UNDERFLOW | FLAG_OVERFLOW | FLAG_DENORMAL },
 };
 
 static struct rule merge_rules(const char *mnemonic)
@@ -58,21 +58,12 @@ static const struct rule *rule_for(ZydisMnemonic mnemonic)
     return &merged[mnemonic];
 }
 
-/* Zydis gives indirect branches no type. */
-static ZydisBranchType branch_type(const ZydisDecodedInstruction *insn)
-{
-    bool branches = insn->mnemonic == ZYDIS_MNEMONIC_JMP || insn->mnemonic == ZYDIS_MNEMONIC_CALL;
-    if (branches && insn->opcode == 0xff)
-        return insn->raw.modrm.reg & 1 ? ZYDIS_BRANCH_TYPE_FAR : ZYDIS_BRANCH_TYPE_NEAR;
-    return insn->meta.branch_type;
-}
-
 /* Intel ignores 66 on a near branch in 64-bit mode, and takes PREFETCHW of a register for a NOP.
  * AMD ignores REX.W on a far pointer in memory, and heeds VEX.W on three forms in 32-bit mode. */
 static bool vendors_decode_apart(const ZydisDecodedInstruction *insn)
 {
     ZydisMnemonic mnemonic = insn->mnemonic;
-    ZydisBranchType branch = branch_type(insn);
+    ZydisBranchType branch = insn->meta.branch_type;
     if ((branch == ZYDIS_BRANCH_TYPE_FAR && insn->opcode == 0xff) ||
         mnemonic == ZYDIS_MNEMONIC_LSS || mnemonic == ZYDIS_MNEMONIC_LFS ||
         mnemonic == ZYDIS_MNEMONIC_LGS)
@@ -110,7 +101,7 @@ static bool addresses_by(const struct probe *probe, unsigned gpr)
 
 static void add_segment_traits(const ZydisDecodedInstruction *insn, struct probe *probe)
 {
-    if (branch_type(insn) == ZYDIS_BRANCH_TYPE_FAR)
+    if (insn->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
         probe->traits |= USES_SEGMENTS | STOPS_MIDWAY;
     if (!(probe->traits & USES_SEGMENTS))
         return;
