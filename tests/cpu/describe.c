@@ -88,6 +88,10 @@ static bool add_address(const ZydisDecodedInstruction *insn, const ZydisDecodedO
                         struct probe *probe)
 {
     g_assert(probe->naddresses < MAX_ADDRESSES);
+    /* Zydis takes R13D for the base where the SIB byte says that there is none. */
+    if (op->mem.base == ZYDIS_REGISTER_R13D && insn->raw.modrm.mod == 0 &&
+        op->encoding == ZYDIS_OPERAND_ENCODING_MODRM_RM)
+        return false;
     struct address address = { .displacement = op->mem.disp.value,
                                .nbytes = MAX(op->size / 8, 1),
                                .base = number_of(op->mem.base),
