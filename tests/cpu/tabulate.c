@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Usage: tabulate PROBES HASHES
  *        tabulate PROBES HASHES OTHER_HASHES
- * The first prints "MNEMONIC/FEATURES TRIALS HASH" for each such group that was run. The second
- * writes, for each group, the first few probes that both ran with different outcomes. */
+ * The first prints "MNEMONIC/FEATURES TRIALS PROBES OUTCOMES", the last two as hashes, for each
+ * such group that was run. The second writes, for each group, the first few probes that both ran with different outcomes. */
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@
 struct group {
     uint64_t features;
     unsigned mnemonic;
-    uint64_t hash, ntrials;
+    uint64_t ntrials, probes_hash, hash;
     unsigned nexamples;
 };
 
@@ -45,8 +45,8 @@ static void print_group(gpointer key, G_GNUC_UNUSED gpointer value, G_GNUC_UNUSE
 {
     const struct group *group = key;
     g_autofree char *features = features_text(group->features);
-    printf("%s/%s %" PRIu64 " %012" PRIx64 "\n", ZydisMnemonicGetString(group->mnemonic), features,
-           group->ntrials, group->hash >> 16);
+    printf("%s/%s %" PRIu64 " %06" PRIx64 " %012" PRIx64 "\n", ZydisMnemonicGetString(group->mnemonic), features,
+           group->ntrials, group->probes_hash >> 40, group->hash >> 16);
 }
 
 static uint64_t next_hash(FILE *hashes)
@@ -73,6 +73,7 @@ int main(int argc, char **argv)
             continue;
         struct group *group = group_of(groups, &probe);
         group->hash = hash_add(group->hash, hash);
+        group->probes_hash = hash_add(group->probes_hash, probe.seed);
         group->ntrials += probe.ntrials;
         if (hash != other && group->nexamples++ < MAX_EXAMPLES)
             fwrite(&probe, sizeof probe, 1, stdout);
