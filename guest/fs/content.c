@@ -80,7 +80,7 @@ static int hash_input(struct tr_fs *fs, struct tr_node *node)
     char sha256[65];
     int error = tr_host_hash(tr_content_reader(node), sha256);
     if (error)
-        return error;
+        return tr_host_must_stop() ? 0 : error;
     node->sha256 = g_strdup(sha256);
     tr_report_input(fs, node);
     return 0;
@@ -127,8 +127,9 @@ void tr_content_settle(struct tr_node *node)
 {
     if (node->nopens)
         return;
-    /* Left open, it would make the host refuse to execute the file. */
-    tr_host_close(&node->write_fd);
+    /* Left open, it would make the host refuse to execute the file. NFS may tell of a full disk
+     * only now, when the program's close() has returned. */
+    tr_report_failed_write(node, tr_host_close(&node->write_fd));
     if (node->retained)
         return;
     tr_host_close(&node->read_fd);
@@ -174,6 +175,22 @@ int64_t tr_content_write(struct tr_fs *fs, struct tr_node *node, const void *dat
     if (written > 0)
         note_new_data(fs, node, fd);
     return written;
+}
+
+int64_t tr_content_write_back(struct tr_fs *fs, struct tr_node *node, const void *data,
+                              size_t nbytes, uint64_t offset)
+{
+    /* The guest's kernel would take a short count for success. */
+    for (size_t done = 0; done < nbytes;) {
+        int64_t put =
+            tr_content_write(fs, node, (const char *)data + done, nbytes - done, offset + done);
+        if (put < 0) {
+            tr_report_failed_write(node, put);
+            return put;
+        }
+        done += put;
+    }
+    return nbytes;
 }
 
 int tr_content_truncate(struct tr_fs *fs, struct tr_node *node, uint64_t nbytes)

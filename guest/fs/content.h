@@ -21,6 +21,9 @@ int tr_content_detach(struct tr_node *node, bool keep_data);
 int64_t tr_content_read(struct tr_node *node, void *data, size_t nbytes, uint64_t offset);
 int64_t tr_content_write(struct tr_fs *fs, struct tr_node *node, const void *data, size_t nbytes,
                          uint64_t offset);
+/* For pages of a mapping: the program hears of no failure, so the user is told. */
+int64_t tr_content_write_back(struct tr_fs *fs, struct tr_node *node, const void *data,
+                              size_t nbytes, uint64_t offset);
 int tr_content_truncate(struct tr_fs *fs, struct tr_node *node, uint64_t nbytes);
 int tr_content_allocate(struct tr_fs *fs, struct tr_node *node, unsigned mode, uint64_t offset,
                         uint64_t nbytes);

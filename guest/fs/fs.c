@@ -179,6 +179,7 @@ struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
     /* Each file that stays in the guest holds one. */
     tr_host_allow_many_descriptors();
     tr_host_use_journal(options->journal);
+    tr_host_stop_when(options->must_stop);
     struct tr_fs *fs = g_new0(struct tr_fs, 1);
     fs->nodes = g_ptr_array_new_with_free_func(tr_node_free);
     fs->numbered = g_ptr_array_new();
@@ -230,7 +231,7 @@ int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65])
         return fd;
     if (node->sha256 && !node->new_data)
         g_strlcpy(sha256, node->sha256, 65);
-    else if (tr_host_hash(fd, sha256) != 0)
+    else if (tr_host_hash(fd, sha256) != 0 && !tr_host_must_stop())
         tr_host_close(&fd);
     return fd;
 }

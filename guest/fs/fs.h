@@ -21,6 +21,9 @@ struct tr_fs_options {
     const char *const *pinned_dirs;   /* NULL-terminated; they cannot be renamed or removed */
     struct tr_journal *journal;       /* or NULL; borrowed. One server at a time may have one. */
     int stdin_fd;                     /* a regular file to show as TR_GUEST_STDIN, or -1 */
+    /* Or NULL. While it says yes, no file is hashed or copied: an input opens but is not listed,
+     * and a request that needs a copy fails with EINTR. */
+    bool (*must_stop)(void);
 };
 
 /* On failure returns NULL and sets `*error` to a message that the caller frees. */
@@ -34,7 +37,8 @@ void tr_fs_free(struct tr_fs *fs);
 size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
                    size_t request_nbytes, void *reply);
 
-/* A new descriptor for the file that the guest knows by this inode number, or -1. */
+/* A new descriptor for the file that the guest knows by this inode number, or -1. The hash is ""
+ * if `must_stop` cut it short. */
 int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65]);
 /* A new descriptor for what the guest now sees at this absolute path, or -1. */
 int tr_fs_open_path(struct tr_fs *fs, const char *guest_path);
@@ -49,6 +53,8 @@ char *tr_fs_portable_path(const char *guest_path);
 GPtrArray *tr_fs_inputs(const struct tr_fs *fs);
 /* Paths whose changes stayed in the guest, but for temporary files and perf maps. */
 GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs);
+/* "PATH (REASON)" for each file with a failed write that no system call of the program's made. */
+GPtrArray *tr_fs_failed_writes(const struct tr_fs *fs);
 /* The host's paths of the hidden files that the guest asked for. */
 GPtrArray *tr_fs_sought_files(const struct tr_fs *fs);
 /* Host devices, FIFOs and sockets that the guest tried to open. */

@@ -12,11 +12,23 @@
 
 #define CHUNK_NBYTES 65536
 
-void tr_host_close(int *fd)
+static bool (*asks_to_stop)(void);
+
+void tr_host_stop_when(bool (*must_stop)(void))
 {
-    if (*fd >= 0)
-        close(*fd);
+    asks_to_stop = must_stop;
+}
+
+bool tr_host_must_stop(void)
+{
+    return asks_to_stop && asks_to_stop();
+}
+
+int tr_host_close(int *fd)
+{
+    int error = *fd >= 0 ? tr_checked(close(*fd)) : 0;
     *fd = -1;
+    return error;
 }
 
 void tr_host_allow_many_descriptors(void)
@@ -67,13 +79,29 @@ int64_t tr_host_write(int fd, const void *data, size_t nbytes, int64_t offset)
     return done;
 }
 
+int tr_host_write_all(int fd, const void *data, size_t nbytes, int64_t offset)
+{
+    for (size_t done = 0; done < nbytes;) {
+        int64_t put = tr_host_write(fd, (const char *)data + done, nbytes - done, offset + done);
+        if (put < 0)
+            return put;
+        done += put;
+    }
+    return 0;
+}
+
+static int64_t read_chunk(int fd, void *chunk, int64_t offset)
+{
+    return tr_host_must_stop() ? -EINTR : tr_host_read(fd, chunk, CHUNK_NBYTES, offset);
+}
+
 /* Holes are skipped, so that a huge sparse file stays cheap. */
 int tr_host_copy(int from, int to)
 {
     char chunk[CHUNK_NBYTES];
     int64_t offset = 0;
     while ((offset = tr_checked(lseek(from, offset, SEEK_DATA))) >= 0) {
-        int64_t nbytes = tr_host_read(from, chunk, sizeof chunk, offset);
+        int64_t nbytes = read_chunk(from, chunk, offset);
         if (nbytes == 0)
             break;
         if (nbytes > 0)
@@ -109,8 +137,10 @@ int tr_host_hash(int fd, char sha256[65])
     uint8_t chunk[CHUNK_NBYTES];
     int64_t nbytes;
     sha256_init(&context);
-    for (int64_t at = 0; (nbytes = tr_host_read(fd, chunk, sizeof chunk, at)) > 0; at += nbytes)
+    for (int64_t at = 0; (nbytes = read_chunk(fd, chunk, at)) > 0; at += nbytes)
         sha256_update(&context, nbytes, chunk);
     tr_host_finish_hash(&context, sha256);
+    if (nbytes < 0)
+        *sha256 = '\0';
     return nbytes;
 }

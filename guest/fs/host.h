@@ -16,6 +16,9 @@ struct tr_journal;
 
 /* From now on the host's answers go into this journal, or come from it. NULL for none. */
 void tr_host_use_journal(struct tr_journal *journal);
+/* From now on hashing and copying fail with EINTR while `must_stop`, unless NULL, says yes. */
+void tr_host_stop_when(bool (*must_stop)(void));
+bool tr_host_must_stop(void);
 
 /* The one call that follows links: for the names that the user gave. The caller frees `*real`. */
 int tr_host_resolve(const char *path, char **real);
@@ -49,14 +52,16 @@ int tr_host_set_times(const char *path, int fd, const struct timespec times[2]);
 int64_t tr_host_size(int fd);
 int64_t tr_host_read(int fd, void *data, size_t nbytes, int64_t offset);
 int64_t tr_host_write(int fd, const void *data, size_t nbytes, int64_t offset);
+int tr_host_write_all(int fd, const void *data, size_t nbytes, int64_t offset);
 int tr_host_copy(int from, int to);
 int tr_host_truncate(int fd, int64_t nbytes);
 int tr_host_allocate(int fd, int mode, int64_t offset, int64_t nbytes);
 int tr_host_sync(int fd);
+/* A failure leaves "". */
 int tr_host_hash(int fd, char sha256[65]);
 void tr_host_finish_hash(struct sha256_ctx *context, char sha256[65]);
 /* Closes `*fd`, if it is open, and sets it to -1. */
-void tr_host_close(int *fd);
+int tr_host_close(int *fd);
 #define TR_AUTO_CLOSE __attribute__((cleanup(tr_host_close)))
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "report.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* What tools leave behind for their own use. */
@@ -54,6 +55,26 @@ void tr_report_refusal(struct tr_fs *fs, struct tr_node *node)
     if (!node->refused)
         g_ptr_array_add(fs->refused_files, node_path(fs, node));
     node->refused = true;
+}
+
+/* EINTR: the run is ending, and the copy that was given up would have ended with it. */
+void tr_report_failed_write(struct tr_node *node, int error)
+{
+    if (!node->write_error && error != -EINTR)
+        node->write_error = error;
+}
+
+GPtrArray *tr_fs_failed_writes(const struct tr_fs *fs)
+{
+    GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < fs->nodes->len; i++) {
+        const struct tr_node *node = fs->nodes->pdata[i];
+        g_autofree char *path = node->write_error ? node_path(fs, node) : NULL;
+        if (path)
+            g_ptr_array_add(failures,
+                            g_strdup_printf("%s (%s)", path, g_strerror(-node->write_error)));
+    }
+    return failures;
 }
 
 void tr_report_change(struct tr_fs *fs, struct tr_entry *entry)

@@ -102,7 +102,10 @@ int tr_serve_write(struct tr_request *request)
         return -EBADF;
     if (in->size != request->rest_nbytes)
         return -EINVAL;
-    int64_t nbytes = tr_content_write(request->fs, node, request->rest, in->size, in->offset);
+    int64_t nbytes =
+        in->write_flags & FUSE_WRITE_CACHE
+            ? tr_content_write_back(request->fs, node, request->rest, in->size, in->offset)
+            : tr_content_write(request->fs, node, request->rest, in->size, in->offset);
     struct fuse_write_out out = { .size = nbytes };
     return nbytes < 0 ? nbytes : tr_request_reply(request, &out, sizeof out);
 }

@@ -18,10 +18,11 @@ void tr_spool_clear(struct tr_spool *spool)
 /* Zeros become holes, so that a huge sparse file stays cheap. */
 static int write_chunk(int fd, const uint8_t *chunk, int64_t nbytes, int64_t offset)
 {
+    if (tr_host_must_stop())
+        return -EINTR;
     if (!chunk[0] && memcmp(chunk, chunk + 1, nbytes - 1) == 0)
         return tr_disk_truncate(fd, offset + nbytes);
-    int64_t written = tr_host_write(fd, chunk, nbytes, offset);
-    return written == nbytes ? 0 : written < 0 ? written : -ENOSPC;
+    return tr_host_write_all(fd, chunk, nbytes, offset);
 }
 
 int tr_spool_add(struct tr_spool *spool, tr_source_fn *source, void *context,

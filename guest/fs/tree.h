@@ -69,6 +69,7 @@ struct tr_node {
     int read_fd, write_fd; /* of the host's file, while it is open */
     int copy_fd;           /* contents that stay in the guest */
     bool retained;         /* the descriptors stay open to the end */
+    int write_error;       /* the first that the program did not hear of */
     char *sha256;          /* of the host's contents */
 };
 
