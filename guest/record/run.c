@@ -94,6 +94,11 @@ int tr_run_prepare(struct tr_run *run)
     return found ? 0 : TR_STATUS_FAILED;
 }
 
+static bool is_interrupted(void)
+{
+    return tr_interrupted();
+}
+
 static struct tr_fs *open_files(const struct tr_run *run)
 {
     struct tr_fs_options options = {
@@ -102,7 +107,8 @@ static struct tr_fs *open_files(const struct tr_run *run)
         .hidden_files = (const char *const *)run->places.hidden->pdata,
         .pinned_dirs = (const char *const *)run->places.pinned->pdata,
         .journal = run->journal,
-        .stdin_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? -1 : STDIN_FILENO
+        .stdin_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? -1 : STDIN_FILENO,
+        .must_stop = is_interrupted
     };
     g_autofree char *error = NULL;
     struct tr_fs *fs = tr_fs_new(&options, &error);

@@ -45,8 +45,8 @@ int tr_verdict_without_trace(const struct tr_finish *finish)
     return say_failure(finish);
 }
 
-/* Takes the array. */
-static void warn_of_paths(GPtrArray *paths, const char *before, const char *after)
+/* Takes the array, and returns whether it held any. */
+static bool say_paths(GPtrArray *paths, const char *before, const char *after)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < MIN(paths->len, MAX_PATHS_NAMED); i++)
@@ -54,16 +54,17 @@ static void warn_of_paths(GPtrArray *paths, const char *before, const char *afte
     if (paths->len > MAX_PATHS_NAMED)
         g_string_append_printf(names, " and %u more", paths->len - MAX_PATHS_NAMED);
     if (paths->len)
-        tr_say("warning: %s %s%s", before, names->str, after);
+        tr_say("%s %s%s", before, names->str, after);
     g_ptr_array_unref(paths);
+    return names->len;
 }
 
 static void warn(const struct tr_finish *finish, const struct tr_session *session)
 {
-    warn_of_paths(tr_fs_lost_changes(session->fs), "changes to",
-                  " stayed in the guest; use --writable DIR to keep them");
-    warn_of_paths(tr_fs_refused_files(session->fs), "the guest cannot open",
-                  ": the host's devices, FIFOs and sockets are out of its reach");
+    say_paths(tr_fs_lost_changes(session->fs), "warning: changes to",
+              " stayed in the guest; use --writable DIR to keep them");
+    say_paths(tr_fs_refused_files(session->fs), "warning: the guest cannot open",
+              ": the host's devices, FIFOs and sockets are out of its reach");
     unsigned children = finish->outcome.uncounted_children;
     if (children)
         tr_say("warning: the work of %u child process%s was not counted; use --children", children,
@@ -121,7 +122,7 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
     }
 }
 
-int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
+static int judge(const struct tr_finish *finish, const struct tr_session *session)
 {
     if (session->report.exec_errno)
         return say_exec_error(session->job->path, session->report.exec_errno);
@@ -136,4 +137,11 @@ int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
         !session->streams->is_replay)
         warn(finish, session);
     return judge_stop(finish, session);
+}
+
+int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
+{
+    int status = judge(finish, session);
+    bool failed = say_paths(tr_fs_failed_writes(session->fs), "cannot write", "");
+    return failed ? TR_STATUS_FAILED : status;
 }
