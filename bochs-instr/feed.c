@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <signal.h>
 
+#include "common/memory.h"
+
 /* Large enough that waking the other thread costs little, few enough to bound memory. */
 #define BUFFER_NTOKENS (64 * 1024)
 #define BUFFER_COUNT 8
@@ -65,7 +67,9 @@ void tr_feed_start(tr_feed_consumer *consume, tr_feed_helper *help, void *contex
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    feed.thread = g_thread_new("recorder", consume_buffers, NULL);
+    feed.thread = g_thread_try_new("recorder", consume_buffers, NULL, NULL);
+    if (!feed.thread)
+        tr_memory_exhausted();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/memory.h"
+
 struct tr_output {
     FILE *file;
     const char *name;
@@ -37,18 +39,24 @@ bool tr_output_spares(const char *path, const char *input, GError **error)
     return true;
 }
 
-static void remove_draft_and_die(int number)
+static void remove_draft(void)
 {
     if (draft_to_remove)
         unlink(draft_to_remove);
+}
+
+static void remove_draft_and_die(int number)
+{
+    remove_draft();
     signal(number, SIG_DFL);
     raise(number);
 }
 
-static void remove_on_signal(const char *draft)
+static void remove_at_sudden_end(const char *draft)
 {
     static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
     draft_to_remove = draft;
+    tr_memory_on_exhaustion(TR_EXIT_FAILURE, remove_draft);
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++)
         if (signal(fatal[i], remove_draft_and_die) == SIG_IGN)
             signal(fatal[i], SIG_IGN);
@@ -66,7 +74,7 @@ static FILE *open_draft(tr_output *output, const char *path, const struct stat *
     if (fd < 0)
         return NULL;
     output->draft = g_steal_pointer(&draft);
-    remove_on_signal(output->draft);
+    remove_at_sudden_end(output->draft);
     if (old)
         fchmod(fd, old->st_mode & 0777);
     return fdopen(fd, "w");

@@ -3,6 +3,8 @@
 #define NEED_CPU_REG_SHORTCUTS 1
 #include "bochs.h"
 
+#include <new>
+
 #include "cpu/cpu.h"
 #include "cpu/decoder/ia_opcodes.h"
 #include "gui/siminterface.h"
@@ -12,6 +14,7 @@
 extern "C" {
 #include "bochs-instr/module.h"
 #include "bochs-instr/tokens.h"
+#include "common/memory.h"
 }
 
 static_assert(sizeof(bxInstruction_c) >= 1U << TR_TOKEN_KIND_BITS, "slots must be distinct");
@@ -51,6 +54,7 @@ static Bit32s parse_bochsrc_line(const char *where, int nparams, char *params[])
 
 void tr_hook_init()
 {
+    std::set_new_handler(tr_memory_exhausted);
     SIM->register_addon_option("trfilter", parse_bochsrc_line, nullptr);
 }
 

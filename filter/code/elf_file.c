@@ -6,6 +6,8 @@
 #include <nettle/sha2.h>
 #include <string.h>
 
+#include "common/memory.h"
+
 static char *to_hex(const uint8_t *bytes, ssize_t nbytes)
 {
     GString *hex = g_string_new(NULL);
@@ -60,9 +62,15 @@ static bool map(tr_elf_file *file, GError **error)
     if (!S_ISREG(status.st_mode))
         return tr_fail(error, "%s is not a regular file", file->path);
     file->modified_ns = tr_modified_ns(&status);
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->path, FALSE, error);
+    GError *failure = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->path, FALSE, &failure);
+    /* Callers would take the file for missing, and go on without it. */
+    if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOMEM))
+        tr_memory_exhausted();
     if (mapped)
         file->contents = g_mapped_file_get_bytes(mapped);
+    else
+        g_propagate_error(error, failure);
     return mapped != NULL;
 }
 

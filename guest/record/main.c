@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bundle.h"
+#include "common/memory.h"
 #include "interrupt.h"
 #include "replay.h"
 #include "status.h"
@@ -30,6 +31,7 @@ static int start(struct tr_options *options)
 
 int main(int argc, char **argv)
 {
+    tr_memory_on_exhaustion(TR_STATUS_FAILED, tr_output_remove_unnamed);
     g_set_prgname("trrecord");
     struct tr_options options;
     enum tr_parsed parsed = tr_options_parse(&options, argc, argv);

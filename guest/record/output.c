@@ -13,6 +13,32 @@
 #include "common/text.h"
 #include "interrupt.h"
 
+/* The files that have no name yet: a trace's and a bundle's. */
+static const char *partial_paths[2];
+
+static void replace_partial_path(const char *old, const char *new)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++) {
+        if (partial_paths[i] == old) {
+            partial_paths[i] = new;
+            return;
+        }
+    }
+}
+
+static void forget_partial_path(struct tr_output *output)
+{
+    replace_partial_path(output->partial_path, NULL);
+    g_clear_pointer(&output->partial_path, g_free);
+}
+
+void tr_output_remove_unnamed(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++)
+        if (partial_paths[i])
+            unlink(partial_paths[i]);
+}
+
 static bool refuse(const struct tr_output *output, const char *reason)
 {
     if (!tr_interrupted())
@@ -49,6 +75,7 @@ static bool open_partial(struct tr_output *output)
     if (output->fd < 0)
         return refuse(output, g_strerror(errno));
     output->partial_path = g_steal_pointer(&pattern);
+    replace_partial_path(NULL, output->partial_path);
     return true;
 }
 
@@ -122,7 +149,7 @@ bool tr_output_name(struct tr_output *output)
 {
     if (output->partial_path && rename(output->partial_path, output->path) != 0)
         return say_lost(output);
-    g_clear_pointer(&output->partial_path, g_free);
+    forget_partial_path(output);
     return true;
 }
 
@@ -139,6 +166,6 @@ void tr_output_clear(struct tr_output *output)
         close(output->fd);
     if (output->partial_path)
         unlink(output->partial_path);
-    g_free(output->partial_path);
+    forget_partial_path(output);
     g_free(output->path);
 }

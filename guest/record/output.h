@@ -22,5 +22,7 @@ void tr_output_skip(struct tr_output *output, const char *name);
 bool tr_output_spares_arguments(const char *name, char *const *arguments);
 /* Follows every tr_output_open() or tr_output_skip(). Removes what was not named. */
 void tr_output_clear(struct tr_output *output);
+/* For a sudden exit. It allocates nothing. */
+void tr_output_remove_unnamed(void);
 
 #endif
