@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/text.h"
 #include "interrupt.h"
 #include "snapshot.h"
 
@@ -80,7 +81,7 @@ static bool use_entry(const char *entry, struct tr_snapshot *snapshot)
 /* If this fails, the snapshot serves one run from where it is. */
 static void publish(const char *entry, struct tr_snapshot *snapshot)
 {
-    if (use_entry(entry, snapshot))
+    if (use_entry(entry, snapshot) || tr_interrupted())
         return;
     tr_snapshot_remove(entry);
     rename(snapshot->dir, entry);
@@ -102,6 +103,15 @@ static struct tr_finish fill_entry(const struct tr_machine *machine, const char 
     return finish;
 }
 
+/* The cache may be read-only or full. */
+static struct tr_finish boot_elsewhere(const struct tr_machine *machine,
+                                       struct tr_snapshot *snapshot)
+{
+    tr_cache_release(snapshot);
+    g_autofree char *prefix = g_build_filename(g_get_tmp_dir(), "trfilter-snapshot", NULL);
+    return make_temporary(machine, prefix, 0700, snapshot);
+}
+
 struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapshot *snapshot)
 {
     *snapshot = (struct tr_snapshot){ 0 };
@@ -113,12 +123,20 @@ struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapsh
     g_mkdir_with_parents(dir, 0777);
     prune(dir);
     struct tr_finish finish = fill_entry(machine, entry, snapshot);
-    if (finish.stop != TR_STOP_FAILED)
-        return finish;
-    /* The cache may be read-only or full. */
-    tr_cache_release(snapshot);
-    g_autofree char *elsewhere = g_build_filename(g_get_tmp_dir(), "trfilter-snapshot", NULL);
-    return make_temporary(machine, elsewhere, 0700, snapshot);
+    if (finish.stop == TR_STOP_FAILED)
+        finish = boot_elsewhere(machine, snapshot);
+    if (finish.stop == TR_STOP_SNAPSHOT && snapshot->is_temporary && !tr_interrupted() &&
+        access(entry, F_OK) == 0)
+        tr_say("warning: the snapshot %s is damaged and cannot be replaced, so each run boots; "
+               "remove it or set TRFILTER_CACHE",
+               entry);
+    return finish;
+}
+
+void tr_cache_blame(const struct tr_snapshot *snapshot)
+{
+    if (!snapshot->is_temporary && !tr_snapshot_check(snapshot->dir) && !tr_interrupted())
+        tr_say("the snapshot %s is damaged; the next run makes it again", snapshot->dir);
 }
 
 void tr_cache_release(struct tr_snapshot *snapshot)

@@ -12,6 +12,8 @@ struct tr_snapshot {
 
 /* Finds or makes the machine's snapshot. Success is TR_STOP_SNAPSHOT. */
 struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapshot *snapshot);
+/* After a failed run: looks for damage that no file's times show, such as a disk's, and says so. */
+void tr_cache_blame(const struct tr_snapshot *snapshot);
 /* Follows every tr_cache_get(). */
 void tr_cache_release(struct tr_snapshot *snapshot);
 

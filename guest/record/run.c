@@ -121,7 +121,8 @@ static struct tr_finish emulate(const struct tr_run *run, struct tr_emulation *e
 {
     g_autoptr(GString) settings = tr_settings_for_run(run->options, &run->job, &run->parts);
     if (settings->len > TR_CHANNEL_MAX_NBYTES)
-        return (struct tr_finish){ TR_STOP_FAILED, { .text = "the command line is too long" } };
+        return (struct tr_finish){ .stop = TR_STOP_FAILED,
+                                   .outcome.text = "the command line is too long" };
     emulation->settings = settings;
     struct tr_finish finish = tr_emulator_run(emulation);
     emulation->settings = NULL;
@@ -173,6 +174,8 @@ static int run_snapshot(struct tr_run *run, const struct tr_machine *machine,
     struct tr_fs *fs = open_files(run);
     int status = fs ? run_program(run, fs, &emulation) : TR_STATUS_FAILED;
     tr_fs_free(fs);
+    if (status >= TR_STATUS_FAILED)
+        tr_cache_blame(snapshot);
     return status;
 }
 

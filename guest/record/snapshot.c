@@ -7,65 +7,117 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+#include <zlib.h>
 
-#include "guest/fs/layout.h"
+#include "guest/fs/host.h"
+#include "interrupt.h"
 #include "progress.h"
 
 #define MANIFEST "manifest"
+#define STAMP ".checked"
+#define STAMP_LIFETIME_SECONDS (24 * 60 * 60)
+
+/* Appends what is to be known of a file. False if it cannot be read. */
+typedef bool describer(GString *text, int fd);
+
+static bool describe_contents(GString *text, int fd)
+{
+    unsigned char block[65536];
+    unsigned long sum = 0;
+    intmax_t nbytes = 0;
+    ssize_t got;
+    for (; (got = read(fd, block, sizeof block)) > 0 && !tr_interrupted(); nbytes += got)
+        sum = crc32(sum, block, got);
+    g_string_append_printf(text, " %jd %08lx\n", nbytes, sum);
+    return got == 0;
+}
+
+/* Every write moves a file's ctime, and nothing can set that back. */
+static bool describe_inode(GString *text, int fd)
+{
+    struct stat info;
+    if (fstat(fd, &info) != 0)
+        return false;
+    g_string_append_printf(text, " %ju %jd %jd.%09ld\n", (uintmax_t)info.st_ino,
+                           (intmax_t)info.st_size, (intmax_t)info.st_ctime, info.st_ctim.tv_nsec);
+    return true;
+}
 
 static int is_content(const struct dirent *entry)
 {
     return entry->d_name[0] != '.' && strcmp(entry->d_name, MANIFEST) != 0;
 }
 
-/* Hashing the memory would take longer than a short run, so sizes and times stand for contents. */
-static char *describe_files(const char *dir)
+/* NULL if a file cannot be read. */
+static char *describe_files(const char *dir, describer *describe)
 {
     struct dirent **entries = NULL;
     int count = scandir(dir, &entries, is_content, alphasort);
     GString *text = g_string_new("files:\n");
+    bool readable = count > 0;
     for (int i = 0; i < count; i++) {
         g_autofree char *path = g_build_filename(dir, entries[i]->d_name, NULL);
-        struct stat info;
-        if (stat(path, &info) == 0 && access(path, R_OK) == 0)
-            g_string_append_printf(text, "%s %jd %jd\n", entries[i]->d_name, (intmax_t)info.st_size,
-                                   (intmax_t)info.st_mtime);
+        TR_AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        readable = readable && fd >= 0 && describe(g_string_append(text, entries[i]->d_name), fd);
         free(entries[i]);
     }
     free(entries);
-    return g_string_free(text, FALSE);
+    return g_string_free(text, !readable);
 }
 
+static bool holds(const char *path, const char *text)
+{
+    g_autofree char *found = NULL;
+    return text && g_file_get_contents(path, &found, NULL, NULL) && g_str_equal(found, text);
+}
+
+/* A cache that cannot take the stamp is only slower. */
+static void stamp(const char *dir, const char *inodes)
+{
+    g_autofree char *path = g_build_filename(dir, STAMP, NULL);
+    if (inodes)
+        g_file_set_contents_full(path, inodes, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
+}
+
+bool tr_snapshot_check(const char *dir)
+{
+    g_autofree char *manifest = g_build_filename(dir, MANIFEST, NULL);
+    g_autofree char *inodes = describe_files(dir, describe_inode);
+    g_autofree char *contents = describe_files(dir, describe_contents);
+    bool is_whole = holds(manifest, contents);
+    /* An empty stamp matches nothing. */
+    if (!tr_interrupted())
+        stamp(dir, is_whole ? inodes : "");
+    return is_whole;
+}
+
+/* Reading it all takes half as long as a short run, so it is done only when there is reason to. */
 bool tr_snapshot_is_whole(const char *dir)
 {
-    g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
-    g_autofree char *manifest = NULL, *description = describe_files(dir);
-    return g_file_get_contents(path, &manifest, NULL, NULL) && g_str_equal(manifest, description);
+    g_autofree char *path = g_build_filename(dir, STAMP, NULL);
+    g_autofree char *inodes = describe_files(dir, describe_inode);
+    struct stat info;
+    bool is_recent = stat(path, &info) == 0 && time(NULL) - info.st_mtime < STAMP_LIFETIME_SECONDS;
+    return (is_recent && holds(path, inodes)) || tr_snapshot_check(dir);
 }
 
-/* With a time long past, even a write in the same second shows. */
-static bool settle_file(int dir_fd, const char *name)
+static bool sync_file(G_GNUC_UNUSED GString *text, int fd)
 {
-    static const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT },
-                                              { .tv_sec = TR_GUEST_FILE_TIME } };
-    int fd = openat(dir_fd, name, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    return fdatasync(fd) == 0;
+}
+
+static bool seal(const char *dir)
+{
+    g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
+    g_autofree char *synced = describe_files(dir, sync_file);
+    g_autofree char *inodes = describe_files(dir, describe_inode);
+    g_autofree char *contents = synced ? describe_files(dir, describe_contents) : NULL;
+    if (!contents || !g_file_set_contents(path, contents, -1, NULL))
         return false;
-    bool settled = fdatasync(fd) == 0 && futimens(fd, times) == 0;
-    close(fd);
-    return settled;
-}
-
-static bool seal(const char *dir, int dir_fd)
-{
-    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (!settle_file(dir_fd, name))
-            return false;
-    g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
-    g_autofree char *description = describe_files(dir);
-    return g_file_set_contents(path, description, -1, NULL);
+    stamp(dir, inodes);
+    return true;
 }
 
 static struct tr_finish boot(const struct tr_machine *machine, int dir_fd)
@@ -86,7 +138,7 @@ struct tr_finish tr_snapshot_make(const struct tr_machine *machine, const char *
 {
     int dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct tr_finish finish = boot(machine, dir_fd);
-    if (finish.stop == TR_STOP_SNAPSHOT && !seal(dir, dir_fd)) {
+    if (finish.stop == TR_STOP_SNAPSHOT && !seal(dir)) {
         finish.stop = TR_STOP_FAILED;
         g_snprintf(finish.outcome.text, sizeof finish.outcome.text, "cannot save a snapshot: %s",
                    g_strerror(errno));

@@ -155,9 +155,27 @@ build_loop() {
     snapshots=("$TRFILTER_CACHE"/snapshot-*/)
     [[ ${#snapshots[@]} = 1 && -d $TRFILTER_CACHE/foreign ]]
 
-    dd if=/dev/zero of="${snapshots[0]}/ram" bs=1M count=32 conv=notrunc status=none
-    trrecord --memory 128M -o mended.gz true
+    # One byte changes, and neither the size nor the time shows it.
+    ram=${snapshots[0]}/ram
+    cp -p "$ram" sound
+    perl -e 'open F, "+<", shift; seek F, -5, 2; $c = ~getc F; seek F, -5, 2; print F $c' "$ram"
+    touch -r sound "$ram"
+    run -1 cmp -s sound "$ram"
+    run -0 trrecord --memory 128M -o mended.gz true
+    expect "$output" ''
+    cmp sound "$ram"
     cmp one.gz mended.gz
+
+    # A copy is checked, and used as it is.
+    cp -r "$TRFILTER_CACHE" copy
+    touch -d 2001-02-03 copy/snapshot-*/ram
+    TRFILTER_CACHE=$PWD/copy trrecord --memory 128M true
+    expect "$(date -r copy/snapshot-*/ram +%F)" 2001-02-03
+
+    # A folder inside it keeps a damaged snapshot from being replaced.
+    mkdir -p "${snapshots[0]}/in/the way"
+    run -0 trrecord --memory 128M true
+    [[ ${#lines[@]} = 1 && $output == *"${snapshots[0]%/} is damaged and cannot be replaced"* ]]
 
     mkdir tmp
     TRFILTER_CACHE=/dev/null/cache TMPDIR=$PWD/tmp trrecord --memory 128M -o uncached.gz true
