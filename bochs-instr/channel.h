@@ -10,22 +10,30 @@
 
 #define TR_CHANNEL_PORT 0x7472
 #define TR_CHANNEL_MAX_NBYTES (4U << 20) /* of a request or a reply */
+/* How trbochs tells trrecord that the host's memory ran out, as any thread may find at any time. */
+#define TR_CHANNEL_EXIT_NO_MEMORY 12
 
 enum tr_op {
     /* From the boot sector, in AL: load Linux. Its real-mode part lands at TR_BOOT_SEGMENT. */
     TR_OP_BOOT = 1,
 
-    /* From init to the module. */
-    TR_OP_SNAPSHOT, /* save the machine and stop; the call returns in each restored run */
-    TR_OP_WATCH,    /* the request is the mapping of a perf ring: see perf_ring.h */
-    TR_OP_TARGET,   /* arg: the pid to count, from its next execve */
-    TR_OP_EXIT,     /* arg: its wait status. Ends the run. */
-    TR_OP_ABORT,    /* the request says why the run cannot go on. Ends the run. */
+    /* From init to the module. A bundle brings its own init, so these keep their numbers. */
+    TR_OP_SNAPSHOT,   /* save the machine and stop; the call returns in each restored run */
+    TR_OP_WATCH,      /* the request is the mapping of a perf ring: see perf_ring.h */
+    TR_OP_TARGET,     /* arg: the pid to count, from its next execve */
+    TR_OP_EXIT,       /* arg: its wait status. Ends the run. */
+    TR_OP_ABORT,      /* the request says why the run cannot go on. Ends the run. */
+    TR_OP_HEARTBEAT,  /* the reply's arg: whether any other process has run since the last one */
+    TR_OP_BLOCKED,    /* request: struct tr_blocked_thread, for the deadlock that follows */
+    TR_OP_DEADLOCK,   /* no task can ever wake. Stops the run. */
+    TR_OP_WRITE_BACK, /* relayed like those below, but also once the run is stopped */
 
     /* From the module to trrecord. */
     TR_OP_SETTINGS = 0x40, /* reply: a list of settings: see settings.h */
     TR_OP_OPEN_CODE,       /* request: struct tr_code_query; reply: struct tr_code_file */
     TR_OP_PROGRESS,        /* request: uint64_t instructions so far */
+    TR_OP_SHARED_MAP,      /* request: the guest's path of a file that a mapping can change */
+    TR_OP_WHEREABOUTS,     /* request: struct tr_whereabouts, of a killed or a blocked thread */
     TR_OP_FACTS,           /* arg: enum tr_stop; reply: a list of facts for the trace's end */
     TR_OP_PERF_MAP,        /* reply: more of the perf maps' text; repeated until it is empty */
     TR_OP_DONE,            /* arg: enum tr_stop; request: struct tr_outcome. The last message. */
@@ -33,6 +41,13 @@ enum tr_op {
     /* From here up, init speaks to trrecord and the module only carries the bytes. */
     TR_OP_FIRST_RELAYED = 0x80
 };
+
+/*
+ * When a run stops while the guest may hold dirty pages, the module ends the trace and moves the
+ * clock on to init's next heartbeat. From then on it answers -ECANCELED to all but TR_OP_WRITE_BACK
+ * and TR_OP_EXIT, and init kills the program, which writes the pages back.
+ */
+#define TR_HEARTBEAT_SECONDS 60
 
 #define TR_BOOT_SEGMENT 0x1000
 #define TR_BOOT_STACK 0xe000 /* SP, with SS and the data segments at TR_BOOT_SEGMENT */
@@ -67,6 +82,23 @@ struct tr_code_file {
     char sha256[65]; /* "" with no descriptor */
 };
 
+struct tr_blocked_thread {
+    uint32_t tid;
+    char name[16], wait[32]; /* its comm, and its system call or the like */
+};
+
+/* Either name may be "". With a module, the address is the one that objdump shows. */
+struct tr_code_place {
+    uint64_t address;
+    char module[256], function[1024];
+};
+
+struct tr_whereabouts {
+    struct tr_blocked_thread thread; /* only the tid, if it was killed */
+    uint32_t nplaces;                /* 0 when it was not recorded */
+    struct tr_code_place places[5];  /* where it is, then the logged calls that led there */
+};
+
 enum tr_stop {
     TR_STOP_SNAPSHOT,     /* booted and saved */
     TR_STOP_EXITED,       /* TR_OP_EXIT */
@@ -74,6 +106,7 @@ enum tr_stop {
     TR_STOP_LIMIT,        /* max_instructions */
     TR_STOP_WINDOWS_DONE, /* the last window is recorded, and the program has more to do */
     TR_STOP_INTERRUPTED,  /* SIGINT, SIGTERM or SIGHUP, or a reply that said so */
+    TR_STOP_DEADLOCKED,   /* TR_OP_DEADLOCK */
     TR_STOP_CRASHED,      /* the guest's kernel panicked, halted or reset the machine */
     TR_STOP_FAILED        /* the module or Bochs could not go on; the trace may have no end */
 };
@@ -82,6 +115,7 @@ struct tr_outcome {
     int32_t wait_status;         /* with TR_STOP_EXITED */
     uint32_t started;            /* whether the target's execve got far enough to be counted */
     uint32_t uncounted_children; /* processes that the target started, when they are left out */
+    uint32_t wrote_back;         /* whether init got to its end, so that no page is left dirty */
     char text[244];              /* the cause of an abort, crash or failure */
 };
 

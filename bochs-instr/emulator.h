@@ -37,6 +37,8 @@ void tr_emulator_page_changes(uint64_t paddr);
 /* The state of the CPU and devices, without RAM. */
 bool tr_emulator_save(const char *dir);
 bool tr_emulator_restore(const char *dir);
+/* Moves the guest's clock on, and fires the timers that fall due. */
+void tr_emulator_skip_seconds(unsigned seconds);
 /* Ends the simulation soon. Safe in a signal handler. */
 void tr_emulator_request_stop(void);
 bool tr_emulator_stop_was_requested(void);

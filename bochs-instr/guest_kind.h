@@ -13,6 +13,8 @@ struct tr_guest_kind {
     /* The task that is entering user mode, or NULL when it is not recorded. */
     struct tr_task *(*enter_user)(void);
 
+    /* In the handler of SIGINT, SIGTERM or SIGHUP. False leaves the emulator to stop at once. */
+    bool (*takes_signal)(void);
     void (*leave_user)(bool is_system_call, uint64_t sp);
     bool (*wants_watch)(const struct tr_piece *piece);
     /* Returns as enter_user does. */
@@ -28,6 +30,8 @@ extern const struct tr_guest_kind tr_hosted_guest, tr_own_guest;
 
 /* For both: the one recording. */
 struct tr_recorder *tr_recording_start(int fd, struct tr_settings *settings);
+/* NULL when logging is off or the trace is finished. */
+struct tr_recorder *tr_recording(void);
 /* The recorder, idle and up to date. NULL when logging is off or has stopped: past a limit the
  * guest runs on for a time that depends on the host, which must leave no mark. */
 struct tr_recorder *tr_recording_drained(void);

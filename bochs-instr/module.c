@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "channel.h"
+#include "common/memory.h"
 #include "emulator.h"
 #include "guest_kind.h"
 
@@ -22,11 +24,16 @@ static struct tr_settings *the_settings(void)
 
 const char *tr_module_set(const char *assignment)
 {
-    return tr_settings_set(the_settings(), assignment);
+    const char *problem = tr_settings_set(the_settings(), assignment);
+    if (settings.channel_fd >= 0)
+        tr_memory_on_exhaustion(TR_CHANNEL_EXIT_NO_MEMORY, NULL);
+    return problem;
 }
 
-static void on_signal(int number G_GNUC_UNUSED)
+static void on_signal(int number)
 {
+    if (number != SIGVTALRM && kind->takes_signal && kind->takes_signal())
+        return;
     tr_emulator_request_stop(); // NOLINT(bugprone-signal-handler): it only sets two flags
 }
 
@@ -46,6 +53,7 @@ const char *tr_module_start(void)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
+    sigaction(SIGVTALRM, &action, NULL);
     /* These would kill us with no word; the failed write says more. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -89,6 +97,11 @@ struct tr_recorder *tr_recording_start(int fd, struct tr_settings *chosen)
     if (chosen->only_regions)
         tr_recorder_fact(recorder, "only_regions", "1");
     tr_feed_start(tr_recorder_consume, tr_recorder_help, recorder);
+    return recorder;
+}
+
+struct tr_recorder *tr_recording(void)
+{
     return recorder;
 }
 

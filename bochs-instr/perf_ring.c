@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <linux/perf_event.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "guest_memory.h"
 
@@ -23,7 +24,7 @@ struct task_id {
 static struct {
     struct perf_event_header header;
     union {
-        struct task_id comm;
+        struct task_id comm, sample;
         struct {
             struct task_id other, self;
         } context_switch;
@@ -99,7 +100,11 @@ static bool decode(struct tr_perf_event *event)
         event->offset = record.map.offset;
         event->inode = record.map.inode;
         event->path = record.map.path;
+        event->is_code = !(record.header.misc & PERF_RECORD_MISC_MMAP_DATA);
+        event->writes_through = record.map.flags & MAP_SHARED && record.map.protection & PROT_WRITE;
         return event->vaddr + event->nbytes > event->vaddr;
+    case PERF_RECORD_SAMPLE:
+        return describe(event, TR_PERF_SIGNAL, record.sample);
     default:
         return false;
     }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Reads a perf ring in the guest's memory. It is how the guest's kernel tells which task runs, and
- * of forks, execs and code mappings, through a stable interface and with no knowledge of its
- * structures. Init opens the event: CPU-wide, with mmap2, comm_exec, task, context_switch,
- * sample_id_all and PERF_SAMPLE_TID. It maps the ring read-only, so the kernel never waits for us.
+ * of forks, execs and mappings, through a stable interface and with no knowledge of its structures.
+ * Init opens the event: CPU-wide, with mmap2, mmap_data, comm_exec, task, context_switch,
+ * sample_id_all and PERF_SAMPLE_TID. A sample means that the thread took a fatal signal. Init maps
+ * the ring read-only, so the kernel never waits for us.
  */
 #ifndef TR_PERF_RING_H
 #define TR_PERF_RING_H
@@ -11,7 +12,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum tr_perf_kind { TR_PERF_SWITCH, TR_PERF_FORK, TR_PERF_EXEC, TR_PERF_MAP };
+enum tr_perf_kind { TR_PERF_SWITCH, TR_PERF_FORK, TR_PERF_EXEC, TR_PERF_MAP, TR_PERF_SIGNAL };
 
 struct tr_perf_event {
     enum tr_perf_kind kind;
@@ -19,6 +20,7 @@ struct tr_perf_event {
     uint32_t parent_pid;                   /* of a fork; `pid` itself for a new thread */
     uint64_t vaddr, nbytes, offset, inode; /* of a mapping */
     const char *path;                      /* of a mapping; lasts until the next event */
+    bool is_code, writes_through; /* of a mapping; the latter if it is shared and writable */
 };
 
 enum tr_perf_result { TR_PERF_LOST = -1, TR_PERF_EMPTY, TR_PERF_EVENT };

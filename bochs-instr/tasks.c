@@ -23,7 +23,9 @@ static struct {
     GHashTable *binaries; /* "SHA256 PATH" -> struct tr_binary */
     uint32_t pid, tid;    /* running */
     uint32_t target_pid, uncounted_children;
+    uint32_t last_tid, signalled_tid; /* of the target's threads */
     bool target_started;
+    _Atomic bool may_dirty_files;
 } tasks;
 
 void tr_tasks_start(const struct tr_settings *settings)
@@ -43,6 +45,11 @@ void tr_tasks_set_target(uint32_t pid)
 static struct relative *relative(uint32_t pid)
 {
     return g_hash_table_lookup(tasks.family, GUINT_TO_POINTER(pid));
+}
+
+struct tr_task *tr_tasks_find(uint32_t tid)
+{
+    return g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tid));
 }
 
 static void adopt(uint32_t pid, struct tr_process *process)
@@ -68,7 +75,7 @@ static void on_fork(const struct tr_perf_event *event)
 static void on_exec(const struct tr_perf_event *event)
 {
     /* A thread that calls execve takes over the process's own number. */
-    void *task = g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tasks.tid));
+    struct tr_task *task = tr_tasks_find(tasks.tid);
     g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(event->tid), task);
     tasks.tid = event->tid;
 
@@ -131,10 +138,21 @@ static const struct tr_binary *mapped_file(const struct tr_perf_event *event)
     return read_binary(reply.fd, reply.data + sizeof(struct tr_code_file), reply.data, "");
 }
 
+static void note_shared_map(const struct tr_perf_event *event)
+{
+    if (*event->path != '/' || !event->inode || !is_served_by_trrecord(event->path) ||
+        g_str_has_suffix(event->path, " (deleted)"))
+        return;
+    tasks.may_dirty_files = true;
+    tr_link_call(TR_OP_SHARED_MAP, 0, event->path, strlen(event->path));
+}
+
 static void on_map(const struct tr_perf_event *event)
 {
+    if (event->writes_through)
+        note_shared_map(event);
     const struct relative *known = relative(event->pid);
-    if (!known || !known->process)
+    if (!event->is_code || !known || !known->process)
         return;
     const struct tr_binary *file = mapped_file(event);
     struct tr_recorder *r = tr_recording_drained();
@@ -161,6 +179,10 @@ bool tr_tasks_update(void)
         case TR_PERF_MAP:
             on_map(&event);
             break;
+        case TR_PERF_SIGNAL:
+            if (event.pid == tasks.target_pid)
+                tasks.signalled_tid = event.tid;
+            break;
         }
     }
     return result == TR_PERF_EMPTY;
@@ -176,7 +198,9 @@ struct tr_task *tr_tasks_running(void)
     struct relative *known = relative(tasks.pid);
     if (!known || !known->process)
         return NULL;
-    struct tr_task *task = g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tasks.tid));
+    if (tasks.pid == tasks.target_pid)
+        tasks.last_tid = tasks.tid;
+    struct tr_task *task = tr_tasks_find(tasks.tid);
     if (task && !known->has_new_image)
         return task;
 
@@ -201,4 +225,14 @@ bool tr_tasks_target_started(void)
 uint32_t tr_tasks_uncounted_children(void)
 {
     return tasks.uncounted_children;
+}
+
+uint32_t tr_tasks_signalled_tid(void)
+{
+    return tasks.signalled_tid ? tasks.signalled_tid : tasks.last_tid;
+}
+
+bool tr_tasks_may_dirty_files(void)
+{
+    return tasks.may_dirty_files;
 }

@@ -18,5 +18,11 @@ uint32_t tr_tasks_running_pid(void);
 struct tr_task *tr_tasks_running(void);
 bool tr_tasks_target_started(void);
 uint32_t tr_tasks_uncounted_children(void);
+/* NULL when the thread was not recorded. */
+struct tr_task *tr_tasks_find(uint32_t tid);
+/* The target's thread that took a fatal signal; where it struck them all, the last to run. */
+uint32_t tr_tasks_signalled_tid(void);
+/* Whether any process has mapped one of the host's files for writing. Safe in a signal handler. */
+bool tr_tasks_may_dirty_files(void);
 
 #endif

@@ -22,6 +22,17 @@ char *tr_printable(const char *text)
     return g_string_free(copy, FALSE);
 }
 
+char *tr_first_few(const GPtrArray *words)
+{
+    enum { FEW = 3 };
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(words->len, FEW); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (char *)words->pdata[i]);
+    if (words->len > FEW)
+        g_string_append_printf(text, " and %u more", words->len - FEW);
+    return g_string_free(text, FALSE);
+}
+
 void tr_say(const char *format, ...)
 {
     va_list args;

@@ -19,12 +19,17 @@ enum tr_relayed_op {
 #define TR_INPUT_BLOCK_NBYTES 4096
 #define TR_INPUT_IS_PIPE (-1)
 
+#define TR_TTY_COLUMNS 80
+#define TR_TTY_ROWS 24
+
 #define TR_GUEST_PID 1000
 #define TR_GUEST_HOME "/dev/home" /* empty, writable and the guest's own */
 
 /*
  * All that the guest learns of a run, so it holds nothing that only chooses what is recorded.
  * The path to execute, the arguments and the environment follow, each ended by a zero byte.
+ * Then comes a byte of enum tr_job_flag, unless it is 0: an older bundle's init must get the same
+ * job.
  */
 struct tr_job_header {
     uint64_t seed;
@@ -32,6 +37,8 @@ struct tr_job_header {
     int64_t input_offset; /* in TR_GUEST_STDIN, or TR_INPUT_IS_PIPE */
     uint32_t nargs, nvariables;
 };
+
+enum tr_job_flag { TR_JOB_TTY = 1 };
 
 struct tr_guest_time {
     int64_t seconds, nanoseconds;

@@ -12,8 +12,8 @@ GUEST_PARTS = $(addprefix $(GUEST_DIR)/,kernel initrd bios vgabios boot.img)
 GUEST_CC = $(CC) -I. -D_GNU_SOURCE $(TR_CFLAGS) -O2
 
 build/bin/trrecord build/san/bin/trrecord: %/bin/trrecord: \
-    $(call objects,%,$(RECORD_SOURCES) $(FS_SOURCES) $(COMMON_SOURCES))
-	$(call link,$(call package_libs,glib-2.0 libarchive libelf nettle zlib))
+    $(call objects,%,$(RECORD_SOURCES) $(FS_SOURCES) $(COMMON_SOURCES) filter/demangle.c)
+	$(call link,-liberty $(call package_libs,glib-2.0 libarchive libelf nettle zlib))
 
 # trrecord looks for the guest from where it lies.
 build/san/bin/trrecord: | $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id)

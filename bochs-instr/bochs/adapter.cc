@@ -104,6 +104,13 @@ bool tr_emulator_restore(const char *dir)
     return true;
 }
 
+void tr_emulator_skip_seconds(unsigned seconds)
+{
+    Bit32u ticks_per_second = SIM->get_param_num(BXPN_IPS)->get();
+    for (; seconds; seconds--)
+        BX_TICKN(ticks_per_second);
+}
+
 void tr_emulator_request_stop()
 {
     bx_pc_system.kill_bochs_request = true;

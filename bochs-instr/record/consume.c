@@ -22,7 +22,7 @@ static void retire_unlogged(struct tr_recorder *r, struct tr_stretch stretch, un
     tr_outbox_unstage(&r->out, start + stretch.length);
     tr_stack_unwind(stack, &r->out, sp + calls);
     if (calls)
-        tr_stack_push(stack, sp, false);
+        tr_stack_push(stack, (struct tr_frame){ sp, TR_NONE, false });
 }
 
 static void show_frame(struct tr_recorder *r)
@@ -41,7 +41,7 @@ static void retire_logged(struct tr_recorder *r, struct tr_stretch stretch, unsi
     if (stretch.effect == TR_CALLS) {
         tr_stack_unwind(stack, &r->out, how.sp + 1);
         tr_outbox_put_run(&r->out, tr_step_make(TR_STEP_RUN_CALL, stretch.run), start, end);
-        tr_stack_push(stack, how.sp, true);
+        tr_stack_push(stack, (struct tr_frame){ how.sp, stretch.run, true });
         return;
     }
     bool returns = stretch.effect == TR_RETURNS && stack->top->sp < how.sp;

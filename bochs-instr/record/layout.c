@@ -244,10 +244,15 @@ static uint32_t owner_number(struct tr_writer *writer, struct module *module, ui
     return owner;
 }
 
+static struct module *module_at(const struct tr_layout *layout, uint64_t vaddr)
+{
+    const struct mapping *mapping = mapping_at(layout, first_ending_above(layout, vaddr));
+    return mapping && mapping->low <= vaddr ? mapping->module : NULL;
+}
+
 bool tr_layout_locate(struct tr_layout *layout, struct tr_insn *insn)
 {
-    const struct mapping *mapping = mapping_at(layout, first_ending_above(layout, insn->vaddr));
-    struct module *module = mapping && mapping->low <= insn->vaddr ? mapping->module : NULL;
+    struct module *module = module_at(layout, insn->vaddr);
     struct tr_catalog *catalog = layout->catalog;
     bool logged = false;
     for (unsigned i = 0; i < catalog->ranges->len; i++) {
@@ -263,4 +268,19 @@ bool tr_layout_locate(struct tr_layout *layout, struct tr_insn *insn)
     if (owner != TR_NONE)
         insn->symbol = owner_number(catalog->writer, module, owner);
     return true;
+}
+
+void tr_layout_describe(const struct tr_layout *layout, uint64_t vaddr, struct tr_code_place *place)
+{
+    const struct module *module = module_at(layout, vaddr);
+    *place = (struct tr_code_place){ .address = module ? vaddr - module->bias : vaddr };
+    if (!module)
+        return;
+    g_autofree char *name = g_path_get_basename(module->file->path);
+    g_strlcpy(place->module, name, sizeof place->module);
+    uint32_t owner = tr_binary_owner(module->file, place->address);
+    if (owner != TR_NONE)
+        g_strlcpy(place->function,
+                  g_array_index(module->file->symbols, struct tr_symbol, owner).name,
+                  sizeof place->function);
 }

@@ -4,6 +4,7 @@
 #define TR_RECORD_LAYOUT_H
 
 #include "binary.h"
+#include "bochs-instr/channel.h"
 #include "bochs-instr/trace/writer.h"
 
 /* What all layouts share: the ranges, and the modules and symbols written so far. */
@@ -28,5 +29,8 @@ const char *tr_layout_program(const struct tr_layout *layout);
 
 /* False when `insn->vaddr` is out of range. Otherwise fills in the module and symbol. */
 bool tr_layout_locate(struct tr_layout *layout, struct tr_insn *insn);
+/* For any address, logged or not. It leaves no mark on the trace. */
+void tr_layout_describe(const struct tr_layout *layout, uint64_t vaddr,
+                        struct tr_code_place *place);
 
 #endif

@@ -7,6 +7,7 @@
 #define TR_RECORDER_H
 
 #include "binary.h"
+#include "bochs-instr/channel.h"
 #include "bochs-instr/feed.h"
 #include "bochs-instr/settings.h"
 #include "perf_map.h"
@@ -47,6 +48,9 @@ bool tr_recorder_windows_are_done(const struct tr_recorder *r);
 /* NULL, or a warning that the caller frees: a window, region or range that no code fell in. */
 char *tr_recorder_unmet_choice(const struct tr_recorder *r);
 uint64_t tr_recorder_clock_reads(const struct tr_recorder *r);
+/* Fills in the places: where the task last entered the kernel, and the calls that led there. */
+void tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
+                        struct tr_whereabouts *whereabouts);
 /* Once the last token is consumed. */
 struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r);
 bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending);

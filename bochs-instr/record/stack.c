@@ -11,7 +11,7 @@ struct handler {
     size_t base; /* index of its base frame */
 };
 
-static const struct tr_frame base_frame = { UINT64_MAX, true };
+static const struct tr_frame base_frame = { UINT64_MAX, TR_NONE, true };
 
 void tr_stack_init(struct tr_stack *stack)
 {
@@ -52,7 +52,7 @@ static void start_handler(struct tr_stack *stack, struct tr_outbox *out,
 {
     if (stack->handlers->len == MAX_HANDLERS)
         end_handler(stack, out, false);
-    tr_stack_push(stack, base_frame.sp, base_frame.shown);
+    tr_stack_push(stack, base_frame);
     struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
     g_array_append_val(stack->handlers, handler);
     tr_outbox_put(out, TR_STEP_SIGNAL, 0);

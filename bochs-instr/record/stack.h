@@ -10,7 +10,8 @@
 #include "outbox.h"
 
 struct tr_frame {
-    uint64_t sp; /* of the return address; UINT64_MAX at the base of a thread or handler */
+    uint64_t sp;       /* of the return address; UINT64_MAX at the base of a thread or handler */
+    uint32_t call_run; /* that ended in the call, or TR_NONE if that was not logged */
     bool shown;
 };
 
@@ -35,11 +36,11 @@ void tr_stack_resume(struct tr_stack *stack, struct tr_outbox *out, struct tr_pl
 void tr_stack_check_handlers(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp,
                              bool jumped_indirectly);
 
-static inline void tr_stack_push(struct tr_stack *stack, uint64_t sp, bool shown)
+static inline void tr_stack_push(struct tr_stack *stack, struct tr_frame frame)
 {
     if (G_UNLIKELY(stack->top + 1 == stack->end))
         tr_stack_grow(stack);
-    *++stack->top = (struct tr_frame){ sp, shown };
+    *++stack->top = frame;
 }
 
 /* Pops the frames that lie below `sp`. */

@@ -34,7 +34,7 @@ ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tr_stretch stretch, u
     }
     s->gap += stretch.length;
     if (calls)
-        *++s->top = (struct tr_frame){ sp, false };
+        *++s->top = (struct tr_frame){ sp, TR_NONE, false };
     return true;
 }
 
@@ -55,7 +55,7 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, boo
     if (stretch.effect == TR_CALLS) {
         if (G_UNLIKELY(s->top->sp <= sp))
             return false;
-        *++s->top = (struct tr_frame){ sp, true };
+        *++s->top = (struct tr_frame){ sp, stretch.run, true };
         kind = TR_STEP_RUN_CALL;
     } else if (s->top->sp < sp) {
         if (G_UNLIKELY(stretch.effect != TR_RETURNS || s->top[-1].sp < sp))

@@ -116,9 +116,9 @@ static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray 
 void tr_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts)
 {
     static const char *const keys[] = {
-        "exit_status",  "exit statuses",  "env",         "environments", "memory",
-        "memory sizes", "stack",          "stack sizes", "kernel",       "kernels",
-        "bochs",        "Bochs versions", NULL,
+        "exit_status", "exit statuses",     "env",    "environments", "memory", "memory sizes",
+        "stack",       "stack sizes",       "kernel", "kernels",      "bochs",  "Bochs versions",
+        "tty",         "terminals (--tty)", NULL,
     };
     compare(old, new, keys, doubts);
     doubt_reps(old, new, doubts);

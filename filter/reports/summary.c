@@ -50,7 +50,9 @@ static void add_ending(json_t *summary, const tr_profile *profile)
 
 static void add_setting(json_t *summary, const struct tr_tables *tables)
 {
-    static const char *const single[] = { "cpu", "memory", "stack", "seed", "bochs", "kernel" };
+    static const char *const single[] = {
+        "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
+    };
     json_object_set_new(summary, "command", all_facts(tables, "command", tr_cell_text));
     json_object_set_new(summary, "ranges", all_facts(tables, "range", tr_cell_text));
     json_object_set_new(summary, "env", all_facts(tables, "env", tr_cell_text));

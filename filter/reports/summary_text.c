@@ -94,7 +94,9 @@ static char *describe_ending(const json_t *summary)
 
 static void print_setting(FILE *file, const json_t *summary)
 {
-    static const char *const keys[] = { "cpu", "memory", "stack", "seed", "bochs", "kernel" };
+    static const char *const keys[] = {
+        "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
+    };
     print_words(file, summary, "ranges");
     print_words(file, summary, "env");
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

@@ -10,6 +10,7 @@
 
 char *tr_request, *tr_reply;
 static struct tr_call *call;
+static bool is_cancelled;
 
 /* A fork would make these pages copy-on-write, which the module cannot resolve. */
 static void *resident_memory(size_t nbytes)
@@ -48,7 +49,13 @@ struct tr_answer tr_channel_call(unsigned op, int arg, const void *request, size
         errno = -call->arg;
         tr_channel_abort("call the emulator");
     }
+    is_cancelled |= call->arg == -ECANCELED;
     return (struct tr_answer){ call->arg, call->reply_nbytes };
+}
+
+bool tr_channel_is_cancelled(void)
+{
+    return is_cancelled;
 }
 
 void tr_channel_abort(const char *what)

@@ -3,6 +3,7 @@
 #ifndef TR_INIT_CHANNEL_H
 #define TR_INIT_CHANNEL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "guest/fs/layout.h"
@@ -21,6 +22,8 @@ struct tr_answer {
 void tr_channel_open(void);
 /* `request` must be resident: tr_request, or a mapping that cannot be paged. */
 struct tr_answer tr_channel_call(unsigned op, int arg, const void *request, size_t nbytes);
+/* Whether a call has been answered that the run is stopped. */
+bool tr_channel_is_cancelled(void);
 /* Ends the run, saying that init cannot do `what`, and why by errno. */
 _Noreturn void tr_channel_abort(const char *what);
 /* Returns the result of a system call, or ends the run if it failed. */

@@ -36,19 +36,23 @@ static const struct {
     { X64, SYS_splice, tr_waits_on_descriptor },
     { X64, SYS_tee, tr_waits_on_descriptor },
     { X64, SYS_vmsplice, tr_waits_on_descriptor },
-    { X86, 168, tr_waits_in_poll },       /* poll */
-    { X86, 309, tr_waits_in_poll },       /* ppoll */
-    { X86, 414, tr_waits_in_poll },       /* ppoll_time64 */
-    { X86, 82, tr_waits_in_old_select },  /* select */
-    { X86, 142, tr_waits_in_select },     /* _newselect */
-    { X86, 308, tr_waits_in_select },     /* pselect6 */
-    { X86, 413, tr_waits_in_select },     /* pselect6_time64 */
-    { X86, 256, tr_waits_on_descriptor }, /* epoll_wait */
-    { X86, 319, tr_waits_on_descriptor }, /* epoll_pwait */
-    { X86, 441, tr_waits_on_descriptor }, /* epoll_pwait2 */
-    { X86, 313, tr_waits_on_descriptor }, /* splice */
-    { X86, 315, tr_waits_on_descriptor }, /* tee */
-    { X86, 316, tr_waits_on_descriptor }, /* vmsplice */
+    { X64, SYS_io_uring_enter, tr_waits_in_ring },
+    { X64, SYS_io_uring_register, tr_waits_by_registering },
+    { X86, 168, tr_waits_in_poll },        /* poll */
+    { X86, 309, tr_waits_in_poll },        /* ppoll */
+    { X86, 414, tr_waits_in_poll },        /* ppoll_time64 */
+    { X86, 82, tr_waits_in_old_select },   /* select */
+    { X86, 142, tr_waits_in_select },      /* _newselect */
+    { X86, 308, tr_waits_in_select },      /* pselect6 */
+    { X86, 413, tr_waits_in_select },      /* pselect6_time64 */
+    { X86, 256, tr_waits_on_descriptor },  /* epoll_wait */
+    { X86, 319, tr_waits_on_descriptor },  /* epoll_pwait */
+    { X86, 441, tr_waits_on_descriptor },  /* epoll_pwait2 */
+    { X86, 313, tr_waits_on_descriptor },  /* splice */
+    { X86, 315, tr_waits_on_descriptor },  /* tee */
+    { X86, 316, tr_waits_on_descriptor },  /* vmsplice */
+    { X86, 426, tr_waits_in_ring },        /* io_uring_enter */
+    { X86, 427, tr_waits_by_registering }, /* io_uring_register */
 };
 #define NCALLS (sizeof calls / sizeof *calls)
 
@@ -119,9 +123,12 @@ int tr_demand_watch_self(void)
     }
     *next++ = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 
-    unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
-    listener->fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags,
-                           &(struct sock_fprog){ next - code, code });
+    struct sock_fprog filter = { next - code, code };
+    unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    listener->fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                           flags | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, &filter);
+    if (listener->fd < 0 && errno == EINVAL) /* before Linux 5.19 */
+        listener->fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
     return listener->fd < 0 ? -1 : sem_post(&listener->ready);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Notices when the program waits for its input pipe without reading it: by poll, select, epoll or
- * splice. Init then gets SIGIO, as it does for a read.
+ * Notices when the program waits for its input pipe without reading it: by poll, select, epoll,
+ * splice or io_uring. Init then gets SIGIO, as it does for a read.
  */
 #ifndef TR_INIT_DEMAND_H
 #define TR_INIT_DEMAND_H

@@ -14,7 +14,7 @@ static void *resize(void *memory, size_t nbytes)
     return resized;
 }
 
-static char *fetch_bytes(void)
+static char *fetch_bytes(const char **end)
 {
     char *bytes = NULL;
     size_t nbytes = 0;
@@ -25,6 +25,7 @@ static char *fetch_bytes(void)
         memcpy(bytes + nbytes, tr_reply, piece.nbytes);
         nbytes += piece.nbytes;
     } while (piece.nbytes == TR_JOB_PIECE_NBYTES);
+    *end = bytes + nbytes;
     return bytes;
 }
 
@@ -46,10 +47,12 @@ static char **take_strings(char **cursor, size_t count)
 
 void tr_job_fetch(struct tr_guest_job *job)
 {
-    char *cursor = fetch_bytes();
+    const char *end;
+    char *cursor = fetch_bytes(&end);
     memcpy(&job->header, cursor, sizeof job->header);
     cursor += sizeof job->header;
     job->path = take_string(&cursor);
     job->args = take_strings(&cursor, job->header.nargs);
     job->variables = take_strings(&cursor, job->header.nvariables);
+    job->flags = cursor < end ? *cursor : 0;
 }

@@ -9,6 +9,7 @@ struct tr_guest_job {
     struct tr_job_header header;
     char *path;
     char **args, **variables; /* NULL-terminated */
+    unsigned flags;           /* enum tr_job_flag */
 };
 
 /* The job's memory lasts as long as the machine. */

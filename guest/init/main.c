@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The guest's process 1. It readies the machine, is saved, and in each run serves one program. */
-#include <errno.h>
 #include <sched.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "channel.h"
 #include "demand.h"
 #include "events.h"
+#include "files.h"
+#include "heartbeat.h"
 #include "job.h"
 #include "launch.h"
 #include "streams.h"
@@ -24,24 +23,6 @@
 
 static bool target_ended, children_remain = true;
 static int target_status;
-
-static void relay_file_request(struct tr_source *device)
-{
-    struct tr_guest_time stamp;
-    ssize_t nbytes = read(device->fd, tr_request + sizeof stamp, TR_FS_MAX_MESSAGE_NBYTES);
-    if (nbytes < 0 && (errno == EAGAIN || errno == ENOENT))
-        return;
-    tr_must(nbytes, "read a file request");
-
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    stamp = (struct tr_guest_time){ now.tv_sec, now.tv_nsec };
-    memcpy(tr_request, &stamp, sizeof stamp);
-    struct tr_answer answer = tr_channel_call(TR_OP_FILES, 0, tr_request, sizeof stamp + nbytes);
-    /* ENOENT: the task that asked was killed meanwhile. */
-    if (answer.nbytes && write(device->fd, tr_reply, answer.nbytes) < 0 && errno != ENOENT)
-        tr_channel_abort("answer a file request");
-}
 
 static void reap_children(void)
 {
@@ -78,18 +59,18 @@ static int open_signals(void)
 
 static void prepare(void)
 {
-    static struct tr_source files = { .handle = relay_file_request };
     static struct tr_source signals = { .handle = take_signal };
     tr_channel_open();
-    files.fd = tr_system_prepare();
+    int fuse_fd = tr_system_prepare();
     signals.fd = open_signals();
     tr_events_open();
-    tr_events_add(&files, EPOLLIN);
+    tr_files_open(fuse_fd);
     tr_events_add(&signals, EPOLLIN);
     tr_streams_open();
     tr_demand_prepare();
     tr_launch_prepare();
     tr_watch_open();
+    tr_heartbeat_start();
     tr_must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 99 }),
             "raise init's priority");
     sleep(SETTLING_SECONDS);
@@ -102,6 +83,7 @@ static void wind_down(void)
         kill(-1, SIGKILL);
     while (tr_events_handle(children_remain))
         continue;
+    tr_streams_drain();
 }
 
 static void finish(void)
@@ -128,8 +110,10 @@ int main(void)
     tr_system_start(job.header.seed);
     if (job.header.input_offset != TR_INPUT_IS_PIPE)
         tr_streams_drop_input();
+    if (job.flags & TR_JOB_TTY)
+        tr_streams_use_terminals();
     tr_launch(&job);
-    while (!target_ended)
+    while (!target_ended && !tr_channel_is_cancelled())
         tr_events_handle(true);
     finish();
     return 0;

@@ -1,17 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "waits.h"
 
+#include <fcntl.h>
+#include <linux/io_uring.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "channel.h"
+#include "procfs.h"
 
 #define MAX_DESCRIPTORS 65536
+#define REGISTERED_RING_FLAG (1U << 4) /* of io_uring_enter; older headers lack it */
 
 /* How /proc shows the pipe: as a descriptor, and as a member of an epoll set. */
 static char pipe_link[32], pipe_member[48];
@@ -48,12 +53,8 @@ static bool set_holds_pipe(pid_t task, int fd)
 
 static bool leads_to_pipe(pid_t task, int fd)
 {
-    char path[64], link[64] = "";
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", task, fd);
-    if (readlink(path, link, sizeof link - 1) < 0)
-        return false;
-    return strcmp(link, pipe_link) == 0 ||
-           (strcmp(link, "anon_inode:[eventpoll]") == 0 && set_holds_pipe(task, fd));
+    return tr_proc_fd_is(task, fd, pipe_link) ||
+           (tr_proc_fd_is(task, fd, "anon_inode:[eventpoll]") && set_holds_pipe(task, fd));
 }
 
 bool tr_waits_on_descriptor(pid_t task, const __u64 *args)
@@ -94,4 +95,105 @@ bool tr_waits_in_old_select(pid_t task, const __u64 *args)
     uint32_t words[2];
     return peek(task, args[0], words, sizeof words) &&
            tr_waits_in_select(task, (__u64[]){ words[0], words[1] });
+}
+
+struct ring_search {
+    pid_t task;
+    bool suspects_registered_files;
+};
+
+/* The descriptor that a request reads or waits to read, or -1. */
+static int source_of(const struct io_uring_sqe *request, bool *is_registered)
+{
+    *is_registered = request->flags & IOSQE_FIXED_FILE;
+    switch (request->opcode) {
+    case IORING_OP_READ:
+    case IORING_OP_READV:
+    case IORING_OP_READ_FIXED:
+        return request->fd;
+    case IORING_OP_POLL_ADD:
+        return request->poll_events & (POLLIN | POLLRDNORM) ? request->fd : -1;
+    case IORING_OP_SPLICE:
+    case IORING_OP_TEE:
+        *is_registered = request->splice_flags & SPLICE_F_FD_IN_FIXED;
+        return request->splice_fd_in;
+    default:
+        return -1;
+    }
+}
+
+static bool any_reads_pipe(const struct ring_search *search, const struct io_uring_sqe *requests,
+                           size_t count)
+{
+    uint8_t tried[MAX_DESCRIPTORS / 8] = { 0 };
+    for (size_t i = 0; i < count; i++) {
+        bool is_registered;
+        int fd = source_of(&requests[i], &is_registered);
+        if (fd >= 0 && is_registered && search->suspects_registered_files)
+            return true;
+        if (fd < 0 || fd >= MAX_DESCRIPTORS || is_registered || tried[fd / 8] >> fd % 8 & 1)
+            continue;
+        tried[fd / 8] |= 1 << fd % 8;
+        if (leads_to_pipe(search->task, fd))
+            return true;
+    }
+    return false;
+}
+
+/* The whole array is searched, since a polling thread of the kernel may have taken the request. */
+static bool ring_reads_pipe(int fd, const void *context)
+{
+    const struct ring_search *search = context;
+    pid_t task = search->task;
+    int ring = tr_proc_fd_is(task, fd, "anon_inode:[io_uring]") ? tr_proc_copy_fd(task, fd) : -1;
+    if (ring < 0)
+        return false;
+    char info[256];
+    tr_proc_read(info, sizeof info, "/proc/%d/fdinfo/%d", task, fd);
+    /* Before Linux 5.16 the size is not shown, but there is at least a page. */
+    size_t count = (tr_proc_number(info, "\nSqMask:") | 63) + 1;
+    size_t nbytes = count * sizeof(struct io_uring_sqe);
+    void *requests = mmap(NULL, nbytes, PROT_READ, MAP_SHARED, ring, IORING_OFF_SQES);
+    close(ring);
+    if (requests == MAP_FAILED)
+        return false;
+    bool found = any_reads_pipe(search, requests, count);
+    munmap(requests, nbytes);
+    return found;
+}
+
+bool tr_waits_in_ring(pid_t task, const __u64 *args)
+{
+    struct ring_search search = { task, false };
+    return args[3] & REGISTERED_RING_FLAG
+               ? tr_proc_any(ring_reads_pipe, &search, "/proc/%d/fd", task)
+               : ring_reads_pipe((int)args[0], &search);
+}
+
+static bool ring_or_set_wants_pipe(int fd, const void *context)
+{
+    const struct ring_search *search = context;
+    return ring_reads_pipe(fd, search) || set_holds_pipe(search->task, fd);
+}
+
+bool tr_waits_maybe(pid_t task)
+{
+    struct ring_search search = { task, true };
+    return fcntl(STDIN_FILENO, F_GETFL) & O_ASYNC ||
+           tr_proc_any(ring_or_set_wants_pipe, &search, "/proc/%d/fd", task);
+}
+
+bool tr_waits_by_registering(pid_t task, const __u64 *args)
+{
+    struct io_uring_rsrc_update update = { .data = args[2] };
+    uint32_t opcode = args[1];
+    if (opcode != IORING_REGISTER_FILES &&
+        (opcode != IORING_REGISTER_FILES_UPDATE || !peek(task, args[2], &update, sizeof update)))
+        return false;
+    int fd;
+    for (uint32_t i = 0; i < (uint32_t)args[3] && i < MAX_DESCRIPTORS; i++)
+        if (peek(task, update.data + i * sizeof fd, &fd, sizeof fd) && fd >= 0 &&
+            leads_to_pipe(task, fd))
+            return true;
+    return false;
 }

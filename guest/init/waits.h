@@ -14,5 +14,9 @@ typedef bool tr_wait_test(pid_t task, const __u64 *args);
 tr_wait_test tr_waits_in_poll, tr_waits_in_select, tr_waits_in_old_select;
 /* For calls whose first argument is the pipe, or an epoll set that holds it. */
 tr_wait_test tr_waits_on_descriptor;
+/* io_uring_enter and io_uring_register. Requests for a registered file no longer show which. */
+tr_wait_test tr_waits_in_ring, tr_waits_by_registering;
+/* Whether it might be waiting in a way that no call shows: by a ring, a nested set or SIGIO. */
+bool tr_waits_maybe(pid_t task);
 
 #endif

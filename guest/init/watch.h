@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The perf ring from which the module learns of tasks, forks, execs and code mappings. */
+/* The perf ring from which the module learns of tasks, forks, execs, mappings and fatal signals. */
 #ifndef TR_INIT_WATCH_H
 #define TR_INIT_WATCH_H
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,15 +95,29 @@ static bool serve(const struct tr_emulation *run, int socket, struct tr_finish *
     return false;
 }
 
-static void explain_death(struct tr_outcome *outcome, int wait_status)
+static char *explain_death(int wait_status)
 {
-    if (WIFSIGNALED(wait_status))
-        g_snprintf(outcome->text, sizeof outcome->text, "trbochs was ended by signal %d (%s)",
-                   WTERMSIG(wait_status), g_strsignal(WTERMSIG(wait_status)));
-    else
-        g_snprintf(outcome->text, sizeof outcome->text,
-                   "trbochs stopped with status %d; set TRFILTER_DEBUG=1 to see its log",
-                   WEXITSTATUS(wait_status));
+    int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    if (number)
+        return g_strdup_printf("trbochs was ended by signal %d (%s)%s", number, g_strsignal(number),
+                               number == SIGKILL && !tr_interrupted()
+                                   ? ", perhaps as the host ran out of memory"
+                                   : "");
+    if (WEXITSTATUS(wait_status) == TR_CHANNEL_EXIT_NO_MEMORY)
+        return g_strdup("trbochs is out of memory (a smaller --memory takes less of the host's)");
+    return g_strdup_printf("trbochs stopped with status %d (TRFILTER_DEBUG=1 shows its log)",
+                           WEXITSTATUS(wait_status));
+}
+
+/* What an emulator made before it died cannot be relied on, even if it said that it was done. */
+static void note_death(struct tr_finish *finish, bool done, int wait_status)
+{
+    g_autofree char *cause = explain_death(wait_status);
+    finish->trace_has_end = done && finish->stop != TR_STOP_FAILED;
+    if (!done || finish->trace_has_end)
+        g_snprintf(finish->outcome.text, sizeof finish->outcome.text, "%s%s", cause,
+                   done ? " after its last message" : "");
+    finish->stop = TR_STOP_FAILED;
 }
 
 static void attend(const struct tr_emulation *run, pid_t child, int socket,
@@ -117,14 +132,27 @@ static void attend(const struct tr_emulation *run, pid_t child, int socket,
     tr_interrupt_forward_to(0);
     int wait_status = 0;
     waitpid(child, &wait_status, 0);
-    if (!done)
-        explain_death(&finish->outcome, wait_status);
+    if (!done || wait_status != 0)
+        note_death(finish, done, wait_status);
+}
+
+/* Under the lowest limits trbochs would die as it is loaded, before it could say why. */
+static bool is_above_limit(uint64_t nbytes, int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur < nbytes;
 }
 
 struct tr_finish tr_emulator_run(const struct tr_emulation *run)
 {
     struct tr_finish finish = { .stop = TR_STOP_FAILED };
     char *text = finish.outcome.text;
+    uint64_t nbytes = run->machine->memory_nbytes;
+    if (is_above_limit(nbytes, RLIMIT_AS) || is_above_limit(nbytes, RLIMIT_DATA)) {
+        g_strlcpy(text, "out of memory: ulimit allows less than the guest's --memory",
+                  sizeof finish.outcome.text);
+        return finish;
+    }
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
         g_snprintf(text, sizeof finish.outcome.text, "cannot make a socket: %s", g_strerror(errno));

@@ -37,6 +37,7 @@ struct tr_emulation {
 struct tr_finish {
     enum tr_stop stop; /* TR_STOP_FAILED too when trbochs would not start, or died */
     struct tr_outcome outcome;
+    bool trace_has_end; /* in spite of such a death */
 };
 
 /* Runs trbochs to its end, and leaves no process behind. */

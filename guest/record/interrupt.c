@@ -9,8 +9,10 @@
 /* A signal that comes just before a blocking call does not end it, so more keep coming. */
 #define TICK_MICROSECONDS 50000
 #define TICKS_OF_GRACE 400
+/* timeout(1) and others send one signal twice, which is not a user who insists. */
+#define TICKS_OF_ECHO 10
 
-static volatile sig_atomic_t cause, follower, ticks;
+static volatile sig_atomic_t cause, follower, ticks, ticks_at_progress;
 
 static void take_signal(int number)
 {
@@ -21,7 +23,9 @@ static void take_signal(int number)
         setitimer(ITIMER_REAL, &(struct itimerval){ tick, tick }, NULL);
         if (follower)
             kill(follower, SIGTERM);
-    } else if (follower && ++ticks > TICKS_OF_GRACE) {
+    } else if (follower && number != SIGALRM && ticks > TICKS_OF_ECHO) {
+        kill(follower, SIGVTALRM); /* it gives up writing back */
+    } else if (follower && ++ticks - ticks_at_progress > TICKS_OF_GRACE) {
         kill(follower, SIGKILL);
     }
     errno = saved_errno;
@@ -61,6 +65,11 @@ void tr_interrupt_catch(double timeout_seconds)
 int tr_interrupted(void)
 {
     return cause;
+}
+
+void tr_interrupt_note_progress(void)
+{
+    ticks_at_progress = ticks;
 }
 
 void tr_interrupt_forward_to(pid_t child)

@@ -11,5 +11,7 @@ void tr_interrupt_catch(double timeout_seconds);
 int tr_interrupted(void);
 /* This process, unless 0, is asked to stop too, and killed if it will not. */
 void tr_interrupt_forward_to(pid_t child);
+/* That process is still writing back, so its time to stop starts again. */
+void tr_interrupt_note_progress(void);
 
 #endif

@@ -98,6 +98,9 @@ void tr_job_serialize(struct tr_job *job, const struct tr_options *options)
         append_string(job->bytes, *arg);
     for (char **variable = job->variables; *variable; variable++)
         append_string(job->bytes, *variable);
+    job->has_terminal = options->tty;
+    if (job->has_terminal)
+        g_byte_array_append(job->bytes, &(guint8){ TR_JOB_TTY }, 1);
 }
 
 int tr_job_make(struct tr_job *job, const struct tr_options *options)

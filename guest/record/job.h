@@ -11,12 +11,13 @@ struct tr_job {
     char *first_arg;      /* its argv[0] */
     char **variables;     /* the guest's whole environment */
     int64_t input_offset; /* as in struct tr_job_header */
-    GByteArray *bytes;    /* for TR_OP_JOB */
+    bool has_terminal;
+    GByteArray *bytes; /* for TR_OP_JOB */
 };
 
 /* Returns 0, or says why it cannot run and returns an exit status. */
 int tr_job_make(struct tr_job *job, const struct tr_options *options);
-/* Makes `bytes` from the rest. */
+/* Makes `has_terminal` and `bytes` from the rest. */
 void tr_job_serialize(struct tr_job *job, const struct tr_options *options);
 void tr_job_clear(struct tr_job *job);
 

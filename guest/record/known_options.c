@@ -104,6 +104,12 @@ static const char *add_writable(struct tr_options *options, const char *value)
     return g_file_test(value, G_FILE_TEST_IS_DIR) ? NULL : "no such directory";
 }
 
+static const char *set_tty(struct tr_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->tty = true;
+    return NULL;
+}
+
 static const char *set_seed(struct tr_options *options, const char *value)
 {
     return tr_parse_count(value, &options->seed) ? NULL : "expected a whole number below 2^64";
@@ -200,6 +206,7 @@ const struct tr_known_option tr_known_options[] = {
     { 0, "stack", "SIZE", "the stack limit (default: 8M)", set_stack },
     { 0, "env", "NAME[=VALUE]", "set a variable, or pass on the host's", add_variable },
     { 0, "writable", "DIR", "changes under DIR reach the host too", add_writable },
+    { 0, "tty", NULL, "make output and error a terminal; changes counts", set_tty },
     { 0, "seed", "N", "seed all of the guest's randomness (default: 0)", set_seed },
     { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
     { 0, "max-instructions", "N", "stop after this many instructions", set_max_instructions },

@@ -32,6 +32,7 @@ static void put_options(GString *text, const struct tr_options *options)
     g_string_append_printf(text, "option memory %" PRIu64 "\n", options->memory_nbytes);
     g_string_append_printf(text, "option stack %" PRIu64 "\n", options->stack_nbytes);
     g_string_append_printf(text, "option seed %" PRIu64 "\n", options->seed);
+    g_string_append(text, options->tty ? "option tty\n" : "");
     put_each(text, "option range", options->ranges);
     g_string_append(text, options->children ? "option children\n" : "");
     g_string_append(text, options->only_regions ? "option only-regions\n" : "");

@@ -11,7 +11,7 @@ static const char *const replay_options[] = { "replay", "output", "timeout", NUL
 static const char *const stored_options[] = { "range", "children", "only-regions",
                                               "mem",   "cpu",      "memory",
                                               "stack", "seed",     "max-instructions",
-                                              NULL };
+                                              "tty",   NULL };
 
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)

@@ -16,6 +16,7 @@ struct tr_options {
     char **command; /* NULL-terminated */
     const struct tr_cpu *cpu;
     uint64_t memory_nbytes, stack_nbytes, seed;
+    bool tty;
     GPtrArray *variables; /* NAME or NAME=VALUE */
     GPtrArray *writable_dirs;
 

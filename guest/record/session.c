@@ -20,6 +20,10 @@ void tr_session_init(struct tr_session *session, const struct tr_job *job, struc
                                     .trace = trace,
                                     .streams = streams,
                                     .report.input_offset = TR_INPUT_IS_PIPE,
+                                    .mapped_paths = g_ptr_array_new_with_free_func(g_free),
+                                    .mapped_path_set = g_hash_table_new(g_str_hash, g_str_equal),
+                                    .whereabouts =
+                                        g_array_new(false, false, sizeof(struct tr_whereabouts)),
                                     .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
 }
 
@@ -27,6 +31,9 @@ void tr_session_clear(struct tr_session *session)
 {
     tr_perf_maps_clear(&session->perf_maps);
     g_free(session->stream_error);
+    g_array_unref(session->whereabouts);
+    g_hash_table_unref(session->mapped_path_set);
+    g_ptr_array_unref(session->mapped_paths);
     g_clear_pointer(&session->piped_input, g_checksum_free);
     g_string_free(session->scratch, TRUE);
 }
@@ -113,6 +120,15 @@ static void open_code(struct tr_session *session, const struct tr_request *reque
     reply->nbytes = bytes->len;
 }
 
+static void note_shared_map(struct tr_session *session, const char *guest_path)
+{
+    g_autofree char *path = tr_fs_portable_path(guest_path);
+    if (g_hash_table_contains(session->mapped_path_set, path))
+        return;
+    g_hash_table_add(session->mapped_path_set, path);
+    g_ptr_array_add(session->mapped_paths, g_steal_pointer(&path));
+}
+
 /* The module first asks for code once execve has succeeded. */
 static bool note_start(struct tr_session *session)
 {
@@ -166,6 +182,17 @@ bool tr_session_answer(void *context, const struct tr_request *request, struct t
         break;
     case TR_OP_FILES:
         serve_files(session, request, reply);
+        break;
+    case TR_OP_WRITE_BACK:
+        serve_files(session, request, reply);
+        tr_interrupt_note_progress();
+        break;
+    case TR_OP_SHARED_MAP:
+        note_shared_map(session, request->data);
+        break;
+    case TR_OP_WHEREABOUTS:
+        if (request->nbytes == sizeof(struct tr_whereabouts))
+            g_array_append_vals(session->whereabouts, request->data, 1);
         break;
     case TR_OP_REPORT:
         memcpy(&session->report, request->data, MIN(request->nbytes, sizeof session->report));

@@ -26,8 +26,11 @@ struct tr_session {
     bool with_children, started, trace_is_lost;
     struct tr_guest_report report; /* as it starts, unless the guest got to its end */
     char *stream_error;            /* why a standard stream stopped the run, or NULL */
-    GChecksum *piped_input;        /* NULL until the program asks for some */
-    GString *scratch;              /* holds a reply */
+    GPtrArray *mapped_paths;       /* of the files that the guest mapped for writing */
+    GHashTable *mapped_path_set;
+    GArray *whereabouts;    /* struct tr_whereabouts, of killed or deadlocked threads */
+    GChecksum *piped_input; /* NULL until the program asks for some */
+    GString *scratch;       /* holds a reply */
 };
 
 /* Borrows its arguments. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "emulator.h"
+#include "guest/relay.h"
 
 static void add_facts(GString *list, const struct tr_options *options, const struct tr_job *job,
                       const struct tr_parts *parts)
@@ -14,6 +15,8 @@ static void add_facts(GString *list, const struct tr_options *options, const str
     tr_list_add(list, "fact=memory=%" PRIu64, options->memory_nbytes);
     tr_list_add(list, "fact=stack=%" PRIu64, options->stack_nbytes);
     tr_list_add(list, "fact=seed=%" PRIu64, options->seed);
+    if (options->tty)
+        tr_list_add(list, "fact=tty=" G_STRINGIFY(TR_TTY_COLUMNS) "x" G_STRINGIFY(TR_TTY_ROWS));
     for (char **variable = job->variables; *variable; variable++)
         tr_list_add(list, "fact=env=%s", *variable);
     tr_list_add(list, "fact=kernel=%s", parts->kernel_release);

@@ -8,8 +8,7 @@
 #include "common/text.h"
 #include "interrupt.h"
 #include "status.h"
-
-#define MAX_PATHS_NAMED 3
+#include "whereabouts.h"
 
 bool tr_finish_has_trace(const struct tr_finish *finish)
 {
@@ -48,15 +47,12 @@ int tr_verdict_without_trace(const struct tr_finish *finish)
 /* Takes the array, and returns whether it held any. */
 static bool say_paths(GPtrArray *paths, const char *before, const char *after)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < MIN(paths->len, MAX_PATHS_NAMED); i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)paths->pdata[i]);
-    if (paths->len > MAX_PATHS_NAMED)
-        g_string_append_printf(names, " and %u more", paths->len - MAX_PATHS_NAMED);
-    if (paths->len)
-        tr_say("%s %s%s", before, names->str, after);
+    g_autofree char *names = tr_first_few(paths);
+    bool has_any = paths->len;
+    if (has_any)
+        tr_say("%s %s%s", before, names, after);
     g_ptr_array_unref(paths);
-    return names->len;
+    return has_any;
 }
 
 static void warn(const struct tr_finish *finish, const struct tr_session *session)
@@ -96,7 +92,29 @@ static int say_exec_error(const char *path, int error)
 
 static int say_cut_short(const struct tr_finish *finish)
 {
-    tr_say("%s; the trace has no end, but trfilter --partial reads it", finish->outcome.text);
+    tr_say("%s; %s", finish->outcome.text,
+           finish->trace_has_end ? "the trace is there, but may be wrong"
+                                 : "the trace has no end, but trfilter --partial reads it");
+    return TR_STATUS_FAILED;
+}
+
+/* Like a shell, it passes over SIGPIPE, which is how a pipeline ordinarily ends. */
+static int judge_exit(int wait_status, const struct tr_session *session)
+{
+    if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGPIPE) {
+        g_autofree char *text =
+            tr_whereabouts_of_signal(WTERMSIG(wait_status), session->whereabouts);
+        bool advises = !session->job->has_terminal && !session->streams->is_replay;
+        tr_say("the program was killed by %s%s", text,
+               advises ? "; if its last output is missing, try --tty" : "");
+    }
+    return shell_status(wait_status);
+}
+
+static int say_deadlocked(const struct tr_session *session)
+{
+    g_autofree char *text = tr_whereabouts_of_deadlock(session->whereabouts);
+    tr_say("deadlock: nothing can wake %s; the trace is incomplete", text);
     return TR_STATUS_FAILED;
 }
 
@@ -108,7 +126,9 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
     }
     switch (finish->stop) {
     case TR_STOP_EXITED:
-        return shell_status(finish->outcome.wait_status);
+        return judge_exit(finish->outcome.wait_status, session);
+    case TR_STOP_DEADLOCKED:
+        return say_deadlocked(session);
     case TR_STOP_WINDOWS_DONE:
         return 0;
     case TR_STOP_LIMIT:
@@ -143,5 +163,9 @@ int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
 {
     int status = judge(finish, session);
     bool failed = say_paths(tr_fs_failed_writes(session->fs), "cannot write", "");
+    if (!finish->outcome.wrote_back && !session->streams->is_replay)
+        failed |=
+            say_paths(g_ptr_array_ref(session->mapped_paths), "what was stored through mmap in",
+                      " may be lost: the guest did not finish writing it back");
     return failed ? TR_STATUS_FAILED : status;
 }

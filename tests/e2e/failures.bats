@@ -3,29 +3,13 @@
 # Runs that cannot start, fail or are stopped: one clear line, and nothing lost or left behind.
 
 load common
+load endings/helpers
 
-no_partial_trace() {
-    [ -z "$(find . -name '*.partial-*')" ]
-}
-
-# one_line STATUS TEXT ARG...
-one_line() {
-    run "-$1" trrecord "${@:3}"
-    [ "${#lines[@]}" = 1 ]
-    [[ $output == trrecord:*"$2"* ]]
-    no_partial_trace
-}
-
-# The same, and an earlier trace survives.
+# As one_line, and an earlier trace survives.
 refused() {
     echo earlier >trace.gz
     one_line "$@"
     [ "$(cat trace.gz)" = earlier ]
-}
-
-is_incomplete() {
-    gzip -t trace.gz
-    trfilter trace.gz --report summary --format json | jq -e '.complete == false and .total > 0'
 }
 
 has_partial_counts() {
@@ -35,14 +19,6 @@ has_partial_counts() {
 executable() {
     cat >"$1"
     chmod +x "$1"
-}
-
-wait_until() {
-    for _ in $(seq 1200); do
-        "$@" && return
-        sleep 0.05
-    done
-    false
 }
 
 # An orphan stays a zombie where process 1 reaps nothing.
@@ -186,6 +162,30 @@ ends_with() {
     ends_with 125
     grep -q 'trbochs was ended by signal 9.*--partial' messages
     run -1 grep -q earlier trace.gz
+}
+
+@test "the emulator's death after its last message" {
+    real=$(dirname "$(command -v trrecord)")
+    trrecord true
+    mkdir bin
+    cp "$real/trrecord" bin
+    ln -s "$real/../lib" lib
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\n"%s" "$@"\nkill -ABRT $$\n' "$real/trbochs" | executable bin/trbochs
+    PATH=$PWD/bin:$PATH one_line 125 'signal 6 (Aborted) after its last message' true
+}
+
+@test "a limit writes mapped pages back, and so does a deadlock" {
+    build mapper
+    one_line 124 --max-instructions --max-instructions 20M ./mapper spin quietly
+    is_filled
+    one_line 125 deadlock ./mapper pause quietly
+    is_filled
+}
+
+@test "a crash is named" {
+    build crasher
+    one_line 132 "SIGILL (Illegal instruction) at strike (crasher $(address_of at_illegal crasher))" ./crasher illegal
 }
 
 @test "after a SIGKILL, what was recorded is under the trace's name" {

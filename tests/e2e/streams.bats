@@ -3,6 +3,7 @@
 # Standard input, output and error, between the host and the program.
 
 load common
+load endings/helpers
 
 # An input that is open, and never has anything to give.
 idle_input() {
@@ -109,23 +110,42 @@ END
     trfilter trace.gz >/dev/null
 }
 
-@test "a shared mapping is written back though the program never unmaps it" {
-    gcc -static -x c -o mapper - <<'END'
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-int main(void)
-{
-    int fd = open("mapped", O_RDWR | O_CREAT, 0666), failed = ftruncate(fd, 4000000);
-    char *bytes = mmap(0, 4000000, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    memset(bytes, 'x', 4000000);
-    return failed;
+@test "io_uring gets input, however it asks, and only if it asks" {
+    for bits in 64 32; do
+        build ring "-m$bits"
+        for way in read poll registered sqpoll unannounced; do
+            expect "$(echo "$way" | trrecord --timeout 60 ./ring "$way")" "$way"
+        done
+    done
+    expect "$(idle_input trrecord --timeout 60 ./ring other)" other
 }
-END
-    trrecord ./mapper
-    perl -e 'print "x" x 4000000' | cmp - mapped
+
+@test "--tty gives terminals that keep bytes, streams and order" {
+    # shellcheck disable=SC2016
+    run --separate-stderr -0 trrecord --tty --children sh -c \
+        'test -t 1 && test -t 2 && test ! -t 0 && stty size <&1 && echo error >&2'
+    expect "$output, $stderr" '24 80, error'
+    expect "$(query summary .tty)" 80x24
+    perl -e 'srand 1; print map { chr rand 256 } 1 .. 100000' >bytes
+    trrecord --tty cat bytes | cmp - bytes
+    # shellcheck disable=SC2016
+    trrecord --tty perl -e 'for (1 .. 1000) { syswrite $_ % 3 ? STDOUT : STDERR, "$_\n" }' >both 2>&1
+    seq 1000 | cmp - both
+    # shellcheck disable=SC2016
+    run -0 bash -c 'trrecord --tty --timeout 60 yes | head -n 1; echo "${PIPESTATUS[0]}"'
+    expect "$output" $'y\n141'
+}
+
+@test "--tty shows the lines before a crash, in a replay too, and a comparison notices it" {
+    build crasher
+    run --separate-stderr -134 trrecord -o piped.gz ./crasher abort
+    [[ -z $output && $stderr == *'try --tty' ]]
+    run --separate-stderr -134 trrecord --tty --bundle run.tar ./crasher abort
+    [[ $output == 'step one' && $stderr == *SIGABRT* && $stderr != *--tty* ]]
+    run --separate-stderr -0 trrecord --replay run.tar
+    expect "$output" 'step one'
+    run -0 trfilter trace.gz --diff piped.gz --force
+    [[ $output == *'terminals (--tty) differ (old none, new 80x24)'* ]]
 }
 
 @test "node's event loop reads a pipe" {

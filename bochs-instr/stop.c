@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stop.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include "emulator.h"
+#include "guest_kind.h"
+#include "link.h"
+#include "tasks.h"
+
+/* In processor time, which a hung guest uses up and a busy host or a slow disk does not. */
+#define PATIENCE_SECONDS 10
+
+static struct tr_outcome outcome;
+static enum tr_stop first_cause;
+static bool is_under_way;
+
+/* Returns whether one of them says that the run was cut short. */
+static bool add_closing_facts(struct tr_recorder *recorder, enum tr_stop why)
+{
+    struct tr_reply facts = tr_link_call(TR_OP_FACTS, why, NULL, 0);
+    bool stopped = false;
+    for (const char *fact = facts.data; fact < facts.data + facts.nbytes;
+         fact += strlen(fact) + 1) {
+        tr_recording_fact(fact);
+        stopped |= g_str_has_prefix(fact, "stopped=");
+    }
+    if (outcome.uncounted_children) {
+        g_autofree char *count = g_strdup_printf("%u", outcome.uncounted_children);
+        tr_recorder_fact(recorder, "uncounted_children", count);
+    }
+    g_autofree char *nreads = g_strdup_printf("%" PRIu64, tr_recorder_clock_reads(recorder));
+    tr_recorder_fact(recorder, "clock_reads", nreads);
+    g_autofree char *warning = why == TR_STOP_EXITED ? tr_recorder_unmet_choice(recorder) : NULL;
+    if (warning && outcome.started) {
+        g_strlcpy(outcome.text, warning, sizeof outcome.text);
+        tr_recorder_fact(recorder, "warning", outcome.text);
+    }
+    return stopped;
+}
+
+static void name_generated_code(struct tr_recorder *recorder)
+{
+    struct tr_perf_map *map = tr_recorder_perf_map(recorder);
+    for (struct tr_reply text; (text = tr_link_call(TR_OP_PERF_MAP, 0, NULL, 0)).nbytes;)
+        tr_perf_map_add(map, text.arg, text.data, text.nbytes);
+    tr_perf_map_finish(map);
+}
+
+static enum tr_stop finish_trace(struct tr_recorder *recorder, enum tr_stop why)
+{
+    if (!tr_recording_drained()) {
+        why = tr_recorder_windows_are_done(recorder) ? TR_STOP_WINDOWS_DONE : TR_STOP_LIMIT;
+        *outcome.text = 0;
+    }
+    name_generated_code(recorder);
+    bool explained = add_closing_facts(recorder, why);
+    struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };
+    if (why == TR_STOP_EXITED) {
+        int status = outcome.wait_status;
+        ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        ending.exit_status = ending.signal ? 128 + ending.signal : WEXITSTATUS(status);
+    }
+    const char *cause = why == TR_STOP_LIMIT         ? "the instruction limit was reached"
+                        : why == TR_STOP_INTERRUPTED ? "the recording was interrupted"
+                                                     : outcome.text;
+    g_autofree char *failure =
+        tr_recording_finish(ending, ending.complete || explained ? NULL : cause);
+    if (!failure)
+        return why;
+    g_snprintf(outcome.text, sizeof outcome.text, "cannot write the trace: %s", failure);
+    return TR_STOP_FAILED;
+}
+
+static void begin(enum tr_stop why, const char *text)
+{
+    if (is_under_way)
+        return;
+    is_under_way = true;
+    g_strlcpy(outcome.text, text, sizeof outcome.text);
+    outcome.started = tr_tasks_target_started();
+    outcome.uncounted_children = tr_tasks_uncounted_children();
+    first_cause = tr_recording() ? finish_trace(tr_recording(), why) : why;
+}
+
+void tr_stop_now(enum tr_stop why, const char *text)
+{
+    begin(why, text);
+    tr_link_send_last(first_cause, &outcome);
+    exit(EXIT_SUCCESS);
+}
+
+void tr_stop_at_exit(int wait_status)
+{
+    outcome.wait_status = wait_status;
+    outcome.wrote_back = true;
+    if (WIFSIGNALED(wait_status) && !is_under_way)
+        tr_stop_locate_thread(&(struct tr_blocked_thread){ .tid = tr_tasks_signalled_tid() });
+    tr_stop_now(TR_STOP_EXITED, "");
+}
+
+void tr_stop_gently(enum tr_stop why, const char *text)
+{
+    if (is_under_way)
+        return;
+    if (!tr_tasks_may_dirty_files())
+        tr_stop_now(why, text);
+    begin(why, text);
+    tr_stop_be_patient();
+    tr_emulator_skip_seconds(TR_HEARTBEAT_SECONDS + 1);
+}
+
+bool tr_stop_is_under_way(void)
+{
+    return is_under_way;
+}
+
+/* The module takes SIGVTALRM as a request to stop at once. */
+void tr_stop_be_patient(void)
+{
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = PATIENCE_SECONDS }, NULL);
+}
+
+void tr_stop_locate_thread(const struct tr_blocked_thread *thread)
+{
+    struct tr_whereabouts whereabouts = { .thread = *thread };
+    struct tr_recorder *recorder = tr_recording_drained();
+    const struct tr_task *task = tr_tasks_find(thread->tid);
+    if (recorder && task)
+        tr_recorder_locate(recorder, task, &whereabouts);
+    tr_link_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
+}

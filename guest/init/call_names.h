@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Names for the system calls in which a thread can wait for ever. */
+#ifndef TR_INIT_CALL_NAMES_H
+#define TR_INIT_CALL_NAMES_H
+
+#include <stdbool.h>
+
+/* NULL for any other call. */
+const char *tr_call_name(bool is_32_bit, long number);
+
+#endif

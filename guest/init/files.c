@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "files.h"
+
+#include <errno.h>
+#include <linux/fuse.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "channel.h"
+#include "events.h"
+
+struct request {
+    struct tr_guest_time stamp;
+    struct fuse_in_header header;
+    struct fuse_write_in write;
+};
+
+/* A release counts, since the host may only then learn that a write failed. */
+static bool is_write_back(const struct request *request)
+{
+    return request->header.opcode == FUSE_RELEASE ||
+           (request->header.opcode == FUSE_WRITE && request->write.write_flags & FUSE_WRITE_CACHE);
+}
+
+static size_t refuse(const struct fuse_in_header *header)
+{
+    if (header->opcode == FUSE_FORGET || header->opcode == FUSE_BATCH_FORGET ||
+        header->opcode == FUSE_INTERRUPT)
+        return 0;
+    struct fuse_out_header refusal = { sizeof refusal, -EIO, header->unique };
+    memcpy(tr_reply, &refusal, sizeof refusal);
+    return sizeof refusal;
+}
+
+static void relay(struct tr_source *device)
+{
+    struct request *request = (struct request *)tr_request;
+    ssize_t nbytes = read(device->fd, tr_request + sizeof request->stamp, TR_FS_MAX_MESSAGE_NBYTES);
+    if (nbytes < 0 && (errno == EAGAIN || errno == ENOENT))
+        return;
+    tr_must(nbytes, "read a file request");
+
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    request->stamp = (struct tr_guest_time){ now.tv_sec, now.tv_nsec };
+    unsigned op = is_write_back(request) ? TR_OP_WRITE_BACK : TR_OP_FILES;
+    struct tr_answer answer = tr_channel_call(op, 0, request, sizeof request->stamp + nbytes);
+    if (answer.arg == -ECANCELED)
+        answer.nbytes = refuse(&request->header);
+    /* ENOENT: the task that asked was killed meanwhile. */
+    if (answer.nbytes && write(device->fd, tr_reply, answer.nbytes) < 0 && errno != ENOENT)
+        tr_channel_abort("answer a file request");
+}
+
+void tr_files_open(int fd)
+{
+    static struct tr_source device = { .handle = relay };
+    device.fd = fd;
+    tr_events_add(&device, EPOLLIN);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "whereabouts.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "filter/demangle.h"
+#include "guest/relay.h"
+
+/* No further callers are added past this, as C++ names are long. */
+#define ENOUGH_NBYTES 160
+
+static void append_place(GString *text, const struct tr_code_place *place)
+{
+    g_autofree char *function = tr_demangle(place->function);
+    const char *gap = *place->module ? " " : "";
+    if (*function)
+        g_string_append_printf(text, "%s (", function);
+    g_string_append_printf(text, "%s%s0x%" PRIx64 "%s", place->module, gap, place->address,
+                           *function ? ")" : "");
+}
+
+static void append_places(GString *text, const struct tr_whereabouts *where)
+{
+    size_t start = text->len;
+    for (uint32_t i = 0; i < where->nplaces && (i < 2 || text->len - start < ENOUGH_NBYTES); i++) {
+        g_string_append(text, i == 0 ? " at " : i == 1 ? ", under " : ", ");
+        append_place(text, &where->places[i]);
+        if (g_str_equal(where->places[i].function, "main"))
+            break;
+    }
+}
+
+char *tr_whereabouts_of_signal(int number, const GArray *whereabouts)
+{
+    GString *text = g_string_new(NULL);
+    if (sigabbrev_np(number))
+        g_string_printf(text, "SIG%s (%s)", sigabbrev_np(number), g_strsignal(number));
+    else
+        g_string_printf(text, "signal %d", number);
+    if (whereabouts->len) {
+        const struct tr_whereabouts *where = &g_array_index(whereabouts, struct tr_whereabouts, 0);
+        if (where->nplaces && where->thread.tid != TR_GUEST_PID)
+            g_string_append_printf(text, " in thread %" PRIu32, where->thread.tid);
+        append_places(text, where);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_wait(const struct tr_whereabouts *where)
+{
+    const struct tr_blocked_thread *thread = &where->thread;
+    GString *text = g_string_new(NULL);
+    /* The guest may not have ended these. */
+    g_string_printf(text, "(%.*s) in %.*s", (int)sizeof thread->name, thread->name,
+                    (int)sizeof thread->wait, thread->wait);
+    append_places(text, where);
+    return g_string_free(text, FALSE);
+}
+
+/* Threads that wait alike are named together. */
+char *tr_whereabouts_of_deadlock(const GArray *whereabouts)
+{
+    g_autoptr(GPtrArray) waits = g_ptr_array_new();
+    g_autoptr(GHashTable) tids_by_wait =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < whereabouts->len; i++) {
+        const struct tr_whereabouts *where = &g_array_index(whereabouts, struct tr_whereabouts, i);
+        g_autofree char *wait = describe_wait(where);
+        GPtrArray *tids = g_hash_table_lookup(tids_by_wait, wait);
+        if (!tids) {
+            tids = g_ptr_array_new_with_free_func(g_free);
+            g_ptr_array_add(waits, wait);
+            g_hash_table_insert(tids_by_wait, g_steal_pointer(&wait), tids);
+        }
+        g_ptr_array_add(tids, g_strdup_printf("%" PRIu32, where->thread.tid));
+    }
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < waits->len; i++) {
+        const GPtrArray *tids = g_hash_table_lookup(tids_by_wait, waits->pdata[i]);
+        g_autofree char *some = tr_first_few(tids);
+        g_string_append_printf(text, "%sthread%s %s %s", i ? "; " : "", tids->len > 1 ? "s" : "",
+                               some, (char *)waits->pdata[i]);
+    }
+    return g_string_free(text, FALSE);
+}
