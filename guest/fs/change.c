@@ -61,43 +61,34 @@ static void assign(struct tr_fs *fs, struct tr_name name, struct tr_entry *entry
     }
 }
 
-/* Takes over a descriptor of the host's file that can both read and write. */
-static void adopt_descriptor(struct tr_node *node, int fd)
-{
-    int second = tr_host_duplicate(fd);
-    tr_host_close(&node->read_fd);
-    tr_host_close(&node->copy_fd);
-    node->write_fd = fd;
-    node->read_fd = MAX(second, -1);
-}
-
-/* Returns a regular file's descriptor, or else 0. */
-static int make_storage(const struct tr_entry *entry, mode_t mode, const char *target)
+/* Sets `*file` for a regular file. */
+static int make_storage(const struct tr_entry *entry, mode_t mode, const char *target,
+                        struct tr_file **file)
 {
     if (!tr_entry_is_through(entry))
-        return S_ISREG(mode) ? tr_host_create_unnamed() : 0;
+        return S_ISREG(mode) ? tr_file_new_unnamed(file) : 0;
     g_autofree char *path = tr_entry_host_path(entry);
-    return S_ISREG(mode) ? tr_host_create(path, mode) : tr_host_make(path, mode, target);
+    return S_ISREG(mode) ? tr_host_create(path, mode, file) : tr_host_make(path, mode, target);
 }
 
 int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const char *target,
                    struct tr_node **made)
 {
     struct tr_entry *entry;
+    struct tr_file *file = NULL;
     int error = claim_free(fs, name, &entry);
-    int fd = error ? error : make_storage(entry, mode, target);
-    if (fd < 0)
-        return fd;
+    if (error || (error = make_storage(entry, mode, target, &file)))
+        return error;
     struct tr_node *node = *made = tr_node_new(fs, mode & (S_IFMT | ALLPERMS));
     node->through = tr_entry_is_through(entry);
     node->new_data = true;
     node->target = g_strdup(target);
     node->nbytes = target ? strlen(target) : 0;
     tr_node_set_times(node, fs->now);
-    if (S_ISREG(mode) && node->through)
-        adopt_descriptor(node, fd);
-    else if (S_ISREG(mode))
-        node->copy_fd = fd;
+    if (file && node->through)
+        tr_content_adopt(node, file);
+    else
+        node->copy = file;
     assign(fs, name, entry, node);
     return 0;
 }
@@ -126,7 +117,7 @@ static int prepare_removal(struct tr_fs *fs, struct tr_node *node, bool is_direc
 {
     if (S_ISDIR(node->mode) != is_directory)
         return is_directory ? -ENOTDIR : -EISDIR;
-    tr_content_retain_code(fs, node);
+    tr_content_prepare_removal(fs, node);
     if (!is_directory || node->through)
         return 0;
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
@@ -170,21 +161,21 @@ static int move_to_host(struct tr_fs *fs, struct tr_node *node, const char *path
 {
     if (node->target)
         return tr_host_install_symlink(path, node->target);
-    int from = tr_content_reader(node);
-    int fd = from < 0 ? from : tr_host_install_copy(path, from, node->mode);
-    if (fd < 0)
-        return fd;
-    adopt_descriptor(node, fd);
-    set_host_times(fs, NULL, fd, node->atime, node->mtime);
+    struct tr_file *file;
+    int error = tr_content_update(fs, node, false);
+    int from = error ? error : tr_content_reader(node);
+    if ((error = from < 0 ? from : tr_host_install_copy(path, from, node->mode, &file)))
+        return error;
+    set_host_times(fs, NULL, tr_file_descriptor(file, true), node->atime, node->mtime);
+    tr_content_adopt(node, file);
     return 0;
 }
 
-static int move_from_host(struct tr_node *node, const char *path)
+static int move_from_host(struct tr_fs *fs, struct tr_node *node, const char *path)
 {
-    int error = node->target ? 0 : tr_content_detach(node, true);
-    if (!error)
-        error = tr_host_remove(path, false);
-    tr_host_close(error ? &node->copy_fd : &node->write_fd);
+    int error = node->target ? 0 : tr_content_detach(fs, node, true);
+    if (!error && (error = tr_host_remove(path, false)))
+        tr_file_drop(&node->copy);
     return error;
 }
 
@@ -195,7 +186,7 @@ static int move_across(struct tr_fs *fs, struct tr_entry *from, struct tr_entry 
     if (!(S_ISREG(node->mode) || S_ISLNK(node->mode)) || node->special || node->links.length > 1)
         return -EXDEV;
     g_autofree char *path = tr_entry_host_path(node->through ? from : to);
-    int error = node->through ? move_from_host(node, path) : move_to_host(fs, node, path);
+    int error = node->through ? move_from_host(fs, node, path) : move_to_host(fs, node, path);
     if (!error) {
         node->through = !node->through;
         g_clear_pointer(&node->origin, g_free);
@@ -283,7 +274,7 @@ int tr_change_mode(struct tr_fs *fs, struct tr_node *node, mode_t mode)
         return -EPERM;
     if (real->through) {
         g_autofree char *path = tr_node_host_path(real);
-        int error = tr_host_set_mode(path, MAX(real->read_fd, real->write_fd), mode);
+        int error = tr_host_set_mode(path, tr_content_host_descriptor(real), mode);
         if (error)
             return error;
     }
@@ -305,10 +296,10 @@ int tr_change_times(struct tr_fs *fs, struct tr_node *node, const struct timespe
     struct tr_node *real = tr_node_real(node);
     if (real->through) {
         g_autofree char *path = tr_node_host_path(real);
-        int error =
-            set_host_times(fs, path, MAX(real->read_fd, real->write_fd), times[0], times[1]);
+        int error = set_host_times(fs, path, tr_content_host_descriptor(real), times[0], times[1]);
         if (error)
             return error;
+        real->version.lacks_mtime = true;
     }
     apply_time(fs, &node->atime, times[0]);
     apply_time(fs, &node->mtime, times[1]);

@@ -8,69 +8,130 @@
 
 #include "host.h"
 #include "report.h"
+#include "shifts.h"
+#include "write.h"
 
 #define MAX_RETAINED_FILES 256
 
-static int any_descriptor(const struct tr_node *node)
+static char *locate(const void *node)
 {
-    return node->read_fd >= 0 ? node->read_fd : node->write_fd;
+    return tr_node_host_path(node);
 }
 
-static int open_on_host(struct tr_node *node, bool for_writing)
+static void own_file(struct tr_node *node)
 {
-    int *fd = for_writing ? &node->write_fd : &node->read_fd;
-    if (*fd >= 0)
-        return *fd;
+    node->file->locate = locate;
+    node->file->owner = node;
+}
+
+/* NFS may tell of a full disk only now, when the program's close() has returned. */
+static void drop_file(struct tr_node *node)
+{
+    tr_file_rest(node->file);
+    tr_report_failed_write(node, tr_file_drop(&node->file));
+    node->reads = node->writes = false;
+}
+
+void tr_content_adopt(struct tr_node *node, struct tr_file *file)
+{
+    drop_file(node);
+    tr_file_drop(&node->copy);
+    node->file = file;
+    node->reads = node->writes = true;
+    node->version.is_outdated = false;
+    own_file(node);
+    tr_version_note(node);
+}
+
+static int open_on_host(struct tr_node *node, bool for_writing, tr_check_fn *check)
+{
+    bool *is_open = for_writing ? &node->writes : &node->reads;
+    if (*is_open && !check)
+        return 0;
     if (node->special)
         return -ENXIO;
     g_autofree char *path = tr_node_host_path(node);
-    int opened = -ENOENT;
-    if (any_descriptor(node) >= 0)
-        opened = tr_host_reopen(any_descriptor(node), for_writing);
+    int error = -ENOENT;
+    if (node->file)
+        error = tr_host_reopen(node->file, for_writing, check, node);
     else if (path)
-        opened = tr_host_open(path, for_writing);
-    *fd = MAX(opened, -1);
-    return opened;
+        error = tr_host_open(path, for_writing, check, node, &node->file);
+    if (error)
+        return error;
+    own_file(node);
+    *is_open = true;
+    return 0;
+}
+
+static int renew(struct tr_fs *fs, struct tr_node *node, bool for_writing)
+{
+    bool was_open = node->file;
+    if (!was_open)
+        tr_node_follow_name(node);
+    g_autofree char *path = tr_node_host_path(node);
+    struct stat status;
+    /* What is open stays so, and if it is being read a journal needs the new contents. */
+    bool only_writes = was_open ? !node->reads : for_writing;
+    int error = tr_host_renew(path, only_writes, &node->file, &status);
+    if (error)
+        return error;
+    own_file(node);
+    *(only_writes ? &node->writes : &node->reads) = true;
+    tr_node_renew(fs, node, &status, was_open);
+    return open_on_host(node, for_writing, NULL);
+}
+
+int tr_content_update(struct tr_fs *fs, struct tr_node *node, bool for_writing)
+{
+    if (node->copy)
+        return 0;
+    g_autofree char *path = tr_node_host_path(node);
+    int error = open_on_host(node, for_writing, path ? tr_version_accept : NULL);
+    return error == -ESTALE && path ? renew(fs, node, for_writing) : error;
 }
 
 int tr_content_reader(struct tr_node *node)
 {
-    return node->copy_fd >= 0 ? node->copy_fd : open_on_host(node, false);
+    int error = node->copy ? 0 : open_on_host(node, false, NULL);
+    return error ? error : tr_file_descriptor(node->copy ? node->copy : node->file, false);
 }
 
-int tr_content_detach(struct tr_node *node, bool keep_data)
+int tr_content_host_descriptor(struct tr_node *node)
 {
-    if (node->copy_fd >= 0)
+    return node->file ? tr_file_any_descriptor(node->file) : -EBADF;
+}
+
+static int copy_data(struct tr_fs *fs, struct tr_node *node, struct tr_file *copy)
+{
+    int error = tr_content_update(fs, node, false);
+    int from = error ? error : tr_content_reader(node);
+    if (from < 0)
+        return from;
+    error = tr_host_copy(from, tr_file_descriptor(copy, true));
+    return error ? error : tr_host_truncate(copy, node->nbytes);
+}
+
+int tr_content_detach(struct tr_fs *fs, struct tr_node *node, bool keep_data)
+{
+    if (node->copy)
         return 0;
-    int from = keep_data ? tr_content_reader(node) : 0;
-    int copy = from < 0 ? from : tr_host_create_unnamed();
-    if (copy < 0)
-        return copy;
-    int error = keep_data ? tr_host_copy(from, copy) : 0;
+    struct tr_file *copy = NULL;
+    int error = tr_file_new_unnamed(&copy);
+    if (!error && keep_data)
+        error = copy_data(fs, node, copy);
     if (error)
-        tr_host_close(&copy);
-    node->copy_fd = copy;
+        tr_file_drop(&copy);
+    node->copy = copy;
     return error;
 }
 
-/* The only way to a writable descriptor: the host's own file only in a writable place. */
-static int writer(struct tr_fs *fs, struct tr_node *node, bool keep_data)
+int tr_content_writer(struct tr_fs *fs, struct tr_node *node, bool keep_data)
 {
     if (node == fs->stdin_file || node->special)
         return -EACCES;
-    if (node->through)
-        return open_on_host(node, true);
-    int error = tr_content_detach(node, keep_data);
-    return error ? error : node->copy_fd;
-}
-
-static void note_new_data(struct tr_fs *fs, struct tr_node *node, int fd)
-{
-    int64_t nbytes = tr_host_size(fd);
-    node->nbytes = MAX(nbytes, 0);
-    node->mtime = node->ctime = fs->now;
-    node->new_data = true;
-    tr_report_change(fs, tr_node_entry(node));
+    int error =
+        node->through ? open_on_host(node, true, NULL) : tr_content_detach(fs, node, keep_data);
+    return error ? error : tr_file_descriptor(node->through ? node->file : node->copy, true);
 }
 
 static int hash_input(struct tr_fs *fs, struct tr_node *node)
@@ -78,22 +139,34 @@ static int hash_input(struct tr_fs *fs, struct tr_node *node)
     if (node->new_data || node->sha256)
         return 0;
     char sha256[65];
-    int error = tr_host_hash(tr_content_reader(node), sha256);
+    int error = tr_host_hash_start(tr_content_reader(node), node->nbytes, sha256);
     if (error)
-        return tr_host_must_stop() ? 0 : error;
+        return error == -EINTR ? 0 : error;
     node->sha256 = g_strdup(sha256);
     tr_report_input(fs, node);
     return 0;
 }
 
-static int prepare(struct tr_fs *fs, struct tr_node *node, unsigned flags)
+/* A run that only adds to a shared log must not depend on what others have added. */
+static bool needs_contents(const struct tr_node *node, unsigned flags)
+{
+    bool only_appends = (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND);
+    return !(flags & O_TRUNC) && !(only_appends && node->through);
+}
+
+static int prepare(struct tr_fs *fs, struct tr_node *node, unsigned flags, bool is_fresh)
 {
     bool reads = (flags & O_ACCMODE) != O_WRONLY, writes = (flags & O_ACCMODE) != O_RDONLY;
     int result = writes && node == fs->stdin_file ? -EACCES : 0;
+    if (result >= 0 && !is_fresh && needs_contents(node, flags)) {
+        result = tr_content_update(fs, node, writes && node->through);
+        if (result >= 0 && node->has_untold_size)
+            return -ESTALE;
+    }
     if (result >= 0 && writes && node->through)
-        result = open_on_host(node, true);
+        result = open_on_host(node, true, NULL);
     if (result >= 0 && (flags & O_TRUNC))
-        result = tr_content_truncate(fs, node, 0);
+        result = tr_write_truncate(fs, node, 0);
     /* A file that is copied at its first write must be readable, so say so now. */
     if (result >= 0 && (reads || !node->through))
         result = tr_content_reader(node);
@@ -102,7 +175,7 @@ static int prepare(struct tr_fs *fs, struct tr_node *node, unsigned flags)
     return MIN(result, 0);
 }
 
-int tr_content_open(struct tr_fs *fs, struct tr_node *node, unsigned flags)
+int tr_content_open(struct tr_fs *fs, struct tr_node *node, unsigned flags, bool is_fresh)
 {
     if (!S_ISREG(node->mode))
         return S_ISDIR(node->mode) ? -EISDIR : -EINVAL;
@@ -110,11 +183,16 @@ int tr_content_open(struct tr_fs *fs, struct tr_node *node, unsigned flags)
         tr_report_refusal(fs, node);
         return -ENXIO;
     }
-    node->nopens++;
-    int error = prepare(fs, node, flags);
+    tr_content_hold(node);
+    int error = prepare(fs, node, flags, is_fresh);
     if (error)
         tr_content_close(node);
     return error;
+}
+
+void tr_content_hold(struct tr_node *node)
+{
+    node->nopens++;
 }
 
 void tr_content_close(struct tr_node *node)
@@ -127,26 +205,26 @@ void tr_content_settle(struct tr_node *node)
 {
     if (node->nopens)
         return;
-    /* Left open, it would make the host refuse to execute the file. NFS may tell of a full disk
-     * only now, when the program's close() has returned. */
-    tr_report_failed_write(node, tr_host_close(&node->write_fd));
     if (node->retained)
-        return;
-    tr_host_close(&node->read_fd);
-    if (tr_node_is_removed(node))
-        tr_host_close(&node->copy_fd);
+        tr_file_rest(node->file);
+    else
+        drop_file(node);
+    if (tr_node_is_removed(node) && !node->retained)
+        tr_file_drop(&node->copy);
+    tr_file_rest(node->copy);
 }
 
 static bool is_code(struct tr_node *node)
 {
     Elf32_Ehdr header;
-    return tr_content_read(node, &header, sizeof header, 0) == sizeof header &&
+    return tr_host_read(tr_content_reader(node), &header, sizeof header, 0) == sizeof header &&
            memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
            (header.e_type == ET_EXEC || header.e_type == ET_DYN);
 }
 
-void tr_content_retain_code(struct tr_fs *fs, struct tr_node *node)
+void tr_content_prepare_removal(struct tr_fs *fs, struct tr_node *node)
 {
+    tr_content_host_descriptor(node); /* while the name still leads to it */
     bool was_opened = node->sha256 || node->new_data;
     if (S_ISREG(node->mode) && was_opened && !node->retained && node->links.length == 1 &&
         fs->nretained < MAX_RETAINED_FILES && is_code(node)) {
@@ -156,68 +234,20 @@ void tr_content_retain_code(struct tr_fs *fs, struct tr_node *node)
     tr_content_settle(node);
 }
 
-static bool fits(uint64_t offset, uint64_t nbytes)
-{
-    return offset <= INT64_MAX && nbytes <= INT64_MAX - offset;
-}
-
 int64_t tr_content_read(struct tr_node *node, void *data, size_t nbytes, uint64_t offset)
 {
-    int fd = fits(offset, nbytes) ? tr_content_reader(node) : -EINVAL;
-    return fd < 0 ? fd : tr_host_read(fd, data, nbytes, offset);
-}
-
-int64_t tr_content_write(struct tr_fs *fs, struct tr_node *node, const void *data, size_t nbytes,
-                         uint64_t offset)
-{
-    int fd = fits(offset, nbytes) ? writer(fs, node, true) : -EFBIG;
-    int64_t written = fd < 0 ? fd : tr_host_write(fd, data, nbytes, offset);
-    if (written > 0)
-        note_new_data(fs, node, fd);
-    return written;
-}
-
-int64_t tr_content_write_back(struct tr_fs *fs, struct tr_node *node, const void *data,
-                              size_t nbytes, uint64_t offset)
-{
-    /* The guest's kernel would take a short count for success. */
-    for (size_t done = 0; done < nbytes;) {
-        int64_t put =
-            tr_content_write(fs, node, (const char *)data + done, nbytes - done, offset + done);
-        if (put < 0) {
-            tr_report_failed_write(node, put);
-            return put;
-        }
-        done += put;
+    int fd = offset <= INT64_MAX ? tr_content_reader(node) : -EINVAL;
+    if (fd < 0 || offset >= (uint64_t)node->nbytes)
+        return MIN(fd, 0);
+    nbytes = MIN(nbytes, node->nbytes - offset);
+    size_t done = 0;
+    for (int64_t got = 1; got > 0 && done < nbytes; done += got) {
+        size_t room = nbytes - done;
+        int64_t at = tr_shifts_find(node->shifts, offset + done, &room);
+        if ((got = tr_host_read(fd, (char *)data + done, room, at)) < 0)
+            return got;
     }
-    return nbytes;
-}
-
-int tr_content_truncate(struct tr_fs *fs, struct tr_node *node, uint64_t nbytes)
-{
-    if (!S_ISREG(node->mode))
-        return -EINVAL;
-    int fd = fits(0, nbytes) ? writer(fs, node, nbytes > 0) : -EFBIG;
-    int error = fd < 0 ? fd : tr_host_truncate(fd, nbytes);
-    if (!error)
-        note_new_data(fs, node, fd);
-    tr_content_settle(node);
-    return error;
-}
-
-int tr_content_allocate(struct tr_fs *fs, struct tr_node *node, unsigned mode, uint64_t offset,
-                        uint64_t nbytes)
-{
-    if (mode & ~(FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE | FALLOC_FL_ZERO_RANGE))
-        return -EOPNOTSUPP;
-    int fd = fits(offset, nbytes) ? writer(fs, node, true) : -EFBIG;
-    int error = fd < 0 ? fd : tr_host_allocate(fd, mode, offset, nbytes);
-    if (!error)
-        note_new_data(fs, node, fd);
-    return error;
-}
-
-int tr_content_sync(struct tr_node *node)
-{
-    return node->through && node->write_fd >= 0 ? tr_host_sync(node->write_fd) : 0;
+    tr_version_watch(node);
+    node->was_unsteady |= node->version.is_outdated && !node->copy;
+    return done;
 }

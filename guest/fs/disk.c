@@ -98,15 +98,6 @@ int tr_disk_create(const char *path, mode_t mode)
     return open_path(path, O_RDWR | O_CREAT | O_EXCL, mode & SAFE_MODE_BITS);
 }
 
-int tr_disk_create_unnamed(void)
-{
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "trrecord-XXXXXX", NULL);
-    int fd = tr_checked(mkostemp(path, O_CLOEXEC));
-    if (fd >= 0)
-        unlink(path);
-    return fd;
-}
-
 static char *unique_sibling(const char *path)
 {
     g_autofree char *dir = g_path_get_dirname(path);
@@ -202,6 +193,18 @@ int tr_disk_set_times(const char *path, int fd, const struct timespec times[2])
     const char *name;
     TR_AUTO_CLOSE int dir = open_parent(path, &name);
     return dir < 0 ? dir : tr_checked(utimensat(dir, name, times, AT_SYMLINK_NOFOLLOW));
+}
+
+/* The flag is set only meanwhile, since it would make pwrite() append too. */
+int64_t tr_disk_append(int fd, const void *data, size_t nbytes, int64_t *offset)
+{
+    if (fcntl(fd, F_SETFL, O_APPEND) != 0)
+        return -errno;
+    int64_t put = tr_checked(TEMP_FAILURE_RETRY(write(fd, data, nbytes)));
+    if (put > 0)
+        *offset = lseek(fd, 0, SEEK_CUR) - put;
+    fcntl(fd, F_SETFL, 0);
+    return put;
 }
 
 int tr_disk_truncate(int fd, int64_t nbytes)

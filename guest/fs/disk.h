@@ -18,7 +18,6 @@ int tr_disk_list(const char *path, GPtrArray *names);
 int tr_disk_open(const char *path, bool for_writing);
 int tr_disk_reopen(int fd, bool for_writing);
 int tr_disk_create(const char *path, mode_t mode);
-int tr_disk_create_unnamed(void);
 int tr_disk_install_copy(const char *path, int from, mode_t mode);
 int tr_disk_install_symlink(const char *path, const char *target);
 int tr_disk_make(const char *path, mode_t mode, const char *target);
@@ -27,6 +26,7 @@ int tr_disk_rename(const char *from, const char *to, unsigned flags);
 int tr_disk_remove(const char *path, bool is_directory);
 int tr_disk_set_mode(const char *path, int fd, mode_t mode);
 int tr_disk_set_times(const char *path, int fd, const struct timespec times[2]);
+int64_t tr_disk_append(int fd, const void *data, size_t nbytes, int64_t *offset);
 int tr_disk_truncate(int fd, int64_t nbytes);
 
 #endif

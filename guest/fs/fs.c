@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "content.h"
-#include "host.h"
+#include "disk.h"
 #include "request.h"
 
 #define MAX_SYMLINKS 40
@@ -133,7 +133,8 @@ static bool add_stdin(struct tr_fs *fs, int fd, char **message)
         *message = g_strdup_printf("standard input: %s", g_strerror(-copy));
         return false;
     }
-    node->read_fd = copy;
+    tr_content_adopt(node, tr_file_new(copy));
+    node->file->is_shared = true;
     node->retained = true;
     node->nbytes = tr_host_size(copy);
     fs->stdin_file = node;
@@ -174,10 +175,13 @@ static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char *
     return add_stdin(fs, options->stdin_fd, message);
 }
 
+static void end_retry(void *node)
+{
+    tr_content_close(node);
+}
+
 struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
 {
-    /* Each file that stays in the guest holds one. */
-    tr_host_allow_many_descriptors();
     tr_host_use_journal(options->journal);
     tr_host_stop_when(options->must_stop);
     struct tr_fs *fs = g_new0(struct tr_fs, 1);
@@ -186,6 +190,8 @@ struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
     g_ptr_array_add(fs->numbered, NULL); /* no node has the number 0 */
     fs->hard_links = g_hash_table_new(g_str_hash, g_str_equal);
     fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, tr_handle_free);
+    fs->retries = g_hash_table_new_full(NULL, NULL, NULL, end_retry);
+    fs->held_back = g_byte_array_new();
     fs->touched_entries = g_ptr_array_new();
     fs->inputs = g_ptr_array_new_with_free_func(g_free);
     fs->refused_files = g_ptr_array_new_with_free_func(g_free);
@@ -200,11 +206,14 @@ void tr_fs_free(struct tr_fs *fs)
 {
     if (!fs)
         return;
+    tr_fs_flush(fs);
     tr_host_use_journal(NULL);
     g_ptr_array_unref(fs->sought_files);
     g_ptr_array_unref(fs->refused_files);
     g_ptr_array_unref(fs->inputs);
     g_ptr_array_unref(fs->touched_entries);
+    g_byte_array_unref(fs->held_back);
+    g_hash_table_unref(fs->retries);
     g_hash_table_unref(fs->handles);
     g_hash_table_unref(fs->hard_links);
     g_ptr_array_unref(fs->numbered);
@@ -218,8 +227,9 @@ static int open_node(struct tr_node *node)
         return -1;
     int fd = tr_content_reader(node);
     if (fd >= 0)
-        fd = tr_host_reopen(fd, false);
+        fd = tr_disk_reopen(fd, false);
     tr_content_settle(node);
+    tr_files_trim();
     return MAX(fd, -1);
 }
 
@@ -229,9 +239,12 @@ int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65])
     int fd = node ? open_node(node) : -1;
     if (fd < 0 || !sha256)
         return fd;
+    int error = 0;
     if (node->sha256 && !node->new_data)
         g_strlcpy(sha256, node->sha256, 65);
-    else if (tr_host_hash(fd, sha256) != 0 && !tr_host_must_stop())
+    else
+        error = tr_host_hash(fd, sha256);
+    if (error && error != -EINTR)
         tr_host_close(&fd);
     return fd;
 }

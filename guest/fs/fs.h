@@ -21,8 +21,8 @@ struct tr_fs_options {
     const char *const *pinned_dirs;   /* NULL-terminated; they cannot be renamed or removed */
     struct tr_journal *journal;       /* or NULL; borrowed. One server at a time may have one. */
     int stdin_fd;                     /* a regular file to show as TR_GUEST_STDIN, or -1 */
-    /* Or NULL. While it says yes, no file is hashed or copied: an input opens but is not listed,
-     * and a request that needs a copy fails with EINTR. */
+    /* Or NULL. While it says yes, no large file is hashed or copied: an input opens but is not
+     * listed, and a request that needs a copy fails with EINTR. */
     bool (*must_stop)(void);
 };
 
@@ -36,6 +36,9 @@ void tr_fs_free(struct tr_fs *fs);
  */
 size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
                    size_t request_nbytes, void *reply);
+/* Writes the append that may be waiting for its second half. Call when the guest does anything
+ * other than ask for files. */
+void tr_fs_flush(struct tr_fs *fs);
 
 /* A new descriptor for the file that the guest knows by this inode number, or -1. The hash is ""
  * if `must_stop` cut it short. */
@@ -55,6 +58,8 @@ GPtrArray *tr_fs_inputs(const struct tr_fs *fs);
 GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs);
 /* "PATH (REASON)" for each file with a failed write that no system call of the program's made. */
 GPtrArray *tr_fs_failed_writes(const struct tr_fs *fs);
+/* Files that were read after they had changed while open, and so may have been seen half new. */
+GPtrArray *tr_fs_unsteady_files(const struct tr_fs *fs);
 /* The host's paths of the hidden files that the guest asked for. */
 GPtrArray *tr_fs_sought_files(const struct tr_fs *fs);
 /* Host devices, FIFOs and sockets that the guest tried to open. */

@@ -5,12 +5,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "disk.h"
 
 #define CHUNK_NBYTES 65536
+#define BRIEF_NBYTES (1 << 20) /* not worth giving up, and the trace's end may need it */
 
 static bool (*asks_to_stop)(void);
 
@@ -19,9 +21,9 @@ void tr_host_stop_when(bool (*must_stop)(void))
     asks_to_stop = must_stop;
 }
 
-bool tr_host_must_stop(void)
+bool tr_host_must_stop(int64_t done_nbytes)
 {
-    return asks_to_stop && asks_to_stop();
+    return done_nbytes >= BRIEF_NBYTES && asks_to_stop && asks_to_stop();
 }
 
 int tr_host_close(int *fd)
@@ -31,18 +33,27 @@ int tr_host_close(int *fd)
     return error;
 }
 
-void tr_host_allow_many_descriptors(void)
+unsigned tr_host_max_descriptors(void)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    static struct rlimit limit;
+    if (!limit.rlim_cur && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max }) == 0)
         limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    return MIN(limit.rlim_cur, UINT_MAX);
 }
 
 int tr_host_duplicate(int fd)
 {
     return tr_checked(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+}
+
+int tr_host_create_unnamed(void)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "trrecord-XXXXXX", NULL);
+    int fd = tr_checked(mkostemp(path, O_CLOEXEC));
+    if (fd >= 0)
+        unlink(path);
+    return fd;
 }
 
 int64_t tr_host_size(int fd)
@@ -90,9 +101,11 @@ int tr_host_write_all(int fd, const void *data, size_t nbytes, int64_t offset)
     return 0;
 }
 
-static int64_t read_chunk(int fd, void *chunk, int64_t offset)
+static int64_t read_chunk(int fd, void *chunk, int64_t offset, int64_t end)
 {
-    return tr_host_must_stop() ? -EINTR : tr_host_read(fd, chunk, CHUNK_NBYTES, offset);
+    if (tr_host_must_stop(offset))
+        return -EINTR;
+    return tr_host_read(fd, chunk, MIN(end - offset, CHUNK_NBYTES), offset);
 }
 
 /* Holes are skipped, so that a huge sparse file stays cheap. */
@@ -101,7 +114,7 @@ int tr_host_copy(int from, int to)
     char chunk[CHUNK_NBYTES];
     int64_t offset = 0;
     while ((offset = tr_checked(lseek(from, offset, SEEK_DATA))) >= 0) {
-        int64_t nbytes = read_chunk(from, chunk, offset);
+        int64_t nbytes = read_chunk(from, chunk, offset, INT64_MAX);
         if (nbytes == 0)
             break;
         if (nbytes > 0)
@@ -133,11 +146,16 @@ void tr_host_finish_hash(struct sha256_ctx *context, char sha256[65])
 
 int tr_host_hash(int fd, char sha256[65])
 {
+    return tr_host_hash_start(fd, INT64_MAX, sha256);
+}
+
+int tr_host_hash_start(int fd, int64_t end, char sha256[65])
+{
     struct sha256_ctx context;
     uint8_t chunk[CHUNK_NBYTES];
     int64_t nbytes;
     sha256_init(&context);
-    for (int64_t at = 0; (nbytes = read_chunk(fd, chunk, at)) > 0; at += nbytes)
+    for (int64_t at = 0; (nbytes = read_chunk(fd, chunk, at, end)) > 0; at += nbytes)
         sha256_update(&context, nbytes, chunk);
     tr_host_finish_hash(&context, sha256);
     if (nbytes < 0)

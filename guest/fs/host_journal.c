@@ -79,19 +79,28 @@ static bool parse_status(char **words, struct stat *status, char **target)
     return true;
 }
 
+static int recall_status(const char *path, struct stat *status, char **target)
+{
+    g_auto(GStrv) words = NULL;
+    int error = recall("stat", path, &words);
+    return error || parse_status(words, status, target) ? error : -EIO;
+}
+
+static int note_status(const char *path, const struct stat *status, const char *target)
+{
+    if (!journal)
+        return 0;
+    g_autoptr(GString) words = g_string_new(NULL);
+    describe_status(words, path, status, target);
+    return tr_answers_note(&journal->answers, "stat", path, 0, words->str);
+}
+
 int tr_host_stat(const char *path, struct stat *status, char **target)
 {
-    if (is_replay()) {
-        g_auto(GStrv) words = NULL;
-        int error = recall("stat", path, &words);
-        return error || parse_status(words, status, target) ? error : -EIO;
-    }
+    if (is_replay())
+        return recall_status(path, status, target);
     int error = tr_disk_stat(path, status, target);
-    if (error || !journal)
-        return note("stat", path, error);
-    g_autoptr(GString) words = g_string_new(NULL);
-    describe_status(words, path, status, *target);
-    return tr_answers_note(&journal->answers, "stat", path, 0, words->str);
+    return error ? note("stat", path, error) : note_status(path, status, *target);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -124,88 +133,134 @@ int tr_host_list(const char *path, bool (*is_wanted)(void *context, const char *
     return tr_answers_note(&journal->answers, "list", path, error, words->str);
 }
 
+static const char *opening(bool for_writing)
+{
+    return for_writing ? "write" : "read";
+}
+
 /* The answer to a call that opens a file is that file's number. */
-static int recall_file(const char *call, const char *path)
+static int recall_file(const char *call, const char *path, struct tr_file **file)
 {
     int number = tr_answers_recall(&journal->answers, call, path, NULL);
-    int fd = number < 0 ? number : tr_journal_restore(journal, number);
-    return fd < 0 ? fd : tr_host_duplicate(fd);
+    return number < 0 ? number : tr_journal_restore(journal, number, file);
 }
 
-static int note_file(const char *call, const char *path, int fd, bool for_writing)
+static void save(const char *path, struct tr_file *file, bool for_writing)
 {
-    if (journal)
-        note(call, path, fd < 0 ? fd : tr_journal_save(journal, path, fd, for_writing)->number);
-    return fd;
+    if (!journal)
+        return;
+    file->saved =
+        tr_journal_save(journal, path, tr_file_descriptor(file, for_writing), for_writing);
+    note(opening(for_writing), path, file->saved->number);
 }
 
-static int note_new_file(const char *call, const char *path, int fd)
+static int take_new_file(const char *call, const char *path, int fd, struct tr_file **file)
 {
-    if (!journal || fd < 0)
-        return note_file(call, path, fd, true);
-    note(call, path, tr_journal_save_new(journal, path, fd)->number);
-    return fd;
+    if (fd < 0)
+        return note(call, path, fd);
+    *file = tr_file_new(fd);
+    if (journal) {
+        (*file)->saved = tr_journal_save_new(journal, path, fd);
+        note(call, path, (*file)->saved->number);
+    }
+    return 0;
 }
 
-int tr_host_open(const char *path, bool for_writing)
+int tr_host_open(const char *path, bool for_writing, tr_check_fn *check, void *context,
+                 struct tr_file **file)
 {
-    const char *call = for_writing ? "write" : "read";
-    return is_replay() ? recall_file(call, path)
-                       : note_file(call, path, tr_disk_open(path, for_writing), for_writing);
+    if (is_replay())
+        return recall_file(opening(for_writing), path, file);
+    int fd = tr_disk_open(path, for_writing);
+    if (fd >= 0 && check && !check(context, fd)) {
+        tr_host_close(&fd);
+        fd = -ESTALE;
+    }
+    if (fd < 0)
+        return note(opening(for_writing), path, fd);
+    *file = tr_file_new(fd);
+    save(path, *file, for_writing);
+    return 0;
 }
 
-/* A later release may reopen a file that this one did not, so no answer means yes. */
-static int recall_reopening(const char *call, const char *path, int fd, bool for_writing)
+int tr_host_reopen(struct tr_file *file, bool for_writing, tr_check_fn *check, void *context)
 {
-    int error = tr_answers_has(&journal->answers, call, path) ? recall(call, path, NULL) : 0;
-    return error ? error : tr_disk_reopen(fd, for_writing);
-}
-
-int tr_host_reopen(int fd, bool for_writing)
-{
-    const struct tr_saved_file *file = journal ? tr_journal_find(journal, fd) : NULL;
     const char *call = for_writing ? "rewrite" : "reread";
-    if (file && is_replay())
-        return recall_reopening(call, file->path, fd, for_writing);
-    int opened = tr_disk_reopen(fd, for_writing);
-    if (file)
-        note(call, file->path, MIN(opened, 0));
-    if (file && opened >= 0)
-        tr_journal_save(journal, file->path, opened, for_writing);
-    return opened;
+    struct tr_saved_file *saved = file->saved;
+    /* A later release may reopen a file that this one did not, so no answer means yes. */
+    if (saved && is_replay())
+        return tr_answers_has(&journal->answers, call, saved->path)
+                   ? recall(call, saved->path, NULL)
+                   : 0;
+    int error = tr_file_allow(file, for_writing);
+    int fd = error ? error : tr_file_descriptor(file, for_writing);
+    if (!error && check && !file->is_unnamed && !check(context, fd))
+        error = -ESTALE;
+    if (saved && !error)
+        tr_journal_note_use(journal, saved, fd, for_writing);
+    return saved ? note(call, saved->path, error) : error;
 }
 
-int tr_host_create(const char *path, mode_t mode)
+static int recall_renewal(const char *path, bool for_writing, struct tr_file **file,
+                          struct stat *status)
 {
-    return is_replay() ? recall_file("create", path)
-                       : note_new_file("create", path, tr_disk_create(path, mode));
+    struct tr_file *renewed;
+    g_autofree char *target = NULL;
+    int error = recall_file(opening(for_writing), path, &renewed);
+    if (error)
+        return error;
+    tr_file_drop(file);
+    *file = renewed;
+    error = recall_status(path, status, &target);
+    return error || S_ISREG(status->st_mode) ? error : -EIO;
 }
 
-int tr_host_create_unnamed(void)
+/* The status comes from the descriptor, so that it cannot be that of yet another file. */
+int tr_host_renew(const char *path, bool for_writing, struct tr_file **file, struct stat *status)
 {
-    int fd = tr_disk_create_unnamed();
-    if (journal && fd >= 0)
+    if (is_replay())
+        return recall_renewal(path, for_writing, file, status);
+    int fd = *file ? tr_file_descriptor(*file, for_writing) : tr_disk_open(path, for_writing);
+    if (fd >= 0 && !*file)
+        *file = tr_file_new(fd);
+    int error = fd < 0 ? fd : tr_checked(fstat(fd, status));
+    if (error)
+        return note(opening(for_writing), path, error);
+    if (journal)
         tr_journal_forget(journal, fd);
-    return fd;
+    save(path, *file, for_writing);
+    return note_status(path, status, NULL);
 }
 
-int tr_host_install_copy(const char *path, int from, mode_t mode)
+int tr_host_create(const char *path, mode_t mode, struct tr_file **file)
+{
+    return is_replay() ? recall_file("create", path, file)
+                       : take_new_file("create", path, tr_disk_create(path, mode), file);
+}
+
+int tr_host_install_copy(const char *path, int from, mode_t mode, struct tr_file **file)
 {
     if (!is_replay())
-        return note_new_file("install", path, tr_disk_install_copy(path, from, mode));
-    int fd = recall_file("install", path), error = fd < 0 ? fd : tr_host_copy(from, fd);
-    if (error)
-        tr_host_close(&fd);
-    return error ? error : fd;
+        return take_new_file("install", path, tr_disk_install_copy(path, from, mode), file);
+    int error = recall_file("install", path, file);
+    if (!error && (error = tr_host_copy(from, tr_file_descriptor(*file, true))))
+        tr_file_drop(file);
+    return error;
 }
 
-int tr_host_truncate(int fd, int64_t nbytes)
+int tr_host_truncate(struct tr_file *file, int64_t nbytes)
 {
-    int error = tr_disk_truncate(fd, nbytes);
-    struct tr_saved_file *file = journal && !error && !nbytes ? tr_journal_find(journal, fd) : NULL;
-    if (file)
-        file->was_emptied = true;
+    int fd = tr_file_descriptor(file, true), error = fd < 0 ? fd : tr_disk_truncate(fd, nbytes);
+    if (file->saved && !error && !nbytes)
+        file->saved->was_emptied = true;
     return error;
+}
+
+/* A stand-in may hold more than the guest saw, if the file grew while it was being saved. */
+int64_t tr_host_append(int fd, const void *data, size_t nbytes, int64_t *offset)
+{
+    return is_replay() ? tr_host_write(fd, data, nbytes, *offset)
+                       : tr_disk_append(fd, data, nbytes, offset);
 }
 
 int tr_host_install_symlink(const char *path, const char *target)

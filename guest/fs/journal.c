@@ -8,7 +8,7 @@
 static void free_file(void *pointer)
 {
     struct tr_saved_file *file = pointer;
-    tr_host_close(&file->fd);
+    tr_file_drop(&file->stand_in);
     g_free(file->path);
     g_free(file);
 }
@@ -66,13 +66,12 @@ struct tr_saved_file *tr_journal_add(struct tr_journal *journal, const char *pat
     *file = (struct tr_saved_file){ .number = journal->files->len,
                                     .path = g_strdup(path),
                                     .mode = mode & ACCESSPERMS,
-                                    .nbytes = nbytes,
-                                    .fd = -1 };
+                                    .nbytes = nbytes };
     g_ptr_array_add(journal->files, file);
     return file;
 }
 
-struct tr_saved_file *tr_journal_find(const struct tr_journal *journal, int fd)
+static struct tr_saved_file *find_file(const struct tr_journal *journal, int fd)
 {
     g_autofree char *key = descriptor_key(fd);
     return g_hash_table_lookup(journal->by_inode, key);
@@ -96,20 +95,26 @@ static void copy_contents(struct tr_journal *journal, struct tr_saved_file *file
     note_error(journal, error);
 }
 
+void tr_journal_note_use(struct tr_journal *journal, struct tr_saved_file *file, int fd,
+                         bool for_writing)
+{
+    if (!file->is_copied && !file->was_emptied)
+        copy_contents(journal, file, fd, for_writing);
+    file->was_written |= for_writing;
+    file->was_read |= !for_writing && !file->was_emptied;
+}
+
 struct tr_saved_file *tr_journal_save(struct tr_journal *journal, const char *path, int fd,
                                       bool for_writing)
 {
-    struct tr_saved_file *file = tr_journal_find(journal, fd);
+    struct tr_saved_file *file = find_file(journal, fd);
     if (!file) {
         struct stat status = status_of(fd);
         file = tr_journal_add(journal, path, status.st_mode, status.st_size);
         file->mtime = status.st_mtim;
         g_hash_table_insert(journal->by_inode, inode_key(&status), file);
     }
-    if (!file->is_copied && !file->was_emptied)
-        copy_contents(journal, file, fd, for_writing);
-    file->was_written |= for_writing;
-    file->was_read |= !for_writing && !file->was_emptied;
+    tr_journal_note_use(journal, file, fd, for_writing);
     return file;
 }
 
@@ -137,7 +142,7 @@ bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_sa
     if (!file->was_read || file->was_written || *file->path != '/')
         return false;
     TR_AUTO_CLOSE int fd = tr_disk_open(file->path, false);
-    if (fd < 0 || tr_journal_find(journal, fd) != file)
+    if (fd < 0 || find_file(journal, fd) != file)
         return false;
     struct stat status = status_of(fd);
     char sha256[65];
@@ -150,24 +155,24 @@ bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_sa
 
 static int make_blank(int64_t nbytes)
 {
-    int fd = tr_disk_create_unnamed(), error = fd < 0 ? fd : tr_disk_truncate(fd, nbytes);
+    int fd = tr_host_create_unnamed(), error = fd < 0 ? fd : tr_disk_truncate(fd, nbytes);
     if (error)
         tr_host_close(&fd);
     return error ? error : fd;
 }
 
-int tr_journal_restore(struct tr_journal *journal, int number)
+int tr_journal_restore(struct tr_journal *journal, int number, struct tr_file **stand_in)
 {
     if (number < 0 || (unsigned)number >= journal->files->len)
         return -EIO;
     struct tr_saved_file *file = journal->files->pdata[number];
-    if (file->fd >= 0)
-        return file->fd;
-    int fd = file->was_read ? tr_spool_extract(&journal->spool, &file->contents)
-                            : make_blank(file->nbytes);
-    if (fd < 0)
-        return note_error(journal, fd);
-    g_hash_table_insert(journal->by_inode, descriptor_key(fd), file);
-    file->fd = fd;
-    return fd;
+    if (!file->stand_in) {
+        int fd = file->was_read ? tr_spool_extract(&journal->spool, &file->contents)
+                                : make_blank(file->nbytes);
+        if (tr_file_adopt_unnamed(fd, &file->stand_in) != 0)
+            return note_error(journal, fd);
+        file->stand_in->saved = file;
+    }
+    *stand_in = tr_file_ref(file->stand_in);
+    return 0;
 }

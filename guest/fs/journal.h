@@ -7,7 +7,7 @@
 #define TR_FS_JOURNAL_H
 
 #include "answers.h"
-#include "spool.h"
+#include "file.h"
 
 struct tr_saved_file {
     int number; /* its place in `files` */
@@ -21,7 +21,7 @@ struct tr_saved_file {
     bool is_copied, was_emptied, was_written;
     struct timespec mtime;
 
-    int fd; /* in a replay, of the unnamed file that stands for it; -1 until it is opened */
+    struct tr_file *stand_in; /* in a replay, once it has been opened */
 };
 
 struct tr_journal {
@@ -29,7 +29,7 @@ struct tr_journal {
     struct tr_answers answers;
     struct tr_spool spool;
     GPtrArray *files;        /* of struct tr_saved_file */
-    GHashTable *by_inode;    /* the same */
+    GHashTable *by_inode;    /* the same, while recording */
     GHashTable *link_groups; /* a number for each inode that has several names */
     int error;               /* the spool's first failure, as a negative errno */
 };
@@ -39,22 +39,23 @@ void tr_journal_clear(struct tr_journal *journal);
 
 struct tr_saved_file *tr_journal_add(struct tr_journal *journal, const char *path, mode_t mode,
                                      int64_t nbytes);
-/* The file behind a descriptor, or NULL if it is none of the journal's. */
-struct tr_saved_file *tr_journal_find(const struct tr_journal *journal, int fd);
 
 /* While recording: call with each new descriptor of a host's file, before it is used. */
 struct tr_saved_file *tr_journal_save(struct tr_journal *journal, const char *path, int fd,
                                       bool for_writing);
+/* The same for a file that is open already. */
+void tr_journal_note_use(struct tr_journal *journal, struct tr_saved_file *file, int fd,
+                         bool for_writing);
 /* The same for a file that the run made. */
 struct tr_saved_file *tr_journal_save_new(struct tr_journal *journal, const char *path, int fd);
-/* Call with each new unnamed file, as it may have the inode of one that is gone. */
+/* Call when another process has changed the file, so that it is saved anew. */
 void tr_journal_forget(struct tr_journal *journal, int fd);
 /* Counts up from 1, so that the host's inode numbers leave no mark. */
 unsigned tr_journal_link_group(struct tr_journal *journal, const struct stat *status);
 /* Whether a process outside the guest has changed the file since it was saved. */
 bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_saved_file *file);
 
-/* In a replay: a descriptor that the journal keeps, or a negative errno. */
-int tr_journal_restore(struct tr_journal *journal, int number);
+/* In a replay: the unnamed file that stands for this one, to be dropped. Or a negative errno. */
+int tr_journal_restore(struct tr_journal *journal, int number, struct tr_file **stand_in);
 
 #endif

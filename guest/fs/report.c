@@ -77,6 +77,17 @@ GPtrArray *tr_fs_failed_writes(const struct tr_fs *fs)
     return failures;
 }
 
+GPtrArray *tr_fs_unsteady_files(const struct tr_fs *fs)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < fs->nodes->len; i++) {
+        const struct tr_node *node = fs->nodes->pdata[i];
+        if (node->was_unsteady)
+            g_ptr_array_add(paths, node_path(fs, node));
+    }
+    return paths;
+}
+
 void tr_report_change(struct tr_fs *fs, struct tr_entry *entry)
 {
     if (entry && !tr_entry_is_through(entry) && !entry->touched) {

@@ -10,7 +10,8 @@
 struct tr_request {
     struct tr_fs *fs;
     struct tr_place place; /* what the header names */
-    union {                /* the fixed part, zero beyond what this kind has */
+    uint32_t thread;
+    union { /* the fixed part, zero beyond what this kind has */
         struct fuse_init_in init;
         struct fuse_setattr_in setattr;
         struct fuse_access_in access;

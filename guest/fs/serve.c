@@ -169,13 +169,17 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
     struct fuse_out_header out = { .unique = in.unique };
     struct tr_request parsed = {
         .fs = fs,
+        .thread = in.pid,
         .rest = (const char *)request + sizeof in,
         .rest_nbytes = request_nbytes - sizeof in,
         .out = (char *)reply + sizeof out,
     };
+    if (in.opcode != FUSE_WRITE)
+        tr_fs_flush(fs);
     fs->now = now;
     bool framed = in.len == request_nbytes && request_nbytes <= TR_FS_MAX_MESSAGE_NBYTES;
     out.error = framed ? dispatch(&parsed, &in) : -EINVAL;
+    tr_files_trim();
     out.len = sizeof out + (out.error ? 0 : parsed.out_nbytes);
     memcpy(reply, &out, sizeof out);
     return out.len;

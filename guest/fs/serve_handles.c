@@ -7,6 +7,7 @@
 
 #include "content.h"
 #include "request.h"
+#include "write.h"
 
 struct listed {
     const char *name;
@@ -35,8 +36,10 @@ static int reply_handle(struct tr_request *request, struct handle contents)
     struct handle *handle = g_memdup2(&contents, sizeof contents);
     handle->id = ++request->fs->last_handle;
     g_hash_table_insert(request->fs->handles, &handle->id, handle);
+    bool keeps_cache = !handle->listing && !handle->place.node->has_stale_pages;
+    handle->place.node->has_stale_pages = false;
     struct fuse_open_out out = { .fh = handle->id,
-                                 .open_flags = handle->listing ? 0 : FOPEN_KEEP_CACHE };
+                                 .open_flags = keeps_cache ? FOPEN_KEEP_CACHE : 0 };
     return tr_request_reply(request, &out, sizeof out);
 }
 
@@ -47,17 +50,48 @@ static struct tr_node *open_file(const struct tr_request *request, uint64_t id, 
     return usable ? handle->place.node : NULL;
 }
 
-static int reply_open(struct tr_request *request, struct tr_place place, unsigned flags)
+static int reply_open(struct tr_request *request, struct tr_place place, unsigned flags,
+                      bool is_fresh)
 {
-    int error = tr_content_open(request->fs, place.node, flags);
+    int error = tr_content_open(request->fs, place.node, flags, is_fresh);
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
     return error ? error
                  : reply_handle(request, (struct handle){ .place = place, .writes = writes });
 }
 
+/*
+ * After ESTALE the guest's kernel looks the name up and opens it again, but only once. So the
+ * node keeps the host's file that it has by then, and the second try takes that as it is.
+ */
+static void expect_retry(const struct tr_request *request, struct tr_node *node)
+{
+    tr_content_hold(node);
+    g_hash_table_insert(request->fs->retries, GUINT_TO_POINTER(request->thread), node);
+}
+
 int tr_serve_open(struct tr_request *request)
 {
-    return reply_open(request, request->place, request->in.open.flags);
+    struct tr_node *node = request->place.node;
+    void *thread = GUINT_TO_POINTER(request->thread);
+    bool is_retry = g_hash_table_lookup(request->fs->retries, thread) == node;
+    expect_retry(request, node);
+    int error = reply_open(request, request->place, request->in.open.flags, is_retry);
+    bool is_gone = (error == -ENOENT || error == -ENXIO) && !node->special && !is_retry;
+    if (is_gone)
+        tr_node_forget(request->fs, node);
+    else if (error != -ESTALE || is_retry)
+        g_hash_table_remove(request->fs->retries, thread);
+    return is_gone ? -ESTALE : error;
+}
+
+/* The guest's kernel had cached the name's absence, or another process was quicker. */
+static int open_instead(const struct tr_request *request, struct tr_name name)
+{
+    struct tr_place found;
+    struct tr_entry *entry;
+    if (tr_tree_find(request->fs, name.dir, name.text, &found, &entry) == 0)
+        expect_retry(request, found.node);
+    return -ESTALE;
 }
 
 int tr_serve_create(struct tr_request *request)
@@ -70,15 +104,14 @@ int tr_serve_create(struct tr_request *request)
     if (error)
         return error;
     error = tr_change_make(request->fs, name, S_IFREG | mode, NULL, &file.node);
-    /* The guest's kernel had cached the name's absence: have it look again. */
     if (error == -EEXIST && !(flags & O_EXCL))
-        return -ESTALE;
+        return open_instead(request, name);
     if (error)
         return error;
     tr_node_entry(file.node)->temporary =
         (flags & O_EXCL) && (flags & O_ACCMODE) == O_RDWR && mode == 0600;
     tr_reply_entry(request, file);
-    return reply_open(request, file, flags & ~O_TRUNC);
+    return reply_open(request, file, flags & ~O_TRUNC, true);
 }
 
 int tr_serve_read(struct tr_request *request)
@@ -94,6 +127,17 @@ int tr_serve_read(struct tr_request *request)
     return MIN(nbytes, 0);
 }
 
+/* Each request has the descriptor's flags as they are now, so fcntl() counts too. */
+static int64_t write_data(struct tr_fs *fs, struct tr_node *node, const struct fuse_write_in *in,
+                          const void *data)
+{
+    if (in->write_flags & FUSE_WRITE_CACHE)
+        return tr_write_back(fs, node, data, in->size, in->offset);
+    if (in->flags & O_APPEND)
+        return tr_write_append(fs, node, data, in->size);
+    return tr_write_at(fs, node, data, in->size, in->offset);
+}
+
 int tr_serve_write(struct tr_request *request)
 {
     const struct fuse_write_in *in = &request->in.write;
@@ -102,10 +146,7 @@ int tr_serve_write(struct tr_request *request)
         return -EBADF;
     if (in->size != request->rest_nbytes)
         return -EINVAL;
-    int64_t nbytes =
-        in->write_flags & FUSE_WRITE_CACHE
-            ? tr_content_write_back(request->fs, node, request->rest, in->size, in->offset)
-            : tr_content_write(request->fs, node, request->rest, in->size, in->offset);
+    int64_t nbytes = write_data(request->fs, node, in, request->rest);
     struct fuse_write_out out = { .size = nbytes };
     return nbytes < 0 ? nbytes : tr_request_reply(request, &out, sizeof out);
 }
@@ -114,13 +155,13 @@ int tr_serve_fallocate(struct tr_request *request)
 {
     const struct fuse_fallocate_in *in = &request->in.fallocate;
     struct tr_node *node = open_file(request, in->fh, true);
-    return node ? tr_content_allocate(request->fs, node, in->mode, in->offset, in->length) : -EBADF;
+    return node ? tr_write_allocate(request->fs, node, in->mode, in->offset, in->length) : -EBADF;
 }
 
 int tr_serve_fsync(struct tr_request *request)
 {
     struct tr_node *node = open_file(request, request->in.fsync.fh, false);
-    return node ? tr_content_sync(node) : -EBADF;
+    return node ? tr_write_sync(node) : -EBADF;
 }
 
 int tr_serve_opendir(struct tr_request *request)

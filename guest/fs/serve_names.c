@@ -7,6 +7,7 @@
 
 #include "content.h"
 #include "request.h"
+#include "write.h"
 
 #define FOR_EVER (1u << 30) /* seconds */
 #define BLOCK_NBYTES 4096
@@ -23,8 +24,9 @@ static uint32_t count_links(const struct tr_node *node)
     return count;
 }
 
-static struct fuse_attr attributes(const struct tr_node *node)
+static struct fuse_attr tell_attributes(struct tr_node *node)
 {
+    node->has_untold_size = false;
     uint64_t nbytes = S_ISDIR(node->mode) ? BLOCK_NBYTES : node->nbytes;
     return (struct fuse_attr){
         .ino = node->number,
@@ -69,7 +71,7 @@ int tr_reply_entry(struct tr_request *request, struct tr_place place)
     out.entry_valid = entry_timeout(request, place);
     place.node->cached_branches |= out.entry_valid ? branch_bit : 0;
     out.attr_valid = attribute_timeout(place);
-    out.attr = attributes(place.node);
+    out.attr = tell_attributes(place.node);
     return tr_request_reply(request, &out, sizeof out);
 }
 
@@ -96,7 +98,7 @@ int tr_serve_lookup(struct tr_request *request)
 int tr_serve_getattr(struct tr_request *request)
 {
     struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->place),
-                                 .attr = attributes(request->place.node) };
+                                 .attr = tell_attributes(request->place.node) };
     return tr_request_reply(request, &out, sizeof out);
 }
 
@@ -119,7 +121,7 @@ int tr_serve_setattr(struct tr_request *request)
         requested_time(in->valid & FATTR_MTIME, in->valid & FATTR_MTIME_NOW, in->mtime,
                        in->mtimensec),
     };
-    int error = in->valid & FATTR_SIZE ? tr_content_truncate(request->fs, node, in->size) : 0;
+    int error = in->valid & FATTR_SIZE ? tr_write_truncate(request->fs, node, in->size) : 0;
     if (!error && (in->valid & FATTR_MODE))
         error = tr_change_mode(request->fs, node, in->mode);
     if (!error && (in->valid & (FATTR_ATIME | FATTR_MTIME)))

@@ -7,7 +7,7 @@
 
 void tr_spool_init(struct tr_spool *spool)
 {
-    *spool = (struct tr_spool){ .fd = tr_disk_create_unnamed() };
+    *spool = (struct tr_spool){ .fd = tr_host_create_unnamed() };
 }
 
 void tr_spool_clear(struct tr_spool *spool)
@@ -18,8 +18,6 @@ void tr_spool_clear(struct tr_spool *spool)
 /* Zeros become holes, so that a huge sparse file stays cheap. */
 static int write_chunk(int fd, const uint8_t *chunk, int64_t nbytes, int64_t offset)
 {
-    if (tr_host_must_stop())
-        return -EINTR;
     if (!chunk[0] && memcmp(chunk, chunk + 1, nbytes - 1) == 0)
         return tr_disk_truncate(fd, offset + nbytes);
     return tr_host_write_all(fd, chunk, nbytes, offset);
@@ -28,15 +26,17 @@ static int write_chunk(int fd, const uint8_t *chunk, int64_t nbytes, int64_t off
 int tr_spool_add(struct tr_spool *spool, tr_source_fn *source, void *context,
                  struct tr_extent *extent)
 {
+    *extent = (struct tr_extent){ .offset = spool->nbytes };
     if (spool->fd < 0)
         return spool->fd;
-    *extent = (struct tr_extent){ .offset = spool->nbytes };
     struct sha256_ctx hash;
     sha256_init(&hash);
     uint8_t chunk[TR_SPOOL_CHUNK_NBYTES];
     int64_t nbytes;
     while ((nbytes = source(context, chunk, sizeof chunk, extent->nbytes)) > 0) {
-        int error = write_chunk(spool->fd, chunk, nbytes, spool->nbytes);
+        int error = tr_host_must_stop(extent->nbytes)
+                        ? -EINTR
+                        : write_chunk(spool->fd, chunk, nbytes, spool->nbytes);
         if (error)
             return error;
         sha256_update(&hash, nbytes, chunk);
@@ -66,11 +66,13 @@ int64_t tr_spool_read(const struct tr_spool *spool, const struct tr_extent *exte
 
 int tr_spool_extract(const struct tr_spool *spool, const struct tr_extent *extent)
 {
-    int fd = tr_disk_create_unnamed(), error = MIN(fd, 0);
+    int fd = tr_host_create_unnamed(), error = MIN(fd, 0);
     uint8_t chunk[TR_SPOOL_CHUNK_NBYTES];
     for (int64_t offset = 0; !error && offset < extent->nbytes; offset += sizeof chunk) {
         int64_t nbytes = tr_spool_read(spool, extent, chunk, sizeof chunk, offset);
         error = nbytes > 0 ? write_chunk(fd, chunk, nbytes, offset) : -EIO;
+        if (!error && tr_host_must_stop(offset))
+            error = -EINTR;
     }
     if (error)
         tr_host_close(&fd);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "host.h"
+#include "shifts.h"
 
 uint32_t tr_perf_map_pid(const char *name)
 {
@@ -27,7 +28,6 @@ struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode)
 {
     struct tr_node *node = g_new0(struct tr_node, 1);
     node->mode = mode;
-    node->read_fd = node->write_fd = node->copy_fd = -1;
     tr_node_set_times(node, (struct timespec){ .tv_sec = TR_GUEST_FILE_TIME });
     if (S_ISDIR(mode))
         node->entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -38,9 +38,9 @@ struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode)
 void tr_node_free(void *pointer)
 {
     struct tr_node *node = pointer;
-    tr_host_close(&node->read_fd);
-    tr_host_close(&node->write_fd);
-    tr_host_close(&node->copy_fd);
+    tr_file_drop(&node->file);
+    tr_file_drop(&node->copy);
+    tr_shifts_cut(&node->shifts, 0);
     g_queue_clear(&node->links);
     if (node->entries)
         g_hash_table_unref(node->entries);
@@ -186,6 +186,7 @@ static struct tr_node *node_from_status(struct tr_fs *fs, const struct stat *sta
     struct tr_node *node = tr_node_new(fs, special ? S_IFREG | (mode & 0666) : mode);
     node->special = special;
     node->host_mtime = status->st_mtime;
+    node->version = tr_version_of(status);
     node->target = g_strdup(target);
     if (target)
         node->nbytes = strlen(target);
@@ -194,28 +195,86 @@ static struct tr_node *node_from_status(struct tr_fs *fs, const struct stat *sta
     return node;
 }
 
+/* Links on the two sides of the writable places' border must not share their changes. */
+static char *link_key(const struct stat *status, bool through)
+{
+    if (!S_ISREG(status->st_mode) || status->st_nlink <= 1)
+        return NULL;
+    return g_strdup_printf("%jx %jx %d", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino,
+                           through);
+}
+
+static void share(struct tr_fs *fs, struct tr_node *node, const char *key)
+{
+    if (key && !g_hash_table_contains(fs->hard_links, key)) {
+        node->link_key = g_strdup(key);
+        g_hash_table_insert(fs->hard_links, node->link_key, node);
+    }
+}
+
 static int load_node(struct tr_fs *fs, const struct tr_node *dir, const char *path,
                      struct tr_node **loaded)
 {
     struct stat status;
-    g_autofree char *target = NULL, *key = NULL;
+    g_autofree char *target = NULL;
     int error = tr_host_stat(path, &status, &target);
     if (error)
         return error;
-    /* Links on the two sides of the writable places' border must not share their changes. */
-    if (S_ISREG(status.st_mode) && status.st_nlink > 1)
-        key = g_strdup_printf("%jx %jx %d", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
-                              dir->through);
+    bool through = dir->through;
+    g_autofree char *key = link_key(&status, through);
     if (key && (*loaded = g_hash_table_lookup(fs->hard_links, key)))
         return 0;
     struct tr_node *node = *loaded = node_from_status(fs, &status, target);
-    node->through = dir->through;
-    node->origin = dir->through ? NULL : g_strdup(path);
+    node->through = through;
+    node->origin = through ? NULL : g_strdup(path);
     node->system = dir->system || strcmp(path, "/usr") == 0;
-    node->link_key = g_steal_pointer(&key);
-    if (node->link_key)
-        g_hash_table_insert(fs->hard_links, node->link_key, node);
+    share(fs, node, key);
     return 0;
+}
+
+void tr_node_follow_name(struct tr_node *node)
+{
+    const struct tr_entry *entry = tr_node_entry(node);
+    if (node->origin && entry && entry->original == node && entry->dir->origin) {
+        g_free(node->origin);
+        node->origin = g_build_filename(entry->dir->origin, entry->name, NULL);
+    }
+}
+
+/* Frees the names that came from the host, but for `kept`. */
+static void forget_names(struct tr_fs *fs, struct tr_node *node, const struct tr_entry *kept)
+{
+    tr_node_unshare(fs, node);
+    for (GList *link = node->links.head, *next; link; link = next) {
+        struct tr_entry *entry = link->data;
+        next = link->next;
+        if (entry != kept && (node->through || entry->original == node)) {
+            tr_entry_set(entry, NULL);
+            entry->original = NULL;
+        }
+    }
+}
+
+void tr_node_forget(struct tr_fs *fs, struct tr_node *node)
+{
+    forget_names(fs, node, NULL);
+}
+
+void tr_node_renew(struct tr_fs *fs, struct tr_node *node, const struct stat *status, bool is_same)
+{
+    g_autofree char *key = link_key(status, node->through);
+    if (!is_same && !(key && g_strcmp0(key, node->link_key) == 0)) {
+        forget_names(fs, node, tr_node_entry(node));
+        share(fs, node, key);
+    }
+    if (!node->new_status)
+        node->mode = status->st_mode;
+    node->nbytes = status->st_size;
+    node->version = tr_version_of(status);
+    node->new_data = false;
+    node->has_untold_size = node->has_stale_pages = true;
+    g_clear_pointer(&node->sha256, g_free);
+    tr_shifts_cut(&node->shifts, 0);
 }
 
 static int note_sought(struct tr_fs *fs, struct tr_entry *entry)

@@ -8,7 +8,9 @@
 
 #include <sys/stat.h>
 
+#include "file.h"
 #include "fs.h"
+#include "version.h"
 
 /*
  * The root and each directory of TR_GUEST_CWD are views: fixed nodes that show the entries of a
@@ -66,11 +68,19 @@ struct tr_node {
     bool new_status; /* the guest has set the mode or times */
 
     unsigned nopens;
-    int read_fd, write_fd; /* of the host's file, while it is open */
-    int copy_fd;           /* contents that stay in the guest */
-    bool retained;         /* the descriptors stay open to the end */
-    int write_error;       /* the first that the program did not hear of */
-    char *sha256;          /* of the host's contents */
+    struct tr_file *file; /* the host's, while it is open */
+    bool reads, writes;   /* what that was opened for */
+    struct tr_file *copy; /* contents that stay in the guest */
+    bool retained;        /* both are held to the end */
+    int write_error;      /* the first that the program did not hear of */
+    char *sha256;         /* of the host's contents */
+
+    /* What other processes do to the host's file. */
+    struct tr_version version;
+    GArray *shifts;
+    bool has_untold_size; /* the guest's kernel has that of an earlier version */
+    bool has_stale_pages; /* and may have its contents */
+    bool was_unsteady;    /* it was read after a change that the guest knew nothing of */
 };
 
 /* A node, and how the guest got there. */
@@ -87,6 +97,9 @@ struct tr_fs {
     GHashTable *hard_links; /* nodes by host device and inode */
     GHashTable *handles;
     uint64_t last_handle;
+    GHashTable *retries;       /* by thread, the node that it was told to open again; held */
+    struct tr_node *appending; /* to which `held_back` has yet to be appended, or NULL */
+    GByteArray *held_back;
     unsigned nretained;
     GPtrArray *touched_entries; /* changed outside the writable places */
     GPtrArray *inputs, *refused_files, *sought_files;
@@ -107,6 +120,12 @@ void tr_node_set_times(struct tr_node *node, struct timespec time);
 uint32_t tr_node_reveal(struct tr_fs *fs, struct tr_place place);
 /* Stops host hard links that are found later from sharing this node. */
 void tr_node_unshare(struct tr_fs *fs, struct tr_node *node);
+/* Makes a node that has several names on the host stand for the one that was last used. */
+void tr_node_follow_name(struct tr_node *node);
+/* The host's file now has this status and other contents. Unless `is_same`, it may be another. */
+void tr_node_renew(struct tr_fs *fs, struct tr_node *node, const struct stat *status, bool is_same);
+/* The host's file is gone, so its names are to be looked up afresh. */
+void tr_node_forget(struct tr_fs *fs, struct tr_node *node);
 /* These two return a new string; the first NULL if the host has no such path. */
 char *tr_node_host_path(const struct tr_node *node);
 char *tr_entry_host_path(const struct tr_entry *entry);

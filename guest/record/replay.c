@@ -109,10 +109,14 @@ static char *load(struct replay *replay, const char *path)
 
 static char *replace_input(struct replay *replay)
 {
-    int fd = tr_journal_restore(&replay->journal, replay->manifest.input_file);
-    if (fd >= 0 && dup2(fd, STDIN_FILENO) < 0)
-        fd = -errno;
-    return fd < 0 ? unpacking_problem(fd) : NULL;
+    struct tr_file *input;
+    int error = tr_journal_restore(&replay->journal, replay->manifest.input_file, &input);
+    if (error)
+        return unpacking_problem(error);
+    input->is_shared = true;
+    error = dup2(tr_file_descriptor(input, false), STDIN_FILENO) < 0 ? -errno : 0;
+    tr_file_drop(&input);
+    return error ? unpacking_problem(error) : NULL;
 }
 
 static void say_if_other(const char *what, const char *then, const char *now)

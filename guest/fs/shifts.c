@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "shifts.h"
+
+struct shift {
+    int64_t offset, host_offset;
+};
+
+static const struct shift *shift_at(const GArray *shifts, unsigned index)
+{
+    return &g_array_index(shifts, struct shift, index);
+}
+
+static unsigned count_up_to(const GArray *shifts, int64_t offset)
+{
+    unsigned low = 0, high = shifts ? shifts->len : 0;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (shift_at(shifts, middle)->offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t tr_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes)
+{
+    if (!shifts)
+        return offset;
+    unsigned count = count_up_to(shifts, offset);
+    if (nbytes && count < shifts->len)
+        *nbytes = MIN(*nbytes, (size_t)(shift_at(shifts, count)->offset - offset));
+    if (count == 0)
+        return offset;
+    const struct shift *shift = shift_at(shifts, count - 1);
+    return shift->host_offset + MIN(offset - shift->offset, INT64_MAX - shift->host_offset);
+}
+
+void tr_shifts_add(GArray **shifts, int64_t offset, int64_t host_offset)
+{
+    if (tr_shifts_find(*shifts, offset, NULL) == host_offset)
+        return;
+    if (!*shifts)
+        *shifts = g_array_new(false, false, sizeof(struct shift));
+    g_array_append_vals(*shifts, &(struct shift){ offset, host_offset }, 1);
+}
+
+void tr_shifts_cut(GArray **shifts, int64_t offset)
+{
+    unsigned count = count_up_to(*shifts, offset - 1);
+    if (count)
+        g_array_set_size(*shifts, count);
+    else
+        g_clear_pointer(shifts, g_array_unref);
+}
