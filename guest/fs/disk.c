@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "own_hosts.h"
+
 #define SAFE_MODE_BITS 01777 /* no set-uid or set-gid */
 
 /* Opens the directory that holds `path`, a step at a time so that no link is followed. */
@@ -31,6 +33,11 @@ static int open_path(const char *path, int flags, mode_t mode)
     return dir < 0 ? dir : tr_checked(openat(dir, name, flags | O_NOFOLLOW | O_CLOEXEC, mode));
 }
 
+static int find_file(const char *path)
+{
+    return strcmp(path, TR_OWN_HOSTS_PATH) == 0 ? tr_own_hosts_open() : open_path(path, O_PATH, 0);
+}
+
 int tr_disk_resolve(const char *path, char **real)
 {
     char resolved[PATH_MAX];
@@ -42,7 +49,7 @@ int tr_disk_resolve(const char *path, char **real)
 
 int tr_disk_stat(const char *path, struct stat *status, char **target)
 {
-    TR_AUTO_CLOSE int fd = open_path(path, O_PATH, 0);
+    TR_AUTO_CLOSE int fd = find_file(path);
     int error = fd < 0 ? fd : tr_checked(fstat(fd, status));
     if (error || !S_ISLNK(status->st_mode))
         return error;
@@ -69,6 +76,9 @@ int tr_disk_list(const char *path, GPtrArray *names)
             g_ptr_array_add(names, g_strdup(entry->d_name));
     int error = -errno;
     closedir(dir);
+    if (strcmp(path, TR_OWN_HOSTS_DIR) == 0 &&
+        !g_ptr_array_find_with_equal_func(names, TR_OWN_HOSTS_NAME, g_str_equal, NULL))
+        g_ptr_array_add(names, g_strdup(TR_OWN_HOSTS_NAME));
     return error;
 }
 
@@ -89,7 +99,7 @@ int tr_disk_reopen(int fd, bool for_writing)
 
 int tr_disk_open(const char *path, bool for_writing)
 {
-    TR_AUTO_CLOSE int fd = open_path(path, O_PATH, 0);
+    TR_AUTO_CLOSE int fd = find_file(path);
     return fd < 0 ? fd : tr_disk_reopen(fd, for_writing);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "host.h"
+#include "own_hosts.h"
 #include "shifts.h"
 
 uint32_t tr_perf_map_pid(const char *name)
@@ -22,6 +23,12 @@ uint32_t tr_perf_map_pid(const char *name)
 static bool is_guest_only(const struct tr_node *dir, const char *name)
 {
     return dir->is_tmp && tr_perf_map_pid(name);
+}
+
+static bool is_through(const struct tr_node *dir, const char *name)
+{
+    bool is_own_hosts = dir->is_etc && strcmp(name, TR_OWN_HOSTS_NAME) == 0;
+    return dir->through && !is_guest_only(dir, name) && !is_own_hosts;
 }
 
 struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode)
@@ -155,7 +162,7 @@ struct tr_entry *tr_entry_get(struct tr_node *dir, const char *name)
 
 bool tr_entry_is_through(const struct tr_entry *entry)
 {
-    return entry->dir->through && !entry->guest_only;
+    return is_through(entry->dir, entry->name);
 }
 
 void tr_entry_set(struct tr_entry *entry, struct tr_node *node)
@@ -220,7 +227,7 @@ static int load_node(struct tr_fs *fs, const struct tr_node *dir, const char *pa
     int error = tr_host_stat(path, &status, &target);
     if (error)
         return error;
-    bool through = dir->through;
+    bool through = is_through(dir, strrchr(path, '/') + 1);
     g_autofree char *key = link_key(&status, through);
     if (key && (*loaded = g_hash_table_lookup(fs->hard_links, key)))
         return 0;
@@ -228,6 +235,7 @@ static int load_node(struct tr_fs *fs, const struct tr_node *dir, const char *pa
     node->through = through;
     node->origin = through ? NULL : g_strdup(path);
     node->system = dir->system || strcmp(path, "/usr") == 0;
+    node->is_etc = strcmp(path, TR_OWN_HOSTS_DIR) == 0;
     share(fs, node, key);
     return 0;
 }
@@ -292,7 +300,7 @@ int tr_tree_load(struct tr_fs *fs, struct tr_node *dir, const char *name, struct
         return 0;
     if (*entry && (*entry)->hidden)
         return note_sought(fs, *entry);
-    if (is_guest_only(dir, name) || (*entry && (*entry)->original && !dir->through))
+    if (is_guest_only(dir, name) || (*entry && (*entry)->original && !is_through(dir, name)))
         return -ENOENT;
     g_autofree char *dir_path = tr_node_host_path(dir);
     if (!dir_path)

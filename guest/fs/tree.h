@@ -62,6 +62,7 @@ struct tr_node {
     bool pinned;     /* cannot be renamed or removed */
     bool masked;     /* a mount point of the guest's */
     bool is_tmp;     /* the directory of perf maps */
+    bool is_etc;     /* the directory of the guest's own hosts file */
     bool special;    /* a host device, FIFO or socket, shown as a file so that opening it asks us */
     bool refused;    /* it is in `refused_files` */
     bool new_data;   /* the contents are the guest's work */

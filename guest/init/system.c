@@ -42,7 +42,7 @@ static const struct {
 static const struct {
     const char *path, *value;
 } tunables[] = {
-    { "/proc/sys/kernel/hostname", "trfilter" },
+    { "/proc/sys/kernel/hostname", TR_GUEST_HOST_NAME },
     { "/proc/sys/kernel/sched_rt_runtime_us", "-1" },
     /* The channel's buffers stay where they are. */
     { "/proc/sys/vm/compact_unevictable_allowed", "0" },

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "own_hosts.h"
+
+#include <sys/mman.h>
+
+#include "disk.h"
+#include "layout.h"
+
+static const char text[] = "127.0.0.1\tlocalhost\n"
+                           "127.0.1.1\t" TR_GUEST_HOST_NAME "\n"
+                           "::1\tlocalhost ip6-localhost ip6-loopback\n";
+
+static int make_file(void)
+{
+    int fd = tr_checked(memfd_create(TR_OWN_HOSTS_NAME, MFD_CLOEXEC));
+    int error = fd < 0 ? fd : tr_host_write_all(fd, text, sizeof text - 1, 0);
+    if (error || (error = tr_checked(fchmod(fd, 0644))))
+        tr_host_close(&fd);
+    return error ? error : fd;
+}
+
+int tr_own_hosts_open(void)
+{
+    static int fd = -1;
+    if (fd < 0)
+        fd = make_file();
+    return fd < 0 ? fd : tr_host_duplicate(fd);
+}
