@@ -71,6 +71,16 @@ static int make_storage(const struct tr_entry *entry, mode_t mode, const char *t
     return S_ISREG(mode) ? tr_host_create(path, mode, file) : tr_host_make(path, mode, target);
 }
 
+/* A set-gid directory passes its group on, and to directories that bit too. */
+static void set_first_owner(const struct tr_fs *fs, struct tr_node *node, struct tr_node *dir)
+{
+    node->owner = fs->caller;
+    if (fs->has_owners && (dir->mode & S_ISGID)) {
+        node->owner.gid = tr_node_real(dir)->owner.gid;
+        node->mode |= S_ISDIR(node->mode) ? S_ISGID : 0;
+    }
+}
+
 int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const char *target,
                    struct tr_node **made)
 {
@@ -81,6 +91,7 @@ int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const cha
         return error;
     struct tr_node *node = *made = tr_node_new(fs, mode & (S_IFMT | ALLPERMS));
     node->through = tr_entry_is_through(entry);
+    set_first_owner(fs, node, name.dir.node);
     node->new_data = true;
     node->target = g_strdup(target);
     node->nbytes = target ? strlen(target) : 0;
@@ -281,6 +292,8 @@ int tr_change_mode(struct tr_fs *fs, struct tr_node *node, mode_t mode)
     if ((real->mode ^ mode) & ALLPERMS)
         note_new_status(fs, real);
     real->mode = (real->mode & S_IFMT) | (mode & ALLPERMS);
+    if (fs->has_owners)
+        node->mode = real->mode;
     node->ctime = fs->now;
     return 0;
 }

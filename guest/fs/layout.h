@@ -14,6 +14,12 @@
 #define TR_GUEST_START_TIME 1704067200 /* 2024-01-01 00:00:00 UTC */
 #define TR_GUEST_FILE_TIME 1672531200  /* a year before it */
 
+/*
+ * The opcode of a request, with no body, by which init says that its kernel checks permissions.
+ * The init in a bundle may not, and then every file stays root's, as when the bundle was made.
+ */
+#define TR_FS_USE_OWNERS 0x10000
+
 #define TR_FS_MAX_DATA_NBYTES (128 * 1024)
 #define TR_FS_MAX_MESSAGE_NBYTES (TR_FS_MAX_DATA_NBYTES + 4096)
 

@@ -142,6 +142,10 @@ static const struct operation {
 
 static int dispatch(struct tr_request *request, const struct fuse_in_header *header)
 {
+    if (header->opcode == TR_FS_USE_OWNERS) {
+        request->fs->has_owners = true;
+        return 0;
+    }
     if (header->opcode >= G_N_ELEMENTS(operations) || !operations[header->opcode].serve)
         return -ENOSYS;
     const struct operation *operation = &operations[header->opcode];
@@ -177,6 +181,8 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
     if (in.opcode != FUSE_WRITE)
         tr_fs_flush(fs);
     fs->now = now;
+    if (fs->has_owners)
+        fs->caller = (struct tr_owner){ in.uid, in.gid };
     bool framed = in.len == request_nbytes && request_nbytes <= TR_FS_MAX_MESSAGE_NBYTES;
     out.error = framed ? dispatch(&parsed, &in) : -EINVAL;
     tr_files_trim();

@@ -40,6 +40,8 @@ static struct fuse_attr tell_attributes(struct tr_node *node)
         .ctimensec = node->ctime.tv_nsec,
         .mode = node->mode,
         .nlink = count_links(node),
+        .uid = tr_node_real(node)->owner.uid,
+        .gid = tr_node_real(node)->owner.gid,
         .blksize = BLOCK_NBYTES,
     };
 }
@@ -95,8 +97,19 @@ int tr_serve_lookup(struct tr_request *request)
     return tr_reply_entry(request, found);
 }
 
+/*
+ * A view hides the host's mode, which root has no use for. Others need to know whether they may
+ * write there, and the guest's kernel asks again before it refuses them.
+ */
+static void show_write_permission(const struct tr_fs *fs, struct tr_node *node)
+{
+    if (node->shown && fs->caller.uid != 0)
+        node->mode |= node->shown->mode & (S_IWGRP | S_IWOTH | S_ISVTX);
+}
+
 int tr_serve_getattr(struct tr_request *request)
 {
+    show_write_permission(request->fs, request->place.node);
     struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->place),
                                  .attr = tell_attributes(request->place.node) };
     return tr_request_reply(request, &out, sizeof out);
@@ -110,7 +123,15 @@ static struct timespec requested_time(bool is_set, bool is_now, uint64_t seconds
     return (struct timespec){ seconds, nanoseconds % NANOSECONDS_PER_SECOND };
 }
 
-/* A change of owner succeeds and does nothing: tar and cp -p make them when run by root. */
+/* Never on the host, whose user could not: tar and cp -p do this whenever root runs them. */
+static void change_owner(struct tr_node *node, const struct fuse_setattr_in *in)
+{
+    if (in->valid & FATTR_UID)
+        node->owner.uid = in->uid;
+    if (in->valid & FATTR_GID)
+        node->owner.gid = in->gid;
+}
+
 int tr_serve_setattr(struct tr_request *request)
 {
     const struct fuse_setattr_in *in = &request->in.setattr;
@@ -126,10 +147,12 @@ int tr_serve_setattr(struct tr_request *request)
         error = tr_change_mode(request->fs, node, in->mode);
     if (!error && (in->valid & (FATTR_ATIME | FATTR_MTIME)))
         error = tr_change_times(request->fs, node, times);
+    if (!error && request->fs->has_owners)
+        change_owner(tr_node_real(node), in);
     return error ? error : tr_serve_getattr(request);
 }
 
-/* The program is root, who needs no permission but some right to execute. */
+/* Only a kernel that leaves permissions to us asks. Root needs none but some right to execute. */
 int tr_serve_access(struct tr_request *request)
 {
     mode_t mode = request->place.node->mode;

@@ -39,9 +39,14 @@ struct tr_entry {
     char name[];
 };
 
+struct tr_owner {
+    uint32_t uid, gid;
+};
+
 struct tr_node {
     uint32_t number; /* st_ino; 0 until the guest sees it */
     mode_t mode;
+    struct tr_owner owner; /* in the guest: the host's files start as root's */
     int64_t nbytes;
     struct timespec atime, mtime, ctime;
     time_t host_mtime;
@@ -92,6 +97,8 @@ struct tr_place {
 
 struct tr_fs {
     struct timespec now;
+    bool has_owners;
+    struct tr_owner caller; /* of this request; root without `has_owners` */
     struct tr_node *root, *stdin_file, *tmp, *views[TR_NBRANCHES];
     GPtrArray *nodes;       /* owns them */
     GPtrArray *numbered;    /* nodes by number */

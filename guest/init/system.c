@@ -2,6 +2,7 @@
 #include "system.h"
 
 #include <fcntl.h>
+#include <linux/fuse.h>
 #include <linux/random.h>
 #include <net/if.h>
 #include <stdio.h>
@@ -115,8 +116,9 @@ static int mount_host_files(void)
     int fd = tr_must(open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC), "open /dev/fuse");
     char options[128];
     snprintf(options, sizeof options,
-             "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other,max_read=%d", fd,
-             TR_FS_MAX_DATA_NBYTES);
+             "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other,default_permissions,"
+             "max_read=%d",
+             fd, TR_FS_MAX_DATA_NBYTES);
     mkdir(TR_HOST_MOUNT, 0755);
     tr_must(mount("host", TR_HOST_MOUNT, "fuse", MS_NODEV | MS_NOSUID | MS_NOATIME, options),
             "mount the host's files");
@@ -146,6 +148,16 @@ static void reseed(uint64_t seed)
     close(fd);
 }
 
+static void ask_for_owners(void)
+{
+    struct request {
+        struct tr_guest_time now;
+        struct fuse_in_header header;
+    } *request = (struct request *)tr_request;
+    *request = (struct request){ .header = { sizeof request->header, TR_FS_USE_OWNERS } };
+    tr_channel_call(TR_OP_FILES, 0, request, sizeof *request);
+}
+
 int tr_system_prepare(void)
 {
     umask(022);
@@ -161,6 +173,7 @@ int tr_system_prepare(void)
 
 void tr_system_start(uint64_t seed)
 {
+    ask_for_owners();
     reseed(seed);
     tr_must(clock_settime(CLOCK_REALTIME, &(struct timespec){ .tv_sec = TR_GUEST_START_TIME }),
             "set the clock");

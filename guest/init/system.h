@@ -10,7 +10,7 @@
 
 /* Does all that is the same for every run. Returns the FUSE device of the host's files. */
 int tr_system_prepare(void);
-/* Sets the clock and the random generator for one run. */
+/* Readies the file server, the clock and the random generator for one run. */
 void tr_system_start(uint64_t seed);
 unsigned tr_system_oom_kills(void);
 
