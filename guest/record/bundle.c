@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "interrupt.h"
 #include "manifest.h"
 #include "status.h"
 #include "tar.h"
+#include "verdict.h"
 
 #define INPUT_NAME "stdin"
 
@@ -161,8 +163,11 @@ static char *save(struct bundle *bundle, int status)
 /* Takes the problem. */
 static int fail(const struct bundle *bundle, char *problem)
 {
-    tr_say("cannot write %s: %s", bundle->output.name, problem);
+    bool was_stopped = tr_interrupted();
+    tr_say("cannot write %s: %s", bundle->output.name, was_stopped ? "interrupted" : problem);
     g_free(problem);
+    if (was_stopped && !bundle->run->is_repeatable)
+        return tr_verdict_without_trace(&(struct tr_finish){ .stop = TR_STOP_INTERRUPTED });
     return TR_STATUS_FAILED;
 }
 
@@ -200,8 +205,19 @@ static int record(struct bundle *bundle)
     return status;
 }
 
+static bool is_interrupted(void)
+{
+    return tr_interrupted();
+}
+
+void tr_bundle_heed_interrupts(void)
+{
+    tr_host_stop_when(is_interrupted);
+}
+
 int tr_bundle_record(struct tr_run *run)
 {
+    tr_bundle_heed_interrupts();
     struct bundle bundle = { .run = run, .members = tr_members_new() };
     tr_journal_init(&bundle.journal, false);
     tr_manifest_init(&bundle.manifest);

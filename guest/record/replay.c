@@ -5,10 +5,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "bundle.h"
 #include "common/text.h"
+#include "interrupt.h"
 #include "manifest.h"
 #include "status.h"
 #include "tar.h"
+#include "verdict.h"
 
 struct replay {
     struct tr_run *run;
@@ -156,8 +159,10 @@ static int compare(const struct replay *replay, int status)
 /* Takes the problem. */
 static int fail(const struct replay *replay, char *problem)
 {
-    tr_say("%s: %s", replay->run->options->replay_path, problem);
-    g_free(problem);
+    g_autofree char *text = problem;
+    if (tr_interrupted())
+        return tr_verdict_without_trace(&(struct tr_finish){ .stop = TR_STOP_INTERRUPTED });
+    tr_say("%s: %s", replay->run->options->replay_path, text);
     return TR_STATUS_FAILED;
 }
 
@@ -171,9 +176,9 @@ static int run_again(struct replay *replay)
         tr_say("warning: %s was altered after the bundle was made",
                (char *)replay->altered->pdata[i]);
     int status = tr_run_execute(run);
-    if (replay->journal.error)
+    if (replay->journal.error && !tr_interrupted())
         return fail(replay, unpacking_problem(replay->journal.error));
-    return run->is_repeatable ? compare(replay, status) : status;
+    return run->is_repeatable && !replay->journal.error ? compare(replay, status) : status;
 }
 
 static int load_and_run(struct replay *replay)
@@ -195,6 +200,7 @@ int tr_replay(struct tr_run *run)
                              .members = tr_members_new(),
                              .unclaimed = g_hash_table_new(g_str_hash, g_str_equal),
                              .altered = g_ptr_array_new() };
+    tr_bundle_heed_interrupts();
     memset(replay.part_fds, -1, sizeof replay.part_fds);
     tr_journal_init(&replay.journal, true);
     tr_manifest_init(&replay.manifest);
