@@ -38,9 +38,16 @@ void tr_memory_exhausted(void)
 /* The definition that ours hides: libc's, or that of an allocator in LD_PRELOAD. */
 #define HIDDEN(name)                                                                               \
     ({                                                                                             \
-        static __typeof__(name) *_Atomic found;                                                    \
-        found ? found : (found = (__typeof__(name) *)dlsym(RTLD_NEXT, #name));                     \
+        static void *_Atomic found;                                                                \
+        (__typeof__(name) *)look_up(&found, #name);                                                \
     })
+
+static void *look_up(void *_Atomic *found, const char *name)
+{
+    if (!*found)
+        *found = dlsym(RTLD_NEXT, name);
+    return *found;
+}
 
 static void *checked(void *memory, size_t nbytes)
 {
