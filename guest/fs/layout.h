@@ -10,6 +10,7 @@
 #define TR_GUEST_CWD "/@/@/@/@/@/@/@/@/@/@/@/@/@cwd"
 #define TR_GUEST_STDIN "/@stdin"
 #define TR_GUEST_HOST_NAME "trfilter"
+#define TR_GUEST_ADDRESS "127.0.1.1"
 
 #define TR_GUEST_START_TIME 1704067200 /* 2024-01-01 00:00:00 UTC */
 #define TR_GUEST_FILE_TIME 1672531200  /* a year before it */

@@ -6,9 +6,9 @@
 #include "disk.h"
 #include "layout.h"
 
-static const char text[] = "127.0.0.1\tlocalhost\n"
-                           "127.0.1.1\t" TR_GUEST_HOST_NAME "\n"
-                           "::1\tlocalhost ip6-localhost ip6-loopback\n";
+static const char text[] =
+    "127.0.0.1\tlocalhost\n"
+    "::1\tlocalhost ip6-localhost ip6-loopback\n" TR_GUEST_ADDRESS "\t" TR_GUEST_HOST_NAME "\n";
 
 static int make_file(void)
 {

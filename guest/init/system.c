@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "system.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/fuse.h>
+#include <linux/ipv6.h>
 #include <linux/random.h>
 #include <net/if.h>
 #include <stdio.h>
@@ -93,11 +95,30 @@ static void stop_interval_timer(void)
     ioperm(CONTROL_PORT, 1, 0);
 }
 
+/* With only 127.0.0.1 and ::1, glibc takes a family for absent, and AI_ADDRCONFIG finds no name. */
+static void add_addresses(int ipv4_socket)
+{
+    struct sockaddr_in ipv4 = { .sin_family = AF_INET };
+    struct ifreq alias = { .ifr_name = "lo:own" };
+    inet_pton(AF_INET, TR_GUEST_ADDRESS, &ipv4.sin_addr);
+    memcpy(&alias.ifr_addr, &ipv4, sizeof ipv4);
+    tr_must(ioctl(ipv4_socket, SIOCSIFADDR, &alias), "give the machine its address");
+
+    int ipv6_socket = socket(AF_INET6, SOCK_DGRAM, 0);
+    if (ipv6_socket < 0)
+        return;
+    struct in6_ifreq ipv6 = { .ifr6_prefixlen = 128, .ifr6_ifindex = if_nametoindex("lo") };
+    inet_pton(AF_INET6, "fd00::1", &ipv6.ifr6_addr);
+    ioctl(ipv6_socket, SIOCSIFADDR, &ipv6); /* the kernel's options may have turned IPv6 off */
+    close(ipv6_socket);
+}
+
 static void start_loopback(void)
 {
     struct ifreq interface = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
     int fd = tr_must(socket(AF_INET, SOCK_DGRAM, 0), "make a socket");
     tr_must(ioctl(fd, SIOCSIFFLAGS, &interface), "start the loopback interface");
+    add_addresses(fd);
     close(fd);
 }
 
