@@ -81,13 +81,19 @@ static int renew(struct tr_fs *fs, struct tr_node *node, bool for_writing)
     return open_on_host(node, for_writing, NULL);
 }
 
-int tr_content_update(struct tr_fs *fs, struct tr_node *node, bool for_writing)
+static int update(struct tr_fs *fs, struct tr_node *node, bool for_writing, tr_check_fn *check)
 {
     if (node->copy)
         return 0;
-    g_autofree char *path = tr_node_host_path(node);
-    int error = open_on_host(node, for_writing, path ? tr_version_accept : NULL);
-    return error == -ESTALE && path ? renew(fs, node, for_writing) : error;
+    if (tr_node_is_removed(node) || node == fs->stdin_file)
+        return open_on_host(node, for_writing, NULL);
+    int error = open_on_host(node, for_writing, check);
+    return error == -ESTALE ? renew(fs, node, for_writing) : error;
+}
+
+int tr_content_update(struct tr_fs *fs, struct tr_node *node, bool for_writing)
+{
+    return update(fs, node, for_writing, tr_version_check);
 }
 
 int tr_content_reader(struct tr_node *node)
@@ -148,21 +154,22 @@ static int hash_input(struct tr_fs *fs, struct tr_node *node)
 }
 
 /* A run that only adds to a shared log must not depend on what others have added. */
-static bool needs_contents(const struct tr_node *node, unsigned flags)
+static int check_before_open(struct tr_fs *fs, struct tr_node *node, unsigned flags)
 {
+    bool writes_through = node->through && (flags & O_ACCMODE) != O_RDONLY;
     bool only_appends = (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND);
-    return !(flags & O_TRUNC) && !(only_appends && node->through);
+    if ((flags & O_TRUNC) || (writes_through && only_appends))
+        return writes_through ? update(fs, node, true, tr_version_check_name) : 0;
+    int error = update(fs, node, writes_through, tr_version_check_both);
+    return !error && node->has_untold_size ? -ESTALE : error;
 }
 
 static int prepare(struct tr_fs *fs, struct tr_node *node, unsigned flags, bool is_fresh)
 {
     bool reads = (flags & O_ACCMODE) != O_WRONLY, writes = (flags & O_ACCMODE) != O_RDONLY;
     int result = writes && node == fs->stdin_file ? -EACCES : 0;
-    if (result >= 0 && !is_fresh && needs_contents(node, flags)) {
-        result = tr_content_update(fs, node, writes && node->through);
-        if (result >= 0 && node->has_untold_size)
-            return -ESTALE;
-    }
+    if (result >= 0 && !is_fresh)
+        result = check_before_open(fs, node, flags);
     if (result >= 0 && writes && node->through)
         result = open_on_host(node, true, NULL);
     if (result >= 0 && (flags & O_TRUNC))

@@ -175,11 +175,6 @@ static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char *
     return add_stdin(fs, options->stdin_fd, message);
 }
 
-static void end_retry(void *node)
-{
-    tr_content_close(node);
-}
-
 struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
 {
     tr_host_use_journal(options->journal);
@@ -190,7 +185,7 @@ struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
     g_ptr_array_add(fs->numbered, NULL); /* no node has the number 0 */
     fs->hard_links = g_hash_table_new(g_str_hash, g_str_equal);
     fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, tr_handle_free);
-    fs->retries = g_hash_table_new_full(NULL, NULL, NULL, end_retry);
+    fs->retries = g_hash_table_new_full(NULL, NULL, NULL, tr_retry_end);
     fs->held_back = g_byte_array_new();
     fs->touched_entries = g_ptr_array_new();
     fs->inputs = g_ptr_array_new_with_free_func(g_free);

@@ -33,8 +33,8 @@ int tr_host_stat(const char *path, struct stat *status, char **target);
 int tr_host_list(const char *path, bool (*is_wanted)(void *context, const char *name),
                  void *context, GPtrArray *names);
 
-/* Whether the file that was opened is the one expected. If not, the result is ESTALE. */
-typedef bool tr_check_fn(void *context, int fd);
+/* Returns 0 if the file that was opened is the one expected, or else the error to fail with. */
+typedef int tr_check_fn(void *context, int fd);
 
 /* These only ever open a regular file. `check` may be NULL. */
 int tr_host_open(const char *path, bool for_writing, tr_check_fn *check, void *context,

@@ -172,12 +172,11 @@ int tr_host_open(const char *path, bool for_writing, tr_check_fn *check, void *c
     if (is_replay())
         return recall_file(opening(for_writing), path, file);
     int fd = tr_disk_open(path, for_writing);
-    if (fd >= 0 && check && !check(context, fd)) {
+    int error = fd >= 0 && check ? check(context, fd) : MIN(fd, 0);
+    if (error) {
         tr_host_close(&fd);
-        fd = -ESTALE;
+        return note(opening(for_writing), path, error);
     }
-    if (fd < 0)
-        return note(opening(for_writing), path, fd);
     *file = tr_file_new(fd);
     save(path, *file, for_writing);
     return 0;
@@ -194,8 +193,10 @@ int tr_host_reopen(struct tr_file *file, bool for_writing, tr_check_fn *check, v
                    : 0;
     int error = tr_file_allow(file, for_writing);
     int fd = error ? error : tr_file_descriptor(file, for_writing);
-    if (!error && check && !file->is_unnamed && !check(context, fd))
-        error = -ESTALE;
+    if (error == -ESTALE) /* its name leads elsewhere, which no renewal can mend */
+        error = -ENOENT;
+    if (!error && check)
+        error = check(context, fd);
     if (saved && !error)
         tr_journal_note_use(journal, saved, fd, for_writing);
     return saved ? note(call, saved->path, error) : error;

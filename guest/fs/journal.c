@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "journal.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include "disk.h"
@@ -53,10 +54,20 @@ static struct stat status_of(int fd)
     return fstat(fd, &status) == 0 ? status : (struct stat){ 0 };
 }
 
+/* A new file may get the inode of one that is gone, but seldom its time of birth. */
 static char *descriptor_key(int fd)
 {
-    struct stat status = status_of(fd);
-    return inode_key(&status);
+    struct statx status = { 0 };
+    statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status);
+    return g_strdup_printf("%x %x %jx %jx %x", status.stx_dev_major, status.stx_dev_minor,
+                           (uintmax_t)status.stx_ino, (uintmax_t)status.stx_btime.tv_sec,
+                           status.stx_btime.tv_nsec);
+}
+
+static bool is_untouched(const struct tr_saved_file *file, const struct stat *status)
+{
+    return status->st_size == file->nbytes && status->st_mtim.tv_sec == file->mtime.tv_sec &&
+           status->st_mtim.tv_nsec == file->mtime.tv_nsec;
 }
 
 struct tr_saved_file *tr_journal_add(struct tr_journal *journal, const char *path, mode_t mode,
@@ -108,11 +119,11 @@ struct tr_saved_file *tr_journal_save(struct tr_journal *journal, const char *pa
                                       bool for_writing)
 {
     struct tr_saved_file *file = find_file(journal, fd);
-    if (!file) {
-        struct stat status = status_of(fd);
+    struct stat status = status_of(fd);
+    if (!file || !(file->was_written || is_untouched(file, &status))) {
         file = tr_journal_add(journal, path, status.st_mode, status.st_size);
         file->mtime = status.st_mtim;
-        g_hash_table_insert(journal->by_inode, inode_key(&status), file);
+        g_hash_table_insert(journal->by_inode, descriptor_key(fd), file);
     }
     tr_journal_note_use(journal, file, fd, for_writing);
     return file;
@@ -146,10 +157,7 @@ bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_sa
         return false;
     struct stat status = status_of(fd);
     char sha256[65];
-    bool is_untouched = status.st_size == file->nbytes &&
-                        status.st_mtim.tv_sec == file->mtime.tv_sec &&
-                        status.st_mtim.tv_nsec == file->mtime.tv_nsec;
-    return !is_untouched && tr_host_hash(fd, sha256) == 0 &&
+    return !is_untouched(file, &status) && tr_host_hash(fd, sha256) == 0 &&
            strcmp(sha256, file->contents.sha256) != 0;
 }
 

@@ -57,6 +57,7 @@ int tr_serve_rename(struct tr_request *request);
 
 /* serve_handles.c */
 void tr_handle_free(void *handle);
+void tr_retry_end(void *node);
 int tr_serve_open(struct tr_request *request);
 int tr_serve_create(struct tr_request *request);
 int tr_serve_read(struct tr_request *request);

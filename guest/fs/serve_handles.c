@@ -61,12 +61,31 @@ static int reply_open(struct tr_request *request, struct tr_place place, unsigne
 
 /*
  * After ESTALE the guest's kernel looks the name up and opens it again, but only once. So the
- * node keeps the host's file that it has by then, and the second try takes that as it is.
+ * node keeps the host's file that it has by then, and nobody checks it until the second try.
  */
 static void expect_retry(const struct tr_request *request, struct tr_node *node)
 {
     tr_content_hold(node);
+    node->nretries++;
     g_hash_table_insert(request->fs->retries, GUINT_TO_POINTER(request->thread), node);
+}
+
+void tr_retry_end(void *pointer)
+{
+    struct tr_node *node = pointer;
+    node->nretries--;
+    tr_content_close(node);
+}
+
+static void turn_to_successor(const struct tr_request *request, struct tr_node *gone)
+{
+    tr_node_forget(request->fs, gone);
+    struct tr_entry *entry = gone->former_entry;
+    if (!entry || tr_tree_load(request->fs, entry->dir, entry->name, &entry) != 0)
+        return;
+    expect_retry(request, entry->node);
+    if (S_ISREG(entry->node->mode) && entry->node->nretries == 1)
+        tr_content_update(request->fs, entry->node, false);
 }
 
 int tr_serve_open(struct tr_request *request)
@@ -74,11 +93,14 @@ int tr_serve_open(struct tr_request *request)
     struct tr_node *node = request->place.node;
     void *thread = GUINT_TO_POINTER(request->thread);
     bool is_retry = g_hash_table_lookup(request->fs->retries, thread) == node;
+    bool is_fresh = node->nretries > 0;
     expect_retry(request, node);
-    int error = reply_open(request, request->place, request->in.open.flags, is_retry);
+    if (is_fresh && !is_retry && node->has_untold_size)
+        return -ESTALE;
+    int error = reply_open(request, request->place, request->in.open.flags, is_fresh);
     bool is_gone = (error == -ENOENT || error == -ENXIO) && !node->special && !is_retry;
     if (is_gone)
-        tr_node_forget(request->fs, node);
+        turn_to_successor(request, node);
     else if (error != -ESTALE || is_retry)
         g_hash_table_remove(request->fs->retries, thread);
     return is_gone ? -ESTALE : error;

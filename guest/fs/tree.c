@@ -265,7 +265,11 @@ static void forget_names(struct tr_fs *fs, struct tr_node *node, const struct tr
 
 void tr_node_forget(struct tr_fs *fs, struct tr_node *node)
 {
+    if (node->links.length)
+        node->former_entry = tr_node_entry(node);
     forget_names(fs, node, NULL);
+    if (!node->links.length)
+        g_clear_pointer(&node->origin, g_free);
 }
 
 void tr_node_renew(struct tr_fs *fs, struct tr_node *node, const struct stat *status, bool is_same)

@@ -84,9 +84,11 @@ struct tr_node {
     /* What other processes do to the host's file. */
     struct tr_version version;
     GArray *shifts;
-    bool has_untold_size; /* the guest's kernel has that of an earlier version */
-    bool has_stale_pages; /* and may have its contents */
-    bool was_unsteady;    /* it was read after a change that the guest knew nothing of */
+    struct tr_entry *former_entry; /* once it is gone */
+    unsigned nretries;             /* how often it is in `retries` */
+    bool has_untold_size;          /* the guest's kernel has that of an earlier version */
+    bool has_stale_pages;          /* and may have its contents */
+    bool was_unsteady;             /* it was read after a change that the guest knew nothing of */
 };
 
 /* A node, and how the guest got there. */

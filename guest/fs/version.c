@@ -69,12 +69,36 @@ static bool has_contents(int fd, const struct stat *status, const struct tr_node
            has_hash(fd, node);
 }
 
-bool tr_version_accept(void *context, int fd)
+int tr_version_check(void *context, int fd)
 {
     struct tr_node *node = context;
     struct stat status;
+    if (node->file && node->file->is_unnamed)
+        return 0;
     if (fstat(fd, &status) != 0 || !has_contents(fd, &status, node))
-        return false;
+        return -ESTALE;
     node->version = tr_version_of(&status);
-    return true;
+    return 0;
+}
+
+static bool has_lost_name(const struct tr_node *node, int fd)
+{
+    struct stat opened, named;
+    g_autofree char *path = tr_node_host_path(node), *target = NULL;
+    int error = tr_disk_stat(path, &named, &target);
+    if (error || fstat(fd, &opened) != 0)
+        return error == -ENOENT;
+    return opened.st_dev != named.st_dev || opened.st_ino != named.st_ino;
+}
+
+int tr_version_check_name(void *context, int fd)
+{
+    struct tr_node *node = context;
+    return node->file && has_lost_name(node, fd) ? -ENOENT : 0;
+}
+
+int tr_version_check_both(void *node, int fd)
+{
+    int error = tr_version_check_name(node, fd);
+    return error ? error : tr_version_check(node, fd);
 }

@@ -24,7 +24,10 @@ struct tr_version tr_version_of(const struct stat *status);
 void tr_version_watch(struct tr_node *node);
 /* Call after changing them. */
 void tr_version_note(struct tr_node *node);
-/* A tr_check_fn: whether `fd` has the node's contents. If so, it is the node's version. */
-bool tr_version_accept(void *node, int fd);
+/* A tr_check_fn: ESTALE unless `fd` has the node's contents. If it has, it is the new version. */
+int tr_version_check(void *node, int fd);
+/* Another: ENOENT if the node is open, and its name no longer leads to that file. */
+int tr_version_check_name(void *node, int fd);
+int tr_version_check_both(void *node, int fd);
 
 #endif

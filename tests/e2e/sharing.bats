@@ -4,12 +4,16 @@
 
 load common
 
+await_pause() {
+    timeout 120 sh -c 'until [ -e paused ]; do sleep 0.02; done'
+}
+
 # with_pause HOST_COMMAND GUEST_SCRIPT: the command runs while the script is in `pause`. The run
 # leaves ../output, and must replay.
 with_pause() {
     rm -f paused
     {
-        timeout 120 sh -c 'until [ -e paused ]; do sleep 0.02; done' && sh -ec "$1"
+        await_pause && sh -ec "$1"
         echo
     } | trrecord --bundle ../run.tar --children \
         sh -c "pause() { : >paused; read -r _; }; $2" >../output 2>../messages
@@ -43,8 +47,8 @@ steady() {
     # shellcheck disable=SC2016
     script=': >ready-$1; until [ -e ready-$2 ]; do :; done
         for i in $(seq 300); do printf "%s %0999d\n" $1 $i >>log; done'
-    trrecord -o a.gz sh -c "$script" sh a b &
-    trrecord -o b.gz sh -c "$script" sh b a
+    trrecord --timeout 120 -o a.gz sh -c "$script" sh a b &
+    trrecord --timeout 120 -o b.gz sh -c "$script" sh b a
     wait $!
     for name in a b; do
         seq -f "$name %0999g" 300 | cmp - <(grep "^$name" log)
@@ -123,15 +127,24 @@ END
     expect "$(cat log result ../output)" $'one\ntwo\nnew'
 }
 
+@test "a descriptor keeps the old file while its name opens the new one" {
+    echo old | tee read log >result
+    # shellcheck disable=SC2016
+    with_pause 'rm result; for name in read log; do echo newer >new; mv new $name; done' \
+        'exec 3<read 4>>log 5<result; pause
+        echo more >>log; echo made >result; cat read /dev/fd/3 - <&5'
+    expect "$(cat log result ../output | xargs)" 'newer more made newer old old'
+}
+
 @test "a file that is replaced again and again is always whole" {
     seq 3 >short
     seq 3000 >long
     cp short shared
     (while [ ! -e stop ] && cp long new && mv new shared && cp short new; do mv new shared; done) &
-    run -0 --separate-stderr trrecord --bundle ../run.tar sh -c 'yes shared | head -n 200 | xargs cksum'
+    run --separate-stderr trrecord --bundle ../run.tar sh -c 'yes shared | head -n 200 | xargs -n 50 -P 4 cksum'
     touch stop
     wait $!
-    expect "${#lines[@]}" 200
+    expect "$status ${#lines[@]}" '0 200'
     expect "$(grep -cFx -e "$(cksum <short) shared" -e "$(cksum <long) shared" <<<"$output")" 200
     trrecord --replay ../run.tar
 }
@@ -148,7 +161,7 @@ END
 
 @test "a file that is rewritten while open gets a warning" {
     echo old >text
-    { until [ -e paused ]; do sleep 0.02; done && echo a longer text >text && echo; } |
+    { await_pause && echo a longer text >text && echo; } |
         trrecord sh -c 'exec 3<text; : >paused; read -r _; read -r line <&3; true' 2>../messages
     grep -q '^trrecord: warning: text changed while open' ../messages
 }
