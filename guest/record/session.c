@@ -172,6 +172,8 @@ static void show_progress(const struct tr_request *request)
 bool tr_session_answer(void *context, const struct tr_request *request, struct tr_reply *reply)
 {
     struct tr_session *session = context;
+    if (request->op != TR_OP_FILES)
+        tr_fs_flush(session->fs);
     switch (request->op) {
     case TR_OP_INPUT:
         return give_input(session, reply);

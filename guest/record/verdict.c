@@ -61,6 +61,8 @@ static void warn(const struct tr_finish *finish, const struct tr_session *sessio
               " stayed in the guest; use --writable DIR to keep them");
     say_paths(tr_fs_refused_files(session->fs), "warning: the guest cannot open",
               ": the host's devices, FIFOs and sockets are out of its reach");
+    say_paths(tr_fs_unsteady_files(session->fs),
+              "warning:", " changed while open; the program may have read a mix of old and new");
     unsigned children = finish->outcome.uncounted_children;
     if (children)
         tr_say("warning: the work of %u child process%s was not counted; use --children", children,
