@@ -33,6 +33,7 @@ void tr_fs_free(struct tr_fs *fs);
 /*
  * Answers one request, as read from /dev/fuse at the guest's time `now`. `reply` has room for
  * TR_FS_MAX_MESSAGE_NBYTES. Returns the reply's length, or 0 for a request that takes none.
+ * After TR_FS_USE_OWNERS, notices for the guest's kernel may follow the reply, and count in that.
  */
 size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
                    size_t request_nbytes, void *reply);

@@ -16,8 +16,9 @@
 #define TR_GUEST_FILE_TIME 1672531200  /* a year before it */
 
 /*
- * The opcode of a request, with no body, by which init says that its kernel checks permissions.
- * The init in a bundle may not, and then every file stays root's, as when the bundle was made.
+ * The opcode of a request, with no body, by which init says that its kernel checks permissions
+ * and that it passes notices on. The init in a bundle may not, and then every file stays root's, as
+ * when the bundle was made.
  */
 #define TR_FS_USE_OWNERS 0x10000
 

@@ -31,6 +31,7 @@ struct tr_request {
     size_t rest_nbytes;
     char *out; /* has room for TR_FS_MAX_DATA_NBYTES */
     size_t out_nbytes;
+    struct tr_node *outdated; /* a directory whose attributes the guest must stop trusting */
 };
 
 /* serve.c */

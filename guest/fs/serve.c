@@ -161,6 +161,24 @@ static int dispatch(struct tr_request *request, const struct fuse_in_header *hea
     return error ? error : operation->serve(request);
 }
 
+static size_t put_notices(struct tr_fs *fs, struct tr_node *dir, char *start)
+{
+    char *end = start;
+    for (unsigned branch = 0; dir && branch < TR_NBRANCHES; branch++) {
+        if (!(dir->trusting_branches & 1u << branch))
+            continue;
+        dir->trusting_branches &= ~(1u << branch);
+        struct {
+            struct fuse_out_header header;
+            struct fuse_notify_inval_inode_out body;
+        } notice = { { .len = sizeof notice, .error = FUSE_NOTIFY_INVAL_INODE },
+                     { .ino = tr_request_nodeid(fs, (struct tr_place){ dir, branch }),
+                       .off = -1 } };
+        end = mempcpy(end, &notice, sizeof notice);
+    }
+    return end - start;
+}
+
 size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
                    size_t request_nbytes, void *reply)
 {
@@ -188,5 +206,5 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
     tr_files_trim();
     out.len = sizeof out + (out.error ? 0 : parsed.out_nbytes);
     memcpy(reply, &out, sizeof out);
-    return out.len;
+    return out.len + put_notices(fs, parsed.outdated, (char *)reply + out.len);
 }

@@ -51,28 +51,42 @@ static bool is_system(struct tr_place place)
     return place.node->system && place.branch == TR_ROOT_BRANCH;
 }
 
-/* A file has one inode in the guest, but a directory may be changed through another. */
-static uint64_t attribute_timeout(struct tr_place place)
+static bool has_one_branch(struct tr_place place)
 {
-    return !S_ISDIR(place.node->mode) || place.node->shown || is_system(place) ? FOR_EVER : 0;
+    return place.node->branches == 1u << place.branch;
+}
+
+/*
+ * A file has one inode in the guest, but a directory may be changed through another. A kernel that
+ * checks permissions would ask at each step of a path, so it may trust one until there are two.
+ */
+static uint64_t attribute_timeout(const struct tr_fs *fs, struct tr_place place)
+{
+    if (!S_ISDIR(place.node->mode) || place.node->shown || is_system(place))
+        return FOR_EVER;
+    if (!fs->has_owners || !has_one_branch(place))
+        return 0;
+    place.node->trusting_branches = place.node->branches;
+    return FOR_EVER;
 }
 
 static uint64_t entry_timeout(const struct tr_request *request, struct tr_place place)
 {
     bool is_reserved = place.node->shown || place.node == request->fs->stdin_file;
-    bool has_one_branch = place.node->branches == 1u << place.branch;
-    return is_reserved || has_one_branch || is_system(request->place) ? FOR_EVER : 0;
+    return is_reserved || has_one_branch(place) || is_system(request->place) ? FOR_EVER : 0;
 }
 
 int tr_reply_entry(struct tr_request *request, struct tr_place place)
 {
     unsigned branch_bit = S_ISDIR(place.node->mode) ? 1u << place.branch : 0;
     place.node->branches |= branch_bit;
+    if (!has_one_branch(place))
+        request->outdated = place.node;
     place.node->stale_branches &= ~branch_bit;
     struct fuse_entry_out out = { .nodeid = tr_request_nodeid(request->fs, place) };
     out.entry_valid = entry_timeout(request, place);
     place.node->cached_branches |= out.entry_valid ? branch_bit : 0;
-    out.attr_valid = attribute_timeout(place);
+    out.attr_valid = attribute_timeout(request->fs, place);
     out.attr = tell_attributes(place.node);
     return tr_request_reply(request, &out, sizeof out);
 }
@@ -110,7 +124,7 @@ static void show_write_permission(const struct tr_fs *fs, struct tr_node *node)
 int tr_serve_getattr(struct tr_request *request)
 {
     show_write_permission(request->fs, request->place.node);
-    struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->place),
+    struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->fs, request->place),
                                  .attr = tell_attributes(request->place.node) };
     return tr_request_reply(request, &out, sizeof out);
 }
@@ -147,6 +161,7 @@ int tr_serve_setattr(struct tr_request *request)
         error = tr_change_mode(request->fs, node, in->mode);
     if (!error && (in->valid & (FATTR_ATIME | FATTR_MTIME)))
         error = tr_change_times(request->fs, node, times);
+    request->outdated = node->shown;
     if (!error && request->fs->has_owners)
         change_owner(tr_node_real(node), in);
     return error ? error : tr_serve_getattr(request);

@@ -58,9 +58,10 @@ struct tr_node {
     struct tr_node *shown; /* by a view */
 
     /* Of a directory, a bit for each branch on which... */
-    unsigned branches;        /* it was looked up */
-    unsigned cached_branches; /* the guest's kernel keeps its name for ever */
-    unsigned stale_branches;  /* that name is wrong, after a change on another branch */
+    unsigned branches;          /* it was looked up */
+    unsigned cached_branches;   /* the guest's kernel keeps its name for ever */
+    unsigned trusting_branches; /* it keeps its attributes until it gets a notice */
+    unsigned stale_branches;    /* that name is wrong, after a change on another branch */
 
     bool through;    /* changes go to the host, where it has the same path as in the tree */
     bool system;     /* under /usr, and in no writable folder below that */

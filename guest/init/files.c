@@ -34,6 +34,17 @@ static size_t refuse(const struct fuse_in_header *header)
     return sizeof refusal;
 }
 
+/* A reply may come with notices. ENOENT: the task or the inode that one is for is gone. */
+static void pass_messages(int fd, size_t nbytes)
+{
+    struct fuse_out_header header;
+    for (size_t at = 0; at < nbytes; at += header.len) {
+        memcpy(&header, tr_reply + at, sizeof header);
+        if (write(fd, tr_reply + at, header.len) < 0 && errno != ENOENT)
+            tr_channel_abort("answer a file request");
+    }
+}
+
 static void relay(struct tr_source *device)
 {
     struct request *request = (struct request *)tr_request;
@@ -49,9 +60,7 @@ static void relay(struct tr_source *device)
     struct tr_answer answer = tr_channel_call(op, 0, request, sizeof request->stamp + nbytes);
     if (answer.arg == -ECANCELED)
         answer.nbytes = refuse(&request->header);
-    /* ENOENT: the task that asked was killed meanwhile. */
-    if (answer.nbytes && write(device->fd, tr_reply, answer.nbytes) < 0 && errno != ENOENT)
-        tr_channel_abort("answer a file request");
+    pass_messages(device->fd, answer.nbytes);
 }
 
 void tr_files_open(int fd)

@@ -104,6 +104,21 @@ END
     [ "$output" = $'one\ntwo' ]
 }
 
+@test "a directory's mode, time and removal by one name show by the other" {
+    enter_project
+    mkdir changed filled removed
+    guest --env "here=$(pwd -P)" <<'END'
+stat changed filled removed "$here" >/dev/null
+chmod 700 "$here/changed" .
+: >"$here/filled/new"
+rmdir "$here/removed"
+test ! -e removed
+stat -c %a changed "$here"
+date -r filled +%Y
+END
+    [ "$output" = $'700\n700\n2024' ]
+}
+
 @test "the trace is hidden and cannot be replaced" {
     enter_project
     echo earlier >trace.gz
