@@ -205,14 +205,9 @@ static int record(struct bundle *bundle)
     return status;
 }
 
-static bool is_interrupted(void)
-{
-    return tr_interrupted();
-}
-
 void tr_bundle_heed_interrupts(void)
 {
-    tr_host_stop_when(is_interrupted);
+    tr_host_stop_when(tr_is_interrupted);
 }
 
 int tr_bundle_record(struct tr_run *run)

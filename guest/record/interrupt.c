@@ -67,6 +67,11 @@ int tr_interrupted(void)
     return cause;
 }
 
+bool tr_is_interrupted(void)
+{
+    return tr_interrupted() != 0;
+}
+
 void tr_interrupt_note_progress(void)
 {
     ticks_at_progress = ticks;

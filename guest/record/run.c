@@ -94,11 +94,6 @@ int tr_run_prepare(struct tr_run *run)
     return found ? 0 : TR_STATUS_FAILED;
 }
 
-static bool is_interrupted(void)
-{
-    return tr_interrupted();
-}
-
 static struct tr_fs *open_files(const struct tr_run *run)
 {
     struct tr_fs_options options = {
@@ -108,7 +103,7 @@ static struct tr_fs *open_files(const struct tr_run *run)
         .pinned_dirs = (const char *const *)run->places.pinned->pdata,
         .journal = run->journal,
         .stdin_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? -1 : STDIN_FILENO,
-        .must_stop = is_interrupted
+        .must_stop = tr_is_interrupted
     };
     g_autofree char *error = NULL;
     struct tr_fs *fs = tr_fs_new(&options, &error);
