@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* For the tables in memory that are too hot or too large for GHashTable. No file depends on it. */
-#ifndef TR_HASH_H
-#define TR_HASH_H
+#ifndef COMMON_HASH_H
+#define COMMON_HASH_H
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whole reads and writes on descriptors, carried on through signals, and the identity of files. */
-#ifndef TR_IO_H
-#define TR_IO_H
+#ifndef COMMON_IO_H
+#define COMMON_IO_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -3,8 +3,8 @@
  * When an allocation fails, in our code or in any library, the program says so in one line and
  * exits. Left alone, GLib would abort, and Jansson and libelf would go on with less than the truth.
  */
-#ifndef TR_MEMORY_H
-#define TR_MEMORY_H
+#ifndef COMMON_MEMORY_H
+#define COMMON_MEMORY_H
 
 /* Until this is called the status is 1. `tidy` may be NULL, and must not allocate. */
 void tr_memory_on_exhaustion(int exit_status, void (*tidy)(void));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Numbers as people type them. Each returns false unless all of `text` is one that fits. */
-#ifndef TR_NUMBER_H
-#define TR_NUMBER_H
+#ifndef COMMON_NUMBER_H
+#define COMMON_NUMBER_H
 
 #include <stdbool.h>
 #include <stdint.h>

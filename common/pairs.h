@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Rows found by a pair of numbers, quickly enough to look one up on every step. */
-#ifndef TR_PAIRS_H
-#define TR_PAIRS_H
+#ifndef COMMON_PAIRS_H
+#define COMMON_PAIRS_H
 
 #include <glib.h>
 
-#include "bochs-instr/trace/hash.h"
+#include "hash.h"
 
 struct tr_pair {
     uint32_t a, b;

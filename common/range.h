@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The argument of --range. */
-#ifndef TR_RANGE_H
-#define TR_RANGE_H
+#ifndef COMMON_RANGE_H
+#define COMMON_RANGE_H
 
 #include <stdbool.h>
 #include <stdint.h>

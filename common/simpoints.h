@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* SimPoint's choice of intervals: a file with "INTERVAL CLUSTER" on each line. */
-#ifndef TR_SIMPOINTS_H
-#define TR_SIMPOINTS_H
+#ifndef COMMON_SIMPOINTS_H
+#define COMMON_SIMPOINTS_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Keeps other people's text harmless on a terminal. */
-#ifndef TR_TEXT_H
-#define TR_TEXT_H
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
 
 #include <glib.h>
 

@@ -2,9 +2,16 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "diff/diff.h"
-#include "output.h"
-#include "reports/summary.h"
+#include "filter/print/output_file.h"
+#include "filter/profile/report_group.h"
+#include "filter/reports/counts/summary.h"
+#include "filter/reports/diff/diff.h"
+
+const struct tr_family *const tr_families[] = {
+    &tr_basic_family, &tr_select_family, &tr_calls_family,
+    &tr_diff_family,  &tr_code_family,   &tr_html_family,
+    &tr_marks_family, &tr_study_family,  NULL,
+};
 
 static void say_caveats(const tr_profile *profile)
 {

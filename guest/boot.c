@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The boot sector: it has the module load Linux, then enters it by the 16-bit boot protocol. */
-#include "bochs-instr/channel.h"
+#include "guest/protocol/hypercall.h"
 
 /* Never called. Only in a function can assembly be given the channel's constants. */
 __attribute__((used)) static void define_boot_sector(void)

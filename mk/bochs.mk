@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # trbochs: Bochs, patched, and linked with the module.
 
-MODULE_SOURCES = $(wildcard bochs-instr/record/*.c) bochs-instr/settings.c
-TRBOCHS_SOURCES = $(sort $(wildcard bochs-instr/*.c bochs-instr/bochs/*.cc) $(MODULE_SOURCES)) \
-    $(TRACE_SOURCES) $(COMMON_SOURCES)
+TRBOCHS_SOURCES = $(wildcard bochs-instr/*/*.c bochs-instr/bochs/*.cc) $(TRACE_SOURCES) $(COMMON_SOURCES)
 TRBOCHS_LIBS = -no-pie -pthread -lstdc++ -lm $(call package_libs,glib-2.0 zlib libelf nettle)
 
 BOCHS_DIR = build/bochs
 BOCHS_PATCHES = $(sort $(wildcard bochs-instr/patches/*.patch))
-BOCHS_HOOK_HEADERS = bochs-instr/bochs/instrument.h bochs-instr/feed.h
+BOCHS_HOOK_HEADERS = bochs-instr/bochs/instrument.h bochs-instr/ring/ring.h
 BOCHS_OPTIONS = --with-nogui --enable-x86-64 --enable-avx --enable-evex --enable-pci \
     --enable-handlers-chaining --enable-trace-linking --enable-fast-function-calls \
     --enable-instrumentation=instrument/trfilter --disable-large-ramfile --disable-x86-debugger \

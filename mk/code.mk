@@ -4,9 +4,9 @@
 FILTER_LIBS += -lZydis
 
 # The assembler embeds the page's files, unseen by the compiler's list of dependencies.
-PAGE_SCRIPTS = $(wildcard filter/html/page/*.js)
-build/obj/filter/html/html.o build/san/obj/filter/html/html.o: $(PAGE_SCRIPTS) \
-    filter/html/page/style.css
+PAGE_SCRIPTS = $(wildcard filter/reports/html/page/*.js)
+build/obj/filter/reports/html/html.o build/san/obj/filter/reports/html/html.o: $(PAGE_SCRIPTS) \
+    filter/reports/html/page/style.css
 
 # The scripts share one scope, so they are linted end to end. NODE_PATH lets Debian's eslint run
 # under a Node.js that is not Debian's.
@@ -14,4 +14,4 @@ build/obj/filter/html/html.o build/san/obj/filter/html/html.o: $(PAGE_SCRIPTS) \
 lint: lint-page
 lint-page:
 	@cat $(PAGE_SCRIPTS) | NODE_PATH=/usr/share/nodejs eslint --no-eslintrc \
-	    --config filter/html/page/eslintrc.json --format unix --stdin
+	    --config filter/reports/html/page/eslintrc.json --format unix --stdin

@@ -28,7 +28,7 @@ endef
 # $(call link,LIBRARIES)
 define link
 $(call show,LD)
-@$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed $(filter %.o %.a,$^) $(1) -o $@
+@$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed $(filter %.o %.a,$^) $(1) -liberty -o $@
 endef
 
 build/obj/%.o: %.c config.mak
@@ -39,4 +39,4 @@ build/san/obj/%.o: %.c config.mak
 -include $(shell find build/obj build/san/obj -name '*.d' 2>/dev/null)
 
 COMMON_SOURCES = $(wildcard common/*.c)
-TRACE_SOURCES = $(wildcard bochs-instr/trace/*.c)
+TRACE_SOURCES = $(wildcard libtrace/*/*.c)

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # trfilter, which needs nothing of Bochs.
 
-FILTER_SOURCES = $(wildcard filter/*.c filter/*/*.c)
-FILTER_LIBS = $(CAPSTONE_LIBS) -liberty $(call package_libs,glib-2.0 zlib libdw libelf jansson nettle) -lm
+FILTER_SOURCES = $(wildcard filter/*.c filter/*/*.c filter/reports/*/*.c)
+FILTER_LIBS = $(CAPSTONE_LIBS) $(call package_libs,glib-2.0 zlib libdw libelf jansson nettle) -lm
 
 ifeq ($(SYSTEM_CAPSTONE),yes)
 CAPSTONE_LIBS = $(call package_libs,capstone)

@@ -3,7 +3,7 @@
 
 FUZZ_SECONDS = 60
 FUZZ_CC = clang
-FUZZ_SOURCES = tests/unit/trace/sample.c tests/unit/trace/script.c $(TRACE_SOURCES) $(COMMON_SOURCES)
+FUZZ_SOURCES = tests/unit/libtrace/sample.c tests/unit/libtrace/script.c $(TRACE_SOURCES) $(COMMON_SOURCES)
 FUZZ_LIBS = $(call package_libs,glib-2.0 zlib)
 
 build/fuzz/%: override CC = $(FUZZ_CC)

@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # trrecord, and what it boots: the firmware, the kernel and an initrd that holds our init.
 
-FS_SOURCES = $(wildcard guest/fs/*.c)
-RECORD_SOURCES = $(wildcard guest/record/*.c)
+RECORD_SOURCES = $(wildcard trrecord/*.c trrecord/*/*.c)
 INIT_SOURCES = $(wildcard guest/init/*.c)
-GUEST_HEADERS = $(wildcard guest/*.h guest/init/*.h) guest/fs/layout.h bochs-instr/channel.h
+GUEST_HEADERS = $(wildcard guest/protocol/*.h guest/init/*.h)
 GUEST_DIR = build/lib/trfilter
 GUEST_PARTS = $(addprefix $(GUEST_DIR)/,kernel initrd bios vgabios boot.img)
 
@@ -12,8 +11,8 @@ GUEST_PARTS = $(addprefix $(GUEST_DIR)/,kernel initrd bios vgabios boot.img)
 GUEST_CC = $(CC) -I. -D_GNU_SOURCE $(TR_CFLAGS) -O2
 
 build/bin/trrecord build/san/bin/trrecord: %/bin/trrecord: \
-    $(call objects,%,$(RECORD_SOURCES) $(FS_SOURCES) $(COMMON_SOURCES) filter/demangle.c)
-	$(call link,-liberty $(call package_libs,glib-2.0 libarchive libelf nettle zlib))
+    $(call objects,%,$(RECORD_SOURCES) $(COMMON_SOURCES))
+	$(call link,$(call package_libs,glib-2.0 libarchive libelf nettle zlib))
 
 # trrecord looks for the guest from where it lies.
 build/san/bin/trrecord: | $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id)
@@ -42,7 +41,7 @@ $(GUEST_DIR)/initrd: build/initrd/init build/parts/kernel
 	    cpio --quiet --create --format=newc --reproducible --owner=+0:+0 >../cpio
 	@mv $(<D)/cpio $@
 
-build/obj/guest/boot.o: guest/boot.c bochs-instr/channel.h config.mak
+build/obj/guest/boot.o: guest/boot.c guest/protocol/hypercall.h config.mak
 	$(call show,CC)
 	@$(GUEST_CC) -c $< -o $@
 

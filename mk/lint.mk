@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # The workloads are left as they are, since their counts are known.
 
-SOURCE_DIRS = bochs-instr common filter guest tests
+SOURCE_DIRS = bochs-instr common filter guest libtrace tests trrecord
 find_sources = $(shell find $(SOURCE_DIRS) -path tests/workloads -prune -o $(1) -print)
 C_FILES := $(call find_sources,-name '*.c')
 CXX_FILES := $(wildcard bochs-instr/bochs/*.cc)
@@ -11,11 +11,14 @@ SHELL_FILES = configure .ci/run $(wildcard scripts/*) $(call find_sources,-type 
 # With its default budget the analyser alone takes minutes.
 TIDY_BUDGET = -Xclang -analyzer-config -Xclang max-nodes=20000
 
-.PHONY: lint lint-format lint-shell lint-manuals
-lint: lint-format lint-shell lint-manuals $(patsubst %,build/tidy/%.ok,$(C_FILES) $(CXX_FILES))
+.PHONY: lint lint-format lint-includes lint-shell lint-manuals
+lint: lint-format lint-includes lint-shell lint-manuals $(patsubst %,build/tidy/%.ok,$(C_FILES) $(CXX_FILES))
 
 lint-format:
 	@clang-format --dry-run --Werror $(call find_sources,\( -name '*.[ch]' -o -name '*.cc' \))
+
+lint-includes:
+	@scripts/check-includes docs/architecture.md $(filter-out tests,$(SOURCE_DIRS))
 
 lint-shell:
 	@shellcheck --external-sources $(SHELL_FILES)

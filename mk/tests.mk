@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# Unit tests: tests/unit/AREA/NAME_test.c is one cmocka program. It is linked, under the
-# sanitizers, with the other C files of its folder and the sources of its area.
+# tests/unit/ mirrors the source. Each NAME_test.c is one cmocka program, linked under the
+# sanitizers with the sources and the other C files of its top folder.
 
 UNIT_SOURCES_common =
-UNIT_SOURCES_trace = $(TRACE_SOURCES)
-UNIT_SOURCES_fs = $(FS_SOURCES)
-UNIT_SOURCES_module = $(MODULE_SOURCES) $(TRACE_SOURCES)
+UNIT_SOURCES_libtrace = $(TRACE_SOURCES)
+UNIT_SOURCES_trrecord = $(wildcard trrecord/fs/*.c)
+UNIT_SOURCES_bochs-instr = $(wildcard $(patsubst %,bochs-instr/%/*.c,recorder settings symbols)) \
+    $(TRACE_SOURCES)
+unit_files = $(wildcard tests/unit/$(1)/*.c tests/unit/$(1)/*/*.c)
 UNIT_LIBS = $(call package_libs,cmocka glib-2.0 zlib libelf nettle)
 UNIT_AREAS = $(notdir $(wildcard tests/unit/*))
 
 define unit_area
-UNIT_TESTS_$(1) = $$(patsubst %.c,build/san/%,$$(wildcard tests/unit/$(1)/*_test.c))
+UNIT_TESTS_$(1) = $$(patsubst %.c,build/san/%,$$(filter %_test.c,$(call unit_files,$(1))))
 $$(UNIT_TESTS_$(1)): build/san/%: build/san/obj/%.o $$(call objects,build/san,$$(COMMON_SOURCES) \
-    $$(UNIT_SOURCES_$(1)) $$(filter-out %_test.c,$$(wildcard tests/unit/$(1)/*.c)))
+    $$(UNIT_SOURCES_$(1)) $$(filter-out %_test.c,$(call unit_files,$(1))))
 	$$(call link,$$(UNIT_LIBS))
 .PHONY: check-unit-$(1)
 check-unit-$(1): $$(UNIT_TESTS_$(1))
@@ -24,9 +26,9 @@ $(foreach area,$(UNIT_AREAS),$(eval $(call unit_area,$(area))))
 TEST_TOOLS = $(patsubst tests/tools/%.c,build/san/tools/%,$(wildcard tests/tools/*.c))
 $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
     $(call objects,build/san,$(TRACE_SOURCES) $(COMMON_SOURCES))
-	$(call link,$(UNIT_LIBS) -liberty)
-build/san/tools/seekcheck: $(call objects,build/san,$(addprefix filter/,catch_up demangle frames \
-    functions generated names pairs replay seek stacks))
+	$(call link,$(UNIT_LIBS))
+build/san/tools/seekcheck: $(call objects,build/san,$(wildcard filter/walk/*.c) \
+    $(addprefix filter/names/,functions generated names) filter/base/ranking.c)
 
 .PHONY: check-unit check-filter
 check-unit: $(addprefix check-unit-,$(UNIT_AREAS))

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bundle.h"
 #include "common/memory.h"
-#include "interrupt.h"
-#include "replay.h"
-#include "status.h"
-#include "streams.h"
+#include "trrecord/bundle/bundle.h"
+#include "trrecord/bundle/replay.h"
+#include "trrecord/host/interrupt.h"
+#include "trrecord/host/status.h"
+#include "trrecord/host/streams.h"
 
 static int record(struct tr_run *run)
 {

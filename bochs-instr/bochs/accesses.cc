@@ -9,8 +9,8 @@
 #include "decoded.h"
 
 extern "C" {
-#include "bochs-instr/emulator.h"
-#include "bochs-instr/tokens.h"
+#include "bochs-instr/machine/emulator.h"
+#include "bochs-instr/ring/events.h"
 }
 
 static_assert(BX_READ + 1 == TR_ACCESS_READ && BX_WRITE + 1 == TR_ACCESS_WRITE &&

@@ -11,7 +11,7 @@
 #include "pc_system.h"
 
 extern "C" {
-#include "bochs-instr/emulator.h"
+#include "bochs-instr/machine/emulator.h"
 }
 
 void bx_sr_after_restore_state();

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What hooks.cc does with each user-mode instruction that Bochs decodes, beyond describing it. */
-#ifndef TR_DECODED_H
-#define TR_DECODED_H
+#ifndef INSTR_BOCHS_DECODED_H
+#define INSTR_BOCHS_DECODED_H
 
 /* Gives marks and clock reads handlers of their own. Returns whether it is a mark by its bytes. */
 bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);

@@ -9,7 +9,7 @@
 #include "decoded.h"
 
 extern "C" {
-#include "bochs-instr/marks.h"
+#include "bochs-instr/module/marks.h"
 }
 
 static tr_mark_site running_site(const bxInstruction_c *i)

@@ -12,8 +12,8 @@
 #include "decoded.h"
 
 extern "C" {
-#include "bochs-instr/module.h"
-#include "bochs-instr/tokens.h"
+#include "bochs-instr/module/module.h"
+#include "bochs-instr/ring/events.h"
 #include "common/memory.h"
 }
 

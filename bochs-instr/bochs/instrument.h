@@ -3,11 +3,11 @@
  * The hooks that Bochs compiles in. None runs for each instruction: a decoded trace is described
  * once, and each pass through it stores one token. Those marked "patched in" come from patches/.
  */
-#ifndef TR_INSTRUMENT_H
-#define TR_INSTRUMENT_H
+#ifndef INSTR_BOCHS_INSTRUMENT_H
+#define INSTR_BOCHS_INSTRUMENT_H
 
 extern "C" {
-#include "bochs-instr/feed.h"
+#include "bochs-instr/ring/ring.h"
 }
 
 class bxInstruction_c;

@@ -4,7 +4,7 @@
 #include <asm/bootparam.h>
 #include <string.h>
 
-#include "channel.h"
+#include "guest/protocol/hypercall.h"
 #include "guest_memory.h"
 
 #define SETUP_PADDR (TR_BOOT_SEGMENT << 4)

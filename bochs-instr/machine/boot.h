@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Loads Linux into the guest's RAM, as its x86 boot protocol asks. */
-#ifndef TR_BOOT_H
-#define TR_BOOT_H
+#ifndef INSTR_MACHINE_BOOT_H
+#define INSTR_MACHINE_BOOT_H
 
-#include "settings.h"
+#include "bochs-instr/settings/settings.h"
 
 /* Returns NULL, or a message that the caller frees. */
 char *tr_boot_load(const struct tr_settings *settings);

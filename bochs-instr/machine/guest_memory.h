@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The guest's memory. Every address and length is checked: they come from the guest. */
-#ifndef TR_GUEST_MEMORY_H
-#define TR_GUEST_MEMORY_H
+#ifndef INSTR_MACHINE_GUEST_MEMORY_H
+#define INSTR_MACHINE_GUEST_MEMORY_H
 
 #include "emulator.h"
 

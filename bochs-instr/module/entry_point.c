@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest_memory.h"
+#include "bochs-instr/machine/guest_memory.h"
 
 static const struct tr_segment *segment_at(const struct tr_program *program, unsigned index)
 {

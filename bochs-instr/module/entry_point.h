@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Recognises a program as it starts, in a guest that tells us nothing. */
-#ifndef TR_ENTRY_POINT_H
-#define TR_ENTRY_POINT_H
+#ifndef INSTR_MODULE_ENTRY_POINT_H
+#define INSTR_MODULE_ENTRY_POINT_H
 
-#include "feed.h"
-#include "record/binary.h"
+#include "bochs-instr/ring/ring.h"
+#include "bochs-instr/symbols/binary.h"
 
 struct tr_program {
     struct tr_binary *binary;

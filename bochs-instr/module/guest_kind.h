@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What differs between a guest that trrecord runs and a user's own. */
-#ifndef TR_GUEST_KIND_H
-#define TR_GUEST_KIND_H
+#ifndef INSTR_MODULE_GUEST_KIND_H
+#define INSTR_MODULE_GUEST_KIND_H
 
-#include "record/recorder.h"
+#include "bochs-instr/recorder/recorder.h"
 
 /* Any member but the first three may be NULL. */
 struct tr_guest_kind {

@@ -4,13 +4,13 @@
 #include <signal.h>
 #include <string.h>
 
-#include "boot.h"
-#include "console.h"
+#include "bochs-instr/machine/boot.h"
+#include "bochs-instr/machine/console.h"
+#include "bochs-instr/machine/guest_memory.h"
+#include "bochs-instr/machine/snapshot.h"
 #include "guest_kind.h"
-#include "guest_memory.h"
-#include "link.h"
 #include "perf_ring.h"
-#include "snapshot.h"
+#include "socket.h"
 #include "stop.h"
 #include "tasks.h"
 

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "emulator.h"
+#include "bochs-instr/machine/emulator.h"
 
 #define USER_END ((UINT64_C(1) << 47) - TR_PAGE_NBYTES)
 #define RECENT_BITS 16

@@ -3,10 +3,10 @@
  * Reads what a mark points to. The reads may fault, and the mark then starts again. They touch the
  * same pages whether or not the process is recorded, so the guest cannot tell.
  */
-#ifndef TR_MARK_OPERANDS_H
-#define TR_MARK_OPERANDS_H
+#ifndef INSTR_MODULE_MARK_OPERANDS_H
+#define INSTR_MODULE_MARK_OPERANDS_H
 
-#include "tokens.h"
+#include "bochs-instr/ring/events.h"
 
 /* False, at once, for an address that no program can own. */
 bool tr_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word);

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "emulator.h"
+#include "bochs-instr/machine/emulator.h"
 #include "mark_operands.h"
 
 #define OWN_NBYTES 8

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Recognises the instructions of docs/marks.md, and turns them into tokens when they run. */
-#ifndef TR_MODULE_MARKS_H
-#define TR_MODULE_MARKS_H
+#ifndef INSTR_MODULE_MARKS_H
+#define INSTR_MODULE_MARKS_H
 
-#include "tokens.h"
+#include "bochs-instr/ring/events.h"
 
 /* An instruction, and the registers as it starts. */
 struct tr_mark_site {

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "channel.h"
+#include "bochs-instr/machine/emulator.h"
 #include "common/memory.h"
-#include "emulator.h"
+#include "guest/protocol/hypercall.h"
 #include "guest_kind.h"
 
 static struct tr_settings settings;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* All that the emulator tells the module, but for the tokens of feed.h. */
-#ifndef TR_MODULE_H
-#define TR_MODULE_H
+#ifndef INSTR_MODULE_MODULE_H
+#define INSTR_MODULE_MODULE_H
 
-#include "feed.h"
+#include "bochs-instr/ring/ring.h"
 
 /* Each returns NULL, or a message that lasts. */
 const char *tr_module_set(const char *assignment);

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bochs-instr/machine/guest_memory.h"
 #include "common/io.h"
 #include "common/text.h"
 #include "entry_point.h"
 #include "guest_kind.h"
-#include "guest_memory.h"
 
 /* Page-table isolation gives user mode the page after the one that the kernel knows. */
 #define ISOLATION_BIT 0x1000

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "guest_memory.h"
+#include "bochs-instr/machine/guest_memory.h"
 
 #define MAX_DATA_PAGES 1024
 

@@ -6,8 +6,8 @@
  * sample_id_all and PERF_SAMPLE_TID. A sample means that the thread took a fatal signal. Init maps
  * the ring read-only, so the kernel never waits for us.
  */
-#ifndef TR_PERF_RING_H
-#define TR_PERF_RING_H
+#ifndef INSTR_MODULE_PERF_RING_H
+#define INSTR_MODULE_PERF_RING_H
 
 #include <stdbool.h>
 #include <stdint.h>

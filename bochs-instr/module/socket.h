@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The module's end of its socket to trrecord. See channel.h. */
-#ifndef TR_LINK_H
-#define TR_LINK_H
+#ifndef INSTR_MODULE_SOCKET_H
+#define INSTR_MODULE_SOCKET_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "channel.h"
+#include "guest/protocol/hypercall.h"
 
 struct tr_reply {
     bool stop; /* trrecord wants the run to end */

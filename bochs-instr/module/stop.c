@@ -7,9 +7,9 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "emulator.h"
+#include "bochs-instr/machine/emulator.h"
 #include "guest_kind.h"
-#include "link.h"
+#include "socket.h"
 #include "tasks.h"
 
 /* In processor time, which a hung guest uses up and a busy host or a slow disk does not. */
@@ -131,6 +131,7 @@ void tr_stop_locate_thread(const struct tr_blocked_thread *thread)
     struct tr_recorder *recorder = tr_recording_drained();
     const struct tr_task *task = tr_tasks_find(thread->tid);
     if (recorder && task)
-        tr_recorder_locate(recorder, task, &whereabouts);
+        whereabouts.nplaces = tr_recorder_locate(recorder, task, whereabouts.places,
+                                                 G_N_ELEMENTS(whereabouts.places));
     tr_link_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Ends a run of trrecord's: first the trace, then the guest's dirty pages, then this process. */
-#ifndef TR_STOP_H
-#define TR_STOP_H
+#ifndef INSTR_MODULE_STOP_H
+#define INSTR_MODULE_STOP_H
 
 #include <stdbool.h>
 
-#include "channel.h"
+#include "guest/protocol/hypercall.h"
 
 /* Only the first cause counts. `text` is for struct tr_outcome. */
 _Noreturn void tr_stop_now(enum tr_stop why, const char *text);

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "emulator.h"
+#include "bochs-instr/machine/emulator.h"
+#include "bochs-instr/machine/snapshot.h"
 #include "guest_kind.h"
-#include "link.h"
 #include "perf_ring.h"
-#include "snapshot.h"
+#include "socket.h"
 
 /* The target or one of its descendants. */
 struct relative {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Follows the processes and threads of a guest that trrecord runs, from its perf ring. */
-#ifndef TR_TASKS_H
-#define TR_TASKS_H
+#ifndef INSTR_MODULE_TASKS_H
+#define INSTR_MODULE_TASKS_H
 
-#include "record/recorder.h"
+#include "bochs-instr/recorder/recorder.h"
 
 #define TR_INIT_PID 1
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The recorder's state, for its own files. */
-#ifndef TR_RECORD_INTERNAL_H
-#define TR_RECORD_INTERNAL_H
+#ifndef INSTR_RECORDER_INTERNAL_H
+#define INSTR_RECORDER_INTERNAL_H
 
-#include "layout.h"
+#include "bochs-instr/symbols/address_space.h"
 #include "recorder.h"
 #include "regions.h"
 #include "stack.h"

@@ -178,20 +178,19 @@ static uint64_t end_of_run(const struct tr_tables *tables, uint32_t number)
     return tr_insn_at(tables, tr_run_insns(tables, run)[run->length - 1])->vaddr;
 }
 
-void tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
-                        struct tr_whereabouts *whereabouts)
+unsigned tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
+                            struct tr_code_place *places, unsigned room)
 {
     const struct tr_stack *stack = &task->stack;
     const struct tr_layout *layout = task->process->layout;
-    struct tr_code_place *place = whereabouts->places;
+    struct tr_code_place *place = places, *end = places + room;
     if (stack->state == TR_NOT_STARTED)
-        return;
+        return 0;
     /* What follows a system call may be another function. */
     bool is_past = stack->state == TR_IN_SYSTEM_CALL;
     tr_layout_describe(layout, stack->left_at.vaddr - is_past, place);
     place++->address += is_past;
 
-    const struct tr_code_place *end = whereabouts->places + G_N_ELEMENTS(whereabouts->places);
     uint64_t last_call = 0; /* a recursion is shown once */
     for (const struct tr_frame *frame = stack->top; frame > stack->bottom && place < end; frame--) {
         if (frame->call_run == TR_NONE)
@@ -201,7 +200,7 @@ void tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
             tr_layout_describe(layout, call, place++);
         last_call = call;
     }
-    whereabouts->nplaces = place - whereabouts->places;
+    return place - places;
 }
 
 struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r)

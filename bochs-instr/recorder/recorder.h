@@ -3,14 +3,14 @@
  * Turns the tokens of feed.h into a trace. It knows nothing of the emulator. Apart from
  * tr_recorder_consume() and the calls marked "any time", the feed must be drained first.
  */
-#ifndef TR_RECORDER_H
-#define TR_RECORDER_H
+#ifndef INSTR_RECORDER_RECORDER_H
+#define INSTR_RECORDER_RECORDER_H
 
-#include "binary.h"
-#include "bochs-instr/channel.h"
-#include "bochs-instr/feed.h"
-#include "bochs-instr/settings.h"
-#include "perf_map.h"
+#include "bochs-instr/ring/ring.h"
+#include "bochs-instr/settings/settings.h"
+#include "bochs-instr/symbols/binary.h"
+#include "bochs-instr/symbols/perf_map.h"
+#include "common/code_location.h"
 
 /* The recorder owns its processes and tasks. */
 struct tr_recorder;
@@ -48,9 +48,9 @@ bool tr_recorder_windows_are_done(const struct tr_recorder *r);
 /* NULL, or a warning that the caller frees: a window, region or range that no code fell in. */
 char *tr_recorder_unmet_choice(const struct tr_recorder *r);
 uint64_t tr_recorder_clock_reads(const struct tr_recorder *r);
-/* Fills in the places: where the task last entered the kernel, and the calls that led there. */
-void tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
-                        struct tr_whereabouts *whereabouts);
+/* Where the task last entered the kernel, and the calls that led there. Returns how many. */
+unsigned tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
+                            struct tr_code_place *places, unsigned room);
 /* Once the last token is consumed. */
 struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r);
 bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending);

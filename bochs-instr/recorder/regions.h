@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whether a thread is inside a region, for only_regions. */
-#ifndef TR_RECORD_REGIONS_H
-#define TR_RECORD_REGIONS_H
+#ifndef INSTR_RECORDER_REGIONS_H
+#define INSTR_RECORDER_REGIONS_H
 
 #include <glib.h>
 
-#include "bochs-instr/tokens.h"
+#include "bochs-instr/ring/events.h"
 
 /* Starts zeroed. */
 struct tr_regions {

@@ -4,10 +4,10 @@
  * return address, however that comes about, so longjmp and exceptions need no special case.
  * The trace shows only the frames in which logged code ran or which it called.
  */
-#ifndef TR_STACK_H
-#define TR_STACK_H
+#ifndef INSTR_RECORDER_STACK_H
+#define INSTR_RECORDER_STACK_H
 
-#include "outbox.h"
+#include "step_buffer.h"
 
 struct tr_frame {
     uint64_t sp;       /* of the return address; UINT64_MAX at the base of a thread or handler */

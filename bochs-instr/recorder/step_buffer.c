@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "outbox.h"
+#include "step_buffer.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Steps on their way to the writer. Unlogged instructions and REP iterations add up here until
  * some other step needs to follow them. */
-#ifndef TR_OUTBOX_H
-#define TR_OUTBOX_H
+#ifndef INSTR_RECORDER_STEP_BUFFER_H
+#define INSTR_RECORDER_STEP_BUFFER_H
 
 #include <glib.h>
 
-#include "bochs-instr/trace/writer.h"
+#include "libtrace/write/writer.h"
 
 #define TR_OUTBOX_STEPS 4096
 #define TR_OUTBOX_MAX_STAGED 16384  /* more than one piece can make */

@@ -3,12 +3,12 @@
  * The tokens that only the module stores. They are apart from feed.h, as Bochs is built anew when
  * that changes. Each keeps a detail where feed.h's have a slot.
  */
-#ifndef TR_TOKENS_H
-#define TR_TOKENS_H
+#ifndef INSTR_RING_EVENTS_H
+#define INSTR_RING_EVENTS_H
 
-#include "feed.h"
-#include "trace/accesses.h"
-#include "trace/marks.h"
+#include "libtrace/include/accesses.h"
+#include "libtrace/include/marks.h"
+#include "ring.h"
 
 enum {
     TR_TOKEN_NUMBER = TR_TOKEN_ACCESS + 1, /* value: the operand of the mark that follows */

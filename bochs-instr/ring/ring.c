@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "feed.h"
+#include "ring.h"
 
 #include <glib.h>
 #include <signal.h>

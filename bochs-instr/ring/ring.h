@@ -3,13 +3,13 @@
  * Carries what the CPU did from the emulator's thread to the recorder's. The emulator only stores
  * a token for each piece of code that it leaves; naming, coding and compressing happen elsewhere.
  */
-#ifndef TR_FEED_H
-#define TR_FEED_H
+#ifndef INSTR_RING_RING_H
+#define INSTR_RING_RING_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#include "trace/model.h"
+#include "libtrace/include/model.h"
 
 /*
  * A piece is one of Bochs's decoded traces: straight-line code at one address, which runs from its

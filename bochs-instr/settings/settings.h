@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What to record: from the `trfilter:` line of a bochsrc, or from trrecord over the channel. */
-#ifndef TR_SETTINGS_H
-#define TR_SETTINGS_H
+#ifndef INSTR_SETTINGS_SETTINGS_H
+#define INSTR_SETTINGS_SETTINGS_H
 
 #include <glib.h>
 #include <stdbool.h>

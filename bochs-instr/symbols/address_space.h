@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where a process's code comes from, and so its names and whether it is in range. */
-#ifndef TR_RECORD_LAYOUT_H
-#define TR_RECORD_LAYOUT_H
+#ifndef INSTR_SYMBOLS_ADDRESS_SPACE_H
+#define INSTR_SYMBOLS_ADDRESS_SPACE_H
 
 #include "binary.h"
-#include "bochs-instr/channel.h"
-#include "bochs-instr/trace/writer.h"
+#include "common/code_location.h"
+#include "libtrace/write/writer.h"
 
 /* What all layouts share: the ranges, and the modules and symbols written so far. */
 struct tr_catalog;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the trace needs from a file of code, read once, when the guest maps it. */
-#ifndef TR_BINARY_H
-#define TR_BINARY_H
+#ifndef INSTR_SYMBOLS_BINARY_H
+#define INSTR_SYMBOLS_BINARY_H
 
 #include <glib.h>
 
-#include "bochs-instr/trace/model.h"
+#include "libtrace/include/model.h"
 
 struct tr_segment {
     uint64_t address, nbytes, offset, file_nbytes;

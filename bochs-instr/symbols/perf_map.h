@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Names generated code from the text of perf maps: lines of START SIZE NAME, in hexadecimal. */
-#ifndef TR_PERF_MAP_H
-#define TR_PERF_MAP_H
+#ifndef INSTR_SYMBOLS_PERF_MAP_H
+#define INSTR_SYMBOLS_PERF_MAP_H
 
-#include "bochs-instr/trace/writer.h"
+#include "libtrace/write/writer.h"
 
 struct tr_perf_map;
 

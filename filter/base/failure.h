@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Failures travel as a GError whose code is the exit status. Only main() prints them. */
-#ifndef TR_FAILURE_H
-#define TR_FAILURE_H
+#ifndef FILTER_BASE_FAILURE_H
+#define FILTER_BASE_FAILURE_H
 
 #include <glib.h>
 #include <stdbool.h>

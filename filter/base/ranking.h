@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The order of a report's rows: by cost, ties by address, then as they were added. */
-#ifndef TR_RANKING_H
-#define TR_RANKING_H
+#ifndef FILTER_BASE_RANKING_H
+#define FILTER_BASE_RANKING_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Failures that offer names near the one that was not found. */
-#ifndef TR_SUGGEST_H
-#define TR_SUGGEST_H
+#ifndef FILTER_BASE_SUGGEST_H
+#define FILTER_BASE_SUGGEST_H
 
 #include "failure.h"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Capstone, for display only: no count depends on it. */
-#ifndef TR_DISASSEMBLER_H
-#define TR_DISASSEMBLER_H
+#ifndef FILTER_NAMES_DISASSEMBLER_H
+#define FILTER_NAMES_DISASSEMBLER_H
 
-#include "bochs-instr/trace/model.h"
-#include "failure.h"
+#include "filter/base/failure.h"
+#include "libtrace/include/model.h"
 
 enum tr_syntax { TR_SYNTAX_ATT, TR_SYNTAX_INTEL };
 

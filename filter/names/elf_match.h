@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Recognises a program by its bytes, in a trace that does not say what each process ran. */
-#ifndef TR_ELF_MATCH_H
-#define TR_ELF_MATCH_H
+#ifndef FILTER_NAMES_ELF_MATCH_H
+#define FILTER_NAMES_ELF_MATCH_H
 
-#include "bochs-instr/trace/tables.h"
-#include "failure.h"
+#include "filter/base/failure.h"
+#include "libtrace/format/tables.h"
 
 /*
  * Whether each space ran the file at `path`: at some load address, all its instructions are the

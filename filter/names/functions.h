@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The functions of a trace, and what each instruction tells about which one is running. */
-#ifndef TR_FUNCTIONS_H
-#define TR_FUNCTIONS_H
+#ifndef FILTER_NAMES_FUNCTIONS_H
+#define FILTER_NAMES_FUNCTIONS_H
 
 #include "names.h"
 

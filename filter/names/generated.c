@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "generated.h"
 
-#include "ranking.h"
+#include "filter/base/ranking.h"
 
 struct orphan {
     uint64_t vaddr;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "demangle.h"
+#include "common/demangle.h"
 #include "generated.h"
 
 struct tr_names {

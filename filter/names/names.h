@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What code is called: modules, symbols and the addresses that objdump shows. */
-#ifndef TR_NAMES_H
-#define TR_NAMES_H
+#ifndef FILTER_NAMES_NAMES_H
+#define FILTER_NAMES_NAMES_H
 
-#include "bochs-instr/trace/tables.h"
+#include "libtrace/format/tables.h"
 
 struct tr_names;
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What kind of thing an instruction is. Zydis tells, since Capstone's groups have many holes. */
-#ifndef TR_TRAITS_H
-#define TR_TRAITS_H
+#ifndef FILTER_NAMES_TRAITS_H
+#define FILTER_NAMES_TRAITS_H
 
 #include <stddef.h>
 
-#include "bochs-instr/trace/model.h"
+#include "libtrace/include/model.h"
 
 #define TR_UNKNOWN "(unknown)"
 

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "bochs-instr/trace/model.h"
 #include "common/text.h"
 
 json_t *tr_cell_count(uint64_t count)
@@ -55,7 +54,7 @@ json_t *tr_cell_share(uint64_t part, uint64_t whole)
 
 json_t *tr_cell_ordinal(uint32_t row)
 {
-    return row == TR_NONE ? json_null() : json_integer(row + 1);
+    return row == UINT32_MAX ? json_null() : json_integer(row + 1);
 }
 
 json_t *tr_cell_id(uint32_t id)

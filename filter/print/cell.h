@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The values in a report. They are JSON values whatever the format, and each is a new reference. */
-#ifndef TR_CELL_H
-#define TR_CELL_H
+#ifndef FILTER_PRINT_CELL_H
+#define FILTER_PRINT_CELL_H
 
 #include <glib.h>
 #include <jansson.h>

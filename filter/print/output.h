@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where a report goes, and in what shape. */
-#ifndef TR_OUTLET_H
-#define TR_OUTLET_H
+#ifndef FILTER_PRINT_OUTPUT_H
+#define FILTER_PRINT_OUTPUT_H
 
 #include <stdbool.h>
 #include <stdint.h>

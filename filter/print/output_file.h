@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The file of -o. What was there stays until the new contents are whole. */
-#ifndef TR_OUTPUT_H
-#define TR_OUTPUT_H
+#ifndef FILTER_PRINT_OUTPUT_FILE_H
+#define FILTER_PRINT_OUTPUT_FILE_H
 
 #include <stdio.h>
 
-#include "failure.h"
+#include "filter/base/failure.h"
 
 typedef struct tr_output tr_output;
 

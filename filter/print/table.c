@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "layout.h"
+#include "table_format.h"
 
 struct tr_table {
     struct tr_sheet sheet;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Prints rows as text, CSV or JSON while they are made, so that millions need no memory. */
-#ifndef TR_TABLE_H
-#define TR_TABLE_H
+#ifndef FILTER_PRINT_TABLE_H
+#define FILTER_PRINT_TABLE_H
 
 #include "cell.h"
-#include "outlet.h"
+#include "output.h"
 
 enum tr_column_kind {
     TR_COLUMN_TEXT,

@@ -2,7 +2,7 @@
 /* A heading and one line a row, quoted as in RFC 4180. */
 #include <string.h>
 
-#include "layout.h"
+#include "table_format.h"
 
 static void begin(struct tr_sheet *sheet)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Between table.c and each format. */
-#ifndef TR_LAYOUT_H
-#define TR_LAYOUT_H
+#ifndef FILTER_PRINT_TABLE_FORMAT_H
+#define FILTER_PRINT_TABLE_FORMAT_H
 
 #include "table.h"
 

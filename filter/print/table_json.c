@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An array of objects, one a line. */
-#include "layout.h"
+#include "table_format.h"
 
 static void begin(struct tr_sheet *sheet)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Aligned columns for people. */
-#include "layout.h"
+#include "table_format.h"
 
 #define DEFAULT_TOP 20
 /* Rows are aligned this many at a time, which bounds memory. Columns only ever widen. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "blocks.h"
+#include "basic_blocks.h"
 
 /*
  * The first instruction seen to follow another, and how often it did. One is enough: where a

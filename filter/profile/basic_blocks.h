@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Basic blocks, found from what ran and not from the code's shape. */
-#ifndef TR_BLOCKS_H
-#define TR_BLOCKS_H
+#ifndef FILTER_PROFILE_BASIC_BLOCKS_H
+#define FILTER_PROFILE_BASIC_BLOCKS_H
 
 #include "counts.h"
 

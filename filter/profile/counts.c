@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "counts.h"
 
-#include "pairs.h"
-#include "replay.h"
+#include "common/pairs.h"
+#include "filter/walk/walk.h"
 
 #define BATCH_NSTEPS (1U << 18)
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How often each selected thing ran. Reports need not know whether a replay was needed. */
-#ifndef TR_COUNTS_H
-#define TR_COUNTS_H
+#ifndef FILTER_PROFILE_COUNTS_H
+#define FILTER_PROFILE_COUNTS_H
 
-#include "bochs-instr/trace/reader.h"
-#include "failure.h"
-#include "selection.h"
+#include "filter/base/failure.h"
+#include "filter/walk/selection.h"
+#include "libtrace/read/reader.h"
 
 /* What is not selected counts 0. */
 struct tr_counts {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "labels.h"
 
-#include "ranking.h"
+#include "filter/base/ranking.h"
 
 /* Processes share symbols, so rows could otherwise far outnumber what the trace holds. */
 #define MAX_NROWS (1U << 24)

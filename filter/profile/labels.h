@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How often execution reached each function symbol and label. */
-#ifndef TR_LABELS_H
-#define TR_LABELS_H
+#ifndef FILTER_PROFILE_LABELS_H
+#define FILTER_PROFILE_LABELS_H
 
 #include "profile.h"
 

@@ -2,7 +2,7 @@
 #include "options.h"
 
 #include "common/number.h"
-#include "family.h"
+#include "report_group.h"
 
 void *tr_options_settings(const struct tr_options *options, const struct tr_family *family)
 {

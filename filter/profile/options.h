@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The command line, checked and converted. */
-#ifndef TR_OPTIONS_H
-#define TR_OPTIONS_H
+#ifndef FILTER_PROFILE_OPTIONS_H
+#define FILTER_PROFILE_OPTIONS_H
 
 #include <stdint.h>
 
-#include "disassembler.h"
-#include "failure.h"
-#include "outlet.h"
+#include "filter/base/failure.h"
+#include "filter/names/disassembler.h"
+#include "filter/print/output.h"
 
 enum tr_cr3_choice { TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
 

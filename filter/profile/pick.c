@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "elf_match.h"
-#include "views.h"
+#include "filter/names/elf_match.h"
+#include "report.h"
 
 #define CR3_FLAG_BITS 0xfffULL
 #define CR3_ISOLATION_BIT 0x1000ULL /* set in user mode under page-table isolation */

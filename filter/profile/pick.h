@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns --cr3, --space and --thread into rows of one trace. */
-#ifndef TR_PICK_H
-#define TR_PICK_H
+#ifndef FILTER_PROFILE_PICK_H
+#define FILTER_PROFILE_PICK_H
 
 #include "profile.h"
 

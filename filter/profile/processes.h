@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a trace says of each process as a whole, whatever is selected. */
-#ifndef TR_PROCESSES_H
-#define TR_PROCESSES_H
+#ifndef FILTER_PROFILE_PROCESSES_H
+#define FILTER_PROFILE_PROCESSES_H
 
-#include "bochs-instr/trace/reader.h"
+#include "libtrace/read/reader.h"
 
 struct tr_process {
     const struct tr_image *image; /* its last, or NULL */

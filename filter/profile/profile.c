@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/format.h"
 #include "common/text.h"
-#include "family.h"
+#include "libtrace/format/format.h"
 #include "pick.h"
+#include "report_group.h"
 
 /* A C program starts with about 10, and Python with about 250. */
 #define MANY_CLOCK_READS 500

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One trace, opened, narrowed and counted: all that a report needs. */
-#ifndef TR_PROFILE_H
-#define TR_PROFILE_H
+#ifndef FILTER_PROFILE_PROFILE_H
+#define FILTER_PROFILE_PROFILE_H
 
 #include "counts.h"
-#include "names.h"
+#include "filter/names/names.h"
 #include "options.h"
 #include "processes.h"
 

@@ -1,13 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "views.h"
+#include "report.h"
 
-#include "family.h"
-#include "reports/reports.h"
-
-const struct tr_family *const tr_families[] = {
-    &tr_basic_family, &tr_select_family, &tr_calls_family, &tr_diff_family,
-    &tr_code_family,  &tr_marks_family,  &tr_study_family, NULL,
-};
+#include "report_group.h"
 
 static const struct {
     const char *noun, *heading;
@@ -42,10 +36,8 @@ const struct tr_view *tr_view_find(enum tr_view_kind kind, const char *name, GEr
 
 const struct tr_view *tr_view_default(enum tr_format format)
 {
-    static const struct tr_view overview = { .flags = TR_VIEW_SHOWS_CAVEATS,
-                                             .name = "overview",
-                                             .write = tr_report_overview };
-    return format == TR_FORMAT_TEXT ? &overview : tr_view_find(TR_VIEW_REPORT, "summary", NULL);
+    return format == TR_FORMAT_TEXT ? tr_families[0]->overview
+                                    : tr_view_find(TR_VIEW_REPORT, "summary", NULL);
 }
 
 void tr_views_describe(GString *help)

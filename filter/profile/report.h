@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reports and exports. Lookup and --help share the lists that families give. */
-#ifndef TR_VIEWS_H
-#define TR_VIEWS_H
+#ifndef FILTER_PROFILE_REPORT_H
+#define FILTER_PROFILE_REPORT_H
 
-#include "outlet.h"
+#include "filter/print/output.h"
 #include "profile.h"
 
 enum tr_view_kind { TR_VIEW_REPORT, TR_VIEW_EXPORT };

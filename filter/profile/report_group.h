@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A family of features: the reports, exports and options that one folder adds to trfilter. */
-#ifndef TR_FAMILY_H
-#define TR_FAMILY_H
+#ifndef FILTER_PROFILE_REPORT_GROUP_H
+#define FILTER_PROFILE_REPORT_GROUP_H
 
-#include "cell.h"
-#include "views.h"
+#include "filter/print/cell.h"
+#include "report.h"
 
 /*
  * The middle of a GOptionEntry, as in { "top", 0, TR_OPTION_VALUE(take_top), "Help", "N" }.
@@ -16,9 +16,10 @@
 
 /* Every member may be left out. */
 struct tr_family {
-    const struct tr_view *views; /* a NULL name ends them */
-    const GOptionEntry *options; /* G_OPTION_ENTRY_NULL ends them */
-    size_t settings_nbytes;      /* of the zeroed struct that tr_options_settings() gives */
+    const struct tr_view *views;    /* a NULL name ends them */
+    const struct tr_view *overview; /* of the first group: the text when no report is named */
+    const GOptionEntry *options;    /* G_OPTION_ENTRY_NULL ends them */
+    size_t settings_nbytes;         /* of the zeroed struct that tr_options_settings() gives */
     void (*clear_settings)(void *settings);
     /* Judges the options together, once all are read and the view is known. */
     bool (*check)(struct tr_options *options, GError **error);
@@ -29,8 +30,8 @@ struct tr_family {
 };
 
 extern const struct tr_family tr_basic_family, tr_select_family, tr_calls_family, tr_diff_family;
-extern const struct tr_family tr_code_family, tr_marks_family, tr_study_family;
-/* Ends with NULL. */
+extern const struct tr_family tr_code_family, tr_marks_family, tr_study_family, tr_html_family;
+/* In main.c. Ends with NULL. */
 extern const struct tr_family *const tr_families[];
 
 /* The family's own part of the command line. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/number.h"
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 #include "select.h"
 
 #define NEVER UINT64_MAX

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "common/range.h"
-#include "filter/suggest.h"
+#include "filter/base/suggest.h"
 #include "select.h"
 
 bool *tr_find_programs(const struct tr_tables *tables)

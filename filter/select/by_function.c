@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/number.h"
-#include "filter/suggest.h"
+#include "filter/base/suggest.h"
 #include "select.h"
 
 /* What may follow a name: parameters, template arguments, a tag, a clone's suffix, a version. */

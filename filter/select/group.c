@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The options that narrow every report and export. */
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Each turns options into one part of a profile's selection. */
-#ifndef TR_SELECT_H
-#define TR_SELECT_H
+#ifndef FILTER_SELECT_SELECT_H
+#define FILTER_SELECT_SELECT_H
 
-#include "filter/profile.h"
+#include "filter/profile/profile.h"
 
 /* The argument of --from or --to. */
 struct tr_landmark {

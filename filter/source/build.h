@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The files on disk that are the very build of a module that was recorded. */
-#ifndef TR_BUILD_H
-#define TR_BUILD_H
+#ifndef FILTER_SOURCE_BUILD_H
+#define FILTER_SOURCE_BUILD_H
 
 #include "debug_info.h"
 #include "elf_file.h"
-#include "filter/profile.h"
+#include "filter/profile/profile.h"
 
 /* Where the system's packages keep their debug files. */
 #define TR_DEBUG_ROOT "/usr/lib/debug"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
 
 /* Consecutive instructions of one line. */
 struct piece {

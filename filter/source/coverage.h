@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Every source line that has code, whether or not it ran. */
-#ifndef TR_COVERAGE_H
-#define TR_COVERAGE_H
+#ifndef FILTER_SOURCE_COVERAGE_H
+#define FILTER_SOURCE_COVERAGE_H
 
 #include "sites.h"
 

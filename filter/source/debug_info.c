@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/model.h"
+#include "libtrace/include/model.h"
 #include "spans.h"
 
 #define MAX_DIE_DEPTH 256

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The DWARF of one file: lines and inlined calls by address. Each unit is read when first needed.
  */
-#ifndef TR_DEBUG_INFO_H
-#define TR_DEBUG_INFO_H
+#ifndef FILTER_SOURCE_DEBUG_INFO_H
+#define FILTER_SOURCE_DEBUG_INFO_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One ELF file on disk: what identifies it, and its code and symbols. */
-#ifndef TR_ELF_FILE_H
-#define TR_ELF_FILE_H
+#ifndef FILTER_SOURCE_ELF_FILE_H
+#define FILTER_SOURCE_ELF_FILE_H
 
 #include <gelf.h>
 #include <sys/stat.h>
 
-#include "bochs-instr/trace/model.h"
-#include "filter/failure.h"
+#include "filter/base/failure.h"
+#include "libtrace/include/model.h"
 
 typedef struct tr_elf_file {
     char *path;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "flow.h"
 
-#include "filter/pairs.h"
-#include "filter/ranking.h"
-#include "filter/replay.h"
+#include "common/pairs.h"
+#include "filter/base/ranking.h"
+#include "filter/walk/walk.h"
 
 /* Nothing says where stripped code ends, so only a gap this small is taken to be its own. */
 #define MAX_GAP_NBYTES 256

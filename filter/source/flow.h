@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What only a replay tells: which code each function ran, and how control moved within it. */
-#ifndef TR_FLOW_H
-#define TR_FLOW_H
+#ifndef FILTER_SOURCE_FLOW_H
+#define FILTER_SOURCE_FLOW_H
 
 #include "sites.h"
 

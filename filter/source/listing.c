@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "filter/demangle.h"
+#include "common/demangle.h"
+#include "filter/names/traits.h"
 #include "source_text.h"
-#include "traits.h"
 
 struct tr_lister {
     tr_sites *sites;

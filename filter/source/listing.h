@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Code as people read it: instructions with their counts, labels and source lines. */
-#ifndef TR_LISTING_H
-#define TR_LISTING_H
+#ifndef FILTER_SOURCE_LISTING_H
+#define FILTER_SOURCE_LISTING_H
 
 #include "sites.h"
 

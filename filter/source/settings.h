@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The options of the views that look at code. */
-#ifndef TR_CODE_SETTINGS_H
-#define TR_CODE_SETTINGS_H
+#ifndef FILTER_SOURCE_SETTINGS_H
+#define FILTER_SOURCE_SETTINGS_H
 
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
 enum tr_mix_by { TR_MIX_BY_MNEMONIC, TR_MIX_BY_CLASS, TR_MIX_BY_EXTENSION, TR_MIX_WAYS };
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/range.h"
-#include "filter/ranking.h"
-#include "traits.h"
+#include "filter/base/ranking.h"
+#include "filter/names/traits.h"
 
 uint64_t *tr_count_taken(const struct tr_counts *counts)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The text of source files. */
-#ifndef TR_SOURCE_TEXT_H
-#define TR_SOURCE_TEXT_H
+#ifndef FILTER_SOURCE_SOURCE_TEXT_H
+#define FILTER_SOURCE_SOURCE_TEXT_H
 
 #include "sites.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Source lines for a trace's instructions: from the recorded build of each module, or not at all.
  */
-#ifndef TR_SOURCES_H
-#define TR_SOURCES_H
+#ifndef FILTER_SOURCE_SOURCES_H
+#define FILTER_SOURCE_SOURCES_H
 
 #include "build.h"
 

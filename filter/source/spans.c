@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "spans.h"
 
-#include "bochs-instr/trace/model.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
+#include "libtrace/include/model.h"
 
 GArray *tr_spans_new(void)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Address ranges that may nest, and the innermost one at an address. */
-#ifndef TR_SPANS_H
-#define TR_SPANS_H
+#ifndef FILTER_SOURCE_SPANS_H
+#define FILTER_SOURCE_SPANS_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Brings call stacks up to date from the outlines of chunks that a replay passes over. */
-#ifndef TR_CATCH_UP_H
-#define TR_CATCH_UP_H
+#ifndef FILTER_WALK_CATCH_UP_H
+#define FILTER_WALK_CATCH_UP_H
 
-#include "bochs-instr/trace/outline.h"
+#include "libtrace/format/outline.h"
 #include "selection.h"
 #include "stacks.h"
 

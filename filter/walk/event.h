@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a replay shows of each step. */
-#ifndef TR_MOMENT_H
-#define TR_MOMENT_H
+#ifndef FILTER_WALK_EVENT_H
+#define FILTER_WALK_EVENT_H
 
-#include "bochs-instr/trace/walk.h"
+#include "libtrace/read/decoder.h"
 
 struct tr_call {
     uint32_t caller; /* a function; TR_NONE at the root of a thread or signal handler */

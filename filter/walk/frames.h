@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The bookkeeping under stacks.c: each thread's stacks, with their frames and activations. */
-#ifndef TR_FRAMES_H
-#define TR_FRAMES_H
+#ifndef FILTER_WALK_FRAMES_H
+#define FILTER_WALK_FRAMES_H
 
-#include "pairs.h"
+#include "common/pairs.h"
 #include "stacks.h"
 
 /* How control reached the next instruction. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Passes over the chunks before a selection's window. Only replay.c drives it. */
-#ifndef TR_SEEK_H
-#define TR_SEEK_H
+#ifndef FILTER_WALK_SEEK_H
+#define FILTER_WALK_SEEK_H
 
-#include "failure.h"
+#include "filter/base/failure.h"
 #include "selection.h"
 #include "stacks.h"
 

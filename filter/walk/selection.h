@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The part of a trace that a report or export is about. */
-#ifndef TR_SELECTION_H
-#define TR_SELECTION_H
+#ifndef FILTER_WALK_SELECTION_H
+#define FILTER_WALK_SELECTION_H
 
-#include "functions.h"
-#include "moment.h"
+#include "event.h"
+#include "filter/names/functions.h"
 
 /* By a moment's `at`. `end` is the first instruction outside. */
 struct tr_window {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns frames and instructions into call stacks of functions. Only a replay drives it. */
-#ifndef TR_STACKS_H
-#define TR_STACKS_H
+#ifndef FILTER_WALK_STACKS_H
+#define FILTER_WALK_STACKS_H
 
-#include "functions.h"
-#include "moment.h"
+#include "event.h"
+#include "filter/names/functions.h"
 
 /* Of all threads together. */
 #define TR_MAX_FRAMES (1U << 26)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "replay.h"
+#include "walk.h"
 
 #include <inttypes.h>
 

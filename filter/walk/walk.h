@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The steps of a trace, in order. Whatever depends on order goes through here. */
-#ifndef TR_REPLAY_H
-#define TR_REPLAY_H
+#ifndef FILTER_WALK_WALK_H
+#define FILTER_WALK_WALK_H
 
-#include "bochs-instr/trace/reader.h"
-#include "failure.h"
+#include "filter/base/failure.h"
+#include "libtrace/read/reader.h"
 #include "selection.h"
 
 /* Visits the selected moments, and each TR_STEP_THREAD of a selected thread. */

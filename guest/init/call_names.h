@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Names for the system calls in which a thread can wait for ever. */
-#ifndef TR_INIT_CALL_NAMES_H
-#define TR_INIT_CALL_NAMES_H
+#ifndef GUEST_INIT_CALL_NAMES_H
+#define GUEST_INIT_CALL_NAMES_H
 
 #include <stdbool.h>
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "call_names.h"
-#include "channel.h"
+#include "hypercall.h"
 #include "procfs.h"
 #include "waits.h"
 

@@ -3,8 +3,8 @@
  * Examines the program's tasks. Call these only when all have long been asleep: a task in execve
  * holds a lock that /proc needs, and may be waiting for init to serve it a file.
  */
-#ifndef TR_INIT_DEADLOCK_H
-#define TR_INIT_DEADLOCK_H
+#ifndef GUEST_INIT_DEADLOCK_H
+#define GUEST_INIT_DEADLOCK_H
 
 #include <stdbool.h>
 

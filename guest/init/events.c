@@ -5,7 +5,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "hypercall.h"
 
 static int epoll_fd;
 

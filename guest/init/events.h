@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Init's one loop: a handler for each descriptor that it waits on. */
-#ifndef TR_INIT_EVENTS_H
-#define TR_INIT_EVENTS_H
+#ifndef GUEST_INIT_EVENTS_H
+#define GUEST_INIT_EVENTS_H
 
 #include <stdbool.h>
 #include <stdint.h>

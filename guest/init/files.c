@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "channel.h"
 #include "events.h"
+#include "hypercall.h"
 
 struct request {
     struct tr_guest_time stamp;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Carries the kernel's FUSE requests to trrecord's file server, and the replies back. */
-#ifndef TR_INIT_FILES_H
-#define TR_INIT_FILES_H
+#ifndef GUEST_INIT_FILES_H
+#define GUEST_INIT_FILES_H
 
 /* Takes the FUSE device. */
 void tr_files_open(int fd);

@@ -5,9 +5,9 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "channel.h"
 #include "deadlock.h"
 #include "events.h"
+#include "hypercall.h"
 #include "streams.h"
 
 /* Timeouts that /proc does not list, such as TCP's, run out within the hour. */

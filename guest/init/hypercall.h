@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Init's end of the channel. Only its first thread may use it. */
-#ifndef TR_INIT_CHANNEL_H
-#define TR_INIT_CHANNEL_H
+#ifndef GUEST_INIT_HYPERCALL_H
+#define GUEST_INIT_HYPERCALL_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "guest/fs/layout.h"
-#include "guest/relay.h"
+#include "guest/protocol/files.h"
+#include "guest/protocol/requests.h"
 
 #define TR_BUFFER_NBYTES (TR_FS_MAX_MESSAGE_NBYTES + 4096)
 

@@ -3,8 +3,8 @@
  * Notices when the program waits for its input pipe without reading it: by poll, select, epoll,
  * splice or io_uring. Init then gets SIGIO, as it does for a read.
  */
-#ifndef TR_INIT_DEMAND_H
-#define TR_INIT_DEMAND_H
+#ifndef GUEST_INIT_INPUT_WAIT_H
+#define GUEST_INIT_INPUT_WAIT_H
 
 /* Starts the watching thread. Init's standard input must already be the pipe. */
 void tr_demand_prepare(void);

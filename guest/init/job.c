@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "channel.h"
+#include "hypercall.h"
 
 static void *resize(void *memory, size_t nbytes)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The program to run, as trrecord describes it. */
-#ifndef TR_INIT_JOB_H
-#define TR_INIT_JOB_H
+#ifndef GUEST_INIT_JOB_H
+#define GUEST_INIT_JOB_H
 
-#include "guest/relay.h"
+#include "guest/protocol/requests.h"
 
 struct tr_guest_job {
     struct tr_job_header header;

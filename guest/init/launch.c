@@ -13,8 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "channel.h"
-#include "demand.h"
+#include "hypercall.h"
+#include "input_wait.h"
 #include "system.h"
 
 /* Shared with the child, which cannot use the channel. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Starts the program, in a process that inherits init's standard descriptors. */
-#ifndef TR_INIT_LAUNCH_H
-#define TR_INIT_LAUNCH_H
+#ifndef GUEST_INIT_LAUNCH_H
+#define GUEST_INIT_LAUNCH_H
 
 #include "job.h"
 

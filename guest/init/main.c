@@ -7,11 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "channel.h"
-#include "demand.h"
 #include "events.h"
 #include "files.h"
 #include "heartbeat.h"
+#include "hypercall.h"
+#include "input_wait.h"
 #include "job.h"
 #include "launch.h"
 #include "streams.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Learns about other tasks from /proc. A task may be gone by the time that it is asked about. */
-#ifndef TR_INIT_PROCFS_H
-#define TR_INIT_PROCFS_H
+#ifndef GUEST_INIT_PROCFS_H
+#define GUEST_INIT_PROCFS_H
 
 #include <stdbool.h>
 #include <stddef.h>

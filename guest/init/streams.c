@@ -7,9 +7,9 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "channel.h"
-#include "demand.h"
 #include "events.h"
+#include "hypercall.h"
+#include "input_wait.h"
 #include "terminal.h"
 
 /* Init's ends, by the number of the program's. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The program's standard input, output and error: pipes between it and trrecord. */
-#ifndef TR_INIT_STREAMS_H
-#define TR_INIT_STREAMS_H
+#ifndef GUEST_INIT_STREAMS_H
+#define GUEST_INIT_STREAMS_H
 
 #include <stdbool.h>
 

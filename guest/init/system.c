@@ -19,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "hypercall.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

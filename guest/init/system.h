@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The guest's operating system, as the program will find it. */
-#ifndef TR_INIT_SYSTEM_H
-#define TR_INIT_SYSTEM_H
+#ifndef GUEST_INIT_SYSTEM_H
+#define GUEST_INIT_SYSTEM_H
 
 #include <stdint.h>
 

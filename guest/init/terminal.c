@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "channel.h"
+#include "hypercall.h"
 #include "procfs.h"
 
 static const struct winsize size = { .ws_row = TR_TTY_ROWS, .ws_col = TR_TTY_COLUMNS };

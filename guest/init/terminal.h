@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Pseudo-terminals for the program's output, which pass each write on before the next. */
-#ifndef TR_INIT_TERMINAL_H
-#define TR_INIT_TERMINAL_H
+#ifndef GUEST_INIT_TERMINAL_H
+#define GUEST_INIT_TERMINAL_H
 
 /* Opens the master end in fds[0] and the program's in fds[1]. */
 void tr_terminal_open(int fds[2]);

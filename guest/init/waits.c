@@ -12,7 +12,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "hypercall.h"
 #include "procfs.h"
 
 #define MAX_DESCRIPTORS 65536

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whether a system call that another task is about to make would wait for the input pipe. */
-#ifndef TR_INIT_WAITS_H
-#define TR_INIT_WAITS_H
+#ifndef GUEST_INIT_WAITS_H
+#define GUEST_INIT_WAITS_H
 
 #include <linux/types.h>
 #include <stdbool.h>

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "hypercall.h"
 #include "procfs.h"
 
 #define PAGE_NBYTES 4096

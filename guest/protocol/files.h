@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the file server and the guest's init agree on. */
-#ifndef TR_FS_LAYOUT_H
-#define TR_FS_LAYOUT_H
+#ifndef GUEST_PROTOCOL_FILES_H
+#define GUEST_PROTOCOL_FILES_H
 
 /*
  * The working directory's name in the guest, the same for every run. Each "@" above it shows the

@@ -3,10 +3,10 @@
  * How the guest's init, the module and trrecord talk. Every exchange is one request and one
  * reply, and the guest's time stands still during it, so the host's speed leaves no mark.
  */
-#ifndef TR_CHANNEL_H
-#define TR_CHANNEL_H
+#ifndef GUEST_PROTOCOL_HYPERCALL_H
+#define GUEST_PROTOCOL_HYPERCALL_H
 
-#include <stdint.h>
+#include "common/code_location.h"
 
 #define TR_CHANNEL_PORT 0x7472
 #define TR_CHANNEL_MAX_NBYTES (4U << 20) /* of a request or a reply */
@@ -85,12 +85,6 @@ struct tr_code_file {
 struct tr_blocked_thread {
     uint32_t tid;
     char name[16], wait[32]; /* its comm, and its system call or the like */
-};
-
-/* Either name may be "". With a module, the address is the one that objdump shows. */
-struct tr_code_place {
-    uint64_t address;
-    char module[256], function[1024];
 };
 
 struct tr_whereabouts {

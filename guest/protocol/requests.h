@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the guest's init and trrecord say to each other, with the module as the carrier. */
-#ifndef TR_RELAY_H
-#define TR_RELAY_H
+#ifndef GUEST_PROTOCOL_REQUESTS_H
+#define GUEST_PROTOCOL_REQUESTS_H
 
 #include <stdint.h>
 
-#include "bochs-instr/channel.h"
+#include "hypercall.h"
 
 enum tr_relayed_op {
     TR_OP_JOB = TR_OP_FIRST_RELAYED, /* arg: an offset; reply: that piece of the job, or nothing */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* trir: puts marks into LLVM IR, so that a trace tells how many IR instructions ran. */
-#ifndef TR_TRIR_H
-#define TR_TRIR_H
+#ifndef GUEST_TRIR_TRIR_H
+#define GUEST_TRIR_TRIR_H
 
 #include <glib.h>
 #include <llvm-c/Core.h>

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "address_queue.h"
-#include "format.h"
+#include "libtrace/format/format.h"
 
 #define SITE_SPREAD 0x2f31 /* between the sites of one instruction */
 #define BATCH_STEPS 128

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Codes the data accesses of a chunk's run steps, predicting each from its instruction's past. */
-#ifndef TR_ACCESS_CODER_H
-#define TR_ACCESS_CODER_H
+#ifndef LIBTRACE_CODEC_ACCESS_CODER_H
+#define LIBTRACE_CODEC_ACCESS_CODER_H
 
-#include "accesses.h"
-#include "tables.h"
+#include "libtrace/format/tables.h"
+#include "libtrace/include/accesses.h"
 
 #define TR_RUN_MAX_ACCESSES (TR_RUN_MAX_LENGTH * TR_INSN_MAX_ACCESSES)
 

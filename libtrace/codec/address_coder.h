@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Codes the addresses of a chunk's data accesses, predicting each from the past of its site. */
-#ifndef TR_ADDRESS_CODER_H
-#define TR_ADDRESS_CODER_H
+#ifndef LIBTRACE_CODEC_ADDRESS_CODER_H
+#define LIBTRACE_CODEC_ADDRESS_CODER_H
 
-#include "accesses.h"
-#include "columns.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/include/accesses.h"
 
 #define TR_SITE_COUNT (1U << 15)
 #define TR_FIRST_ADDRESS_COLUMN 2

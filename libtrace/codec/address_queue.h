@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Puts off tr_address_encode() for a little, so that a thread with time to spare can take it on. */
-#ifndef TR_ADDRESS_QUEUE_H
-#define TR_ADDRESS_QUEUE_H
+#ifndef LIBTRACE_CODEC_ADDRESS_QUEUE_H
+#define LIBTRACE_CODEC_ADDRESS_QUEUE_H
 
 #include "address_coder.h"
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "columns.h"
+#include "libtrace/format/columns.h"
 #include "range_coder.h"
 
 #define SLOT_BITS 16

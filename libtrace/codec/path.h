@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Codes a chunk's steps by predicting each from those before it. */
-#ifndef TR_PATH_H
-#define TR_PATH_H
+#ifndef LIBTRACE_CODEC_PATH_H
+#define LIBTRACE_CODEC_PATH_H
 
 #include <glib.h>
 
-#include "model.h"
+#include "libtrace/include/model.h"
 
 struct tr_path;
 

@@ -3,8 +3,8 @@
  * A carryless binary range coder. Each function serves both directions: it takes the value to
  * encode, which decoding ignores, and returns the value that was coded.
  */
-#ifndef TR_RANGE_CODER_H
-#define TR_RANGE_CODER_H
+#ifndef LIBTRACE_CODEC_RANGE_CODER_H
+#define LIBTRACE_CODEC_RANGE_CODER_H
 
 #include <glib.h>
 #include <stdbool.h>

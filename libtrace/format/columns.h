@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A record's payload is columns of numbers, bytes and strings: deflate does best on like values. */
-#ifndef TR_COLUMNS_H
-#define TR_COLUMNS_H
+#ifndef LIBTRACE_FORMAT_COLUMNS_H
+#define LIBTRACE_FORMAT_COLUMNS_H
 
 #include <glib.h>
 #include <stdbool.h>

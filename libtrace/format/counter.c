@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "counter.h"
 
+#include "fallthroughs.h"
 #include "format.h"
-#include "joins.h"
 #include "rows.h"
 
 struct run_state {

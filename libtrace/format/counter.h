@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Checks steps and sums them, a chunk at a time. */
-#ifndef TR_COUNTER_H
-#define TR_COUNTER_H
+#ifndef LIBTRACE_FORMAT_COUNTER_H
+#define LIBTRACE_FORMAT_COUNTER_H
 
 #include "sums.h"
 

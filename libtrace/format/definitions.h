@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The records that hold rows of the tables: one type for each table. */
-#ifndef TR_DEFINITIONS_H
-#define TR_DEFINITIONS_H
+#ifndef LIBTRACE_FORMAT_DEFINITIONS_H
+#define LIBTRACE_FORMAT_DEFINITIONS_H
 
 #include "format.h"
 #include "tables.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "joins.h"
+#include "fallthroughs.h"
 
 #define FIRST_NSLOTS 64
 

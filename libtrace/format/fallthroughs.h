@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Counts by pair of runs, in a table that is fast enough to update on a step. */
-#ifndef TR_JOINS_H
-#define TR_JOINS_H
+#ifndef LIBTRACE_FORMAT_FALLTHROUGHS_H
+#define LIBTRACE_FORMAT_FALLTHROUGHS_H
 
-#include "hash.h"
+#include "common/hash.h"
 #include "tally.h"
 
 struct tr_joins {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The constants and limits of the stored form, as docs/trace-format.md states them. */
-#ifndef TR_FORMAT_H
-#define TR_FORMAT_H
+#ifndef LIBTRACE_FORMAT_FORMAT_H
+#define LIBTRACE_FORMAT_FORMAT_H
 
-#include "model.h"
+#include "libtrace/include/model.h"
 
 #define TR_MAGIC "\x89TRF\r\n\x1a\n"
 #define TR_MAGIC_NBYTES 8

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "member.h"
+#include "gzip_member.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The start of each gzip member that the writer makes. */
-#ifndef TR_MEMBER_H
-#define TR_MEMBER_H
+#ifndef LIBTRACE_FORMAT_GZIP_MEMBER_H
+#define LIBTRACE_FORMAT_GZIP_MEMBER_H
 
 #include <stddef.h>
 

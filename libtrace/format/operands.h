@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The side record that holds what a chunk's marks carry, in the order of their steps. */
-#ifndef TR_OPERANDS_H
-#define TR_OPERANDS_H
+#ifndef LIBTRACE_FORMAT_OPERANDS_H
+#define LIBTRACE_FORMAT_OPERANDS_H
 
 #include "columns.h"
-#include "marks.h"
+#include "libtrace/include/marks.h"
 
 #define TR_OPERAND_COLUMNS 3
 

@@ -2,7 +2,7 @@
 #include "outline.h"
 
 #include "columns.h"
-#include "marks.h"
+#include "libtrace/include/marks.h"
 #include "rows.h"
 
 enum column { KIND, RUN, OPERAND, MARK_THREAD, MARK, TAG, COLUMNS };

@@ -3,8 +3,8 @@
  * A chunk's outline: a few steps that leave the same frames and regions open as all of its own do.
  * A reader that seeks follows these in place of the path. docs/trace-format.md has the rules.
  */
-#ifndef TR_OUTLINE_H
-#define TR_OUTLINE_H
+#ifndef LIBTRACE_FORMAT_OUTLINE_H
+#define LIBTRACE_FORMAT_OUTLINE_H
 
 #include "tables.h"
 

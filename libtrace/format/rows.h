@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The rules for each table's rows. The writer and the reader both add rows only through here. */
-#ifndef TR_ROWS_H
-#define TR_ROWS_H
+#ifndef LIBTRACE_FORMAT_ROWS_H
+#define LIBTRACE_FORMAT_ROWS_H
 
 #include "tables.h"
 

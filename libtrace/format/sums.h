@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What one chunk of steps adds up to, and the totals that end a trace. */
-#ifndef TR_SUMS_H
-#define TR_SUMS_H
+#ifndef LIBTRACE_FORMAT_SUMS_H
+#define LIBTRACE_FORMAT_SUMS_H
 
 #include "tally.h"
 

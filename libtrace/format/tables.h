@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The definitions in a trace, which its steps refer to by number. */
-#ifndef TR_TABLES_H
-#define TR_TABLES_H
+#ifndef LIBTRACE_FORMAT_TABLES_H
+#define LIBTRACE_FORMAT_TABLES_H
 
 #include <glib.h>
 
-#include "marks.h"
-#include "model.h"
+#include "libtrace/include/marks.h"
+#include "libtrace/include/model.h"
 
 struct tr_tables {
     GArray *spaces;  /* struct tr_space */
@@ -28,20 +28,20 @@ void tr_tables_clear(struct tr_tables *tables);
 /* The last value of `key`, or NULL. */
 const char *tr_tables_fact(const struct tr_tables *tables, const char *key);
 
-#define TR_TABLE_ROW(row)                                                                          \
+#define TR_TABLE_ROW(row, rows)                                                                    \
     static inline const struct tr_##row *tr_##row##_at(const struct tr_tables *t, uint32_t number) \
     {                                                                                              \
-        return &g_array_index(t->row##s, struct tr_##row, number);                                 \
+        return &g_array_index(t->rows, struct tr_##row, number);                                   \
     }
-TR_TABLE_ROW(space)
-TR_TABLE_ROW(image)
-TR_TABLE_ROW(thread)
-TR_TABLE_ROW(module)
-TR_TABLE_ROW(symbol)
-TR_TABLE_ROW(insn)
-TR_TABLE_ROW(run)
-TR_TABLE_ROW(mark)
-TR_TABLE_ROW(fact)
+TR_TABLE_ROW(space, spaces)
+TR_TABLE_ROW(image, images)
+TR_TABLE_ROW(thread, threads)
+TR_TABLE_ROW(module, modules)
+TR_TABLE_ROW(symbol, symbols)
+TR_TABLE_ROW(insn, insns)
+TR_TABLE_ROW(run, runs)
+TR_TABLE_ROW(mark, marks)
+TR_TABLE_ROW(fact, facts)
 
 static inline const uint32_t *tr_run_insns(const struct tr_tables *t, const struct tr_run *run)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "counter.h"
+#include "fallthroughs.h"
 #include "format.h"
-#include "joins.h"
 #include "rows.h"
 
 struct run_tally {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Sums over a sequence of steps: all that a count needs once order is dropped. */
-#ifndef TR_TALLY_H
-#define TR_TALLY_H
+#ifndef LIBTRACE_FORMAT_TALLY_H
+#define LIBTRACE_FORMAT_TALLY_H
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The data accesses of logged instructions. A trace that holds them has the fact mem=1. */
-#ifndef TR_ACCESSES_H
-#define TR_ACCESSES_H
+#ifndef LIBTRACE_INCLUDE_ACCESSES_H
+#define LIBTRACE_INCLUDE_ACCESSES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -6,8 +6,8 @@
  * and nothing else: a run of length 1 where it is logged, or else a gap of 1. That instruction
  * counts in totals and instruction numbers, and belongs to no region.
  */
-#ifndef TR_MARKS_H
-#define TR_MARKS_H
+#ifndef LIBTRACE_INCLUDE_MARKS_H
+#define LIBTRACE_INCLUDE_MARKS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a trace says, apart from how it is stored. docs/trace-format.md has the bytes. */
-#ifndef TR_MODEL_H
-#define TR_MODEL_H
+#ifndef LIBTRACE_INCLUDE_MODEL_H
+#define LIBTRACE_INCLUDE_MODEL_H
 
 #include <stdbool.h>
 #include <stdint.h>

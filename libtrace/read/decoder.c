@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "walk.h"
+#include "decoder.h"
 
-#include "access_coder.h"
-#include "counter.h"
-#include "format.h"
-#include "operands.h"
-#include "path.h"
-#include "source.h"
+#include "libtrace/codec/access_coder.h"
+#include "libtrace/codec/path.h"
+#include "libtrace/format/counter.h"
+#include "libtrace/format/format.h"
+#include "libtrace/format/operands.h"
+#include "records.h"
 
 #define BATCH_STEPS 8192
 #define BATCH_ACCESSES (TR_RUN_MAX_ACCESSES + 8192)

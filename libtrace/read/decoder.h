@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads an open trace again, step by step. */
-#ifndef TR_WALK_H
-#define TR_WALK_H
+#ifndef LIBTRACE_READ_DECODER_H
+#define LIBTRACE_READ_DECODER_H
 
-#include "accesses.h"
+#include "libtrace/include/accesses.h"
 #include "reader.h"
 
 struct tr_walk;

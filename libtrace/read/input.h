@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A trace's inflated bytes, from a file or a pipe, gzip or plain, as often as they are wanted. */
-#ifndef TR_INPUT_H
-#define TR_INPUT_H
+#ifndef LIBTRACE_READ_INPUT_H
+#define LIBTRACE_READ_INPUT_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "definitions.h"
-#include "source.h"
-#include "sums.h"
+#include "libtrace/format/definitions.h"
+#include "libtrace/format/sums.h"
+#include "records.h"
 
 struct tr_trace {
     struct tr_source source;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Opens a trace, checks all of it, and gives its tables and sums. walk.h gives the order. */
-#ifndef TR_READER_H
-#define TR_READER_H
+#ifndef LIBTRACE_READ_READER_H
+#define LIBTRACE_READ_READER_H
 
-#include "tally.h"
+#include "libtrace/format/tally.h"
 
 struct tr_trace;
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "source.h"
+#include "records.h"
 
 #include <string.h>
 #include <zlib.h>
 
-#include "columns.h"
-#include "member.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/gzip_member.h"
 
 void tr_source_init(struct tr_source *source, int fd)
 {

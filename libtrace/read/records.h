@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Cuts a trace's bytes into checked records. */
-#ifndef TR_SOURCE_H
-#define TR_SOURCE_H
+#ifndef LIBTRACE_READ_RECORDS_H
+#define LIBTRACE_READ_RECORDS_H
 
 #include "input.h"
 #include "reader.h"

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "hash.h"
-#include "rows.h"
+#include "common/hash.h"
+#include "libtrace/format/rows.h"
 
 struct tr_index_slot {
     uint32_t hash;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds instructions, runs and marks by content, so that the writer defines each once. */
-#ifndef TR_INTERN_H
-#define TR_INTERN_H
+#ifndef LIBTRACE_WRITE_INTERN_H
+#define LIBTRACE_WRITE_INTERN_H
 
-#include "tables.h"
+#include "libtrace/format/tables.h"
 
 /* Starts zeroed. It holds row numbers only: 8 bytes a slot, for tables of millions of rows. */
 struct tr_index {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Keeps the marks that bound regions, less those that a later one undoes. */
-#include "marks.h"
+#include "libtrace/include/marks.h"
 #include "outliner.h"
 
 /* Keeping a mark is never wrong, so the search for what another undoes may give up. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Makes the two parts of an outline from a chunk's steps, which must be valid. */
-#ifndef TR_OUTLINER_H
-#define TR_OUTLINER_H
+#ifndef LIBTRACE_WRITE_OUTLINER_H
+#define LIBTRACE_WRITE_OUTLINER_H
 
-#include "outline.h"
+#include "libtrace/format/outline.h"
 
 struct tr_chunk_steps {
     const struct tr_tables *tables;

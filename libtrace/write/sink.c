@@ -5,9 +5,9 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "columns.h"
 #include "common/io.h"
-#include "member.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/gzip_member.h"
 
 #define DEFLATE_MEMORY_LEVEL 8
 #define STRETCH_NBYTES (1U << 17)

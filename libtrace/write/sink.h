@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Frames records and writes them as whole gzip members. */
-#ifndef TR_SINK_H
-#define TR_SINK_H
+#ifndef LIBTRACE_WRITE_SINK_H
+#define LIBTRACE_WRITE_SINK_H
 
 #include <glib.h>
 
-#include "format.h"
+#include "libtrace/format/format.h"
 
 struct tr_sink {
     int fd;

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "writer.h"
 
-#include "access_coder.h"
-#include "counter.h"
-#include "definitions.h"
 #include "intern.h"
-#include "operands.h"
+#include "libtrace/codec/access_coder.h"
+#include "libtrace/codec/path.h"
+#include "libtrace/format/counter.h"
+#include "libtrace/format/definitions.h"
+#include "libtrace/format/operands.h"
+#include "libtrace/format/rows.h"
 #include "outliner.h"
-#include "path.h"
-#include "rows.h"
 #include "sink.h"
 
 /* These bound what a killed recorder loses, and keep a record of definitions within its limit. */

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Streams a trace to a file. Memory grows with the tables, never with the number of steps. */
-#ifndef TR_WRITER_H
-#define TR_WRITER_H
+#ifndef LIBTRACE_WRITE_WRITER_H
+#define LIBTRACE_WRITE_WRITER_H
 
 #include <stddef.h>
 
-#include "accesses.h"
-#include "tables.h"
+#include "libtrace/format/tables.h"
+#include "libtrace/include/accesses.h"
 
 struct tr_writer;
 

@@ -6,10 +6,10 @@
 
 #include "extensions.h"
 #include "inputs.h"
-#include "manual/manual.h"
 #include "outcome.h"
 #include "processor.h"
 #include "random.h"
+#include "tests/cpu/manual/manual.h"
 
 static FILE *probes;
 static bool by_manual, as_text;

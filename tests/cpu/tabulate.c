@@ -2,7 +2,8 @@
 /* Usage: tabulate PROBES HASHES
  *        tabulate PROBES HASHES OTHER_HASHES
  * The first prints "MNEMONIC/FEATURES TRIALS PROBES OUTCOMES", the last two as hashes, for each
- * such group that was run. The second writes, for each group, the first few probes that both ran with different outcomes. */
+ * such group that was run. The second writes, for each group, the first few probes that both ran
+ * with different outcomes. */
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,8 +46,9 @@ static void print_group(gpointer key, G_GNUC_UNUSED gpointer value, G_GNUC_UNUSE
 {
     const struct group *group = key;
     g_autofree char *features = features_text(group->features);
-    printf("%s/%s %" PRIu64 " %06" PRIx64 " %012" PRIx64 "\n", ZydisMnemonicGetString(group->mnemonic), features,
-           group->ntrials, group->probes_hash >> 40, group->hash >> 16);
+    printf("%s/%s %" PRIu64 " %06" PRIx64 " %012" PRIx64 "\n",
+           ZydisMnemonicGetString(group->mnemonic), features, group->ntrials,
+           group->probes_hash >> 40, group->hash >> 16);
 }
 
 static uint64_t next_hash(FILE *hashes)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes small traces, gzip and plain, into the folder that its argument names. */
-#include "tests/unit/trace/script.h"
+#include "tests/unit/libtrace/script.h"
 
 static void save(const char *folder, uint32_t seed, const char *suffix, const GString *bytes)
 {

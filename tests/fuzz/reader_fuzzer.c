@@ -5,11 +5,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "bochs-instr/trace/columns.h"
-#include "bochs-instr/trace/format.h"
-#include "bochs-instr/trace/outline.h"
-#include "bochs-instr/trace/walk.h"
-#include "tests/unit/trace/sample.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/format.h"
+#include "libtrace/format/outline.h"
+#include "libtrace/read/decoder.h"
+#include "tests/unit/libtrace/sample.h"
 
 #define MAX_WALKED_STEPS 20000
 

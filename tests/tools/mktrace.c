@@ -27,8 +27,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/writer.h"
 #include "common/text.h"
+#include "libtrace/write/writer.h"
 
 static const char *const symbol_kinds[TR_SYMBOL_KINDS] = { "function", "label", "stub" };
 static const char *const insn_kinds[TR_INSN_KINDS] = {

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/source.h"
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
+#include "libtrace/read/records.h"
 
 #define NCOMPARED 100 /* instructions */
 

@@ -14,8 +14,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/walk.h"
 #include "common/text.h"
+#include "libtrace/read/decoder.h"
 
 #define MAX_SHOWN_NBYTES 100
 

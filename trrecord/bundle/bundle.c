@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "interrupt.h"
 #include "manifest.h"
-#include "status.h"
-#include "tar.h"
-#include "verdict.h"
+#include "trrecord/host/interrupt.h"
+#include "trrecord/host/status.h"
+#include "trrecord/host/tar.h"
+#include "trrecord/run/result.h"
 
 #define INPUT_NAME "stdin"
 

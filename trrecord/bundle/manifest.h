@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A bundle's description of its run. docs/bundles.md gives the format, which releases must keep. */
-#ifndef TR_RECORD_MANIFEST_H
-#define TR_RECORD_MANIFEST_H
+#ifndef TRRECORD_BUNDLE_MANIFEST_H
+#define TRRECORD_BUNDLE_MANIFEST_H
 
-#include "run.h"
+#include "trrecord/run/run.h"
 
 #define TR_MANIFEST_NAME "manifest"
 #define TR_MANIFEST_MAGIC "trfilter-bundle"

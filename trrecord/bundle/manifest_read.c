@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "guest/fs/words.h"
 #include "manifest.h"
+#include "trrecord/fs/words.h"
 
 #define MAX_PATH_NBYTES (2 * PATH_MAX)
 #define ANY_NUMBER UINT_MAX

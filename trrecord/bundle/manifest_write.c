@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "guest/fs/words.h"
 #include "manifest.h"
-#include "tar.h"
+#include "trrecord/fs/words.h"
+#include "trrecord/host/tar.h"
 
 static void put(GString *text, const char *key, const char *word)
 {

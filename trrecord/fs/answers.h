@@ -3,8 +3,8 @@
  * What the host answered, by question. A question is a call's name and a path; an answer is a
  * number, a negative errno on failure, and any further words.
  */
-#ifndef TR_FS_ANSWERS_H
-#define TR_FS_ANSWERS_H
+#ifndef TRRECORD_FS_ANSWERS_H
+#define TRRECORD_FS_ANSWERS_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -3,8 +3,8 @@
  * Changes to names, modes and times: made on the host in the writable places, and only in the
  * tree elsewhere. A failure is a negative errno, and changes nothing.
  */
-#ifndef TR_FS_CHANGE_H
-#define TR_FS_CHANGE_H
+#ifndef TRRECORD_FS_CHANGE_H
+#define TRRECORD_FS_CHANGE_H
 
 #include "tree.h"
 

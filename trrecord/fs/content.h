@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Opens, copies and reads the contents of regular files. A failure is a negative errno. */
-#ifndef TR_FS_CONTENT_H
-#define TR_FS_CONTENT_H
+#ifndef TRRECORD_FS_CONTENT_H
+#define TRRECORD_FS_CONTENT_H
 
 #include "tree.h"
 

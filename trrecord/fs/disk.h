@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The real host, behind the calls of host.h that a journal may answer. Each is as its namesake. */
-#ifndef TR_FS_DISK_H
-#define TR_FS_DISK_H
+#ifndef TRRECORD_FS_DISK_H
+#define TRRECORD_FS_DISK_H
 
 #include <errno.h>
 

@@ -4,8 +4,8 @@
  * descriptors, so those that were used longest ago give theirs up until they are needed again.
  * Neither the guest nor a journal can tell. A failure is a negative errno.
  */
-#ifndef TR_FS_FILE_H
-#define TR_FS_FILE_H
+#ifndef TRRECORD_FS_FILE_H
+#define TRRECORD_FS_FILE_H
 
 #include "spool.h"
 

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Serves the host's files to the guest, in the FUSE protocol, with nothing of the host's own
  * state showing but names, modes and contents. The guest is not trusted. */
-#ifndef TR_FS_H
-#define TR_FS_H
+#ifndef TRRECORD_FS_FS_H
+#define TRRECORD_FS_FS_H
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
-#include "layout.h"
+#include "guest/protocol/files.h"
 
 struct tr_fs;
 struct tr_journal;

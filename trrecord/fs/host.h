@@ -3,8 +3,8 @@
  * Every access of the file server to the host. Paths are absolute, with no "." or "..", and no
  * symbolic link in them is followed. A failure is a negative errno.
  */
-#ifndef TR_FS_HOST_H
-#define TR_FS_HOST_H
+#ifndef TRRECORD_FS_HOST_H
+#define TRRECORD_FS_HOST_H
 
 #include <glib.h>
 #include <nettle/sha2.h>

@@ -3,8 +3,8 @@
  * All that a run learned of the host's files: the answers to its calls by name, and each opened
  * file as it was when first opened. A replay gets these in place of the host.
  */
-#ifndef TR_FS_JOURNAL_H
-#define TR_FS_JOURNAL_H
+#ifndef TRRECORD_FS_JOURNAL_H
+#define TRRECORD_FS_JOURNAL_H
 
 #include "answers.h"
 #include "file.h"

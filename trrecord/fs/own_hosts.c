@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "disk.h"
-#include "layout.h"
+#include "guest/protocol/files.h"
 
 static const char text[] =
     "127.0.0.1\tlocalhost\n"

@@ -3,8 +3,8 @@
  * The guest's /etc/hosts, which names the guest. It takes the place of the host's on the disk,
  * below a journal, so a bundle keeps whichever its run saw.
  */
-#ifndef TR_FS_OWN_HOSTS_H
-#define TR_FS_OWN_HOSTS_H
+#ifndef TRRECORD_FS_OWN_HOSTS_H
+#define TRRECORD_FS_OWN_HOSTS_H
 
 #define TR_OWN_HOSTS_DIR "/etc"
 #define TR_OWN_HOSTS_NAME "hosts"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Notes what the user is told after the run. */
-#ifndef TR_FS_REPORT_H
-#define TR_FS_REPORT_H
+#ifndef TRRECORD_FS_REPORT_H
+#define TRRECORD_FS_REPORT_H
 
 #include "tree.h"
 

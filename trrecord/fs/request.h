@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One FUSE request, and what answers each kind. An answer returns 0 or a negative errno. */
-#ifndef TR_FS_REQUEST_H
-#define TR_FS_REQUEST_H
+#ifndef TRRECORD_FS_REQUEST_H
+#define TRRECORD_FS_REQUEST_H
 
 #include <linux/fuse.h>
 

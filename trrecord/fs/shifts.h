@@ -3,8 +3,8 @@
  * When others append to a file too, the guest's appends land further on than it thinks. Until it
  * next opens the file it sees only its own, and these say where they are. NULL is no shift.
  */
-#ifndef TR_FS_SHIFTS_H
-#define TR_FS_SHIFTS_H
+#ifndef TRRECORD_FS_SHIFTS_H
+#define TRRECORD_FS_SHIFTS_H
 
 #include <glib.h>
 #include <stdbool.h>

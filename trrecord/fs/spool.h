@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The contents of many files, end to end in one unnamed file. A failure is a negative errno. */
-#ifndef TR_FS_SPOOL_H
-#define TR_FS_SPOOL_H
+#ifndef TRRECORD_FS_SPOOL_H
+#define TRRECORD_FS_SPOOL_H
 
 #include "host.h"
 

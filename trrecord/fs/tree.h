@@ -3,8 +3,8 @@
  * The files as the guest sees them: a tree loaded from the host on demand. Nodes and entries last
  * as long as the server. A failure is a negative errno.
  */
-#ifndef TR_FS_TREE_H
-#define TR_FS_TREE_H
+#ifndef TRRECORD_FS_TREE_H
+#define TRRECORD_FS_TREE_H
 
 #include <sys/stat.h>
 

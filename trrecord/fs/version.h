@@ -3,8 +3,8 @@
  * Whether a host file still holds what the guest takes it to hold. Times and inode numbers differ
  * between hosts, so wherever size and hash can tell, they only say when to look.
  */
-#ifndef TR_FS_VERSION_H
-#define TR_FS_VERSION_H
+#ifndef TRRECORD_FS_VERSION_H
+#define TRRECORD_FS_VERSION_H
 
 #include <stdbool.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Lines of words, one space apart. A word holds any bytes, written as %XX where need be. */
-#ifndef TR_FS_WORDS_H
-#define TR_FS_WORDS_H
+#ifndef TRRECORD_FS_WORDS_H
+#define TRRECORD_FS_WORDS_H
 
 #include <glib.h>
 #include <stdbool.h>

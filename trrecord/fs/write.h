@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Changes the contents of regular files. A failure is a negative errno. */
-#ifndef TR_FS_WRITE_H
-#define TR_FS_WRITE_H
+#ifndef TRRECORD_FS_WRITE_H
+#define TRRECORD_FS_WRITE_H
 
 #include "tree.h"
 

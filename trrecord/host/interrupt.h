@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Ctrl-C, SIGTERM, SIGHUP and --timeout. After one of them, no blocking call waits for long. */
-#ifndef TR_RECORD_INTERRUPT_H
-#define TR_RECORD_INTERRUPT_H
+#ifndef TRRECORD_HOST_INTERRUPT_H
+#define TRRECORD_HOST_INTERRUPT_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A file that trrecord writes. An earlier one of the same name lasts until the new one is named. */
-#ifndef TR_RECORD_OUTPUT_H
-#define TR_RECORD_OUTPUT_H
+#ifndef TRRECORD_HOST_OUTPUT_H
+#define TRRECORD_HOST_OUTPUT_H
 
 #include <stdbool.h>
 

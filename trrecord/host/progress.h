@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A line on the terminal that shows long work going on, and gives way to all other output. */
-#ifndef TR_RECORD_PROGRESS_H
-#define TR_RECORD_PROGRESS_H
+#ifndef TRRECORD_HOST_PROGRESS_H
+#define TRRECORD_HOST_PROGRESS_H
 
 #include <stddef.h>
 #include <stdint.h>

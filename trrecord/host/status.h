@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* trrecord's exit statuses, other than the program's own. They are those of timeout(1). */
-#ifndef TR_RECORD_STATUS_H
-#define TR_RECORD_STATUS_H
+#ifndef TRRECORD_HOST_STATUS_H
+#define TRRECORD_HOST_STATUS_H
 
 enum {
     TR_STATUS_DIFFERS = 1, /* of a replay, as with cmp(1) */

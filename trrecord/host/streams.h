@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The host's standard streams. A wait on them ends early when the run is interrupted. */
-#ifndef TR_RECORD_STREAMS_H
-#define TR_RECORD_STREAMS_H
+#ifndef TRRECORD_HOST_STREAMS_H
+#define TRRECORD_HOST_STREAMS_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "guest/fs/layout.h"
+#include "guest/protocol/files.h"
 #include "interrupt.h"
 
 #define MAX_NBYTES (INT64_C(16) << 30)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A bundle as a tar file. Its members are unpacked into a spool, so no name in it is ever made. */
-#ifndef TR_RECORD_TAR_H
-#define TR_RECORD_TAR_H
+#ifndef TRRECORD_HOST_TAR_H
+#define TRRECORD_HOST_TAR_H
 
-#include "guest/fs/spool.h"
+#include "trrecord/fs/spool.h"
 
 struct tr_member {
     char *name;

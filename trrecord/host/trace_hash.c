@@ -6,8 +6,8 @@
 #include <zlib.h>
 
 #include "common/text.h"
-#include "guest/fs/host.h"
 #include "streams.h"
+#include "trrecord/fs/host.h"
 
 #define CHUNK_NBYTES 65536
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The SHA-256 of a trace's inflated bytes, which every build of zlib agrees on. */
-#ifndef TR_RECORD_TRACE_HASH_H
-#define TR_RECORD_TRACE_HASH_H
+#ifndef TRRECORD_HOST_TRACE_HASH_H
+#define TRRECORD_HOST_TRACE_HASH_H
 
 #include "output.h"
 

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "interrupt.h"
 #include "snapshot.h"
+#include "trrecord/host/interrupt.h"
 
 /* Pruning touches no other names, whatever directory the cache is pointed at. */
 #define ENTRY_FORMAT "snapshot-%.32s"

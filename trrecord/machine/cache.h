@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Keeps a snapshot of each machine, so that it boots once. Any number of runs may share it. */
-#ifndef TR_RECORD_CACHE_H
-#define TR_RECORD_CACHE_H
+#ifndef TRRECORD_MACHINE_CACHE_H
+#define TRRECORD_MACHINE_CACHE_H
 
 #include "emulator.h"
 

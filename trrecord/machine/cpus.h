@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The processor models that are known to boot the guest. */
-#ifndef TR_RECORD_CPUS_H
-#define TR_RECORD_CPUS_H
+#ifndef TRRECORD_MACHINE_CPUS_H
+#define TRRECORD_MACHINE_CPUS_H
 
 struct tr_cpu {
     const char *name, *bochs_name, *summary;

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "common/io.h"
-#include "interrupt.h"
 #include "spawn.h"
+#include "trrecord/host/interrupt.h"
 
 void tr_list_add(GString *list, const char *format, ...)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One trbochs process, and trrecord's end of the channel to its module. */
-#ifndef TR_RECORD_EMULATOR_H
-#define TR_RECORD_EMULATOR_H
+#ifndef TRRECORD_MACHINE_EMULATOR_H
+#define TRRECORD_MACHINE_EMULATOR_H
 
 #include <stdbool.h>
 
-#include "bochs-instr/channel.h"
+#include "guest/protocol/hypercall.h"
 #include "machine.h"
 
 struct tr_request {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "machine.h"
 
-#include "guest/fs/layout.h"
+#include "guest/protocol/files.h"
 
 const char tr_kernel_options[] =
     /* The module reads the console, for the cause of a panic. */

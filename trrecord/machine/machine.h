@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The emulated computer: all that decides what a snapshot holds. */
-#ifndef TR_RECORD_MACHINE_H
-#define TR_RECORD_MACHINE_H
+#ifndef TRRECORD_MACHINE_MACHINE_H
+#define TRRECORD_MACHINE_MACHINE_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "guest/fs/host.h"
 #include "machine.h"
+#include "trrecord/fs/host.h"
 
 /* In a bzImage, the word at this offset leads to the version string. */
 #define VERSION_POINTER_OFFSET 0x20e

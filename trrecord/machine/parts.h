@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The emulator and the guest's files, found from where trrecord itself lies. */
-#ifndef TR_RECORD_PARTS_H
-#define TR_RECORD_PARTS_H
+#ifndef TRRECORD_MACHINE_PARTS_H
+#define TRRECORD_MACHINE_PARTS_H
 
 #include <stdbool.h>
 

@@ -11,9 +11,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "guest/fs/host.h"
-#include "interrupt.h"
-#include "progress.h"
+#include "trrecord/fs/host.h"
+#include "trrecord/host/interrupt.h"
+#include "trrecord/host/progress.h"
 
 #define MANIFEST "manifest"
 #define STAMP ".checked"

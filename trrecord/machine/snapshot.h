@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One snapshot: a flat directory that the module fills, and a manifest that shows it is whole. */
-#ifndef TR_RECORD_SNAPSHOT_H
-#define TR_RECORD_SNAPSHOT_H
+#ifndef TRRECORD_MACHINE_SNAPSHOT_H
+#define TRRECORD_MACHINE_SNAPSHOT_H
 
 #include "emulator.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Starts trbochs, with nothing of the user's environment or streams. */
-#ifndef TR_RECORD_SPAWN_H
-#define TR_RECORD_SPAWN_H
+#ifndef TRRECORD_MACHINE_SPAWN_H
+#define TRRECORD_MACHINE_SPAWN_H
 
 #include <sys/types.h>
 

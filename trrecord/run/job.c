@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "guest/fs/layout.h"
-#include "guest/relay.h"
+#include "guest/protocol/files.h"
+#include "guest/protocol/requests.h"
 #include "program.h"
-#include "status.h"
+#include "trrecord/host/status.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the guest is to run: the program, its arguments, its environment and its input. */
-#ifndef TR_RECORD_JOB_H
-#define TR_RECORD_JOB_H
+#ifndef TRRECORD_RUN_JOB_H
+#define TRRECORD_RUN_JOB_H
 
 #include "options.h"
 

@@ -5,8 +5,8 @@
 
 #include "common/number.h"
 #include "common/range.h"
-#include "machine.h"
-#include "tar.h"
+#include "trrecord/host/tar.h"
+#include "trrecord/machine/machine.h"
 
 #define MAX_TIMEOUT_SECONDS 1e9
 

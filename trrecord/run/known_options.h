@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Each of trrecord's options: its name, its line of help, and how its value is checked. */
-#ifndef TR_RECORD_KNOWN_OPTIONS_H
-#define TR_RECORD_KNOWN_OPTIONS_H
+#ifndef TRRECORD_RUN_KNOWN_OPTIONS_H
+#define TRRECORD_RUN_KNOWN_OPTIONS_H
 
 #include "options.h"
 

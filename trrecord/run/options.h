@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* trrecord's command line. */
-#ifndef TR_RECORD_OPTIONS_H
-#define TR_RECORD_OPTIONS_H
+#ifndef TRRECORD_RUN_OPTIONS_H
+#define TRRECORD_RUN_OPTIONS_H
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cpus.h"
+#include "trrecord/machine/cpus.h"
 #include "windows.h"
 
 /* The strings belong to argv. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "perf_maps.h"
 
-#include "guest/fs/host.h"
-#include "guest/relay.h"
+#include "guest/protocol/requests.h"
+#include "trrecord/fs/host.h"
 
 #define PIECE_NBYTES (1 << 20)
 

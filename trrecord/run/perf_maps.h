@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Hands the guest's /tmp/perf-PID.map files to the module, which names generated code by them. */
-#ifndef TR_RECORD_PERF_MAPS_H
-#define TR_RECORD_PERF_MAPS_H
+#ifndef TRRECORD_RUN_PERF_MAPS_H
+#define TRRECORD_RUN_PERF_MAPS_H
 
-#include "emulator.h"
-#include "guest/fs/fs.h"
+#include "trrecord/fs/fs.h"
+#include "trrecord/machine/emulator.h"
 
 /* Starts as zeros. */
 struct tr_perf_maps {

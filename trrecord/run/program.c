@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "status.h"
+#include "trrecord/host/status.h"
 
 /* The kernel's limits. */
 #define HEAD_NBYTES 256

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the program, and sees before any boot whether the guest could run it. */
-#ifndef TR_RECORD_PROGRAM_H
-#define TR_RECORD_PROGRAM_H
+#ifndef TRRECORD_RUN_PROGRAM_H
+#define TRRECORD_RUN_PROGRAM_H
 
 /* As a shell would find it on `search_path`, or NULL. The caller frees it. */
 char *tr_program_find(const char *name, const char *search_path);

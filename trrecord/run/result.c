@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "verdict.h"
+#include "result.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 
 #include "common/text.h"
-#include "interrupt.h"
-#include "status.h"
+#include "trrecord/host/interrupt.h"
+#include "trrecord/host/status.h"
 #include "whereabouts.h"
 
 bool tr_finish_has_trace(const struct tr_finish *finish)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the user is told when a run ends, and the exit status. */
-#ifndef TR_RECORD_VERDICT_H
-#define TR_RECORD_VERDICT_H
+#ifndef TRRECORD_RUN_RESULT_H
+#define TRRECORD_RUN_RESULT_H
 
 #include "session.h"
 

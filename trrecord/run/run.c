@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cache.h"
 #include "common/text.h"
-#include "interrupt.h"
-#include "progress.h"
+#include "result.h"
 #include "settings.h"
-#include "status.h"
-#include "trace_hash.h"
-#include "verdict.h"
+#include "trrecord/host/interrupt.h"
+#include "trrecord/host/progress.h"
+#include "trrecord/host/status.h"
+#include "trrecord/host/trace_hash.h"
+#include "trrecord/machine/cache.h"
 
 static GPtrArray *new_paths(void)
 {

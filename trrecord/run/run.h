@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One run of the guest, from finding its snapshot to the exit status. */
-#ifndef TR_RECORD_RUN_H
-#define TR_RECORD_RUN_H
+#ifndef TRRECORD_RUN_RUN_H
+#define TRRECORD_RUN_RUN_H
 
-#include "guest/fs/journal.h"
 #include "session.h"
+#include "trrecord/fs/journal.h"
 
 /* The host's paths that shape what the guest sees. The arrays own their strings and end in NULL. */
 struct tr_places {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "common/io.h"
-#include "interrupt.h"
-#include "progress.h"
-#include "streams.h"
+#include "trrecord/host/interrupt.h"
+#include "trrecord/host/progress.h"
+#include "trrecord/host/streams.h"
 
 /* Room at the end of the list of facts, for those that follow the inputs. */
 #define LAST_FACTS_NBYTES 65536

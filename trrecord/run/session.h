@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Answers what the guest and the module ask during one run. */
-#ifndef TR_RECORD_SESSION_H
-#define TR_RECORD_SESSION_H
+#ifndef TRRECORD_RUN_SESSION_H
+#define TRRECORD_RUN_SESSION_H
 
-#include "emulator.h"
-#include "guest/fs/fs.h"
-#include "guest/relay.h"
+#include "guest/protocol/requests.h"
 #include "job.h"
-#include "output.h"
 #include "perf_maps.h"
+#include "trrecord/fs/fs.h"
+#include "trrecord/host/output.h"
+#include "trrecord/machine/emulator.h"
 
 /* What a replay needs to know of the standard streams. */
 struct tr_stream_log {

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "emulator.h"
-#include "guest/relay.h"
+#include "guest/protocol/requests.h"
+#include "trrecord/machine/emulator.h"
 
 static void add_facts(GString *list, const struct tr_options *options, const struct tr_job *job,
                       const struct tr_parts *parts)

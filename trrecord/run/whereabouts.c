@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
+#include "common/demangle.h"
 #include "common/text.h"
-#include "filter/demangle.h"
-#include "guest/relay.h"
+#include "guest/protocol/requests.h"
 
 /* No further callers are added past this, as C++ names are long. */
 #define ENOUGH_NBYTES 160

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Puts into words where a signal struck, and where deadlocked threads wait. */
-#ifndef TR_RECORD_WHEREABOUTS_H
-#define TR_RECORD_WHEREABOUTS_H
+#ifndef TRRECORD_RUN_WHEREABOUTS_H
+#define TRRECORD_RUN_WHEREABOUTS_H
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns --skip, --limit and --simpoints into the stretches of instructions to log. */
-#ifndef TR_RECORD_WINDOWS_H
-#define TR_RECORD_WINDOWS_H
+#ifndef TRRECORD_RUN_WINDOWS_H
+#define TRRECORD_RUN_WINDOWS_H
 
 #include <glib.h>
 #include <stdbool.h>

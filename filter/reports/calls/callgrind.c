@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "filter/code/sources.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
+#include "filter/source/sources.h"
 #include "graph.h"
 #include "places.h"
-#include "views.h"
+#include "reports.h"
 
 #define UNKNOWN "???"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "reports.h"
 #include "tree.h"
-#include "views.h"
 
 /* The format has no escapes. A semicolon would split a name, and a last number pass for a cost. */
 static char *fold_name(const char *name)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "graph.h"
 
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 #include "places.h"
 
 static uint32_t find_arc(tr_graph *graph, struct tr_call call, uint32_t callee)

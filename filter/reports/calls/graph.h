@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What each function cost, and who called whom. */
-#ifndef TR_GRAPH_H
-#define TR_GRAPH_H
+#ifndef FILTER_REPORTS_CALLS_GRAPH_H
+#define FILTER_REPORTS_CALLS_GRAPH_H
 
-#include "filter/pairs.h"
-#include "filter/profile.h"
+#include "common/pairs.h"
+#include "filter/profile/profile.h"
 
 struct tr_function_cost {
     uint64_t self, inclusive, calls;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
-#include "views.h"
+#include "reports.h"
 
 static const struct tr_view views[] = {
     { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "functions",

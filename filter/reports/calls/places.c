@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "places.h"
 
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
 
 struct tr_places {
     const uint32_t *members;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Counts of instructions, kept apart by a key such as the function that they ran in. */
-#ifndef TR_PLACES_H
-#define TR_PLACES_H
+#ifndef FILTER_REPORTS_CALLS_PLACES_H
+#define FILTER_REPORTS_CALLS_PLACES_H
 
-#include "filter/moment.h"
-#include "filter/pairs.h"
+#include "common/pairs.h"
+#include "filter/walk/event.h"
 
 struct tr_places;
 

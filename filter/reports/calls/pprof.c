@@ -4,13 +4,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "common/demangle.h"
 #include "common/text.h"
-#include "filter/code/sources.h"
-#include "filter/demangle.h"
+#include "filter/source/sources.h"
 #include "places.h"
 #include "protobuf.h"
+#include "reports.h"
 #include "tree.h"
-#include "views.h"
 
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };
 enum { TYPE_NAME = 1, TYPE_UNIT };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The two wire types of Protocol Buffers that a pprof profile uses. Messages are GStrings. */
-#ifndef TR_PROTOBUF_H
-#define TR_PROTOBUF_H
+#ifndef FILTER_REPORTS_CALLS_PROTOBUF_H
+#define FILTER_REPORTS_CALLS_PROTOBUF_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/ranking.h"
-#include "filter/table.h"
+#include "filter/base/ranking.h"
+#include "filter/print/table.h"
 #include "graph.h"
-#include "views.h"
+#include "reports.h"
 
 static const struct tr_column columns[] = {
     { "self", TR_COLUMN_COUNT },      { "share", TR_COLUMN_SHARE },

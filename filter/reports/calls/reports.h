@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The reports and exports that rest on call stacks. */
-#ifndef TR_CALLS_VIEWS_H
-#define TR_CALLS_VIEWS_H
+#ifndef FILTER_REPORTS_CALLS_REPORTS_H
+#define FILTER_REPORTS_CALLS_REPORTS_H
 
-#include "filter/views.h"
+#include "filter/profile/report.h"
 
 tr_view_writer tr_report_functions;
 tr_view_writer tr_report_calls;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tree.h"
 
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 #include "places.h"
 
 static struct tr_node *node_at(tr_tree *tree, uint32_t number)

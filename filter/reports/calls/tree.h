@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The cost of each distinct call stack, as a flame graph shows it. */
-#ifndef TR_TREE_H
-#define TR_TREE_H
+#ifndef FILTER_REPORTS_CALLS_TREE_H
+#define FILTER_REPORTS_CALLS_TREE_H
 
-#include "filter/pairs.h"
-#include "filter/profile.h"
+#include "common/pairs.h"
+#include "filter/profile/profile.h"
 
 /*
  * Deeper than this, a function that is on the stack already shows only while it is the top.

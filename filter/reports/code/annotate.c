@@ -2,9 +2,9 @@
 #include "annotate.h"
 
 #include "common/text.h"
-#include "filter/suggest.h"
-#include "settings.h"
-#include "views.h"
+#include "filter/base/suggest.h"
+#include "filter/source/settings.h"
+#include "reports.h"
 
 void tr_annotate_heading(const tr_sites *sites, const char *title, uint64_t instructions, FILE *out)
 {

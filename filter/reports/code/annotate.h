@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The two forms of --annotate. */
-#ifndef TR_ANNOTATE_H
-#define TR_ANNOTATE_H
+#ifndef FILTER_REPORTS_CODE_ANNOTATE_H
+#define FILTER_REPORTS_CODE_ANNOTATE_H
 
-#include "filter/table.h"
-#include "sites.h"
+#include "filter/print/table.h"
+#include "filter/source/sites.h"
 
 /* A function, or what one name stands for in one place. */
 struct tr_subject {

@@ -3,8 +3,8 @@
 
 #include "annotate.h"
 #include "common/io.h"
-#include "coverage.h"
-#include "source_text.h"
+#include "filter/source/coverage.h"
+#include "filter/source/source_text.h"
 
 static const struct tr_column columns[] = {
     { "instructions", TR_COLUMN_COUNT }, { "executions", TR_COLUMN_COUNT },

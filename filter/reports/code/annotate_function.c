@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "annotate.h"
-#include "listing.h"
-#include "source_text.h"
+#include "filter/source/listing.h"
+#include "filter/source/source_text.h"
 
 static const struct tr_column text_columns[] = {
     { "count", TR_COLUMN_COUNT },

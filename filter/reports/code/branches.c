@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <string.h>
 
-#include "filter/ranking.h"
-#include "filter/replay.h"
-#include "filter/reports/columns.h"
-#include "sites.h"
-#include "views.h"
+#include "filter/base/ranking.h"
+#include "filter/reports/counts/columns.h"
+#include "filter/source/sites.h"
+#include "filter/walk/walk.h"
+#include "reports.h"
 
 #define HISTORY_NBITS 14
 #define NCOUNTERS (1U << HISTORY_NBITS)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/html/html.h"
-#include "views.h"
+#include "reports.h"
 
 static const struct tr_view views[] = {
     { TR_VIEW_REPORT, 0, "lines", "instructions of each source line", tr_report_lines },
@@ -9,8 +8,6 @@ static const struct tr_view views[] = {
     { TR_VIEW_REPORT, 0, "mix", "instructions by mnemonic, class or ISA extension", tr_report_mix },
     { TR_VIEW_EXPORT, 0, "lcov", "line, function and branch coverage, for genhtml",
       tr_export_lcov },
-    { TR_VIEW_EXPORT, TR_VIEW_COMPARES, "html", "one page to explore in a browser",
-      tr_export_html },
     { 0 },
 };
 

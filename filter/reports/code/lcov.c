@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "coverage.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
+#include "filter/names/traits.h"
 #include "filter/select/select.h"
-#include "source_text.h"
-#include "traits.h"
-#include "views.h"
+#include "filter/source/coverage.h"
+#include "filter/source/source_text.h"
+#include "reports.h"
 
 struct function {
     struct tr_line line;

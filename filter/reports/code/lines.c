@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/ranking.h"
-#include "views.h"
+#include "filter/base/ranking.h"
+#include "reports.h"
 
 static const struct tr_column columns[] = {
     { "instructions", TR_COLUMN_COUNT }, { "share", TR_COLUMN_SHARE }, { "line", TR_COLUMN_NUMBER },

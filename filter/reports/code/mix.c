@@ -2,10 +2,10 @@
 #include <capstone/capstone.h>
 #include <string.h>
 
-#include "filter/ranking.h"
-#include "settings.h"
-#include "traits.h"
-#include "views.h"
+#include "filter/base/ranking.h"
+#include "filter/names/traits.h"
+#include "filter/source/settings.h"
+#include "reports.h"
 
 const char *const tr_mix_words[TR_MIX_WAYS] = { "mnemonic", "class", "extension" };
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The reports and exports that look at the code itself. */
-#ifndef TR_CODE_VIEWS_H
-#define TR_CODE_VIEWS_H
+#ifndef FILTER_REPORTS_CODE_REPORTS_H
+#define FILTER_REPORTS_CODE_REPORTS_H
 
-#include "filter/table.h"
-#include "settings.h"
-#include "sources.h"
+#include "filter/print/table.h"
+#include "filter/source/settings.h"
+#include "filter/source/sources.h"
 
 tr_view_writer tr_report_lines;
 tr_view_writer tr_report_branches;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "annotate.h"
-#include "filter/demangle.h"
+#include "common/demangle.h"
 #include "filter/select/select.h"
-#include "flow.h"
+#include "filter/source/flow.h"
 
 struct search {
     tr_sites *sites;

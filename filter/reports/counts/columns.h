@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Groups of columns that several reports have, each with the function that fills it. */
-#ifndef TR_COLUMNS_H
-#define TR_COLUMNS_H
+#ifndef FILTER_REPORTS_COUNTS_COLUMNS_H
+#define FILTER_REPORTS_COUNTS_COLUMNS_H
 
-#include "filter/profile.h"
-#include "filter/table.h"
+#include "filter/print/table.h"
+#include "filter/profile/profile.h"
 
 /* clang-format off */
 #define TR_PLACE_COLUMNS              \

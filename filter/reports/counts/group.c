@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
 #include "reports.h"
 
@@ -15,4 +15,8 @@ static const struct tr_view views[] = {
     { 0 },
 };
 
-const struct tr_family tr_basic_family = { .views = views };
+static const struct tr_view overview = { .flags = TR_VIEW_SHOWS_CAVEATS,
+                                         .name = "overview",
+                                         .write = tr_report_overview };
+
+const struct tr_family tr_basic_family = { .views = views, .overview = &overview };

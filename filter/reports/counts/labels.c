@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/labels.h"
+#include "filter/profile/labels.h"
 
 #include "common/text.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
 #include "reports.h"
 
 static const struct tr_column columns[] = {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One function for each row of views.c, and what they share. */
-#ifndef TR_REPORTS_H
-#define TR_REPORTS_H
+#ifndef FILTER_REPORTS_COUNTS_REPORTS_H
+#define FILTER_REPORTS_COUNTS_REPORTS_H
 
-#include "filter/table.h"
-#include "filter/views.h"
+#include "filter/print/table.h"
+#include "filter/profile/report.h"
 
 tr_view_writer tr_report_overview;
 tr_view_writer tr_report_summary;

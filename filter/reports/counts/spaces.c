@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "columns.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
 #include "reports.h"
 
 static const struct tr_column columns[] = {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The summaries of several traces, one row each. */
 #include "common/text.h"
-#include "filter/table.h"
+#include "filter/print/table.h"
 #include "summary.h"
 
 static const struct tr_column text_columns[] = {

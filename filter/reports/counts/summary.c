@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "summary.h"
 
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 #include "reports.h"
 
 static json_t *input_cell(const char *fact)

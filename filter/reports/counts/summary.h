@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The summary, for the reports that build on it. */
-#ifndef TR_SUMMARY_H
-#define TR_SUMMARY_H
+#ifndef FILTER_REPORTS_COUNTS_SUMMARY_H
+#define FILTER_REPORTS_COUNTS_SUMMARY_H
 
-#include "filter/cell.h"
-#include "filter/profile.h"
+#include "filter/print/cell.h"
+#include "filter/profile/profile.h"
 
 /* A new object. Every trace gives the same keys, in the same order. NULL on failure. */
 json_t *tr_summary_new(const tr_profile *profile, GError **error);

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "filter/reports/summary.h"
+#include "filter/reports/counts/summary.h"
 #include "parts.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "filter/calls/graph.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
+#include "filter/reports/calls/graph.h"
 #include "parts.h"
 
 #define PERCENT_RESOLUTION 1e4

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/reports/summary.h"
+#include "filter/reports/counts/summary.h"
 #include "parts.h"
 
 static json_t *find_warnings(const json_t *old, const json_t *new, bool force, GError **error)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The comparison that --diff asks for. A view with TR_VIEW_COMPARES finds it in its profile. */
-#ifndef TR_DIFF_H
-#define TR_DIFF_H
+#ifndef FILTER_REPORTS_DIFF_DIFF_H
+#define FILTER_REPORTS_DIFF_DIFF_H
 
-#include "filter/cell.h"
-#include "filter/views.h"
+#include "filter/print/cell.h"
+#include "filter/profile/report.h"
 
 struct tr_diff {
     tr_profile *old; /* NULL when OLD is a saved summary */

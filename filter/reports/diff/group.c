@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Between the files that make a diff. `old` and `new` are summaries unless they are profiles. */
-#ifndef TR_DIFF_PARTS_H
-#define TR_DIFF_PARTS_H
+#ifndef FILTER_REPORTS_DIFF_PARTS_H
+#define FILTER_REPORTS_DIFF_PARTS_H
 
 #include "diff.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A diff as text, CSV or JSON. */
-#include "filter/reports/summary.h"
-#include "filter/table.h"
+#include "filter/print/table.h"
+#include "filter/reports/counts/summary.h"
 #include "parts.h"
 
 /* clang-format off */

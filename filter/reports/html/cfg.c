@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cfg.h"
 
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
 
 /* More would be unreadable, and slow to lay out. */
 #define MAX_NODES 60

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A function's control-flow graph as it ran, and its layout. */
-#ifndef TR_CFG_H
-#define TR_CFG_H
+#ifndef FILTER_REPORTS_HTML_CFG_H
+#define FILTER_REPORTS_HTML_CFG_H
 
-#include "filter/cell.h"
-#include "filter/code/flow.h"
-#include "filter/code/listing.h"
+#include "filter/print/cell.h"
+#include "filter/source/flow.h"
+#include "filter/source/listing.h"
 
 /*
  * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is consecutive rows

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The page's annotated functions and source files: the costliest, within a budget of rows. */
 #include "cfg.h"
-#include "filter/code/coverage.h"
-#include "filter/code/source_text.h"
-#include "filter/ranking.h"
+#include "filter/base/ranking.h"
+#include "filter/source/coverage.h"
+#include "filter/source/source_text.h"
 #include "parts.h"
 
 #define MAX_LISTINGS 200

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "html.h"
-
-#include "filter/diff/diff.h"
-#include "filter/reports/summary.h"
+/* --export html. The C side gathers data as JSON, and the scripts in page/ draw it. */
+#include "filter/profile/report_group.h"
+#include "filter/reports/counts/summary.h"
+#include "filter/reports/diff/diff.h"
 #include "parts.h"
 
 /* mk/code.mk makes this file's object depend on what it includes. */
-#define FILE_BYTES(name) ".incbin \"filter/html/page/" name "\"\n"
+#define FILE_BYTES(name) ".incbin \"filter/reports/html/page/" name "\"\n"
 #define TEXT(symbol, files) ".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection"
 
 extern const char tr_page_style[], tr_page_script[];
@@ -89,7 +89,7 @@ static void write_page(const json_t *data, FILE *out)
     fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</html>\n", tr_page_script);
 }
 
-bool tr_export_html(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+static bool export_html(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
 {
     const struct tr_diff *diff = profile->diff;
     json_t *sides = json_array();
@@ -102,3 +102,10 @@ bool tr_export_html(const tr_profile *profile, const struct tr_outlet *outlet, G
     write_page(data, outlet->file);
     return true;
 }
+
+static const struct tr_view views[] = {
+    { TR_VIEW_EXPORT, TR_VIEW_COMPARES, "html", "one page to explore in a browser", export_html },
+    { 0 },
+};
+
+const struct tr_family tr_html_family = { .views = views };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Each adds keys to `side`, the object that holds all that the page shows of one trace. */
-#ifndef TR_HTML_PARTS_H
-#define TR_HTML_PARTS_H
+#ifndef FILTER_REPORTS_HTML_PARTS_H
+#define FILTER_REPORTS_HTML_PARTS_H
 
-#include "filter/cell.h"
+#include "filter/print/cell.h"
 #include "survey.h"
 
 /* functions, calls, flame */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "survey.h"
 
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 
 #define MAX_PHASES 200
 

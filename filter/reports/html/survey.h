@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* All that the page needs of the order of execution, from one replay. */
-#ifndef TR_SURVEY_H
-#define TR_SURVEY_H
+#ifndef FILTER_REPORTS_HTML_SURVEY_H
+#define FILTER_REPORTS_HTML_SURVEY_H
 
-#include "filter/calls/graph.h"
-#include "filter/calls/tree.h"
-#include "filter/code/flow.h"
-#include "filter/study/working_set.h"
+#include "filter/reports/calls/graph.h"
+#include "filter/reports/calls/tree.h"
+#include "filter/reports/study/working_set.h"
+#include "filter/source/flow.h"
 
 typedef struct tr_survey {
     tr_graph *graph;

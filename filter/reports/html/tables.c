@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The page's tables are the top rows of reports, as --format json gives them. */
-#include "filter/code/views.h"
+#include "filter/reports/code/reports.h"
 #include "parts.h"
 
 #define DEFAULT_TOP 1000

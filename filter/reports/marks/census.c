@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 #include "tracker.h"
 
 /* The most that a compiler puts between two requests, or two of clang's __SSC_MARKs. */

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 #include "gate.h"
+#include "reports.h"
 #include "slices.h"
 #include "tracker.h"
-#include "views.h"
 
 /* Beyond these a browser struggles. */
 #define DEFAULT_MAX_SLICES 200000

@@ -2,8 +2,8 @@
 #include "gate.h"
 
 #include "census.h"
-#include "filter/replay.h"
-#include "filter/suggest.h"
+#include "filter/base/suggest.h"
+#include "filter/walk/walk.h"
 #include "tracker.h"
 
 struct region_gate {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* --region, and the marks that a selection holds. */
-#ifndef TR_MARKS_GATE_H
-#define TR_MARKS_GATE_H
+#ifndef FILTER_REPORTS_MARKS_GATE_H
+#define FILTER_REPORTS_MARKS_GATE_H
 
-#include "filter/profile.h"
+#include "filter/profile/profile.h"
 
 /* Narrows the selection to the regions of these names (char *), and adds their caveats. */
 bool tr_select_regions(tr_profile *profile, const GPtrArray *names, GError **error);

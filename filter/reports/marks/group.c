@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a program marked: regions, events and LLVM IR. */
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
 #include "census.h"
-#include "filter/reports/reports.h"
+#include "filter/reports/counts/reports.h"
 #include "gate.h"
-#include "views.h"
+#include "reports.h"
 
 static const struct tr_view views[] = {
     { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "regions",

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "regions.h"
 
-#include "filter/replay.h"
+#include "filter/walk/walk.h"
 
 static bool has_run(const tr_profile *profile, uint32_t mark)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The regions that a trace marks, and what must be known of them before a replay. */
-#ifndef TR_REGIONS_H
-#define TR_REGIONS_H
+#ifndef FILTER_REPORTS_MARKS_REGIONS_H
+#define FILTER_REPORTS_MARKS_REGIONS_H
 
-#include "filter/profile.h"
+#include "filter/profile/profile.h"
 
 enum tr_region_kind {
     TR_REGION_NAMED,   /* TR_BEGIN to TR_END */

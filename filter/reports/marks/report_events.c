@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "filter/table.h"
+#include "filter/print/table.h"
 #include "gate.h"
-#include "views.h"
+#include "reports.h"
 
 static const struct tr_column columns[] = {
     { "at", TR_COLUMN_COUNT },  { "space", TR_COLUMN_SPACE }, { "thread", TR_COLUMN_NUMBER },

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* LLVM IR instructions, from trir's marks. docs/llvm-ir.md says how a mark describes them. */
+#include "common/demangle.h"
 #include "common/number.h"
 #include "common/text.h"
-#include "filter/demangle.h"
-#include "filter/family.h"
-#include "filter/table.h"
+#include "filter/print/table.h"
+#include "filter/profile/report_group.h"
 #include "gate.h"
-#include "views.h"
+#include "reports.h"
 
 enum field { START, FUNCTION, BLOCK, SOURCE, SCOPE, FIRST_OPCODE };
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "census.h"
 #include "common/text.h"
-#include "filter/ranking.h"
-#include "filter/table.h"
-#include "views.h"
+#include "filter/base/ranking.h"
+#include "filter/print/table.h"
+#include "reports.h"
 
 static const struct tr_column columns[] = {
     { "entries", TR_COLUMN_COUNT },

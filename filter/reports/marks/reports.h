@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The views of what a program marked. */
-#ifndef TR_MARKS_VIEWS_H
-#define TR_MARKS_VIEWS_H
+#ifndef FILTER_REPORTS_MARKS_REPORTS_H
+#define FILTER_REPORTS_MARKS_REPORTS_H
 
-#include "filter/cell.h"
-#include "filter/views.h"
+#include "filter/print/cell.h"
+#include "filter/profile/report.h"
 
 enum tr_ir_grouping { TR_IR_BY_BLOCK, TR_IR_BY_FUNCTION, TR_IR_BY_OPCODE };
 

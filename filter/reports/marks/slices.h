@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Spans of time for a timeline: the longest of however many, on tracks where they nest. */
-#ifndef TR_SLICES_H
-#define TR_SLICES_H
+#ifndef FILTER_REPORTS_MARKS_SLICES_H
+#define FILTER_REPORTS_MARKS_SLICES_H
 
 #include <glib.h>
 #include <stdint.h>

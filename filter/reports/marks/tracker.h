@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Follows which regions are open as a replay goes by. */
-#ifndef TR_TRACKER_H
-#define TR_TRACKER_H
+#ifndef FILTER_REPORTS_MARKS_TRACKER_H
+#define FILTER_REPORTS_MARKS_TRACKER_H
 
 #include "regions.h"
 

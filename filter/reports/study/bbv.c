@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "filter/blocks.h"
-#include "filter/ranking.h"
-#include "filter/replay.h"
+#include "filter/base/ranking.h"
+#include "filter/profile/basic_blocks.h"
+#include "filter/walk/walk.h"
+#include "reports.h"
 #include "spool.h"
 #include "stream.h"
-#include "views.h"
 
 /* SimPoint aborts on a longer line. The newline counts. */
 #define MAX_LINE_NBYTES 1048574

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A set-associative cache that allocates on every miss and evicts the least recently used line. */
-#ifndef TR_CACHE_H
-#define TR_CACHE_H
+#ifndef FILTER_REPORTS_STUDY_CACHE_H
+#define FILTER_REPORTS_STUDY_CACHE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -6,8 +6,8 @@
 
 #include "common/text.h"
 #include "registers.h"
+#include "reports.h"
 #include "spool.h"
-#include "views.h"
 
 /* ChampSim's input_instr. Numbers are little-endian. */
 struct record {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes ChampSim traces. Several may share what is known of each instruction. */
-#ifndef TR_CHAMPSIM_H
-#define TR_CHAMPSIM_H
+#ifndef FILTER_REPORTS_STUDY_CHAMPSIM_H
+#define FILTER_REPORTS_STUDY_CHAMPSIM_H
 
 #include "stream.h"
 

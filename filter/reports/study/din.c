@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Dinero IV's extended format: a letter, an address and a size, both in hexadecimal. */
+#include "reports.h"
 #include "spool.h"
 #include "stream.h"
-#include "views.h"
 
 static void write_reference(struct tr_spool *spool, char letter, uint64_t vaddr, unsigned nbytes)
 {

@@ -3,7 +3,7 @@
 
 #include "common/number.h"
 #include "common/simpoints.h"
-#include "views.h"
+#include "reports.h"
 
 enum { CACHE, WORKING_SET, BBV, CHAMPSIM, DIN, TEXT };
 

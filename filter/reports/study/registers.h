@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An instruction's registers as ChampSim numbers them, which also tell it the kind of a branch. */
-#ifndef TR_REGISTERS_H
-#define TR_REGISTERS_H
+#ifndef FILTER_REPORTS_STUDY_REGISTERS_H
+#define FILTER_REPORTS_STUDY_REGISTERS_H
 
-#include "bochs-instr/trace/model.h"
-#include "filter/failure.h"
+#include "filter/base/failure.h"
+#include "libtrace/include/model.h"
 
 /* Unused slots are 0. */
 struct tr_registers {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* References and misses, under Cachegrind's names and by its rules. */
-#include "filter/ranking.h"
-#include "filter/reports/columns.h"
+#include "filter/base/ranking.h"
+#include "filter/reports/counts/columns.h"
+#include "reports.h"
 #include "stream.h"
-#include "views.h"
 
 enum reference { FETCH, READ, WRITE, REFERENCE_KINDS };
 enum outcome { MADE, MISSED_FIRST, MISSED_LAST, OUTCOMES };

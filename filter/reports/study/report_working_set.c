@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/replay.h"
-#include "filter/table.h"
+#include "filter/print/table.h"
+#include "filter/walk/walk.h"
+#include "reports.h"
 #include "stream.h"
-#include "views.h"
 #include "working_set.h"
 
 #define DEFAULT_MAX_ROWS 100

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The reports and exports for architecture studies, and their part of the command line. */
-#ifndef TR_STUDY_VIEWS_H
-#define TR_STUDY_VIEWS_H
+#ifndef FILTER_REPORTS_STUDY_REPORTS_H
+#define FILTER_REPORTS_STUDY_REPORTS_H
 
 #include "cache.h"
-#include "filter/family.h"
+#include "filter/profile/report_group.h"
 
 enum tr_cache_rows { TR_CACHE_BY_FUNCTION, TR_CACHE_BY_INSN, TR_CACHE_BY_TOTAL, TR_CACHE_ROWS };
 enum tr_cache_level { TR_CACHE_I1, TR_CACHE_D1, TR_CACHE_LL, TR_CACHE_LEVELS };

@@ -6,9 +6,9 @@
 #include "champsim.h"
 #include "common/simpoints.h"
 #include "common/text.h"
-#include "filter/output.h"
-#include "filter/table.h"
-#include "views.h"
+#include "filter/print/output_file.h"
+#include "filter/print/table.h"
+#include "reports.h"
 
 #define DEFAULT_NAME "simpoint.champsim.gz"
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where an export's many small writes go: a buffer, then gzip if the file's name ends in .gz. */
-#ifndef TR_SPOOL_H
-#define TR_SPOOL_H
+#ifndef FILTER_REPORTS_STUDY_SPOOL_H
+#define FILTER_REPORTS_STUDY_SPOOL_H
 
 #include <stdint.h>
 #include <stdio.h>
 #include <zlib.h>
 
-#include "filter/failure.h"
+#include "filter/base/failure.h"
 
 #define TR_SPOOL_NBYTES (1 << 16)
 #define TR_SPOOL_ROOM 256

@@ -2,8 +2,8 @@
 #include "stream.h"
 
 #include "common/text.h"
-#include "filter/cell.h"
-#include "filter/replay.h"
+#include "filter/print/cell.h"
+#include "filter/walk/walk.h"
 
 static bool visit_insns(struct tr_stream *stream, const struct tr_moment *moment)
 {

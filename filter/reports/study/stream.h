@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A replay one logged instruction at a time, each with its data accesses. */
-#ifndef TR_STREAM_H
-#define TR_STREAM_H
+#ifndef FILTER_REPORTS_STUDY_STREAM_H
+#define FILTER_REPORTS_STUDY_STREAM_H
 
-#include "filter/profile.h"
+#include "filter/profile/profile.h"
 
 struct tr_execution {
     const struct tr_moment *moment;

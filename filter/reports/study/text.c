@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "reports.h"
 #include "spool.h"
 #include "stream.h"
-#include "views.h"
 
 struct export
 {

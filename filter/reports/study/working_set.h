@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How much memory each interval of the selected instructions touched, in whole lines. */
-#ifndef TR_WORKING_SET_H
-#define TR_WORKING_SET_H
+#ifndef FILTER_REPORTS_STUDY_WORKING_SET_H
+#define FILTER_REPORTS_STUDY_WORKING_SET_H
 
-#include "filter/profile.h"
+#include "filter/profile/profile.h"
 
 #define TR_WORKING_SET_LINE_NBYTES 64
 

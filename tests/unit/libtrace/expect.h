@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Assertions on whole traces. */
-#ifndef TR_TEST_EXPECT_H
-#define TR_TEST_EXPECT_H
+#ifndef TESTS_UNIT_LIBTRACE_EXPECT_H
+#define TESTS_UNIT_LIBTRACE_EXPECT_H
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "bochs-instr/trace/walk.h"
+#include "libtrace/read/decoder.h"
 #include "sample.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)

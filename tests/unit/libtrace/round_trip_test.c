@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <unistd.h>
 
-#include "bochs-instr/trace/columns.h"
-#include "bochs-instr/trace/format.h"
-#include "bochs-instr/trace/path.h"
 #include "common/io.h"
 #include "expect.h"
+#include "libtrace/codec/path.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/format.h"
 
 static void expect_bytes_hold(const GString *bytes, const struct sample *sample)
 {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "bochs-instr/trace/rows.h"
 #include "common/io.h"
+#include "libtrace/format/rows.h"
 
 #define APPEND(table, type, ...) g_array_append_vals(table, &(struct type){ __VA_ARGS__ }, 1)
 

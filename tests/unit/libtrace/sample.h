@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Seeded random traces, and the means to move traces between memory and files. */
-#ifndef TR_TEST_SAMPLE_H
-#define TR_TEST_SAMPLE_H
+#ifndef TESTS_UNIT_LIBTRACE_SAMPLE_H
+#define TESTS_UNIT_LIBTRACE_SAMPLE_H
 
-#include "bochs-instr/trace/tables.h"
-#include "bochs-instr/trace/writer.h"
+#include "libtrace/format/tables.h"
+#include "libtrace/write/writer.h"
 
 #define STEP(kind, operand) ((tr_step)(operand) << TR_STEP_KIND_BITS | TR_STEP_##kind)
 

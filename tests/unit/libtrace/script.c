@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "script.h"
 
-#include "bochs-instr/trace/rows.h"
+#include "libtrace/format/rows.h"
 
 static uint64_t any_magnitude(GRand *rand)
 {

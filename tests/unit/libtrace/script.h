@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Seeded traces with marks' operands and data accesses, spelled out step by step. */
-#ifndef TR_TEST_SCRIPT_H
-#define TR_TEST_SCRIPT_H
+#ifndef TESTS_UNIT_LIBTRACE_SCRIPT_H
+#define TESTS_UNIT_LIBTRACE_SCRIPT_H
 
 #include "sample.h"
 

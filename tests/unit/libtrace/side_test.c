@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/columns.h"
-#include "bochs-instr/trace/member.h"
 #include "expect.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/gzip_member.h"
 #include "script.h"
 
 static void expect_access(const struct tr_access *got, const struct tr_access *wanted)

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bochs-instr/record/internal.h"
+#include "bochs-instr/recorder/internal.h"
 
 #define NPIECES 40
 #define PIECE_LENGTH 8

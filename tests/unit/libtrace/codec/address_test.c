@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/address_queue.h"
-#include "bochs-instr/trace/sink.h"
-#include "expect.h"
+#include "libtrace/codec/address_queue.h"
+#include "libtrace/write/sink.h"
+#include "tests/unit/libtrace/expect.h"
 
 #define COUNT 11
 #define FAR 0x1122334455667788

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "bochs-instr/trace/format.h"
-#include "bochs-instr/trace/rows.h"
-#include "expect.h"
+#include "libtrace/format/format.h"
+#include "libtrace/format/rows.h"
+#include "tests/unit/libtrace/expect.h"
 
 /* Runs 0, 1 and 2 end in a plain instruction, a REP and a mark; 3 in a branch; 4 in a jump. */
 static void make_tables(struct tr_tables *t)

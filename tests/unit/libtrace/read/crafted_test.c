@@ -2,10 +2,10 @@
 /* Traces spelled out field by field from docs/trace-format.md, with sound checksums. */
 #include <zlib.h>
 
-#include "bochs-instr/trace/columns.h"
-#include "bochs-instr/trace/format.h"
-#include "bochs-instr/trace/path.h"
-#include "expect.h"
+#include "libtrace/codec/path.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/format.h"
+#include "tests/unit/libtrace/expect.h"
 
 enum { FACTS, SPACES, IMAGES, THREADS, MODULES, SYMBOLS, INSNS, RUNS, SUMS, PATH, END, RECORDS };
 

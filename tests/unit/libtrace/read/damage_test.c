@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/columns.h"
-#include "bochs-instr/trace/format.h"
-#include "expect.h"
+#include "libtrace/format/columns.h"
+#include "libtrace/format/format.h"
+#include "tests/unit/libtrace/expect.h"
 
 enum { WRITTEN, PLAIN, REGZIPPED, FORMS };
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What an outline keeps of a chunk's steps, and which outlines are refused. */
-#include "bochs-instr/trace/outliner.h"
-#include "bochs-instr/trace/rows.h"
-#include "expect.h"
+#include "libtrace/format/rows.h"
+#include "libtrace/write/outliner.h"
+#include "tests/unit/libtrace/expect.h"
 
 #define NRUNS 10
 

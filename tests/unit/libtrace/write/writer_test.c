@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "bochs-instr/trace/format.h"
-#include "bochs-instr/trace/sums.h"
-#include "expect.h"
+#include "libtrace/format/format.h"
+#include "libtrace/format/sums.h"
+#include "tests/unit/libtrace/expect.h"
 
 static const struct tr_ending success = { .complete = true };
 static const struct tr_insn nop = { 16, 0, TR_NONE, TR_NONE, 64, TR_INSN_PLAIN, 1, { 0x90 } };

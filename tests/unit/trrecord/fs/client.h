@@ -4,8 +4,8 @@
  * working directory), "extra" (writable) and "data" (neither). Guest paths that are not absolute
  * start in "proj", and may begin with "../"; host paths start in the scratch directory.
  */
-#ifndef TR_TEST_CLIENT_H
-#define TR_TEST_CLIENT_H
+#ifndef TESTS_UNIT_TRRECORD_FS_CLIENT_H
+#define TESTS_UNIT_TRRECORD_FS_CLIENT_H
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +19,7 @@
 
 #include <cmocka.h>
 
-#include "guest/fs/fs.h"
+#include "trrecord/fs/fs.h"
 
 #define NOW (TR_GUEST_START_TIME + 5)
 #define OK(call) assert_int_equal(call, 0)

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "guest/fs/host.h"
+#include "trrecord/fs/host.h"
 
 #define MAX_DESCRIPTORS 64
 #define NFILES 200
