@@ -48,10 +48,10 @@ static const struct type {
 };
 
 struct recipe {
-    bool is_parsed;
     const struct operation *operation;
     const struct type *from, *to;
     char order[MAX_SOURCES + 1]; /* the operand that each source is, from '1'; or empty */
+    bool is_parsed;
 };
 
 struct job {
