@@ -53,6 +53,20 @@ static void blur_vector(struct trial *trial)
     }
 }
 
+static void blur_nans(struct trial *trial)
+{
+    const struct input *result = &trial->probe->inputs[0];
+    unsigned nbytes = result->type == FLOAT32 ? 4 : 8;
+    uint64_t infinity = nbytes == 4 ? 0x7f800000 : UINT64_C(0x7ff) << 52;
+    char *after = (char *)trial->after.vectors[result->number];
+    for (unsigned at = 0; at < (nbytes == 4 ? 32 : 16); at += nbytes) {
+        uint64_t lane = 0;
+        memcpy(&lane, after + at, nbytes);
+        if ((lane & low_bits(8 * nbytes - 1)) > infinity)
+            memset(after + at, 0xff, nbytes);
+    }
+}
+
 static void blur_x87(struct state *after)
 {
     for (unsigned i = 0; i < 2; i++)
@@ -83,6 +97,13 @@ static void ignore_open_results(struct trial *trial)
     ignore_bits(&after->mxcsr, before->mxcsr, probe->ignored_mxcsr);
     for (unsigned i = 0; probe->mode_nbits == 32 && i < 16; i++)
         ignore_bits(&after->gpr[i], before->gpr[i], i < 8 ? ~low_bits(32) : UINT64_MAX);
+    /* When underflow traps, Intel's VCVTPS2PH judges the denormal inexact, and AMD's the result
+     * with an unbounded exponent. The manual does not say which the other FP16 instructions do. */
+    unsigned unmasked = after->mxcsr & ~after->mxcsr >> MXCSR_MASKS_SHIFT;
+    if ((probe->traits & ROUNDS_TO_FP16) && after->trap == TRAP_SIMD && (unmasked & FLAG_UNDERFLOW))
+        ignore_bits(&after->mxcsr, before->mxcsr, FLAG_INEXACT);
+    if (probe->traits & MIXES_NANS)
+        blur_nans(trial);
     ignore_pointers(trial);
     if (probe->traits & PUSHES_SELECTOR)
         ignore_data(trial, trial->addresses[0] - 2, 2);

@@ -69,6 +69,8 @@ enum trait {
     IS_ALIGNED = 1 << 14,          /* Intel demands that, and AMD does not */
     PUSHES_SELECTOR = 1 << 15,     /* of 32 bits, Intel writes only 16 */
     RETURNS_BELOW_4_GIB = 1 << 16, /* what 32-bit code makes of a higher address is open */
+    MIXES_NANS = 1 << 17,          /* which of several NaNs reaches which element is open */
+    ROUNDS_TO_FP16 = 1 << 18,
 };
 
 struct probe {

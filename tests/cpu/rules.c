@@ -31,6 +31,8 @@ static const struct rule rules[] = {
     { "fcomi* fucomi*", 0, X87_C1 },
     { "*maskmovdqu maskmovq", NEVER_FAULTS },
     { "*rcp?? *rsqrt??", APPROXIMATES },
+    { "*dpp?", MIXES_NANS },
+    { "v*ph v*phx v*sh", ROUNDS_TO_FP16 },
     { "fyl2x fptan fpatan fsin fcos fsincos", APPROXIMATES,
       X87_C1 | FLAG_INEXACT | FLAG_UNDERFLOW | FLAG_OVERFLOW },
 };
