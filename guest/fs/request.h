@@ -10,7 +10,8 @@
 struct tr_request {
     struct tr_fs *fs;
     struct tr_place place; /* what the header names */
-    union {                /* the fixed part, zero beyond what this kind has */
+    uint32_t thread;
+    union { /* the fixed part, zero beyond what this kind has */
         struct fuse_init_in init;
         struct fuse_setattr_in setattr;
         struct fuse_access_in access;
@@ -30,6 +31,7 @@ struct tr_request {
     size_t rest_nbytes;
     char *out; /* has room for TR_FS_MAX_DATA_NBYTES */
     size_t out_nbytes;
+    struct tr_node *outdated; /* a directory whose attributes the guest must stop trusting */
 };
 
 /* serve.c */
@@ -56,6 +58,7 @@ int tr_serve_rename(struct tr_request *request);
 
 /* serve_handles.c */
 void tr_handle_free(void *handle);
+void tr_retry_end(void *node);
 int tr_serve_open(struct tr_request *request);
 int tr_serve_create(struct tr_request *request);
 int tr_serve_read(struct tr_request *request);

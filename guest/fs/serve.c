@@ -142,6 +142,10 @@ static const struct operation {
 
 static int dispatch(struct tr_request *request, const struct fuse_in_header *header)
 {
+    if (header->opcode == TR_FS_USE_OWNERS) {
+        request->fs->has_owners = true;
+        return 0;
+    }
     if (header->opcode >= G_N_ELEMENTS(operations) || !operations[header->opcode].serve)
         return -ENOSYS;
     const struct operation *operation = &operations[header->opcode];
@@ -157,6 +161,24 @@ static int dispatch(struct tr_request *request, const struct fuse_in_header *hea
     return error ? error : operation->serve(request);
 }
 
+static size_t put_notices(struct tr_fs *fs, struct tr_node *dir, char *start)
+{
+    char *end = start;
+    for (unsigned branch = 0; dir && branch < TR_NBRANCHES; branch++) {
+        if (!(dir->trusting_branches & 1u << branch))
+            continue;
+        dir->trusting_branches &= ~(1u << branch);
+        struct {
+            struct fuse_out_header header;
+            struct fuse_notify_inval_inode_out body;
+        } notice = { { .len = sizeof notice, .error = FUSE_NOTIFY_INVAL_INODE },
+                     { .ino = tr_request_nodeid(fs, (struct tr_place){ dir, branch }),
+                       .off = -1 } };
+        end = mempcpy(end, &notice, sizeof notice);
+    }
+    return end - start;
+}
+
 size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
                    size_t request_nbytes, void *reply)
 {
@@ -169,14 +191,20 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
     struct fuse_out_header out = { .unique = in.unique };
     struct tr_request parsed = {
         .fs = fs,
+        .thread = in.pid,
         .rest = (const char *)request + sizeof in,
         .rest_nbytes = request_nbytes - sizeof in,
         .out = (char *)reply + sizeof out,
     };
+    if (in.opcode != FUSE_WRITE)
+        tr_fs_flush(fs);
     fs->now = now;
+    if (fs->has_owners)
+        fs->caller = (struct tr_owner){ in.uid, in.gid };
     bool framed = in.len == request_nbytes && request_nbytes <= TR_FS_MAX_MESSAGE_NBYTES;
     out.error = framed ? dispatch(&parsed, &in) : -EINVAL;
+    tr_files_trim();
     out.len = sizeof out + (out.error ? 0 : parsed.out_nbytes);
     memcpy(reply, &out, sizeof out);
-    return out.len;
+    return out.len + put_notices(fs, parsed.outdated, (char *)reply + out.len);
 }

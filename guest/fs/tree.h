@@ -8,7 +8,9 @@
 
 #include <sys/stat.h>
 
+#include "file.h"
 #include "fs.h"
+#include "version.h"
 
 /*
  * The root and each directory of TR_GUEST_CWD are views: fixed nodes that show the entries of a
@@ -37,9 +39,14 @@ struct tr_entry {
     char name[];
 };
 
+struct tr_owner {
+    uint32_t uid, gid;
+};
+
 struct tr_node {
     uint32_t number; /* st_ino; 0 until the guest sees it */
     mode_t mode;
+    struct tr_owner owner; /* in the guest: the host's files start as root's */
     int64_t nbytes;
     struct timespec atime, mtime, ctime;
     time_t host_mtime;
@@ -51,25 +58,38 @@ struct tr_node {
     struct tr_node *shown; /* by a view */
 
     /* Of a directory, a bit for each branch on which... */
-    unsigned branches;        /* it was looked up */
-    unsigned cached_branches; /* the guest's kernel keeps its name for ever */
-    unsigned stale_branches;  /* that name is wrong, after a change on another branch */
+    unsigned branches;          /* it was looked up */
+    unsigned cached_branches;   /* the guest's kernel keeps its name for ever */
+    unsigned trusting_branches; /* it keeps its attributes until it gets a notice */
+    unsigned stale_branches;    /* that name is wrong, after a change on another branch */
 
     bool through;    /* changes go to the host, where it has the same path as in the tree */
     bool system;     /* under /usr, and in no writable folder below that */
     bool pinned;     /* cannot be renamed or removed */
     bool masked;     /* a mount point of the guest's */
     bool is_tmp;     /* the directory of perf maps */
+    bool is_etc;     /* the directory of the guest's own hosts file */
     bool special;    /* a host device, FIFO or socket, shown as a file so that opening it asks us */
     bool refused;    /* it is in `refused_files` */
     bool new_data;   /* the contents are the guest's work */
     bool new_status; /* the guest has set the mode or times */
 
     unsigned nopens;
-    int read_fd, write_fd; /* of the host's file, while it is open */
-    int copy_fd;           /* contents that stay in the guest */
-    bool retained;         /* the descriptors stay open to the end */
-    char *sha256;          /* of the host's contents */
+    struct tr_file *file; /* the host's, while it is open */
+    bool reads, writes;   /* what that was opened for */
+    struct tr_file *copy; /* contents that stay in the guest */
+    bool retained;        /* both are held to the end */
+    int write_error;      /* the first that the program did not hear of */
+    char *sha256;         /* of the host's contents */
+
+    /* What other processes do to the host's file. */
+    struct tr_version version;
+    GArray *shifts;
+    struct tr_entry *former_entry; /* once it is gone */
+    unsigned nretries;             /* how often it is in `retries` */
+    bool has_untold_size;          /* the guest's kernel has that of an earlier version */
+    bool has_stale_pages;          /* and may have its contents */
+    bool was_unsteady;             /* it was read after a change that the guest knew nothing of */
 };
 
 /* A node, and how the guest got there. */
@@ -80,12 +100,17 @@ struct tr_place {
 
 struct tr_fs {
     struct timespec now;
+    bool has_owners;
+    struct tr_owner caller; /* of this request; root without `has_owners` */
     struct tr_node *root, *stdin_file, *tmp, *views[TR_NBRANCHES];
     GPtrArray *nodes;       /* owns them */
     GPtrArray *numbered;    /* nodes by number */
     GHashTable *hard_links; /* nodes by host device and inode */
     GHashTable *handles;
     uint64_t last_handle;
+    GHashTable *retries;       /* by thread, the node that it was told to open again; held */
+    struct tr_node *appending; /* to which `held_back` has yet to be appended, or NULL */
+    GByteArray *held_back;
     unsigned nretained;
     GPtrArray *touched_entries; /* changed outside the writable places */
     GPtrArray *inputs, *refused_files, *sought_files;
@@ -106,6 +131,12 @@ void tr_node_set_times(struct tr_node *node, struct timespec time);
 uint32_t tr_node_reveal(struct tr_fs *fs, struct tr_place place);
 /* Stops host hard links that are found later from sharing this node. */
 void tr_node_unshare(struct tr_fs *fs, struct tr_node *node);
+/* Makes a node that has several names on the host stand for the one that was last used. */
+void tr_node_follow_name(struct tr_node *node);
+/* The host's file now has this status and other contents. Unless `is_same`, it may be another. */
+void tr_node_renew(struct tr_fs *fs, struct tr_node *node, const struct stat *status, bool is_same);
+/* The host's file is gone, so its names are to be looked up afresh. */
+void tr_node_forget(struct tr_fs *fs, struct tr_node *node);
 /* These two return a new string; the first NULL if the host has no such path. */
 char *tr_node_host_path(const struct tr_node *node);
 char *tr_entry_host_path(const struct tr_entry *entry);

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "system.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
+#include <linux/fuse.h>
+#include <linux/ipv6.h>
 #include <linux/random.h>
 #include <net/if.h>
 #include <stdio.h>
@@ -42,7 +45,7 @@ static const struct {
 static const struct {
     const char *path, *value;
 } tunables[] = {
-    { "/proc/sys/kernel/hostname", "trfilter" },
+    { "/proc/sys/kernel/hostname", TR_GUEST_HOST_NAME },
     { "/proc/sys/kernel/sched_rt_runtime_us", "-1" },
     /* The channel's buffers stay where they are. */
     { "/proc/sys/vm/compact_unevictable_allowed", "0" },
@@ -92,11 +95,30 @@ static void stop_interval_timer(void)
     ioperm(CONTROL_PORT, 1, 0);
 }
 
+/* With only 127.0.0.1 and ::1, glibc takes a family for absent, and AI_ADDRCONFIG finds no name. */
+static void add_addresses(int ipv4_socket)
+{
+    struct sockaddr_in ipv4 = { .sin_family = AF_INET };
+    struct ifreq alias = { .ifr_name = "lo:own" };
+    inet_pton(AF_INET, TR_GUEST_ADDRESS, &ipv4.sin_addr);
+    memcpy(&alias.ifr_addr, &ipv4, sizeof ipv4);
+    tr_must(ioctl(ipv4_socket, SIOCSIFADDR, &alias), "give the machine its address");
+
+    int ipv6_socket = socket(AF_INET6, SOCK_DGRAM, 0);
+    if (ipv6_socket < 0)
+        return;
+    struct in6_ifreq ipv6 = { .ifr6_prefixlen = 128, .ifr6_ifindex = if_nametoindex("lo") };
+    inet_pton(AF_INET6, "fd00::1", &ipv6.ifr6_addr);
+    ioctl(ipv6_socket, SIOCSIFADDR, &ipv6); /* the kernel's options may have turned IPv6 off */
+    close(ipv6_socket);
+}
+
 static void start_loopback(void)
 {
     struct ifreq interface = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
     int fd = tr_must(socket(AF_INET, SOCK_DGRAM, 0), "make a socket");
     tr_must(ioctl(fd, SIOCSIFFLAGS, &interface), "start the loopback interface");
+    add_addresses(fd);
     close(fd);
 }
 
@@ -115,8 +137,9 @@ static int mount_host_files(void)
     int fd = tr_must(open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC), "open /dev/fuse");
     char options[128];
     snprintf(options, sizeof options,
-             "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other,max_read=%d", fd,
-             TR_FS_MAX_DATA_NBYTES);
+             "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other,default_permissions,"
+             "max_read=%d",
+             fd, TR_FS_MAX_DATA_NBYTES);
     mkdir(TR_HOST_MOUNT, 0755);
     tr_must(mount("host", TR_HOST_MOUNT, "fuse", MS_NODEV | MS_NOSUID | MS_NOATIME, options),
             "mount the host's files");
@@ -146,6 +169,16 @@ static void reseed(uint64_t seed)
     close(fd);
 }
 
+static void ask_for_owners(void)
+{
+    struct request {
+        struct tr_guest_time now;
+        struct fuse_in_header header;
+    } *request = (struct request *)tr_request;
+    *request = (struct request){ .header = { sizeof request->header, TR_FS_USE_OWNERS } };
+    tr_channel_call(TR_OP_FILES, 0, request, sizeof *request);
+}
+
 int tr_system_prepare(void)
 {
     umask(022);
@@ -161,6 +194,7 @@ int tr_system_prepare(void)
 
 void tr_system_start(uint64_t seed)
 {
+    ask_for_owners();
     reseed(seed);
     tr_must(clock_settime(CLOCK_REALTIME, &(struct timespec){ .tv_sec = TR_GUEST_START_TIME }),
             "set the clock");

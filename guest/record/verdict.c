@@ -8,8 +8,7 @@
 #include "common/text.h"
 #include "interrupt.h"
 #include "status.h"
-
-#define MAX_PATHS_NAMED 3
+#include "whereabouts.h"
 
 bool tr_finish_has_trace(const struct tr_finish *finish)
 {
@@ -45,25 +44,25 @@ int tr_verdict_without_trace(const struct tr_finish *finish)
     return say_failure(finish);
 }
 
-/* Takes the array. */
-static void warn_of_paths(GPtrArray *paths, const char *before, const char *after)
+/* Takes the array, and returns whether it held any. */
+static bool say_paths(GPtrArray *paths, const char *before, const char *after)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < MIN(paths->len, MAX_PATHS_NAMED); i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)paths->pdata[i]);
-    if (paths->len > MAX_PATHS_NAMED)
-        g_string_append_printf(names, " and %u more", paths->len - MAX_PATHS_NAMED);
-    if (paths->len)
-        tr_say("warning: %s %s%s", before, names->str, after);
+    g_autofree char *names = tr_first_few(paths);
+    bool has_any = paths->len;
+    if (has_any)
+        tr_say("%s %s%s", before, names, after);
     g_ptr_array_unref(paths);
+    return has_any;
 }
 
 static void warn(const struct tr_finish *finish, const struct tr_session *session)
 {
-    warn_of_paths(tr_fs_lost_changes(session->fs), "changes to",
-                  " stayed in the guest; use --writable DIR to keep them");
-    warn_of_paths(tr_fs_refused_files(session->fs), "the guest cannot open",
-                  ": the host's devices, FIFOs and sockets are out of its reach");
+    say_paths(tr_fs_lost_changes(session->fs), "warning: changes to",
+              " stayed in the guest; use --writable DIR to keep them");
+    say_paths(tr_fs_refused_files(session->fs), "warning: the guest cannot open",
+              ": the host's devices, FIFOs and sockets are out of its reach");
+    say_paths(tr_fs_unsteady_files(session->fs),
+              "warning:", " changed while open; the program may have read a mix of old and new");
     unsigned children = finish->outcome.uncounted_children;
     if (children)
         tr_say("warning: the work of %u child process%s was not counted; use --children", children,
@@ -95,7 +94,29 @@ static int say_exec_error(const char *path, int error)
 
 static int say_cut_short(const struct tr_finish *finish)
 {
-    tr_say("%s; the trace has no end, but trfilter --partial reads it", finish->outcome.text);
+    tr_say("%s; %s", finish->outcome.text,
+           finish->trace_has_end ? "the trace is there, but may be wrong"
+                                 : "the trace has no end, but trfilter --partial reads it");
+    return TR_STATUS_FAILED;
+}
+
+/* Like a shell, it passes over SIGPIPE, which is how a pipeline ordinarily ends. */
+static int judge_exit(int wait_status, const struct tr_session *session)
+{
+    if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGPIPE) {
+        g_autofree char *text =
+            tr_whereabouts_of_signal(WTERMSIG(wait_status), session->whereabouts);
+        bool advises = !session->job->has_terminal && !session->streams->is_replay;
+        tr_say("the program was killed by %s%s", text,
+               advises ? "; if its last output is missing, try --tty" : "");
+    }
+    return shell_status(wait_status);
+}
+
+static int say_deadlocked(const struct tr_session *session)
+{
+    g_autofree char *text = tr_whereabouts_of_deadlock(session->whereabouts);
+    tr_say("deadlock: nothing can wake %s; the trace is incomplete", text);
     return TR_STATUS_FAILED;
 }
 
@@ -107,7 +128,9 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
     }
     switch (finish->stop) {
     case TR_STOP_EXITED:
-        return shell_status(finish->outcome.wait_status);
+        return judge_exit(finish->outcome.wait_status, session);
+    case TR_STOP_DEADLOCKED:
+        return say_deadlocked(session);
     case TR_STOP_WINDOWS_DONE:
         return 0;
     case TR_STOP_LIMIT:
@@ -121,7 +144,7 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
     }
 }
 
-int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
+static int judge(const struct tr_finish *finish, const struct tr_session *session)
 {
     if (session->report.exec_errno)
         return say_exec_error(session->job->path, session->report.exec_errno);
@@ -136,4 +159,15 @@ int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
         !session->streams->is_replay)
         warn(finish, session);
     return judge_stop(finish, session);
+}
+
+int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
+{
+    int status = judge(finish, session);
+    bool failed = say_paths(tr_fs_failed_writes(session->fs), "cannot write", "");
+    if (!finish->outcome.wrote_back && !session->streams->is_replay)
+        failed |=
+            say_paths(g_ptr_array_ref(session->mapped_paths), "what was stored through mmap in",
+                      " may be lost: the guest did not finish writing it back");
+    return failed ? TR_STATUS_FAILED : status;
 }
