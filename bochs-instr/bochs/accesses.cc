@@ -48,7 +48,7 @@ static place place_by_name(const char *name)
     return styled(TR_STYLE_MERGED, 0);
 }
 
-void tr_place_accesses(const bxInstruction_c *i, const tr_piece &piece, unsigned offset)
+void tr_place_accesses(const bxInstruction_c *i, const tr_superblock &superblock, unsigned offset)
 {
     static struct {
         bool is_known;
@@ -59,10 +59,10 @@ void tr_place_accesses(const bxInstruction_c *i, const tr_piece &piece, unsigned
         known = { true, place_by_name(i->getIaOpcodeNameShort()) };
 
     place result = known.value;
-    unsigned nth = piece.length - 1;
-    if (piece.insns[nth].kind == TR_INSN_REP)
+    unsigned nth = superblock.length - 1;
+    if (superblock.insns[nth].kind == TR_INSN_REP)
         result = styled(TR_STYLE_REP, result.element_nbytes);
-    result.detail |= piece.insns[nth].kind == TR_INSN_SYSTEM ? SILENT : nth;
+    result.detail |= superblock.insns[nth].kind == TR_INSN_SYSTEM ? SILENT : nth;
     tr_places[TR_PLACE(i - nth, offset)] = result.detail;
     if (result.detail & TR_DETAIL_STYLE_MASK)
         element_sizes[TR_PLACE(i - nth, offset)] = result.element_nbytes;
@@ -74,27 +74,27 @@ static place running_place()
 }
 
 /* The last token, if it counts this instruction's iterations and can still be changed. */
-static tr_token *last_reps;
+static tr_event *last_reps;
 
 static bool is_iterating(uint32_t head)
 {
-    return last_reps && last_reps + 1 == tr_feed.next && last_reps->head == head;
+    return last_reps && last_reps + 1 == tr_ring.next && last_reps->head == head;
 }
 
 static uint32_t reps_head(place at)
 {
-    return TR_TOKEN_HEAD(TR_TOKEN_REPS, at.detail & TR_DETAIL_INSN_MASK);
+    return TR_EVENT_HEAD(TR_EVENT_REPS, at.detail & TR_DETAIL_INSN_MASK);
 }
 
 void tr_hook_repeat(uint64_t iterations)
 {
-    uint32_t head = tr_hooks.accesses ? reps_head(running_place()) : uint32_t(TR_TOKEN_REPS);
+    uint32_t head = tr_hooks.accesses ? reps_head(running_place()) : uint32_t(TR_EVENT_REPS);
     if (is_iterating(head)) {
         last_reps->value += iterations;
         return;
     }
-    last_reps = tr_feed.next;
-    tr_feed_put(head, iterations);
+    last_reps = tr_ring.next;
+    tr_ring_put(head, iterations);
 }
 
 /* An ordinary iteration always comes first, and has given the addresses. */
@@ -125,6 +125,6 @@ void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
         put_styled_access(running_place(), vaddr, nbytes, rw);
     else
         tr_put_access(detail, vaddr, nbytes, rw);
-    if (tr_feed.next >= tr_feed.full)
-        tr_feed_flush();
+    if (tr_ring.next >= tr_ring.full)
+        tr_ring_flush();
 }

@@ -8,8 +8,8 @@ bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
 /* After it entered the kernel, from code of this mode. */
 bool tr_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
 
-/* While accesses are recorded. `i` is the last of `piece`, at `offset` from its start. */
-void tr_place_accesses(const bxInstruction_c *i, const tr_piece &piece, unsigned offset);
+/* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
+void tr_place_accesses(const bxInstruction_c *i, const tr_superblock &superblock, unsigned offset);
 
 static inline unsigned tr_code_bits()
 {

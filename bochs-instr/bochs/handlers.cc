@@ -55,7 +55,7 @@ static void run_clock_read(bxInstruction_c *i)
     bool is_recorded = tr_hooks.running;
     run_original(i);
     if (is_recorded)
-        tr_feed_put(TR_TOKEN_CLOCK, 0);
+        tr_ring_put(TR_EVENT_CLOCK, 0);
 }
 
 static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)

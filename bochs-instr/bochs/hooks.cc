@@ -17,14 +17,14 @@ extern "C" {
 #include "common/memory.h"
 }
 
-static_assert(sizeof(bxInstruction_c) >= 1U << TR_TOKEN_KIND_BITS, "slots must be distinct");
-static_assert(sizeof(bxICache_c::mpool) >> TR_TOKEN_KIND_BITS <= TR_SLOT_COUNT, "too many slots");
-static_assert(BX_MAX_TRACE_LENGTH <= TR_PIECE_MAX_LENGTH, "a trace must fit in a piece");
+static_assert(sizeof(bxInstruction_c) >= 1U << TR_EVENT_KIND_BITS, "slots must be distinct");
+static_assert(sizeof(bxICache_c::mpool) >> TR_EVENT_KIND_BITS <= TR_SLOT_COUNT, "too many slots");
+static_assert(BX_MAX_TRACE_LENGTH <= TR_SUPERBLOCK_MAX_LENGTH, "a trace must fit in a piece");
 
 tr_hook_state tr_hooks;
 
-static tr_piece piece;
-static unsigned piece_nbytes;
+static tr_superblock superblock;
+static unsigned superblock_nbytes;
 static BxExecutePtr_tR watched_handlers[TR_SLOT_COUNT];
 static bool in_user_mode;
 static struct {
@@ -127,41 +127,41 @@ static tr_insn_kind kind_of(const bxInstruction_c *i)
 
 void tr_hook_decode_start()
 {
-    piece.length = piece_nbytes = 0;
+    superblock.length = superblock_nbytes = 0;
 }
 
 void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
 {
     if (!USER_PL)
         return;
-    tr_piece_insn &insn = piece.insns[piece.length++];
-    insn.slot = TR_SLOT_HEAD(i) >> TR_TOKEN_KIND_BITS;
-    bool is_mark = tr_choose_handler(i, bytes, linear(RIP + piece_nbytes), tr_code_bits());
+    tr_superblock_insn &insn = superblock.insns[superblock.length++];
+    insn.slot = TR_SLOT_HEAD(i) >> TR_EVENT_KIND_BITS;
+    bool is_mark = tr_choose_handler(i, bytes, linear(RIP + superblock_nbytes), tr_code_bits());
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memcpy(insn.bytes, bytes, insn.nbytes);
     if (tr_hooks.accesses)
-        tr_place_accesses(i, piece, piece_nbytes);
-    piece_nbytes += insn.nbytes;
+        tr_place_accesses(i, superblock, superblock_nbytes);
+    superblock_nbytes += insn.nbytes;
 }
 
-static void start_watched_piece(bxInstruction_c *first)
+static void start_watched_superblock(bxInstruction_c *first)
 {
-    tr_hooks.wanted = -uintptr_t(tr_module_watched_piece(linear(PREV_RIP)));
+    tr_hooks.wanted = -uintptr_t(tr_module_watched_superblock(linear(PREV_RIP)));
     BX_INSTR_TRACE_ENTER(first);
-    watched_handlers[TR_SLOT_HEAD(first) >> TR_TOKEN_KIND_BITS](first);
+    watched_handlers[TR_SLOT_HEAD(first) >> TR_EVENT_KIND_BITS](first);
 }
 
 void tr_hook_decode_end(bxInstruction_c *first)
 {
     if (!USER_PL)
         return;
-    piece.vaddr = linear(RIP);
-    piece.bits = tr_code_bits();
-    if (!tr_module_piece(&piece))
+    superblock.vaddr = linear(RIP);
+    superblock.bits = tr_code_bits();
+    if (!tr_module_superblock(&superblock))
         return;
-    watched_handlers[piece.insns[0].slot] = first->execute1;
-    first->execute1 = start_watched_piece;
+    watched_handlers[superblock.insns[0].slot] = first->execute1;
+    first->execute1 = start_watched_superblock;
 }
 
 /* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
@@ -169,7 +169,7 @@ void tr_hook_trace_cut()
 {
     if (!tr_hooks.running)
         return;
-    tr_feed_put(TR_SLOT_HEAD(tr_hooks.running) | TR_TOKEN_CUT, linear(PREV_RIP));
+    tr_ring_put(TR_SLOT_HEAD(tr_hooks.running) | TR_EVENT_CUT, linear(PREV_RIP));
     tr_hooks.running = 0;
 }
 
@@ -199,9 +199,9 @@ void tr_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
         /* vfork holds its return address in a register over the call, and its frame lives on. */
-        TR_TRACE_EXIT(i, TR_TOKEN_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
+        TR_TRACE_EXIT(i, TR_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
         if (tr_hooks.wanted && tr_is_clock_call(i, far_branch_origin.is_64))
-            tr_feed_put(TR_TOKEN_CLOCK, 0);
+            tr_ring_put(TR_EVENT_CLOCK, 0);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);
     } else if (!in_user_mode && USER_PL) {
         in_user_mode = true;

@@ -42,13 +42,13 @@ void tr_hook_far_branch(bxInstruction_c *i);
 
 /* An instruction's slot is its place in Bochs's pool, in units smaller than one instruction. */
 #define TR_SLOT_HEAD(i)                                                                            \
-    (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TR_TOKEN_KIND_BITS))
+    (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TR_EVENT_KIND_BITS))
 
 #define TR_TRACE_EXIT(i, kind, sp)                                                                 \
     do {                                                                                           \
         if (tr_hooks.running) {                                                                    \
             tr_hooks.running = 0;                                                                  \
-            tr_feed_put_unchecked(TR_SLOT_HEAD(i) | (kind), sp);                                   \
+            tr_ring_put_unchecked(TR_SLOT_HEAD(i) | (kind), sp);                                   \
         }                                                                                          \
     } while (0)
 #define TR_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
@@ -61,7 +61,7 @@ void tr_hook_far_branch(bxInstruction_c *i);
 extern uint8_t tr_places[TR_SLOT_COUNT * TR_PLACES_PER_SLOT];
 #define TR_PLACE(first, offset)                                                                    \
     ((uintptr_t(first) - uintptr_t(BX_CPU(0)->iCache.mpool)) /                                     \
-         ((1U << TR_TOKEN_KIND_BITS) / TR_PLACES_PER_SLOT) +                                       \
+         ((1U << TR_EVENT_KIND_BITS) / TR_PLACES_PER_SLOT) +                                       \
      (offset))
 #define TR_RUNNING_PLACE                                                                           \
     TR_PLACE(tr_hooks.running, uint16_t(BX_CPU(0)->prev_rip - BX_CPU(0)->trace_rip))
@@ -70,18 +70,18 @@ extern uint8_t tr_places[TR_SLOT_COUNT * TR_PLACES_PER_SLOT];
 static inline __attribute__((always_inline)) void tr_put_access(uint32_t detail, uint64_t vaddr,
                                                                 unsigned nbytes, unsigned rw)
 {
-    const unsigned kind = rw + (rw < 2), prefetch_ntokens = 64;
+    const unsigned kind = rw + (rw < 2), prefetch_nevents = 64;
     detail |= kind << TR_DETAIL_KIND_SHIFT | nbytes << TR_DETAIL_NBYTES_SHIFT;
     /* The recorder's core read these tokens last, so each cache line has to be claimed back. */
-    asm("prefetchw %a0" : : "p"(tr_feed.next + prefetch_ntokens));
-    tr_feed_put_unchecked(TR_TOKEN_HEAD(TR_TOKEN_ACCESS, detail), vaddr);
+    asm("prefetchw %a0" : : "p"(tr_ring.next + prefetch_nevents));
+    tr_ring_put_unchecked(TR_EVENT_HEAD(TR_EVENT_ACCESS, detail), vaddr);
 }
 
 /* Returns false for an access that is left to tr_hook_access(). */
 static inline __attribute__((always_inline)) bool
 tr_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
-    if (__builtin_expect(place > TR_DETAIL_INSN_MASK || tr_feed.next >= tr_feed.full, false))
+    if (__builtin_expect(place > TR_DETAIL_INSN_MASK || tr_ring.next >= tr_ring.full, false))
         return false;
     tr_put_access(place, vaddr, nbytes, rw);
     return true;
@@ -92,9 +92,9 @@ tr_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw
 #define BX_INSTR_START() tr_hook_start()
 #define BX_INSTR_DECODE_START() tr_hook_decode_start()
 #define BX_INSTR_DECODE_END(first) tr_hook_decode_end(first)
-#define BX_INSTR_CHAIN_START() (tr_feed.next > tr_feed.full ? tr_feed_flush() : void())
+#define BX_INSTR_CHAIN_START() (tr_ring.next > tr_ring.full ? tr_ring_flush() : void())
 #define BX_INSTR_TRACE_ENTER(first) (tr_hooks.running = uintptr_t(first) & tr_hooks.wanted)
-#define BX_INSTR_TRACE_EXIT(i) TR_TRACE_EXIT(i, TR_TOKEN_EXIT, TR_SP)
+#define BX_INSTR_TRACE_EXIT(i) TR_TRACE_EXIT(i, TR_EVENT_EXIT, TR_SP)
 #define BX_INSTR_WATCHES_ACCESSES() tr_hooks.accesses
 #define BX_INSTR_QUICK_ACCESS(vaddr, nbytes, rw)                                                   \
     (!tr_hooks.running || tr_put_plain_access(tr_places[TR_RUNNING_PLACE], vaddr, nbytes, rw))
@@ -111,7 +111,7 @@ tr_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw
 #define BX_INSTR_HLT(cpu) tr_hook_halt()
 #define BX_INSTR_MWAIT(cpu, address, length, flags)
 #define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tr_hook_opcode(i, bytes, nbytes)
-#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TR_TRACE_EXIT(i, TR_TOKEN_TAKEN, TR_SP)
+#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TR_TRACE_EXIT(i, TR_EVENT_TAKEN, TR_SP)
 #define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tr_hook_far_branch(i)
 #define BX_INSTR_EXCEPTION(cpu, vector, error_code) tr_hook_trace_cut()
 #define BX_INSTR_INTERRUPT(cpu, vector) tr_hook_interrupt()

@@ -54,10 +54,10 @@ static bool may_be_entry(const struct tr_program *program, uint64_t vaddr)
     return (program->binary->is_position_independent ? bias % TR_PAGE_NBYTES : bias) == 0;
 }
 
-bool tr_program_may_start_with(const struct tr_program *program, const struct tr_piece *piece)
+bool tr_program_may_start_with(const struct tr_program *program, const struct tr_superblock *superblock)
 {
-    const struct tr_piece_insn *first = &piece->insns[0];
-    return may_be_entry(program, piece->vaddr) && first->nbytes <= program->entry_code_nbytes &&
+    const struct tr_superblock_insn *first = &superblock->insns[0];
+    return may_be_entry(program, superblock->vaddr) && first->nbytes <= program->entry_code_nbytes &&
            memcmp(first->bytes, program->entry_code, first->nbytes) == 0;
 }
 

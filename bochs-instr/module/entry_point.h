@@ -16,7 +16,7 @@ struct tr_program {
 /* Returns NULL, or a message that the caller frees. */
 char *tr_program_open(struct tr_program *program, const char *path);
 /* A quick test of decoded code, at any load address. */
-bool tr_program_may_start_with(const struct tr_program *program, const struct tr_piece *piece);
+bool tr_program_may_start_with(const struct tr_program *program, const struct tr_superblock *superblock);
 /* Whether the current address space holds this program, with its entry point at `vaddr`,
  * which is in a page that is present. */
 bool tr_program_starts_at(const struct tr_program *program, uint64_t vaddr);

@@ -16,9 +16,9 @@ struct tr_guest_kind {
     /* In the handler of SIGINT, SIGTERM or SIGHUP. False leaves the emulator to stop at once. */
     bool (*takes_signal)(void);
     void (*leave_user)(bool is_system_call, uint64_t sp);
-    bool (*wants_watch)(const struct tr_piece *piece);
+    bool (*wants_watch)(const struct tr_superblock *superblock);
     /* Returns as enter_user does. */
-    struct tr_task *(*watched_piece)(uint64_t vaddr);
+    struct tr_task *(*watched_superblock)(uint64_t vaddr);
     void (*interrupt)(void);
     void (*cr3_written)(void);
     void (*port_written)(uint16_t port, uint32_t value);
@@ -39,6 +39,6 @@ struct tr_recorder *tr_recording_drained(void);
  * cause of a failure, which the caller frees. */
 char *tr_recording_finish(struct tr_ending ending, const char *stopped);
 /* Takes "key=value". */
-void tr_recording_fact(const char *assignment);
+void tr_recording_metadata(const char *assignment);
 
 #endif

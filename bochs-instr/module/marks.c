@@ -46,17 +46,17 @@ static uint64_t as_address(const struct tr_mark_site *site, uint64_t value)
 
 static void put_mark(enum tr_mark_type type, struct tr_mark_name *name)
 {
-    tr_feed_put(TR_TOKEN_HEAD(TR_TOKEN_MARK, type), (uintptr_t)name);
+    tr_ring_put(TR_EVENT_HEAD(TR_EVENT_MARK, type), (uintptr_t)name);
 }
 
 static void put_event(struct tr_mark_operand event)
 {
     static size_t unflushed_nbytes;
-    tr_feed_put(TR_TOKEN_HEAD(TR_TOKEN_TEXT, event.flaw), (uintptr_t)g_strdup(event.text));
+    tr_ring_put(TR_EVENT_HEAD(TR_EVENT_TEXT, event.flaw), (uintptr_t)g_strdup(event.text));
     put_mark(TR_MARK_EVENT, tr_mark_no_name());
     unflushed_nbytes += strlen(event.text);
     if (unflushed_nbytes >= TEXT_NBYTES_PER_FLUSH) {
-        tr_feed_flush();
+        tr_ring_flush();
         unflushed_nbytes = 0;
     }
 }
@@ -85,7 +85,7 @@ void tr_marks_run_own(const struct tr_mark_site *site, enum tr_mark_type type, i
     if (!site->is_recorded)
         return;
     if (tr_mark_has_operand(type))
-        tr_feed_put(TR_TOKEN_NUMBER,
+        tr_ring_put(TR_EVENT_NUMBER,
                     site->bits == 64 ? site->ax : site->dx << 32 | (uint32_t)site->ax);
     put_mark(type, name);
 }
@@ -152,14 +152,14 @@ static bool find_request(const struct tr_mark_site *site, enum tr_mark_type *typ
     return false;
 }
 
-static bool run_nth(const struct sequence *s, unsigned nth, const struct tr_mark_site *site)
+static bool block_nth(const struct sequence *s, unsigned nth, const struct tr_mark_site *site)
 {
     enum tr_mark_type type = TR_MARK_SSC;
     if (s->is_request && !find_request(site, &type))
         return false;
     type = nth + 1 < s->ninsns ? TR_MARK_PREAMBLE : type;
     if (site->is_recorded && type == TR_MARK_SSC)
-        tr_feed_put(TR_TOKEN_NUMBER, (uint32_t)site->bx);
+        tr_ring_put(TR_EVENT_NUMBER, (uint32_t)site->bx);
     if (site->is_recorded)
         put_mark(type, tr_mark_no_name());
     return true;
@@ -170,6 +170,6 @@ bool tr_marks_run_foreign(const struct tr_mark_site *site)
     for (const struct sequence *s = sequences; s < sequences + G_N_ELEMENTS(sequences); s++)
         for (unsigned nth = 0; nth < s->ninsns; nth++)
             if (is_nth(s, nth, site))
-                return run_nth(s, nth, site);
+                return block_nth(s, nth, site);
     return false;
 }

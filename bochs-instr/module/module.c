@@ -83,20 +83,20 @@ struct tr_recorder *tr_recording_start(int fd, struct tr_settings *chosen)
         g_ptr_array_add(chosen->ranges,
                         g_strdup(chosen->trace_path && !chosen->elf_path ? "all" : "text"));
     recorder = tr_recorder_new(fd, chosen);
-    tr_recorder_fact(recorder, "bochs", tr_emulator_version());
-    for (unsigned i = 0; i < chosen->facts->len; i++)
-        tr_recording_fact(chosen->facts->pdata[i]);
+    tr_recorder_metadata(recorder, "bochs", tr_emulator_version());
+    for (unsigned i = 0; i < chosen->metadata->len; i++)
+        tr_recording_metadata(chosen->metadata->pdata[i]);
     for (unsigned i = 0; i < chosen->ranges->len; i++)
-        tr_recorder_fact(recorder, "range", chosen->ranges->pdata[i]);
+        tr_recorder_metadata(recorder, "range", chosen->ranges->pdata[i]);
     for (unsigned i = 0; i < chosen->windows->len; i++) {
         const struct tr_window *window = &g_array_index(chosen->windows, struct tr_window, i);
         g_autofree char *text =
             g_strdup_printf("%" PRIu64 ",%" PRIu64, window->first, window->count);
-        tr_recorder_fact(recorder, "window", text);
+        tr_recorder_metadata(recorder, "window", text);
     }
     if (chosen->only_regions)
-        tr_recorder_fact(recorder, "only_regions", "1");
-    tr_feed_start(tr_recorder_consume, tr_recorder_help, recorder);
+        tr_recorder_metadata(recorder, "only_regions", "1");
+    tr_ring_start(tr_recorder_consume, tr_recorder_help, recorder);
     return recorder;
 }
 
@@ -109,26 +109,26 @@ struct tr_recorder *tr_recording_drained(void)
 {
     if (!recorder)
         return NULL;
-    tr_feed_drain();
+    tr_ring_drain();
     return tr_recorder_has_stopped(recorder) ? NULL : recorder;
 }
 
-void tr_recording_fact(const char *assignment)
+void tr_recording_metadata(const char *assignment)
 {
     size_t key_length = strcspn(assignment, "=");
     g_autofree char *key = g_strndup(assignment, key_length);
-    tr_recorder_fact(recorder, key, assignment + key_length + (assignment[key_length] == '='));
+    tr_recorder_metadata(recorder, key, assignment + key_length + (assignment[key_length] == '='));
 }
 
 char *tr_recording_finish(struct tr_ending ending, const char *stopped)
 {
-    tr_feed_stop();
+    tr_ring_stop();
     if (tr_recorder_windows_are_done(recorder)) {
-        tr_recorder_fact(recorder, "windows_done", "1");
+        tr_recorder_metadata(recorder, "windows_done", "1");
         stopped = "the last window ended";
     }
     if (stopped)
-        tr_recorder_fact(recorder, "stopped", stopped);
+        tr_recorder_metadata(recorder, "stopped", stopped);
     char *failure = NULL;
     if (!tr_recorder_finish(recorder, &ending))
         failure = g_strdup(tr_recorder_error(recorder));
@@ -136,16 +136,16 @@ char *tr_recording_finish(struct tr_ending ending, const char *stopped)
     return failure;
 }
 
-static void put_place(enum tr_token_kind what, uint64_t vaddr, uint64_t sp)
+static void put_place(enum tr_event_kind what, uint64_t vaddr, uint64_t sp)
 {
-    tr_feed_put(TR_TOKEN_STACK, sp);
-    tr_feed_put(what, vaddr);
+    tr_ring_put(TR_EVENT_STACK, sp);
+    tr_ring_put(what, vaddr);
 }
 
 static bool run_task(struct tr_task *task)
 {
     if (task)
-        tr_feed_put(TR_TOKEN_THREAD, (uintptr_t)task);
+        tr_ring_put(TR_EVENT_THREAD, (uintptr_t)task);
     return task;
 }
 
@@ -154,30 +154,30 @@ bool tr_module_enter_user(void)
     if (!kind->enter_user || !run_task(kind->enter_user()))
         return false;
     struct tr_cpu_state cpu = tr_emulator_cpu();
-    put_place(TR_TOKEN_RESUME, cpu.ip, cpu.sp);
+    put_place(TR_EVENT_RESUME, cpu.ip, cpu.sp);
     return true;
 }
 
 void tr_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
 {
-    put_place(is_system_call ? TR_TOKEN_SYSCALL : TR_TOKEN_SUSPEND, next_vaddr, sp);
+    put_place(is_system_call ? TR_EVENT_SYSCALL : TR_EVENT_SUSPEND, next_vaddr, sp);
     if (kind->leave_user)
         kind->leave_user(is_system_call, sp);
 }
 
 /* Every process's code is described, as a recorded one may come to run the same decoded piece. */
-bool tr_module_piece(const struct tr_piece *piece)
+bool tr_module_superblock(const struct tr_superblock *superblock)
 {
     if (!recorder)
         return false;
-    size_t nbytes = offsetof(struct tr_piece, insns) + piece->length * sizeof *piece->insns;
-    tr_feed_put(TR_TOKEN_PIECE, (uintptr_t)g_memdup2(piece, nbytes));
-    return kind->wants_watch && kind->wants_watch(piece);
+    size_t nbytes = offsetof(struct tr_superblock, insns) + superblock->length * sizeof *superblock->insns;
+    tr_ring_put(TR_EVENT_SUPERBLOCK, (uintptr_t)g_memdup2(superblock, nbytes));
+    return kind->wants_watch && kind->wants_watch(superblock);
 }
 
-bool tr_module_watched_piece(uint64_t vaddr)
+bool tr_module_watched_superblock(uint64_t vaddr)
 {
-    return run_task(kind->watched_piece(vaddr));
+    return run_task(kind->watched_superblock(vaddr));
 }
 
 void tr_module_interrupt(void)

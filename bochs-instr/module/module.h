@@ -19,10 +19,10 @@ void tr_module_end(bool powered_off);
 bool tr_module_enter_user(void);
 void tr_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp);
 
-/* User code was decoded. Returns whether to call tr_module_watched_piece() each time it starts. */
-bool tr_module_piece(const struct tr_piece *piece);
+/* User code was decoded. Returns whether to call tr_module_watched_superblock() each time it starts. */
+bool tr_module_superblock(const struct tr_superblock *superblock);
 /* Returns as tr_module_enter_user() does. */
-bool tr_module_watched_piece(uint64_t vaddr);
+bool tr_module_watched_superblock(uint64_t vaddr);
 
 void tr_module_interrupt(void);
 void tr_module_cr3_written(void);

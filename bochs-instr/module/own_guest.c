@@ -22,9 +22,9 @@ struct thread {
     uint64_t sp, tls_base; /* when it last left user mode */
 };
 
-struct space {
+struct process {
     uint64_t cr3;
-    struct tr_process *process;
+    struct tr_tracked_process *process;
     GArray *threads; /* struct thread */
     unsigned running;
     bool is_target;
@@ -39,19 +39,19 @@ static struct {
     struct tr_recorder *recorder;
     int fd;
     struct tr_program program;
-    GPtrArray *spaces; /* the living ones that are recorded */
-    struct space *current;
+    GPtrArray *processes; /* the living ones that are recorded */
+    struct process *current;
     bool saw_space, saw_target;
     int exit_status; /* of the last target */
 } guest;
 
-static void free_space(void *pointer)
+static void free_process(void *pointer)
 {
-    struct space *space = pointer;
-    if (guest.current == space)
+    struct process *process = pointer;
+    if (guest.current == process)
         guest.current = NULL;
-    g_array_unref(space->threads);
-    g_free(space);
+    g_array_unref(process->threads);
+    g_free(process);
 }
 
 static char *start(struct tr_settings *settings)
@@ -66,7 +66,7 @@ static char *start(struct tr_settings *settings)
     if (guest.fd < 0)
         return g_strdup_printf("trace=%s: %s", settings->trace_path, g_strerror(errno));
     guest.settings = settings;
-    guest.spaces = g_ptr_array_new_with_free_func(free_space);
+    guest.processes = g_ptr_array_new_with_free_func(free_process);
     guest.exit_status = -1;
     guest.recorder = tr_recording_start(guest.fd, settings);
     return NULL;
@@ -75,23 +75,23 @@ static char *start(struct tr_settings *settings)
 static void warn(const char *text)
 {
     tr_say("%s", text);
-    tr_recorder_fact(guest.recorder, "warning", text);
+    tr_recorder_metadata(guest.recorder, "warning", text);
 }
 
-static void forget_dead_spaces(void)
+static void forget_dead_processes(void)
 {
-    for (unsigned i = guest.spaces->len; i--;) {
-        const struct space *space = guest.spaces->pdata[i];
-        if (space->sign_of_life &&
-            (*space->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT) != space->sign_value)
-            g_ptr_array_remove_index_fast(guest.spaces, i);
+    for (unsigned i = guest.processes->len; i--;) {
+        const struct process *process = guest.processes->pdata[i];
+        if (process->sign_of_life &&
+            (*process->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT) != process->sign_value)
+            g_ptr_array_remove_index_fast(guest.processes, i);
     }
 }
 
 static bool target_is_alive(void)
 {
-    for (unsigned i = 0; i < guest.spaces->len; i++)
-        if (((const struct space *)guest.spaces->pdata[i])->is_target)
+    for (unsigned i = 0; i < guest.processes->len; i++)
+        if (((const struct process *)guest.processes->pdata[i])->is_target)
             return true;
     return false;
 }
@@ -128,7 +128,7 @@ static bool cr3_is_chosen(uint64_t cr3)
     return cr3 == chosen || cr3 == (chosen | ISOLATION_BIT);
 }
 
-static void map_program(struct tr_process *process, uint64_t bias)
+static void map_program(struct tr_tracked_process *process, uint64_t bias)
 {
     const struct tr_binary *binary = guest.program.binary;
     for (unsigned i = 0; i < binary->segments->len; i++) {
@@ -140,47 +140,47 @@ static void map_program(struct tr_process *process, uint64_t bias)
 }
 
 /* `vaddr` is code that it runs: for a target, its entry point. */
-static struct space *add_space(const struct tr_cpu_state *cpu, uint64_t vaddr, bool is_target)
+static struct process *add_process(const struct tr_cpu_state *cpu, uint64_t vaddr, bool is_target)
 {
     if (!tr_recording_drained())
         return NULL;
-    struct space *space = g_new0(struct space, 1);
-    space->cr3 = cpu->cr3;
-    space->is_target = is_target;
-    space->threads = g_array_new(FALSE, FALSE, sizeof(struct thread));
-    space->process = tr_recorder_process(guest.recorder, 0, NULL, is_target);
+    struct process *process = g_new0(struct process, 1);
+    process->cr3 = cpu->cr3;
+    process->is_target = is_target;
+    process->threads = g_array_new(FALSE, FALSE, sizeof(struct thread));
+    process->process = tr_recorder_process(guest.recorder, 0, NULL, is_target);
     if (cpu->top_shift) {
         uint64_t entry_paddr = cpu->cr3 + (vaddr >> cpu->top_shift) % 512 * sizeof(uint64_t);
-        space->sign_of_life = (const uint64_t *)tr_guest_physical(entry_paddr, sizeof(uint64_t));
+        process->sign_of_life = (const uint64_t *)tr_guest_physical(entry_paddr, sizeof(uint64_t));
     }
-    if (space->sign_of_life)
-        space->sign_value = *space->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT;
+    if (process->sign_of_life)
+        process->sign_value = *process->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT;
     if (is_target) {
-        map_program(space->process, vaddr - guest.program.binary->entry);
+        map_program(process->process, vaddr - guest.program.binary->entry);
         guest.saw_target = true;
         guest.exit_status = -1;
     }
-    tr_recorder_image(guest.recorder, space->process, cpu->cr3);
-    g_ptr_array_add(guest.spaces, space);
+    tr_recorder_first_switch(guest.recorder, process->process, cpu->cr3);
+    g_ptr_array_add(guest.processes, process);
     guest.saw_space = true;
-    return space;
+    return process;
 }
 
-static struct space *find_space(uint64_t cr3)
+static struct process *find_process(uint64_t cr3)
 {
-    for (unsigned i = 0; i < guest.spaces->len; i++)
-        if (((struct space *)guest.spaces->pdata[i])->cr3 == cr3)
-            return guest.spaces->pdata[i];
+    for (unsigned i = 0; i < guest.processes->len; i++)
+        if (((struct process *)guest.processes->pdata[i])->cr3 == cr3)
+            return guest.processes->pdata[i];
     return NULL;
 }
 
 /* The thread that left from this stack; or, for a signal, the one with this thread-local storage.
  */
-static unsigned guess_thread(const struct space *space, const struct tr_cpu_state *cpu)
+static unsigned guess_thread(const struct process *process, const struct tr_cpu_state *cpu)
 {
-    unsigned guess = MIN(space->threads->len, MAX_THREADS - 1);
-    for (unsigned i = 0; i < space->threads->len; i++) {
-        const struct thread *thread = &g_array_index(space->threads, struct thread, i);
+    unsigned guess = MIN(process->threads->len, MAX_THREADS - 1);
+    for (unsigned i = 0; i < process->threads->len; i++) {
+        const struct thread *thread = &g_array_index(process->threads, struct thread, i);
         if (thread->sp == cpu->sp)
             return i;
         if (thread->tls_base == cpu->tls_base)
@@ -189,21 +189,21 @@ static unsigned guess_thread(const struct space *space, const struct tr_cpu_stat
     return guess;
 }
 
-static struct tr_task *run_in(struct space *space, const struct tr_cpu_state *cpu)
+static struct tr_task *block_in(struct process *process, const struct tr_cpu_state *cpu)
 {
     guest.current = NULL;
-    if (!space)
+    if (!process)
         return NULL;
-    space->running = guess_thread(space, cpu);
-    if (space->running == space->threads->len) {
+    process->running = guess_thread(process, cpu);
+    if (process->running == process->threads->len) {
         if (!tr_recording_drained())
             return NULL;
-        struct thread thread = { tr_recorder_task(guest.recorder, space->process, 0), 0, 0 };
-        g_array_append_val(space->threads, thread);
+        struct thread thread = { tr_recorder_task(guest.recorder, process->process, 0), 0, 0 };
+        g_array_append_val(process->threads, thread);
     }
-    struct thread *thread = &g_array_index(space->threads, struct thread, space->running);
+    struct thread *thread = &g_array_index(process->threads, struct thread, process->running);
     thread->tls_base = cpu->tls_base;
-    guest.current = space;
+    guest.current = process;
     return thread->task;
 }
 
@@ -211,25 +211,25 @@ static struct tr_task *enter_user(void)
 {
     if (tr_recorder_has_stopped(guest.recorder))
         tr_emulator_request_stop();
-    forget_dead_spaces();
+    forget_dead_processes();
     struct tr_cpu_state cpu = tr_emulator_cpu();
-    struct space *space = find_space(cpu.cr3);
+    struct process *process = find_process(cpu.cr3);
     /* A new process first faults its code in, and runs nothing until it comes back. */
     uint64_t paddr;
-    if (!space && cr3_is_chosen(cpu.cr3) && tr_emulator_translate(cpu.ip, &paddr))
-        space = add_space(&cpu, cpu.ip,
+    if (!process && cr3_is_chosen(cpu.cr3) && tr_emulator_translate(cpu.ip, &paddr))
+        process = add_process(&cpu, cpu.ip,
                           guest.program.binary && tr_program_starts_at(&guest.program, cpu.ip));
-    return run_in(space, &cpu);
+    return block_in(process, &cpu);
 }
 
 static void leave_user(bool is_system_call, uint64_t sp)
 {
     enum { EXIT_64 = 60, EXIT_GROUP_64 = 231, EXIT_32 = 1, EXIT_GROUP_32 = 252 };
-    struct space *space = guest.current;
-    if (!space)
+    struct process *process = guest.current;
+    if (!process)
         return;
-    g_array_index(space->threads, struct thread, space->running).sp = sp;
-    if (!is_system_call || !space->is_target)
+    g_array_index(process->threads, struct thread, process->running).sp = sp;
+    if (!is_system_call || !process->is_target)
         return;
     struct tr_cpu_state cpu = tr_emulator_cpu();
     uint32_t number = cpu.ax;
@@ -239,26 +239,26 @@ static void leave_user(bool is_system_call, uint64_t sp)
         guest.exit_status = (uint8_t)cpu.bx;
 }
 
-static bool wants_watch(const struct tr_piece *piece)
+static bool wants_watch(const struct tr_superblock *superblock)
 {
-    return guest.program.binary && tr_program_may_start_with(&guest.program, piece);
+    return guest.program.binary && tr_program_may_start_with(&guest.program, superblock);
 }
 
-static struct tr_task *watched_piece(uint64_t vaddr)
+static struct tr_task *watched_superblock(uint64_t vaddr)
 {
     struct tr_cpu_state cpu = tr_emulator_cpu();
-    struct space *space = guest.current;
+    struct process *process = guest.current;
     bool may_lock = guest.settings->cr3_choice <= TR_CR3_AUTO || cr3_is_chosen(cpu.cr3);
-    if (may_lock && !(space && space->is_target) && tr_program_starts_at(&guest.program, vaddr)) {
-        g_ptr_array_remove_fast(guest.spaces, space);
-        return run_in(add_space(&cpu, vaddr, true), &cpu);
+    if (may_lock && !(process && process->is_target) && tr_program_starts_at(&guest.program, vaddr)) {
+        g_ptr_array_remove_fast(guest.processes, process);
+        return block_in(add_process(&cpu, vaddr, true), &cpu);
     }
-    return space ? g_array_index(space->threads, struct thread, space->running).task : NULL;
+    return process ? g_array_index(process->threads, struct thread, process->running).task : NULL;
 }
 
 static void reset(void)
 {
-    g_ptr_array_set_size(guest.spaces, 0);
+    g_ptr_array_set_size(guest.processes, 0);
 }
 
 const struct tr_guest_kind tr_own_guest = {
@@ -267,7 +267,7 @@ const struct tr_guest_kind tr_own_guest = {
     .enter_user = enter_user,
     .leave_user = leave_user,
     .wants_watch = wants_watch,
-    .watched_piece = watched_piece,
-    .cr3_written = forget_dead_spaces,
+    .watched_superblock = watched_superblock,
+    .cr3_written = forget_dead_processes,
     .reset = reset,
 };

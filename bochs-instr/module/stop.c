@@ -20,25 +20,25 @@ static enum tr_stop first_cause;
 static bool is_under_way;
 
 /* Returns whether one of them says that the run was cut short. */
-static bool add_closing_facts(struct tr_recorder *recorder, enum tr_stop why)
+static bool add_closing_metadata(struct tr_recorder *recorder, enum tr_stop why)
 {
-    struct tr_reply facts = tr_link_call(TR_OP_FACTS, why, NULL, 0);
+    struct tr_reply metadata = tr_link_call(TR_OP_METADATA, why, NULL, 0);
     bool stopped = false;
-    for (const char *fact = facts.data; fact < facts.data + facts.nbytes;
-         fact += strlen(fact) + 1) {
-        tr_recording_fact(fact);
-        stopped |= g_str_has_prefix(fact, "stopped=");
+    for (const char *item = metadata.data; item < metadata.data + metadata.nbytes;
+         item += strlen(item) + 1) {
+        tr_recording_metadata(item);
+        stopped |= g_str_has_prefix(item, "stopped=");
     }
     if (outcome.uncounted_children) {
         g_autofree char *count = g_strdup_printf("%u", outcome.uncounted_children);
-        tr_recorder_fact(recorder, "uncounted_children", count);
+        tr_recorder_metadata(recorder, "uncounted_children", count);
     }
     g_autofree char *nreads = g_strdup_printf("%" PRIu64, tr_recorder_clock_reads(recorder));
-    tr_recorder_fact(recorder, "clock_reads", nreads);
+    tr_recorder_metadata(recorder, "clock_reads", nreads);
     g_autofree char *warning = why == TR_STOP_EXITED ? tr_recorder_unmet_choice(recorder) : NULL;
     if (warning && outcome.started) {
         g_strlcpy(outcome.text, warning, sizeof outcome.text);
-        tr_recorder_fact(recorder, "warning", outcome.text);
+        tr_recorder_metadata(recorder, "warning", outcome.text);
     }
     return stopped;
 }
@@ -58,7 +58,7 @@ static enum tr_stop finish_trace(struct tr_recorder *recorder, enum tr_stop why)
         *outcome.text = 0;
     }
     name_generated_code(recorder);
-    bool explained = add_closing_facts(recorder, why);
+    bool explained = add_closing_metadata(recorder, why);
     struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };
     if (why == TR_STOP_EXITED) {
         int status = outcome.wait_status;

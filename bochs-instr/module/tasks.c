@@ -12,8 +12,8 @@
 
 /* The target or one of its descendants. */
 struct relative {
-    struct tr_process *process; /* NULL when it is not recorded */
-    bool has_new_image;
+    struct tr_tracked_process *process; /* NULL when it is not recorded */
+    bool has_new_exec;
 };
 
 static struct {
@@ -52,7 +52,7 @@ struct tr_task *tr_tasks_find(uint32_t tid)
     return g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tid));
 }
 
-static void adopt(uint32_t pid, struct tr_process *process)
+static void adopt(uint32_t pid, struct tr_tracked_process *process)
 {
     struct relative adopted = { process, true };
     g_hash_table_insert(tasks.family, GUINT_TO_POINTER(pid), g_memdup2(&adopted, sizeof adopted));
@@ -86,7 +86,7 @@ static void on_exec(const struct tr_perf_event *event)
         adopt(event->pid, r ? tr_recorder_process(r, event->pid, NULL, true) : NULL);
     } else if (r && known && known->process) {
         tr_recorder_exec(r, known->process, task);
-        known->has_new_image = true;
+        known->has_new_exec = true;
     }
 }
 
@@ -201,15 +201,15 @@ struct tr_task *tr_tasks_running(void)
     if (tasks.pid == tasks.target_pid)
         tasks.last_tid = tasks.tid;
     struct tr_task *task = tr_tasks_find(tasks.tid);
-    if (task && !known->has_new_image)
+    if (task && !known->has_new_exec)
         return task;
 
     struct tr_recorder *r = tr_recording_drained();
     if (!r)
         return NULL;
-    if (known->has_new_image)
-        tr_recorder_image(r, known->process, tr_emulator_cpu().cr3);
-    known->has_new_image = false;
+    if (known->has_new_exec)
+        tr_recorder_first_switch(r, known->process, tr_emulator_cpu().cr3);
+    known->has_new_exec = false;
     if (!task) {
         task = tr_recorder_task(r, known->process, tasks.tid);
         g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(tasks.tid), task);

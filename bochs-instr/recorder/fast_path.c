@@ -7,9 +7,9 @@
 #include "internal.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define MAX_STEPS_PER_TOKEN 3
+#define MAX_STEPS_PER_EVENT 3
 #define NO_SHAPE UINT32_MAX
-#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TR_PIECE_MAX_LENGTH)
+#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TR_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
 
 struct state {
@@ -51,19 +51,19 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, boo
         s->gap = 0;
         s->top->shown = true;
     }
-    enum tr_step_kind kind = TR_STEP_RUN + taken;
+    enum tr_step_kind kind = TR_STEP_BLOCK + taken;
     if (stretch.effect == TR_CALLS) {
         if (G_UNLIKELY(s->top->sp <= sp))
             return false;
-        *++s->top = (struct tr_frame){ sp, stretch.run, true };
-        kind = TR_STEP_RUN_CALL;
+        *++s->top = (struct tr_frame){ sp, stretch.block, true };
+        kind = TR_STEP_BLOCK_CALL;
     } else if (s->top->sp < sp) {
         if (G_UNLIKELY(stretch.effect != TR_RETURNS || s->top[-1].sp < sp))
             return false;
         s->top--;
-        kind = TR_STEP_RUN_RETURN;
+        kind = TR_STEP_BLOCK_RETURN;
     }
-    *s->step++ = tr_step_make(kind, stretch.run);
+    *s->step++ = tr_step_make(kind, stretch.block);
     return true;
 }
 
@@ -73,7 +73,7 @@ ALWAYS_INLINE unsigned kind_of(uint32_t shape)
 }
 
 /* As staging.c would, for an instruction whose accesses so far make one stretch. */
-ALWAYS_INLINE bool merge(struct state *s, struct tr_outbox *out, uint32_t shape, uint64_t vaddr)
+ALWAYS_INLINE bool merge(struct state *s, struct tr_step_buffer *out, uint32_t shape, uint64_t vaddr)
 {
     size_t last = s->naccesses - 1;
     uint64_t start = out->vaddrs[last], nbytes = shape >> TR_SHAPE_NBYTES_SHIFT;
@@ -93,7 +93,7 @@ ALWAYS_INLINE bool merge(struct state *s, struct tr_outbox *out, uint32_t shape,
 }
 
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
-ALWAYS_INLINE bool stage(struct state *s, struct tr_outbox *out, uint32_t shape, uint64_t vaddr)
+ALWAYS_INLINE bool stage(struct state *s, struct tr_step_buffer *out, uint32_t shape, uint64_t vaddr)
 {
     if (G_UNLIKELY((uint8_t)shape == (uint8_t)s->last_shape) &&
         (kind_of(s->last_shape) != TR_ACCESS_READ || kind_of(shape) != TR_ACCESS_WRITE))
@@ -106,43 +106,43 @@ ALWAYS_INLINE bool stage(struct state *s, struct tr_outbox *out, uint32_t shape,
 ALWAYS_INLINE bool is_plain_access(uint32_t head)
 {
     const uint32_t kind_and_style =
-        TR_TOKEN_HEAD((1U << TR_TOKEN_KIND_BITS) - 1, TR_DETAIL_STYLE_MASK);
-    return (head & kind_and_style) == TR_TOKEN_ACCESS;
+        TR_EVENT_HEAD((1U << TR_EVENT_KIND_BITS) - 1, TR_DETAIL_STYLE_MASK);
+    return (head & kind_and_style) == TR_EVENT_ACCESS;
 }
 
 /* A mark's token and the exit that follows it, when all of the piece is logged. */
 ALWAYS_INLINE bool retire_marked(struct state *s, const struct tr_recorder *r,
-                                 const struct tr_token *tokens)
+                                 const struct tr_event *events)
 {
-    enum tr_mark_type type = tokens[0].head >> TR_TOKEN_KIND_BITS;
-    const struct tr_mark_name *name = (const void *)tokens[0].value;
+    enum tr_mark_type type = events[0].head >> TR_EVENT_KIND_BITS;
+    const struct tr_mark_name *name = (const void *)events[0].value;
     if (!r->marked_exits || r->exits != r->logging_exits || tr_mark_has_operand(type) || s->gap ||
-        !s->top->shown || s->top->sp < tokens[1].value)
+        !s->top->shown || s->top->sp < events[1].value)
         return false;
-    const struct tr_marked_exit *exit = &r->marked_exits[tokens[1].head >> TR_TOKEN_KIND_BITS];
+    const struct tr_marked_exit *exit = &r->marked_exits[events[1].head >> TR_EVENT_KIND_BITS];
     if (exit->epoch != r->epoch || !name->known[type].row_plus_one ||
-        name->known[type].space != r->task->process->number)
+        name->known[type].process != r->task->process->number)
         return false;
     if (exit->previous != TR_NONE) {
         const struct tr_exit *before = &r->exits[exit->previous];
-        if (before->epoch != r->epoch || before->stretch.run == TR_NONE)
+        if (before->epoch != r->epoch || before->stretch.block == TR_NONE)
             return false;
-        *s->step++ = tr_step_make(TR_STEP_RUN, before->stretch.run);
+        *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
         s->count += before->stretch.length;
     }
     *s->step++ = tr_step_make(TR_STEP_MARK, name->known[type].row_plus_one - 1);
-    *s->step++ = tr_step_make(TR_STEP_RUN, exit->run);
+    *s->step++ = tr_step_make(TR_STEP_BLOCK, exit->block);
     s->count++;
     return true;
 }
 
-ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_accesses,
-                                          const struct tr_token *token, const struct tr_token *end)
+ALWAYS_INLINE const struct tr_event *take(struct tr_recorder *r, bool has_accesses,
+                                          const struct tr_event *event, const struct tr_event *end)
 {
-    struct tr_outbox *out = &r->out;
+    struct tr_step_buffer *out = &r->out;
     const struct tr_exit *exits = r->exits;
     const struct tr_frame *last_frame = r->task->stack.end - 1;
-    const struct tr_token *start = token;
+    const struct tr_event *start = event;
     uint32_t epoch = r->epoch;
     struct state s = { out->steps + out->nsteps,
                        r->task->stack.top,
@@ -151,26 +151,26 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
                        out->naccesses,
                        out->naccesses,
                        NO_SHAPE };
-    for (; token < end; token++) {
-        uint32_t kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
-        uint32_t slot = token->head >> TR_TOKEN_KIND_BITS;
-        if (has_accesses && is_plain_access(token->head) && stage(&s, out, slot, token->value))
+    for (; event < end; event++) {
+        uint32_t kind = event->head & ((1U << TR_EVENT_KIND_BITS) - 1);
+        uint32_t slot = event->head >> TR_EVENT_KIND_BITS;
+        if (has_accesses && is_plain_access(event->head) && stage(&s, out, slot, event->value))
             continue;
-        if (G_UNLIKELY(kind > TR_TOKEN_TAKEN || exits[slot].epoch != epoch ||
+        if (G_UNLIKELY(kind > TR_EVENT_TAKEN || exits[slot].epoch != epoch ||
                        s.top == last_frame)) {
-            if (has_accesses || kind != TR_TOKEN_MARK || token + 1 == end ||
-                !retire_marked(&s, r, token))
+            if (has_accesses || kind != TR_EVENT_MARK || event + 1 == end ||
+                !retire_marked(&s, r, event))
                 break;
-            token++;
+            event++;
             continue;
         }
         struct tr_stretch stretch = exits[slot].stretch;
-        if (stretch.run == TR_NONE) {
-            if (!retire_unlogged(&s, stretch, token->value))
+        if (stretch.block == TR_NONE) {
+            if (!retire_unlogged(&s, stretch, event->value))
                 break;
             s.naccesses = s.first_staged;
         } else {
-            if (!retire_logged(&s, stretch, kind == TR_TOKEN_TAKEN, token->value))
+            if (!retire_logged(&s, stretch, kind == TR_EVENT_TAKEN, event->value))
                 break;
             if (has_accesses)
                 out->accesses_by_step[s.step - 1 - out->steps] = s.naccesses - s.first_staged;
@@ -182,22 +182,22 @@ ALWAYS_INLINE const struct tr_token *take(struct tr_recorder *r, bool has_access
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;
     out->naccesses = s.first_staged;
-    while (has_accesses && token > start && is_plain_access(token[-1].head))
-        token--;
+    while (has_accesses && event > start && is_plain_access(event[-1].head))
+        event--;
     r->task->stack.top = s.top;
     r->count = s.count;
-    return token;
+    return event;
 }
 
-const struct tr_token *tr_recorder_take_usual(struct tr_recorder *r, const struct tr_token *token,
-                                              const struct tr_token *end)
+const struct tr_event *tr_recorder_take_usual(struct tr_recorder *r, const struct tr_event *event,
+                                              const struct tr_event *end)
 {
-    struct tr_outbox *out = &r->out;
-    if (out->nsteps > TR_OUTBOX_STEPS / 2 || out->naccesses > TR_OUTBOX_SEND_ACCESSES)
-        tr_outbox_send(out);
+    struct tr_step_buffer *out = &r->out;
+    if (out->nsteps > TR_STEP_BUFFER_STEPS / 2 || out->naccesses > TR_STEP_BUFFER_SEND_ACCESSES)
+        tr_step_buffer_send(out);
     if (r->task->stack.top + 1 == r->task->stack.end)
         tr_stack_grow(&r->task->stack);
-    uint64_t ntokens = MIN(end - token, (TR_OUTBOX_STEPS / 2 - 1) / MAX_STEPS_PER_TOKEN);
-    end = token + MIN(ntokens, (r->careful_from - r->count) / TR_PIECE_MAX_LENGTH + 1);
-    return out->has_accesses ? take(r, true, token, end) : take(r, false, token, end);
+    uint64_t nevents = MIN(end - event, (TR_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
+    end = event + MIN(nevents, (r->careful_from - r->count) / TR_SUPERBLOCK_MAX_LENGTH + 1);
+    return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);
 }

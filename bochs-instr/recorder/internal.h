@@ -8,8 +8,8 @@
 #include "regions.h"
 #include "stack.h"
 
-struct tr_process {
-    struct tr_space space;
+struct tr_tracked_process {
+    struct tr_process process;
     uint32_t number; /* TR_NONE until it is in the trace */
     uint32_t epoch;  /* unique to this process and the present meaning of its addresses */
     struct tr_layout *layout;
@@ -29,7 +29,7 @@ struct tr_parked {
 };
 
 struct tr_task {
-    struct tr_process *process;
+    struct tr_tracked_process *process;
     uint32_t number;
     struct tr_stack stack;
     struct tr_regions regions;
@@ -40,7 +40,7 @@ enum tr_effect { TR_NO_EFFECT, TR_CALLS, TR_RETURNS, TR_JUMPS_INDIRECTLY };
 
 /* Consecutive instructions that are all logged or all unlogged. */
 struct tr_stretch {
-    uint32_t run; /* TR_NONE when unlogged */
+    uint32_t block; /* TR_NONE when unlogged */
     uint16_t length;
     uint16_t effect; /* enum tr_effect, of the last one */
 };
@@ -55,7 +55,7 @@ struct tr_exit {
 struct tr_marked_exit {
     uint32_t epoch;
     uint32_t previous; /* slot, or TR_NONE */
-    uint32_t run;      /* of the mark alone */
+    uint32_t block;      /* of the mark alone */
 };
 
 struct tr_slots;
@@ -76,7 +76,7 @@ struct tr_recorder {
     uint64_t edge;         /* the count at which a window starts or ends, or the limit */
     uint64_t careful_from; /* the count from which each piece takes the slow way */
     uint64_t reps_ahead;   /* iterations of the piece that is still running */
-    uint64_t next_sp;      /* from TR_TOKEN_STACK */
+    uint64_t next_sp;      /* from TR_EVENT_STACK */
     struct {
         struct tr_mark_name *name; /* NULL unless the running piece ends in a mark */
         enum tr_mark_type type;
@@ -96,15 +96,15 @@ struct tr_recorder {
 
     _Atomic uint64_t progress;
     _Atomic bool stopped;
-    struct tr_outbox out;
+    struct tr_step_buffer out;
 };
 
 /* In consume.c. */
 void tr_recorder_switch(struct tr_recorder *r, struct tr_task *task);
 
 /* In usual.c. Takes tokens for as long as they need nothing special, and returns the next. */
-const struct tr_token *tr_recorder_take_usual(struct tr_recorder *r, const struct tr_token *token,
-                                              const struct tr_token *end);
+const struct tr_event *tr_recorder_take_usual(struct tr_recorder *r, const struct tr_event *event,
+                                              const struct tr_event *end);
 
 /* In scope.c. */
 void tr_scope_init(struct tr_scope *scope, const struct tr_settings *settings);
@@ -130,19 +130,19 @@ G_STATIC_ASSERT((int)TR_DETAIL_NBYTES_SHIFT == (int)TR_SHAPE_NBYTES_SHIFT);
 /* In slots.c: the decoded instruction in each slot. */
 struct tr_slots *tr_slots_new(void);
 void tr_slots_free(struct tr_slots *slots);
-void tr_slots_define(struct tr_slots *slots, const struct tr_piece *piece);
+void tr_slots_define(struct tr_slots *slots, const struct tr_superblock *superblock);
 /* The last slot before `vaddr` in the piece that starts at `first`, or TR_NONE. */
 uint32_t tr_slots_last_before(const struct tr_slots *slots, uint32_t first, uint64_t vaddr);
 /* The slot before this one in its piece, or TR_NONE. */
 uint32_t tr_slots_previous(const struct tr_slots *slots, uint32_t slot);
-uint64_t tr_slots_piece_vaddr(const struct tr_slots *slots, uint32_t slot);
+uint64_t tr_slots_superblock_vaddr(const struct tr_slots *slots, uint32_t slot);
 /* The number of instructions from the start of the piece up to and including this slot. */
 unsigned tr_slots_length(const struct tr_slots *slots, uint32_t last);
 /* Splits the instructions from `start` up to `end` of the piece that holds `last` into stretches,
  * defining what they need in the trace. Returns how many. */
 unsigned tr_slots_stretches(const struct tr_recorder *r, uint32_t last, unsigned start,
-                            unsigned end, struct tr_stretch stretches[TR_PIECE_MAX_LENGTH]);
+                            unsigned end, struct tr_stretch stretches[TR_SUPERBLOCK_MAX_LENGTH]);
 /* The run of this slot's instruction alone, or TR_NONE when that is out of range. */
-uint32_t tr_slots_lone_run(const struct tr_recorder *r, uint32_t number);
+uint32_t tr_slots_lone_block(const struct tr_recorder *r, uint32_t number);
 
 #endif

@@ -5,7 +5,7 @@
 
 static void free_process(void *pointer)
 {
-    struct tr_process *process = pointer;
+    struct tr_tracked_process *process = pointer;
     tr_layout_free(process->layout);
     g_free(process);
 }
@@ -54,19 +54,19 @@ void tr_recorder_free(struct tr_recorder *r)
     g_free(r);
 }
 
-static void start_epoch(struct tr_recorder *r, struct tr_process *process)
+static void start_epoch(struct tr_recorder *r, struct tr_tracked_process *process)
 {
     process->epoch = ++r->last_epoch;
     if (r->task)
         r->epoch = r->task->process->epoch;
 }
 
-struct tr_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
-                                       const struct tr_process *parent, bool target)
+struct tr_tracked_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
+                                       const struct tr_tracked_process *parent, bool target)
 {
-    struct tr_process *process = g_new(struct tr_process, 1);
-    *process = (struct tr_process){
-        .space = { pid, parent ? parent->number : TR_NONE, target },
+    struct tr_tracked_process *process = g_new(struct tr_tracked_process, 1);
+    *process = (struct tr_tracked_process){
+        .process = { pid, parent ? parent->number : TR_NONE, target },
         .number = TR_NONE,
         .layout = tr_layout_new(r->catalog, parent ? parent->layout : NULL),
     };
@@ -76,26 +76,26 @@ struct tr_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
     return process;
 }
 
-static uint32_t space_number(struct tr_recorder *r, struct tr_process *process)
+static uint32_t process_number(struct tr_recorder *r, struct tr_tracked_process *process)
 {
     if (process->number == TR_NONE)
-        process->number = tr_writer_space(r->out.writer, &process->space);
+        process->number = tr_writer_process(r->out.writer, &process->process);
     return process->number;
 }
 
-struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_process *process, uint32_t tid)
+struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_tracked_process *process, uint32_t tid)
 {
     struct tr_task *task = g_new0(struct tr_task, 1);
     task->process = process;
     task->number =
-        tr_writer_thread(r->out.writer, &(struct tr_thread){ space_number(r, process), tid });
+        tr_writer_thread(r->out.writer, &(struct tr_thread){ process_number(r, process), tid });
     tr_stack_init(&task->stack);
     task->parked = g_array_new(FALSE, FALSE, sizeof(struct tr_parked));
     g_ptr_array_add(r->tasks, task);
     return task;
 }
 
-void tr_recorder_exec(struct tr_recorder *r, struct tr_process *process, struct tr_task *task)
+void tr_recorder_exec(struct tr_recorder *r, struct tr_tracked_process *process, struct tr_task *task)
 {
     tr_layout_free(process->layout);
     process->layout = tr_layout_new(r->catalog, NULL);
@@ -108,25 +108,25 @@ void tr_recorder_exec(struct tr_recorder *r, struct tr_process *process, struct 
     tr_stack_clear(&task->stack);
     tr_stack_init(&task->stack);
     tr_recorder_switch(r, task);
-    tr_outbox_put(&r->out, TR_STEP_EXEC, 0);
+    tr_step_buffer_put(&r->out, TR_STEP_EXEC, 0);
 }
 
-void tr_recorder_map(struct tr_recorder *r, struct tr_process *process, uint64_t vaddr,
+void tr_recorder_map(struct tr_recorder *r, struct tr_tracked_process *process, uint64_t vaddr,
                      uint64_t nbytes, const struct tr_binary *file, uint64_t offset)
 {
     if (tr_layout_map(process->layout, vaddr, nbytes, file, offset))
         start_epoch(r, process);
 }
 
-void tr_recorder_image(struct tr_recorder *r, struct tr_process *process, uint64_t cr3)
+void tr_recorder_first_switch(struct tr_recorder *r, struct tr_tracked_process *process, uint64_t cr3)
 {
-    tr_writer_image(r->out.writer, &(struct tr_image){ space_number(r, process), cr3,
+    tr_writer_exec(r->out.writer, &(struct tr_exec){ process_number(r, process), cr3,
                                                        tr_layout_program(process->layout) });
 }
 
-void tr_recorder_fact(struct tr_recorder *r, const char *key, const char *value)
+void tr_recorder_metadata(struct tr_recorder *r, const char *key, const char *value)
 {
-    tr_writer_fact(r->out.writer, key, value);
+    tr_writer_metadata(r->out.writer, key, value);
 }
 
 uint64_t tr_recorder_progress(const struct tr_recorder *r)
@@ -172,10 +172,10 @@ uint64_t tr_recorder_clock_reads(const struct tr_recorder *r)
     return r->clock_reads;
 }
 
-static uint64_t end_of_run(const struct tr_tables *tables, uint32_t number)
+static uint64_t end_of_block(const struct tr_tables *tables, uint32_t number)
 {
-    const struct tr_run *run = tr_run_at(tables, number);
-    return tr_insn_at(tables, tr_run_insns(tables, run)[run->length - 1])->vaddr;
+    const struct tr_block *block = tr_block_at(tables, number);
+    return tr_insn_at(tables, tr_block_insns(tables, block)[block->length - 1])->vaddr;
 }
 
 unsigned tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
@@ -193,9 +193,9 @@ unsigned tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *t
 
     uint64_t last_call = 0; /* a recursion is shown once */
     for (const struct tr_frame *frame = stack->top; frame > stack->bottom && place < end; frame--) {
-        if (frame->call_run == TR_NONE)
+        if (frame->call_block == TR_NONE)
             continue;
-        uint64_t call = end_of_run(tr_writer_tables(r->out.writer), frame->call_run);
+        uint64_t call = end_of_block(tr_writer_tables(r->out.writer), frame->call_block);
         if (call != last_call)
             tr_layout_describe(layout, call, place++);
         last_call = call;
@@ -210,7 +210,7 @@ struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r)
 
 bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending)
 {
-    tr_outbox_settle(&r->out);
-    tr_outbox_send(&r->out);
+    tr_step_buffer_settle(&r->out);
+    tr_step_buffer_send(&r->out);
     return tr_writer_finish(r->out.writer, ending);
 }

@@ -14,28 +14,28 @@
 
 /* The recorder owns its processes and tasks. */
 struct tr_recorder;
-struct tr_process;
+struct tr_tracked_process;
 struct tr_task;
 
 /* Borrows `fd` and `settings`. */
 struct tr_recorder *tr_recorder_new(int fd, const struct tr_settings *settings);
 void tr_recorder_free(struct tr_recorder *r);
-tr_feed_consumer tr_recorder_consume;
-tr_feed_helper tr_recorder_help; /* any time */
+tr_ring_consumer tr_recorder_consume;
+tr_ring_helper tr_recorder_help; /* any time */
 
 /* A child starts with its parent's mappings. A process enters the trace with its first task. */
-struct tr_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
-                                       const struct tr_process *parent, bool target);
-struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_process *process, uint32_t tid);
+struct tr_tracked_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
+                                       const struct tr_tracked_process *parent, bool target);
+struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_tracked_process *process, uint32_t tid);
 
 /* All mappings go. The first file to be mapped afterwards is the program. `task` may be NULL. */
-void tr_recorder_exec(struct tr_recorder *r, struct tr_process *process, struct tr_task *task);
+void tr_recorder_exec(struct tr_recorder *r, struct tr_tracked_process *process, struct tr_task *task);
 /* `file` is NULL for anonymous memory, and otherwise outlasts the recorder. */
-void tr_recorder_map(struct tr_recorder *r, struct tr_process *process, uint64_t vaddr,
+void tr_recorder_map(struct tr_recorder *r, struct tr_tracked_process *process, uint64_t vaddr,
                      uint64_t nbytes, const struct tr_binary *file, uint64_t offset);
 /* The process is about to run for the first time since it started or called execve. */
-void tr_recorder_image(struct tr_recorder *r, struct tr_process *process, uint64_t cr3);
-void tr_recorder_fact(struct tr_recorder *r, const char *key, const char *value);
+void tr_recorder_first_switch(struct tr_recorder *r, struct tr_tracked_process *process, uint64_t cr3);
+void tr_recorder_metadata(struct tr_recorder *r, const char *key, const char *value);
 
 /* Any time. Instructions so far, and whether a limit or a failure has ended the recording. */
 uint64_t tr_recorder_progress(const struct tr_recorder *r);

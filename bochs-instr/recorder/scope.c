@@ -45,7 +45,7 @@ static bool is_past_windows(const struct tr_scope *scope)
 }
 
 /* Returns how many more instructions the process can retire before its next edge. */
-static uint64_t pass_edges(struct tr_scope *scope, struct tr_process *process, uint64_t count)
+static uint64_t pass_edges(struct tr_scope *scope, struct tr_tracked_process *process, uint64_t count)
 {
     while (process->edges_passed < scope->edges->len) {
         uint64_t edge = g_array_index(scope->edges, uint64_t, process->edges_passed);
@@ -59,7 +59,7 @@ static uint64_t pass_edges(struct tr_scope *scope, struct tr_process *process, u
 void tr_scope_update(struct tr_recorder *r)
 {
     struct tr_scope *scope = &r->scope;
-    struct tr_process *process = r->task->process;
+    struct tr_tracked_process *process = r->task->process;
     uint64_t room = pass_edges(scope, process, r->count - scope->others_count);
     r->edge = r->count + MIN(room, scope->max_instructions - r->count);
 

@@ -8,9 +8,9 @@
 struct slot {
     uint64_t vaddr;
     uint32_t first, previous, next; /* in its piece; the last two may be TR_NONE */
-    uint32_t epoch;                 /* in which `insn` and `lone_run` hold */
+    uint32_t epoch;                 /* in which `insn` and `lone_block` hold */
     uint32_t insn;                  /* TR_NONE when unlogged */
-    uint32_t lone_run;              /* TR_NONE until it is needed */
+    uint32_t lone_block;              /* TR_NONE until it is needed */
     uint8_t index, bits, kind, nbytes;
     uint8_t bytes[TR_INSN_MAX_NBYTES];
 };
@@ -29,19 +29,19 @@ void tr_slots_free(struct tr_slots *slots)
     g_free(slots);
 }
 
-void tr_slots_define(struct tr_slots *slots, const struct tr_piece *piece)
+void tr_slots_define(struct tr_slots *slots, const struct tr_superblock *superblock)
 {
-    uint64_t vaddr = piece->vaddr;
-    for (unsigned i = 0; i < piece->length; i++) {
-        const struct tr_piece_insn *insn = &piece->insns[i];
+    uint64_t vaddr = superblock->vaddr;
+    for (unsigned i = 0; i < superblock->length; i++) {
+        const struct tr_superblock_insn *insn = &superblock->insns[i];
         struct slot *slot = &slots->at[insn->slot];
         *slot = (struct slot){
             .vaddr = vaddr,
-            .first = piece->insns[0].slot,
+            .first = superblock->insns[0].slot,
             .previous = i ? insn[-1].slot : TR_NONE,
-            .next = i + 1 < piece->length ? insn[1].slot : TR_NONE,
+            .next = i + 1 < superblock->length ? insn[1].slot : TR_NONE,
             .index = i,
-            .bits = piece->bits,
+            .bits = superblock->bits,
             .kind = insn->kind,
             .nbytes = insn->nbytes,
         };
@@ -63,7 +63,7 @@ uint32_t tr_slots_previous(const struct tr_slots *slots, uint32_t slot)
     return slots->at[slot].previous;
 }
 
-uint64_t tr_slots_piece_vaddr(const struct tr_slots *slots, uint32_t slot)
+uint64_t tr_slots_superblock_vaddr(const struct tr_slots *slots, uint32_t slot)
 {
     return slots->at[slots->at[slot].first].vaddr;
 }
@@ -91,28 +91,28 @@ static enum tr_effect effect_of(const struct slot *slot)
     }
 }
 
-static uint32_t insn_number(struct slot *slot, const struct tr_process *process,
+static uint32_t insn_number(struct slot *slot, const struct tr_tracked_process *process,
                             struct tr_writer *writer)
 {
     if (slot->epoch == process->epoch)
         return slot->insn;
     struct tr_insn insn = { .vaddr = slot->vaddr,
-                            .space = process->number,
+                            .process = process->number,
                             .bits = slot->bits,
                             .kind = slot->kind,
                             .nbytes = slot->nbytes };
     memcpy(insn.bytes, slot->bytes, slot->nbytes);
     slot->epoch = process->epoch;
-    slot->lone_run = TR_NONE;
+    slot->lone_block = TR_NONE;
     slot->insn = tr_layout_locate(process->layout, &insn) ? tr_writer_insn(writer, &insn) : TR_NONE;
     return slot->insn;
 }
 
 unsigned tr_slots_stretches(const struct tr_recorder *r, uint32_t last, unsigned start,
-                            unsigned end, struct tr_stretch stretches[TR_PIECE_MAX_LENGTH])
+                            unsigned end, struct tr_stretch stretches[TR_SUPERBLOCK_MAX_LENGTH])
 {
-    uint32_t insns[TR_PIECE_MAX_LENGTH];
-    uint8_t effects[TR_PIECE_MAX_LENGTH];
+    uint32_t insns[TR_SUPERBLOCK_MAX_LENGTH];
+    uint8_t effects[TR_SUPERBLOCK_MAX_LENGTH];
     struct slot *slots = r->slots->at;
     for (uint32_t i = 0, n = slots[last].first; i < end; i++, n = slots[n].next) {
         bool may_log = i >= start && r->exits == r->logging_exits;
@@ -125,17 +125,17 @@ unsigned tr_slots_stretches(const struct tr_recorder *r, uint32_t last, unsigned
         bool logged = insns[from] != TR_NONE;
         for (to = from + 1; to < end && (insns[to] != TR_NONE) == logged;)
             to++;
-        uint32_t run = logged ? tr_writer_run(r->out.writer, insns + from, to - from) : TR_NONE;
-        stretches[nstretches++] = (struct tr_stretch){ run, to - from, effects[to - 1] };
+        uint32_t block = logged ? tr_writer_block(r->out.writer, insns + from, to - from) : TR_NONE;
+        stretches[nstretches++] = (struct tr_stretch){ block, to - from, effects[to - 1] };
     }
     return nstretches;
 }
 
-uint32_t tr_slots_lone_run(const struct tr_recorder *r, uint32_t number)
+uint32_t tr_slots_lone_block(const struct tr_recorder *r, uint32_t number)
 {
     struct slot *slot = &r->slots->at[number];
     uint32_t insn = insn_number(slot, r->task->process, r->out.writer);
-    if (insn != TR_NONE && slot->lone_run == TR_NONE)
-        slot->lone_run = tr_writer_run(r->out.writer, &insn, 1);
-    return slot->lone_run;
+    if (insn != TR_NONE && slot->lone_block == TR_NONE)
+        slot->lone_block = tr_writer_block(r->out.writer, &insn, 1);
+    return slot->lone_block;
 }

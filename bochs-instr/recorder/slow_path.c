@@ -19,7 +19,7 @@ static void retire_unlogged(struct tr_recorder *r, struct tr_stretch stretch, un
     struct tr_stack *stack = &r->task->stack;
     bool calls = stretch.effect == TR_CALLS;
     r->out.gap += stretch.length;
-    tr_outbox_unstage(&r->out, start + stretch.length);
+    tr_step_buffer_unstage(&r->out, start + stretch.length);
     tr_stack_unwind(stack, &r->out, sp + calls);
     if (calls)
         tr_stack_push(stack, (struct tr_frame){ sp, TR_NONE, false });
@@ -28,7 +28,7 @@ static void retire_unlogged(struct tr_recorder *r, struct tr_stretch stretch, un
 static void show_frame(struct tr_recorder *r)
 {
     if (!r->task->stack.top->shown)
-        tr_outbox_put(&r->out, TR_STEP_ENTER, 0);
+        tr_step_buffer_put(&r->out, TR_STEP_ENTER, 0);
     r->task->stack.top->shown = true;
 }
 
@@ -40,14 +40,14 @@ static void retire_logged(struct tr_recorder *r, struct tr_stretch stretch, unsi
     show_frame(r);
     if (stretch.effect == TR_CALLS) {
         tr_stack_unwind(stack, &r->out, how.sp + 1);
-        tr_outbox_put_run(&r->out, tr_step_make(TR_STEP_RUN_CALL, stretch.run), start, end);
-        tr_stack_push(stack, (struct tr_frame){ how.sp, stretch.run, true });
+        tr_step_buffer_put_block(&r->out, tr_step_make(TR_STEP_BLOCK_CALL, stretch.block), start, end);
+        tr_stack_push(stack, (struct tr_frame){ how.sp, stretch.block, true });
         return;
     }
     bool returns = stretch.effect == TR_RETURNS && stack->top->sp < how.sp;
-    enum tr_step_kind kind = returns ? TR_STEP_RUN_RETURN : TR_STEP_RUN + how.taken;
+    enum tr_step_kind kind = returns ? TR_STEP_BLOCK_RETURN : TR_STEP_BLOCK + how.taken;
     stack->top -= returns;
-    tr_outbox_put_run(&r->out, tr_step_make(kind, stretch.run), start, end);
+    tr_step_buffer_put_block(&r->out, tr_step_make(kind, stretch.block), start, end);
     tr_stack_unwind(stack, &r->out, how.sp);
 }
 
@@ -56,7 +56,7 @@ static void retire(struct tr_recorder *r, struct tr_stretch stretch, unsigned st
                    struct leaving how)
 {
     r->count += stretch.length;
-    if (stretch.run == TR_NONE)
+    if (stretch.block == TR_NONE)
         retire_unlogged(r, stretch, start, how.sp);
     else
         retire_logged(r, stretch, start, how);
@@ -66,8 +66,8 @@ static void choose_care(struct tr_recorder *r)
 {
     bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
                r->task->stack.handlers->len || r->task->parked->len ||
-               r->edge < TR_PIECE_MAX_LENGTH;
-    r->careful_from = now ? 0 : r->edge - TR_PIECE_MAX_LENGTH;
+               r->edge < TR_SUPERBLOCK_MAX_LENGTH;
+    r->careful_from = now ? 0 : r->edge - TR_SUPERBLOCK_MAX_LENGTH;
 }
 
 static bool may_retire(struct tr_recorder *r)
@@ -78,7 +78,7 @@ static bool may_retire(struct tr_recorder *r)
 /* Retires what comes before the end of the recording. Returns the last instruction's effect. */
 static enum tr_effect retire_anew(struct tr_recorder *r, uint32_t slot, struct leaving how)
 {
-    struct tr_stretch stretches[TR_PIECE_MAX_LENGTH];
+    struct tr_stretch stretches[TR_SUPERBLOCK_MAX_LENGTH];
     enum tr_effect effect = TR_NO_EFFECT;
     for (unsigned done = 0, whole = tr_slots_length(r->slots, slot);
          done < whole && may_retire(r);) {
@@ -122,9 +122,9 @@ static uint32_t mark_row(struct tr_recorder *r)
 {
     struct tr_mark_name *name = r->mark.name;
     struct tr_mark mark = { r->task->process->number, r->mark.type, name->flaw, name->text };
-    if (!name->known[mark.type].row_plus_one || name->known[mark.type].space != mark.space) {
+    if (!name->known[mark.type].row_plus_one || name->known[mark.type].process != mark.process) {
         name->known[mark.type].row_plus_one = tr_writer_mark(r->out.writer, &mark) + 1;
-        name->known[mark.type].space = mark.space;
+        name->known[mark.type].process = mark.process;
     }
     return name->known[mark.type].row_plus_one - 1;
 }
@@ -132,35 +132,35 @@ static uint32_t mark_row(struct tr_recorder *r)
 static void put_mark_step(struct tr_recorder *r)
 {
     if (!tr_mark_has_operand(r->mark.type)) {
-        tr_outbox_put(&r->out, TR_STEP_MARK, mark_row(r));
+        tr_step_buffer_put(&r->out, TR_STEP_MARK, mark_row(r));
         return;
     }
-    tr_outbox_settle(&r->out);
-    tr_outbox_send(&r->out);
+    tr_step_buffer_settle(&r->out);
+    tr_step_buffer_send(&r->out);
     tr_writer_step_with_operand(r->out.writer, mark_row(r), &r->mark.operand);
 }
 
-static void remember_mark(struct tr_recorder *r, uint32_t slot, uint32_t run)
+static void remember_mark(struct tr_recorder *r, uint32_t slot, uint32_t block)
 {
     if (!r->marked_exits)
         r->marked_exits = g_new0(struct tr_marked_exit, TR_SLOT_COUNT);
     r->marked_exits[slot] =
-        (struct tr_marked_exit){ r->epoch, tr_slots_previous(r->slots, slot), run };
+        (struct tr_marked_exit){ r->epoch, tr_slots_previous(r->slots, slot), block };
 }
 
 /* A mark's instruction belongs to no region, so only_regions never logs it. */
 static void retire_mark(struct tr_recorder *r, uint32_t slot, struct leaving how)
 {
     bool may_log = r->exits == r->logging_exits && !r->scope.only_regions;
-    struct tr_stretch alone = { may_log ? tr_slots_lone_run(r, slot) : TR_NONE, 1, TR_NO_EFFECT };
-    if (alone.run != TR_NONE) {
-        remember_mark(r, slot, alone.run);
+    struct tr_stretch alone = { may_log ? tr_slots_lone_block(r, slot) : TR_NONE, 1, TR_NO_EFFECT };
+    if (alone.block != TR_NONE) {
+        remember_mark(r, slot, alone.block);
         show_frame(r);
     }
     put_mark_step(r);
     retire(r, alone, 0, how);
     if (r->out.gap)
-        tr_outbox_settle(&r->out);
+        tr_step_buffer_settle(&r->out);
     if (!r->scope.only_regions)
         return;
     tr_regions_follow(&r->task->regions, &r->task->process->is_started, r->mark.type, r->mark.name,
@@ -168,11 +168,11 @@ static void retire_mark(struct tr_recorder *r, uint32_t slot, struct leaving how
     tr_scope_update(r);
 }
 
-static void leave_piece(struct tr_recorder *r, uint32_t slot, struct leaving how)
+static void leave_superblock(struct tr_recorder *r, uint32_t slot, struct leaving how)
 {
     enum tr_effect effect = TR_NO_EFFECT;
     if (r->task->parked->len)
-        tr_staging_unpark(r, tr_slots_piece_vaddr(r->slots, slot));
+        tr_staging_unpark(r, tr_slots_superblock_vaddr(r->slots, slot));
     if (r->mark.name) {
         retire_up_to(r, tr_slots_previous(r->slots, slot), unseen);
         if (may_retire(r))
@@ -189,44 +189,44 @@ static void leave_piece(struct tr_recorder *r, uint32_t slot, struct leaving how
 static void cut(struct tr_recorder *r, uint32_t first, uint64_t vaddr)
 {
     uint32_t last = tr_slots_last_before(r->slots, first, vaddr);
-    tr_staging_unpark(r, tr_slots_piece_vaddr(r->slots, first));
+    tr_staging_unpark(r, tr_slots_superblock_vaddr(r->slots, first));
     retire_up_to(r, last, unseen);
     tr_staging_cut(r, last == TR_NONE ? 0 : tr_slots_length(r->slots, last), vaddr);
 }
 
-static void define(struct tr_recorder *r, struct tr_piece *piece)
+static void define(struct tr_recorder *r, struct tr_superblock *superblock)
 {
-    tr_slots_define(r->slots, piece);
-    for (unsigned i = 0; i < piece->length; i++) {
-        r->logging_exits[piece->insns[i].slot].epoch = 0;
+    tr_slots_define(r->slots, superblock);
+    for (unsigned i = 0; i < superblock->length; i++) {
+        r->logging_exits[superblock->insns[i].slot].epoch = 0;
         if (r->muted_exits)
-            r->muted_exits[piece->insns[i].slot].epoch = 0;
+            r->muted_exits[superblock->insns[i].slot].epoch = 0;
         if (r->marked_exits)
-            r->marked_exits[piece->insns[i].slot].epoch = 0;
+            r->marked_exits[superblock->insns[i].slot].epoch = 0;
     }
-    g_free(piece);
+    g_free(superblock);
 }
 
 void tr_recorder_switch(struct tr_recorder *r, struct tr_task *task)
 {
     if (task != r->task)
-        tr_outbox_put(&r->out, TR_STEP_THREAD, task->number);
+        tr_step_buffer_put(&r->out, TR_STEP_THREAD, task->number);
     tr_scope_switch(r, task);
     r->epoch = task->process->epoch;
     choose_care(r);
 }
 
-static void take_thread_token(struct tr_recorder *r, unsigned kind, uint64_t value)
+static void take_thread_event(struct tr_recorder *r, unsigned kind, uint64_t value)
 {
     struct tr_stack *stack = &r->task->stack;
     struct tr_place place = { value, r->next_sp };
-    if (kind == TR_TOKEN_STACK) {
+    if (kind == TR_EVENT_STACK) {
         r->next_sp = value;
-    } else if (kind == TR_TOKEN_RESUME) {
+    } else if (kind == TR_EVENT_RESUME) {
         tr_stack_resume(stack, &r->out, place);
     } else {
         stack->left_at = place;
-        stack->state = kind == TR_TOKEN_SYSCALL ? TR_IN_SYSTEM_CALL : TR_INTERRUPTED;
+        stack->state = kind == TR_EVENT_SYSCALL ? TR_IN_SYSTEM_CALL : TR_INTERRUPTED;
     }
 }
 
@@ -234,50 +234,50 @@ static void take_while_recording(struct tr_recorder *r, unsigned kind, uint32_t 
                                  uint64_t value)
 {
     switch (kind) {
-    case TR_TOKEN_EXIT:
-    case TR_TOKEN_TAKEN:
-        leave_piece(r, detail, (struct leaving){ kind == TR_TOKEN_TAKEN, value });
+    case TR_EVENT_EXIT:
+    case TR_EVENT_TAKEN:
+        leave_superblock(r, detail, (struct leaving){ kind == TR_EVENT_TAKEN, value });
         break;
-    case TR_TOKEN_CUT:
+    case TR_EVENT_CUT:
         cut(r, detail, value);
         break;
-    case TR_TOKEN_REPS:
+    case TR_EVENT_REPS:
         r->reps_ahead += value;
         tr_staging_iterate(r, detail, value);
         break;
-    case TR_TOKEN_ACCESS:
+    case TR_EVENT_ACCESS:
         tr_staging_add(r, detail, value);
         break;
-    case TR_TOKEN_NUMBER:
+    case TR_EVENT_NUMBER:
         r->mark.operand.number = value;
         break;
-    case TR_TOKEN_MARK:
+    case TR_EVENT_MARK:
         r->mark.name = (struct tr_mark_name *)value;
         r->mark.type = detail;
         break;
-    case TR_TOKEN_CLOCK:
+    case TR_EVENT_CLOCK:
         r->clock_reads++;
         break;
-    case TR_TOKEN_THREAD:
+    case TR_EVENT_THREAD:
         tr_recorder_switch(r, (struct tr_task *)value);
         break;
     default:
-        take_thread_token(r, kind, value);
+        take_thread_event(r, kind, value);
     }
     choose_care(r);
 }
 
-static void take(struct tr_recorder *r, const struct tr_token *token)
+static void take(struct tr_recorder *r, const struct tr_event *event)
 {
-    unsigned kind = token->head & ((1U << TR_TOKEN_KIND_BITS) - 1);
-    uint32_t detail = token->head >> TR_TOKEN_KIND_BITS;
-    if (kind == TR_TOKEN_PIECE) {
-        define(r, (struct tr_piece *)token->value);
-    } else if (kind == TR_TOKEN_TEXT) {
+    unsigned kind = event->head & ((1U << TR_EVENT_KIND_BITS) - 1);
+    uint32_t detail = event->head >> TR_EVENT_KIND_BITS;
+    if (kind == TR_EVENT_SUPERBLOCK) {
+        define(r, (struct tr_superblock *)event->value);
+    } else if (kind == TR_EVENT_TEXT) {
         g_free((char *)r->mark.operand.text);
-        r->mark.operand = (struct tr_mark_operand){ .text = (char *)token->value, .flaw = detail };
+        r->mark.operand = (struct tr_mark_operand){ .text = (char *)event->value, .flaw = detail };
     } else if (!r->stopped) {
-        take_while_recording(r, kind, detail, token->value);
+        take_while_recording(r, kind, detail, event->value);
     }
 }
 
@@ -286,13 +286,13 @@ bool tr_recorder_help(void *context)
     return tr_writer_help(((struct tr_recorder *)context)->out.writer);
 }
 
-void tr_recorder_consume(void *context, const struct tr_token *tokens, size_t ntokens)
+void tr_recorder_consume(void *context, const struct tr_event *events, size_t nevents)
 {
     struct tr_recorder *r = context;
-    for (const struct tr_token *token = tokens, *end = tokens + ntokens; token < end; token++) {
-        if (r->count < r->careful_from && (token = tr_recorder_take_usual(r, token, end)) == end)
+    for (const struct tr_event *event = events, *end = events + nevents; event < end; event++) {
+        if (r->count < r->careful_from && (event = tr_recorder_take_usual(r, event, end)) == end)
             break;
-        take(r, token);
+        take(r, event);
     }
     r->progress = r->count;
     if (tr_writer_error(r->out.writer))

@@ -40,14 +40,14 @@ static struct handler *innermost(const struct tr_stack *stack)
     return handlers->len ? &g_array_index(handlers, struct handler, handlers->len - 1) : NULL;
 }
 
-static void end_handler(struct tr_stack *stack, struct tr_outbox *out, bool resumes_in_place)
+static void end_handler(struct tr_stack *stack, struct tr_step_buffer *out, bool resumes_in_place)
 {
     stack->top = stack->bottom + innermost(stack)->base - 1;
     g_array_set_size(stack->handlers, stack->handlers->len - 1);
-    tr_outbox_put(out, TR_STEP_SIGRETURN, resumes_in_place);
+    tr_step_buffer_put(out, TR_STEP_SIGRETURN, resumes_in_place);
 }
 
-static void start_handler(struct tr_stack *stack, struct tr_outbox *out,
+static void start_handler(struct tr_stack *stack, struct tr_step_buffer *out,
                           struct tr_place interrupted, uint64_t sp)
 {
     if (stack->handlers->len == MAX_HANDLERS)
@@ -55,10 +55,10 @@ static void start_handler(struct tr_stack *stack, struct tr_outbox *out,
     tr_stack_push(stack, base_frame);
     struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
     g_array_append_val(stack->handlers, handler);
-    tr_outbox_put(out, TR_STEP_SIGNAL, 0);
+    tr_step_buffer_put(out, TR_STEP_SIGNAL, 0);
 }
 
-void tr_stack_resume(struct tr_stack *stack, struct tr_outbox *out, struct tr_place at)
+void tr_stack_resume(struct tr_stack *stack, struct tr_step_buffer *out, struct tr_place at)
 {
     if (stack->state == TR_NOT_STARTED)
         return;
@@ -66,7 +66,7 @@ void tr_stack_resume(struct tr_stack *stack, struct tr_outbox *out, struct tr_pl
         /* A system call may be restarted, and sysenter comes back elsewhere; it ends a block
          * anyway. */
         if (stack->state == TR_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
-            tr_outbox_put(out, TR_STEP_DIVERT, 0);
+            tr_step_buffer_put(out, TR_STEP_DIVERT, 0);
         return;
     }
 
@@ -92,7 +92,7 @@ static bool has_jumped_out(const struct handler *handler, uint64_t sp, bool jump
            (jumped_indirectly && sp + SIGNAL_FRAME_MIN_NBYTES < handler->last_sp);
 }
 
-void tr_stack_check_handlers(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp,
+void tr_stack_check_handlers(struct tr_stack *stack, struct tr_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly)
 {
     struct handler *handler;

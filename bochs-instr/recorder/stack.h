@@ -11,7 +11,7 @@
 
 struct tr_frame {
     uint64_t sp;       /* of the return address; UINT64_MAX at the base of a thread or handler */
-    uint32_t call_run; /* that ended in the call, or TR_NONE if that was not logged */
+    uint32_t call_block; /* that ended in the call, or TR_NONE if that was not logged */
     bool shown;
 };
 
@@ -31,9 +31,9 @@ void tr_stack_clear(struct tr_stack *stack);
 void tr_stack_grow(struct tr_stack *stack);
 
 /* The thread is back from the kernel: tells from where it is whether a signal came or went. */
-void tr_stack_resume(struct tr_stack *stack, struct tr_outbox *out, struct tr_place at);
+void tr_stack_resume(struct tr_stack *stack, struct tr_step_buffer *out, struct tr_place at);
 /* While a handler is in progress, after each piece: notices siglongjmp and the like. */
-void tr_stack_check_handlers(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp,
+void tr_stack_check_handlers(struct tr_stack *stack, struct tr_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly);
 
 static inline void tr_stack_push(struct tr_stack *stack, struct tr_frame frame)
@@ -44,13 +44,13 @@ static inline void tr_stack_push(struct tr_stack *stack, struct tr_frame frame)
 }
 
 /* Pops the frames that lie below `sp`. */
-static inline void tr_stack_unwind(struct tr_stack *stack, struct tr_outbox *out, uint64_t sp)
+static inline void tr_stack_unwind(struct tr_stack *stack, struct tr_step_buffer *out, uint64_t sp)
 {
     uint32_t nshown = 0;
     for (; stack->top->sp < sp; stack->top--)
         nshown += stack->top->shown;
     if (nshown)
-        tr_outbox_put(out, TR_STEP_LEAVE, nshown);
+        tr_step_buffer_put(out, TR_STEP_LEAVE, nshown);
 }
 
 #endif

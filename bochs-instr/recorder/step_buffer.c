@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-static struct tr_access_lists lists_of(struct tr_outbox *out)
+static struct tr_access_lists lists_of(struct tr_step_buffer *out)
 {
     return (struct tr_access_lists){ out->shapes, out->vaddrs, out->counts };
 }
 
-static void send_with_accesses(struct tr_outbox *out)
+static void send_with_accesses(struct tr_step_buffer *out)
 {
-    uint32_t first[TR_OUTBOX_STEPS + 1];
+    uint32_t first[TR_STEP_BUFFER_STEPS + 1];
     first[0] = 0;
     for (size_t i = 0; i < out->nsteps; i++)
         first[i + 1] = first[i] + out->accesses_by_step[i];
@@ -20,7 +20,7 @@ static void send_with_accesses(struct tr_outbox *out)
     out->naccesses = 0;
 }
 
-void tr_outbox_send(struct tr_outbox *out)
+void tr_step_buffer_send(struct tr_step_buffer *out)
 {
     if (out->has_accesses)
         send_with_accesses(out);
@@ -29,22 +29,22 @@ void tr_outbox_send(struct tr_outbox *out)
     out->nsteps = 0;
 }
 
-static void settle_amount(struct tr_outbox *out, enum tr_step_kind kind, uint64_t *amount)
+static void settle_amount(struct tr_step_buffer *out, enum tr_step_kind kind, uint64_t *amount)
 {
     while (*amount) {
         uint32_t part = MIN(*amount, TR_STEP_MAX_OPERAND);
-        tr_outbox_append(out, tr_step_make(kind, part));
+        tr_step_buffer_append(out, tr_step_make(kind, part));
         *amount -= part;
     }
 }
 
-void tr_outbox_settle(struct tr_outbox *out)
+void tr_step_buffer_settle(struct tr_step_buffer *out)
 {
     settle_amount(out, TR_STEP_GAP, &out->gap);
     settle_amount(out, TR_STEP_REPS, &out->reps);
 }
 
-static uint32_t count_staged(const struct tr_outbox *out, unsigned end)
+static uint32_t count_staged(const struct tr_step_buffer *out, unsigned end)
 {
     uint32_t n = 0;
     while (n < out->nstaged && out->staged[n].insn < end)
@@ -52,18 +52,18 @@ static uint32_t count_staged(const struct tr_outbox *out, unsigned end)
     return n;
 }
 
-static void drop_staged(struct tr_outbox *out, uint32_t n)
+static void drop_staged(struct tr_step_buffer *out, uint32_t n)
 {
     out->nstaged -= n;
     memmove(out->staged, out->staged + n, out->nstaged * sizeof *out->staged);
 }
 
-static void attach_staged(struct tr_outbox *out, unsigned start, unsigned end)
+static void attach_staged(struct tr_step_buffer *out, unsigned start, unsigned end)
 {
     struct tr_access_lists lists = lists_of(out);
     uint32_t n = count_staged(out, end);
-    if (out->naccesses > TR_OUTBOX_SEND_ACCESSES)
-        tr_outbox_send(out);
+    if (out->naccesses > TR_STEP_BUFFER_SEND_ACCESSES)
+        tr_step_buffer_send(out);
     for (uint32_t i = 0; i < n; i++) {
         out->staged[i].insn -= start;
         tr_access_store(&lists, out->naccesses++, &out->staged[i]);
@@ -72,16 +72,16 @@ static void attach_staged(struct tr_outbox *out, unsigned start, unsigned end)
     drop_staged(out, n);
 }
 
-void tr_outbox_put_run(struct tr_outbox *out, tr_step step, unsigned start, unsigned end)
+void tr_step_buffer_put_block(struct tr_step_buffer *out, tr_step step, unsigned start, unsigned end)
 {
     if (out->gap | out->reps)
-        tr_outbox_settle(out);
+        tr_step_buffer_settle(out);
     if (out->nstaged)
         attach_staged(out, start, end);
-    tr_outbox_append(out, step);
+    tr_step_buffer_append(out, step);
 }
 
-void tr_outbox_unstage(struct tr_outbox *out, unsigned end)
+void tr_step_buffer_unstage(struct tr_step_buffer *out, unsigned end)
 {
     if (out->nstaged)
         drop_staged(out, count_staged(out, end));

@@ -11,10 +11,10 @@
 #include "ring.h"
 
 enum {
-    TR_TOKEN_NUMBER = TR_TOKEN_ACCESS + 1, /* value: the operand of the mark that follows */
-    TR_TOKEN_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
-    TR_TOKEN_MARK,  /* the piece ends in a mark. Detail: its type; value: a struct tr_mark_name */
-    TR_TOKEN_CLOCK, /* the program read a clock */
+    TR_EVENT_NUMBER = TR_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
+    TR_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
+    TR_EVENT_MARK,  /* the piece ends in a mark. Detail: its type; value: a struct tr_mark_name */
+    TR_EVENT_CLOCK, /* the program read a clock */
 };
 
 /* There is one for each distinct name, and it lasts. */
@@ -24,7 +24,7 @@ struct tr_mark_name {
     enum tr_text_flaw flaw;
     /* The recorder's own: the row in which this name was last used, plus 1, by type. */
     struct {
-        uint32_t space, row_plus_one;
+        uint32_t process, row_plus_one;
     } known[TR_MARK_TYPES];
 };
 
@@ -33,7 +33,7 @@ enum tr_access_style {
     TR_STYLE_MERGED,      /* those that touch are one */
     TR_STYLE_APART,       /* a string instruction without REP */
     TR_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
-    TR_STYLE_REP,         /* only the first iteration's are needed; TR_TOKEN_REPS counts them */
+    TR_STYLE_REP,         /* only the first iteration's are needed; TR_EVENT_REPS counts them */
     TR_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, which the emulator runs as read-modify-write
                            */
 };

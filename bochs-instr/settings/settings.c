@@ -103,14 +103,14 @@ static const struct {
     { "initrd", set_text, MEMBER(initrd_path) },
     { "kernel_options", set_text, MEMBER(kernel_options) },
     { "children", set_flag, MEMBER(children) },
-    { "fact", add_text, MEMBER(facts) },
+    { "fact", add_text, MEMBER(metadata) },
 };
 
 void tr_settings_init(struct tr_settings *settings)
 {
     *settings = (struct tr_settings){
         .ranges = g_ptr_array_new_with_free_func(g_free),
-        .facts = g_ptr_array_new_with_free_func(g_free),
+        .metadata = g_ptr_array_new_with_free_func(g_free),
         .windows = g_array_new(FALSE, FALSE, sizeof(struct tr_window)),
         .max_instructions = UINT64_MAX,
         .channel_fd = -1,
@@ -127,7 +127,7 @@ void tr_settings_clear(struct tr_settings *settings)
     }
     g_clear_pointer(&settings->ranges, g_ptr_array_unref);
     g_clear_pointer(&settings->windows, g_array_unref);
-    g_clear_pointer(&settings->facts, g_ptr_array_unref);
+    g_clear_pointer(&settings->metadata, g_ptr_array_unref);
 }
 
 char *tr_settings_set(struct tr_settings *settings, const char *assignment)

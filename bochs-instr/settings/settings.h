@@ -36,7 +36,7 @@ struct tr_settings {
     char *kernel_options; /* kernel_options */
     bool children;        /* children: 0 or 1 */
     uint64_t seed;        /* seed */
-    GPtrArray *facts;     /* fact, repeatable: "key=value" for the trace's start */
+    GPtrArray *metadata;     /* fact, repeatable: "key=value" for the trace's start */
 };
 
 void tr_settings_init(struct tr_settings *settings);

@@ -33,7 +33,7 @@ struct tr_perf_map *tr_perf_map_new(struct tr_writer *writer)
     GArray *orphans = g_array_new(FALSE, FALSE, sizeof(struct orphan));
     for (uint32_t i = 0; i < t->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(t, i);
-        struct orphan orphan = { tr_space_at(t, insn->space)->pid, insn->vaddr };
+        struct orphan orphan = { tr_process_at(t, insn->process)->pid, insn->vaddr };
         if (insn->module == TR_NONE)
             g_array_append_val(orphans, orphan);
     }

@@ -9,7 +9,7 @@
 struct tr_rank {
     uint64_t cost, address;
     uint32_t item;  /* the report's own number for the row */
-    uint32_t space; /* where the item alone does not tell */
+    uint32_t process; /* where the item alone does not tell */
 };
 
 /* An array of struct tr_rank. */

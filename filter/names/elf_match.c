@@ -78,17 +78,17 @@ static bool ran_entry(const struct program *program, const GPtrArray *insns)
     return false;
 }
 
-static bool *match_spaces(const struct program *program, const struct tr_tables *tables)
+static bool *match_processes(const struct program *program, const struct tr_tables *tables)
 {
-    g_autoptr(GPtrArray) spaces = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    while (spaces->len < tables->spaces->len)
-        g_ptr_array_add(spaces, g_ptr_array_new());
+    g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (processes->len < tables->processes->len)
+        g_ptr_array_add(processes, g_ptr_array_new());
     for (uint32_t i = 0; i < tables->insns->len; i++)
-        g_ptr_array_add(spaces->pdata[tr_insn_at(tables, i)->space], (void *)tr_insn_at(tables, i));
+        g_ptr_array_add(processes->pdata[tr_insn_at(tables, i)->process], (void *)tr_insn_at(tables, i));
 
-    bool *matches = g_new(bool, spaces->len);
-    for (guint i = 0; i < spaces->len; i++) {
-        const GPtrArray *insns = spaces->pdata[i];
+    bool *matches = g_new(bool, processes->len);
+    for (guint i = 0; i < processes->len; i++) {
+        const GPtrArray *insns = processes->pdata[i];
         matches[i] = insns->len && (ran_nothing_else(program, insns) || ran_entry(program, insns));
     }
     return matches;
@@ -123,7 +123,7 @@ bool *tr_elf_match(const struct tr_tables *tables, const char *path, GError **er
     g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(struct segment));
     struct program program = { .segments = segments };
     if (read_program(&program, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
-        return match_spaces(&program, tables);
+        return match_processes(&program, tables);
     (void)tr_fail(error, "%s is not an ELF program", path);
     return NULL;
 }

@@ -73,9 +73,9 @@ static uint32_t file_of(const struct survey *survey, uint32_t module)
     return module == TR_NONE ? TR_NONE : survey->files[module];
 }
 
-static void *target_key(uint32_t space, uint64_t vaddr)
+static void *target_key(uint32_t process, uint64_t vaddr)
 {
-    return GSIZE_TO_POINTER(vaddr ^ (uint64_t)space << 47);
+    return GSIZE_TO_POINTER(vaddr ^ (uint64_t)process << 47);
 }
 
 /* A call to the very next instruction only fetches its address. */
@@ -89,7 +89,7 @@ static void note_target(GHashTable *targets, const struct tr_insn *insn)
     uint64_t target = insn->vaddr + insn->nbytes + (uint64_t)GINT32_FROM_LE(distance);
     if (distance)
         g_hash_table_add(targets,
-                         target_key(insn->space, insn->bits == 64 ? target : (uint32_t)target));
+                         target_key(insn->process, insn->bits == 64 ? target : (uint32_t)target));
 }
 
 /* Where ".cold" or ".cold.N" ends a name, or NULL. */
@@ -149,7 +149,7 @@ static void find_home(struct survey *survey, uint32_t number)
             function->entry = number;
     }
     if (home->is_loose && (owner == TR_NONE || home->is_start) &&
-        g_hash_table_contains(survey->targets, target_key(insn->space, insn->vaddr))) {
+        g_hash_table_contains(survey->targets, target_key(insn->process, insn->vaddr))) {
         if (owner == TR_NONE)
             home->function = tr_functions_starting_at(functions, number);
         home->is_start = true;

@@ -22,7 +22,7 @@ static GArray *find_orphans(const struct tr_tables *tables, bool by_pid)
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
         struct orphan orphan = { .vaddr = insn->vaddr,
-                                 .pid = by_pid ? tr_space_at(tables, insn->space)->pid : 0,
+                                 .pid = by_pid ? tr_process_at(tables, insn->process)->pid : 0,
                                  .insn = number };
         if (insn->module == TR_NONE && insn->symbol == TR_NONE)
             g_array_append_val(orphans, orphan);

@@ -11,11 +11,11 @@ enum tr_format { TR_FORMAT_TEXT, TR_FORMAT_CSV, TR_FORMAT_JSON };
 
 #define TR_ALL_ROWS UINT64_MAX
 
-struct tr_outlet {
+struct tr_output {
     FILE *file; /* checked for errors once, by whoever closes it */
     enum tr_format format;
     uint64_t top;    /* most rows in a table; 0 for the format's default */
-    bool all_spaces; /* rows must say which process they belong to */
+    bool all_processes; /* rows must say which process they belong to */
     bool brief;      /* text shares the screen: long names are cut, and no footer follows */
 };
 

@@ -10,7 +10,7 @@
 
 #include "common/memory.h"
 
-struct tr_output {
+struct tr_output_file {
     FILE *file;
     const char *name;
     char *draft, *target; /* NULL unless a regular file is to be replaced */
@@ -28,7 +28,7 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-bool tr_output_spares(const char *path, const char *input, GError **error)
+bool tr_output_file_spares(const char *path, const char *input, GError **error)
 {
     struct stat out, in;
     if (is_standard(path) || !input || stat(path, &out) != 0 || !S_ISREG(out.st_mode))
@@ -63,7 +63,7 @@ static void remove_at_sudden_end(const char *draft)
 }
 
 /* `old` describes the file to be replaced, if there is one. A link to it stays a link. */
-static FILE *open_draft(tr_output *output, const char *path, const struct stat *old)
+static FILE *open_draft(tr_output_file *output, const char *path, const struct stat *old)
 {
     output->target = old ? realpath(path, NULL) : g_strdup(path);
     if (!output->target || (old && access(path, W_OK) != 0))
@@ -80,7 +80,7 @@ static FILE *open_draft(tr_output *output, const char *path, const struct stat *
     return fdopen(fd, "w");
 }
 
-static FILE *open_path(tr_output *output, const char *path)
+static FILE *open_path(tr_output_file *output, const char *path)
 {
     struct stat old, standard;
     if (stat(path, &old) != 0)
@@ -90,10 +90,10 @@ static FILE *open_path(tr_output *output, const char *path)
     return S_ISREG(old.st_mode) ? open_draft(output, path, &old) : fopen(path, "we");
 }
 
-tr_output *tr_output_open(const char *path, GError **error)
+tr_output_file *tr_output_file_open(const char *path, GError **error)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that a size limit is a failed write like any other */
-    g_autoptr(tr_output) output = g_new0(tr_output, 1);
+    g_autoptr(tr_output_file) output = g_new0(tr_output_file, 1);
     output->name = is_standard(path) ? "standard output" : path;
     output->file = is_standard(path) ? stdout : open_path(output, path);
     if (output->file)
@@ -102,18 +102,18 @@ tr_output *tr_output_open(const char *path, GError **error)
     return NULL;
 }
 
-FILE *tr_output_file(const tr_output *output)
+FILE *tr_output_file_stream(const tr_output_file *output)
 {
     return output->file;
 }
 
-static void forget_draft(tr_output *output)
+static void forget_draft(tr_output_file *output)
 {
     draft_to_remove = NULL;
     g_clear_pointer(&output->draft, g_free);
 }
 
-bool tr_output_commit(tr_output *output, GError **error)
+bool tr_output_file_commit(tr_output_file *output, GError **error)
 {
     bool written = !ferror(output->file);
     bool closed = fclose(g_steal_pointer(&output->file)) == 0;
@@ -123,7 +123,7 @@ bool tr_output_commit(tr_output *output, GError **error)
     return true;
 }
 
-void tr_output_free(tr_output *output)
+void tr_output_file_free(tr_output_file *output)
 {
     if (!output)
         return;

@@ -14,15 +14,15 @@ static const struct tr_layout *const layouts[] = {
     [TR_FORMAT_JSON] = &tr_layout_json,
 };
 
-static bool is_shown(const struct tr_column *column, const struct tr_outlet *outlet)
+static bool is_shown(const struct tr_column *column, const struct tr_output *output)
 {
     switch (column->kind) {
     case TR_COLUMN_SHARE:
-        return outlet->format == TR_FORMAT_TEXT;
+        return output->format == TR_FORMAT_TEXT;
     case TR_COLUMN_DETAIL:
-        return outlet->format != TR_FORMAT_TEXT;
-    case TR_COLUMN_SPACE:
-        return outlet->all_spaces;
+        return output->format != TR_FORMAT_TEXT;
+    case TR_COLUMN_PROCESS:
+        return output->all_processes;
     default:
         return true;
     }
@@ -33,18 +33,18 @@ static void free_cell(void *cell)
     json_decref(cell);
 }
 
-struct tr_table *tr_table_begin(const struct tr_outlet *outlet, const struct tr_column *columns)
+struct tr_table *tr_table_begin(const struct tr_output *output, const struct tr_column *columns)
 {
     GArray *shown = g_array_new(FALSE, FALSE, sizeof *columns);
     for (const struct tr_column *column = columns; column->key; column++)
-        if (is_shown(column, outlet))
+        if (is_shown(column, output))
             g_array_append_vals(shown, column, 1);
 
     struct tr_table *table = g_new0(struct tr_table, 1);
-    table->sheet.outlet = outlet;
+    table->sheet.output = output;
     table->sheet.ncolumns = shown->len;
     table->sheet.columns = (struct tr_column *)g_array_free(shown, FALSE);
-    table->layout = layouts[outlet->format];
+    table->layout = layouts[output->format];
     table->columns = table->next_column = columns;
     table->cells = g_ptr_array_new_with_free_func(free_cell);
     table->layout->begin(&table->sheet);
@@ -53,14 +53,14 @@ struct tr_table *tr_table_begin(const struct tr_outlet *outlet, const struct tr_
 
 bool tr_table_has_room(const struct tr_table *table)
 {
-    const struct tr_outlet *outlet = table->sheet.outlet;
-    uint64_t top = outlet->top ? outlet->top : table->layout->default_top;
-    return table->sheet.nrows < top && !ferror(outlet->file);
+    const struct tr_output *output = table->sheet.output;
+    uint64_t top = output->top ? output->top : table->layout->default_top;
+    return table->sheet.nrows < top && !ferror(output->file);
 }
 
 void tr_table_add(struct tr_table *table, json_t *cell)
 {
-    if (is_shown(table->next_column++, table->sheet.outlet))
+    if (is_shown(table->next_column++, table->sheet.output))
         g_ptr_array_add(table->cells, cell);
     else
         json_decref(cell);

@@ -12,7 +12,7 @@ enum tr_column_kind {
     TR_COLUMN_NUMBER, /* as text: to the right, as it is */
     TR_COLUMN_SHARE,  /* a percentage; only in text */
     TR_COLUMN_DETAIL, /* only in CSV and JSON */
-    TR_COLUMN_SPACE,  /* a number; only when several processes are selected */
+    TR_COLUMN_PROCESS,  /* a number; only when several processes are selected */
 };
 
 struct tr_column {
@@ -23,7 +23,7 @@ struct tr_column {
 struct tr_table;
 
 /* Borrows both. A NULL key ends `columns`. */
-struct tr_table *tr_table_begin(const struct tr_outlet *outlet, const struct tr_column *columns);
+struct tr_table *tr_table_begin(const struct tr_output *output, const struct tr_column *columns);
 /* Whether another row would be shown. Ask before making one. */
 bool tr_table_has_room(const struct tr_table *table);
 /* Takes the cell for the next column, shown or not. The last column's completes the row. */

@@ -7,8 +7,8 @@
 static void begin(struct tr_sheet *sheet)
 {
     for (size_t i = 0; i < sheet->ncolumns; i++)
-        fprintf(sheet->outlet->file, "%s%s", i ? "," : "", sheet->columns[i].key);
-    fputc('\n', sheet->outlet->file);
+        fprintf(sheet->output->file, "%s%s", i ? "," : "", sheet->columns[i].key);
+    fputc('\n', sheet->output->file);
 }
 
 /* A spreadsheet would run it. */
@@ -36,8 +36,8 @@ static void write_field(FILE *file, const json_t *cell)
 static void row(struct tr_sheet *sheet, json_t *const *cells)
 {
     for (size_t i = 0; i < sheet->ncolumns; i++) {
-        write_field(sheet->outlet->file, cells[i]);
-        fputc(i + 1 < sheet->ncolumns ? ',' : '\n', sheet->outlet->file);
+        write_field(sheet->output->file, cells[i]);
+        fputc(i + 1 < sheet->ncolumns ? ',' : '\n', sheet->output->file);
     }
 }
 

@@ -7,7 +7,7 @@
 
 /* The part of a table that its format shows. */
 struct tr_sheet {
-    const struct tr_outlet *outlet;
+    const struct tr_output *output;
     struct tr_column *columns;
     size_t ncolumns;
     uint64_t nrows; /* printed so far */

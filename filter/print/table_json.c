@@ -4,7 +4,7 @@
 
 static void begin(struct tr_sheet *sheet)
 {
-    fputc('[', sheet->outlet->file);
+    fputc('[', sheet->output->file);
 }
 
 static void row(struct tr_sheet *sheet, json_t *const *cells)
@@ -13,12 +13,12 @@ static void row(struct tr_sheet *sheet, json_t *const *cells)
     for (size_t i = 0; i < sheet->ncolumns; i++)
         json_object_set_nocheck(object, sheet->columns[i].key, cells[i]);
     g_autofree char *line = json_dumps(object, TR_JSON_FLAGS);
-    fprintf(sheet->outlet->file, "%s\n  %s", sheet->nrows ? "," : "", line);
+    fprintf(sheet->output->file, "%s\n  %s", sheet->nrows ? "," : "", line);
 }
 
 static void end(struct tr_sheet *sheet, uint64_t nomitted G_GNUC_UNUSED)
 {
-    fputs(sheet->nrows ? "\n]\n" : "]\n", sheet->outlet->file);
+    fputs(sheet->nrows ? "\n]\n" : "]\n", sheet->output->file);
 }
 
 const struct tr_layout tr_layout_json = { TR_ALL_ROWS, begin, row, end };

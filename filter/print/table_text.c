@@ -50,7 +50,7 @@ static char *render(const json_t *cell, enum tr_column_kind kind)
 static void hold(struct tr_sheet *sheet, size_t column, char *text)
 {
     struct page *page = sheet->state;
-    if (sheet->outlet->brief)
+    if (sheet->output->brief)
         text = cut_middle(text);
     int width = width_of(text);
     page->widths[column] = CLAMP(width, page->widths[column], MAX_WIDTH);
@@ -64,10 +64,10 @@ static void print_cell(const struct tr_sheet *sheet, size_t column, const char *
     int padding = page->widths[column] - width_of(text);
     padding = MAX(padding, 0);
     if (sheet->columns[column].kind == TR_COLUMN_TEXT)
-        fprintf(sheet->outlet->file, "%s%*s", text, last ? 0 : padding, "");
+        fprintf(sheet->output->file, "%s%*s", text, last ? 0 : padding, "");
     else
-        fprintf(sheet->outlet->file, "%*s%s", padding, "", text);
-    fputs(last ? "\n" : "  ", sheet->outlet->file);
+        fprintf(sheet->output->file, "%*s%s", padding, "", text);
+    fputs(last ? "\n" : "  ", sheet->output->file);
 }
 
 static void print_page(struct tr_sheet *sheet)
@@ -99,9 +99,9 @@ static void end(struct tr_sheet *sheet, uint64_t nomitted)
 {
     struct page *page = sheet->state;
     print_page(sheet);
-    if (nomitted && !sheet->outlet->brief) {
+    if (nomitted && !sheet->output->brief) {
         g_autofree char *number = tr_grouped((int64_t)nomitted);
-        fprintf(sheet->outlet->file, "(%s more; --top all shows every row)\n", number);
+        fprintf(sheet->output->file, "(%s more; --top all shows every row)\n", number);
     }
     g_ptr_array_unref(page->texts);
     g_free(page->widths);

@@ -22,22 +22,22 @@ static struct follower *find_followers(const struct tr_counts *counts)
 {
     const struct tr_tables *tables = counts->tables;
     struct follower *followers = g_new0(struct follower, tables->insns->len);
-    for (uint32_t number = 0; number < tables->runs->len; number++) {
-        const struct tr_run *run = tr_run_at(tables, number);
-        const uint32_t *insns = tr_run_insns(tables, run);
-        for (uint32_t i = 1; i < run->length; i++)
-            follow(&followers[insns[i - 1]], insns[i], counts->runs[number].executions);
+    for (uint32_t number = 0; number < tables->blocks->len; number++) {
+        const struct tr_block *block = tr_block_at(tables, number);
+        const uint32_t *insns = tr_block_insns(tables, block);
+        for (uint32_t i = 1; i < block->length; i++)
+            follow(&followers[insns[i - 1]], insns[i], counts->blocks[number].executions);
     }
-    for (guint i = 0; i < counts->joins->len; i++) {
-        const struct tr_join *join = &g_array_index(counts->joins, struct tr_join, i);
-        const struct tr_run *from = tr_run_at(tables, join->from);
-        uint32_t last = tr_run_insns(tables, from)[from->length - 1];
-        follow(&followers[last], tr_run_insns(tables, tr_run_at(tables, join->to))[0], join->count);
+    for (guint i = 0; i < counts->fallthroughs->len; i++) {
+        const struct tr_fallthrough *fallthrough = &g_array_index(counts->fallthroughs, struct tr_fallthrough, i);
+        const struct tr_block *from = tr_block_at(tables, fallthrough->from);
+        uint32_t last = tr_block_insns(tables, from)[from->length - 1];
+        follow(&followers[last], tr_block_insns(tables, tr_block_at(tables, fallthrough->to))[0], fallthrough->count);
     }
     return followers;
 }
 
-static bool shares_block(const struct tr_counts *counts, uint32_t insn,
+static bool shares_basic_block(const struct tr_counts *counts, uint32_t insn,
                          const struct follower *follower)
 {
     const struct tr_insn *a = tr_insn_at(counts->tables, insn);
@@ -56,42 +56,42 @@ static bool *link_insns(const struct tr_counts *counts, uint32_t *next)
     for (uint32_t insn = 0; insn < ninsns; insn++) {
         const struct follower *follower = &followers[insn];
         /* Only made-up sums offer an instruction two predecessors, but it must not count twice. */
-        bool linked = shares_block(counts, insn, follower) && !continues[follower->insn];
+        bool linked = shares_basic_block(counts, insn, follower) && !continues[follower->insn];
         next[insn] = linked ? follower->insn : TR_NONE;
         continues[follower->insn] |= linked;
     }
     return continues;
 }
 
-static struct tr_block block_from(const uint32_t *next, uint32_t first)
+static struct tr_basic_block basic_block_from(const uint32_t *next, uint32_t first)
 {
-    struct tr_block block = { .first = first, .last = first, .length = 1 };
-    for (; next[block.last] != TR_NONE; block.length++)
-        block.last = next[block.last];
-    return block;
+    struct tr_basic_block basic_block = { .first = first, .last = first, .length = 1 };
+    for (; next[basic_block.last] != TR_NONE; basic_block.length++)
+        basic_block.last = next[basic_block.last];
+    return basic_block;
 }
 
-tr_blocks *tr_blocks_new(const struct tr_counts *counts)
+tr_basic_blocks *tr_basic_blocks_new(const struct tr_counts *counts)
 {
     uint32_t ninsns = counts->tables->insns->len;
-    tr_blocks *blocks = g_new(tr_blocks, 1);
-    blocks->list = g_array_new(FALSE, FALSE, sizeof(struct tr_block));
-    blocks->next = g_new(uint32_t, ninsns);
-    g_autofree bool *continues = link_insns(counts, blocks->next);
+    tr_basic_blocks *basic_blocks = g_new(tr_basic_blocks, 1);
+    basic_blocks->list = g_array_new(FALSE, FALSE, sizeof(struct tr_basic_block));
+    basic_blocks->next = g_new(uint32_t, ninsns);
+    g_autofree bool *continues = link_insns(counts, basic_blocks->next);
     for (uint32_t insn = 0; insn < ninsns; insn++) {
         if (counts->insns[insn] && !continues[insn]) {
-            struct tr_block block = block_from(blocks->next, insn);
-            g_array_append_val(blocks->list, block);
+            struct tr_basic_block basic_block = basic_block_from(basic_blocks->next, insn);
+            g_array_append_val(basic_blocks->list, basic_block);
         }
     }
-    return blocks;
+    return basic_blocks;
 }
 
-void tr_blocks_free(tr_blocks *blocks)
+void tr_basic_blocks_free(tr_basic_blocks *basic_blocks)
 {
-    if (!blocks)
+    if (!basic_blocks)
         return;
-    g_array_unref(blocks->list);
-    g_free(blocks->next);
-    g_free(blocks);
+    g_array_unref(basic_blocks->list);
+    g_free(basic_blocks->next);
+    g_free(basic_blocks);
 }

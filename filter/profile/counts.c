@@ -18,42 +18,42 @@ static void count_threads(struct tr_counts *counts, const struct tr_tally *tally
 {
     const struct tr_tables *tables = counts->tables;
     counts->threads = g_new0(struct tr_totals, tables->threads->len);
-    counts->spaces = g_new0(struct tr_totals, tables->spaces->len);
+    counts->processes = g_new0(struct tr_totals, tables->processes->len);
     for (uint32_t thread = 0; thread < tables->threads->len; thread++) {
         if (!tr_selection_has_thread(selection, tables, thread))
             continue;
         counts->threads[thread] = tr_tally_thread(tally, thread);
-        add_totals(&counts->spaces[tr_thread_at(tables, thread)->space], &counts->threads[thread]);
+        add_totals(&counts->processes[tr_thread_at(tables, thread)->process], &counts->threads[thread]);
         add_totals(&counts->totals, &counts->threads[thread]);
     }
 }
 
-static void count_runs(struct tr_counts *counts, const struct tr_tally *tally,
+static void count_blocks(struct tr_counts *counts, const struct tr_tally *tally,
                        const struct tr_selection *selection)
 {
     const struct tr_tables *tables = counts->tables;
-    counts->runs = g_new0(struct tr_run_count, tables->runs->len);
+    counts->blocks = g_new0(struct tr_block_count, tables->blocks->len);
     counts->insns = g_new0(uint64_t, tables->insns->len);
-    for (uint32_t number = 0; number < tables->runs->len; number++) {
-        const struct tr_run *run = tr_run_at(tables, number);
-        const uint32_t *insns = tr_run_insns(tables, run);
-        if (!tr_selection_has_space(selection, tr_insn_at(tables, insns[0])->space))
+    for (uint32_t number = 0; number < tables->blocks->len; number++) {
+        const struct tr_block *block = tr_block_at(tables, number);
+        const uint32_t *insns = tr_block_insns(tables, block);
+        if (!tr_selection_has_process(selection, tr_insn_at(tables, insns[0])->process))
             continue;
-        counts->runs[number] = tr_tally_run(tally, number);
-        for (uint32_t i = 0; i < run->length; i++)
-            counts->insns[insns[i]] += counts->runs[number].executions;
+        counts->blocks[number] = tr_tally_block(tally, number);
+        for (uint32_t i = 0; i < block->length; i++)
+            counts->insns[insns[i]] += counts->blocks[number].executions;
     }
 }
 
-static void count_joins(struct tr_counts *counts, const struct tr_tally *tally)
+static void count_fallthroughs(struct tr_counts *counts, const struct tr_tally *tally)
 {
-    counts->joins = tr_tally_joins(tally);
-    struct tr_join *joins = (struct tr_join *)counts->joins->data;
+    counts->fallthroughs = tr_tally_fallthroughs(tally);
+    struct tr_fallthrough *fallthroughs = (struct tr_fallthrough *)counts->fallthroughs->data;
     guint nkept = 0;
-    for (guint i = 0; i < counts->joins->len; i++)
-        if (counts->runs[joins[i].from].executions)
-            joins[nkept++] = joins[i];
-    g_array_set_size(counts->joins, nkept);
+    for (guint i = 0; i < counts->fallthroughs->len; i++)
+        if (counts->blocks[fallthroughs[i].from].executions)
+            fallthroughs[nkept++] = fallthroughs[i];
+    g_array_set_size(counts->fallthroughs, nkept);
 }
 
 static struct tr_counts *from_tally(const struct tr_tables *tables, const struct tr_tally *tally,
@@ -62,8 +62,8 @@ static struct tr_counts *from_tally(const struct tr_tables *tables, const struct
     struct tr_counts *counts = g_new0(struct tr_counts, 1);
     counts->tables = tables;
     count_threads(counts, tally, selection);
-    count_runs(counts, tally, selection);
-    count_joins(counts, tally);
+    count_blocks(counts, tally, selection);
+    count_fallthroughs(counts, tally);
     return counts;
 }
 
@@ -72,7 +72,7 @@ struct recount {
     struct tr_tables *tables;
     struct tr_tally *tally;
     struct tr_pairs parts; /* of runs, by first member and length */
-    uint32_t nwhole_runs;
+    uint32_t nwhole_blocks;
     tr_step *steps;
     size_t nsteps;
     bool diverted; /* the last step added was a TR_STEP_DIVERT */
@@ -85,31 +85,31 @@ static void flush(struct recount *recount)
 }
 
 /* Part of a run becomes a run of its own. */
-static tr_step step_of_run(struct recount *recount, const struct tr_moment *moment)
+static tr_step step_of_block(struct recount *recount, const struct tr_walk_event *event)
 {
-    const struct tr_run *whole = tr_run_at(recount->tables, tr_step_operand(moment->step));
-    if (moment->ninsns == whole->length)
-        return moment->step;
-    struct tr_run part = { whole->first + moment->offset, moment->ninsns };
+    const struct tr_block *whole = tr_block_at(recount->tables, tr_step_operand(event->step));
+    if (event->ninsns == whole->length)
+        return event->step;
+    struct tr_block part = { whole->first + event->offset, event->ninsns };
     uint32_t number =
-        recount->nwhole_runs + tr_pairs_number(&recount->parts, part.first, part.length);
-    if (number == recount->tables->runs->len)
-        g_array_append_val(recount->tables->runs, part);
-    return tr_step_make(tr_step_kind(moment->step), number);
+        recount->nwhole_blocks + tr_pairs_number(&recount->parts, part.first, part.length);
+    if (number == recount->tables->blocks->len)
+        g_array_append_val(recount->tables->blocks, part);
+    return tr_step_make(tr_step_kind(event->step), number);
 }
 
-static bool recount_moment(const struct tr_moment *moment, void *data)
+static bool recount_event(const struct tr_walk_event *event, void *data)
 {
     struct recount *recount = data;
-    tr_step step = moment->step;
+    tr_step step = event->step;
     bool diverts =
-        !moment->selected && moment->ninsns; /* so that no block spans what is left out */
-    if ((diverts && recount->diverted) || (!moment->selected && tr_step_kind(step) == TR_STEP_REPS))
+        !event->selected && event->ninsns; /* so that no block spans what is left out */
+    if ((diverts && recount->diverted) || (!event->selected && tr_step_kind(step) == TR_STEP_REPS))
         return true;
     if (diverts)
         step = tr_step_make(TR_STEP_DIVERT, 0);
-    else if (moment->insns)
-        step = step_of_run(recount, moment);
+    else if (event->insns)
+        step = step_of_block(recount, event);
     recount->diverted = diverts;
     recount->steps[recount->nsteps++] = step;
     if (recount->nsteps == BATCH_NSTEPS)
@@ -117,17 +117,17 @@ static bool recount_moment(const struct tr_moment *moment, void *data)
     return true;
 }
 
-static struct tr_counts *from_replay(struct tr_trace *trace, const struct tr_selection *selection,
+static struct tr_counts *from_walk(struct tr_trace *trace, const struct tr_selection *selection,
                                      GError **error)
 {
     struct tr_tables *tables = g_memdup2(tr_trace_tables(trace), sizeof *tables);
-    tables->runs = g_array_copy(tables->runs);
+    tables->blocks = g_array_copy(tables->blocks);
     struct recount recount = { .tables = tables,
                                .tally = tr_tally_new(tables),
-                               .nwhole_runs = tables->runs->len,
+                               .nwhole_blocks = tables->blocks->len,
                                .steps = g_new(tr_step, BATCH_NSTEPS) };
     tr_pairs_init(&recount.parts, sizeof(struct tr_pair));
-    struct tr_observer observer = { .visit = recount_moment, .data = &recount };
+    struct tr_observer observer = { .visit = recount_event, .data = &recount };
     bool done = tr_observe(trace, selection, &observer, error);
     flush(&recount);
     struct tr_counts *counts = from_tally(tables, recount.tally, selection);
@@ -143,8 +143,8 @@ static struct tr_counts *from_replay(struct tr_trace *trace, const struct tr_sel
 struct tr_counts *tr_counts_new(struct tr_trace *trace, const struct tr_selection *selection,
                                 bool verify, GError **error)
 {
-    if (verify || tr_selection_needs_replay(selection))
-        return from_replay(trace, selection, error);
+    if (verify || tr_selection_needs_walk(selection))
+        return from_walk(trace, selection, error);
     return from_tally(tr_trace_tables(trace), tr_trace_tally(trace), selection);
 }
 
@@ -153,12 +153,12 @@ void tr_counts_free(struct tr_counts *counts)
     if (!counts)
         return;
     if (counts->own_tables)
-        g_array_unref(counts->own_tables->runs);
+        g_array_unref(counts->own_tables->blocks);
     g_free(counts->own_tables);
     g_free(counts->insns);
-    g_free(counts->runs);
-    g_array_unref(counts->joins);
+    g_free(counts->blocks);
+    g_array_unref(counts->fallthroughs);
     g_free(counts->threads);
-    g_free(counts->spaces);
+    g_free(counts->processes);
     g_free(counts);
 }

@@ -13,10 +13,10 @@ struct tr_counts {
         *tables; /* the trace's, with a further run for each part of one selected */
     struct tr_tables *own_tables;
     uint64_t *insns;           /* by instruction */
-    struct tr_run_count *runs; /* by run */
-    GArray *joins;             /* struct tr_join */
+    struct tr_block_count *blocks; /* by run */
+    GArray *fallthroughs;             /* struct tr_fallthrough */
     struct tr_totals *threads; /* by thread */
-    struct tr_totals *spaces;  /* by space */
+    struct tr_totals *processes;  /* by space */
     struct tr_totals totals;
 };
 

@@ -8,7 +8,7 @@
 
 /* An address that ran, however often its code was rewritten. */
 struct site {
-    uint32_t space, module;
+    uint32_t process, module;
     uint64_t address, count;
     uint32_t owner;
 };
@@ -16,8 +16,8 @@ struct site {
 static int by_place(const void *left, const void *right)
 {
     const struct site *a = left, *b = right;
-    if (a->space != b->space)
-        return tr_compare(a->space, b->space);
+    if (a->process != b->process)
+        return tr_compare(a->process, b->process);
     if (a->module != b->module)
         return tr_compare(a->module, b->module);
     return tr_compare(a->address, b->address);
@@ -42,7 +42,7 @@ static GArray *find_sites(const tr_profile *profile)
     GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct site site = { insn->space, insn->module, tr_insn_address(tables, insn),
+        struct site site = { insn->process, insn->module, tr_insn_address(tables, insn),
                              profile->counts->insns[number],
                              tr_names_owner(profile->names, number) };
         if (site.count)
@@ -67,15 +67,15 @@ static uint32_t *link_families(const struct tr_tables *tables)
 }
 
 static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const GArray *sites,
-                        uint32_t space, uint32_t number)
+                        uint32_t process, uint32_t number)
 {
     const struct tr_symbol *symbol = tr_symbol_at(tables, number);
     if (symbol->kind == TR_SYMBOL_STUB)
         return;
-    struct site key = { .space = space, .module = symbol->module, .address = symbol->address };
+    struct site key = { .process = process, .module = symbol->module, .address = symbol->address };
     const struct site *site = bsearch(&key, sites->data, sites->len, sizeof key, by_place);
     tr_ranking_add(ranking,
-                   (struct tr_rank){ site ? site->count : 0, symbol->address, number, space });
+                   (struct tr_rank){ site ? site->count : 0, symbol->address, number, process });
 }
 
 GArray *tr_labels_rank(const tr_profile *profile, GError **error)
@@ -88,11 +88,11 @@ GArray *tr_labels_rank(const tr_profile *profile, GError **error)
     uint64_t nvisited = 0;
     for (guint i = 0; i < sites->len && nvisited <= MAX_NROWS; i++) {
         const struct site *site = &g_array_index(sites, struct site, i);
-        if (site->owner == TR_NONE || done_in[site->owner] == site->space + 1)
+        if (site->owner == TR_NONE || done_in[site->owner] == site->process + 1)
             continue;
-        done_in[site->owner] = site->space + 1;
+        done_in[site->owner] = site->process + 1;
         for (uint32_t symbol = site->owner; symbol != TR_NONE; symbol = next[symbol], nvisited++)
-            rank_symbol(ranking, tables, sites, site->space, symbol);
+            rank_symbol(ranking, tables, sites, site->process, symbol);
     }
     if (nvisited > MAX_NROWS) {
         (void)tr_fail(error, "more than %u labels; choose one process with --space N", MAX_NROWS);
@@ -111,7 +111,7 @@ static bool mark_modules(const tr_profile *profile, bool programs_only, bool *ma
         const struct tr_insn *insn = tr_insn_at(tables, number);
         if (!profile->counts->insns[number] || insn->module == TR_NONE || marked[insn->module])
             continue;
-        const char *program = tr_process_program(&profile->processes[insn->space]);
+        const char *program = tr_process_program(&profile->processes[insn->process]);
         if (!programs_only || g_strcmp0(program, tr_module_at(tables, insn->module)->path) == 0)
             any = marked[insn->module] = true;
     }

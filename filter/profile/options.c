@@ -4,17 +4,17 @@
 #include "common/number.h"
 #include "report_group.h"
 
-void *tr_options_settings(const struct tr_options *options, const struct tr_family *family)
+void *tr_options_settings(const struct tr_options *options, const struct tr_report_group *group)
 {
-    return g_hash_table_lookup(options->settings, family);
+    return g_hash_table_lookup(options->settings, group);
 }
 
-bool tr_options_choose_view(struct tr_options *options, const struct tr_view *view, GError **error)
+bool tr_options_choose_report(struct tr_options *options, const struct tr_report *report, GError **error)
 {
-    if (options->view && options->view != view)
+    if (options->report && options->report != report)
         return tr_fail_usage(error, "name one report or export, not both %s and %s",
-                             options->view->name, view->name);
-    options->view = view;
+                             options->report->name, report->name);
+    options->report = report;
     return true;
 }
 
@@ -39,12 +39,12 @@ static int choose(const char *name, const char *value, char **words, GError **er
     return -1;
 }
 
-static gboolean take_view(const char *name, const char *value, void *data, GError **error)
+static gboolean take_report(const char *name, const char *value, void *data, GError **error)
 {
     struct tr_options *options = options_of(data);
-    enum tr_view_kind kind = is_word(name, "--export") ? TR_VIEW_EXPORT : TR_VIEW_REPORT;
-    const struct tr_view *view = tr_view_find(kind, value, error);
-    return view && tr_options_choose_view(options, view, error);
+    enum tr_report_kind kind = is_word(name, "--export") ? TR_KIND_EXPORT : TR_KIND_REPORT;
+    const struct tr_report *report = tr_report_find(kind, value, error);
+    return report && tr_options_choose_report(options, report, error);
 }
 
 static gboolean take_format(const char *name, const char *value, void *data, GError **error)
@@ -95,7 +95,7 @@ static bool parse_ordinal(const char *name, const char *value, uint64_t *number,
 
 static gboolean take_space(const char *name, const char *value, void *data, GError **error)
 {
-    return parse_ordinal(name, value, &options_of(data)->space, error);
+    return parse_ordinal(name, value, &options_of(data)->process, error);
 }
 
 static gboolean take_thread(const char *name, const char *value, void *data, GError **error)
@@ -109,8 +109,8 @@ static gboolean take_thread(const char *name, const char *value, void *data, GEr
 static GOptionGroup *describe_options(struct tr_options *o)
 {
     const GOptionEntry entries[] = {
-        { "report", 0, TR_OPTION_VALUE(take_view), "Print one of the reports below", "NAME" },
-        { "export", 0, TR_OPTION_VALUE(take_view), "Write a file for another tool", "NAME" },
+        { "report", 0, TR_OPTION_VALUE(take_report), "Print one of the reports below", "NAME" },
+        { "export", 0, TR_OPTION_VALUE(take_report), "Write a file for another tool", "NAME" },
         { "format", 0, TR_OPTION_VALUE(take_format), "text (default), csv or json", "FORMAT" },
         { "top", 0, TR_OPTION_VALUE(take_top), "Show only N rows, or all", "N" },
         { "output", 'o', PATH(&o->output_path), "Write to FILE, not standard output", "FILE" },
@@ -127,14 +127,14 @@ static GOptionGroup *describe_options(struct tr_options *o)
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->traces, NULL, NULL },
         G_OPTION_ENTRY_NULL,
     };
-    GOptionGroup *group = g_option_group_new("trfilter", "", "", o, NULL);
-    g_option_group_add_entries(group, entries);
-    for (const struct tr_family *const *family = tr_families; *family; family++) {
-        g_hash_table_insert(o->settings, (void *)*family, g_malloc0((*family)->settings_nbytes));
-        if ((*family)->options)
-            g_option_group_add_entries(group, (*family)->options);
+    GOptionGroup *all = g_option_group_new("trfilter", "", "", o, NULL);
+    g_option_group_add_entries(all, entries);
+    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++) {
+        g_hash_table_insert(o->settings, (void *)*group, g_malloc0((*group)->settings_nbytes));
+        if ((*group)->options)
+            g_option_group_add_entries(all, (*group)->options);
     }
-    return group;
+    return all;
 }
 
 static char *help_text(GOptionContext *context)
@@ -145,7 +145,7 @@ static char *help_text(GOptionContext *context)
     g_autofree char *usage = g_option_context_get_help(context, TRUE, NULL);
     GString *help = g_string_new(usage);
     g_string_replace(help, "\u2026", "...", 0);
-    tr_views_describe(help);
+    tr_reports_describe(help);
     g_string_append(help, "Exit status: 0 done, 1 bad trace or other failure, 2 usage,\n"
                           "3 the limit of --fail-above was passed.\n");
     return g_string_free(help, FALSE);
@@ -157,13 +157,13 @@ static bool complete(struct tr_options *options, GError **error)
         return tr_fail_usage(error, "no trace named; see --help");
     if (options->output_path && !*options->output_path)
         return tr_fail_usage(error, "-o needs a file's name");
-    if (!options->view)
-        options->view = tr_view_default(options->format);
-    if (options->traces[1] && !g_str_equal(options->view->name, "summary"))
+    if (!options->report)
+        options->report = tr_report_default(options->format);
+    if (options->traces[1] && !g_str_equal(options->report->name, "summary"))
         return tr_fail_usage(error, "unexpected '%s': only --report summary takes several traces",
                              options->traces[1]);
-    for (const struct tr_family *const *family = tr_families; *family; family++)
-        if ((*family)->check && !(*family)->check(options, error))
+    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+        if ((*group)->check && !(*group)->check(options, error))
             return false;
     return true;
 }
@@ -189,9 +189,9 @@ bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
 
 void tr_options_clear(struct tr_options *options)
 {
-    for (const struct tr_family *const *family = tr_families; *family; family++)
-        if ((*family)->clear_settings)
-            (*family)->clear_settings(tr_options_settings(options, *family));
+    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+        if ((*group)->clear_settings)
+            (*group)->clear_settings(tr_options_settings(options, *group));
     g_hash_table_unref(options->settings);
     g_free(options->reply);
     g_strfreev(options->traces);

@@ -15,13 +15,13 @@ struct tr_options {
     char *reply; /* the text of --help or --version; nothing below is then meaningful */
     char **traces;
     char *output_path, *elf_path, *old_path; /* or NULL */
-    const struct tr_view *view;
+    const struct tr_report *report;
     enum tr_format format;
     enum tr_syntax syntax;
     uint64_t top; /* 0 when not given */
     enum tr_cr3_choice cr3_choice;
     uint64_t cr3;
-    uint64_t space, thread; /* as shown, so from 1; 0 when not given */
+    uint64_t process, thread; /* as shown, so from 1; 0 when not given */
     gboolean partial, verify;
     bool skims; /* only a late part of the trace may be wanted, so the rest need not be read */
     gboolean help, version;

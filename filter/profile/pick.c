@@ -13,28 +13,28 @@
 /* Spaces under consideration. */
 struct candidates {
     tr_profile *profile;
-    uint32_t nspaces;
+    uint32_t nprocesses;
     bool *has; /* by space */
 };
 
 static uint32_t count(const struct candidates *candidates)
 {
     uint32_t found = 0;
-    for (uint32_t space = 0; space < candidates->nspaces; space++)
-        found += candidates->has[space];
+    for (uint32_t process = 0; process < candidates->nprocesses; process++)
+        found += candidates->has[process];
     return found;
 }
 
-static void describe(GString *text, const tr_profile *profile, uint32_t space)
+static void describe(GString *text, const tr_profile *profile, uint32_t process)
 {
-    const struct tr_process *process = &profile->processes[space];
-    const char *program = tr_base_name(tr_process_program(process));
-    g_string_append_printf(text, "space %" PRIu32 " (", space + 1);
+    const struct tr_process_info *info = &profile->processes[process];
+    const char *program = tr_base_name(tr_process_program(info));
+    g_string_append_printf(text, "space %" PRIu32 " (", process + 1);
     if (program)
         g_string_append_printf(text, "%s, ", program);
-    if (process->image)
-        g_string_append_printf(text, "CR3 0x%" PRIx64 ", ", process->image->cr3);
-    g_string_append_printf(text, "%" PRIu64 " logged)", process->logged);
+    if (info->exec)
+        g_string_append_printf(text, "CR3 0x%" PRIx64 ", ", info->exec->cr3);
+    g_string_append_printf(text, "%" PRIu64 " logged)", info->logged);
 }
 
 static bool fail_listing(const struct candidates *candidates, const char *problem,
@@ -42,9 +42,9 @@ static bool fail_listing(const struct candidates *candidates, const char *proble
 {
     g_autoptr(GString) list = g_string_new(NULL);
     uint32_t found = 0;
-    for (uint32_t space = 0; space < candidates->nspaces; space++)
-        if (candidates->has[space] && found++ < MAX_LISTED)
-            describe(g_string_append(list, found > 1 ? ", " : ""), candidates->profile, space);
+    for (uint32_t process = 0; process < candidates->nprocesses; process++)
+        if (candidates->has[process] && found++ < MAX_LISTED)
+            describe(g_string_append(list, found > 1 ? ", " : ""), candidates->profile, process);
     if (found > MAX_LISTED)
         g_string_append_printf(list, " and %" PRIu32 " more in --report spaces",
                                found - MAX_LISTED);
@@ -57,14 +57,14 @@ static bool settle(const struct candidates *candidates, const char *reason)
     tr_profile *profile = candidates->profile;
     if (count(candidates) != 1)
         return false;
-    uint32_t space = 0;
-    while (!candidates->has[space])
-        space++;
-    profile->selection.space = space;
-    if (candidates->nspaces > 1) {
+    uint32_t process = 0;
+    while (!candidates->has[process])
+        process++;
+    profile->selection.process = process;
+    if (candidates->nprocesses > 1) {
         GString *note = g_string_new("showing ");
-        describe(note, profile, space);
-        g_string_append_printf(note, " of %" PRIu32 ": %s", candidates->nspaces, reason);
+        describe(note, profile, process);
+        g_string_append_printf(note, " of %" PRIu32 ": %s", candidates->nprocesses, reason);
         profile->pick_note = g_string_free(note, FALSE);
     }
     return true;
@@ -75,7 +75,7 @@ static bool pick_by_elf(struct candidates *candidates, const char *path, GError 
     g_autofree bool *runs_it = tr_elf_match(candidates->profile->tables, path, error);
     if (!runs_it)
         return false;
-    struct candidates matches = { candidates->profile, candidates->nspaces, runs_it };
+    struct candidates matches = { candidates->profile, candidates->nprocesses, runs_it };
     g_autofree char *reason = g_strdup_printf("only its code agrees with %s", path);
     if (settle(&matches, reason))
         return true;
@@ -88,15 +88,15 @@ static bool pick_by_elf(struct candidates *candidates, const char *path, GError 
 static bool pick_automatically(struct candidates *candidates, GError **error)
 {
     const tr_profile *profile = candidates->profile;
-    for (uint32_t space = 0; space < candidates->nspaces; space++)
-        candidates->has[space] = tr_space_at(profile->tables, space)->target;
+    for (uint32_t process = 0; process < candidates->nprocesses; process++)
+        candidates->has[process] = tr_process_at(profile->tables, process)->target;
     if (settle(candidates, "it is the program that was recorded"))
         return true;
 
-    for (uint32_t space = 0; space < candidates->nspaces; space++)
-        candidates->has[space] = profile->processes[space].logged > 0;
+    for (uint32_t process = 0; process < candidates->nprocesses; process++)
+        candidates->has[process] = profile->processes[process].logged > 0;
     if (count(candidates) == 0)
-        memset(candidates->has, true, candidates->nspaces);
+        memset(candidates->has, true, candidates->nprocesses);
     if (settle(candidates, "no other has logged instructions"))
         return true;
 
@@ -110,12 +110,12 @@ static bool pick_automatically(struct candidates *candidates, GError **error)
 static void add_by_cr3(struct candidates *candidates, uint64_t cr3, bool ever)
 {
     const tr_profile *profile = candidates->profile;
-    for (uint32_t i = 0; i < profile->tables->images->len; i++) {
-        const struct tr_image *image = tr_image_at(profile->tables, i);
-        if ((image->cr3 & ~CR3_FLAG_BITS) == cr3 &&
-            (ever || image == profile->processes[image->space].image) &&
-            tr_selection_has_space(&profile->selection, image->space))
-            candidates->has[image->space] = true;
+    for (uint32_t i = 0; i < profile->tables->execs->len; i++) {
+        const struct tr_exec *exec = tr_exec_at(profile->tables, i);
+        if ((exec->cr3 & ~CR3_FLAG_BITS) == cr3 &&
+            (ever || exec == profile->processes[exec->process].exec) &&
+            tr_selection_has_process(&profile->selection, exec->process))
+            candidates->has[exec->process] = true;
     }
 }
 
@@ -140,9 +140,9 @@ static bool pick_by_cr3(struct candidates *candidates, GError **error)
                    fail_listing(candidates, "several processes had that CR3",
                                 "choose with --space N", error);
     }
-    if (profile->selection.space != TR_NONE)
+    if (profile->selection.process != TR_NONE)
         return tr_fail(error, "space %" PRIu32 " never had CR3 0x%" PRIx64 "; see --report spaces",
-                       profile->selection.space + 1, cr3);
+                       profile->selection.process + 1, cr3);
     return tr_fail(error, "no process had CR3 0x%" PRIx64 "; see --report spaces", cr3);
 }
 
@@ -162,16 +162,16 @@ static bool pick_by_number(tr_profile *profile, GError **error)
     const struct tr_options *options = profile->options;
     const struct tr_tables *tables = profile->tables;
     struct tr_selection *selection = &profile->selection;
-    if (!find_row("space", options->space, tables->spaces, &selection->space, error) ||
+    if (!find_row("space", options->process, tables->processes, &selection->process, error) ||
         !find_row("thread", options->thread, tables->threads, &selection->thread, error))
         return false;
     if (selection->thread == TR_NONE)
         return true;
-    uint32_t home = tr_thread_at(tables, selection->thread)->space;
-    if (!tr_selection_has_space(selection, home))
+    uint32_t home = tr_thread_at(tables, selection->thread)->process;
+    if (!tr_selection_has_process(selection, home))
         return tr_fail(error, "thread %" PRIu64 " is in space %" PRIu32 ", not %" PRIu64,
-                       options->thread, home + 1, options->space);
-    selection->space = home;
+                       options->thread, home + 1, options->process);
+    selection->process = home;
     return true;
 }
 
@@ -180,13 +180,13 @@ bool tr_pick(tr_profile *profile, GError **error)
     const struct tr_options *options = profile->options;
     if (!pick_by_number(profile, error))
         return false;
-    uint32_t nspaces = profile->tables->spaces->len;
-    g_autofree bool *has = g_new0(bool, nspaces);
-    struct candidates candidates = { profile, nspaces, has };
+    uint32_t nprocesses = profile->tables->processes->len;
+    g_autofree bool *has = g_new0(bool, nprocesses);
+    struct candidates candidates = { profile, nprocesses, has };
     if (options->cr3_choice == TR_CR3_VALUE)
         return pick_by_cr3(&candidates, error);
-    if (options->cr3_choice == TR_CR3_ALL || options->view->flags & TR_VIEW_ALL_SPACES ||
-        profile->selection.space != TR_NONE || nspaces == 0)
+    if (options->cr3_choice == TR_CR3_ALL || options->report->flags & TR_REPORT_ALL_PROCESSES ||
+        profile->selection.process != TR_NONE || nprocesses == 0)
         return true;
     return pick_automatically(&candidates, error);
 }

@@ -5,18 +5,18 @@
 
 #include "libtrace/read/reader.h"
 
-struct tr_process {
-    const struct tr_image *image; /* its last, or NULL */
+struct tr_process_info {
+    const struct tr_exec *exec; /* its last, or NULL */
     uint64_t logged;
 };
 
 /* Indexed by space, for the caller to free. */
-struct tr_process *tr_processes_new(const struct tr_trace *trace);
+struct tr_process_info *tr_processes_new(const struct tr_trace *trace);
 
 /* The path of the program that it ran last. NULL when unknown. */
-static inline const char *tr_process_program(const struct tr_process *process)
+static inline const char *tr_process_program(const struct tr_process_info *process)
 {
-    return process->image && *process->image->program ? process->image->program : NULL;
+    return process->exec && *process->exec->program ? process->exec->program : NULL;
 }
 
 #endif

@@ -52,7 +52,7 @@ static char *why_stopped(const tr_profile *profile)
         return g_strdup_printf("damaged at offset %" PRIu64 ": %s", damage->offset, damage->text);
     if (tr_trace_ending(profile->trace)->complete)
         return NULL;
-    const char *reason = tr_tables_fact(profile->tables, "stopped");
+    const char *reason = tr_tables_metadata(profile->tables, "stopped");
     return g_strdup(reason ? reason : "recording stopped before the program ended");
 }
 
@@ -61,10 +61,10 @@ static void warn_of_clock(tr_profile *profile)
 {
     uint64_t nreads = MIN(tr_profile_number(profile, "clock_reads"), INT64_MAX);
     if (nreads < MANY_CLOCK_READS ||
-        !(profile->options->view->flags & (TR_VIEW_SHOWS_CAVEATS | TR_VIEW_COMPARES)))
+        !(profile->options->report->flags & (TR_REPORT_SHOWS_WARNINGS | TR_REPORT_COMPARES)))
         return;
     g_autofree char *number = tr_grouped((int64_t)nreads);
-    g_ptr_array_add(profile->caveats,
+    g_ptr_array_add(profile->warnings,
                     g_strdup_printf("the program read the clock %s times; if it runs for a fixed "
                                     "time, no instruction count can show a regression",
                                     number));
@@ -73,15 +73,15 @@ static void warn_of_clock(tr_profile *profile)
 static void warn_of_children(tr_profile *profile)
 {
     if (tr_profile_number(profile, "uncounted_children"))
-        g_ptr_array_add(profile->caveats,
+        g_ptr_array_add(profile->warnings,
                         g_strdup("the program's children did work that is not counted; "
                                  "record it with trrecord --children, and read it with --cr3 all"));
-    if (!profile->pick_note || !tr_space_at(profile->tables, profile->selection.space)->target)
+    if (!profile->pick_note || !tr_process_at(profile->tables, profile->selection.process)->target)
         return;
-    for (uint32_t space = 0; space < profile->tables->spaces->len; space++) {
-        if (tr_space_at(profile->tables, space)->parent != profile->selection.space)
+    for (uint32_t process = 0; process < profile->tables->processes->len; process++) {
+        if (tr_process_at(profile->tables, process)->parent != profile->selection.process)
             continue;
-        g_ptr_array_add(profile->caveats,
+        g_ptr_array_add(profile->warnings,
                         g_strdup("the program's children are left out; --cr3 all counts them"));
         return;
     }
@@ -100,26 +100,26 @@ static bool selects_by(const tr_profile *profile, const char *option)
 static void warn_of_unlogged_stretches(tr_profile *profile)
 {
     bool only_regions = tr_profile_number(profile, "only_regions");
-    if ((only_regions || tr_tables_fact(profile->tables, "window")) &&
+    if ((only_regions || tr_tables_metadata(profile->tables, "window")) &&
         (selects_by(profile, "--from") || selects_by(profile, "--to")))
-        g_ptr_array_add(profile->caveats, g_strdup("--from and --to count only the occurrences in "
+        g_ptr_array_add(profile->warnings, g_strdup("--from and --to count only the occurrences in "
                                                    "the regions or windows that were logged"));
 }
 
-static void gather_caveats(tr_profile *profile)
+static void gather_warnings(tr_profile *profile)
 {
     profile->stopped = why_stopped(profile);
     if (profile->stopped)
-        g_ptr_array_add(profile->caveats, g_strconcat(tr_profile_number(profile, "windows_done")
+        g_ptr_array_add(profile->warnings, g_strconcat(tr_profile_number(profile, "windows_done")
                                                           ? "the trace holds windows only: "
                                                           : "the trace is incomplete: ",
                                                       profile->stopped, NULL));
     warn_of_clock(profile);
     warn_of_children(profile);
-    for (uint32_t i = 0; i < profile->tables->facts->len; i++) {
-        const struct tr_fact *fact = tr_fact_at(profile->tables, i);
-        if (g_str_equal(fact->key, "warning"))
-            g_ptr_array_add(profile->caveats, g_strdup(fact->value));
+    for (uint32_t i = 0; i < profile->tables->metadata->len; i++) {
+        const struct tr_metadata *item = tr_metadata_at(profile->tables, i);
+        if (g_str_equal(item->key, "warning"))
+            g_ptr_array_add(profile->warnings, g_strdup(item->value));
     }
 }
 
@@ -128,26 +128,26 @@ static bool load(tr_profile *profile, GError **error)
     const struct tr_options *options = profile->options;
     if (!read_trace(profile, error) || !tr_pick(profile, error))
         return false;
-    profile->selection.replays_from_start = options->verify;
-    gather_caveats(profile);
+    profile->selection.walks_from_start = options->verify;
+    gather_warnings(profile);
     profile->names = tr_names_new(profile->tables);
     profile->functions = profile->selection.functions =
         tr_functions_new(profile->tables, profile->names);
     profile->disassembler = tr_disassembler_new(options->syntax, error);
     if (!profile->disassembler)
         return false;
-    for (const struct tr_family *const *family = tr_families; *family; family++)
-        if ((*family)->prepare && !(*family)->prepare(profile, error))
+    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+        if ((*group)->prepare && !(*group)->prepare(profile, error))
             return false;
     warn_of_unlogged_stretches(profile);
-    if (options->view->flags & TR_VIEW_NO_COUNTS)
+    if (options->report->flags & TR_REPORT_NO_COUNTS)
         return true;
     profile->counts = tr_counts_new(profile->trace, &profile->selection, options->verify, error);
     if (!profile->counts)
         return false;
     profile->tables = profile->counts->tables;
     if (tr_selection_cuts(&profile->selection) && !tr_total(&profile->counts->totals))
-        g_ptr_array_add(profile->caveats, g_strdup(empty_selection));
+        g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
     return true;
 }
 
@@ -164,7 +164,7 @@ tr_profile *tr_profile_read(int fd, const char *path, const struct tr_options *o
     profile->fd = fd;
     profile->options = options;
     profile->path = path;
-    profile->caveats = g_ptr_array_new_with_free_func(g_free);
+    profile->warnings = g_ptr_array_new_with_free_func(g_free);
     if (fd < 0 ? tr_fail(error, "%s", g_strerror(cause)) : load(profile, error))
         return g_steal_pointer(&profile);
     g_prefix_error(error, "%s: ", tr_input_name(path));
@@ -180,7 +180,7 @@ void tr_profile_free(tr_profile *profile)
     tr_selection_clear(&profile->selection);
     tr_functions_free(profile->functions);
     tr_names_free(profile->names);
-    g_ptr_array_unref(profile->caveats);
+    g_ptr_array_unref(profile->warnings);
     g_free(profile->stopped);
     g_free(profile->pick_note);
     g_free(profile->processes);
@@ -198,6 +198,6 @@ void tr_profile_warn_if_empty(const tr_profile *profile, uint64_t total)
 
 uint64_t tr_profile_number(const tr_profile *profile, const char *key)
 {
-    const char *value = tr_tables_fact(profile->tables, key);
+    const char *value = tr_tables_metadata(profile->tables, key);
     return value ? g_ascii_strtoull(value, NULL, 10) : 0;
 }

@@ -14,11 +14,11 @@ typedef struct tr_profile {
     int fd;
     struct tr_trace *trace;
     const struct tr_tables *tables; /* those of `counts`, once there are any */
-    struct tr_process *processes;   /* by space */
+    struct tr_process_info *processes;   /* by space */
     struct tr_selection selection;
     char *pick_note;    /* which of several processes was picked and why, or NULL */
     char *stopped;      /* why the trace is incomplete, or NULL */
-    GPtrArray *caveats; /* char *: what whoever reads the counts must be told */
+    GPtrArray *warnings; /* char *: what whoever reads the counts must be told */
     struct tr_counts *counts;
     struct tr_names *names;
     struct tr_functions *functions;

@@ -15,9 +15,9 @@
 #define TR_OPTION_SWITCH(take) G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take
 
 /* Every member may be left out. */
-struct tr_family {
-    const struct tr_view *views;    /* a NULL name ends them */
-    const struct tr_view *overview; /* of the first group: the text when no report is named */
+struct tr_report_group {
+    const struct tr_report *reports;    /* a NULL name ends them */
+    const struct tr_report *overview; /* of the first group: the text when no report is named */
     const GOptionEntry *options;    /* G_OPTION_ENTRY_NULL ends them */
     size_t settings_nbytes;         /* of the zeroed struct that tr_options_settings() gives */
     void (*clear_settings)(void *settings);
@@ -29,14 +29,14 @@ struct tr_family {
     bool (*summarize)(const tr_profile *profile, json_t *summary, GError **error);
 };
 
-extern const struct tr_family tr_basic_family, tr_select_family, tr_calls_family, tr_diff_family;
-extern const struct tr_family tr_code_family, tr_marks_family, tr_study_family, tr_html_family;
+extern const struct tr_report_group tr_counts_group, tr_select_group, tr_calls_group, tr_diff_group;
+extern const struct tr_report_group tr_code_group, tr_marks_group, tr_study_group, tr_html_group;
 /* In main.c. Ends with NULL. */
-extern const struct tr_family *const tr_families[];
+extern const struct tr_report_group *const tr_report_groups[];
 
 /* The family's own part of the command line. */
-void *tr_options_settings(const struct tr_options *options, const struct tr_family *family);
+void *tr_options_settings(const struct tr_options *options, const struct tr_report_group *group);
 /* For an option that stands for a view. Fails if another was named. */
-bool tr_options_choose_view(struct tr_options *options, const struct tr_view *view, GError **error);
+bool tr_options_choose_report(struct tr_options *options, const struct tr_report *report, GError **error);
 
 #endif

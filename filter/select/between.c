@@ -21,7 +21,7 @@ struct edge {
 
 struct search {
     struct edge edges[NEDGES];
-    uint32_t only_space;
+    uint32_t only_process;
 };
 
 /* By symbol: the address within it that `name` plus `offset` stands for, or NEVER. */
@@ -83,7 +83,7 @@ static GArray *find_insns(const tr_profile *profile, const char *place)
 static int merit(const tr_profile *profile, const bool *programs, uint32_t number)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, number);
-    if (!tr_selection_has_space(&profile->selection, insn->space))
+    if (!tr_selection_has_process(&profile->selection, insn->process))
         return 0;
     if (insn->symbol != TR_NONE &&
         tr_symbol_at(profile->tables, insn->symbol)->kind == TR_SYMBOL_STUB)
@@ -143,11 +143,11 @@ static bool open_edge(struct edge *edge, const tr_profile *profile, uint64_t oth
                       GError **error)
 {
     const char *place = edge->landmark->place;
-    uint32_t nspaces = profile->tables->spaces->len;
-    edge->npassed = g_new0(uint64_t, nspaces);
-    edge->at = g_new(uint64_t, nspaces);
-    for (uint32_t space = 0; space < nspaces; space++)
-        edge->at[space] = place ? NEVER : otherwise;
+    uint32_t nprocesses = profile->tables->processes->len;
+    edge->npassed = g_new0(uint64_t, nprocesses);
+    edge->at = g_new(uint64_t, nprocesses);
+    for (uint32_t process = 0; process < nprocesses; process++)
+        edge->at[process] = place ? NEVER : otherwise;
     if (!place)
         return true;
     g_autoptr(GArray) found = find_insns(profile, place);
@@ -161,34 +161,34 @@ static bool open_edge(struct edge *edge, const tr_profile *profile, uint64_t oth
 }
 
 /* With no occurrence given, it is the first for which `eligible` holds. */
-static void pass(struct edge *edge, uint32_t space, uint64_t at, bool eligible)
+static void pass(struct edge *edge, uint32_t process, uint64_t at, bool eligible)
 {
     uint64_t wanted = edge->landmark->occurrence;
-    edge->npassed[space]++;
-    if (edge->at[space] == NEVER && (wanted ? edge->npassed[space] == wanted : eligible))
-        edge->at[space] = at;
+    edge->npassed[process]++;
+    if (edge->at[process] == NEVER && (wanted ? edge->npassed[process] == wanted : eligible))
+        edge->at[process] = at;
 }
 
-static bool search_moment(const struct tr_moment *moment, void *data)
+static bool search_event(const struct tr_walk_event *event, void *data)
 {
     struct search *search = data;
     struct edge *from = &search->edges[FROM], *to = &search->edges[TO];
-    uint32_t space = moment->space;
-    for (uint32_t i = 0; moment->insns && i < moment->ninsns; i++) {
-        if (to->insns && to->insns[moment->insns[i]])
-            pass(to, space, moment->at + i, from->at[space] != NEVER);
-        if (from->insns && from->insns[moment->insns[i]])
-            pass(from, space, moment->at + i, true);
+    uint32_t process = event->process;
+    for (uint32_t i = 0; event->insns && i < event->ninsns; i++) {
+        if (to->insns && to->insns[event->insns[i]])
+            pass(to, process, event->at + i, from->at[process] != NEVER);
+        if (from->insns && from->insns[event->insns[i]])
+            pass(from, process, event->at + i, true);
     }
-    return space != search->only_space || from->at[space] == NEVER ||
-           (to->insns && to->at[space] == NEVER);
+    return process != search->only_process || from->at[process] == NEVER ||
+           (to->insns && to->at[process] == NEVER);
 }
 
 static uint64_t most_passes(const tr_profile *profile, const struct edge *edge)
 {
     uint64_t most = 0;
-    for (uint32_t space = 0; space < profile->tables->spaces->len; space++)
-        most = MAX(most, edge->npassed[space]);
+    for (uint32_t process = 0; process < profile->tables->processes->len; process++)
+        most = MAX(most, edge->npassed[process]);
     return most;
 }
 
@@ -205,17 +205,17 @@ static bool narrow(tr_profile *profile, const struct edge *from, const struct ed
                    GError **error)
 {
     bool unclosed = false;
-    for (uint32_t space = 0; space < profile->tables->spaces->len; space++) {
-        struct tr_window *window = &profile->selection.windows[space];
-        if (from->at[space] != NEVER && to->at[space] < from->at[space])
+    for (uint32_t process = 0; process < profile->tables->processes->len; process++) {
+        struct tr_window *window = &profile->selection.windows[process];
+        if (from->at[process] != NEVER && to->at[process] < from->at[process])
             return tr_fail(error, "--to comes before --from: both count from the program's start");
-        unclosed |= to->insns && from->at[space] != NEVER && to->at[space] == NEVER &&
-                    tr_selection_has_space(&profile->selection, space);
-        window->start = MAX(window->start, from->at[space]);
-        window->end = MIN(window->end, to->at[space]);
+        unclosed |= to->insns && from->at[process] != NEVER && to->at[process] == NEVER &&
+                    tr_selection_has_process(&profile->selection, process);
+        window->start = MAX(window->start, from->at[process]);
+        window->end = MIN(window->end, to->at[process]);
     }
     if (unclosed)
-        g_ptr_array_add(profile->caveats,
+        g_ptr_array_add(profile->warnings,
                         g_strdup_printf("'%s' was not reached after the selection's start, so it "
                                         "runs to the end",
                                         to->landmark->place));
@@ -225,13 +225,13 @@ static bool narrow(tr_profile *profile, const struct edge *from, const struct ed
 bool tr_select_between(tr_profile *profile, const struct tr_landmark *from,
                        const struct tr_landmark *to, GError **error)
 {
-    struct tr_selection threads = { .space = profile->selection.space,
+    struct tr_selection threads = { .process = profile->selection.process,
                                     .thread = profile->selection.thread };
-    struct search search = { { { .landmark = from }, { .landmark = to } }, threads.space };
+    struct search search = { { { .landmark = from }, { .landmark = to } }, threads.process };
     struct edge *edges = search.edges;
     bool done = open_edge(&edges[FROM], profile, 0, error) &&
                 open_edge(&edges[TO], profile, NEVER, error) &&
-                tr_replay(profile->trace, &threads, search_moment, &search, error) &&
+                tr_walk(profile->trace, &threads, search_event, &search, error) &&
                 check_reached(profile, &edges[FROM], error) &&
                 check_reached(profile, &edges[TO], error) &&
                 narrow(profile, &edges[FROM], &edges[TO], error);

@@ -8,8 +8,8 @@
 bool *tr_find_programs(const struct tr_tables *tables)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-    for (uint32_t image = 0; image < tables->images->len; image++)
-        g_hash_table_add(paths, (char *)tr_image_at(tables, image)->program);
+    for (uint32_t exec = 0; exec < tables->execs->len; exec++)
+        g_hash_table_add(paths, (char *)tr_exec_at(tables, exec)->program);
     bool *programs = g_new(bool, tables->modules->len);
     for (uint32_t module = 0; module < tables->modules->len; module++)
         programs[module] = g_hash_table_contains(paths, tr_module_at(tables, module)->path);

@@ -17,7 +17,7 @@ struct settings {
 
 static struct settings *settings_of(const struct tr_options *options)
 {
-    return tr_options_settings(options, &tr_select_family);
+    return tr_options_settings(options, &tr_select_group);
 }
 
 static bool append(GPtrArray **list, const char *name, const char *value, GError **error)
@@ -112,9 +112,9 @@ static bool select_window(tr_profile *profile, const struct settings *settings, 
     struct tr_window window = { settings->skip, UINT64_MAX };
     if (settings->limit && settings->limit < UINT64_MAX - settings->skip)
         window.end = settings->skip + settings->limit;
-    selection->windows = g_new(struct tr_window, profile->tables->spaces->len);
-    for (uint32_t space = 0; space < profile->tables->spaces->len; space++)
-        selection->windows[space] = window;
+    selection->windows = g_new(struct tr_window, profile->tables->processes->len);
+    for (uint32_t process = 0; process < profile->tables->processes->len; process++)
+        selection->windows[process] = window;
 
     describe_landmark(selection, "--from", &settings->from);
     describe_landmark(selection, "--to", &settings->to);
@@ -151,7 +151,7 @@ static void clear_settings(void *data)
     g_free(settings->to.place);
 }
 
-const struct tr_family tr_select_family = { .options = entries,
+const struct tr_report_group tr_select_group = { .options = entries,
                                             .settings_nbytes = sizeof(struct settings),
                                             .clear_settings = clear_settings,
                                             .check = check,

@@ -22,7 +22,7 @@ struct member {
 /* The whole runs of one function wait here, so that most steps need no look-up. */
 struct pending {
     uint32_t function, from; /* `from` is the instruction before the latest, or TR_NONE */
-    uint64_t nruns, ntaken, nfrom;
+    uint64_t nblocks, ntaken, nfrom;
 };
 
 struct tr_flow {
@@ -59,47 +59,47 @@ static void add_insns(tr_flow *flow, uint32_t function, const uint32_t *insns, u
 static void settle(tr_flow *flow, uint32_t number)
 {
     const struct tr_tables *tables = flow->sites->profile->tables;
-    const struct tr_run *run = tr_run_at(tables, number);
-    const uint32_t *insns = tr_run_insns(tables, run);
+    const struct tr_block *block = tr_block_at(tables, number);
+    const uint32_t *insns = tr_block_insns(tables, block);
     struct pending *pending = &flow->pending[number];
-    if (pending->nruns) {
-        add_insns(flow, pending->function, insns, run->length, pending->nruns, pending->ntaken);
+    if (pending->nblocks) {
+        add_insns(flow, pending->function, insns, block->length, pending->nblocks, pending->ntaken);
         add_edge(flow, pending->function, pending->from, insns[0], pending->nfrom);
     }
-    pending->nruns = pending->ntaken = pending->nfrom = 0;
+    pending->nblocks = pending->ntaken = pending->nfrom = 0;
 }
 
-static void add_whole_run(tr_flow *flow, const struct tr_moment *moment, uint32_t from)
+static void add_whole_block(tr_flow *flow, const struct tr_walk_event *event, uint32_t from)
 {
-    struct pending *pending = &flow->pending[tr_step_operand(moment->step)];
-    if (pending->function != moment->function) {
-        settle(flow, tr_step_operand(moment->step));
-        pending->function = moment->function;
+    struct pending *pending = &flow->pending[tr_step_operand(event->step)];
+    if (pending->function != event->function) {
+        settle(flow, tr_step_operand(event->step));
+        pending->function = event->function;
     }
     if (pending->from != from) {
-        add_edge(flow, pending->function, pending->from, moment->insns[0], pending->nfrom);
+        add_edge(flow, pending->function, pending->from, event->insns[0], pending->nfrom);
         pending->from = from;
         pending->nfrom = 0;
     }
-    pending->nruns++;
-    pending->ntaken += tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN;
+    pending->nblocks++;
+    pending->ntaken += tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
     pending->nfrom++;
 }
 
-static bool follow(const struct tr_moment *moment, void *data)
+static bool follow(const struct tr_walk_event *event, void *data)
 {
     tr_flow *flow = data;
-    if (!moment->insns || !moment->selected)
+    if (!event->insns || !event->selected)
         return true;
-    uint32_t from = moment->call ? TR_NONE : tr_stack_top(moment->stack)->last;
-    const struct tr_run *run =
-        tr_run_at(flow->sites->profile->tables, tr_step_operand(moment->step));
-    if (moment->ninsns == run->length) {
-        add_whole_run(flow, moment, from);
+    uint32_t from = event->call ? TR_NONE : tr_stack_top(event->stack)->last;
+    const struct tr_block *block =
+        tr_block_at(flow->sites->profile->tables, tr_step_operand(event->step));
+    if (event->ninsns == block->length) {
+        add_whole_block(flow, event, from);
     } else {
-        add_insns(flow, moment->function, moment->insns, moment->ninsns, 1,
-                  tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN);
-        add_edge(flow, moment->function, from, moment->insns[0], 1);
+        add_insns(flow, event->function, event->insns, event->ninsns, 1,
+                  tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN);
+        add_edge(flow, event->function, from, event->insns[0], 1);
     }
     return true;
 }
@@ -109,7 +109,7 @@ tr_flow *tr_flow_start(tr_sites *sites, struct tr_observer *observer)
     tr_flow *flow = g_new(tr_flow, 1);
     flow->sites = sites;
     flow->self = g_new0(uint64_t, sites->profile->functions->limit);
-    flow->pending = g_new0(struct pending, sites->profile->tables->runs->len);
+    flow->pending = g_new0(struct pending, sites->profile->tables->blocks->len);
     tr_pairs_init(&flow->members, sizeof(struct member));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
     *observer = (struct tr_observer){ .visit = follow, .needs_stacks = true, .data = flow };
@@ -118,8 +118,8 @@ tr_flow *tr_flow_start(tr_sites *sites, struct tr_observer *observer)
 
 void tr_flow_finish(tr_flow *flow)
 {
-    for (uint32_t run = 0; run < flow->sites->profile->tables->runs->len; run++)
-        settle(flow, run);
+    for (uint32_t block = 0; block < flow->sites->profile->tables->blocks->len; block++)
+        settle(flow, block);
 }
 
 tr_flow *tr_flow_new(tr_sites *sites, GError **error)

@@ -16,7 +16,7 @@ struct tr_code_settings {
 
 static inline struct tr_code_settings *tr_code_settings(const struct tr_options *options)
 {
-    return tr_options_settings(options, &tr_code_family);
+    return tr_options_settings(options, &tr_code_group);
 }
 
 #endif

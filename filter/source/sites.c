@@ -11,9 +11,9 @@ uint64_t *tr_count_taken(const struct tr_counts *counts)
 {
     const struct tr_tables *tables = counts->tables;
     uint64_t *taken = g_new0(uint64_t, tables->insns->len);
-    for (uint32_t number = 0; number < tables->runs->len; number++) {
-        const struct tr_run *run = tr_run_at(tables, number);
-        taken[tr_run_insns(tables, run)[run->length - 1]] += counts->runs[number].taken;
+    for (uint32_t number = 0; number < tables->blocks->len; number++) {
+        const struct tr_block *block = tr_block_at(tables, number);
+        taken[tr_block_insns(tables, block)[block->length - 1]] += counts->blocks[number].taken;
     }
     return taken;
 }
@@ -175,19 +175,19 @@ struct tr_line tr_site_line(tr_sites *sites, const struct tr_site *site)
                                 : tr_sources_line(sites->sources, site->row);
 }
 
-static bool narrows_logging(const struct tr_fact *fact)
+static bool narrows_logging(const struct tr_metadata *item)
 {
     struct tr_range range;
-    if (g_str_equal(fact->key, "range"))
-        return !tr_range_parse(fact->value, &range) && range.kind == TR_RANGE_ADDRESSES;
-    return g_str_equal(fact->key, "window") || g_str_equal(fact->key, "only_regions");
+    if (g_str_equal(item->key, "range"))
+        return !tr_range_parse(item->value, &range) && range.kind == TR_RANGE_ADDRESSES;
+    return g_str_equal(item->key, "window") || g_str_equal(item->key, "only_regions");
 }
 
 void tr_sites_doubt_zeros(tr_sites *sites)
 {
     const struct tr_tables *tables = sites->profile->tables;
-    for (uint32_t i = 0; i < tables->facts->len; i++)
-        if (narrows_logging(tr_fact_at(tables, i)))
+    for (uint32_t i = 0; i < tables->metadata->len; i++)
+        if (narrows_logging(tr_metadata_at(tables, i)))
             tr_sources_warn(sites->sources, "only a part of the program was logged, "
                                             "so code that shows 0 may have run");
 }

@@ -23,9 +23,9 @@ static void doubt(struct tr_frames *frames, enum tr_doubt_kind kind, uint32_t ch
         frames->doubt.kind = MAX(frames->doubt.kind, kind);
 }
 
-static const struct tr_home *home_of(const struct progress *p, tr_step run)
+static const struct tr_home *home_of(const struct progress *p, tr_step block)
 {
-    const uint32_t *insns = tr_run_insns(p->tables, tr_run_at(p->tables, tr_step_operand(run)));
+    const uint32_t *insns = tr_block_insns(p->tables, tr_block_at(p->tables, tr_step_operand(block)));
     return &p->stacks->functions->homes[insns[0]];
 }
 
@@ -38,24 +38,24 @@ static const struct tr_function *function_at_depth(const struct progress *p, uin
 /* Whether only its first instruction can change the chain. */
 static bool is_simple(const struct progress *p, tr_step step)
 {
-    const struct tr_run *run = tr_run_at(p->tables, tr_step_operand(step));
-    uint32_t last = tr_run_insns(p->tables, run)[run->length - 1];
+    const struct tr_block *block = tr_block_at(p->tables, tr_step_operand(step));
+    uint32_t last = tr_block_insns(p->tables, block)[block->length - 1];
     return !p->stacks->falls_through[tr_step_operand(step)] &&
            (p->stacks->current->nbases || tr_insn_at(p->tables, last)->kind != TR_INSN_RETURN);
 }
 
 /* Whether each of the runs carries on the top function, however it is reached. */
-static bool all_stay(const struct progress *p, const tr_step *runs, size_t nruns)
+static bool all_stay(const struct progress *p, const tr_step *blocks, size_t nblocks)
 {
     const struct tr_call_stack *stack = &p->stacks->current->stack;
     const struct tr_function *running = stack->depth ? function_at_depth(p, stack->depth) : NULL;
     if (!running || running->is_stub)
         return false;
-    for (size_t i = 0; i < nruns; i++) {
-        const struct tr_home *home = home_of(p, runs[i]);
-        bool joins = home->is_loose && home->module == running->module &&
+    for (size_t i = 0; i < nblocks; i++) {
+        const struct tr_home *home = home_of(p, blocks[i]);
+        bool fallthroughs = home->is_loose && home->module == running->module &&
                      (home->function != TR_NONE || running->symbol == TR_NONE);
-        if (!is_simple(p, runs[i]) || !(joins || home->function == tr_stack_top(stack)->function))
+        if (!is_simple(p, blocks[i]) || !(fallthroughs || home->function == tr_stack_top(stack)->function))
             return false;
     }
     return true;
@@ -65,16 +65,16 @@ static bool all_stay(const struct progress *p, const tr_step *runs, size_t nruns
  * A function may visit nameless code, such as its own stripped cold part, and jump back into its
  * middle. Returns that function's depth, at most `depth`, if the runs do nothing else; or else 0.
  */
-static uint32_t find_anchor(const struct progress *p, const tr_step *runs, size_t nruns,
+static uint32_t find_anchor(const struct progress *p, const tr_step *blocks, size_t nblocks,
                             uint32_t depth)
 {
     const struct tr_frames *frames = p->stacks->current;
-    uint32_t function = TR_NONE, module = home_of(p, runs[0])->module;
-    for (size_t i = 0; i < nruns; i++) {
-        const struct tr_home *home = home_of(p, runs[i]);
+    uint32_t function = TR_NONE, module = home_of(p, blocks[0])->module;
+    for (size_t i = 0; i < nblocks; i++) {
+        const struct tr_home *home = home_of(p, blocks[i]);
         if (!home->is_loose && function == TR_NONE)
             function = home->function;
-        if (!is_simple(p, runs[i]) || home->module != module ||
+        if (!is_simple(p, blocks[i]) || home->module != module ||
             (!home->is_loose && (home->is_start || home->function != function)))
             return 0;
     }
@@ -89,30 +89,30 @@ static uint32_t find_anchor(const struct progress *p, const tr_step *runs, size_
 }
 
 /* The top frame ran these in an order that is not known. */
-static void judge(struct progress *p, const tr_step *runs, size_t nruns)
+static void judge(struct progress *p, const tr_step *blocks, size_t nblocks)
 {
     struct tr_frames *frames = p->stacks->current;
     struct tr_doubt *known = &frames->doubt;
     if (known->kind == TR_DOUBTS_CHAIN || (known->kind && known->frame < frames->nbases))
         return;
-    if (known->kind < TR_DOUBTS_VISITS && all_stay(p, runs, nruns)) {
+    if (known->kind < TR_DOUBTS_VISITS && all_stay(p, blocks, nblocks)) {
         doubt(frames, TR_DOUBTS_LAST, p->chunk);
         return;
     }
     uint32_t anchor = find_anchor(
-        p, runs, nruns, known->kind == TR_DOUBTS_VISITS ? known->anchor : frames->stack.depth);
+        p, blocks, nblocks, known->kind == TR_DOUBTS_VISITS ? known->anchor : frames->stack.depth);
     doubt(frames, anchor ? TR_DOUBTS_VISITS : TR_DOUBTS_CHAIN, p->chunk);
     known->anchor = anchor;
 }
 
-static void settle(struct progress *p, tr_step run)
+static void settle(struct progress *p, tr_step block)
 {
     struct tr_doubt *known = &p->stacks->current->doubt;
     if (!known->kind || known->frame < p->stacks->current->nbases)
         return;
-    judge(p, &run, 1);
+    judge(p, &block, 1);
     if (known->kind == TR_DOUBTS_LAST ||
-        (known->kind == TR_DOUBTS_VISITS && !home_of(p, run)->is_loose))
+        (known->kind == TR_DOUBTS_VISITS && !home_of(p, block)->is_loose))
         known->kind = TR_DOUBTS_NOTHING;
 }
 
@@ -140,27 +140,27 @@ static void leave(struct progress *p, uint32_t nframes)
     frames->arrival = TR_ARRIVED_SOMEHOW;
 }
 
-static void play(struct progress *p, struct tr_moment *moment)
+static void play(struct progress *p, struct tr_walk_event *event)
 {
-    tr_stacks_begin(p->stacks, moment);
-    if (!tr_stacks_end(p->stacks, moment))
+    tr_stacks_begin(p->stacks, event);
+    if (!tr_stacks_end(p->stacks, event))
         p->stacks->is_lost = true;
 }
 
-static void play_run(struct progress *p, tr_step step)
+static void play_block(struct progress *p, tr_step step)
 {
-    const struct tr_run *run = tr_run_at(p->tables, tr_step_operand(step));
-    struct tr_moment moment = { .thread = p->thread, .insns = tr_run_insns(p->tables, run) };
+    const struct tr_block *block = tr_block_at(p->tables, tr_step_operand(step));
+    struct tr_walk_event event = { .thread = p->thread, .insns = tr_block_insns(p->tables, block) };
     settle(p, step);
-    while (moment.offset < run->length) {
-        moment.step = step;
-        moment.ninsns = run->length - moment.offset;
-        moment.ninsns = tr_stacks_span(p->stacks, &moment);
-        if (moment.offset + moment.ninsns < run->length)
-            moment.step = tr_step_make(TR_STEP_RUN, tr_step_operand(step));
-        play(p, &moment);
-        moment.offset += moment.ninsns;
-        moment.insns += moment.ninsns;
+    while (event.offset < block->length) {
+        event.step = step;
+        event.ninsns = block->length - event.offset;
+        event.ninsns = tr_stacks_span(p->stacks, &event);
+        if (event.offset + event.ninsns < block->length)
+            event.step = tr_step_make(TR_STEP_BLOCK, tr_step_operand(step));
+        play(p, &event);
+        event.offset += event.ninsns;
+        event.insns += event.ninsns;
     }
 }
 
@@ -175,12 +175,12 @@ static size_t take(struct progress *p, const tr_step *steps, size_t nsteps)
         judge(p, steps, n);
     } else if (kind == TR_STEP_LEAVE) {
         leave(p, tr_step_operand(steps[0]));
-    } else if (tr_step_is_run(steps[0])) {
-        play_run(p, steps[0]);
+    } else if (tr_step_is_block(steps[0])) {
+        play_block(p, steps[0]);
     } else {
         /* What a handler ran was left out, which is wrong if there was none. */
         p->stacks->is_lost |= kind == TR_STEP_SIGRETURN && !p->stacks->current->interrupted;
-        play(p, &(struct tr_moment){
+        play(p, &(struct tr_walk_event){
                     .step = steps[0], .thread = p->thread, .ninsns = kind == TR_STEP_GAP });
     }
     return n;

@@ -37,9 +37,9 @@ struct tr_call_stack {
  * the part that ends a run is taken, a call or a return. A TR_STEP_THREAD precedes a thread's
  * steps.
  */
-struct tr_moment {
+struct tr_walk_event {
     tr_step step;
-    uint32_t thread, space;
+    uint32_t thread, process;
     uint32_t ninsns;       /* that retire in this moment, logged or not */
     const uint32_t *insns; /* of a run; NULL for other steps */
     uint32_t offset;       /* how many instructions of the run or gap precede this part */
@@ -54,7 +54,7 @@ struct tr_moment {
 };
 
 /* Returns false to end the replay early, which is no failure. */
-typedef bool tr_moment_visitor(const struct tr_moment *moment, void *data);
+typedef bool tr_event_visitor(const struct tr_walk_event *event, void *data);
 
 /* `activation` is the top of `stack`. It starts before, or ends before, instruction `at`. */
 typedef void tr_activation_visitor(struct tr_activation *activation,
@@ -62,7 +62,7 @@ typedef void tr_activation_visitor(struct tr_activation *activation,
 
 /* Each is told of the selected threads, whether or not the moment is selected. */
 struct tr_observer {
-    tr_moment_visitor *visit;
+    tr_event_visitor *visit;
     /* Optional. Every activation ends, at the latest when the replay does. */
     tr_activation_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
@@ -73,18 +73,18 @@ struct tr_observer {
 };
 
 /* Of a TR_STEP_MARK whose type has one. */
-static inline const struct tr_mark_operand *tr_moment_operand(const struct tr_moment *moment)
+static inline const struct tr_mark_operand *tr_event_operand(const struct tr_walk_event *event)
 {
-    return &moment->batch->operands[moment->index];
+    return &event->batch->operands[event->index];
 }
 
 /* Those of the whole run: the moment's own have an `insn` from `offset` up to `offset + ninsns`. */
-static inline const struct tr_access *tr_moment_accesses(const struct tr_moment *moment,
+static inline const struct tr_access *tr_event_accesses(const struct tr_walk_event *event,
                                                          size_t *naccesses)
 {
-    const uint32_t *first = moment->batch->first_access;
-    *naccesses = first ? first[moment->index + 1] - first[moment->index] : 0;
-    return *naccesses ? moment->batch->accesses + first[moment->index] : NULL;
+    const uint32_t *first = event->batch->first_access;
+    *naccesses = first ? first[event->index + 1] - first[event->index] : 0;
+    return *naccesses ? event->batch->accesses + first[event->index] : NULL;
 }
 
 /* NULL when the stack is empty. */

@@ -70,9 +70,9 @@ bool tr_frames_is_active(struct tr_stacks *stacks, uint32_t function)
 static void tell(const struct tr_stacks *stacks, tr_activation_visitor *visit)
 {
     const struct tr_call_stack *stack = &stacks->current->stack;
-    uint32_t space = tr_thread_at(stacks->functions->tables, stack->thread)->space;
+    uint32_t process = tr_thread_at(stacks->functions->tables, stack->thread)->process;
     if (visit)
-        visit(&stack->activations[stack->depth - 1], stack, stacks->retired[space],
+        visit(&stack->activations[stack->depth - 1], stack, stacks->retired[process],
               stacks->observer->data);
 }
 

@@ -63,7 +63,7 @@ struct tr_stacks {
 static inline struct tr_activation *tr_frames_stays(const struct tr_stacks *stacks, tr_step step)
 {
     const struct tr_frames *frames = stacks->current;
-    if (tr_step_kind(step) > TR_STEP_RUN_TAKEN || frames->arrival != TR_ARRIVED_BY_JUMP)
+    if (tr_step_kind(step) > TR_STEP_BLOCK_TAKEN || frames->arrival != TR_ARRIVED_BY_JUMP)
         return NULL;
     struct tr_activation *top = &frames->stack.activations[frames->stack.depth - 1];
     return top->function == stacks->stays_in[tr_step_operand(step)] ? top : NULL;

@@ -11,12 +11,12 @@ static bool read_outline(const struct tr_seek *seek, uint32_t chunk, struct tr_o
            tr_fail(error, "a chunk's outline is malformed; --verify does without it");
 }
 
-static void show(const struct tr_seek *seek, const struct tr_moment *moment)
+static void show(const struct tr_seek *seek, const struct tr_walk_event *event)
 {
     for (struct tr_gate *gate = seek->selection->gates; gate; gate = gate->next)
-        gate->admit(gate, moment);
+        gate->admit(gate, event);
     if (seek->observer->needs_marks)
-        seek->observer->visit(moment, seek->observer->data);
+        seek->observer->visit(event, seek->observer->data);
 }
 
 static void show_mark(const struct tr_seek *seek, const struct tr_outline_mark *mark)
@@ -24,16 +24,16 @@ static void show_mark(const struct tr_seek *seek, const struct tr_outline_mark *
     const struct tr_tables *tables = tr_trace_tables(seek->trace);
     struct tr_steps batch = { &mark->step, 1,
                               .operands = &(struct tr_mark_operand){ .number = mark->tag } };
-    struct tr_moment moment = { mark->step, mark->thread, tr_thread_at(tables, mark->thread)->space,
+    struct tr_walk_event event = { mark->step, mark->thread, tr_thread_at(tables, mark->thread)->process,
                                 .batch = &batch };
     if (!tr_selection_has_thread(seek->selection, tables, mark->thread))
         return;
-    show(seek, &moment);
+    show(seek, &event);
     if (tr_step_kind(mark->step) != TR_STEP_MARK)
         return;
-    moment.step = tr_step_make(TR_STEP_GAP, 1);
-    moment.ninsns = 1;
-    show(seek, &moment);
+    event.step = tr_step_make(TR_STEP_GAP, 1);
+    event.ninsns = 1;
+    show(seek, &event);
 }
 
 /* `stacks` may be NULL. */
@@ -68,15 +68,15 @@ static bool leave_out_doubts(const struct tr_seek *seek, uint32_t *nchunks, GErr
 static uint64_t earliest_start(const struct tr_seek *seek)
 {
     uint64_t start = UINT64_MAX;
-    for (uint32_t space = 0; space < tr_trace_tables(seek->trace)->spaces->len; space++)
-        if (tr_selection_has_space(seek->selection, space))
-            start = MIN(start, seek->selection->windows[space].start);
+    for (uint32_t process = 0; process < tr_trace_tables(seek->trace)->processes->len; process++)
+        if (tr_selection_has_process(seek->selection, process))
+            start = MIN(start, seek->selection->windows[process].start);
     return start;
 }
 
-bool tr_seek(const struct tr_seek *seek, struct tr_walk *walk, GError **error)
+bool tr_seek(const struct tr_seek *seek, struct tr_decoder *decoder, GError **error)
 {
-    uint32_t nchunks = tr_walk_chunks_before(walk, seek->selection->space, earliest_start(seek));
+    uint32_t nchunks = tr_decoder_chunks_before(decoder, seek->selection->process, earliest_start(seek));
     bool shows_marks = seek->selection->gates || seek->observer->needs_marks;
     if (seek->stacks || shows_marks) {
         nchunks = MIN(nchunks, tr_trace_outlines(seek->trace)->len);
@@ -84,6 +84,6 @@ bool tr_seek(const struct tr_seek *seek, struct tr_walk *walk, GError **error)
             !follow_outlines(seek, nchunks, seek->stacks, shows_marks, error))
             return false;
     }
-    tr_walk_seek(walk, nchunks, seek->retired);
+    tr_decoder_seek(decoder, nchunks, seek->retired);
     return true;
 }

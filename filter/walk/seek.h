@@ -16,6 +16,6 @@ struct tr_seek {
 };
 
 /* Moves a new walk on, and leaves the stacks, the gates and `retired` as a replay would have. */
-bool tr_seek(const struct tr_seek *seek, struct tr_walk *walk, GError **error);
+bool tr_seek(const struct tr_seek *seek, struct tr_decoder *decoder, GError **error);
 
 #endif

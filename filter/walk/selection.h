@@ -14,9 +14,9 @@ struct tr_window {
 /* A family's own way to narrow every report and export. Put it first in a struct of its state. */
 struct tr_gate {
     /* Whether a moment is selected. Sees what an observer that needs marks does, in order. */
-    bool (*admit)(struct tr_gate *gate, const struct tr_moment *moment);
+    bool (*admit)(struct tr_gate *gate, const struct tr_walk_event *event);
     /* Optional: how many of the moment's instructions, 1 or more, would be judged alike. */
-    uint32_t (*span)(const struct tr_gate *gate, const struct tr_moment *moment);
+    uint32_t (*span)(const struct tr_gate *gate, const struct tr_walk_event *event);
     /* Optional: called before each replay. */
     void (*rewind)(struct tr_gate *gate);
     void (*free)(struct tr_gate *gate);
@@ -25,12 +25,12 @@ struct tr_gate {
 
 /* A moment must pass every part. One that is NULL passes all. */
 struct tr_selection {
-    uint32_t space, thread;         /* row numbers, or TR_NONE for all */
+    uint32_t process, thread;         /* row numbers, or TR_NONE for all */
     struct tr_functions *functions; /* borrowed, and needed for call stacks */
     bool *wanted;                   /* by function: one of these is on the stack */
     bool *code;                     /* by instruction; gaps do not pass */
     struct tr_window *windows;      /* by space */
-    bool replays_from_start;        /* whatever the windows */
+    bool walks_from_start;        /* whatever the windows */
     struct tr_gate *gates;
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
@@ -41,15 +41,15 @@ void tr_selection_describe(struct tr_selection *selection, const char *format, .
     G_GNUC_PRINTF(2, 3);
 void tr_selection_clear(struct tr_selection *selection);
 
-static inline bool tr_selection_has_space(const struct tr_selection *selection, uint32_t space)
+static inline bool tr_selection_has_process(const struct tr_selection *selection, uint32_t process)
 {
-    return selection->space == TR_NONE || selection->space == space;
+    return selection->process == TR_NONE || selection->process == process;
 }
 
 static inline bool tr_selection_has_thread(const struct tr_selection *selection,
                                            const struct tr_tables *tables, uint32_t thread)
 {
-    return tr_selection_has_space(selection, tr_thread_at(tables, thread)->space) &&
+    return tr_selection_has_process(selection, tr_thread_at(tables, thread)->process) &&
            (selection->thread == TR_NONE || selection->thread == thread);
 }
 
@@ -61,11 +61,11 @@ static inline bool tr_selection_cuts(const struct tr_selection *selection)
 
 static inline bool tr_selection_seeks(const struct tr_selection *selection)
 {
-    return selection->windows && !selection->replays_from_start;
+    return selection->windows && !selection->walks_from_start;
 }
 
 /* The stored sums tell processes apart, and nothing finer. */
-static inline bool tr_selection_needs_replay(const struct tr_selection *selection)
+static inline bool tr_selection_needs_walk(const struct tr_selection *selection)
 {
     return selection->thread != TR_NONE || tr_selection_cuts(selection);
 }

@@ -32,12 +32,12 @@ static uint32_t depth_in_chain(struct tr_stacks *stacks, uint32_t function)
 }
 
 /* A PLT reaches the resolver through two pieces of code that each push a word and jump. */
-static bool is_lazy_binding(const struct tr_tables *tables, const struct tr_moment *moment)
+static bool is_lazy_binding(const struct tr_tables *tables, const struct tr_walk_event *event)
 {
-    const struct tr_run *run = tr_run_at(tables, tr_step_operand(moment->step));
-    if (run->length < 2 || run->length > BINDING_MAX_LENGTH)
+    const struct tr_block *block = tr_block_at(tables, tr_step_operand(event->step));
+    if (block->length < 2 || block->length > BINDING_MAX_LENGTH)
         return false;
-    const uint32_t *last = tr_run_insns(tables, run) + run->length - 1;
+    const uint32_t *last = tr_block_insns(tables, block) + block->length - 1;
     const uint8_t *push = tr_insn_at(tables, last[-1])->bytes;
     uint8_t kind = tr_insn_at(tables, *last)->kind;
     bool pushes_memory = push[0] == 0xff && (push[1] >> 3 & 7) == 6;
@@ -47,7 +47,7 @@ static bool is_lazy_binding(const struct tr_tables *tables, const struct tr_mome
 
 /* Whether an instruction that no call led to carries on the function that was running. */
 static bool continues(const struct tr_stacks *stacks, const struct tr_activation *top,
-                      const struct tr_home *home, const struct tr_moment *moment)
+                      const struct tr_home *home, const struct tr_walk_event *event)
 {
     if (home->function == top->function)
         return true;
@@ -55,8 +55,8 @@ static bool continues(const struct tr_stacks *stacks, const struct tr_activation
     if (home->module != running->module)
         return false;
     if (running->is_stub)
-        return is_lazy_binding(stacks->functions->tables, moment);
-    if (!home->is_loose || moment->offset)
+        return is_lazy_binding(stacks->functions->tables, event);
+    if (!home->is_loose || event->offset)
         return home->is_loose;
     /* A symbol says where its function ends, so a jump from there to nameless code leaves it. */
     return home->function != TR_NONE || running->symbol == TR_NONE ||
@@ -146,37 +146,37 @@ static uint8_t kind_of(const struct tr_stacks *stacks, uint32_t insn)
 
 /* Whether nameless code carries on a named function depends on what came before, so not then. */
 static void remember_stay(struct tr_stacks *stacks, uint32_t function,
-                          const struct tr_moment *moment)
+                          const struct tr_walk_event *event)
 {
     const struct tr_functions *functions = stacks->functions;
-    uint32_t run = tr_step_operand(moment->step);
-    if (tr_step_kind(moment->step) <= TR_STEP_RUN_TAKEN &&
-        moment->ninsns == tr_run_at(functions->tables, run)->length &&
-        kind_of(stacks, moment->insns[moment->ninsns - 1]) != TR_INSN_RETURN &&
-        (functions->homes[moment->insns[0]].function != TR_NONE ||
+    uint32_t block = tr_step_operand(event->step);
+    if (tr_step_kind(event->step) <= TR_STEP_BLOCK_TAKEN &&
+        event->ninsns == tr_block_at(functions->tables, block)->length &&
+        kind_of(stacks, event->insns[event->ninsns - 1]) != TR_INSN_RETURN &&
+        (functions->homes[event->insns[0]].function != TR_NONE ||
          tr_function_at(functions, function)->symbol == TR_NONE))
-        stacks->stays_in[run] = function;
+        stacks->stays_in[block] = function;
 }
 
-static void begin_run(struct tr_stacks *stacks, struct tr_moment *moment)
+static void begin_block(struct tr_stacks *stacks, struct tr_walk_event *event)
 {
     struct tr_frames *frames = stacks->current;
-    uint32_t insn = moment->insns[0];
+    uint32_t insn = event->insns[0];
     struct tr_activation *top = top_of(frames);
     bool called = false;
     if (frames->arrival >= TR_ARRIVED_BY_CALL)
         called = take_call(stacks, insn);
-    else if (!top || !continues(stacks, top, &stacks->functions->homes[insn], moment))
+    else if (!top || !continues(stacks, top, &stacks->functions->homes[insn], event))
         called = take_transfer(stacks, insn);
     else if (tr_function_at(stacks->functions, top->function)->is_stub)
-        top->is_binding |= is_lazy_binding(stacks->functions->tables, moment);
+        top->is_binding |= is_lazy_binding(stacks->functions->tables, event);
     else
-        remember_stay(stacks, top->function, moment);
-    moment->function = top_of(frames)->function;
-    moment->call = called ? &stacks->call : NULL;
+        remember_stay(stacks, top->function, event);
+    event->function = top_of(frames)->function;
+    event->call = called ? &stacks->call : NULL;
 }
 
-static void begin_gap(struct tr_stacks *stacks, struct tr_moment *moment)
+static void begin_gap(struct tr_stacks *stacks, struct tr_walk_event *event)
 {
     struct tr_frames *frames = stacks->current;
     struct tr_activation *top = top_of(frames);
@@ -187,37 +187,37 @@ static void begin_gap(struct tr_stacks *stacks, struct tr_moment *moment)
     if (top)
         top->is_binding = false; /* the resolver is unlogged */
     stacks->call = tr_call_from(top);
-    moment->function = TR_UNLOGGED;
-    moment->call = called ? &stacks->call : NULL;
+    event->function = TR_UNLOGGED;
+    event->call = called ? &stacks->call : NULL;
     frames->arrival =
         frames->arrival >= TR_ARRIVED_BY_CALL ? TR_ARRIVED_BY_UNSEEN_CALL : TR_ARRIVED_SOMEHOW;
 }
 
-bool tr_stacks_begin(struct tr_stacks *stacks, struct tr_moment *moment)
+bool tr_stacks_begin(struct tr_stacks *stacks, struct tr_walk_event *event)
 {
-    if (moment->insns) {
-        begin_run(stacks, moment);
-    } else if (moment->ninsns) {
-        begin_gap(stacks, moment);
-    } else if (tr_step_kind(moment->step) == TR_STEP_THREAD) {
-        stacks->current = stacks->threads[moment->thread];
+    if (event->insns) {
+        begin_block(stacks, event);
+    } else if (event->ninsns) {
+        begin_gap(stacks, event);
+    } else if (tr_step_kind(event->step) == TR_STEP_THREAD) {
+        stacks->current = stacks->threads[event->thread];
         if (!stacks->current)
-            tr_frames_start(stacks, moment->thread);
+            tr_frames_start(stacks, event->thread);
     }
-    moment->stack = &stacks->current->stack;
+    event->stack = &stacks->current->stack;
     const struct tr_activation *top = top_of(stacks->current);
     return top && top->is_wanted;
 }
 
-static void end_run(struct tr_stacks *stacks, const struct tr_moment *moment)
+static void end_block(struct tr_stacks *stacks, const struct tr_walk_event *event)
 {
     struct tr_frames *frames = stacks->current;
-    enum tr_step_kind kind = tr_step_kind(moment->step);
-    uint32_t last = top_of(frames)->last = moment->insns[moment->ninsns - 1];
-    if (kind == TR_STEP_RUN_CALL) {
+    enum tr_step_kind kind = tr_step_kind(event->step);
+    uint32_t last = top_of(frames)->last = event->insns[event->ninsns - 1];
+    if (kind == TR_STEP_BLOCK_CALL) {
         tr_frames_push(stacks);
         frames->arrival = TR_ARRIVED_BY_CALL;
-    } else if (kind == TR_STEP_RUN_RETURN ||
+    } else if (kind == TR_STEP_BLOCK_RETURN ||
                (!frames->nbases && kind_of(stacks, last) == TR_INSN_RETURN)) {
         tr_frames_pop(stacks, 1);
         frames->arrival = TR_ARRIVED_SOMEHOW;
@@ -234,16 +234,16 @@ static void start_handler(struct tr_stacks *stacks, uint32_t thread)
     stacks->current->arrival = TR_ARRIVED_BY_UNSEEN_CALL;
 }
 
-static void end_other(struct tr_stacks *stacks, const struct tr_moment *moment)
+static void end_other(struct tr_stacks *stacks, const struct tr_walk_event *event)
 {
-    uint32_t operand = tr_step_operand(moment->step);
-    switch (tr_step_kind(moment->step)) {
+    uint32_t operand = tr_step_operand(event->step);
+    switch (tr_step_kind(event->step)) {
     case TR_STEP_ENTER:
         tr_frames_push(stacks);
         stacks->current->arrival = TR_ARRIVED_BY_UNSEEN_CALL;
         return;
     case TR_STEP_SIGNAL:
-        start_handler(stacks, moment->thread);
+        start_handler(stacks, event->thread);
         return;
     case TR_STEP_LEAVE:
         tr_frames_pop(stacks, operand);
@@ -257,7 +257,7 @@ static void end_other(struct tr_stacks *stacks, const struct tr_moment *moment)
     case TR_STEP_EXEC:
         while (stacks->current)
             tr_frames_finish(stacks);
-        tr_frames_start(stacks, moment->thread);
+        tr_frames_start(stacks, event->thread);
         break;
     case TR_STEP_DIVERT:
         break;
@@ -267,14 +267,14 @@ static void end_other(struct tr_stacks *stacks, const struct tr_moment *moment)
     stacks->current->arrival = TR_ARRIVED_SOMEHOW;
 }
 
-bool tr_stacks_end(struct tr_stacks *stacks, const struct tr_moment *moment)
+bool tr_stacks_end(struct tr_stacks *stacks, const struct tr_walk_event *event)
 {
-    if (moment->selected)
-        stacks->current->stack.clock += moment->ninsns;
-    if (moment->insns)
-        end_run(stacks, moment);
+    if (event->selected)
+        stacks->current->stack.clock += event->ninsns;
+    if (event->insns)
+        end_block(stacks, event);
     else
-        end_other(stacks, moment);
+        end_other(stacks, event);
     return stacks->nframes <= TR_MAX_FRAMES;
 }
 
@@ -286,11 +286,11 @@ static uint32_t span_of(const struct tr_home *homes, const uint32_t *insns, uint
     return ninsns;
 }
 
-uint32_t tr_stacks_span(const struct tr_stacks *stacks, const struct tr_moment *moment)
+uint32_t tr_stacks_span(const struct tr_stacks *stacks, const struct tr_walk_event *event)
 {
-    if (!stacks->falls_through[tr_step_operand(moment->step)])
-        return moment->ninsns;
-    return span_of(stacks->functions->homes, moment->insns, moment->ninsns);
+    if (!stacks->falls_through[tr_step_operand(event->step)])
+        return event->ninsns;
+    return span_of(stacks->functions->homes, event->insns, event->ninsns);
 }
 
 struct tr_stacks *tr_stacks_new(struct tr_functions *functions, const bool *wanted,
@@ -303,13 +303,13 @@ struct tr_stacks *tr_stacks_new(struct tr_functions *functions, const bool *want
                                   observer,
                                   retired,
                                   .threads = g_new0(struct tr_frames *, tables->threads->len),
-                                  .falls_through = g_new(bool, tables->runs->len),
-                                  .stays_in = g_new0(uint32_t, tables->runs->len) };
+                                  .falls_through = g_new(bool, tables->blocks->len),
+                                  .stays_in = g_new0(uint32_t, tables->blocks->len) };
     tr_frames_init_census(stacks);
-    for (uint32_t number = 0; number < tables->runs->len; number++) {
-        const struct tr_run *run = tr_run_at(tables, number);
+    for (uint32_t number = 0; number < tables->blocks->len; number++) {
+        const struct tr_block *block = tr_block_at(tables, number);
         stacks->falls_through[number] =
-            span_of(functions->homes, tr_run_insns(tables, run), run->length) < run->length;
+            span_of(functions->homes, tr_block_insns(tables, block), block->length) < block->length;
     }
     return stacks;
 }

@@ -18,10 +18,10 @@ struct tr_stacks *tr_stacks_new(struct tr_functions *functions, const bool *want
 void tr_stacks_free(struct tr_stacks *stacks);
 
 /* How many of a run's moment's instructions precede a fall into another function. */
-uint32_t tr_stacks_span(const struct tr_stacks *stacks, const struct tr_moment *moment);
+uint32_t tr_stacks_span(const struct tr_stacks *stacks, const struct tr_walk_event *event);
 /* Before a moment is shown: fills in its stack, function and call. True within a wanted one. */
-bool tr_stacks_begin(struct tr_stacks *stacks, struct tr_moment *moment);
+bool tr_stacks_begin(struct tr_stacks *stacks, struct tr_walk_event *event);
 /* After it has retired. False when there are more than TR_MAX_FRAMES. */
-bool tr_stacks_end(struct tr_stacks *stacks, const struct tr_moment *moment);
+bool tr_stacks_end(struct tr_stacks *stacks, const struct tr_walk_event *event);
 
 #endif

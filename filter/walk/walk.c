@@ -6,7 +6,7 @@
 #include "frames.h"
 #include "seek.h"
 
-struct replay {
+struct walk {
     const struct tr_tables *tables;
     const struct tr_selection *selection;
     const struct tr_observer *observer;
@@ -19,39 +19,39 @@ struct replay {
     uint64_t *retired;        /* by space */
     bool *reps_selected;      /* by thread */
     struct tr_steps batch;
-    struct tr_moment now;
+    struct tr_walk_event now;
     bool follows_thread, too_deep;
 };
 
-static uint32_t span_in_window(const struct tr_window *window, const struct tr_moment *moment)
+static uint32_t span_in_window(const struct tr_window *window, const struct tr_walk_event *event)
 {
-    uint64_t edge = moment->at < window->start ? window->start : window->end;
-    return moment->at < edge ? MIN(moment->ninsns, edge - moment->at) : moment->ninsns;
+    uint64_t edge = event->at < window->start ? window->start : window->end;
+    return event->at < edge ? MIN(event->ninsns, edge - event->at) : event->ninsns;
 }
 
-static bool is_in_window(const struct tr_selection *selection, const struct tr_moment *moment)
+static bool is_in_window(const struct tr_selection *selection, const struct tr_walk_event *event)
 {
-    return !selection->windows || (moment->at >= selection->windows[moment->space].start &&
-                                   moment->at < selection->windows[moment->space].end);
+    return !selection->windows || (event->at >= selection->windows[event->process].start &&
+                                   event->at < selection->windows[event->process].end);
 }
 
-static uint32_t span_in_code(const bool *code, const struct tr_moment *moment)
+static uint32_t span_in_code(const bool *code, const struct tr_walk_event *event)
 {
     uint32_t ninsns = 1;
-    while (ninsns < moment->ninsns && code[moment->insns[ninsns]] == code[moment->insns[0]])
+    while (ninsns < event->ninsns && code[event->insns[ninsns]] == code[event->insns[0]])
         ninsns++;
     return ninsns;
 }
 
 /* Shortens the moment to those of its first instructions that are all treated alike. */
-static void cut(struct replay *replay)
+static void cut(struct walk *walk)
 {
-    const struct tr_selection *selection = replay->selection;
-    struct tr_moment *now = &replay->now;
-    if (replay->stacks && now->insns)
-        now->ninsns = tr_stacks_span(replay->stacks, now);
+    const struct tr_selection *selection = walk->selection;
+    struct tr_walk_event *now = &walk->now;
+    if (walk->stacks && now->insns)
+        now->ninsns = tr_stacks_span(walk->stacks, now);
     if (selection->windows)
-        now->ninsns = span_in_window(&selection->windows[now->space], now);
+        now->ninsns = span_in_window(&selection->windows[now->process], now);
     if (selection->code && now->insns)
         now->ninsns = span_in_code(selection->code, now);
     for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
@@ -59,21 +59,21 @@ static void cut(struct replay *replay)
             now->ninsns = gate->span(gate, now);
 }
 
-static bool may_repeat(const struct tr_tables *tables, const struct tr_moment *moment)
+static bool may_repeat(const struct tr_tables *tables, const struct tr_walk_event *event)
 {
-    if (!moment->insns ||
-        moment->ninsns == tr_run_at(tables, tr_step_operand(moment->step))->length)
-        return moment->ninsns > 0;
-    for (uint32_t i = 0; i < moment->ninsns; i++)
-        if (tr_insn_at(tables, moment->insns[i])->kind == TR_INSN_REP)
+    if (!event->insns ||
+        event->ninsns == tr_block_at(tables, tr_step_operand(event->step))->length)
+        return event->ninsns > 0;
+    for (uint32_t i = 0; i < event->ninsns; i++)
+        if (tr_insn_at(tables, event->insns[i])->kind == TR_INSN_REP)
             return true;
     return false;
 }
 
-static bool judge(struct replay *replay, bool in_wanted_function)
+static bool judge(struct walk *walk, bool in_wanted_function)
 {
-    const struct tr_selection *selection = replay->selection;
-    const struct tr_moment *now = &replay->now;
+    const struct tr_selection *selection = walk->selection;
+    const struct tr_walk_event *now = &walk->now;
     bool selected = (in_wanted_function || !selection->wanted) && is_in_window(selection, now);
     if (selection->code && now->ninsns)
         selected &= now->insns && selection->code[now->insns[0]];
@@ -81,38 +81,38 @@ static bool judge(struct replay *replay, bool in_wanted_function)
         selected &= gate->admit(gate, now);
 
     /* Iterations are told after their instruction, by when its function may have returned. */
-    if (may_repeat(replay->tables, now))
-        replay->reps_selected[now->thread] = selected;
+    if (may_repeat(walk->tables, now))
+        walk->reps_selected[now->thread] = selected;
     if (tr_step_kind(now->step) == TR_STEP_REPS)
-        return replay->reps_selected[now->thread];
+        return walk->reps_selected[now->thread];
     return selected || tr_step_kind(now->step) == TR_STEP_THREAD;
 }
 
-static bool show(struct replay *replay)
+static bool show(struct walk *walk)
 {
-    struct tr_moment *now = &replay->now;
-    bool in_wanted_function = replay->stacks && tr_stacks_begin(replay->stacks, now);
-    now->selected = !replay->judges || judge(replay, in_wanted_function);
-    bool goes_on = (!now->selected && replay->selected_only) ||
-                   replay->observer->visit(now, replay->observer->data);
-    replay->retired[now->space] += now->ninsns;
-    replay->too_deep = replay->stacks && !tr_stacks_end(replay->stacks, now);
-    return goes_on && !replay->too_deep;
+    struct tr_walk_event *now = &walk->now;
+    bool in_wanted_function = walk->stacks && tr_stacks_begin(walk->stacks, now);
+    now->selected = !walk->judges || judge(walk, in_wanted_function);
+    bool goes_on = (!now->selected && walk->selected_only) ||
+                   walk->observer->visit(now, walk->observer->data);
+    walk->retired[now->process] += now->ninsns;
+    walk->too_deep = walk->stacks && !tr_stacks_end(walk->stacks, now);
+    return goes_on && !walk->too_deep;
 }
 
-static G_GNUC_NO_INLINE bool show_in_parts(struct replay *replay)
+static G_GNUC_NO_INLINE bool show_in_parts(struct walk *walk)
 {
-    struct tr_moment *now = &replay->now;
+    struct tr_walk_event *now = &walk->now;
     tr_step whole = now->step;
     for (uint32_t left = now->ninsns;; now->ninsns = left) {
         if (left > 1)
-            cut(replay);
+            cut(walk);
         left -= now->ninsns;
         if (now->insns)
-            now->step = left ? tr_step_make(TR_STEP_RUN, tr_step_operand(whole)) : whole;
+            now->step = left ? tr_step_make(TR_STEP_BLOCK, tr_step_operand(whole)) : whole;
         else if (now->ninsns)
             now->step = tr_step_make(TR_STEP_GAP, now->ninsns);
-        if (!show(replay))
+        if (!show(walk))
             return false;
         if (!left)
             return true;
@@ -124,125 +124,125 @@ static G_GNUC_NO_INLINE bool show_in_parts(struct replay *replay)
 }
 
 /* As show(), for a whole run that leaves the stack as it is. */
-static bool show_within(struct replay *replay, struct tr_activation *top)
+static bool show_within(struct walk *walk, struct tr_activation *top)
 {
-    struct tr_moment *now = &replay->now;
-    now->stack = &replay->stacks->current->stack;
+    struct tr_walk_event *now = &walk->now;
+    now->stack = &walk->stacks->current->stack;
     now->function = top->function;
     now->call = NULL;
     now->selected =
-        (top->is_wanted || !replay->selection->wanted) && is_in_window(replay->selection, now);
-    replay->reps_selected[now->thread] = now->selected;
-    bool goes_on = (!now->selected && replay->selected_only) ||
-                   replay->observer->visit(now, replay->observer->data);
-    replay->retired[now->space] += now->ninsns;
-    replay->stacks->current->stack.clock += now->selected ? now->ninsns : 0;
+        (top->is_wanted || !walk->selection->wanted) && is_in_window(walk->selection, now);
+    walk->reps_selected[now->thread] = now->selected;
+    bool goes_on = (!now->selected && walk->selected_only) ||
+                   walk->observer->visit(now, walk->observer->data);
+    walk->retired[now->process] += now->ninsns;
+    walk->stacks->current->stack.clock += now->selected ? now->ninsns : 0;
     top->last = now->insns[now->ninsns - 1];
     return goes_on;
 }
 
-static void switch_thread(struct replay *replay, uint32_t thread)
+static void switch_thread(struct walk *walk, uint32_t thread)
 {
-    replay->now.thread = thread;
-    replay->now.space = tr_thread_at(replay->tables, thread)->space;
-    replay->follows_thread = tr_selection_has_thread(replay->selection, replay->tables, thread);
+    walk->now.thread = thread;
+    walk->now.process = tr_thread_at(walk->tables, thread)->process;
+    walk->follows_thread = tr_selection_has_thread(walk->selection, walk->tables, thread);
 }
 
-static void load(struct replay *replay, tr_step step)
+static void load(struct walk *walk, tr_step step)
 {
-    struct tr_moment *now = &replay->now;
+    struct tr_walk_event *now = &walk->now;
     uint32_t operand = tr_step_operand(step);
     now->step = step;
     now->insns = NULL;
     now->ninsns = now->offset = 0;
-    if (tr_step_is_run(step)) {
-        const struct tr_run *run = tr_run_at(replay->tables, operand);
-        now->insns = tr_run_insns(replay->tables, run);
-        now->ninsns = run->length;
+    if (tr_step_is_block(step)) {
+        const struct tr_block *walk_trace = tr_block_at(walk->tables, operand);
+        now->insns = tr_block_insns(walk->tables, walk_trace);
+        now->ninsns = walk_trace->length;
     } else if (tr_step_kind(step) == TR_STEP_GAP) {
         now->ninsns = operand;
     } else if (tr_step_kind(step) == TR_STEP_THREAD) {
-        switch_thread(replay, operand);
+        switch_thread(walk, operand);
     }
-    now->at = replay->retired[now->space];
+    now->at = walk->retired[now->process];
 }
 
-static bool is_past_window(const struct replay *replay)
+static bool is_past_window(const struct walk *walk)
 {
-    const struct tr_selection *selection = replay->selection;
-    return selection->windows && selection->space != TR_NONE &&
-           replay->retired[selection->space] > selection->windows[selection->space].end;
+    const struct tr_selection *selection = walk->selection;
+    return selection->windows && selection->process != TR_NONE &&
+           walk->retired[selection->process] > selection->windows[selection->process].end;
 }
 
-static bool show_step(struct replay *replay)
+static bool show_step(struct walk *walk)
 {
-    const struct tr_window *windows = replay->selection->windows;
-    const struct tr_moment *now = &replay->now;
-    bool is_whole = replay->only_stacks &&
-                    (!windows || span_in_window(&windows[now->space], now) == now->ninsns);
-    struct tr_activation *top = is_whole ? tr_frames_stays(replay->stacks, now->step) : NULL;
-    return top ? show_within(replay, top) : show_in_parts(replay);
+    const struct tr_window *windows = walk->selection->windows;
+    const struct tr_walk_event *now = &walk->now;
+    bool is_whole = walk->only_stacks &&
+                    (!windows || span_in_window(&windows[now->process], now) == now->ninsns);
+    struct tr_activation *top = is_whole ? tr_frames_stays(walk->stacks, now->step) : NULL;
+    return top ? show_within(walk, top) : show_in_parts(walk);
 }
 
 /* A mark goes with its instruction, which comes next. */
-static bool can_be_left_out(const struct replay *replay)
+static bool can_be_left_out(const struct walk *walk)
 {
-    const struct tr_moment *now = &replay->now;
-    return !replay->follows_thread ||
-           (replay->starts_at_window && tr_step_kind(now->step) != TR_STEP_THREAD &&
-            now->at + MAX(now->ninsns, 1) <= replay->selection->windows[now->space].start);
+    const struct tr_walk_event *now = &walk->now;
+    return !walk->follows_thread ||
+           (walk->starts_at_window && tr_step_kind(now->step) != TR_STEP_THREAD &&
+            now->at + MAX(now->ninsns, 1) <= walk->selection->windows[now->process].start);
 }
 
-static bool play(struct replay *replay)
+static bool play(struct walk *walk)
 {
-    struct tr_moment *now = &replay->now;
-    const struct tr_steps *batch = now->batch = &replay->batch;
+    struct tr_walk_event *now = &walk->now;
+    const struct tr_steps *batch = now->batch = &walk->batch;
     for (size_t i = 0; i < batch->nsteps; i++) {
         now->index = i;
-        load(replay, batch->steps[i]);
-        if (can_be_left_out(replay)) {
-            replay->retired[now->space] += now->ninsns;
-        } else if (replay->cuts) {
-            if (!show_step(replay))
+        load(walk, batch->steps[i]);
+        if (can_be_left_out(walk)) {
+            walk->retired[now->process] += now->ninsns;
+        } else if (walk->cuts) {
+            if (!show_step(walk))
                 return false;
         } else {
-            replay->retired[now->space] += now->ninsns;
-            if (!replay->observer->visit(now, replay->observer->data))
+            walk->retired[now->process] += now->ninsns;
+            if (!walk->observer->visit(now, walk->observer->data))
                 return false;
         }
     }
-    return !is_past_window(replay);
+    return !is_past_window(walk);
 }
 
-static bool walk_through(struct replay *replay, struct tr_trace *trace, GError **error)
+static bool decode_through(struct walk *walk, struct tr_trace *trace, GError **error)
 {
-    struct tr_walk *walk = tr_walk_new(trace);
-    if (replay->observer->needs_accesses)
-        tr_walk_want_accesses(walk);
-    struct tr_seek seek = { trace, replay->selection, replay->observer, replay->stacks,
-                            replay->retired };
-    if (tr_selection_seeks(replay->selection) && !tr_seek(&seek, walk, error)) {
-        tr_walk_free(walk);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
+    if (walk->observer->needs_accesses)
+        tr_decoder_want_accesses(decoder);
+    struct tr_seek seek = { trace, walk->selection, walk->observer, walk->stacks,
+                            walk->retired };
+    if (tr_selection_seeks(walk->selection) && !tr_seek(&seek, decoder, error)) {
+        tr_decoder_free(decoder);
         return false;
     }
     struct tr_error cause;
-    enum tr_walk_result result;
+    enum tr_decode_result result;
     do
-        result = tr_walk_next(walk, &replay->batch, &cause);
-    while (result == TR_WALK_STEPS && play(replay));
-    tr_walk_free(walk);
-    if (result == TR_WALK_FAILED)
+        result = tr_decoder_next(decoder, &walk->batch, &cause);
+    while (result == TR_DECODE_STEPS && play(walk));
+    tr_decoder_free(decoder);
+    if (result == TR_DECODE_FAILED)
         return tr_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
-    return !replay->too_deep || tr_fail(error, "more than %u calls are nested", TR_MAX_FRAMES);
+    return !walk->too_deep || tr_fail(error, "more than %u calls are nested", TR_MAX_FRAMES);
 }
 
-static bool run(struct tr_trace *trace, const struct tr_selection *selection,
+static bool walk_trace(struct tr_trace *trace, const struct tr_selection *selection,
                 const struct tr_observer *observer, bool selected_only, GError **error)
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
-    g_autofree uint64_t *retired = g_new0(uint64_t, tables->spaces->len);
+    g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len);
     g_autofree bool *reps_selected = g_new0(bool, tables->threads->len);
-    struct replay replay = { .tables = tables,
+    struct walk walk = { .tables = tables,
                              .selection = selection,
                              .observer = observer,
                              .selected_only = selected_only,
@@ -251,28 +251,28 @@ static bool run(struct tr_trace *trace, const struct tr_selection *selection,
                              .reps_selected = reps_selected,
                              .now.selected = true };
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
-        replay.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
-    replay.cuts = replay.judges || replay.stacks;
-    replay.only_stacks = replay.stacks && !selection->code && !selection->gates;
-    replay.starts_at_window = tr_selection_seeks(selection) && !replay.stacks &&
+        walk.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
+    walk.cuts = walk.judges || walk.stacks;
+    walk.only_stacks = walk.stacks && !selection->code && !selection->gates;
+    walk.starts_at_window = tr_selection_seeks(selection) && !walk.stacks &&
                               !selection->gates && !observer->needs_marks;
     for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
         if (gate->rewind)
             gate->rewind(gate);
-    bool done = walk_through(&replay, trace, error);
-    tr_stacks_free(replay.stacks);
+    bool done = decode_through(&walk, trace, error);
+    tr_stacks_free(walk.stacks);
     return done;
 }
 
-bool tr_replay(struct tr_trace *trace, const struct tr_selection *selection,
-               tr_moment_visitor *visit, void *data, GError **error)
+bool tr_walk(struct tr_trace *trace, const struct tr_selection *selection,
+               tr_event_visitor *visit, void *data, GError **error)
 {
-    return run(trace, selection, &(struct tr_observer){ .visit = visit, .data = data }, true,
+    return walk_trace(trace, selection, &(struct tr_observer){ .visit = visit, .data = data }, true,
                error);
 }
 
 bool tr_observe(struct tr_trace *trace, const struct tr_selection *selection,
                 const struct tr_observer *observer, GError **error)
 {
-    return run(trace, selection, observer, false, error);
+    return walk_trace(trace, selection, observer, false, error);
 }

@@ -8,8 +8,8 @@
 #include "selection.h"
 
 /* Visits the selected moments, and each TR_STEP_THREAD of a selected thread. */
-bool tr_replay(struct tr_trace *trace, const struct tr_selection *selection,
-               tr_moment_visitor *visit, void *data, GError **error);
+bool tr_walk(struct tr_trace *trace, const struct tr_selection *selection,
+               tr_event_visitor *visit, void *data, GError **error);
 
 /*
  * Visits the moments of the selected threads, selected or not, with call stacks if asked. It may

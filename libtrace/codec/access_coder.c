@@ -29,7 +29,7 @@ struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
     struct tr_address_queue *queue; /* of the addresses to encode */
-    GArray *runs;                   /* struct run_forms */
+    GArray *blocks;                   /* struct run_forms */
     GArray *shapes, *sites;         /* of all runs' forms, and COPY_LENGTH to spare */
     /* Run steps since the last change of forms when encoding, until the next when decoding. */
     uint64_t nunchanged;
@@ -42,14 +42,14 @@ struct tr_access_coder {
 
 G_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
 
-static inline uint32_t *shapes_of(const struct tr_access_coder *c, const struct run_forms *run)
+static inline uint32_t *shapes_of(const struct tr_access_coder *c, const struct run_forms *block)
 {
-    return &g_array_index(c->shapes, uint32_t, run->first);
+    return &g_array_index(c->shapes, uint32_t, block->first);
 }
 
-static inline uint16_t *sites_of(const struct tr_access_coder *c, const struct run_forms *run)
+static inline uint16_t *sites_of(const struct tr_access_coder *c, const struct run_forms *block)
 {
-    return &g_array_index(c->sites, uint16_t, run->first);
+    return &g_array_index(c->sites, uint16_t, block->first);
 }
 
 static void resize_all_forms(struct tr_access_coder *c, guint length)
@@ -58,93 +58,93 @@ static void resize_all_forms(struct tr_access_coder *c, guint length)
     g_array_set_size(c->sites, length);
 }
 
-static void resize_forms(struct tr_access_coder *c, struct run_forms *run, unsigned length)
+static void resize_forms(struct tr_access_coder *c, struct run_forms *block, unsigned length)
 {
-    if (length > run->capacity) {
-        run->capacity = MAX(length, 2U * run->capacity);
-        run->first = c->shapes->len - COPY_LENGTH;
-        resize_all_forms(c, c->shapes->len + run->capacity);
+    if (length > block->capacity) {
+        block->capacity = MAX(length, 2U * block->capacity);
+        block->first = c->shapes->len - COPY_LENGTH;
+        resize_all_forms(c, c->shapes->len + block->capacity);
     }
-    run->length = length;
+    block->length = length;
 }
 
 /* Returns false for forms that no run can have. */
-static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct run_forms *run)
+static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct run_forms *block)
 {
-    const struct tr_run *row = tr_run_at(c->tables, number);
-    run->repeats = false;
-    for (unsigned i = 0, nth = 0, insn = 0; i < run->length; i++, nth++) {
-        struct tr_access form = tr_access_of_shape(shapes_of(c, run)[i], 0);
+    const struct tr_block *row = tr_block_at(c->tables, number);
+    block->repeats = false;
+    for (unsigned i = 0, nth = 0, insn = 0; i < block->length; i++, nth++) {
+        struct tr_access form = tr_access_of_shape(shapes_of(c, block)[i], 0);
         nth = form.insn == insn ? nth : 0;
         if (form.insn < insn || form.insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
             !form.kind || !form.nbytes)
             return false;
         insn = form.insn;
-        sites_of(c, run)[i] =
-            (tr_run_insns(c->tables, row)[insn] + nth * SITE_SPREAD) % TR_SITE_COUNT;
-        run->repeats |= (shapes_of(c, run)[i] & TR_SHAPE_REPEATS) != 0;
+        sites_of(c, block)[i] =
+            (tr_block_insns(c->tables, row)[insn] + nth * SITE_SPREAD) % TR_SITE_COUNT;
+        block->repeats |= (shapes_of(c, block)[i] & TR_SHAPE_REPEATS) != 0;
     }
     return true;
 }
 
-static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *run,
+static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *block,
                       const uint32_t *shapes, unsigned length)
 {
-    if (length > TR_RUN_MAX_ACCESSES)
+    if (length > TR_BLOCK_MAX_ACCESSES)
         return false;
-    resize_forms(c, run, length);
+    resize_forms(c, block, length);
     tr_put_number(&c->out, FORMS, c->nunchanged);
     tr_put_number(&c->out, FORMS, length);
     c->nunchanged = 0;
     for (unsigned i = 0; i < length; i++) {
-        struct tr_access form = tr_access_of_shape(shapes_of(c, run)[i] = shapes[i], 0);
+        struct tr_access form = tr_access_of_shape(shapes_of(c, block)[i] = shapes[i], 0);
         tr_put_number(&c->out, FORMS, form.insn);
         tr_put_number(&c->out, FORMS,
                       form.nbytes << FORM_SIZE_SHIFT | form.descends * FORM_DESCENDS |
                           (shapes[i] & TR_SHAPE_REPEATS ? FORM_REPEATS : 0) | form.kind);
     }
-    return assign_sites(c, number, run);
+    return assign_sites(c, number, block);
 }
 
 static bool encode_step(struct tr_access_coder *c, tr_step step,
                         const struct tr_access_lists *accesses, uint32_t first, uint32_t end)
 {
     const uint32_t *shapes = accesses->shapes + first, length = end - first;
-    if (!tr_step_is_run(step))
+    if (!tr_step_is_block(step))
         return !length;
-    struct run_forms *run = &g_array_index(c->runs, struct run_forms, tr_step_operand(step));
-    if (length == run->length && memcmp(shapes, shapes_of(c, run), length * sizeof *shapes) == 0)
+    struct run_forms *block = &g_array_index(c->blocks, struct run_forms, tr_step_operand(step));
+    if (length == block->length && memcmp(shapes, shapes_of(c, block), length * sizeof *shapes) == 0)
         c->nunchanged++;
-    else if (!put_forms(c, tr_step_operand(step), run, shapes, length))
+    else if (!put_forms(c, tr_step_operand(step), block, shapes, length))
         return false;
-    for (uint32_t i = first; run->repeats && i < end; i++) {
+    for (uint32_t i = first; block->repeats && i < end; i++) {
         if (!(accesses->shapes[i] & TR_SHAPE_REPEATS))
             continue;
         if (accesses->counts[i] < 2)
             return false;
         tr_put_number(&c->out, COUNTS, accesses->counts[i]);
     }
-    tr_address_queue_put(c->queue, sites_of(c, run), accesses->vaddrs + first, length);
+    tr_address_queue_put(c->queue, sites_of(c, block), accesses->vaddrs + first, length);
     return true;
 }
 
 /* Lines up the forms that the steps last had. Stops at a REP, or another number of accesses. */
 static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                           const uint32_t *first, size_t *nruns)
+                           const uint32_t *first, size_t *nblocks)
 {
     static const struct run_forms none;
-    const struct run_forms *runs = (const void *)c->runs->data;
+    const struct run_forms *blocks = (const void *)c->blocks->data;
     const uint32_t *shapes = (const void *)c->shapes->data;
     const uint16_t *sites = (const void *)c->sites->data;
     size_t i = 0, nothers = 0;
     for (uint32_t start = first[0]; i < nsteps; i++) {
-        const struct run_forms *run = &none;
-        if (G_LIKELY(tr_step_is_run(steps[i])))
-            run = &runs[tr_step_operand(steps[i])];
-        uint32_t at = first[i] - start, end = first[i + 1] - start, from = run->first;
-        if (G_UNLIKELY(end - at != run->length || end > BATCH_ACCESSES || run->repeats))
+        const struct run_forms *block = &none;
+        if (G_LIKELY(tr_step_is_block(steps[i])))
+            block = &blocks[tr_step_operand(steps[i])];
+        uint32_t at = first[i] - start, end = first[i + 1] - start, from = block->first;
+        if (G_UNLIKELY(end - at != block->length || end > BATCH_ACCESSES || block->repeats))
             break;
-        nothers += run == &none;
+        nothers += block == &none;
         do {
             memcpy(c->expected_shapes + at, shapes + from, COPY_LENGTH * sizeof *shapes);
             memcpy(c->expected_sites + at, sites + from, COPY_LENGTH * sizeof *sites);
@@ -152,7 +152,7 @@ static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size
             at += COPY_LENGTH;
         } while (at < end);
     }
-    *nruns = i - nothers;
+    *nblocks = i - nothers;
     return i;
 }
 
@@ -160,26 +160,26 @@ static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size
 static size_t encode_usual(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                            const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    size_t nruns;
+    size_t nblocks;
     const uint32_t *shapes = accesses->shapes + first[0];
-    nsteps = expect_forms(c, steps, nsteps, first, &nruns);
+    nsteps = expect_forms(c, steps, nsteps, first, &nblocks);
     if (memcmp(shapes, c->expected_shapes, (first[nsteps] - first[0]) * sizeof *shapes) != 0) {
         uint32_t nmatched = 0;
         while (shapes[nmatched] == c->expected_shapes[nmatched])
             nmatched++;
         while (first[nsteps] - first[0] > nmatched)
-            nruns -= tr_step_is_run(steps[--nsteps]);
+            nblocks -= tr_step_is_block(steps[--nsteps]);
     }
     tr_address_queue_put(c->queue, c->expected_sites, accesses->vaddrs + first[0],
                          first[nsteps] - first[0]);
-    c->nunchanged += nruns;
+    c->nunchanged += nblocks;
     return nsteps;
 }
 
 bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                       const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    g_array_set_size(c->runs, c->tables->runs->len);
+    g_array_set_size(c->blocks, c->tables->blocks->len);
     /* Batches shrink where unusual steps are close together, as each wastes the rest of one. */
     for (size_t i = 0, limit = BATCH_STEPS; i < nsteps;) {
         size_t nwanted = MIN(nsteps - i, limit);
@@ -200,13 +200,13 @@ static void get_next_change(struct tr_access_coder *c)
     c->nunchanged = tr_get_number(&c->in, FORMS, TR_MAX_CHUNK_STEPS);
 }
 
-static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *run)
+static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *block)
 {
-    resize_forms(c, run, tr_get_number(&c->in, FORMS, TR_RUN_MAX_ACCESSES));
-    for (unsigned i = 0; i < run->length; i++) {
+    resize_forms(c, block, tr_get_number(&c->in, FORMS, TR_BLOCK_MAX_ACCESSES));
+    for (unsigned i = 0; i < block->length; i++) {
         uint8_t insn = tr_get_number(&c->in, FORMS, UINT8_MAX);
         uint32_t bits = tr_get_number(&c->in, FORMS, ((UINT16_MAX + 1U) << FORM_SIZE_SHIFT) - 1);
-        shapes_of(c, run)[i] =
+        shapes_of(c, block)[i] =
             tr_access_shape(&(struct tr_access){ .count = bits & FORM_REPEATS ? 2 : 1,
                                                  .nbytes = bits >> FORM_SIZE_SHIFT,
                                                  .kind = bits & FORM_KIND,
@@ -214,29 +214,29 @@ static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_for
                                                  .descends = bits & FORM_DESCENDS });
     }
     get_next_change(c);
-    return !c->in.malformed && assign_sites(c, number, run);
+    return !c->in.malformed && assign_sites(c, number, block);
 }
 
 /* Returns how many accesses. */
-static unsigned decode_run(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
+static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
 {
-    struct run_forms *run = &g_array_index(c->runs, struct run_forms, number);
+    struct run_forms *block = &g_array_index(c->blocks, struct run_forms, number);
     if (c->nunchanged) {
         c->nunchanged--;
-    } else if (!get_forms(c, number, run)) {
+    } else if (!get_forms(c, number, block)) {
         c->in.malformed = true;
-        return run->length = 0;
+        return block->length = 0;
     }
-    const uint32_t *shapes = shapes_of(c, run);
-    for (unsigned i = 0; i < run->length; i++) {
+    const uint32_t *shapes = shapes_of(c, block);
+    for (unsigned i = 0; i < block->length; i++) {
         accesses[i] = tr_access_of_shape(shapes[i], 0);
         if (G_UNLIKELY(shapes[i] & TR_SHAPE_REPEATS)) {
             accesses[i].count = tr_get_number(&c->in, COUNTS, UINT64_MAX);
             c->in.malformed |= accesses[i].count < 2;
         }
     }
-    tr_address_decode(c->addresses, &c->in, sites_of(c, run), accesses, run->length);
-    return run->length;
+    tr_address_decode(c->addresses, &c->in, sites_of(c, block), accesses, block->length);
+    return block->length;
 }
 
 struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
@@ -245,7 +245,7 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
     c->tables = tables;
     c->addresses = tr_address_coder_new();
     c->queue = tr_address_queue_new(c->addresses);
-    c->runs = g_array_new(FALSE, TRUE, sizeof(struct run_forms));
+    c->blocks = g_array_new(FALSE, TRUE, sizeof(struct run_forms));
     c->payload = g_string_new(NULL);
     c->shapes = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     c->sites = g_array_new(FALSE, TRUE, sizeof(uint16_t));
@@ -260,7 +260,7 @@ void tr_access_coder_free(struct tr_access_coder *c)
     g_string_free(c->payload, TRUE);
     g_array_unref(c->sites);
     g_array_unref(c->shapes);
-    g_array_unref(c->runs);
+    g_array_unref(c->blocks);
     tr_address_queue_free(c->queue);
     tr_address_coder_free(c->addresses);
     g_free(c);
@@ -269,7 +269,7 @@ void tr_access_coder_free(struct tr_access_coder *c)
 void tr_access_start_encoding(struct tr_access_coder *c)
 {
     tr_address_start(c->addresses);
-    g_array_set_size(c->runs, 0);
+    g_array_set_size(c->blocks, 0);
     resize_all_forms(c, COPY_LENGTH);
     c->nunchanged = 0;
 }
@@ -292,7 +292,7 @@ const GString *tr_access_finish_encoding(struct tr_access_coder *c)
 void tr_access_start_decoding(struct tr_access_coder *c, const GString *payload)
 {
     tr_access_start_encoding(c);
-    g_array_set_size(c->runs, c->tables->runs->len);
+    g_array_set_size(c->blocks, c->tables->blocks->len);
     tr_columns_split(&c->in, payload, TR_ACCESS_COLUMNS);
     get_next_change(c);
 }
@@ -302,9 +302,9 @@ size_t tr_access_decode(struct tr_access_coder *c, const tr_step *steps, size_t 
 {
     size_t i = 0;
     uint32_t naccesses = first[0] = 0;
-    while (i < nsteps && naccesses + TR_RUN_MAX_ACCESSES <= room && !c->in.malformed) {
-        if (tr_step_is_run(steps[i]))
-            naccesses += decode_run(c, tr_step_operand(steps[i]), accesses + naccesses);
+    while (i < nsteps && naccesses + TR_BLOCK_MAX_ACCESSES <= room && !c->in.malformed) {
+        if (tr_step_is_block(steps[i]))
+            naccesses += decode_block(c, tr_step_operand(steps[i]), accesses + naccesses);
         first[++i] = naccesses;
     }
     return c->in.malformed ? 0 : i;

@@ -6,7 +6,7 @@
 #include "libtrace/format/tables.h"
 #include "libtrace/include/accesses.h"
 
-#define TR_RUN_MAX_ACCESSES (TR_RUN_MAX_LENGTH * TR_INSN_MAX_ACCESSES)
+#define TR_BLOCK_MAX_ACCESSES (TR_BLOCK_MAX_LENGTH * TR_INSN_MAX_ACCESSES)
 
 struct tr_access_coder;
 
@@ -29,7 +29,7 @@ const GString *tr_access_finish_encoding(struct tr_access_coder *coder);
 /* Borrows `payload` until the finish. */
 void tr_access_start_decoding(struct tr_access_coder *coder, const GString *payload);
 /*
- * Decodes steps while `room` leaves TR_RUN_MAX_ACCESSES to spare, and returns how many: 0 when
+ * Decodes steps while `room` leaves TR_BLOCK_MAX_ACCESSES to spare, and returns how many: 0 when
  * the payload is malformed.
  */
 size_t tr_access_decode(struct tr_access_coder *coder, const tr_step *steps, size_t nsteps,

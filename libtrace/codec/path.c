@@ -26,8 +26,8 @@
 #define KINDS (1 << TR_STEP_KIND_BITS)
 
 /* Sets of kinds. Comparisons would be compiled to an indirect jump, which is slower. */
-#define PUSHES (1U << TR_STEP_RUN_CALL | 1U << TR_STEP_ENTER)
-#define POPS (1U << TR_STEP_RUN_RETURN | 1U << TR_STEP_LEAVE)
+#define PUSHES (1U << TR_STEP_BLOCK_CALL | 1U << TR_STEP_ENTER)
+#define POPS (1U << TR_STEP_BLOCK_RETURN | 1U << TR_STEP_LEAVE)
 #define AMOUNTS (1U << TR_STEP_GAP | 1U << TR_STEP_REPS)
 
 struct slot {
@@ -71,9 +71,9 @@ struct tr_path {
     struct context frames[FRAMES];
     struct odds ranks[2][LIST_CLASSES][LIST_LENGTH];
     struct odds kinds[KINDS][KINDS];
-    struct odds is_new_run[2];
-    struct number_model new_run, old_run, operands[KINDS];
-    uint32_t next_run; /* one past the highest that a literal has named */
+    struct odds is_new_block[2];
+    struct number_model new_block, old_block, operands[KINDS];
+    uint32_t next_block; /* one past the highest that a literal has named */
     bool decoding;
     struct state state;
 };
@@ -110,23 +110,23 @@ static uint32_t code_number(struct tr_path *p, struct number_model *model, uint3
 }
 
 /* Runs are numbered as they first execute, so a run is mostly the next new one or a neighbour. */
-static uint32_t code_run(struct tr_path *p, uint32_t run)
+static uint32_t code_block(struct tr_path *p, uint32_t block)
 {
     uint32_t last = tr_step_operand(p->state.context.anchor);
-    if (code_bit(p, &p->is_new_run[last + 1 == p->next_run], run >= p->next_run)) {
-        run = p->next_run + code_number(p, &p->new_run, run - p->next_run);
-        p->next_run = run + 1;
-        return run;
+    if (code_bit(p, &p->is_new_block[last + 1 == p->next_block], block >= p->next_block)) {
+        block = p->next_block + code_number(p, &p->new_block, block - p->next_block);
+        p->next_block = block + 1;
+        return block;
     }
-    return last + tr_unzigzag(code_number(p, &p->old_run, tr_zigzag((uint64_t)run - last)));
+    return last + tr_unzigzag(code_number(p, &p->old_block, tr_zigzag((uint64_t)block - last)));
 }
 
 static tr_step code_literal(struct tr_path *p, tr_step step)
 {
     uint32_t operand = tr_step_operand(step);
     uint32_t kind = code_tree(p, p->kinds[p->state.last_kind], TR_STEP_KIND_BITS, step);
-    if (kind <= TR_STEP_RUN_RETURN)
-        return tr_step_make(kind, code_run(p, operand));
+    if (kind <= TR_STEP_BLOCK_RETURN)
+        return tr_step_make(kind, code_block(p, operand));
     return tr_step_make(kind, code_number(p, &p->operands[kind], operand));
 }
 
@@ -223,11 +223,11 @@ TR_ALWAYS_INLINE void advance(struct tr_path *p, struct state *s, tr_step step)
 {
     enum tr_step_kind kind = tr_step_kind(step);
     s->last_kind = kind;
-    if (G_LIKELY(kind <= TR_STEP_RUN_TAKEN)) {
+    if (G_LIKELY(kind <= TR_STEP_BLOCK_TAKEN)) {
         s->context.anchor = step;
         remember(s, step);
     } else if (1U << kind & PUSHES) {
-        s->context.anchor = kind == TR_STEP_RUN_CALL ? step : s->context.anchor;
+        s->context.anchor = kind == TR_STEP_BLOCK_CALL ? step : s->context.anchor;
         remember(s, step);
         p->frames[s->depth++] = s->context;
     } else if (1U << kind & POPS) {

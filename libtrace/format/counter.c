@@ -5,25 +5,25 @@
 #include "format.h"
 #include "rows.h"
 
-struct run_state {
-    struct tr_run_shape shape;
-    uint32_t counts[TR_STEP_RUN_RETURN + 1]; /* in this chunk, by kind of step */
-    uint32_t join_to, join_count; /* its first join of this chunk, kept out of the table */
+struct block_state {
+    struct tr_block_shape shape;
+    uint32_t counts[TR_STEP_BLOCK_RETURN + 1]; /* in this chunk, by kind of step */
+    uint32_t fallthrough_to, fallthrough_count; /* its first join of this chunk, kept out of the table */
 };
 
 struct thread_state {
     struct tr_totals totals; /* in this chunk */
     bool listed;             /* among the threads of this chunk */
-    uint32_t open_run;       /* that the thread's next run joins, or TR_NONE */
+    uint32_t open_block;       /* that the thread's next run joins, or TR_NONE */
     GSList *interrupted;     /* the open run that each handler set aside, innermost first */
 };
 
 struct tr_counter {
     const struct tr_tables *tables;
-    GArray *runs, *threads; /* of their states, by number */
+    GArray *blocks, *threads; /* of their states, by number */
     GArray *marks;          /* uint32_t: the count of each in this chunk */
-    GArray *chunk_runs, *chunk_threads, *chunk_marks; /* uint32_t: those that this chunk touched */
-    struct tr_joins joins;
+    GArray *chunk_blocks, *chunk_threads, *chunk_marks; /* uint32_t: those that this chunk touched */
+    struct tr_fallthroughs fallthroughs;
     uint32_t thread, first_thread;
     uint32_t nsteps;
     uint32_t nhandlers; /* the length of all `interrupted` lists together */
@@ -36,14 +36,14 @@ struct tr_counter *tr_counter_new(const struct tr_tables *tables)
 {
     struct tr_counter *c = g_new0(struct tr_counter, 1);
     c->tables = tables;
-    c->runs = g_array_new(FALSE, FALSE, sizeof(struct run_state));
+    c->blocks = g_array_new(FALSE, FALSE, sizeof(struct block_state));
     c->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_state));
-    c->chunk_runs = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    c->chunk_blocks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     c->chunk_threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     c->marks = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     c->chunk_marks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     c->thread = c->first_thread = TR_NONE;
-    tr_joins_init(&c->joins);
+    tr_fallthroughs_init(&c->fallthroughs);
     tr_sums_init(&c->sums);
     return c;
 }
@@ -59,25 +59,25 @@ void tr_counter_free(struct tr_counter *c)
         return;
     for (uint32_t i = 0; i < c->threads->len; i++)
         g_slist_free(thread_state(c, i)->interrupted);
-    g_array_unref(c->runs);
+    g_array_unref(c->blocks);
     g_array_unref(c->threads);
     g_array_unref(c->marks);
     g_array_unref(c->chunk_marks);
-    g_array_unref(c->chunk_runs);
+    g_array_unref(c->chunk_blocks);
     g_array_unref(c->chunk_threads);
-    tr_joins_clear(&c->joins);
+    tr_fallthroughs_clear(&c->fallthroughs);
     tr_sums_clear(&c->sums);
     g_free(c);
 }
 
 static void follow_tables(struct tr_counter *c)
 {
-    while (c->runs->len < c->tables->runs->len) {
-        struct run_state run = { .shape = tr_run_shape(c->tables, c->runs->len) };
-        g_array_append_val(c->runs, run);
+    while (c->blocks->len < c->tables->blocks->len) {
+        struct block_state block = { .shape = tr_block_shape(c->tables, c->blocks->len) };
+        g_array_append_val(c->blocks, block);
     }
     while (c->threads->len < c->tables->threads->len) {
-        struct thread_state thread = { .open_run = TR_NONE };
+        struct thread_state thread = { .open_block = TR_NONE };
         g_array_append_val(c->threads, thread);
     }
     if (c->marks->len < c->tables->marks->len)
@@ -99,10 +99,10 @@ static struct thread_state *current_thread(struct tr_counter *c)
     return thread;
 }
 
-static inline bool count_repeated_mark(struct tr_counter *c, uint32_t number, uint32_t space)
+static inline bool count_repeated_mark(struct tr_counter *c, uint32_t number, uint32_t process)
 {
     uint32_t *counts = (void *)c->marks->data;
-    if (number >= c->marks->len || !counts[number] || tr_mark_at(c->tables, number)->space != space)
+    if (number >= c->marks->len || !counts[number] || tr_mark_at(c->tables, number)->process != process)
         return false;
     counts[number]++;
     return true;
@@ -116,72 +116,72 @@ __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, cons
                                                       size_t nsteps)
 {
     struct thread_state *thread = current_thread(c);
-    struct run_state *runs = (void *)c->runs->data;
-    uint32_t nruns = c->runs->len, space = tr_thread_at(c->tables, c->thread)->space;
-    uint32_t open_run = thread->open_run;
+    struct block_state *blocks = (void *)c->blocks->data;
+    uint32_t nblocks = c->blocks->len, process = tr_thread_at(c->tables, c->thread)->process;
+    uint32_t open_block = thread->open_block;
     uint64_t logged = 0;
     size_t i = 0;
     for (; i < nsteps; i++) {
         uint32_t kind = tr_step_kind(steps[i]), number = tr_step_operand(steps[i]);
-        if (G_UNLIKELY(!tr_step_is_run(steps[i]) || number >= nruns)) {
-            if (kind == TR_STEP_MARK && count_repeated_mark(c, number, space))
+        if (G_UNLIKELY(!tr_step_is_block(steps[i]) || number >= nblocks)) {
+            if (kind == TR_STEP_MARK && count_repeated_mark(c, number, process))
                 continue;
             break;
         }
-        struct run_state *run = &runs[number];
-        if (run->shape.space != space || !run->counts[kind])
+        struct block_state *block = &blocks[number];
+        if (block->shape.process != process || !block->counts[kind])
             break;
-        if (G_UNLIKELY(open_run != TR_NONE)) {
-            if (runs[open_run].join_to != number || !runs[open_run].join_count)
+        if (G_UNLIKELY(open_block != TR_NONE)) {
+            if (blocks[open_block].fallthrough_to != number || !blocks[open_block].fallthrough_count)
                 break;
-            runs[open_run].join_count++;
+            blocks[open_block].fallthrough_count++;
         }
-        run->counts[kind]++;
-        logged += run->shape.length;
-        open_run = run->shape.open ? number : TR_NONE;
+        block->counts[kind]++;
+        logged += block->shape.length;
+        open_block = block->shape.open ? number : TR_NONE;
     }
-    thread->open_run = open_run;
+    thread->open_block = open_block;
     thread->totals.logged += logged;
     c->ninstructions += logged;
     return i;
 }
 
-static uint32_t executions(const struct run_state *run)
+static uint32_t executions(const struct block_state *block)
 {
-    return run->counts[TR_STEP_RUN] + run->counts[TR_STEP_RUN_TAKEN] +
-           run->counts[TR_STEP_RUN_CALL] + run->counts[TR_STEP_RUN_RETURN];
+    return block->counts[TR_STEP_BLOCK] + block->counts[TR_STEP_BLOCK_TAKEN] +
+           block->counts[TR_STEP_BLOCK_CALL] + block->counts[TR_STEP_BLOCK_RETURN];
 }
 
 /* Only the runs of this chunk are visited when it closes, so only they may hold a join. */
-static void count_join(struct tr_counter *c, uint32_t from, uint32_t to)
+static void count_fallthrough(struct tr_counter *c, uint32_t from, uint32_t to)
 {
-    struct run_state *run = &g_array_index(c->runs, struct run_state, from);
-    if (run->join_count ? run->join_to == to : executions(run) > 0) {
-        run->join_to = to;
-        run->join_count++;
+    struct block_state *block = &g_array_index(c->blocks, struct block_state, from);
+    if (block->fallthrough_count ? block->fallthrough_to == to : executions(block) > 0) {
+        block->fallthrough_to = to;
+        block->fallthrough_count++;
     } else {
-        tr_joins_add(&c->joins, (struct tr_join){ from, to, 1 });
+        tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ from, to, 1 });
     }
 }
 
-static const char *count_run(struct tr_counter *c, enum tr_step_kind kind, uint32_t number)
+static const char *count_block(struct tr_counter *c, enum tr_step_kind kind, uint32_t number)
 {
     struct thread_state *thread = current_thread(c);
-    if (number >= c->runs->len)
+    if (number >= c->blocks->len)
         return "a step names an undefined run";
-    struct run_state *run = &g_array_index(c->runs, struct run_state, number);
-    if (run->shape.space != tr_thread_at(c->tables, c->thread)->space)
+    struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
+    if (block->shape.process != tr_thread_at(c->tables, c->thread)->process)
         return "a thread runs code of another address space";
-    if (kind == TR_STEP_RUN_TAKEN && !run->shape.branches)
+    if (kind == TR_STEP_BLOCK_TAKEN && !block->shape.branches)
         return "a run that ends in no branch is taken";
-    if (!executions(run))
-        g_array_append_vals(c->chunk_runs, &(uint32_t){ number }, 1);
-    run->counts[kind]++;
-    thread->totals.logged += run->shape.length;
-    c->ninstructions += run->shape.length;
-    if (thread->open_run != TR_NONE)
-        count_join(c, thread->open_run, number);
-    thread->open_run = run->shape.open ? number : TR_NONE;
+    if (!executions(block))
+        g_array_append_vals(c->chunk_blocks, &(uint32_t){ number }, 1);
+    block->counts[kind]++;
+    thread->totals.logged += block->shape.length;
+    c->ninstructions += block->shape.length;
+    if (thread->open_block != TR_NONE)
+        count_fallthrough(c, thread->open_block, number);
+    thread->open_block = block->shape.open ? number : TR_NONE;
     return NULL;
 }
 
@@ -189,7 +189,7 @@ static const char *count_mark(struct tr_counter *c, uint32_t number)
 {
     if (number >= c->marks->len)
         return "a step names an undefined mark";
-    if (tr_mark_at(c->tables, number)->space != tr_thread_at(c->tables, c->thread)->space)
+    if (tr_mark_at(c->tables, number)->process != tr_thread_at(c->tables, c->thread)->process)
         return "a thread makes a mark of another address space";
     if (!g_array_index(c->marks, uint32_t, number)++)
         g_array_append_vals(c->chunk_marks, &(uint32_t){ number }, 1);
@@ -200,10 +200,10 @@ static uint32_t leave_handler(struct tr_counter *c, struct thread_state *thread)
 {
     if (!thread->interrupted)
         return TR_NONE;
-    uint32_t open_run = GPOINTER_TO_UINT(thread->interrupted->data);
+    uint32_t open_block = GPOINTER_TO_UINT(thread->interrupted->data);
     thread->interrupted = g_slist_delete_link(thread->interrupted, thread->interrupted);
     c->nhandlers--;
-    return open_run;
+    return open_block;
 }
 
 static void forget_handlers(struct tr_counter *c, struct thread_state *thread)
@@ -217,8 +217,8 @@ static void enter_handler(struct tr_counter *c, struct thread_state *thread)
 {
     if (c->nhandlers >= TR_MAX_OPEN_HANDLERS)
         forget_handlers(c, thread);
-    thread->interrupted = g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(thread->open_run));
-    thread->open_run = TR_NONE;
+    thread->interrupted = g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(thread->open_block));
+    thread->open_block = TR_NONE;
     c->nhandlers++;
 }
 
@@ -230,7 +230,7 @@ static const char *count_thread_step(struct tr_counter *c, enum tr_step_kind kin
         thread->totals.unlogged += operand;
         c->ninstructions += operand;
         if (operand)
-            thread->open_run = TR_NONE;
+            thread->open_block = TR_NONE;
         return NULL;
     case TR_STEP_REPS:
         thread->totals.rep_iterations += operand;
@@ -239,18 +239,18 @@ static const char *count_thread_step(struct tr_counter *c, enum tr_step_kind kin
         enter_handler(c, thread);
         return NULL;
     case TR_STEP_SIGRETURN:
-        thread->open_run = leave_handler(c, thread);
+        thread->open_block = leave_handler(c, thread);
         if (!operand)
-            thread->open_run = TR_NONE;
+            thread->open_block = TR_NONE;
         return operand > 1 ? "a return from a handler is of an unknown kind" : NULL;
     case TR_STEP_EXEC:
         forget_handlers(c, thread);
-        thread->open_run = TR_NONE;
+        thread->open_block = TR_NONE;
         return NULL;
     case TR_STEP_MARK:
         return count_mark(c, operand);
     case TR_STEP_DIVERT:
-        thread->open_run = TR_NONE;
+        thread->open_block = TR_NONE;
         return NULL;
     default:
         return kind < TR_STEP_KINDS ? NULL : "a step is of an unknown kind";
@@ -268,8 +268,8 @@ static const char *count_step(struct tr_counter *c, tr_step step)
     }
     if (c->thread == TR_NONE)
         return "the first step names no thread";
-    if (tr_step_is_run(step))
-        return count_run(c, tr_step_kind(step), operand);
+    if (tr_step_is_block(step))
+        return count_block(c, tr_step_kind(step), operand);
     return count_thread_step(c, tr_step_kind(step), operand);
 }
 
@@ -285,7 +285,7 @@ size_t tr_counter_add(struct tr_counter *c, const tr_step *steps, size_t nsteps,
             break;
         done++;
         if (c->ninstructions < max_instructions) {
-            uint64_t room = (max_instructions - c->ninstructions) / TR_RUN_MAX_LENGTH;
+            uint64_t room = (max_instructions - c->ninstructions) / TR_BLOCK_MAX_LENGTH;
             done += count_repeats(c, steps + done, MIN(nsteps - done, room));
         }
     }
@@ -325,20 +325,20 @@ static void move_threads(struct tr_counter *c, GArray *sums)
     g_array_set_size(c->chunk_threads, 0);
 }
 
-static void move_runs(struct tr_counter *c, GArray *sums)
+static void move_blocks(struct tr_counter *c, GArray *sums)
 {
-    g_array_set_size(sums, c->chunk_runs->len);
-    g_array_sort(c->chunk_runs, compare_numbers);
-    for (uint32_t i = 0; i < c->chunk_runs->len; i++) {
-        uint32_t number = g_array_index(c->chunk_runs, uint32_t, i);
-        struct run_state *run = &g_array_index(c->runs, struct run_state, number);
-        g_array_index(sums, struct tr_run_sum, i) =
-            (struct tr_run_sum){ number, executions(run), run->counts[TR_STEP_RUN_TAKEN] };
-        if (run->join_count)
-            tr_joins_add(&c->joins, (struct tr_join){ number, run->join_to, run->join_count });
-        *run = (struct run_state){ .shape = run->shape };
+    g_array_set_size(sums, c->chunk_blocks->len);
+    g_array_sort(c->chunk_blocks, compare_numbers);
+    for (uint32_t i = 0; i < c->chunk_blocks->len; i++) {
+        uint32_t number = g_array_index(c->chunk_blocks, uint32_t, i);
+        struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
+        g_array_index(sums, struct tr_block_sum, i) =
+            (struct tr_block_sum){ number, executions(block), block->counts[TR_STEP_BLOCK_TAKEN] };
+        if (block->fallthrough_count)
+            tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ number, block->fallthrough_to, block->fallthrough_count });
+        *block = (struct block_state){ .shape = block->shape };
     }
-    g_array_set_size(c->chunk_runs, 0);
+    g_array_set_size(c->chunk_blocks, 0);
 }
 
 static void move_marks(struct tr_counter *c, GArray *sums)
@@ -360,11 +360,11 @@ const struct tr_sums *tr_counter_close_chunk(struct tr_counter *c)
     c->sums.first_thread = c->first_thread;
     c->sums.nsteps = c->nsteps;
     move_threads(c, c->sums.threads);
-    move_runs(c, c->sums.runs);
+    move_blocks(c, c->sums.blocks);
     move_marks(c, c->sums.marks);
-    tr_joins_list(&c->joins, c->sums.joins);
-    tr_joins_clear(&c->joins);
-    tr_joins_init(&c->joins);
+    tr_fallthroughs_list(&c->fallthroughs, c->sums.fallthroughs);
+    tr_fallthroughs_clear(&c->fallthroughs);
+    tr_fallthroughs_init(&c->fallthroughs);
     c->first_instruction += c->ninstructions;
     c->first_thread = c->thread;
     c->ninstructions = c->nsteps = 0;

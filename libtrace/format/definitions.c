@@ -18,59 +18,59 @@ static uint32_t get_reference(struct tr_columns_in *in, int column)
     return (uint32_t)tr_get_delta(in, column, UINT32_MAX) - 1;
 }
 
-static void put_fact(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+static void put_item(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
-    tr_put_string(out, 0, tr_fact_at(t, row)->key);
-    tr_put_string(out, 1, tr_fact_at(t, row)->value);
+    tr_put_string(out, 0, tr_metadata_at(t, row)->key);
+    tr_put_string(out, 1, tr_metadata_at(t, row)->value);
 }
 
-static const char *get_fact(struct tr_columns_in *in, struct tr_tables *t)
+static const char *get_item(struct tr_columns_in *in, struct tr_tables *t)
 {
-    struct tr_fact fact = { .key = tr_get_string(in, 0), .value = tr_get_string(in, 1) };
-    return in->malformed ? malformed : tr_rows_add_fact(t, fact);
+    struct tr_metadata item = { .key = tr_get_string(in, 0), .value = tr_get_string(in, 1) };
+    return in->malformed ? malformed : tr_rows_add_metadata(t, item);
 }
 
-static void put_space(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+static void put_process(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
-    const struct tr_space *space = tr_space_at(t, row);
-    tr_put_delta(out, 0, space->pid);
-    put_reference(out, 1, space->parent);
-    tr_put_number(out, 2, space->target);
+    const struct tr_process *process = tr_process_at(t, row);
+    tr_put_delta(out, 0, process->pid);
+    put_reference(out, 1, process->parent);
+    tr_put_number(out, 2, process->target);
 }
 
-static const char *get_space(struct tr_columns_in *in, struct tr_tables *t)
+static const char *get_process(struct tr_columns_in *in, struct tr_tables *t)
 {
-    struct tr_space space = { .pid = tr_get_delta(in, 0, UINT32_MAX),
+    struct tr_process process = { .pid = tr_get_delta(in, 0, UINT32_MAX),
                               .parent = get_reference(in, 1),
                               .target = tr_get_number(in, 2, 1) };
-    return in->malformed ? malformed : tr_rows_add_space(t, space);
+    return in->malformed ? malformed : tr_rows_add_process(t, process);
 }
 
-static void put_image(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+static void put_exec(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
-    const struct tr_image *image = tr_image_at(t, row);
-    put_reference(out, 0, image->space);
-    tr_put_number(out, 1, image->cr3);
-    tr_put_string(out, 2, image->program);
+    const struct tr_exec *exec = tr_exec_at(t, row);
+    put_reference(out, 0, exec->process);
+    tr_put_number(out, 1, exec->cr3);
+    tr_put_string(out, 2, exec->program);
 }
 
-static const char *get_image(struct tr_columns_in *in, struct tr_tables *t)
+static const char *get_exec(struct tr_columns_in *in, struct tr_tables *t)
 {
-    struct tr_image image = { .space = get_reference(in, 0),
+    struct tr_exec exec = { .process = get_reference(in, 0),
                               .cr3 = tr_get_number(in, 1, UINT64_MAX),
                               .program = tr_get_string(in, 2) };
-    return in->malformed ? malformed : tr_rows_add_image(t, image);
+    return in->malformed ? malformed : tr_rows_add_exec(t, exec);
 }
 
 static void put_thread(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
-    put_reference(out, 0, tr_thread_at(t, row)->space);
+    put_reference(out, 0, tr_thread_at(t, row)->process);
     tr_put_delta(out, 1, tr_thread_at(t, row)->tid);
 }
 
 static const char *get_thread(struct tr_columns_in *in, struct tr_tables *t)
 {
-    struct tr_thread thread = { .space = get_reference(in, 0),
+    struct tr_thread thread = { .process = get_reference(in, 0),
                                 .tid = tr_get_delta(in, 1, UINT32_MAX) };
     return in->malformed ? malformed : tr_rows_add_thread(t, thread);
 }
@@ -125,7 +125,7 @@ static void put_insn(struct tr_columns_out *out, const struct tr_tables *t, uint
     uint8_t shape = insn->kind << 4 | insn->nbytes;
     tr_put_delta(out, 0, insn->vaddr);
     out->previous[0] += insn->nbytes;
-    put_reference(out, 1, insn->space);
+    put_reference(out, 1, insn->process);
     put_reference(out, 2, insn->module);
     put_reference(out, 3, insn->symbol);
     tr_put_number(out, 4, insn->bits);
@@ -136,7 +136,7 @@ static void put_insn(struct tr_columns_out *out, const struct tr_tables *t, uint
 static const char *get_insn(struct tr_columns_in *in, struct tr_tables *t)
 {
     struct tr_insn insn = { .vaddr = tr_get_delta(in, 0, UINT64_MAX),
-                            .space = get_reference(in, 1),
+                            .process = get_reference(in, 1),
                             .module = get_reference(in, 2),
                             .symbol = get_reference(in, 3),
                             .bits = tr_get_number(in, 4, UINT8_MAX) };
@@ -150,31 +150,31 @@ static const char *get_insn(struct tr_columns_in *in, struct tr_tables *t)
 }
 
 /* A run's first member is far less regular than the rest, so it has a column to itself. */
-static void put_run(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+static void put_block(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
-    const struct tr_run *run = tr_run_at(t, row);
-    const uint32_t *insns = tr_run_insns(t, run);
-    tr_put_number(out, 0, run->length);
-    for (uint32_t i = 0; i < run->length; i++) {
+    const struct tr_block *block = tr_block_at(t, row);
+    const uint32_t *insns = tr_block_insns(t, block);
+    tr_put_number(out, 0, block->length);
+    for (uint32_t i = 0; i < block->length; i++) {
         tr_put_delta(out, i ? 2 : 1, insns[i]);
         out->previous[1] = out->previous[2] = insns[i];
     }
 }
 
-static const char *get_run(struct tr_columns_in *in, struct tr_tables *t)
+static const char *get_block(struct tr_columns_in *in, struct tr_tables *t)
 {
-    uint32_t insns[TR_RUN_MAX_LENGTH], length = tr_get_number(in, 0, TR_RUN_MAX_LENGTH);
+    uint32_t insns[TR_BLOCK_MAX_LENGTH], length = tr_get_number(in, 0, TR_BLOCK_MAX_LENGTH);
     for (uint32_t i = 0; i < length; i++) {
         insns[i] = tr_get_delta(in, i ? 2 : 1, UINT32_MAX);
         in->previous[1] = in->previous[2] = insns[i];
     }
-    return in->malformed ? malformed : tr_rows_add_run(t, insns, length);
+    return in->malformed ? malformed : tr_rows_add_block(t, insns, length);
 }
 
 static void put_mark(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
     const struct tr_mark *mark = tr_mark_at(t, row);
-    put_reference(out, 0, mark->space);
+    put_reference(out, 0, mark->process);
     tr_put_number(out, 1, mark->type);
     tr_put_number(out, 2, mark->flaw);
     tr_put_string(out, 3, mark->name);
@@ -182,7 +182,7 @@ static void put_mark(struct tr_columns_out *out, const struct tr_tables *t, uint
 
 static const char *get_mark(struct tr_columns_in *in, struct tr_tables *t)
 {
-    struct tr_mark mark = { .space = get_reference(in, 0),
+    struct tr_mark mark = { .process = get_reference(in, 0),
                             .type = tr_get_number(in, 1, UINT8_MAX),
                             .flaw = tr_get_number(in, 2, UINT8_MAX),
                             .name = tr_get_string(in, 3) };
@@ -195,14 +195,14 @@ static const struct layout {
     void (*put)(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row);
     const char *(*get)(struct tr_columns_in *in, struct tr_tables *t);
 } layouts[] = {
-    [TR_RECORD_FACTS] = { offsetof(struct tr_tables, facts), 2, put_fact, get_fact },
-    [TR_RECORD_SPACES] = { offsetof(struct tr_tables, spaces), 3, put_space, get_space },
-    [TR_RECORD_IMAGES] = { offsetof(struct tr_tables, images), 3, put_image, get_image },
+    [TR_RECORD_METADATA] = { offsetof(struct tr_tables, metadata), 2, put_item, get_item },
+    [TR_RECORD_PROCESSES] = { offsetof(struct tr_tables, processes), 3, put_process, get_process },
+    [TR_RECORD_EXECS] = { offsetof(struct tr_tables, execs), 3, put_exec, get_exec },
     [TR_RECORD_THREADS] = { offsetof(struct tr_tables, threads), 2, put_thread, get_thread },
     [TR_RECORD_MODULES] = { offsetof(struct tr_tables, modules), 5, put_module, get_module },
     [TR_RECORD_SYMBOLS] = { offsetof(struct tr_tables, symbols), 7, put_symbol, get_symbol },
     [TR_RECORD_INSNS] = { offsetof(struct tr_tables, insns), 6, put_insn, get_insn },
-    [TR_RECORD_RUNS] = { offsetof(struct tr_tables, runs), 3, put_run, get_run },
+    [TR_RECORD_BLOCKS] = { offsetof(struct tr_tables, blocks), 3, put_block, get_block },
     [TR_RECORD_MARKS] = { offsetof(struct tr_tables, marks), 4, put_mark, get_mark },
 };
 

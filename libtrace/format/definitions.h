@@ -8,7 +8,7 @@
 
 static inline bool tr_record_is_definition(unsigned type)
 {
-    return type >= TR_RECORD_FACTS && type <= TR_RECORD_LAST_DEFINITION;
+    return type >= TR_RECORD_METADATA && type <= TR_RECORD_LAST_DEFINITION;
 }
 
 /* The payload for the rows from `*next` on, which it advances. NULL when there are none. */

@@ -6,31 +6,31 @@
 #include "common/hash.h"
 #include "tally.h"
 
-struct tr_joins {
-    struct tr_join *slots; /* a count of 0 marks a free one */
-    size_t nslots, njoins;
+struct tr_fallthroughs {
+    struct tr_fallthrough *slots; /* a count of 0 marks a free one */
+    size_t nslots, nfallthroughs;
     uint64_t seed;
 };
 
-void tr_joins_init(struct tr_joins *joins);
-void tr_joins_clear(struct tr_joins *joins);
-void tr_joins_grow(struct tr_joins *joins);
+void tr_fallthroughs_init(struct tr_fallthroughs *fallthroughs);
+void tr_fallthroughs_clear(struct tr_fallthroughs *fallthroughs);
+void tr_fallthroughs_grow(struct tr_fallthroughs *fallthroughs);
 /* Replaces what `list` holds with the joins, sorted by `from` then `to`. */
-void tr_joins_list(const struct tr_joins *joins, GArray *list);
+void tr_fallthroughs_list(const struct tr_fallthroughs *fallthroughs, GArray *list);
 
 /* `join.count` is not 0. */
-static inline void tr_joins_add(struct tr_joins *joins, struct tr_join join)
+static inline void tr_fallthroughs_add(struct tr_fallthroughs *fallthroughs, struct tr_fallthrough fallthrough)
 {
-    for (size_t i = tr_hash_mix(joins->seed, (uint64_t)join.from << 32 | join.to);; i++) {
-        struct tr_join *slot = &joins->slots[i & (joins->nslots - 1)];
+    for (size_t i = tr_hash_mix(fallthroughs->seed, (uint64_t)fallthrough.from << 32 | fallthrough.to);; i++) {
+        struct tr_fallthrough *slot = &fallthroughs->slots[i & (fallthroughs->nslots - 1)];
         if (!slot->count) {
-            *slot = join;
-            if (++joins->njoins > joins->nslots / 2)
-                tr_joins_grow(joins);
+            *slot = fallthrough;
+            if (++fallthroughs->nfallthroughs > fallthroughs->nslots / 2)
+                tr_fallthroughs_grow(fallthroughs);
             return;
         }
-        if (slot->from == join.from && slot->to == join.to) {
-            slot->count += join.count;
+        if (slot->from == fallthrough.from && slot->to == fallthrough.to) {
+            slot->count += fallthrough.count;
             return;
         }
     }

@@ -13,14 +13,14 @@
 
 enum tr_record_type {
     /* Definitions, in an order in which each table refers only to itself and earlier ones. */
-    TR_RECORD_FACTS = 1,
-    TR_RECORD_SPACES,
-    TR_RECORD_IMAGES,
+    TR_RECORD_METADATA = 1,
+    TR_RECORD_PROCESSES,
+    TR_RECORD_EXECS,
     TR_RECORD_THREADS,
     TR_RECORD_MODULES,
     TR_RECORD_SYMBOLS,
     TR_RECORD_INSNS,
-    TR_RECORD_RUNS,
+    TR_RECORD_BLOCKS,
     TR_RECORD_MARKS,
     TR_RECORD_LAST_DEFINITION = TR_RECORD_MARKS,
     /* A chunk is its sums, any side records, and its path. */
@@ -42,17 +42,17 @@ enum tr_member_role {
     TR_MEMBER_SIDE
 };
 
-#define TR_MAX_FACTS (1U << 20)
-#define TR_MAX_SPACES (1U << 20)
-#define TR_MAX_IMAGES (1U << 20)
+#define TR_MAX_METADATA (1U << 20)
+#define TR_MAX_PROCESSES (1U << 20)
+#define TR_MAX_EXECS (1U << 20)
 #define TR_MAX_THREADS (1U << 20)
 #define TR_MAX_MODULES (1U << 20)
 #define TR_MAX_SYMBOLS (1U << 23)
 #define TR_MAX_INSNS (1U << 25)
-#define TR_MAX_RUNS (1U << 24)
+#define TR_MAX_BLOCKS (1U << 24)
 #define TR_MAX_MEMBERS (1U << 27)
 #define TR_MAX_MARKS (1U << 22)
-#define TR_MAX_JOINS (1U << 24)
+#define TR_MAX_FALLTHROUGHS (1U << 24)
 #define TR_MAX_STRING_NBYTES (1U << 20)
 #define TR_MAX_ALL_STRINGS_NBYTES (1U << 28)
 #define TR_MAX_RECORD_NBYTES (1U << 26)

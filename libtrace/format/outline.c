@@ -5,7 +5,7 @@
 #include "libtrace/include/marks.h"
 #include "rows.h"
 
-enum column { KIND, RUN, OPERAND, MARK_THREAD, MARK, TAG, COLUMNS };
+enum column { KIND, BLOCK, OPERAND, MARK_THREAD, MARK, TAG, COLUMNS };
 
 void tr_outline_init(struct tr_outline *outline)
 {
@@ -19,9 +19,9 @@ void tr_outline_clear(struct tr_outline *outline)
     g_array_unref(outline->marks);
 }
 
-static bool names_run(enum tr_step_kind kind)
+static bool names_block(enum tr_step_kind kind)
 {
-    return kind == TR_STEP_RUN || kind == TR_STEP_RUN_CALL || kind == TR_STEP_AMONG;
+    return kind == TR_STEP_BLOCK || kind == TR_STEP_BLOCK_CALL || kind == TR_STEP_AMONG;
 }
 
 GString *tr_outline_encode(const struct tr_outline *outline)
@@ -30,8 +30,8 @@ GString *tr_outline_encode(const struct tr_outline *outline)
     for (guint i = 0; i < outline->steps->len; i++) {
         tr_step step = g_array_index(outline->steps, tr_step, i);
         tr_put_number(&out, KIND, tr_step_kind(step));
-        if (names_run(tr_step_kind(step)))
-            tr_put_delta(&out, RUN, tr_step_operand(step));
+        if (names_block(tr_step_kind(step)))
+            tr_put_delta(&out, BLOCK, tr_step_operand(step));
         else
             tr_put_number(&out, OPERAND, tr_step_operand(step));
     }
@@ -45,30 +45,30 @@ GString *tr_outline_encode(const struct tr_outline *outline)
     return tr_columns_join(&out, COLUMNS);
 }
 
-/* `space` is the current thread's, or TR_NONE before the first. */
-static bool is_valid_step(const struct tr_tables *tables, tr_step step, uint32_t space)
+/* `process` is the current thread's, or TR_NONE before the first. */
+static bool is_valid_step(const struct tr_tables *tables, tr_step step, uint32_t process)
 {
     enum tr_step_kind kind = tr_step_kind(step);
     uint32_t operand = tr_step_operand(step);
     if (kind == TR_STEP_THREAD)
         return operand < tables->threads->len;
-    if (names_run(kind))
-        return operand < tables->runs->len && tr_run_shape(tables, operand).space == space;
-    return space != TR_NONE &&
+    if (names_block(kind))
+        return operand < tables->blocks->len && tr_block_shape(tables, operand).process == process;
+    return process != TR_NONE &&
            (kind == TR_STEP_GAP || (kind >= TR_STEP_ENTER && kind <= TR_STEP_EXEC));
 }
 
 static bool get_steps(struct tr_columns_in *in, const struct tr_tables *tables, GArray *steps)
 {
-    for (uint32_t space = TR_NONE; tr_columns_more(in, KIND);) {
+    for (uint32_t process = TR_NONE; tr_columns_more(in, KIND);) {
         enum tr_step_kind kind = tr_get_number(in, KIND, TR_STEP_AMONG);
         tr_step step =
-            tr_step_make(kind, names_run(kind) ? tr_get_delta(in, RUN, TR_STEP_MAX_OPERAND)
+            tr_step_make(kind, names_block(kind) ? tr_get_delta(in, BLOCK, TR_STEP_MAX_OPERAND)
                                                : tr_get_number(in, OPERAND, TR_STEP_MAX_OPERAND));
-        if (!is_valid_step(tables, step, space))
+        if (!is_valid_step(tables, step, process))
             return false;
         if (kind == TR_STEP_THREAD)
-            space = tr_thread_at(tables, tr_step_operand(step))->space;
+            process = tr_thread_at(tables, tr_step_operand(step))->process;
         g_array_append_val(steps, step);
     }
     return true;
@@ -82,7 +82,7 @@ static bool is_valid_mark(const struct tr_tables *tables, const struct tr_outlin
     if (tr_step_kind(mark->step) != TR_STEP_MARK)
         return mark->step == tr_step_make(TR_STEP_EXEC, 0);
     return number < tables->marks->len && tr_mark_bounds_region(tr_mark_at(tables, number)->type) &&
-           tr_mark_at(tables, number)->space == tr_thread_at(tables, mark->thread)->space;
+           tr_mark_at(tables, number)->process == tr_thread_at(tables, mark->thread)->process;
 }
 
 static bool get_marks(struct tr_columns_in *in, const struct tr_tables *tables, GArray *marks)

@@ -35,38 +35,38 @@ static const char *append_unless(const char *cause, GArray *table, const void *r
     return cause;
 }
 
-const char *tr_rows_add_fact(struct tr_tables *t, struct tr_fact fact)
+const char *tr_rows_add_metadata(struct tr_tables *t, struct tr_metadata item)
 {
-    if (t->facts->len >= TR_MAX_FACTS)
+    if (t->metadata->len >= TR_MAX_METADATA)
         return "more facts than the format's limit";
-    const char *cause = keep_string(t, &fact.key);
-    return append_unless(cause ? cause : keep_string(t, &fact.value), t->facts, &fact);
+    const char *cause = keep_string(t, &item.key);
+    return append_unless(cause ? cause : keep_string(t, &item.value), t->metadata, &item);
 }
 
-const char *tr_rows_add_space(struct tr_tables *t, struct tr_space space)
+const char *tr_rows_add_process(struct tr_tables *t, struct tr_process process)
 {
-    if (t->spaces->len >= TR_MAX_SPACES)
+    if (t->processes->len >= TR_MAX_PROCESSES)
         return "more address spaces than the format's limit";
-    if (!is_row_or_none(t->spaces, space.parent))
+    if (!is_row_or_none(t->processes, process.parent))
         return "an address space has an undefined parent";
-    g_array_append_val(t->spaces, space);
+    g_array_append_val(t->processes, process);
     return NULL;
 }
 
-const char *tr_rows_add_image(struct tr_tables *t, struct tr_image image)
+const char *tr_rows_add_exec(struct tr_tables *t, struct tr_exec exec)
 {
-    if (t->images->len >= TR_MAX_IMAGES)
+    if (t->execs->len >= TR_MAX_EXECS)
         return "more program images than the format's limit";
-    if (image.space >= t->spaces->len)
+    if (exec.process >= t->processes->len)
         return "a program image is in an undefined address space";
-    return append_unless(keep_string(t, &image.program), t->images, &image);
+    return append_unless(keep_string(t, &exec.program), t->execs, &exec);
 }
 
 const char *tr_rows_add_thread(struct tr_tables *t, struct tr_thread thread)
 {
     if (t->threads->len >= TR_MAX_THREADS)
         return "more threads than the format's limit";
-    if (thread.space >= t->spaces->len)
+    if (thread.process >= t->processes->len)
         return "a thread is in an undefined address space";
     g_array_append_val(t->threads, thread);
     return NULL;
@@ -118,7 +118,7 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
 {
     if (t->marks->len >= TR_MAX_MARKS)
         return "more distinct marks than the format's limit";
-    if (mark.space >= t->spaces->len)
+    if (mark.process >= t->processes->len)
         return "a mark is in an undefined address space";
     if ((unsigned)mark.type >= TR_MARK_TYPES || (unsigned)mark.flaw >= TR_TEXT_FLAWS)
         return "a mark is of an unknown type";
@@ -127,7 +127,7 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
 
 static const char *check_insn(const struct tr_tables *t, const struct tr_insn *insn)
 {
-    if (insn->space >= t->spaces->len)
+    if (insn->process >= t->processes->len)
         return "an instruction is in an undefined address space";
     if (!is_row_or_none(t->modules, insn->module))
         return "an instruction is in an undefined module";
@@ -160,7 +160,7 @@ static const char *check_members(const struct tr_tables *t, const uint32_t *insn
         const struct tr_insn *insn = tr_insn_at(t, insns[i]);
         if (before && before->kind > TR_INSN_BRANCH)
             return "a run goes on past a jump";
-        if (before && before->space != insn->space)
+        if (before && before->process != insn->process)
             return "a run spans two address spaces";
         if (before && before->vaddr + before->nbytes != insn->vaddr)
             return "a run's instructions are not adjacent";
@@ -169,26 +169,26 @@ static const char *check_members(const struct tr_tables *t, const uint32_t *insn
     return NULL;
 }
 
-const char *tr_rows_add_run(struct tr_tables *t, const uint32_t *insns, uint32_t length)
+const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32_t length)
 {
-    if (length < 1 || length > TR_RUN_MAX_LENGTH)
+    if (length < 1 || length > TR_BLOCK_MAX_LENGTH)
         return "a run has an impossible length";
-    if (t->runs->len >= TR_MAX_RUNS || t->members->len + length > TR_MAX_MEMBERS)
+    if (t->blocks->len >= TR_MAX_BLOCKS || t->members->len + length > TR_MAX_MEMBERS)
         return "more runs than the format's limit";
     const char *cause = check_members(t, insns, length);
     if (cause)
         return cause;
-    struct tr_run run = { t->members->len, length };
-    g_array_append_val(t->runs, run);
+    struct tr_block block = { t->members->len, length };
+    g_array_append_val(t->blocks, block);
     g_array_append_vals(t->members, insns, length);
     return NULL;
 }
 
-struct tr_run_shape tr_run_shape(const struct tr_tables *t, uint32_t run)
+struct tr_block_shape tr_block_shape(const struct tr_tables *t, uint32_t block)
 {
-    const struct tr_run *row = tr_run_at(t, run);
-    const struct tr_insn *last = tr_insn_at(t, tr_run_insns(t, row)[row->length - 1]);
-    return (struct tr_run_shape){ .space = last->space,
+    const struct tr_block *row = tr_block_at(t, block);
+    const struct tr_insn *last = tr_insn_at(t, tr_block_insns(t, row)[row->length - 1]);
+    return (struct tr_block_shape){ .process = last->process,
                                   .length = (uint8_t)row->length,
                                   .branches = last->kind == TR_INSN_BRANCH,
                                   .open = last->kind < TR_INSN_BRANCH };

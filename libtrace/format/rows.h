@@ -6,24 +6,24 @@
 #include "tables.h"
 
 /* Each appends a copy and returns NULL, or appends nothing and returns the cause. */
-const char *tr_rows_add_fact(struct tr_tables *t, struct tr_fact fact);
-const char *tr_rows_add_space(struct tr_tables *t, struct tr_space space);
-const char *tr_rows_add_image(struct tr_tables *t, struct tr_image image);
+const char *tr_rows_add_metadata(struct tr_tables *t, struct tr_metadata item);
+const char *tr_rows_add_process(struct tr_tables *t, struct tr_process process);
+const char *tr_rows_add_exec(struct tr_tables *t, struct tr_exec exec);
 const char *tr_rows_add_thread(struct tr_tables *t, struct tr_thread thread);
 const char *tr_rows_add_module(struct tr_tables *t, struct tr_module module);
 const char *tr_rows_add_symbol(struct tr_tables *t, struct tr_symbol symbol);
 const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark);
 const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn);
-const char *tr_rows_add_run(struct tr_tables *t, const uint32_t *insns, uint32_t length);
+const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32_t length);
 
 /* What sums need to know of a run, small enough to look at on every step. */
-struct tr_run_shape {
-    uint32_t space;
+struct tr_block_shape {
+    uint32_t process;
     uint8_t length;
     bool branches; /* it ends in a conditional branch */
     bool open;     /* it ends in an instruction that ends no block */
 };
 
-struct tr_run_shape tr_run_shape(const struct tr_tables *t, uint32_t run);
+struct tr_block_shape tr_block_shape(const struct tr_tables *t, uint32_t block);
 
 #endif

@@ -10,12 +10,12 @@ enum sums_column {
     LOGGED,
     UNLOGGED,
     REP_ITERATIONS,
-    RUN,
+    BLOCK,
     EXECUTIONS,
     TAKEN,
-    JOIN_FROM,
-    JOIN_TO,
-    JOIN_COUNT,
+    FALLTHROUGH_FROM,
+    FALLTHROUGH_TO,
+    FALLTHROUGH_COUNT,
     MARK,
     MARK_COUNT,
     SUMS_COLUMNS
@@ -24,16 +24,16 @@ enum sums_column {
 void tr_sums_init(struct tr_sums *sums)
 {
     *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
-                              .runs = g_array_new(FALSE, FALSE, sizeof(struct tr_run_sum)),
-                              .joins = g_array_new(FALSE, FALSE, sizeof(struct tr_join)),
+                              .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
+                              .fallthroughs = g_array_new(FALSE, FALSE, sizeof(struct tr_fallthrough)),
                               .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
 }
 
 void tr_sums_clear(struct tr_sums *sums)
 {
     g_array_unref(sums->threads);
-    g_array_unref(sums->runs);
-    g_array_unref(sums->joins);
+    g_array_unref(sums->blocks);
+    g_array_unref(sums->fallthroughs);
     g_array_unref(sums->marks);
 }
 
@@ -45,19 +45,19 @@ static void put_thread(struct tr_columns_out *out, const struct tr_thread_sum *s
     tr_put_number(out, REP_ITERATIONS, sum->totals.rep_iterations);
 }
 
-static void put_run(struct tr_columns_out *out, const struct tr_run_sum *sum)
+static void put_block(struct tr_columns_out *out, const struct tr_block_sum *sum)
 {
-    tr_put_delta(out, RUN, sum->run);
+    tr_put_delta(out, BLOCK, sum->block);
     tr_put_number(out, EXECUTIONS, sum->executions);
     tr_put_number(out, TAKEN, sum->taken ? sum->executions - sum->taken + 1 : 0);
 }
 
-static void put_join(struct tr_columns_out *out, const struct tr_join *join)
+static void put_fallthrough(struct tr_columns_out *out, const struct tr_fallthrough *fallthrough)
 {
-    tr_put_delta(out, JOIN_FROM, join->from);
-    out->previous[JOIN_TO] = join->from;
-    tr_put_delta(out, JOIN_TO, join->to);
-    tr_put_number(out, JOIN_COUNT, join->count);
+    tr_put_delta(out, FALLTHROUGH_FROM, fallthrough->from);
+    out->previous[FALLTHROUGH_TO] = fallthrough->from;
+    tr_put_delta(out, FALLTHROUGH_TO, fallthrough->to);
+    tr_put_number(out, FALLTHROUGH_COUNT, fallthrough->count);
 }
 
 static void put_mark(struct tr_columns_out *out, const struct tr_mark_sum *sum)
@@ -74,10 +74,10 @@ GString *tr_sums_encode(const struct tr_sums *sums)
     tr_put_number(&out, HEAD, (uint32_t)(sums->first_thread + 1));
     for (uint32_t i = 0; i < sums->threads->len; i++)
         put_thread(&out, &g_array_index(sums->threads, struct tr_thread_sum, i));
-    for (uint32_t i = 0; i < sums->runs->len; i++)
-        put_run(&out, &g_array_index(sums->runs, struct tr_run_sum, i));
-    for (uint32_t i = 0; i < sums->joins->len; i++)
-        put_join(&out, &g_array_index(sums->joins, struct tr_join, i));
+    for (uint32_t i = 0; i < sums->blocks->len; i++)
+        put_block(&out, &g_array_index(sums->blocks, struct tr_block_sum, i));
+    for (uint32_t i = 0; i < sums->fallthroughs->len; i++)
+        put_fallthrough(&out, &g_array_index(sums->fallthroughs, struct tr_fallthrough, i));
     for (uint32_t i = 0; i < sums->marks->len; i++)
         put_mark(&out, &g_array_index(sums->marks, struct tr_mark_sum, i));
     return tr_columns_join(&out, SUMS_COLUMNS);
@@ -106,27 +106,27 @@ static void get_threads(struct tr_columns_in *in, struct tr_sums *sums)
     }
 }
 
-static void get_runs(struct tr_columns_in *in, struct tr_sums *sums)
+static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums)
 {
-    for (uint64_t lowest = 0; tr_columns_more(in, RUN);) {
-        struct tr_run_sum sum = { .run = tr_get_delta(in, RUN, UINT32_MAX),
+    for (uint64_t lowest = 0; tr_columns_more(in, BLOCK);) {
+        struct tr_block_sum sum = { .block = tr_get_delta(in, BLOCK, UINT32_MAX),
                                   .executions = tr_get_number(in, EXECUTIONS, sums->nsteps) };
         uint32_t stored = tr_get_number(in, TAKEN, sum.executions);
         sum.taken = stored ? sum.executions - stored + 1 : 0;
-        append_row(in, sums, sums->runs, &sum, sum.executions && sum.run >= lowest);
-        lowest = (uint64_t)sum.run + 1;
+        append_row(in, sums, sums->blocks, &sum, sum.executions && sum.block >= lowest);
+        lowest = (uint64_t)sum.block + 1;
     }
 }
 
-static void get_joins(struct tr_columns_in *in, struct tr_sums *sums)
+static void get_fallthroughs(struct tr_columns_in *in, struct tr_sums *sums)
 {
-    for (uint64_t lowest = 0; tr_columns_more(in, JOIN_FROM);) {
-        struct tr_join join = { .from = tr_get_delta(in, JOIN_FROM, TR_MAX_RUNS) };
-        in->previous[JOIN_TO] = join.from;
-        join.to = tr_get_delta(in, JOIN_TO, TR_MAX_RUNS);
-        join.count = tr_get_number(in, JOIN_COUNT, sums->nsteps);
-        uint64_t key = (uint64_t)join.from << 32 | join.to;
-        append_row(in, sums, sums->joins, &join, join.count && key >= lowest);
+    for (uint64_t lowest = 0; tr_columns_more(in, FALLTHROUGH_FROM);) {
+        struct tr_fallthrough fallthrough = { .from = tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS) };
+        in->previous[FALLTHROUGH_TO] = fallthrough.from;
+        fallthrough.to = tr_get_delta(in, FALLTHROUGH_TO, TR_MAX_BLOCKS);
+        fallthrough.count = tr_get_number(in, FALLTHROUGH_COUNT, sums->nsteps);
+        uint64_t key = (uint64_t)fallthrough.from << 32 | fallthrough.to;
+        append_row(in, sums, sums->fallthroughs, &fallthrough, fallthrough.count && key >= lowest);
         lowest = key + 1;
     }
 }
@@ -152,12 +152,12 @@ const char *tr_sums_decode(struct tr_sums *sums, const GString *payload)
     sums->first_instruction = tr_get_number(&in, HEAD, TR_MAX_TOTAL);
     sums->first_thread = (uint32_t)tr_get_number(&in, HEAD, UINT32_MAX) - 1;
     g_array_set_size(sums->threads, 0);
-    g_array_set_size(sums->runs, 0);
-    g_array_set_size(sums->joins, 0);
+    g_array_set_size(sums->blocks, 0);
+    g_array_set_size(sums->fallthroughs, 0);
     g_array_set_size(sums->marks, 0);
     get_threads(&in, sums);
-    get_runs(&in, sums);
-    get_joins(&in, sums);
+    get_blocks(&in, sums);
+    get_fallthroughs(&in, sums);
     get_marks(&in, sums);
     return nsteps && tr_columns_done(&in) ? NULL : "malformed sums";
 }

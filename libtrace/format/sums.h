@@ -10,8 +10,8 @@ struct tr_thread_sum {
     struct tr_totals totals;
 };
 
-struct tr_run_sum {
-    uint32_t run, executions, taken;
+struct tr_block_sum {
+    uint32_t block, executions, taken;
 };
 
 struct tr_mark_sum {
@@ -24,8 +24,8 @@ struct tr_sums {
     uint32_t first_thread;      /* current as the chunk starts, or TR_NONE */
     uint32_t nsteps;
     GArray *threads; /* struct tr_thread_sum */
-    GArray *runs;    /* struct tr_run_sum */
-    GArray *joins;   /* struct tr_join */
+    GArray *blocks;    /* struct tr_block_sum */
+    GArray *fallthroughs;   /* struct tr_fallthrough */
     GArray *marks;   /* struct tr_mark_sum */
 };
 

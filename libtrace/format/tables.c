@@ -6,25 +6,25 @@
 void tr_tables_init(struct tr_tables *tables)
 {
     *tables = (struct tr_tables){
-        .spaces = g_array_new(FALSE, FALSE, sizeof(struct tr_space)),
-        .images = g_array_new(FALSE, FALSE, sizeof(struct tr_image)),
+        .processes = g_array_new(FALSE, FALSE, sizeof(struct tr_process)),
+        .execs = g_array_new(FALSE, FALSE, sizeof(struct tr_exec)),
         .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread)),
         .modules = g_array_new(FALSE, FALSE, sizeof(struct tr_module)),
         .symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
         .insns = g_array_new(FALSE, FALSE, sizeof(struct tr_insn)),
-        .runs = g_array_new(FALSE, FALSE, sizeof(struct tr_run)),
+        .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block)),
         .members = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark)),
-        .facts = g_array_new(FALSE, FALSE, sizeof(struct tr_fact)),
+        .metadata = g_array_new(FALSE, FALSE, sizeof(struct tr_metadata)),
         .strings = g_string_chunk_new(1 << 16),
     };
 }
 
 void tr_tables_clear(struct tr_tables *tables)
 {
-    GArray *arrays[] = { tables->spaces,  tables->images, tables->threads, tables->modules,
-                         tables->symbols, tables->insns,  tables->runs,    tables->members,
-                         tables->marks,   tables->facts };
+    GArray *arrays[] = { tables->processes,  tables->execs, tables->threads, tables->modules,
+                         tables->symbols, tables->insns,  tables->blocks,    tables->members,
+                         tables->marks,   tables->metadata };
     if (!tables->strings)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -33,10 +33,10 @@ void tr_tables_clear(struct tr_tables *tables)
     *tables = (struct tr_tables){ 0 };
 }
 
-const char *tr_tables_fact(const struct tr_tables *tables, const char *key)
+const char *tr_tables_metadata(const struct tr_tables *tables, const char *key)
 {
-    for (uint32_t i = tables->facts->len; i-- > 0;)
-        if (strcmp(tr_fact_at(tables, i)->key, key) == 0)
-            return tr_fact_at(tables, i)->value;
+    for (uint32_t i = tables->metadata->len; i-- > 0;)
+        if (strcmp(tr_metadata_at(tables, i)->key, key) == 0)
+            return tr_metadata_at(tables, i)->value;
     return NULL;
 }

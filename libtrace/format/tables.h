@@ -9,16 +9,16 @@
 #include "libtrace/include/model.h"
 
 struct tr_tables {
-    GArray *spaces;  /* struct tr_space */
-    GArray *images;  /* struct tr_image */
+    GArray *processes;  /* struct tr_process */
+    GArray *execs;  /* struct tr_exec */
     GArray *threads; /* struct tr_thread */
     GArray *modules; /* struct tr_module */
     GArray *symbols; /* struct tr_symbol */
     GArray *insns;   /* struct tr_insn */
-    GArray *runs;    /* struct tr_run */
+    GArray *blocks;    /* struct tr_block */
     GArray *members; /* uint32_t: the instruction numbers of every run, end to end */
     GArray *marks;   /* struct tr_mark */
-    GArray *facts;   /* struct tr_fact */
+    GArray *metadata;   /* struct tr_metadata */
     GStringChunk *strings;
     size_t strings_nbytes;
 };
@@ -26,26 +26,26 @@ struct tr_tables {
 void tr_tables_init(struct tr_tables *tables);
 void tr_tables_clear(struct tr_tables *tables);
 /* The last value of `key`, or NULL. */
-const char *tr_tables_fact(const struct tr_tables *tables, const char *key);
+const char *tr_tables_metadata(const struct tr_tables *tables, const char *key);
 
 #define TR_TABLE_ROW(row, rows)                                                                    \
     static inline const struct tr_##row *tr_##row##_at(const struct tr_tables *t, uint32_t number) \
     {                                                                                              \
         return &g_array_index(t->rows, struct tr_##row, number);                                   \
     }
-TR_TABLE_ROW(space, spaces)
-TR_TABLE_ROW(image, images)
+TR_TABLE_ROW(process, processes)
+TR_TABLE_ROW(exec, execs)
 TR_TABLE_ROW(thread, threads)
 TR_TABLE_ROW(module, modules)
 TR_TABLE_ROW(symbol, symbols)
 TR_TABLE_ROW(insn, insns)
-TR_TABLE_ROW(run, runs)
+TR_TABLE_ROW(block, blocks)
 TR_TABLE_ROW(mark, marks)
-TR_TABLE_ROW(fact, facts)
+TR_TABLE_ROW(metadata, metadata)
 
-static inline const uint32_t *tr_run_insns(const struct tr_tables *t, const struct tr_run *run)
+static inline const uint32_t *tr_block_insns(const struct tr_tables *t, const struct tr_block *block)
 {
-    return &g_array_index(t->members, uint32_t, run->first);
+    return &g_array_index(t->members, uint32_t, block->first);
 }
 
 #endif

@@ -8,20 +8,20 @@
 #include "format.h"
 #include "rows.h"
 
-struct run_tally {
-    struct tr_run_shape shape;
-    struct tr_run_count count;
-    uint64_t joins_out;
+struct block_tally {
+    struct tr_block_shape shape;
+    struct tr_block_count count;
+    uint64_t fallthroughs_out;
 };
 
 struct tr_tally {
     const struct tr_tables *tables;
-    GArray *runs;     /* struct run_tally */
+    GArray *blocks;     /* struct run_tally */
     GArray *threads;  /* struct tr_totals */
     GArray *marks;    /* uint64_t */
     GArray *balances; /* int64_t for each space: scratch, all zero between calls */
     struct tr_totals totals;
-    struct tr_joins joins;
+    struct tr_fallthroughs fallthroughs;
     struct tr_counter *counter; /* made by the first tr_tally_add() */
 };
 
@@ -29,11 +29,11 @@ struct tr_tally *tr_tally_new(const struct tr_tables *tables)
 {
     struct tr_tally *tally = g_new0(struct tr_tally, 1);
     tally->tables = tables;
-    tally->runs = g_array_new(FALSE, FALSE, sizeof(struct run_tally));
+    tally->blocks = g_array_new(FALSE, FALSE, sizeof(struct block_tally));
     tally->threads = g_array_new(FALSE, TRUE, sizeof(struct tr_totals));
     tally->marks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     tally->balances = g_array_new(FALSE, TRUE, sizeof(int64_t));
-    tr_joins_init(&tally->joins);
+    tr_fallthroughs_init(&tally->fallthroughs);
     return tally;
 }
 
@@ -42,28 +42,28 @@ void tr_tally_free(struct tr_tally *tally)
     if (!tally)
         return;
     tr_counter_free(tally->counter);
-    tr_joins_clear(&tally->joins);
+    tr_fallthroughs_clear(&tally->fallthroughs);
     g_array_unref(tally->balances);
     g_array_unref(tally->marks);
     g_array_unref(tally->threads);
-    g_array_unref(tally->runs);
+    g_array_unref(tally->blocks);
     g_free(tally);
 }
 
-static struct run_tally *run_tally(const struct tr_tally *tally, uint32_t run)
+static struct block_tally *block_tally(const struct tr_tally *tally, uint32_t block)
 {
-    return &g_array_index(tally->runs, struct run_tally, run);
+    return &g_array_index(tally->blocks, struct block_tally, block);
 }
 
 static void follow_tables(struct tr_tally *tally)
 {
-    while (tally->runs->len < tally->tables->runs->len) {
-        struct run_tally run = { .shape = tr_run_shape(tally->tables, tally->runs->len) };
-        g_array_append_val(tally->runs, run);
+    while (tally->blocks->len < tally->tables->blocks->len) {
+        struct block_tally block = { .shape = tr_block_shape(tally->tables, tally->blocks->len) };
+        g_array_append_val(tally->blocks, block);
     }
     g_array_set_size(tally->threads, tally->tables->threads->len);
     g_array_set_size(tally->marks, tally->tables->marks->len);
-    g_array_set_size(tally->balances, tally->tables->spaces->len);
+    g_array_set_size(tally->balances, tally->tables->processes->len);
 }
 
 static void add_totals(struct tr_totals *to, const struct tr_totals *more)
@@ -80,15 +80,15 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
         add_totals(&g_array_index(tally->threads, struct tr_totals, sum->thread), &sum->totals);
         add_totals(&tally->totals, &sum->totals);
     }
-    for (uint32_t i = 0; i < sums->runs->len; i++) {
-        const struct tr_run_sum *sum = &g_array_index(sums->runs, struct tr_run_sum, i);
-        run_tally(tally, sum->run)->count.executions += sum->executions;
-        run_tally(tally, sum->run)->count.taken += sum->taken;
+    for (uint32_t i = 0; i < sums->blocks->len; i++) {
+        const struct tr_block_sum *sum = &g_array_index(sums->blocks, struct tr_block_sum, i);
+        block_tally(tally, sum->block)->count.executions += sum->executions;
+        block_tally(tally, sum->block)->count.taken += sum->taken;
     }
-    for (uint32_t i = 0; i < sums->joins->len; i++) {
-        struct tr_join join = g_array_index(sums->joins, struct tr_join, i);
-        run_tally(tally, join.from)->joins_out += join.count;
-        tr_joins_add(&tally->joins, join);
+    for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
+        struct tr_fallthrough fallthrough = g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
+        block_tally(tally, fallthrough.from)->fallthroughs_out += fallthrough.count;
+        tr_fallthroughs_add(&tally->fallthroughs, fallthrough);
     }
     for (uint32_t i = 0; i < sums->marks->len; i++) {
         const struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
@@ -121,13 +121,13 @@ static bool spend_steps(uint64_t *steps, uint64_t amount, uint64_t per_step)
 
 static const char too_few_steps[] = "a chunk's sums need more steps than it has";
 
-static const char *check_runs(const struct tr_tally *tally, const GArray *runs, uint64_t *steps)
+static const char *check_blocks(const struct tr_tally *tally, const GArray *blocks, uint64_t *steps)
 {
-    for (uint32_t i = 0; i < runs->len; i++) {
-        const struct tr_run_sum *sum = &g_array_index(runs, struct tr_run_sum, i);
-        if (sum->run >= tally->runs->len)
+    for (uint32_t i = 0; i < blocks->len; i++) {
+        const struct tr_block_sum *sum = &g_array_index(blocks, struct tr_block_sum, i);
+        if (sum->block >= tally->blocks->len)
             return "the sums name an undefined run";
-        if (sum->taken && !run_tally(tally, sum->run)->shape.branches)
+        if (sum->taken && !block_tally(tally, sum->block)->shape.branches)
             return "a run that ends in no branch is taken";
         if (!spend_steps(steps, sum->executions, 1))
             return too_few_steps;
@@ -156,7 +156,7 @@ static const char *check_threads(const struct tr_tally *tally, const GArray *thr
         const struct tr_thread_sum *sum = &g_array_index(threads, struct tr_thread_sum, i);
         if (sum->thread >= tally->threads->len)
             return "the sums name an undefined thread";
-        if (sum->totals.logged > TR_MAX_CHUNK_STEPS * TR_RUN_MAX_LENGTH ||
+        if (sum->totals.logged > TR_MAX_CHUNK_STEPS * TR_BLOCK_MAX_LENGTH ||
             !spend_steps(steps, sum->totals.unlogged, TR_STEP_MAX_OPERAND) ||
             !spend_steps(steps, sum->totals.rep_iterations, TR_STEP_MAX_OPERAND))
             return too_few_steps;
@@ -169,13 +169,13 @@ static const char *check_threads(const struct tr_tally *tally, const GArray *thr
 
 static int64_t *thread_balance(const struct tr_tally *tally, const struct tr_thread_sum *sum)
 {
-    uint32_t space = tr_thread_at(tally->tables, sum->thread)->space;
-    return &g_array_index(tally->balances, int64_t, space);
+    uint32_t process = tr_thread_at(tally->tables, sum->thread)->process;
+    return &g_array_index(tally->balances, int64_t, process);
 }
 
-static int64_t *run_balance(const struct tr_tally *tally, const struct tr_run_sum *sum)
+static int64_t *block_balance(const struct tr_tally *tally, const struct tr_block_sum *sum)
 {
-    return &g_array_index(tally->balances, int64_t, run_tally(tally, sum->run)->shape.space);
+    return &g_array_index(tally->balances, int64_t, block_tally(tally, sum->block)->shape.process);
 }
 
 static bool settle(int64_t *balance)
@@ -186,59 +186,59 @@ static bool settle(int64_t *balance)
 }
 
 /* In each space, the threads must have logged just what the runs come to. */
-static bool spaces_balance(struct tr_tally *tally, const struct tr_sums *sums)
+static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums)
 {
     const struct tr_thread_sum *threads = (const void *)sums->threads->data;
-    const struct tr_run_sum *runs = (const void *)sums->runs->data;
+    const struct tr_block_sum *blocks = (const void *)sums->blocks->data;
     bool even = true;
     for (uint32_t i = 0; i < sums->threads->len; i++)
         *thread_balance(tally, &threads[i]) += (int64_t)threads[i].totals.logged;
-    for (uint32_t i = 0; i < sums->runs->len; i++)
-        *run_balance(tally, &runs[i]) -=
-            (int64_t)runs[i].executions * run_tally(tally, runs[i].run)->shape.length;
+    for (uint32_t i = 0; i < sums->blocks->len; i++)
+        *block_balance(tally, &blocks[i]) -=
+            (int64_t)blocks[i].executions * block_tally(tally, blocks[i].block)->shape.length;
     for (uint32_t i = 0; i < sums->threads->len; i++)
         even &= settle(thread_balance(tally, &threads[i]));
-    for (uint32_t i = 0; i < sums->runs->len; i++)
-        even &= settle(run_balance(tally, &runs[i]));
+    for (uint32_t i = 0; i < sums->blocks->len; i++)
+        even &= settle(block_balance(tally, &blocks[i]));
     return even;
 }
 
-static int compare_run(const void *key, const void *row)
+static int compare_block(const void *key, const void *row)
 {
-    uint32_t a = *(const uint32_t *)key, b = ((const struct tr_run_sum *)row)->run;
+    uint32_t a = *(const uint32_t *)key, b = ((const struct tr_block_sum *)row)->block;
     return (a > b) - (a < b);
 }
 
-static struct tr_run_sum *find_run(const GArray *runs, uint32_t run)
+static struct tr_block_sum *find_block(const GArray *blocks, uint32_t block)
 {
-    if (!runs->len)
+    if (!blocks->len)
         return NULL;
-    return bsearch(&run, runs->data, runs->len, sizeof(struct tr_run_sum), compare_run);
+    return bsearch(&block, blocks->data, blocks->len, sizeof(struct tr_block_sum), compare_block);
 }
 
 /* A join's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
-static const char *check_joins(const struct tr_tally *tally, const struct tr_sums *sums)
+static const char *check_fallthroughs(const struct tr_tally *tally, const struct tr_sums *sums)
 {
-    g_autoptr(GArray) unjoined = g_array_copy(sums->runs);
-    const struct tr_join *joins = (const void *)sums->joins->data;
+    g_autoptr(GArray) unjoined = g_array_copy(sums->blocks);
+    const struct tr_fallthrough *fallthroughs = (const void *)sums->fallthroughs->data;
     uint64_t exits = 0;
-    if (tally->joins.njoins + sums->joins->len > TR_MAX_JOINS)
+    if (tally->fallthroughs.nfallthroughs + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
         return "more joins than the format's limit";
-    for (uint32_t i = 0; i < sums->joins->len; i++) {
-        if (MAX(joins[i].from, joins[i].to) >= tally->runs->len)
+    for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
+        if (MAX(fallthroughs[i].from, fallthroughs[i].to) >= tally->blocks->len)
             return "a join names an undefined run";
-        const struct run_tally *from = run_tally(tally, joins[i].from);
-        if (!from->shape.open || from->shape.space != run_tally(tally, joins[i].to)->shape.space)
+        const struct block_tally *from = block_tally(tally, fallthroughs[i].from);
+        if (!from->shape.open || from->shape.process != block_tally(tally, fallthroughs[i].to)->shape.process)
             return "a join links runs that cannot join";
-        if (i == 0 || joins[i].from != joins[i - 1].from) {
-            const struct tr_run_sum *now = find_run(sums->runs, joins[i].from);
-            exits = from->count.executions - from->joins_out + (now ? now->executions : 0);
+        if (i == 0 || fallthroughs[i].from != fallthroughs[i - 1].from) {
+            const struct tr_block_sum *now = find_block(sums->blocks, fallthroughs[i].from);
+            exits = from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
         }
-        struct tr_run_sum *to = find_run(unjoined, joins[i].to);
-        if (!to || joins[i].count > MIN(exits, to->executions))
+        struct tr_block_sum *to = find_block(unjoined, fallthroughs[i].to);
+        if (!to || fallthroughs[i].count > MIN(exits, to->executions))
             return "runs join more often than they ran";
-        exits -= joins[i].count;
-        to->executions -= joins[i].count;
+        exits -= fallthroughs[i].count;
+        to->executions -= fallthroughs[i].count;
     }
     return NULL;
 }
@@ -250,14 +250,14 @@ static const char *check_sums(struct tr_tally *tally, const struct tr_sums *sums
         return "a chunk does not start where the last one ended";
     if (sums->first_thread != TR_NONE && sums->first_thread >= tally->threads->len)
         return "the sums name an undefined thread";
-    const char *cause = check_runs(tally, sums->runs, &steps);
+    const char *cause = check_blocks(tally, sums->blocks, &steps);
     if (!cause)
         cause = check_marks(tally, sums->marks, &steps);
     if (!cause)
         cause = check_threads(tally, sums->threads, &steps);
-    if (!cause && !spaces_balance(tally, sums))
+    if (!cause && !processes_balance(tally, sums))
         cause = "the threads' totals disagree with the runs' counts";
-    return cause ? cause : check_joins(tally, sums);
+    return cause ? cause : check_fallthroughs(tally, sums);
 }
 
 const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums)
@@ -269,9 +269,9 @@ const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums)
     return cause;
 }
 
-struct tr_run_count tr_tally_run(const struct tr_tally *tally, uint32_t run)
+struct tr_block_count tr_tally_block(const struct tr_tally *tally, uint32_t block)
 {
-    return run < tally->runs->len ? run_tally(tally, run)->count : (struct tr_run_count){ 0 };
+    return block < tally->blocks->len ? block_tally(tally, block)->count : (struct tr_block_count){ 0 };
 }
 
 uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark)
@@ -291,9 +291,9 @@ struct tr_totals tr_tally_totals(const struct tr_tally *tally)
     return tally->totals;
 }
 
-GArray *tr_tally_joins(const struct tr_tally *tally)
+GArray *tr_tally_fallthroughs(const struct tr_tally *tally)
 {
-    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct tr_join), tally->joins.njoins);
-    tr_joins_list(&tally->joins, list);
+    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct tr_fallthrough), tally->fallthroughs.nfallthroughs);
+    tr_fallthroughs_list(&tally->fallthroughs, list);
     return list;
 }

@@ -13,9 +13,9 @@ struct tr_totals {
     uint64_t logged, unlogged, rep_iterations;
 };
 
-struct tr_run_count {
+struct tr_block_count {
     uint64_t executions;
-    uint64_t taken; /* those that were TR_STEP_RUN_TAKEN */
+    uint64_t taken; /* those that were TR_STEP_BLOCK_TAKEN */
 };
 
 /*
@@ -23,7 +23,7 @@ struct tr_run_count {
  * the first of run `to`. Other threads, and handlers that resumed in place, do not come between;
  * a gap, a diversion, an exec or an abandoned handler does.
  */
-struct tr_join {
+struct tr_fallthrough {
     uint32_t from, to;
     uint64_t count;
 };
@@ -34,13 +34,13 @@ void tr_tally_free(struct tr_tally *tally);
 /* The steps must be valid, and the first one ever added a TR_STEP_THREAD. */
 void tr_tally_add(struct tr_tally *tally, const tr_step *steps, size_t nsteps);
 
-struct tr_run_count tr_tally_run(const struct tr_tally *tally, uint32_t run);
+struct tr_block_count tr_tally_block(const struct tr_tally *tally, uint32_t block);
 /* How many TR_STEP_MARKs named this row. */
 uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark);
 struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread);
 /* Of all threads together. */
 struct tr_totals tr_tally_totals(const struct tr_tally *tally);
-/* A new array of struct tr_join, sorted by `from` then `to`. The caller frees it. */
-GArray *tr_tally_joins(const struct tr_tally *tally);
+/* A new array of struct tr_fallthrough, sorted by `from` then `to`. The caller frees it. */
+GArray *tr_tally_fallthroughs(const struct tr_tally *tally);
 
 #endif

@@ -43,7 +43,7 @@ enum tr_text_flaw {
 
 /* No two rows are equal, so a region's TR_BEGINs in one process all share a row. */
 struct tr_mark {
-    uint32_t space;
+    uint32_t process;
     enum tr_mark_type type;
     enum tr_text_flaw flaw; /* of the name */
     const char *name;       /* any bytes; "" for a type that has none */

@@ -9,24 +9,24 @@
 /* Rows of each table are numbered from 0 in order of definition, and refer only to earlier rows. */
 #define TR_NONE UINT32_MAX
 #define TR_INSN_MAX_NBYTES 15
-#define TR_RUN_MAX_LENGTH 64
+#define TR_BLOCK_MAX_LENGTH 64
 
 /* A process: all its threads, before and after execve. */
-struct tr_space {
+struct tr_process {
     uint32_t pid;    /* 0 when unknown */
     uint32_t parent; /* a space, or TR_NONE */
     bool target;     /* the program that the user asked for */
 };
 
 /* What a space runs from now on: one at its start and one for each execve. */
-struct tr_image {
-    uint32_t space;
+struct tr_exec {
+    uint32_t process;
     uint64_t cr3;        /* without the PCID and flag bits */
     const char *program; /* a path as in tr_module; "" when unknown */
 };
 
 struct tr_thread {
-    uint32_t space;
+    uint32_t process;
     uint32_t tid; /* 0 when unknown */
 };
 
@@ -76,7 +76,7 @@ enum tr_insn_kind {
 /* No two rows are equal, so a row's number is the instruction's identity. */
 struct tr_insn {
     uint64_t vaddr; /* linear */
-    uint32_t space;
+    uint32_t process;
     uint32_t module; /* or TR_NONE */
     uint32_t symbol; /* its owner, or TR_NONE */
     uint8_t bits;    /* CPU mode: 16, 32 or 64 */
@@ -90,9 +90,9 @@ struct tr_insn {
  * Any but the last is plain, a REP, a mark, or a conditional branch that was not taken.
  * A run is no block: it may stop anywhere, and runs overlap.
  */
-struct tr_run {
+struct tr_block {
     uint32_t first;  /* where its instructions start in the table of run members */
-    uint32_t length; /* 1 to TR_RUN_MAX_LENGTH */
+    uint32_t length; /* 1 to TR_BLOCK_MAX_LENGTH */
 };
 
 /*
@@ -103,10 +103,10 @@ struct tr_run {
 typedef uint32_t tr_step;
 
 enum tr_step_kind {
-    TR_STEP_RUN,        /* run number. If it ends in a conditional branch, that was not taken. */
-    TR_STEP_RUN_TAKEN,  /* run number. It ends in a conditional branch that was taken. */
-    TR_STEP_RUN_CALL,   /* run number. A frame is pushed after it. */
-    TR_STEP_RUN_RETURN, /* run number. A frame is popped after it. */
+    TR_STEP_BLOCK,        /* run number. If it ends in a conditional branch, that was not taken. */
+    TR_STEP_BLOCK_TAKEN,  /* run number. It ends in a conditional branch that was taken. */
+    TR_STEP_BLOCK_CALL,   /* run number. A frame is pushed after it. */
+    TR_STEP_BLOCK_RETURN, /* run number. A frame is popped after it. */
     TR_STEP_GAP,        /* this many unlogged instructions retired */
     TR_STEP_REPS,       /* this many REP iterations, logged or not, since the last such step */
     TR_STEP_THREAD,     /* thread number: it takes the steps that follow */
@@ -138,9 +138,9 @@ static inline uint32_t tr_step_operand(tr_step step)
     return step >> TR_STEP_KIND_BITS;
 }
 
-static inline bool tr_step_is_run(tr_step step)
+static inline bool tr_step_is_block(tr_step step)
 {
-    return tr_step_kind(step) <= TR_STEP_RUN_RETURN;
+    return tr_step_kind(step) <= TR_STEP_BLOCK_RETURN;
 }
 
 /*
@@ -149,7 +149,7 @@ static inline bool tr_step_is_run(tr_step step)
  *   input ("SHA256 PATH"), uncounted_children, stopped (why the trace is incomplete), warning,
  *   window ("FIRST,COUNT"), windows_done, only_regions, mem, clock_reads
  */
-struct tr_fact {
+struct tr_metadata {
     const char *key, *value;
 };
 

@@ -9,9 +9,9 @@
 #include "records.h"
 
 #define BATCH_STEPS 8192
-#define BATCH_ACCESSES (TR_RUN_MAX_ACCESSES + 8192)
+#define BATCH_ACCESSES (TR_BLOCK_MAX_ACCESSES + 8192)
 
-struct tr_walk {
+struct tr_decoder {
     struct tr_source *source;
     const struct tr_tables *tables;
     const struct tr_chunks *index;
@@ -36,223 +36,223 @@ struct tr_walk {
     struct tr_access accesses[BATCH_ACCESSES];
 };
 
-struct tr_walk *tr_walk_new(struct tr_trace *trace)
+struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
 {
-    struct tr_walk *walk = g_new0(struct tr_walk, 1);
-    walk->source = tr_trace_source(trace);
-    walk->tables = tr_trace_tables(trace);
-    walk->index = tr_trace_chunks(trace);
-    walk->counter = tr_counter_new(walk->tables);
-    walk->path = tr_path_new();
-    tr_sums_init(&walk->stored);
-    walk->operand_bytes = g_string_new(NULL);
-    walk->access_bytes = g_string_new(NULL);
-    tr_input_rewind(walk->source->input);
-    return walk;
+    struct tr_decoder *decoder = g_new0(struct tr_decoder, 1);
+    decoder->source = tr_trace_source(trace);
+    decoder->tables = tr_trace_tables(trace);
+    decoder->index = tr_trace_chunks(trace);
+    decoder->counter = tr_counter_new(decoder->tables);
+    decoder->path = tr_path_new();
+    tr_sums_init(&decoder->stored);
+    decoder->operand_bytes = g_string_new(NULL);
+    decoder->access_bytes = g_string_new(NULL);
+    tr_input_rewind(decoder->source->input);
+    return decoder;
 }
 
-void tr_walk_free(struct tr_walk *walk)
+void tr_decoder_free(struct tr_decoder *decoder)
 {
-    if (!walk)
+    if (!decoder)
         return;
-    g_string_free(walk->access_bytes, TRUE);
-    g_string_free(walk->operand_bytes, TRUE);
-    tr_sums_clear(&walk->stored);
-    tr_access_coder_free(walk->access_coder);
-    tr_path_free(walk->path);
-    tr_counter_free(walk->counter);
-    g_free(walk);
+    g_string_free(decoder->access_bytes, TRUE);
+    g_string_free(decoder->operand_bytes, TRUE);
+    tr_sums_clear(&decoder->stored);
+    tr_access_coder_free(decoder->access_coder);
+    tr_path_free(decoder->path);
+    tr_counter_free(decoder->counter);
+    g_free(decoder);
 }
 
-bool tr_walk_want_accesses(struct tr_walk *walk)
+bool tr_decoder_want_accesses(struct tr_decoder *decoder)
 {
-    if (!walk->access_coder && g_strcmp0(tr_tables_fact(walk->tables, "mem"), "1") == 0)
-        walk->access_coder = tr_access_coder_new(walk->tables);
-    return walk->access_coder;
+    if (!decoder->access_coder && g_strcmp0(tr_tables_metadata(decoder->tables, "mem"), "1") == 0)
+        decoder->access_coder = tr_access_coder_new(decoder->tables);
+    return decoder->access_coder;
 }
 
-static const struct tr_chunk *chunk_at(const struct tr_walk *walk, uint32_t number)
+static const struct tr_chunk *chunk_at(const struct tr_decoder *decoder, uint32_t number)
 {
-    return &g_array_index(walk->index->chunks, struct tr_chunk, number);
+    return &g_array_index(decoder->index->chunks, struct tr_chunk, number);
 }
 
-uint32_t tr_walk_chunks_before(const struct tr_walk *walk, uint32_t space, uint64_t at)
+uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at)
 {
-    const struct tr_share *shares = (const void *)walk->index->shares->data;
-    g_autofree uint64_t *retired = g_new0(uint64_t, walk->tables->spaces->len);
+    const struct tr_share *shares = (const void *)decoder->index->shares->data;
+    g_autofree uint64_t *retired = g_new0(uint64_t, decoder->tables->processes->len);
     uint32_t nchunks = 0;
-    for (uint32_t i = 0; at && nchunks < walk->index->chunks->len; nchunks++) {
-        for (; i < chunk_at(walk, nchunks)->shares_end; i++) {
-            retired[shares[i].space] += shares[i].ninstructions;
-            if ((space == TR_NONE || space == shares[i].space) && retired[shares[i].space] >= at)
+    for (uint32_t i = 0; at && nchunks < decoder->index->chunks->len; nchunks++) {
+        for (; i < chunk_at(decoder, nchunks)->shares_end; i++) {
+            retired[shares[i].process] += shares[i].ninstructions;
+            if ((process == TR_NONE || process == shares[i].process) && retired[shares[i].process] >= at)
                 return nchunks;
         }
     }
     return nchunks;
 }
 
-void tr_walk_seek(struct tr_walk *walk, uint32_t nchunks, uint64_t *retired)
+void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired)
 {
-    const struct tr_share *shares = (const void *)walk->index->shares->data;
-    for (uint32_t i = 0; nchunks && i < chunk_at(walk, nchunks - 1)->shares_end; i++)
-        retired[shares[i].space] += shares[i].ninstructions;
-    walk->nread = walk->nskipped = nchunks;
-    while (walk->nread && walk->nread < walk->index->chunks->len &&
-           !chunk_at(walk, walk->nread - 1)->can_seek)
-        walk->nread--;
-    if (walk->nread)
-        tr_source_seek(walk->source, chunk_at(walk, walk->nread - 1)->end);
+    const struct tr_share *shares = (const void *)decoder->index->shares->data;
+    for (uint32_t i = 0; nchunks && i < chunk_at(decoder, nchunks - 1)->shares_end; i++)
+        retired[shares[i].process] += shares[i].ninstructions;
+    decoder->nread = decoder->nskipped = nchunks;
+    while (decoder->nread && decoder->nread < decoder->index->chunks->len &&
+           !chunk_at(decoder, decoder->nread - 1)->can_seek)
+        decoder->nread--;
+    if (decoder->nread)
+        tr_source_seek(decoder->source, chunk_at(decoder, decoder->nread - 1)->end);
 }
 
-static bool fail(struct tr_walk *walk, const char *cause)
+static bool fail(struct tr_decoder *decoder, const char *cause)
 {
-    return tr_error_set(&walk->error, walk->source->offset, "%s", cause);
+    return tr_error_set(&decoder->error, decoder->source->offset, "%s", cause);
 }
 
-static void take_payload(struct tr_walk *walk, GString **kept)
+static void take_payload(struct tr_decoder *decoder, GString **kept)
 {
     GString *spare = *kept;
-    *kept = walk->source->payload;
-    walk->source->payload = spare;
+    *kept = decoder->source->payload;
+    decoder->source->payload = spare;
 }
 
 /* Leaves the path as the source's payload. */
-static bool read_chunk(struct tr_walk *walk)
+static bool read_chunk(struct tr_decoder *decoder)
 {
     static const char changed[] = "the file changed while it was being read";
-    struct tr_source *source = walk->source;
-    if (!walk->nread && !tr_source_read_header(source, &walk->error))
+    struct tr_source *source = decoder->source;
+    if (!decoder->nread && !tr_source_read_header(source, &decoder->error))
         return false;
-    walk->stored.nsteps = 0;
-    g_string_truncate(walk->operand_bytes, 0);
-    g_string_truncate(walk->access_bytes, 0);
+    decoder->stored.nsteps = 0;
+    g_string_truncate(decoder->operand_bytes, 0);
+    g_string_truncate(decoder->access_bytes, 0);
     do {
-        if (!tr_source_read_record(source, &walk->error))
+        if (!tr_source_read_record(source, &decoder->error))
             return false;
-        if (source->type == TR_RECORD_SUMS && tr_sums_decode(&walk->stored, source->payload))
-            return fail(walk, changed);
+        if (source->type == TR_RECORD_SUMS && tr_sums_decode(&decoder->stored, source->payload))
+            return fail(decoder, changed);
         if (source->type == TR_RECORD_OPERANDS)
-            take_payload(walk, &walk->operand_bytes);
+            take_payload(decoder, &decoder->operand_bytes);
         if (source->type == TR_RECORD_ACCESSES)
-            take_payload(walk, &walk->access_bytes);
+            take_payload(decoder, &decoder->access_bytes);
     } while (source->type != TR_RECORD_PATH);
-    return (walk->stored.nsteps && source->check == chunk_at(walk, walk->nread++)->end.check) ||
-           fail(walk, changed);
+    return (decoder->stored.nsteps && source->check == chunk_at(decoder, decoder->nread++)->end.check) ||
+           fail(decoder, changed);
 }
 
-static bool start_chunk(struct tr_walk *walk)
+static bool start_chunk(struct tr_decoder *decoder)
 {
     do
-        if (!read_chunk(walk))
+        if (!read_chunk(decoder))
             return false;
-    while (walk->nread <= walk->nskipped);
-    walk->nsteps_left = walk->stored.nsteps;
-    walk->naccesses = 0;
-    tr_path_start_decoding(walk->path, walk->source->payload);
-    walk->operand_columns = (struct tr_columns_in){ 0 };
-    if (walk->operand_bytes->len)
-        tr_columns_split(&walk->operand_columns, walk->operand_bytes, TR_OPERAND_COLUMNS);
-    if (walk->access_coder)
-        tr_access_start_decoding(walk->access_coder, walk->access_bytes);
+    while (decoder->nread <= decoder->nskipped);
+    decoder->nsteps_left = decoder->stored.nsteps;
+    decoder->naccesses = 0;
+    tr_path_start_decoding(decoder->path, decoder->source->payload);
+    decoder->operand_columns = (struct tr_columns_in){ 0 };
+    if (decoder->operand_bytes->len)
+        tr_columns_split(&decoder->operand_columns, decoder->operand_bytes, TR_OPERAND_COLUMNS);
+    if (decoder->access_coder)
+        tr_access_start_decoding(decoder->access_coder, decoder->access_bytes);
     return true;
 }
 
 /* After a seek, the first step is one that the chunk does not hold. */
-static bool resume(struct tr_walk *walk)
+static bool resume(struct tr_decoder *decoder)
 {
-    if (walk->stored.first_thread >= walk->tables->threads->len)
-        return fail(walk, "a chunk starts in the wrong thread");
-    tr_counter_resume(walk->counter, &walk->stored);
-    walk->steps[0] = tr_step_make(TR_STEP_THREAD, walk->stored.first_thread);
-    walk->nsteps = 1;
+    if (decoder->stored.first_thread >= decoder->tables->threads->len)
+        return fail(decoder, "a chunk starts in the wrong thread");
+    tr_counter_resume(decoder->counter, &decoder->stored);
+    decoder->steps[0] = tr_step_make(TR_STEP_THREAD, decoder->stored.first_thread);
+    decoder->nsteps = 1;
     return true;
 }
 
 /* Sums have one encoding, so comparing bytes compares every field. */
-static bool finish_chunk(struct tr_walk *walk)
+static bool finish_chunk(struct tr_decoder *decoder)
 {
-    struct tr_sums counted = *tr_counter_close_chunk(walk->counter);
+    struct tr_sums counted = *tr_counter_close_chunk(decoder->counter);
     /* Joins may lead from any chunk that was skipped. */
-    if (walk->nskipped)
-        counted.joins = walk->stored.joins;
+    if (decoder->nskipped)
+        counted.fallthroughs = decoder->stored.fallthroughs;
     g_autoptr(GString) ours = tr_sums_encode(&counted);
-    g_autoptr(GString) theirs = tr_sums_encode(&walk->stored);
+    g_autoptr(GString) theirs = tr_sums_encode(&decoder->stored);
     if (!g_string_equal(ours, theirs))
-        return fail(walk, "a chunk's steps disagree with its sums");
-    return (tr_path_finish_decoding(walk->path) && tr_columns_done(&walk->operand_columns)) ||
-           fail(walk, "data follows a chunk's last step");
+        return fail(decoder, "a chunk's steps disagree with its sums");
+    return (tr_path_finish_decoding(decoder->path) && tr_columns_done(&decoder->operand_columns)) ||
+           fail(decoder, "data follows a chunk's last step");
 }
 
-static bool read_operands(struct tr_walk *walk)
+static bool read_operands(struct tr_decoder *decoder)
 {
-    for (size_t i = 0; i < walk->nsteps; i++) {
-        if (tr_step_kind(walk->steps[i]) != TR_STEP_MARK)
+    for (size_t i = 0; i < decoder->nsteps; i++) {
+        if (tr_step_kind(decoder->steps[i]) != TR_STEP_MARK)
             continue;
-        enum tr_mark_type type = tr_mark_at(walk->tables, tr_step_operand(walk->steps[i]))->type;
-        walk->operands[i] = tr_mark_has_operand(type) ? tr_operand_get(&walk->operand_columns, type)
+        enum tr_mark_type type = tr_mark_at(decoder->tables, tr_step_operand(decoder->steps[i]))->type;
+        decoder->operands[i] = tr_mark_has_operand(type) ? tr_operand_get(&decoder->operand_columns, type)
                                                       : (struct tr_mark_operand){ 0 };
     }
-    return !walk->operand_columns.malformed || fail(walk, "a mark's operand is malformed");
+    return !decoder->operand_columns.malformed || fail(decoder, "a mark's operand is malformed");
 }
 
-static bool read_steps(struct tr_walk *walk)
+static bool read_steps(struct tr_decoder *decoder)
 {
-    walk->nsteps_out = 0;
-    if (!walk->nsteps_left) {
-        if (!start_chunk(walk))
+    decoder->nsteps_out = 0;
+    if (!decoder->nsteps_left) {
+        if (!start_chunk(decoder))
             return false;
-        if (walk->nskipped && walk->nread == walk->nskipped + 1)
-            return resume(walk);
+        if (decoder->nskipped && decoder->nread == decoder->nskipped + 1)
+            return resume(decoder);
     }
-    size_t nsteps = walk->nsteps = MIN(walk->nsteps_left, BATCH_STEPS);
-    if (!tr_path_decode(walk->path, walk->steps, nsteps))
-        return fail(walk, "a chunk's steps are cut short");
-    if (tr_counter_add(walk->counter, walk->steps, nsteps, UINT64_MAX) < nsteps)
-        return fail(walk, tr_counter_error(walk->counter));
-    if (walk->tables->marks->len && !read_operands(walk))
+    size_t nsteps = decoder->nsteps = MIN(decoder->nsteps_left, BATCH_STEPS);
+    if (!tr_path_decode(decoder->path, decoder->steps, nsteps))
+        return fail(decoder, "a chunk's steps are cut short");
+    if (tr_counter_add(decoder->counter, decoder->steps, nsteps, UINT64_MAX) < nsteps)
+        return fail(decoder, tr_counter_error(decoder->counter));
+    if (decoder->tables->marks->len && !read_operands(decoder))
         return false;
-    walk->nsteps_left -= nsteps;
-    return walk->nsteps_left || finish_chunk(walk);
+    decoder->nsteps_left -= nsteps;
+    return decoder->nsteps_left || finish_chunk(decoder);
 }
 
 /* Shortens the batch to the steps whose accesses fit. */
-static bool read_accesses(struct tr_walk *walk, struct tr_steps *batch)
+static bool read_accesses(struct tr_decoder *decoder, struct tr_steps *batch)
 {
-    batch->accesses = walk->accesses;
-    batch->first_access = walk->first_access;
-    batch->nsteps = tr_access_decode(walk->access_coder, batch->steps, batch->nsteps,
-                                     walk->accesses, BATCH_ACCESSES, walk->first_access);
-    walk->naccesses += walk->first_access[batch->nsteps];
-    bool is_last = !walk->nsteps_left && walk->nsteps_out + batch->nsteps == walk->nsteps;
-    if (!batch->nsteps || (is_last && !tr_access_finish_decoding(walk->access_coder)))
-        return fail(walk, "a chunk's data accesses are malformed");
-    return walk->naccesses < TR_MAX_CHUNK_ACCESSES + TR_RUN_MAX_ACCESSES ||
-           fail(walk, "more data accesses in a chunk than the format's limit");
+    batch->accesses = decoder->accesses;
+    batch->first_access = decoder->first_access;
+    batch->nsteps = tr_access_decode(decoder->access_coder, batch->steps, batch->nsteps,
+                                     decoder->accesses, BATCH_ACCESSES, decoder->first_access);
+    decoder->naccesses += decoder->first_access[batch->nsteps];
+    bool is_last = !decoder->nsteps_left && decoder->nsteps_out + batch->nsteps == decoder->nsteps;
+    if (!batch->nsteps || (is_last && !tr_access_finish_decoding(decoder->access_coder)))
+        return fail(decoder, "a chunk's data accesses are malformed");
+    return decoder->naccesses < TR_MAX_CHUNK_ACCESSES + TR_BLOCK_MAX_ACCESSES ||
+           fail(decoder, "more data accesses in a chunk than the format's limit");
 }
 
-static bool read_batch(struct tr_walk *walk, struct tr_steps *batch)
+static bool read_batch(struct tr_decoder *decoder, struct tr_steps *batch)
 {
-    if (walk->nsteps_out == walk->nsteps && !read_steps(walk))
+    if (decoder->nsteps_out == decoder->nsteps && !read_steps(decoder))
         return false;
-    struct tr_steps next = { .steps = walk->steps + walk->nsteps_out,
-                             .nsteps = walk->nsteps - walk->nsteps_out,
-                             .operands = walk->operands + walk->nsteps_out };
-    if (walk->access_coder && !read_accesses(walk, &next))
+    struct tr_steps next = { .steps = decoder->steps + decoder->nsteps_out,
+                             .nsteps = decoder->nsteps - decoder->nsteps_out,
+                             .operands = decoder->operands + decoder->nsteps_out };
+    if (decoder->access_coder && !read_accesses(decoder, &next))
         return false;
-    walk->nsteps_out += next.nsteps;
+    decoder->nsteps_out += next.nsteps;
     *batch = next;
     return true;
 }
 
-enum tr_walk_result tr_walk_next(struct tr_walk *walk, struct tr_steps *batch, struct tr_error *err)
+enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch, struct tr_error *err)
 {
-    *batch = (struct tr_steps){ .steps = walk->steps };
-    if (!walk->failed && walk->nsteps_out == walk->nsteps && !walk->nsteps_left &&
-        walk->nread == walk->index->chunks->len)
-        return TR_WALK_END;
-    if (!walk->failed && read_batch(walk, batch))
-        return TR_WALK_STEPS;
-    walk->failed = true;
-    *err = walk->error;
-    return TR_WALK_FAILED;
+    *batch = (struct tr_steps){ .steps = decoder->steps };
+    if (!decoder->failed && decoder->nsteps_out == decoder->nsteps && !decoder->nsteps_left &&
+        decoder->nread == decoder->index->chunks->len)
+        return TR_DECODE_END;
+    if (!decoder->failed && read_batch(decoder, batch))
+        return TR_DECODE_STEPS;
+    decoder->failed = true;
+    *err = decoder->error;
+    return TR_DECODE_FAILED;
 }

@@ -6,7 +6,7 @@
 #include "libtrace/include/accesses.h"
 #include "reader.h"
 
-struct tr_walk;
+struct tr_decoder;
 
 struct tr_steps {
     const tr_step *steps;
@@ -14,32 +14,32 @@ struct tr_steps {
     /* By step. Meaningful only at a TR_STEP_MARK whose type has an operand. */
     const struct tr_mark_operand *operands;
     /* Step i made accesses[first_access[i]] up to, but not including, accesses[first_access[i+1]].
-     * Both are NULL unless tr_walk_want_accesses() returned true. */
+     * Both are NULL unless tr_decoder_want_accesses() returned true. */
     const struct tr_access *accesses;
     const uint32_t *first_access;
 };
 
-enum tr_walk_result { TR_WALK_FAILED = -1, TR_WALK_END, TR_WALK_STEPS };
+enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
 
 /* Borrows `trace`, which allows one walk at a time. */
-struct tr_walk *tr_walk_new(struct tr_trace *trace);
+struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
 /* Before the first batch. Returns whether the trace holds data accesses. */
-bool tr_walk_want_accesses(struct tr_walk *walk);
-/* How many chunks end before instruction number `at` of `space`, or of every space for TR_NONE. */
-uint32_t tr_walk_chunks_before(const struct tr_walk *walk, uint32_t space, uint64_t at);
+bool tr_decoder_want_accesses(struct tr_decoder *decoder);
+/* How many chunks end before instruction number `at` of `process`, or of every space for TR_NONE. */
+uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at);
 /*
  * Before the first batch: passes over `nchunks` chunks. Adds their instructions to
  * `retired`, which has an entry for each space. The steps still start with a TR_STEP_THREAD, but
  * only the chunks' outlines tell which frames, handlers and regions are open.
  */
-void tr_walk_seek(struct tr_walk *walk, uint32_t nchunks, uint64_t *retired);
+void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired);
 /*
  * The batch lasts until the next call. Its operands are in range, each run and mark belongs
  * to its thread's space, and a chunk whose steps disagree with its stored sums fails the walk.
  * Frames are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
  */
-enum tr_walk_result tr_walk_next(struct tr_walk *walk, struct tr_steps *batch,
+enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
                                  struct tr_error *err);
-void tr_walk_free(struct tr_walk *walk);
+void tr_decoder_free(struct tr_decoder *decoder);
 
 #endif

@@ -40,7 +40,7 @@ static void add_to_index(struct tr_trace *trace, const GArray *threads)
 {
     for (uint32_t i = 0; i < threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(threads, struct tr_thread_sum, i);
-        struct tr_share share = { tr_thread_at(&trace->tables, sum->thread)->space,
+        struct tr_share share = { tr_thread_at(&trace->tables, sum->thread)->process,
                                   sum->totals.logged + sum->totals.unlogged };
         g_array_append_val(trace->index.shares, share);
     }

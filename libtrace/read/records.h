@@ -50,7 +50,7 @@ struct tr_chunk {
 
 /* The instructions that one thread retired in one chunk. */
 struct tr_share {
-    uint32_t space;
+    uint32_t process;
     uint64_t ninstructions;
 };
 

@@ -11,7 +11,7 @@ struct tr_index_slot {
     uint32_t row_plus_one; /* 0 in a free slot */
 };
 
-struct run_key {
+struct block_key {
     const uint32_t *insns;
     uint32_t length;
 };
@@ -53,7 +53,7 @@ static void make_room(struct tr_index *index)
 static bool insn_matches(const struct tr_tables *t, uint32_t row, const void *key)
 {
     const struct tr_insn *a = tr_insn_at(t, row), *b = key;
-    return a->vaddr == b->vaddr && a->space == b->space && a->module == b->module &&
+    return a->vaddr == b->vaddr && a->process == b->process && a->module == b->module &&
            a->symbol == b->symbol && a->bits == b->bits && a->kind == b->kind &&
            a->nbytes == b->nbytes && memcmp(a->bytes, b->bytes, a->nbytes) == 0;
 }
@@ -63,7 +63,7 @@ static uint32_t hash_insn(const struct tr_insn *insn)
     uint64_t words[2] = { 0 };
     memcpy(words, insn->bytes, MIN(insn->nbytes, TR_INSN_MAX_NBYTES));
     uint64_t hash = tr_hash_mix(0, insn->vaddr);
-    hash = tr_hash_mix(hash, (uint64_t)insn->space << 32 | insn->module);
+    hash = tr_hash_mix(hash, (uint64_t)insn->process << 32 | insn->module);
     return (uint32_t)tr_hash_mix(tr_hash_mix(hash + insn->symbol, words[0]), words[1]);
 }
 
@@ -83,25 +83,25 @@ const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const st
     return NULL;
 }
 
-static bool run_matches(const struct tr_tables *t, uint32_t row, const void *key)
+static bool block_matches(const struct tr_tables *t, uint32_t row, const void *key)
 {
-    const struct tr_run *a = tr_run_at(t, row);
-    const struct run_key *b = key;
+    const struct tr_block *a = tr_block_at(t, row);
+    const struct block_key *b = key;
     return a->length == b->length &&
-           memcmp(tr_run_insns(t, a), b->insns, b->length * sizeof *b->insns) == 0;
+           memcmp(tr_block_insns(t, a), b->insns, b->length * sizeof *b->insns) == 0;
 }
 
-const char *tr_intern_run(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
+const char *tr_intern_block(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
                           uint32_t length, uint32_t *row)
 {
     uint64_t hash = length;
-    for (uint32_t i = 0; i < MIN(length, TR_RUN_MAX_LENGTH); i++)
+    for (uint32_t i = 0; i < MIN(length, TR_BLOCK_MAX_LENGTH); i++)
         hash = tr_hash_mix(hash, insns[i]);
     make_room(index);
     struct tr_index_slot *slot =
-        probe(index, (uint32_t)hash, run_matches, t, &(struct run_key){ insns, length });
+        probe(index, (uint32_t)hash, block_matches, t, &(struct block_key){ insns, length });
     if (!slot->row_plus_one) {
-        const char *cause = tr_rows_add_run(t, insns, length);
+        const char *cause = tr_rows_add_block(t, insns, length);
         if (cause)
             return cause;
         *slot = (struct tr_index_slot){ (uint32_t)hash, ++index->nrows };
@@ -113,7 +113,7 @@ const char *tr_intern_run(struct tr_index *index, struct tr_tables *t, const uin
 static bool mark_matches(const struct tr_tables *t, uint32_t row, const void *key)
 {
     const struct tr_mark *a = tr_mark_at(t, row), *b = key;
-    return a->space == b->space && a->type == b->type && a->flaw == b->flaw &&
+    return a->process == b->process && a->type == b->type && a->flaw == b->flaw &&
            g_str_equal(a->name, b->name);
 }
 
@@ -121,7 +121,7 @@ const char *tr_intern_mark(struct tr_index *index, struct tr_tables *t, const st
                            uint32_t *row)
 {
     uint32_t hash =
-        tr_hash_mix(g_str_hash(mark->name), ((uint64_t)mark->space << 8 | mark->type) << 32);
+        tr_hash_mix(g_str_hash(mark->name), ((uint64_t)mark->process << 8 | mark->type) << 32);
     make_room(index);
     struct tr_index_slot *slot = probe(index, hash, mark_matches, t, mark);
     if (!slot->row_plus_one) {

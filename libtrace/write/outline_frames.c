@@ -13,7 +13,7 @@ enum { CALL_ENDED = 1, GAP = 2, DIVERSION = 4 };
 /* One run that its frame ran once, or a loop: a stretch whose runs its frame ran nowhere else. */
 struct passage {
     uint32_t first_member;
-    uint32_t first_run; /* of a loop; else TR_NONE */
+    uint32_t first_block; /* of a loop; else TR_NONE */
     tr_step last;
     unsigned sequel;
 };
@@ -59,12 +59,12 @@ static void put_passage(struct sweep *sweep, const struct passage *passage, uint
     uint32_t *members = (uint32_t *)sweep->members->data, first = passage->first_member;
     put_sequel(sweep, passage->sequel);
     g_array_append_val(sweep->steps, passage->last);
-    if (passage->first_run == TR_NONE)
+    if (passage->first_block == TR_NONE)
         return;
     qsort(members + first, end - first, sizeof *members, falling);
     for (uint32_t i = first; i < end; i++)
         put(sweep, TR_STEP_AMONG, members[i]);
-    put(sweep, TR_STEP_RUN, passage->first_run);
+    put(sweep, TR_STEP_BLOCK, passage->first_block);
 }
 
 static void put_frame(struct sweep *sweep)
@@ -98,17 +98,17 @@ static struct passage *earliest_passage(const struct sweep *sweep)
 }
 
 /* A run that comes again makes one loop of all that lies between. */
-static void take_run(struct sweep *sweep, enum tr_step_kind kind, uint32_t run)
+static void take_block(struct sweep *sweep, enum tr_step_kind kind, uint32_t block)
 {
-    if (sweep->places[run]) {
-        while (earliest_passage(sweep)->first_member >= sweep->places[run])
+    if (sweep->places[block]) {
+        while (earliest_passage(sweep)->first_member >= sweep->places[block])
             g_array_set_size(sweep->passages, sweep->passages->len - 1);
-        earliest_passage(sweep)->first_run = run;
+        earliest_passage(sweep)->first_block = block;
     } else {
-        struct passage passage = { sweep->members->len, TR_NONE, tr_step_make(kind, run),
+        struct passage passage = { sweep->members->len, TR_NONE, tr_step_make(kind, block),
                                    sweep->sequel };
         g_array_append_val(sweep->passages, passage);
-        sweep->places[run] = g_array_append_val(sweep->members, run)->len;
+        sweep->places[block] = g_array_append_val(sweep->members, block)->len;
     }
     sweep->sequel = 0;
 }
@@ -120,9 +120,9 @@ static void take_push(struct sweep *sweep, tr_step step)
         return;
     if (!ends)
         put_frame(sweep);
-    if (tr_step_kind(step) == TR_STEP_RUN_CALL) {
+    if (tr_step_kind(step) == TR_STEP_BLOCK_CALL) {
         sweep->sequel |= ends * CALL_ENDED;
-        take_run(sweep, TR_STEP_RUN_CALL, tr_step_operand(step));
+        take_block(sweep, TR_STEP_BLOCK_CALL, tr_step_operand(step));
     } else if (ends) {
         sweep->sequel |= DIVERSION;
     } else {
@@ -132,8 +132,8 @@ static void take_push(struct sweep *sweep, tr_step step)
 
 static void take_within_frame(struct sweep *sweep, enum tr_step_kind kind, uint32_t operand)
 {
-    if (kind <= TR_STEP_RUN_TAKEN)
-        take_run(sweep, TR_STEP_RUN, operand);
+    if (kind <= TR_STEP_BLOCK_TAKEN)
+        take_block(sweep, TR_STEP_BLOCK, operand);
     else if (kind == TR_STEP_GAP && operand)
         sweep->sequel |= GAP;
     else if (kind == TR_STEP_DIVERT ||
@@ -150,9 +150,9 @@ static void take(struct sweep *sweep, tr_step step)
     }
     if (!sweep->nending_frames)
         take_within_frame(sweep, kind, tr_step_operand(step));
-    if (kind == TR_STEP_RUN_CALL || kind == TR_STEP_ENTER) {
+    if (kind == TR_STEP_BLOCK_CALL || kind == TR_STEP_ENTER) {
         take_push(sweep, step);
-    } else if (kind == TR_STEP_RUN_RETURN || kind == TR_STEP_LEAVE) {
+    } else if (kind == TR_STEP_BLOCK_RETURN || kind == TR_STEP_LEAVE) {
         sweep->nending_frames += kind == TR_STEP_LEAVE ? tr_step_operand(step) : 1;
     } else if (kind == TR_STEP_SIGRETURN) {
         sweep->nending_handlers = 1;
@@ -169,7 +169,7 @@ static const tr_step *pass_ending_frames(struct sweep *sweep, const tr_step *sta
     uint64_t nframes = sweep->nending_frames;
     for (; end > start && tr_step_kind(end[-1]) <= TR_STEP_REPS; end--) {
         enum tr_step_kind kind = tr_step_kind(end[-1]);
-        uint64_t before = nframes + (kind == TR_STEP_RUN_RETURN) - (kind == TR_STEP_RUN_CALL);
+        uint64_t before = nframes + (kind == TR_STEP_BLOCK_RETURN) - (kind == TR_STEP_BLOCK_CALL);
         if (!before)
             break;
         nframes = before;
@@ -182,11 +182,11 @@ static const tr_step *pass_loop(struct sweep *sweep, const tr_step *start, const
 {
     const tr_step *at = end;
     uint32_t first_member = earliest_passage(sweep)->first_member;
-    while (at > start && tr_step_kind(at[-1]) <= TR_STEP_RUN_TAKEN &&
+    while (at > start && tr_step_kind(at[-1]) <= TR_STEP_BLOCK_TAKEN &&
            sweep->places[tr_step_operand(at[-1])] > first_member)
         at--;
     if (at < end)
-        take_run(sweep, TR_STEP_RUN, tr_step_operand(*at));
+        take_block(sweep, TR_STEP_BLOCK, tr_step_operand(*at));
     return at;
 }
 
@@ -262,7 +262,7 @@ void tr_outline_frames(const struct tr_chunk_steps *chunk, GArray *steps)
     g_autoptr(GArray) turns = find_turns(chunk);
     g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(struct passage));
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autofree uint32_t *places = g_new0(uint32_t, chunk->tables->runs->len);
+    g_autofree uint32_t *places = g_new0(uint32_t, chunk->tables->blocks->len);
     struct sweep sweep = { .steps = g_array_set_size(steps, 0),
                            .passages = passages,
                            .members = members,

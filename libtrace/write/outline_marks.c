@@ -22,7 +22,7 @@ static bool share_region(const struct tr_tables *tables, struct tr_outline_mark 
 {
     const struct tr_mark *a = row_of(tables, earlier), *b = row_of(tables, later);
     if (is_request(b->type))
-        return is_request(a->type) && a->space == b->space;
+        return is_request(a->type) && a->process == b->process;
     if (earlier.thread != later.thread)
         return false;
     return b->type == TR_MARK_END ? a->type <= TR_MARK_END && g_str_equal(a->name, b->name)

@@ -28,7 +28,7 @@
 struct tr_writer {
     struct tr_sink sink;
     struct tr_tables tables;
-    struct tr_index insns, runs, marks;
+    struct tr_index insns, blocks, marks;
     uint32_t nwritten[TR_RECORD_LAST_DEFINITION + 1]; /* rows of each table */
     uint64_t written_definitions_nbytes;
     struct tr_counter *counter;
@@ -72,7 +72,7 @@ void tr_writer_free(struct tr_writer *w)
     tr_tally_free(w->tally);
     tr_counter_free(w->counter);
     tr_index_clear(&w->marks);
-    tr_index_clear(&w->runs);
+    tr_index_clear(&w->blocks);
     tr_index_clear(&w->insns);
     tr_tables_clear(&w->tables);
     tr_sink_clear(&w->sink);
@@ -92,15 +92,15 @@ const struct tr_tables *tr_writer_tables(const struct tr_writer *w)
 /* An upper bound on the encoded size of all rows so far. */
 static uint64_t definitions_nbytes(const struct tr_tables *t)
 {
-    uint64_t nrows = t->facts->len + t->spaces->len + t->images->len + t->threads->len +
-                     t->modules->len + t->symbols->len + t->insns->len + t->runs->len +
+    uint64_t nrows = t->metadata->len + t->processes->len + t->execs->len + t->threads->len +
+                     t->modules->len + t->symbols->len + t->insns->len + t->blocks->len +
                      t->marks->len;
     return nrows * ROW_NBYTES + (uint64_t)t->members->len * MEMBER_NBYTES + t->strings_nbytes;
 }
 
 static void write_definitions(struct tr_writer *w)
 {
-    for (int type = TR_RECORD_FACTS; type <= TR_RECORD_LAST_DEFINITION; type++) {
+    for (int type = TR_RECORD_METADATA; type <= TR_RECORD_LAST_DEFINITION; type++) {
         g_autoptr(GString) payload = tr_definitions_encode(&w->tables, type, &w->nwritten[type]);
         if (payload)
             tr_sink_record(&w->sink, type, payload);
@@ -197,10 +197,10 @@ static uint32_t defined(struct tr_writer *w, const GArray *table, const char *ca
     return table->len - 1;
 }
 
-uint32_t tr_writer_space(struct tr_writer *w, const struct tr_space *space)
+uint32_t tr_writer_process(struct tr_writer *w, const struct tr_process *process)
 {
     struct tr_tables *t = &w->tables;
-    return w->sink.error ? 0 : defined(w, t->spaces, tr_rows_add_space(t, *space));
+    return w->sink.error ? 0 : defined(w, t->processes, tr_rows_add_process(t, *process));
 }
 
 uint32_t tr_writer_thread(struct tr_writer *w, const struct tr_thread *thread)
@@ -221,16 +221,16 @@ uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol)
     return w->sink.error ? 0 : defined(w, t->symbols, tr_rows_add_symbol(t, *symbol));
 }
 
-void tr_writer_image(struct tr_writer *w, const struct tr_image *image)
+void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec)
 {
     if (!w->sink.error)
-        defined(w, w->tables.images, tr_rows_add_image(&w->tables, *image));
+        defined(w, w->tables.execs, tr_rows_add_exec(&w->tables, *exec));
 }
 
-void tr_writer_fact(struct tr_writer *w, const char *key, const char *value)
+void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
 {
     if (!w->sink.error)
-        defined(w, w->tables.facts, tr_rows_add_fact(&w->tables, (struct tr_fact){ key, value }));
+        defined(w, w->tables.metadata, tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }));
 }
 
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
@@ -241,11 +241,11 @@ uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
     return row;
 }
 
-uint32_t tr_writer_run(struct tr_writer *w, const uint32_t *insns, uint32_t length)
+uint32_t tr_writer_block(struct tr_writer *w, const uint32_t *insns, uint32_t length)
 {
     uint32_t row = 0;
     if (!w->sink.error)
-        defined(w, w->tables.runs, tr_intern_run(&w->runs, &w->tables, insns, length, &row));
+        defined(w, w->tables.blocks, tr_intern_block(&w->blocks, &w->tables, insns, length, &row));
     return row;
 }
 
@@ -261,7 +261,7 @@ void tr_writer_want_accesses(struct tr_writer *w)
 {
     if (w->accesses)
         return;
-    tr_writer_fact(w, "mem", "1");
+    tr_writer_metadata(w, "mem", "1");
     w->accesses = tr_access_coder_new(&w->tables);
     tr_access_start_encoding(w->accesses);
 }

@@ -21,16 +21,16 @@ struct tr_writer *tr_writer_new(int fd);
 const char *tr_writer_error(const struct tr_writer *w);
 
 /* Each copies what it is given and returns the new row's number. */
-uint32_t tr_writer_space(struct tr_writer *w, const struct tr_space *space);
+uint32_t tr_writer_process(struct tr_writer *w, const struct tr_process *process);
 uint32_t tr_writer_thread(struct tr_writer *w, const struct tr_thread *thread);
 uint32_t tr_writer_module(struct tr_writer *w, const struct tr_module *module);
 uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol);
-void tr_writer_image(struct tr_writer *w, const struct tr_image *image);
-void tr_writer_fact(struct tr_writer *w, const char *key, const char *value);
+void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec);
+void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value);
 
 /* These three return the number of an equal row when there is one. */
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn);
-uint32_t tr_writer_run(struct tr_writer *w, const uint32_t *insns, uint32_t length);
+uint32_t tr_writer_block(struct tr_writer *w, const uint32_t *insns, uint32_t length);
 uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark);
 /* The rows so far. */
 const struct tr_tables *tr_writer_tables(const struct tr_writer *w);

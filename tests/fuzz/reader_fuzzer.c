@@ -33,30 +33,30 @@ static void check_references(const struct tr_tables *t)
 {
     for (uint32_t i = 0; i < t->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(t, i);
-        g_assert(insn->space < t->spaces->len && insn->kind < TR_INSN_KINDS);
+        g_assert(insn->process < t->processes->len && insn->kind < TR_INSN_KINDS);
         g_assert(insn->module == TR_NONE || insn->module < t->modules->len);
         g_assert(insn->symbol == TR_NONE || insn->symbol < t->symbols->len);
     }
     for (uint32_t i = 0; i < t->members->len; i++)
         g_assert(g_array_index(t->members, uint32_t, i) < t->insns->len);
     for (uint32_t i = 0; i < t->threads->len; i++)
-        g_assert(tr_thread_at(t, i)->space < t->spaces->len);
+        g_assert(tr_thread_at(t, i)->process < t->processes->len);
 }
 
 static void check_sums(const struct tr_tables *t, const struct tr_tally *tally)
 {
-    g_autoptr(GArray) joins = tr_tally_joins(tally);
+    g_autoptr(GArray) fallthroughs = tr_tally_fallthroughs(tally);
     uint64_t logged = 0;
-    for (uint32_t i = 0; i < t->runs->len; i++) {
-        struct tr_run_count count = tr_tally_run(tally, i);
+    for (uint32_t i = 0; i < t->blocks->len; i++) {
+        struct tr_block_count count = tr_tally_block(tally, i);
         g_assert(count.taken <= count.executions);
-        logged += count.executions * tr_run_at(t, i)->length;
+        logged += count.executions * tr_block_at(t, i)->length;
     }
     g_assert(logged == tr_tally_totals(tally).logged);
-    for (uint32_t i = 0; i < joins->len; i++) {
-        struct tr_join join = g_array_index(joins, struct tr_join, i);
-        g_assert(join.count <= tr_tally_run(tally, join.from).executions);
-        g_assert(join.count <= tr_tally_run(tally, join.to).executions);
+    for (uint32_t i = 0; i < fallthroughs->len; i++) {
+        struct tr_fallthrough fallthrough = g_array_index(fallthroughs, struct tr_fallthrough, i);
+        g_assert(fallthrough.count <= tr_tally_block(tally, fallthrough.from).executions);
+        g_assert(fallthrough.count <= tr_tally_block(tally, fallthrough.to).executions);
     }
 }
 
@@ -71,33 +71,33 @@ static void check_sides(const struct tr_tables *t, const struct tr_steps *batch)
             continue;
         for (uint32_t n = batch->first_access[i]; n < batch->first_access[i + 1]; n++) {
             const struct tr_access *access = &batch->accesses[n];
-            g_assert(tr_step_is_run(batch->steps[i]) &&
-                     access->insn < tr_run_at(t, operand)->length);
+            g_assert(tr_step_is_block(batch->steps[i]) &&
+                     access->insn < tr_block_at(t, operand)->length);
             g_assert(access->count && access->nbytes && access->kind);
         }
     }
 }
 
-static void check_walk(struct tr_trace *trace, uint64_t from)
+static void check_decode(struct tr_trace *trace, uint64_t from)
 {
     const struct tr_tables *t = tr_trace_tables(trace);
     struct tr_tally *tally = tr_tally_new(t);
-    struct tr_walk *walk = tr_walk_new(trace);
-    enum tr_walk_result result = TR_WALK_STEPS;
+    struct tr_decoder *decoder = tr_decoder_new(trace);
+    enum tr_decode_result result = TR_DECODE_STEPS;
     struct tr_steps batch;
     struct tr_error err;
-    g_autofree uint64_t *retired = g_new0(uint64_t, t->spaces->len);
-    tr_walk_want_accesses(walk);
-    tr_walk_seek(walk, tr_walk_chunks_before(walk, TR_NONE, from), retired);
-    for (size_t n = 0; n < MAX_WALKED_STEPS && result == TR_WALK_STEPS; n += batch.nsteps) {
-        result = tr_walk_next(walk, &batch, &err);
+    g_autofree uint64_t *retired = g_new0(uint64_t, t->processes->len);
+    tr_decoder_want_accesses(decoder);
+    tr_decoder_seek(decoder, tr_decoder_chunks_before(decoder, TR_NONE, from), retired);
+    for (size_t n = 0; n < MAX_WALKED_STEPS && result == TR_DECODE_STEPS; n += batch.nsteps) {
+        result = tr_decoder_next(decoder, &batch, &err);
         tr_tally_add(tally, batch.steps, batch.nsteps); /* which aborts on an invalid step */
         check_sides(t, &batch);
     }
-    for (uint32_t i = 0; result == TR_WALK_END && !from && i < t->runs->len; i++)
-        g_assert(tr_tally_run(tally, i).executions ==
-                 tr_tally_run(tr_trace_tally(trace), i).executions);
-    tr_walk_free(walk);
+    for (uint32_t i = 0; result == TR_DECODE_END && !from && i < t->blocks->len; i++)
+        g_assert(tr_tally_block(tally, i).executions ==
+                 tr_tally_block(tr_trace_tally(trace), i).executions);
+    tr_decoder_free(decoder);
     tr_tally_free(tally);
 }
 
@@ -112,7 +112,7 @@ static void check_outlines(const struct tr_trace *trace)
         for (guint i = 0; i < outline.steps->len; i++) {
             tr_step step = g_array_index(outline.steps, tr_step, i);
             g_assert(i || tr_step_kind(step) == TR_STEP_THREAD);
-            g_assert(!tr_step_is_run(step) || tr_step_operand(step) < t->runs->len);
+            g_assert(!tr_step_is_block(step) || tr_step_operand(step) < t->blocks->len);
         }
     }
     tr_outline_clear(&outline);
@@ -132,7 +132,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_references(tr_trace_tables(trace));
         check_sums(tr_trace_tables(trace), tr_trace_tally(trace));
         check_outlines(trace);
-        check_walk(trace, seeks ? (1U << 28) + 100 : 0);
+        check_decode(trace, seeks ? (1U << 28) + 100 : 0);
     }
     tr_trace_free(trace);
     close(fd);

@@ -47,7 +47,7 @@ static const char *const mark_types[TR_MARK_TYPES] = {
 static const char *const access_kinds[] = { NULL, "r", "w", "m" };
 
 struct sweep {
-    uint32_t run;
+    uint32_t block;
     struct tr_access next;
     uint64_t stride;
 };
@@ -60,8 +60,8 @@ struct action {
 static struct {
     struct tr_writer *writer;
     GArray *threads, *symbols, *sweeps;
-    GHashTable *runs, *marks; /* name to number */
-    uint32_t space, module;
+    GHashTable *blocks, *marks; /* name to number */
+    uint32_t process, module;
     uint64_t bias;
     uint8_t bits;
     struct tr_ending ending;
@@ -121,24 +121,24 @@ static void step(enum tr_step_kind kind, uint32_t operand)
 
 static void add_thread(uint32_t tid)
 {
-    struct tr_thread thread = { .space = made.space, .tid = tid };
+    struct tr_thread thread = { .process = made.process, .tid = tid };
     g_array_append_val(made.threads, thread);
     step(TR_STEP_THREAD, tr_writer_thread(made.writer, &thread));
 }
 
 static void on_process(char **words)
 {
-    struct tr_space space = { .pid = number(words[1]),
+    struct tr_process process = { .pid = number(words[1]),
                               .parent = number(setting(words, "parent=", "0")) - 1,
                               .target = has(words + 4, "target") };
-    made.space = tr_writer_space(made.writer, &space);
-    tr_writer_image(made.writer, &(struct tr_image){ made.space, number(words[2]), words[3] });
-    add_thread(space.pid);
+    made.process = tr_writer_process(made.writer, &process);
+    tr_writer_exec(made.writer, &(struct tr_exec){ made.process, number(words[2]), words[3] });
+    add_thread(process.pid);
 }
 
 static void on_exec(char **words)
 {
-    tr_writer_image(made.writer, &(struct tr_image){ made.space, number(words[1]), words[2] });
+    tr_writer_exec(made.writer, &(struct tr_exec){ made.process, number(words[1]), words[2] });
     step(TR_STEP_EXEC, 0);
 }
 
@@ -147,7 +147,7 @@ static void on_thread(char **words)
     for (guint i = 0; i < made.threads->len; i++) {
         const struct tr_thread *thread = &g_array_index(made.threads, struct tr_thread, i);
         if (thread->tid == number(words[1])) {
-            made.space = thread->space;
+            made.process = thread->process;
             step(TR_STEP_THREAD, i);
             return;
         }
@@ -197,7 +197,7 @@ static void on_bits(char **words)
 static struct tr_insn parse_insn(char *word, uint64_t address)
 {
     struct tr_insn insn = { .vaddr = address + made.bias,
-                            .space = made.space,
+                            .process = made.process,
                             .module = made.module,
                             .symbol = made.module == TR_NONE ? TR_NONE : owner_of(address),
                             .bits = made.bits,
@@ -215,22 +215,22 @@ static struct tr_insn parse_insn(char *word, uint64_t address)
 
 static void on_code(char **words)
 {
-    uint32_t insns[TR_RUN_MAX_LENGTH], length = 0;
+    uint32_t insns[TR_BLOCK_MAX_LENGTH], length = 0;
     uint64_t address = number(words[2]);
     for (char **word = words + 3; *word; word++) {
-        if (length == TR_RUN_MAX_LENGTH)
+        if (length == TR_BLOCK_MAX_LENGTH)
             die("too long", words[1]);
         struct tr_insn insn = parse_insn(*word, address);
         insns[length++] = tr_writer_insn(made.writer, &insn);
         address += insn.nbytes;
     }
-    uint32_t run = tr_writer_run(made.writer, insns, length);
-    g_hash_table_insert(made.runs, g_strdup(words[1]), GUINT_TO_POINTER(run));
+    uint32_t block = tr_writer_block(made.writer, insns, length);
+    g_hash_table_insert(made.blocks, g_strdup(words[1]), GUINT_TO_POINTER(block));
 }
 
 static void on_mark(char **words)
 {
-    struct tr_mark mark = { .space = made.space,
+    struct tr_mark mark = { .process = made.process,
                             .type = index_of(words[2], mark_types, TR_MARK_TYPES),
                             .name = words[3] ? words[3] : "" };
     if (words[3] && words[4])
@@ -239,12 +239,12 @@ static void on_mark(char **words)
     g_hash_table_insert(made.marks, g_strdup(words[1]), GUINT_TO_POINTER(row));
 }
 
-static uint32_t run_named(const char *name)
+static uint32_t block_named(const char *name)
 {
-    void *run;
-    if (!g_hash_table_lookup_extended(made.runs, name, NULL, &run))
+    void *block;
+    if (!g_hash_table_lookup_extended(made.blocks, name, NULL, &block))
         die("no such run", name);
-    return GPOINTER_TO_UINT(run);
+    return GPOINTER_TO_UINT(block);
 }
 
 static void on_access(char **words)
@@ -256,16 +256,16 @@ static void on_access(char **words)
                                 .vaddr = number(words[5]),
                                 .count = number(setting(words, "count=", "1")),
                                 .descends = has(words + 6, "down") };
-    struct sweep sweep = { run_named(words[1]), access, number(setting(words, "stride=", "0")) };
+    struct sweep sweep = { block_named(words[1]), access, number(setting(words, "stride=", "0")) };
     g_array_append_val(made.sweeps, sweep);
 }
 
 static tr_step parse_step(char *word)
 {
     const char *ending = split(word, ':', "run");
-    void *run;
-    if (g_hash_table_lookup_extended(made.runs, word, NULL, &run))
-        return tr_step_make(index_of(ending, step_kinds, TR_STEP_GAP), GPOINTER_TO_UINT(run));
+    void *block;
+    if (g_hash_table_lookup_extended(made.blocks, word, NULL, &block))
+        return tr_step_make(index_of(ending, step_kinds, TR_STEP_GAP), GPOINTER_TO_UINT(block));
     uint64_t operand = number(split(word, '=', "0"));
     if (operand > TR_STEP_MAX_OPERAND)
         die("too large", word);
@@ -280,10 +280,10 @@ static void parse_actions(char *word, GArray *actions)
         g_array_append_vals(actions, &(struct action){ .step = parse_step(word) }, 1);
         return;
     }
-    const char *operand = split(word, '=', NULL), *run = split(word, ':', NULL);
+    const char *operand = split(word, '=', NULL), *block = split(word, ':', NULL);
     struct action pair[] = {
         { tr_step_make(TR_STEP_MARK, GPOINTER_TO_UINT(row)), operand },
-        { run ? tr_step_make(TR_STEP_RUN, run_named(run)) : tr_step_make(TR_STEP_GAP, 1), NULL },
+        { block ? tr_step_make(TR_STEP_BLOCK, block_named(block)) : tr_step_make(TR_STEP_GAP, 1), NULL },
     };
     g_array_append_vals(actions, pair, G_N_ELEMENTS(pair));
 }
@@ -300,26 +300,26 @@ static void step_with_operand(uint32_t mark, const char *word)
     tr_writer_step_with_operand(made.writer, mark, &operand);
 }
 
-static void step_with_accesses(tr_step run_step)
+static void step_with_accesses(tr_step block_step)
 {
     uint32_t shapes[TR_INSN_MAX_ACCESSES], first[2] = { 0 };
     uint64_t vaddrs[TR_INSN_MAX_ACCESSES], counts[TR_INSN_MAX_ACCESSES];
     struct tr_access_lists accesses = { shapes, vaddrs, counts };
     for (guint i = 0; i < made.sweeps->len && first[1] < G_N_ELEMENTS(shapes); i++) {
         struct sweep *sweep = &g_array_index(made.sweeps, struct sweep, i);
-        if (sweep->run != tr_step_operand(run_step))
+        if (sweep->block != tr_step_operand(block_step))
             continue;
         tr_access_store(&accesses, first[1]++, &sweep->next);
         sweep->next.vaddr += sweep->stride;
     }
-    tr_writer_steps_with_accesses(made.writer, &run_step, 1, &accesses, first);
+    tr_writer_steps_with_accesses(made.writer, &block_step, 1, &accesses, first);
 }
 
 static void act(const struct action *action)
 {
     if (action->operand)
         step_with_operand(tr_step_operand(action->step), action->operand);
-    else if (made.sweeps->len && tr_step_is_run(action->step))
+    else if (made.sweeps->len && tr_step_is_block(action->step))
         step_with_accesses(action->step);
     else
         tr_writer_steps(made.writer, &action->step, 1);
@@ -335,12 +335,12 @@ static void on_do(char **words)
             act(&g_array_index(actions, struct action, i));
 }
 
-static void on_fact(char **words)
+static void on_metadata(char **words)
 {
     if (g_str_equal(words[1], "mem"))
         tr_writer_want_accesses(made.writer);
     else
-        tr_writer_fact(made.writer, words[1], words[2]);
+        tr_writer_metadata(made.writer, words[1], words[2]);
 }
 
 static void on_chunk(char **words G_GNUC_UNUSED)
@@ -358,16 +358,16 @@ static void on_end(char **words)
 static const struct command {
     const char *name;
     guint min_nargs;
-    void (*run)(char **words);
+    void (*block)(char **words);
 } commands[] = {
     { "process", 3, on_process }, { "exec", 2, on_exec },       { "thread", 1, on_thread },
     { "module", 1, on_module },   { "function", 2, on_symbol }, { "label", 2, on_symbol },
     { "stub", 2, on_symbol },     { "bits", 1, on_bits },       { "code", 3, on_code },
-    { "do", 2, on_do },           { "fact", 2, on_fact },       { "end", 1, on_end },
+    { "do", 2, on_do },           { "fact", 2, on_metadata },       { "end", 1, on_end },
     { "mark", 2, on_mark },       { "access", 5, on_access },   { "chunk", 0, on_chunk },
 };
 
-static void run_line(const char *line)
+static void block_line(const char *line)
 {
     g_auto(GStrv) words = NULL;
     if (!*line || *line == '#')
@@ -381,7 +381,7 @@ static void run_line(const char *line)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(words[0], commands[i].name) &&
             g_strv_length(words) > commands[i].min_nargs) {
-            commands[i].run(words);
+            commands[i].block(words);
             return;
         }
     }
@@ -396,16 +396,16 @@ int main(void)
     made.symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
     made.sweeps = g_array_new(FALSE, FALSE, sizeof(struct sweep));
     made.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    made.runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    made.blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_autofree char *line = NULL;
     size_t capacity = 0;
     for (made.line = 1; getline(&line, &capacity, stdin) >= 0; made.line++)
-        run_line(g_strstrip(line));
+        block_line(g_strstrip(line));
     if (!tr_writer_finish(made.writer, &made.ending))
         die("cannot write", tr_writer_error(made.writer));
 
-    g_hash_table_unref(made.runs);
+    g_hash_table_unref(made.blocks);
     g_hash_table_unref(made.marks);
     g_array_unref(made.sweeps);
     g_array_unref(made.symbols);

@@ -20,24 +20,24 @@ struct description {
     uint64_t first_at; /* of the first moment that was shown */
 };
 
-static bool describe(const struct tr_moment *moment, void *data)
+static bool describe(const struct tr_walk_event *event, void *data)
 {
     struct description *description = data;
-    description->first_at = MIN(description->first_at, moment->at);
-    if (moment->at < description->chunk_at || !moment->ninsns)
+    description->first_at = MIN(description->first_at, event->at);
+    if (event->at < description->chunk_at || !event->ninsns)
         return true;
-    g_string_append_printf(description->text, "\n%" PRIu64 " in %u, called %d:", moment->at,
-                           moment->function, moment->call != NULL);
-    for (uint32_t i = 0; i < moment->stack->depth; i++) {
-        const struct tr_activation *a = &moment->stack->activations[i];
+    g_string_append_printf(description->text, "\n%" PRIu64 " in %u, called %d:", event->at,
+                           event->function, event->call != NULL);
+    for (uint32_t i = 0; i < event->stack->depth; i++) {
+        const struct tr_activation *a = &event->stack->activations[i];
         g_string_append_printf(description->text, " [%u %d %d %d %d%d%d%d]", a->function,
                                (int)a->call.caller, (int)a->call.site, (int)a->last,
                                a->is_recursive, a->is_transit, a->is_binding, a->is_repeat);
     }
-    return moment->at < description->chunk_at + NCOMPARED;
+    return event->at < description->chunk_at + NCOMPARED;
 }
 
-static struct description replay(struct tr_trace *trace, struct tr_functions *functions,
+static struct description walk(struct tr_trace *trace, struct tr_functions *functions,
                                  struct tr_window window)
 {
     struct description description = { g_string_new(NULL), window.start - 1, UINT64_MAX };
@@ -53,8 +53,8 @@ static bool check(struct tr_trace *whole, struct tr_trace *skimmed, struct tr_fu
                   uint64_t start)
 {
     struct tr_window window = { start, UINT64_MAX };
-    struct description wanted = replay(whole, functions, window);
-    struct description got = replay(skimmed, functions, window);
+    struct description wanted = walk(whole, functions, window);
+    struct description got = walk(skimmed, functions, window);
     if (wanted.first_at || !g_string_equal(wanted.text, got.text))
         g_error("from the start:%s\nafter a seek:%s", wanted.text->str, got.text->str);
     g_string_free(wanted.text, TRUE);

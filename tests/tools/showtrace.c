@@ -67,18 +67,18 @@ static void show_accesses(const struct tr_steps *batch, size_t i)
 
 static void show_insns(const struct tr_steps *batch, size_t i)
 {
-    if (!tr_step_is_run(batch->steps[i]))
+    if (!tr_step_is_block(batch->steps[i]))
         return;
-    const struct tr_run *run = tr_run_at(now.tables, tr_step_operand(batch->steps[i]));
-    for (uint32_t n = 0; n < run->length; n++)
+    const struct tr_block *block = tr_block_at(now.tables, tr_step_operand(batch->steps[i]));
+    for (uint32_t n = 0; n < block->length; n++)
         printf("%" PRIu64 " %" PRIx64 "\n", now.at + n,
-               tr_insn_at(now.tables, tr_run_insns(now.tables, run)[n])->vaddr);
+               tr_insn_at(now.tables, tr_block_insns(now.tables, block)[n])->vaddr);
 }
 
-static void show_facts(const struct tr_tables *t)
+static void show_metadata(const struct tr_tables *t)
 {
-    for (uint32_t i = 0; i < t->facts->len; i++)
-        printf("%s=%s\n", tr_fact_at(t, i)->key, tr_fact_at(t, i)->value);
+    for (uint32_t i = 0; i < t->metadata->len; i++)
+        printf("%s=%s\n", tr_metadata_at(t, i)->key, tr_metadata_at(t, i)->value);
     for (uint32_t i = 0; i < t->symbols->len; i++)
         if (tr_symbol_at(t, i)->module == TR_NONE)
             printf("generated=%s\n", tr_symbol_at(t, i)->name);
@@ -89,9 +89,9 @@ static void advance(tr_step step, uint64_t *retired)
     uint32_t operand = tr_step_operand(step);
     if (tr_step_kind(step) == TR_STEP_THREAD)
         now.thread = operand;
-    uint64_t *at = &retired[tr_thread_at(now.tables, now.thread)->space];
-    if (tr_step_is_run(step))
-        *at += tr_run_at(now.tables, operand)->length;
+    uint64_t *at = &retired[tr_thread_at(now.tables, now.thread)->process];
+    if (tr_step_is_block(step))
+        *at += tr_block_at(now.tables, operand)->length;
     else if (tr_step_kind(step) == TR_STEP_GAP)
         *at += operand;
     now.at = *at;
@@ -99,22 +99,22 @@ static void advance(tr_step step, uint64_t *retired)
 
 static bool show_steps(struct tr_trace *trace, const char *what, struct tr_error *err)
 {
-    g_autofree uint64_t *retired = g_new0(uint64_t, now.tables->spaces->len);
-    struct tr_walk *walk = tr_walk_new(trace);
+    g_autofree uint64_t *retired = g_new0(uint64_t, now.tables->processes->len);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
     void (*show)(const struct tr_steps *, size_t) =
         g_str_equal(what, "marks") ? show_mark : show_insns;
-    if (g_str_equal(what, "accesses") && tr_walk_want_accesses(walk))
+    if (g_str_equal(what, "accesses") && tr_decoder_want_accesses(decoder))
         show = show_accesses;
     struct tr_steps batch;
-    enum tr_walk_result result;
-    while ((result = tr_walk_next(walk, &batch, err)) == TR_WALK_STEPS) {
+    enum tr_decode_result result;
+    while ((result = tr_decoder_next(decoder, &batch, err)) == TR_DECODE_STEPS) {
         for (size_t i = 0; i < batch.nsteps; i++) {
             show(&batch, i);
             advance(batch.steps[i], retired);
         }
     }
-    tr_walk_free(walk);
-    return result == TR_WALK_END;
+    tr_decoder_free(decoder);
+    return result == TR_DECODE_END;
 }
 
 int main(int argc, char **argv)
@@ -124,7 +124,7 @@ int main(int argc, char **argv)
     bool good = trace;
     now.tables = trace ? tr_trace_tables(trace) : NULL;
     if (trace && g_str_equal(argv[1], "facts"))
-        show_facts(now.tables);
+        show_metadata(now.tables);
     else if (trace)
         good = show_steps(trace, argv[1], &err);
     if (!good)

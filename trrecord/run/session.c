@@ -10,7 +10,7 @@
 #include "trrecord/host/streams.h"
 
 /* Room at the end of the list of facts, for those that follow the inputs. */
-#define LAST_FACTS_NBYTES 65536
+#define LAST_METADATA_NBYTES 65536
 
 void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs,
                      struct tr_output *trace, struct tr_stream_log *streams)
@@ -142,7 +142,7 @@ static void list_inputs(struct tr_session *session, GString *list)
 {
     g_autoptr(GPtrArray) inputs = tr_fs_inputs(session->fs);
     guint listed = 0;
-    while (listed < inputs->len && list->len < TR_CHANNEL_MAX_NBYTES - LAST_FACTS_NBYTES)
+    while (listed < inputs->len && list->len < TR_CHANNEL_MAX_NBYTES - LAST_METADATA_NBYTES)
         tr_list_add(list, "input=%s", (char *)inputs->pdata[listed++]);
     if (listed < inputs->len)
         tr_list_add(list, "warning=%u more inputs are not listed", inputs->len - listed);
@@ -152,7 +152,7 @@ static void list_inputs(struct tr_session *session, GString *list)
     }
 }
 
-static void give_facts(struct tr_session *session, struct tr_reply *reply)
+static void give_metadata(struct tr_session *session, struct tr_reply *reply)
 {
     GString *list = g_string_truncate(session->scratch, 0);
     list_inputs(session, list);
@@ -209,8 +209,8 @@ bool tr_session_answer(void *context, const struct tr_request *request, struct t
         tr_perf_maps_give(&session->perf_maps, session->fs, session->with_children,
                           session->scratch, reply);
         break;
-    case TR_OP_FACTS:
-        give_facts(session, reply);
+    case TR_OP_METADATA:
+        give_metadata(session, reply);
         break;
     default:
         reply->arg = -EINVAL;

@@ -6,7 +6,7 @@
 #include "guest/protocol/requests.h"
 #include "trrecord/machine/emulator.h"
 
-static void add_facts(GString *list, const struct tr_options *options, const struct tr_job *job,
+static void add_metadata(GString *list, const struct tr_options *options, const struct tr_job *job,
                       const struct tr_parts *parts)
 {
     for (char **arg = options->command; *arg; arg++)
@@ -49,6 +49,6 @@ GString *tr_settings_for_run(const struct tr_options *options, const struct tr_j
     tr_list_add(list, "children=%d", options->children);
     tr_list_add(list, "seed=%" PRIu64, options->seed);
     add_scope(list, options);
-    add_facts(list, options, job, parts);
+    add_metadata(list, options, job, parts);
     return list;
 }

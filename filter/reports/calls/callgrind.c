@@ -146,27 +146,27 @@ static void put_body(struct export *export, const tr_graph *graph)
 static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *file)
 {
     fputs("# callgrind format\nversion: 1\ncreator: trfilter " TR_VERSION "\ncmd:", file);
-    for (uint32_t i = 0; i < tables->facts->len; i++) {
-        if (!g_str_equal(tr_fact_at(tables, i)->key, "command"))
+    for (uint32_t i = 0; i < tables->metadata->len; i++) {
+        if (!g_str_equal(tr_metadata_at(tables, i)->key, "command"))
             continue;
-        g_autofree char *word = tr_printable(tr_fact_at(tables, i)->value);
+        g_autofree char *word = tr_printable(tr_metadata_at(tables, i)->value);
         fprintf(file, " %s", word);
     }
     fprintf(file, " \npositions: instr line\nevents: Ir\nsummary: %" PRIu64 "\n", total);
 }
 
-bool tr_export_callgrind(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_callgrind(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
     g_autoptr(tr_graph) graph = sources ? tr_graph_new(profile, true, error) : NULL;
     if (!graph)
         return false;
-    struct export export = { profile, sources, outlet->file, .function = TR_NONE };
+    struct export export = { profile, sources, output->file, .function = TR_NONE };
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         export.numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
-    put_heading(profile->tables, graph->total, outlet->file);
+    put_heading(profile->tables, graph->total, output->file);
     put_body(&export, graph);
-    fprintf(outlet->file, "\ntotals: %" PRIu64 "\n", graph->total);
+    fprintf(output->file, "\ntotals: %" PRIu64 "\n", graph->total);
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         g_hash_table_unref(export.numbers[kind]);
     return true;

@@ -34,7 +34,7 @@ static void print_stack(const tr_tree *tree, uint32_t leaf, const GPtrArray *nam
     fprintf(file, "%" PRIu64 "\n", tr_node_at(tree, leaf)->self);
 }
 
-bool tr_export_folded(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_folded(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_tree) tree = tr_tree_new(profile, false, error);
     if (!tree)
@@ -42,8 +42,8 @@ bool tr_export_folded(const tr_profile *profile, const struct tr_outlet *outlet,
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t function = 0; function < profile->functions->list->len; function++)
         g_ptr_array_add(names, fold_name(tr_function_name(profile->functions, function)));
-    for (uint32_t node = 0; node < tree->nodes.rows->len && !ferror(outlet->file); node++)
+    for (uint32_t node = 0; node < tree->nodes.rows->len && !ferror(output->file); node++)
         if (tr_node_at(tree, node)->self)
-            print_stack(tree, node, names, outlet->file);
+            print_stack(tree, node, names, output->file);
     return true;
 }

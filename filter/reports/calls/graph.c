@@ -37,28 +37,28 @@ static void leave(struct tr_activation *activation, const struct tr_call_stack *
                       stack->clock - activation->since);
 }
 
-static G_GNUC_NO_INLINE void add_details(tr_graph *graph, const struct tr_moment *moment)
+static G_GNUC_NO_INLINE void add_details(tr_graph *graph, const struct tr_walk_event *event)
 {
-    if (moment->call) {
-        graph->costs[moment->function].calls++;
-        arc_to(graph, *moment->call, moment->function)->calls++;
+    if (event->call) {
+        graph->costs[event->function].calls++;
+        arc_to(graph, *event->call, event->function)->calls++;
     }
-    if (!moment->insns)
-        add_inclusive(graph, tr_call_from(tr_stack_top(moment->stack)), TR_UNLOGGED,
-                      moment->ninsns);
+    if (!event->insns)
+        add_inclusive(graph, tr_call_from(tr_stack_top(event->stack)), TR_UNLOGGED,
+                      event->ninsns);
     else if (graph->places)
-        tr_places_add(graph->places, moment->function, moment);
+        tr_places_add(graph->places, event->function, event);
 }
 
-static bool visit(const struct tr_moment *moment, void *data)
+static bool visit(const struct tr_walk_event *event, void *data)
 {
     tr_graph *graph = data;
-    if (!moment->selected || !moment->ninsns)
+    if (!event->selected || !event->ninsns)
         return true;
-    graph->total += moment->ninsns;
-    graph->costs[moment->function].self += moment->ninsns;
-    if (moment->call || !moment->insns || graph->places)
-        add_details(graph, moment);
+    graph->total += event->ninsns;
+    graph->costs[event->function].self += event->ninsns;
+    if (event->call || !event->insns || graph->places)
+        add_details(graph, event);
     return true;
 }
 

@@ -3,18 +3,18 @@
 
 #include "reports.h"
 
-static const struct tr_view views[] = {
-    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "functions",
+static const struct tr_report reports[] = {
+    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "functions",
       "self and inclusive instructions, and calls, of each function", tr_report_functions },
-    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "calls", "calls from each caller to each callee",
+    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "calls", "calls from each caller to each callee",
       tr_report_calls },
-    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "callgrind",
+    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "callgrind",
       "a profile for KCachegrind and callgrind_annotate", tr_export_callgrind },
-    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS | TR_VIEW_BINARY, "pprof", "a profile for pprof",
+    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS | TR_REPORT_BINARY, "pprof", "a profile for pprof",
       tr_export_pprof },
-    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "folded", "call stacks for a flame graph",
+    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "folded", "call stacks for a flame graph",
       tr_export_folded },
     { 0 },
 };
 
-const struct tr_family tr_calls_family = { .views = views };
+const struct tr_report_group tr_calls_group = { .reports = reports };

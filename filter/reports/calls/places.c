@@ -33,10 +33,10 @@ static void add(struct tr_pairs *counts, uint32_t key, uint32_t item, uint64_t c
     tr_pairs_row(counts, struct tr_place_count, number)->count += count;
 }
 
-void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_moment *moment)
+void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_walk_event *event)
 {
     add(&places->counts, key,
-        tr_pairs_number(&places->slices, moment->insns - places->members, moment->ninsns), 1);
+        tr_pairs_number(&places->slices, event->insns - places->members, event->ninsns), 1);
 }
 
 static int by_key(const void *left, const void *right)

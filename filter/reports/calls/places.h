@@ -17,7 +17,7 @@ struct tr_place_count {
 struct tr_places *tr_places_new(const struct tr_tables *tables);
 void tr_places_free(struct tr_places *places);
 /* The moment is of a run. */
-void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_moment *moment);
+void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_walk_event *event);
 
 /* What an instruction counts towards, such as its line. */
 typedef uint32_t tr_place_grouper(uint32_t key, uint32_t insn, void *data);

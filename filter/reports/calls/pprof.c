@@ -167,8 +167,8 @@ static void put_samples(struct export *export)
 static void put_heading(struct export *export)
 {
     const tr_profile *profile = export->profile;
-    uint32_t space = profile->selection.space;
-    const char *program = space == TR_NONE ? NULL : tr_process_program(&profile->processes[space]);
+    uint32_t process = profile->selection.process;
+    const char *program = process == TR_NONE ? NULL : tr_process_program(&profile->processes[process]);
     string_index(export, "");
     g_autoptr(GString) type = g_string_new(NULL);
     tr_proto_number(type, TYPE_NAME, string_index(export, "instructions"));
@@ -203,14 +203,14 @@ static void put_profile(struct export *export)
     tr_pairs_clear(&export->functions);
 }
 
-bool tr_export_pprof(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_pprof(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
     g_autoptr(tr_tree) tree = sources ? tr_tree_new(profile, true, error) : NULL;
     if (!tree)
         return false;
     struct export export = { profile, sources, tree,
-                             .out = gzdopen(dup(fileno(outlet->file)), "wb") };
+                             .out = gzdopen(dup(fileno(output->file)), "wb") };
     int status = Z_ERRNO;
     if (export.out) {
         put_profile(&export);

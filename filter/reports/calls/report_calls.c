@@ -28,7 +28,7 @@ static void add_row(struct tr_table *table, const tr_profile *profile, const tr_
     add_function(table, profile, arc->callee);
 }
 
-bool tr_report_calls(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_calls(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_graph) graph = tr_graph_new(profile, false, error);
     if (!graph)
@@ -44,7 +44,7 @@ bool tr_report_calls(const tr_profile *profile, const struct tr_outlet *outlet, 
     }
     tr_ranking_sort(ranking);
 
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile, graph, tr_arc_at(graph, tr_rank_at(ranking, i)->item));
     tr_table_end(table, ranking->len);

@@ -5,10 +5,10 @@
 
 #include "filter/profile/report.h"
 
-tr_view_writer tr_report_functions;
-tr_view_writer tr_report_calls;
-tr_view_writer tr_export_callgrind;
-tr_view_writer tr_export_pprof;
-tr_view_writer tr_export_folded;
+tr_report_writer tr_report_functions;
+tr_report_writer tr_report_calls;
+tr_report_writer tr_export_callgrind;
+tr_report_writer tr_export_pprof;
+tr_report_writer tr_export_folded;
 
 #endif

@@ -39,19 +39,19 @@ static void enter(struct tr_activation *activation, const struct tr_call_stack *
     node->is_repeat = activation->is_recursive && node->depth >= TR_TREE_EXACT_DEPTH;
 }
 
-static bool visit(const struct tr_moment *moment, void *data)
+static bool visit(const struct tr_walk_event *event, void *data)
 {
     tr_tree *tree = data;
-    if (!moment->selected || !moment->ninsns)
+    if (!event->selected || !event->ninsns)
         return true;
-    const struct tr_activation *top = tr_stack_top(moment->stack);
+    const struct tr_activation *top = tr_stack_top(event->stack);
     uint32_t node = top ? top->tag : TR_NONE;
-    if (!moment->insns)
+    if (!event->insns)
         node = find_child(tree, node, TR_UNLOGGED, tr_call_from(top).site);
     else if (tree->places)
-        tr_places_add(tree->places, node, moment);
-    node_at(tree, node)->self += moment->ninsns;
-    tree->total += moment->ninsns;
+        tr_places_add(tree->places, node, event);
+    node_at(tree, node)->self += event->ninsns;
+    tree->total += event->ninsns;
     return true;
 }
 

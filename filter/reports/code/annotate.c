@@ -36,7 +36,7 @@ static bool fail_to_find(tr_sites *sites, const char *name, GPtrArray *files, GE
                    *near && !g_file_test(name, G_FILE_TEST_IS_REGULAR) ? near : advice);
 }
 
-bool tr_annotate(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_annotate(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     const char *name = tr_code_settings(profile->options)->annotate;
     g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
@@ -45,8 +45,8 @@ bool tr_annotate(const tr_profile *profile, const struct tr_outlet *outlet, GErr
         return false;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (subjects->len)
-        tr_annotate_functions(sites, subjects, outlet);
-    else if (!tr_annotate_file(sites, name, outlet, files))
+        tr_annotate_functions(sites, subjects, output);
+    else if (!tr_annotate_file(sites, name, output, files))
         return fail_to_find(sites, name, files, error);
     tr_sites_doubt_zeros(sites);
     return true;

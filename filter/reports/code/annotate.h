@@ -16,10 +16,10 @@ struct tr_subject {
 GArray *tr_find_subjects(tr_sites *sites, const char *name, GError **error);
 /* Adds the names of all functions, for `names` to free. */
 void tr_list_function_names(tr_sites *sites, GPtrArray *names);
-void tr_annotate_functions(tr_sites *sites, const GArray *subjects, const struct tr_outlet *outlet);
+void tr_annotate_functions(tr_sites *sites, const GArray *subjects, const struct tr_output *output);
 
 /* False, with nothing written, if no file is so named. Adds those that there are to `names`. */
-bool tr_annotate_file(tr_sites *sites, const char *name, const struct tr_outlet *outlet,
+bool tr_annotate_file(tr_sites *sites, const char *name, const struct tr_output *output,
                       GPtrArray *names);
 
 /* Text's line above a listing. */

@@ -96,18 +96,18 @@ static GPtrArray *read_text(tr_sites *sites, const struct tr_covered_file *file,
 }
 
 static void write_text(tr_sites *sites, const struct tr_covered_file *file, const char *name,
-                       const struct tr_outlet *outlet)
+                       const struct tr_output *output)
 {
     g_autoptr(GPtrArray) text = read_text(sites, file, name);
-    tr_annotate_heading(sites, file->path, file->instructions, outlet->file);
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    tr_annotate_heading(sites, file->path, file->instructions, output->file);
+    struct tr_table *table = tr_table_begin(output, columns);
     tr_table_end(table, add_rows(table, file, text, true));
 }
 
 static void write_data(tr_sites *sites, const GArray *files, const char *name,
-                       const struct tr_outlet *outlet)
+                       const struct tr_output *output)
 {
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     uint64_t nrows = 0;
     for (guint i = 0; i < files->len; i++) {
         g_autoptr(GPtrArray) text = read_text(sites, tr_covered_file_at(files, i), name);
@@ -124,18 +124,18 @@ static void prefer_those_that_ran(GArray *files)
             g_array_remove_index(files, i);
 }
 
-bool tr_annotate_file(tr_sites *sites, const char *name, const struct tr_outlet *outlet,
+bool tr_annotate_file(tr_sites *sites, const char *name, const struct tr_output *output,
                       GPtrArray *names)
 {
     g_autofree char *tail = g_canonicalize_filename(name, "/");
     struct search search = { sites, name, tail, names };
     g_autoptr(GArray) files = tr_coverage_new(sites, is_named, &search);
     prefer_those_that_ran(files);
-    if (files->len && outlet->format != TR_FORMAT_TEXT)
-        write_data(sites, files, name, outlet);
-    for (guint i = 0; i < files->len && outlet->format == TR_FORMAT_TEXT; i++) {
-        fputs(i ? "\n" : "", outlet->file);
-        write_text(sites, tr_covered_file_at(files, i), name, outlet);
+    if (files->len && output->format != TR_FORMAT_TEXT)
+        write_data(sites, files, name, output);
+    for (guint i = 0; i < files->len && output->format == TR_FORMAT_TEXT; i++) {
+        fputs(i ? "\n" : "", output->file);
+        write_text(sites, tr_covered_file_at(files, i), name, output);
     }
     return files->len > 0;
 }

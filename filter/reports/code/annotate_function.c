@@ -83,11 +83,11 @@ static void write_heading(const tr_sites *sites, const struct tr_subject *subjec
 }
 
 static void write_text(tr_sites *sites, tr_lister *lister, const struct tr_subject *subject,
-                       const struct tr_outlet *outlet)
+                       const struct tr_output *output)
 {
     g_autoptr(GArray) listing = tr_lister_list(lister, subject->extents);
-    write_heading(sites, subject, listing, outlet->file);
-    struct tr_table *table = tr_table_begin(outlet, text_columns);
+    write_heading(sites, subject, listing, output->file);
+    struct tr_table *table = tr_table_begin(output, text_columns);
     uint64_t nrows = 0;
     struct tr_line previous = { 0 };
     for (guint i = 0; i < listing->len; i++) {
@@ -116,9 +116,9 @@ static void add_data_row(struct tr_table *table, const tr_sites *sites, const ch
 }
 
 static void write_data(tr_sites *sites, tr_lister *lister, const GArray *subjects,
-                       const struct tr_outlet *outlet)
+                       const struct tr_output *output)
 {
-    struct tr_table *table = tr_table_begin(outlet, data_columns);
+    struct tr_table *table = tr_table_begin(output, data_columns);
     uint64_t nrows = 0;
     for (guint i = 0; i < subjects->len; i++) {
         const struct tr_subject *subject = &g_array_index(subjects, struct tr_subject, i);
@@ -129,15 +129,15 @@ static void write_data(tr_sites *sites, tr_lister *lister, const GArray *subject
     tr_table_end(table, nrows);
 }
 
-void tr_annotate_functions(tr_sites *sites, const GArray *subjects, const struct tr_outlet *outlet)
+void tr_annotate_functions(tr_sites *sites, const GArray *subjects, const struct tr_output *output)
 {
     g_autoptr(tr_lister) lister = tr_lister_new(sites);
-    if (outlet->format != TR_FORMAT_TEXT) {
-        write_data(sites, lister, subjects, outlet);
+    if (output->format != TR_FORMAT_TEXT) {
+        write_data(sites, lister, subjects, output);
         return;
     }
     for (guint i = 0; i < subjects->len; i++) {
-        fputs(i ? "\n" : "", outlet->file);
-        write_text(sites, lister, &g_array_index(subjects, struct tr_subject, i), outlet);
+        fputs(i ? "\n" : "", output->file);
+        write_text(sites, lister, &g_array_index(subjects, struct tr_subject, i), output);
     }
 }

@@ -40,28 +40,28 @@ static bool mispredicts(struct predictor *predictor, uint32_t address, bool take
     return predicted != taken;
 }
 
-static struct predictor *predictor_of(struct simulation *simulation, uint32_t space)
+static struct predictor *predictor_of(struct simulation *simulation, uint32_t process)
 {
-    struct predictor *predictor = simulation->predictors->pdata[space];
+    struct predictor *predictor = simulation->predictors->pdata[process];
     if (!predictor) {
-        predictor = simulation->predictors->pdata[space] = g_new0(struct predictor, 1);
+        predictor = simulation->predictors->pdata[process] = g_new0(struct predictor, 1);
         memset(predictor->counters, WEAKLY_NOT_TAKEN, sizeof predictor->counters);
     }
     return predictor;
 }
 
-static bool predict(const struct tr_moment *moment, void *data)
+static bool predict(const struct tr_walk_event *event, void *data)
 {
     struct simulation *simulation = data;
-    if (!moment->insns)
+    if (!event->insns)
         return true;
-    struct predictor *predictor = predictor_of(simulation, moment->space);
-    bool ends_taken = tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN;
-    for (uint32_t i = 0; i < moment->ninsns; i++) {
-        uint32_t insn = moment->insns[i];
+    struct predictor *predictor = predictor_of(simulation, event->process);
+    bool ends_taken = tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
+    for (uint32_t i = 0; i < event->ninsns; i++) {
+        uint32_t insn = event->insns[i];
         if (simulation->low_bits[insn] >= 0)
             simulation->missed[insn] += mispredicts(predictor, simulation->low_bits[insn],
-                                                    ends_taken && i + 1 == moment->ninsns);
+                                                    ends_taken && i + 1 == event->ninsns);
     }
     return true;
 }
@@ -70,14 +70,14 @@ static bool count_missed(const tr_profile *profile, uint64_t *missed, GError **e
 {
     const struct tr_tables *tables = profile->tables;
     g_autoptr(GPtrArray) predictors = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(predictors, (int)tables->spaces->len);
+    g_ptr_array_set_size(predictors, (int)tables->processes->len);
     g_autofree int16_t *low_bits = g_new(int16_t, tables->insns->len);
     for (uint32_t i = 0; i < tables->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(tables, i);
         low_bits[i] = insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % NCOUNTERS) : -1;
     }
     struct simulation simulation = { predictors, low_bits, missed };
-    return tr_replay(profile->trace, &profile->selection, predict, &simulation, error);
+    return tr_walk(profile->trace, &profile->selection, predict, &simulation, error);
 }
 
 static GArray *rank_branches(const struct tr_counts *counts)
@@ -108,12 +108,12 @@ static void add_row(struct tr_table *table, const tr_profile *profile, const str
     tr_table_add(table, tr_cell_take(tr_disassemble(profile->disassembler, insn, rank->address)));
 }
 
-void tr_branches_write(const tr_profile *profile, const struct tr_outlet *outlet,
+void tr_branches_write(const tr_profile *profile, const struct tr_output *output,
                        const uint64_t *missed)
 {
     g_autofree uint64_t *taken = tr_count_taken(profile->counts);
     g_autoptr(GArray) ranking = rank_branches(profile->counts);
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
         const struct tr_rank *rank = tr_rank_at(ranking, i);
         add_row(table, profile, rank, taken[rank->item], missed);
@@ -121,11 +121,11 @@ void tr_branches_write(const tr_profile *profile, const struct tr_outlet *outlet
     tr_table_end(table, ranking->len);
 }
 
-bool tr_report_branches(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_branches(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autofree uint64_t *missed = g_new0(uint64_t, profile->tables->insns->len);
     if (!count_missed(profile, missed, error))
         return false;
-    tr_branches_write(profile, outlet, missed);
+    tr_branches_write(profile, output, missed);
     return true;
 }

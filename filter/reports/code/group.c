@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "reports.h"
 
-static const struct tr_view views[] = {
-    { TR_VIEW_REPORT, 0, "lines", "instructions of each source line", tr_report_lines },
-    { TR_VIEW_REPORT, 0, "branches",
+static const struct tr_report reports[] = {
+    { TR_KIND_REPORT, 0, "lines", "instructions of each source line", tr_report_lines },
+    { TR_KIND_REPORT, 0, "branches",
       "how often each conditional branch was taken, and mispredicted", tr_report_branches },
-    { TR_VIEW_REPORT, 0, "mix", "instructions by mnemonic, class or ISA extension", tr_report_mix },
-    { TR_VIEW_EXPORT, 0, "lcov", "line, function and branch coverage, for genhtml",
+    { TR_KIND_REPORT, 0, "mix", "instructions by mnemonic, class or ISA extension", tr_report_mix },
+    { TR_KIND_EXPORT, 0, "lcov", "line, function and branch coverage, for genhtml",
       tr_export_lcov },
     { 0 },
 };
 
 static gboolean take_annotate(const char *name, const char *value, void *data, GError **error)
 {
-    static const struct tr_view view = { .name = "--annotate", .write = tr_annotate };
+    static const struct tr_report report = { .name = "--annotate", .write = tr_annotate };
     struct tr_code_settings *settings = tr_code_settings(data);
     if (settings->annotate || !*value)
         return tr_fail_usage(error, "%s takes one function or source file", name);
     settings->annotate = g_strdup(value);
-    return tr_options_choose_view(data, &view, error);
+    return tr_options_choose_report(data, &report, error);
 }
 
 static gboolean take_mix_by(const char *name, const char *value, void *data, GError **error)
@@ -26,7 +26,7 @@ static gboolean take_mix_by(const char *name, const char *value, void *data, GEr
     for (size_t i = 0; i < TR_MIX_WAYS; i++) {
         if (g_ascii_strcasecmp(value, tr_mix_words[i]) == 0) {
             tr_code_settings(data)->mix_by = i;
-            return tr_options_choose_view(data, tr_view_find(TR_VIEW_REPORT, "mix", NULL), error);
+            return tr_options_choose_report(data, tr_report_find(TR_KIND_REPORT, "mix", NULL), error);
         }
     }
     return tr_fail_usage(error, "%s '%s': expected one of mnemonic, class, extension", name, value);
@@ -56,8 +56,8 @@ static void clear_settings(void *data)
     g_free(settings->source_dir);
 }
 
-const struct tr_family tr_code_family = {
-    .views = views,
+const struct tr_report_group tr_code_group = {
+    .reports = reports,
     .options = options,
     .settings_nbytes = sizeof(struct tr_code_settings),
     .clear_settings = clear_settings,

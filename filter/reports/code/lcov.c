@@ -103,11 +103,11 @@ static void write_functions(const GArray *functions, guint *next, const char *pa
     fprintf(out, "FNF:%u\nFNH:%u\n", nfound, nhit);
 }
 
-static void write_branch(uint32_t line, guint block, struct tr_covered_branch branch, FILE *out)
+static void write_branch(uint32_t line, guint basic_block, struct tr_covered_branch branch, FILE *out)
 {
     const uint64_t ways[] = { branch.not_taken, branch.taken };
     for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
-        fprintf(out, "BRDA:%" PRIu32 ",%u,%zu,", line, block, way);
+        fprintf(out, "BRDA:%" PRIu32 ",%u,%zu,", line, basic_block, way);
         if (branch.taken || branch.not_taken)
             fprintf(out, "%" PRIu64 "\n", ways[way]);
         else
@@ -202,7 +202,7 @@ static GArray *choose_files(tr_sites *sites)
     return g_steal_pointer(&files);
 }
 
-bool tr_export_lcov(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_lcov(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
     if (!sites)
@@ -212,6 +212,6 @@ bool tr_export_lcov(const tr_profile *profile, const struct tr_outlet *outlet, G
     if (files->len == 0)
         return tr_fail(error, "lcov needs source lines: the recorded build, made with -g");
     tr_sites_doubt_zeros(sites);
-    write_files(sites, files, outlet->file);
+    write_files(sites, files, output->file);
     return true;
 }

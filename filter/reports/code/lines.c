@@ -81,7 +81,7 @@ static void add_row(struct tr_table *table, const struct row *row, uint64_t tota
     tr_table_add(table, tr_cell_text(row->module));
 }
 
-bool tr_lines_write(const tr_profile *profile, const struct tr_outlet *outlet, tr_sources *sources)
+bool tr_lines_write(const tr_profile *profile, const struct tr_output *output, tr_sources *sources)
 {
     g_autoptr(GArray) rows = row_for_each_insn(profile, sources);
     merge_rows(rows);
@@ -92,17 +92,17 @@ bool tr_lines_write(const tr_profile *profile, const struct tr_outlet *outlet, t
         g_array_append_val(rows, unlogged);
     g_array_sort(rows, by_cost);
 
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < rows->len && tr_table_has_room(table); i++)
         add_row(table, &g_array_index(rows, struct row, i), tr_total(totals));
     tr_table_end(table, rows->len);
     return !lacks_lines;
 }
 
-bool tr_report_lines(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_lines(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
-    if (sources && !tr_lines_write(profile, outlet, sources) && !tr_sources_warnings(sources)->len)
+    if (sources && !tr_lines_write(profile, output, sources) && !tr_sources_warnings(sources)->len)
         tr_sources_warn(sources, "the code that ran has no source lines; build it with -g");
     return sources != NULL;
 }

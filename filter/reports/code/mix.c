@@ -56,7 +56,7 @@ static void add_row(struct tr_table *table, const struct row *row, enum tr_mix_b
     }
 }
 
-void tr_mix_write(const tr_profile *profile, const struct tr_outlet *outlet, enum tr_mix_by by)
+void tr_mix_write(const tr_profile *profile, const struct tr_output *output, enum tr_mix_by by)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (uint32_t i = 0; i < profile->tables->insns->len; i++) {
@@ -75,15 +75,15 @@ void tr_mix_write(const tr_profile *profile, const struct tr_outlet *outlet, enu
         { "extension", TR_COLUMN_TEXT },
         { 0 },
     };
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (GList *link = sorted; link && tr_table_has_room(table); link = link->next)
         add_row(table, link->data, by, profile->counts->totals.logged);
     tr_table_end(table, g_hash_table_size(rows));
 }
 
-bool tr_report_mix(const tr_profile *profile, const struct tr_outlet *outlet,
+bool tr_report_mix(const tr_profile *profile, const struct tr_output *output,
                    GError **error G_GNUC_UNUSED)
 {
-    tr_mix_write(profile, outlet, tr_code_settings(profile->options)->mix_by);
+    tr_mix_write(profile, output, tr_code_settings(profile->options)->mix_by);
     return true;
 }

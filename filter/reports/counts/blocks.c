@@ -14,13 +14,13 @@ static const struct tr_column columns[] = {
     { 0 },
 };
 
-static GArray *rank_blocks(const struct tr_counts *counts, const GArray *blocks)
+static GArray *rank_basic_blocks(const struct tr_counts *counts, const GArray *basic_blocks)
 {
     GArray *ranking = tr_ranking_new();
-    for (uint32_t i = 0; i < blocks->len; i++) {
-        const struct tr_block *block = &g_array_index(blocks, struct tr_block, i);
-        const struct tr_insn *first = tr_insn_at(counts->tables, block->first);
-        struct tr_rank rank = { .cost = counts->insns[block->first] * block->length,
+    for (uint32_t i = 0; i < basic_blocks->len; i++) {
+        const struct tr_basic_block *basic_block = &g_array_index(basic_blocks, struct tr_basic_block, i);
+        const struct tr_insn *first = tr_insn_at(counts->tables, basic_block->first);
+        struct tr_rank rank = { .cost = counts->insns[basic_block->first] * basic_block->length,
                                 .address = tr_insn_address(counts->tables, first),
                                 .item = i };
         tr_ranking_add(ranking, rank);
@@ -29,25 +29,25 @@ static GArray *rank_blocks(const struct tr_counts *counts, const GArray *blocks)
     return ranking;
 }
 
-static void add_row(struct tr_table *table, const tr_profile *profile, const struct tr_block *block)
+static void add_row(struct tr_table *table, const tr_profile *profile, const struct tr_basic_block *basic_block)
 {
-    uint64_t entries = profile->counts->insns[block->first];
-    tr_table_add(table, tr_cell_count(entries * block->length));
-    tr_table_add(table, tr_cell_share(entries * block->length, tr_total(&profile->counts->totals)));
+    uint64_t entries = profile->counts->insns[basic_block->first];
+    tr_table_add(table, tr_cell_count(entries * basic_block->length));
+    tr_table_add(table, tr_cell_share(entries * basic_block->length, tr_total(&profile->counts->totals)));
     tr_table_add(table, tr_cell_count(entries));
-    tr_table_add(table, tr_cell_count(block->length));
-    tr_table_add_place(table, profile, block->first);
+    tr_table_add(table, tr_cell_count(basic_block->length));
+    tr_table_add_place(table, profile, basic_block->first);
 }
 
-bool tr_report_blocks(const tr_profile *profile, const struct tr_outlet *outlet,
+bool tr_report_blocks(const tr_profile *profile, const struct tr_output *output,
                       GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(tr_blocks) blocks = tr_blocks_new(profile->counts);
-    g_autoptr(GArray) ranking = rank_blocks(profile->counts, blocks->list);
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    g_autoptr(tr_basic_blocks) basic_blocks = tr_basic_blocks_new(profile->counts);
+    g_autoptr(GArray) ranking = rank_basic_blocks(profile->counts, basic_blocks->list);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile,
-                &g_array_index(blocks->list, struct tr_block, tr_rank_at(ranking, i)->item));
+                &g_array_index(basic_blocks->list, struct tr_basic_block, tr_rank_at(ranking, i)->item));
     tr_table_end(table, ranking->len);
     return true;
 }

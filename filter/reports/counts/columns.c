@@ -4,7 +4,7 @@
 void tr_table_add_place(struct tr_table *table, const tr_profile *profile, uint32_t insn)
 {
     const struct tr_insn *row = tr_insn_at(profile->tables, insn);
-    tr_table_add(table, tr_cell_ordinal(row->space));
+    tr_table_add(table, tr_cell_ordinal(row->process));
     tr_table_add(table, tr_cell_address(tr_insn_address(profile->tables, row)));
     tr_table_add(table, tr_cell_text(tr_module_name(profile->tables, row->module)));
     tr_table_add(table, tr_cell_take(tr_names_place(profile->names, insn)));

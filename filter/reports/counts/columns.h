@@ -8,7 +8,7 @@
 
 /* clang-format off */
 #define TR_PLACE_COLUMNS              \
-    { "space", TR_COLUMN_SPACE },     \
+    { "space", TR_COLUMN_PROCESS },     \
     { "address", TR_COLUMN_NUMBER },  \
     { "module", TR_COLUMN_TEXT },     \
     { "symbol", TR_COLUMN_TEXT }

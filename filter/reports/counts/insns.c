@@ -33,11 +33,11 @@ static void add_row(struct tr_table *table, const tr_profile *profile, const str
     tr_table_add(table, tr_cell_take(tr_disassemble(profile->disassembler, insn, rank->address)));
 }
 
-bool tr_report_insns(const tr_profile *profile, const struct tr_outlet *outlet,
+bool tr_report_insns(const tr_profile *profile, const struct tr_output *output,
                      GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) ranking = rank_insns(profile->counts);
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile, tr_rank_at(ranking, i));
     tr_table_end(table, ranking->len);

@@ -13,19 +13,19 @@ static void suggest_range(const struct tr_totals *totals, FILE *file)
                 percent);
 }
 
-bool tr_report_overview(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_overview(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
-    struct tr_outlet part = *outlet;
+    struct tr_output part = *output;
     part.brief = true;
-    part.top = outlet->top ? outlet->top : DEFAULT_TOP;
+    part.top = output->top ? output->top : DEFAULT_TOP;
     if (!tr_report_summary(profile, &part, error))
         return false;
-    fputs("\nHottest blocks\n", outlet->file);
+    fputs("\nHottest blocks\n", output->file);
     if (!tr_report_blocks(profile, &part, error))
         return false;
-    fputs("\nHottest instructions\n", outlet->file);
+    fputs("\nHottest instructions\n", output->file);
     if (!tr_report_insns(profile, &part, error))
         return false;
-    suggest_range(&profile->counts->totals, outlet->file);
+    suggest_range(&profile->counts->totals, output->file);
     return true;
 }

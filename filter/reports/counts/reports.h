@@ -6,12 +6,12 @@
 #include "filter/print/table.h"
 #include "filter/profile/report.h"
 
-tr_view_writer tr_report_overview;
-tr_view_writer tr_report_summary;
-tr_view_writer tr_report_insns;
-tr_view_writer tr_report_blocks;
-tr_view_writer tr_report_labels;
-tr_view_writer tr_report_spaces;
-tr_view_writer tr_report_threads;
+tr_report_writer tr_report_overview;
+tr_report_writer tr_report_summary;
+tr_report_writer tr_report_insns;
+tr_report_writer tr_report_blocks;
+tr_report_writer tr_report_labels;
+tr_report_writer tr_report_spaces;
+tr_report_writer tr_report_threads;
 
 #endif

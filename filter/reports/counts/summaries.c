@@ -20,12 +20,12 @@ static struct tr_column *columns_of(json_t *row)
     return columns;
 }
 
-void tr_summary_rows_write(const json_t *rows, const struct tr_outlet *outlet)
+void tr_summary_rows_write(const json_t *rows, const struct tr_output *output)
 {
     g_autofree struct tr_column *all_columns = columns_of(json_array_get(rows, 0));
-    const struct tr_column *columns = outlet->format == TR_FORMAT_TEXT ? text_columns : all_columns;
-    struct tr_outlet whole = *outlet;
-    whole.top = outlet->top ? outlet->top : TR_ALL_ROWS;
+    const struct tr_column *columns = output->format == TR_FORMAT_TEXT ? text_columns : all_columns;
+    struct tr_output whole = *output;
+    whole.top = output->top ? output->top : TR_ALL_ROWS;
     struct tr_table *table = tr_table_begin(&whole, columns);
     for (size_t i = 0; i < json_array_size(rows) && tr_table_has_room(table); i++) {
         for (const struct tr_column *column = columns; column->key; column++) {
@@ -42,20 +42,20 @@ static json_t *row_of(const char *path, const struct tr_options *options, GError
     json_t *summary = profile ? tr_summary_new(profile, error) : NULL;
     if (!summary)
         return NULL;
-    for (guint i = 0; i < profile->caveats->len; i++)
-        tr_say("%s: warning: %s", tr_input_name(path), (const char *)profile->caveats->pdata[i]);
+    for (guint i = 0; i < profile->warnings->len; i++)
+        tr_say("%s: warning: %s", tr_input_name(path), (const char *)profile->warnings->pdata[i]);
     json_t *row = json_pack("{s:o}", "trace", tr_cell_text(path));
     json_object_update_new(row, summary);
     return row;
 }
 
-bool tr_report_summaries(const struct tr_options *options, const struct tr_outlet *outlet,
+bool tr_report_summaries(const struct tr_options *options, const struct tr_output *output,
                          GError **error)
 {
     g_autoptr(json_t) rows = json_array();
     for (char **path = options->traces; *path; path++)
         if (json_array_append_new(rows, row_of(*path, options, error)) != 0)
             return false;
-    tr_summary_rows_write(rows, outlet);
+    tr_summary_rows_write(rows, output);
     return true;
 }

@@ -4,20 +4,20 @@
 #include "filter/profile/report_group.h"
 #include "reports.h"
 
-static json_t *input_cell(const char *fact)
+static json_t *input_cell(const char *item)
 {
-    const char *blank = strchr(fact, ' ');
-    return json_pack("{s:o, s:o}", "path", tr_cell_text(blank ? blank + 1 : fact), "sha256",
-                     tr_cell_take(blank ? g_strndup(fact, blank - fact) : NULL));
+    const char *blank = strchr(item, ' ');
+    return json_pack("{s:o, s:o}", "path", tr_cell_text(blank ? blank + 1 : item), "sha256",
+                     tr_cell_take(blank ? g_strndup(item, blank - item) : NULL));
 }
 
-static json_t *all_facts(const struct tr_tables *tables, const char *key,
+static json_t *all_metadata(const struct tr_tables *tables, const char *key,
                          json_t *(*cell)(const char *value))
 {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < tables->facts->len; i++)
-        if (g_str_equal(tr_fact_at(tables, i)->key, key))
-            json_array_append_new(list, cell(tr_fact_at(tables, i)->value));
+    for (uint32_t i = 0; i < tables->metadata->len; i++)
+        if (g_str_equal(tr_metadata_at(tables, i)->key, key))
+            json_array_append_new(list, cell(tr_metadata_at(tables, i)->value));
     return list;
 }
 
@@ -53,15 +53,15 @@ static void add_setting(json_t *summary, const struct tr_tables *tables)
     static const char *const single[] = {
         "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
     };
-    json_object_set_new(summary, "command", all_facts(tables, "command", tr_cell_text));
-    json_object_set_new(summary, "ranges", all_facts(tables, "range", tr_cell_text));
-    json_object_set_new(summary, "env", all_facts(tables, "env", tr_cell_text));
+    json_object_set_new(summary, "command", all_metadata(tables, "command", tr_cell_text));
+    json_object_set_new(summary, "ranges", all_metadata(tables, "range", tr_cell_text));
+    json_object_set_new(summary, "env", all_metadata(tables, "env", tr_cell_text));
     for (size_t i = 0; i < G_N_ELEMENTS(single); i++)
-        json_object_set_new(summary, single[i], tr_cell_text(tr_tables_fact(tables, single[i])));
-    json_object_set_new(summary, "inputs", all_facts(tables, "input", input_cell));
+        json_object_set_new(summary, single[i], tr_cell_text(tr_tables_metadata(tables, single[i])));
+    json_object_set_new(summary, "inputs", all_metadata(tables, "input", input_cell));
 }
 
-static void add_caveats(json_t *summary, const tr_profile *profile)
+static void add_warnings(json_t *summary, const tr_profile *profile)
 {
     uint64_t children = tr_profile_number(profile, "uncounted_children");
     json_object_set_new(summary, "uncounted_children", tr_cell_count(MIN(children, INT64_MAX)));
@@ -69,7 +69,7 @@ static void add_caveats(json_t *summary, const tr_profile *profile)
     json_object_set_new(summary, "clock_reads", tr_cell_count(MIN(clock_reads, INT64_MAX)));
     json_object_set_new(summary, "only_regions",
                         json_boolean(tr_profile_number(profile, "only_regions")));
-    json_object_set_new(summary, "warnings", list_cell(profile->caveats));
+    json_object_set_new(summary, "warnings", list_cell(profile->warnings));
 }
 
 json_t *tr_summary_new(const tr_profile *profile, GError **error)
@@ -77,30 +77,30 @@ json_t *tr_summary_new(const tr_profile *profile, GError **error)
     g_autoptr(json_t) summary = json_object();
     add_totals(summary, &profile->counts->totals);
     add_ending(summary, profile);
-    json_object_set_new(summary, "space", tr_cell_ordinal(profile->selection.space));
+    json_object_set_new(summary, "space", tr_cell_ordinal(profile->selection.process));
     json_object_set_new(summary, "thread", tr_cell_ordinal(profile->selection.thread));
     json_object_set_new(summary, "selection", list_cell(profile->selection.words));
     add_setting(summary, profile->tables);
-    add_caveats(summary, profile);
-    for (const struct tr_family *const *family = tr_families; *family; family++)
-        if ((*family)->summarize && !(*family)->summarize(profile, summary, error))
+    add_warnings(summary, profile);
+    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+        if ((*group)->summarize && !(*group)->summarize(profile, summary, error))
             return NULL;
     return g_steal_pointer(&summary);
 }
 
-bool tr_report_summary(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_summary(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(json_t) summary = tr_summary_new(profile, error);
     if (!summary)
         return false;
-    if (outlet->format == TR_FORMAT_TEXT) {
-        tr_summary_print(summary, outlet->brief, outlet->file);
-    } else if (outlet->format == TR_FORMAT_CSV) {
+    if (output->format == TR_FORMAT_TEXT) {
+        tr_summary_print(summary, output->brief, output->file);
+    } else if (output->format == TR_FORMAT_CSV) {
         g_autoptr(json_t) rows = json_pack("[O]", summary);
-        tr_summary_rows_write(rows, outlet);
+        tr_summary_rows_write(rows, output);
     } else {
-        json_dumpf(summary, outlet->file, TR_JSON_FLAGS | JSON_INDENT(2));
-        fputc('\n', outlet->file);
+        json_dumpf(summary, output->file, TR_JSON_FLAGS | JSON_INDENT(2));
+        fputc('\n', output->file);
     }
     return true;
 }

@@ -15,9 +15,9 @@ void tr_summary_print_words(FILE *file, const char *name, const json_t *words);
 void tr_summary_print_selection(FILE *file, const json_t *summary);
 
 /* `rows` is an array of one or more summaries. */
-void tr_summary_rows_write(const json_t *rows, const struct tr_outlet *outlet);
+void tr_summary_rows_write(const json_t *rows, const struct tr_output *output);
 /* One row for each trace on the command line. */
-bool tr_report_summaries(const struct tr_options *options, const struct tr_outlet *outlet,
+bool tr_report_summaries(const struct tr_options *options, const struct tr_output *output,
                          GError **error);
 
 #endif

@@ -15,12 +15,12 @@ static void add_row(struct tr_table *table, const tr_profile *profile, uint32_t 
 {
     const struct tr_thread *thread = tr_thread_at(profile->tables, number);
     tr_table_add(table, tr_cell_ordinal(number));
-    tr_table_add(table, tr_cell_ordinal(thread->space));
+    tr_table_add(table, tr_cell_ordinal(thread->process));
     tr_table_add(table, tr_cell_id(thread->tid));
     tr_table_add_totals(table, &profile->counts->threads[number]);
 }
 
-bool tr_report_threads(const tr_profile *profile, const struct tr_outlet *outlet,
+bool tr_report_threads(const tr_profile *profile, const struct tr_output *output,
                        GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) ranking = tr_ranking_new();
@@ -31,7 +31,7 @@ bool tr_report_threads(const tr_profile *profile, const struct tr_outlet *outlet
     }
     tr_ranking_sort(ranking);
 
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
         add_row(table, profile, tr_rank_at(ranking, i)->item);
     tr_table_end(table, ranking->len);

@@ -14,7 +14,7 @@
 
 #define add_text(list, ...) g_ptr_array_add(list, g_strdup_printf(__VA_ARGS__))
 
-static void object_to_run(const char *side, const json_t *summary, GPtrArray *objections)
+static void object_to_block(const char *side, const json_t *summary, GPtrArray *objections)
 {
     const char *stopped = tr_text_at(summary, "stopped");
     int signal = (int)tr_number_at(summary, "signal");
@@ -82,8 +82,8 @@ void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
         "cpu",       "CPU models", "ranges", "ranges",           "seed", "seeds",
         "selection", "selections", "thread", "selected threads", NULL
     };
-    object_to_run("old", old, objections);
-    object_to_run("new", new, objections);
+    object_to_block("old", old, objections);
+    object_to_block("new", new, objections);
     compare(old, new, keys, objections);
     if (json_is_null(json_object_get(old, "space")) != json_is_null(json_object_get(new, "space")))
         add_text(objections, "only one side counts all processes (--cr3 all)");

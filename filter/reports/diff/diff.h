@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The comparison that --diff asks for. A view with TR_VIEW_COMPARES finds it in its profile. */
+/* The comparison that --diff asks for. A view with TR_REPORT_COMPARES finds it in its profile. */
 #ifndef FILTER_REPORTS_DIFF_DIFF_H
 #define FILTER_REPORTS_DIFF_DIFF_H
 
@@ -21,6 +21,6 @@ void tr_diff_free(struct tr_diff *diff);
 /* Fails with TR_EXIT_OVER_LIMIT when the total grew by more than --fail-above allows. */
 bool tr_diff_judge(const struct tr_diff *diff, const struct tr_options *options, GError **error);
 
-tr_view_writer tr_report_diff;
+tr_report_writer tr_report_diff;
 
 #endif

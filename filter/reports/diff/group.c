@@ -11,7 +11,7 @@
 
 static struct tr_diff_settings *settings_of(const struct tr_options *options)
 {
-    return tr_options_settings(options, &tr_diff_family);
+    return tr_options_settings(options, &tr_diff_group);
 }
 
 const struct tr_diff_settings *tr_diff_settings(const struct tr_options *options)
@@ -69,15 +69,15 @@ static const GOptionEntry entries[] = {
 };
 
 /* The diff is these reports of two runs. */
-static bool is_part_of_diff(const struct tr_view *view)
+static bool is_part_of_diff(const struct tr_report *report)
 {
-    return view == tr_view_default(TR_FORMAT_TEXT) || g_str_equal(view->name, "summary") ||
-           g_str_equal(view->name, "functions");
+    return report == tr_report_default(TR_FORMAT_TEXT) || g_str_equal(report->name, "summary") ||
+           g_str_equal(report->name, "functions");
 }
 
 static bool check(struct tr_options *options, GError **error)
 {
-    static const struct tr_view diff = { .flags = TR_VIEW_COMPARES | TR_VIEW_SHOWS_CAVEATS,
+    static const struct tr_report diff = { .flags = TR_REPORT_COMPARES | TR_REPORT_SHOWS_WARNINGS,
                                          .name = "diff",
                                          .write = tr_report_diff };
     const struct tr_diff_settings *settings = settings_of(options);
@@ -89,11 +89,11 @@ static bool check(struct tr_options *options, GError **error)
         return tr_fail_usage(error, "--diff compares one trace with OLD, not several");
     if (g_str_equal(options->old_path, "-") && g_str_equal(options->traces[0], "-"))
         return tr_fail_usage(error, "only one side of --diff can be standard input");
-    if (is_part_of_diff(options->view))
-        options->view = &diff;
-    return options->view->flags & TR_VIEW_COMPARES ||
+    if (is_part_of_diff(options->report))
+        options->report = &diff;
+    return options->report->flags & TR_REPORT_COMPARES ||
            tr_fail_usage(error, "--diff compares totals and functions, not %s",
-                         options->view->name);
+                         options->report->name);
 }
 
 static void clear_settings(void *settings)
@@ -101,7 +101,7 @@ static void clear_settings(void *settings)
     g_free(((struct tr_diff_settings *)settings)->limit_text);
 }
 
-const struct tr_family tr_diff_family = { .options = entries,
+const struct tr_report_group tr_diff_group = { .options = entries,
                                           .settings_nbytes = sizeof(struct tr_diff_settings),
                                           .clear_settings = clear_settings,
                                           .check = check };

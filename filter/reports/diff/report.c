@@ -25,11 +25,11 @@ static json_t *copy_at(const json_t *object, const char *key)
     return value ? json_incref(value) : json_null();
 }
 
-static struct tr_table *begin_text_table(const struct tr_outlet *outlet,
+static struct tr_table *begin_text_table(const struct tr_output *output,
                                          const struct tr_column *columns)
 {
-    fputc('\n', outlet->file);
-    return tr_table_begin(outlet, columns);
+    fputc('\n', output->file);
+    return tr_table_begin(output, columns);
 }
 
 static void add_text_row(struct tr_table *table, const json_t *row, const char *name)
@@ -47,16 +47,16 @@ static void add_text_row(struct tr_table *table, const json_t *row, const char *
     tr_table_add(table, tr_cell_text(name));
 }
 
-static void print_totals(json_t *totals, const struct tr_outlet *outlet)
+static void print_totals(json_t *totals, const struct tr_output *output)
 {
-    struct tr_table *table = begin_text_table(outlet, total_columns);
+    struct tr_table *table = begin_text_table(output, total_columns);
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at))
         add_text_row(table, json_object_iter_value(at), json_object_iter_key(at));
     tr_table_end(table, json_object_size(totals));
 }
 
 /* Those that changed come first. */
-static void print_functions(const json_t *rows, const struct tr_outlet *outlet)
+static void print_functions(const json_t *rows, const struct tr_output *output)
 {
     size_t nchanged = 0;
     while (tr_number_at(json_array_get(rows, nchanged), "change"))
@@ -64,17 +64,17 @@ static void print_functions(const json_t *rows, const struct tr_outlet *outlet)
     if (!nchanged) {
         fputs(json_is_null(rows) ? "\nA saved summary has no functions to compare.\n"
                                  : "\nNo function changed.\n",
-              outlet->file);
+              output->file);
         return;
     }
-    struct tr_table *table = begin_text_table(outlet, function_columns);
+    struct tr_table *table = begin_text_table(output, function_columns);
     for (size_t i = 0; i < nchanged && tr_table_has_room(table); i++)
         add_text_row(table, json_array_get(rows, i),
                      tr_text_at(json_array_get(rows, i), "function"));
     tr_table_end(table, nchanged);
 }
 
-static void print_inputs(const json_t *rows, const struct tr_outlet *outlet)
+static void print_inputs(const json_t *rows, const struct tr_output *output)
 {
     static const struct tr_column columns[] = {
         { "input", TR_COLUMN_TEXT },
@@ -83,7 +83,7 @@ static void print_inputs(const json_t *rows, const struct tr_outlet *outlet)
     };
     if (!json_array_size(rows))
         return;
-    struct tr_table *table = begin_text_table(outlet, columns);
+    struct tr_table *table = begin_text_table(output, columns);
     for (size_t i = 0; i < json_array_size(rows) && tr_table_has_room(table); i++) {
         tr_table_add(table, copy_at(json_array_get(rows, i), "change"));
         tr_table_add(table, copy_at(json_array_get(rows, i), "path"));
@@ -91,19 +91,19 @@ static void print_inputs(const json_t *rows, const struct tr_outlet *outlet)
     tr_table_end(table, json_array_size(rows));
 }
 
-static void print_text(const json_t *report, const struct tr_outlet *outlet)
+static void print_text(const json_t *report, const struct tr_output *output)
 {
     const json_t *old = json_object_get(report, "old"), *new = json_object_get(report, "new");
-    tr_summary_print_words(outlet->file, "old", json_object_get(old, "command"));
-    tr_summary_print_words(outlet->file, "new", json_object_get(new, "command"));
-    tr_summary_print_selection(outlet->file, new);
-    print_totals(json_object_get(report, "totals"), outlet);
-    print_functions(json_object_get(report, "functions"), outlet);
-    print_inputs(json_object_get(report, "inputs"), outlet);
+    tr_summary_print_words(output->file, "old", json_object_get(old, "command"));
+    tr_summary_print_words(output->file, "new", json_object_get(new, "command"));
+    tr_summary_print_selection(output->file, new);
+    print_totals(json_object_get(report, "totals"), output);
+    print_functions(json_object_get(report, "functions"), output);
+    print_inputs(json_object_get(report, "inputs"), output);
     const json_t *warnings = json_object_get(report, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         g_autofree char *text = tr_cell_printable(json_array_get(warnings, i));
-        fprintf(outlet->file, "%swarning: %s\n", i ? "" : "\n", text);
+        fprintf(output->file, "%swarning: %s\n", i ? "" : "\n", text);
     }
 }
 
@@ -130,12 +130,12 @@ static void add_csv_row(struct tr_table *table, const char *kind, const char *na
         tr_table_add(table, copy_at(row, column->key));
 }
 
-static void print_csv(const json_t *report, const struct tr_outlet *outlet)
+static void print_csv(const json_t *report, const struct tr_output *output)
 {
     json_t *totals = json_object_get(report, "totals");
     const json_t *functions = json_object_get(report, "functions");
     const json_t *inputs = json_object_get(report, "inputs");
-    struct tr_table *table = tr_table_begin(outlet, csv_columns);
+    struct tr_table *table = tr_table_begin(output, csv_columns);
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at))
         add_csv_row(table, "summary", json_object_iter_key(at), json_object_iter_value(at));
     for (size_t i = 0; i < json_array_size(functions); i++)
@@ -148,22 +148,22 @@ static void print_csv(const json_t *report, const struct tr_outlet *outlet)
                  json_object_size(totals) + json_array_size(functions) + json_array_size(inputs));
 }
 
-bool tr_report_diff(const tr_profile *profile, const struct tr_outlet *outlet,
+bool tr_report_diff(const tr_profile *profile, const struct tr_output *output,
                     GError **error G_GNUC_UNUSED)
 {
-    if (outlet->format == TR_FORMAT_TEXT) {
-        print_text(profile->diff->report, outlet);
+    if (output->format == TR_FORMAT_TEXT) {
+        print_text(profile->diff->report, output);
         return true;
     }
     g_autoptr(json_t) report = json_deep_copy(profile->diff->report);
     json_t *functions = json_object_get(report, "functions");
-    while (outlet->top && json_array_size(functions) > outlet->top)
+    while (output->top && json_array_size(functions) > output->top)
         json_array_remove(functions, json_array_size(functions) - 1);
-    if (outlet->format == TR_FORMAT_CSV) {
-        print_csv(report, outlet);
+    if (output->format == TR_FORMAT_CSV) {
+        print_csv(report, output);
     } else {
-        json_dumpf(report, outlet->file, TR_JSON_FLAGS | JSON_INDENT(2));
-        fputc('\n', outlet->file);
+        json_dumpf(report, output->file, TR_JSON_FLAGS | JSON_INDENT(2));
+        fputc('\n', output->file);
     }
     return true;
 }

@@ -45,7 +45,7 @@ static GArray *edges_between_rows(const tr_sites *sites, const GArray *listing, 
 }
 
 /* Unlike in the blocks report, a call that always returns ends no block. */
-static bool is_within_block(const struct builder *builder, const struct tr_edge *edge)
+static bool is_within_basic_block(const struct builder *builder, const struct tr_edge *edge)
 {
     const struct tr_site *from = site_of(builder, edge->from);
     bool jumps = from->insn.kind >= TR_INSN_BRANCH && from->insn.kind <= TR_INSN_JUMP_INDIRECT;
@@ -54,11 +54,11 @@ static bool is_within_block(const struct builder *builder, const struct tr_edge 
 }
 
 /* Each rank's item is the block's first row, and its address the row after its last. */
-static GArray *rank_blocks(struct builder *builder)
+static GArray *rank_basic_blocks(struct builder *builder)
 {
     for (guint i = 0; i < builder->edges->len; i++) {
         const struct tr_edge *edge = &g_array_index(builder->edges, struct tr_edge, i);
-        builder->rows[edge->from].flows_on |= is_within_block(builder, edge);
+        builder->rows[edge->from].flows_on |= is_within_basic_block(builder, edge);
     }
     GArray *ranking = tr_ranking_new();
     for (uint32_t row = 0, first = 0; row < builder->listing->len; row++) {
@@ -81,16 +81,16 @@ static int by_row(const void *left, const void *right)
 }
 
 /* In order of address, which is the order that dot draws best. */
-static json_t *list_nodes(struct builder *builder, GArray *blocks)
+static json_t *list_nodes(struct builder *builder, GArray *basic_blocks)
 {
-    g_array_sort(g_array_set_size(blocks, MIN(blocks->len, MAX_NODES)), by_row);
+    g_array_sort(g_array_set_size(basic_blocks, MIN(basic_blocks->len, MAX_NODES)), by_row);
     json_t *nodes = json_array();
-    for (guint node = 0; node < blocks->len; node++) {
-        const struct tr_rank *block = tr_rank_at(blocks, node);
-        for (uint32_t row = block->item; row < block->address; row++)
+    for (guint node = 0; node < basic_blocks->len; node++) {
+        const struct tr_rank *basic_block = tr_rank_at(basic_blocks, node);
+        for (uint32_t row = basic_block->item; row < basic_block->address; row++)
             builder->rows[row].node = node;
-        json_array_append_new(nodes, json_pack("{s:i, s:i}", "row", block->item, "length",
-                                               (int)(block->address - block->item)));
+        json_array_append_new(nodes, json_pack("{s:i, s:i}", "row", basic_block->item, "length",
+                                               (int)(basic_block->address - basic_block->item)));
     }
     return nodes;
 }
@@ -123,9 +123,9 @@ json_t *tr_cfg_new(const tr_sites *sites, const GArray *listing, const GArray *e
     g_autoptr(GArray) between_rows = edges_between_rows(sites, listing, edges);
     g_autofree struct row *rows = g_new0(struct row, listing->len);
     struct builder builder = { listing, between_rows, rows };
-    g_autoptr(GArray) blocks = rank_blocks(&builder);
-    int nblocks = (int)blocks->len;
-    json_t *nodes = list_nodes(&builder, blocks);
+    g_autoptr(GArray) basic_blocks = rank_basic_blocks(&builder);
+    int nbasic_blocks = (int)basic_blocks->len;
+    json_t *nodes = list_nodes(&builder, basic_blocks);
     return json_pack("{s:o, s:o, s:i}", "nodes", nodes, "edges", list_edges(&builder), "blocks",
-                     nblocks);
+                     nbasic_blocks);
 }

@@ -9,7 +9,7 @@
 
 /*
  * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is consecutive rows
- * of the listing. In a large function the nodes are the costliest of its `blocks`.
+ * of the listing. In a large function the nodes are the costliest of its `basic_blocks`.
  */
 json_t *tr_cfg_new(const tr_sites *sites, const GArray *listing, const GArray *edges);
 

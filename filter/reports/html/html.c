@@ -89,7 +89,7 @@ static void write_page(const json_t *data, FILE *out)
     fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</html>\n", tr_page_script);
 }
 
-static bool export_html(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+static bool export_html(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     const struct tr_diff *diff = profile->diff;
     json_t *sides = json_array();
@@ -99,13 +99,13 @@ static bool export_html(const tr_profile *profile, const struct tr_outlet *outle
         return false;
     if (!add_side(sides, profile, diff ? "new" : NULL, error))
         return false;
-    write_page(data, outlet->file);
+    write_page(data, output->file);
     return true;
 }
 
-static const struct tr_view views[] = {
-    { TR_VIEW_EXPORT, TR_VIEW_COMPARES, "html", "one page to explore in a browser", export_html },
+static const struct tr_report reports[] = {
+    { TR_KIND_EXPORT, TR_REPORT_COMPARES, "html", "one page to explore in a browser", export_html },
     { 0 },
 };
 
-const struct tr_family tr_html_family = { .views = views };
+const struct tr_report_group tr_html_group = { .reports = reports };

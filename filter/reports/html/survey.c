@@ -8,11 +8,11 @@
 /* Only the tree uses an activation's tag, and none of them ends a replay early. */
 enum { GRAPH, TREE, FLOW, WORKING_SET, NOBSERVERS };
 
-static bool visit(const struct tr_moment *moment, void *data)
+static bool visit(const struct tr_walk_event *event, void *data)
 {
     const struct tr_observer *observers = data;
     for (size_t i = 0; i < NOBSERVERS; i++)
-        observers[i].visit(moment, observers[i].data);
+        observers[i].visit(event, observers[i].data);
     return true;
 }
 

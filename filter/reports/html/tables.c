@@ -6,25 +6,25 @@
 #define DEFAULT_TOP 1000
 
 struct capture {
-    struct tr_outlet outlet;
+    struct tr_output output;
     char *text;
     size_t nbytes;
 };
 
-static const struct tr_outlet *begin(struct capture *capture, const tr_profile *profile)
+static const struct tr_output *begin(struct capture *capture, const tr_profile *profile)
 {
-    capture->outlet = (struct tr_outlet){
+    capture->output = (struct tr_output){
         .file = open_memstream(&capture->text, &capture->nbytes),
         .format = TR_FORMAT_JSON,
         .top = profile->options->top ? profile->options->top : DEFAULT_TOP,
-        .all_spaces = profile->selection.space == TR_NONE,
+        .all_processes = profile->selection.process == TR_NONE,
     };
-    return &capture->outlet;
+    return &capture->output;
 }
 
 static void end(struct capture *capture, json_t *tables, const char *name)
 {
-    fclose(capture->outlet.file);
+    fclose(capture->output.file);
     json_object_set_new(tables, name, json_loadb(capture->text, capture->nbytes, 0, NULL));
     free(capture->text);
 }
@@ -32,10 +32,10 @@ static void end(struct capture *capture, json_t *tables, const char *name)
 static bool add_report(json_t *tables, const tr_profile *profile, const char *name, GError **error)
 {
     struct capture capture;
-    const struct tr_view *view = tr_view_find(TR_VIEW_REPORT, name, error);
-    if (!view)
+    const struct tr_report *report = tr_report_find(TR_KIND_REPORT, name, error);
+    if (!report)
         return false;
-    bool done = view->write(profile, begin(&capture, profile), error);
+    bool done = report->write(profile, begin(&capture, profile), error);
     end(&capture, tables, name);
     return done;
 }
@@ -54,7 +54,7 @@ bool tr_html_add_tables(json_t *side, tr_sites *sites, GError **error)
         tr_mix_write(profile, begin(&capture, profile), by);
         end(&capture, tables, tr_mix_words[by]);
     }
-    json_object_set_new(side, "top", json_real((double)capture.outlet.top));
+    json_object_set_new(side, "top", json_real((double)capture.output.top));
     return add_report(tables, profile, "blocks", error) &&
            add_report(tables, profile, "insns", error) &&
            add_report(tables, profile, "threads", error);

@@ -30,7 +30,7 @@ static bool began_before_window(const tr_profile *profile, const struct tr_entry
 {
     const struct tr_window *windows = profile->selection.windows;
     return windows &&
-           entry->start <= windows[tr_thread_at(profile->tables, entry->thread)->space].start;
+           entry->start <= windows[tr_thread_at(profile->tables, entry->thread)->process].start;
 }
 
 static void add_entry(const struct tr_entry *entry, void *data)
@@ -52,9 +52,9 @@ static void add_entry(const struct tr_entry *entry, void *data)
         !began_before_window(census->profile, entry);
 }
 
-static bool follow(const struct tr_moment *moment, void *tracker)
+static bool follow(const struct tr_walk_event *event, void *tracker)
 {
-    tr_tracker_follow(tracker, moment);
+    tr_tracker_follow(tracker, event);
     return true;
 }
 
@@ -103,17 +103,17 @@ static char *describe_unbalanced(const struct tr_region *region, uint64_t count,
                            region->name, found, missing, count, count == 1 ? "" : "s", outcome);
 }
 
-static void warn(GPtrArray *caveats, const struct tr_region *region,
+static void warn(GPtrArray *warnings, const struct tr_region *region,
                  const struct tr_region_sums *sums)
 {
     const char *opener = kinds[region->kind].opener, *closer = kinds[region->kind].closer;
     if (sums->nempty)
-        g_ptr_array_add(caveats, describe_empty(region, sums));
+        g_ptr_array_add(warnings, describe_empty(region, sums));
     if (sums->nunended)
-        g_ptr_array_add(caveats, describe_unbalanced(region, sums->nunended, opener, closer,
+        g_ptr_array_add(warnings, describe_unbalanced(region, sums->nunended, opener, closer,
                                                      "counts until the end"));
     if (sums->nunbegun)
-        g_ptr_array_add(caveats,
+        g_ptr_array_add(warnings,
                         describe_unbalanced(region, sums->nunbegun, closer, opener, "is ignored"));
 }
 
@@ -123,7 +123,7 @@ bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *
     g_autofree struct tr_region_sums *sums = take(profile, regions, tr_observe_onwards, error);
     for (uint32_t i = 0; sums && i < regions->list->len; i++)
         if (!wanted || wanted[i])
-            warn(profile->caveats, tr_region_at(regions, i), &sums[i]);
+            warn(profile->warnings, tr_region_at(regions, i), &sums[i]);
     return sums != NULL;
 }
 

@@ -32,7 +32,7 @@ static void add_slice(const struct timeline *timeline, struct tr_slices *slices,
     const tr_profile *profile = timeline->profile;
     if (profile->selection.windows) {
         struct tr_window window =
-            profile->selection.windows[tr_thread_at(profile->tables, slice.thread)->space];
+            profile->selection.windows[tr_thread_at(profile->tables, slice.thread)->process];
         slice.start = CLAMP(slice.start, window.start, window.end);
         slice.end = CLAMP(slice.end, window.start, window.end);
     }
@@ -49,9 +49,9 @@ static void note_entry(const struct tr_entry *entry, void *data)
                                      .thread = entry->thread });
 }
 
-static bool follow(const struct tr_moment *moment, void *data)
+static bool follow(const struct tr_walk_event *event, void *data)
 {
-    tr_tracker_follow(((struct timeline *)data)->tracker, moment);
+    tr_tracker_follow(((struct timeline *)data)->tracker, event);
     return true;
 }
 
@@ -96,7 +96,7 @@ static void open_record(struct timeline *timeline, char phase, const char *name,
 {
     fprintf(timeline->file, "%s{\"ph\":\"%c\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"name\":",
             timeline->nrecords++ ? ",\n" : "", phase,
-            tr_thread_at(timeline->profile->tables, thread)->space + 1, track + 1);
+            tr_thread_at(timeline->profile->tables, thread)->process + 1, track + 1);
     put_text(timeline->file, name);
 }
 
@@ -115,8 +115,8 @@ static void put_titles(struct timeline *timeline)
     for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
         if (!tr_selection_has_thread(&profile->selection, profile->tables, thread))
             continue;
-        uint32_t space = tr_thread_at(profile->tables, thread)->space;
-        const char *program = tr_base_name(tr_process_program(&profile->processes[space]));
+        uint32_t process = tr_thread_at(profile->tables, thread)->process;
+        const char *program = tr_base_name(tr_process_program(&profile->processes[process]));
         g_autofree char *title = g_strdup_printf("thread %" PRIu32, thread + 1);
         put_title(timeline, "process_name", program ? program : "program", thread, thread);
         put_title(timeline, "thread_name", title, thread, thread);
@@ -190,7 +190,7 @@ static bool put_all(struct timeline *timeline, GError **error)
     put_titles(timeline);
     put_slices(timeline, &timeline->entries, "region");
     put_slices(timeline, &timeline->calls, "call");
-    if (!tr_replay_marks(timeline->profile, put_event, timeline, error))
+    if (!tr_walk_marks(timeline->profile, put_event, timeline, error))
         return false;
     fputs("\n]}\n", timeline->file);
     if (timeline->nevents > timeline->max_events)
@@ -200,18 +200,18 @@ static bool put_all(struct timeline *timeline, GError **error)
     return true;
 }
 
-bool tr_export_chrome(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_chrome(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     struct timeline timeline = { .profile = profile,
-                                 .file = outlet->file,
+                                 .file = output->file,
                                  .regions = regions,
                                  .starts = starts,
                                  .free_tag = TR_NONE,
                                  .ntracks = profile->tables->threads->len,
-                                 .max_events = outlet->top ? outlet->top : DEFAULT_MAX_EVENTS };
-    tr_slices_init(&timeline.calls, outlet->top ? outlet->top : DEFAULT_MAX_SLICES);
+                                 .max_events = output->top ? output->top : DEFAULT_MAX_EVENTS };
+    tr_slices_init(&timeline.calls, output->top ? output->top : DEFAULT_MAX_SLICES);
     tr_slices_init(&timeline.entries, timeline.calls.limit);
     bool done = regions && gather(&timeline, error) && put_all(&timeline, error);
     tr_slices_clear(&timeline.calls);

@@ -14,10 +14,10 @@ struct region_gate {
     bool admits_marks;
 };
 
-static bool admit(struct tr_gate *base, const struct tr_moment *moment)
+static bool admit(struct tr_gate *base, const struct tr_walk_event *event)
 {
     struct region_gate *gate = (struct region_gate *)base;
-    enum tr_whereabouts where = tr_tracker_follow(gate->tracker, moment);
+    enum tr_whereabouts where = tr_tracker_follow(gate->tracker, event);
     return where == TR_INSIDE || (where == TR_INSIDE_ON_MARK && gate->admits_marks);
 }
 
@@ -75,7 +75,7 @@ bool tr_select_regions(tr_profile *profile, const GPtrArray *names, GError **err
             return false;
     const char *note = tr_census_note(regions, gate->wanted);
     if (note)
-        g_ptr_array_add(profile->caveats, g_strdup(note));
+        g_ptr_array_add(profile->warnings, g_strdup(note));
     return tr_census_warn(profile, regions, gate->wanted, error);
 }
 
@@ -88,22 +88,22 @@ struct lookout {
 };
 
 /* A mark is judged by its instruction, since only that tells which function and file it is in. */
-static bool look(const struct tr_moment *moment, void *data)
+static bool look(const struct tr_walk_event *event, void *data)
 {
     struct lookout *lookout = data;
     struct tr_sighting *pending = &lookout->pending;
-    if (tr_step_kind(moment->step) == TR_STEP_MARK) {
-        uint32_t number = tr_step_operand(moment->step);
+    if (tr_step_kind(event->step) == TR_STEP_MARK) {
+        uint32_t number = tr_step_operand(event->step);
         *pending = (struct tr_sighting){ .number = number,
-                                         .thread = moment->thread,
+                                         .thread = event->thread,
                                          .mark = tr_mark_at(lookout->tables, number),
-                                         .at = moment->at };
+                                         .at = event->at };
         if (tr_mark_has_operand(pending->mark->type))
-            pending->operand = *tr_moment_operand(moment);
+            pending->operand = *tr_event_operand(event);
         if (pending->operand.text)
             pending->operand.text = g_string_assign(lookout->text, pending->operand.text)->str;
-    } else if (pending->mark && moment->ninsns) {
-        if (moment->selected)
+    } else if (pending->mark && event->ninsns) {
+        if (event->selected)
             lookout->visit(pending, lookout->data);
         pending->mark = NULL;
     }
@@ -117,7 +117,7 @@ static void admit_marks(const struct tr_selection *selection, bool admits)
             ((struct region_gate *)gate)->admits_marks = admits;
 }
 
-bool tr_replay_marks(const tr_profile *profile, tr_sighting_visitor *visit, void *data,
+bool tr_walk_marks(const tr_profile *profile, tr_sighting_visitor *visit, void *data,
                      GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);

@@ -19,7 +19,7 @@ struct tr_sighting {
 typedef void tr_sighting_visitor(const struct tr_sighting *sighting, void *data);
 
 /* Visits, in order, the marks whose instructions lie in the selection. */
-bool tr_replay_marks(const tr_profile *profile, tr_sighting_visitor *visit, void *data,
+bool tr_walk_marks(const tr_profile *profile, tr_sighting_visitor *visit, void *data,
                      GError **error);
 
 #endif

@@ -7,21 +7,21 @@
 #include "gate.h"
 #include "reports.h"
 
-static const struct tr_view views[] = {
-    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "regions",
+static const struct tr_report reports[] = {
+    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "regions",
       "entries and instructions of each marked region", tr_report_regions },
-    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "events", "the strings and values that the program logged",
+    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "events", "the strings and values that the program logged",
       tr_report_events },
-    { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "ir", "LLVM IR instructions, in a program marked by trir",
+    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "ir", "LLVM IR instructions, in a program marked by trir",
       tr_report_ir },
-    { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "chrome",
+    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "chrome",
       "a timeline of regions, events and calls for Perfetto", tr_export_chrome },
     { 0 },
 };
 
 static struct tr_marks_settings *settings_of(const struct tr_options *options)
 {
-    return tr_options_settings(options, &tr_marks_family);
+    return tr_options_settings(options, &tr_marks_group);
 }
 
 static gboolean take_region(const char *name G_GNUC_UNUSED, const char *value, void *data,
@@ -56,7 +56,7 @@ static const GOptionEntry entries[] = {
 
 static bool check(struct tr_options *options, GError **error)
 {
-    return !settings_of(options)->has_ir_by || options->view->write == tr_report_ir ||
+    return !settings_of(options)->has_ir_by || options->report->write == tr_report_ir ||
            tr_fail_usage(error, "--ir-by needs --report ir");
 }
 
@@ -66,10 +66,10 @@ static bool prepare(tr_profile *profile, GError **error)
     const GPtrArray *names = settings_of(profile->options)->regions;
     if (names)
         return tr_select_regions(profile, names, error);
-    tr_view_writer *write = profile->options->view->write;
+    tr_report_writer *write = profile->options->report->write;
     if (write != tr_report_regions && write != tr_report_events && write != tr_report_ir &&
         tr_profile_number(profile, "only_regions"))
-        g_ptr_array_add(profile->caveats, g_strdup("only regions were logged: what ran outside "
+        g_ptr_array_add(profile->warnings, g_strdup("only regions were logged: what ran outside "
                                                    "them is in the total, but in no function"));
     if (write != tr_report_regions && write != tr_export_chrome && write != tr_report_overview)
         return true;
@@ -82,7 +82,7 @@ static uint64_t count_events(const tr_profile *profile)
     uint64_t nevents = 0;
     for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
         const struct tr_mark *mark = tr_mark_at(profile->tables, i);
-        if (tr_mark_is_event(mark) && tr_selection_has_space(&profile->selection, mark->space))
+        if (tr_mark_is_event(mark) && tr_selection_has_process(&profile->selection, mark->process))
             nevents += tr_tally_mark(tr_trace_tally(profile->trace), i);
     }
     return nevents;
@@ -112,7 +112,7 @@ static void clear_settings(void *data)
     g_clear_pointer(&((struct tr_marks_settings *)data)->regions, g_ptr_array_unref);
 }
 
-const struct tr_family tr_marks_family = { .views = views,
+const struct tr_report_group tr_marks_group = { .reports = reports,
                                            .options = entries,
                                            .settings_nbytes = sizeof(struct tr_marks_settings),
                                            .clear_settings = clear_settings,

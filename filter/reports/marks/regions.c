@@ -5,7 +5,7 @@
 
 static bool has_run(const tr_profile *profile, uint32_t mark)
 {
-    return tr_selection_has_space(&profile->selection, tr_mark_at(profile->tables, mark)->space) &&
+    return tr_selection_has_process(&profile->selection, tr_mark_at(profile->tables, mark)->process) &&
            tr_tally_mark(tr_trace_tally(profile->trace), mark) > 0;
 }
 
@@ -53,29 +53,29 @@ static void add_foreign(tr_regions *regions, const tr_profile *profile)
 bool tr_observe_onwards(const tr_profile *profile, const struct tr_observer *observer,
                         GError **error)
 {
-    uint32_t nspaces = profile->selection.windows ? profile->tables->spaces->len : 0;
-    g_autofree struct tr_window *windows = g_new(struct tr_window, nspaces);
-    for (uint32_t space = 0; space < nspaces; space++)
-        windows[space] = (struct tr_window){ profile->selection.windows[space].start, UINT64_MAX };
-    struct tr_selection onwards = { profile->selection.space, TR_NONE, .windows = windows };
+    uint32_t nprocesses = profile->selection.windows ? profile->tables->processes->len : 0;
+    g_autofree struct tr_window *windows = g_new(struct tr_window, nprocesses);
+    for (uint32_t process = 0; process < nprocesses; process++)
+        windows[process] = (struct tr_window){ profile->selection.windows[process].start, UINT64_MAX };
+    struct tr_selection onwards = { profile->selection.process, TR_NONE, .windows = windows };
     return tr_observe(profile->trace, &onwards, observer, error);
 }
 
-static bool note_request(const struct tr_moment *moment, void *data)
+static bool note_request(const struct tr_walk_event *event, void *data)
 {
     tr_regions *regions = data;
-    struct tr_request request = { TR_REQUEST_EXEC, moment->thread, moment->at };
-    if (tr_step_kind(moment->step) == TR_STEP_MARK) {
-        enum tr_mark_type type = tr_mark_at(regions->tables, tr_step_operand(moment->step))->type;
+    struct tr_request request = { TR_REQUEST_EXEC, event->thread, event->at };
+    if (tr_step_kind(event->step) == TR_STEP_MARK) {
+        enum tr_mark_type type = tr_mark_at(regions->tables, tr_step_operand(event->step))->type;
         if (type != TR_MARK_START && type != TR_MARK_STOP && type != TR_MARK_ZERO)
             return true;
         request.kind = type == TR_MARK_START  ? TR_REQUEST_START
                        : type == TR_MARK_STOP ? TR_REQUEST_STOP
                                               : TR_REQUEST_ZERO;
-    } else if (tr_step_kind(moment->step) != TR_STEP_EXEC) {
+    } else if (tr_step_kind(event->step) != TR_STEP_EXEC) {
         return true;
     }
-    g_array_append_val(regions->requests->pdata[moment->space], request);
+    g_array_append_val(regions->requests->pdata[event->process], request);
     return true;
 }
 
@@ -91,7 +91,7 @@ tr_regions *tr_regions_new(const tr_profile *profile, GError **error)
     regions->list = g_array_new(FALSE, FALSE, sizeof(struct tr_region));
     regions->of_mark = g_new(uint32_t, regions->tables->marks->len);
     regions->requests = g_ptr_array_new_with_free_func(free_requests);
-    for (uint32_t space = 0; space < regions->tables->spaces->len; space++)
+    for (uint32_t process = 0; process < regions->tables->processes->len; process++)
         g_ptr_array_add(regions->requests, g_array_new(FALSE, FALSE, sizeof(struct tr_request)));
     add_named(regions, profile);
     add_foreign(regions, profile);

@@ -7,7 +7,7 @@
 #include "reports.h"
 
 static const struct tr_column columns[] = {
-    { "at", TR_COLUMN_COUNT },  { "space", TR_COLUMN_SPACE }, { "thread", TR_COLUMN_NUMBER },
+    { "at", TR_COLUMN_COUNT },  { "space", TR_COLUMN_PROCESS }, { "thread", TR_COLUMN_NUMBER },
     { "name", TR_COLUMN_TEXT }, { "value", TR_COLUMN_TEXT },  { 0 },
 };
 
@@ -38,16 +38,16 @@ static void add_row(const struct tr_sighting *event, void *data)
         return;
     listing->ncut += event->operand.flaw == TR_TEXT_CUT || mark->flaw == TR_TEXT_CUT;
     tr_table_add(listing->table, tr_cell_count(event->at));
-    tr_table_add(listing->table, tr_cell_ordinal(mark->space));
+    tr_table_add(listing->table, tr_cell_ordinal(mark->process));
     tr_table_add(listing->table, tr_cell_ordinal(event->thread));
     tr_table_add(listing->table, tr_cell_text(mark->type == TR_MARK_EVENT ? "event" : mark->name));
     tr_table_add(listing->table, value_cell(event));
 }
 
-bool tr_report_events(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_events(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
-    struct listing listing = { .table = tr_table_begin(outlet, columns) };
-    bool done = tr_replay_marks(profile, add_row, &listing, error);
+    struct listing listing = { .table = tr_table_begin(output, columns) };
+    bool done = tr_walk_marks(profile, add_row, &listing, error);
     tr_table_end(listing.table, listing.nrows);
     if (listing.ncut)
         tr_say("warning: strings cut at 1 MiB: %" PRIu64, listing.ncut);

@@ -8,10 +8,10 @@
 #include "gate.h"
 #include "reports.h"
 
-enum field { START, FUNCTION, BLOCK, SOURCE, SCOPE, FIRST_OPCODE };
+enum field { START, FUNCTION, BASIC_BLOCK, SOURCE, SCOPE, FIRST_OPCODE };
 
 struct row {
-    char *key, *name, *block, *source;
+    char *key, *name, *basic_block, *source;
     uint64_t count, ninsns;
 };
 
@@ -26,7 +26,7 @@ static void free_row(void *data)
     struct row *row = data;
     g_free(row->key);
     g_free(row->name);
-    g_free(row->block);
+    g_free(row->basic_block);
     g_free(row->source);
     g_free(row);
 }
@@ -39,17 +39,17 @@ static char *unescape(const char *field)
 
 static struct row *find_row(struct sums *sums, char **fields, const char *opcode)
 {
-    const char *block = sums->by == TR_IR_BY_BLOCK ? fields[BLOCK] : "";
+    const char *basic_block = sums->by == TR_IR_BY_BLOCK ? fields[BASIC_BLOCK] : "";
     g_autofree char *key = sums->by == TR_IR_BY_OPCODE
                                ? g_strdup(opcode)
-                               : g_strjoin(" ", fields[FUNCTION], block, fields[SCOPE], NULL);
+                               : g_strjoin(" ", fields[FUNCTION], basic_block, fields[SCOPE], NULL);
     struct row *row = g_hash_table_lookup(sums->rows, key);
     if (row)
         return row;
     row = g_new(struct row, 1);
     *row = (struct row){ .key = g_steal_pointer(&key),
                          .name = unescape(sums->by == TR_IR_BY_OPCODE ? opcode : fields[FUNCTION]),
-                         .block = unescape(block),
+                         .basic_block = unescape(basic_block),
                          .source = unescape(fields[SOURCE]) };
     g_hash_table_insert(sums->rows, row->key, row);
     return row;
@@ -75,9 +75,9 @@ static bool add_stretch(struct sums *sums, const struct tr_mark *mark, uint64_t 
     if (mark->flaw != TR_TEXT_WHOLE || g_strv_length(fields) < FIRST_OPCODE)
         return false;
     bool starts_function = g_str_equal(fields[START], "f");
-    bool starts_block = starts_function || g_str_equal(fields[START], "b");
+    bool starts_basic_block = starts_function || g_str_equal(fields[START], "b");
     if (sums->rows && sums->by != TR_IR_BY_OPCODE &&
-        (sums->by == TR_IR_BY_BLOCK ? starts_block : starts_function))
+        (sums->by == TR_IR_BY_BLOCK ? starts_basic_block : starts_function))
         find_row(sums, fields, NULL)->count += executions;
     for (char **field = fields + FIRST_OPCODE; *field; field++)
         if (!add_opcode(sums, fields, *field, executions))
@@ -93,14 +93,14 @@ static void count_sighting(const struct tr_sighting *sighting, void *executions)
 static bool add_up(const tr_profile *profile, struct sums *sums, GError **error)
 {
     g_autofree uint64_t *executions = g_new0(uint64_t, profile->tables->marks->len + 1);
-    bool replays = tr_selection_needs_replay(&profile->selection);
-    if (replays && !tr_replay_marks(profile, count_sighting, executions, error))
+    bool walks = tr_selection_needs_walk(&profile->selection);
+    if (walks && !tr_walk_marks(profile, count_sighting, executions, error))
         return false;
     for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
         const struct tr_mark *mark = tr_mark_at(profile->tables, i);
-        if (mark->type != TR_MARK_IR || !tr_selection_has_space(&profile->selection, mark->space))
+        if (mark->type != TR_MARK_IR || !tr_selection_has_process(&profile->selection, mark->process))
             continue;
-        uint64_t count = replays ? executions[i] : tr_tally_mark(tr_trace_tally(profile->trace), i);
+        uint64_t count = walks ? executions[i] : tr_tally_mark(tr_trace_tally(profile->trace), i);
         if (count && !add_stretch(sums, mark, count))
             return tr_fail(error, "an IR mark is not as trir writes them: '%.60s'", mark->name);
     }
@@ -125,7 +125,7 @@ static int by_cost(const void *a, const void *b)
     return order ? order : strcmp(x->key, y->key);
 }
 
-static struct tr_table *begin_table(const struct tr_outlet *outlet, enum tr_ir_grouping by)
+static struct tr_table *begin_table(const struct tr_output *output, enum tr_ir_grouping by)
 {
     static const struct tr_column columns[][7] = {
         [TR_IR_BY_BLOCK] = { { "instructions", TR_COLUMN_COUNT },
@@ -143,7 +143,7 @@ static struct tr_table *begin_table(const struct tr_outlet *outlet, enum tr_ir_g
                               { "share", TR_COLUMN_SHARE },
                               { "opcode", TR_COLUMN_TEXT } },
     };
-    return tr_table_begin(outlet, columns[by]);
+    return tr_table_begin(output, columns[by]);
 }
 
 static void add_row(struct tr_table *table, const struct sums *sums, const struct row *row)
@@ -155,14 +155,14 @@ static void add_row(struct tr_table *table, const struct sums *sums, const struc
         tr_table_add(table, tr_cell_text(row->source));
     }
     if (sums->by == TR_IR_BY_BLOCK)
-        tr_table_add(table, tr_cell_text(row->block));
+        tr_table_add(table, tr_cell_text(row->basic_block));
     tr_table_add(table, tr_cell_take(tr_demangle(row->name)));
 }
 
-bool tr_report_ir(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_ir(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     const struct tr_marks_settings *settings =
-        tr_options_settings(profile->options, &tr_marks_family);
+        tr_options_settings(profile->options, &tr_marks_group);
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_row);
     struct sums sums = { .by = settings->ir_by, .rows = rows };
     if (!add_up(profile, &sums, error))
@@ -170,7 +170,7 @@ bool tr_report_ir(const tr_profile *profile, const struct tr_outlet *outlet, GEr
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(rows), by_cost);
     if (!sorted)
         tr_say("no IR instruction was counted; build the program from the output of trir");
-    struct tr_table *table = begin_table(outlet, sums.by);
+    struct tr_table *table = begin_table(output, sums.by);
     for (const GList *item = sorted; item && tr_table_has_room(table); item = item->next)
         add_row(table, &sums, item->data);
     tr_table_end(table, g_hash_table_size(rows));

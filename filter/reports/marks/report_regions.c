@@ -28,18 +28,18 @@ static void add_row(struct tr_table *table, const char *name, const struct tr_re
 }
 
 static void add_note(const tr_profile *profile, const tr_regions *regions,
-                     const struct tr_outlet *outlet)
+                     const struct tr_output *output)
 {
     const char *note = tr_census_note(regions, NULL);
-    if (!note || g_ptr_array_find_with_equal_func(profile->caveats, note, g_str_equal, NULL))
+    if (!note || g_ptr_array_find_with_equal_func(profile->warnings, note, g_str_equal, NULL))
         return;
-    if (outlet->format == TR_FORMAT_TEXT)
-        fprintf(outlet->file, "\n%s.\n", note);
+    if (output->format == TR_FORMAT_TEXT)
+        fprintf(output->file, "\n%s.\n", note);
     else
         tr_say("%s", note);
 }
 
-bool tr_report_regions(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_regions(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
     g_autofree struct tr_region_sums *sums =
@@ -54,12 +54,12 @@ bool tr_report_regions(const tr_profile *profile, const struct tr_outlet *outlet
     if (!ranking->len)
         tr_say("no region was entered; TR_BEGIN and TR_END of trmark.h mark one");
 
-    struct tr_table *table = tr_table_begin(outlet, columns);
+    struct tr_table *table = tr_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
         uint32_t region = tr_rank_at(ranking, i)->item;
         add_row(table, tr_region_at(regions, region)->name, &sums[region]);
     }
     tr_table_end(table, ranking->len);
-    add_note(profile, regions, outlet);
+    add_note(profile, regions, output);
     return true;
 }

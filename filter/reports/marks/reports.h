@@ -14,7 +14,7 @@ struct tr_marks_settings {
     bool has_ir_by;
 };
 
-tr_view_writer tr_report_regions, tr_report_events, tr_report_ir, tr_export_chrome;
+tr_report_writer tr_report_regions, tr_report_events, tr_report_ir, tr_export_chrome;
 
 /* How many LLVM IR instructions are selected. */
 bool tr_ir_total(const tr_profile *profile, uint64_t *total, GError **error);

@@ -29,7 +29,7 @@ struct tr_tracker {
 
 static struct process *process_of(const struct tr_tracker *tracker, uint32_t thread)
 {
-    return &tracker->processes[tr_thread_at(tracker->regions->tables, thread)->space];
+    return &tracker->processes[tr_thread_at(tracker->regions->tables, thread)->process];
 }
 
 static bool follows(const struct tr_tracker *tracker, uint32_t region)
@@ -159,65 +159,65 @@ static void abandon(struct tr_tracker *tracker, uint32_t number)
     thread->is_toggled = thread->is_in_ssc = false;
 }
 
-static void pass(struct tr_tracker *tracker, const struct tr_moment *moment, uint32_t region,
+static void pass(struct tr_tracker *tracker, const struct tr_walk_event *event, uint32_t region,
                  bool inward)
 {
     if (inward)
-        begin(tracker, moment->thread, region, moment->at);
+        begin(tracker, event->thread, region, event->at);
     else
-        end(tracker, moment->thread, region, moment->at, TR_BALANCED);
+        end(tracker, event->thread, region, event->at, TR_BALANCED);
 }
 
-static void take_ssc(struct tr_tracker *tracker, const struct tr_moment *moment)
+static void take_ssc(struct tr_tracker *tracker, const struct tr_walk_event *event)
 {
-    struct thread *thread = &tracker->threads[moment->thread];
-    uint64_t tag = tr_moment_operand(moment)->number;
+    struct thread *thread = &tracker->threads[event->thread];
+    uint64_t tag = tr_event_operand(event)->number;
     if (tag != TR_SSC_STOP && (tag != TR_SSC_START || thread->is_in_ssc))
         return;
     thread->is_in_ssc = tag == TR_SSC_START;
-    pass(tracker, moment, tracker->regions->of_kind[TR_REGION_SSC], thread->is_in_ssc);
+    pass(tracker, event, tracker->regions->of_kind[TR_REGION_SSC], thread->is_in_ssc);
 }
 
-static void take_mark(struct tr_tracker *tracker, const struct tr_moment *moment)
+static void take_mark(struct tr_tracker *tracker, const struct tr_walk_event *event)
 {
     const tr_regions *regions = tracker->regions;
-    struct thread *thread = &tracker->threads[moment->thread];
-    uint32_t mark = tr_step_operand(moment->step);
+    struct thread *thread = &tracker->threads[event->thread];
+    uint32_t mark = tr_step_operand(event->step);
     enum tr_mark_type type = tr_mark_at(regions->tables, mark)->type;
     thread->on_mark = true;
     if (type == TR_MARK_BEGIN || type == TR_MARK_END) {
-        pass(tracker, moment, regions->of_mark[mark], type == TR_MARK_BEGIN);
+        pass(tracker, event, regions->of_mark[mark], type == TR_MARK_BEGIN);
     } else if (type == TR_MARK_SSC) {
-        take_ssc(tracker, moment);
+        take_ssc(tracker, event);
     } else if (type == TR_MARK_TOGGLE) {
         thread->is_toggled = !thread->is_toggled;
-        if (!tracker->processes[moment->space].last_zero)
-            pass(tracker, moment, regions->of_kind[TR_REGION_TOGGLED], thread->is_toggled);
+        if (!tracker->processes[event->process].last_zero)
+            pass(tracker, event, regions->of_kind[TR_REGION_TOGGLED], thread->is_toggled);
     }
 }
 
-enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_moment *moment)
+enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_walk_event *event)
 {
-    struct thread *thread = &tracker->threads[moment->thread];
-    struct process *process = &tracker->processes[moment->space];
+    struct thread *thread = &tracker->threads[event->thread];
+    struct process *process = &tracker->processes[event->process];
     /* A request is selected if its mark is. Another thread's may be served later than that. */
-    bool may_serve = moment->ninsns || tr_step_kind(moment->step) >= TR_STEP_EXEC;
-    while (may_serve && process->next != process->end && process->next->at <= moment->at) {
-        tracker->selected = moment->selected && process->next->at == moment->at;
+    bool may_serve = event->ninsns || tr_step_kind(event->step) >= TR_STEP_EXEC;
+    while (may_serve && process->next != process->end && process->next->at <= event->at) {
+        tracker->selected = event->selected && process->next->at == event->at;
         serve(tracker, process, process->next++);
     }
-    tracker->selected = moment->selected;
-    if (tr_step_kind(moment->step) == TR_STEP_MARK)
-        take_mark(tracker, moment);
-    else if (tr_step_kind(moment->step) == TR_STEP_EXEC)
-        abandon(tracker, moment->thread);
+    tracker->selected = event->selected;
+    if (tr_step_kind(event->step) == TR_STEP_MARK)
+        take_mark(tracker, event);
+    else if (tr_step_kind(event->step) == TR_STEP_EXEC)
+        abandon(tracker, event->thread);
 
-    bool on_mark = thread->on_mark && moment->ninsns;
-    if (moment->ninsns) {
-        uint32_t ninsns = moment->selected && !on_mark ? moment->ninsns : 0;
+    bool on_mark = thread->on_mark && event->ninsns;
+    if (event->ninsns) {
+        uint32_t ninsns = event->selected && !on_mark ? event->ninsns : 0;
         thread->clock += ninsns;
         process->clock += ninsns;
-        thread->at = process->at = moment->at + moment->ninsns;
+        thread->at = process->at = event->at + event->ninsns;
         thread->on_mark = false;
     }
     if (!thread->nopen && process->starter == TR_NONE)
@@ -248,15 +248,15 @@ struct tr_tracker *tr_tracker_new(const tr_regions *regions, const bool *wanted,
                                     .data = data,
                                     .threads = g_new0(struct thread, regions->tables->threads->len),
                                     .processes = g_new(struct process, regions->requests->len) };
-    for (uint32_t space = 0; space < regions->requests->len; space++)
-        tracker->processes[space] = process_before(regions->requests->pdata[space]);
+    for (uint32_t process = 0; process < regions->requests->len; process++)
+        tracker->processes[process] = process_before(regions->requests->pdata[process]);
     return tracker;
 }
 
 void tr_tracker_finish(struct tr_tracker *tracker)
 {
-    for (uint32_t space = 0; space < tracker->regions->requests->len; space++)
-        stop(tracker, &tracker->processes[space], tracker->processes[space].at, TR_NEVER_ENDED);
+    for (uint32_t process = 0; process < tracker->regions->requests->len; process++)
+        stop(tracker, &tracker->processes[process], tracker->processes[process].at, TR_NEVER_ENDED);
     for (uint32_t thread = 0; thread < tracker->regions->tables->threads->len; thread++) {
         abandon(tracker, thread);
         g_clear_pointer(&tracker->threads[thread].open, g_hash_table_unref);

@@ -31,6 +31,6 @@ void tr_tracker_finish(struct tr_tracker *tracker);
 enum tr_whereabouts { TR_OUTSIDE, TR_INSIDE, TR_INSIDE_ON_MARK /* a mark's own instruction */ };
 
 /* Takes what an observer that needs marks is shown, selected or not. */
-enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_moment *moment);
+enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_walk_event *event);
 
 #endif

@@ -15,7 +15,7 @@
 #define MAX_ENTRY_NBYTES (sizeof ":4294967295:18446744073709551615 " - 1)
 
 /* Two dimensions that are no blocks precede those that are. */
-enum { UNLOGGED, OVERFLOW, FIRST_BLOCK };
+enum { UNLOGGED, OVERFLOW, FIRST_BASIC_BLOCK };
 
 struct member {
     uint32_t dimension;
@@ -109,15 +109,15 @@ static void add_insns(struct export *export, const uint32_t *insns, uint32_t nin
     }
 }
 
-static bool visit(const struct tr_moment *moment, void *data)
+static bool visit(const struct tr_walk_event *event, void *data)
 {
     struct export *export = data;
-    export->is_renumbered |= moment->ninsns && moment->at != export->clock;
-    for (uint32_t done = 0; done < moment->ninsns;) {
+    export->is_renumbered |= event->ninsns && event->at != export->clock;
+    for (uint32_t done = 0; done < event->ninsns;) {
         uint64_t room = export->interval - export->clock % export->interval;
-        uint32_t ninsns = MIN(moment->ninsns - done, room);
-        if (moment->insns)
-            add_insns(export, moment->insns + done, ninsns);
+        uint32_t ninsns = MIN(event->ninsns - done, room);
+        if (event->insns)
+            add_insns(export, event->insns + done, ninsns);
         else
             add(export, UNLOGGED, ninsns);
         done += ninsns;
@@ -128,14 +128,14 @@ static bool visit(const struct tr_moment *moment, void *data)
     return !export->spool->cause;
 }
 
-static struct member *find_members(const tr_blocks *blocks, uint32_t ninsns)
+static struct member *find_members(const tr_basic_blocks *basic_blocks, uint32_t ninsns)
 {
     struct member *members = g_new0(struct member, ninsns);
-    for (uint32_t i = 0; i < blocks->list->len; i++) {
-        const struct tr_block *block = &g_array_index(blocks->list, struct tr_block, i);
-        uint32_t insn = block->first;
-        for (uint32_t nleft = block->length; nleft; nleft--, insn = blocks->next[insn])
-            members[insn] = (struct member){ FIRST_BLOCK + i, nleft };
+    for (uint32_t i = 0; i < basic_blocks->list->len; i++) {
+        const struct tr_basic_block *basic_block = &g_array_index(basic_blocks->list, struct tr_basic_block, i);
+        uint32_t insn = basic_block->first;
+        for (uint32_t nleft = basic_block->length; nleft; nleft--, insn = basic_blocks->next[insn])
+            members[insn] = (struct member){ FIRST_BASIC_BLOCK + i, nleft };
     }
     return members;
 }
@@ -155,24 +155,24 @@ static void warn(const tr_profile *profile, const struct export *export)
                export->clock % export->interval);
 }
 
-bool tr_export_bbv(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_bbv(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     uint64_t interval = tr_study_settings(profile->options)->interval;
     uint64_t total = tr_total(&profile->counts->totals);
     if (total < interval)
         return tr_fail(error, "%" PRIu64 " instructions fill no --interval of %" PRIu64, total,
                        interval);
-    g_autoptr(tr_blocks) blocks = tr_blocks_new(profile->counts);
-    g_autofree struct member *members = find_members(blocks, profile->tables->insns->len);
+    g_autoptr(tr_basic_blocks) basic_blocks = tr_basic_blocks_new(profile->counts);
+    g_autofree struct member *members = find_members(basic_blocks, profile->tables->insns->len);
     g_autofree struct dimension *dimensions =
-        g_new0(struct dimension, FIRST_BLOCK + blocks->list->len);
+        g_new0(struct dimension, FIRST_BASIC_BLOCK + basic_blocks->list->len);
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    struct export export = { .spool = tr_spool_new(outlet->file, profile->options->output_path),
+    struct export export = { .spool = tr_spool_new(output->file, profile->options->output_path),
                              .interval = interval,
                              .members = members,
                              .dimensions = dimensions,
                              .touched = touched };
-    bool done = tr_replay(profile->trace, &profile->selection, visit, &export, error);
+    bool done = tr_walk(profile->trace, &profile->selection, visit, &export, error);
     if (!tr_spool_close(export.spool, done ? error : NULL) || !done)
         return false;
     warn(profile, &export);

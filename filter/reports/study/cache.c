@@ -62,12 +62,12 @@ static bool set_misses(uint64_t *set, unsigned nways, uint64_t tag)
     return true;
 }
 
-bool tr_cache_misses(struct tr_cache *cache, uint32_t space, uint64_t vaddr, unsigned nbytes)
+bool tr_cache_misses(struct tr_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes)
 {
     bool misses = false;
     uint64_t line = vaddr >> cache->line_bits;
     for (uint64_t left = tr_lines_spanned(vaddr, nbytes, cache->line_bits); left; left--, line++)
         misses |= set_misses(&cache->tags[(line & cache->set_mask) * cache->nways], cache->nways,
-                             tr_line_tag(space, line));
+                             tr_line_tag(process, line));
     return misses;
 }

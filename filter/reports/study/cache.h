@@ -22,6 +22,6 @@ const char *tr_cache_shape_parse(const char *text, struct tr_cache_shape *shape)
 void tr_cache_init(struct tr_cache *cache, const struct tr_cache_shape *shape);
 void tr_cache_clear(struct tr_cache *cache);
 /* Touches every line of the reference, and returns whether any was absent. */
-bool tr_cache_misses(struct tr_cache *cache, uint32_t space, uint64_t vaddr, unsigned nbytes);
+bool tr_cache_misses(struct tr_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes);
 
 #endif

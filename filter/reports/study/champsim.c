@@ -105,7 +105,7 @@ bool tr_champsim_write(tr_champsim *champsim, struct tr_stream *stream, FILE *fi
     stream->profile = champsim->profile;
     stream->visit = write_record;
     stream->data = champsim;
-    bool done = tr_stream_run(stream, error);
+    bool done = tr_stream_block(stream, error);
     champsim->mixes_threads |= stream->mixes_threads;
     return tr_spool_close(g_steal_pointer(&champsim->spool), done ? error : NULL) && done;
 }
@@ -123,13 +123,13 @@ void tr_champsim_warn(const tr_champsim *champsim)
                champsim->ncrowded);
 }
 
-bool tr_export_champsim(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_champsim(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     tr_warn_if_no_accesses(profile);
     g_autoptr(tr_champsim) champsim = tr_champsim_new(profile, error);
     struct tr_stream stream = { 0 };
     if (!champsim ||
-        !tr_champsim_write(champsim, &stream, outlet->file, profile->options->output_path, error))
+        !tr_champsim_write(champsim, &stream, output->file, profile->options->output_path, error))
         return false;
     tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
     tr_champsim_warn(champsim);

@@ -28,12 +28,12 @@ static bool write_execution(const struct tr_execution *execution, void *data)
     return !spool->cause;
 }
 
-bool tr_export_din(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_din(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     tr_warn_if_no_accesses(profile);
-    struct tr_spool *spool = tr_spool_new(outlet->file, profile->options->output_path);
+    struct tr_spool *spool = tr_spool_new(output->file, profile->options->output_path);
     struct tr_stream stream = { .profile = profile, .visit = write_execution, .data = spool };
-    bool done = tr_stream_run(&stream, error);
+    bool done = tr_stream_block(&stream, error);
     if (!tr_spool_close(spool, done ? error : NULL) || !done)
         return false;
     tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);

@@ -7,17 +7,17 @@
 
 enum { CACHE, WORKING_SET, BBV, CHAMPSIM, DIN, TEXT };
 
-static const struct tr_view views[] = {
-    [CACHE] = { TR_VIEW_REPORT, TR_VIEW_NO_COUNTS, "cache",
+static const struct tr_report reports[] = {
+    [CACHE] = { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "cache",
                 "misses in I1, D1 and last-level caches", tr_report_cache },
-    [WORKING_SET] = { TR_VIEW_REPORT, 0, "working-set", "code and data touched in each interval",
+    [WORKING_SET] = { TR_KIND_REPORT, 0, "working-set", "code and data touched in each interval",
                       tr_report_working_set },
-    [BBV] = { TR_VIEW_EXPORT, 0, "bbv", "basic block vectors, for SimPoint", tr_export_bbv },
-    [CHAMPSIM] = { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS | TR_VIEW_BINARY, "champsim",
+    [BBV] = { TR_KIND_EXPORT, 0, "bbv", "basic block vectors, for SimPoint", tr_export_bbv },
+    [CHAMPSIM] = { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS | TR_REPORT_BINARY, "champsim",
                    "a trace for ChampSim", tr_export_champsim },
-    [DIN] = { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "din", "fetches and data accesses, for Dinero IV",
+    [DIN] = { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "din", "fetches and data accesses, for Dinero IV",
               tr_export_din },
-    [TEXT] = { TR_VIEW_EXPORT, TR_VIEW_NO_COUNTS, "text", "one executed instruction a line",
+    [TEXT] = { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "text", "one executed instruction a line",
                tr_export_text },
     { 0 },
 };
@@ -42,7 +42,7 @@ static gboolean take_simpoints(const char *name, const char *value, void *data, 
     if (settings->simpoints_path)
         return tr_fail_usage(error, "%s may be given only once", name);
     settings->simpoints_path = g_strdup(value);
-    return tr_options_choose_view(data, &views[CHAMPSIM], error);
+    return tr_options_choose_report(data, &reports[CHAMPSIM], error);
 }
 
 static gboolean take_shape(const char *name, const char *value, void *data, GError **error)
@@ -52,7 +52,7 @@ static gboolean take_shape(const char *name, const char *value, void *data, GErr
     const char *problem = tr_cache_shape_parse(value, &tr_study_settings(data)->shapes[level]);
     if (problem)
         return tr_fail_usage(error, "%s '%s': %s", name, value, problem);
-    return tr_options_choose_view(data, &views[CACHE], error);
+    return tr_options_choose_report(data, &reports[CACHE], error);
 }
 
 static gboolean take_cache_by(const char *name, const char *value, void *data, GError **error)
@@ -61,7 +61,7 @@ static gboolean take_cache_by(const char *name, const char *value, void *data, G
     for (size_t i = 0; i < TR_CACHE_ROWS; i++) {
         if (g_ascii_strcasecmp(value, words[i]) == 0) {
             tr_study_settings(data)->cache_by = i;
-            return tr_options_choose_view(data, &views[CACHE], error);
+            return tr_options_choose_report(data, &reports[CACHE], error);
         }
     }
     return tr_fail_usage(error, "%s '%s': expected one of function, instruction, total", name,
@@ -89,8 +89,8 @@ static const GOptionEntry entries[] = {
 /* -o then names several files, and standard output gets the list of them. */
 static bool plan_simpoints(struct tr_options *options, GError **error)
 {
-    static const struct tr_view view = { .kind = TR_VIEW_EXPORT,
-                                         .flags = TR_VIEW_NO_COUNTS,
+    static const struct tr_report report = { .kind = TR_KIND_EXPORT,
+                                         .flags = TR_REPORT_NO_COUNTS,
                                          .name = "champsim",
                                          .write = tr_export_simpoints };
     struct tr_study_settings *settings = tr_study_settings(options);
@@ -104,7 +104,7 @@ static bool plan_simpoints(struct tr_options *options, GError **error)
     if (!settings->simpoints)
         return tr_fail_usage(error, "%s", problem);
     settings->pattern = g_steal_pointer(&options->output_path);
-    options->view = &view;
+    options->report = &report;
     options->skims |= !options->partial && !options->verify;
     return true;
 }
@@ -112,9 +112,9 @@ static bool plan_simpoints(struct tr_options *options, GError **error)
 static bool check(struct tr_options *options, GError **error)
 {
     const struct tr_study_settings *settings = tr_study_settings(options);
-    const struct tr_view *view = options->view;
+    const struct tr_report *report = options->report;
     const char *path = options->output_path;
-    if (view == &views[CHAMPSIM] && path &&
+    if (report == &reports[CHAMPSIM] && path &&
         (g_str_has_suffix(path, ".xz") || g_str_has_suffix(path, ".bz2")))
         return tr_fail_usage(error, "-o %s: only .gz is compressed here; for others use a pipe",
                              path);
@@ -122,10 +122,10 @@ static bool check(struct tr_options *options, GError **error)
         return plan_simpoints(options, error);
     if (settings->warmup)
         return tr_fail_usage(error, "--warmup needs --simpoints");
-    if (settings->interval && view != &views[BBV] && view != &views[WORKING_SET])
+    if (settings->interval && report != &reports[BBV] && report != &reports[WORKING_SET])
         return tr_fail_usage(error,
                              "--interval needs --export bbv, --report working-set or --simpoints");
-    if (!settings->interval && view == &views[BBV])
+    if (!settings->interval && report == &reports[BBV])
         return tr_fail_usage(error, "--export bbv needs --interval, such as --interval 100M");
     return true;
 }
@@ -136,21 +136,21 @@ static void excuse_early_stop(tr_profile *profile)
     if (!profile->stopped || !tr_profile_number(profile, "windows_done") ||
         tr_trace_damage(profile->trace))
         return;
-    for (guint i = profile->caveats->len; i-- > 0;)
-        if (g_str_has_suffix(profile->caveats->pdata[i], profile->stopped))
-            g_ptr_array_remove_index(profile->caveats, i);
+    for (guint i = profile->warnings->len; i-- > 0;)
+        if (g_str_has_suffix(profile->warnings->pdata[i], profile->stopped))
+            g_ptr_array_remove_index(profile->warnings, i);
 }
 
 static bool prepare(tr_profile *profile, GError **error)
 {
     const struct tr_study_settings *settings = tr_study_settings(profile->options);
-    const struct tr_view *view = profile->options->view;
-    bool is_one_stream = settings->simpoints || view == &views[BBV] || view == &views[CHAMPSIM] ||
-                         view == &views[DIN];
-    if (is_one_stream && profile->selection.space == TR_NONE && profile->tables->spaces->len > 1)
+    const struct tr_report *report = profile->options->report;
+    bool is_one_stream = settings->simpoints || report == &reports[BBV] || report == &reports[CHAMPSIM] ||
+                         report == &reports[DIN];
+    if (is_one_stream && profile->selection.process == TR_NONE && profile->tables->processes->len > 1)
         return tr_fail_usage(error, "--export %s takes one process; pick it with --space",
-                             view->name);
-    if (settings->simpoints && tr_selection_needs_replay(&profile->selection))
+                             report->name);
+    if (settings->simpoints && tr_selection_needs_walk(&profile->selection))
         return tr_fail_usage(error, "--simpoints numbers all of a process's instructions, so it "
                                     "takes no other selection");
     if (settings->simpoints)
@@ -166,8 +166,8 @@ static void clear_settings(void *data)
     g_clear_pointer(&settings->simpoints, g_array_unref);
 }
 
-const struct tr_family tr_study_family = {
-    .views = views,
+const struct tr_report_group tr_study_group = {
+    .reports = reports,
     .options = entries,
     .settings_nbytes = sizeof(struct tr_study_settings),
     .clear_settings = clear_settings,

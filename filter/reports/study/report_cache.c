@@ -46,14 +46,14 @@ static const struct tr_column *const columns[TR_CACHE_ROWS] = {
 };
 
 static void refer(struct simulation *simulation, struct cost *cost, enum reference kind,
-                  uint32_t space, uint64_t vaddr, unsigned nbytes)
+                  uint32_t process, uint64_t vaddr, unsigned nbytes)
 {
     struct tr_cache *caches = simulation->caches;
     uint64_t *counts = cost->counts[kind];
     counts[MADE]++;
-    if (tr_cache_misses(&caches[kind == FETCH ? TR_CACHE_I1 : TR_CACHE_D1], space, vaddr, nbytes)) {
+    if (tr_cache_misses(&caches[kind == FETCH ? TR_CACHE_I1 : TR_CACHE_D1], process, vaddr, nbytes)) {
         counts[MISSED_FIRST]++;
-        counts[MISSED_LAST] += tr_cache_misses(&caches[TR_CACHE_LL], space, vaddr, nbytes);
+        counts[MISSED_LAST] += tr_cache_misses(&caches[TR_CACHE_LL], process, vaddr, nbytes);
     }
 }
 
@@ -64,13 +64,13 @@ static bool simulate(const struct tr_execution *execution, void *data)
     struct cost *cost = simulation->costs;
     if (simulation->by != TR_CACHE_BY_TOTAL)
         cost +=
-            simulation->by == TR_CACHE_BY_INSN ? execution->number : execution->moment->function;
-    refer(simulation, cost, FETCH, insn->space, insn->vaddr, insn->nbytes);
+            simulation->by == TR_CACHE_BY_INSN ? execution->number : execution->event->function;
+    refer(simulation, cost, FETCH, insn->process, insn->vaddr, insn->nbytes);
     for (uint64_t turn = 0; turn < tr_execution_iterations(execution); turn++) {
         for (size_t i = 0; i < execution->naccesses; i++) {
             const struct tr_access *access = &execution->accesses[i];
             /* The write of a modification cannot miss, so it counts as its read alone. */
-            refer(simulation, cost, access->kind & TR_ACCESS_READ ? READ : WRITE, insn->space,
+            refer(simulation, cost, access->kind & TR_ACCESS_READ ? READ : WRITE, insn->process,
                   tr_access_vaddr(access, turn), access->nbytes);
         }
     }
@@ -121,10 +121,10 @@ static GArray *rank_by_misses(const struct simulation *simulation)
     return ranking;
 }
 
-static void write_rows(const struct simulation *simulation, const struct tr_outlet *outlet)
+static void write_rows(const struct simulation *simulation, const struct tr_output *output)
 {
     g_autoptr(GArray) ranking = rank_by_misses(simulation);
-    struct tr_table *table = tr_table_begin(outlet, columns[simulation->by]);
+    struct tr_table *table = tr_table_begin(output, columns[simulation->by]);
     for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
         const struct tr_rank *rank = tr_rank_at(ranking, i);
         add_cost(table, simulation->profile, &simulation->costs[rank->item]);
@@ -136,30 +136,30 @@ static void write_rows(const struct simulation *simulation, const struct tr_outl
     tr_table_end(table, ranking->len);
 }
 
-static void write_total(const struct simulation *simulation, const struct tr_outlet *outlet)
+static void write_total(const struct simulation *simulation, const struct tr_output *output)
 {
     struct cost total = { 0 };
     for (uint32_t i = 0; i < simulation->ncosts; i++)
         for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
             for (size_t outcome = 0; outcome < OUTCOMES; outcome++)
                 total.counts[kind][outcome] += simulation->costs[i].counts[kind][outcome];
-    struct tr_table *table = tr_table_begin(outlet, columns[TR_CACHE_BY_TOTAL]);
+    struct tr_table *table = tr_table_begin(output, columns[TR_CACHE_BY_TOTAL]);
     add_cost(table, simulation->profile, &total);
     tr_table_end(table, 1);
 }
 
 /* Only text has room for two tables. */
-static void write_tables(const struct simulation *simulation, const struct tr_outlet *outlet)
+static void write_tables(const struct simulation *simulation, const struct tr_output *output)
 {
     if (simulation->by == TR_CACHE_BY_TOTAL) {
-        write_total(simulation, outlet);
+        write_total(simulation, output);
         return;
     }
-    if (outlet->format == TR_FORMAT_TEXT) {
-        write_total(simulation, outlet);
-        fputc('\n', outlet->file);
+    if (output->format == TR_FORMAT_TEXT) {
+        write_total(simulation, output);
+        fputc('\n', output->file);
     }
-    write_rows(simulation, outlet);
+    write_rows(simulation, output);
 }
 
 static uint32_t count_rows(const tr_profile *profile, enum tr_cache_rows by)
@@ -169,7 +169,7 @@ static uint32_t count_rows(const tr_profile *profile, enum tr_cache_rows by)
     return by == TR_CACHE_BY_INSN ? profile->tables->insns->len : profile->functions->limit;
 }
 
-bool tr_report_cache(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_report_cache(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     const struct tr_study_settings *settings = tr_study_settings(profile->options);
     uint32_t ncosts = count_rows(profile, settings->cache_by);
@@ -183,13 +183,13 @@ bool tr_report_cache(const tr_profile *profile, const struct tr_outlet *outlet, 
                                 .needs_functions = settings->cache_by == TR_CACHE_BY_FUNCTION,
                                 .visit = simulate,
                                 .data = &simulation };
-    bool done = tr_stream_run(&stream, error);
+    bool done = tr_stream_block(&stream, error);
     for (size_t i = 0; i < TR_CACHE_LEVELS; i++)
         tr_cache_clear(&simulation.caches[i]);
     if (!done)
         return false;
     tr_warn_if_no_accesses(profile);
     tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
-    write_tables(&simulation, outlet);
+    write_tables(&simulation, output);
     return true;
 }

@@ -26,11 +26,11 @@ static uint64_t default_interval(uint64_t total)
     return interval;
 }
 
-static void write_phases(const tr_working_set *set, const struct tr_outlet *outlet)
+static void write_phases(const tr_working_set *set, const struct tr_output *output)
 {
     const GArray *phases = tr_working_set_phases(set);
-    struct tr_outlet whole = *outlet;
-    whole.top = outlet->top ? outlet->top : TR_ALL_ROWS;
+    struct tr_output whole = *output;
+    whole.top = output->top ? output->top : TR_ALL_ROWS;
     struct tr_table *table = tr_table_begin(&whole, columns);
     for (guint i = 0; i < phases->len && tr_table_has_room(table); i++) {
         const struct tr_phase *phase = &g_array_index(phases, struct tr_phase, i);
@@ -45,7 +45,7 @@ static void write_phases(const tr_working_set *set, const struct tr_outlet *outl
     tr_table_end(table, phases->len);
 }
 
-bool tr_report_working_set(const tr_profile *profile, const struct tr_outlet *outlet,
+bool tr_report_working_set(const tr_profile *profile, const struct tr_output *output,
                            GError **error)
 {
     uint64_t total = tr_total(&profile->counts->totals);
@@ -60,6 +60,6 @@ bool tr_report_working_set(const tr_profile *profile, const struct tr_outlet *ou
         return false;
     tr_warn_if_no_accesses(profile);
     tr_warn_of_unlogged(profile, profile->counts->totals.unlogged, total);
-    write_phases(set, outlet);
+    write_phases(set, output);
     return true;
 }

@@ -20,11 +20,11 @@ struct tr_study_settings {
 
 static inline struct tr_study_settings *tr_study_settings(const struct tr_options *options)
 {
-    return tr_options_settings(options, &tr_study_family);
+    return tr_options_settings(options, &tr_study_group);
 }
 
-tr_view_writer tr_report_cache, tr_report_working_set;
-tr_view_writer tr_export_bbv, tr_export_champsim, tr_export_simpoints, tr_export_din;
-tr_view_writer tr_export_text;
+tr_report_writer tr_report_cache, tr_report_working_set;
+tr_report_writer tr_export_bbv, tr_export_champsim, tr_export_simpoints, tr_export_din;
+tr_report_writer tr_export_text;
 
 #endif

@@ -54,28 +54,28 @@ static bool cut(const tr_profile *profile, tr_champsim *champsim, const struct t
                 const char *path, uint64_t *nrecords, GError **error)
 {
     const struct tr_options *options = profile->options;
-    if (!tr_output_spares(path, profile->path, error) ||
-        !tr_output_spares(path, tr_study_settings(options)->simpoints_path, error))
+    if (!tr_output_file_spares(path, profile->path, error) ||
+        !tr_output_file_spares(path, tr_study_settings(options)->simpoints_path, error))
         return false;
-    g_autofree struct tr_window *windows = g_new(struct tr_window, profile->tables->spaces->len);
-    for (uint32_t space = 0; space < profile->tables->spaces->len; space++)
-        windows[space] = (struct tr_window){ point->first, point->first + point->count };
+    g_autofree struct tr_window *windows = g_new(struct tr_window, profile->tables->processes->len);
+    for (uint32_t process = 0; process < profile->tables->processes->len; process++)
+        windows[process] = (struct tr_window){ point->first, point->first + point->count };
     struct tr_selection selection = profile->selection;
     selection.windows = windows;
     struct tr_stream stream = { .selection = &selection };
-    g_autoptr(tr_output) output = tr_output_open(path, error);
-    if (!output || !tr_champsim_write(champsim, &stream, tr_output_file(output), path, error))
+    g_autoptr(tr_output_file) output = tr_output_file_open(path, error);
+    if (!output || !tr_champsim_write(champsim, &stream, tr_output_file_stream(output), path, error))
         return false;
     warn_if_short(point, &stream);
     *nrecords = stream.end > point->first + point->warmup ? stream.logged : 0;
-    return !*nrecords || tr_output_commit(output, error);
+    return !*nrecords || tr_output_file_commit(output, error);
 }
 
 static void list_files(const struct tr_study_settings *settings, const uint64_t *nrecords,
-                       const struct tr_outlet *outlet)
+                       const struct tr_output *output)
 {
-    struct tr_outlet whole = *outlet;
-    whole.top = outlet->top ? outlet->top : TR_ALL_ROWS;
+    struct tr_output whole = *output;
+    whole.top = output->top ? output->top : TR_ALL_ROWS;
     struct tr_table *table = tr_table_begin(&whole, columns);
     for (guint i = 0; i < settings->simpoints->len && tr_table_has_room(table); i++) {
         const struct tr_simpoint *point =
@@ -91,7 +91,7 @@ static void list_files(const struct tr_study_settings *settings, const uint64_t 
     tr_table_end(table, settings->simpoints->len);
 }
 
-bool tr_export_simpoints(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_simpoints(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     const struct tr_study_settings *settings = tr_study_settings(profile->options);
     const GArray *points = settings->simpoints;
@@ -109,7 +109,7 @@ bool tr_export_simpoints(const tr_profile *profile, const struct tr_outlet *outl
         nmissing += !nrecords[i];
     }
     tr_champsim_warn(champsim);
-    list_files(settings, nrecords, outlet);
+    list_files(settings, nrecords, output);
     return !nmissing ||
            tr_fail(error, "the trace logs nothing of %u of the %u intervals, which have no file",
                    nmissing, points->len);

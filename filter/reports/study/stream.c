@@ -5,23 +5,23 @@
 #include "filter/print/cell.h"
 #include "filter/walk/walk.h"
 
-static bool visit_insns(struct tr_stream *stream, const struct tr_moment *moment)
+static bool visit_insns(struct tr_stream *stream, const struct tr_walk_event *event)
 {
     size_t naccesses, next = 0;
-    const struct tr_access *accesses = tr_moment_accesses(moment, &naccesses);
-    while (next < naccesses && accesses[next].insn < moment->offset)
+    const struct tr_access *accesses = tr_event_accesses(event, &naccesses);
+    while (next < naccesses && accesses[next].insn < event->offset)
         next++;
-    bool ends_taken = tr_step_kind(moment->step) == TR_STEP_RUN_TAKEN;
-    for (uint32_t i = 0; i < moment->ninsns; i++) {
+    bool ends_taken = tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
+    for (uint32_t i = 0; i < event->ninsns; i++) {
         struct tr_execution execution = {
-            .moment = moment,
-            .number = moment->insns[i],
-            .insn = tr_insn_at(stream->profile->tables, moment->insns[i]),
-            .at = moment->at + i,
-            .taken = ends_taken && i + 1 == moment->ninsns,
+            .event = event,
+            .number = event->insns[i],
+            .insn = tr_insn_at(stream->profile->tables, event->insns[i]),
+            .at = event->at + i,
+            .taken = ends_taken && i + 1 == event->ninsns,
             .accesses = next < naccesses ? &accesses[next] : NULL,
         };
-        for (; next < naccesses && accesses[next].insn == moment->offset + i; next++)
+        for (; next < naccesses && accesses[next].insn == event->offset + i; next++)
             execution.naccesses++;
         if (!stream->visit(&execution, stream->data))
             return false;
@@ -29,23 +29,23 @@ static bool visit_insns(struct tr_stream *stream, const struct tr_moment *moment
     return true;
 }
 
-static bool visit(const struct tr_moment *moment, void *data)
+static bool visit(const struct tr_walk_event *event, void *data)
 {
     struct tr_stream *stream = data;
-    if (!moment->selected)
+    if (!event->selected)
         return true;
-    if (!moment->insns) {
-        stream->unlogged += moment->ninsns;
+    if (!event->insns) {
+        stream->unlogged += event->ninsns;
         return true;
     }
-    stream->mixes_threads |= stream->logged && stream->thread != moment->thread;
-    stream->thread = moment->thread;
-    stream->logged += moment->ninsns;
-    stream->end = moment->at + moment->ninsns;
-    return visit_insns(stream, moment);
+    stream->mixes_threads |= stream->logged && stream->thread != event->thread;
+    stream->thread = event->thread;
+    stream->logged += event->ninsns;
+    stream->end = event->at + event->ninsns;
+    return visit_insns(stream, event);
 }
 
-bool tr_stream_run(struct tr_stream *stream, GError **error)
+bool tr_stream_block(struct tr_stream *stream, GError **error)
 {
     const tr_profile *profile = stream->profile;
     struct tr_observer observer = { .visit = visit,
@@ -65,7 +65,7 @@ void tr_warn_of_unlogged(const tr_profile *profile, uint64_t unlogged, uint64_t 
         return;
     g_autofree char *part = tr_grouped((int64_t)unlogged), *whole = tr_grouped((int64_t)total);
     bool by_choice =
-        tr_tables_fact(profile->tables, "window") || tr_profile_number(profile, "only_regions");
+        tr_tables_metadata(profile->tables, "window") || tr_profile_number(profile, "only_regions");
     tr_say("warning: %s of %s instructions ran unlogged and leave gaps; %s", part, whole,
            by_choice ? "the trace logs only its windows or regions, within its --range"
                      : "record with trrecord --range all");

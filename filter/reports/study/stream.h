@@ -6,7 +6,7 @@
 #include "filter/profile/profile.h"
 
 struct tr_execution {
-    const struct tr_moment *moment;
+    const struct tr_walk_event *event;
     uint32_t number; /* of `insn` in the tables */
     const struct tr_insn *insn;
     uint64_t at;
@@ -31,7 +31,7 @@ struct tr_stream {
     bool mixes_threads;
 };
 
-bool tr_stream_run(struct tr_stream *stream, GError **error);
+bool tr_stream_block(struct tr_stream *stream, GError **error);
 
 /* Each tells the user of one way in which the result is not the whole story. */
 void tr_warn_of_unlogged(const tr_profile *profile, uint64_t unlogged, uint64_t total);

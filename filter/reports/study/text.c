@@ -54,7 +54,7 @@ static bool write_execution(const struct tr_execution *execution, void *data)
     if (!*description)
         *description = describe(export->profile, execution);
     char *out = tr_put_decimal(tr_spool_room(spool), execution->at, '\t');
-    tr_spool_advance(spool, tr_put_decimal(out, execution->moment->thread + 1, '\t'));
+    tr_spool_advance(spool, tr_put_decimal(out, execution->event->thread + 1, '\t'));
     tr_spool_text(spool, *description);
     for (size_t i = 0; i < execution->naccesses; i++)
         write_access(spool, &execution->accesses[i]);
@@ -62,15 +62,15 @@ static bool write_execution(const struct tr_execution *execution, void *data)
     return !spool->cause;
 }
 
-bool tr_export_text(const tr_profile *profile, const struct tr_outlet *outlet, GError **error)
+bool tr_export_text(const tr_profile *profile, const struct tr_output *output, GError **error)
 {
     tr_warn_if_no_accesses(profile);
     g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(descriptions, (int)profile->tables->insns->len);
-    struct export export = { profile, tr_spool_new(outlet->file, profile->options->output_path),
+    struct export export = { profile, tr_spool_new(output->file, profile->options->output_path),
                              (char **)descriptions->pdata };
     struct tr_stream stream = { .profile = profile, .visit = write_execution, .data = &export };
-    bool done = tr_stream_run(&stream, error);
+    bool done = tr_stream_block(&stream, error);
     if (!tr_spool_close(export.spool, done ? error : NULL) || !done)
         return false;
     tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);

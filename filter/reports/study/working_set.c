@@ -48,12 +48,12 @@ void tr_working_set_free(tr_working_set *set)
 }
 
 /* Returns the size of the lines that are new to the phase. */
-static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t space, uint64_t vaddr,
+static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, uint64_t vaddr,
                       uint64_t nbytes)
 {
     uint64_t nnew = 0, line = vaddr >> LINE_BITS;
     for (uint64_t left = tr_lines_spanned(vaddr, nbytes, LINE_BITS); left; left--, line++) {
-        uint64_t tag = tr_line_tag(space, line);
+        uint64_t tag = tr_line_tag(process, line);
         size_t slot = line % NRECENT;
         if (lines->recent[slot].tag == tag && lines->recent[slot].phase == phase)
             continue;
@@ -72,22 +72,22 @@ static void touch_code(tr_working_set *set, const uint32_t *insns, uint32_t nins
             continue;
         set->seen_in[insns[i]] = phase;
         const struct tr_insn *insn = tr_insn_at(set->profile->tables, insns[i]);
-        set->phase->code_nbytes += touch(&set->code, phase, insn->space, insn->vaddr, insn->nbytes);
+        set->phase->code_nbytes += touch(&set->code, phase, insn->process, insn->vaddr, insn->nbytes);
     }
 }
 
 /* `first` is a place in the moment's run. */
-static void touch_data(tr_working_set *set, const struct tr_moment *moment, uint32_t first,
+static void touch_data(tr_working_set *set, const struct tr_walk_event *event, uint32_t first,
                        uint32_t ninsns)
 {
     size_t naccesses;
-    const struct tr_access *accesses = tr_moment_accesses(moment, &naccesses);
+    const struct tr_access *accesses = tr_event_accesses(event, &naccesses);
     for (size_t i = 0; i < naccesses; i++) {
         const struct tr_access *access = &accesses[i];
         if (access->insn < first || access->insn >= first + ninsns)
             continue;
         uint64_t lowest = tr_access_vaddr(access, access->descends ? access->count - 1 : 0);
-        set->phase->data_nbytes += touch(&set->data, set->phases->len, moment->space, lowest,
+        set->phase->data_nbytes += touch(&set->data, set->phases->len, event->process, lowest,
                                          access->count * access->nbytes);
     }
 }
@@ -101,16 +101,16 @@ static void start_phase(tr_working_set *set, uint64_t at)
     g_hash_table_remove_all(set->data.tags);
 }
 
-bool tr_working_set_visit(const struct tr_moment *moment, void *data)
+bool tr_working_set_visit(const struct tr_walk_event *event, void *data)
 {
     tr_working_set *set = data;
-    for (uint32_t done = 0; moment->selected && done < moment->ninsns;) {
+    for (uint32_t done = 0; event->selected && done < event->ninsns;) {
         if (!set->phase || set->phase->ninsns == set->interval)
-            start_phase(set, moment->at + done);
-        uint32_t ninsns = MIN(moment->ninsns - done, set->interval - set->phase->ninsns);
-        if (moment->insns) {
-            touch_code(set, moment->insns + done, ninsns);
-            touch_data(set, moment, moment->offset + done, ninsns);
+            start_phase(set, event->at + done);
+        uint32_t ninsns = MIN(event->ninsns - done, set->interval - set->phase->ninsns);
+        if (event->insns) {
+            touch_code(set, event->insns + done, ninsns);
+            touch_data(set, event, event->offset + done, ninsns);
         } else {
             set->phase->unlogged += ninsns;
         }

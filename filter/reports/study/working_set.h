@@ -19,8 +19,8 @@ typedef struct tr_working_set tr_working_set;
 tr_working_set *tr_working_set_new(const tr_profile *profile, uint64_t interval);
 void tr_working_set_free(tr_working_set *set);
 
-/* A tr_moment_visitor, for an observer with `needs_accesses`. Passes over unselected moments. */
-bool tr_working_set_visit(const struct tr_moment *moment, void *set);
+/* A tr_event_visitor, for an observer with `needs_accesses`. Passes over unselected moments. */
+bool tr_working_set_visit(const struct tr_walk_event *event, void *set);
 /* struct tr_phase, owned by `set`. The last may be short. */
 const GArray *tr_working_set_phases(const tr_working_set *set);
 /* Without --mem there is none, and each `data_nbytes` is 0. */

@@ -17,17 +17,17 @@ void close_opened(struct opened *opened)
     close(opened->fd);
 }
 
-GArray *walk_all(struct tr_trace *trace, struct tr_error *err)
+GArray *decode_all(struct tr_trace *trace, struct tr_error *err)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
-    struct tr_walk *walk = tr_walk_new(trace);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
     struct tr_steps batch;
-    enum tr_walk_result result;
-    while ((result = tr_walk_next(walk, &batch, err)) == TR_WALK_STEPS)
+    enum tr_decode_result result;
+    while ((result = tr_decoder_next(decoder, &batch, err)) == TR_DECODE_STEPS)
         g_array_append_vals(steps, batch.steps, batch.nsteps);
-    assert_true(tr_walk_next(walk, &batch, err) == result);
-    tr_walk_free(walk);
-    return result == TR_WALK_END ? g_array_ref(steps) : NULL;
+    assert_true(tr_decoder_next(decoder, &batch, err) == result);
+    tr_decoder_free(decoder);
+    return result == TR_DECODE_END ? g_array_ref(steps) : NULL;
 }
 
 void expect_text(const char *text, const char *part)
@@ -48,16 +48,16 @@ uint64_t expect_refusal(const GString *bytes, const char *cause)
 static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
                         const GArray *steps)
 {
-    g_autofree struct tr_run_count *runs = g_new0(struct tr_run_count, t->runs->len + 1);
+    g_autofree struct tr_block_count *blocks = g_new0(struct tr_block_count, t->blocks->len + 1);
     struct tr_totals threads[SAMPLE_THREADS] = { 0 }, *thread = threads;
     g_autofree uint64_t *marks = g_new0(uint64_t, t->marks->len + 1);
     for (uint32_t i = 0; i < steps->len; i++) {
         tr_step step = g_array_index(steps, tr_step, i);
         uint32_t kind = tr_step_kind(step), operand = tr_step_operand(step);
-        if (tr_step_is_run(step)) {
-            runs[operand].executions++;
-            runs[operand].taken += kind == TR_STEP_RUN_TAKEN;
-            thread->logged += tr_run_at(t, operand)->length;
+        if (tr_step_is_block(step)) {
+            blocks[operand].executions++;
+            blocks[operand].taken += kind == TR_STEP_BLOCK_TAKEN;
+            thread->logged += tr_block_at(t, operand)->length;
         }
         if (kind == TR_STEP_MARK)
             marks[operand]++;
@@ -65,9 +65,9 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
         thread->rep_iterations += kind == TR_STEP_REPS ? operand : 0;
         thread = kind == TR_STEP_THREAD ? &threads[operand] : thread;
     }
-    for (uint32_t i = 0; i < t->runs->len; i++) {
-        assert_int_equal(tr_tally_run(tally, i).executions, runs[i].executions);
-        assert_int_equal(tr_tally_run(tally, i).taken, runs[i].taken);
+    for (uint32_t i = 0; i < t->blocks->len; i++) {
+        assert_int_equal(tr_tally_block(tally, i).executions, blocks[i].executions);
+        assert_int_equal(tr_tally_block(tally, i).taken, blocks[i].taken);
     }
     for (uint32_t i = 0; i < t->marks->len; i++)
         assert_int_equal(tr_tally_mark(tally, i), marks[i]);
@@ -78,33 +78,33 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
 }
 
 /* Summed in one piece, the steps must join as they did chunk by chunk. */
-static void expect_joins(const struct tr_tally *tally, const struct tr_tables *t,
+static void expect_fallthroughs(const struct tr_tally *tally, const struct tr_tables *t,
                          const GArray *steps)
 {
     struct tr_tally *whole = tr_tally_new(t);
     tr_tally_add(whole, (const void *)steps->data, steps->len);
-    g_autoptr(GArray) got = tr_tally_joins(tally);
-    g_autoptr(GArray) wanted = tr_tally_joins(whole);
+    g_autoptr(GArray) got = tr_tally_fallthroughs(tally);
+    g_autoptr(GArray) wanted = tr_tally_fallthroughs(whole);
     assert_int_equal(got->len, wanted->len);
-    assert_memory_equal(got->data, wanted->data, got->len * sizeof(struct tr_join));
+    assert_memory_equal(got->data, wanted->data, got->len * sizeof(struct tr_fallthrough));
     tr_tally_free(whole);
 }
 
 size_t expect_prefix(struct tr_trace *trace, const struct sample *sample)
 {
     struct tr_error err;
-    g_autoptr(GArray) steps = walk_all(trace, &err);
+    g_autoptr(GArray) steps = decode_all(trace, &err);
     if (!steps)
         g_error("the walk failed: %s", err.text);
     assert_true(steps->len <= sample->steps->len);
     assert_memory_equal(steps->data, sample->steps->data, steps->len * sizeof(tr_step));
     expect_sums(tr_trace_tally(trace), &sample->tables, steps);
-    expect_joins(tr_trace_tally(trace), &sample->tables, steps);
+    expect_fallthroughs(tr_trace_tally(trace), &sample->tables, steps);
     return steps->len;
 }
 
-#define PRINT_ROWS(row, ...)                                                                       \
-    for (uint32_t i = 0; i < t->row##s->len; i++) {                                                \
+#define PRINT_ROWS(row, rows, ...)                                                                       \
+    for (uint32_t i = 0; i < t->rows->len; i++) {                                                \
         const struct tr_##row *r = tr_##row##_at(t, i);                                            \
         g_string_append_printf(text, "\n" #row " " __VA_ARGS__);                                   \
     }
@@ -112,18 +112,18 @@ size_t expect_prefix(struct tr_trace *trace, const struct sample *sample)
 static GString *describe(const struct tr_tables *t)
 {
     GString *text = g_string_new(NULL);
-    PRINT_ROWS(fact, "%s=%s", r->key, r->value)
-    PRINT_ROWS(space, "%u %u %d", r->pid, r->parent, r->target)
-    PRINT_ROWS(image, "%u %jx %s", r->space, r->cr3, r->program)
-    PRINT_ROWS(thread, "%u %u", r->space, r->tid)
-    PRINT_ROWS(module, "%s %s %s %jx %d", r->path, r->build_id, r->sha256, r->bias,
+    PRINT_ROWS(metadata, metadata, "%s=%s", r->key, r->value)
+    PRINT_ROWS(process, processes, "%u %u %d", r->pid, r->parent, r->target)
+    PRINT_ROWS(exec, execs, "%u %jx %s", r->process, r->cr3, r->program)
+    PRINT_ROWS(thread, threads, "%u %u", r->process, r->tid)
+    PRINT_ROWS(module, modules, "%s %s %s %jx %d", r->path, r->build_id, r->sha256, r->bias,
                r->has_dot_labels)
-    PRINT_ROWS(symbol, "%u %u %jx %ju %d %s %u", r->module, r->owner, r->address, r->nbytes,
+    PRINT_ROWS(symbol, symbols, "%u %u %jx %ju %d %s %u", r->module, r->owner, r->address, r->nbytes,
                r->kind, r->name, r->pid)
-    PRINT_ROWS(insn, "%jx %u %u %u %u %u %u", r->vaddr, r->space, r->module, r->symbol, r->bits,
+    PRINT_ROWS(insn, insns, "%jx %u %u %u %u %u %u", r->vaddr, r->process, r->module, r->symbol, r->bits,
                r->kind, r->nbytes)
-    PRINT_ROWS(run, "%u %u", r->first, r->length)
-    PRINT_ROWS(mark, "%u %d %d %s", r->space, r->type, r->flaw, r->name)
+    PRINT_ROWS(block, blocks, "%u %u", r->first, r->length)
+    PRINT_ROWS(mark, marks, "%u %d %d %s", r->process, r->type, r->flaw, r->name)
     return text;
 }
 

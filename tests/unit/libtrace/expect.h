@@ -25,7 +25,7 @@ struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy
 void close_opened(struct opened *opened);
 
 /* All the steps, or NULL with `err` filled. */
-GArray *walk_all(struct tr_trace *trace, struct tr_error *err);
+GArray *decode_all(struct tr_trace *trace, struct tr_error *err);
 
 void expect_text(const char *text, const char *part);
 /* The trace is refused, with `cause` in the message. Returns the offset. */

@@ -106,7 +106,7 @@ TEST(a_long_loop_spans_chunks_and_takes_little_room)
     sample_init(&sample, 5, 2, 1, 1);
     g_array_set_size(sample.steps, TR_MAX_CHUNK_STEPS + 1000);
     for (uint32_t i = 1; i < sample.steps->len; i++)
-        g_array_index(sample.steps, tr_step, i) = STEP(RUN, 0);
+        g_array_index(sample.steps, tr_step, i) = STEP(BLOCK, 0);
     g_autoptr(GString) bytes = sample_write(&sample, 999999);
     assert_in_range(bytes->len, 1, 2000);
     expect_bytes_hold(bytes, &sample);
@@ -167,10 +167,10 @@ TEST(a_random_call_costs_one_bit)
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
     for (int i = 0; i < NCALLS; i++) {
         uint32_t site = g_rand_boolean(rand);
-        g_array_append_vals(steps, (tr_step[]){ STEP(RUN_CALL, site) }, 1);
-        for (int run = 10; run < 20; run++)
-            g_array_append_vals(steps, (tr_step[]){ STEP(RUN, run) }, 1);
-        g_array_append_vals(steps, (tr_step[]){ STEP(RUN_RETURN, 20), STEP(RUN, 2 + site) }, 2);
+        g_array_append_vals(steps, (tr_step[]){ STEP(BLOCK_CALL, site) }, 1);
+        for (int block = 10; block < 20; block++)
+            g_array_append_vals(steps, (tr_step[]){ STEP(BLOCK, block) }, 1);
+        g_array_append_vals(steps, (tr_step[]){ STEP(BLOCK_RETURN, 20), STEP(BLOCK, 2 + site) }, 2);
     }
     assert_in_range(code_and_decode(steps) * 8, NCALLS * 99 / 100, NCALLS * 105 / 100);
 }

@@ -17,11 +17,11 @@ static uint32_t below(GRand *rand, uint32_t limit)
 
 static void add_names(struct tr_tables *t)
 {
-    APPEND(t->facts, tr_fact, "command", "./prog");
-    APPEND(t->facts, tr_fact, "command", "");
-    APPEND(t->spaces, tr_space, 7, TR_NONE, true);
-    APPEND(t->spaces, tr_space, UINT32_MAX, 0, false);
-    APPEND(t->images, tr_image, 1, 0xffffffffff000, "/bin/sh");
+    APPEND(t->metadata, tr_metadata, "command", "./prog");
+    APPEND(t->metadata, tr_metadata, "command", "");
+    APPEND(t->processes, tr_process, 7, TR_NONE, true);
+    APPEND(t->processes, tr_process, UINT32_MAX, 0, false);
+    APPEND(t->execs, tr_exec, 1, 0xffffffffff000, "/bin/sh");
     for (uint32_t i = 0; i < SAMPLE_THREADS; i++)
         APPEND(t->threads, tr_thread, i % 2, 9 - i);
     APPEND(t->modules, tr_module, "prog", "0aF1", "", UINT64_MAX - 4095, true);
@@ -30,16 +30,16 @@ static void add_names(struct tr_tables *t)
     APPEND(t->symbols, tr_symbol, TR_NONE, TR_NONE, 16, 1, TR_SYMBOL_STUB, "puts@plt", 7);
 }
 
-static void add_run(struct tr_tables *t, GRand *rand, uint32_t space)
+static void add_block(struct tr_tables *t, GRand *rand, uint32_t process)
 {
-    uint32_t length = 1 + below(rand, below(rand, 16) ? 4 : TR_RUN_MAX_LENGTH);
+    uint32_t length = 1 + below(rand, below(rand, 16) ? 4 : TR_BLOCK_MAX_LENGTH);
     bool named = g_rand_boolean(rand);
-    struct tr_insn insn = { .vaddr = (uint64_t)g_rand_int(rand) << 32 | t->runs->len << 10,
-                            .space = space,
+    struct tr_insn insn = { .vaddr = (uint64_t)g_rand_int(rand) << 32 | t->blocks->len << 10,
+                            .process = process,
                             .module = named ? 0 : TR_NONE,
                             .symbol = named ? 0 : TR_NONE,
                             .bits = 16 << below(rand, 3) };
-    APPEND(t->runs, tr_run, t->members->len, length);
+    APPEND(t->blocks, tr_block, t->members->len, length);
     for (uint32_t i = 1; i <= length; i++) {
         insn.vaddr += insn.nbytes;
         insn.kind = below(rand, i < length || below(rand, 2) ? TR_INSN_JUMP : TR_INSN_KINDS);
@@ -52,16 +52,16 @@ static void add_run(struct tr_tables *t, GRand *rand, uint32_t space)
 }
 
 /* Mostly a neighbour of the last run, so that every level of the predictor has work. */
-static tr_step random_run(const struct tr_tables *t, GRand *rand, uint32_t thread, uint32_t *last)
+static tr_step random_block(const struct tr_tables *t, GRand *rand, uint32_t thread, uint32_t *last)
 {
-    uint32_t half = t->runs->len / 2;
+    uint32_t half = t->blocks->len / 2;
     *last = (below(rand, 8) ? *last + 1 + below(rand, 9) / 8 : below(rand, half)) % half;
     uint32_t number = *last + thread % 2 * half;
-    const struct tr_run *run = tr_run_at(t, number);
+    const struct tr_block *block = tr_block_at(t, number);
     enum tr_step_kind kind = below(rand, 8) ? number % 4 : below(rand, 4);
-    if (kind == TR_STEP_RUN_TAKEN &&
-        tr_insn_at(t, tr_run_insns(t, run)[run->length - 1])->kind != TR_INSN_BRANCH)
-        kind = TR_STEP_RUN;
+    if (kind == TR_STEP_BLOCK_TAKEN &&
+        tr_insn_at(t, tr_block_insns(t, block)[block->length - 1])->kind != TR_INSN_BRANCH)
+        kind = TR_STEP_BLOCK;
     return tr_step_make(kind, number);
 }
 
@@ -77,7 +77,7 @@ static tr_step random_other(GRand *rand, uint32_t *thread)
     return tr_step_make(kind, TR_STEP_MAX_OPERAND >> below(rand, 29));
 }
 
-void sample_init(struct sample *sample, uint32_t seed, uint32_t nruns, uint32_t nsteps,
+void sample_init(struct sample *sample, uint32_t seed, uint32_t nblocks, uint32_t nsteps,
                  uint32_t nchunks)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
@@ -86,14 +86,14 @@ void sample_init(struct sample *sample, uint32_t seed, uint32_t nruns, uint32_t 
     add_names(&sample->tables);
     tr_rows_add_mark(&sample->tables, (struct tr_mark){ 0, TR_MARK_BEGIN, TR_TEXT_WHOLE, "a" });
     tr_rows_add_mark(&sample->tables, (struct tr_mark){ 1, TR_MARK_IR, TR_TEXT_CUT, "b" });
-    for (uint32_t i = 0; i < nruns; i++)
-        add_run(&sample->tables, rand, i >= nruns / 2);
+    for (uint32_t i = 0; i < nblocks; i++)
+        add_block(&sample->tables, rand, i >= nblocks / 2);
     sample->ending = (struct tr_ending){ true, (int)below(rand, 256), (int)below(rand, 65) };
     sample->steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
     for (uint32_t i = 0; i < nsteps; i++) {
         tr_step step = i ? STEP(GAP, TR_STEP_MAX_OPERAND) : STEP(THREAD, 0);
         if (i % (nsteps / nchunks + 1))
-            step = below(rand, 6) ? random_run(&sample->tables, rand, thread, &last)
+            step = below(rand, 6) ? random_block(&sample->tables, rand, thread, &last)
                                   : random_other(rand, &thread);
         g_array_append_val(sample->steps, step);
     }
@@ -108,12 +108,12 @@ void sample_clear(struct sample *sample)
 void sample_define(const struct sample *sample, struct tr_writer *w)
 {
     const struct tr_tables *t = &sample->tables;
-    for (uint32_t i = 0; i < t->facts->len; i++)
-        tr_writer_fact(w, tr_fact_at(t, i)->key, tr_fact_at(t, i)->value);
-    for (uint32_t i = 0; i < t->spaces->len; i++)
-        tr_writer_space(w, tr_space_at(t, i));
-    for (uint32_t i = 0; i < t->images->len; i++)
-        tr_writer_image(w, tr_image_at(t, i));
+    for (uint32_t i = 0; i < t->metadata->len; i++)
+        tr_writer_metadata(w, tr_metadata_at(t, i)->key, tr_metadata_at(t, i)->value);
+    for (uint32_t i = 0; i < t->processes->len; i++)
+        tr_writer_process(w, tr_process_at(t, i));
+    for (uint32_t i = 0; i < t->execs->len; i++)
+        tr_writer_exec(w, tr_exec_at(t, i));
     for (uint32_t i = 0; i < t->threads->len; i++)
         tr_writer_thread(w, tr_thread_at(t, i));
     for (uint32_t i = 0; i < t->modules->len; i++)
@@ -122,8 +122,8 @@ void sample_define(const struct sample *sample, struct tr_writer *w)
         tr_writer_symbol(w, tr_symbol_at(t, i));
     for (uint32_t i = 0; i < t->insns->len; i++)
         tr_writer_insn(w, tr_insn_at(t, i));
-    for (uint32_t i = 0; i < t->runs->len; i++)
-        tr_writer_run(w, tr_run_insns(t, tr_run_at(t, i)), tr_run_at(t, i)->length);
+    for (uint32_t i = 0; i < t->blocks->len; i++)
+        tr_writer_block(w, tr_block_insns(t, tr_block_at(t, i)), tr_block_at(t, i)->length);
     for (uint32_t i = 0; i < t->marks->len; i++)
         tr_writer_mark(w, tr_mark_at(t, i));
 }

@@ -19,7 +19,7 @@ struct sample {
 };
 
 /* It has about `nchunks` chunks, which huge gaps close. */
-void sample_init(struct sample *sample, uint32_t seed, uint32_t nruns, uint32_t nsteps,
+void sample_init(struct sample *sample, uint32_t seed, uint32_t nblocks, uint32_t nsteps,
                  uint32_t nchunks);
 void sample_clear(struct sample *sample);
 void sample_define(const struct sample *sample, struct tr_writer *w);

@@ -23,14 +23,14 @@ static struct tr_mark_operand vary_mark(GRand *rand, tr_step *step)
 }
 
 /* Mostly regular, so that every guess is right at times, and now and then as many as may be. */
-static void add_accesses(struct script *script, GRand *rand, uint32_t run, uint64_t *sweep)
+static void add_accesses(struct script *script, GRand *rand, uint32_t block, uint64_t *sweep)
 {
-    uint32_t length = tr_run_at(&script->sample.tables, run)->length;
+    uint32_t length = tr_block_at(&script->sample.tables, block)->length;
     bool is_odd = g_rand_int_range(rand, 0, 8) == 0, is_full = g_rand_int_range(rand, 0, 300) == 0;
     for (uint32_t insn = 0; insn < length; insn++) {
-        for (uint32_t n = is_full ? TR_INSN_MAX_ACCESSES : (run + insn + is_odd) % 3; n > 0; n--) {
-            struct tr_access access = { *sweep += 8ULL * (run % 4), 1,    8,
-                                        1 + (run + n) % 3,          insn, false };
+        for (uint32_t n = is_full ? TR_INSN_MAX_ACCESSES : (block + insn + is_odd) % 3; n > 0; n--) {
+            struct tr_access access = { *sweep += 8ULL * (block % 4), 1,    8,
+                                        1 + (block + n) % 3,          insn, false };
             if (is_odd) {
                 access.vaddr += any_magnitude(rand);
                 access.count = g_rand_boolean(rand) ? any_magnitude(rand) | 2 : 1;
@@ -42,11 +42,11 @@ static void add_accesses(struct script *script, GRand *rand, uint32_t run, uint6
     }
 }
 
-void script_init(struct script *script, uint32_t seed, uint32_t nruns, uint32_t nsteps,
+void script_init(struct script *script, uint32_t seed, uint32_t nblocks, uint32_t nsteps,
                  uint32_t nchunks)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-    sample_init(&script->sample, seed, nruns, nsteps, nchunks);
+    sample_init(&script->sample, seed, nblocks, nsteps, nchunks);
     for (uint32_t i = 0; i < 4; i++)
         tr_rows_add_mark(&script->sample.tables, (struct tr_mark){ i % 2, TR_MARK_EVENT + i / 2,
                                                                    .name = i < 2 ? "" : "v" });
@@ -61,7 +61,7 @@ void script_init(struct script *script, uint32_t seed, uint32_t nruns, uint32_t 
             operand = vary_mark(rand, step);
         g_array_append_val(script->operands, operand);
         g_array_append_val(script->first_access, script->accesses->len);
-        if (tr_step_is_run(*step))
+        if (tr_step_is_block(*step))
             add_accesses(script, rand, tr_step_operand(*step), &sweep);
     }
     guint n = script->accesses->len;

@@ -13,7 +13,7 @@ struct script {
     struct tr_access_lists lists; /* the same accesses */
 };
 
-void script_init(struct script *script, uint32_t seed, uint32_t nruns, uint32_t nsteps,
+void script_init(struct script *script, uint32_t seed, uint32_t nblocks, uint32_t nsteps,
                  uint32_t nchunks);
 void script_clear(struct script *script);
 bool script_has_operand(const struct script *script, size_t step);

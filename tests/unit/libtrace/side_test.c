@@ -34,18 +34,18 @@ static void expect_step(const struct tr_steps *batch, size_t i, const struct scr
 }
 
 /* How many steps a walk from there has, and where the first leaves it. */
-static size_t count_steps(struct tr_trace *trace, uint32_t space, uint64_t at, uint64_t *retired,
+static size_t count_steps(struct tr_trace *trace, uint32_t process, uint64_t at, uint64_t *retired,
                           tr_step *first)
 {
-    struct tr_walk *walk = tr_walk_new(trace);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
     struct tr_steps batch;
     struct tr_error err;
     size_t nsteps = 0;
-    tr_walk_seek(walk, tr_walk_chunks_before(walk, space, at), retired);
-    for (; tr_walk_next(walk, &batch, &err) == TR_WALK_STEPS; nsteps += batch.nsteps)
+    tr_decoder_seek(decoder, tr_decoder_chunks_before(decoder, process, at), retired);
+    for (; tr_decoder_next(decoder, &batch, &err) == TR_DECODE_STEPS; nsteps += batch.nsteps)
         *first = nsteps ? *first : batch.steps[0];
-    assert_int_equal(tr_walk_next(walk, &batch, &err), TR_WALK_END);
-    tr_walk_free(walk);
+    assert_int_equal(tr_decoder_next(decoder, &batch, &err), TR_DECODE_END);
+    tr_decoder_free(decoder);
     return nsteps;
 }
 
@@ -57,44 +57,44 @@ static uint32_t add_up(const struct script *script, size_t nsteps, uint64_t reti
         tr_step step = g_array_index(script->sample.steps, tr_step, i);
         uint32_t operand = tr_step_operand(step);
         thread = tr_step_kind(step) == TR_STEP_THREAD ? operand : thread;
-        if (tr_step_is_run(step))
-            retired[thread % 2] += tr_run_at(&script->sample.tables, operand)->length;
+        if (tr_step_is_block(step))
+            retired[thread % 2] += tr_block_at(&script->sample.tables, operand)->length;
         retired[thread % 2] += tr_step_kind(step) == TR_STEP_GAP ? operand : 0;
     }
     return thread;
 }
 
-static void expect_rest(struct tr_trace *trace, uint32_t space, uint64_t at,
+static void expect_rest(struct tr_trace *trace, uint32_t process, uint64_t at,
                         const struct script *script, size_t nskipped)
 {
-    struct tr_walk *walk = tr_walk_new(trace);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
     struct tr_steps batch;
     struct tr_error err;
     size_t next = nskipped, lead = nskipped > 0;
-    assert_true(tr_walk_want_accesses(walk));
-    tr_walk_seek(walk, tr_walk_chunks_before(walk, space, at), (uint64_t[2]){ 0 });
-    for (; tr_walk_next(walk, &batch, &err) == TR_WALK_STEPS; lead = 0)
+    assert_true(tr_decoder_want_accesses(decoder));
+    tr_decoder_seek(decoder, tr_decoder_chunks_before(decoder, process, at), (uint64_t[2]){ 0 });
+    for (; tr_decoder_next(decoder, &batch, &err) == TR_DECODE_STEPS; lead = 0)
         for (size_t i = lead; i < batch.nsteps; i++)
             expect_step(&batch, i, script, next++);
-    assert_int_equal(tr_walk_next(walk, &batch, &err), TR_WALK_END);
+    assert_int_equal(tr_decoder_next(decoder, &batch, &err), TR_DECODE_END);
     assert_int_equal(next, script->sample.steps->len);
-    tr_walk_free(walk);
+    tr_decoder_free(decoder);
 }
 
 /* Returns how many steps the seek passed over. */
-static size_t expect_seek(struct tr_trace *trace, uint32_t space, uint64_t at,
+static size_t expect_seek(struct tr_trace *trace, uint32_t process, uint64_t at,
                           const struct script *script)
 {
     uint64_t retired[2] = { 0 }, wanted[2] = { 0 };
     tr_step first = 0;
-    size_t nsteps = count_steps(trace, space, at, retired, &first);
+    size_t nsteps = count_steps(trace, process, at, retired, &first);
     size_t nskipped = script->sample.steps->len - nsteps + (nsteps && (retired[0] || retired[1]));
     uint32_t thread = add_up(script, nskipped, wanted);
     assert_memory_equal(retired, wanted, sizeof wanted);
     assert_true(!nsteps || first == STEP(THREAD, thread));
     for (uint32_t i = 0; i < 2; i++)
-        assert_true(!nskipped || retired[i] < at || space == 1 - i);
-    expect_rest(trace, space, at, script, nskipped);
+        assert_true(!nskipped || retired[i] < at || process == 1 - i);
+    expect_rest(trace, process, at, script, nskipped);
     return nskipped;
 }
 
@@ -160,7 +160,7 @@ TEST(what_a_seek_passes_over_is_never_read)
         expect_refusal(bytes, "damaged");
         struct opened opened = skim(bytes);
         assert_true(expect_seek(opened.trace, TR_NONE, 1ULL << 29, &script) > 0);
-        assert_null(walk_all(opened.trace, &opened.error));
+        assert_null(decode_all(opened.trace, &opened.error));
         close_opened(&opened);
     }
     script_clear(&script);
@@ -188,10 +188,10 @@ static const struct {
     { STEP(MARK, 1), { 0 }, "another address space" },
     { STEP(MARK, 2), { 0 }, "lacks its operand" },
     { STEP(GAP, 1), { .count = 1, .nbytes = 1, .kind = 1 }, "impossible data" },
-    { STEP(RUN, 0), { .count = 0, .nbytes = 1, .kind = 1 }, "impossible data" },
-    { STEP(RUN, 0), { .count = 1, .nbytes = 0, .kind = 1 }, "impossible data" },
-    { STEP(RUN, 0), { .count = 1, .nbytes = 1, .kind = 0 }, "impossible data" },
-    { STEP(RUN, 0), { .count = 1, .nbytes = 1, .kind = 1, .insn = 64 }, "impossible data" },
+    { STEP(BLOCK, 0), { .count = 0, .nbytes = 1, .kind = 1 }, "impossible data" },
+    { STEP(BLOCK, 0), { .count = 1, .nbytes = 0, .kind = 1 }, "impossible data" },
+    { STEP(BLOCK, 0), { .count = 1, .nbytes = 1, .kind = 0 }, "impossible data" },
+    { STEP(BLOCK, 0), { .count = 1, .nbytes = 1, .kind = 1, .insn = 64 }, "impossible data" },
 };
 
 TEST(the_writer_refuses_what_breaks_the_rules)

@@ -11,13 +11,13 @@
 
 #include "bochs-instr/recorder/internal.h"
 
-#define NPIECES 40
-#define PIECE_LENGTH 8
+#define NSUPERBLOCKS 40
+#define SUPERBLOCK_LENGTH 8
 #define NEXITS 30000
 
 struct stream {
     GRand *rand;
-    GArray *tokens;
+    GArray *events;
     bool has_accesses;
     uint64_t sp;
 };
@@ -32,22 +32,22 @@ static uint32_t below(struct stream *s, uint32_t limit)
 
 static void put(struct stream *s, unsigned kind, uint32_t detail, uint64_t value)
 {
-    g_array_append_vals(s->tokens, &(struct tr_token){ TR_TOKEN_HEAD(kind, detail), value }, 1);
+    g_array_append_vals(s->events, &(struct tr_event){ TR_EVENT_HEAD(kind, detail), value }, 1);
 }
 
-static void put_piece(struct stream *s, uint32_t number)
+static void put_superblock(struct stream *s, uint32_t number)
 {
-    struct tr_piece piece = { .vaddr = 0x1000 + 16 * number, .bits = 64, .length = PIECE_LENGTH };
-    for (uint32_t i = 0; i < PIECE_LENGTH; i++)
-        piece.insns[i] = (struct tr_piece_insn){ .slot = number * PIECE_LENGTH + i, .nbytes = 1 };
-    piece.insns[PIECE_LENGTH - 1].kind = last_kinds[number % 4];
-    put(s, TR_TOKEN_PIECE, 0, (uintptr_t)g_memdup2(&piece, sizeof piece));
+    struct tr_superblock superblock = { .vaddr = 0x1000 + 16 * number, .bits = 64, .length = SUPERBLOCK_LENGTH };
+    for (uint32_t i = 0; i < SUPERBLOCK_LENGTH; i++)
+        superblock.insns[i] = (struct tr_superblock_insn){ .slot = number * SUPERBLOCK_LENGTH + i, .nbytes = 1 };
+    superblock.insns[SUPERBLOCK_LENGTH - 1].kind = last_kinds[number % 4];
+    put(s, TR_EVENT_SUPERBLOCK, 0, (uintptr_t)g_memdup2(&superblock, sizeof superblock));
 }
 
 static void put_accesses(struct stream *s, uint32_t length)
 {
     for (uint32_t insn = below(s, 4); s->has_accesses && insn < length; insn += below(s, 5))
-        put(s, TR_TOKEN_ACCESS,
+        put(s, TR_EVENT_ACCESS,
             insn | (1 + below(s, 3)) << TR_DETAIL_KIND_SHIFT | 4 << TR_DETAIL_NBYTES_SHIFT,
             0x8000 + 4 * below(s, 4));
 }
@@ -56,46 +56,46 @@ static void put_accesses(struct stream *s, uint32_t length)
 static void put_pass(struct stream *s)
 {
     static struct tr_mark_name name = { .text = "" };
-    uint32_t number = below(s, NPIECES),
-             length = below(s, 8) ? PIECE_LENGTH : 1 + below(s, PIECE_LENGTH - 1);
-    uint8_t kind = length == PIECE_LENGTH ? last_kinds[number % 4] : TR_INSN_PLAIN;
+    uint32_t number = below(s, NSUPERBLOCKS),
+             length = below(s, 8) ? SUPERBLOCK_LENGTH : 1 + below(s, SUPERBLOCK_LENGTH - 1);
+    uint8_t kind = length == SUPERBLOCK_LENGTH ? last_kinds[number % 4] : TR_INSN_PLAIN;
     put_accesses(s, length - 1);
     if (!below(s, 200))
-        put(s, TR_TOKEN_REPS, PIECE_LENGTH, 5);
+        put(s, TR_EVENT_REPS, SUPERBLOCK_LENGTH, 5);
     name.known[TR_MARK_TOGGLE].row_plus_one = 0;
     if (kind == TR_INSN_PLAIN && !below(s, 4))
-        put(s, TR_TOKEN_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
+        put(s, TR_EVENT_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
     s->sp += kind == TR_INSN_RETURN ? 8 : kind == TR_INSN_CALL_INDIRECT ? -8 : 0;
     s->sp += below(s, 100) ? 0 : 8 * below(s, 4);
-    put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TR_TOKEN_EXIT, number * PIECE_LENGTH + length - 1,
+    put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TR_EVENT_EXIT, number * SUPERBLOCK_LENGTH + length - 1,
         s->sp);
 }
 
-static GArray *make_tokens(uint32_t seed, bool has_accesses, struct tr_task *tasks[2])
+static GArray *make_events(uint32_t seed, bool has_accesses, struct tr_task *tasks[2])
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-    struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tr_token)), has_accesses,
+    struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tr_event)), has_accesses,
                         1 << 30 };
-    for (uint32_t i = 0; i < NPIECES; i++)
-        put_piece(&s, i);
+    for (uint32_t i = 0; i < NSUPERBLOCKS; i++)
+        put_superblock(&s, i);
     for (uint32_t i = 0; i < NEXITS; i++) {
         if (i % 5000 == 0)
-            put(&s, TR_TOKEN_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
+            put(&s, TR_EVENT_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
         put_pass(&s);
     }
-    return s.tokens;
+    return s.events;
 }
 
 static GBytes *record(uint32_t seed, const struct tr_settings *settings, bool with_care)
 {
     int fd = memfd_create("trace", 0);
     struct tr_recorder *r = tr_recorder_new(fd, settings);
-    struct tr_process *process = tr_recorder_process(r, 2, NULL, true);
+    struct tr_tracked_process *process = tr_recorder_process(r, 2, NULL, true);
     struct tr_task *tasks[] = { tr_recorder_task(r, process, 2), tr_recorder_task(r, process, 3) };
-    g_autoptr(GArray) tokens = make_tokens(seed, settings->mem, tasks);
-    for (size_t i = 0, batch = with_care ? 1 : tokens->len; i < tokens->len; i += batch) {
+    g_autoptr(GArray) events = make_events(seed, settings->mem, tasks);
+    for (size_t i = 0, batch = with_care ? 1 : events->len; i < events->len; i += batch) {
         r->careful_from = 0;
-        tr_recorder_consume(r, &g_array_index(tokens, struct tr_token, i), batch);
+        tr_recorder_consume(r, &g_array_index(events, struct tr_event, i), batch);
     }
     assert_true(tr_recorder_progress(r) >= 100000);
     assert_true(tr_recorder_finish(r, &(struct tr_ending){ 0 }));
@@ -136,7 +136,7 @@ static void a_perf_map_may_be_cut_anywhere_and_names_one_process(G_GNUC_UNUSED v
     for (size_t cut = 0; cut < sizeof text; cut++) {
         int fd = memfd_create("trace", 0);
         struct tr_writer *w = tr_writer_new(fd);
-        tr_writer_space(w, &(struct tr_space){ 7, TR_NONE, true });
+        tr_writer_process(w, &(struct tr_process){ 7, TR_NONE, true });
         tr_writer_insn(w, &(struct tr_insn){ 16, 0, TR_NONE, TR_NONE, .bits = 64, .nbytes = 1 });
         struct tr_perf_map *map = tr_perf_map_new(w);
         tr_perf_map_add(map, 6, text, sizeof text - 1);

@@ -7,13 +7,13 @@
 static void make_tables(struct tr_tables *t)
 {
     tr_tables_init(t);
-    assert_null(tr_rows_add_space(t, (struct tr_space){ .parent = TR_NONE }));
+    assert_null(tr_rows_add_process(t, (struct tr_process){ .parent = TR_NONE }));
     assert_null(tr_rows_add_mark(t, (struct tr_mark){ .name = "" }));
     for (uint32_t i = 0; i <= TR_INSN_JUMP; i++) {
         struct tr_insn insn = { i, 0, TR_NONE, TR_NONE, .bits = 64, .kind = i, .nbytes = 1 };
         assert_null(tr_rows_add_thread(t, (struct tr_thread){ 0 }));
         assert_null(tr_rows_add_insn(t, &insn));
-        assert_null(tr_rows_add_run(t, &i, 1));
+        assert_null(tr_rows_add_block(t, &i, 1));
     }
 }
 
@@ -30,20 +30,20 @@ static void add_steps(struct tr_tally *tally, const char *text, bool one_by_one)
         tr_tally_add(tally, steps + i, batch);
 }
 
-static void expect_joins(const struct tr_tally *tally, const char *name, const char *wanted)
+static void expect_fallthroughs(const struct tr_tally *tally, const char *name, const char *wanted)
 {
-    g_autoptr(GArray) joins = tr_tally_joins(tally);
+    g_autoptr(GArray) fallthroughs = tr_tally_fallthroughs(tally);
     g_autoptr(GString) got = g_string_new(NULL);
-    for (uint32_t i = 0; i < joins->len; i++) {
-        struct tr_join join = g_array_index(joins, struct tr_join, i);
-        g_string_append_printf(got, "%s%u>%u x%ju", i ? "; " : "", join.from, join.to, join.count);
+    for (uint32_t i = 0; i < fallthroughs->len; i++) {
+        struct tr_fallthrough fallthrough = g_array_index(fallthroughs, struct tr_fallthrough, i);
+        g_string_append_printf(got, "%s%u>%u x%ju", i ? "; " : "", fallthrough.from, fallthrough.to, fallthrough.count);
     }
     if (strcmp(got->str, wanted) != 0)
         fail_msg("%s: expected \"%s\", got \"%s\"", name, wanted, got->str);
 }
 
 static const struct {
-    const char *name, *steps, *joins;
+    const char *name, *steps, *fallthroughs;
 } cases[] = {
     { "only an open run joins", "T0 r0 r1 r2 r3 r4 r0", "0>1 x1; 1>2 x1; 2>3 x1" },
     { "counted and sorted", "T0 r1 k3 r0 r4 r0 r3 r0 r4 r0 r4", "0>3 x1; 0>4 x3; 1>3 x1" },
@@ -66,14 +66,14 @@ static const struct {
     { "handlers are a thread's own", "T0 r0 S0 T1 R1 r2 T0 R1 r1", "0>1 x1" },
 };
 
-TEST(joins_follow_the_rules)
+TEST(fallthroughs_follow_the_rules)
 {
     struct tr_tables tables;
     make_tables(&tables);
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
         struct tr_tally *tally = tr_tally_new(&tables);
         add_steps(tally, cases[i / 2].steps, i % 2);
-        expect_joins(tally, cases[i / 2].name, cases[i / 2].joins);
+        expect_fallthroughs(tally, cases[i / 2].name, cases[i / 2].fallthroughs);
         tr_tally_free(tally);
     }
     tr_tables_clear(&tables);
@@ -97,7 +97,7 @@ TEST(a_flood_of_handlers_forgets_the_oldest)
     add_steps(tally, "r1 S0 r4 R1 r2", false);
     repeat(tally, STEP(SIGRETURN, 1), TR_MAX_OPEN_HANDLERS);
     add_steps(tally, "r3", false);
-    expect_joins(tally, "flood", "1>2 x1");
+    expect_fallthroughs(tally, "flood", "1>2 x1");
     tr_tally_free(tally);
     tr_tables_clear(&tables);
 }
@@ -105,7 +105,7 @@ TEST(a_flood_of_handlers_forgets_the_oldest)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(joins_follow_the_rules),
+        cmocka_unit_test(fallthroughs_follow_the_rules),
         cmocka_unit_test(a_flood_of_handlers_forgets_the_oldest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,7 @@
 #include "libtrace/format/format.h"
 #include "tests/unit/libtrace/expect.h"
 
-enum { FACTS, SPACES, IMAGES, THREADS, MODULES, SYMBOLS, INSNS, RUNS, SUMS, PATH, END, RECORDS };
+enum { METADATA, PROCESSES, EXECS, THREADS, MODULES, SYMBOLS, INSNS, BLOCKS, SUMS, PATH, END, RECORDS };
 
 static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f };
 
@@ -16,20 +16,20 @@ static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f
  * Runs 0 and 1 are a nop and a branch in space 0; run 2 is a nop in space 1.
  */
 static const char *const good[RECORDS] = {
-    [FACTS] = "'cpu | 'any",
-    [SPACES] = "+5 +1 | +0 +1 | 1 0",
-    [IMAGES] = "+1 | 4096 | 'prog",
+    [METADATA] = "'cpu | 'any",
+    [PROCESSES] = "+5 +1 | +0 +1 | 1 0",
+    [EXECS] = "+1 | 4096 | 'prog",
     [THREADS] = "+1 +1 | +5 +1",
     [MODULES] = "'prog | 'ab | ' | 0 | 0",
     [SYMBOLS] = "+1 +0 | +0 +1 | +16 +1 | 3 0 | 0 1 | 'f '.L1 | +0 +0",
     [INSNS] = "+16 +0 +0 | +1 +0 +1 | +1 +0 +0 | +1 +0 +0 | 64 64 64 | x01 x90 x32 x75 xfd x01 x90",
-    [RUNS] = "1 1 1 | +0 +1 +1 |",
+    [BLOCKS] = "1 1 1 | +0 +1 +1 |",
     [SUMS] = "7 0 0 | +0 | 4 | 9 | 3 | +0 +1 | 2 2 | 0 2 | +0 | +1 | 2 | |",
     [END] = "1 1 0 1 4 9 3",
 };
 
-static const tr_step good_steps[] = { STEP(THREAD, 0), STEP(RUN, 0), STEP(RUN_TAKEN, 1),
-                                      STEP(RUN, 0),    STEP(RUN, 1), STEP(GAP, 9),
+static const tr_step good_steps[] = { STEP(THREAD, 0), STEP(BLOCK, 0), STEP(BLOCK_TAKEN, 1),
+                                      STEP(BLOCK, 0),    STEP(BLOCK, 1), STEP(GAP, 9),
                                       STEP(REPS, 3) };
 
 static void put_word(struct tr_columns_out *out, int column, const char *word)
@@ -134,11 +134,11 @@ TEST(the_good_trace_reads_with_a_skippable_record_anywhere)
         struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
         assert_non_null(opened.trace);
         const struct tr_tables *t = tr_trace_tables(opened.trace);
-        assert_string_equal(tr_tables_fact(t, "cpu"), "any");
-        assert_null(tr_tables_fact(t, "seed"));
+        assert_string_equal(tr_tables_metadata(t, "cpu"), "any");
+        assert_null(tr_tables_metadata(t, "seed"));
         assert_int_equal(tr_insn_at(t, 2)->vaddr, 19);
-        assert_int_equal(tr_tally_run(tr_trace_tally(opened.trace), 1).taken, 1);
-        g_autoptr(GArray) steps = walk_all(opened.trace, &opened.error);
+        assert_int_equal(tr_tally_block(tr_trace_tally(opened.trace), 1).taken, 1);
+        g_autoptr(GArray) steps = decode_all(opened.trace, &opened.error);
         assert_non_null(steps);
         assert_memory_equal(steps->data, good_steps, sizeof good_steps);
         close_opened(&opened);
@@ -149,16 +149,16 @@ static const struct {
     int record;
     const char *from, *to, *cause;
 } bad_fields[] = {
-    { FACTS, "'any", "x61", "malformed" },
-    { FACTS, "'any", "'any 'more", "malformed" },
-    { FACTS, "'any", "'any | 1", "malformed" },
-    { FACTS, " | 'any", "", "malformed" },
-    { SPACES, "+5", "+4294967296", "malformed" },
-    { SPACES, "+5", "x8a x00", "malformed" },
-    { SPACES, "+0 +1", "+1 +0", "undefined parent" },
-    { SPACES, "1 0", "2 0", "malformed" },
-    { IMAGES, "+1", "+3", "undefined address space" },
-    { IMAGES, "4096", "xff xff xff xff xff xff xff xff xff x02", "malformed" },
+    { METADATA, "'any", "x61", "malformed" },
+    { METADATA, "'any", "'any 'more", "malformed" },
+    { METADATA, "'any", "'any | 1", "malformed" },
+    { METADATA, " | 'any", "", "malformed" },
+    { PROCESSES, "+5", "+4294967296", "malformed" },
+    { PROCESSES, "+5", "x8a x00", "malformed" },
+    { PROCESSES, "+0 +1", "+1 +0", "undefined parent" },
+    { PROCESSES, "1 0", "2 0", "malformed" },
+    { EXECS, "+1", "+3", "undefined address space" },
+    { EXECS, "4096", "xff xff xff xff xff xff xff xff xff x02", "malformed" },
     { THREADS, "+1", "+0", "undefined address space" },
     { MODULES, "'ab", "'../x", "hexadecimal" },
     { MODULES, "' |", "'g |", "hexadecimal" },
@@ -180,11 +180,11 @@ static const struct {
     { INSNS, "x01", "x00", "impossible length" },
     { INSNS, "x01", "x0f", "malformed" },
     { INSNS, "x32", "x42", "no branch is taken" },
-    { RUNS, "1", "0", "impossible length" },
-    { RUNS, "1", "65", "malformed" },
-    { RUNS, "+0", "+3", "undefined instruction" },
-    { RUNS, "1 1 1 | +0 +1 +1 |", "2 | +0 | +0", "not adjacent" },
-    { RUNS, "1 1 1 | +0 +1 +1 |", "2 | +1 | +1", "two address spaces" },
+    { BLOCKS, "1", "0", "impossible length" },
+    { BLOCKS, "1", "65", "malformed" },
+    { BLOCKS, "+0", "+3", "undefined instruction" },
+    { BLOCKS, "1 1 1 | +0 +1 +1 |", "2 | +0 | +0", "not adjacent" },
+    { BLOCKS, "1 1 1 | +0 +1 +1 |", "2 | +1 | +1", "two address spaces" },
     { SUMS, "7", "0", "malformed" },
     { SUMS, "7", "5", "more steps than it has" },
     { SUMS, "7", "4194305", "limit" },
@@ -233,50 +233,50 @@ TEST(each_bad_field_is_named)
 TEST(records_keep_their_order)
 {
     static const int cases[][2] = {
-        { FACTS, 0 },  { FACTS, 0x45 }, { SUMS, 0x21 }, { SUMS, 0x22 },
+        { METADATA, 0 },  { METADATA, 0x45 }, { SUMS, 0x21 }, { SUMS, 0x22 },
         { END, 0x23 }, { PATH, 0x20 },  { PATH, 1 },    { PATH, 0x7f }
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[FACTS]));
+        g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[METADATA]));
         expect_refusal(bytes, "unknown or out of place");
     }
 }
 
-static void expect_walk_fails(GString *path, const char *cause)
+static void expect_decode_fails(GString *path, const char *cause)
 {
     g_autoptr(GString) bytes = replacing(PATH, path);
     struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
     assert_non_null(opened.trace);
-    assert_null(walk_all(opened.trace, &opened.error));
+    assert_null(decode_all(opened.trace, &opened.error));
     expect_text(opened.error.text, cause);
     close_opened(&opened);
 }
 
-TEST(a_bad_path_fails_the_walk)
+TEST(a_bad_path_fails_the_decode)
 {
     static const struct {
         int at;
         tr_step step;
         const char *cause;
     } cases[] = {
-        { 0, STEP(RUN, 0), "names no thread" },
+        { 0, STEP(BLOCK, 0), "names no thread" },
         { 0, STEP(THREAD, 2), "undefined thread" },
-        { 3, STEP(RUN, 3), "undefined run" },
-        { 3, STEP(RUN, 2), "another address space" },
-        { 3, STEP(RUN_TAKEN, 0), "no branch is taken" },
+        { 3, STEP(BLOCK, 3), "undefined run" },
+        { 3, STEP(BLOCK, 2), "another address space" },
+        { 3, STEP(BLOCK_TAKEN, 0), "no branch is taken" },
         { 3, STEP(KINDS, 0), "unknown kind" },
         { 3, STEP(SIGRETURN, 2), "unknown kind" },
-        { 2, STEP(RUN, 1), "disagree with its sums" },
+        { 2, STEP(BLOCK, 1), "disagree with its sums" },
         { 5, STEP(GAP, 8), "disagree with its sums" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         tr_step steps[G_N_ELEMENTS(good_steps)];
         memcpy(steps, good_steps, sizeof steps);
         steps[cases[i].at] = cases[i].step;
-        expect_walk_fails(coded(steps), cases[i].cause);
+        expect_decode_fails(coded(steps), cases[i].cause);
     }
-    expect_walk_fails(g_string_truncate(coded(good_steps), 3), "cut short");
-    expect_walk_fails(g_string_append(coded(good_steps), "x"), "follows a chunk's last step");
+    expect_decode_fails(g_string_truncate(coded(good_steps), 3), "cut short");
+    expect_decode_fails(g_string_append(coded(good_steps), "x"), "follows a chunk's last step");
 }
 
 static GString *zeros(size_t nbytes)
@@ -295,10 +295,10 @@ TEST(a_huge_record_is_refused_unread)
 TEST(a_table_stops_at_its_limit)
 {
     struct tr_columns_out out = { 0 };
-    g_autoptr(GString) column = zeros(TR_MAX_FACTS);
+    g_autoptr(GString) column = zeros(TR_MAX_METADATA);
     tr_put_bytes(&out, 0, column->str, column->len);
     tr_put_bytes(&out, 1, column->str, column->len);
-    g_autoptr(GString) bytes = inserting(SPACES, types[FACTS], tr_columns_join(&out, 2));
+    g_autoptr(GString) bytes = inserting(PROCESSES, types[METADATA], tr_columns_join(&out, 2));
     expect_refusal(bytes, "more facts than the format's limit");
 }
 
@@ -327,7 +327,7 @@ int main(void)
         cmocka_unit_test(the_good_trace_reads_with_a_skippable_record_anywhere),
         cmocka_unit_test(each_bad_field_is_named),
         cmocka_unit_test(records_keep_their_order),
-        cmocka_unit_test(a_bad_path_fails_the_walk),
+        cmocka_unit_test(a_bad_path_fails_the_decode),
         cmocka_unit_test(a_huge_record_is_refused_unread),
         cmocka_unit_test(a_table_stops_at_its_limit),
         cmocka_unit_test(a_bomb_of_skippable_records_is_refused),

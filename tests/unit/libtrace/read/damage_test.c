@@ -156,7 +156,7 @@ TEST(a_directory_or_an_endless_device_is_refused)
     }
 }
 
-TEST(a_file_replaced_before_the_walk_fails_it)
+TEST(a_file_replaced_before_the_decode_fails_it)
 {
     struct opened opened = open_bytes(forms[WRITTEN]->str, forms[WRITTEN]->len, TR_REFUSE_DAMAGE);
     struct sample other;
@@ -164,7 +164,7 @@ TEST(a_file_replaced_before_the_walk_fails_it)
     g_array_append_vals(other.steps, (tr_step[]){ STEP(DIVERT, 0) }, 1);
     g_autoptr(GString) bytes = sample_write(&other, 60);
     assert_int_equal(pwrite(opened.fd, bytes->str, bytes->len, 0), bytes->len);
-    assert_null(walk_all(opened.trace, &opened.error));
+    assert_null(decode_all(opened.trace, &opened.error));
     expect_text(opened.error.text, "changed");
     sample_clear(&other);
     close_opened(&opened);
@@ -179,7 +179,7 @@ int main(void)
         cmocka_unit_test(nothing_may_follow_the_end),
         cmocka_unit_test(empty_foreign_and_newer_files_are_named),
         cmocka_unit_test(a_directory_or_an_endless_device_is_refused),
-        cmocka_unit_test(a_file_replaced_before_the_walk_fails_it),
+        cmocka_unit_test(a_file_replaced_before_the_decode_fails_it),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

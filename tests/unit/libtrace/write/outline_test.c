@@ -4,7 +4,7 @@
 #include "libtrace/write/outliner.h"
 #include "tests/unit/libtrace/expect.h"
 
-#define NRUNS 10
+#define NBLOCKS 10
 
 /* By kind of step. A word is one of these and an operand, which may be left out if it is 0. */
 static const char letters[] = "rtcxg?TelsuDEma";
@@ -18,12 +18,12 @@ static void define(struct tr_tables *t)
 {
     tr_tables_init(t);
     for (uint32_t i = 0; i < 3; i++) {
-        assert_null(tr_rows_add_space(t, (struct tr_space){ .parent = TR_NONE }));
-        assert_null(tr_rows_add_thread(t, (struct tr_thread){ .space = i / 2 }));
+        assert_null(tr_rows_add_process(t, (struct tr_process){ .parent = TR_NONE }));
+        assert_null(tr_rows_add_thread(t, (struct tr_thread){ .process = i / 2 }));
     }
     assert_null(tr_rows_add_insn(t, &(struct tr_insn){ 0, 0, TR_NONE, TR_NONE, 64, .nbytes = 1 }));
-    for (uint32_t i = 0; i < NRUNS; i++)
-        assert_null(tr_rows_add_run(t, &(uint32_t){ 0 }, 1));
+    for (uint32_t i = 0; i < NBLOCKS; i++)
+        assert_null(tr_rows_add_block(t, &(uint32_t){ 0 }, 1));
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         assert_null(tr_rows_add_mark(t, (struct tr_mark){ 0, types[i], .name = names[i] }));
 }
@@ -117,7 +117,7 @@ TEST(an_outline_that_names_what_it_may_not_is_refused)
                                                  { 2, STEP(MARK, 1), 0 },
                                                  { 0, STEP(MARK, 7), 0 },
                                                  { 0, STEP(MARK, 8), 0 },
-                                                 { 0, STEP(RUN, 1), 0 } };
+                                                 { 0, STEP(BLOCK, 1), 0 } };
     struct tr_tables t;
     define(&t);
     assert_true(is_accepted(&t, "T r9", good));

@@ -57,9 +57,9 @@ static void expect_failure(const char *cause)
 TEST(equal_rows_get_one_number)
 {
     struct tr_insn variants[] = { nop, nop, nop, nop, nop, nop, nop, nop, nop };
-    uint32_t ninsns = sample.tables.insns->len, nruns = sample.tables.runs->len;
+    uint32_t ninsns = sample.tables.insns->len, nblocks = sample.tables.blocks->len;
     variants[1].vaddr++;
-    variants[2].space++;
+    variants[2].process++;
     variants[3].module = variants[4].module = variants[4].symbol = 0;
     variants[5].bits = 32;
     variants[6].kind = TR_INSN_MARK;
@@ -70,8 +70,8 @@ TEST(equal_rows_get_one_number)
             variants[i].bytes[5] = pass; /* past its length, so no part of it */
             assert_int_equal(tr_writer_insn(w, &variants[i]), ninsns + i);
         }
-        assert_int_equal(tr_writer_run(w, (uint32_t[]){ ninsns, ninsns + 1 }, 2), nruns);
-        assert_int_equal(tr_writer_run(w, &ninsns, 1), nruns + 1);
+        assert_int_equal(tr_writer_block(w, (uint32_t[]){ ninsns, ninsns + 1 }, 2), nblocks);
+        assert_int_equal(tr_writer_block(w, &ninsns, 1), nblocks + 1);
     }
 }
 
@@ -89,10 +89,10 @@ TEST(many_definitions_close_a_chunk)
     g_autofree char *value = g_strnfill(TR_MAX_STRING_NBYTES, 'x');
     tr_writer_steps(w, (const void *)sample.steps->data, 10);
     for (int i = 0; i < 16; i++)
-        tr_writer_fact(w, "warning", value);
+        tr_writer_metadata(w, "warning", value);
     struct opened opened = open_written(TR_KEEP_WHAT_PRECEDES_DAMAGE);
     assert_int_equal(expect_prefix(opened.trace, &sample), 10);
-    assert_string_equal(tr_tables_fact(tr_trace_tables(opened.trace), "warning"), value);
+    assert_string_equal(tr_tables_metadata(tr_trace_tables(opened.trace), "warning"), value);
     close_opened(&opened);
 }
 
@@ -120,16 +120,16 @@ TEST(a_disk_that_fills_is_an_error)
 
 TEST(a_bad_step_is_an_error)
 {
-    tr_writer_steps(w, (tr_step[]){ STEP(THREAD, 0), STEP(RUN, 10) }, 2);
+    tr_writer_steps(w, (tr_step[]){ STEP(THREAD, 0), STEP(BLOCK, 10) }, 2);
     expect_failure("undefined run");
 }
 
-TEST(a_run_past_a_jump_is_an_error)
+TEST(a_block_past_a_jump_is_an_error)
 {
     struct tr_insn jump = nop;
     jump.vaddr--;
     jump.kind = TR_INSN_JUMP;
-    tr_writer_run(w, (uint32_t[]){ tr_writer_insn(w, &jump), tr_writer_insn(w, &nop) }, 2);
+    tr_writer_block(w, (uint32_t[]){ tr_writer_insn(w, &jump), tr_writer_insn(w, &nop) }, 2);
     expect_failure("past a jump");
 }
 
@@ -142,7 +142,7 @@ TEST(a_bad_ending_is_an_error)
 TEST(a_long_string_is_an_error)
 {
     g_autofree char *value = g_strnfill(TR_MAX_STRING_NBYTES + 1, 'x');
-    tr_writer_fact(w, "warning", value);
+    tr_writer_metadata(w, "warning", value);
     expect_failure("longer than the format's limit");
 }
 
@@ -182,7 +182,7 @@ int main(void)
         WITH_WRITER(an_incomplete_ending_comes_back),
         WITH_WRITER(a_disk_that_fills_is_an_error),
         WITH_WRITER(a_bad_step_is_an_error),
-        WITH_WRITER(a_run_past_a_jump_is_an_error),
+        WITH_WRITER(a_block_past_a_jump_is_an_error),
         WITH_WRITER(a_bad_ending_is_an_error),
         WITH_WRITER(a_long_string_is_an_error),
         WITH_WRITER(a_table_stops_at_its_limit),
