@@ -49,7 +49,7 @@ $(GUEST_DIR)/boot.img: build/obj/guest/boot.o
 	$(call show,COPY)
 	@objcopy -O binary -j .boot $< $@
 
-# tr_parts_adopt() works out the same for the guest in a bundle.
+# rec_parts_adopt() works out the same for the guest in a bundle.
 $(GUEST_DIR)/guest.id: $(GUEST_PARTS) mk/guest.mk
 	$(call show,HASH)
 	@sha256sum $(GUEST_PARTS) | cut -c 1-64 | sha256sum | cut -c 1-64 >$@

@@ -10,36 +10,36 @@
 #include "trrecord/host/status.h"
 #include "trrecord/host/streams.h"
 
-static int record(struct tr_run *run)
+static int record(struct rec_run *run)
 {
-    int status = tr_run_prepare(run);
+    int status = rec_run_prepare(run);
     if (status)
         return status;
-    return run->options->bundle_path ? tr_bundle_record(run) : tr_run_execute(run);
+    return run->options->bundle_path ? rec_bundle_record(run) : rec_run_execute(run);
 }
 
-static int start(struct tr_options *options)
+static int start(struct rec_options *options)
 {
-    tr_streams_reserve();
-    tr_interrupt_catch(options->timeout_seconds);
-    struct tr_run run;
-    tr_run_init(&run, options);
-    int status = options->replay_path ? tr_replay(&run) : record(&run);
-    tr_run_clear(&run);
+    rec_streams_reserve();
+    rec_interrupt_catch(options->timeout_seconds);
+    struct rec_run run;
+    rec_run_init(&run, options);
+    int status = options->replay_path ? rec_replay(&run) : record(&run);
+    rec_run_clear(&run);
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    tr_memory_on_exhaustion(TR_STATUS_FAILED, tr_output_remove_unnamed);
+    tr_memory_on_exhaustion(REC_STATUS_FAILED, rec_output_remove_unnamed);
     g_set_prgname("trrecord");
-    struct tr_options options;
-    enum tr_parsed parsed = tr_options_parse(&options, argc, argv);
-    int status = TR_STATUS_FAILED;
-    if (parsed == TR_PARSED_RUN)
+    struct rec_options options;
+    enum rec_parsed parsed = rec_options_parse(&options, argc, argv);
+    int status = REC_STATUS_FAILED;
+    if (parsed == REC_PARSED_RUN)
         status = start(&options);
-    else if (parsed == TR_PARSED_ANSWERED && fflush(stdout) == 0)
+    else if (parsed == REC_PARSED_ANSWERED && fflush(stdout) == 0)
         status = EXIT_SUCCESS;
-    tr_options_clear(&options);
+    rec_options_clear(&options);
     return status;
 }

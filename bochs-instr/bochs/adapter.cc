@@ -16,11 +16,11 @@ extern "C" {
 
 void bx_sr_after_restore_state();
 
-tr_cpu_state tr_emulator_cpu()
+tb_cpu_state tb_emulator_cpu()
 {
     const BX_CPU_C *cpu = BX_CPU(0);
     bool is_64 = BX_CPU_C::long64_mode();
-    tr_cpu_state state = {};
+    tb_cpu_state state = {};
     state.ip = BX_CPU_C::get_laddr(BX_SEG_REG_CS, RIP);
     state.ax = RAX;
     state.bx = RBX;
@@ -36,7 +36,7 @@ tr_cpu_state tr_emulator_cpu()
     return state;
 }
 
-bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr)
+bool tb_emulator_translate(uint64_t vaddr, uint64_t *paddr)
 {
     bx_phy_address translated = 0;
     if (!BX_CPU_C::IsCanonical(vaddr) || !BX_CPU(0)->dbg_xlate_linear2phy(vaddr, &translated))
@@ -45,28 +45,28 @@ bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr)
     return true;
 }
 
-const uint8_t *tr_emulator_touch(uint64_t vaddr, tr_touch how)
+const uint8_t *tb_emulator_touch(uint64_t vaddr, tb_touch how)
 {
     uint64_t paddr = 0;
-    if (how == TR_TOUCH_READ) {
+    if (how == TB_TOUCH_READ) {
         if (const uint8_t *cached = BX_CPU_C::v2h_read_byte(vaddr, true))
             return cached;
         paddr = BX_CPU_C::translate_linear(BX_DTLB_ENTRY_OF(vaddr, 0), vaddr, true, BX_READ);
-    } else if (how == TR_TOUCH_FETCH) {
+    } else if (how == TB_TOUCH_FETCH) {
         paddr = BX_CPU_C::translate_linear(BX_ITLB_ENTRY_OF(vaddr), vaddr, true, BX_EXECUTE);
-    } else if (!tr_emulator_translate(vaddr, &paddr)) {
+    } else if (!tb_emulator_translate(vaddr, &paddr)) {
         return nullptr;
     }
     return BX_MEM(0)->getHostMemAddr(BX_CPU(0), paddr, BX_READ);
 }
 
-uint8_t *tr_emulator_ram(uint64_t *nbytes)
+uint8_t *tb_emulator_ram(uint64_t *nbytes)
 {
     *nbytes = BX_MEM(0)->get_memory_len();
     return BX_MEM(0)->get_vector(0);
 }
 
-void tr_emulator_page_changes(uint64_t paddr)
+void tb_emulator_page_changes(uint64_t paddr)
 {
     pageWriteStampTable.decWriteStamp(paddr);
 }
@@ -76,7 +76,7 @@ static void leave_ram_out_of_state()
     static_cast<bx_list_c *>(SIM->get_bochs_root()->get_by_name("memory"))->remove("ram");
 }
 
-bool tr_emulator_save(const char *dir)
+bool tb_emulator_save(const char *dir)
 {
     leave_ram_out_of_state();
     return SIM->save_state(dir);
@@ -93,7 +93,7 @@ static void stop_polling_devices()
             bx_pc_system.deactivate_timer(n);
 }
 
-bool tr_emulator_restore(const char *dir)
+bool tb_emulator_restore(const char *dir)
 {
     leave_ram_out_of_state();
     SIM->get_param_string(BXPN_RESTORE_PATH)->set(dir);
@@ -104,25 +104,25 @@ bool tr_emulator_restore(const char *dir)
     return true;
 }
 
-void tr_emulator_skip_seconds(unsigned seconds)
+void tb_emulator_skip_seconds(unsigned seconds)
 {
     Bit32u ticks_per_second = SIM->get_param_num(BXPN_IPS)->get();
     for (; seconds; seconds--)
         BX_TICKN(ticks_per_second);
 }
 
-void tr_emulator_request_stop()
+void tb_emulator_request_stop()
 {
     bx_pc_system.kill_bochs_request = true;
     BX_CPU(0)->async_event = 1;
 }
 
-bool tr_emulator_stop_was_requested()
+bool tb_emulator_stop_was_requested()
 {
     return bx_pc_system.kill_bochs_request;
 }
 
-const char *tr_emulator_version()
+const char *tb_emulator_version()
 {
     return VERSION;
 }

@@ -39,7 +39,7 @@ static bool is_absent(const char *assignment)
     return g_strv_contains(absent, name) && !g_str_equal(name, "speaker");
 }
 
-bool tr_hook_passes_over_line(const char *where, int *nparams, char *params[])
+bool tb_hook_passes_over_line(const char *where, int *nparams, char *params[])
 {
     if (g_str_equal(params[0], "plugin_ctrl")) {
         /* Moved to the end and not dropped, as Bochs frees them all. */
@@ -56,7 +56,7 @@ bool tr_hook_passes_over_line(const char *where, int *nparams, char *params[])
     return true;
 }
 
-void tr_hook_find_firmware()
+void tb_hook_find_firmware()
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", nullptr);
     if (!program)

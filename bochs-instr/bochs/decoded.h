@@ -4,14 +4,14 @@
 #define INSTR_BOCHS_DECODED_H
 
 /* Gives marks and clock reads handlers of their own. Returns whether it is a mark by its bytes. */
-bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
+bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
 /* After it entered the kernel, from code of this mode. */
-bool tr_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
+bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
-void tr_place_accesses(const bxInstruction_c *i, const tr_superblock &superblock, unsigned offset);
+void tb_place_accesses(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);
 
-static inline unsigned tr_code_bits()
+static inline unsigned tb_code_bits()
 {
     return BX_CPU_C::long64_mode() ? 64 : 16 << BX_CPU(0)->sregs[BX_SEG_REG_CS].cache.u.segment.d_b;
 }

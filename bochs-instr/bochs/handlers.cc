@@ -12,15 +12,15 @@ extern "C" {
 #include "bochs-instr/module/marks.h"
 }
 
-static tr_mark_site running_site(const bxInstruction_c *i)
+static tb_mark_site running_site(const bxInstruction_c *i)
 {
     return { BX_CPU_C::get_laddr(BX_SEG_REG_CS, PREV_RIP),
              i->ilen(),
-             tr_code_bits(),
+             tb_code_bits(),
              RAX,
              RBX,
              RDX,
-             tr_hooks.running != 0 };
+             tb_hooks.running != 0 };
 }
 
 static void run_original(bxInstruction_c *i)
@@ -33,8 +33,8 @@ static void run_original(bxInstruction_c *i)
 /* A no-op has no use for its operand fields, so they keep what was decoded. */
 static void run_own_mark(bxInstruction_c *i)
 {
-    tr_mark_site site = running_site(i);
-    tr_marks_run_own(&site, tr_mark_type(i->dst()), int32_t(i->Id()));
+    tb_mark_site site = running_site(i);
+    tb_marks_run_own(&site, tr_mark_type(i->dst()), int32_t(i->Id()));
     BX_INSTR_TRACE_EXIT(i);
     BX_COMMIT_INSTRUCTION(i);
     BX_CPU_C::linkTrace(i);
@@ -43,8 +43,8 @@ static void run_own_mark(bxInstruction_c *i)
 /* None of these instructions can fault, so a mark's tokens are always followed by the exit. */
 static void run_foreign_mark(bxInstruction_c *i)
 {
-    tr_mark_site site = running_site(i);
-    if (tr_marks_run_foreign(&site))
+    tb_mark_site site = running_site(i);
+    if (tb_marks_run_foreign(&site))
         BX_CPU(0)->async_event |= BX_ASYNC_EVENT_STOP_TRACE;
     run_original(i);
 }
@@ -52,17 +52,17 @@ static void run_foreign_mark(bxInstruction_c *i)
 /* It is the last of its trace, so its handler comes back here unless it faults. */
 static void run_clock_read(bxInstruction_c *i)
 {
-    bool is_recorded = tr_hooks.running;
+    bool is_recorded = tb_hooks.running;
     run_original(i);
     if (is_recorded)
-        tr_ring_put(TR_EVENT_CLOCK, 0);
+        tb_ring_put(TB_EVENT_CLOCK, 0);
 }
 
 static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
 {
     tr_mark_type type;
     int32_t displacement;
-    if (!tr_marks_decode_own(bytes, i->ilen(), &type, &displacement))
+    if (!tb_marks_decode_own(bytes, i->ilen(), &type, &displacement))
         return false;
     i->setSrcReg(0, type);
     i->modRMForm.Id = displacement;
@@ -74,14 +74,14 @@ static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
 static bool choose_foreign_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
                                    unsigned bits)
 {
-    tr_mark_site site = { vaddr, i->ilen(), bits, 0, 0, 0, false };
-    if (!tr_marks_may_be_foreign(bytes, &site))
+    tb_mark_site site = { vaddr, i->ilen(), bits, 0, 0, 0, false };
+    if (!tb_marks_may_be_foreign(bytes, &site))
         return false;
     i->execute1 = run_foreign_mark;
     return true;
 }
 
-bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits)
+bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits)
 {
     switch (i->getIaOpcode()) {
     case BX_IA_NOP:
@@ -104,7 +104,7 @@ bool tr_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
 }
 
 /* Linux's time, times, gettimeofday and clock_gettime. */
-bool tr_is_clock_call(const bxInstruction_c *i, bool from_64_bits)
+bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits)
 {
     unsigned opcode = i->getIaOpcode();
     if (opcode == BX_IA_SYSCALL && from_64_bits)

@@ -17,15 +17,15 @@ extern "C" {
 #include "common/memory.h"
 }
 
-static_assert(sizeof(bxInstruction_c) >= 1U << TR_EVENT_KIND_BITS, "slots must be distinct");
-static_assert(sizeof(bxICache_c::mpool) >> TR_EVENT_KIND_BITS <= TR_SLOT_COUNT, "too many slots");
-static_assert(BX_MAX_TRACE_LENGTH <= TR_SUPERBLOCK_MAX_LENGTH, "a trace must fit in a piece");
+static_assert(sizeof(bxInstruction_c) >= 1U << TB_EVENT_KIND_BITS, "slots must be distinct");
+static_assert(sizeof(bxICache_c::mpool) >> TB_EVENT_KIND_BITS <= TB_SLOT_COUNT, "too many slots");
+static_assert(BX_MAX_TRACE_LENGTH <= TB_SUPERBLOCK_MAX_LENGTH, "a trace must fit in a piece");
 
-tr_hook_state tr_hooks;
+tb_hook_state tb_hooks;
 
-static tr_superblock superblock;
+static tb_superblock superblock;
 static unsigned superblock_nbytes;
-static BxExecutePtr_tR watched_handlers[TR_SLOT_COUNT];
+static BxExecutePtr_tR watched_handlers[TB_SLOT_COUNT];
 static bool in_user_mode;
 static struct {
     uint64_t next_vaddr, sp;
@@ -47,50 +47,50 @@ static uint64_t linear(uint64_t ip)
 static Bit32s parse_bochsrc_line(const char *where, int nparams, char *params[])
 {
     for (int n = 1; n < nparams; n++)
-        if (const char *problem = tr_module_set(params[n]))
+        if (const char *problem = tb_module_set(params[n]))
             refuse(where, problem);
     return 0;
 }
 
-void tr_hook_init()
+void tb_hook_init()
 {
     std::set_new_handler(tr_memory_exhausted);
     SIM->register_addon_option("trfilter", parse_bochsrc_line, nullptr);
 }
 
-void tr_hook_start()
+void tb_hook_start()
 {
-    if (const char *problem = tr_module_start())
+    if (const char *problem = tb_module_start())
         refuse("trfilter", problem);
-    tr_hooks.accesses = tr_module_wants_accesses();
+    tb_hooks.accesses = tb_module_wants_accesses();
     in_user_mode = USER_PL;
 }
 
-void tr_hook_end()
+void tb_hook_end()
 {
-    tr_module_end(bx_user_quit);
+    tb_module_end(bx_user_quit);
 }
 
-void tr_hook_reset()
+void tb_hook_reset()
 {
-    tr_hooks.wanted = tr_hooks.running = 0;
+    tb_hooks.wanted = tb_hooks.running = 0;
     in_user_mode = false;
-    tr_module_reset();
+    tb_module_reset();
 }
 
-void tr_hook_halt()
+void tb_hook_halt()
 {
-    tr_module_halt();
+    tb_module_halt();
 }
 
-void tr_hook_cr3_written()
+void tb_hook_cr3_written()
 {
-    tr_module_cr3_written();
+    tb_module_cr3_written();
 }
 
-void tr_hook_port_written(uint16_t port, uint32_t value)
+void tb_hook_port_written(uint16_t port, uint32_t value)
 {
-    tr_module_port_written(port, value);
+    tb_module_port_written(port, value);
 }
 
 /* By the names of Bochs's opcodes. The first prefix that matches decides. */
@@ -125,86 +125,86 @@ static tr_insn_kind kind_of(const bxInstruction_c *i)
     return kind == TR_INSN_REP && !i->repUsedL() ? TR_INSN_PLAIN : kind;
 }
 
-void tr_hook_decode_start()
+void tb_hook_decode_start()
 {
     superblock.length = superblock_nbytes = 0;
 }
 
-void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
+void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
 {
     if (!USER_PL)
         return;
-    tr_superblock_insn &insn = superblock.insns[superblock.length++];
-    insn.slot = TR_SLOT_HEAD(i) >> TR_EVENT_KIND_BITS;
-    bool is_mark = tr_choose_handler(i, bytes, linear(RIP + superblock_nbytes), tr_code_bits());
+    tb_superblock_insn &insn = superblock.insns[superblock.length++];
+    insn.slot = TB_SLOT_HEAD(i) >> TB_EVENT_KIND_BITS;
+    bool is_mark = tb_choose_handler(i, bytes, linear(RIP + superblock_nbytes), tb_code_bits());
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memcpy(insn.bytes, bytes, insn.nbytes);
-    if (tr_hooks.accesses)
-        tr_place_accesses(i, superblock, superblock_nbytes);
+    if (tb_hooks.accesses)
+        tb_place_accesses(i, superblock, superblock_nbytes);
     superblock_nbytes += insn.nbytes;
 }
 
 static void start_watched_superblock(bxInstruction_c *first)
 {
-    tr_hooks.wanted = -uintptr_t(tr_module_watched_superblock(linear(PREV_RIP)));
+    tb_hooks.wanted = -uintptr_t(tb_module_watched_superblock(linear(PREV_RIP)));
     BX_INSTR_TRACE_ENTER(first);
-    watched_handlers[TR_SLOT_HEAD(first) >> TR_EVENT_KIND_BITS](first);
+    watched_handlers[TB_SLOT_HEAD(first) >> TB_EVENT_KIND_BITS](first);
 }
 
-void tr_hook_decode_end(bxInstruction_c *first)
+void tb_hook_decode_end(bxInstruction_c *first)
 {
     if (!USER_PL)
         return;
     superblock.vaddr = linear(RIP);
-    superblock.bits = tr_code_bits();
-    if (!tr_module_superblock(&superblock))
+    superblock.bits = tb_code_bits();
+    if (!tb_module_superblock(&superblock))
         return;
     watched_handlers[superblock.insns[0].slot] = first->execute1;
     first->execute1 = start_watched_superblock;
 }
 
 /* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
-void tr_hook_trace_cut()
+void tb_hook_trace_cut()
 {
-    if (!tr_hooks.running)
+    if (!tb_hooks.running)
         return;
-    tr_ring_put(TR_SLOT_HEAD(tr_hooks.running) | TR_EVENT_CUT, linear(PREV_RIP));
-    tr_hooks.running = 0;
+    tb_ring_put(TB_SLOT_HEAD(tb_hooks.running) | TB_EVENT_CUT, linear(PREV_RIP));
+    tb_hooks.running = 0;
 }
 
 static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
 {
     in_user_mode = false;
-    if (tr_hooks.wanted)
-        tr_module_leave_user(is_system_call, next_vaddr, sp);
-    tr_hooks.wanted = 0;
+    if (tb_hooks.wanted)
+        tb_module_leave_user(is_system_call, next_vaddr, sp);
+    tb_hooks.wanted = 0;
 }
 
 /* Inside a running trace this is an `int`, which retires only if it reaches the far-branch hook. */
-void tr_hook_interrupt()
+void tb_hook_interrupt()
 {
-    if (in_user_mode && !tr_hooks.running)
+    if (in_user_mode && !tb_hooks.running)
         leave_user_mode(false, linear(RIP), RSP);
     if (!in_user_mode)
-        tr_module_interrupt();
+        tb_module_interrupt();
 }
 
-void tr_hook_far_branch_start()
+void tb_hook_far_branch_start()
 {
     far_branch_origin = { linear(RIP), RSP, BX_CPU_C::long64_mode() };
 }
 
-void tr_hook_far_branch(bxInstruction_c *i)
+void tb_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
         /* vfork holds its return address in a register over the call, and its frame lives on. */
-        TR_TRACE_EXIT(i, TR_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
-        if (tr_hooks.wanted && tr_is_clock_call(i, far_branch_origin.is_64))
-            tr_ring_put(TR_EVENT_CLOCK, 0);
+        TB_TRACE_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
+        if (tb_hooks.wanted && tb_is_clock_call(i, far_branch_origin.is_64))
+            tb_ring_put(TB_EVENT_CLOCK, 0);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);
     } else if (!in_user_mode && USER_PL) {
         in_user_mode = true;
-        tr_hooks.wanted = -uintptr_t(tr_module_enter_user());
+        tb_hooks.wanted = -uintptr_t(tb_module_enter_user());
     }
 }

@@ -12,115 +12,115 @@ extern "C" {
 
 class bxInstruction_c;
 
-struct tr_hook_state {
+struct tb_hook_state {
     uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
     uintptr_t running; /* the first instruction of a recorded trace until it is left, else 0 */
     bool accesses;     /* data addresses are recorded; set before the guest runs */
 };
-extern tr_hook_state tr_hooks;
+extern tb_hook_state tb_hooks;
 
-void tr_hook_init();
-void tr_hook_find_firmware();
-bool tr_hook_passes_over_line(const char *where, int *nparams, char *params[]);
-void tr_hook_start();
-void tr_hook_end();
-void tr_hook_reset();
-void tr_hook_halt();
-void tr_hook_cr3_written();
-void tr_hook_port_written(uint16_t port, uint32_t value);
-void tr_hook_decode_start();
-void tr_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes);
-void tr_hook_decode_end(bxInstruction_c *first);
-void tr_hook_trace_cut();
-void tr_hook_repeat(uint64_t iterations);
-void tr_hook_repeat_bulk(bool copies, uint64_t source, uint64_t destination, unsigned nbytes,
+void tb_hook_init();
+void tb_hook_find_firmware();
+bool tb_hook_passes_over_line(const char *where, int *nparams, char *params[]);
+void tb_hook_start();
+void tb_hook_end();
+void tb_hook_reset();
+void tb_hook_halt();
+void tb_hook_cr3_written();
+void tb_hook_port_written(uint16_t port, uint32_t value);
+void tb_hook_decode_start();
+void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes);
+void tb_hook_decode_end(bxInstruction_c *first);
+void tb_hook_trace_cut();
+void tb_hook_repeat(uint64_t iterations);
+void tb_hook_repeat_bulk(bool copies, uint64_t source, uint64_t destination, unsigned nbytes,
                          uint64_t iterations);
-void tr_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw);
-void tr_hook_interrupt();
-void tr_hook_far_branch_start();
-void tr_hook_far_branch(bxInstruction_c *i);
+void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw);
+void tb_hook_interrupt();
+void tb_hook_far_branch_start();
+void tb_hook_far_branch(bxInstruction_c *i);
 
 /* An instruction's slot is its place in Bochs's pool, in units smaller than one instruction. */
-#define TR_SLOT_HEAD(i)                                                                            \
-    (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TR_EVENT_KIND_BITS))
+#define TB_SLOT_HEAD(i)                                                                            \
+    (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TB_EVENT_KIND_BITS))
 
-#define TR_TRACE_EXIT(i, kind, sp)                                                                 \
+#define TB_TRACE_EXIT(i, kind, sp)                                                                 \
     do {                                                                                           \
-        if (tr_hooks.running) {                                                                    \
-            tr_hooks.running = 0;                                                                  \
-            tr_ring_put_unchecked(TR_SLOT_HEAD(i) | (kind), sp);                                   \
+        if (tb_hooks.running) {                                                                    \
+            tb_hooks.running = 0;                                                                  \
+            tb_ring_put_unchecked(TB_SLOT_HEAD(i) | (kind), sp);                                   \
         }                                                                                          \
     } while (0)
-#define TR_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
+#define TB_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
 
 /*
  * The access hooks are not told the instruction, so its place in the trace and its style are kept
  * by the trace's first slot and the offset from there.
  */
-#define TR_PLACES_PER_SLOT (TR_INSN_MAX_NBYTES + 1)
-extern uint8_t tr_places[TR_SLOT_COUNT * TR_PLACES_PER_SLOT];
-#define TR_PLACE(first, offset)                                                                    \
+#define TB_PLACES_PER_SLOT (TR_INSN_MAX_NBYTES + 1)
+extern uint8_t tb_places[TB_SLOT_COUNT * TB_PLACES_PER_SLOT];
+#define TB_PLACE(first, offset)                                                                    \
     ((uintptr_t(first) - uintptr_t(BX_CPU(0)->iCache.mpool)) /                                     \
-         ((1U << TR_EVENT_KIND_BITS) / TR_PLACES_PER_SLOT) +                                       \
+         ((1U << TB_EVENT_KIND_BITS) / TB_PLACES_PER_SLOT) +                                       \
      (offset))
-#define TR_RUNNING_PLACE                                                                           \
-    TR_PLACE(tr_hooks.running, uint16_t(BX_CPU(0)->prev_rip - BX_CPU(0)->trace_rip))
+#define TB_RUNNING_PLACE                                                                           \
+    TB_PLACE(tb_hooks.running, uint16_t(BX_CPU(0)->prev_rip - BX_CPU(0)->trace_rip))
 
 /* `rw` is BX_READ, BX_WRITE or BX_RW. */
-static inline __attribute__((always_inline)) void tr_put_access(uint32_t detail, uint64_t vaddr,
+static inline __attribute__((always_inline)) void tb_put_access(uint32_t detail, uint64_t vaddr,
                                                                 unsigned nbytes, unsigned rw)
 {
     const unsigned kind = rw + (rw < 2), prefetch_nevents = 64;
-    detail |= kind << TR_DETAIL_KIND_SHIFT | nbytes << TR_DETAIL_NBYTES_SHIFT;
+    detail |= kind << TB_DETAIL_KIND_SHIFT | nbytes << TB_DETAIL_NBYTES_SHIFT;
     /* The recorder's core read these tokens last, so each cache line has to be claimed back. */
-    asm("prefetchw %a0" : : "p"(tr_ring.next + prefetch_nevents));
-    tr_ring_put_unchecked(TR_EVENT_HEAD(TR_EVENT_ACCESS, detail), vaddr);
+    asm("prefetchw %a0" : : "p"(tb_ring.next + prefetch_nevents));
+    tb_ring_put_unchecked(TB_EVENT_HEAD(TB_EVENT_ACCESS, detail), vaddr);
 }
 
-/* Returns false for an access that is left to tr_hook_access(). */
+/* Returns false for an access that is left to tb_hook_access(). */
 static inline __attribute__((always_inline)) bool
-tr_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw)
+tb_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
-    if (__builtin_expect(place > TR_DETAIL_INSN_MASK || tr_ring.next >= tr_ring.full, false))
+    if (__builtin_expect(place > TB_DETAIL_INSN_MASK || tb_ring.next >= tb_ring.full, false))
         return false;
-    tr_put_access(place, vaddr, nbytes, rw);
+    tb_put_access(place, vaddr, nbytes, rw);
     return true;
 }
 
 /* Patched in. */
-#define BX_INSTR_PASSES_OVER_LINE tr_hook_passes_over_line
-#define BX_INSTR_START() tr_hook_start()
-#define BX_INSTR_DECODE_START() tr_hook_decode_start()
-#define BX_INSTR_DECODE_END(first) tr_hook_decode_end(first)
-#define BX_INSTR_CHAIN_START() (tr_ring.next > tr_ring.full ? tr_ring_flush() : void())
-#define BX_INSTR_TRACE_ENTER(first) (tr_hooks.running = uintptr_t(first) & tr_hooks.wanted)
-#define BX_INSTR_TRACE_EXIT(i) TR_TRACE_EXIT(i, TR_EVENT_EXIT, TR_SP)
-#define BX_INSTR_WATCHES_ACCESSES() tr_hooks.accesses
+#define BX_INSTR_PASSES_OVER_LINE tb_hook_passes_over_line
+#define BX_INSTR_START() tb_hook_start()
+#define BX_INSTR_DECODE_START() tb_hook_decode_start()
+#define BX_INSTR_DECODE_END(first) tb_hook_decode_end(first)
+#define BX_INSTR_CHAIN_START() (tb_ring.next > tb_ring.full ? tb_ring_flush() : void())
+#define BX_INSTR_TRACE_ENTER(first) (tb_hooks.running = uintptr_t(first) & tb_hooks.wanted)
+#define BX_INSTR_TRACE_EXIT(i) TB_TRACE_EXIT(i, TB_EVENT_EXIT, TB_SP)
+#define BX_INSTR_WATCHES_ACCESSES() tb_hooks.accesses
 #define BX_INSTR_QUICK_ACCESS(vaddr, nbytes, rw)                                                   \
-    (!tr_hooks.running || tr_put_plain_access(tr_places[TR_RUNNING_PLACE], vaddr, nbytes, rw))
-#define BX_INSTR_FAR_BRANCH_START() tr_hook_far_branch_start()
-#define BX_INSTR_REPEAT_SUSPENDED() tr_hook_trace_cut()
+    (!tb_hooks.running || tb_put_plain_access(tb_places[TB_RUNNING_PLACE], vaddr, nbytes, rw))
+#define BX_INSTR_FAR_BRANCH_START() tb_hook_far_branch_start()
+#define BX_INSTR_REPEAT_SUSPENDED() tb_hook_trace_cut()
 #define BX_INSTR_REPEAT_BULK(copies, source, destination, size, count)                             \
-    (tr_hooks.running ? tr_hook_repeat_bulk(copies, source, destination, size, count) : void())
+    (tb_hooks.running ? tb_hook_repeat_bulk(copies, source, destination, size, count) : void())
 #define BX_INSTR_TRACE_END(mark) BX_INSTR_TRACE_EXIT((mark)-1)
 
 /* Bochs's own. The branch hooks expand inside the instruction's handler, where `i` is in scope. */
-#define BX_INSTR_INIT_ENV() (tr_hook_find_firmware(), tr_hook_init())
-#define BX_INSTR_EXIT_ENV() tr_hook_end()
-#define BX_INSTR_RESET(cpu, type) tr_hook_reset()
-#define BX_INSTR_HLT(cpu) tr_hook_halt()
+#define BX_INSTR_INIT_ENV() (tb_hook_find_firmware(), tb_hook_init())
+#define BX_INSTR_EXIT_ENV() tb_hook_end()
+#define BX_INSTR_RESET(cpu, type) tb_hook_reset()
+#define BX_INSTR_HLT(cpu) tb_hook_halt()
 #define BX_INSTR_MWAIT(cpu, address, length, flags)
-#define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tr_hook_opcode(i, bytes, nbytes)
-#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TR_TRACE_EXIT(i, TR_EVENT_TAKEN, TR_SP)
-#define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tr_hook_far_branch(i)
-#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tr_hook_trace_cut()
-#define BX_INSTR_INTERRUPT(cpu, vector) tr_hook_interrupt()
-#define BX_INSTR_REPEAT_ITERATION(cpu, i) (tr_hooks.running ? tr_hook_repeat(1) : void())
+#define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tb_hook_opcode(i, bytes, nbytes)
+#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TB_TRACE_EXIT(i, TB_EVENT_TAKEN, TB_SP)
+#define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tb_hook_far_branch(i)
+#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tb_hook_trace_cut()
+#define BX_INSTR_INTERRUPT(cpu, vector) tb_hook_interrupt()
+#define BX_INSTR_REPEAT_ITERATION(cpu, i) (tb_hooks.running ? tb_hook_repeat(1) : void())
 #define BX_INSTR_TLB_CNTRL(cpu, what, value)                                                       \
-    ((what) == BX_INSTR_MOV_CR3 ? tr_hook_cr3_written() : void())
+    ((what) == BX_INSTR_MOV_CR3 ? tb_hook_cr3_written() : void())
 #define BX_INSTR_LIN_ACCESS(cpu, vaddr, paddr, nbytes, type, rw)                                   \
-    (unlikely(tr_hooks.accesses) && tr_hooks.running ? tr_hook_access(vaddr, nbytes, rw) : void())
-#define BX_INSTR_OUTP(port, length, value) tr_hook_port_written(port, value)
+    (unlikely(tb_hooks.accesses) && tb_hooks.running ? tb_hook_access(vaddr, nbytes, rw) : void())
+#define BX_INSTR_OUTP(port, length, value) tb_hook_port_written(port, value)
 
 #define BX_INSTR_INITIALIZE(...)
 #define BX_INSTR_EXIT(...)

@@ -17,13 +17,13 @@
 
 static bool place(uint64_t paddr, const void *data, size_t nbytes)
 {
-    uint8_t *ram = tr_guest_physical(paddr, nbytes);
+    uint8_t *ram = tb_guest_physical(paddr, nbytes);
     if (ram)
         memcpy(ram, data, nbytes);
     return ram;
 }
 
-char *tr_boot_load(const struct tr_settings *settings)
+char *tb_boot_load(const struct tb_settings *settings)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *kernel = NULL, *initrd = NULL;

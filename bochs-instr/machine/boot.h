@@ -6,6 +6,6 @@
 #include "bochs-instr/settings/settings.h"
 
 /* Returns NULL, or a message that the caller frees. */
-char *tr_boot_load(const struct tr_settings *settings);
+char *tb_boot_load(const struct tb_settings *settings);
 
 #endif

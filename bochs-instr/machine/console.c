@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *tr_console_put(char byte)
+const char *tb_console_put(char byte)
 {
     static char line[512];
     static size_t length;

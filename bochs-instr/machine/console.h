@@ -3,9 +3,9 @@
 #ifndef INSTR_MACHINE_CONSOLE_H
 #define INSTR_MACHINE_CONSOLE_H
 
-#define TR_CONSOLE_PORT 0x3f8
+#define TB_CONSOLE_PORT 0x3f8
 
 /* Copies each line to standard error. Returns the line that announces a panic, and else NULL. */
-const char *tr_console_put(char byte);
+const char *tb_console_put(char byte);
 
 #endif

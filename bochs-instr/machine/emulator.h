@@ -7,9 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TR_PAGE_NBYTES 4096U
+#define TB_PAGE_NBYTES 4096U
 
-struct tr_cpu_state {
+struct tb_cpu_state {
     uint64_t ip; /* linear */
     uint64_t ax, bx, di, sp;
     uint64_t cr3;       /* without the PCID and flag bits */
@@ -19,29 +19,29 @@ struct tr_cpu_state {
     bool user, interrupts_enabled;
 };
 
-struct tr_cpu_state tr_emulator_cpu(void);
+struct tb_cpu_state tb_emulator_cpu(void);
 /* Through the current page tables, with no effect on the guest. False if the page is absent. */
-bool tr_emulator_translate(uint64_t vaddr, uint64_t *paddr);
+bool tb_emulator_translate(uint64_t vaddr, uint64_t *paddr);
 /*
  * Inside an instruction's handler: the host's copy of the guest's byte, good to the end of its
  * page. A read or fetch of an absent page raises the guest's page fault and does not return.
  * A peek returns NULL instead, as do all three for what is not RAM.
  */
-enum tr_touch { TR_TOUCH_READ, TR_TOUCH_FETCH, TR_TOUCH_PEEK };
-const uint8_t *tr_emulator_touch(uint64_t vaddr, enum tr_touch how);
+enum tb_touch { TB_TOUCH_READ, TB_TOUCH_FETCH, TB_TOUCH_PEEK };
+const uint8_t *tb_emulator_touch(uint64_t vaddr, enum tb_touch how);
 /* The guest's RAM, in one piece. */
-uint8_t *tr_emulator_ram(uint64_t *nbytes);
+uint8_t *tb_emulator_ram(uint64_t *nbytes);
 /* Call before changing a page of that RAM, so that code decoded from it is forgotten. */
-void tr_emulator_page_changes(uint64_t paddr);
+void tb_emulator_page_changes(uint64_t paddr);
 
 /* The state of the CPU and devices, without RAM. */
-bool tr_emulator_save(const char *dir);
-bool tr_emulator_restore(const char *dir);
+bool tb_emulator_save(const char *dir);
+bool tb_emulator_restore(const char *dir);
 /* Moves the guest's clock on, and fires the timers that fall due. */
-void tr_emulator_skip_seconds(unsigned seconds);
+void tb_emulator_skip_seconds(unsigned seconds);
 /* Ends the simulation soon. Safe in a signal handler. */
-void tr_emulator_request_stop(void);
-bool tr_emulator_stop_was_requested(void);
-const char *tr_emulator_version(void);
+void tb_emulator_request_stop(void);
+bool tb_emulator_stop_was_requested(void);
+const char *tb_emulator_version(void);
 
 #endif

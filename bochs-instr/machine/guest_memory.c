@@ -4,10 +4,10 @@
 #include <glib.h>
 #include <string.h>
 
-uint8_t *tr_guest_physical(uint64_t paddr, uint64_t nbytes)
+uint8_t *tb_guest_physical(uint64_t paddr, uint64_t nbytes)
 {
     uint64_t ram_nbytes;
-    uint8_t *ram = tr_emulator_ram(&ram_nbytes);
+    uint8_t *ram = tb_emulator_ram(&ram_nbytes);
     return paddr <= ram_nbytes && nbytes <= ram_nbytes - paddr ? ram + paddr : NULL;
 }
 
@@ -16,14 +16,14 @@ static bool copy(uint64_t vaddr, uint8_t *host, size_t nbytes, bool to_guest)
     if (vaddr + nbytes < vaddr)
         return false;
     while (nbytes) {
-        size_t part = MIN(nbytes, TR_PAGE_NBYTES - vaddr % TR_PAGE_NBYTES);
+        size_t part = MIN(nbytes, TB_PAGE_NBYTES - vaddr % TB_PAGE_NBYTES);
         uint64_t paddr;
         uint8_t *guest =
-            tr_emulator_translate(vaddr, &paddr) ? tr_guest_physical(paddr, part) : NULL;
+            tb_emulator_translate(vaddr, &paddr) ? tb_guest_physical(paddr, part) : NULL;
         if (!guest)
             return false;
         if (to_guest)
-            tr_emulator_page_changes(paddr);
+            tb_emulator_page_changes(paddr);
         memcpy(to_guest ? guest : host, to_guest ? host : guest, part);
         vaddr += part;
         host += part;
@@ -32,12 +32,12 @@ static bool copy(uint64_t vaddr, uint8_t *host, size_t nbytes, bool to_guest)
     return true;
 }
 
-bool tr_guest_read(uint64_t vaddr, void *data, size_t nbytes)
+bool tb_guest_read(uint64_t vaddr, void *data, size_t nbytes)
 {
     return copy(vaddr, data, nbytes, false);
 }
 
-bool tr_guest_write(uint64_t vaddr, const void *data, size_t nbytes)
+bool tb_guest_write(uint64_t vaddr, const void *data, size_t nbytes)
 {
     return copy(vaddr, (uint8_t *)data, nbytes, true);
 }

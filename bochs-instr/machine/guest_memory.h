@@ -6,10 +6,10 @@
 #include "emulator.h"
 
 /* NULL unless all of it is ordinary RAM. */
-uint8_t *tr_guest_physical(uint64_t paddr, uint64_t nbytes);
+uint8_t *tb_guest_physical(uint64_t paddr, uint64_t nbytes);
 
 /* In the current address space. False when a page is absent, perhaps after copying a part. */
-bool tr_guest_read(uint64_t vaddr, void *data, size_t nbytes);
-bool tr_guest_write(uint64_t vaddr, const void *data, size_t nbytes);
+bool tb_guest_read(uint64_t vaddr, void *data, size_t nbytes);
+bool tb_guest_write(uint64_t vaddr, const void *data, size_t nbytes);
 
 #endif

@@ -18,7 +18,7 @@
  * block that says whether it is one of them.
  */
 #define BLOCK_NBYTES (256U << 10)
-#define VDSO_MAX_NBYTES (4 * TR_PAGE_NBYTES)
+#define VDSO_MAX_NBYTES (4 * TB_PAGE_NBYTES)
 
 static int open_in(const char *dir, const char *name, int flags)
 {
@@ -51,20 +51,20 @@ static bool save_ram(const char *dir, const uint8_t *ram, uint64_t nbytes)
 static bool save_vdso(const char *dir, const uint8_t *ram, uint64_t nbytes, const char *name,
                       int elf_class, const char *soname)
 {
-    for (uint64_t paddr = 0; paddr + VDSO_MAX_NBYTES <= nbytes; paddr += TR_PAGE_NBYTES) {
+    for (uint64_t paddr = 0; paddr + VDSO_MAX_NBYTES <= nbytes; paddr += TB_PAGE_NBYTES) {
         const uint8_t *page = ram + paddr;
         if (memcmp(page, ELFMAG, SELFMAG) == 0 && page[EI_CLASS] == elf_class &&
-            memmem(page, TR_PAGE_NBYTES, soname, strlen(soname) + 1))
+            memmem(page, TB_PAGE_NBYTES, soname, strlen(soname) + 1))
             return save_file(dir, name, page, VDSO_MAX_NBYTES);
     }
     return true;
 }
 
-bool tr_snapshot_save(const char *dir)
+bool tb_snapshot_save(const char *dir)
 {
     uint64_t nbytes;
-    const uint8_t *ram = tr_emulator_ram(&nbytes);
-    return tr_emulator_save(dir) && save_ram(dir, ram, nbytes) &&
+    const uint8_t *ram = tb_emulator_ram(&nbytes);
+    return tb_emulator_save(dir) && save_ram(dir, ram, nbytes) &&
            save_vdso(dir, ram, nbytes, "vdso64", ELFCLASS64, "linux-vdso.so.1") &&
            save_vdso(dir, ram, nbytes, "vdso32", ELFCLASS32, "linux-gate.so.1");
 }
@@ -87,10 +87,10 @@ static bool map_blocks(int fd, const char *stored, size_t nblocks, uint8_t *ram)
     return lseek(fd, 0, SEEK_END) == offset;
 }
 
-bool tr_snapshot_restore(const char *dir)
+bool tb_snapshot_restore(const char *dir)
 {
     uint64_t nbytes;
-    uint8_t *ram = tr_emulator_ram(&nbytes);
+    uint8_t *ram = tb_emulator_ram(&nbytes);
     size_t nblocks = nbytes / BLOCK_NBYTES;
     g_autofree char *stored = g_malloc(nblocks);
     int map_fd = open_in(dir, "ram.map", O_RDONLY), ram_fd = open_in(dir, "ram", O_RDONLY);
@@ -100,10 +100,10 @@ bool tr_snapshot_restore(const char *dir)
         close(map_fd);
     if (ram_fd >= 0)
         close(ram_fd);
-    return mapped && tr_emulator_restore(dir);
+    return mapped && tb_emulator_restore(dir);
 }
 
-int tr_snapshot_open_vdso(const char *dir, unsigned bits)
+int tb_snapshot_open_vdso(const char *dir, unsigned bits)
 {
     return open_in(dir, bits == 64 ? "vdso64" : "vdso32", O_RDONLY);
 }

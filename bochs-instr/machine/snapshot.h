@@ -6,10 +6,10 @@
 #include <stdbool.h>
 
 /* `dir` exists. On failure each returns false, with errno set. */
-bool tr_snapshot_save(const char *dir);
-bool tr_snapshot_restore(const char *dir);
+bool tb_snapshot_save(const char *dir);
+bool tb_snapshot_restore(const char *dir);
 
 /* A new descriptor for the kernel's 32-bit or 64-bit vDSO, or -1. */
-int tr_snapshot_open_vdso(const char *dir, unsigned bits);
+int tb_snapshot_open_vdso(const char *dir, unsigned bits);
 
 #endif

@@ -8,21 +8,21 @@
 
 #include "bochs-instr/machine/guest_memory.h"
 
-static const struct tr_segment *segment_at(const struct tr_program *program, unsigned index)
+static const struct tb_segment *segment_at(const struct tb_program *program, unsigned index)
 {
     const GArray *segments = program->binary->segments;
-    return index < segments->len ? &g_array_index(segments, struct tr_segment, index) : NULL;
+    return index < segments->len ? &g_array_index(segments, struct tb_segment, index) : NULL;
 }
 
-static const uint8_t *file_bytes(const struct tr_program *program, uint64_t offset)
+static const uint8_t *file_bytes(const struct tb_program *program, uint64_t offset)
 {
     return (const uint8_t *)g_mapped_file_get_contents(program->file) + offset;
 }
 
-static bool find_entry_code(struct tr_program *program)
+static bool find_entry_code(struct tb_program *program)
 {
     size_t file_nbytes = g_mapped_file_get_length(program->file);
-    const struct tr_segment *segment;
+    const struct tb_segment *segment;
     for (unsigned i = 0; (segment = segment_at(program, i)); i++) {
         if (segment->offset > file_nbytes || segment->file_nbytes > file_nbytes - segment->offset)
             return false;
@@ -35,7 +35,7 @@ static bool find_entry_code(struct tr_program *program)
     return program->entry_code;
 }
 
-char *tr_program_open(struct tr_program *program, const char *path)
+char *tb_program_open(struct tb_program *program, const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     program->file = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, FALSE, NULL);
@@ -43,33 +43,35 @@ char *tr_program_open(struct tr_program *program, const char *path)
         return g_strdup_printf("elf=%s: %s", path, g_strerror(errno));
     g_autofree char *sha256 = g_compute_checksum_for_data(G_CHECKSUM_SHA256, file_bytes(program, 0),
                                                           g_mapped_file_get_length(program->file));
-    program->binary = tr_binary_read(fd, path, sha256);
+    program->binary = tb_binary_read(fd, path, sha256);
     close(fd);
     return find_entry_code(program) ? NULL : g_strdup_printf("elf=%s: not an ELF program", path);
 }
 
-static bool may_be_entry(const struct tr_program *program, uint64_t vaddr)
+static bool may_be_entry(const struct tb_program *program, uint64_t vaddr)
 {
     uint64_t bias = vaddr - program->binary->entry;
-    return (program->binary->is_position_independent ? bias % TR_PAGE_NBYTES : bias) == 0;
+    return (program->binary->is_position_independent ? bias % TB_PAGE_NBYTES : bias) == 0;
 }
 
-bool tr_program_may_start_with(const struct tr_program *program, const struct tr_superblock *superblock)
+bool tb_program_may_start_with(const struct tb_program *program,
+                               const struct tb_superblock *superblock)
 {
-    const struct tr_superblock_insn *first = &superblock->insns[0];
-    return may_be_entry(program, superblock->vaddr) && first->nbytes <= program->entry_code_nbytes &&
+    const struct tb_superblock_insn *first = &superblock->insns[0];
+    return may_be_entry(program, superblock->vaddr) &&
+           first->nbytes <= program->entry_code_nbytes &&
            memcmp(first->bytes, program->entry_code, first->nbytes) == 0;
 }
 
 /* Pages that the guest has not loaded yet say nothing either way. */
-static bool loaded_pages_match(const struct tr_program *program, const struct tr_segment *segment,
+static bool loaded_pages_match(const struct tb_program *program, const struct tb_segment *segment,
                                uint64_t bias)
 {
-    uint8_t page[TR_PAGE_NBYTES];
+    uint8_t page[TB_PAGE_NBYTES];
     for (uint64_t done = 0, part; done < segment->file_nbytes; done += part) {
         uint64_t vaddr = segment->address + bias + done;
-        part = MIN(segment->file_nbytes - done, TR_PAGE_NBYTES - vaddr % TR_PAGE_NBYTES);
-        if (tr_guest_read(vaddr, page, part) &&
+        part = MIN(segment->file_nbytes - done, TB_PAGE_NBYTES - vaddr % TB_PAGE_NBYTES);
+        if (tb_guest_read(vaddr, page, part) &&
             memcmp(page, file_bytes(program, segment->offset + done), part) != 0)
             return false;
     }
@@ -77,11 +79,11 @@ static bool loaded_pages_match(const struct tr_program *program, const struct tr
 }
 
 /* Programs built alike share their entry code, so all that is loaded and constant is compared. */
-bool tr_program_starts_at(const struct tr_program *program, uint64_t vaddr)
+bool tb_program_starts_at(const struct tb_program *program, uint64_t vaddr)
 {
     if (!may_be_entry(program, vaddr))
         return false;
-    const struct tr_segment *segment;
+    const struct tb_segment *segment;
     for (unsigned i = 0; (segment = segment_at(program, i)); i++)
         if ((segment->executable || !segment->writable) &&
             !loaded_pages_match(program, segment, vaddr - program->binary->entry))

@@ -6,19 +6,20 @@
 #include "bochs-instr/ring/ring.h"
 #include "bochs-instr/symbols/binary.h"
 
-struct tr_program {
-    struct tr_binary *binary;
+struct tb_program {
+    struct tb_binary *binary;
     GMappedFile *file;
     const uint8_t *entry_code; /* to the end of its segment */
     size_t entry_code_nbytes;
 };
 
 /* Returns NULL, or a message that the caller frees. */
-char *tr_program_open(struct tr_program *program, const char *path);
+char *tb_program_open(struct tb_program *program, const char *path);
 /* A quick test of decoded code, at any load address. */
-bool tr_program_may_start_with(const struct tr_program *program, const struct tr_superblock *superblock);
+bool tb_program_may_start_with(const struct tb_program *program,
+                               const struct tb_superblock *superblock);
 /* Whether the current address space holds this program, with its entry point at `vaddr`,
  * which is in a page that is present. */
-bool tr_program_starts_at(const struct tr_program *program, uint64_t vaddr);
+bool tb_program_starts_at(const struct tb_program *program, uint64_t vaddr);
 
 #endif

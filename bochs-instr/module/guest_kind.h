@@ -6,19 +6,19 @@
 #include "bochs-instr/recorder/recorder.h"
 
 /* Any member but the first three may be NULL. */
-struct tr_guest_kind {
+struct tb_guest_kind {
     /* Returns NULL, or a message that the caller frees. `settings` lasts. */
-    char *(*start)(struct tr_settings *settings);
+    char *(*start)(struct tb_settings *settings);
     void (*end)(bool powered_off);
     /* The task that is entering user mode, or NULL when it is not recorded. */
-    struct tr_task *(*enter_user)(void);
+    struct tb_task *(*enter_user)(void);
 
     /* In the handler of SIGINT, SIGTERM or SIGHUP. False leaves the emulator to stop at once. */
     bool (*takes_signal)(void);
     void (*leave_user)(bool is_system_call, uint64_t sp);
-    bool (*wants_watch)(const struct tr_superblock *superblock);
+    bool (*wants_watch)(const struct tb_superblock *superblock);
     /* Returns as enter_user does. */
-    struct tr_task *(*watched_superblock)(uint64_t vaddr);
+    struct tb_task *(*watched_superblock)(uint64_t vaddr);
     void (*interrupt)(void);
     void (*cr3_written)(void);
     void (*port_written)(uint16_t port, uint32_t value);
@@ -26,19 +26,19 @@ struct tr_guest_kind {
     void (*reset)(void);
 };
 
-extern const struct tr_guest_kind tr_hosted_guest, tr_own_guest;
+extern const struct tb_guest_kind tb_hosted_guest, tb_own_guest;
 
 /* For both: the one recording. */
-struct tr_recorder *tr_recording_start(int fd, struct tr_settings *settings);
+struct tb_recorder *tb_recording_start(int fd, struct tb_settings *settings);
 /* NULL when logging is off or the trace is finished. */
-struct tr_recorder *tr_recording(void);
+struct tb_recorder *tb_recording(void);
 /* The recorder, idle and up to date. NULL when logging is off or has stopped: past a limit the
  * guest runs on for a time that depends on the host, which must leave no mark. */
-struct tr_recorder *tr_recording_drained(void);
+struct tb_recorder *tb_recording_drained(void);
 /* Adds `stopped` unless it is NULL, ends the trace and frees the recorder. Returns NULL, or the
  * cause of a failure, which the caller frees. */
-char *tr_recording_finish(struct tr_ending ending, const char *stopped);
+char *tb_recording_finish(struct tr_ending ending, const char *stopped);
 /* Takes "key=value". */
-void tr_recording_metadata(const char *assignment);
+void tb_recording_metadata(const char *assignment);
 
 #endif

@@ -16,87 +16,87 @@
 
 #define PROGRESS_INTERVAL_US 500000
 
-static struct tr_settings *settings;
+static struct tb_settings *settings;
 static bool has_booted;
 static bool program_has_run; /* since init's last heartbeat */
 static volatile sig_atomic_t was_signalled;
 
 static _Noreturn void fail_with_errno(const char *doing)
 {
-    tr_stop_now(TR_STOP_FAILED, g_strdup_printf("cannot %s: %s", doing, g_strerror(errno)));
+    tb_stop_now(TR_STOP_FAILED, g_strdup_printf("cannot %s: %s", doing, g_strerror(errno)));
 }
 
-static struct tr_reply call_trrecord(uint32_t op, int32_t arg, const void *request, size_t nbytes)
+static struct tb_reply call_trrecord(uint32_t op, int32_t arg, const void *request, size_t nbytes)
 {
-    struct tr_reply reply = tr_link_call(op, arg, request, nbytes);
+    struct tb_reply reply = tb_link_call(op, arg, request, nbytes);
     if (reply.stop)
-        tr_stop_gently(TR_STOP_INTERRUPTED, "");
+        tb_stop_gently(TR_STOP_INTERRUPTED, "");
     return reply;
 }
 
-static char *start(struct tr_settings *given)
+static char *start(struct tb_settings *given)
 {
     settings = given;
-    tr_link_open(settings->channel_fd);
-    tr_tasks_start(settings);
-    struct tr_reply list = call_trrecord(TR_OP_SETTINGS, 0, NULL, 0);
+    tb_link_open(settings->channel_fd);
+    tb_tasks_start(settings);
+    struct tb_reply list = call_trrecord(TR_OP_SETTINGS, 0, NULL, 0);
     char *problem = NULL;
     for (const char *at = list.data; at < list.data + list.nbytes && !problem; at += strlen(at) + 1)
-        problem = tr_settings_set(settings, at);
-    if (problem || (problem = tr_settings_check(settings)))
-        tr_stop_now(TR_STOP_FAILED, problem);
+        problem = tb_settings_set(settings, at);
+    if (problem || (problem = tb_settings_check(settings)))
+        tb_stop_now(TR_STOP_FAILED, problem);
 
     has_booted = !settings->kernel_path;
-    if (has_booted && !tr_snapshot_restore(settings->snapshot_dir))
+    if (has_booted && !tb_snapshot_restore(settings->snapshot_dir))
         fail_with_errno("restore the booted guest");
     if (settings->trace_fd >= 0)
-        tr_recording_start(settings->trace_fd, settings);
+        tb_recording_start(settings->trace_fd, settings);
     return NULL;
 }
 
 static void end(bool powered_off)
 {
     if (powered_off)
-        tr_stop_now(TR_STOP_CRASHED, "the guest powered off");
-    if (tr_emulator_stop_was_requested())
-        tr_stop_now(TR_STOP_INTERRUPTED, "");
-    tr_stop_now(TR_STOP_CRASHED, "the emulated machine failed");
+        tb_stop_now(TR_STOP_CRASHED, "the guest powered off");
+    if (tb_emulator_stop_was_requested())
+        tb_stop_now(TR_STOP_INTERRUPTED, "");
+    tb_stop_now(TR_STOP_CRASHED, "the emulated machine failed");
 }
 
 static bool takes_signal(void)
 {
-    if (!tr_tasks_may_dirty_files())
+    if (!tb_tasks_may_dirty_files())
         return false;
     was_signalled = true;
-    tr_stop_be_patient();
+    tb_stop_be_patient();
     return true;
 }
 
 /* The recorder lags by an amount that depends on the host, unless it is waited for. */
 static void stop_at_limit(bool waits)
 {
-    struct tr_recorder *recorder = tr_recording();
+    struct tb_recorder *recorder = tb_recording();
     bool has_limit = settings->max_instructions != UINT64_MAX || settings->windows->len;
     if (recorder &&
-        (waits && has_limit ? !tr_recording_drained() : tr_recorder_has_stopped(recorder)))
-        tr_stop_gently(TR_STOP_LIMIT, "");
+        (waits && has_limit ? !tb_recording_drained() : tb_recorder_has_stopped(recorder)))
+        tb_stop_gently(TR_STOP_LIMIT, "");
 }
 
 static void catch_up(void)
 {
-    if (!tr_tasks_update())
-        tr_stop_now(TR_STOP_FAILED, "lost track of the guest's tasks");
+    if (!tb_tasks_update())
+        tb_stop_now(TR_STOP_FAILED, "lost track of the guest's tasks");
     /* Stores to a mapping reach the host, so they must end at the same point in every run. */
-    stop_at_limit(tr_tasks_may_dirty_files());
+    stop_at_limit(tb_tasks_may_dirty_files());
     if (was_signalled)
-        tr_stop_gently(TR_STOP_INTERRUPTED, "");
+        tb_stop_gently(TR_STOP_INTERRUPTED, "");
 }
 
-static struct tr_task *enter_user(void)
+static struct tb_task *enter_user(void)
 {
     catch_up();
-    program_has_run |= tr_tasks_running_pid() != TR_INIT_PID;
-    return tr_stop_is_under_way() ? NULL : tr_tasks_running();
+    program_has_run |= tb_tasks_running_pid() != TB_INIT_PID;
+    return tb_stop_is_under_way() ? NULL : tb_tasks_running();
 }
 
 static void interrupt(void)
@@ -104,9 +104,9 @@ static void interrupt(void)
     static int64_t reported_at;
     catch_up();
     int64_t now = g_get_monotonic_time();
-    if (now - reported_at < PROGRESS_INTERVAL_US || tr_stop_is_under_way())
+    if (now - reported_at < PROGRESS_INTERVAL_US || tb_stop_is_under_way())
         return;
-    uint64_t count = tr_recording() ? tr_recorder_progress(tr_recording()) : 0;
+    uint64_t count = tb_recording() ? tb_recorder_progress(tb_recording()) : 0;
     if (reported_at)
         call_trrecord(TR_OP_PROGRESS, 0, &count, sizeof count);
     reported_at = now;
@@ -116,15 +116,15 @@ static int32_t relay(struct tr_call *call, const void *request, uint64_t room)
 {
     /* No request that the program makes after its last counted instruction may reach the host. */
     stop_at_limit(true);
-    if (tr_stop_is_under_way()) {
+    if (tb_stop_is_under_way()) {
         if (call->op != TR_OP_WRITE_BACK)
             return -ECANCELED;
-        tr_stop_be_patient();
+        tb_stop_be_patient();
     }
-    struct tr_reply reply = call_trrecord(call->op, call->arg, request, call->request_nbytes);
+    struct tb_reply reply = call_trrecord(call->op, call->arg, request, call->request_nbytes);
     if (reply.stop)
         return -ECANCELED;
-    if (reply.nbytes > room || !tr_guest_write(call->reply_vaddr, reply.data, reply.nbytes))
+    if (reply.nbytes > room || !tb_guest_write(call->reply_vaddr, reply.data, reply.nbytes))
         return -EFAULT;
     call->reply_nbytes = reply.nbytes;
     return reply.arg;
@@ -134,7 +134,7 @@ static int32_t take_heartbeat(void)
 {
     bool has_run = program_has_run;
     program_has_run = false;
-    return tr_stop_is_under_way() ? -ECANCELED : has_run;
+    return tb_stop_is_under_way() ? -ECANCELED : has_run;
 }
 
 static int32_t take_blocked_thread(const void *request, size_t nbytes)
@@ -142,7 +142,7 @@ static int32_t take_blocked_thread(const void *request, size_t nbytes)
     struct tr_blocked_thread thread;
     if (nbytes != sizeof thread)
         return -EINVAL;
-    tr_stop_locate_thread(memcpy(&thread, request, nbytes));
+    tb_stop_locate_thread(memcpy(&thread, request, nbytes));
     return 0;
 }
 
@@ -152,10 +152,10 @@ static int32_t answer(struct tr_call *call)
     uint64_t room = call->reply_nbytes;
     call->reply_nbytes = 0;
     if (call->op == TR_OP_WATCH)
-        return tr_perf_ring_attach(call->request_vaddr, call->request_nbytes) ? 0 : -EFAULT;
+        return tb_perf_ring_attach(call->request_vaddr, call->request_nbytes) ? 0 : -EFAULT;
     if (call->request_nbytes > TR_CHANNEL_MAX_NBYTES)
         return -EINVAL;
-    if (!tr_guest_read(call->request_vaddr, request, call->request_nbytes))
+    if (!tb_guest_read(call->request_vaddr, request, call->request_nbytes))
         return -EFAULT;
     request[call->request_nbytes] = 0;
 
@@ -163,18 +163,18 @@ static int32_t answer(struct tr_call *call)
     case TR_OP_SNAPSHOT:
         return settings->kernel_path ? 0 : -EINVAL;
     case TR_OP_TARGET:
-        tr_tasks_set_target(call->arg);
+        tb_tasks_set_target(call->arg);
         return 0;
     case TR_OP_EXIT:
-        tr_stop_at_exit(call->arg);
+        tb_stop_at_exit(call->arg);
     case TR_OP_ABORT:
-        tr_stop_now(TR_STOP_ABORTED, request);
+        tb_stop_now(TR_STOP_ABORTED, request);
     case TR_OP_HEARTBEAT:
         return take_heartbeat();
     case TR_OP_BLOCKED:
         return take_blocked_thread(request, call->request_nbytes);
     case TR_OP_DEADLOCK:
-        tr_stop_gently(TR_STOP_DEADLOCKED, "the program was deadlocked");
+        tb_stop_gently(TR_STOP_DEADLOCKED, "the program was deadlocked");
         return -ECANCELED;
     case TR_OP_WRITE_BACK:
         return relay(call, request, room);
@@ -185,48 +185,48 @@ static int32_t answer(struct tr_call *call)
 
 static void serve_init(void)
 {
-    struct tr_cpu_state cpu = tr_emulator_cpu();
+    struct tb_cpu_state cpu = tb_emulator_cpu();
     struct tr_call call;
-    if (!cpu.user || tr_tasks_running_pid() != TR_INIT_PID ||
-        !tr_guest_read(cpu.di, &call, sizeof call))
+    if (!cpu.user || tb_tasks_running_pid() != TB_INIT_PID ||
+        !tb_guest_read(cpu.di, &call, sizeof call))
         return;
     call.arg = answer(&call);
-    tr_guest_write(cpu.di, &call, sizeof call);
+    tb_guest_write(cpu.di, &call, sizeof call);
     if (call.op != TR_OP_SNAPSHOT || call.arg != 0)
         return;
-    if (!tr_snapshot_save(settings->snapshot_dir))
+    if (!tb_snapshot_save(settings->snapshot_dir))
         fail_with_errno("save the booted guest");
-    tr_stop_now(TR_STOP_SNAPSHOT, "");
+    tb_stop_now(TR_STOP_SNAPSHOT, "");
 }
 
 static void port_written(uint16_t port, uint32_t value)
 {
-    if (port == TR_CONSOLE_PORT) {
-        const char *panic = tr_console_put((char)value);
+    if (port == TB_CONSOLE_PORT) {
+        const char *panic = tb_console_put((char)value);
         if (panic)
-            tr_stop_now(TR_STOP_CRASHED, panic);
+            tb_stop_now(TR_STOP_CRASHED, panic);
     } else if (port == TR_CHANNEL_PORT && has_booted) {
         serve_init();
     } else if (port == TR_CHANNEL_PORT && (value & 0xff) == TR_OP_BOOT) {
         has_booted = true;
-        char *problem = tr_boot_load(settings);
+        char *problem = tb_boot_load(settings);
         if (problem)
-            tr_stop_now(TR_STOP_FAILED, problem);
+            tb_stop_now(TR_STOP_FAILED, problem);
     }
 }
 
 static void halt(void)
 {
-    if (!tr_emulator_cpu().interrupts_enabled)
-        tr_stop_now(TR_STOP_CRASHED, "the guest halted");
+    if (!tb_emulator_cpu().interrupts_enabled)
+        tb_stop_now(TR_STOP_CRASHED, "the guest halted");
 }
 
 static void reset(void)
 {
-    tr_stop_now(TR_STOP_CRASHED, "the guest reset the machine");
+    tb_stop_now(TR_STOP_CRASHED, "the guest reset the machine");
 }
 
-const struct tr_guest_kind tr_hosted_guest = {
+const struct tb_guest_kind tb_hosted_guest = {
     .start = start,
     .end = end,
     .enter_user = enter_user,

@@ -6,21 +6,21 @@
 
 #include "bochs-instr/machine/emulator.h"
 
-#define USER_END ((UINT64_C(1) << 47) - TR_PAGE_NBYTES)
+#define USER_END ((UINT64_C(1) << 47) - TB_PAGE_NBYTES)
 #define RECENT_BITS 16
 
 static const uint8_t *read_page(uint64_t vaddr)
 {
-    return vaddr >= TR_PAGE_NBYTES && vaddr < USER_END ? tr_emulator_touch(vaddr, TR_TOUCH_READ)
+    return vaddr >= TB_PAGE_NBYTES && vaddr < USER_END ? tb_emulator_touch(vaddr, TB_TOUCH_READ)
                                                        : NULL;
 }
 
 static size_t within_page(uint64_t vaddr, size_t nbytes)
 {
-    return MIN(nbytes, TR_PAGE_NBYTES - vaddr % TR_PAGE_NBYTES);
+    return MIN(nbytes, TB_PAGE_NBYTES - vaddr % TB_PAGE_NBYTES);
 }
 
-bool tr_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word)
+bool tb_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word)
 {
     *word = 0;
     for (unsigned i = 0; i < nbytes; i++) {
@@ -32,7 +32,7 @@ bool tr_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word)
     return true;
 }
 
-struct tr_mark_operand tr_mark_read_text(uint64_t vaddr)
+struct tr_mark_operand tb_mark_read_text(uint64_t vaddr)
 {
     /* Static, as a fault leaves this function by longjmp. */
     static char text[TR_MARK_MAX_TEXT_NBYTES + 1];
@@ -47,22 +47,22 @@ struct tr_mark_operand tr_mark_read_text(uint64_t vaddr)
     return (struct tr_mark_operand){ .text = text, .flaw = length ? TR_TEXT_CUT : TR_TEXT_NULL };
 }
 
-static struct tr_mark_name *intern(const char *text, enum tr_text_flaw flaw)
+static struct tb_mark_name *intern(const char *text, enum tr_text_flaw flaw)
 {
     static GHashTable *names[TR_TEXT_FLAWS];
     if (!names[flaw])
         names[flaw] = g_hash_table_new(g_str_hash, g_str_equal);
-    struct tr_mark_name *name = g_hash_table_lookup(names[flaw], text);
+    struct tb_mark_name *name = g_hash_table_lookup(names[flaw], text);
     if (!name) {
-        name = g_new(struct tr_mark_name, 1);
-        *name = (struct tr_mark_name){ g_strdup(text), strlen(text), .flaw = flaw };
+        name = g_new(struct tb_mark_name, 1);
+        *name = (struct tb_mark_name){ g_strdup(text), strlen(text), .flaw = flaw };
         g_hash_table_insert(names[flaw], (char *)name->text, name);
     }
     return name;
 }
 
 /* It moves on to a page only when the guest's string does. */
-static bool is_at(const struct tr_mark_name *name, uint64_t vaddr)
+static bool is_at(const struct tb_mark_name *name, uint64_t vaddr)
 {
     for (size_t done = 0, part; done <= name->length; done += part) {
         const uint8_t *page = read_page(vaddr + done);
@@ -73,20 +73,20 @@ static bool is_at(const struct tr_mark_name *name, uint64_t vaddr)
     return name->flaw == TR_TEXT_WHOLE;
 }
 
-struct tr_mark_name *tr_mark_read_name(uint64_t vaddr)
+struct tb_mark_name *tb_mark_read_name(uint64_t vaddr)
 {
     /* Only a guess: comparing each time is quick, and right when the string changes. */
-    static struct tr_mark_name *recent[1 << RECENT_BITS];
-    struct tr_mark_name **guess = &recent[vaddr * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+    static struct tb_mark_name *recent[1 << RECENT_BITS];
+    struct tb_mark_name **guess = &recent[vaddr * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
     if (!*guess || !is_at(*guess, vaddr)) {
-        struct tr_mark_operand read = tr_mark_read_text(vaddr);
+        struct tr_mark_operand read = tb_mark_read_text(vaddr);
         *guess = intern(read.text, read.flaw);
     }
     return *guess;
 }
 
-struct tr_mark_name *tr_mark_no_name(void)
+struct tb_mark_name *tb_mark_no_name(void)
 {
-    static struct tr_mark_name none = { .text = "" };
+    static struct tb_mark_name none = { .text = "" };
     return &none;
 }

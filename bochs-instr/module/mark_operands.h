@@ -9,10 +9,10 @@
 #include "bochs-instr/ring/events.h"
 
 /* False, at once, for an address that no program can own. */
-bool tr_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word);
+bool tb_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word);
 /* The text lasts until the next call. */
-struct tr_mark_operand tr_mark_read_text(uint64_t vaddr);
-struct tr_mark_name *tr_mark_read_name(uint64_t vaddr);
-struct tr_mark_name *tr_mark_no_name(void);
+struct tr_mark_operand tb_mark_read_text(uint64_t vaddr);
+struct tb_mark_name *tb_mark_read_name(uint64_t vaddr);
+struct tb_mark_name *tb_mark_no_name(void);
 
 #endif

@@ -6,7 +6,7 @@
 #include "bochs-instr/ring/events.h"
 
 /* An instruction, and the registers as it starts. */
-struct tr_mark_site {
+struct tb_mark_site {
     uint64_t vaddr;
     unsigned nbytes, bits;
     uint64_t ax, bx, dx;
@@ -14,17 +14,17 @@ struct tr_mark_site {
 };
 
 /* When decoding: whether these bytes are one of trmark.h's no-ops, and if so what they hold. */
-bool tr_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_type *type,
+bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_type *type,
                          int32_t *displacement);
 /* Whether they may be part of another tool's mark. `bytes` lies in the host's copy of its page,
  * unless the instruction crosses the end of that. The registers are not needed. */
-bool tr_marks_may_be_foreign(const uint8_t *bytes, const struct tr_mark_site *site);
+bool tb_marks_may_be_foreign(const uint8_t *bytes, const struct tb_mark_site *site);
 
 /* When running. Either may fault, before it has stored any token. The piece must end after a mark.
  */
-void tr_marks_run_own(const struct tr_mark_site *site, enum tr_mark_type type,
+void tb_marks_run_own(const struct tb_mark_site *site, enum tr_mark_type type,
                       int32_t displacement);
 /* Returns whether it was one. */
-bool tr_marks_run_foreign(const struct tr_mark_site *site);
+bool tb_marks_run_foreign(const struct tb_mark_site *site);
 
 #endif

@@ -11,20 +11,20 @@
 #include "guest/protocol/hypercall.h"
 #include "guest_kind.h"
 
-static struct tr_settings settings;
-static const struct tr_guest_kind idle_kind, *kind = &idle_kind;
-static struct tr_recorder *recorder;
+static struct tb_settings settings;
+static const struct tb_guest_kind idle_kind, *kind = &idle_kind;
+static struct tb_recorder *recorder;
 
-static struct tr_settings *the_settings(void)
+static struct tb_settings *the_settings(void)
 {
     if (!settings.ranges)
-        tr_settings_init(&settings);
+        tb_settings_init(&settings);
     return &settings;
 }
 
-const char *tr_module_set(const char *assignment)
+const char *tb_module_set(const char *assignment)
 {
-    const char *problem = tr_settings_set(the_settings(), assignment);
+    const char *problem = tb_settings_set(the_settings(), assignment);
     if (settings.channel_fd >= 0)
         tr_memory_on_exhaustion(TR_CHANNEL_EXIT_NO_MEMORY, NULL);
     return problem;
@@ -34,7 +34,7 @@ static void on_signal(int number)
 {
     if (number != SIGVTALRM && kind->takes_signal && kind->takes_signal())
         return;
-    tr_emulator_request_stop(); // NOLINT(bugprone-signal-handler): it only sets two flags
+    tb_emulator_request_stop(); // NOLINT(bugprone-signal-handler): it only sets two flags
 }
 
 /* RDRAND and RDSEED draw on rand(), which Bochs seeds from the clock. srand(0) equals srand(1). */
@@ -43,11 +43,11 @@ static void seed_random_instructions(uint64_t seed)
     srand((unsigned)((seed + 1) * 0x9e3779b97f4a7c15 >> 32));
 }
 
-const char *tr_module_start(void)
+const char *tb_module_start(void)
 {
     g_set_prgname("trbochs");
     if (the_settings()->channel_fd < 0 && !settings.trace_path)
-        return tr_settings_check(&settings);
+        return tb_settings_check(&settings);
 
     struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
     sigaction(SIGINT, &action, NULL);
@@ -58,153 +58,154 @@ const char *tr_module_start(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    const struct tr_guest_kind *chosen =
-        settings.channel_fd >= 0 ? &tr_hosted_guest : &tr_own_guest;
+    const struct tb_guest_kind *chosen =
+        settings.channel_fd >= 0 ? &tb_hosted_guest : &tb_own_guest;
     const char *problem = chosen->start(&settings);
     seed_random_instructions(settings.seed);
     kind = chosen;
     return problem;
 }
 
-bool tr_module_wants_accesses(void)
+bool tb_module_wants_accesses(void)
 {
     return recorder && settings.mem;
 }
 
-void tr_module_end(bool powered_off)
+void tb_module_end(bool powered_off)
 {
     if (kind->end)
         kind->end(powered_off);
 }
 
-struct tr_recorder *tr_recording_start(int fd, struct tr_settings *chosen)
+struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
 {
     if (chosen->ranges->len == 0)
         g_ptr_array_add(chosen->ranges,
                         g_strdup(chosen->trace_path && !chosen->elf_path ? "all" : "text"));
-    recorder = tr_recorder_new(fd, chosen);
-    tr_recorder_metadata(recorder, "bochs", tr_emulator_version());
+    recorder = tb_recorder_new(fd, chosen);
+    tb_recorder_metadata(recorder, "bochs", tb_emulator_version());
     for (unsigned i = 0; i < chosen->metadata->len; i++)
-        tr_recording_metadata(chosen->metadata->pdata[i]);
+        tb_recording_metadata(chosen->metadata->pdata[i]);
     for (unsigned i = 0; i < chosen->ranges->len; i++)
-        tr_recorder_metadata(recorder, "range", chosen->ranges->pdata[i]);
+        tb_recorder_metadata(recorder, "range", chosen->ranges->pdata[i]);
     for (unsigned i = 0; i < chosen->windows->len; i++) {
-        const struct tr_window *window = &g_array_index(chosen->windows, struct tr_window, i);
+        const struct tb_window *window = &g_array_index(chosen->windows, struct tb_window, i);
         g_autofree char *text =
             g_strdup_printf("%" PRIu64 ",%" PRIu64, window->first, window->count);
-        tr_recorder_metadata(recorder, "window", text);
+        tb_recorder_metadata(recorder, "window", text);
     }
     if (chosen->only_regions)
-        tr_recorder_metadata(recorder, "only_regions", "1");
-    tr_ring_start(tr_recorder_consume, tr_recorder_help, recorder);
+        tb_recorder_metadata(recorder, "only_regions", "1");
+    tb_ring_start(tb_recorder_consume, tb_recorder_help, recorder);
     return recorder;
 }
 
-struct tr_recorder *tr_recording(void)
+struct tb_recorder *tb_recording(void)
 {
     return recorder;
 }
 
-struct tr_recorder *tr_recording_drained(void)
+struct tb_recorder *tb_recording_drained(void)
 {
     if (!recorder)
         return NULL;
-    tr_ring_drain();
-    return tr_recorder_has_stopped(recorder) ? NULL : recorder;
+    tb_ring_drain();
+    return tb_recorder_has_stopped(recorder) ? NULL : recorder;
 }
 
-void tr_recording_metadata(const char *assignment)
+void tb_recording_metadata(const char *assignment)
 {
     size_t key_length = strcspn(assignment, "=");
     g_autofree char *key = g_strndup(assignment, key_length);
-    tr_recorder_metadata(recorder, key, assignment + key_length + (assignment[key_length] == '='));
+    tb_recorder_metadata(recorder, key, assignment + key_length + (assignment[key_length] == '='));
 }
 
-char *tr_recording_finish(struct tr_ending ending, const char *stopped)
+char *tb_recording_finish(struct tr_ending ending, const char *stopped)
 {
-    tr_ring_stop();
-    if (tr_recorder_windows_are_done(recorder)) {
-        tr_recorder_metadata(recorder, "windows_done", "1");
+    tb_ring_stop();
+    if (tb_recorder_windows_are_done(recorder)) {
+        tb_recorder_metadata(recorder, "windows_done", "1");
         stopped = "the last window ended";
     }
     if (stopped)
-        tr_recorder_metadata(recorder, "stopped", stopped);
+        tb_recorder_metadata(recorder, "stopped", stopped);
     char *failure = NULL;
-    if (!tr_recorder_finish(recorder, &ending))
-        failure = g_strdup(tr_recorder_error(recorder));
-    g_clear_pointer(&recorder, tr_recorder_free);
+    if (!tb_recorder_finish(recorder, &ending))
+        failure = g_strdup(tb_recorder_error(recorder));
+    g_clear_pointer(&recorder, tb_recorder_free);
     return failure;
 }
 
-static void put_place(enum tr_event_kind what, uint64_t vaddr, uint64_t sp)
+static void put_place(enum tb_event_kind what, uint64_t vaddr, uint64_t sp)
 {
-    tr_ring_put(TR_EVENT_STACK, sp);
-    tr_ring_put(what, vaddr);
+    tb_ring_put(TB_EVENT_STACK, sp);
+    tb_ring_put(what, vaddr);
 }
 
-static bool run_task(struct tr_task *task)
+static bool run_task(struct tb_task *task)
 {
     if (task)
-        tr_ring_put(TR_EVENT_THREAD, (uintptr_t)task);
+        tb_ring_put(TB_EVENT_THREAD, (uintptr_t)task);
     return task;
 }
 
-bool tr_module_enter_user(void)
+bool tb_module_enter_user(void)
 {
     if (!kind->enter_user || !run_task(kind->enter_user()))
         return false;
-    struct tr_cpu_state cpu = tr_emulator_cpu();
-    put_place(TR_EVENT_RESUME, cpu.ip, cpu.sp);
+    struct tb_cpu_state cpu = tb_emulator_cpu();
+    put_place(TB_EVENT_RESUME, cpu.ip, cpu.sp);
     return true;
 }
 
-void tr_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
+void tb_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
 {
-    put_place(is_system_call ? TR_EVENT_SYSCALL : TR_EVENT_SUSPEND, next_vaddr, sp);
+    put_place(is_system_call ? TB_EVENT_SYSCALL : TB_EVENT_SUSPEND, next_vaddr, sp);
     if (kind->leave_user)
         kind->leave_user(is_system_call, sp);
 }
 
 /* Every process's code is described, as a recorded one may come to run the same decoded piece. */
-bool tr_module_superblock(const struct tr_superblock *superblock)
+bool tb_module_superblock(const struct tb_superblock *superblock)
 {
     if (!recorder)
         return false;
-    size_t nbytes = offsetof(struct tr_superblock, insns) + superblock->length * sizeof *superblock->insns;
-    tr_ring_put(TR_EVENT_SUPERBLOCK, (uintptr_t)g_memdup2(superblock, nbytes));
+    size_t nbytes =
+        offsetof(struct tb_superblock, insns) + superblock->length * sizeof *superblock->insns;
+    tb_ring_put(TB_EVENT_SUPERBLOCK, (uintptr_t)g_memdup2(superblock, nbytes));
     return kind->wants_watch && kind->wants_watch(superblock);
 }
 
-bool tr_module_watched_superblock(uint64_t vaddr)
+bool tb_module_watched_superblock(uint64_t vaddr)
 {
     return run_task(kind->watched_superblock(vaddr));
 }
 
-void tr_module_interrupt(void)
+void tb_module_interrupt(void)
 {
     if (kind->interrupt)
         kind->interrupt();
 }
 
-void tr_module_cr3_written(void)
+void tb_module_cr3_written(void)
 {
     if (kind->cr3_written)
         kind->cr3_written();
 }
 
-void tr_module_port_written(uint16_t port, uint32_t value)
+void tb_module_port_written(uint16_t port, uint32_t value)
 {
     if (kind->port_written)
         kind->port_written(port, value);
 }
 
-void tr_module_halt(void)
+void tb_module_halt(void)
 {
     if (kind->halt)
         kind->halt();
 }
 
-void tr_module_reset(void)
+void tb_module_reset(void)
 {
     if (kind->reset)
         kind->reset();

@@ -6,28 +6,29 @@
 #include "bochs-instr/ring/ring.h"
 
 /* Each returns NULL, or a message that lasts. */
-const char *tr_module_set(const char *assignment);
-const char *tr_module_start(void);
+const char *tb_module_set(const char *assignment);
+const char *tb_module_start(void);
 
 /* After the start: whether to set the hooks for data accesses. */
-bool tr_module_wants_accesses(void);
+bool tb_module_wants_accesses(void);
 
-/* The simulation has ended: by itself, by a failure, or as tr_emulator_request_stop() asked. */
-void tr_module_end(bool powered_off);
+/* The simulation has ended: by itself, by a failure, or as tb_emulator_request_stop() asked. */
+void tb_module_end(bool powered_off);
 
-/* Returns whether the pieces that run until the next tr_module_leave_user() are wanted. */
-bool tr_module_enter_user(void);
-void tr_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp);
+/* Returns whether the pieces that run until the next tb_module_leave_user() are wanted. */
+bool tb_module_enter_user(void);
+void tb_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp);
 
-/* User code was decoded. Returns whether to call tr_module_watched_superblock() each time it starts. */
-bool tr_module_superblock(const struct tr_superblock *superblock);
-/* Returns as tr_module_enter_user() does. */
-bool tr_module_watched_superblock(uint64_t vaddr);
+/* User code was decoded. Returns whether to call tb_module_watched_superblock() each time it
+ * starts. */
+bool tb_module_superblock(const struct tb_superblock *superblock);
+/* Returns as tb_module_enter_user() does. */
+bool tb_module_watched_superblock(uint64_t vaddr);
 
-void tr_module_interrupt(void);
-void tr_module_cr3_written(void);
-void tr_module_port_written(uint16_t port, uint32_t value);
-void tr_module_halt(void);
-void tr_module_reset(void);
+void tb_module_interrupt(void);
+void tb_module_cr3_written(void);
+void tb_module_port_written(uint16_t port, uint32_t value);
+void tb_module_halt(void);
+void tb_module_reset(void);
 
 #endif

@@ -18,13 +18,13 @@
 #define MAX_THREADS 1024
 
 struct thread {
-    struct tr_task *task;
+    struct tb_task *task;
     uint64_t sp, tls_base; /* when it last left user mode */
 };
 
 struct process {
     uint64_t cr3;
-    struct tr_tracked_process *process;
+    struct tb_tracked_process *process;
     GArray *threads; /* struct thread */
     unsigned running;
     bool is_target;
@@ -35,10 +35,10 @@ struct process {
 };
 
 static struct {
-    const struct tr_settings *settings;
-    struct tr_recorder *recorder;
+    const struct tb_settings *settings;
+    struct tb_recorder *recorder;
     int fd;
-    struct tr_program program;
+    struct tb_program program;
     GPtrArray *processes; /* the living ones that are recorded */
     struct process *current;
     bool saw_space, saw_target;
@@ -54,11 +54,11 @@ static void free_process(void *pointer)
     g_free(process);
 }
 
-static char *start(struct tr_settings *settings)
+static char *start(struct tb_settings *settings)
 {
-    char *problem = tr_settings_check(settings);
+    char *problem = tb_settings_check(settings);
     if (problem ||
-        (settings->elf_path && (problem = tr_program_open(&guest.program, settings->elf_path))))
+        (settings->elf_path && (problem = tb_program_open(&guest.program, settings->elf_path))))
         return problem;
     if (settings->elf_path && tr_is_same_file(settings->trace_path, settings->elf_path))
         return g_strdup("trace= and elf= name the same file");
@@ -68,14 +68,14 @@ static char *start(struct tr_settings *settings)
     guest.settings = settings;
     guest.processes = g_ptr_array_new_with_free_func(free_process);
     guest.exit_status = -1;
-    guest.recorder = tr_recording_start(guest.fd, settings);
+    guest.recorder = tb_recording_start(guest.fd, settings);
     return NULL;
 }
 
 static void warn(const char *text)
 {
     tr_say("%s", text);
-    tr_recorder_metadata(guest.recorder, "warning", text);
+    tb_recorder_metadata(guest.recorder, "warning", text);
 }
 
 static void forget_dead_processes(void)
@@ -98,21 +98,21 @@ static bool target_is_alive(void)
 
 static void end(bool powered_off)
 {
-    bool reached_limit = !tr_recording_drained();
+    bool reached_limit = !tb_recording_drained();
     bool target_ended = guest.saw_target && !target_is_alive();
     if (guest.settings->elf_path && !guest.saw_target)
         warn("the program of elf= never started in the guest");
     else if (!guest.saw_space)
-        warn(guest.settings->cr3_choice == TR_CR3_ALL ? "no user code ran"
+        warn(guest.settings->cr3_choice == TB_CR3_ALL ? "no user code ran"
                                                       : "no user code ran with the CR3 of cr3=");
     if (target_ended && guest.exit_status < 0)
         warn("the program was killed, or called execve, which is not followed in this guest");
 
-    bool follows_target = guest.settings->cr3_choice <= TR_CR3_AUTO;
+    bool follows_target = guest.settings->cr3_choice <= TB_CR3_AUTO;
     struct tr_ending ending = { !reached_limit && (follows_target ? target_ended : powered_off),
                                 target_ended ? guest.exit_status : -1, 0 };
     const char *cause = reached_limit ? "the instruction limit was reached" : "Bochs was stopped";
-    char *failure = tr_recording_finish(ending, ending.complete ? NULL : cause);
+    char *failure = tb_recording_finish(ending, ending.complete ? NULL : cause);
     if (failure || close(guest.fd) != 0) {
         tr_say("cannot write %s: %s", guest.settings->trace_path,
                failure ? failure : g_strerror(errno));
@@ -122,36 +122,36 @@ static void end(bool powered_off)
 
 static bool cr3_is_chosen(uint64_t cr3)
 {
-    uint64_t chosen = guest.settings->cr3 & ~(uint64_t)(TR_PAGE_NBYTES - 1) & INT64_MAX;
-    if (guest.settings->cr3_choice != TR_CR3_VALUE)
-        return guest.settings->cr3_choice == TR_CR3_ALL;
+    uint64_t chosen = guest.settings->cr3 & ~(uint64_t)(TB_PAGE_NBYTES - 1) & INT64_MAX;
+    if (guest.settings->cr3_choice != TB_CR3_VALUE)
+        return guest.settings->cr3_choice == TB_CR3_ALL;
     return cr3 == chosen || cr3 == (chosen | ISOLATION_BIT);
 }
 
-static void map_program(struct tr_tracked_process *process, uint64_t bias)
+static void map_program(struct tb_tracked_process *process, uint64_t bias)
 {
-    const struct tr_binary *binary = guest.program.binary;
+    const struct tb_binary *binary = guest.program.binary;
     for (unsigned i = 0; i < binary->segments->len; i++) {
-        const struct tr_segment *segment = &g_array_index(binary->segments, struct tr_segment, i);
+        const struct tb_segment *segment = &g_array_index(binary->segments, struct tb_segment, i);
         if (segment->executable && segment->file_nbytes)
-            tr_recorder_map(guest.recorder, process, segment->address + bias, segment->file_nbytes,
+            tb_recorder_map(guest.recorder, process, segment->address + bias, segment->file_nbytes,
                             binary, segment->offset);
     }
 }
 
 /* `vaddr` is code that it runs: for a target, its entry point. */
-static struct process *add_process(const struct tr_cpu_state *cpu, uint64_t vaddr, bool is_target)
+static struct process *add_process(const struct tb_cpu_state *cpu, uint64_t vaddr, bool is_target)
 {
-    if (!tr_recording_drained())
+    if (!tb_recording_drained())
         return NULL;
     struct process *process = g_new0(struct process, 1);
     process->cr3 = cpu->cr3;
     process->is_target = is_target;
     process->threads = g_array_new(FALSE, FALSE, sizeof(struct thread));
-    process->process = tr_recorder_process(guest.recorder, 0, NULL, is_target);
+    process->process = tb_recorder_process(guest.recorder, 0, NULL, is_target);
     if (cpu->top_shift) {
         uint64_t entry_paddr = cpu->cr3 + (vaddr >> cpu->top_shift) % 512 * sizeof(uint64_t);
-        process->sign_of_life = (const uint64_t *)tr_guest_physical(entry_paddr, sizeof(uint64_t));
+        process->sign_of_life = (const uint64_t *)tb_guest_physical(entry_paddr, sizeof(uint64_t));
     }
     if (process->sign_of_life)
         process->sign_value = *process->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT;
@@ -160,7 +160,7 @@ static struct process *add_process(const struct tr_cpu_state *cpu, uint64_t vadd
         guest.saw_target = true;
         guest.exit_status = -1;
     }
-    tr_recorder_first_switch(guest.recorder, process->process, cpu->cr3);
+    tb_recorder_first_switch(guest.recorder, process->process, cpu->cr3);
     g_ptr_array_add(guest.processes, process);
     guest.saw_space = true;
     return process;
@@ -176,7 +176,7 @@ static struct process *find_process(uint64_t cr3)
 
 /* The thread that left from this stack; or, for a signal, the one with this thread-local storage.
  */
-static unsigned guess_thread(const struct process *process, const struct tr_cpu_state *cpu)
+static unsigned guess_thread(const struct process *process, const struct tb_cpu_state *cpu)
 {
     unsigned guess = MIN(process->threads->len, MAX_THREADS - 1);
     for (unsigned i = 0; i < process->threads->len; i++) {
@@ -189,16 +189,16 @@ static unsigned guess_thread(const struct process *process, const struct tr_cpu_
     return guess;
 }
 
-static struct tr_task *block_in(struct process *process, const struct tr_cpu_state *cpu)
+static struct tb_task *block_in(struct process *process, const struct tb_cpu_state *cpu)
 {
     guest.current = NULL;
     if (!process)
         return NULL;
     process->running = guess_thread(process, cpu);
     if (process->running == process->threads->len) {
-        if (!tr_recording_drained())
+        if (!tb_recording_drained())
             return NULL;
-        struct thread thread = { tr_recorder_task(guest.recorder, process->process, 0), 0, 0 };
+        struct thread thread = { tb_recorder_task(guest.recorder, process->process, 0), 0, 0 };
         g_array_append_val(process->threads, thread);
     }
     struct thread *thread = &g_array_index(process->threads, struct thread, process->running);
@@ -207,18 +207,18 @@ static struct tr_task *block_in(struct process *process, const struct tr_cpu_sta
     return thread->task;
 }
 
-static struct tr_task *enter_user(void)
+static struct tb_task *enter_user(void)
 {
-    if (tr_recorder_has_stopped(guest.recorder))
-        tr_emulator_request_stop();
+    if (tb_recorder_has_stopped(guest.recorder))
+        tb_emulator_request_stop();
     forget_dead_processes();
-    struct tr_cpu_state cpu = tr_emulator_cpu();
+    struct tb_cpu_state cpu = tb_emulator_cpu();
     struct process *process = find_process(cpu.cr3);
     /* A new process first faults its code in, and runs nothing until it comes back. */
     uint64_t paddr;
-    if (!process && cr3_is_chosen(cpu.cr3) && tr_emulator_translate(cpu.ip, &paddr))
+    if (!process && cr3_is_chosen(cpu.cr3) && tb_emulator_translate(cpu.ip, &paddr))
         process = add_process(&cpu, cpu.ip,
-                          guest.program.binary && tr_program_starts_at(&guest.program, cpu.ip));
+                              guest.program.binary && tb_program_starts_at(&guest.program, cpu.ip));
     return block_in(process, &cpu);
 }
 
@@ -231,7 +231,7 @@ static void leave_user(bool is_system_call, uint64_t sp)
     g_array_index(process->threads, struct thread, process->running).sp = sp;
     if (!is_system_call || !process->is_target)
         return;
-    struct tr_cpu_state cpu = tr_emulator_cpu();
+    struct tb_cpu_state cpu = tb_emulator_cpu();
     uint32_t number = cpu.ax;
     if (guest.program.binary->bits == 64 && (number == EXIT_64 || number == EXIT_GROUP_64))
         guest.exit_status = (uint8_t)cpu.di;
@@ -239,17 +239,18 @@ static void leave_user(bool is_system_call, uint64_t sp)
         guest.exit_status = (uint8_t)cpu.bx;
 }
 
-static bool wants_watch(const struct tr_superblock *superblock)
+static bool wants_watch(const struct tb_superblock *superblock)
 {
-    return guest.program.binary && tr_program_may_start_with(&guest.program, superblock);
+    return guest.program.binary && tb_program_may_start_with(&guest.program, superblock);
 }
 
-static struct tr_task *watched_superblock(uint64_t vaddr)
+static struct tb_task *watched_superblock(uint64_t vaddr)
 {
-    struct tr_cpu_state cpu = tr_emulator_cpu();
+    struct tb_cpu_state cpu = tb_emulator_cpu();
     struct process *process = guest.current;
-    bool may_lock = guest.settings->cr3_choice <= TR_CR3_AUTO || cr3_is_chosen(cpu.cr3);
-    if (may_lock && !(process && process->is_target) && tr_program_starts_at(&guest.program, vaddr)) {
+    bool may_lock = guest.settings->cr3_choice <= TB_CR3_AUTO || cr3_is_chosen(cpu.cr3);
+    if (may_lock && !(process && process->is_target) &&
+        tb_program_starts_at(&guest.program, vaddr)) {
         g_ptr_array_remove_fast(guest.processes, process);
         return block_in(add_process(&cpu, vaddr, true), &cpu);
     }
@@ -261,7 +262,7 @@ static void reset(void)
     g_ptr_array_set_size(guest.processes, 0);
 }
 
-const struct tr_guest_kind tr_own_guest = {
+const struct tb_guest_kind tb_own_guest = {
     .start = start,
     .end = end,
     .enter_user = enter_user,

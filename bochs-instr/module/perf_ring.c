@@ -45,22 +45,22 @@ static struct {
 static const uint8_t *page_at(uint64_t vaddr)
 {
     uint64_t paddr;
-    return tr_emulator_translate(vaddr, &paddr) ? tr_guest_physical(paddr, TR_PAGE_NBYTES) : NULL;
+    return tb_emulator_translate(vaddr, &paddr) ? tb_guest_physical(paddr, TB_PAGE_NBYTES) : NULL;
 }
 
-bool tr_perf_ring_attach(uint64_t vaddr, uint64_t nbytes)
+bool tb_perf_ring_attach(uint64_t vaddr, uint64_t nbytes)
 {
-    uint64_t npages = nbytes / TR_PAGE_NBYTES - 1;
+    uint64_t npages = nbytes / TB_PAGE_NBYTES - 1;
     ring.control = NULL;
-    if (vaddr % TR_PAGE_NBYTES || npages == 0 || npages > MAX_DATA_PAGES || (npages & (npages - 1)))
+    if (vaddr % TB_PAGE_NBYTES || npages == 0 || npages > MAX_DATA_PAGES || (npages & (npages - 1)))
         return false;
     for (uint64_t i = 0; i < npages; i++)
-        if (!(ring.pages[i] = page_at(vaddr + (i + 1) * TR_PAGE_NBYTES)))
+        if (!(ring.pages[i] = page_at(vaddr + (i + 1) * TB_PAGE_NBYTES)))
             return false;
     ring.control = (const struct perf_event_mmap_page *)page_at(vaddr);
     if (!ring.control)
         return false;
-    ring.nbytes = npages * TR_PAGE_NBYTES;
+    ring.nbytes = npages * TB_PAGE_NBYTES;
     ring.tail = ring.control->data_head;
     return true;
 }
@@ -69,32 +69,32 @@ static void copy_from_tail(void *data, size_t nbytes)
 {
     for (size_t done = 0, part; done < nbytes; done += part) {
         uint64_t at = (ring.tail + done) & (ring.nbytes - 1);
-        part = MIN(nbytes - done, TR_PAGE_NBYTES - at % TR_PAGE_NBYTES);
-        memcpy((char *)data + done, ring.pages[at / TR_PAGE_NBYTES] + at % TR_PAGE_NBYTES, part);
+        part = MIN(nbytes - done, TB_PAGE_NBYTES - at % TB_PAGE_NBYTES);
+        memcpy((char *)data + done, ring.pages[at / TB_PAGE_NBYTES] + at % TB_PAGE_NBYTES, part);
     }
 }
 
-static bool describe(struct tr_perf_event *event, enum tr_perf_kind kind, struct task_id id)
+static bool describe(struct tb_perf_event *event, enum tb_perf_kind kind, struct task_id id)
 {
-    *event = (struct tr_perf_event){ .kind = kind, .pid = id.pid, .tid = id.tid };
+    *event = (struct tb_perf_event){ .kind = kind, .pid = id.pid, .tid = id.tid };
     return true;
 }
 
-static bool decode(struct tr_perf_event *event)
+static bool decode(struct tb_perf_event *event)
 {
     switch (record.header.type) {
     case PERF_RECORD_SWITCH_CPU_WIDE:
         return !(record.header.misc & PERF_RECORD_MISC_SWITCH_OUT) &&
-               describe(event, TR_PERF_SWITCH, record.context_switch.self);
+               describe(event, TB_PERF_SWITCH, record.context_switch.self);
     case PERF_RECORD_COMM:
         return (record.header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
-               describe(event, TR_PERF_EXEC, record.comm);
+               describe(event, TB_PERF_EXEC, record.comm);
     case PERF_RECORD_FORK:
-        describe(event, TR_PERF_FORK, (struct task_id){ record.task.pid, record.task.tid });
+        describe(event, TB_PERF_FORK, (struct task_id){ record.task.pid, record.task.tid });
         event->parent_pid = record.task.parent_pid;
         return true;
     case PERF_RECORD_MMAP2:
-        describe(event, TR_PERF_MAP, record.map.task);
+        describe(event, TB_PERF_MAP, record.map.task);
         event->vaddr = record.map.vaddr;
         event->nbytes = record.map.nbytes;
         event->offset = record.map.offset;
@@ -104,13 +104,13 @@ static bool decode(struct tr_perf_event *event)
         event->writes_through = record.map.flags & MAP_SHARED && record.map.protection & PROT_WRITE;
         return event->vaddr + event->nbytes > event->vaddr;
     case PERF_RECORD_SAMPLE:
-        return describe(event, TR_PERF_SIGNAL, record.sample);
+        return describe(event, TB_PERF_SIGNAL, record.sample);
     default:
         return false;
     }
 }
 
-enum tr_perf_result tr_perf_ring_next(struct tr_perf_event *event)
+enum tb_perf_result tb_perf_ring_next(struct tb_perf_event *event)
 {
     while (ring.control && ring.tail != ring.control->data_head) {
         uint64_t waiting = ring.control->data_head - ring.tail;
@@ -118,12 +118,12 @@ enum tr_perf_result tr_perf_ring_next(struct tr_perf_event *event)
         size_t nbytes = record.header.size;
         if (waiting > ring.nbytes || nbytes < sizeof record.header || nbytes > waiting ||
             record.header.type == PERF_RECORD_LOST)
-            return TR_PERF_LOST;
+            return TB_PERF_LOST;
         copy_from_tail(&record, nbytes);
         ((char *)&record)[nbytes] = 0;
         ring.tail += nbytes;
         if (decode(event))
-            return TR_PERF_EVENT;
+            return TB_PERF_EVENT;
     }
-    return TR_PERF_EMPTY;
+    return TB_PERF_EMPTY;
 }

@@ -12,10 +12,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum tr_perf_kind { TR_PERF_SWITCH, TR_PERF_FORK, TR_PERF_EXEC, TR_PERF_MAP, TR_PERF_SIGNAL };
+enum tb_perf_kind { TB_PERF_SWITCH, TB_PERF_FORK, TB_PERF_EXEC, TB_PERF_MAP, TB_PERF_SIGNAL };
 
-struct tr_perf_event {
-    enum tr_perf_kind kind;
+struct tb_perf_event {
+    enum tb_perf_kind kind;
     uint32_t pid, tid;
     uint32_t parent_pid;                   /* of a fork; `pid` itself for a new thread */
     uint64_t vaddr, nbytes, offset, inode; /* of a mapping */
@@ -23,10 +23,10 @@ struct tr_perf_event {
     bool is_code, writes_through; /* of a mapping; the latter if it is shared and writable */
 };
 
-enum tr_perf_result { TR_PERF_LOST = -1, TR_PERF_EMPTY, TR_PERF_EVENT };
+enum tb_perf_result { TB_PERF_LOST = -1, TB_PERF_EMPTY, TB_PERF_EVENT };
 
 /* The mapping, in the current address space. Earlier events are passed over. */
-bool tr_perf_ring_attach(uint64_t vaddr, uint64_t nbytes);
-enum tr_perf_result tr_perf_ring_next(struct tr_perf_event *event);
+bool tb_perf_ring_attach(uint64_t vaddr, uint64_t nbytes);
+enum tb_perf_result tb_perf_ring_next(struct tb_perf_event *event);
 
 #endif

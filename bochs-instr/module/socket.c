@@ -12,7 +12,7 @@
 static int link_fd = -1;
 static char reply_data[TR_CHANNEL_MAX_NBYTES + 1];
 
-void tr_link_open(int fd)
+void tb_link_open(int fd)
 {
     link_fd = fd;
 }
@@ -39,7 +39,7 @@ static bool receive_header(struct tr_message *header, int *fd)
     return tr_read_all(link_fd, (char *)header + got, sizeof *header - got);
 }
 
-struct tr_reply tr_link_call(uint32_t op, int32_t arg, const void *request, size_t nbytes)
+struct tb_reply tb_link_call(uint32_t op, int32_t arg, const void *request, size_t nbytes)
 {
     struct tr_message header;
     int fd = -1;
@@ -47,10 +47,10 @@ struct tr_reply tr_link_call(uint32_t op, int32_t arg, const void *request, size
         header.nbytes > TR_CHANNEL_MAX_NBYTES || !tr_read_all(link_fd, reply_data, header.nbytes))
         _exit(EXIT_FAILURE);
     reply_data[header.nbytes] = 0;
-    return (struct tr_reply){ header.op != op, header.arg, fd, reply_data, header.nbytes };
+    return (struct tb_reply){ header.op != op, header.arg, fd, reply_data, header.nbytes };
 }
 
-void tr_link_send_last(enum tr_stop why, const struct tr_outcome *outcome)
+void tb_link_send_last(enum tr_stop why, const struct tr_outcome *outcome)
 {
     send_message(TR_OP_DONE, why, outcome, sizeof *outcome);
 }

@@ -8,7 +8,7 @@
 
 #include "guest/protocol/hypercall.h"
 
-struct tr_reply {
+struct tb_reply {
     bool stop; /* trrecord wants the run to end */
     int32_t arg;
     int fd;     /* the caller's to close, or -1 */
@@ -16,9 +16,9 @@ struct tr_reply {
     size_t nbytes;
 };
 
-void tr_link_open(int fd);
+void tb_link_open(int fd);
 /* Exits if trrecord has gone, as nobody is left to tell. */
-struct tr_reply tr_link_call(uint32_t op, int32_t arg, const void *request, size_t nbytes);
-void tr_link_send_last(enum tr_stop why, const struct tr_outcome *outcome);
+struct tb_reply tb_link_call(uint32_t op, int32_t arg, const void *request, size_t nbytes);
+void tb_link_send_last(enum tr_stop why, const struct tr_outcome *outcome);
 
 #endif

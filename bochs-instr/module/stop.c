@@ -20,41 +20,41 @@ static enum tr_stop first_cause;
 static bool is_under_way;
 
 /* Returns whether one of them says that the run was cut short. */
-static bool add_closing_metadata(struct tr_recorder *recorder, enum tr_stop why)
+static bool add_closing_metadata(struct tb_recorder *recorder, enum tr_stop why)
 {
-    struct tr_reply metadata = tr_link_call(TR_OP_METADATA, why, NULL, 0);
+    struct tb_reply metadata = tb_link_call(TR_OP_METADATA, why, NULL, 0);
     bool stopped = false;
     for (const char *item = metadata.data; item < metadata.data + metadata.nbytes;
          item += strlen(item) + 1) {
-        tr_recording_metadata(item);
+        tb_recording_metadata(item);
         stopped |= g_str_has_prefix(item, "stopped=");
     }
     if (outcome.uncounted_children) {
         g_autofree char *count = g_strdup_printf("%u", outcome.uncounted_children);
-        tr_recorder_metadata(recorder, "uncounted_children", count);
+        tb_recorder_metadata(recorder, "uncounted_children", count);
     }
-    g_autofree char *nreads = g_strdup_printf("%" PRIu64, tr_recorder_clock_reads(recorder));
-    tr_recorder_metadata(recorder, "clock_reads", nreads);
-    g_autofree char *warning = why == TR_STOP_EXITED ? tr_recorder_unmet_choice(recorder) : NULL;
+    g_autofree char *nreads = g_strdup_printf("%" PRIu64, tb_recorder_clock_reads(recorder));
+    tb_recorder_metadata(recorder, "clock_reads", nreads);
+    g_autofree char *warning = why == TR_STOP_EXITED ? tb_recorder_unmet_choice(recorder) : NULL;
     if (warning && outcome.started) {
         g_strlcpy(outcome.text, warning, sizeof outcome.text);
-        tr_recorder_metadata(recorder, "warning", outcome.text);
+        tb_recorder_metadata(recorder, "warning", outcome.text);
     }
     return stopped;
 }
 
-static void name_generated_code(struct tr_recorder *recorder)
+static void name_generated_code(struct tb_recorder *recorder)
 {
-    struct tr_perf_map *map = tr_recorder_perf_map(recorder);
-    for (struct tr_reply text; (text = tr_link_call(TR_OP_PERF_MAP, 0, NULL, 0)).nbytes;)
-        tr_perf_map_add(map, text.arg, text.data, text.nbytes);
-    tr_perf_map_finish(map);
+    struct tb_perf_map *map = tb_recorder_perf_map(recorder);
+    for (struct tb_reply text; (text = tb_link_call(TR_OP_PERF_MAP, 0, NULL, 0)).nbytes;)
+        tb_perf_map_add(map, text.arg, text.data, text.nbytes);
+    tb_perf_map_finish(map);
 }
 
-static enum tr_stop finish_trace(struct tr_recorder *recorder, enum tr_stop why)
+static enum tr_stop finish_trace(struct tb_recorder *recorder, enum tr_stop why)
 {
-    if (!tr_recording_drained()) {
-        why = tr_recorder_windows_are_done(recorder) ? TR_STOP_WINDOWS_DONE : TR_STOP_LIMIT;
+    if (!tb_recording_drained()) {
+        why = tb_recorder_windows_are_done(recorder) ? TR_STOP_WINDOWS_DONE : TR_STOP_LIMIT;
         *outcome.text = 0;
     }
     name_generated_code(recorder);
@@ -69,7 +69,7 @@ static enum tr_stop finish_trace(struct tr_recorder *recorder, enum tr_stop why)
                         : why == TR_STOP_INTERRUPTED ? "the recording was interrupted"
                                                      : outcome.text;
     g_autofree char *failure =
-        tr_recording_finish(ending, ending.complete || explained ? NULL : cause);
+        tb_recording_finish(ending, ending.complete || explained ? NULL : cause);
     if (!failure)
         return why;
     g_snprintf(outcome.text, sizeof outcome.text, "cannot write the trace: %s", failure);
@@ -82,56 +82,56 @@ static void begin(enum tr_stop why, const char *text)
         return;
     is_under_way = true;
     g_strlcpy(outcome.text, text, sizeof outcome.text);
-    outcome.started = tr_tasks_target_started();
-    outcome.uncounted_children = tr_tasks_uncounted_children();
-    first_cause = tr_recording() ? finish_trace(tr_recording(), why) : why;
+    outcome.started = tb_tasks_target_started();
+    outcome.uncounted_children = tb_tasks_uncounted_children();
+    first_cause = tb_recording() ? finish_trace(tb_recording(), why) : why;
 }
 
-void tr_stop_now(enum tr_stop why, const char *text)
+void tb_stop_now(enum tr_stop why, const char *text)
 {
     begin(why, text);
-    tr_link_send_last(first_cause, &outcome);
+    tb_link_send_last(first_cause, &outcome);
     exit(EXIT_SUCCESS);
 }
 
-void tr_stop_at_exit(int wait_status)
+void tb_stop_at_exit(int wait_status)
 {
     outcome.wait_status = wait_status;
     outcome.wrote_back = true;
     if (WIFSIGNALED(wait_status) && !is_under_way)
-        tr_stop_locate_thread(&(struct tr_blocked_thread){ .tid = tr_tasks_signalled_tid() });
-    tr_stop_now(TR_STOP_EXITED, "");
+        tb_stop_locate_thread(&(struct tr_blocked_thread){ .tid = tb_tasks_signalled_tid() });
+    tb_stop_now(TR_STOP_EXITED, "");
 }
 
-void tr_stop_gently(enum tr_stop why, const char *text)
+void tb_stop_gently(enum tr_stop why, const char *text)
 {
     if (is_under_way)
         return;
-    if (!tr_tasks_may_dirty_files())
-        tr_stop_now(why, text);
+    if (!tb_tasks_may_dirty_files())
+        tb_stop_now(why, text);
     begin(why, text);
-    tr_stop_be_patient();
-    tr_emulator_skip_seconds(TR_HEARTBEAT_SECONDS + 1);
+    tb_stop_be_patient();
+    tb_emulator_skip_seconds(TR_HEARTBEAT_SECONDS + 1);
 }
 
-bool tr_stop_is_under_way(void)
+bool tb_stop_is_under_way(void)
 {
     return is_under_way;
 }
 
 /* The module takes SIGVTALRM as a request to stop at once. */
-void tr_stop_be_patient(void)
+void tb_stop_be_patient(void)
 {
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = PATIENCE_SECONDS }, NULL);
 }
 
-void tr_stop_locate_thread(const struct tr_blocked_thread *thread)
+void tb_stop_locate_thread(const struct tr_blocked_thread *thread)
 {
     struct tr_whereabouts whereabouts = { .thread = *thread };
-    struct tr_recorder *recorder = tr_recording_drained();
-    const struct tr_task *task = tr_tasks_find(thread->tid);
+    struct tb_recorder *recorder = tb_recording_drained();
+    const struct tb_task *task = tb_tasks_find(thread->tid);
     if (recorder && task)
-        whereabouts.nplaces = tr_recorder_locate(recorder, task, whereabouts.places,
+        whereabouts.nplaces = tb_recorder_locate(recorder, task, whereabouts.places,
                                                  G_N_ELEMENTS(whereabouts.places));
-    tr_link_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
+    tb_link_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
 }

@@ -8,16 +8,16 @@
 #include "guest/protocol/hypercall.h"
 
 /* Only the first cause counts. `text` is for struct tr_outcome. */
-_Noreturn void tr_stop_now(enum tr_stop why, const char *text);
+_Noreturn void tb_stop_now(enum tr_stop why, const char *text);
 /* Init has got to its end. */
-_Noreturn void tr_stop_at_exit(int wait_status);
+_Noreturn void tb_stop_at_exit(int wait_status);
 /* For a guest that is alive. It returns if there may be pages to write back: see channel.h. */
-void tr_stop_gently(enum tr_stop why, const char *text);
-bool tr_stop_is_under_way(void);
+void tb_stop_gently(enum tr_stop why, const char *text);
+bool tb_stop_is_under_way(void);
 /* Gives a gentle stop more time, as it is getting somewhere. Safe in a signal handler. */
-void tr_stop_be_patient(void);
+void tb_stop_be_patient(void);
 
 /* Tells trrecord where a thread is, as far as the recording knows. */
-void tr_stop_locate_thread(const struct tr_blocked_thread *thread);
+void tb_stop_locate_thread(const struct tr_blocked_thread *thread);
 
 #endif

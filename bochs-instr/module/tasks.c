@@ -12,15 +12,15 @@
 
 /* The target or one of its descendants. */
 struct relative {
-    struct tr_tracked_process *process; /* NULL when it is not recorded */
+    struct tb_tracked_process *process; /* NULL when it is not recorded */
     bool has_new_exec;
 };
 
 static struct {
-    const struct tr_settings *settings;
+    const struct tb_settings *settings;
     GHashTable *family;   /* pid -> struct relative */
-    GHashTable *threads;  /* tid -> struct tr_task */
-    GHashTable *binaries; /* "SHA256 PATH" -> struct tr_binary */
+    GHashTable *threads;  /* tid -> struct tb_task */
+    GHashTable *binaries; /* "SHA256 PATH" -> struct tb_binary */
     uint32_t pid, tid;    /* running */
     uint32_t target_pid, uncounted_children;
     uint32_t last_tid, signalled_tid; /* of the target's threads */
@@ -28,16 +28,16 @@ static struct {
     _Atomic bool may_dirty_files;
 } tasks;
 
-void tr_tasks_start(const struct tr_settings *settings)
+void tb_tasks_start(const struct tb_settings *settings)
 {
     tasks.settings = settings;
     tasks.family = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tasks.threads = g_hash_table_new(NULL, NULL);
     tasks.binaries = g_hash_table_new(g_str_hash, g_str_equal);
-    tasks.pid = tasks.tid = TR_INIT_PID;
+    tasks.pid = tasks.tid = TB_INIT_PID;
 }
 
-void tr_tasks_set_target(uint32_t pid)
+void tb_tasks_set_target(uint32_t pid)
 {
     tasks.target_pid = pid;
 }
@@ -47,59 +47,59 @@ static struct relative *relative(uint32_t pid)
     return g_hash_table_lookup(tasks.family, GUINT_TO_POINTER(pid));
 }
 
-struct tr_task *tr_tasks_find(uint32_t tid)
+struct tb_task *tb_tasks_find(uint32_t tid)
 {
     return g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tid));
 }
 
-static void adopt(uint32_t pid, struct tr_tracked_process *process)
+static void adopt(uint32_t pid, struct tb_tracked_process *process)
 {
     struct relative adopted = { process, true };
     g_hash_table_insert(tasks.family, GUINT_TO_POINTER(pid), g_memdup2(&adopted, sizeof adopted));
 }
 
-static void on_fork(const struct tr_perf_event *event)
+static void on_fork(const struct tb_perf_event *event)
 {
     /* The number may have been used before. */
     g_hash_table_remove(tasks.threads, GUINT_TO_POINTER(event->tid));
     g_hash_table_remove(tasks.family, GUINT_TO_POINTER(event->tid));
     const struct relative *parent = relative(event->parent_pid);
-    struct tr_recorder *r = parent && event->pid == event->tid ? tr_recording_drained() : NULL;
+    struct tb_recorder *r = parent && event->pid == event->tid ? tb_recording_drained() : NULL;
     if (!r)
         return;
     bool recorded = tasks.settings->children;
-    adopt(event->pid, recorded ? tr_recorder_process(r, event->pid, parent->process, false) : NULL);
+    adopt(event->pid, recorded ? tb_recorder_process(r, event->pid, parent->process, false) : NULL);
     tasks.uncounted_children += !recorded;
 }
 
-static void on_exec(const struct tr_perf_event *event)
+static void on_exec(const struct tb_perf_event *event)
 {
     /* A thread that calls execve takes over the process's own number. */
-    struct tr_task *task = tr_tasks_find(tasks.tid);
+    struct tb_task *task = tb_tasks_find(tasks.tid);
     g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(event->tid), task);
     tasks.tid = event->tid;
 
     struct relative *known = relative(event->pid);
-    struct tr_recorder *r = tr_recording_drained();
+    struct tb_recorder *r = tb_recording_drained();
     if (!tasks.target_started && event->pid == tasks.target_pid) {
         tasks.target_started = true;
-        adopt(event->pid, r ? tr_recorder_process(r, event->pid, NULL, true) : NULL);
+        adopt(event->pid, r ? tb_recorder_process(r, event->pid, NULL, true) : NULL);
     } else if (r && known && known->process) {
-        tr_recorder_exec(r, known->process, task);
+        tb_recorder_exec(r, known->process, task);
         known->has_new_exec = true;
     }
 }
 
 /* Closes `fd`. */
-static const struct tr_binary *read_binary(int fd, const char *path, const char *sha256,
+static const struct tb_binary *read_binary(int fd, const char *path, const char *sha256,
                                            const char *variant)
 {
     char *key = g_strconcat(sha256, variant, " ", path, NULL);
-    struct tr_binary *binary = g_hash_table_lookup(tasks.binaries, key);
+    struct tb_binary *binary = g_hash_table_lookup(tasks.binaries, key);
     if (binary) {
         g_free(key);
     } else {
-        binary = tr_binary_read(fd, path, sha256);
+        binary = tb_binary_read(fd, path, sha256);
         g_hash_table_insert(tasks.binaries, key, binary);
     }
     if (fd >= 0)
@@ -117,11 +117,11 @@ static bool is_served_by_trrecord(const char *path)
     return true;
 }
 
-static const struct tr_binary *mapped_file(const struct tr_perf_event *event)
+static const struct tb_binary *mapped_file(const struct tb_perf_event *event)
 {
     if (g_str_equal(event->path, "[vdso]")) {
         bool is_64 = event->vaddr > UINT32_MAX;
-        int fd = tr_snapshot_open_vdso(tasks.settings->snapshot_dir, is_64 ? 64 : 32);
+        int fd = tb_snapshot_open_vdso(tasks.settings->snapshot_dir, is_64 ? 64 : 32);
         return read_binary(fd, event->path, "", is_64 ? "64" : "32");
     }
     if (!event->inode || g_str_has_prefix(event->path, "/dev/zero"))
@@ -130,109 +130,109 @@ static const struct tr_binary *mapped_file(const struct tr_perf_event *event)
     struct tr_code_query query = { is_served_by_trrecord(event->path) ? event->inode : 0 };
     g_autoptr(GString) request = g_string_new_len((const char *)&query, sizeof query);
     g_string_append(request, event->path);
-    struct tr_reply reply = tr_link_call(TR_OP_OPEN_CODE, 0, request->str, request->len + 1);
+    struct tb_reply reply = tb_link_call(TR_OP_OPEN_CODE, 0, request->str, request->len + 1);
     if (reply.stop)
-        tr_emulator_request_stop();
+        tb_emulator_request_stop();
     if (reply.nbytes <= sizeof(struct tr_code_file))
         return read_binary(reply.fd, event->path, "", "");
     return read_binary(reply.fd, reply.data + sizeof(struct tr_code_file), reply.data, "");
 }
 
-static void note_shared_map(const struct tr_perf_event *event)
+static void note_shared_map(const struct tb_perf_event *event)
 {
     if (*event->path != '/' || !event->inode || !is_served_by_trrecord(event->path) ||
         g_str_has_suffix(event->path, " (deleted)"))
         return;
     tasks.may_dirty_files = true;
-    tr_link_call(TR_OP_SHARED_MAP, 0, event->path, strlen(event->path));
+    tb_link_call(TR_OP_SHARED_MAP, 0, event->path, strlen(event->path));
 }
 
-static void on_map(const struct tr_perf_event *event)
+static void on_map(const struct tb_perf_event *event)
 {
     if (event->writes_through)
         note_shared_map(event);
     const struct relative *known = relative(event->pid);
     if (!event->is_code || !known || !known->process)
         return;
-    const struct tr_binary *file = mapped_file(event);
-    struct tr_recorder *r = tr_recording_drained();
+    const struct tb_binary *file = mapped_file(event);
+    struct tb_recorder *r = tb_recording_drained();
     if (r)
-        tr_recorder_map(r, known->process, event->vaddr, event->nbytes, file, event->offset);
+        tb_recorder_map(r, known->process, event->vaddr, event->nbytes, file, event->offset);
 }
 
-bool tr_tasks_update(void)
+bool tb_tasks_update(void)
 {
-    struct tr_perf_event event;
-    enum tr_perf_result result;
-    while ((result = tr_perf_ring_next(&event)) == TR_PERF_EVENT) {
+    struct tb_perf_event event;
+    enum tb_perf_result result;
+    while ((result = tb_perf_ring_next(&event)) == TB_PERF_EVENT) {
         switch (event.kind) {
-        case TR_PERF_SWITCH:
+        case TB_PERF_SWITCH:
             tasks.pid = event.pid;
             tasks.tid = event.tid;
             break;
-        case TR_PERF_FORK:
+        case TB_PERF_FORK:
             on_fork(&event);
             break;
-        case TR_PERF_EXEC:
+        case TB_PERF_EXEC:
             on_exec(&event);
             break;
-        case TR_PERF_MAP:
+        case TB_PERF_MAP:
             on_map(&event);
             break;
-        case TR_PERF_SIGNAL:
+        case TB_PERF_SIGNAL:
             if (event.pid == tasks.target_pid)
                 tasks.signalled_tid = event.tid;
             break;
         }
     }
-    return result == TR_PERF_EMPTY;
+    return result == TB_PERF_EMPTY;
 }
 
-uint32_t tr_tasks_running_pid(void)
+uint32_t tb_tasks_running_pid(void)
 {
     return tasks.pid;
 }
 
-struct tr_task *tr_tasks_running(void)
+struct tb_task *tb_tasks_running(void)
 {
     struct relative *known = relative(tasks.pid);
     if (!known || !known->process)
         return NULL;
     if (tasks.pid == tasks.target_pid)
         tasks.last_tid = tasks.tid;
-    struct tr_task *task = tr_tasks_find(tasks.tid);
+    struct tb_task *task = tb_tasks_find(tasks.tid);
     if (task && !known->has_new_exec)
         return task;
 
-    struct tr_recorder *r = tr_recording_drained();
+    struct tb_recorder *r = tb_recording_drained();
     if (!r)
         return NULL;
     if (known->has_new_exec)
-        tr_recorder_first_switch(r, known->process, tr_emulator_cpu().cr3);
+        tb_recorder_first_switch(r, known->process, tb_emulator_cpu().cr3);
     known->has_new_exec = false;
     if (!task) {
-        task = tr_recorder_task(r, known->process, tasks.tid);
+        task = tb_recorder_task(r, known->process, tasks.tid);
         g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(tasks.tid), task);
     }
     return task;
 }
 
-bool tr_tasks_target_started(void)
+bool tb_tasks_target_started(void)
 {
     return tasks.target_started;
 }
 
-uint32_t tr_tasks_uncounted_children(void)
+uint32_t tb_tasks_uncounted_children(void)
 {
     return tasks.uncounted_children;
 }
 
-uint32_t tr_tasks_signalled_tid(void)
+uint32_t tb_tasks_signalled_tid(void)
 {
     return tasks.signalled_tid ? tasks.signalled_tid : tasks.last_tid;
 }
 
-bool tr_tasks_may_dirty_files(void)
+bool tb_tasks_may_dirty_files(void)
 {
     return tasks.may_dirty_files;
 }

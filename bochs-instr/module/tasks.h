@@ -5,24 +5,24 @@
 
 #include "bochs-instr/recorder/recorder.h"
 
-#define TR_INIT_PID 1
+#define TB_INIT_PID 1
 
-void tr_tasks_start(const struct tr_settings *settings);
+void tb_tasks_start(const struct tb_settings *settings);
 /* The target is this process, from its next execve on. */
-void tr_tasks_set_target(uint32_t pid);
+void tb_tasks_set_target(uint32_t pid);
 /* Catches up with the ring. False when events were lost, after which no count could be trusted. */
-bool tr_tasks_update(void);
+bool tb_tasks_update(void);
 
-uint32_t tr_tasks_running_pid(void);
+uint32_t tb_tasks_running_pid(void);
 /* NULL when the running task is not recorded. Call only as it enters user mode. */
-struct tr_task *tr_tasks_running(void);
-bool tr_tasks_target_started(void);
-uint32_t tr_tasks_uncounted_children(void);
+struct tb_task *tb_tasks_running(void);
+bool tb_tasks_target_started(void);
+uint32_t tb_tasks_uncounted_children(void);
 /* NULL when the thread was not recorded. */
-struct tr_task *tr_tasks_find(uint32_t tid);
+struct tb_task *tb_tasks_find(uint32_t tid);
 /* The target's thread that took a fatal signal; where it struck them all, the last to run. */
-uint32_t tr_tasks_signalled_tid(void);
+uint32_t tb_tasks_signalled_tid(void);
 /* Whether any process has mapped one of the host's files for writing. Safe in a signal handler. */
-bool tr_tasks_may_dirty_files(void);
+bool tb_tasks_may_dirty_files(void);
 
 #endif

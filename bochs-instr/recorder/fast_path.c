@@ -9,20 +9,20 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define MAX_STEPS_PER_EVENT 3
 #define NO_SHAPE UINT32_MAX
-#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TR_SUPERBLOCK_MAX_LENGTH)
+#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
 
 struct state {
     tr_step *step;
-    struct tr_frame *top;
+    struct tb_frame *top;
     uint64_t gap, count;
     size_t naccesses, first_staged; /* those from there on are the running piece's */
     uint32_t last_shape;            /* of the last of them, or NO_SHAPE */
 };
 
-ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tr_stretch stretch, uint64_t sp)
+ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tb_stretch stretch, uint64_t sp)
 {
-    bool calls = stretch.effect == TR_CALLS;
+    bool calls = stretch.effect == TB_CALLS;
     if (s->top->sp < sp + calls) {
         if (G_UNLIKELY(s->top[-1].sp < sp + calls || (s->top->shown && s->gap > MAX_QUICK_GAP)))
             return false;
@@ -34,11 +34,11 @@ ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tr_stretch stretch, u
     }
     s->gap += stretch.length;
     if (calls)
-        *++s->top = (struct tr_frame){ sp, TR_NONE, false };
+        *++s->top = (struct tb_frame){ sp, TR_NONE, false };
     return true;
 }
 
-ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, bool taken,
+ALWAYS_INLINE bool retire_logged(struct state *s, struct tb_stretch stretch, bool taken,
                                  uint64_t sp)
 {
     if (G_UNLIKELY(s->gap || !s->top->shown)) {
@@ -52,13 +52,13 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tr_stretch stretch, boo
         s->top->shown = true;
     }
     enum tr_step_kind kind = TR_STEP_BLOCK + taken;
-    if (stretch.effect == TR_CALLS) {
+    if (stretch.effect == TB_CALLS) {
         if (G_UNLIKELY(s->top->sp <= sp))
             return false;
-        *++s->top = (struct tr_frame){ sp, stretch.block, true };
+        *++s->top = (struct tb_frame){ sp, stretch.block, true };
         kind = TR_STEP_BLOCK_CALL;
     } else if (s->top->sp < sp) {
-        if (G_UNLIKELY(stretch.effect != TR_RETURNS || s->top[-1].sp < sp))
+        if (G_UNLIKELY(stretch.effect != TB_RETURNS || s->top[-1].sp < sp))
             return false;
         s->top--;
         kind = TR_STEP_BLOCK_RETURN;
@@ -73,7 +73,8 @@ ALWAYS_INLINE unsigned kind_of(uint32_t shape)
 }
 
 /* As staging.c would, for an instruction whose accesses so far make one stretch. */
-ALWAYS_INLINE bool merge(struct state *s, struct tr_step_buffer *out, uint32_t shape, uint64_t vaddr)
+ALWAYS_INLINE bool merge(struct state *s, struct tb_step_buffer *out, uint32_t shape,
+                         uint64_t vaddr)
 {
     size_t last = s->naccesses - 1;
     uint64_t start = out->vaddrs[last], nbytes = shape >> TR_SHAPE_NBYTES_SHIFT;
@@ -93,7 +94,8 @@ ALWAYS_INLINE bool merge(struct state *s, struct tr_step_buffer *out, uint32_t s
 }
 
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
-ALWAYS_INLINE bool stage(struct state *s, struct tr_step_buffer *out, uint32_t shape, uint64_t vaddr)
+ALWAYS_INLINE bool stage(struct state *s, struct tb_step_buffer *out, uint32_t shape,
+                         uint64_t vaddr)
 {
     if (G_UNLIKELY((uint8_t)shape == (uint8_t)s->last_shape) &&
         (kind_of(s->last_shape) != TR_ACCESS_READ || kind_of(shape) != TR_ACCESS_WRITE))
@@ -106,25 +108,25 @@ ALWAYS_INLINE bool stage(struct state *s, struct tr_step_buffer *out, uint32_t s
 ALWAYS_INLINE bool is_plain_access(uint32_t head)
 {
     const uint32_t kind_and_style =
-        TR_EVENT_HEAD((1U << TR_EVENT_KIND_BITS) - 1, TR_DETAIL_STYLE_MASK);
-    return (head & kind_and_style) == TR_EVENT_ACCESS;
+        TB_EVENT_HEAD((1U << TB_EVENT_KIND_BITS) - 1, TB_DETAIL_STYLE_MASK);
+    return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
 /* A mark's token and the exit that follows it, when all of the piece is logged. */
-ALWAYS_INLINE bool retire_marked(struct state *s, const struct tr_recorder *r,
-                                 const struct tr_event *events)
+ALWAYS_INLINE bool retire_marked(struct state *s, const struct tb_recorder *r,
+                                 const struct tb_event *events)
 {
-    enum tr_mark_type type = events[0].head >> TR_EVENT_KIND_BITS;
-    const struct tr_mark_name *name = (const void *)events[0].value;
+    enum tr_mark_type type = events[0].head >> TB_EVENT_KIND_BITS;
+    const struct tb_mark_name *name = (const void *)events[0].value;
     if (!r->marked_exits || r->exits != r->logging_exits || tr_mark_has_operand(type) || s->gap ||
         !s->top->shown || s->top->sp < events[1].value)
         return false;
-    const struct tr_marked_exit *exit = &r->marked_exits[events[1].head >> TR_EVENT_KIND_BITS];
+    const struct tb_marked_exit *exit = &r->marked_exits[events[1].head >> TB_EVENT_KIND_BITS];
     if (exit->epoch != r->epoch || !name->known[type].row_plus_one ||
         name->known[type].process != r->task->process->number)
         return false;
     if (exit->previous != TR_NONE) {
-        const struct tr_exit *before = &r->exits[exit->previous];
+        const struct tb_exit *before = &r->exits[exit->previous];
         if (before->epoch != r->epoch || before->stretch.block == TR_NONE)
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
@@ -136,13 +138,13 @@ ALWAYS_INLINE bool retire_marked(struct state *s, const struct tr_recorder *r,
     return true;
 }
 
-ALWAYS_INLINE const struct tr_event *take(struct tr_recorder *r, bool has_accesses,
-                                          const struct tr_event *event, const struct tr_event *end)
+ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
+                                          const struct tb_event *event, const struct tb_event *end)
 {
-    struct tr_step_buffer *out = &r->out;
-    const struct tr_exit *exits = r->exits;
-    const struct tr_frame *last_frame = r->task->stack.end - 1;
-    const struct tr_event *start = event;
+    struct tb_step_buffer *out = &r->out;
+    const struct tb_exit *exits = r->exits;
+    const struct tb_frame *last_frame = r->task->stack.end - 1;
+    const struct tb_event *start = event;
     uint32_t epoch = r->epoch;
     struct state s = { out->steps + out->nsteps,
                        r->task->stack.top,
@@ -152,25 +154,25 @@ ALWAYS_INLINE const struct tr_event *take(struct tr_recorder *r, bool has_access
                        out->naccesses,
                        NO_SHAPE };
     for (; event < end; event++) {
-        uint32_t kind = event->head & ((1U << TR_EVENT_KIND_BITS) - 1);
-        uint32_t slot = event->head >> TR_EVENT_KIND_BITS;
+        uint32_t kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
+        uint32_t slot = event->head >> TB_EVENT_KIND_BITS;
         if (has_accesses && is_plain_access(event->head) && stage(&s, out, slot, event->value))
             continue;
-        if (G_UNLIKELY(kind > TR_EVENT_TAKEN || exits[slot].epoch != epoch ||
+        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || exits[slot].epoch != epoch ||
                        s.top == last_frame)) {
-            if (has_accesses || kind != TR_EVENT_MARK || event + 1 == end ||
+            if (has_accesses || kind != TB_EVENT_MARK || event + 1 == end ||
                 !retire_marked(&s, r, event))
                 break;
             event++;
             continue;
         }
-        struct tr_stretch stretch = exits[slot].stretch;
+        struct tb_stretch stretch = exits[slot].stretch;
         if (stretch.block == TR_NONE) {
             if (!retire_unlogged(&s, stretch, event->value))
                 break;
             s.naccesses = s.first_staged;
         } else {
-            if (!retire_logged(&s, stretch, kind == TR_EVENT_TAKEN, event->value))
+            if (!retire_logged(&s, stretch, kind == TB_EVENT_TAKEN, event->value))
                 break;
             if (has_accesses)
                 out->accesses_by_step[s.step - 1 - out->steps] = s.naccesses - s.first_staged;
@@ -189,15 +191,15 @@ ALWAYS_INLINE const struct tr_event *take(struct tr_recorder *r, bool has_access
     return event;
 }
 
-const struct tr_event *tr_recorder_take_usual(struct tr_recorder *r, const struct tr_event *event,
-                                              const struct tr_event *end)
+const struct tb_event *tb_recorder_take_usual(struct tb_recorder *r, const struct tb_event *event,
+                                              const struct tb_event *end)
 {
-    struct tr_step_buffer *out = &r->out;
-    if (out->nsteps > TR_STEP_BUFFER_STEPS / 2 || out->naccesses > TR_STEP_BUFFER_SEND_ACCESSES)
-        tr_step_buffer_send(out);
+    struct tb_step_buffer *out = &r->out;
+    if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
+        tb_step_buffer_send(out);
     if (r->task->stack.top + 1 == r->task->stack.end)
-        tr_stack_grow(&r->task->stack);
-    uint64_t nevents = MIN(end - event, (TR_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
-    end = event + MIN(nevents, (r->careful_from - r->count) / TR_SUPERBLOCK_MAX_LENGTH + 1);
+        tb_stack_grow(&r->task->stack);
+    uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
+    end = event + MIN(nevents, (r->careful_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);
 }

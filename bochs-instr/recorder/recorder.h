@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Turns the tokens of feed.h into a trace. It knows nothing of the emulator. Apart from
- * tr_recorder_consume() and the calls marked "any time", the feed must be drained first.
+ * tb_recorder_consume() and the calls marked "any time", the feed must be drained first.
  */
 #ifndef INSTR_RECORDER_RECORDER_H
 #define INSTR_RECORDER_RECORDER_H
@@ -13,46 +13,50 @@
 #include "common/code_location.h"
 
 /* The recorder owns its processes and tasks. */
-struct tr_recorder;
-struct tr_tracked_process;
-struct tr_task;
+struct tb_recorder;
+struct tb_tracked_process;
+struct tb_task;
 
 /* Borrows `fd` and `settings`. */
-struct tr_recorder *tr_recorder_new(int fd, const struct tr_settings *settings);
-void tr_recorder_free(struct tr_recorder *r);
-tr_ring_consumer tr_recorder_consume;
-tr_ring_helper tr_recorder_help; /* any time */
+struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings);
+void tb_recorder_free(struct tb_recorder *r);
+tb_ring_consumer tb_recorder_consume;
+tb_ring_helper tb_recorder_help; /* any time */
 
 /* A child starts with its parent's mappings. A process enters the trace with its first task. */
-struct tr_tracked_process *tr_recorder_process(struct tr_recorder *r, uint32_t pid,
-                                       const struct tr_tracked_process *parent, bool target);
-struct tr_task *tr_recorder_task(struct tr_recorder *r, struct tr_tracked_process *process, uint32_t tid);
+struct tb_tracked_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
+                                               const struct tb_tracked_process *parent,
+                                               bool target);
+struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_tracked_process *process,
+                                 uint32_t tid);
 
 /* All mappings go. The first file to be mapped afterwards is the program. `task` may be NULL. */
-void tr_recorder_exec(struct tr_recorder *r, struct tr_tracked_process *process, struct tr_task *task);
+void tb_recorder_exec(struct tb_recorder *r, struct tb_tracked_process *process,
+                      struct tb_task *task);
 /* `file` is NULL for anonymous memory, and otherwise outlasts the recorder. */
-void tr_recorder_map(struct tr_recorder *r, struct tr_tracked_process *process, uint64_t vaddr,
-                     uint64_t nbytes, const struct tr_binary *file, uint64_t offset);
+void tb_recorder_map(struct tb_recorder *r, struct tb_tracked_process *process, uint64_t vaddr,
+                     uint64_t nbytes, const struct tb_binary *file, uint64_t offset);
 /* The process is about to run for the first time since it started or called execve. */
-void tr_recorder_first_switch(struct tr_recorder *r, struct tr_tracked_process *process, uint64_t cr3);
-void tr_recorder_metadata(struct tr_recorder *r, const char *key, const char *value);
+void tb_recorder_first_switch(struct tb_recorder *r, struct tb_tracked_process *process,
+                              uint64_t cr3);
+void tb_recorder_metadata(struct tb_recorder *r, const char *key, const char *value);
 
 /* Any time. Instructions so far, and whether a limit or a failure has ended the recording. */
-uint64_t tr_recorder_progress(const struct tr_recorder *r);
-bool tr_recorder_has_stopped(const struct tr_recorder *r);
+uint64_t tb_recorder_progress(const struct tb_recorder *r);
+bool tb_recorder_has_stopped(const struct tb_recorder *r);
 
 /* NULL, or why the trace cannot be written. */
-const char *tr_recorder_error(const struct tr_recorder *r);
+const char *tb_recorder_error(const struct tb_recorder *r);
 /* Whether it stopped because every process was past the last window. */
-bool tr_recorder_windows_are_done(const struct tr_recorder *r);
+bool tb_recorder_windows_are_done(const struct tb_recorder *r);
 /* NULL, or a warning that the caller frees: a window, region or range that no code fell in. */
-char *tr_recorder_unmet_choice(const struct tr_recorder *r);
-uint64_t tr_recorder_clock_reads(const struct tr_recorder *r);
+char *tb_recorder_unmet_choice(const struct tb_recorder *r);
+uint64_t tb_recorder_clock_reads(const struct tb_recorder *r);
 /* Where the task last entered the kernel, and the calls that led there. Returns how many. */
-unsigned tr_recorder_locate(const struct tr_recorder *r, const struct tr_task *task,
+unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
                             struct tr_code_place *places, unsigned room);
 /* Once the last token is consumed. */
-struct tr_perf_map *tr_recorder_perf_map(struct tr_recorder *r);
-bool tr_recorder_finish(struct tr_recorder *r, const struct tr_ending *ending);
+struct tb_perf_map *tb_recorder_perf_map(struct tb_recorder *r);
+bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending);
 
 #endif

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "regions.h"
 
-void tr_regions_clear(struct tr_regions *regions)
+void tb_regions_clear(struct tb_regions *regions)
 {
     g_clear_pointer(&regions->depths, g_hash_table_unref);
-    *regions = (struct tr_regions){ 0 };
+    *regions = (struct tb_regions){ 0 };
 }
 
 /* An end that has no begin closes nothing. */
-static void change_depth(struct tr_regions *regions, struct tr_mark_name *name, int change)
+static void change_depth(struct tb_regions *regions, struct tb_mark_name *name, int change)
 {
     if (!regions->depths)
         regions->depths = g_hash_table_new(NULL, NULL);
@@ -19,8 +19,8 @@ static void change_depth(struct tr_regions *regions, struct tr_mark_name *name, 
         g_hash_table_remove(regions->depths, name);
 }
 
-void tr_regions_follow(struct tr_regions *regions, bool *is_started, enum tr_mark_type type,
-                       struct tr_mark_name *name, uint64_t number)
+void tb_regions_follow(struct tb_regions *regions, bool *is_started, enum tr_mark_type type,
+                       struct tb_mark_name *name, uint64_t number)
 {
     if (type == TR_MARK_BEGIN || type == TR_MARK_END)
         change_depth(regions, name, type == TR_MARK_BEGIN ? 1 : -1);
@@ -32,7 +32,7 @@ void tr_regions_follow(struct tr_regions *regions, bool *is_started, enum tr_mar
         regions->is_in_ssc = number == TR_SSC_START;
 }
 
-bool tr_regions_any_open(const struct tr_regions *regions)
+bool tb_regions_any_open(const struct tb_regions *regions)
 {
     return regions->is_toggled || regions->is_in_ssc ||
            (regions->depths && g_hash_table_size(regions->depths));

@@ -8,15 +8,15 @@
 #include "bochs-instr/ring/events.h"
 
 /* Starts zeroed. */
-struct tr_regions {
-    GHashTable *depths; /* struct tr_mark_name -> how often it is open; NULL until one is */
+struct tb_regions {
+    GHashTable *depths; /* struct tb_mark_name -> how often it is open; NULL until one is */
     bool is_toggled, is_in_ssc;
 };
 
-void tr_regions_clear(struct tr_regions *regions);
+void tb_regions_clear(struct tb_regions *regions);
 /* `is_started` is the process's: Callgrind starts and stops all threads at once. */
-void tr_regions_follow(struct tr_regions *regions, bool *is_started, enum tr_mark_type type,
-                       struct tr_mark_name *name, uint64_t number);
-bool tr_regions_any_open(const struct tr_regions *regions);
+void tb_regions_follow(struct tb_regions *regions, bool *is_started, enum tr_mark_type type,
+                       struct tb_mark_name *name, uint64_t number);
+bool tb_regions_any_open(const struct tb_regions *regions);
 
 #endif

@@ -4,7 +4,7 @@
 
 static int compare_windows(const void *left, const void *right)
 {
-    const struct tr_window *a = left, *b = right;
+    const struct tb_window *a = left, *b = right;
     return (a->first > b->first) - (a->first < b->first);
 }
 
@@ -14,7 +14,7 @@ static GArray *edges_of(GArray *windows)
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_array_sort(sorted, compare_windows);
     for (unsigned i = 0; i < sorted->len; i++) {
-        struct tr_window window = g_array_index(sorted, struct tr_window, i);
+        struct tb_window window = g_array_index(sorted, struct tb_window, i);
         uint64_t end = window.first + MIN(window.count, UINT64_MAX - window.first);
         uint64_t *last = edges->len ? &g_array_index(edges, uint64_t, edges->len - 1) : NULL;
         if (last && window.first <= *last)
@@ -25,27 +25,28 @@ static GArray *edges_of(GArray *windows)
     return edges;
 }
 
-void tr_scope_init(struct tr_scope *scope, const struct tr_settings *settings)
+void tb_scope_init(struct tb_scope *scope, const struct tb_settings *settings)
 {
-    *scope = (struct tr_scope){ .edges = edges_of(settings->windows),
+    *scope = (struct tb_scope){ .edges = edges_of(settings->windows),
                                 .max_instructions = settings->max_instructions,
                                 /* A child may always be still to come. */
                                 .nprocesses_with_edges = settings->children,
                                 .only_regions = settings->only_regions };
 }
 
-void tr_scope_clear(struct tr_scope *scope)
+void tb_scope_clear(struct tb_scope *scope)
 {
     g_array_unref(scope->edges);
 }
 
-static bool is_past_windows(const struct tr_scope *scope)
+static bool is_past_windows(const struct tb_scope *scope)
 {
     return scope->edges->len && !scope->nprocesses_with_edges;
 }
 
 /* Returns how many more instructions the process can retire before its next edge. */
-static uint64_t pass_edges(struct tr_scope *scope, struct tr_tracked_process *process, uint64_t count)
+static uint64_t pass_edges(struct tb_scope *scope, struct tb_tracked_process *process,
+                           uint64_t count)
 {
     while (process->edges_passed < scope->edges->len) {
         uint64_t edge = g_array_index(scope->edges, uint64_t, process->edges_passed);
@@ -56,34 +57,34 @@ static uint64_t pass_edges(struct tr_scope *scope, struct tr_tracked_process *pr
     return is_past_windows(scope) ? 0 : UINT64_MAX;
 }
 
-void tr_scope_update(struct tr_recorder *r)
+void tb_scope_update(struct tb_recorder *r)
 {
-    struct tr_scope *scope = &r->scope;
-    struct tr_tracked_process *process = r->task->process;
+    struct tb_scope *scope = &r->scope;
+    struct tb_tracked_process *process = r->task->process;
     uint64_t room = pass_edges(scope, process, r->count - scope->others_count);
     r->edge = r->count + MIN(room, scope->max_instructions - r->count);
 
     bool in_window = !scope->edges->len || process->edges_passed % 2;
-    bool in_region = process->is_started || tr_regions_any_open(&r->task->regions);
+    bool in_region = process->is_started || tb_regions_any_open(&r->task->regions);
     scope->most_edges_passed = MAX(scope->most_edges_passed, process->edges_passed);
     scope->has_entered_region |= in_region;
     r->exits = in_window && (in_region || !scope->only_regions) ? r->logging_exits : r->muted_exits;
 }
 
-void tr_scope_switch(struct tr_recorder *r, struct tr_task *task)
+void tb_scope_switch(struct tb_recorder *r, struct tb_task *task)
 {
     if (r->task) {
-        tr_scope_update(r);
+        tb_scope_update(r);
         r->task->process->count = r->count - r->scope.others_count;
     }
     r->scope.others_count = r->count - task->process->count;
     r->task = task;
-    tr_scope_update(r);
+    tb_scope_update(r);
 }
 
-bool tr_scope_cross_edge(struct tr_recorder *r)
+bool tb_scope_cross_edge(struct tb_recorder *r)
 {
-    tr_scope_update(r);
+    tb_scope_update(r);
     if (r->count < r->edge)
         return true;
     r->scope.windows_are_done = is_past_windows(&r->scope);

@@ -10,30 +10,30 @@ struct slot {
     uint32_t first, previous, next; /* in its piece; the last two may be TR_NONE */
     uint32_t epoch;                 /* in which `insn` and `lone_block` hold */
     uint32_t insn;                  /* TR_NONE when unlogged */
-    uint32_t lone_block;              /* TR_NONE until it is needed */
+    uint32_t lone_block;            /* TR_NONE until it is needed */
     uint8_t index, bits, kind, nbytes;
     uint8_t bytes[TR_INSN_MAX_NBYTES];
 };
 
-struct tr_slots {
-    struct slot at[TR_SLOT_COUNT];
+struct tb_slots {
+    struct slot at[TB_SLOT_COUNT];
 };
 
-struct tr_slots *tr_slots_new(void)
+struct tb_slots *tb_slots_new(void)
 {
-    return g_new0(struct tr_slots, 1);
+    return g_new0(struct tb_slots, 1);
 }
 
-void tr_slots_free(struct tr_slots *slots)
+void tb_slots_free(struct tb_slots *slots)
 {
     g_free(slots);
 }
 
-void tr_slots_define(struct tr_slots *slots, const struct tr_superblock *superblock)
+void tb_slots_define(struct tb_slots *slots, const struct tb_superblock *superblock)
 {
     uint64_t vaddr = superblock->vaddr;
     for (unsigned i = 0; i < superblock->length; i++) {
-        const struct tr_superblock_insn *insn = &superblock->insns[i];
+        const struct tb_superblock_insn *insn = &superblock->insns[i];
         struct slot *slot = &slots->at[insn->slot];
         *slot = (struct slot){
             .vaddr = vaddr,
@@ -50,7 +50,7 @@ void tr_slots_define(struct tr_slots *slots, const struct tr_superblock *superbl
     }
 }
 
-uint32_t tr_slots_last_before(const struct tr_slots *slots, uint32_t first, uint64_t vaddr)
+uint32_t tb_slots_last_before(const struct tb_slots *slots, uint32_t first, uint64_t vaddr)
 {
     uint32_t last = TR_NONE;
     for (uint32_t n = first; n != TR_NONE && slots->at[n].vaddr != vaddr; n = slots->at[n].next)
@@ -58,40 +58,40 @@ uint32_t tr_slots_last_before(const struct tr_slots *slots, uint32_t first, uint
     return last;
 }
 
-uint32_t tr_slots_previous(const struct tr_slots *slots, uint32_t slot)
+uint32_t tb_slots_previous(const struct tb_slots *slots, uint32_t slot)
 {
     return slots->at[slot].previous;
 }
 
-uint64_t tr_slots_superblock_vaddr(const struct tr_slots *slots, uint32_t slot)
+uint64_t tb_slots_superblock_vaddr(const struct tb_slots *slots, uint32_t slot)
 {
     return slots->at[slots->at[slot].first].vaddr;
 }
 
-unsigned tr_slots_length(const struct tr_slots *slots, uint32_t last)
+unsigned tb_slots_length(const struct tb_slots *slots, uint32_t last)
 {
     return slots->at[last].index + 1;
 }
 
-static enum tr_effect effect_of(const struct slot *slot)
+static enum tb_effect effect_of(const struct slot *slot)
 {
     /* A call to the next instruction only fetches the program counter. */
     static const uint8_t call_next[] = { 0xe8, 0, 0, 0, 0 };
     switch (slot->kind) {
     case TR_INSN_CALL:
-        return memcmp(slot->bytes, call_next, sizeof call_next) == 0 ? TR_NO_EFFECT : TR_CALLS;
+        return memcmp(slot->bytes, call_next, sizeof call_next) == 0 ? TB_NO_EFFECT : TB_CALLS;
     case TR_INSN_CALL_INDIRECT:
-        return TR_CALLS;
+        return TB_CALLS;
     case TR_INSN_RETURN:
-        return TR_RETURNS;
+        return TB_RETURNS;
     case TR_INSN_JUMP_INDIRECT:
-        return TR_JUMPS_INDIRECTLY;
+        return TB_JUMPS_INDIRECTLY;
     default:
-        return TR_NO_EFFECT;
+        return TB_NO_EFFECT;
     }
 }
 
-static uint32_t insn_number(struct slot *slot, const struct tr_tracked_process *process,
+static uint32_t insn_number(struct slot *slot, const struct tb_tracked_process *process,
                             struct tr_writer *writer)
 {
     if (slot->epoch == process->epoch)
@@ -104,15 +104,15 @@ static uint32_t insn_number(struct slot *slot, const struct tr_tracked_process *
     memcpy(insn.bytes, slot->bytes, slot->nbytes);
     slot->epoch = process->epoch;
     slot->lone_block = TR_NONE;
-    slot->insn = tr_layout_locate(process->layout, &insn) ? tr_writer_insn(writer, &insn) : TR_NONE;
+    slot->insn = tb_layout_locate(process->layout, &insn) ? tr_writer_insn(writer, &insn) : TR_NONE;
     return slot->insn;
 }
 
-unsigned tr_slots_stretches(const struct tr_recorder *r, uint32_t last, unsigned start,
-                            unsigned end, struct tr_stretch stretches[TR_SUPERBLOCK_MAX_LENGTH])
+unsigned tb_slots_stretches(const struct tb_recorder *r, uint32_t last, unsigned start,
+                            unsigned end, struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH])
 {
-    uint32_t insns[TR_SUPERBLOCK_MAX_LENGTH];
-    uint8_t effects[TR_SUPERBLOCK_MAX_LENGTH];
+    uint32_t insns[TB_SUPERBLOCK_MAX_LENGTH];
+    uint8_t effects[TB_SUPERBLOCK_MAX_LENGTH];
     struct slot *slots = r->slots->at;
     for (uint32_t i = 0, n = slots[last].first; i < end; i++, n = slots[n].next) {
         bool may_log = i >= start && r->exits == r->logging_exits;
@@ -126,12 +126,12 @@ unsigned tr_slots_stretches(const struct tr_recorder *r, uint32_t last, unsigned
         for (to = from + 1; to < end && (insns[to] != TR_NONE) == logged;)
             to++;
         uint32_t block = logged ? tr_writer_block(r->out.writer, insns + from, to - from) : TR_NONE;
-        stretches[nstretches++] = (struct tr_stretch){ block, to - from, effects[to - 1] };
+        stretches[nstretches++] = (struct tb_stretch){ block, to - from, effects[to - 1] };
     }
     return nstretches;
 }
 
-uint32_t tr_slots_lone_block(const struct tr_recorder *r, uint32_t number)
+uint32_t tb_slots_lone_block(const struct tb_recorder *r, uint32_t number)
 {
     struct slot *slot = &r->slots->at[number];
     uint32_t insn = insn_number(slot, r->task->process, r->out.writer);

@@ -13,46 +13,47 @@ struct leaving {
 
 static const struct leaving unseen = { false, UNSEEN_SP };
 
-static void retire_unlogged(struct tr_recorder *r, struct tr_stretch stretch, unsigned start,
+static void retire_unlogged(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
                             uint64_t sp)
 {
-    struct tr_stack *stack = &r->task->stack;
-    bool calls = stretch.effect == TR_CALLS;
+    struct tb_stack *stack = &r->task->stack;
+    bool calls = stretch.effect == TB_CALLS;
     r->out.gap += stretch.length;
-    tr_step_buffer_unstage(&r->out, start + stretch.length);
-    tr_stack_unwind(stack, &r->out, sp + calls);
+    tb_step_buffer_unstage(&r->out, start + stretch.length);
+    tb_stack_unwind(stack, &r->out, sp + calls);
     if (calls)
-        tr_stack_push(stack, (struct tr_frame){ sp, TR_NONE, false });
+        tb_stack_push(stack, (struct tb_frame){ sp, TR_NONE, false });
 }
 
-static void show_frame(struct tr_recorder *r)
+static void show_frame(struct tb_recorder *r)
 {
     if (!r->task->stack.top->shown)
-        tr_step_buffer_put(&r->out, TR_STEP_ENTER, 0);
+        tb_step_buffer_put(&r->out, TR_STEP_ENTER, 0);
     r->task->stack.top->shown = true;
 }
 
-static void retire_logged(struct tr_recorder *r, struct tr_stretch stretch, unsigned start,
+static void retire_logged(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
                           struct leaving how)
 {
-    struct tr_stack *stack = &r->task->stack;
+    struct tb_stack *stack = &r->task->stack;
     unsigned end = start + stretch.length;
     show_frame(r);
-    if (stretch.effect == TR_CALLS) {
-        tr_stack_unwind(stack, &r->out, how.sp + 1);
-        tr_step_buffer_put_block(&r->out, tr_step_make(TR_STEP_BLOCK_CALL, stretch.block), start, end);
-        tr_stack_push(stack, (struct tr_frame){ how.sp, stretch.block, true });
+    if (stretch.effect == TB_CALLS) {
+        tb_stack_unwind(stack, &r->out, how.sp + 1);
+        tb_step_buffer_put_block(&r->out, tr_step_make(TR_STEP_BLOCK_CALL, stretch.block), start,
+                                 end);
+        tb_stack_push(stack, (struct tb_frame){ how.sp, stretch.block, true });
         return;
     }
-    bool returns = stretch.effect == TR_RETURNS && stack->top->sp < how.sp;
+    bool returns = stretch.effect == TB_RETURNS && stack->top->sp < how.sp;
     enum tr_step_kind kind = returns ? TR_STEP_BLOCK_RETURN : TR_STEP_BLOCK + how.taken;
     stack->top -= returns;
-    tr_step_buffer_put_block(&r->out, tr_step_make(kind, stretch.block), start, end);
-    tr_stack_unwind(stack, &r->out, how.sp);
+    tb_step_buffer_put_block(&r->out, tr_step_make(kind, stretch.block), start, end);
+    tb_stack_unwind(stack, &r->out, how.sp);
 }
 
 /* `start` is the stretch's place in its piece. */
-static void retire(struct tr_recorder *r, struct tr_stretch stretch, unsigned start,
+static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
                    struct leaving how)
 {
     r->count += stretch.length;
@@ -62,32 +63,32 @@ static void retire(struct tr_recorder *r, struct tr_stretch stretch, unsigned st
         retire_logged(r, stretch, start, how);
 }
 
-static void choose_care(struct tr_recorder *r)
+static void choose_care(struct tb_recorder *r)
 {
     bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
                r->task->stack.handlers->len || r->task->parked->len ||
-               r->edge < TR_SUPERBLOCK_MAX_LENGTH;
-    r->careful_from = now ? 0 : r->edge - TR_SUPERBLOCK_MAX_LENGTH;
+               r->edge < TB_SUPERBLOCK_MAX_LENGTH;
+    r->careful_from = now ? 0 : r->edge - TB_SUPERBLOCK_MAX_LENGTH;
 }
 
-static bool may_retire(struct tr_recorder *r)
+static bool may_retire(struct tb_recorder *r)
 {
-    return !r->stopped && (r->count < r->edge || tr_scope_cross_edge(r));
+    return !r->stopped && (r->count < r->edge || tb_scope_cross_edge(r));
 }
 
 /* Retires what comes before the end of the recording. Returns the last instruction's effect. */
-static enum tr_effect retire_anew(struct tr_recorder *r, uint32_t slot, struct leaving how)
+static enum tb_effect retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
-    struct tr_stretch stretches[TR_SUPERBLOCK_MAX_LENGTH];
-    enum tr_effect effect = TR_NO_EFFECT;
-    for (unsigned done = 0, whole = tr_slots_length(r->slots, slot);
+    struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH];
+    enum tb_effect effect = TB_NO_EFFECT;
+    for (unsigned done = 0, whole = tb_slots_length(r->slots, slot);
          done < whole && may_retire(r);) {
         unsigned end = done + MIN(whole - done, r->edge - r->count);
-        unsigned nstretches = tr_slots_stretches(r, slot, done, end, stretches);
+        unsigned nstretches = tb_slots_stretches(r, slot, done, end, stretches);
         if (tr_writer_error(r->out.writer))
             r->stopped = true;
         if (stretches[0].length == whole)
-            r->exits[slot] = (struct tr_exit){ r->epoch, stretches[0] };
+            r->exits[slot] = (struct tb_exit){ r->epoch, stretches[0] };
         for (unsigned i = 0; i < nstretches; done += stretches[i++].length) {
             retire(r, stretches[i], done, done + stretches[i].length == whole ? how : unseen);
             effect = stretches[i].effect;
@@ -96,18 +97,18 @@ static enum tr_effect retire_anew(struct tr_recorder *r, uint32_t slot, struct l
     return effect;
 }
 
-static void add_reps_ahead(struct tr_recorder *r)
+static void add_reps_ahead(struct tb_recorder *r)
 {
     r->out.reps += r->reps_ahead;
     r->reps_ahead = 0;
 }
 
 /* The piece up to and including `slot`, which may be TR_NONE. */
-static enum tr_effect retire_up_to(struct tr_recorder *r, uint32_t slot, struct leaving how)
+static enum tb_effect retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
-    enum tr_effect effect = TR_NO_EFFECT;
+    enum tb_effect effect = TB_NO_EFFECT;
     if (slot != TR_NONE) {
-        struct tr_exit exit = r->exits[slot];
+        struct tb_exit exit = r->exits[slot];
         effect = exit.stretch.effect;
         if (exit.epoch == r->epoch && exit.stretch.length <= r->edge - r->count)
             retire(r, exit.stretch, 0, how);
@@ -118,9 +119,9 @@ static enum tr_effect retire_up_to(struct tr_recorder *r, uint32_t slot, struct 
     return effect;
 }
 
-static uint32_t mark_row(struct tr_recorder *r)
+static uint32_t mark_row(struct tb_recorder *r)
 {
-    struct tr_mark_name *name = r->mark.name;
+    struct tb_mark_name *name = r->mark.name;
     struct tr_mark mark = { r->task->process->number, r->mark.type, name->flaw, name->text };
     if (!name->known[mark.type].row_plus_one || name->known[mark.type].process != mark.process) {
         name->known[mark.type].row_plus_one = tr_writer_mark(r->out.writer, &mark) + 1;
@@ -129,30 +130,30 @@ static uint32_t mark_row(struct tr_recorder *r)
     return name->known[mark.type].row_plus_one - 1;
 }
 
-static void put_mark_step(struct tr_recorder *r)
+static void put_mark_step(struct tb_recorder *r)
 {
     if (!tr_mark_has_operand(r->mark.type)) {
-        tr_step_buffer_put(&r->out, TR_STEP_MARK, mark_row(r));
+        tb_step_buffer_put(&r->out, TR_STEP_MARK, mark_row(r));
         return;
     }
-    tr_step_buffer_settle(&r->out);
-    tr_step_buffer_send(&r->out);
+    tb_step_buffer_settle(&r->out);
+    tb_step_buffer_send(&r->out);
     tr_writer_step_with_operand(r->out.writer, mark_row(r), &r->mark.operand);
 }
 
-static void remember_mark(struct tr_recorder *r, uint32_t slot, uint32_t block)
+static void remember_mark(struct tb_recorder *r, uint32_t slot, uint32_t block)
 {
     if (!r->marked_exits)
-        r->marked_exits = g_new0(struct tr_marked_exit, TR_SLOT_COUNT);
+        r->marked_exits = g_new0(struct tb_marked_exit, TB_SLOT_COUNT);
     r->marked_exits[slot] =
-        (struct tr_marked_exit){ r->epoch, tr_slots_previous(r->slots, slot), block };
+        (struct tb_marked_exit){ r->epoch, tb_slots_previous(r->slots, slot), block };
 }
 
 /* A mark's instruction belongs to no region, so only_regions never logs it. */
-static void retire_mark(struct tr_recorder *r, uint32_t slot, struct leaving how)
+static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
     bool may_log = r->exits == r->logging_exits && !r->scope.only_regions;
-    struct tr_stretch alone = { may_log ? tr_slots_lone_block(r, slot) : TR_NONE, 1, TR_NO_EFFECT };
+    struct tb_stretch alone = { may_log ? tb_slots_lone_block(r, slot) : TR_NONE, 1, TB_NO_EFFECT };
     if (alone.block != TR_NONE) {
         remember_mark(r, slot, alone.block);
         show_frame(r);
@@ -160,21 +161,21 @@ static void retire_mark(struct tr_recorder *r, uint32_t slot, struct leaving how
     put_mark_step(r);
     retire(r, alone, 0, how);
     if (r->out.gap)
-        tr_step_buffer_settle(&r->out);
+        tb_step_buffer_settle(&r->out);
     if (!r->scope.only_regions)
         return;
-    tr_regions_follow(&r->task->regions, &r->task->process->is_started, r->mark.type, r->mark.name,
+    tb_regions_follow(&r->task->regions, &r->task->process->is_started, r->mark.type, r->mark.name,
                       r->mark.operand.number);
-    tr_scope_update(r);
+    tb_scope_update(r);
 }
 
-static void leave_superblock(struct tr_recorder *r, uint32_t slot, struct leaving how)
+static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
-    enum tr_effect effect = TR_NO_EFFECT;
+    enum tb_effect effect = TB_NO_EFFECT;
     if (r->task->parked->len)
-        tr_staging_unpark(r, tr_slots_superblock_vaddr(r->slots, slot));
+        tb_staging_unpark(r, tb_slots_superblock_vaddr(r->slots, slot));
     if (r->mark.name) {
-        retire_up_to(r, tr_slots_previous(r->slots, slot), unseen);
+        retire_up_to(r, tb_slots_previous(r->slots, slot), unseen);
         if (may_retire(r))
             retire_mark(r, slot, how);
     } else {
@@ -183,20 +184,20 @@ static void leave_superblock(struct tr_recorder *r, uint32_t slot, struct leavin
     r->mark.name = NULL;
     r->styled_insn = 0;
     if (r->task->stack.handlers->len)
-        tr_stack_check_handlers(&r->task->stack, &r->out, how.sp, effect == TR_JUMPS_INDIRECTLY);
+        tb_stack_check_handlers(&r->task->stack, &r->out, how.sp, effect == TB_JUMPS_INDIRECTLY);
 }
 
-static void cut(struct tr_recorder *r, uint32_t first, uint64_t vaddr)
+static void cut(struct tb_recorder *r, uint32_t first, uint64_t vaddr)
 {
-    uint32_t last = tr_slots_last_before(r->slots, first, vaddr);
-    tr_staging_unpark(r, tr_slots_superblock_vaddr(r->slots, first));
+    uint32_t last = tb_slots_last_before(r->slots, first, vaddr);
+    tb_staging_unpark(r, tb_slots_superblock_vaddr(r->slots, first));
     retire_up_to(r, last, unseen);
-    tr_staging_cut(r, last == TR_NONE ? 0 : tr_slots_length(r->slots, last), vaddr);
+    tb_staging_cut(r, last == TR_NONE ? 0 : tb_slots_length(r->slots, last), vaddr);
 }
 
-static void define(struct tr_recorder *r, struct tr_superblock *superblock)
+static void define(struct tb_recorder *r, struct tb_superblock *superblock)
 {
-    tr_slots_define(r->slots, superblock);
+    tb_slots_define(r->slots, superblock);
     for (unsigned i = 0; i < superblock->length; i++) {
         r->logging_exits[superblock->insns[i].slot].epoch = 0;
         if (r->muted_exits)
@@ -207,59 +208,59 @@ static void define(struct tr_recorder *r, struct tr_superblock *superblock)
     g_free(superblock);
 }
 
-void tr_recorder_switch(struct tr_recorder *r, struct tr_task *task)
+void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
 {
     if (task != r->task)
-        tr_step_buffer_put(&r->out, TR_STEP_THREAD, task->number);
-    tr_scope_switch(r, task);
+        tb_step_buffer_put(&r->out, TR_STEP_THREAD, task->number);
+    tb_scope_switch(r, task);
     r->epoch = task->process->epoch;
     choose_care(r);
 }
 
-static void take_thread_event(struct tr_recorder *r, unsigned kind, uint64_t value)
+static void take_thread_event(struct tb_recorder *r, unsigned kind, uint64_t value)
 {
-    struct tr_stack *stack = &r->task->stack;
-    struct tr_place place = { value, r->next_sp };
-    if (kind == TR_EVENT_STACK) {
+    struct tb_stack *stack = &r->task->stack;
+    struct tb_place place = { value, r->next_sp };
+    if (kind == TB_EVENT_STACK) {
         r->next_sp = value;
-    } else if (kind == TR_EVENT_RESUME) {
-        tr_stack_resume(stack, &r->out, place);
+    } else if (kind == TB_EVENT_RESUME) {
+        tb_stack_resume(stack, &r->out, place);
     } else {
         stack->left_at = place;
-        stack->state = kind == TR_EVENT_SYSCALL ? TR_IN_SYSTEM_CALL : TR_INTERRUPTED;
+        stack->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;
     }
 }
 
-static void take_while_recording(struct tr_recorder *r, unsigned kind, uint32_t detail,
+static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t detail,
                                  uint64_t value)
 {
     switch (kind) {
-    case TR_EVENT_EXIT:
-    case TR_EVENT_TAKEN:
-        leave_superblock(r, detail, (struct leaving){ kind == TR_EVENT_TAKEN, value });
+    case TB_EVENT_EXIT:
+    case TB_EVENT_TAKEN:
+        leave_superblock(r, detail, (struct leaving){ kind == TB_EVENT_TAKEN, value });
         break;
-    case TR_EVENT_CUT:
+    case TB_EVENT_CUT:
         cut(r, detail, value);
         break;
-    case TR_EVENT_REPS:
+    case TB_EVENT_REPS:
         r->reps_ahead += value;
-        tr_staging_iterate(r, detail, value);
+        tb_staging_iterate(r, detail, value);
         break;
-    case TR_EVENT_ACCESS:
-        tr_staging_add(r, detail, value);
+    case TB_EVENT_ACCESS:
+        tb_staging_add(r, detail, value);
         break;
-    case TR_EVENT_NUMBER:
+    case TB_EVENT_NUMBER:
         r->mark.operand.number = value;
         break;
-    case TR_EVENT_MARK:
-        r->mark.name = (struct tr_mark_name *)value;
+    case TB_EVENT_MARK:
+        r->mark.name = (struct tb_mark_name *)value;
         r->mark.type = detail;
         break;
-    case TR_EVENT_CLOCK:
+    case TB_EVENT_CLOCK:
         r->clock_reads++;
         break;
-    case TR_EVENT_THREAD:
-        tr_recorder_switch(r, (struct tr_task *)value);
+    case TB_EVENT_THREAD:
+        tb_recorder_switch(r, (struct tb_task *)value);
         break;
     default:
         take_thread_event(r, kind, value);
@@ -267,13 +268,13 @@ static void take_while_recording(struct tr_recorder *r, unsigned kind, uint32_t 
     choose_care(r);
 }
 
-static void take(struct tr_recorder *r, const struct tr_event *event)
+static void take(struct tb_recorder *r, const struct tb_event *event)
 {
-    unsigned kind = event->head & ((1U << TR_EVENT_KIND_BITS) - 1);
-    uint32_t detail = event->head >> TR_EVENT_KIND_BITS;
-    if (kind == TR_EVENT_SUPERBLOCK) {
-        define(r, (struct tr_superblock *)event->value);
-    } else if (kind == TR_EVENT_TEXT) {
+    unsigned kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
+    uint32_t detail = event->head >> TB_EVENT_KIND_BITS;
+    if (kind == TB_EVENT_SUPERBLOCK) {
+        define(r, (struct tb_superblock *)event->value);
+    } else if (kind == TB_EVENT_TEXT) {
         g_free((char *)r->mark.operand.text);
         r->mark.operand = (struct tr_mark_operand){ .text = (char *)event->value, .flaw = detail };
     } else if (!r->stopped) {
@@ -281,16 +282,16 @@ static void take(struct tr_recorder *r, const struct tr_event *event)
     }
 }
 
-bool tr_recorder_help(void *context)
+bool tb_recorder_help(void *context)
 {
-    return tr_writer_help(((struct tr_recorder *)context)->out.writer);
+    return tr_writer_help(((struct tb_recorder *)context)->out.writer);
 }
 
-void tr_recorder_consume(void *context, const struct tr_event *events, size_t nevents)
+void tb_recorder_consume(void *context, const struct tb_event *events, size_t nevents)
 {
-    struct tr_recorder *r = context;
-    for (const struct tr_event *event = events, *end = events + nevents; event < end; event++) {
-        if (r->count < r->careful_from && (event = tr_recorder_take_usual(r, event, end)) == end)
+    struct tb_recorder *r = context;
+    for (const struct tb_event *event = events, *end = events + nevents; event < end; event++) {
+        if (r->count < r->careful_from && (event = tb_recorder_take_usual(r, event, end)) == end)
             break;
         take(r, event);
     }

@@ -6,76 +6,76 @@
 #define SIGNAL_FRAME_MIN_NBYTES 1024
 
 struct handler {
-    struct tr_place interrupted;
+    struct tb_place interrupted;
     uint64_t entry_sp, last_sp;
     size_t base; /* index of its base frame */
 };
 
-static const struct tr_frame base_frame = { UINT64_MAX, TR_NONE, true };
+static const struct tb_frame base_frame = { UINT64_MAX, TR_NONE, true };
 
-void tr_stack_init(struct tr_stack *stack)
+void tb_stack_init(struct tb_stack *stack)
 {
-    *stack = (struct tr_stack){ .handlers = g_array_new(FALSE, FALSE, sizeof(struct handler)) };
+    *stack = (struct tb_stack){ .handlers = g_array_new(FALSE, FALSE, sizeof(struct handler)) };
     stack->top = stack->bottom = g_memdup2(&base_frame, sizeof base_frame);
     stack->end = stack->bottom + 1;
 }
 
-void tr_stack_clear(struct tr_stack *stack)
+void tb_stack_clear(struct tb_stack *stack)
 {
     g_free(stack->bottom);
     g_array_unref(stack->handlers);
 }
 
-void tr_stack_grow(struct tr_stack *stack)
+void tb_stack_grow(struct tb_stack *stack)
 {
     size_t nframes = stack->end - stack->bottom;
-    stack->bottom = g_renew(struct tr_frame, stack->bottom, 2 * nframes);
+    stack->bottom = g_renew(struct tb_frame, stack->bottom, 2 * nframes);
     stack->top = stack->bottom + nframes - 1;
     stack->end = stack->bottom + 2 * nframes;
 }
 
-static struct handler *innermost(const struct tr_stack *stack)
+static struct handler *innermost(const struct tb_stack *stack)
 {
     GArray *handlers = stack->handlers;
     return handlers->len ? &g_array_index(handlers, struct handler, handlers->len - 1) : NULL;
 }
 
-static void end_handler(struct tr_stack *stack, struct tr_step_buffer *out, bool resumes_in_place)
+static void end_handler(struct tb_stack *stack, struct tb_step_buffer *out, bool resumes_in_place)
 {
     stack->top = stack->bottom + innermost(stack)->base - 1;
     g_array_set_size(stack->handlers, stack->handlers->len - 1);
-    tr_step_buffer_put(out, TR_STEP_SIGRETURN, resumes_in_place);
+    tb_step_buffer_put(out, TR_STEP_SIGRETURN, resumes_in_place);
 }
 
-static void start_handler(struct tr_stack *stack, struct tr_step_buffer *out,
-                          struct tr_place interrupted, uint64_t sp)
+static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
+                          struct tb_place interrupted, uint64_t sp)
 {
     if (stack->handlers->len == MAX_HANDLERS)
         end_handler(stack, out, false);
-    tr_stack_push(stack, base_frame);
+    tb_stack_push(stack, base_frame);
     struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
     g_array_append_val(stack->handlers, handler);
-    tr_step_buffer_put(out, TR_STEP_SIGNAL, 0);
+    tb_step_buffer_put(out, TR_STEP_SIGNAL, 0);
 }
 
-void tr_stack_resume(struct tr_stack *stack, struct tr_step_buffer *out, struct tr_place at)
+void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_place at)
 {
-    if (stack->state == TR_NOT_STARTED)
+    if (stack->state == TB_NOT_STARTED)
         return;
     if (at.sp == stack->left_at.sp) {
         /* A system call may be restarted, and sysenter comes back elsewhere; it ends a block
          * anyway. */
-        if (stack->state == TR_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
-            tr_step_buffer_put(out, TR_STEP_DIVERT, 0);
+        if (stack->state == TB_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
+            tb_step_buffer_put(out, TR_STEP_DIVERT, 0);
         return;
     }
 
-    const struct handler *handler = stack->state == TR_IN_SYSTEM_CALL ? innermost(stack) : NULL;
+    const struct handler *handler = stack->state == TB_IN_SYSTEM_CALL ? innermost(stack) : NULL;
     if (handler && at.sp == handler->interrupted.sp) {
         end_handler(stack, out, at.vaddr == handler->interrupted.vaddr);
     } else if (handler && stack->left_at.sp > handler->entry_sp) {
         /* The handler returned, and sigreturn led straight to the next one. */
-        struct tr_place interrupted = handler->interrupted;
+        struct tb_place interrupted = handler->interrupted;
         end_handler(stack, out, true);
         start_handler(stack, out, interrupted, at.sp);
     } else {
@@ -92,13 +92,13 @@ static bool has_jumped_out(const struct handler *handler, uint64_t sp, bool jump
            (jumped_indirectly && sp + SIGNAL_FRAME_MIN_NBYTES < handler->last_sp);
 }
 
-void tr_stack_check_handlers(struct tr_stack *stack, struct tr_step_buffer *out, uint64_t sp,
+void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly)
 {
     struct handler *handler;
     while ((handler = innermost(stack)) && has_jumped_out(handler, sp, jumped_indirectly)) {
         end_handler(stack, out, false);
-        tr_stack_unwind(stack, out, sp);
+        tb_stack_unwind(stack, out, sp);
     }
     if (handler)
         handler->last_sp = sp;

@@ -9,48 +9,48 @@
 
 #include "step_buffer.h"
 
-struct tr_frame {
-    uint64_t sp;       /* of the return address; UINT64_MAX at the base of a thread or handler */
+struct tb_frame {
+    uint64_t sp;         /* of the return address; UINT64_MAX at the base of a thread or handler */
     uint32_t call_block; /* that ended in the call, or TR_NONE if that was not logged */
     bool shown;
 };
 
-struct tr_place {
+struct tb_place {
     uint64_t vaddr, sp;
 };
 
-struct tr_stack {
-    struct tr_frame *top, *bottom, *end;
+struct tb_stack {
+    struct tb_frame *top, *bottom, *end;
     GArray *handlers; /* those in progress, innermost last */
-    struct tr_place left_at;
-    enum { TR_NOT_STARTED, TR_INTERRUPTED, TR_IN_SYSTEM_CALL } state;
+    struct tb_place left_at;
+    enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
 };
 
-void tr_stack_init(struct tr_stack *stack);
-void tr_stack_clear(struct tr_stack *stack);
-void tr_stack_grow(struct tr_stack *stack);
+void tb_stack_init(struct tb_stack *stack);
+void tb_stack_clear(struct tb_stack *stack);
+void tb_stack_grow(struct tb_stack *stack);
 
 /* The thread is back from the kernel: tells from where it is whether a signal came or went. */
-void tr_stack_resume(struct tr_stack *stack, struct tr_step_buffer *out, struct tr_place at);
+void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_place at);
 /* While a handler is in progress, after each piece: notices siglongjmp and the like. */
-void tr_stack_check_handlers(struct tr_stack *stack, struct tr_step_buffer *out, uint64_t sp,
+void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly);
 
-static inline void tr_stack_push(struct tr_stack *stack, struct tr_frame frame)
+static inline void tb_stack_push(struct tb_stack *stack, struct tb_frame frame)
 {
     if (G_UNLIKELY(stack->top + 1 == stack->end))
-        tr_stack_grow(stack);
+        tb_stack_grow(stack);
     *++stack->top = frame;
 }
 
 /* Pops the frames that lie below `sp`. */
-static inline void tr_stack_unwind(struct tr_stack *stack, struct tr_step_buffer *out, uint64_t sp)
+static inline void tb_stack_unwind(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp)
 {
     uint32_t nshown = 0;
     for (; stack->top->sp < sp; stack->top--)
         nshown += stack->top->shown;
     if (nshown)
-        tr_step_buffer_put(out, TR_STEP_LEAVE, nshown);
+        tb_step_buffer_put(out, TR_STEP_LEAVE, nshown);
 }
 
 #endif

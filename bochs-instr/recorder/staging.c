@@ -5,7 +5,7 @@
 #include "internal.h"
 
 /* The first staged access of this instruction, which is the latest to have made any. */
-static struct tr_access *first_of(struct tr_step_buffer *out, unsigned insn)
+static struct tr_access *first_of(struct tb_step_buffer *out, unsigned insn)
 {
     uint32_t i = out->nstaged;
     while (i > 0 && out->staged[i - 1].insn == insn)
@@ -13,13 +13,13 @@ static struct tr_access *first_of(struct tr_step_buffer *out, unsigned insn)
     return &out->staged[i];
 }
 
-static struct tr_access *staged_end(struct tr_step_buffer *out)
+static struct tr_access *staged_end(struct tb_step_buffer *out)
 {
     return &out->staged[out->nstaged];
 }
 
 /* The parts of an access that crosses a page rise, but a masked load's elements fall. */
-static void merge_last(struct tr_step_buffer *out, const struct tr_access *first)
+static void merge_last(struct tb_step_buffer *out, const struct tr_access *first)
 {
     for (struct tr_access *last; (last = staged_end(out) - 1) > first; out->nstaged--) {
         struct tr_access *before = last - 1;
@@ -33,7 +33,7 @@ static void merge_last(struct tr_step_buffer *out, const struct tr_access *first
 
 /* A true read-modify-write comes as one access. Beside a write, as in a masked store or ENTER, it
  * is only the emulator's test of whether a page is writable. */
-static void add_merged(struct tr_step_buffer *out, struct tr_access access)
+static void add_merged(struct tb_step_buffer *out, struct tr_access access)
 {
     struct tr_access *first = first_of(out, access.insn);
     if (first < staged_end(out) && access.kind == TR_ACCESS_MODIFY &&
@@ -46,7 +46,7 @@ static void add_merged(struct tr_step_buffer *out, struct tr_access access)
     merge_last(out, first);
 }
 
-static void add_rep(struct tr_step_buffer *out, struct tr_access access, bool descends)
+static void add_rep(struct tb_step_buffer *out, struct tr_access access, bool descends)
 {
     const struct tr_access *first = first_of(out, access.insn);
     access.count = 0;
@@ -55,21 +55,21 @@ static void add_rep(struct tr_step_buffer *out, struct tr_access access, bool de
         out->staged[out->nstaged++] = access;
 }
 
-void tr_staging_add(struct tr_recorder *r, uint32_t detail, uint64_t vaddr)
+void tb_staging_add(struct tb_recorder *r, uint32_t detail, uint64_t vaddr)
 {
-    struct tr_step_buffer *out = &r->out;
+    struct tb_step_buffer *out = &r->out;
     struct tr_access access =
-        tr_access_of_shape(detail & ~(TR_DETAIL_STYLE_MASK | TR_DETAIL_DESCENDS), vaddr);
-    enum tr_access_style style = (detail & TR_DETAIL_STYLE_MASK) >> TR_DETAIL_STYLE_SHIFT;
-    if (style == TR_STYLE_REP || style == TR_STYLE_ELEMENTS) {
+        tr_access_of_shape(detail & ~(TB_DETAIL_STYLE_MASK | TB_DETAIL_DESCENDS), vaddr);
+    enum tb_access_style style = (detail & TB_DETAIL_STYLE_MASK) >> TB_DETAIL_STYLE_SHIFT;
+    if (style == TB_STYLE_REP || style == TB_STYLE_ELEMENTS) {
         r->style = style;
         r->styled_insn = access.insn + 1;
     }
-    if (style == TR_STYLE_MERGED) {
+    if (style == TB_STYLE_MERGED) {
         add_merged(out, access);
-    } else if (style == TR_STYLE_REP) {
-        add_rep(out, access, detail & TR_DETAIL_DESCENDS);
-    } else if (style != TR_STYLE_BYTE_MASKED) {
+    } else if (style == TB_STYLE_REP) {
+        add_rep(out, access, detail & TB_DETAIL_DESCENDS);
+    } else if (style != TB_STYLE_BYTE_MASKED) {
         out->staged[out->nstaged++] = access;
     } else if (access.kind == TR_ACCESS_MODIFY) {
         access.kind = TR_ACCESS_WRITE;
@@ -77,20 +77,20 @@ void tr_staging_add(struct tr_recorder *r, uint32_t detail, uint64_t vaddr)
     }
 }
 
-void tr_staging_iterate(struct tr_recorder *r, unsigned insn, uint64_t iterations)
+void tb_staging_iterate(struct tb_recorder *r, unsigned insn, uint64_t iterations)
 {
     for (struct tr_access *access = first_of(&r->out, insn); access < staged_end(&r->out); access++)
         access->count += iterations;
 }
 
 /* A REP's parked accesses replace those of its new start, and a gather's go before them. */
-static void restore(struct tr_step_buffer *out, const struct tr_parked *parked)
+static void restore(struct tb_step_buffer *out, const struct tb_parked *parked)
 {
     struct tr_access *staged = out->staged;
     uint64_t more_iterations = 0;
-    if (parked->style == TR_STYLE_REP && staged < staged_end(out) && staged->insn == 0) {
+    if (parked->style == TB_STYLE_REP && staged < staged_end(out) && staged->insn == 0) {
         more_iterations = staged->count;
-        tr_step_buffer_unstage(out, 1);
+        tb_step_buffer_unstage(out, 1);
     }
     memmove(staged + parked->naccesses, staged, (staged_end(out) - staged) * sizeof *staged);
     out->nstaged += parked->naccesses;
@@ -101,12 +101,12 @@ static void restore(struct tr_step_buffer *out, const struct tr_parked *parked)
     }
 }
 
-void tr_staging_unpark(struct tr_recorder *r, uint64_t vaddr)
+void tb_staging_unpark(struct tb_recorder *r, uint64_t vaddr)
 {
     GArray *all = r->task->parked;
     unsigned nhandlers = r->task->stack.handlers->len;
     for (; all->len; g_array_set_size(all, all->len - 1)) {
-        const struct tr_parked *parked = &g_array_index(all, struct tr_parked, all->len - 1);
+        const struct tb_parked *parked = &g_array_index(all, struct tb_parked, all->len - 1);
         if (parked->nhandlers < nhandlers)
             return;
         if (parked->nhandlers > nhandlers || parked->vaddr != vaddr)
@@ -119,13 +119,13 @@ void tr_staging_unpark(struct tr_recorder *r, uint64_t vaddr)
     }
 }
 
-void tr_staging_cut(struct tr_recorder *r, unsigned insn, uint64_t vaddr)
+void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr)
 {
-    struct tr_step_buffer *out = &r->out;
+    struct tb_step_buffer *out = &r->out;
     struct tr_access *first = first_of(out, insn);
-    size_t naccesses = MIN(staged_end(out) - first, TR_PARKED_MAX_ACCESSES);
+    size_t naccesses = MIN(staged_end(out) - first, TB_PARKED_MAX_ACCESSES);
     if (r->styled_insn == insn + 1 && naccesses && first->count) {
-        struct tr_parked parked = { vaddr, r->task->stack.handlers->len, naccesses,
+        struct tb_parked parked = { vaddr, r->task->stack.handlers->len, naccesses,
                                     .style = r->style };
         memcpy(parked.accesses, first, naccesses * sizeof *first);
         g_array_append_val(r->task->parked, parked);

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-static struct tr_access_lists lists_of(struct tr_step_buffer *out)
+static struct tr_access_lists lists_of(struct tb_step_buffer *out)
 {
     return (struct tr_access_lists){ out->shapes, out->vaddrs, out->counts };
 }
 
-static void send_with_accesses(struct tr_step_buffer *out)
+static void send_with_accesses(struct tb_step_buffer *out)
 {
-    uint32_t first[TR_STEP_BUFFER_STEPS + 1];
+    uint32_t first[TB_STEP_BUFFER_STEPS + 1];
     first[0] = 0;
     for (size_t i = 0; i < out->nsteps; i++)
         first[i + 1] = first[i] + out->accesses_by_step[i];
@@ -20,7 +20,7 @@ static void send_with_accesses(struct tr_step_buffer *out)
     out->naccesses = 0;
 }
 
-void tr_step_buffer_send(struct tr_step_buffer *out)
+void tb_step_buffer_send(struct tb_step_buffer *out)
 {
     if (out->has_accesses)
         send_with_accesses(out);
@@ -29,22 +29,22 @@ void tr_step_buffer_send(struct tr_step_buffer *out)
     out->nsteps = 0;
 }
 
-static void settle_amount(struct tr_step_buffer *out, enum tr_step_kind kind, uint64_t *amount)
+static void settle_amount(struct tb_step_buffer *out, enum tr_step_kind kind, uint64_t *amount)
 {
     while (*amount) {
         uint32_t part = MIN(*amount, TR_STEP_MAX_OPERAND);
-        tr_step_buffer_append(out, tr_step_make(kind, part));
+        tb_step_buffer_append(out, tr_step_make(kind, part));
         *amount -= part;
     }
 }
 
-void tr_step_buffer_settle(struct tr_step_buffer *out)
+void tb_step_buffer_settle(struct tb_step_buffer *out)
 {
     settle_amount(out, TR_STEP_GAP, &out->gap);
     settle_amount(out, TR_STEP_REPS, &out->reps);
 }
 
-static uint32_t count_staged(const struct tr_step_buffer *out, unsigned end)
+static uint32_t count_staged(const struct tb_step_buffer *out, unsigned end)
 {
     uint32_t n = 0;
     while (n < out->nstaged && out->staged[n].insn < end)
@@ -52,18 +52,18 @@ static uint32_t count_staged(const struct tr_step_buffer *out, unsigned end)
     return n;
 }
 
-static void drop_staged(struct tr_step_buffer *out, uint32_t n)
+static void drop_staged(struct tb_step_buffer *out, uint32_t n)
 {
     out->nstaged -= n;
     memmove(out->staged, out->staged + n, out->nstaged * sizeof *out->staged);
 }
 
-static void attach_staged(struct tr_step_buffer *out, unsigned start, unsigned end)
+static void attach_staged(struct tb_step_buffer *out, unsigned start, unsigned end)
 {
     struct tr_access_lists lists = lists_of(out);
     uint32_t n = count_staged(out, end);
-    if (out->naccesses > TR_STEP_BUFFER_SEND_ACCESSES)
-        tr_step_buffer_send(out);
+    if (out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
+        tb_step_buffer_send(out);
     for (uint32_t i = 0; i < n; i++) {
         out->staged[i].insn -= start;
         tr_access_store(&lists, out->naccesses++, &out->staged[i]);
@@ -72,16 +72,17 @@ static void attach_staged(struct tr_step_buffer *out, unsigned start, unsigned e
     drop_staged(out, n);
 }
 
-void tr_step_buffer_put_block(struct tr_step_buffer *out, tr_step step, unsigned start, unsigned end)
+void tb_step_buffer_put_block(struct tb_step_buffer *out, tr_step step, unsigned start,
+                              unsigned end)
 {
     if (out->gap | out->reps)
-        tr_step_buffer_settle(out);
+        tb_step_buffer_settle(out);
     if (out->nstaged)
         attach_staged(out, start, end);
-    tr_step_buffer_append(out, step);
+    tb_step_buffer_append(out, step);
 }
 
-void tr_step_buffer_unstage(struct tr_step_buffer *out, unsigned end)
+void tb_step_buffer_unstage(struct tb_step_buffer *out, unsigned end)
 {
     if (out->nstaged)
         drop_staged(out, count_staged(out, end));

@@ -8,49 +8,52 @@
 
 #include "libtrace/write/writer.h"
 
-#define TR_STEP_BUFFER_STEPS 4096
-#define TR_STEP_BUFFER_MAX_STAGED 16384  /* more than one piece can make */
-#define TR_STEP_BUFFER_SEND_ACCESSES 256 /* so few that the writer finds them in the nearest cache */
-#define TR_STEP_BUFFER_ACCESSES (TR_STEP_BUFFER_SEND_ACCESSES + TR_STEP_BUFFER_MAX_STAGED)
+#define TB_STEP_BUFFER_STEPS 4096
+#define TB_STEP_BUFFER_MAX_STAGED 16384 /* more than one piece can make */
+#define TB_STEP_BUFFER_SEND_ACCESSES                                                               \
+    256 /* so few that the writer finds them in the nearest cache */
+#define TB_STEP_BUFFER_ACCESSES (TB_STEP_BUFFER_SEND_ACCESSES + TB_STEP_BUFFER_MAX_STAGED)
 
-struct tr_step_buffer {
+struct tb_step_buffer {
     struct tr_writer *writer;
     uint64_t gap, reps;
     size_t nsteps;
-    tr_step steps[TR_STEP_BUFFER_STEPS];
+    tr_step steps[TB_STEP_BUFFER_STEPS];
 
     /* The accesses of `steps`, as in struct tr_access_lists. */
     bool has_accesses;
     uint32_t naccesses;
-    uint16_t accesses_by_step[TR_STEP_BUFFER_STEPS];
-    uint32_t shapes[TR_STEP_BUFFER_ACCESSES];
-    uint64_t vaddrs[TR_STEP_BUFFER_ACCESSES], counts[TR_STEP_BUFFER_ACCESSES];
+    uint16_t accesses_by_step[TB_STEP_BUFFER_STEPS];
+    uint32_t shapes[TB_STEP_BUFFER_ACCESSES];
+    uint64_t vaddrs[TB_STEP_BUFFER_ACCESSES], counts[TB_STEP_BUFFER_ACCESSES];
 
     /* Those of the running piece. Their `insn` is a place in that. */
     uint32_t nstaged;
-    struct tr_access staged[TR_STEP_BUFFER_MAX_STAGED];
+    struct tr_access staged[TB_STEP_BUFFER_MAX_STAGED];
 };
 
-void tr_step_buffer_send(struct tr_step_buffer *out);
+void tb_step_buffer_send(struct tb_step_buffer *out);
 /* Turns `gap` and `reps` into steps. */
-void tr_step_buffer_settle(struct tr_step_buffer *out);
+void tb_step_buffer_settle(struct tb_step_buffer *out);
 /* A run step, with the staged accesses of the piece's instructions from `start` up to `end`. */
-void tr_step_buffer_put_block(struct tr_step_buffer *out, tr_step step, unsigned start, unsigned end);
+void tb_step_buffer_put_block(struct tb_step_buffer *out, tr_step step, unsigned start,
+                              unsigned end);
 /* Forgets those of the instructions before `end`. */
-void tr_step_buffer_unstage(struct tr_step_buffer *out, unsigned end);
+void tb_step_buffer_unstage(struct tb_step_buffer *out, unsigned end);
 
-static inline void tr_step_buffer_append(struct tr_step_buffer *out, tr_step step)
+static inline void tb_step_buffer_append(struct tb_step_buffer *out, tr_step step)
 {
     out->steps[out->nsteps++] = step;
     if (G_UNLIKELY(out->nsteps == G_N_ELEMENTS(out->steps)))
-        tr_step_buffer_send(out);
+        tb_step_buffer_send(out);
 }
 
-static inline void tr_step_buffer_put(struct tr_step_buffer *out, enum tr_step_kind kind, uint32_t operand)
+static inline void tb_step_buffer_put(struct tb_step_buffer *out, enum tr_step_kind kind,
+                                      uint32_t operand)
 {
     if (out->gap | out->reps)
-        tr_step_buffer_settle(out);
-    tr_step_buffer_append(out, tr_step_make(kind, operand));
+        tb_step_buffer_settle(out);
+    tb_step_buffer_append(out, tr_step_make(kind, operand));
 }
 
 #endif

@@ -11,14 +11,14 @@
 #include "ring.h"
 
 enum {
-    TR_EVENT_NUMBER = TR_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
-    TR_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
-    TR_EVENT_MARK,  /* the piece ends in a mark. Detail: its type; value: a struct tr_mark_name */
-    TR_EVENT_CLOCK, /* the program read a clock */
+    TB_EVENT_NUMBER = TB_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
+    TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
+    TB_EVENT_MARK,  /* the piece ends in a mark. Detail: its type; value: a struct tb_mark_name */
+    TB_EVENT_CLOCK, /* the program read a clock */
 };
 
 /* There is one for each distinct name, and it lasts. */
-struct tr_mark_name {
+struct tb_mark_name {
     const char *text;
     size_t length;
     enum tr_text_flaw flaw;
@@ -29,12 +29,12 @@ struct tr_mark_name {
 };
 
 /* How an instruction's accesses, as the emulator makes them, become those of the trace. */
-enum tr_access_style {
-    TR_STYLE_MERGED,      /* those that touch are one */
-    TR_STYLE_APART,       /* a string instruction without REP */
-    TR_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
-    TR_STYLE_REP,         /* only the first iteration's are needed; TR_EVENT_REPS counts them */
-    TR_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, which the emulator runs as read-modify-write
+enum tb_access_style {
+    TB_STYLE_MERGED,      /* those that touch are one */
+    TB_STYLE_APART,       /* a string instruction without REP */
+    TB_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
+    TB_STYLE_REP,         /* only the first iteration's are needed; TB_EVENT_REPS counts them */
+    TB_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, which the emulator runs as read-modify-write
                            */
 };
 

@@ -10,30 +10,30 @@
 #define BUFFER_NEVENTS (64 * 1024)
 #define BUFFER_COUNT 8
 
-struct tr_ring_cursor tr_ring;
+struct tb_ring_cursor tb_ring;
 
 static struct {
-    struct tr_event buffers[BUFFER_COUNT][BUFFER_NEVENTS + TR_RING_SLACK];
+    struct tb_event buffers[BUFFER_COUNT][BUFFER_NEVENTS + TB_RING_SLACK];
     size_t nevents[BUFFER_COUNT];
     uint64_t filled, consumed; /* buffers so far */
     bool stopping;
     GMutex lock;
     GCond changed;
     GThread *thread;
-    tr_ring_consumer *consume;
-    tr_ring_helper *help;
+    tb_ring_consumer *consume;
+    tb_ring_helper *help;
     void *context;
 } ring;
 
-static struct tr_event *open_buffer(void)
+static struct tb_event *open_buffer(void)
 {
     return ring.buffers[ring.filled % BUFFER_COUNT];
 }
 
 static void rewind_cursor(void)
 {
-    tr_ring.next = open_buffer();
-    tr_ring.full = tr_ring.next + BUFFER_NEVENTS;
+    tb_ring.next = open_buffer();
+    tb_ring.full = tb_ring.next + BUFFER_NEVENTS;
 }
 
 static void *consume_buffers(void *unused)
@@ -55,7 +55,7 @@ static void *consume_buffers(void *unused)
     return unused;
 }
 
-void tr_ring_start(tr_ring_consumer *consume, tr_ring_helper *help, void *context)
+void tb_ring_start(tb_ring_consumer *consume, tb_ring_helper *help, void *context)
 {
     ring.consume = consume;
     ring.help = help;
@@ -88,12 +88,12 @@ static void wait_for_backlog_below(uint64_t nbuffers)
     g_mutex_unlock(&ring.lock);
 }
 
-void tr_ring_flush(void)
+void tb_ring_flush(void)
 {
-    if (tr_ring.next == open_buffer())
+    if (tb_ring.next == open_buffer())
         return;
     g_mutex_lock(&ring.lock);
-    ring.nevents[ring.filled % BUFFER_COUNT] = tr_ring.next - open_buffer();
+    ring.nevents[ring.filled % BUFFER_COUNT] = tb_ring.next - open_buffer();
     ring.filled++;
     g_cond_signal(&ring.changed);
     g_mutex_unlock(&ring.lock);
@@ -101,16 +101,16 @@ void tr_ring_flush(void)
     rewind_cursor();
 }
 
-void tr_ring_drain(void)
+void tb_ring_drain(void)
 {
     wait_for_backlog_below(1);
-    ring.consume(ring.context, open_buffer(), tr_ring.next - open_buffer());
+    ring.consume(ring.context, open_buffer(), tb_ring.next - open_buffer());
     rewind_cursor();
 }
 
-void tr_ring_stop(void)
+void tb_ring_stop(void)
 {
-    tr_ring_drain();
+    tb_ring_drain();
     g_mutex_lock(&ring.lock);
     ring.stopping = true;
     g_cond_signal(&ring.changed);

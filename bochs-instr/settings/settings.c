@@ -8,9 +8,9 @@
 #include "common/range.h"
 
 /* Each stores `value` in `member`, and returns NULL or what is wrong with it. */
-typedef const char *setter(struct tr_settings *settings, void *member, const char *value);
+typedef const char *setter(struct tb_settings *settings, void *member, const char *value);
 
-static const char *set_text(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_text(struct tb_settings *settings G_GNUC_UNUSED, void *member,
                             const char *value)
 {
     char **text = member;
@@ -19,31 +19,31 @@ static const char *set_text(struct tr_settings *settings G_GNUC_UNUSED, void *me
     return NULL;
 }
 
-static const char *add_text(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+static const char *add_text(struct tb_settings *settings G_GNUC_UNUSED, void *member,
                             const char *value)
 {
     g_ptr_array_add(*(GPtrArray **)member, g_strdup(value));
     return NULL;
 }
 
-static const char *add_range(struct tr_settings *settings, void *member, const char *value)
+static const char *add_range(struct tb_settings *settings, void *member, const char *value)
 {
     struct tr_range range;
     const char *problem = tr_range_parse(value, &range);
     return problem ? problem : add_text(settings, member, value);
 }
 
-static const char *set_count(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_count(struct tb_settings *settings G_GNUC_UNUSED, void *member,
                              const char *value)
 {
     return tr_parse_count(value, member) ? NULL : "expected a whole number";
 }
 
-static const char *add_window(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+static const char *add_window(struct tb_settings *settings G_GNUC_UNUSED, void *member,
                               const char *value)
 {
     g_auto(GStrv) parts = g_strsplit(value, ",", 0);
-    struct tr_window window;
+    struct tb_window window;
     if (g_strv_length(parts) != 2 || !tr_parse_count(parts[0], &window.first) ||
         !tr_parse_count(parts[1], &window.count) || !window.count)
         return "expected FIRST,COUNT, with a COUNT of at least 1";
@@ -51,7 +51,7 @@ static const char *add_window(struct tr_settings *settings G_GNUC_UNUSED, void *
     return NULL;
 }
 
-static const char *set_fd(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_fd(struct tb_settings *settings G_GNUC_UNUSED, void *member,
                           const char *value)
 {
     uint64_t fd;
@@ -61,27 +61,27 @@ static const char *set_fd(struct tr_settings *settings G_GNUC_UNUSED, void *memb
     return NULL;
 }
 
-static const char *set_flag(struct tr_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_flag(struct tb_settings *settings G_GNUC_UNUSED, void *member,
                             const char *value)
 {
     *(bool *)member = g_str_equal(value, "1");
     return *(bool *)member || g_str_equal(value, "0") ? NULL : "expected 0 or 1";
 }
 
-static const char *set_cr3(struct tr_settings *settings, void *member, const char *value)
+static const char *set_cr3(struct tb_settings *settings, void *member, const char *value)
 {
     if (g_ascii_strcasecmp(value, "auto") == 0)
-        settings->cr3_choice = TR_CR3_AUTO;
+        settings->cr3_choice = TB_CR3_AUTO;
     else if (g_ascii_strcasecmp(value, "all") == 0)
-        settings->cr3_choice = TR_CR3_ALL;
+        settings->cr3_choice = TB_CR3_ALL;
     else if (tr_parse_address(value, member))
-        settings->cr3_choice = TR_CR3_VALUE;
+        settings->cr3_choice = TB_CR3_VALUE;
     else
         return "expected auto, all or a hexadecimal value";
     return NULL;
 }
 
-#define MEMBER(name) offsetof(struct tr_settings, name)
+#define MEMBER(name) offsetof(struct tb_settings, name)
 static const struct {
     const char *key;
     setter *set;
@@ -106,19 +106,19 @@ static const struct {
     { "fact", add_text, MEMBER(metadata) },
 };
 
-void tr_settings_init(struct tr_settings *settings)
+void tb_settings_init(struct tb_settings *settings)
 {
-    *settings = (struct tr_settings){
+    *settings = (struct tb_settings){
         .ranges = g_ptr_array_new_with_free_func(g_free),
         .metadata = g_ptr_array_new_with_free_func(g_free),
-        .windows = g_array_new(FALSE, FALSE, sizeof(struct tr_window)),
+        .windows = g_array_new(FALSE, FALSE, sizeof(struct tb_window)),
         .max_instructions = UINT64_MAX,
         .channel_fd = -1,
         .trace_fd = -1,
     };
 }
 
-void tr_settings_clear(struct tr_settings *settings)
+void tb_settings_clear(struct tb_settings *settings)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         void **member = (void **)((char *)settings + keys[i].offset);
@@ -130,7 +130,7 @@ void tr_settings_clear(struct tr_settings *settings)
     g_clear_pointer(&settings->metadata, g_ptr_array_unref);
 }
 
-char *tr_settings_set(struct tr_settings *settings, const char *assignment)
+char *tb_settings_set(struct tb_settings *settings, const char *assignment)
 {
     g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
     if (g_strv_length(parts) != 2 || !*parts[1])
@@ -147,7 +147,7 @@ char *tr_settings_set(struct tr_settings *settings, const char *assignment)
         parts[0]);
 }
 
-static const char *check_own_guest_ranges(const struct tr_settings *settings)
+static const char *check_own_guest_ranges(const struct tb_settings *settings)
 {
     for (unsigned i = 0; i < settings->ranges->len; i++) {
         struct tr_range range;
@@ -160,7 +160,7 @@ static const char *check_own_guest_ranges(const struct tr_settings *settings)
     return NULL;
 }
 
-char *tr_settings_check(const struct tr_settings *settings)
+char *tb_settings_check(const struct tb_settings *settings)
 {
     if (settings->channel_fd >= 0)
         return settings->snapshot_dir ? NULL : g_strdup("trrecord named no snapshot");
@@ -170,7 +170,7 @@ char *tr_settings_check(const struct tr_settings *settings)
     if (g_regex_match_simple("(cr3|elf|range|seed|max_instructions)=", settings->trace_path,
                              G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return g_strdup_printf("trace=%s: a comma seems to be missing", settings->trace_path);
-    if (settings->cr3_choice <= TR_CR3_AUTO && !settings->elf_path)
+    if (settings->cr3_choice <= TB_CR3_AUTO && !settings->elf_path)
         return g_strdup("give elf=FILE for cr3=auto, or else cr3=all or cr3=VALUE");
     return g_strdup(check_own_guest_ranges(settings));
 }

@@ -7,24 +7,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum tr_cr3_choice { TR_CR3_UNSET, TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
+enum tb_cr3_choice { TB_CR3_UNSET, TB_CR3_AUTO, TB_CR3_ALL, TB_CR3_VALUE };
 
-struct tr_window {
+struct tb_window {
     uint64_t first, count;
 };
 
 /* Each member's comment starts with its key. */
-struct tr_settings {
+struct tb_settings {
     GPtrArray *ranges;         /* range, repeatable: as common/range.h parses it */
     uint64_t max_instructions; /* max_instructions */
-    GArray *windows;           /* window, repeatable: FIRST,COUNT, as a struct tr_window */
+    GArray *windows;           /* window, repeatable: FIRST,COUNT, as a struct tb_window */
     bool only_regions;         /* only_regions: 0 or 1 */
     bool mem;                  /* mem: 0 or 1 */
 
     /* For a user's own guest. */
     char *trace_path;              /* trace */
     char *elf_path;                /* elf */
-    enum tr_cr3_choice cr3_choice; /* cr3 */
+    enum tb_cr3_choice cr3_choice; /* cr3 */
     uint64_t cr3;
 
     /* For trrecord, whose bochsrc holds only the first. */
@@ -36,14 +36,14 @@ struct tr_settings {
     char *kernel_options; /* kernel_options */
     bool children;        /* children: 0 or 1 */
     uint64_t seed;        /* seed */
-    GPtrArray *metadata;     /* fact, repeatable: "key=value" for the trace's start */
+    GPtrArray *metadata;  /* fact, repeatable: "key=value" for the trace's start */
 };
 
-void tr_settings_init(struct tr_settings *settings);
-void tr_settings_clear(struct tr_settings *settings);
+void tb_settings_init(struct tb_settings *settings);
+void tb_settings_clear(struct tb_settings *settings);
 /* Takes one "key=value". Returns NULL, or a message that the caller frees. */
-char *tr_settings_set(struct tr_settings *settings, const char *assignment);
+char *tb_settings_set(struct tb_settings *settings, const char *assignment);
 /* Returns NULL when the settings fit together, or a message that the caller frees. */
-char *tr_settings_check(const struct tr_settings *settings);
+char *tb_settings_check(const struct tb_settings *settings);
 
 #endif

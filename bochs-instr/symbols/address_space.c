@@ -5,7 +5,7 @@
 
 /* A binary at one load address. */
 struct module {
-    const struct tr_binary *file;
+    const struct tb_binary *file;
     uint64_t bias;
     uint32_t number;           /* in the trace; TR_NONE until its code is logged */
     GHashTable *owner_numbers; /* index in the binary -> number in the trace */
@@ -23,14 +23,14 @@ struct watched_range {
     bool used;
 };
 
-struct tr_catalog {
+struct tb_catalog {
     struct tr_writer *writer;
     GArray *ranges;      /* struct watched_range */
     GHashTable *modules; /* a set of struct module */
 };
 
-struct tr_layout {
-    struct tr_catalog *catalog;
+struct tb_layout {
+    struct tb_catalog *catalog;
     GArray *mappings; /* struct mapping, in order and apart; anonymous memory is left out */
     const struct module *program;
 };
@@ -54,11 +54,11 @@ static void free_module(void *key)
     g_free(module);
 }
 
-struct tr_catalog *tr_catalog_new(struct tr_writer *writer, const GPtrArray *ranges)
+struct tb_catalog *tb_catalog_new(struct tr_writer *writer, const GPtrArray *ranges)
 {
-    struct tr_catalog *catalog = g_new(struct tr_catalog, 1);
+    struct tb_catalog *catalog = g_new(struct tb_catalog, 1);
     *catalog =
-        (struct tr_catalog){ writer, g_array_new(FALSE, FALSE, sizeof(struct watched_range)),
+        (struct tb_catalog){ writer, g_array_new(FALSE, FALSE, sizeof(struct watched_range)),
                              g_hash_table_new_full(hash_module, same_module, free_module, NULL) };
     for (unsigned i = 0; i < ranges->len; i++) {
         struct watched_range watched = { .text = ranges->pdata[i] };
@@ -68,14 +68,14 @@ struct tr_catalog *tr_catalog_new(struct tr_writer *writer, const GPtrArray *ran
     return catalog;
 }
 
-void tr_catalog_free(struct tr_catalog *catalog)
+void tb_catalog_free(struct tb_catalog *catalog)
 {
     g_array_unref(catalog->ranges);
     g_hash_table_unref(catalog->modules);
     g_free(catalog);
 }
 
-const char *tr_catalog_unused_range(const struct tr_catalog *catalog)
+const char *tb_catalog_unused_range(const struct tb_catalog *catalog)
 {
     for (unsigned i = 0; i < catalog->ranges->len; i++) {
         const struct watched_range *watched =
@@ -86,7 +86,7 @@ const char *tr_catalog_unused_range(const struct tr_catalog *catalog)
     return NULL;
 }
 
-static struct module *find_module(struct tr_catalog *catalog, const struct tr_binary *file,
+static struct module *find_module(struct tb_catalog *catalog, const struct tb_binary *file,
                                   uint64_t bias)
 {
     struct module wanted = { file, bias, TR_NONE, NULL };
@@ -99,9 +99,9 @@ static struct module *find_module(struct tr_catalog *catalog, const struct tr_bi
     return module;
 }
 
-struct tr_layout *tr_layout_new(struct tr_catalog *catalog, const struct tr_layout *parent)
+struct tb_layout *tb_layout_new(struct tb_catalog *catalog, const struct tb_layout *parent)
 {
-    struct tr_layout *layout = g_new(struct tr_layout, 1);
+    struct tb_layout *layout = g_new(struct tb_layout, 1);
     layout->catalog = catalog;
     layout->mappings =
         parent ? g_array_copy(parent->mappings) : g_array_new(FALSE, FALSE, sizeof(struct mapping));
@@ -109,19 +109,19 @@ struct tr_layout *tr_layout_new(struct tr_catalog *catalog, const struct tr_layo
     return layout;
 }
 
-void tr_layout_free(struct tr_layout *layout)
+void tb_layout_free(struct tb_layout *layout)
 {
     g_array_unref(layout->mappings);
     g_free(layout);
 }
 
-static struct mapping *mapping_at(const struct tr_layout *layout, unsigned index)
+static struct mapping *mapping_at(const struct tb_layout *layout, unsigned index)
 {
     return index < layout->mappings->len ? &g_array_index(layout->mappings, struct mapping, index)
                                          : NULL;
 }
 
-static unsigned first_ending_above(const struct tr_layout *layout, uint64_t vaddr)
+static unsigned first_ending_above(const struct tb_layout *layout, uint64_t vaddr)
 {
     unsigned low = 0, high = layout->mappings->len;
     while (low < high) {
@@ -135,7 +135,7 @@ static unsigned first_ending_above(const struct tr_layout *layout, uint64_t vadd
 }
 
 /* Returns whether anything lay there. */
-static bool unmap(struct tr_layout *layout, uint64_t low, uint64_t high)
+static bool unmap(struct tb_layout *layout, uint64_t low, uint64_t high)
 {
     bool changed = false;
     unsigned index = first_ending_above(layout, low);
@@ -153,8 +153,8 @@ static bool unmap(struct tr_layout *layout, uint64_t low, uint64_t high)
     return changed;
 }
 
-bool tr_layout_map(struct tr_layout *layout, uint64_t vaddr, uint64_t nbytes,
-                   const struct tr_binary *file, uint64_t offset)
+bool tb_layout_map(struct tb_layout *layout, uint64_t vaddr, uint64_t nbytes,
+                   const struct tb_binary *file, uint64_t offset)
 {
     struct mapping mapping = { vaddr, vaddr + nbytes, vaddr - offset, NULL };
     if (!file)
@@ -167,7 +167,7 @@ bool tr_layout_map(struct tr_layout *layout, uint64_t vaddr, uint64_t nbytes,
         return false;
 
     mapping.module =
-        find_module(layout->catalog, file, tr_binary_bias(file, vaddr, nbytes, offset));
+        find_module(layout->catalog, file, tb_binary_bias(file, vaddr, nbytes, offset));
     if (!layout->program)
         layout->program = mapping.module;
     unmap(layout, mapping.low, mapping.high);
@@ -175,7 +175,7 @@ bool tr_layout_map(struct tr_layout *layout, uint64_t vaddr, uint64_t nbytes,
     return true;
 }
 
-const char *tr_layout_program(const struct tr_layout *layout)
+const char *tb_layout_program(const struct tb_layout *layout)
 {
     return layout->program ? layout->program->file->path : "";
 }
@@ -186,7 +186,7 @@ static bool is_text(const struct module *program, const struct module *module, u
         return false;
     const GArray *segments = program->file->segments;
     for (unsigned i = 0; i < segments->len; i++) {
-        const struct tr_segment *segment = &g_array_index(segments, struct tr_segment, i);
+        const struct tb_segment *segment = &g_array_index(segments, struct tb_segment, i);
         if (segment->executable && vaddr - program->bias - segment->address < segment->nbytes)
             return true;
     }
@@ -214,7 +214,7 @@ static bool is_in_range(const struct tr_range *range, const struct module *progr
 
 static uint32_t module_number(struct tr_writer *writer, struct module *module)
 {
-    const struct tr_binary *file = module->file;
+    const struct tb_binary *file = module->file;
     if (module->number == TR_NONE)
         module->number =
             tr_writer_module(writer, &(struct tr_module){ file->path, file->build_id, file->sha256,
@@ -244,16 +244,16 @@ static uint32_t owner_number(struct tr_writer *writer, struct module *module, ui
     return owner;
 }
 
-static struct module *module_at(const struct tr_layout *layout, uint64_t vaddr)
+static struct module *module_at(const struct tb_layout *layout, uint64_t vaddr)
 {
     const struct mapping *mapping = mapping_at(layout, first_ending_above(layout, vaddr));
     return mapping && mapping->low <= vaddr ? mapping->module : NULL;
 }
 
-bool tr_layout_locate(struct tr_layout *layout, struct tr_insn *insn)
+bool tb_layout_locate(struct tb_layout *layout, struct tr_insn *insn)
 {
     struct module *module = module_at(layout, insn->vaddr);
-    struct tr_catalog *catalog = layout->catalog;
+    struct tb_catalog *catalog = layout->catalog;
     bool logged = false;
     for (unsigned i = 0; i < catalog->ranges->len; i++) {
         struct watched_range *watched = &g_array_index(catalog->ranges, struct watched_range, i);
@@ -264,13 +264,13 @@ bool tr_layout_locate(struct tr_layout *layout, struct tr_insn *insn)
     if (!logged || !module)
         return logged;
     insn->module = module_number(catalog->writer, module);
-    uint32_t owner = tr_binary_owner(module->file, insn->vaddr - module->bias);
+    uint32_t owner = tb_binary_owner(module->file, insn->vaddr - module->bias);
     if (owner != TR_NONE)
         insn->symbol = owner_number(catalog->writer, module, owner);
     return true;
 }
 
-void tr_layout_describe(const struct tr_layout *layout, uint64_t vaddr, struct tr_code_place *place)
+void tb_layout_describe(const struct tb_layout *layout, uint64_t vaddr, struct tr_code_place *place)
 {
     const struct module *module = module_at(layout, vaddr);
     *place = (struct tr_code_place){ .address = module ? vaddr - module->bias : vaddr };
@@ -278,7 +278,7 @@ void tr_layout_describe(const struct tr_layout *layout, uint64_t vaddr, struct t
         return;
     g_autofree char *name = g_path_get_basename(module->file->path);
     g_strlcpy(place->module, name, sizeof place->module);
-    uint32_t owner = tr_binary_owner(module->file, place->address);
+    uint32_t owner = tb_binary_owner(module->file, place->address);
     if (owner != TR_NONE)
         g_strlcpy(place->function,
                   g_array_index(module->file->symbols, struct tr_symbol, owner).name,

@@ -8,7 +8,7 @@
 
 #define PAGE_MASK 0xfffULL
 
-static void read_build_id(struct tr_binary *binary, Elf *elf, const GElf_Phdr *header)
+static void read_build_id(struct tb_binary *binary, Elf *elf, const GElf_Phdr *header)
 {
     Elf_Data *notes = elf_getdata_rawchunk(elf, (int64_t)header->p_offset, header->p_filesz,
                                            header->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
@@ -27,11 +27,11 @@ static void read_build_id(struct tr_binary *binary, Elf *elf, const GElf_Phdr *h
     }
 }
 
-static void read_program_headers(struct tr_binary *binary, Elf *elf)
+static void read_program_headers(struct tb_binary *binary, Elf *elf)
 {
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
-        struct tr_segment segment = {
+        struct tb_segment segment = {
             header.p_vaddr,  header.p_memsz,        header.p_offset,
             header.p_filesz, header.p_flags & PF_X, header.p_flags & PF_W
         };
@@ -42,14 +42,14 @@ static void read_program_headers(struct tr_binary *binary, Elf *elf)
     }
 }
 
-struct tr_binary *tr_binary_read(int fd, const char *path, const char *sha256)
+struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256)
 {
-    struct tr_binary *binary = g_new(struct tr_binary, 1);
-    *binary = (struct tr_binary){
+    struct tb_binary *binary = g_new(struct tb_binary, 1);
+    *binary = (struct tb_binary){
         .path = g_strdup(path),
         .sha256 = g_strdup(sha256),
         .build_id = g_strdup(""),
-        .segments = g_array_new(FALSE, FALSE, sizeof(struct tr_segment)),
+        .segments = g_array_new(FALSE, FALSE, sizeof(struct tb_segment)),
         .symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
         .names = g_string_chunk_new(1 << 16),
     };
@@ -61,13 +61,13 @@ struct tr_binary *tr_binary_read(int fd, const char *path, const char *sha256)
         binary->bits = header.e_machine == EM_X86_64 ? 64 : 32;
         binary->is_position_independent = header.e_type == ET_DYN;
         read_program_headers(binary, elf);
-        tr_symbols_read(binary, elf);
+        tb_symbols_read(binary, elf);
     }
     elf_end(elf);
     return binary;
 }
 
-void tr_binary_free(struct tr_binary *binary)
+void tb_binary_free(struct tb_binary *binary)
 {
     if (!binary)
         return;
@@ -80,13 +80,13 @@ void tr_binary_free(struct tr_binary *binary)
     g_free(binary);
 }
 
-uint64_t tr_binary_bias(const struct tr_binary *binary, uint64_t vaddr, uint64_t nbytes,
+uint64_t tb_binary_bias(const struct tb_binary *binary, uint64_t vaddr, uint64_t nbytes,
                         uint64_t offset)
 {
     /* Two segments may share a page of the file; code is more likely to be the executable one. */
-    const struct tr_segment *best = NULL;
+    const struct tb_segment *best = NULL;
     for (unsigned i = 0; i < binary->segments->len; i++) {
-        const struct tr_segment *segment = &g_array_index(binary->segments, struct tr_segment, i);
+        const struct tb_segment *segment = &g_array_index(binary->segments, struct tb_segment, i);
         bool overlaps = (segment->offset & ~PAGE_MASK) < offset + nbytes &&
                         offset < segment->offset + segment->file_nbytes;
         if (overlaps && (!best || segment->executable > best->executable))
@@ -95,7 +95,7 @@ uint64_t tr_binary_bias(const struct tr_binary *binary, uint64_t vaddr, uint64_t
     return vaddr - offset - (best ? best->address - best->offset : 0);
 }
 
-uint32_t tr_binary_owner(const struct tr_binary *binary, uint64_t address)
+uint32_t tb_binary_owner(const struct tb_binary *binary, uint64_t address)
 {
     const struct tr_symbol *symbols = (const struct tr_symbol *)binary->symbols->data;
     uint32_t low = 0, high = binary->symbols->len;

@@ -7,17 +7,17 @@
 
 #include "libtrace/include/model.h"
 
-struct tr_segment {
+struct tb_segment {
     uint64_t address, nbytes, offset, file_nbytes;
     bool executable, writable;
 };
 
-struct tr_binary {
+struct tb_binary {
     char *path, *sha256, *build_id;
     uint64_t entry;
     unsigned bits;
     bool is_position_independent, has_dot_labels;
-    GArray *segments; /* struct tr_segment; none unless it is an ELF file that could be read */
+    GArray *segments; /* struct tb_segment; none unless it is an ELF file that could be read */
     /* struct tr_symbol, by address. Each owner comes before the symbols that it owns, and
      * `owner` is an index here. */
     GArray *symbols;
@@ -25,13 +25,13 @@ struct tr_binary {
 };
 
 /* Borrows `fd`, which may be -1 or no ELF file: the binary then has only its path. */
-struct tr_binary *tr_binary_read(int fd, const char *path, const char *sha256);
-void tr_binary_free(struct tr_binary *binary);
+struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256);
+void tb_binary_free(struct tb_binary *binary);
 
 /* The load bias, given that `nbytes` from `offset` in the file are mapped at `vaddr`. */
-uint64_t tr_binary_bias(const struct tr_binary *binary, uint64_t vaddr, uint64_t nbytes,
+uint64_t tb_binary_bias(const struct tb_binary *binary, uint64_t vaddr, uint64_t nbytes,
                         uint64_t offset);
 /* The index of the symbol that owns this address, or TR_NONE. */
-uint32_t tr_binary_owner(const struct tr_binary *binary, uint64_t address);
+uint32_t tb_binary_owner(const struct tb_binary *binary, uint64_t address);
 
 #endif

@@ -13,7 +13,7 @@ struct orphan {
     uint64_t vaddr;
 };
 
-struct tr_perf_map {
+struct tb_perf_map {
     struct tr_writer *writer;
     GArray *orphans; /* the instructions that lie in no file, sorted */
     uint32_t pid;
@@ -27,7 +27,7 @@ static int compare_orphans(const void *left, const void *right)
                             : (a->vaddr > b->vaddr) - (a->vaddr < b->vaddr);
 }
 
-struct tr_perf_map *tr_perf_map_new(struct tr_writer *writer)
+struct tb_perf_map *tb_perf_map_new(struct tr_writer *writer)
 {
     const struct tr_tables *t = tr_writer_tables(writer);
     GArray *orphans = g_array_new(FALSE, FALSE, sizeof(struct orphan));
@@ -38,7 +38,7 @@ struct tr_perf_map *tr_perf_map_new(struct tr_writer *writer)
             g_array_append_val(orphans, orphan);
     }
     g_array_sort(orphans, compare_orphans);
-    struct tr_perf_map map = { writer, orphans, 0, g_string_new(NULL) };
+    struct tb_perf_map map = { writer, orphans, 0, g_string_new(NULL) };
     return g_memdup2(&map, sizeof map);
 }
 
@@ -66,7 +66,7 @@ static bool take_number(const char **rest, uint64_t *number)
     return tr_parse_address(word, number);
 }
 
-static void end_line(struct tr_perf_map *map)
+static void end_line(struct tb_perf_map *map)
 {
     struct tr_symbol symbol = {
         .module = TR_NONE, .owner = TR_NONE, .name = g_strstrip(map->line->str), .pid = map->pid
@@ -78,7 +78,7 @@ static void end_line(struct tr_perf_map *map)
     g_string_truncate(map->line, 0);
 }
 
-void tr_perf_map_add(struct tr_perf_map *map, uint32_t pid, const char *text, size_t nbytes)
+void tb_perf_map_add(struct tb_perf_map *map, uint32_t pid, const char *text, size_t nbytes)
 {
     if (pid != map->pid)
         end_line(map);
@@ -90,7 +90,7 @@ void tr_perf_map_add(struct tr_perf_map *map, uint32_t pid, const char *text, si
             g_string_append_c(map->line, text[i]);
 }
 
-void tr_perf_map_finish(struct tr_perf_map *map)
+void tb_perf_map_finish(struct tb_perf_map *map)
 {
     end_line(map);
     g_string_free(map->line, TRUE);

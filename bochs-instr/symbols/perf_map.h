@@ -5,14 +5,14 @@
 
 #include "libtrace/write/writer.h"
 
-struct tr_perf_map;
+struct tb_perf_map;
 
 /* Borrows `writer`, whose instructions are all defined. Only lines that cover one become symbols.
  */
-struct tr_perf_map *tr_perf_map_new(struct tr_writer *writer);
+struct tb_perf_map *tb_perf_map_new(struct tr_writer *writer);
 /* More of the map of process `pid`, cut anywhere. Lines that make no sense are passed over. */
-void tr_perf_map_add(struct tr_perf_map *map, uint32_t pid, const char *text, size_t nbytes);
+void tb_perf_map_add(struct tb_perf_map *map, uint32_t pid, const char *text, size_t nbytes);
 /* Takes a last line that has no newline, and frees the map. */
-void tr_perf_map_finish(struct tr_perf_map *map);
+void tb_perf_map_finish(struct tb_perf_map *map);
 
 #endif

@@ -15,7 +15,7 @@ struct stub_reader {
 static const char *resolver_name(const GArray *symbols, uint64_t address)
 {
     for (unsigned i = 0; i < symbols->len; i++) {
-        const struct tr_raw_symbol *symbol = &g_array_index(symbols, struct tr_raw_symbol, i);
+        const struct tb_raw_symbol *symbol = &g_array_index(symbols, struct tb_raw_symbol, i);
         if (symbol->address == address && symbol->type == STT_GNU_IFUNC)
             return symbol->name;
     }
@@ -85,7 +85,7 @@ static void read_entries(struct stub_reader *s, Elf_Scn *section, const GElf_Shd
 {
     const Elf_Data *data = elf_getdata(section, NULL);
     for (size_t at = 0; data && data->d_buf && at + 8 <= data->d_size; at += 8) {
-        struct tr_raw_symbol stub = { .address = header->sh_addr + at,
+        struct tb_raw_symbol stub = { .address = header->sh_addr + at,
                                       .section_end = header->sh_addr + data->d_size,
                                       .kind = TR_SYMBOL_STUB };
         const char *target =
@@ -107,7 +107,7 @@ static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
     return name ? name : "";
 }
 
-void tr_stubs_read(GArray *symbols, GStringChunk *names, Elf *elf)
+void tb_stubs_read(GArray *symbols, GStringChunk *names, Elf *elf)
 {
     static const char *const plt_names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt", NULL };
     g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);

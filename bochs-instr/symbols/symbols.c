@@ -52,7 +52,7 @@ static bool lies_in_code(Elf *elf, const GElf_Sym *symbol, uint64_t *section_end
            symbol->st_value < *section_end;
 }
 
-static void read_table(struct tr_binary *binary, Elf *elf, GArray *found)
+static void read_table(struct tb_binary *binary, Elf *elf, GArray *found)
 {
     GElf_Shdr header;
     Elf_Scn *table = find_section(elf, SHT_SYMTAB, &header);
@@ -61,7 +61,7 @@ static void read_table(struct tr_binary *binary, Elf *elf, GArray *found)
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        struct tr_raw_symbol raw = { .address = symbol.st_value,
+        struct tb_raw_symbol raw = { .address = symbol.st_value,
                                      .nbytes = symbol.st_size,
                                      .binding = GELF_ST_BIND(symbol.st_info),
                                      .type = GELF_ST_TYPE(symbol.st_info) };
@@ -80,7 +80,7 @@ static void read_table(struct tr_binary *binary, Elf *elf, GArray *found)
 }
 
 /* Of several names for one address, the lowest rank is the one that people know it by. */
-static size_t rank(const struct tr_raw_symbol *symbol)
+static size_t rank(const struct tb_raw_symbol *symbol)
 {
     return (size_t)is_dot_label(symbol->name) << 19 | (size_t)(symbol->nbytes == 0) << 18 |
            (size_t)(symbol->kind == TR_SYMBOL_LABEL) << 17 |
@@ -91,7 +91,7 @@ static size_t rank(const struct tr_raw_symbol *symbol)
 
 static int compare(const void *left, const void *right)
 {
-    const struct tr_raw_symbol *a = left, *b = right;
+    const struct tb_raw_symbol *a = left, *b = right;
     if (a->address != b->address)
         return a->address < b->address ? -1 : 1;
     return rank(a) != rank(b) ? (rank(a) < rank(b) ? -1 : 1) : strcmp(a->name, b->name);
@@ -103,7 +103,7 @@ static void assign_owners(const GArray *found, GArray *symbols)
     uint32_t owner = TR_NONE;
     bool owner_has_size = false;
     for (uint32_t i = 0; i < found->len; i++) {
-        const struct tr_raw_symbol *raw = &g_array_index(found, struct tr_raw_symbol, i);
+        const struct tb_raw_symbol *raw = &g_array_index(found, struct tb_raw_symbol, i);
         struct tr_symbol symbol = { TR_NONE, owner, raw->address, 0, raw->kind, raw->name, 0 };
         struct tr_symbol *last = i ? &g_array_index(symbols, struct tr_symbol, owner) : NULL;
         bool inside = last && raw->address - last->address < last->nbytes;
@@ -121,12 +121,12 @@ static void assign_owners(const GArray *found, GArray *symbols)
     }
 }
 
-void tr_symbols_read(struct tr_binary *binary, Elf *elf)
+void tb_symbols_read(struct tb_binary *binary, Elf *elf)
 {
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct tr_raw_symbol));
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct tb_raw_symbol));
     read_table(binary, elf, found);
     g_array_sort(found, compare);
-    tr_stubs_read(found, binary->names, elf);
+    tb_stubs_read(found, binary->names, elf);
     g_array_sort(found, compare);
     assign_owners(found, binary->symbols);
 }

@@ -8,10 +8,10 @@
 #include "binary.h"
 
 /* Fills `symbols`, `names` and `has_dot_labels`. */
-void tr_symbols_read(struct tr_binary *binary, Elf *elf);
+void tb_symbols_read(struct tb_binary *binary, Elf *elf);
 
 /* A symbol before owners are worked out. */
-struct tr_raw_symbol {
+struct tb_raw_symbol {
     uint64_t address, nbytes;
     uint64_t section_end;
     const char *name;
@@ -20,6 +20,6 @@ struct tr_raw_symbol {
 };
 
 /* Appends a symbol for each PLT entry to `symbols`, which holds all the others. */
-void tr_stubs_read(GArray *symbols, GStringChunk *names, Elf *elf);
+void tb_stubs_read(GArray *symbols, GStringChunk *names, Elf *elf);
 
 #endif

@@ -6,13 +6,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum tr_exit { TR_EXIT_DONE, TR_EXIT_FAILURE, TR_EXIT_USAGE, TR_EXIT_OVER_LIMIT };
+enum tf_exit { TF_EXIT_DONE, TF_EXIT_FAILURE, TF_EXIT_USAGE, TF_EXIT_OVER_LIMIT };
 
-#define TR_FAILURE g_quark_from_static_string("trfilter")
+#define TF_FAILURE g_quark_from_static_string("trfilter")
 
-/* Both are false, for `return tr_fail(...)`. */
-#define tr_fail(error, ...) (g_set_error(error, TR_FAILURE, TR_EXIT_FAILURE, __VA_ARGS__), false)
-#define tr_fail_usage(error, ...)                                                                  \
-    (g_set_error(error, TR_FAILURE, TR_EXIT_USAGE, __VA_ARGS__), false)
+/* Both are false, for `return tf_fail(...)`. */
+#define tf_fail(error, ...) (g_set_error(error, TF_FAILURE, TF_EXIT_FAILURE, __VA_ARGS__), false)
+#define tf_fail_usage(error, ...)                                                                  \
+    (g_set_error(error, TF_FAILURE, TF_EXIT_USAGE, __VA_ARGS__), false)
 
 #endif

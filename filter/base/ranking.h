@@ -6,23 +6,23 @@
 #include <glib.h>
 #include <stdint.h>
 
-struct tr_rank {
+struct tf_rank {
     uint64_t cost, address;
-    uint32_t item;  /* the report's own number for the row */
+    uint32_t item;    /* the report's own number for the row */
     uint32_t process; /* where the item alone does not tell */
 };
 
-/* An array of struct tr_rank. */
-GArray *tr_ranking_new(void);
-void tr_ranking_add(GArray *ranking, struct tr_rank rank);
-void tr_ranking_sort(GArray *ranking);
+/* An array of struct tf_rank. */
+GArray *tf_ranking_new(void);
+void tf_ranking_add(GArray *ranking, struct tf_rank rank);
+void tf_ranking_sort(GArray *ranking);
 
-static inline const struct tr_rank *tr_rank_at(const GArray *ranking, size_t index)
+static inline const struct tf_rank *tf_rank_at(const GArray *ranking, size_t index)
 {
-    return &g_array_index(ranking, struct tr_rank, index);
+    return &g_array_index(ranking, struct tf_rank, index);
 }
 
-static inline int tr_compare(uint64_t a, uint64_t b)
+static inline int tf_compare(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);
 }

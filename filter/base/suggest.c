@@ -40,25 +40,25 @@ static uint64_t nearness(const char *wanted, const char *name)
     return length >= MIN_PART_NBYTES && strstr(lower, wanted) ? UINT32_MAX - strlen(lower) : 0;
 }
 
-char *tr_suggest(const char *wanted, const GPtrArray *names)
+char *tf_suggest(const char *wanted, const GPtrArray *names)
 {
     g_autofree char *lower = g_ascii_strdown(wanted, -1);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < names->len; i++) {
         uint64_t score =
             g_hash_table_add(seen, names->pdata[i]) ? nearness(lower, names->pdata[i]) : 0;
         if (score)
-            tr_ranking_add(ranking, (struct tr_rank){ .cost = score, .item = i });
+            tf_ranking_add(ranking, (struct tf_rank){ .cost = score, .item = i });
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
 
     GString *text = g_string_new(NULL);
     guint nshown = MIN(ranking->len, MAX_SUGGESTIONS);
     for (guint i = 0; i < nshown; i++) {
         const char *joint = i + 1 < nshown ? ", " : " or ";
         g_string_append(text, i ? joint : "; did you mean ");
-        g_string_append(text, names->pdata[tr_rank_at(ranking, i)->item]);
+        g_string_append(text, names->pdata[tf_rank_at(ranking, i)->item]);
     }
     return g_string_free(g_string_append(text, nshown ? "?" : ""), FALSE);
 }

@@ -6,6 +6,6 @@
 #include "failure.h"
 
 /* For the caller to free: "; did you mean a or b?", or "" when none of `names` (char *) is near. */
-char *tr_suggest(const char *wanted, const GPtrArray *names);
+char *tf_suggest(const char *wanted, const GPtrArray *names);
 
 #endif

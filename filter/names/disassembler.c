@@ -11,35 +11,35 @@ struct decoder {
     cs_insn *insn;
 };
 
-struct tr_disassembler {
+struct tf_disassembler {
     struct decoder decoders[G_N_ELEMENTS(modes)];
 };
 
-static cs_err open_decoder(struct decoder *decoder, cs_mode mode, enum tr_syntax syntax)
+static cs_err open_decoder(struct decoder *decoder, cs_mode mode, enum tf_syntax syntax)
 {
     cs_err status = cs_open(CS_ARCH_X86, mode, &decoder->handle);
     if (status != CS_ERR_OK)
         return status;
     decoder->insn = cs_malloc(decoder->handle);
     return cs_option(decoder->handle, CS_OPT_SYNTAX,
-                     syntax == TR_SYNTAX_INTEL ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
+                     syntax == TF_SYNTAX_INTEL ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
 }
 
-struct tr_disassembler *tr_disassembler_new(enum tr_syntax syntax, GError **error)
+struct tf_disassembler *tf_disassembler_new(enum tf_syntax syntax, GError **error)
 {
-    struct tr_disassembler *disassembler = g_new0(struct tr_disassembler, 1);
+    struct tf_disassembler *disassembler = g_new0(struct tf_disassembler, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
         cs_err status = open_decoder(&disassembler->decoders[i], modes[i], syntax);
         if (status != CS_ERR_OK) {
-            (void)tr_fail(error, "Capstone: %s", cs_strerror(status));
-            tr_disassembler_free(disassembler);
+            (void)tf_fail(error, "Capstone: %s", cs_strerror(status));
+            tf_disassembler_free(disassembler);
             return NULL;
         }
     }
     return disassembler;
 }
 
-void tr_disassembler_free(struct tr_disassembler *disassembler)
+void tf_disassembler_free(struct tf_disassembler *disassembler)
 {
     for (size_t i = 0; disassembler && i < G_N_ELEMENTS(modes); i++) {
         struct decoder *decoder = &disassembler->decoders[i];
@@ -50,7 +50,7 @@ void tr_disassembler_free(struct tr_disassembler *disassembler)
     g_free(disassembler);
 }
 
-const cs_insn *tr_decode(struct tr_disassembler *disassembler, const struct tr_insn *insn,
+const cs_insn *tf_decode(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                          uint64_t address)
 {
     struct decoder *decoder = &disassembler->decoders[insn->bits / 32];
@@ -60,10 +60,10 @@ const cs_insn *tr_decode(struct tr_disassembler *disassembler, const struct tr_i
     return decoded && nleft == 0 ? decoder->insn : NULL;
 }
 
-char *tr_disassemble(struct tr_disassembler *disassembler, const struct tr_insn *insn,
+char *tf_disassemble(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                      uint64_t address)
 {
-    const cs_insn *decoded = tr_decode(disassembler, insn, address);
+    const cs_insn *decoded = tf_decode(disassembler, insn, address);
     if (decoded)
         return g_strchomp(g_strconcat(decoded->mnemonic, " ", decoded->op_str, NULL));
     GString *text = g_string_new(".byte");

@@ -6,20 +6,20 @@
 #include "filter/base/failure.h"
 #include "libtrace/include/model.h"
 
-enum tr_syntax { TR_SYNTAX_ATT, TR_SYNTAX_INTEL };
+enum tf_syntax { TF_SYNTAX_ATT, TF_SYNTAX_INTEL };
 
-struct tr_disassembler;
+struct tf_disassembler;
 struct cs_insn;
 
 /* NULL on failure. */
-struct tr_disassembler *tr_disassembler_new(enum tr_syntax syntax, GError **error);
-void tr_disassembler_free(struct tr_disassembler *disassembler);
+struct tf_disassembler *tf_disassembler_new(enum tf_syntax syntax, GError **error);
+void tf_disassembler_free(struct tf_disassembler *disassembler);
 
 /* Lasts until the next call. NULL if Capstone does not know it, or finds another length. */
-const struct cs_insn *tr_decode(struct tr_disassembler *disassembler, const struct tr_insn *insn,
+const struct cs_insn *tf_decode(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                                 uint64_t address);
 /* For the caller to free. What cannot be decoded reads ".byte 0x62, ...". */
-char *tr_disassemble(struct tr_disassembler *disassembler, const struct tr_insn *insn,
+char *tf_disassemble(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                      uint64_t address);
 
 #endif

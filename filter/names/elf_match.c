@@ -80,11 +80,13 @@ static bool ran_entry(const struct program *program, const GPtrArray *insns)
 
 static bool *match_processes(const struct program *program, const struct tr_tables *tables)
 {
-    g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) processes =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     while (processes->len < tables->processes->len)
         g_ptr_array_add(processes, g_ptr_array_new());
     for (uint32_t i = 0; i < tables->insns->len; i++)
-        g_ptr_array_add(processes->pdata[tr_insn_at(tables, i)->process], (void *)tr_insn_at(tables, i));
+        g_ptr_array_add(processes->pdata[tr_insn_at(tables, i)->process],
+                        (void *)tr_insn_at(tables, i));
 
     bool *matches = g_new(bool, processes->len);
     for (guint i = 0; i < processes->len; i++) {
@@ -115,7 +117,7 @@ static bool read_program(struct program *program, char *file, size_t nbytes)
     return program->segments->len > 0;
 }
 
-bool *tr_elf_match(const struct tr_tables *tables, const char *path, GError **error)
+bool *tf_elf_match(const struct tr_tables *tables, const char *path, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     if (!file)
@@ -124,6 +126,6 @@ bool *tr_elf_match(const struct tr_tables *tables, const char *path, GError **er
     struct program program = { .segments = segments };
     if (read_program(&program, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
         return match_processes(&program, tables);
-    (void)tr_fail(error, "%s is not an ELF program", path);
+    (void)tf_fail(error, "%s is not an ELF program", path);
     return NULL;
 }

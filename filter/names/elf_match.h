@@ -11,6 +11,6 @@
  * file's. If it ran the file's entry point, those outside the file's code may be libraries'.
  * Indexed by space, for the caller to free. NULL on failure.
  */
-bool *tr_elf_match(const struct tr_tables *tables, const char *path, GError **error);
+bool *tf_elf_match(const struct tr_tables *tables, const char *path, GError **error);
 
 #endif

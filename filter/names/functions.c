@@ -9,14 +9,14 @@
 
 /* What is needed only while the homes are found. */
 struct survey {
-    struct tr_functions *functions;
+    struct tf_functions *functions;
     uint32_t *files;     /* by module: the first that is the same file */
     uint32_t *by_symbol; /* its function; 0 until needed */
     GHashTable *by_name; /* "MODULE NAME" of each function symbol, to its number plus 1 */
     GHashTable *targets; /* the linear addresses of direct calls, mixed with their space */
 };
 
-static uint32_t intern(struct tr_functions *functions, struct tr_function function)
+static uint32_t intern(struct tf_functions *functions, struct tf_function function)
 {
     const char *name =
         function.symbol == TR_NONE ? "" : tr_symbol_at(functions->tables, function.symbol)->name;
@@ -31,25 +31,25 @@ static uint32_t intern(struct tr_functions *functions, struct tr_function functi
     return number;
 }
 
-uint32_t tr_functions_starting_at(struct tr_functions *functions, uint32_t insn)
+uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn)
 {
     const struct tr_tables *tables = functions->tables;
     if (!functions->nameless[insn]) {
-        struct tr_function function = { .symbol = TR_NONE,
+        struct tf_function function = { .symbol = TR_NONE,
                                         .module = functions->homes[insn].module,
                                         .entry = insn,
                                         .address =
-                                            tr_insn_address(tables, tr_insn_at(tables, insn)),
+                                            tf_insn_address(tables, tr_insn_at(tables, insn)),
                                         .has_address = true };
         functions->nameless[insn] = intern(functions, function);
     }
     return functions->nameless[insn];
 }
 
-uint32_t tr_functions_of_module(struct tr_functions *functions, uint32_t module)
+uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
 {
     return intern(functions,
-                  (struct tr_function){ .symbol = TR_NONE, .module = module, .entry = TR_NONE });
+                  (struct tf_function){ .symbol = TR_NONE, .module = module, .entry = TR_NONE });
 }
 
 static uint32_t *find_files(const struct tr_tables *tables)
@@ -120,7 +120,7 @@ static uint32_t function_of_symbol(struct survey *survey, uint32_t number)
     if (!survey->by_symbol[number]) {
         uint32_t warm = warm_symbol(survey, number);
         const struct tr_symbol *symbol = tr_symbol_at(survey->functions->tables, warm);
-        struct tr_function function = { .symbol = warm,
+        struct tf_function function = { .symbol = warm,
                                         .module = file_of(survey, symbol->module),
                                         .entry = TR_NONE,
                                         .address = symbol->address,
@@ -133,17 +133,17 @@ static uint32_t function_of_symbol(struct survey *survey, uint32_t number)
 
 static void find_home(struct survey *survey, uint32_t number)
 {
-    struct tr_functions *functions = survey->functions;
+    struct tf_functions *functions = survey->functions;
     const struct tr_insn *insn = tr_insn_at(functions->tables, number);
-    uint32_t owner = tr_names_owner(functions->names, number);
-    struct tr_home *home = &functions->homes[number];
-    *home = (struct tr_home){ TR_NONE, file_of(survey, insn->module), .is_loose = true };
+    uint32_t owner = tf_names_owner(functions->names, number);
+    struct tf_home *home = &functions->homes[number];
+    *home = (struct tf_home){ TR_NONE, file_of(survey, insn->module), .is_loose = true };
     if (owner != TR_NONE) {
         const struct tr_symbol *symbol = tr_symbol_at(functions->tables, owner);
         home->function = function_of_symbol(survey, owner);
-        struct tr_function *function =
-            &g_array_index(functions->list, struct tr_function, home->function);
-        home->is_start = tr_insn_address(functions->tables, insn) == function->address;
+        struct tf_function *function =
+            &g_array_index(functions->list, struct tf_function, home->function);
+        home->is_start = tf_insn_address(functions->tables, insn) == function->address;
         home->is_loose = symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
         if (home->is_start && function->entry == TR_NONE)
             function->entry = number;
@@ -151,13 +151,13 @@ static void find_home(struct survey *survey, uint32_t number)
     if (home->is_loose && (owner == TR_NONE || home->is_start) &&
         g_hash_table_contains(survey->targets, target_key(insn->process, insn->vaddr))) {
         if (owner == TR_NONE)
-            home->function = tr_functions_starting_at(functions, number);
+            home->function = tf_functions_starting_at(functions, number);
         home->is_start = true;
         home->is_loose = false;
     }
 }
 
-static void find_homes(struct tr_functions *functions)
+static void find_homes(struct tf_functions *functions)
 {
     const struct tr_tables *tables = functions->tables;
     g_autofree uint32_t *files = find_files(tables);
@@ -177,30 +177,30 @@ static void find_homes(struct tr_functions *functions)
         find_home(&survey, insn);
 }
 
-struct tr_functions *tr_functions_new(const struct tr_tables *tables, struct tr_names *names)
+struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_names *names)
 {
-    struct tr_functions *functions = g_new(struct tr_functions, 1);
-    *functions = (struct tr_functions){
+    struct tf_functions *functions = g_new(struct tf_functions, 1);
+    *functions = (struct tf_functions){
         .tables = tables,
         .names = names,
-        .homes = g_new(struct tr_home, tables->insns->len),
-        .list = g_array_new(FALSE, FALSE, sizeof(struct tr_function)),
+        .homes = g_new(struct tf_home, tables->insns->len),
+        .list = g_array_new(FALSE, FALSE, sizeof(struct tf_function)),
         .limit = tables->insns->len + tables->modules->len + 2,
         .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .nameless = g_new0(uint32_t, tables->insns->len),
     };
-    struct tr_function unlogged = { TR_NONE, TR_NONE, TR_NONE, .name = g_strdup("(unlogged)") };
+    struct tf_function unlogged = { TR_NONE, TR_NONE, TR_NONE, .name = g_strdup("(unlogged)") };
     g_array_append_val(functions->list, unlogged);
     find_homes(functions);
     return functions;
 }
 
-void tr_functions_free(struct tr_functions *functions)
+void tf_functions_free(struct tf_functions *functions)
 {
     if (!functions)
         return;
     for (uint32_t function = 0; function < functions->list->len; function++)
-        g_free(tr_function_at(functions, function)->name);
+        g_free(tf_function_at(functions, function)->name);
     g_array_unref(functions->list);
     g_hash_table_unref(functions->numbers);
     g_free(functions->nameless);
@@ -208,20 +208,20 @@ void tr_functions_free(struct tr_functions *functions)
     g_free(functions);
 }
 
-static char *make_name(const struct tr_tables *tables, const struct tr_function *function)
+static char *make_name(const struct tr_tables *tables, const struct tf_function *function)
 {
-    const char *module = tr_module_name(tables, function->module);
+    const char *module = tf_module_name(tables, function->module);
     if (!function->has_address)
         return g_strdup_printf("(%s)", module ? module : "generated code");
     return g_strdup_printf("%s%s0x%" PRIx64, module ? module : "", module ? "+" : "",
                            function->address);
 }
 
-const char *tr_function_name(struct tr_functions *functions, uint32_t number)
+const char *tf_function_name(struct tf_functions *functions, uint32_t number)
 {
-    struct tr_function *function = &g_array_index(functions->list, struct tr_function, number);
+    struct tf_function *function = &g_array_index(functions->list, struct tf_function, number);
     if (function->symbol != TR_NONE)
-        return tr_names_symbol(functions->names, function->symbol);
+        return tf_names_symbol(functions->names, function->symbol);
     if (!function->name)
         function->name = make_name(functions->tables, function);
     return function->name;

@@ -6,53 +6,53 @@
 #include "names.h"
 
 /* The function number that stands for all unlogged code. */
-#define TR_UNLOGGED 0
+#define TF_UNLOGGED 0
 
 /* One for each place in each file, however many processes load it and wherever they do. */
-struct tr_function {
+struct tf_function {
     uint32_t symbol;  /* TR_NONE in stripped code */
     uint32_t module;  /* the first that is this file, or TR_NONE */
     uint32_t entry;   /* its first instruction; TR_NONE if that is unknown or never ran */
     uint64_t address; /* as objdump shows it */
-    bool has_address; /* not so TR_UNLOGGED, nor what stands for a module's nameless code */
+    bool has_address; /* not so TF_UNLOGGED, nor what stands for a module's nameless code */
     bool is_stub;
-    char *name; /* use tr_function_name() */
+    char *name; /* use tf_function_name() */
 };
 
-struct tr_home {
+struct tf_home {
     uint32_t function; /* TR_NONE in stripped code, except where a direct call lands */
-    uint32_t module;   /* as in tr_function */
+    uint32_t module;   /* as in tf_function */
     bool is_start;     /* of that function */
     bool is_loose;     /* a cold part, a mere label or stripped: it joins whoever jumps to it */
 };
 
-struct tr_functions {
+struct tf_functions {
     const struct tr_tables *tables;
-    struct tr_names *names;
-    struct tr_home *homes; /* by instruction */
-    GArray *list;          /* struct tr_function. A replay adds those that stripped code calls. */
+    struct tf_names *names;
+    struct tf_home *homes; /* by instruction */
+    GArray *list;          /* struct tf_function. A replay adds those that stripped code calls. */
     uint32_t limit;        /* above any function number that there will ever be */
     GHashTable *numbers;
     uint32_t *nameless; /* by instruction: the function that starts there, 0 until asked for */
 };
 
 /* Borrows both. */
-struct tr_functions *tr_functions_new(const struct tr_tables *tables, struct tr_names *names);
-void tr_functions_free(struct tr_functions *functions);
+struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_names *names);
+void tf_functions_free(struct tf_functions *functions);
 
 /* The function that starts at an instruction with no symbol. */
-uint32_t tr_functions_starting_at(struct tr_functions *functions, uint32_t insn);
+uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn);
 /* Stands for code with no symbol in that module, whose start was not seen. */
-uint32_t tr_functions_of_module(struct tr_functions *functions, uint32_t module);
+uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module);
 
 /* Such as "main", "libc.so.6+0x27240", "(libc.so.6)" or "(unlogged)". Lasts as `functions` does. */
-const char *tr_function_name(struct tr_functions *functions, uint32_t function);
+const char *tf_function_name(struct tf_functions *functions, uint32_t function);
 
 /* The pointer lasts until a function is added. */
-static inline const struct tr_function *tr_function_at(const struct tr_functions *functions,
+static inline const struct tf_function *tf_function_at(const struct tf_functions *functions,
                                                        uint32_t function)
 {
-    return &g_array_index(functions->list, struct tr_function, function);
+    return &g_array_index(functions->list, struct tf_function, function);
 }
 
 #endif

@@ -13,7 +13,7 @@ struct orphan {
 static int by_place(const void *left, const void *right)
 {
     const struct orphan *a = left, *b = right;
-    return a->pid != b->pid ? tr_compare(a->pid, b->pid) : tr_compare(a->vaddr, b->vaddr);
+    return a->pid != b->pid ? tf_compare(a->pid, b->pid) : tf_compare(a->vaddr, b->vaddr);
 }
 
 static GArray *find_orphans(const struct tr_tables *tables, bool by_pid)
@@ -72,7 +72,7 @@ static void adopt(GArray *orphans, const struct tr_symbol *symbol, uint32_t numb
     }
 }
 
-void tr_name_generated_code(const struct tr_tables *tables, uint32_t *owners)
+void tf_name_generated_code(const struct tr_tables *tables, uint32_t *owners)
 {
     g_autoptr(GArray) of_any = NULL;
     g_autoptr(GArray) by_pid = NULL;

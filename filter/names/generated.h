@@ -6,6 +6,6 @@
 #include "libtrace/format/tables.h"
 
 /* Fills in `owners`, indexed by instruction. Where extents overlap, the later symbol wins. */
-void tr_name_generated_code(const struct tr_tables *tables, uint32_t *owners);
+void tf_name_generated_code(const struct tr_tables *tables, uint32_t *owners);
 
 #endif

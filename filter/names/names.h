@@ -5,25 +5,25 @@
 
 #include "libtrace/format/tables.h"
 
-struct tr_names;
+struct tf_names;
 
 /* Borrows `tables`. */
-struct tr_names *tr_names_new(const struct tr_tables *tables);
-void tr_names_free(struct tr_names *names);
+struct tf_names *tf_names_new(const struct tr_tables *tables);
+void tf_names_free(struct tf_names *names);
 
 /* The symbol that owns an instruction, or TR_NONE. Unlike tr_insn's, it covers generated code. */
-uint32_t tr_names_owner(const struct tr_names *names, uint32_t insn);
-/* Demangled, and kept until tr_names_free(). NULL for TR_NONE. */
-const char *tr_names_symbol(struct tr_names *names, uint32_t symbol);
+uint32_t tf_names_owner(const struct tf_names *names, uint32_t insn);
+/* Demangled, and kept until tf_names_free(). NULL for TR_NONE. */
+const char *tf_names_symbol(struct tf_names *names, uint32_t symbol);
 /* Such as "main+0x1a", for the caller to free. NULL when the instruction has no owner. */
-char *tr_names_place(struct tr_names *names, uint32_t insn);
+char *tf_names_place(struct tf_names *names, uint32_t insn);
 
 /* Points into `path`. NULL when that is NULL or empty. */
-const char *tr_base_name(const char *path);
+const char *tf_base_name(const char *path);
 /* The file's base name. NULL for TR_NONE. */
-const char *tr_module_name(const struct tr_tables *tables, uint32_t module);
+const char *tf_module_name(const struct tr_tables *tables, uint32_t module);
 
-static inline uint64_t tr_insn_address(const struct tr_tables *tables, const struct tr_insn *insn)
+static inline uint64_t tf_insn_address(const struct tr_tables *tables, const struct tr_insn *insn)
 {
     return insn->vaddr - (insn->module == TR_NONE ? 0 : tr_module_at(tables, insn->module)->bias);
 }

@@ -108,17 +108,17 @@ static const char *extension_of(const ZydisDecodedInstruction *decoded)
     return g_intern_string(name);
 }
 
-struct tr_traits tr_insn_traits(const struct tr_insn *insn)
+struct tf_traits tf_insn_traits(const struct tr_insn *insn)
 {
     ZydisDecodedInstruction decoded;
     if (decode_whole(insn, &decoded))
-        return (struct tr_traits){ g_intern_string(ZydisMnemonicGetString(decoded.mnemonic)),
+        return (struct tf_traits){ g_intern_string(ZydisMnemonicGetString(decoded.mnemonic)),
                                    g_intern_string(class_of(&decoded)), extension_of(&decoded) };
-    const char *unknown = g_intern_static_string(TR_UNKNOWN);
-    return (struct tr_traits){ unknown, unknown, unknown };
+    const char *unknown = g_intern_static_string(TF_UNKNOWN);
+    return (struct tf_traits){ unknown, unknown, unknown };
 }
 
-bool tr_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *target)
+bool tf_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *target)
 {
     ZydisDecodedInstruction decoded;
     if (!decode_whole(insn, &decoded) || !decoded.raw.imm[0].is_relative)
@@ -129,7 +129,7 @@ bool tr_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *targ
     return true;
 }
 
-struct tr_insn tr_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t bits)
+struct tr_insn tf_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t bits)
 {
     struct tr_insn insn = { .module = TR_NONE, .symbol = TR_NONE, .bits = bits, .nbytes = 1 };
     ZydisDecodedInstruction decoded;

@@ -7,17 +7,17 @@
 
 #include "libtrace/include/model.h"
 
-#define TR_UNKNOWN "(unknown)"
+#define TF_UNKNOWN "(unknown)"
 
-/* Interned, in lower case; TR_UNKNOWN for what cannot be decoded. */
-struct tr_traits {
+/* Interned, in lower case; TF_UNKNOWN for what cannot be decoded. */
+struct tf_traits {
     const char *mnemonic, *class, *extension;
 };
 
-struct tr_traits tr_insn_traits(const struct tr_insn *insn);
+struct tf_traits tf_insn_traits(const struct tr_insn *insn);
 /* Where a direct branch, jump or call at `address` leads. False for all others. */
-bool tr_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *target);
+bool tf_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *target);
 /* The instruction that opens `bytes`, or else their first byte. Of kinds it tells only branches. */
-struct tr_insn tr_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t bits);
+struct tr_insn tf_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t bits);
 
 #endif

@@ -6,12 +6,12 @@
 
 #include "common/text.h"
 
-json_t *tr_cell_count(uint64_t count)
+json_t *tf_cell_count(uint64_t count)
 {
     return json_integer((json_int_t)count);
 }
 
-json_t *tr_cell_text(const char *text)
+json_t *tf_cell_text(const char *text)
 {
     if (!text)
         return json_null();
@@ -24,19 +24,19 @@ json_t *tr_cell_text(const char *text)
     return json_string_nocheck(g_string_append(valid, text)->str);
 }
 
-json_t *tr_cell_take(char *text)
+json_t *tf_cell_take(char *text)
 {
-    json_t *cell = tr_cell_text(text);
+    json_t *cell = tf_cell_text(text);
     g_free(text);
     return cell;
 }
 
-json_t *tr_cell_address(uint64_t address)
+json_t *tf_cell_address(uint64_t address)
 {
     return json_sprintf("0x%" PRIx64, address);
 }
 
-json_t *tr_cell_bytes(const uint8_t *bytes, size_t nbytes)
+json_t *tf_cell_bytes(const uint8_t *bytes, size_t nbytes)
 {
     static const char digits[] = "0123456789abcdef";
     g_autofree char *hex = g_malloc(2 * nbytes + 1);
@@ -47,29 +47,29 @@ json_t *tr_cell_bytes(const uint8_t *bytes, size_t nbytes)
     return json_stringn_nocheck(hex, 2 * nbytes);
 }
 
-json_t *tr_cell_share(uint64_t part, uint64_t whole)
+json_t *tf_cell_share(uint64_t part, uint64_t whole)
 {
     return whole ? json_real(100.0 * (double)part / (double)whole) : json_null();
 }
 
-json_t *tr_cell_ordinal(uint32_t row)
+json_t *tf_cell_ordinal(uint32_t row)
 {
     return row == UINT32_MAX ? json_null() : json_integer(row + 1);
 }
 
-json_t *tr_cell_id(uint32_t id)
+json_t *tf_cell_id(uint32_t id)
 {
     return id ? json_integer(id) : json_null();
 }
 
-char *tr_cell_printable(const json_t *cell)
+char *tf_cell_printable(const json_t *cell)
 {
     if (json_is_string(cell))
         return tr_printable(json_string_value(cell));
-    return json_dumps(cell, TR_JSON_FLAGS);
+    return json_dumps(cell, TF_JSON_FLAGS);
 }
 
-char *tr_grouped(int64_t number)
+char *tf_grouped(int64_t number)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%" PRId64, number);

@@ -9,25 +9,25 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-#define TR_JSON_FLAGS (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+#define TF_JSON_FLAGS (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
-json_t *tr_cell_count(uint64_t count);
+json_t *tf_cell_count(uint64_t count);
 /* Null for NULL. Bytes that are not UTF-8 become \xNN, so that different names stay different. */
-json_t *tr_cell_text(const char *text);
+json_t *tf_cell_text(const char *text);
 /* The same, and frees `text`. */
-json_t *tr_cell_take(char *text);
-json_t *tr_cell_address(uint64_t address);
-json_t *tr_cell_bytes(const uint8_t *bytes, size_t nbytes);
-/* A percentage, for a TR_COLUMN_SHARE. Null when `whole` is 0. */
-json_t *tr_cell_share(uint64_t part, uint64_t whole);
+json_t *tf_cell_take(char *text);
+json_t *tf_cell_address(uint64_t address);
+json_t *tf_cell_bytes(const uint8_t *bytes, size_t nbytes);
+/* A percentage, for a TF_COLUMN_SHARE. Null when `whole` is 0. */
+json_t *tf_cell_share(uint64_t part, uint64_t whole);
 /* A row of the trace as users number it, from 1. Null for TR_NONE. */
-json_t *tr_cell_ordinal(uint32_t row);
+json_t *tf_cell_ordinal(uint32_t row);
 /* A pid or tid. Null for 0. */
-json_t *tr_cell_id(uint32_t id);
+json_t *tf_cell_id(uint32_t id);
 
 /* For the caller to free: a string made printable, anything else as JSON. */
-char *tr_cell_printable(const json_t *cell);
+char *tf_cell_printable(const json_t *cell);
 /* For the caller to free: 1,234,567. */
-char *tr_grouped(int64_t number);
+char *tf_grouped(int64_t number);
 
 #endif

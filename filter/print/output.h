@@ -7,16 +7,16 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum tr_format { TR_FORMAT_TEXT, TR_FORMAT_CSV, TR_FORMAT_JSON };
+enum tf_format { TF_FORMAT_TEXT, TF_FORMAT_CSV, TF_FORMAT_JSON };
 
-#define TR_ALL_ROWS UINT64_MAX
+#define TF_ALL_ROWS UINT64_MAX
 
-struct tr_output {
+struct tf_output {
     FILE *file; /* checked for errors once, by whoever closes it */
-    enum tr_format format;
-    uint64_t top;    /* most rows in a table; 0 for the format's default */
+    enum tf_format format;
+    uint64_t top;       /* most rows in a table; 0 for the format's default */
     bool all_processes; /* rows must say which process they belong to */
-    bool brief;      /* text shares the screen: long names are cut, and no footer follows */
+    bool brief;         /* text shares the screen: long names are cut, and no footer follows */
 };
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "common/memory.h"
 
-struct tr_output_file {
+struct tf_output_file {
     FILE *file;
     const char *name;
     char *draft, *target; /* NULL unless a regular file is to be replaced */
@@ -28,14 +28,14 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-bool tr_output_file_spares(const char *path, const char *input, GError **error)
+bool tf_output_file_spares(const char *path, const char *input, GError **error)
 {
     struct stat out, in;
     if (is_standard(path) || !input || stat(path, &out) != 0 || !S_ISREG(out.st_mode))
         return true;
     int status = is_standard(input) ? fstat(STDIN_FILENO, &in) : stat(input, &in);
     if (status == 0 && same_file(&in, &out))
-        return tr_fail_usage(error, "-o %s would overwrite an input", path);
+        return tf_fail_usage(error, "-o %s would overwrite an input", path);
     return true;
 }
 
@@ -56,14 +56,14 @@ static void remove_at_sudden_end(const char *draft)
 {
     static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
     draft_to_remove = draft;
-    tr_memory_on_exhaustion(TR_EXIT_FAILURE, remove_draft);
+    tr_memory_on_exhaustion(TF_EXIT_FAILURE, remove_draft);
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++)
         if (signal(fatal[i], remove_draft_and_die) == SIG_IGN)
             signal(fatal[i], SIG_IGN);
 }
 
 /* `old` describes the file to be replaced, if there is one. A link to it stays a link. */
-static FILE *open_draft(tr_output_file *output, const char *path, const struct stat *old)
+static FILE *open_draft(tf_output_file *output, const char *path, const struct stat *old)
 {
     output->target = old ? realpath(path, NULL) : g_strdup(path);
     if (!output->target || (old && access(path, W_OK) != 0))
@@ -80,7 +80,7 @@ static FILE *open_draft(tr_output_file *output, const char *path, const struct s
     return fdopen(fd, "w");
 }
 
-static FILE *open_path(tr_output_file *output, const char *path)
+static FILE *open_path(tf_output_file *output, const char *path)
 {
     struct stat old, standard;
     if (stat(path, &old) != 0)
@@ -90,40 +90,40 @@ static FILE *open_path(tr_output_file *output, const char *path)
     return S_ISREG(old.st_mode) ? open_draft(output, path, &old) : fopen(path, "we");
 }
 
-tr_output_file *tr_output_file_open(const char *path, GError **error)
+tf_output_file *tf_output_file_open(const char *path, GError **error)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that a size limit is a failed write like any other */
-    g_autoptr(tr_output_file) output = g_new0(tr_output_file, 1);
+    g_autoptr(tf_output_file) output = g_new0(tf_output_file, 1);
     output->name = is_standard(path) ? "standard output" : path;
     output->file = is_standard(path) ? stdout : open_path(output, path);
     if (output->file)
         return g_steal_pointer(&output);
-    (void)tr_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    (void)tf_fail(error, "cannot write %s: %s", path, g_strerror(errno));
     return NULL;
 }
 
-FILE *tr_output_file_stream(const tr_output_file *output)
+FILE *tf_output_file_stream(const tf_output_file *output)
 {
     return output->file;
 }
 
-static void forget_draft(tr_output_file *output)
+static void forget_draft(tf_output_file *output)
 {
     draft_to_remove = NULL;
     g_clear_pointer(&output->draft, g_free);
 }
 
-bool tr_output_file_commit(tr_output_file *output, GError **error)
+bool tf_output_file_commit(tf_output_file *output, GError **error)
 {
     bool written = !ferror(output->file);
     bool closed = fclose(g_steal_pointer(&output->file)) == 0;
     if (!written || !closed || (output->draft && rename(output->draft, output->target) != 0))
-        return tr_fail(error, "cannot write %s: %s", output->name, g_strerror(errno));
+        return tf_fail(error, "cannot write %s: %s", output->name, g_strerror(errno));
     forget_draft(output);
     return true;
 }
 
-void tr_output_file_free(tr_output_file *output)
+void tf_output_file_free(tf_output_file *output)
 {
     if (!output)
         return;

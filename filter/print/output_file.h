@@ -7,19 +7,19 @@
 
 #include "filter/base/failure.h"
 
-typedef struct tr_output_file tr_output_file;
+typedef struct tf_output_file tf_output_file;
 
 /* Fails if writing to `path` would replace `input`, where "-" is standard input. NULL passes. */
-bool tr_output_file_spares(const char *path, const char *input, GError **error);
+bool tf_output_file_spares(const char *path, const char *input, GError **error);
 
 /* NULL and "-" mean standard output. One may be open at a time. NULL on failure. */
-tr_output_file *tr_output_file_open(const char *path, GError **error);
-FILE *tr_output_file_stream(const tr_output_file *output);
+tf_output_file *tf_output_file_open(const char *path, GError **error);
+FILE *tf_output_file_stream(const tf_output_file *output);
 /* Fails if any write did. */
-bool tr_output_file_commit(tr_output_file *output, GError **error);
+bool tf_output_file_commit(tf_output_file *output, GError **error);
 /* Discards what was not committed. */
-void tr_output_file_free(tr_output_file *output);
+void tf_output_file_free(tf_output_file *output);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_output_file, tr_output_file_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_output_file, tf_output_file_free)
 
 #endif

@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "table_format.h"
 
-struct tr_table {
-    struct tr_sheet sheet;
-    const struct tr_layout *layout;
-    const struct tr_column *columns, *next_column;
+struct tf_table {
+    struct tf_sheet sheet;
+    const struct tf_layout *layout;
+    const struct tf_column *columns, *next_column;
     GPtrArray *cells; /* those shown, of the row being made */
 };
 
-static const struct tr_layout *const layouts[] = {
-    [TR_FORMAT_TEXT] = &tr_layout_text,
-    [TR_FORMAT_CSV] = &tr_layout_csv,
-    [TR_FORMAT_JSON] = &tr_layout_json,
+static const struct tf_layout *const layouts[] = {
+    [TF_FORMAT_TEXT] = &tf_layout_text,
+    [TF_FORMAT_CSV] = &tf_layout_csv,
+    [TF_FORMAT_JSON] = &tf_layout_json,
 };
 
-static bool is_shown(const struct tr_column *column, const struct tr_output *output)
+static bool is_shown(const struct tf_column *column, const struct tf_output *output)
 {
     switch (column->kind) {
-    case TR_COLUMN_SHARE:
-        return output->format == TR_FORMAT_TEXT;
-    case TR_COLUMN_DETAIL:
-        return output->format != TR_FORMAT_TEXT;
-    case TR_COLUMN_PROCESS:
+    case TF_COLUMN_SHARE:
+        return output->format == TF_FORMAT_TEXT;
+    case TF_COLUMN_DETAIL:
+        return output->format != TF_FORMAT_TEXT;
+    case TF_COLUMN_PROCESS:
         return output->all_processes;
     default:
         return true;
@@ -33,17 +33,17 @@ static void free_cell(void *cell)
     json_decref(cell);
 }
 
-struct tr_table *tr_table_begin(const struct tr_output *output, const struct tr_column *columns)
+struct tf_table *tf_table_begin(const struct tf_output *output, const struct tf_column *columns)
 {
     GArray *shown = g_array_new(FALSE, FALSE, sizeof *columns);
-    for (const struct tr_column *column = columns; column->key; column++)
+    for (const struct tf_column *column = columns; column->key; column++)
         if (is_shown(column, output))
             g_array_append_vals(shown, column, 1);
 
-    struct tr_table *table = g_new0(struct tr_table, 1);
+    struct tf_table *table = g_new0(struct tf_table, 1);
     table->sheet.output = output;
     table->sheet.ncolumns = shown->len;
-    table->sheet.columns = (struct tr_column *)g_array_free(shown, FALSE);
+    table->sheet.columns = (struct tf_column *)g_array_free(shown, FALSE);
     table->layout = layouts[output->format];
     table->columns = table->next_column = columns;
     table->cells = g_ptr_array_new_with_free_func(free_cell);
@@ -51,14 +51,14 @@ struct tr_table *tr_table_begin(const struct tr_output *output, const struct tr_
     return table;
 }
 
-bool tr_table_has_room(const struct tr_table *table)
+bool tf_table_has_room(const struct tf_table *table)
 {
-    const struct tr_output *output = table->sheet.output;
+    const struct tf_output *output = table->sheet.output;
     uint64_t top = output->top ? output->top : table->layout->default_top;
     return table->sheet.nrows < top && !ferror(output->file);
 }
 
-void tr_table_add(struct tr_table *table, json_t *cell)
+void tf_table_add(struct tf_table *table, json_t *cell)
 {
     if (is_shown(table->next_column++, table->sheet.output))
         g_ptr_array_add(table->cells, cell);
@@ -72,7 +72,7 @@ void tr_table_add(struct tr_table *table, json_t *cell)
     g_ptr_array_set_size(table->cells, 0);
 }
 
-void tr_table_end(struct tr_table *table, uint64_t nrows)
+void tf_table_end(struct tf_table *table, uint64_t nrows)
 {
     g_assert(table->next_column == table->columns);
     if (table->layout->end)

@@ -6,29 +6,29 @@
 #include "cell.h"
 #include "output.h"
 
-enum tr_column_kind {
-    TR_COLUMN_TEXT,
-    TR_COLUMN_COUNT,  /* as text: to the right, with digits grouped */
-    TR_COLUMN_NUMBER, /* as text: to the right, as it is */
-    TR_COLUMN_SHARE,  /* a percentage; only in text */
-    TR_COLUMN_DETAIL, /* only in CSV and JSON */
-    TR_COLUMN_PROCESS,  /* a number; only when several processes are selected */
+enum tf_column_kind {
+    TF_COLUMN_TEXT,
+    TF_COLUMN_COUNT,   /* as text: to the right, with digits grouped */
+    TF_COLUMN_NUMBER,  /* as text: to the right, as it is */
+    TF_COLUMN_SHARE,   /* a percentage; only in text */
+    TF_COLUMN_DETAIL,  /* only in CSV and JSON */
+    TF_COLUMN_PROCESS, /* a number; only when several processes are selected */
 };
 
-struct tr_column {
+struct tf_column {
     const char *key;
-    enum tr_column_kind kind;
+    enum tf_column_kind kind;
 };
 
-struct tr_table;
+struct tf_table;
 
 /* Borrows both. A NULL key ends `columns`. */
-struct tr_table *tr_table_begin(const struct tr_output *output, const struct tr_column *columns);
+struct tf_table *tf_table_begin(const struct tf_output *output, const struct tf_column *columns);
 /* Whether another row would be shown. Ask before making one. */
-bool tr_table_has_room(const struct tr_table *table);
+bool tf_table_has_room(const struct tf_table *table);
 /* Takes the cell for the next column, shown or not. The last column's completes the row. */
-void tr_table_add(struct tr_table *table, json_t *cell);
+void tf_table_add(struct tf_table *table, json_t *cell);
 /* Frees the table. `nrows` is how many there were, counting those that found no room. */
-void tr_table_end(struct tr_table *table, uint64_t nrows);
+void tf_table_end(struct tf_table *table, uint64_t nrows);
 
 #endif

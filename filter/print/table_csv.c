@@ -4,7 +4,7 @@
 
 #include "table_format.h"
 
-static void begin(struct tr_sheet *sheet)
+static void begin(struct tf_sheet *sheet)
 {
     for (size_t i = 0; i < sheet->ncolumns; i++)
         fprintf(sheet->output->file, "%s%s", i ? "," : "", sheet->columns[i].key);
@@ -22,7 +22,7 @@ static void write_field(FILE *file, const json_t *cell)
 {
     if (json_is_null(cell))
         return;
-    g_autofree char *printable = tr_cell_printable(cell);
+    g_autofree char *printable = tf_cell_printable(cell);
     g_autoptr(GString) text = g_string_new(printable);
     if (json_is_string(cell) && looks_like_formula(text->str))
         g_string_prepend_c(text, '\'');
@@ -33,7 +33,7 @@ static void write_field(FILE *file, const json_t *cell)
     fputs(text->str, file);
 }
 
-static void row(struct tr_sheet *sheet, json_t *const *cells)
+static void row(struct tf_sheet *sheet, json_t *const *cells)
 {
     for (size_t i = 0; i < sheet->ncolumns; i++) {
         write_field(sheet->output->file, cells[i]);
@@ -41,4 +41,4 @@ static void row(struct tr_sheet *sheet, json_t *const *cells)
     }
 }
 
-const struct tr_layout tr_layout_csv = { TR_ALL_ROWS, begin, row, NULL };
+const struct tf_layout tf_layout_csv = { TF_ALL_ROWS, begin, row, NULL };

@@ -36,18 +36,18 @@ static char *cut_middle(char *text)
                        NULL);
 }
 
-static char *render(const json_t *cell, enum tr_column_kind kind)
+static char *render(const json_t *cell, enum tf_column_kind kind)
 {
     if (json_is_null(cell))
         return g_strdup("-");
     if (json_is_real(cell))
-        return g_strdup_printf("%.1f%s", json_real_value(cell), kind == TR_COLUMN_SHARE ? "%" : "");
-    if (json_is_integer(cell) && kind == TR_COLUMN_COUNT)
-        return tr_grouped(json_integer_value(cell));
-    return tr_cell_printable(cell);
+        return g_strdup_printf("%.1f%s", json_real_value(cell), kind == TF_COLUMN_SHARE ? "%" : "");
+    if (json_is_integer(cell) && kind == TF_COLUMN_COUNT)
+        return tf_grouped(json_integer_value(cell));
+    return tf_cell_printable(cell);
 }
 
-static void hold(struct tr_sheet *sheet, size_t column, char *text)
+static void hold(struct tf_sheet *sheet, size_t column, char *text)
 {
     struct page *page = sheet->state;
     if (sheet->output->brief)
@@ -57,20 +57,20 @@ static void hold(struct tr_sheet *sheet, size_t column, char *text)
     g_ptr_array_add(page->texts, text);
 }
 
-static void print_cell(const struct tr_sheet *sheet, size_t column, const char *text)
+static void print_cell(const struct tf_sheet *sheet, size_t column, const char *text)
 {
     const struct page *page = sheet->state;
     bool last = column + 1 == sheet->ncolumns;
     int padding = page->widths[column] - width_of(text);
     padding = MAX(padding, 0);
-    if (sheet->columns[column].kind == TR_COLUMN_TEXT)
+    if (sheet->columns[column].kind == TF_COLUMN_TEXT)
         fprintf(sheet->output->file, "%s%*s", text, last ? 0 : padding, "");
     else
         fprintf(sheet->output->file, "%*s%s", padding, "", text);
     fputs(last ? "\n" : "  ", sheet->output->file);
 }
 
-static void print_page(struct tr_sheet *sheet)
+static void print_page(struct tf_sheet *sheet)
 {
     struct page *page = sheet->state;
     for (guint i = 0; i < page->texts->len; i++)
@@ -78,7 +78,7 @@ static void print_page(struct tr_sheet *sheet)
     g_ptr_array_set_size(page->texts, 0);
 }
 
-static void begin(struct tr_sheet *sheet)
+static void begin(struct tf_sheet *sheet)
 {
     struct page *page = sheet->state = g_new(struct page, 1);
     page->texts = g_ptr_array_new_with_free_func(g_free);
@@ -87,7 +87,7 @@ static void begin(struct tr_sheet *sheet)
         hold(sheet, i, g_strdup(sheet->columns[i].key));
 }
 
-static void row(struct tr_sheet *sheet, json_t *const *cells)
+static void row(struct tf_sheet *sheet, json_t *const *cells)
 {
     for (size_t i = 0; i < sheet->ncolumns; i++)
         hold(sheet, i, render(cells[i], sheet->columns[i].kind));
@@ -95,12 +95,12 @@ static void row(struct tr_sheet *sheet, json_t *const *cells)
         print_page(sheet);
 }
 
-static void end(struct tr_sheet *sheet, uint64_t nomitted)
+static void end(struct tf_sheet *sheet, uint64_t nomitted)
 {
     struct page *page = sheet->state;
     print_page(sheet);
     if (nomitted && !sheet->output->brief) {
-        g_autofree char *number = tr_grouped((int64_t)nomitted);
+        g_autofree char *number = tf_grouped((int64_t)nomitted);
         fprintf(sheet->output->file, "(%s more; --top all shows every row)\n", number);
     }
     g_ptr_array_unref(page->texts);
@@ -108,4 +108,4 @@ static void end(struct tr_sheet *sheet, uint64_t nomitted)
     g_free(page);
 }
 
-const struct tr_layout tr_layout_text = { DEFAULT_TOP, begin, row, end };
+const struct tf_layout tf_layout_text = { DEFAULT_TOP, begin, row, end };

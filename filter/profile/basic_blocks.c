@@ -18,7 +18,7 @@ static void follow(struct follower *follower, uint32_t insn, uint64_t count)
         follower->count += count;
 }
 
-static struct follower *find_followers(const struct tr_counts *counts)
+static struct follower *find_followers(const struct tf_counts *counts)
 {
     const struct tr_tables *tables = counts->tables;
     struct follower *followers = g_new0(struct follower, tables->insns->len);
@@ -29,16 +29,18 @@ static struct follower *find_followers(const struct tr_counts *counts)
             follow(&followers[insns[i - 1]], insns[i], counts->blocks[number].executions);
     }
     for (guint i = 0; i < counts->fallthroughs->len; i++) {
-        const struct tr_fallthrough *fallthrough = &g_array_index(counts->fallthroughs, struct tr_fallthrough, i);
+        const struct tr_fallthrough *fallthrough =
+            &g_array_index(counts->fallthroughs, struct tr_fallthrough, i);
         const struct tr_block *from = tr_block_at(tables, fallthrough->from);
         uint32_t last = tr_block_insns(tables, from)[from->length - 1];
-        follow(&followers[last], tr_block_insns(tables, tr_block_at(tables, fallthrough->to))[0], fallthrough->count);
+        follow(&followers[last], tr_block_insns(tables, tr_block_at(tables, fallthrough->to))[0],
+               fallthrough->count);
     }
     return followers;
 }
 
-static bool shares_basic_block(const struct tr_counts *counts, uint32_t insn,
-                         const struct follower *follower)
+static bool shares_basic_block(const struct tf_counts *counts, uint32_t insn,
+                               const struct follower *follower)
 {
     const struct tr_insn *a = tr_insn_at(counts->tables, insn);
     const struct tr_insn *b = tr_insn_at(counts->tables, follower->insn);
@@ -48,7 +50,7 @@ static bool shares_basic_block(const struct tr_counts *counts, uint32_t insn,
 }
 
 /* Fills `next`. Returns, by instruction, whether it continues a block. */
-static bool *link_insns(const struct tr_counts *counts, uint32_t *next)
+static bool *link_insns(const struct tf_counts *counts, uint32_t *next)
 {
     uint32_t ninsns = counts->tables->insns->len;
     g_autofree struct follower *followers = find_followers(counts);
@@ -63,31 +65,31 @@ static bool *link_insns(const struct tr_counts *counts, uint32_t *next)
     return continues;
 }
 
-static struct tr_basic_block basic_block_from(const uint32_t *next, uint32_t first)
+static struct tf_basic_block basic_block_from(const uint32_t *next, uint32_t first)
 {
-    struct tr_basic_block basic_block = { .first = first, .last = first, .length = 1 };
+    struct tf_basic_block basic_block = { .first = first, .last = first, .length = 1 };
     for (; next[basic_block.last] != TR_NONE; basic_block.length++)
         basic_block.last = next[basic_block.last];
     return basic_block;
 }
 
-tr_basic_blocks *tr_basic_blocks_new(const struct tr_counts *counts)
+tf_basic_blocks *tf_basic_blocks_new(const struct tf_counts *counts)
 {
     uint32_t ninsns = counts->tables->insns->len;
-    tr_basic_blocks *basic_blocks = g_new(tr_basic_blocks, 1);
-    basic_blocks->list = g_array_new(FALSE, FALSE, sizeof(struct tr_basic_block));
+    tf_basic_blocks *basic_blocks = g_new(tf_basic_blocks, 1);
+    basic_blocks->list = g_array_new(FALSE, FALSE, sizeof(struct tf_basic_block));
     basic_blocks->next = g_new(uint32_t, ninsns);
     g_autofree bool *continues = link_insns(counts, basic_blocks->next);
     for (uint32_t insn = 0; insn < ninsns; insn++) {
         if (counts->insns[insn] && !continues[insn]) {
-            struct tr_basic_block basic_block = basic_block_from(basic_blocks->next, insn);
+            struct tf_basic_block basic_block = basic_block_from(basic_blocks->next, insn);
             g_array_append_val(basic_blocks->list, basic_block);
         }
     }
     return basic_blocks;
 }
 
-void tr_basic_blocks_free(tr_basic_blocks *basic_blocks)
+void tf_basic_blocks_free(tf_basic_blocks *basic_blocks)
 {
     if (!basic_blocks)
         return;

@@ -6,20 +6,20 @@
 #include "counts.h"
 
 /* Entered as often as its first instruction ran. */
-struct tr_basic_block {
+struct tf_basic_block {
     uint32_t first, last; /* instructions */
     uint32_t length;
 };
 
 /* Each instruction that ran is in exactly one block. */
-typedef struct tr_basic_blocks {
-    GArray *list;   /* struct tr_basic_block */
+typedef struct tf_basic_blocks {
+    GArray *list;   /* struct tf_basic_block */
     uint32_t *next; /* by instruction: the one after it in its block, or TR_NONE */
-} tr_basic_blocks;
+} tf_basic_blocks;
 
-tr_basic_blocks *tr_basic_blocks_new(const struct tr_counts *counts);
-void tr_basic_blocks_free(tr_basic_blocks *basic_blocks);
+tf_basic_blocks *tf_basic_blocks_new(const struct tf_counts *counts);
+void tf_basic_blocks_free(tf_basic_blocks *basic_blocks);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_basic_blocks, tr_basic_blocks_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_basic_blocks, tf_basic_blocks_free)
 
 #endif

@@ -13,23 +13,24 @@ static void add_totals(struct tr_totals *sum, const struct tr_totals *part)
     sum->rep_iterations += part->rep_iterations;
 }
 
-static void count_threads(struct tr_counts *counts, const struct tr_tally *tally,
-                          const struct tr_selection *selection)
+static void count_threads(struct tf_counts *counts, const struct tr_tally *tally,
+                          const struct tf_selection *selection)
 {
     const struct tr_tables *tables = counts->tables;
     counts->threads = g_new0(struct tr_totals, tables->threads->len);
     counts->processes = g_new0(struct tr_totals, tables->processes->len);
     for (uint32_t thread = 0; thread < tables->threads->len; thread++) {
-        if (!tr_selection_has_thread(selection, tables, thread))
+        if (!tf_selection_has_thread(selection, tables, thread))
             continue;
         counts->threads[thread] = tr_tally_thread(tally, thread);
-        add_totals(&counts->processes[tr_thread_at(tables, thread)->process], &counts->threads[thread]);
+        add_totals(&counts->processes[tr_thread_at(tables, thread)->process],
+                   &counts->threads[thread]);
         add_totals(&counts->totals, &counts->threads[thread]);
     }
 }
 
-static void count_blocks(struct tr_counts *counts, const struct tr_tally *tally,
-                       const struct tr_selection *selection)
+static void count_blocks(struct tf_counts *counts, const struct tr_tally *tally,
+                         const struct tf_selection *selection)
 {
     const struct tr_tables *tables = counts->tables;
     counts->blocks = g_new0(struct tr_block_count, tables->blocks->len);
@@ -37,7 +38,7 @@ static void count_blocks(struct tr_counts *counts, const struct tr_tally *tally,
     for (uint32_t number = 0; number < tables->blocks->len; number++) {
         const struct tr_block *block = tr_block_at(tables, number);
         const uint32_t *insns = tr_block_insns(tables, block);
-        if (!tr_selection_has_process(selection, tr_insn_at(tables, insns[0])->process))
+        if (!tf_selection_has_process(selection, tr_insn_at(tables, insns[0])->process))
             continue;
         counts->blocks[number] = tr_tally_block(tally, number);
         for (uint32_t i = 0; i < block->length; i++)
@@ -45,7 +46,7 @@ static void count_blocks(struct tr_counts *counts, const struct tr_tally *tally,
     }
 }
 
-static void count_fallthroughs(struct tr_counts *counts, const struct tr_tally *tally)
+static void count_fallthroughs(struct tf_counts *counts, const struct tr_tally *tally)
 {
     counts->fallthroughs = tr_tally_fallthroughs(tally);
     struct tr_fallthrough *fallthroughs = (struct tr_fallthrough *)counts->fallthroughs->data;
@@ -56,10 +57,10 @@ static void count_fallthroughs(struct tr_counts *counts, const struct tr_tally *
     g_array_set_size(counts->fallthroughs, nkept);
 }
 
-static struct tr_counts *from_tally(const struct tr_tables *tables, const struct tr_tally *tally,
-                                    const struct tr_selection *selection)
+static struct tf_counts *from_tally(const struct tr_tables *tables, const struct tr_tally *tally,
+                                    const struct tf_selection *selection)
 {
-    struct tr_counts *counts = g_new0(struct tr_counts, 1);
+    struct tf_counts *counts = g_new0(struct tf_counts, 1);
     counts->tables = tables;
     count_threads(counts, tally, selection);
     count_blocks(counts, tally, selection);
@@ -85,7 +86,7 @@ static void flush(struct recount *recount)
 }
 
 /* Part of a run becomes a run of its own. */
-static tr_step step_of_block(struct recount *recount, const struct tr_walk_event *event)
+static tr_step step_of_block(struct recount *recount, const struct tf_walk_event *event)
 {
     const struct tr_block *whole = tr_block_at(recount->tables, tr_step_operand(event->step));
     if (event->ninsns == whole->length)
@@ -98,12 +99,11 @@ static tr_step step_of_block(struct recount *recount, const struct tr_walk_event
     return tr_step_make(tr_step_kind(event->step), number);
 }
 
-static bool recount_event(const struct tr_walk_event *event, void *data)
+static bool recount_event(const struct tf_walk_event *event, void *data)
 {
     struct recount *recount = data;
     tr_step step = event->step;
-    bool diverts =
-        !event->selected && event->ninsns; /* so that no block spans what is left out */
+    bool diverts = !event->selected && event->ninsns; /* so that no block spans what is left out */
     if ((diverts && recount->diverted) || (!event->selected && tr_step_kind(step) == TR_STEP_REPS))
         return true;
     if (diverts)
@@ -117,8 +117,8 @@ static bool recount_event(const struct tr_walk_event *event, void *data)
     return true;
 }
 
-static struct tr_counts *from_walk(struct tr_trace *trace, const struct tr_selection *selection,
-                                     GError **error)
+static struct tf_counts *from_walk(struct tr_trace *trace, const struct tf_selection *selection,
+                                   GError **error)
 {
     struct tr_tables *tables = g_memdup2(tr_trace_tables(trace), sizeof *tables);
     tables->blocks = g_array_copy(tables->blocks);
@@ -127,28 +127,28 @@ static struct tr_counts *from_walk(struct tr_trace *trace, const struct tr_selec
                                .nwhole_blocks = tables->blocks->len,
                                .steps = g_new(tr_step, BATCH_NSTEPS) };
     tr_pairs_init(&recount.parts, sizeof(struct tr_pair));
-    struct tr_observer observer = { .visit = recount_event, .data = &recount };
-    bool done = tr_observe(trace, selection, &observer, error);
+    struct tf_observer observer = { .visit = recount_event, .data = &recount };
+    bool done = tf_observe(trace, selection, &observer, error);
     flush(&recount);
-    struct tr_counts *counts = from_tally(tables, recount.tally, selection);
+    struct tf_counts *counts = from_tally(tables, recount.tally, selection);
     counts->own_tables = tables;
     tr_pairs_clear(&recount.parts);
     g_free(recount.steps);
     tr_tally_free(recount.tally);
     if (!done)
-        g_clear_pointer(&counts, tr_counts_free);
+        g_clear_pointer(&counts, tf_counts_free);
     return counts;
 }
 
-struct tr_counts *tr_counts_new(struct tr_trace *trace, const struct tr_selection *selection,
+struct tf_counts *tf_counts_new(struct tr_trace *trace, const struct tf_selection *selection,
                                 bool verify, GError **error)
 {
-    if (verify || tr_selection_needs_walk(selection))
+    if (verify || tf_selection_needs_walk(selection))
         return from_walk(trace, selection, error);
     return from_tally(tr_trace_tables(trace), tr_trace_tally(trace), selection);
 }
 
-void tr_counts_free(struct tr_counts *counts)
+void tf_counts_free(struct tf_counts *counts)
 {
     if (!counts)
         return;

@@ -8,24 +8,24 @@
 #include "libtrace/read/reader.h"
 
 /* What is not selected counts 0. */
-struct tr_counts {
+struct tf_counts {
     const struct tr_tables
         *tables; /* the trace's, with a further run for each part of one selected */
     struct tr_tables *own_tables;
-    uint64_t *insns;           /* by instruction */
+    uint64_t *insns;               /* by instruction */
     struct tr_block_count *blocks; /* by run */
-    GArray *fallthroughs;             /* struct tr_fallthrough */
-    struct tr_totals *threads; /* by thread */
-    struct tr_totals *processes;  /* by space */
+    GArray *fallthroughs;          /* struct tr_fallthrough */
+    struct tr_totals *threads;     /* by thread */
+    struct tr_totals *processes;   /* by space */
     struct tr_totals totals;
 };
 
 /* Uses the stored sums where they suffice, unless `verify` is set. NULL on failure. */
-struct tr_counts *tr_counts_new(struct tr_trace *trace, const struct tr_selection *selection,
+struct tf_counts *tf_counts_new(struct tr_trace *trace, const struct tf_selection *selection,
                                 bool verify, GError **error);
-void tr_counts_free(struct tr_counts *counts);
+void tf_counts_free(struct tf_counts *counts);
 
-static inline uint64_t tr_total(const struct tr_totals *totals)
+static inline uint64_t tf_total(const struct tr_totals *totals)
 {
     return totals->logged + totals->unlogged;
 }

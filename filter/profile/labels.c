@@ -17,10 +17,10 @@ static int by_place(const void *left, const void *right)
 {
     const struct site *a = left, *b = right;
     if (a->process != b->process)
-        return tr_compare(a->process, b->process);
+        return tf_compare(a->process, b->process);
     if (a->module != b->module)
-        return tr_compare(a->module, b->module);
-    return tr_compare(a->address, b->address);
+        return tf_compare(a->module, b->module);
+    return tf_compare(a->address, b->address);
 }
 
 static void merge_rewritten(GArray *sites)
@@ -36,15 +36,15 @@ static void merge_rewritten(GArray *sites)
     g_array_set_size(sites, nkept);
 }
 
-static GArray *find_sites(const tr_profile *profile)
+static GArray *find_sites(const tf_profile *profile)
 {
     const struct tr_tables *tables = profile->tables;
     GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct site site = { insn->process, insn->module, tr_insn_address(tables, insn),
+        struct site site = { insn->process, insn->module, tf_insn_address(tables, insn),
                              profile->counts->insns[number],
-                             tr_names_owner(profile->names, number) };
+                             tf_names_owner(profile->names, number) };
         if (site.count)
             g_array_append_val(sites, site);
     }
@@ -74,17 +74,17 @@ static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const G
         return;
     struct site key = { .process = process, .module = symbol->module, .address = symbol->address };
     const struct site *site = bsearch(&key, sites->data, sites->len, sizeof key, by_place);
-    tr_ranking_add(ranking,
-                   (struct tr_rank){ site ? site->count : 0, symbol->address, number, process });
+    tf_ranking_add(ranking,
+                   (struct tf_rank){ site ? site->count : 0, symbol->address, number, process });
 }
 
-GArray *tr_labels_rank(const tr_profile *profile, GError **error)
+GArray *tf_labels_rank(const tf_profile *profile, GError **error)
 {
     const struct tr_tables *tables = profile->tables;
     g_autoptr(GArray) sites = find_sites(profile);
     g_autofree uint32_t *next = link_families(tables);
     g_autofree uint32_t *done_in = g_new0(uint32_t, tables->symbols->len); /* space + 1 */
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    g_autoptr(GArray) ranking = tf_ranking_new();
     uint64_t nvisited = 0;
     for (guint i = 0; i < sites->len && nvisited <= MAX_NROWS; i++) {
         const struct site *site = &g_array_index(sites, struct site, i);
@@ -95,15 +95,15 @@ GArray *tr_labels_rank(const tr_profile *profile, GError **error)
             rank_symbol(ranking, tables, sites, site->process, symbol);
     }
     if (nvisited > MAX_NROWS) {
-        (void)tr_fail(error, "more than %u labels; choose one process with --space N", MAX_NROWS);
+        (void)tf_fail(error, "more than %u labels; choose one process with --space N", MAX_NROWS);
         return NULL;
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     return g_steal_pointer(&ranking);
 }
 
 /* Marks the modules that ran, or only those that were their process's program. */
-static bool mark_modules(const tr_profile *profile, bool programs_only, bool *marked)
+static bool mark_modules(const tf_profile *profile, bool programs_only, bool *marked)
 {
     const struct tr_tables *tables = profile->tables;
     bool any = false;
@@ -111,7 +111,7 @@ static bool mark_modules(const tr_profile *profile, bool programs_only, bool *ma
         const struct tr_insn *insn = tr_insn_at(tables, number);
         if (!profile->counts->insns[number] || insn->module == TR_NONE || marked[insn->module])
             continue;
-        const char *program = tr_process_program(&profile->processes[insn->process]);
+        const char *program = tf_process_program(&profile->processes[insn->process]);
         if (!programs_only || g_strcmp0(program, tr_module_at(tables, insn->module)->path) == 0)
             any = marked[insn->module] = true;
     }
@@ -125,7 +125,7 @@ static bool is_programmers_label(const struct tr_symbol *symbol)
            !g_str_equal(symbol->name, "main") && !g_str_has_prefix(symbol->name, "__");
 }
 
-enum tr_labels_kept tr_labels_kept(const tr_profile *profile)
+enum tf_labels_kept tf_labels_kept(const tf_profile *profile)
 {
     const struct tr_tables *tables = profile->tables;
     g_autofree bool *judged = g_new0(bool, tables->modules->len);
@@ -133,11 +133,11 @@ enum tr_labels_kept tr_labels_kept(const tr_profile *profile)
         mark_modules(profile, false, judged);
     for (uint32_t module = 0; module < tables->modules->len; module++)
         if (judged[module] && tr_module_at(tables, module)->has_dot_labels)
-            return TR_LABELS_ALL;
+            return TF_LABELS_ALL;
     for (uint32_t number = 0; number < tables->symbols->len; number++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, number);
         if (symbol->module != TR_NONE && judged[symbol->module] && is_programmers_label(symbol))
-            return TR_LABELS_NAMED;
+            return TF_LABELS_NAMED;
     }
-    return TR_LABELS_NONE;
+    return TF_LABELS_NONE;
 }

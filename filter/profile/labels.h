@@ -9,15 +9,15 @@
  * A sorted ranking whose items are symbols: in each process, every one in a function that ran.
  * NULL on failure.
  */
-GArray *tr_labels_rank(const tr_profile *profile, GError **error);
+GArray *tf_labels_rank(const tf_profile *profile, GError **error);
 
-enum tr_labels_kept {
-    TR_LABELS_NONE,  /* functions at most */
-    TR_LABELS_NAMED, /* an assembly programmer's own, but the assembler dropped any .L ones */
-    TR_LABELS_ALL,
+enum tf_labels_kept {
+    TF_LABELS_NONE,  /* functions at most */
+    TF_LABELS_NAMED, /* an assembly programmer's own, but the assembler dropped any .L ones */
+    TF_LABELS_ALL,
 };
 
 /* Judges the program itself, or all code that ran when none of the program's did. */
-enum tr_labels_kept tr_labels_kept(const tr_profile *profile);
+enum tf_labels_kept tf_labels_kept(const tf_profile *profile);
 
 #endif

@@ -4,21 +4,22 @@
 #include "common/number.h"
 #include "report_group.h"
 
-void *tr_options_settings(const struct tr_options *options, const struct tr_report_group *group)
+void *tf_options_settings(const struct tf_options *options, const struct tf_report_group *group)
 {
     return g_hash_table_lookup(options->settings, group);
 }
 
-bool tr_options_choose_report(struct tr_options *options, const struct tr_report *report, GError **error)
+bool tf_options_choose_report(struct tf_options *options, const struct tf_report *report,
+                              GError **error)
 {
     if (options->report && options->report != report)
-        return tr_fail_usage(error, "name one report or export, not both %s and %s",
+        return tf_fail_usage(error, "name one report or export, not both %s and %s",
                              options->report->name, report->name);
     options->report = report;
     return true;
 }
 
-static struct tr_options *options_of(void *data)
+static struct tf_options *options_of(void *data)
 {
     return data;
 }
@@ -35,16 +36,16 @@ static int choose(const char *name, const char *value, char **words, GError **er
         if (is_word(value, words[i]))
             return i;
     g_autofree char *list = g_strjoinv(", ", words);
-    (void)tr_fail_usage(error, "%s '%s': expected one of %s", name, value, list);
+    (void)tf_fail_usage(error, "%s '%s': expected one of %s", name, value, list);
     return -1;
 }
 
 static gboolean take_report(const char *name, const char *value, void *data, GError **error)
 {
-    struct tr_options *options = options_of(data);
-    enum tr_report_kind kind = is_word(name, "--export") ? TR_KIND_EXPORT : TR_KIND_REPORT;
-    const struct tr_report *report = tr_report_find(kind, value, error);
-    return report && tr_options_choose_report(options, report, error);
+    struct tf_options *options = options_of(data);
+    enum tf_report_kind kind = is_word(name, "--export") ? TF_KIND_EXPORT : TF_KIND_REPORT;
+    const struct tf_report *report = tf_report_find(kind, value, error);
+    return report && tf_options_choose_report(options, report, error);
 }
 
 static gboolean take_format(const char *name, const char *value, void *data, GError **error)
@@ -66,22 +67,22 @@ static gboolean take_top(const char *name, const char *value, void *data, GError
 {
     uint64_t top = 0;
     if (!is_word(value, "all") && !tr_parse_count(value, &top))
-        return tr_fail_usage(error, "%s '%s': expected a number of rows, or all", name, value);
-    options_of(data)->top = top ? top : TR_ALL_ROWS;
+        return tf_fail_usage(error, "%s '%s': expected a number of rows, or all", name, value);
+    options_of(data)->top = top ? top : TF_ALL_ROWS;
     return true;
 }
 
 static gboolean take_cr3(const char *name, const char *value, void *data, GError **error)
 {
-    struct tr_options *options = options_of(data);
+    struct tf_options *options = options_of(data);
     if (is_word(value, "auto"))
-        options->cr3_choice = TR_CR3_AUTO;
+        options->cr3_choice = TF_CR3_AUTO;
     else if (is_word(value, "all"))
-        options->cr3_choice = TR_CR3_ALL;
+        options->cr3_choice = TF_CR3_ALL;
     else if (tr_parse_address(value, &options->cr3))
-        options->cr3_choice = TR_CR3_VALUE;
+        options->cr3_choice = TF_CR3_VALUE;
     else
-        return tr_fail_usage(error, "%s '%s': expected auto, all or a hexadecimal value", name,
+        return tf_fail_usage(error, "%s '%s': expected auto, all or a hexadecimal value", name,
                              value);
     return true;
 }
@@ -89,7 +90,7 @@ static gboolean take_cr3(const char *name, const char *value, void *data, GError
 static bool parse_ordinal(const char *name, const char *value, uint64_t *number, GError **error)
 {
     if (!tr_parse_count(value, number) || *number == 0)
-        return tr_fail_usage(error, "%s '%s': expected a number from 1 up", name, value);
+        return tf_fail_usage(error, "%s '%s': expected a number from 1 up", name, value);
     return true;
 }
 
@@ -106,19 +107,19 @@ static gboolean take_thread(const char *name, const char *value, void *data, GEr
 #define PATH(field) 0, G_OPTION_ARG_FILENAME, field
 #define SWITCH(field) 0, G_OPTION_ARG_NONE, field
 
-static GOptionGroup *describe_options(struct tr_options *o)
+static GOptionGroup *describe_options(struct tf_options *o)
 {
     const GOptionEntry entries[] = {
-        { "report", 0, TR_OPTION_VALUE(take_report), "Print one of the reports below", "NAME" },
-        { "export", 0, TR_OPTION_VALUE(take_report), "Write a file for another tool", "NAME" },
-        { "format", 0, TR_OPTION_VALUE(take_format), "text (default), csv or json", "FORMAT" },
-        { "top", 0, TR_OPTION_VALUE(take_top), "Show only N rows, or all", "N" },
+        { "report", 0, TF_OPTION_VALUE(take_report), "Print one of the reports below", "NAME" },
+        { "export", 0, TF_OPTION_VALUE(take_report), "Write a file for another tool", "NAME" },
+        { "format", 0, TF_OPTION_VALUE(take_format), "text (default), csv or json", "FORMAT" },
+        { "top", 0, TF_OPTION_VALUE(take_top), "Show only N rows, or all", "N" },
         { "output", 'o', PATH(&o->output_path), "Write to FILE, not standard output", "FILE" },
-        { "syntax", 0, TR_OPTION_VALUE(take_syntax), "att (default) or intel", "SYNTAX" },
-        { "cr3", 0, TR_OPTION_VALUE(take_cr3), "The process: auto (default), all or a CR3 value",
+        { "syntax", 0, TF_OPTION_VALUE(take_syntax), "att (default) or intel", "SYNTAX" },
+        { "cr3", 0, TF_OPTION_VALUE(take_cr3), "The process: auto (default), all or a CR3 value",
           "WHICH" },
-        { "space", 0, TR_OPTION_VALUE(take_space), "Process N of --report spaces", "N" },
-        { "thread", 0, TR_OPTION_VALUE(take_thread), "Thread N of --report threads", "N" },
+        { "space", 0, TF_OPTION_VALUE(take_space), "Process N of --report spaces", "N" },
+        { "thread", 0, TF_OPTION_VALUE(take_thread), "Thread N of --report threads", "N" },
         { "elf", 0, PATH(&o->elf_path), "The program's ELF file", "PATH" },
         { "partial", 0, SWITCH(&o->partial), "Report what precedes a trace's damage", NULL },
         { "verify", 0, SWITCH(&o->verify), "Count every step, not the stored sums", NULL },
@@ -129,7 +130,7 @@ static GOptionGroup *describe_options(struct tr_options *o)
     };
     GOptionGroup *all = g_option_group_new("trfilter", "", "", o, NULL);
     g_option_group_add_entries(all, entries);
-    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++) {
+    for (const struct tf_report_group *const *group = tf_report_groups; *group; group++) {
         g_hash_table_insert(o->settings, (void *)*group, g_malloc0((*group)->settings_nbytes));
         if ((*group)->options)
             g_option_group_add_entries(all, (*group)->options);
@@ -145,32 +146,32 @@ static char *help_text(GOptionContext *context)
     g_autofree char *usage = g_option_context_get_help(context, TRUE, NULL);
     GString *help = g_string_new(usage);
     g_string_replace(help, "\u2026", "...", 0);
-    tr_reports_describe(help);
+    tf_reports_describe(help);
     g_string_append(help, "Exit status: 0 done, 1 bad trace or other failure, 2 usage,\n"
                           "3 the limit of --fail-above was passed.\n");
     return g_string_free(help, FALSE);
 }
 
-static bool complete(struct tr_options *options, GError **error)
+static bool complete(struct tf_options *options, GError **error)
 {
     if (!options->traces)
-        return tr_fail_usage(error, "no trace named; see --help");
+        return tf_fail_usage(error, "no trace named; see --help");
     if (options->output_path && !*options->output_path)
-        return tr_fail_usage(error, "-o needs a file's name");
+        return tf_fail_usage(error, "-o needs a file's name");
     if (!options->report)
-        options->report = tr_report_default(options->format);
+        options->report = tf_report_default(options->format);
     if (options->traces[1] && !g_str_equal(options->report->name, "summary"))
-        return tr_fail_usage(error, "unexpected '%s': only --report summary takes several traces",
+        return tf_fail_usage(error, "unexpected '%s': only --report summary takes several traces",
                              options->traces[1]);
-    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+    for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->check && !(*group)->check(options, error))
             return false;
     return true;
 }
 
-bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
+bool tf_options_parse(struct tf_options *options, char **argv, GError **error)
 {
-    *options = (struct tr_options){ .settings = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
+    *options = (struct tf_options){ .settings = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
     g_autoptr(GOptionContext) context = g_option_context_new("TRACE...");
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_main_group(context, describe_options(options));
@@ -178,7 +179,7 @@ bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
     g_auto(GStrv) args = g_strdupv(argv);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &args, &cause))
-        return tr_fail_usage(error, "%s%s", cause->message,
+        return tf_fail_usage(error, "%s%s", cause->message,
                              cause->domain == G_OPTION_ERROR ? "; see --help" : "");
     if (options->help)
         options->reply = help_text(context);
@@ -187,11 +188,11 @@ bool tr_options_parse(struct tr_options *options, char **argv, GError **error)
     return options->reply || complete(options, error);
 }
 
-void tr_options_clear(struct tr_options *options)
+void tf_options_clear(struct tf_options *options)
 {
-    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+    for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->clear_settings)
-            (*group)->clear_settings(tr_options_settings(options, *group));
+            (*group)->clear_settings(tf_options_settings(options, *group));
     g_hash_table_unref(options->settings);
     g_free(options->reply);
     g_strfreev(options->traces);

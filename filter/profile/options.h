@@ -9,17 +9,17 @@
 #include "filter/names/disassembler.h"
 #include "filter/print/output.h"
 
-enum tr_cr3_choice { TR_CR3_AUTO, TR_CR3_ALL, TR_CR3_VALUE };
+enum tf_cr3_choice { TF_CR3_AUTO, TF_CR3_ALL, TF_CR3_VALUE };
 
-struct tr_options {
+struct tf_options {
     char *reply; /* the text of --help or --version; nothing below is then meaningful */
     char **traces;
     char *output_path, *elf_path, *old_path; /* or NULL */
-    const struct tr_report *report;
-    enum tr_format format;
-    enum tr_syntax syntax;
+    const struct tf_report *report;
+    enum tf_format format;
+    enum tf_syntax syntax;
     uint64_t top; /* 0 when not given */
-    enum tr_cr3_choice cr3_choice;
+    enum tf_cr3_choice cr3_choice;
     uint64_t cr3;
     uint64_t process, thread; /* as shown, so from 1; 0 when not given */
     gboolean partial, verify;
@@ -28,8 +28,8 @@ struct tr_options {
     GHashTable *settings; /* by family */
 };
 
-/* Call tr_options_clear() whether or not it succeeds. */
-bool tr_options_parse(struct tr_options *options, char **argv, GError **error);
-void tr_options_clear(struct tr_options *options);
+/* Call tf_options_clear() whether or not it succeeds. */
+bool tf_options_parse(struct tf_options *options, char **argv, GError **error);
+void tf_options_clear(struct tf_options *options);
 
 #endif

@@ -12,7 +12,7 @@
 
 /* Spaces under consideration. */
 struct candidates {
-    tr_profile *profile;
+    tf_profile *profile;
     uint32_t nprocesses;
     bool *has; /* by space */
 };
@@ -25,10 +25,10 @@ static uint32_t count(const struct candidates *candidates)
     return found;
 }
 
-static void describe(GString *text, const tr_profile *profile, uint32_t process)
+static void describe(GString *text, const tf_profile *profile, uint32_t process)
 {
-    const struct tr_process_info *info = &profile->processes[process];
-    const char *program = tr_base_name(tr_process_program(info));
+    const struct tf_process_info *info = &profile->processes[process];
+    const char *program = tf_base_name(tf_process_program(info));
     g_string_append_printf(text, "space %" PRIu32 " (", process + 1);
     if (program)
         g_string_append_printf(text, "%s, ", program);
@@ -48,13 +48,13 @@ static bool fail_listing(const struct candidates *candidates, const char *proble
     if (found > MAX_LISTED)
         g_string_append_printf(list, " and %" PRIu32 " more in --report spaces",
                                found - MAX_LISTED);
-    return tr_fail(error, "%s: %s; %s", problem, list->str, advice);
+    return tf_fail(error, "%s: %s; %s", problem, list->str, advice);
 }
 
 /* Selects the candidate if there is just one. */
 static bool settle(const struct candidates *candidates, const char *reason)
 {
-    tr_profile *profile = candidates->profile;
+    tf_profile *profile = candidates->profile;
     if (count(candidates) != 1)
         return false;
     uint32_t process = 0;
@@ -72,7 +72,7 @@ static bool settle(const struct candidates *candidates, const char *reason)
 
 static bool pick_by_elf(struct candidates *candidates, const char *path, GError **error)
 {
-    g_autofree bool *runs_it = tr_elf_match(candidates->profile->tables, path, error);
+    g_autofree bool *runs_it = tf_elf_match(candidates->profile->tables, path, error);
     if (!runs_it)
         return false;
     struct candidates matches = { candidates->profile, candidates->nprocesses, runs_it };
@@ -87,7 +87,7 @@ static bool pick_by_elf(struct candidates *candidates, const char *path, GError 
 
 static bool pick_automatically(struct candidates *candidates, GError **error)
 {
-    const tr_profile *profile = candidates->profile;
+    const tf_profile *profile = candidates->profile;
     for (uint32_t process = 0; process < candidates->nprocesses; process++)
         candidates->has[process] = tr_process_at(profile->tables, process)->target;
     if (settle(candidates, "it is the program that was recorded"))
@@ -109,19 +109,19 @@ static bool pick_automatically(struct candidates *candidates, GError **error)
 /* Adds the spaces that ended with this CR3, or with `ever` those that had it at any time. */
 static void add_by_cr3(struct candidates *candidates, uint64_t cr3, bool ever)
 {
-    const tr_profile *profile = candidates->profile;
+    const tf_profile *profile = candidates->profile;
     for (uint32_t i = 0; i < profile->tables->execs->len; i++) {
         const struct tr_exec *exec = tr_exec_at(profile->tables, i);
         if ((exec->cr3 & ~CR3_FLAG_BITS) == cr3 &&
             (ever || exec == profile->processes[exec->process].exec) &&
-            tr_selection_has_process(&profile->selection, exec->process))
+            tf_selection_has_process(&profile->selection, exec->process))
             candidates->has[exec->process] = true;
     }
 }
 
 static bool pick_by_cr3(struct candidates *candidates, GError **error)
 {
-    const tr_profile *profile = candidates->profile;
+    const tf_profile *profile = candidates->profile;
     uint64_t cr3 = profile->options->cr3 & ~CR3_FLAG_BITS;
     const struct {
         uint64_t cr3;
@@ -141,9 +141,9 @@ static bool pick_by_cr3(struct candidates *candidates, GError **error)
                                 "choose with --space N", error);
     }
     if (profile->selection.process != TR_NONE)
-        return tr_fail(error, "space %" PRIu32 " never had CR3 0x%" PRIx64 "; see --report spaces",
+        return tf_fail(error, "space %" PRIu32 " never had CR3 0x%" PRIx64 "; see --report spaces",
                        profile->selection.process + 1, cr3);
-    return tr_fail(error, "no process had CR3 0x%" PRIx64 "; see --report spaces", cr3);
+    return tf_fail(error, "no process had CR3 0x%" PRIx64 "; see --report spaces", cr3);
 }
 
 /* `number` is as users see it, or 0 for none. */
@@ -151,41 +151,41 @@ static bool find_row(const char *noun, uint64_t number, const GArray *rows, uint
                      GError **error)
 {
     if (number > rows->len)
-        return tr_fail(error, "no %s %" PRIu64 ": the trace has %u; see --report %ss", noun, number,
+        return tf_fail(error, "no %s %" PRIu64 ": the trace has %u; see --report %ss", noun, number,
                        rows->len, noun);
     *row = number ? (uint32_t)number - 1 : TR_NONE;
     return true;
 }
 
-static bool pick_by_number(tr_profile *profile, GError **error)
+static bool pick_by_number(tf_profile *profile, GError **error)
 {
-    const struct tr_options *options = profile->options;
+    const struct tf_options *options = profile->options;
     const struct tr_tables *tables = profile->tables;
-    struct tr_selection *selection = &profile->selection;
+    struct tf_selection *selection = &profile->selection;
     if (!find_row("space", options->process, tables->processes, &selection->process, error) ||
         !find_row("thread", options->thread, tables->threads, &selection->thread, error))
         return false;
     if (selection->thread == TR_NONE)
         return true;
     uint32_t home = tr_thread_at(tables, selection->thread)->process;
-    if (!tr_selection_has_process(selection, home))
-        return tr_fail(error, "thread %" PRIu64 " is in space %" PRIu32 ", not %" PRIu64,
+    if (!tf_selection_has_process(selection, home))
+        return tf_fail(error, "thread %" PRIu64 " is in space %" PRIu32 ", not %" PRIu64,
                        options->thread, home + 1, options->process);
     selection->process = home;
     return true;
 }
 
-bool tr_pick(tr_profile *profile, GError **error)
+bool tf_pick(tf_profile *profile, GError **error)
 {
-    const struct tr_options *options = profile->options;
+    const struct tf_options *options = profile->options;
     if (!pick_by_number(profile, error))
         return false;
     uint32_t nprocesses = profile->tables->processes->len;
     g_autofree bool *has = g_new0(bool, nprocesses);
     struct candidates candidates = { profile, nprocesses, has };
-    if (options->cr3_choice == TR_CR3_VALUE)
+    if (options->cr3_choice == TF_CR3_VALUE)
         return pick_by_cr3(&candidates, error);
-    if (options->cr3_choice == TR_CR3_ALL || options->report->flags & TR_REPORT_ALL_PROCESSES ||
+    if (options->cr3_choice == TF_CR3_ALL || options->report->flags & TF_REPORT_ALL_PROCESSES ||
         profile->selection.process != TR_NONE || nprocesses == 0)
         return true;
     return pick_automatically(&candidates, error);

@@ -6,6 +6,6 @@
 #include "profile.h"
 
 /* Sets the profile's `selection` and `pick_note` from its options, tables and processes. */
-bool tr_pick(tr_profile *profile, GError **error);
+bool tf_pick(tf_profile *profile, GError **error);
 
 #endif

@@ -5,16 +5,16 @@
 
 #include "libtrace/read/reader.h"
 
-struct tr_process_info {
+struct tf_process_info {
     const struct tr_exec *exec; /* its last, or NULL */
     uint64_t logged;
 };
 
 /* Indexed by space, for the caller to free. */
-struct tr_process_info *tr_processes_new(const struct tr_trace *trace);
+struct tf_process_info *tf_processes_new(const struct tr_trace *trace);
 
 /* The path of the program that it ran last. NULL when unknown. */
-static inline const char *tr_process_program(const struct tr_process_info *process)
+static inline const char *tf_process_program(const struct tf_process_info *process)
 {
     return process->exec && *process->exec->program ? process->exec->program : NULL;
 }

@@ -16,20 +16,20 @@
 
 static const char empty_selection[] = "the selection holds no instructions";
 
-int tr_open_input(const char *path)
+int tf_open_input(const char *path)
 {
     return g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 }
 
-const char *tr_input_name(const char *path)
+const char *tf_input_name(const char *path)
 {
     return g_str_equal(path, "-") ? "standard input" : path;
 }
 
-static bool read_trace(tr_profile *profile, GError **error)
+static bool read_trace(tf_profile *profile, GError **error)
 {
     if (isatty(profile->fd))
-        return tr_fail(error, "a terminal is not a trace");
+        return tf_fail(error, "a terminal is not a trace");
 
     struct tr_error cause;
     bool partial = profile->options->partial;
@@ -37,15 +37,15 @@ static bool read_trace(tr_profile *profile, GError **error)
     profile->trace = profile->options->skims ? tr_trace_skim(profile->fd, policy, &cause)
                                              : tr_trace_open(profile->fd, policy, &cause);
     if (!profile->trace)
-        return tr_fail(error, "offset %" PRIu64 ": %s%s", cause.offset, cause.text,
+        return tf_fail(error, "offset %" PRIu64 ": %s%s", cause.offset, cause.text,
                        !partial && cause.offset > TR_HEADER_NBYTES ? "; --partial reads up to there"
                                                                    : "");
     profile->tables = tr_trace_tables(profile->trace);
-    profile->processes = tr_processes_new(profile->trace);
+    profile->processes = tf_processes_new(profile->trace);
     return true;
 }
 
-static char *why_stopped(const tr_profile *profile)
+static char *why_stopped(const tf_profile *profile)
 {
     const struct tr_error *damage = tr_trace_damage(profile->trace);
     if (damage)
@@ -57,22 +57,22 @@ static char *why_stopped(const tr_profile *profile)
 }
 
 /* It matters only where a total may be kept or compared. */
-static void warn_of_clock(tr_profile *profile)
+static void warn_of_clock(tf_profile *profile)
 {
-    uint64_t nreads = MIN(tr_profile_number(profile, "clock_reads"), INT64_MAX);
+    uint64_t nreads = MIN(tf_profile_number(profile, "clock_reads"), INT64_MAX);
     if (nreads < MANY_CLOCK_READS ||
-        !(profile->options->report->flags & (TR_REPORT_SHOWS_WARNINGS | TR_REPORT_COMPARES)))
+        !(profile->options->report->flags & (TF_REPORT_SHOWS_WARNINGS | TF_REPORT_COMPARES)))
         return;
-    g_autofree char *number = tr_grouped((int64_t)nreads);
+    g_autofree char *number = tf_grouped((int64_t)nreads);
     g_ptr_array_add(profile->warnings,
                     g_strdup_printf("the program read the clock %s times; if it runs for a fixed "
                                     "time, no instruction count can show a regression",
                                     number));
 }
 
-static void warn_of_children(tr_profile *profile)
+static void warn_of_children(tf_profile *profile)
 {
-    if (tr_profile_number(profile, "uncounted_children"))
+    if (tf_profile_number(profile, "uncounted_children"))
         g_ptr_array_add(profile->warnings,
                         g_strdup("the program's children did work that is not counted; "
                                  "record it with trrecord --children, and read it with --cr3 all"));
@@ -87,7 +87,7 @@ static void warn_of_children(tr_profile *profile)
     }
 }
 
-static bool selects_by(const tr_profile *profile, const char *option)
+static bool selects_by(const tf_profile *profile, const char *option)
 {
     const GPtrArray *words = profile->selection.words;
     for (guint i = 0; words && i < words->len; i++)
@@ -97,23 +97,23 @@ static bool selects_by(const tr_profile *profile, const char *option)
 }
 
 /* Once the selection is known. */
-static void warn_of_unlogged_stretches(tr_profile *profile)
+static void warn_of_unlogged_stretches(tf_profile *profile)
 {
-    bool only_regions = tr_profile_number(profile, "only_regions");
+    bool only_regions = tf_profile_number(profile, "only_regions");
     if ((only_regions || tr_tables_metadata(profile->tables, "window")) &&
         (selects_by(profile, "--from") || selects_by(profile, "--to")))
         g_ptr_array_add(profile->warnings, g_strdup("--from and --to count only the occurrences in "
-                                                   "the regions or windows that were logged"));
+                                                    "the regions or windows that were logged"));
 }
 
-static void gather_warnings(tr_profile *profile)
+static void gather_warnings(tf_profile *profile)
 {
     profile->stopped = why_stopped(profile);
     if (profile->stopped)
-        g_ptr_array_add(profile->warnings, g_strconcat(tr_profile_number(profile, "windows_done")
-                                                          ? "the trace holds windows only: "
-                                                          : "the trace is incomplete: ",
-                                                      profile->stopped, NULL));
+        g_ptr_array_add(profile->warnings, g_strconcat(tf_profile_number(profile, "windows_done")
+                                                           ? "the trace holds windows only: "
+                                                           : "the trace is incomplete: ",
+                                                       profile->stopped, NULL));
     warn_of_clock(profile);
     warn_of_children(profile);
     for (uint32_t i = 0; i < profile->tables->metadata->len; i++) {
@@ -123,63 +123,63 @@ static void gather_warnings(tr_profile *profile)
     }
 }
 
-static bool load(tr_profile *profile, GError **error)
+static bool load(tf_profile *profile, GError **error)
 {
-    const struct tr_options *options = profile->options;
-    if (!read_trace(profile, error) || !tr_pick(profile, error))
+    const struct tf_options *options = profile->options;
+    if (!read_trace(profile, error) || !tf_pick(profile, error))
         return false;
     profile->selection.walks_from_start = options->verify;
     gather_warnings(profile);
-    profile->names = tr_names_new(profile->tables);
+    profile->names = tf_names_new(profile->tables);
     profile->functions = profile->selection.functions =
-        tr_functions_new(profile->tables, profile->names);
-    profile->disassembler = tr_disassembler_new(options->syntax, error);
+        tf_functions_new(profile->tables, profile->names);
+    profile->disassembler = tf_disassembler_new(options->syntax, error);
     if (!profile->disassembler)
         return false;
-    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+    for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->prepare && !(*group)->prepare(profile, error))
             return false;
     warn_of_unlogged_stretches(profile);
-    if (options->report->flags & TR_REPORT_NO_COUNTS)
+    if (options->report->flags & TF_REPORT_NO_COUNTS)
         return true;
-    profile->counts = tr_counts_new(profile->trace, &profile->selection, options->verify, error);
+    profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);
     if (!profile->counts)
         return false;
     profile->tables = profile->counts->tables;
-    if (tr_selection_cuts(&profile->selection) && !tr_total(&profile->counts->totals))
+    if (tf_selection_cuts(&profile->selection) && !tf_total(&profile->counts->totals))
         g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
     return true;
 }
 
-tr_profile *tr_profile_open(const char *path, const struct tr_options *options, GError **error)
+tf_profile *tf_profile_open(const char *path, const struct tf_options *options, GError **error)
 {
-    return tr_profile_read(tr_open_input(path), path, options, error);
+    return tf_profile_read(tf_open_input(path), path, options, error);
 }
 
-tr_profile *tr_profile_read(int fd, const char *path, const struct tr_options *options,
+tf_profile *tf_profile_read(int fd, const char *path, const struct tf_options *options,
                             GError **error)
 {
     int cause = errno;
-    g_autoptr(tr_profile) profile = g_new0(tr_profile, 1);
+    g_autoptr(tf_profile) profile = g_new0(tf_profile, 1);
     profile->fd = fd;
     profile->options = options;
     profile->path = path;
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
-    if (fd < 0 ? tr_fail(error, "%s", g_strerror(cause)) : load(profile, error))
+    if (fd < 0 ? tf_fail(error, "%s", g_strerror(cause)) : load(profile, error))
         return g_steal_pointer(&profile);
-    g_prefix_error(error, "%s: ", tr_input_name(path));
+    g_prefix_error(error, "%s: ", tf_input_name(path));
     return NULL;
 }
 
-void tr_profile_free(tr_profile *profile)
+void tf_profile_free(tf_profile *profile)
 {
     if (!profile)
         return;
-    tr_disassembler_free(profile->disassembler);
-    tr_counts_free(profile->counts);
-    tr_selection_clear(&profile->selection);
-    tr_functions_free(profile->functions);
-    tr_names_free(profile->names);
+    tf_disassembler_free(profile->disassembler);
+    tf_counts_free(profile->counts);
+    tf_selection_clear(&profile->selection);
+    tf_functions_free(profile->functions);
+    tf_names_free(profile->names);
     g_ptr_array_unref(profile->warnings);
     g_free(profile->stopped);
     g_free(profile->pick_note);
@@ -190,13 +190,13 @@ void tr_profile_free(tr_profile *profile)
     g_free(profile);
 }
 
-void tr_profile_warn_if_empty(const tr_profile *profile, uint64_t total)
+void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total)
 {
-    if (!total && !profile->counts && tr_selection_cuts(&profile->selection))
+    if (!total && !profile->counts && tf_selection_cuts(&profile->selection))
         tr_say("warning: %s", empty_selection);
 }
 
-uint64_t tr_profile_number(const tr_profile *profile, const char *key)
+uint64_t tf_profile_number(const tf_profile *profile, const char *key)
 {
     const char *value = tr_tables_metadata(profile->tables, key);
     return value ? g_ascii_strtoull(value, NULL, 10) : 0;

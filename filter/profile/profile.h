@@ -8,40 +8,40 @@
 #include "options.h"
 #include "processes.h"
 
-typedef struct tr_profile {
-    const struct tr_options *options;
+typedef struct tf_profile {
+    const struct tf_options *options;
     const char *path;
     int fd;
     struct tr_trace *trace;
-    const struct tr_tables *tables; /* those of `counts`, once there are any */
-    struct tr_process_info *processes;   /* by space */
-    struct tr_selection selection;
-    char *pick_note;    /* which of several processes was picked and why, or NULL */
-    char *stopped;      /* why the trace is incomplete, or NULL */
+    const struct tr_tables *tables;    /* those of `counts`, once there are any */
+    struct tf_process_info *processes; /* by space */
+    struct tf_selection selection;
+    char *pick_note;     /* which of several processes was picked and why, or NULL */
+    char *stopped;       /* why the trace is incomplete, or NULL */
     GPtrArray *warnings; /* char *: what whoever reads the counts must be told */
-    struct tr_counts *counts;
-    struct tr_names *names;
-    struct tr_functions *functions;
-    struct tr_disassembler *disassembler;
-    const struct tr_diff *diff; /* with --diff, while a view is written; else NULL */
-} tr_profile;
+    struct tf_counts *counts;
+    struct tf_names *names;
+    struct tf_functions *functions;
+    struct tf_disassembler *disassembler;
+    const struct tf_diff *diff; /* with --diff, while a view is written; else NULL */
+} tf_profile;
 
 /* Borrows both. `path` may be "-". NULL on failure. */
-tr_profile *tr_profile_open(const char *path, const struct tr_options *options, GError **error);
-/* The same, but takes `fd`, as tr_open_input() gave it. */
-tr_profile *tr_profile_read(int fd, const char *path, const struct tr_options *options,
+tf_profile *tf_profile_open(const char *path, const struct tf_options *options, GError **error);
+/* The same, but takes `fd`, as tf_open_input() gave it. */
+tf_profile *tf_profile_read(int fd, const char *path, const struct tf_options *options,
                             GError **error);
-void tr_profile_free(tr_profile *profile);
+void tf_profile_free(tf_profile *profile);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_profile, tr_profile_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_profile, tf_profile_free)
 
 /* A fact as a number; 0 when it is missing. */
-uint64_t tr_profile_number(const tr_profile *profile, const char *key);
+uint64_t tf_profile_number(const tf_profile *profile, const char *key);
 /* For a view that has no counts, once it knows how much was selected. */
-void tr_profile_warn_if_empty(const tr_profile *profile, uint64_t total);
+void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total);
 
 /* Both take "-" for standard input. The first is -1, with errno set, on failure. */
-int tr_open_input(const char *path);
-const char *tr_input_name(const char *path);
+int tf_open_input(const char *path);
+const char *tf_input_name(const char *path);
 
 #endif

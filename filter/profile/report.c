@@ -6,47 +6,47 @@
 static const struct {
     const char *noun, *heading;
 } kinds[] = {
-    [TR_KIND_REPORT] = { "report", "Reports" },
-    [TR_KIND_EXPORT] = { "export", "Exports" },
+    [TF_KIND_REPORT] = { "report", "Reports" },
+    [TF_KIND_EXPORT] = { "export", "Exports" },
 };
 
-static GPtrArray *reports_of_kind(enum tr_report_kind kind)
+static GPtrArray *reports_of_kind(enum tf_report_kind kind)
 {
     GPtrArray *reports = g_ptr_array_new();
-    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
-        for (const struct tr_report *report = (*group)->reports; report && report->name; report++)
+    for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
+        for (const struct tf_report *report = (*group)->reports; report && report->name; report++)
             if (report->kind == kind)
                 g_ptr_array_add(reports, (void *)report);
     return reports;
 }
 
-const struct tr_report *tr_report_find(enum tr_report_kind kind, const char *name, GError **error)
+const struct tf_report *tf_report_find(enum tf_report_kind kind, const char *name, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     g_autoptr(GPtrArray) reports = reports_of_kind(kind);
     for (guint i = 0; i < reports->len; i++) {
-        const struct tr_report *report = reports->pdata[i];
+        const struct tf_report *report = reports->pdata[i];
         if (g_ascii_strcasecmp(report->name, name) == 0)
             return report;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "; try ", report->name);
     }
-    (void)tr_fail_usage(error, "no %s is named '%s'%s", kinds[kind].noun, name, known->str);
+    (void)tf_fail_usage(error, "no %s is named '%s'%s", kinds[kind].noun, name, known->str);
     return NULL;
 }
 
-const struct tr_report *tr_report_default(enum tr_format format)
+const struct tf_report *tf_report_default(enum tf_format format)
 {
-    return format == TR_FORMAT_TEXT ? tr_report_groups[0]->overview
-                                    : tr_report_find(TR_KIND_REPORT, "summary", NULL);
+    return format == TF_FORMAT_TEXT ? tf_report_groups[0]->overview
+                                    : tf_report_find(TF_KIND_REPORT, "summary", NULL);
 }
 
-void tr_reports_describe(GString *help)
+void tf_reports_describe(GString *help)
 {
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autoptr(GPtrArray) reports = reports_of_kind(kind);
         g_string_append_printf(help, "%s:\n", kinds[kind].heading);
         for (guint i = 0; i < reports->len; i++) {
-            const struct tr_report *report = reports->pdata[i];
+            const struct tf_report *report = reports->pdata[i];
             g_string_append_printf(help, "  %-12s %s\n", report->name, report->summary);
         }
         g_string_append_c(help, '\n');

@@ -6,29 +6,29 @@
 #include "filter/print/output.h"
 #include "profile.h"
 
-enum tr_report_kind { TR_KIND_REPORT, TR_KIND_EXPORT };
+enum tf_report_kind { TF_KIND_REPORT, TF_KIND_EXPORT };
 
-enum tr_report_flag {
-    TR_REPORT_ALL_PROCESSES = 1 << 0,    /* --cr3 auto means every process */
-    TR_REPORT_SHOWS_WARNINGS = 1 << 1, /* as text it holds them, so standard error need not */
-    TR_REPORT_NO_COUNTS = 1 << 2,     /* it only replays, so the profile's `counts` is NULL */
-    TR_REPORT_BINARY = 1 << 3,        /* it is never written to a terminal */
-    TR_REPORT_COMPARES = 1 << 4,      /* it shows the profile's `diff`, if any, and needs counts */
+enum tf_report_flag {
+    TF_REPORT_ALL_PROCESSES = 1 << 0,  /* --cr3 auto means every process */
+    TF_REPORT_SHOWS_WARNINGS = 1 << 1, /* as text it holds them, so standard error need not */
+    TF_REPORT_NO_COUNTS = 1 << 2,      /* it only replays, so the profile's `counts` is NULL */
+    TF_REPORT_BINARY = 1 << 3,         /* it is never written to a terminal */
+    TF_REPORT_COMPARES = 1 << 4,       /* it shows the profile's `diff`, if any, and needs counts */
 };
 
-typedef bool tr_report_writer(const struct tr_profile *profile, const struct tr_output *output,
-                            GError **error);
+typedef bool tf_report_writer(const struct tf_profile *profile, const struct tf_output *output,
+                              GError **error);
 
-struct tr_report {
-    enum tr_report_kind kind;
+struct tf_report {
+    enum tf_report_kind kind;
     unsigned flags;
     const char *name, *summary;
-    tr_report_writer *write;
+    tf_report_writer *write;
 };
 
 /* NULL on failure. */
-const struct tr_report *tr_report_find(enum tr_report_kind kind, const char *name, GError **error);
-const struct tr_report *tr_report_default(enum tr_format format);
-void tr_reports_describe(GString *help);
+const struct tf_report *tf_report_find(enum tf_report_kind kind, const char *name, GError **error);
+const struct tf_report *tf_report_default(enum tf_format format);
+void tf_reports_describe(GString *help);
 
 #endif

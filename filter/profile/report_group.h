@@ -7,36 +7,37 @@
 #include "report.h"
 
 /*
- * The middle of a GOptionEntry, as in { "top", 0, TR_OPTION_VALUE(take_top), "Help", "N" }.
- * The function is a GOptionArgFunc whose `data` is the struct tr_options. A value is taken as a
+ * The middle of a GOptionEntry, as in { "top", 0, TF_OPTION_VALUE(take_top), "Help", "N" }.
+ * The function is a GOptionArgFunc whose `data` is the struct tf_options. A value is taken as a
  * file name, which is how GOption leaves its bytes alone.
  */
-#define TR_OPTION_VALUE(take) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take
-#define TR_OPTION_SWITCH(take) G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take
+#define TF_OPTION_VALUE(take) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take
+#define TF_OPTION_SWITCH(take) G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take
 
 /* Every member may be left out. */
-struct tr_report_group {
-    const struct tr_report *reports;    /* a NULL name ends them */
-    const struct tr_report *overview; /* of the first group: the text when no report is named */
-    const GOptionEntry *options;    /* G_OPTION_ENTRY_NULL ends them */
-    size_t settings_nbytes;         /* of the zeroed struct that tr_options_settings() gives */
+struct tf_report_group {
+    const struct tf_report *reports;  /* a NULL name ends them */
+    const struct tf_report *overview; /* of the first group: the text when no report is named */
+    const GOptionEntry *options;      /* G_OPTION_ENTRY_NULL ends them */
+    size_t settings_nbytes;           /* of the zeroed struct that tf_options_settings() gives */
     void (*clear_settings)(void *settings);
     /* Judges the options together, once all are read and the view is known. */
-    bool (*check)(struct tr_options *options, GError **error);
+    bool (*check)(struct tf_options *options, GError **error);
     /* Once a trace is open and its process picked, before any counting: adds gates or caveats. */
-    bool (*prepare)(tr_profile *profile, GError **error);
+    bool (*prepare)(tf_profile *profile, GError **error);
     /* Adds keys, the same for every trace, null where they do not apply. Text shows integers. */
-    bool (*summarize)(const tr_profile *profile, json_t *summary, GError **error);
+    bool (*summarize)(const tf_profile *profile, json_t *summary, GError **error);
 };
 
-extern const struct tr_report_group tr_counts_group, tr_select_group, tr_calls_group, tr_diff_group;
-extern const struct tr_report_group tr_code_group, tr_marks_group, tr_study_group, tr_html_group;
+extern const struct tf_report_group tf_counts_group, tf_select_group, tf_calls_group, tf_diff_group;
+extern const struct tf_report_group tf_code_group, tf_marks_group, tf_study_group, tf_html_group;
 /* In main.c. Ends with NULL. */
-extern const struct tr_report_group *const tr_report_groups[];
+extern const struct tf_report_group *const tf_report_groups[];
 
 /* The family's own part of the command line. */
-void *tr_options_settings(const struct tr_options *options, const struct tr_report_group *group);
+void *tf_options_settings(const struct tf_options *options, const struct tf_report_group *group);
 /* For an option that stands for a view. Fails if another was named. */
-bool tr_options_choose_report(struct tr_options *options, const struct tr_report *report, GError **error);
+bool tf_options_choose_report(struct tf_options *options, const struct tf_report *report,
+                              GError **error);
 
 #endif

@@ -13,7 +13,7 @@
 enum { FROM, TO, NEDGES };
 
 struct edge {
-    const struct tr_landmark *landmark;
+    const struct tf_landmark *landmark;
     bool *insns;       /* those at its place; NULL when it was not given */
     uint64_t *npassed; /* by space */
     uint64_t *at;      /* by space, or NEVER */
@@ -25,45 +25,45 @@ struct search {
 };
 
 /* By symbol: the address within it that `name` plus `offset` stands for, or NEVER. */
-static uint64_t *find_addresses(const tr_profile *profile, const char *name, uint64_t offset)
+static uint64_t *find_addresses(const tf_profile *profile, const char *name, uint64_t offset)
 {
     const struct tr_tables *tables = profile->tables;
     uint64_t *addresses = g_new(uint64_t, tables->symbols->len);
     for (uint32_t number = 0; number < tables->symbols->len; number++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, number);
         addresses[number] = NEVER;
-        if (tr_symbol_answers_to(profile, number, name) && !strstr(symbol->name, ".cold"))
+        if (tf_symbol_answers_to(profile, number, name) && !strstr(symbol->name, ".cold"))
             addresses[symbol->owner == TR_NONE ? number : symbol->owner] = symbol->address + offset;
     }
     return addresses;
 }
 
-static void add_by_name(const tr_profile *profile, const char *name, uint64_t offset, GArray *found)
+static void add_by_name(const tf_profile *profile, const char *name, uint64_t offset, GArray *found)
 {
     const struct tr_tables *tables = profile->tables;
     g_autofree uint64_t *addresses = find_addresses(profile, name, offset);
     for (uint32_t insn = 0; insn < tables->insns->len; insn++) {
-        uint32_t owner = tr_names_owner(profile->names, insn);
+        uint32_t owner = tf_names_owner(profile->names, insn);
         if (owner != TR_NONE &&
-            addresses[owner] == tr_insn_address(tables, tr_insn_at(tables, insn)))
+            addresses[owner] == tf_insn_address(tables, tr_insn_at(tables, insn)))
             g_array_append_val(found, insn);
     }
 }
 
-static void add_by_address(const tr_profile *profile, const char *module, uint64_t address,
+static void add_by_address(const tf_profile *profile, const char *module, uint64_t address,
                            GArray *found)
 {
     const struct tr_tables *tables = profile->tables;
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        if ((insn->vaddr == address || tr_insn_address(tables, insn) == address) &&
-            (!module || g_strcmp0(module, tr_module_name(tables, insn->module)) == 0))
+        if ((insn->vaddr == address || tf_insn_address(tables, insn) == address) &&
+            (!module || g_strcmp0(module, tf_module_name(tables, insn->module)) == 0))
             g_array_append_val(found, number);
     }
 }
 
 /* NAME, ADDRESS, NAME+OFFSET or MODULE+ADDRESS, tried in that order. */
-static GArray *find_insns(const tr_profile *profile, const char *place)
+static GArray *find_insns(const tf_profile *profile, const char *place)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     const char *plus = strrchr(place, '+');
@@ -80,10 +80,10 @@ static GArray *find_insns(const tr_profile *profile, const char *place)
 }
 
 /* Of several readings, a function beats its stub, and the program a library. 0 is no reading. */
-static int merit(const tr_profile *profile, const bool *programs, uint32_t number)
+static int merit(const tf_profile *profile, const bool *programs, uint32_t number)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, number);
-    if (!tr_selection_has_process(&profile->selection, insn->process))
+    if (!tf_selection_has_process(&profile->selection, insn->process))
         return 0;
     if (insn->symbol != TR_NONE &&
         tr_symbol_at(profile->tables, insn->symbol)->kind == TR_SYMBOL_STUB)
@@ -91,9 +91,9 @@ static int merit(const tr_profile *profile, const bool *programs, uint32_t numbe
     return 3 + (insn->module != TR_NONE && programs[insn->module]);
 }
 
-static void keep_best(const tr_profile *profile, GArray *found)
+static void keep_best(const tf_profile *profile, GArray *found)
 {
-    g_autofree bool *programs = tr_find_programs(profile->tables);
+    g_autofree bool *programs = tf_find_programs(profile->tables);
     uint32_t *insns = (uint32_t *)found->data;
     guint nkept = 0;
     int best = 1;
@@ -108,7 +108,7 @@ static void keep_best(const tr_profile *profile, GArray *found)
     g_array_set_size(found, nkept);
 }
 
-static bool check_one_place(const tr_profile *profile, const char *place, const GArray *found,
+static bool check_one_place(const tf_profile *profile, const char *place, const GArray *found,
                             GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -116,30 +116,30 @@ static bool check_one_place(const tr_profile *profile, const char *place, const 
     for (guint i = 0; i < found->len && g_hash_table_size(seen) < MAX_LISTED; i++) {
         uint32_t number = g_array_index(found, uint32_t, i);
         const struct tr_insn *insn = tr_insn_at(profile->tables, number);
-        const char *module = tr_module_name(profile->tables, insn->module);
-        g_autofree char *symbol = tr_names_place(profile->names, number);
+        const char *module = tf_module_name(profile->tables, insn->module);
+        g_autofree char *symbol = tf_names_place(profile->names, number);
         g_autofree char *spelling =
             g_strdup_printf("%s%s0x%" PRIx64, module ? module : "", module ? "+" : "",
-                            tr_insn_address(profile->tables, insn));
+                            tf_insn_address(profile->tables, insn));
         if (g_hash_table_add(seen, g_strdup(spelling)))
             g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", spelling,
                                    symbol ? symbol : "no symbol");
     }
     return g_hash_table_size(seen) == 1 ||
-           tr_fail(error, "'%s' is in several places; name one, such as %s", place, list->str);
+           tf_fail(error, "'%s' is in several places; name one, such as %s", place, list->str);
 }
 
-static bool fail_unknown(const tr_profile *profile, const char *place, GError **error)
+static bool fail_unknown(const tf_profile *profile, const char *place, GError **error)
 {
     for (uint32_t symbol = 0; symbol < profile->tables->symbols->len; symbol++)
-        if (tr_symbol_answers_to(profile, symbol, place))
-            return tr_fail(error, "'%s' was never reached", place);
-    g_autofree char *near = tr_suggest_symbol(profile, place, false);
-    return tr_fail(error, "no logged instruction is at '%s'%s", place,
+        if (tf_symbol_answers_to(profile, symbol, place))
+            return tf_fail(error, "'%s' was never reached", place);
+    g_autofree char *near = tf_suggest_symbol(profile, place, false);
+    return tf_fail(error, "no logged instruction is at '%s'%s", place,
                    !*near && g_str_has_prefix(place, ".L") ? "; -Wa,-L keeps .L labels" : near);
 }
 
-static bool open_edge(struct edge *edge, const tr_profile *profile, uint64_t otherwise,
+static bool open_edge(struct edge *edge, const tf_profile *profile, uint64_t otherwise,
                       GError **error)
 {
     const char *place = edge->landmark->place;
@@ -169,7 +169,7 @@ static void pass(struct edge *edge, uint32_t process, uint64_t at, bool eligible
         edge->at[process] = at;
 }
 
-static bool search_event(const struct tr_walk_event *event, void *data)
+static bool search_event(const struct tf_walk_event *event, void *data)
 {
     struct search *search = data;
     struct edge *from = &search->edges[FROM], *to = &search->edges[TO];
@@ -184,7 +184,7 @@ static bool search_event(const struct tr_walk_event *event, void *data)
            (to->insns && to->at[process] == NEVER);
 }
 
-static uint64_t most_passes(const tr_profile *profile, const struct edge *edge)
+static uint64_t most_passes(const tf_profile *profile, const struct edge *edge)
 {
     uint64_t most = 0;
     for (uint32_t process = 0; process < profile->tables->processes->len; process++)
@@ -192,25 +192,25 @@ static uint64_t most_passes(const tr_profile *profile, const struct edge *edge)
     return most;
 }
 
-static bool check_reached(const tr_profile *profile, const struct edge *edge, GError **error)
+static bool check_reached(const tf_profile *profile, const struct edge *edge, GError **error)
 {
     uint64_t most = most_passes(profile, edge);
     uint64_t wanted = MAX(edge->landmark->occurrence, 1);
     return !edge->insns || most >= wanted ||
-           tr_fail(error, "'%s' has no occurrence %" PRIu64 ": it was reached %" PRIu64 " time%s",
+           tf_fail(error, "'%s' has no occurrence %" PRIu64 ": it was reached %" PRIu64 " time%s",
                    edge->landmark->place, wanted, most, most == 1 ? "" : "s");
 }
 
-static bool narrow(tr_profile *profile, const struct edge *from, const struct edge *to,
+static bool narrow(tf_profile *profile, const struct edge *from, const struct edge *to,
                    GError **error)
 {
     bool unclosed = false;
     for (uint32_t process = 0; process < profile->tables->processes->len; process++) {
-        struct tr_window *window = &profile->selection.windows[process];
+        struct tf_window *window = &profile->selection.windows[process];
         if (from->at[process] != NEVER && to->at[process] < from->at[process])
-            return tr_fail(error, "--to comes before --from: both count from the program's start");
+            return tf_fail(error, "--to comes before --from: both count from the program's start");
         unclosed |= to->insns && from->at[process] != NEVER && to->at[process] == NEVER &&
-                    tr_selection_has_process(&profile->selection, process);
+                    tf_selection_has_process(&profile->selection, process);
         window->start = MAX(window->start, from->at[process]);
         window->end = MIN(window->end, to->at[process]);
     }
@@ -222,16 +222,16 @@ static bool narrow(tr_profile *profile, const struct edge *from, const struct ed
     return true;
 }
 
-bool tr_select_between(tr_profile *profile, const struct tr_landmark *from,
-                       const struct tr_landmark *to, GError **error)
+bool tf_select_between(tf_profile *profile, const struct tf_landmark *from,
+                       const struct tf_landmark *to, GError **error)
 {
-    struct tr_selection threads = { .process = profile->selection.process,
+    struct tf_selection threads = { .process = profile->selection.process,
                                     .thread = profile->selection.thread };
     struct search search = { { { .landmark = from }, { .landmark = to } }, threads.process };
     struct edge *edges = search.edges;
     bool done = open_edge(&edges[FROM], profile, 0, error) &&
                 open_edge(&edges[TO], profile, NEVER, error) &&
-                tr_walk(profile->trace, &threads, search_event, &search, error) &&
+                tf_walk(profile->trace, &threads, search_event, &search, error) &&
                 check_reached(profile, &edges[FROM], error) &&
                 check_reached(profile, &edges[TO], error) &&
                 narrow(profile, &edges[FROM], &edges[TO], error);

@@ -5,7 +5,7 @@
 #include "filter/base/suggest.h"
 #include "select.h"
 
-bool *tr_find_programs(const struct tr_tables *tables)
+bool *tf_find_programs(const struct tr_tables *tables)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t exec = 0; exec < tables->execs->len; exec++)
@@ -35,13 +35,13 @@ static bool add_library(const struct tr_tables *tables, const char *name, bool *
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (uint32_t module = 0; module < tables->modules->len; module++) {
         modules[module] = tr_library_matches(name, tr_module_at(tables, module)->path);
-        if (tr_module_name(tables, module))
-            g_ptr_array_add(names, (char *)tr_module_name(tables, module));
+        if (tf_module_name(tables, module))
+            g_ptr_array_add(names, (char *)tf_module_name(tables, module));
     }
     if (add_modules(tables, modules, code))
         return true;
-    g_autofree char *near = tr_suggest(name, names);
-    return tr_fail(error, "no code of a module named '%s' was logged%s", name,
+    g_autofree char *near = tf_suggest(name, names);
+    return tf_fail(error, "no code of a module named '%s' was logged%s", name,
                    *near ? near : "; trrecord --range all logs libraries too");
 }
 
@@ -50,7 +50,7 @@ static bool add_addresses(const struct tr_tables *tables, const struct tr_range 
     bool found = false;
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        uint64_t shown = tr_insn_address(tables, insn);
+        uint64_t shown = tf_insn_address(tables, insn);
         if ((shown >= range->low && shown < range->high) ||
             (insn->vaddr >= range->low && insn->vaddr < range->high))
             found = code[number] = true;
@@ -65,16 +65,16 @@ static bool add_range(const struct tr_tables *tables, const struct tr_range *ran
         return add_library(tables, range->library, code, error);
     if (range->kind == TR_RANGE_ADDRESSES)
         return add_addresses(tables, range, code) ||
-               tr_fail(error, "no code in 0x%" PRIx64 "-0x%" PRIx64 " was logged", range->low,
+               tf_fail(error, "no code in 0x%" PRIx64 "-0x%" PRIx64 " was logged", range->low,
                        range->high);
-    g_autofree bool *programs = tr_find_programs(tables);
+    g_autofree bool *programs = tf_find_programs(tables);
     return add_modules(tables, programs, code) ||
-           tr_fail(error, "none of the program's own code was logged");
+           tf_fail(error, "none of the program's own code was logged");
 }
 
-static void intersect(tr_profile *profile, const bool *code)
+static void intersect(tf_profile *profile, const bool *code)
 {
-    struct tr_selection *selection = &profile->selection;
+    struct tf_selection *selection = &profile->selection;
     uint32_t ninsns = profile->tables->insns->len;
     if (!selection->code)
         selection->code = g_memdup2(code, ninsns);
@@ -82,19 +82,19 @@ static void intersect(tr_profile *profile, const bool *code)
         selection->code[insn] &= code[insn];
 }
 
-bool tr_select_modules(tr_profile *profile, const GPtrArray *names, GError **error)
+bool tf_select_modules(tf_profile *profile, const GPtrArray *names, GError **error)
 {
     g_autofree bool *code = g_new0(bool, profile->tables->insns->len);
     for (guint i = 0; i < names->len; i++) {
         if (!add_library(profile->tables, names->pdata[i], code, error))
             return false;
-        tr_selection_describe(&profile->selection, "--module %s", (char *)names->pdata[i]);
+        tf_selection_describe(&profile->selection, "--module %s", (char *)names->pdata[i]);
     }
     intersect(profile, code);
     return true;
 }
 
-bool tr_select_ranges(tr_profile *profile, const GPtrArray *ranges, GError **error)
+bool tf_select_ranges(tf_profile *profile, const GPtrArray *ranges, GError **error)
 {
     g_autofree bool *code = g_new0(bool, profile->tables->insns->len);
     bool all = false;
@@ -109,7 +109,7 @@ bool tr_select_ranges(tr_profile *profile, const GPtrArray *ranges, GError **err
     if (all)
         return true;
     for (guint i = 0; i < ranges->len; i++)
-        tr_selection_describe(&profile->selection, "--range %s", (char *)ranges->pdata[i]);
+        tf_selection_describe(&profile->selection, "--range %s", (char *)ranges->pdata[i]);
     intersect(profile, code);
     return true;
 }

@@ -11,13 +11,13 @@
 
 struct settings {
     GPtrArray *functions, *modules, *ranges; /* char *; NULL when not given */
-    struct tr_landmark from, to;
+    struct tf_landmark from, to;
     uint64_t skip, limit; /* 0 when not given */
 };
 
-static struct settings *settings_of(const struct tr_options *options)
+static struct settings *settings_of(const struct tf_options *options)
 {
-    return tr_options_settings(options, &tr_select_group);
+    return tf_options_settings(options, &tf_select_group);
 }
 
 static bool append(GPtrArray **list, const char *name, const char *value, GError **error)
@@ -26,7 +26,7 @@ static bool append(GPtrArray **list, const char *name, const char *value, GError
         *list = g_ptr_array_new_with_free_func(g_free);
     char *word = g_strstrip(g_strdup(value));
     g_ptr_array_add(*list, word);
-    return *word || tr_fail_usage(error, "%s needs a name", name);
+    return *word || tf_fail_usage(error, "%s needs a name", name);
 }
 
 static gboolean take_function(const char *name, const char *value, void *data, GError **error)
@@ -45,99 +45,99 @@ static gboolean take_range(const char *name, const char *value, void *data, GErr
     struct tr_range range;
     const char *problem = tr_range_parse(word, &range);
     if (problem)
-        return tr_fail_usage(error, "%s '%s': %s", name, value, problem);
+        return tf_fail_usage(error, "%s '%s': %s", name, value, problem);
     return append(&settings_of(data)->ranges, name, value, error);
 }
 
 static gboolean take_landmark(const char *name, const char *value, void *data, GError **error)
 {
     struct settings *settings = settings_of(data);
-    struct tr_landmark *landmark = g_str_equal(name, "--from") ? &settings->from : &settings->to;
+    struct tf_landmark *landmark = g_str_equal(name, "--from") ? &settings->from : &settings->to;
     if (landmark->place)
-        return tr_fail_usage(error, "%s may be given only once", name);
+        return tf_fail_usage(error, "%s may be given only once", name);
     landmark->place = g_strdup(value);
     char *colon = strrchr(landmark->place, ':');
     if (colon && tr_parse_count(colon + 1, &landmark->occurrence)) {
         *colon = '\0';
         if (!landmark->occurrence)
-            return tr_fail_usage(error, "%s '%s': occurrences count from 1", name, value);
+            return tf_fail_usage(error, "%s '%s': occurrences count from 1", name, value);
     }
     return *g_strstrip(landmark->place) ||
-           tr_fail_usage(error, "%s needs a label, symbol or address", name);
+           tf_fail_usage(error, "%s needs a label, symbol or address", name);
 }
 
 static gboolean take_skip(const char *name, const char *value, void *data, GError **error)
 {
     return tr_parse_count(value, &settings_of(data)->skip) ||
-           tr_fail_usage(error, "%s '%s': expected a number of instructions", name, value);
+           tf_fail_usage(error, "%s '%s': expected a number of instructions", name, value);
 }
 
 static gboolean take_limit(const char *name, const char *value, void *data, GError **error)
 {
     uint64_t *limit = &settings_of(data)->limit;
     return (tr_parse_count(value, limit) && *limit) ||
-           tr_fail_usage(error, "%s '%s': expected a number of instructions from 1 up", name,
+           tf_fail_usage(error, "%s '%s': expected a number of instructions from 1 up", name,
                          value);
 }
 
 static const GOptionEntry entries[] = {
-    { "function", 0, TR_OPTION_VALUE(take_function), "Only this function and its callees", "NAME" },
-    { "module", 0, TR_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
-    { "range", 0, TR_OPTION_VALUE(take_range), "Only text, a library or 0xLO-0xHI", "WHAT" },
-    { "from", 0, TR_OPTION_VALUE(take_landmark), "Start at a label, symbol or address",
+    { "function", 0, TF_OPTION_VALUE(take_function), "Only this function and its callees", "NAME" },
+    { "module", 0, TF_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
+    { "range", 0, TF_OPTION_VALUE(take_range), "Only text, a library or 0xLO-0xHI", "WHAT" },
+    { "from", 0, TF_OPTION_VALUE(take_landmark), "Start at a label, symbol or address",
       "PLACE[:N]" },
-    { "to", 0, TR_OPTION_VALUE(take_landmark), "Stop before one; N picks the occurrence",
+    { "to", 0, TF_OPTION_VALUE(take_landmark), "Stop before one; N picks the occurrence",
       "PLACE[:N]" },
-    { "skip", 0, TR_OPTION_VALUE(take_skip), "Leave out the first N instructions", "N" },
-    { "limit", 0, TR_OPTION_VALUE(take_limit), "Take only the next N instructions", "N" },
+    { "skip", 0, TF_OPTION_VALUE(take_skip), "Leave out the first N instructions", "N" },
+    { "limit", 0, TF_OPTION_VALUE(take_limit), "Take only the next N instructions", "N" },
     G_OPTION_ENTRY_NULL,
 };
 
-static void describe_landmark(struct tr_selection *selection, const char *option,
-                              const struct tr_landmark *landmark)
+static void describe_landmark(struct tf_selection *selection, const char *option,
+                              const struct tf_landmark *landmark)
 {
     if (landmark->occurrence)
-        tr_selection_describe(selection, "%s %s:%" PRIu64, option, landmark->place,
+        tf_selection_describe(selection, "%s %s:%" PRIu64, option, landmark->place,
                               landmark->occurrence);
     else if (landmark->place)
-        tr_selection_describe(selection, "%s %s", option, landmark->place);
+        tf_selection_describe(selection, "%s %s", option, landmark->place);
 }
 
-static bool select_window(tr_profile *profile, const struct settings *settings, GError **error)
+static bool select_window(tf_profile *profile, const struct settings *settings, GError **error)
 {
-    struct tr_selection *selection = &profile->selection;
+    struct tf_selection *selection = &profile->selection;
     bool between = settings->from.place || settings->to.place;
     if (!between && !settings->skip && !settings->limit)
         return true;
-    struct tr_window window = { settings->skip, UINT64_MAX };
+    struct tf_window window = { settings->skip, UINT64_MAX };
     if (settings->limit && settings->limit < UINT64_MAX - settings->skip)
         window.end = settings->skip + settings->limit;
-    selection->windows = g_new(struct tr_window, profile->tables->processes->len);
+    selection->windows = g_new(struct tf_window, profile->tables->processes->len);
     for (uint32_t process = 0; process < profile->tables->processes->len; process++)
         selection->windows[process] = window;
 
     describe_landmark(selection, "--from", &settings->from);
     describe_landmark(selection, "--to", &settings->to);
     if (settings->skip)
-        tr_selection_describe(selection, "--skip %" PRIu64, settings->skip);
+        tf_selection_describe(selection, "--skip %" PRIu64, settings->skip);
     if (settings->limit)
-        tr_selection_describe(selection, "--limit %" PRIu64, settings->limit);
-    return !between || tr_select_between(profile, &settings->from, &settings->to, error);
+        tf_selection_describe(selection, "--limit %" PRIu64, settings->limit);
+    return !between || tf_select_between(profile, &settings->from, &settings->to, error);
 }
 
 /* --partial must find all damage before it counts. */
-static bool check(struct tr_options *options, GError **error G_GNUC_UNUSED)
+static bool check(struct tf_options *options, GError **error G_GNUC_UNUSED)
 {
     options->skims |= settings_of(options)->skip && !options->partial && !options->verify;
     return true;
 }
 
-static bool prepare(tr_profile *profile, GError **error)
+static bool prepare(tf_profile *profile, GError **error)
 {
     const struct settings *settings = settings_of(profile->options);
-    return (!settings->functions || tr_select_functions(profile, settings->functions, error)) &&
-           (!settings->modules || tr_select_modules(profile, settings->modules, error)) &&
-           (!settings->ranges || tr_select_ranges(profile, settings->ranges, error)) &&
+    return (!settings->functions || tf_select_functions(profile, settings->functions, error)) &&
+           (!settings->modules || tf_select_modules(profile, settings->modules, error)) &&
+           (!settings->ranges || tf_select_ranges(profile, settings->ranges, error)) &&
            select_window(profile, settings, error);
 }
 
@@ -151,8 +151,8 @@ static void clear_settings(void *data)
     g_free(settings->to.place);
 }
 
-const struct tr_report_group tr_select_group = { .options = entries,
-                                            .settings_nbytes = sizeof(struct settings),
-                                            .clear_settings = clear_settings,
-                                            .check = check,
-                                            .prepare = prepare };
+const struct tf_report_group tf_select_group = { .options = entries,
+                                                 .settings_nbytes = sizeof(struct settings),
+                                                 .clear_settings = clear_settings,
+                                                 .check = check,
+                                                 .prepare = prepare };

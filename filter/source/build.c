@@ -5,39 +5,39 @@
 #include <string.h>
 #include <zlib.h>
 
-static bool holds_what_ran(const struct tr_tables *tables, uint32_t module, const tr_elf_file *file)
+static bool holds_what_ran(const struct tr_tables *tables, uint32_t module, const tf_elf_file *file)
 {
     for (uint32_t i = 0; file->segments->len && i < tables->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(tables, i);
-        if (insn->module == module && !tr_elf_file_holds(file, insn, tr_insn_address(tables, insn)))
+        if (insn->module == module && !tf_elf_file_holds(file, insn, tf_insn_address(tables, insn)))
             return false;
     }
     return true;
 }
 
 /* A build id survives stripping. It can also be set by hand, so the code must agree too. */
-bool tr_is_recorded_build(const tr_profile *profile, uint32_t module, const tr_elf_file *file)
+bool tf_is_recorded_build(const tf_profile *profile, uint32_t module, const tf_elf_file *file)
 {
     const struct tr_module *recorded = tr_module_at(profile->tables, module);
     if (*recorded->build_id && !g_str_equal(recorded->build_id, file->build_id))
         return false;
     return (*recorded->build_id && holds_what_ran(profile->tables, module, file)) ||
-           tr_elf_file_has_sha256(file, recorded->sha256);
+           tf_elf_file_has_sha256(file, recorded->sha256);
 }
 
-static void adopt(struct tr_build *build, tr_elf_file *file)
+static void adopt(struct tf_build *build, tf_elf_file *file)
 {
     g_ptr_array_add(build->files, file);
     if (!build->code && file->segments->len)
         build->code = file;
     if (build->debug_info)
         return;
-    build->debug_info = tr_debug_info_new(file->path);
+    build->debug_info = tf_debug_info_new(file->path);
     if (build->debug_info || !build->symbols)
         build->symbols = file;
 }
 
-static GPtrArray *likely_paths(const tr_profile *profile, const struct tr_module *module)
+static GPtrArray *likely_paths(const tf_profile *profile, const struct tr_module *module)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *beside_trace = g_path_get_dirname(profile->path);
@@ -46,14 +46,14 @@ static GPtrArray *likely_paths(const tr_profile *profile, const struct tr_module
     g_ptr_array_add(paths, g_strdup(module->path));
     if (!g_path_is_absolute(module->path))
         g_ptr_array_add(paths, g_build_filename(beside_trace, module->path, NULL));
-    g_ptr_array_add(paths, g_build_filename(beside_trace, tr_base_name(module->path), NULL));
+    g_ptr_array_add(paths, g_build_filename(beside_trace, tf_base_name(module->path), NULL));
     if (strlen(module->build_id) > 2)
-        g_ptr_array_add(paths, g_strdup_printf(TR_DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+        g_ptr_array_add(paths, g_strdup_printf(TF_DEBUG_ROOT "/.build-id/%.2s/%s.debug",
                                                module->build_id, module->build_id + 2));
     return paths;
 }
 
-static bool has_crc(const tr_elf_file *file, uint32_t crc)
+static bool has_crc(const tf_elf_file *file, uint32_t crc)
 {
     size_t nbytes;
     const uint8_t *bytes = g_bytes_get_data(file->contents, &nbytes);
@@ -61,7 +61,7 @@ static bool has_crc(const tr_elf_file *file, uint32_t crc)
 }
 
 /* The places are those where GDB looks. */
-static void follow_debug_link(struct tr_build *build)
+static void follow_debug_link(struct tf_build *build)
 {
     GElf_Word crc;
     const char *name = dwelf_elf_gnu_debuglink(build->code->elf, &crc);
@@ -69,10 +69,10 @@ static void follow_debug_link(struct tr_build *build)
     if (!name || !real)
         return;
     g_autofree char *directory = g_path_get_dirname(real);
-    static const char *const places[][2] = { { "", "" }, { "", ".debug" }, { TR_DEBUG_ROOT, "" } };
+    static const char *const places[][2] = { { "", "" }, { "", ".debug" }, { TF_DEBUG_ROOT, "" } };
     for (size_t i = 0; i < G_N_ELEMENTS(places) && !build->debug_info; i++) {
         g_autofree char *path = g_build_filename(places[i][0], directory, places[i][1], name, NULL);
-        g_autoptr(tr_elf_file) file = tr_elf_file_open(path, NULL);
+        g_autoptr(tf_elf_file) file = tf_elf_file_open(path, NULL);
         if (file && has_crc(file, crc))
             adopt(build, g_steal_pointer(&file));
     }
@@ -80,19 +80,19 @@ static void follow_debug_link(struct tr_build *build)
 
 static void free_file(void *file)
 {
-    tr_elf_file_free(file);
+    tf_elf_file_free(file);
 }
 
-struct tr_build *tr_build_find(const tr_profile *profile, uint32_t module)
+struct tf_build *tf_build_find(const tf_profile *profile, uint32_t module)
 {
     const struct tr_module *recorded = tr_module_at(profile->tables, module);
-    struct tr_build *build = g_new0(struct tr_build, 1);
+    struct tf_build *build = g_new0(struct tf_build, 1);
     build->files = g_ptr_array_new_with_free_func(free_file);
     g_autoptr(GPtrArray) paths = likely_paths(profile, recorded);
     const char *other_build = NULL;
     for (guint i = 0; i < paths->len && !(build->code && build->debug_info); i++) {
-        g_autoptr(tr_elf_file) file = tr_elf_file_open(paths->pdata[i], NULL);
-        if (file && tr_is_recorded_build(profile, module, file))
+        g_autoptr(tf_elf_file) file = tf_elf_file_open(paths->pdata[i], NULL);
+        if (file && tf_is_recorded_build(profile, module, file))
             adopt(build, g_steal_pointer(&file));
         else if (file && !other_build && (i || !profile->options->elf_path))
             other_build = paths->pdata[i];
@@ -105,11 +105,11 @@ struct tr_build *tr_build_find(const tr_profile *profile, uint32_t module)
     return build;
 }
 
-void tr_build_free(struct tr_build *build)
+void tf_build_free(struct tf_build *build)
 {
     if (!build)
         return;
-    tr_debug_info_free(build->debug_info);
+    tf_debug_info_free(build->debug_info);
     g_ptr_array_unref(build->files);
     g_free(build->problem);
     g_free(build);

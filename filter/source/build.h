@@ -8,20 +8,20 @@
 #include "filter/profile/profile.h"
 
 /* Where the system's packages keep their debug files. */
-#define TR_DEBUG_ROOT "/usr/lib/debug"
+#define TF_DEBUG_ROOT "/usr/lib/debug"
 
-struct tr_build {
-    const tr_elf_file *code;    /* or NULL */
-    const tr_elf_file *symbols; /* the fullest symbol table at hand; NULL only if all else is */
-    struct tr_debug_info *debug_info; /* or NULL */
+struct tf_build {
+    const tf_elf_file *code;    /* or NULL */
+    const tf_elf_file *symbols; /* the fullest symbol table at hand; NULL only if all else is */
+    struct tf_debug_info *debug_info; /* or NULL */
     char *problem;                    /* why no file was accepted, or NULL */
     GPtrArray *files;
 };
 
 /* Looks on this machine only. */
-struct tr_build *tr_build_find(const tr_profile *profile, uint32_t module);
-void tr_build_free(struct tr_build *build);
+struct tf_build *tf_build_find(const tf_profile *profile, uint32_t module);
+void tf_build_free(struct tf_build *build);
 
-bool tr_is_recorded_build(const tr_profile *profile, uint32_t module, const tr_elf_file *file);
+bool tf_is_recorded_build(const tf_profile *profile, uint32_t module, const tf_elf_file *file);
 
 #endif

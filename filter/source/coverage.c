@@ -7,13 +7,13 @@
 
 /* Consecutive instructions of one line. */
 struct piece {
-    struct tr_line_range range;
+    struct tf_line_range range;
     uint32_t module;
     uint64_t copy;
 };
 
 struct choice {
-    tr_file_test *wanted;
+    tf_file_test *wanted;
     void *data;
     GHashTable *answers;
 };
@@ -28,15 +28,15 @@ static bool is_wanted(struct choice *choice, const char *path)
     return answer;
 }
 
-static void add_pieces(tr_sites *sites, uint32_t module, struct choice *choice, GArray *pieces)
+static void add_pieces(tf_sites *sites, uint32_t module, struct choice *choice, GArray *pieces)
 {
-    struct tr_debug_info *info = tr_sources_build(sites->sources, module)->debug_info;
-    g_autoptr(GArray) ranges = info ? tr_debug_info_ranges(info) : NULL;
+    struct tf_debug_info *info = tf_sources_build(sites->sources, module)->debug_info;
+    g_autoptr(GArray) ranges = info ? tf_debug_info_ranges(info) : NULL;
     for (guint i = 0; ranges && i < ranges->len; i++) {
-        struct tr_line_range range = g_array_index(ranges, struct tr_line_range, i);
+        struct tf_line_range range = g_array_index(ranges, struct tf_line_range, i);
         if (!is_wanted(choice, range.line.file))
             continue;
-        struct piece piece = { range, module, tr_debug_info_copy(info, range.low) };
+        struct piece piece = { range, module, tf_debug_info_copy(info, range.low) };
         g_array_append_val(pieces, piece);
     }
 }
@@ -47,39 +47,39 @@ static int by_line_then_copy(const void *left, const void *right)
     if (a->range.line.file != b->range.line.file)
         return strcmp(a->range.line.file, b->range.line.file);
     if (a->range.line.number != b->range.line.number)
-        return tr_compare(a->range.line.number, b->range.line.number);
-    return a->module != b->module ? tr_compare(a->module, b->module) : tr_compare(a->copy, b->copy);
+        return tf_compare(a->range.line.number, b->range.line.number);
+    return a->module != b->module ? tf_compare(a->module, b->module) : tf_compare(a->copy, b->copy);
 }
 
 static void clear_line(void *line)
 {
-    g_clear_pointer(&((struct tr_covered_line *)line)->branches, g_array_unref);
+    g_clear_pointer(&((struct tf_covered_line *)line)->branches, g_array_unref);
 }
 
 static void clear_file(void *file)
 {
-    g_array_unref(((struct tr_covered_file *)file)->lines);
+    g_array_unref(((struct tf_covered_file *)file)->lines);
 }
 
 /* Pieces come in order, so theirs is the last line of the last file, or a new one. */
-static struct tr_covered_line *line_for(GArray *files, const struct piece *piece)
+static struct tf_covered_line *line_for(GArray *files, const struct piece *piece)
 {
-    struct tr_line line = piece->range.line;
-    if (!files->len || tr_covered_file_at(files, files->len - 1)->path != line.file) {
-        struct tr_covered_file file = { .path = line.file,
+    struct tf_line line = piece->range.line;
+    if (!files->len || tf_covered_file_at(files, files->len - 1)->path != line.file) {
+        struct tf_covered_file file = { .path = line.file,
                                         .module = piece->module,
                                         .lines = g_array_new(FALSE, FALSE,
-                                                             sizeof(struct tr_covered_line)) };
+                                                             sizeof(struct tf_covered_line)) };
         g_array_set_clear_func(file.lines, clear_line);
         g_array_append_val(files, file);
     }
-    struct tr_covered_file *file = tr_covered_file_at(files, files->len - 1);
-    if (!file->lines->len || tr_covered_line_at(file, file->lines->len - 1)->number != line.number)
-        g_array_append_vals(file->lines, &(struct tr_covered_line){ .number = line.number }, 1);
-    return tr_covered_line_at(file, file->lines->len - 1);
+    struct tf_covered_file *file = tf_covered_file_at(files, files->len - 1);
+    if (!file->lines->len || tf_covered_line_at(file, file->lines->len - 1)->number != line.number)
+        g_array_append_vals(file->lines, &(struct tf_covered_line){ .number = line.number }, 1);
+    return tf_covered_line_at(file, file->lines->len - 1);
 }
 
-static void add_site(struct tr_covered_line *line, const struct tr_site *site, uint64_t *busiest)
+static void add_site(struct tf_covered_line *line, const struct tf_site *site, uint64_t *busiest)
 {
     line->instructions += site->count;
     if (site->count > *busiest) {
@@ -88,35 +88,35 @@ static void add_site(struct tr_covered_line *line, const struct tr_site *site, u
     }
     if (site->insn.kind != TR_INSN_BRANCH)
         return;
-    struct tr_covered_branch branch = { site->taken, site->count - site->taken };
+    struct tf_covered_branch branch = { site->taken, site->count - site->taken };
     if (!line->branches)
         line->branches = g_array_new(FALSE, FALSE, sizeof branch);
     g_array_append_val(line->branches, branch);
 }
 
-static GArray *fold_pieces(tr_sites *sites, const GArray *pieces)
+static GArray *fold_pieces(tf_sites *sites, const GArray *pieces)
 {
-    GArray *files = g_array_new(FALSE, FALSE, sizeof(struct tr_covered_file));
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(struct tf_covered_file));
     g_array_set_clear_func(files, clear_file);
-    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tr_site));
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_site));
     uint64_t busiest = 0;
     for (guint i = 0; i < pieces->len; i++) {
         const struct piece *piece = &g_array_index(pieces, struct piece, i);
         if (i && by_line_then_copy(piece - 1, piece) != 0)
             busiest = 0;
-        struct tr_covered_line *line = line_for(files, piece);
+        struct tf_covered_line *line = line_for(files, piece);
         uint64_t before = line->instructions;
-        tr_sites_read(
-            sites, (struct tr_extent){ piece->module, piece->range.low, piece->range.high }, code);
+        tf_sites_read(
+            sites, (struct tf_extent){ piece->module, piece->range.low, piece->range.high }, code);
         for (guint j = 0; j < code->len; j++)
-            if (tr_site_line(sites, tr_site_at(code, j)).file)
-                add_site(line, tr_site_at(code, j), &busiest);
-        tr_covered_file_at(files, files->len - 1)->instructions += line->instructions - before;
+            if (tf_site_line(sites, tf_site_at(code, j)).file)
+                add_site(line, tf_site_at(code, j), &busiest);
+        tf_covered_file_at(files, files->len - 1)->instructions += line->instructions - before;
     }
     return files;
 }
 
-GArray *tr_coverage_new(tr_sites *sites, tr_file_test *wanted, void *data)
+GArray *tf_coverage_new(tf_sites *sites, tf_file_test *wanted, void *data)
 {
     g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(struct piece));
@@ -127,12 +127,12 @@ GArray *tr_coverage_new(tr_sites *sites, tr_file_test *wanted, void *data)
     return fold_pieces(sites, pieces);
 }
 
-struct tr_covered_branch tr_covered_line_branches(const struct tr_covered_line *line)
+struct tf_covered_branch tf_covered_line_branches(const struct tf_covered_line *line)
 {
-    struct tr_covered_branch sum = { 0 };
+    struct tf_covered_branch sum = { 0 };
     for (guint i = 0; line->branches && i < line->branches->len; i++) {
-        sum.taken += g_array_index(line->branches, struct tr_covered_branch, i).taken;
-        sum.not_taken += g_array_index(line->branches, struct tr_covered_branch, i).not_taken;
+        sum.taken += g_array_index(line->branches, struct tf_covered_branch, i).taken;
+        sum.not_taken += g_array_index(line->branches, struct tf_covered_branch, i).not_taken;
     }
     return sum;
 }

@@ -13,12 +13,12 @@
 
 struct unit {
     Dwarf_Die die;
-    GArray *lines, *line_spans; /* struct tr_line, and where each applies; NULL until read */
-    GPtrArray *scopes;          /* struct tr_inlined, or NULL for a function; NULL until read */
+    GArray *lines, *line_spans; /* struct tf_line, and where each applies; NULL until read */
+    GPtrArray *scopes;          /* struct tf_inlined, or NULL for a function; NULL until read */
     GArray *scope_spans;
 };
 
-struct tr_debug_info {
+struct tf_debug_info {
     int fd;
     Dwarf *dwarf;
     GArray *units, *unit_spans;
@@ -31,10 +31,10 @@ static void add_ranges(GArray *spans, Dwarf_Die *die, uint32_t item)
     Dwarf_Addr base, low, high;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
         if (low)
-            tr_spans_add(spans, low, high, item);
+            tf_spans_add(spans, low, high, item);
 }
 
-static void read_units(struct tr_debug_info *info)
+static void read_units(struct tf_debug_info *info)
 {
     Dwarf_CU *cu = NULL;
     struct unit unit = { 0 };
@@ -42,7 +42,7 @@ static void read_units(struct tr_debug_info *info)
         add_ranges(info->unit_spans, &unit.die, info->units->len);
         g_array_append_val(info->units, unit);
     }
-    tr_spans_sort(info->unit_spans);
+    tf_spans_sort(info->unit_spans);
 }
 
 static void clear_unit(void *data)
@@ -54,23 +54,23 @@ static void clear_unit(void *data)
     g_clear_pointer(&unit->scope_spans, g_array_unref);
 }
 
-struct tr_debug_info *tr_debug_info_new(const char *path)
+struct tf_debug_info *tf_debug_info_new(const char *path)
 {
-    struct tr_debug_info *info = g_new0(struct tr_debug_info, 1);
+    struct tf_debug_info *info = g_new0(struct tf_debug_info, 1);
     info->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
     g_array_set_clear_func(info->units, clear_unit);
-    info->unit_spans = tr_spans_new();
+    info->unit_spans = tf_spans_new();
     info->paths = g_hash_table_new(NULL, NULL);
     /* Given a descriptor, libdw finds .dwo and dwz files beside the file. */
     info->fd = open(path, O_RDONLY | O_CLOEXEC);
     info->dwarf = dwarf_begin(info->fd, DWARF_C_READ);
     read_units(info);
     if (info->unit_spans->len == 0)
-        g_clear_pointer(&info, tr_debug_info_free);
+        g_clear_pointer(&info, tf_debug_info_free);
     return info;
 }
 
-void tr_debug_info_free(struct tr_debug_info *info)
+void tf_debug_info_free(struct tf_debug_info *info)
 {
     if (!info)
         return;
@@ -94,11 +94,11 @@ static char *full_path(const char *name, const char *directory)
     return g_strdup(clean + !g_path_is_absolute(path));
 }
 
-static struct tr_line make_line(struct tr_debug_info *info, struct unit *unit, const char *name,
+static struct tf_line make_line(struct tf_debug_info *info, struct unit *unit, const char *name,
                                 uint32_t number)
 {
     if (!name || !number)
-        return (struct tr_line){ 0 };
+        return (struct tf_line){ 0 };
     const char *path = g_hash_table_lookup(info->paths, name);
     if (!path) {
         Dwarf_Attribute attribute;
@@ -108,7 +108,7 @@ static struct tr_line make_line(struct tr_debug_info *info, struct unit *unit, c
         path = g_intern_string(full);
         g_hash_table_insert(info->paths, (void *)name, (void *)path);
     }
-    return (struct tr_line){ path, number };
+    return (struct tf_line){ path, number };
 }
 
 /* With split DWARF, all but the lines is in another file. */
@@ -139,10 +139,10 @@ static Dwarf_Addr end_of_discarded(struct unit *unit, Dwarf_Lines *rows)
     return end;
 }
 
-static void read_lines(struct tr_debug_info *info, struct unit *unit)
+static void read_lines(struct tf_debug_info *info, struct unit *unit)
 {
-    unit->lines = g_array_new(FALSE, FALSE, sizeof(struct tr_line));
-    unit->line_spans = tr_spans_new();
+    unit->lines = g_array_new(FALSE, FALSE, sizeof(struct tf_line));
+    unit->line_spans = tf_spans_new();
     Dwarf_Lines *rows;
     size_t nrows;
     if (dwarf_getsrclines(&unit->die, &rows, &nrows) != 0)
@@ -157,39 +157,39 @@ static void read_lines(struct tr_debug_info *info, struct unit *unit)
             dwarf_lineendsequence(row, &ends) || dwarf_lineno(row, &number) || ends ||
             low <= doubtful)
             continue;
-        struct tr_line line = make_line(info, unit, dwarf_linesrc(row, NULL, NULL), number);
-        tr_spans_add(unit->line_spans, low, high, unit->lines->len);
+        struct tf_line line = make_line(info, unit, dwarf_linesrc(row, NULL, NULL), number);
+        tf_spans_add(unit->line_spans, low, high, unit->lines->len);
         g_array_append_val(unit->lines, line);
     }
-    tr_spans_sort(unit->line_spans);
+    tf_spans_sort(unit->line_spans);
 }
 
-static struct unit *unit_at(struct tr_debug_info *info, uint64_t address)
+static struct unit *unit_at(struct tf_debug_info *info, uint64_t address)
 {
-    uint32_t number = tr_spans_item(info->unit_spans, address);
+    uint32_t number = tf_spans_item(info->unit_spans, address);
     return number == TR_NONE ? NULL : &g_array_index(info->units, struct unit, number);
 }
 
-struct tr_line tr_debug_info_line(struct tr_debug_info *info, uint64_t address)
+struct tf_line tf_debug_info_line(struct tf_debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
     if (unit && !unit->lines)
         read_lines(info, unit);
-    uint32_t row = unit ? tr_spans_item(unit->line_spans, address) : TR_NONE;
-    return row == TR_NONE ? (struct tr_line){ 0 } : g_array_index(unit->lines, struct tr_line, row);
+    uint32_t row = unit ? tf_spans_item(unit->line_spans, address) : TR_NONE;
+    return row == TR_NONE ? (struct tf_line){ 0 } : g_array_index(unit->lines, struct tf_line, row);
 }
 
-GArray *tr_debug_info_ranges(struct tr_debug_info *info)
+GArray *tf_debug_info_ranges(struct tf_debug_info *info)
 {
-    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct tr_line_range));
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct tf_line_range));
     for (guint i = 0; i < info->units->len; i++) {
         struct unit *unit = &g_array_index(info->units, struct unit, i);
         if (!unit->lines)
             read_lines(info, unit);
         for (guint j = 0; j < unit->line_spans->len; j++) {
-            const struct tr_span *span = tr_span_at(unit->line_spans, j);
-            struct tr_line_range range = { span->low, span->high,
-                                           g_array_index(unit->lines, struct tr_line, span->item) };
+            const struct tf_span *span = tf_span_at(unit->line_spans, j);
+            struct tf_line_range range = { span->low, span->high,
+                                           g_array_index(unit->lines, struct tf_line, span->item) };
             /* Every unit that uses a C++ inline function describes its one copy. */
             if (range.line.file && unit_at(info, range.low) == unit)
                 g_array_append_val(ranges, range);
@@ -198,7 +198,7 @@ GArray *tr_debug_info_ranges(struct tr_debug_info *info)
     return ranges;
 }
 
-static struct tr_line call_line(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *die)
+static struct tf_line call_line(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word file, number;
@@ -206,18 +206,18 @@ static struct tr_line call_line(struct tr_debug_info *info, struct unit *unit, D
     if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) ||
         dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &number) ||
         dwarf_getsrcfiles(&unit->die, &files, NULL))
-        return (struct tr_line){ 0 };
+        return (struct tf_line){ 0 };
     return make_line(info, unit, dwarf_filesrc(files, file, NULL, NULL), number);
 }
 
-static struct tr_inlined *new_inlined(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *die,
-                                      const struct tr_inlined *outer)
+static struct tf_inlined *new_inlined(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *die,
+                                      const struct tf_inlined *outer)
 {
     Dwarf_Attribute attribute;
     const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    struct tr_inlined *inlined = g_new(struct tr_inlined, 1);
+    struct tf_inlined *inlined = g_new(struct tf_inlined, 1);
     *inlined =
-        (struct tr_inlined){ name ? name : dwarf_diename(die), call_line(info, unit, die), outer };
+        (struct tf_inlined){ name ? name : dwarf_diename(die), call_line(info, unit, die), outer };
     return inlined;
 }
 
@@ -227,15 +227,15 @@ static bool is_discarded(Dwarf_Die *die)
     return dwarf_tag(die) == DW_TAG_subprogram && dwarf_lowpc(die, &low) == 0 && low == 0;
 }
 
-static void find_scopes(struct tr_debug_info *info, struct unit *unit, Dwarf_Die *parent,
-                        const struct tr_inlined *outer, unsigned depth)
+static void find_scopes(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *parent,
+                        const struct tf_inlined *outer, unsigned depth)
 {
     Dwarf_Die die;
     if (depth > MAX_DIE_DEPTH || is_discarded(parent) || dwarf_child(parent, &die) != 0)
         return;
     do {
         int tag = dwarf_tag(&die);
-        struct tr_inlined *inlined =
+        struct tf_inlined *inlined =
             tag == DW_TAG_inlined_subroutine ? new_inlined(info, unit, &die, outer) : NULL;
         bool is_scope = inlined || tag == DW_TAG_subprogram;
         if (is_scope) {
@@ -246,27 +246,27 @@ static void find_scopes(struct tr_debug_info *info, struct unit *unit, Dwarf_Die
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static uint32_t scope_at(struct tr_debug_info *info, struct unit *unit, uint64_t address)
+static uint32_t scope_at(struct tf_debug_info *info, struct unit *unit, uint64_t address)
 {
     if (unit && !unit->scopes) {
         unit->scopes = g_ptr_array_new_with_free_func(g_free);
-        unit->scope_spans = tr_spans_new();
+        unit->scope_spans = tf_spans_new();
         Dwarf_Die die = full_die(unit);
         find_scopes(info, unit, &die, NULL, 0);
-        tr_spans_sort(unit->scope_spans);
+        tf_spans_sort(unit->scope_spans);
     }
-    return unit ? tr_spans_item(unit->scope_spans, address) : TR_NONE;
+    return unit ? tf_spans_item(unit->scope_spans, address) : TR_NONE;
 }
 
-const struct tr_inlined *tr_debug_info_inlined(struct tr_debug_info *info, uint64_t address)
+const struct tf_inlined *tf_debug_info_inlined(struct tf_debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
     uint32_t scope = scope_at(info, unit, address);
     return scope == TR_NONE ? NULL : unit->scopes->pdata[scope];
 }
 
-uint64_t tr_debug_info_copy(struct tr_debug_info *info, uint64_t address)
+uint64_t tf_debug_info_copy(struct tf_debug_info *info, uint64_t address)
 {
-    return (uint64_t)tr_spans_item(info->unit_spans, address) << 32 |
+    return (uint64_t)tf_spans_item(info->unit_spans, address) << 32 |
            scope_at(info, unit_at(info, address), address);
 }

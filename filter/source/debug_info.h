@@ -9,39 +9,39 @@
 #include <stdint.h>
 
 /* Files are interned, so equal paths are equal pointers. Unknown is { NULL, 0 }. */
-struct tr_line {
+struct tf_line {
     const char *file;
     uint32_t number;
 };
 
 /* One place where a function was inlined. */
-struct tr_inlined {
+struct tf_inlined {
     const char *function;           /* not demangled; NULL when unknown */
-    struct tr_line call;            /* in the function that it was inlined into */
-    const struct tr_inlined *outer; /* that function, if it was inlined too */
+    struct tf_line call;            /* in the function that it was inlined into */
+    const struct tf_inlined *outer; /* that function, if it was inlined too */
 };
 
-struct tr_line_range {
+struct tf_line_range {
     uint64_t low, high;
-    struct tr_line line;
+    struct tf_line line;
 };
 
-struct tr_debug_info;
+struct tf_debug_info;
 
 /* NULL when the file describes no code. */
-struct tr_debug_info *tr_debug_info_new(const char *path);
-void tr_debug_info_free(struct tr_debug_info *info);
+struct tf_debug_info *tf_debug_info_new(const char *path);
+void tf_debug_info_free(struct tf_debug_info *info);
 
 /* In inlined code, the line within the innermost function. */
-struct tr_line tr_debug_info_line(struct tr_debug_info *info, uint64_t address);
+struct tf_line tf_debug_info_line(struct tf_debug_info *info, uint64_t address);
 /* The innermost, or NULL. It lasts as long as `info`. */
-const struct tr_inlined *tr_debug_info_inlined(struct tr_debug_info *info, uint64_t address);
+const struct tf_inlined *tf_debug_info_inlined(struct tf_debug_info *info, uint64_t address);
 /* A number that is the same throughout one function or one inlined copy, and only there. */
-uint64_t tr_debug_info_copy(struct tr_debug_info *info, uint64_t address);
-/* A new array of struct tr_line_range: all code that has a line, whether or not it ran. */
-GArray *tr_debug_info_ranges(struct tr_debug_info *info);
+uint64_t tf_debug_info_copy(struct tf_debug_info *info, uint64_t address);
+/* A new array of struct tf_line_range: all code that has a line, whether or not it ran. */
+GArray *tf_debug_info_ranges(struct tf_debug_info *info);
 
-static inline bool tr_line_equal(struct tr_line a, struct tr_line b)
+static inline bool tf_line_equal(struct tf_line a, struct tf_line b)
 {
     return a.file == b.file && a.number == b.number;
 }

@@ -26,7 +26,7 @@ static bool is_hollow(Elf *elf)
     return false;
 }
 
-static void read_segments(tr_elf_file *file)
+static void read_segments(tf_elf_file *file)
 {
     size_t nbytes = g_bytes_get_size(file->contents);
     GElf_Phdr part;
@@ -36,7 +36,7 @@ static void read_segments(tr_elf_file *file)
             g_array_append_val(file->segments, part);
 }
 
-static bool read_headers(tr_elf_file *file, GError **error)
+static bool read_headers(tf_elf_file *file, GError **error)
 {
     size_t nbytes;
     char *bytes = (char *)g_bytes_get_data(file->contents, &nbytes);
@@ -44,7 +44,7 @@ static bool read_headers(tr_elf_file *file, GError **error)
     elf_version(EV_CURRENT);
     file->elf = elf_memory(bytes, nbytes);
     if (!gelf_getehdr(file->elf, &header))
-        return tr_fail(error, "%s is not an ELF file", file->path);
+        return tf_fail(error, "%s is not an ELF file", file->path);
     const void *id = NULL;
     ssize_t id_nbytes = dwelf_elf_gnu_build_id(file->elf, &id);
     file->build_id = to_hex(id, id_nbytes);
@@ -54,14 +54,14 @@ static bool read_headers(tr_elf_file *file, GError **error)
     return true;
 }
 
-static bool map(tr_elf_file *file, GError **error)
+static bool map(tf_elf_file *file, GError **error)
 {
     struct stat status;
     if (stat(file->path, &status) != 0)
-        return tr_fail(error, "%s: %s", file->path, g_strerror(errno));
+        return tf_fail(error, "%s: %s", file->path, g_strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return tr_fail(error, "%s is not a regular file", file->path);
-    file->modified_ns = tr_modified_ns(&status);
+        return tf_fail(error, "%s is not a regular file", file->path);
+    file->modified_ns = tf_modified_ns(&status);
     GError *failure = NULL;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->path, FALSE, &failure);
     /* Callers would take the file for missing, and go on without it. */
@@ -74,15 +74,15 @@ static bool map(tr_elf_file *file, GError **error)
     return mapped != NULL;
 }
 
-tr_elf_file *tr_elf_file_open(const char *path, GError **error)
+tf_elf_file *tf_elf_file_open(const char *path, GError **error)
 {
-    g_autoptr(tr_elf_file) file = g_new0(tr_elf_file, 1);
+    g_autoptr(tf_elf_file) file = g_new0(tf_elf_file, 1);
     file->path = g_strdup(path);
     file->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
     return map(file, error) && read_headers(file, error) ? g_steal_pointer(&file) : NULL;
 }
 
-void tr_elf_file_free(tr_elf_file *file)
+void tf_elf_file_free(tf_elf_file *file)
 {
     if (!file)
         return;
@@ -94,7 +94,7 @@ void tr_elf_file_free(tr_elf_file *file)
     g_free(file);
 }
 
-bool tr_elf_file_has_sha256(const tr_elf_file *file, const char *hex)
+bool tf_elf_file_has_sha256(const tf_elf_file *file, const char *hex)
 {
     struct sha256_ctx context;
     uint8_t digest[SHA256_DIGEST_SIZE];
@@ -106,7 +106,7 @@ bool tr_elf_file_has_sha256(const tr_elf_file *file, const char *hex)
     return g_str_equal(own, hex);
 }
 
-const uint8_t *tr_elf_file_bytes(const tr_elf_file *file, uint64_t address, size_t *nbytes)
+const uint8_t *tf_elf_file_bytes(const tf_elf_file *file, uint64_t address, size_t *nbytes)
 {
     for (guint i = 0; i < file->segments->len; i++) {
         const GElf_Phdr *part = &g_array_index(file->segments, GElf_Phdr, i);
@@ -120,10 +120,10 @@ const uint8_t *tr_elf_file_bytes(const tr_elf_file *file, uint64_t address, size
     return NULL;
 }
 
-bool tr_elf_file_holds(const tr_elf_file *file, const struct tr_insn *insn, uint64_t address)
+bool tf_elf_file_holds(const tf_elf_file *file, const struct tr_insn *insn, uint64_t address)
 {
     size_t nbytes = 0;
-    const uint8_t *bytes = tr_elf_file_bytes(file, address, &nbytes);
+    const uint8_t *bytes = tf_elf_file_bytes(file, address, &nbytes);
     return bytes && nbytes >= insn->nbytes && memcmp(bytes, insn->bytes, insn->nbytes) == 0;
 }
 
@@ -135,7 +135,7 @@ static Elf_Scn *find_section(Elf *elf, uint32_t type, GElf_Shdr *header)
     return NULL;
 }
 
-GArray *tr_elf_file_functions(const tr_elf_file *file)
+GArray *tf_elf_file_functions(const tf_elf_file *file)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
     GElf_Shdr header;

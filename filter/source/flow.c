@@ -25,15 +25,15 @@ struct pending {
     uint64_t nblocks, ntaken, nfrom;
 };
 
-struct tr_flow {
-    tr_sites *sites;
+struct tf_flow {
+    tf_sites *sites;
     uint64_t *self;          /* by function */
     struct tr_pairs members; /* struct member */
     struct tr_pairs edges;   /* a member, and the site that followed */
     struct pending *pending; /* by run */
 };
 
-static void add_edge(tr_flow *flow, uint32_t function, uint32_t from, uint32_t to, uint64_t count)
+static void add_edge(tf_flow *flow, uint32_t function, uint32_t from, uint32_t to, uint64_t count)
 {
     if (from == TR_NONE || !count)
         return;
@@ -43,7 +43,7 @@ static void add_edge(tr_flow *flow, uint32_t function, uint32_t from, uint32_t t
     tr_pairs_row(&flow->edges, struct counted_pair, edge)->count += count;
 }
 
-static void add_insns(tr_flow *flow, uint32_t function, const uint32_t *insns, uint32_t ninsns,
+static void add_insns(tf_flow *flow, uint32_t function, const uint32_t *insns, uint32_t ninsns,
                       uint64_t count, uint64_t taken)
 {
     flow->self[function] += count * ninsns;
@@ -56,7 +56,7 @@ static void add_insns(tr_flow *flow, uint32_t function, const uint32_t *insns, u
     }
 }
 
-static void settle(tr_flow *flow, uint32_t number)
+static void settle(tf_flow *flow, uint32_t number)
 {
     const struct tr_tables *tables = flow->sites->profile->tables;
     const struct tr_block *block = tr_block_at(tables, number);
@@ -69,7 +69,7 @@ static void settle(tr_flow *flow, uint32_t number)
     pending->nblocks = pending->ntaken = pending->nfrom = 0;
 }
 
-static void add_whole_block(tr_flow *flow, const struct tr_walk_event *event, uint32_t from)
+static void add_whole_block(tf_flow *flow, const struct tf_walk_event *event, uint32_t from)
 {
     struct pending *pending = &flow->pending[tr_step_operand(event->step)];
     if (pending->function != event->function) {
@@ -86,12 +86,12 @@ static void add_whole_block(tr_flow *flow, const struct tr_walk_event *event, ui
     pending->nfrom++;
 }
 
-static bool follow(const struct tr_walk_event *event, void *data)
+static bool follow(const struct tf_walk_event *event, void *data)
 {
-    tr_flow *flow = data;
+    tf_flow *flow = data;
     if (!event->insns || !event->selected)
         return true;
-    uint32_t from = event->call ? TR_NONE : tr_stack_top(event->stack)->last;
+    uint32_t from = event->call ? TR_NONE : tf_stack_top(event->stack)->last;
     const struct tr_block *block =
         tr_block_at(flow->sites->profile->tables, tr_step_operand(event->step));
     if (event->ninsns == block->length) {
@@ -104,35 +104,35 @@ static bool follow(const struct tr_walk_event *event, void *data)
     return true;
 }
 
-tr_flow *tr_flow_start(tr_sites *sites, struct tr_observer *observer)
+tf_flow *tf_flow_start(tf_sites *sites, struct tf_observer *observer)
 {
-    tr_flow *flow = g_new(tr_flow, 1);
+    tf_flow *flow = g_new(tf_flow, 1);
     flow->sites = sites;
     flow->self = g_new0(uint64_t, sites->profile->functions->limit);
     flow->pending = g_new0(struct pending, sites->profile->tables->blocks->len);
     tr_pairs_init(&flow->members, sizeof(struct member));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
-    *observer = (struct tr_observer){ .visit = follow, .needs_stacks = true, .data = flow };
+    *observer = (struct tf_observer){ .visit = follow, .needs_stacks = true, .data = flow };
     return flow;
 }
 
-void tr_flow_finish(tr_flow *flow)
+void tf_flow_finish(tf_flow *flow)
 {
     for (uint32_t block = 0; block < flow->sites->profile->tables->blocks->len; block++)
         settle(flow, block);
 }
 
-tr_flow *tr_flow_new(tr_sites *sites, GError **error)
+tf_flow *tf_flow_new(tf_sites *sites, GError **error)
 {
-    struct tr_observer observer;
-    g_autoptr(tr_flow) flow = tr_flow_start(sites, &observer);
-    if (!tr_observe(sites->profile->trace, &sites->profile->selection, &observer, error))
+    struct tf_observer observer;
+    g_autoptr(tf_flow) flow = tf_flow_start(sites, &observer);
+    if (!tf_observe(sites->profile->trace, &sites->profile->selection, &observer, error))
         return NULL;
-    tr_flow_finish(flow);
+    tf_flow_finish(flow);
     return g_steal_pointer(&flow);
 }
 
-void tr_flow_free(tr_flow *flow)
+void tf_flow_free(tf_flow *flow)
 {
     if (!flow)
         return;
@@ -143,12 +143,12 @@ void tr_flow_free(tr_flow *flow)
     g_free(flow);
 }
 
-uint64_t tr_flow_self(const tr_flow *flow, uint32_t function)
+uint64_t tf_flow_self(const tf_flow *flow, uint32_t function)
 {
     return flow->self[function];
 }
 
-void tr_flow_recount(const tr_flow *flow, uint32_t function, struct tr_site *site)
+void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_site *site)
 {
     if (site->row == TR_NONE)
         return;
@@ -160,10 +160,10 @@ void tr_flow_recount(const tr_flow *flow, uint32_t function, struct tr_site *sit
 
 static int by_number(const void *left, const void *right)
 {
-    return tr_compare(*(const uint32_t *)left, *(const uint32_t *)right);
+    return tf_compare(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-static GArray *sites_of(const tr_flow *flow, uint32_t function)
+static GArray *sites_of(const tf_flow *flow, uint32_t function)
 {
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < flow->members.rows->len; i++) {
@@ -175,45 +175,45 @@ static GArray *sites_of(const tr_flow *flow, uint32_t function)
     return numbers;
 }
 
-static struct tr_extent extent_around(const tr_profile *profile, const struct tr_site *site)
+static struct tf_extent extent_around(const tf_profile *profile, const struct tf_site *site)
 {
-    uint32_t owner = tr_names_owner(profile->names, site->row);
+    uint32_t owner = tf_names_owner(profile->names, site->row);
     if (owner == TR_NONE)
-        return (struct tr_extent){ site->module, site->address, site->address + site->insn.nbytes };
+        return (struct tf_extent){ site->module, site->address, site->address + site->insn.nbytes };
     const struct tr_symbol *symbol = tr_symbol_at(profile->tables, owner);
-    return (struct tr_extent){ site->module, symbol->address, symbol->address + symbol->nbytes };
+    return (struct tf_extent){ site->module, symbol->address, symbol->address + symbol->nbytes };
 }
 
-GArray *tr_flow_extents(const tr_flow *flow, uint32_t function)
+GArray *tf_flow_extents(const tf_flow *flow, uint32_t function)
 {
     g_autoptr(GArray) numbers = sites_of(flow, function);
-    GArray *extents = g_array_new(FALSE, FALSE, sizeof(struct tr_extent));
+    GArray *extents = g_array_new(FALSE, FALSE, sizeof(struct tf_extent));
     const uint32_t *number = (const uint32_t *)numbers->data;
-    struct tr_extent *last = NULL;
+    struct tf_extent *last = NULL;
     for (guint i = 0; i < numbers->len; i++) {
-        const struct tr_site *site = tr_site_at(flow->sites->list, number[i]);
-        struct tr_extent extent = extent_around(flow->sites->profile, site);
+        const struct tf_site *site = tf_site_at(flow->sites->list, number[i]);
+        struct tf_extent extent = extent_around(flow->sites->profile, site);
         bool nothing_else_ran = i && number[i] == number[i - 1] + 1;
         if (last && last->module == extent.module &&
             extent.low <= last->high + (nothing_else_ran ? MAX_GAP_NBYTES : 0)) {
             last->high = MAX(last->high, extent.high);
         } else {
             g_array_append_val(extents, extent);
-            last = &g_array_index(extents, struct tr_extent, extents->len - 1);
+            last = &g_array_index(extents, struct tf_extent, extents->len - 1);
         }
     }
     return extents;
 }
 
-GArray *tr_flow_edges(const tr_flow *flow, uint32_t function)
+GArray *tf_flow_edges(const tf_flow *flow, uint32_t function)
 {
-    GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge));
+    GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct tf_edge));
     for (guint i = 0; i < flow->edges.rows->len; i++) {
         const struct counted_pair *row = tr_pairs_row(&flow->edges, struct counted_pair, i);
         const struct tr_pair *member =
             &tr_pairs_row(&flow->members, struct member, row->key.a)->key;
         if (member->a == function)
-            g_array_append_vals(edges, &(struct tr_edge){ member->b, row->key.b, row->count }, 1);
+            g_array_append_vals(edges, &(struct tf_edge){ member->b, row->key.b, row->count }, 1);
     }
     return edges;
 }

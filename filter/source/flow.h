@@ -6,29 +6,29 @@
 #include "sites.h"
 
 /* Within one activation, site `to` was the next after site `from`. Callees do not come between. */
-struct tr_edge {
+struct tf_edge {
     uint32_t from, to;
     uint64_t count;
 };
 
-typedef struct tr_flow tr_flow;
+typedef struct tf_flow tf_flow;
 
 /* Borrows `sites`. NULL on failure. */
-tr_flow *tr_flow_new(tr_sites *sites, GError **error);
+tf_flow *tf_flow_new(tf_sites *sites, GError **error);
 /* The same in two steps, around a replay of the caller's own that tells `observer`. */
-tr_flow *tr_flow_start(tr_sites *sites, struct tr_observer *observer);
-void tr_flow_finish(tr_flow *flow);
-void tr_flow_free(tr_flow *flow);
+tf_flow *tf_flow_start(tf_sites *sites, struct tf_observer *observer);
+void tf_flow_finish(tf_flow *flow);
+void tf_flow_free(tf_flow *flow);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_flow, tr_flow_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_flow, tf_flow_free)
 
 /* Its selected instructions, without those of its callees. */
-uint64_t tr_flow_self(const tr_flow *flow, uint32_t function);
+uint64_t tf_flow_self(const tf_flow *flow, uint32_t function);
 /* Leaves in `site` only this function's counts. Stripped functions may share code. */
-void tr_flow_recount(const tr_flow *flow, uint32_t function, struct tr_site *site);
-/* A new array of struct tr_extent, in order. */
-GArray *tr_flow_extents(const tr_flow *flow, uint32_t function);
-/* A new array of struct tr_edge, in order of first use. */
-GArray *tr_flow_edges(const tr_flow *flow, uint32_t function);
+void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_site *site);
+/* A new array of struct tf_extent, in order. */
+GArray *tf_flow_extents(const tf_flow *flow, uint32_t function);
+/* A new array of struct tf_edge, in order of first use. */
+GArray *tf_flow_edges(const tf_flow *flow, uint32_t function);
 
 #endif

@@ -7,8 +7,8 @@
 #include "filter/names/traits.h"
 #include "source_text.h"
 
-struct tr_lister {
-    tr_sites *sites;
+struct tf_lister {
+    tf_sites *sites;
     GHashTable *labels;  /* by place_key(): a GPtrArray of names */
     GHashTable *modules; /* those whose file's functions are among the labels */
     GHashTable *texts;   /* by file */
@@ -19,13 +19,13 @@ static char *place_key(uint32_t module, uint64_t address)
     return g_strdup_printf("%" PRIu32 " %" PRIx64, module, address);
 }
 
-static GPtrArray *labels_at(const tr_lister *lister, uint32_t module, uint64_t address)
+static GPtrArray *labels_at(const tf_lister *lister, uint32_t module, uint64_t address)
 {
     g_autofree char *key = place_key(module, address);
     return g_hash_table_lookup(lister->labels, key);
 }
 
-static void add_label(tr_lister *lister, uint32_t module, const struct tr_symbol *symbol)
+static void add_label(tf_lister *lister, uint32_t module, const struct tr_symbol *symbol)
 {
     GPtrArray *names = labels_at(lister, module, symbol->address);
     if (!names) {
@@ -38,12 +38,12 @@ static void add_label(tr_lister *lister, uint32_t module, const struct tr_symbol
 }
 
 /* The trace has no name for a function that never ran. */
-static void add_file_functions(tr_lister *lister, uint32_t module)
+static void add_file_functions(tf_lister *lister, uint32_t module)
 {
-    const tr_elf_file *file = tr_sources_build(lister->sites->sources, module)->symbols;
+    const tf_elf_file *file = tf_sources_build(lister->sites->sources, module)->symbols;
     if (!file || !g_hash_table_add(lister->modules, GUINT_TO_POINTER(module)))
         return;
-    g_autoptr(GArray) functions = tr_elf_file_functions(file);
+    g_autoptr(GArray) functions = tf_elf_file_functions(file);
     for (guint i = 0; i < functions->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(functions, struct tr_symbol, i);
         if (!labels_at(lister, module, symbol->address))
@@ -56,21 +56,21 @@ static void free_array(void *array)
     g_ptr_array_unref(array);
 }
 
-tr_lister *tr_lister_new(tr_sites *sites)
+tf_lister *tf_lister_new(tf_sites *sites)
 {
     const struct tr_tables *tables = sites->profile->tables;
-    tr_lister *lister = g_new(tr_lister, 1);
+    tf_lister *lister = g_new(tf_lister, 1);
     *lister =
-        (tr_lister){ sites, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array),
+        (tf_lister){ sites, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array),
                      g_hash_table_new(NULL, NULL),
                      g_hash_table_new_full(NULL, NULL, NULL, free_array) };
     for (uint32_t i = 0; i < tables->symbols->len; i++)
-        add_label(lister, tr_sites_module(sites, tr_symbol_at(tables, i)->module),
+        add_label(lister, tf_sites_module(sites, tr_symbol_at(tables, i)->module),
                   tr_symbol_at(tables, i));
     return lister;
 }
 
-void tr_lister_free(tr_lister *lister)
+void tf_lister_free(tf_lister *lister)
 {
     if (!lister)
         return;
@@ -80,18 +80,18 @@ void tr_lister_free(tr_lister *lister)
     g_free(lister);
 }
 
-static struct tr_listed describe(tr_lister *lister, const struct tr_site *site, bool follows_gap)
+static struct tf_listed describe(tf_lister *lister, const struct tf_site *site, bool follows_gap)
 {
     uint64_t target;
-    const GPtrArray *names = tr_insn_target(&site->insn, site->address, &target)
+    const GPtrArray *names = tf_insn_target(&site->insn, site->address, &target)
                                  ? labels_at(lister, site->module, target)
                                  : NULL;
-    return (struct tr_listed){
+    return (struct tf_listed){
         .site = *site,
-        .line = tr_site_line(lister->sites, site),
+        .line = tf_site_line(lister->sites, site),
         .labels = labels_at(lister, site->module, site->address),
         .disassembly =
-            tr_disassemble(lister->sites->profile->disassembler, &site->insn, site->address),
+            tf_disassemble(lister->sites->profile->disassembler, &site->insn, site->address),
         .target = names ? names->pdata[0] : NULL,
         .follows_gap = follows_gap,
     };
@@ -99,22 +99,22 @@ static struct tr_listed describe(tr_lister *lister, const struct tr_site *site, 
 
 static void clear_listed(void *listed)
 {
-    g_free(((struct tr_listed *)listed)->disassembly);
+    g_free(((struct tf_listed *)listed)->disassembly);
 }
 
-GArray *tr_lister_list(tr_lister *lister, const GArray *extents)
+GArray *tf_lister_list(tf_lister *lister, const GArray *extents)
 {
-    GArray *listing = g_array_new(FALSE, FALSE, sizeof(struct tr_listed));
+    GArray *listing = g_array_new(FALSE, FALSE, sizeof(struct tf_listed));
     g_array_set_clear_func(listing, clear_listed);
-    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tr_site));
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_site));
     uint64_t end = UINT64_MAX;
     for (guint i = 0; i < extents->len; i++) {
-        struct tr_extent extent = g_array_index(extents, struct tr_extent, i);
+        struct tf_extent extent = g_array_index(extents, struct tf_extent, i);
         add_file_functions(lister, extent.module);
-        tr_sites_read(lister->sites, extent, code);
+        tf_sites_read(lister->sites, extent, code);
         for (guint j = 0; j < code->len; j++) {
-            const struct tr_site *site = tr_site_at(code, j);
-            struct tr_listed listed = describe(lister, site, site->address > end);
+            const struct tf_site *site = tf_site_at(code, j);
+            struct tf_listed listed = describe(lister, site, site->address > end);
             g_array_append_val(listing, listed);
             end = site->address + site->insn.nbytes;
         }
@@ -122,12 +122,12 @@ GArray *tr_lister_list(tr_lister *lister, const GArray *extents)
     return listing;
 }
 
-const GPtrArray *tr_lister_text(tr_lister *lister, uint32_t module, const char *file)
+const GPtrArray *tf_lister_text(tf_lister *lister, uint32_t module, const char *file)
 {
     if (!g_hash_table_contains(lister->texts, file)) {
-        g_autofree char *path = tr_source_find(lister->sites, file);
+        g_autofree char *path = tf_source_find(lister->sites, file);
         g_hash_table_insert(lister->texts, (void *)file,
-                            tr_source_read(lister->sites, module, path));
+                            tf_source_read(lister->sites, module, path));
     }
     return g_hash_table_lookup(lister->texts, file);
 }

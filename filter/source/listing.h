@@ -5,9 +5,9 @@
 
 #include "sites.h"
 
-struct tr_listed {
-    struct tr_site site;
-    struct tr_line line;
+struct tf_listed {
+    struct tf_site site;
+    struct tf_line line;
     const GPtrArray *labels; /* char *, or NULL */
     char *disassembly;
     const char *target; /* the name of where a direct branch, jump or call leads, or NULL */
@@ -15,22 +15,22 @@ struct tr_listed {
 };
 
 /* Keeps the names and source text that listings share. */
-typedef struct tr_lister tr_lister;
+typedef struct tf_lister tf_lister;
 
 /* Borrows `sites`. */
-tr_lister *tr_lister_new(tr_sites *sites);
-void tr_lister_free(tr_lister *lister);
+tf_lister *tf_lister_new(tf_sites *sites);
+void tf_lister_free(tf_lister *lister);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_lister, tr_lister_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_lister, tf_lister_free)
 
-/* A new array of struct tr_listed, which points into the lister. `extents`: struct tr_extent. */
-GArray *tr_lister_list(tr_lister *lister, const GArray *extents);
-/* The lines of a file that DWARF names, as tr_source_read() gives them. The lister keeps them. */
-const GPtrArray *tr_lister_text(tr_lister *lister, uint32_t module, const char *file);
+/* A new array of struct tf_listed, which points into the lister. `extents`: struct tf_extent. */
+GArray *tf_lister_list(tf_lister *lister, const GArray *extents);
+/* The lines of a file that DWARF names, as tf_source_read() gives them. The lister keeps them. */
+const GPtrArray *tf_lister_text(tf_lister *lister, uint32_t module, const char *file);
 
-static inline const struct tr_listed *tr_listed_at(const GArray *listing, size_t index)
+static inline const struct tf_listed *tf_listed_at(const GArray *listing, size_t index)
 {
-    return &g_array_index(listing, struct tr_listed, index);
+    return &g_array_index(listing, struct tf_listed, index);
 }
 
 #endif

@@ -5,18 +5,18 @@
 
 #include "filter/profile/report_group.h"
 
-enum tr_mix_by { TR_MIX_BY_MNEMONIC, TR_MIX_BY_CLASS, TR_MIX_BY_EXTENSION, TR_MIX_WAYS };
+enum tf_mix_by { TF_MIX_BY_MNEMONIC, TF_MIX_BY_CLASS, TF_MIX_BY_EXTENSION, TF_MIX_WAYS };
 
-extern const char *const tr_mix_words[TR_MIX_WAYS];
+extern const char *const tf_mix_words[TF_MIX_WAYS];
 
-struct tr_code_settings {
+struct tf_code_settings {
     char *annotate, *source_dir; /* or NULL */
-    enum tr_mix_by mix_by;
+    enum tf_mix_by mix_by;
 };
 
-static inline struct tr_code_settings *tr_code_settings(const struct tr_options *options)
+static inline struct tf_code_settings *tf_code_settings(const struct tf_options *options)
 {
-    return tr_options_settings(options, &tr_code_group);
+    return tf_options_settings(options, &tf_code_group);
 }
 
 #endif

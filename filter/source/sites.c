@@ -7,7 +7,7 @@
 #include "filter/base/ranking.h"
 #include "filter/names/traits.h"
 
-uint64_t *tr_count_taken(const struct tr_counts *counts)
+uint64_t *tf_count_taken(const struct tf_counts *counts)
 {
     const struct tr_tables *tables = counts->tables;
     uint64_t *taken = g_new0(uint64_t, tables->insns->len);
@@ -33,31 +33,31 @@ static uint32_t *find_first_modules(const struct tr_tables *tables)
     return first;
 }
 
-static int compare_place(const struct tr_site *site, uint32_t module, uint64_t address)
+static int compare_place(const struct tf_site *site, uint32_t module, uint64_t address)
 {
-    return site->module != module ? tr_compare(site->module, module)
-                                  : tr_compare(site->address, address);
+    return site->module != module ? tf_compare(site->module, module)
+                                  : tf_compare(site->address, address);
 }
 
 static int by_identity(const void *left, const void *right)
 {
-    const struct tr_site *a = left, *b = right;
+    const struct tf_site *a = left, *b = right;
     int order = compare_place(a, b->module, b->address);
     if (order || (order = a->insn.bits - b->insn.bits) || (order = a->insn.nbytes - b->insn.nbytes))
         return order;
     return memcmp(a->insn.bytes, b->insn.bytes, a->insn.nbytes);
 }
 
-static void list_insns(tr_sites *sites)
+static void list_insns(tf_sites *sites)
 {
     const struct tr_tables *tables = sites->profile->tables;
-    g_autofree uint64_t *taken = tr_count_taken(sites->profile->counts);
+    g_autofree uint64_t *taken = tf_count_taken(sites->profile->counts);
     for (uint32_t row = 0; row < tables->insns->len; row++) {
         const struct tr_insn *insn = tr_insn_at(tables, row);
-        struct tr_site site = { .address = tr_insn_address(tables, insn),
+        struct tf_site site = { .address = tf_insn_address(tables, insn),
                                 .count = sites->profile->counts->insns[row],
                                 .taken = taken[row],
-                                .module = tr_sites_module(sites, insn->module),
+                                .module = tf_sites_module(sites, insn->module),
                                 .row = row,
                                 .insn = *insn };
         g_array_append_val(sites->list, site);
@@ -65,17 +65,17 @@ static void list_insns(tr_sites *sites)
     g_array_sort(sites->list, by_identity);
 }
 
-static void merge_twins(tr_sites *sites)
+static void merge_twins(tf_sites *sites)
 {
-    struct tr_site *last = NULL;
+    struct tf_site *last = NULL;
     guint nkept = 0;
     for (guint i = 0; i < sites->list->len; i++) {
-        struct tr_site site = *tr_site_at(sites->list, i);
+        struct tf_site site = *tf_site_at(sites->list, i);
         if (last && by_identity(last, &site) == 0) {
             last->count += site.count;
             last->taken += site.taken;
         } else {
-            last = tr_site_at(sites->list, nkept++);
+            last = tf_site_at(sites->list, nkept++);
             *last = site;
         }
         sites->of_insn[site.row] = nkept - 1;
@@ -83,11 +83,11 @@ static void merge_twins(tr_sites *sites)
     g_array_set_size(sites->list, nkept);
 }
 
-static void list_modules(tr_sites *sites)
+static void list_modules(tf_sites *sites)
 {
     uint32_t last = TR_NONE;
     for (guint i = 0; i < sites->list->len; i++) {
-        const struct tr_site *site = tr_site_at(sites->list, i);
+        const struct tf_site *site = tf_site_at(sites->list, i);
         if (site->count && site->module != last && site->module != TR_NONE) {
             last = site->module;
             g_array_append_val(sites->modules, last);
@@ -95,15 +95,15 @@ static void list_modules(tr_sites *sites)
     }
 }
 
-tr_sites *tr_sites_new(const tr_profile *profile, GError **error)
+tf_sites *tf_sites_new(const tf_profile *profile, GError **error)
 {
-    tr_sources *sources = tr_sources_new(profile, error);
+    tf_sources *sources = tf_sources_new(profile, error);
     if (!sources)
         return NULL;
-    tr_sites *sites = g_new(tr_sites, 1);
-    *sites = (tr_sites){ .profile = profile,
+    tf_sites *sites = g_new(tf_sites, 1);
+    *sites = (tf_sites){ .profile = profile,
                          .sources = sources,
-                         .list = g_array_new(FALSE, FALSE, sizeof(struct tr_site)),
+                         .list = g_array_new(FALSE, FALSE, sizeof(struct tf_site)),
                          .of_insn = g_new(uint32_t, profile->tables->insns->len),
                          .first_module = find_first_modules(profile->tables),
                          .modules = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
@@ -113,7 +113,7 @@ tr_sites *tr_sites_new(const tr_profile *profile, GError **error)
     return sites;
 }
 
-void tr_sites_free(tr_sites *sites)
+void tf_sites_free(tf_sites *sites)
 {
     if (!sites)
         return;
@@ -121,7 +121,7 @@ void tr_sites_free(tr_sites *sites)
     g_free(sites->first_module);
     g_free(sites->of_insn);
     g_array_unref(sites->list);
-    tr_sources_free(sites->sources);
+    tf_sources_free(sites->sources);
     g_free(sites);
 }
 
@@ -130,7 +130,7 @@ static guint first_from(const GArray *list, uint32_t module, uint64_t address)
     guint low = 0, high = list->len;
     while (low < high) {
         guint middle = low + (high - low) / 2;
-        if (compare_place(tr_site_at(list, middle), module, address) < 0)
+        if (compare_place(tf_site_at(list, middle), module, address) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -139,40 +139,40 @@ static guint first_from(const GArray *list, uint32_t module, uint64_t address)
 }
 
 /* Stops short of what ran, so that data among the code cannot put decoding out of step for long. */
-static void read_from_file(const tr_elf_file *code, struct tr_extent gap, GArray *out)
+static void read_from_file(const tf_elf_file *code, struct tf_extent gap, GArray *out)
 {
     const uint8_t *bytes;
     size_t nbytes;
-    while (code && gap.low < gap.high && (bytes = tr_elf_file_bytes(code, gap.low, &nbytes))) {
-        struct tr_site site = {
+    while (code && gap.low < gap.high && (bytes = tf_elf_file_bytes(code, gap.low, &nbytes))) {
+        struct tf_site site = {
             .address = gap.low,
             .module = gap.module,
             .row = TR_NONE,
-            .insn = tr_insn_from_bytes(bytes, MIN(nbytes, gap.high - gap.low), code->bits),
+            .insn = tf_insn_from_bytes(bytes, MIN(nbytes, gap.high - gap.low), code->bits),
         };
         g_array_append_val(out, site);
         gap.low += site.insn.nbytes;
     }
 }
 
-void tr_sites_read(tr_sites *sites, struct tr_extent extent, GArray *out)
+void tf_sites_read(tf_sites *sites, struct tf_extent extent, GArray *out)
 {
-    const tr_elf_file *code = tr_sources_build(sites->sources, extent.module)->code;
+    const tf_elf_file *code = tf_sources_build(sites->sources, extent.module)->code;
     g_array_set_size(out, 0);
     guint end = first_from(sites->list, extent.module, extent.high);
     for (guint i = first_from(sites->list, extent.module, extent.low); i < end; i++) {
-        const struct tr_site *site = tr_site_at(sites->list, i);
-        read_from_file(code, (struct tr_extent){ extent.module, extent.low, site->address }, out);
+        const struct tf_site *site = tf_site_at(sites->list, i);
+        read_from_file(code, (struct tf_extent){ extent.module, extent.low, site->address }, out);
         g_array_append_vals(out, site, 1);
         extent.low = MAX(extent.low, site->address + site->insn.nbytes);
     }
     read_from_file(code, extent, out);
 }
 
-struct tr_line tr_site_line(tr_sites *sites, const struct tr_site *site)
+struct tf_line tf_site_line(tf_sites *sites, const struct tf_site *site)
 {
-    return site->row == TR_NONE ? tr_sources_line_at(sites->sources, site->module, site->address)
-                                : tr_sources_line(sites->sources, site->row);
+    return site->row == TR_NONE ? tf_sources_line_at(sites->sources, site->module, site->address)
+                                : tf_sources_line(sites->sources, site->row);
 }
 
 static bool narrows_logging(const struct tr_metadata *item)
@@ -183,11 +183,11 @@ static bool narrows_logging(const struct tr_metadata *item)
     return g_str_equal(item->key, "window") || g_str_equal(item->key, "only_regions");
 }
 
-void tr_sites_doubt_zeros(tr_sites *sites)
+void tf_sites_doubt_zeros(tf_sites *sites)
 {
     const struct tr_tables *tables = sites->profile->tables;
     for (uint32_t i = 0; i < tables->metadata->len; i++)
         if (narrows_logging(tr_metadata_at(tables, i)))
-            tr_sources_warn(sites->sources, "only a part of the program was logged, "
+            tf_sources_warn(sites->sources, "only a part of the program was logged, "
                                             "so code that shows 0 may have run");
 }

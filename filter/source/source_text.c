@@ -9,9 +9,9 @@
 
 #define TAB_WIDTH 8
 
-char *tr_source_find(const tr_sites *sites, const char *file)
+char *tf_source_find(const tf_sites *sites, const char *file)
 {
-    const char *directory = tr_code_settings(sites->profile->options)->source_dir;
+    const char *directory = tf_code_settings(sites->profile->options)->source_dir;
     for (const char *tail = file; directory && tail; tail = strchr(tail + 1, '/')) {
         g_autofree char *path = g_build_filename(directory, tail, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -20,16 +20,16 @@ char *tr_source_find(const tr_sites *sites, const char *file)
     return g_file_test(file, G_FILE_TEST_IS_REGULAR) ? g_strdup(file) : NULL;
 }
 
-static void check_age(tr_sites *sites, uint32_t module, const char *path)
+static void check_age(tf_sites *sites, uint32_t module, const char *path)
 {
-    const tr_elf_file *built = tr_sources_build(sites->sources, module)->symbols;
+    const tf_elf_file *built = tf_sources_build(sites->sources, module)->symbols;
     struct stat status;
-    if (built && stat(path, &status) == 0 && tr_modified_ns(&status) > built->modified_ns)
-        tr_sources_warn(sites->sources, "%s is newer than %s, so its lines may have moved", path,
+    if (built && stat(path, &status) == 0 && tf_modified_ns(&status) > built->modified_ns)
+        tf_sources_warn(sites->sources, "%s is newer than %s, so its lines may have moved", path,
                         built->path);
 }
 
-GPtrArray *tr_source_read(tr_sites *sites, uint32_t module, const char *path)
+GPtrArray *tf_source_read(tf_sites *sites, uint32_t module, const char *path)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *text = NULL;
@@ -46,7 +46,7 @@ GPtrArray *tr_source_read(tr_sites *sites, uint32_t module, const char *path)
     return lines;
 }
 
-char *tr_source_printable(const char *line)
+char *tf_source_printable(const char *line)
 {
     g_autoptr(GString) spaced = g_string_new(NULL);
     for (; *line; line++) {

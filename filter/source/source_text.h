@@ -6,20 +6,20 @@
 #include "sites.h"
 
 /* Where a file that DWARF names is now, for the caller to free. NULL when it is nowhere. */
-char *tr_source_find(const tr_sites *sites, const char *file);
+char *tf_source_find(const tf_sites *sites, const char *file);
 /*
  * The lines of the file at `path`, without their ends. Empty when `path` is NULL or unreadable.
  * Warns if it is newer than `module`'s build.
  */
-GPtrArray *tr_source_read(tr_sites *sites, uint32_t module, const char *path);
+GPtrArray *tf_source_read(tf_sites *sites, uint32_t module, const char *path);
 
 /* NULL when `text` has no such line. */
-static inline const char *tr_source_line(const GPtrArray *text, uint32_t number)
+static inline const char *tf_source_line(const GPtrArray *text, uint32_t number)
 {
     return number && number <= text->len ? text->pdata[number - 1] : NULL;
 }
 
 /* For the caller to free: tabs become spaces, and the rest is made printable. */
-char *tr_source_printable(const char *line);
+char *tf_source_printable(const char *line);
 
 #endif

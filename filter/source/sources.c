@@ -3,14 +3,14 @@
 
 #include "common/text.h"
 
-struct tr_sources {
-    const tr_profile *profile;
-    struct tr_build **builds; /* by module, found on demand */
+struct tf_sources {
+    const tf_profile *profile;
+    struct tf_build **builds; /* by module, found on demand */
     GHashTable *distinct;     /* owns them: a file loaded at several addresses is read once */
     GPtrArray *warnings;
 };
 
-void tr_sources_warn(tr_sources *sources, const char *format, ...)
+void tf_sources_warn(tf_sources *sources, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -22,41 +22,41 @@ void tr_sources_warn(tr_sources *sources, const char *format, ...)
     g_ptr_array_add(sources->warnings, g_steal_pointer(&text));
 }
 
-const GPtrArray *tr_sources_warnings(const tr_sources *sources)
+const GPtrArray *tf_sources_warnings(const tf_sources *sources)
 {
     return sources->warnings;
 }
 
-static bool check_elf_option(tr_sources *sources, const char *path, GError **error)
+static bool check_elf_option(tf_sources *sources, const char *path, GError **error)
 {
-    const tr_profile *profile = sources->profile;
-    g_autoptr(tr_elf_file) file = tr_elf_file_open(path, error);
+    const tf_profile *profile = sources->profile;
+    g_autoptr(tf_elf_file) file = tf_elf_file_open(path, error);
     if (!file)
         return false;
     for (uint32_t module = 0; module < profile->tables->modules->len; module++)
-        if (tr_is_recorded_build(profile, module, file))
+        if (tf_is_recorded_build(profile, module, file))
             return true;
-    tr_sources_warn(sources, "%s is not the recorded build, so it is not used", path);
+    tf_sources_warn(sources, "%s is not the recorded build, so it is not used", path);
     return true;
 }
 
 static void free_build(void *build)
 {
-    tr_build_free(build);
+    tf_build_free(build);
 }
 
-tr_sources *tr_sources_new(const tr_profile *profile, GError **error)
+tf_sources *tf_sources_new(const tf_profile *profile, GError **error)
 {
-    g_autoptr(tr_sources) sources = g_new(tr_sources, 1);
+    g_autoptr(tf_sources) sources = g_new(tf_sources, 1);
     sources->profile = profile;
-    sources->builds = g_new0(struct tr_build *, profile->tables->modules->len);
+    sources->builds = g_new0(struct tf_build *, profile->tables->modules->len);
     sources->distinct = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_build);
     sources->warnings = g_ptr_array_new_with_free_func(g_free);
     const char *path = profile->options->elf_path;
     return !path || check_elf_option(sources, path, error) ? g_steal_pointer(&sources) : NULL;
 }
 
-void tr_sources_free(tr_sources *sources)
+void tf_sources_free(tf_sources *sources)
 {
     if (!sources)
         return;
@@ -66,27 +66,27 @@ void tr_sources_free(tr_sources *sources)
     g_free(sources);
 }
 
-static struct tr_build *find_build(tr_sources *sources, uint32_t module)
+static struct tf_build *find_build(tf_sources *sources, uint32_t module)
 {
     const struct tr_module *recorded = tr_module_at(sources->profile->tables, module);
     g_autofree char *key =
         g_strjoin(" ", recorded->sha256, recorded->build_id, recorded->path, NULL);
-    struct tr_build *build = g_hash_table_lookup(sources->distinct, key);
+    struct tf_build *build = g_hash_table_lookup(sources->distinct, key);
     if (build)
         return build;
-    build = tr_build_find(sources->profile, module);
+    build = tf_build_find(sources->profile, module);
     g_hash_table_insert(sources->distinct, g_steal_pointer(&key), build);
     if (build->problem && recorded->path[0] != '[')
-        tr_sources_warn(sources,
+        tf_sources_warn(sources,
                         "%s, so its source lines and code that never ran are left out; "
                         "--elf PATH names the right file",
                         build->problem);
     return build;
 }
 
-const struct tr_build *tr_sources_build(tr_sources *sources, uint32_t module)
+const struct tf_build *tf_sources_build(tf_sources *sources, uint32_t module)
 {
-    static const struct tr_build nothing;
+    static const struct tf_build nothing;
     if (module == TR_NONE)
         return &nothing;
     if (!sources->builds[module])
@@ -94,26 +94,26 @@ const struct tr_build *tr_sources_build(tr_sources *sources, uint32_t module)
     return sources->builds[module];
 }
 
-struct tr_line tr_sources_line_at(tr_sources *sources, uint32_t module, uint64_t address)
+struct tf_line tf_sources_line_at(tf_sources *sources, uint32_t module, uint64_t address)
 {
-    struct tr_debug_info *info = tr_sources_build(sources, module)->debug_info;
-    return info ? tr_debug_info_line(info, address) : (struct tr_line){ 0 };
+    struct tf_debug_info *info = tf_sources_build(sources, module)->debug_info;
+    return info ? tf_debug_info_line(info, address) : (struct tf_line){ 0 };
 }
 
-struct tr_line tr_sources_line(tr_sources *sources, uint32_t insn)
+struct tf_line tf_sources_line(tf_sources *sources, uint32_t insn)
 {
     const struct tr_tables *tables = sources->profile->tables;
     const struct tr_insn *row = tr_insn_at(tables, insn);
-    const struct tr_build *build = tr_sources_build(sources, row->module);
-    uint64_t address = tr_insn_address(tables, row);
-    if (build->code && !tr_elf_file_holds(build->code, row, address))
-        return (struct tr_line){ 0 };
-    return tr_sources_line_at(sources, row->module, address);
+    const struct tf_build *build = tf_sources_build(sources, row->module);
+    uint64_t address = tf_insn_address(tables, row);
+    if (build->code && !tf_elf_file_holds(build->code, row, address))
+        return (struct tf_line){ 0 };
+    return tf_sources_line_at(sources, row->module, address);
 }
 
-const struct tr_inlined *tr_sources_inlined_at(tr_sources *sources, uint32_t module,
+const struct tf_inlined *tf_sources_inlined_at(tf_sources *sources, uint32_t module,
                                                uint64_t address)
 {
-    struct tr_debug_info *info = tr_sources_build(sources, module)->debug_info;
-    return info ? tr_debug_info_inlined(info, address) : NULL;
+    struct tf_debug_info *info = tf_sources_build(sources, module)->debug_info;
+    return info ? tf_debug_info_inlined(info, address) : NULL;
 }

@@ -6,26 +6,26 @@
 
 #include "build.h"
 
-typedef struct tr_sources tr_sources;
+typedef struct tf_sources tf_sources;
 
 /* Borrows `profile`. NULL on failure, which is an --elf that cannot be read. */
-tr_sources *tr_sources_new(const tr_profile *profile, GError **error);
-void tr_sources_free(tr_sources *sources);
+tf_sources *tf_sources_new(const tf_profile *profile, GError **error);
+void tf_sources_free(tf_sources *sources);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_sources, tr_sources_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_sources, tf_sources_free)
 
 /* Never NULL, even for TR_NONE. The first call for a module warns if its file is missing or new. */
-const struct tr_build *tr_sources_build(tr_sources *sources, uint32_t module);
+const struct tf_build *tf_sources_build(tf_sources *sources, uint32_t module);
 /* Unknown too for an instruction that the program rewrote. */
-struct tr_line tr_sources_line(tr_sources *sources, uint32_t insn);
+struct tf_line tf_sources_line(tf_sources *sources, uint32_t insn);
 /* `address` is as objdump shows it. */
-struct tr_line tr_sources_line_at(tr_sources *sources, uint32_t module, uint64_t address);
+struct tf_line tf_sources_line_at(tf_sources *sources, uint32_t module, uint64_t address);
 /* The innermost inlined call that `address` lies in, or NULL. */
-const struct tr_inlined *tr_sources_inlined_at(tr_sources *sources, uint32_t module,
+const struct tf_inlined *tf_sources_inlined_at(tf_sources *sources, uint32_t module,
                                                uint64_t address);
 
-/* Prints a warning, once, and keeps it for tr_sources_warnings(). */
-void tr_sources_warn(tr_sources *sources, const char *format, ...) G_GNUC_PRINTF(2, 3);
-const GPtrArray *tr_sources_warnings(const tr_sources *sources);
+/* Prints a warning, once, and keeps it for tf_sources_warnings(). */
+void tf_sources_warn(tf_sources *sources, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const GPtrArray *tf_sources_warnings(const tf_sources *sources);
 
 #endif

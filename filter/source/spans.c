@@ -4,49 +4,49 @@
 #include "filter/base/ranking.h"
 #include "libtrace/include/model.h"
 
-GArray *tr_spans_new(void)
+GArray *tf_spans_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(struct tr_span));
+    return g_array_new(FALSE, FALSE, sizeof(struct tf_span));
 }
 
-void tr_spans_add(GArray *spans, uint64_t low, uint64_t high, uint32_t item)
+void tf_spans_add(GArray *spans, uint64_t low, uint64_t high, uint32_t item)
 {
-    struct tr_span span = { low, high, item, TR_NONE };
+    struct tf_span span = { low, high, item, TR_NONE };
     if (low < high)
         g_array_append_val(spans, span);
 }
 
 static int outer_first(const void *left, const void *right)
 {
-    const struct tr_span *a = left, *b = right;
-    return a->low != b->low ? tr_compare(a->low, b->low) : tr_compare(b->high, a->high);
+    const struct tf_span *a = left, *b = right;
+    return a->low != b->low ? tf_compare(a->low, b->low) : tf_compare(b->high, a->high);
 }
 
 /* The first span that holds `address`, from `index` outwards. */
 static uint32_t climb(const GArray *spans, uint32_t index, uint64_t address)
 {
-    while (index != TR_NONE && tr_span_at(spans, index)->high <= address)
-        index = tr_span_at(spans, index)->outer;
+    while (index != TR_NONE && tf_span_at(spans, index)->high <= address)
+        index = tf_span_at(spans, index)->outer;
     return index;
 }
 
-void tr_spans_sort(GArray *spans)
+void tf_spans_sort(GArray *spans)
 {
     g_array_sort(spans, outer_first);
     for (uint32_t i = 1; i < spans->len; i++)
-        tr_span_at(spans, i)->outer = climb(spans, i - 1, tr_span_at(spans, i)->low);
+        tf_span_at(spans, i)->outer = climb(spans, i - 1, tf_span_at(spans, i)->low);
 }
 
-uint32_t tr_spans_item(const GArray *spans, uint64_t address)
+uint32_t tf_spans_item(const GArray *spans, uint64_t address)
 {
     uint32_t low = 0, high = spans->len;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (tr_span_at(spans, middle)->low <= address)
+        if (tf_span_at(spans, middle)->low <= address)
             low = middle + 1;
         else
             high = middle;
     }
     uint32_t index = climb(spans, low ? low - 1 : TR_NONE, address);
-    return index == TR_NONE ? TR_NONE : tr_span_at(spans, index)->item;
+    return index == TR_NONE ? TR_NONE : tf_span_at(spans, index)->item;
 }

@@ -9,29 +9,30 @@
 #include "frames.h"
 
 struct progress {
-    struct tr_stacks *stacks;
+    struct tf_stacks *stacks;
     const struct tr_tables *tables;
     uint32_t thread, chunk;
 };
 
-static void doubt(struct tr_frames *frames, enum tr_doubt_kind kind, uint32_t chunk)
+static void doubt(struct tf_frames *frames, enum tf_doubt_kind kind, uint32_t chunk)
 {
     if (!frames->doubt.kind)
-        frames->doubt = (struct tr_doubt){ kind, .chunk = chunk, .frame = frames->nbases,
+        frames->doubt = (struct tf_doubt){ kind, .chunk = chunk, .frame = frames->nbases,
                                            .had_no_chain = frames->stack.depth == frames->base };
     else if (frames->doubt.frame == frames->nbases)
         frames->doubt.kind = MAX(frames->doubt.kind, kind);
 }
 
-static const struct tr_home *home_of(const struct progress *p, tr_step block)
+static const struct tf_home *home_of(const struct progress *p, tr_step block)
 {
-    const uint32_t *insns = tr_block_insns(p->tables, tr_block_at(p->tables, tr_step_operand(block)));
+    const uint32_t *insns =
+        tr_block_insns(p->tables, tr_block_at(p->tables, tr_step_operand(block)));
     return &p->stacks->functions->homes[insns[0]];
 }
 
-static const struct tr_function *function_at_depth(const struct progress *p, uint32_t depth)
+static const struct tf_function *function_at_depth(const struct progress *p, uint32_t depth)
 {
-    return tr_function_at(p->stacks->functions,
+    return tf_function_at(p->stacks->functions,
                           p->stacks->current->stack.activations[depth - 1].function);
 }
 
@@ -47,15 +48,16 @@ static bool is_simple(const struct progress *p, tr_step step)
 /* Whether each of the runs carries on the top function, however it is reached. */
 static bool all_stay(const struct progress *p, const tr_step *blocks, size_t nblocks)
 {
-    const struct tr_call_stack *stack = &p->stacks->current->stack;
-    const struct tr_function *running = stack->depth ? function_at_depth(p, stack->depth) : NULL;
+    const struct tf_call_stack *stack = &p->stacks->current->stack;
+    const struct tf_function *running = stack->depth ? function_at_depth(p, stack->depth) : NULL;
     if (!running || running->is_stub)
         return false;
     for (size_t i = 0; i < nblocks; i++) {
-        const struct tr_home *home = home_of(p, blocks[i]);
+        const struct tf_home *home = home_of(p, blocks[i]);
         bool fallthroughs = home->is_loose && home->module == running->module &&
-                     (home->function != TR_NONE || running->symbol == TR_NONE);
-        if (!is_simple(p, blocks[i]) || !(fallthroughs || home->function == tr_stack_top(stack)->function))
+                            (home->function != TR_NONE || running->symbol == TR_NONE);
+        if (!is_simple(p, blocks[i]) ||
+            !(fallthroughs || home->function == tf_stack_top(stack)->function))
             return false;
     }
     return true;
@@ -68,10 +70,10 @@ static bool all_stay(const struct progress *p, const tr_step *blocks, size_t nbl
 static uint32_t find_anchor(const struct progress *p, const tr_step *blocks, size_t nblocks,
                             uint32_t depth)
 {
-    const struct tr_frames *frames = p->stacks->current;
+    const struct tf_frames *frames = p->stacks->current;
     uint32_t function = TR_NONE, module = home_of(p, blocks[0])->module;
     for (size_t i = 0; i < nblocks; i++) {
-        const struct tr_home *home = home_of(p, blocks[i]);
+        const struct tf_home *home = home_of(p, blocks[i]);
         if (!home->is_loose && function == TR_NONE)
             function = home->function;
         if (!is_simple(p, blocks[i]) || home->module != module ||
@@ -79,7 +81,7 @@ static uint32_t find_anchor(const struct progress *p, const tr_step *blocks, siz
             return 0;
     }
     for (; depth > frames->base; depth--) {
-        const struct tr_activation *activation = &frames->stack.activations[depth - 1];
+        const struct tf_activation *activation = &frames->stack.activations[depth - 1];
         if (activation->is_transit || function_at_depth(p, depth)->module != module)
             return 0;
         if (function == TR_NONE ? !activation->is_repeat : activation->function == function)
@@ -91,71 +93,71 @@ static uint32_t find_anchor(const struct progress *p, const tr_step *blocks, siz
 /* The top frame ran these in an order that is not known. */
 static void judge(struct progress *p, const tr_step *blocks, size_t nblocks)
 {
-    struct tr_frames *frames = p->stacks->current;
-    struct tr_doubt *known = &frames->doubt;
-    if (known->kind == TR_DOUBTS_CHAIN || (known->kind && known->frame < frames->nbases))
+    struct tf_frames *frames = p->stacks->current;
+    struct tf_doubt *known = &frames->doubt;
+    if (known->kind == TF_DOUBTS_CHAIN || (known->kind && known->frame < frames->nbases))
         return;
-    if (known->kind < TR_DOUBTS_VISITS && all_stay(p, blocks, nblocks)) {
-        doubt(frames, TR_DOUBTS_LAST, p->chunk);
+    if (known->kind < TF_DOUBTS_VISITS && all_stay(p, blocks, nblocks)) {
+        doubt(frames, TF_DOUBTS_LAST, p->chunk);
         return;
     }
     uint32_t anchor = find_anchor(
-        p, blocks, nblocks, known->kind == TR_DOUBTS_VISITS ? known->anchor : frames->stack.depth);
-    doubt(frames, anchor ? TR_DOUBTS_VISITS : TR_DOUBTS_CHAIN, p->chunk);
+        p, blocks, nblocks, known->kind == TF_DOUBTS_VISITS ? known->anchor : frames->stack.depth);
+    doubt(frames, anchor ? TF_DOUBTS_VISITS : TF_DOUBTS_CHAIN, p->chunk);
     known->anchor = anchor;
 }
 
 static void settle(struct progress *p, tr_step block)
 {
-    struct tr_doubt *known = &p->stacks->current->doubt;
+    struct tf_doubt *known = &p->stacks->current->doubt;
     if (!known->kind || known->frame < p->stacks->current->nbases)
         return;
     judge(p, &block, 1);
-    if (known->kind == TR_DOUBTS_LAST ||
-        (known->kind == TR_DOUBTS_VISITS && !home_of(p, block)->is_loose))
-        known->kind = TR_DOUBTS_NOTHING;
+    if (known->kind == TF_DOUBTS_LAST ||
+        (known->kind == TF_DOUBTS_VISITS && !home_of(p, block)->is_loose))
+        known->kind = TF_DOUBTS_NOTHING;
 }
 
 /* What ran in a frame without a chain of its own may have carried on the caller. */
 static void pop(struct progress *p)
 {
-    struct tr_frames *frames = p->stacks->current;
+    struct tf_frames *frames = p->stacks->current;
     bool had_no_chain = frames->stack.depth == frames->base;
     uint32_t chunk = p->chunk;
     if (frames->doubt.kind && frames->doubt.frame == frames->nbases) {
         had_no_chain = frames->doubt.had_no_chain;
         chunk = frames->doubt.chunk;
-        frames->doubt.kind = TR_DOUBTS_NOTHING;
+        frames->doubt.kind = TF_DOUBTS_NOTHING;
     }
-    tr_frames_pop(p->stacks, 1);
+    tf_frames_pop(p->stacks, 1);
     if (had_no_chain && frames->stack.depth)
-        doubt(frames, TR_DOUBTS_LAST, chunk);
+        doubt(frames, TF_DOUBTS_LAST, chunk);
 }
 
 static void leave(struct progress *p, uint32_t nframes)
 {
-    struct tr_frames *frames = p->stacks->current;
+    struct tf_frames *frames = p->stacks->current;
     for (nframes = MIN(nframes, frames->nbases + 1); nframes; nframes--)
         pop(p);
-    frames->arrival = TR_ARRIVED_SOMEHOW;
+    frames->arrival = TF_ARRIVED_SOMEHOW;
 }
 
-static void play(struct progress *p, struct tr_walk_event *event)
+static void play(struct progress *p, struct tf_walk_event *event)
 {
-    tr_stacks_begin(p->stacks, event);
-    if (!tr_stacks_end(p->stacks, event))
+    tf_stacks_begin(p->stacks, event);
+    if (!tf_stacks_end(p->stacks, event))
         p->stacks->is_lost = true;
 }
 
 static void play_block(struct progress *p, tr_step step)
 {
     const struct tr_block *block = tr_block_at(p->tables, tr_step_operand(step));
-    struct tr_walk_event event = { .thread = p->thread, .insns = tr_block_insns(p->tables, block) };
+    struct tf_walk_event event = { .thread = p->thread, .insns = tr_block_insns(p->tables, block) };
     settle(p, step);
     while (event.offset < block->length) {
         event.step = step;
         event.ninsns = block->length - event.offset;
-        event.ninsns = tr_stacks_span(p->stacks, &event);
+        event.ninsns = tf_stacks_span(p->stacks, &event);
         if (event.offset + event.ninsns < block->length)
             event.step = tr_step_make(TR_STEP_BLOCK, tr_step_operand(step));
         play(p, &event);
@@ -180,13 +182,13 @@ static size_t take(struct progress *p, const tr_step *steps, size_t nsteps)
     } else {
         /* What a handler ran was left out, which is wrong if there was none. */
         p->stacks->is_lost |= kind == TR_STEP_SIGRETURN && !p->stacks->current->interrupted;
-        play(p, &(struct tr_walk_event){
+        play(p, &(struct tf_walk_event){
                     .step = steps[0], .thread = p->thread, .ninsns = kind == TR_STEP_GAP });
     }
     return n;
 }
 
-void tr_catch_up(struct tr_stacks *stacks, const struct tr_selection *selection,
+void tf_catch_up(struct tf_stacks *stacks, const struct tf_selection *selection,
                  const struct tr_outline *outline, uint32_t chunk)
 {
     struct progress p = { stacks, stacks->functions->tables, .chunk = chunk };
@@ -194,17 +196,17 @@ void tr_catch_up(struct tr_stacks *stacks, const struct tr_selection *selection,
     for (size_t i = 0, nsteps = outline->steps->len; i < nsteps && !stacks->is_lost;) {
         if (tr_step_kind(steps[i]) == TR_STEP_THREAD)
             p.thread = tr_step_operand(steps[i]);
-        i += tr_selection_has_thread(selection, p.tables, p.thread)
+        i += tf_selection_has_thread(selection, p.tables, p.thread)
                  ? take(&p, steps + i, nsteps - i)
                  : 1;
     }
 }
 
-uint32_t tr_catch_up_doubt(const struct tr_stacks *stacks)
+uint32_t tf_catch_up_doubt(const struct tf_stacks *stacks)
 {
     uint32_t chunk = stacks->is_lost ? 0 : TR_NONE;
     for (uint32_t thread = 0; thread < stacks->functions->tables->threads->len; thread++)
-        for (const struct tr_frames *each = stacks->threads[thread]; each; each = each->interrupted)
+        for (const struct tf_frames *each = stacks->threads[thread]; each; each = each->interrupted)
             if (each->doubt.kind)
                 chunk = MIN(chunk, each->doubt.chunk);
     return chunk;

@@ -8,9 +8,9 @@
 #include "stacks.h"
 
 /* Follows the selected threads through the outline of this chunk, which comes next. */
-void tr_catch_up(struct tr_stacks *stacks, const struct tr_selection *selection,
+void tf_catch_up(struct tf_stacks *stacks, const struct tf_selection *selection,
                  const struct tr_outline *outline, uint32_t chunk);
 /* TR_NONE if the stacks are now exact. Else the chunk from which the steps must be replayed. */
-uint32_t tr_catch_up_doubt(const struct tr_stacks *stacks);
+uint32_t tf_catch_up_doubt(const struct tf_stacks *stacks);
 
 #endif

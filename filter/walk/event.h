@@ -5,15 +5,15 @@
 
 #include "libtrace/read/decoder.h"
 
-struct tr_call {
+struct tf_call {
     uint32_t caller; /* a function; TR_NONE at the root of a thread or signal handler */
     uint32_t site;   /* the caller's last instruction, or TR_NONE */
 };
 
 /* A function that has started and not yet returned. One that made a tail call is still active. */
-struct tr_activation {
+struct tf_activation {
     uint32_t function;
-    struct tr_call call;
+    struct tf_call call;
     uint32_t last;     /* its latest instruction, or TR_NONE */
     uint32_t tag;      /* for an observer's own use */
     uint64_t since;    /* its stack's `clock` when it started */
@@ -24,8 +24,8 @@ struct tr_activation {
 };
 
 /* A thread's, or that of a signal handler in progress. Unlogged code is never on it. */
-struct tr_call_stack {
-    struct tr_activation *activations; /* the root first */
+struct tf_call_stack {
+    struct tf_activation *activations; /* the root first */
     uint32_t depth;
     uint32_t thread;
     uint64_t clock; /* selected instructions that retired on it, the present moment's left out */
@@ -37,7 +37,7 @@ struct tr_call_stack {
  * the part that ends a run is taken, a call or a return. A TR_STEP_THREAD precedes a thread's
  * steps.
  */
-struct tr_walk_event {
+struct tf_walk_event {
     tr_step step;
     uint32_t thread, process;
     uint32_t ninsns;       /* that retire in this moment, logged or not */
@@ -48,23 +48,23 @@ struct tr_walk_event {
     const struct tr_steps *batch; /* with `index`, for the functions below */
     size_t index;
     /* Only in a replay with stacks. The last two, only when instructions retire. */
-    const struct tr_call_stack *stack;
-    uint32_t function;          /* that runs: the top of the stack, or TR_UNLOGGED in a gap */
-    const struct tr_call *call; /* NULL unless this moment starts a call of that function */
+    const struct tf_call_stack *stack;
+    uint32_t function;          /* that runs: the top of the stack, or TF_UNLOGGED in a gap */
+    const struct tf_call *call; /* NULL unless this moment starts a call of that function */
 };
 
 /* Returns false to end the replay early, which is no failure. */
-typedef bool tr_event_visitor(const struct tr_walk_event *event, void *data);
+typedef bool tf_event_visitor(const struct tf_walk_event *event, void *data);
 
 /* `activation` is the top of `stack`. It starts before, or ends before, instruction `at`. */
-typedef void tr_activation_visitor(struct tr_activation *activation,
-                                   const struct tr_call_stack *stack, uint64_t at, void *data);
+typedef void tf_activation_visitor(struct tf_activation *activation,
+                                   const struct tf_call_stack *stack, uint64_t at, void *data);
 
 /* Each is told of the selected threads, whether or not the moment is selected. */
-struct tr_observer {
-    tr_event_visitor *visit;
+struct tf_observer {
+    tf_event_visitor *visit;
     /* Optional. Every activation ends, at the latest when the replay does. */
-    tr_activation_visitor *enter, *leave;
+    tf_activation_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
     bool needs_accesses;
     /* Those that leave a region open before the window. Their `at` is 0, and they have no stack. */
@@ -73,14 +73,14 @@ struct tr_observer {
 };
 
 /* Of a TR_STEP_MARK whose type has one. */
-static inline const struct tr_mark_operand *tr_event_operand(const struct tr_walk_event *event)
+static inline const struct tr_mark_operand *tf_event_operand(const struct tf_walk_event *event)
 {
     return &event->batch->operands[event->index];
 }
 
 /* Those of the whole run: the moment's own have an `insn` from `offset` up to `offset + ninsns`. */
-static inline const struct tr_access *tr_event_accesses(const struct tr_walk_event *event,
-                                                         size_t *naccesses)
+static inline const struct tr_access *tf_event_accesses(const struct tf_walk_event *event,
+                                                        size_t *naccesses)
 {
     const uint32_t *first = event->batch->first_access;
     *naccesses = first ? first[event->index + 1] - first[event->index] : 0;
@@ -88,16 +88,16 @@ static inline const struct tr_access *tr_event_accesses(const struct tr_walk_eve
 }
 
 /* NULL when the stack is empty. */
-static inline const struct tr_activation *tr_stack_top(const struct tr_call_stack *stack)
+static inline const struct tf_activation *tf_stack_top(const struct tf_call_stack *stack)
 {
     return stack->depth ? &stack->activations[stack->depth - 1] : NULL;
 }
 
 /* The call that an activation, or NULL, would make now. */
-static inline struct tr_call tr_call_from(const struct tr_activation *caller)
+static inline struct tf_call tf_call_from(const struct tf_activation *caller)
 {
-    return caller ? (struct tr_call){ caller->function, caller->last }
-                  : (struct tr_call){ TR_NONE, TR_NONE };
+    return caller ? (struct tf_call){ caller->function, caller->last }
+                  : (struct tf_call){ TR_NONE, TR_NONE };
 }
 
 #endif

@@ -7,20 +7,20 @@
 #include "stacks.h"
 
 /* How control reached the next instruction. */
-enum tr_arrival {
-    TR_ARRIVED_SOMEHOW, /* by a return, an unwinding, the kernel, or from unlogged code */
-    TR_ARRIVED_BY_JUMP, /* or by falling through */
-    TR_ARRIVED_BY_CALL,
-    TR_ARRIVED_BY_UNSEEN_CALL, /* of unlogged code or the kernel */
+enum tf_arrival {
+    TF_ARRIVED_SOMEHOW, /* by a return, an unwinding, the kernel, or from unlogged code */
+    TF_ARRIVED_BY_JUMP, /* or by falling through */
+    TF_ARRIVED_BY_CALL,
+    TF_ARRIVED_BY_UNSEEN_CALL, /* of unlogged code or the kernel */
 };
 
 /* What catch_up.c is unsure of in one frame, and so in all above it. */
-struct tr_doubt {
-    enum tr_doubt_kind {
-        TR_DOUBTS_NOTHING,
-        TR_DOUBTS_LAST,   /* the top activation's last instruction */
-        TR_DOUBTS_VISITS, /* that of the one at depth `anchor`, and the nameless code above it */
-        TR_DOUBTS_CHAIN,
+struct tf_doubt {
+    enum tf_doubt_kind {
+        TF_DOUBTS_NOTHING,
+        TF_DOUBTS_LAST,   /* the top activation's last instruction */
+        TF_DOUBTS_VISITS, /* that of the one at depth `anchor`, and the nameless code above it */
+        TF_DOUBTS_CHAIN,
     } kind;
     uint32_t chunk; /* in which it arose */
     uint32_t frame; /* how many lie below that one */
@@ -28,31 +28,31 @@ struct tr_doubt {
     bool had_no_chain;
 };
 
-struct tr_frames {
-    struct tr_call_stack stack;
+struct tf_frames {
+    struct tf_call_stack stack;
     uint32_t capacity; /* of its activations */
     uint32_t base;     /* how many of them lie below the top frame; the rest are a tail chain */
     uint32_t *bases;   /* of the lower frames */
     uint32_t nbases, bases_capacity;
-    enum tr_arrival arrival;
+    enum tf_arrival arrival;
     uint32_t nhandlers; /* in progress, this one included */
     uint32_t id;        /* shared with no other stack that exists at the same time */
-    struct tr_frames *interrupted;
-    struct tr_doubt doubt;
+    struct tf_frames *interrupted;
+    struct tf_doubt doubt;
 };
 
-struct tr_stacks {
-    struct tr_functions *functions;
+struct tf_stacks {
+    struct tf_functions *functions;
     const bool *wanted;
-    const struct tr_observer *observer;
+    const struct tf_observer *observer;
     const uint64_t *retired;
-    struct tr_frames **threads, *current;
+    struct tf_frames **threads, *current;
     struct tr_pairs ids;    /* by thread and number of handlers */
     struct tr_pairs census; /* by stack and function: how often it is active */
     size_t nframes;
     bool *falls_through; /* by run: whether it crosses into another function */
     uint32_t *stays_in;  /* by run: a function that it was seen to carry on, or 0 */
-    struct tr_call call;
+    struct tf_call call;
     bool is_lost; /* an outline could not be followed */
 };
 
@@ -60,29 +60,29 @@ struct tr_stacks {
  * The short cut for most steps: the top activation, if the step is a run that is known to change
  * nothing but that activation's `last` and its stack's `clock`. Otherwise NULL.
  */
-static inline struct tr_activation *tr_frames_stays(const struct tr_stacks *stacks, tr_step step)
+static inline struct tf_activation *tf_frames_stays(const struct tf_stacks *stacks, tr_step step)
 {
-    const struct tr_frames *frames = stacks->current;
-    if (tr_step_kind(step) > TR_STEP_BLOCK_TAKEN || frames->arrival != TR_ARRIVED_BY_JUMP)
+    const struct tf_frames *frames = stacks->current;
+    if (tr_step_kind(step) > TR_STEP_BLOCK_TAKEN || frames->arrival != TF_ARRIVED_BY_JUMP)
         return NULL;
-    struct tr_activation *top = &frames->stack.activations[frames->stack.depth - 1];
+    struct tf_activation *top = &frames->stack.activations[frames->stack.depth - 1];
     return top->function == stacks->stays_in[tr_step_operand(step)] ? top : NULL;
 }
 
 /* Makes an empty stack the thread's own and the current one, setting aside any that it had. */
-void tr_frames_start(struct tr_stacks *stacks, uint32_t thread);
+void tf_frames_start(struct tf_stacks *stacks, uint32_t thread);
 /* Ends the current stack. The one it interrupted, or NULL, takes its place. */
-void tr_frames_finish(struct tr_stacks *stacks);
+void tf_frames_finish(struct tf_stacks *stacks);
 
-void tr_frames_push(struct tr_stacks *stacks);
+void tf_frames_push(struct tf_stacks *stacks);
 /* A frame that is not there was pushed before the trace knew the thread, as in a forked child. */
-void tr_frames_pop(struct tr_stacks *stacks, uint32_t nframes);
+void tf_frames_pop(struct tf_stacks *stacks, uint32_t nframes);
 
-void tr_frames_init_census(struct tr_stacks *stacks);
-bool tr_frames_is_active(struct tr_stacks *stacks, uint32_t function);
-struct tr_activation *tr_frames_activate(struct tr_stacks *stacks, uint32_t function,
-                                         struct tr_call call);
+void tf_frames_init_census(struct tf_stacks *stacks);
+bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function);
+struct tf_activation *tf_frames_activate(struct tf_stacks *stacks, uint32_t function,
+                                         struct tf_call call);
 /* Ends activations until `depth` are left. */
-void tr_frames_unwind(struct tr_stacks *stacks, uint32_t depth);
+void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth);
 
 #endif

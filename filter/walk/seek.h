@@ -7,15 +7,15 @@
 #include "selection.h"
 #include "stacks.h"
 
-struct tr_seek {
+struct tf_seek {
     struct tr_trace *trace;
-    const struct tr_selection *selection; /* with windows */
-    const struct tr_observer *observer;
-    struct tr_stacks *stacks; /* or NULL */
+    const struct tf_selection *selection; /* with windows */
+    const struct tf_observer *observer;
+    struct tf_stacks *stacks; /* or NULL */
     uint64_t *retired;        /* by space */
 };
 
 /* Moves a new walk on, and leaves the stacks, the gates and `retired` as a replay would have. */
-bool tr_seek(const struct tr_seek *seek, struct tr_decoder *decoder, GError **error);
+bool tf_seek(const struct tf_seek *seek, struct tr_decoder *decoder, GError **error);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "selection.h"
 
-void tr_selection_describe(struct tr_selection *selection, const char *format, ...)
+void tf_selection_describe(struct tf_selection *selection, const char *format, ...)
 {
     if (!selection->words)
         selection->words = g_ptr_array_new_with_free_func(g_free);
@@ -11,17 +11,17 @@ void tr_selection_describe(struct tr_selection *selection, const char *format, .
     va_end(arguments);
 }
 
-void tr_selection_add_gate(struct tr_selection *selection, struct tr_gate *gate, const char *words)
+void tf_selection_add_gate(struct tf_selection *selection, struct tf_gate *gate, const char *words)
 {
     gate->next = selection->gates;
     selection->gates = gate;
-    tr_selection_describe(selection, "%s", words);
+    tf_selection_describe(selection, "%s", words);
 }
 
-void tr_selection_clear(struct tr_selection *selection)
+void tf_selection_clear(struct tf_selection *selection)
 {
     while (selection->gates) {
-        struct tr_gate *gate = selection->gates;
+        struct tf_gate *gate = selection->gates;
         selection->gates = gate->next;
         gate->free(gate);
     }

@@ -7,67 +7,67 @@
 #include "filter/names/functions.h"
 
 /* By a moment's `at`. `end` is the first instruction outside. */
-struct tr_window {
+struct tf_window {
     uint64_t start, end;
 };
 
 /* A family's own way to narrow every report and export. Put it first in a struct of its state. */
-struct tr_gate {
+struct tf_gate {
     /* Whether a moment is selected. Sees what an observer that needs marks does, in order. */
-    bool (*admit)(struct tr_gate *gate, const struct tr_walk_event *event);
+    bool (*admit)(struct tf_gate *gate, const struct tf_walk_event *event);
     /* Optional: how many of the moment's instructions, 1 or more, would be judged alike. */
-    uint32_t (*span)(const struct tr_gate *gate, const struct tr_walk_event *event);
+    uint32_t (*span)(const struct tf_gate *gate, const struct tf_walk_event *event);
     /* Optional: called before each replay. */
-    void (*rewind)(struct tr_gate *gate);
-    void (*free)(struct tr_gate *gate);
-    struct tr_gate *next;
+    void (*rewind)(struct tf_gate *gate);
+    void (*free)(struct tf_gate *gate);
+    struct tf_gate *next;
 };
 
 /* A moment must pass every part. One that is NULL passes all. */
-struct tr_selection {
-    uint32_t process, thread;         /* row numbers, or TR_NONE for all */
-    struct tr_functions *functions; /* borrowed, and needed for call stacks */
+struct tf_selection {
+    uint32_t process, thread;       /* row numbers, or TR_NONE for all */
+    struct tf_functions *functions; /* borrowed, and needed for call stacks */
     bool *wanted;                   /* by function: one of these is on the stack */
     bool *code;                     /* by instruction; gaps do not pass */
-    struct tr_window *windows;      /* by space */
-    bool walks_from_start;        /* whatever the windows */
-    struct tr_gate *gates;
+    struct tf_window *windows;      /* by space */
+    bool walks_from_start;          /* whatever the windows */
+    struct tf_gate *gates;
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
 
 /* Takes the gate. `words` are its options as typed, such as "--region sort". */
-void tr_selection_add_gate(struct tr_selection *selection, struct tr_gate *gate, const char *words);
-void tr_selection_describe(struct tr_selection *selection, const char *format, ...)
+void tf_selection_add_gate(struct tf_selection *selection, struct tf_gate *gate, const char *words);
+void tf_selection_describe(struct tf_selection *selection, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
-void tr_selection_clear(struct tr_selection *selection);
+void tf_selection_clear(struct tf_selection *selection);
 
-static inline bool tr_selection_has_process(const struct tr_selection *selection, uint32_t process)
+static inline bool tf_selection_has_process(const struct tf_selection *selection, uint32_t process)
 {
     return selection->process == TR_NONE || selection->process == process;
 }
 
-static inline bool tr_selection_has_thread(const struct tr_selection *selection,
+static inline bool tf_selection_has_thread(const struct tf_selection *selection,
                                            const struct tr_tables *tables, uint32_t thread)
 {
-    return tr_selection_has_process(selection, tr_thread_at(tables, thread)->process) &&
+    return tf_selection_has_process(selection, tr_thread_at(tables, thread)->process) &&
            (selection->thread == TR_NONE || selection->thread == thread);
 }
 
 /* Whether it may take some of a thread's instructions and leave others. */
-static inline bool tr_selection_cuts(const struct tr_selection *selection)
+static inline bool tf_selection_cuts(const struct tf_selection *selection)
 {
     return selection->wanted || selection->code || selection->windows || selection->gates;
 }
 
-static inline bool tr_selection_seeks(const struct tr_selection *selection)
+static inline bool tf_selection_seeks(const struct tf_selection *selection)
 {
     return selection->windows && !selection->walks_from_start;
 }
 
 /* The stored sums tell processes apart, and nothing finer. */
-static inline bool tr_selection_needs_walk(const struct tr_selection *selection)
+static inline bool tf_selection_needs_walk(const struct tf_selection *selection)
 {
-    return selection->thread != TR_NONE || tr_selection_cuts(selection);
+    return selection->thread != TR_NONE || tf_selection_cuts(selection);
 }
 
 #endif

@@ -8,34 +8,34 @@
 
 struct walk {
     const struct tr_tables *tables;
-    const struct tr_selection *selection;
-    const struct tr_observer *observer;
+    const struct tf_selection *selection;
+    const struct tf_observer *observer;
     bool selected_only;
     bool judges;              /* the selection is finer than threads */
     bool cuts;                /* that, or there are stacks */
     bool only_stacks;         /* there are stacks, and nothing else that cuts but windows */
     bool starts_at_window;    /* nothing depends on what precedes it */
-    struct tr_stacks *stacks; /* or NULL */
+    struct tf_stacks *stacks; /* or NULL */
     uint64_t *retired;        /* by space */
     bool *reps_selected;      /* by thread */
     struct tr_steps batch;
-    struct tr_walk_event now;
+    struct tf_walk_event now;
     bool follows_thread, too_deep;
 };
 
-static uint32_t span_in_window(const struct tr_window *window, const struct tr_walk_event *event)
+static uint32_t span_in_window(const struct tf_window *window, const struct tf_walk_event *event)
 {
     uint64_t edge = event->at < window->start ? window->start : window->end;
     return event->at < edge ? MIN(event->ninsns, edge - event->at) : event->ninsns;
 }
 
-static bool is_in_window(const struct tr_selection *selection, const struct tr_walk_event *event)
+static bool is_in_window(const struct tf_selection *selection, const struct tf_walk_event *event)
 {
     return !selection->windows || (event->at >= selection->windows[event->process].start &&
                                    event->at < selection->windows[event->process].end);
 }
 
-static uint32_t span_in_code(const bool *code, const struct tr_walk_event *event)
+static uint32_t span_in_code(const bool *code, const struct tf_walk_event *event)
 {
     uint32_t ninsns = 1;
     while (ninsns < event->ninsns && code[event->insns[ninsns]] == code[event->insns[0]])
@@ -46,23 +46,22 @@ static uint32_t span_in_code(const bool *code, const struct tr_walk_event *event
 /* Shortens the moment to those of its first instructions that are all treated alike. */
 static void cut(struct walk *walk)
 {
-    const struct tr_selection *selection = walk->selection;
-    struct tr_walk_event *now = &walk->now;
+    const struct tf_selection *selection = walk->selection;
+    struct tf_walk_event *now = &walk->now;
     if (walk->stacks && now->insns)
-        now->ninsns = tr_stacks_span(walk->stacks, now);
+        now->ninsns = tf_stacks_span(walk->stacks, now);
     if (selection->windows)
         now->ninsns = span_in_window(&selection->windows[now->process], now);
     if (selection->code && now->insns)
         now->ninsns = span_in_code(selection->code, now);
-    for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
+    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
         if (gate->span)
             now->ninsns = gate->span(gate, now);
 }
 
-static bool may_repeat(const struct tr_tables *tables, const struct tr_walk_event *event)
+static bool may_repeat(const struct tr_tables *tables, const struct tf_walk_event *event)
 {
-    if (!event->insns ||
-        event->ninsns == tr_block_at(tables, tr_step_operand(event->step))->length)
+    if (!event->insns || event->ninsns == tr_block_at(tables, tr_step_operand(event->step))->length)
         return event->ninsns > 0;
     for (uint32_t i = 0; i < event->ninsns; i++)
         if (tr_insn_at(tables, event->insns[i])->kind == TR_INSN_REP)
@@ -72,12 +71,12 @@ static bool may_repeat(const struct tr_tables *tables, const struct tr_walk_even
 
 static bool judge(struct walk *walk, bool in_wanted_function)
 {
-    const struct tr_selection *selection = walk->selection;
-    const struct tr_walk_event *now = &walk->now;
+    const struct tf_selection *selection = walk->selection;
+    const struct tf_walk_event *now = &walk->now;
     bool selected = (in_wanted_function || !selection->wanted) && is_in_window(selection, now);
     if (selection->code && now->ninsns)
         selected &= now->insns && selection->code[now->insns[0]];
-    for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
+    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
         selected &= gate->admit(gate, now);
 
     /* Iterations are told after their instruction, by when its function may have returned. */
@@ -90,19 +89,19 @@ static bool judge(struct walk *walk, bool in_wanted_function)
 
 static bool show(struct walk *walk)
 {
-    struct tr_walk_event *now = &walk->now;
-    bool in_wanted_function = walk->stacks && tr_stacks_begin(walk->stacks, now);
+    struct tf_walk_event *now = &walk->now;
+    bool in_wanted_function = walk->stacks && tf_stacks_begin(walk->stacks, now);
     now->selected = !walk->judges || judge(walk, in_wanted_function);
-    bool goes_on = (!now->selected && walk->selected_only) ||
-                   walk->observer->visit(now, walk->observer->data);
+    bool goes_on =
+        (!now->selected && walk->selected_only) || walk->observer->visit(now, walk->observer->data);
     walk->retired[now->process] += now->ninsns;
-    walk->too_deep = walk->stacks && !tr_stacks_end(walk->stacks, now);
+    walk->too_deep = walk->stacks && !tf_stacks_end(walk->stacks, now);
     return goes_on && !walk->too_deep;
 }
 
 static G_GNUC_NO_INLINE bool show_in_parts(struct walk *walk)
 {
-    struct tr_walk_event *now = &walk->now;
+    struct tf_walk_event *now = &walk->now;
     tr_step whole = now->step;
     for (uint32_t left = now->ninsns;; now->ninsns = left) {
         if (left > 1)
@@ -124,17 +123,17 @@ static G_GNUC_NO_INLINE bool show_in_parts(struct walk *walk)
 }
 
 /* As show(), for a whole run that leaves the stack as it is. */
-static bool show_within(struct walk *walk, struct tr_activation *top)
+static bool show_within(struct walk *walk, struct tf_activation *top)
 {
-    struct tr_walk_event *now = &walk->now;
+    struct tf_walk_event *now = &walk->now;
     now->stack = &walk->stacks->current->stack;
     now->function = top->function;
     now->call = NULL;
     now->selected =
         (top->is_wanted || !walk->selection->wanted) && is_in_window(walk->selection, now);
     walk->reps_selected[now->thread] = now->selected;
-    bool goes_on = (!now->selected && walk->selected_only) ||
-                   walk->observer->visit(now, walk->observer->data);
+    bool goes_on =
+        (!now->selected && walk->selected_only) || walk->observer->visit(now, walk->observer->data);
     walk->retired[now->process] += now->ninsns;
     walk->stacks->current->stack.clock += now->selected ? now->ninsns : 0;
     top->last = now->insns[now->ninsns - 1];
@@ -145,12 +144,12 @@ static void switch_thread(struct walk *walk, uint32_t thread)
 {
     walk->now.thread = thread;
     walk->now.process = tr_thread_at(walk->tables, thread)->process;
-    walk->follows_thread = tr_selection_has_thread(walk->selection, walk->tables, thread);
+    walk->follows_thread = tf_selection_has_thread(walk->selection, walk->tables, thread);
 }
 
 static void load(struct walk *walk, tr_step step)
 {
-    struct tr_walk_event *now = &walk->now;
+    struct tf_walk_event *now = &walk->now;
     uint32_t operand = tr_step_operand(step);
     now->step = step;
     now->insns = NULL;
@@ -169,25 +168,25 @@ static void load(struct walk *walk, tr_step step)
 
 static bool is_past_window(const struct walk *walk)
 {
-    const struct tr_selection *selection = walk->selection;
+    const struct tf_selection *selection = walk->selection;
     return selection->windows && selection->process != TR_NONE &&
            walk->retired[selection->process] > selection->windows[selection->process].end;
 }
 
 static bool show_step(struct walk *walk)
 {
-    const struct tr_window *windows = walk->selection->windows;
-    const struct tr_walk_event *now = &walk->now;
+    const struct tf_window *windows = walk->selection->windows;
+    const struct tf_walk_event *now = &walk->now;
     bool is_whole = walk->only_stacks &&
                     (!windows || span_in_window(&windows[now->process], now) == now->ninsns);
-    struct tr_activation *top = is_whole ? tr_frames_stays(walk->stacks, now->step) : NULL;
+    struct tf_activation *top = is_whole ? tf_frames_stays(walk->stacks, now->step) : NULL;
     return top ? show_within(walk, top) : show_in_parts(walk);
 }
 
 /* A mark goes with its instruction, which comes next. */
 static bool can_be_left_out(const struct walk *walk)
 {
-    const struct tr_walk_event *now = &walk->now;
+    const struct tf_walk_event *now = &walk->now;
     return !walk->follows_thread ||
            (walk->starts_at_window && tr_step_kind(now->step) != TR_STEP_THREAD &&
             now->at + MAX(now->ninsns, 1) <= walk->selection->windows[now->process].start);
@@ -195,7 +194,7 @@ static bool can_be_left_out(const struct walk *walk)
 
 static bool play(struct walk *walk)
 {
-    struct tr_walk_event *now = &walk->now;
+    struct tf_walk_event *now = &walk->now;
     const struct tr_steps *batch = now->batch = &walk->batch;
     for (size_t i = 0; i < batch->nsteps; i++) {
         now->index = i;
@@ -219,9 +218,8 @@ static bool decode_through(struct walk *walk, struct tr_trace *trace, GError **e
     struct tr_decoder *decoder = tr_decoder_new(trace);
     if (walk->observer->needs_accesses)
         tr_decoder_want_accesses(decoder);
-    struct tr_seek seek = { trace, walk->selection, walk->observer, walk->stacks,
-                            walk->retired };
-    if (tr_selection_seeks(walk->selection) && !tr_seek(&seek, decoder, error)) {
+    struct tf_seek seek = { trace, walk->selection, walk->observer, walk->stacks, walk->retired };
+    if (tf_selection_seeks(walk->selection) && !tf_seek(&seek, decoder, error)) {
         tr_decoder_free(decoder);
         return false;
     }
@@ -232,47 +230,47 @@ static bool decode_through(struct walk *walk, struct tr_trace *trace, GError **e
     while (result == TR_DECODE_STEPS && play(walk));
     tr_decoder_free(decoder);
     if (result == TR_DECODE_FAILED)
-        return tr_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
-    return !walk->too_deep || tr_fail(error, "more than %u calls are nested", TR_MAX_FRAMES);
+        return tf_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
+    return !walk->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_FRAMES);
 }
 
-static bool walk_trace(struct tr_trace *trace, const struct tr_selection *selection,
-                const struct tr_observer *observer, bool selected_only, GError **error)
+static bool walk_trace(struct tr_trace *trace, const struct tf_selection *selection,
+                       const struct tf_observer *observer, bool selected_only, GError **error)
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
     g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len);
     g_autofree bool *reps_selected = g_new0(bool, tables->threads->len);
     struct walk walk = { .tables = tables,
-                             .selection = selection,
-                             .observer = observer,
-                             .selected_only = selected_only,
-                             .judges = tr_selection_cuts(selection),
-                             .retired = retired,
-                             .reps_selected = reps_selected,
-                             .now.selected = true };
+                         .selection = selection,
+                         .observer = observer,
+                         .selected_only = selected_only,
+                         .judges = tf_selection_cuts(selection),
+                         .retired = retired,
+                         .reps_selected = reps_selected,
+                         .now.selected = true };
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
-        walk.stacks = tr_stacks_new(selection->functions, selection->wanted, observer, retired);
+        walk.stacks = tf_stacks_new(selection->functions, selection->wanted, observer, retired);
     walk.cuts = walk.judges || walk.stacks;
     walk.only_stacks = walk.stacks && !selection->code && !selection->gates;
-    walk.starts_at_window = tr_selection_seeks(selection) && !walk.stacks &&
-                              !selection->gates && !observer->needs_marks;
-    for (struct tr_gate *gate = selection->gates; gate; gate = gate->next)
+    walk.starts_at_window = tf_selection_seeks(selection) && !walk.stacks && !selection->gates &&
+                            !observer->needs_marks;
+    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
         if (gate->rewind)
             gate->rewind(gate);
     bool done = decode_through(&walk, trace, error);
-    tr_stacks_free(walk.stacks);
+    tf_stacks_free(walk.stacks);
     return done;
 }
 
-bool tr_walk(struct tr_trace *trace, const struct tr_selection *selection,
-               tr_event_visitor *visit, void *data, GError **error)
+bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,
+             void *data, GError **error)
 {
-    return walk_trace(trace, selection, &(struct tr_observer){ .visit = visit, .data = data }, true,
-               error);
+    return walk_trace(trace, selection, &(struct tf_observer){ .visit = visit, .data = data }, true,
+                      error);
 }
 
-bool tr_observe(struct tr_trace *trace, const struct tr_selection *selection,
-                const struct tr_observer *observer, GError **error)
+bool tf_observe(struct tr_trace *trace, const struct tf_selection *selection,
+                const struct tf_observer *observer, GError **error)
 {
     return walk_trace(trace, selection, observer, false, error);
 }

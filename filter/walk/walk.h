@@ -8,14 +8,14 @@
 #include "selection.h"
 
 /* Visits the selected moments, and each TR_STEP_THREAD of a selected thread. */
-bool tr_walk(struct tr_trace *trace, const struct tr_selection *selection,
-               tr_event_visitor *visit, void *data, GError **error);
+bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,
+             void *data, GError **error);
 
 /*
  * Visits the moments of the selected threads, selected or not, with call stacks if asked. It may
  * leave out what lies before or after the selection's window.
  */
-bool tr_observe(struct tr_trace *trace, const struct tr_selection *selection,
-                const struct tr_observer *observer, GError **error);
+bool tf_observe(struct tr_trace *trace, const struct tf_selection *selection,
+                const struct tf_observer *observer, GError **error);
 
 #endif

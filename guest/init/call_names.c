@@ -60,7 +60,7 @@ static const struct {
     { "writev", 20, { 146, NONE } },
 };
 
-const char *tr_call_name(bool is_32_bit, long number)
+const char *init_call_name(bool is_32_bit, long number)
 {
     for (size_t i = 0; number != NONE && i < sizeof calls / sizeof *calls; i++)
         if (is_32_bit ? calls[i].x86[0] == number || calls[i].x86[1] == number

@@ -6,6 +6,6 @@
 #include <stdbool.h>
 
 /* NULL for any other call. */
-const char *tr_call_name(bool is_32_bit, long number);
+const char *init_call_name(bool is_32_bit, long number);
 
 #endif

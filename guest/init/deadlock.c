@@ -36,7 +36,7 @@ static bool read_thread(pid_t tid, struct thread *thread)
 {
     enum { STATE = 3, FLAGS = 9, STACK_START = 28 };
     char text[1024];
-    tr_proc_read(text, sizeof text, "/proc/%d/task/%d/stat", tid, tid);
+    init_proc_read(text, sizeof text, "/proc/%d/task/%d/stat", tid, tid);
     const char *open = strchr(text, '('), *close = strrchr(text, ')');
     if (!open || !close || strtoul(stat_field(close + 1, FLAGS), NULL, 10) & KERNEL_THREAD_FLAG)
         return false;
@@ -47,7 +47,7 @@ static bool read_thread(pid_t tid, struct thread *thread)
     };
     snprintf(thread->name, sizeof thread->name, "%.*s", (int)(close - open - 1), open + 1);
     char *rest;
-    thread->call = strtol(tr_proc_read(text, sizeof text, "/proc/%d/syscall", tid), &rest, 10);
+    thread->call = strtol(init_proc_read(text, sizeof text, "/proc/%d/syscall", tid), &rest, 10);
     if (rest == text)
         thread->call = -1;
     thread->first_arg = (int)strtoul(rest, NULL, 16);
@@ -64,12 +64,12 @@ static bool try_thread(int tid, const void *test)
 
 static bool try_process(int pid, const void *test)
 {
-    return pid != getpid() && tr_proc_any(try_thread, test, "/proc/%d/task", pid);
+    return pid != getpid() && init_proc_any(try_thread, test, "/proc/%d/task", pid);
 }
 
 static bool any_thread(thread_test *test)
 {
-    return tr_proc_any(try_process, &test, "/proc");
+    return init_proc_any(try_process, &test, "/proc");
 }
 
 static bool has_timeout(int socket, int option)
@@ -82,7 +82,7 @@ static bool has_timeout(int socket, int option)
 static bool is_timed_socket(int fd, const void *tid)
 {
     pid_t task = *(const pid_t *)tid;
-    int socket = tr_proc_fd_is(task, fd, "socket:") ? tr_proc_copy_fd(task, fd) : -1;
+    int socket = init_proc_fd_is(task, fd, "socket:") ? init_proc_copy_fd(task, fd) : -1;
     if (socket < 0)
         return false;
     bool is_timed = has_timeout(socket, SO_RCVTIMEO) || has_timeout(socket, SO_SNDTIMEO);
@@ -93,14 +93,14 @@ static bool is_timed_socket(int fd, const void *tid)
 /* socketcall has its descriptor in memory, so any of them might be the one. */
 static bool waits_on_timed_socket(const struct thread *thread)
 {
-    const char *call = tr_call_name(thread->is_32_bit, thread->call);
+    const char *call = init_call_name(thread->is_32_bit, thread->call);
     if (call && strcmp(call, "socketcall") == 0)
-        return tr_proc_any(is_timed_socket, &thread->tid, "/proc/%d/fd", thread->tid);
+        return init_proc_any(is_timed_socket, &thread->tid, "/proc/%d/fd", thread->tid);
     return is_timed_socket(thread->first_arg, &thread->tid);
 }
 
 /* Every timed wait but a socket's is a high-resolution timer, and so is in this list. */
-bool tr_deadlock_has_timer_beyond(int seconds)
+bool init_deadlock_has_timer_beyond(int seconds)
 {
     FILE *timers = fopen("/proc/timer_list", "re");
     if (!timers)
@@ -116,32 +116,32 @@ bool tr_deadlock_has_timer_beyond(int seconds)
 
 static bool may_need_input(const struct thread *thread)
 {
-    return tr_waits_maybe(thread->tid);
+    return init_waits_maybe(thread->tid);
 }
 
-bool tr_deadlock_may_need_input(void)
+bool init_deadlock_may_need_input(void)
 {
     return any_thread(may_need_input);
 }
 
 static bool report_thread(const struct thread *thread)
 {
-    struct tr_blocked_thread *blocked = (struct tr_blocked_thread *)tr_request;
+    struct tr_blocked_thread *blocked = (struct tr_blocked_thread *)init_request;
     *blocked = (struct tr_blocked_thread){ .tid = thread->tid };
     memcpy(blocked->name, thread->name, sizeof blocked->name);
     const char *wait = thread->state == 'T' || thread->state == 't' ? "a stop by a signal"
                        : thread->call < 0                           ? "the kernel"
-                                          : tr_call_name(thread->is_32_bit, thread->call);
+                                          : init_call_name(thread->is_32_bit, thread->call);
     if (wait)
         snprintf(blocked->wait, sizeof blocked->wait, "%s", wait);
     else
         snprintf(blocked->wait, sizeof blocked->wait, "system call %d", (int)thread->call);
-    tr_channel_call(TR_OP_BLOCKED, 0, blocked, sizeof *blocked);
+    init_channel_call(TR_OP_BLOCKED, 0, blocked, sizeof *blocked);
     return false;
 }
 
-void tr_deadlock_report(void)
+void init_deadlock_report(void)
 {
     any_thread(report_thread);
-    tr_channel_call(TR_OP_DEADLOCK, 0, tr_request, 0);
+    init_channel_call(TR_OP_DEADLOCK, 0, init_request, 0);
 }

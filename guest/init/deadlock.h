@@ -9,10 +9,10 @@
 #include <stdbool.h>
 
 /* Whether a timer might wake a task later than this. */
-bool tr_deadlock_has_timer_beyond(int seconds);
+bool init_deadlock_has_timer_beyond(int seconds);
 /* Whether some task might be waiting for the input pipe, unnoticed. */
-bool tr_deadlock_may_need_input(void);
+bool init_deadlock_may_need_input(void);
 /* Tells the module what each thread waits in, and stops the run. */
-void tr_deadlock_report(void);
+void init_deadlock_report(void);
 
 #endif

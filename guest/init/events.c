@@ -9,23 +9,23 @@
 
 static int epoll_fd;
 
-void tr_events_open(void)
+void init_events_open(void)
 {
-    epoll_fd = tr_must(epoll_create1(EPOLL_CLOEXEC), "make an epoll set");
+    epoll_fd = init_must(epoll_create1(EPOLL_CLOEXEC), "make an epoll set");
 }
 
-void tr_events_add(struct tr_source *source, uint32_t events)
+void init_events_add(struct init_source *source, uint32_t events)
 {
     struct epoll_event event = { .events = events, .data.ptr = source };
-    tr_must(epoll_ctl(epoll_fd, EPOLL_CTL_ADD, source->fd, &event), "add to an epoll set");
+    init_must(epoll_ctl(epoll_fd, EPOLL_CTL_ADD, source->fd, &event), "add to an epoll set");
 }
 
-bool tr_events_handle(bool wait)
+bool init_events_handle(bool wait)
 {
     struct epoll_event event;
-    if (!tr_must(TEMP_FAILURE_RETRY(epoll_wait(epoll_fd, &event, 1, wait ? -1 : 0)), "wait"))
+    if (!init_must(TEMP_FAILURE_RETRY(epoll_wait(epoll_fd, &event, 1, wait ? -1 : 0)), "wait"))
         return false;
-    struct tr_source *source = event.data.ptr;
+    struct init_source *source = event.data.ptr;
     source->handle(source);
     return true;
 }

@@ -6,15 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct tr_source {
+struct init_source {
     int fd;
-    void (*handle)(struct tr_source *source);
+    void (*handle)(struct init_source *source);
 };
 
-void tr_events_open(void);
+void init_events_open(void);
 /* `source` must last until its descriptor is closed. `events` are epoll's. */
-void tr_events_add(struct tr_source *source, uint32_t events);
+void init_events_add(struct init_source *source, uint32_t events);
 /* Handles one event. Without `wait`, returns false if there was none. */
-bool tr_events_handle(bool wait);
+bool init_events_handle(bool wait);
 
 #endif

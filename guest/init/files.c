@@ -30,7 +30,7 @@ static size_t refuse(const struct fuse_in_header *header)
         header->opcode == FUSE_INTERRUPT)
         return 0;
     struct fuse_out_header refusal = { sizeof refusal, -EIO, header->unique };
-    memcpy(tr_reply, &refusal, sizeof refusal);
+    memcpy(init_reply, &refusal, sizeof refusal);
     return sizeof refusal;
 }
 
@@ -39,33 +39,34 @@ static void pass_messages(int fd, size_t nbytes)
 {
     struct fuse_out_header header;
     for (size_t at = 0; at < nbytes; at += header.len) {
-        memcpy(&header, tr_reply + at, sizeof header);
-        if (write(fd, tr_reply + at, header.len) < 0 && errno != ENOENT)
-            tr_channel_abort("answer a file request");
+        memcpy(&header, init_reply + at, sizeof header);
+        if (write(fd, init_reply + at, header.len) < 0 && errno != ENOENT)
+            init_channel_abort("answer a file request");
     }
 }
 
-static void relay(struct tr_source *device)
+static void relay(struct init_source *device)
 {
-    struct request *request = (struct request *)tr_request;
-    ssize_t nbytes = read(device->fd, tr_request + sizeof request->stamp, TR_FS_MAX_MESSAGE_NBYTES);
+    struct request *request = (struct request *)init_request;
+    ssize_t nbytes =
+        read(device->fd, init_request + sizeof request->stamp, TR_FS_MAX_MESSAGE_NBYTES);
     if (nbytes < 0 && (errno == EAGAIN || errno == ENOENT))
         return;
-    tr_must(nbytes, "read a file request");
+    init_must(nbytes, "read a file request");
 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     request->stamp = (struct tr_guest_time){ now.tv_sec, now.tv_nsec };
     unsigned op = is_write_back(request) ? TR_OP_WRITE_BACK : TR_OP_FILES;
-    struct tr_answer answer = tr_channel_call(op, 0, request, sizeof request->stamp + nbytes);
+    struct init_answer answer = init_channel_call(op, 0, request, sizeof request->stamp + nbytes);
     if (answer.arg == -ECANCELED)
         answer.nbytes = refuse(&request->header);
     pass_messages(device->fd, answer.nbytes);
 }
 
-void tr_files_open(int fd)
+void init_files_open(int fd)
 {
-    static struct tr_source device = { .handle = relay };
+    static struct init_source device = { .handle = relay };
     device.fd = fd;
-    tr_events_add(&device, EPOLLIN);
+    init_events_add(&device, EPOLLIN);
 }

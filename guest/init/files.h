@@ -4,6 +4,6 @@
 #define GUEST_INIT_FILES_H
 
 /* Takes the FUSE device. */
-void tr_files_open(int fd);
+void init_files_open(int fd);
 
 #endif

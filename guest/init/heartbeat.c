@@ -21,33 +21,33 @@ static void look_for_deadlock(uint64_t quiet_beats)
 {
     static bool may_wake_later;
     if (quiet_beats % PATIENT_BEATS == PATIENT_BEATS - 1)
-        may_wake_later = tr_deadlock_has_timer_beyond(TR_HEARTBEAT_SECONDS / 2);
+        may_wake_later = init_deadlock_has_timer_beyond(TR_HEARTBEAT_SECONDS / 2);
     if (quiet_beats % PATIENT_BEATS || may_wake_later)
         return;
-    if (tr_streams_input_is_held_back() && tr_deadlock_may_need_input())
-        tr_streams_start_input();
+    if (init_streams_input_is_held_back() && init_deadlock_may_need_input())
+        init_streams_start_input();
     else
-        tr_deadlock_report();
+        init_deadlock_report();
 }
 
 /* The timer is set again only by the read, so that it is not among those that are looked at. */
-static void beat(struct tr_source *timer)
+static void beat(struct init_source *timer)
 {
     static uint64_t quiet_beats;
-    bool is_quiet = tr_channel_call(TR_OP_HEARTBEAT, 0, tr_request, 0).arg == 0;
+    bool is_quiet = init_channel_call(TR_OP_HEARTBEAT, 0, init_request, 0).arg == 0;
     quiet_beats = is_quiet ? quiet_beats + 1 : 0;
     if (is_quiet)
         look_for_deadlock(quiet_beats);
     uint64_t nexpiries;
-    tr_must(read(timer->fd, &nexpiries, sizeof nexpiries), "read a timer");
+    init_must(read(timer->fd, &nexpiries, sizeof nexpiries), "read a timer");
 }
 
-void tr_heartbeat_start(void)
+void init_heartbeat_start(void)
 {
-    static struct tr_source timer = { .handle = beat };
+    static struct init_source timer = { .handle = beat };
     struct timespec period = { .tv_sec = TR_HEARTBEAT_SECONDS };
-    timer.fd = tr_must(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "make a timer");
-    tr_must(timerfd_settime(timer.fd, 0, &(struct itimerspec){ period, period }, NULL),
-            "set a timer");
-    tr_events_add(&timer, EPOLLIN);
+    timer.fd = init_must(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "make a timer");
+    init_must(timerfd_settime(timer.fd, 0, &(struct itimerspec){ period, period }, NULL),
+              "set a timer");
+    init_events_add(&timer, EPOLLIN);
 }

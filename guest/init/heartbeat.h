@@ -3,6 +3,6 @@
 #ifndef GUEST_INIT_HEARTBEAT_H
 #define GUEST_INIT_HEARTBEAT_H
 
-void tr_heartbeat_start(void);
+void init_heartbeat_start(void);
 
 #endif

@@ -8,7 +8,7 @@
 #include <sys/io.h>
 #include <sys/mman.h>
 
-char *tr_request, *tr_reply;
+char *init_request, *init_reply;
 static struct tr_call *call;
 static bool is_cancelled;
 
@@ -22,11 +22,11 @@ static void *resident_memory(size_t nbytes)
 }
 
 /* Until this is done there is no way to complain but to die, which panics the kernel. */
-void tr_channel_open(void)
+void init_channel_open(void)
 {
     call = resident_memory(sizeof *call);
-    tr_request = resident_memory(TR_BUFFER_NBYTES);
-    tr_reply = resident_memory(TR_BUFFER_NBYTES);
+    init_request = resident_memory(INIT_BUFFER_NBYTES);
+    init_reply = resident_memory(INIT_BUFFER_NBYTES);
     if (ioperm(TR_CHANNEL_PORT, 1, 1))
         abort();
 }
@@ -37,37 +37,37 @@ static void exchange(unsigned op, int arg, const void *request, size_t nbytes)
                               .arg = arg,
                               .request_vaddr = (uintptr_t)request,
                               .request_nbytes = nbytes,
-                              .reply_vaddr = (uintptr_t)tr_reply,
-                              .reply_nbytes = TR_BUFFER_NBYTES };
+                              .reply_vaddr = (uintptr_t)init_reply,
+                              .reply_nbytes = INIT_BUFFER_NBYTES };
     __asm__ volatile("outb %%al, %%dx" : : "a"(0), "d"(TR_CHANNEL_PORT), "D"(call) : "memory");
 }
 
-struct tr_answer tr_channel_call(unsigned op, int arg, const void *request, size_t nbytes)
+struct init_answer init_channel_call(unsigned op, int arg, const void *request, size_t nbytes)
 {
     exchange(op, arg, request, nbytes);
     if (call->arg == -EFAULT || call->arg == -EINVAL) {
         errno = -call->arg;
-        tr_channel_abort("call the emulator");
+        init_channel_abort("call the emulator");
     }
     is_cancelled |= call->arg == -ECANCELED;
-    return (struct tr_answer){ call->arg, call->reply_nbytes };
+    return (struct init_answer){ call->arg, call->reply_nbytes };
 }
 
-bool tr_channel_is_cancelled(void)
+bool init_channel_is_cancelled(void)
 {
     return is_cancelled;
 }
 
-void tr_channel_abort(const char *what)
+void init_channel_abort(const char *what)
 {
-    int length = snprintf(tr_request, TR_BUFFER_NBYTES, "cannot %s: %s", what, strerror(errno));
-    exchange(TR_OP_ABORT, 0, tr_request, length + 1);
+    int length = snprintf(init_request, INIT_BUFFER_NBYTES, "cannot %s: %s", what, strerror(errno));
+    exchange(TR_OP_ABORT, 0, init_request, length + 1);
     abort();
 }
 
-long tr_must(long result, const char *what)
+long init_must(long result, const char *what)
 {
     if (result < 0)
-        tr_channel_abort(what);
+        init_channel_abort(what);
     return result;
 }

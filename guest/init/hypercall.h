@@ -9,24 +9,24 @@
 #include "guest/protocol/files.h"
 #include "guest/protocol/requests.h"
 
-#define TR_BUFFER_NBYTES (TR_FS_MAX_MESSAGE_NBYTES + 4096)
+#define INIT_BUFFER_NBYTES (TR_FS_MAX_MESSAGE_NBYTES + 4096)
 
-/* Buffers that the module can always reach, each of TR_BUFFER_NBYTES. */
-extern char *tr_request, *tr_reply;
+/* Buffers that the module can always reach, each of INIT_BUFFER_NBYTES. */
+extern char *init_request, *init_reply;
 
-struct tr_answer {
+struct init_answer {
     int arg;
-    size_t nbytes; /* in tr_reply */
+    size_t nbytes; /* in init_reply */
 };
 
-void tr_channel_open(void);
-/* `request` must be resident: tr_request, or a mapping that cannot be paged. */
-struct tr_answer tr_channel_call(unsigned op, int arg, const void *request, size_t nbytes);
+void init_channel_open(void);
+/* `request` must be resident: init_request, or a mapping that cannot be paged. */
+struct init_answer init_channel_call(unsigned op, int arg, const void *request, size_t nbytes);
 /* Whether a call has been answered that the run is stopped. */
-bool tr_channel_is_cancelled(void);
+bool init_channel_is_cancelled(void);
 /* Ends the run, saying that init cannot do `what`, and why by errno. */
-_Noreturn void tr_channel_abort(const char *what);
+_Noreturn void init_channel_abort(const char *what);
 /* Returns the result of a system call, or ends the run if it failed. */
-long tr_must(long result, const char *what);
+long init_must(long result, const char *what);
 
 #endif

@@ -24,35 +24,35 @@
 static const struct {
     uint32_t arch;
     int number;
-    tr_wait_test *waits_for_input;
+    init_wait_test *waits_for_input;
 } calls[] = {
-    { X64, SYS_poll, tr_waits_in_poll },
-    { X64, SYS_ppoll, tr_waits_in_poll },
-    { X64, SYS_select, tr_waits_in_select },
-    { X64, SYS_pselect6, tr_waits_in_select },
-    { X64, SYS_epoll_wait, tr_waits_on_descriptor },
-    { X64, SYS_epoll_pwait, tr_waits_on_descriptor },
-    { X64, SYS_epoll_pwait2, tr_waits_on_descriptor },
-    { X64, SYS_splice, tr_waits_on_descriptor },
-    { X64, SYS_tee, tr_waits_on_descriptor },
-    { X64, SYS_vmsplice, tr_waits_on_descriptor },
-    { X64, SYS_io_uring_enter, tr_waits_in_ring },
-    { X64, SYS_io_uring_register, tr_waits_by_registering },
-    { X86, 168, tr_waits_in_poll },        /* poll */
-    { X86, 309, tr_waits_in_poll },        /* ppoll */
-    { X86, 414, tr_waits_in_poll },        /* ppoll_time64 */
-    { X86, 82, tr_waits_in_old_select },   /* select */
-    { X86, 142, tr_waits_in_select },      /* _newselect */
-    { X86, 308, tr_waits_in_select },      /* pselect6 */
-    { X86, 413, tr_waits_in_select },      /* pselect6_time64 */
-    { X86, 256, tr_waits_on_descriptor },  /* epoll_wait */
-    { X86, 319, tr_waits_on_descriptor },  /* epoll_pwait */
-    { X86, 441, tr_waits_on_descriptor },  /* epoll_pwait2 */
-    { X86, 313, tr_waits_on_descriptor },  /* splice */
-    { X86, 315, tr_waits_on_descriptor },  /* tee */
-    { X86, 316, tr_waits_on_descriptor },  /* vmsplice */
-    { X86, 426, tr_waits_in_ring },        /* io_uring_enter */
-    { X86, 427, tr_waits_by_registering }, /* io_uring_register */
+    { X64, SYS_poll, init_waits_in_poll },
+    { X64, SYS_ppoll, init_waits_in_poll },
+    { X64, SYS_select, init_waits_in_select },
+    { X64, SYS_pselect6, init_waits_in_select },
+    { X64, SYS_epoll_wait, init_waits_on_descriptor },
+    { X64, SYS_epoll_pwait, init_waits_on_descriptor },
+    { X64, SYS_epoll_pwait2, init_waits_on_descriptor },
+    { X64, SYS_splice, init_waits_on_descriptor },
+    { X64, SYS_tee, init_waits_on_descriptor },
+    { X64, SYS_vmsplice, init_waits_on_descriptor },
+    { X64, SYS_io_uring_enter, init_waits_in_ring },
+    { X64, SYS_io_uring_register, init_waits_by_registering },
+    { X86, 168, init_waits_in_poll },        /* poll */
+    { X86, 309, init_waits_in_poll },        /* ppoll */
+    { X86, 414, init_waits_in_poll },        /* ppoll_time64 */
+    { X86, 82, init_waits_in_old_select },   /* select */
+    { X86, 142, init_waits_in_select },      /* _newselect */
+    { X86, 308, init_waits_in_select },      /* pselect6 */
+    { X86, 413, init_waits_in_select },      /* pselect6_time64 */
+    { X86, 256, init_waits_on_descriptor },  /* epoll_wait */
+    { X86, 319, init_waits_on_descriptor },  /* epoll_pwait */
+    { X86, 441, init_waits_on_descriptor },  /* epoll_pwait2 */
+    { X86, 313, init_waits_on_descriptor },  /* splice */
+    { X86, 315, init_waits_on_descriptor },  /* tee */
+    { X86, 316, init_waits_on_descriptor },  /* vmsplice */
+    { X86, 426, init_waits_in_ring },        /* io_uring_enter */
+    { X86, 427, init_waits_by_registering }, /* io_uring_register */
 };
 #define NCALLS (sizeof calls / sizeof *calls)
 
@@ -91,19 +91,19 @@ static void *watch(void *unused)
     return unused;
 }
 
-void tr_demand_prepare(void)
+void init_demand_prepare(void)
 {
-    tr_waits_prepare();
+    init_waits_prepare();
     listener =
         mmap(NULL, sizeof *listener, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (listener == MAP_FAILED || sem_init(&listener->ready, 1, 0))
-        tr_channel_abort("share memory");
+        init_channel_abort("share memory");
     pthread_t thread;
     errno = pthread_create(&thread, NULL, watch, NULL);
     if (!errno)
         errno = pthread_setschedparam(thread, SCHED_FIFO, &(struct sched_param){ 98 });
     if (errno)
-        tr_channel_abort("start a thread");
+        init_channel_abort("start a thread");
 }
 
 static struct sock_filter *match(struct sock_filter *next, size_t field, uint32_t value, int skip)
@@ -113,7 +113,7 @@ static struct sock_filter *match(struct sock_filter *next, size_t field, uint32_
     return next;
 }
 
-int tr_demand_watch_self(void)
+int init_demand_watch_self(void)
 {
     struct sock_filter code[5 * NCALLS + 1], *next = code;
     for (size_t i = 0; i < NCALLS; i++) {
@@ -132,7 +132,7 @@ int tr_demand_watch_self(void)
     return listener->fd < 0 ? -1 : sem_post(&listener->ready);
 }
 
-void tr_demand_met(void)
+void init_demand_met(void)
 {
     met = true;
 }

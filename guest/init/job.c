@@ -10,7 +10,7 @@ static void *resize(void *memory, size_t nbytes)
 {
     void *resized = realloc(memory, nbytes);
     if (!resized)
-        tr_channel_abort("hold the command line");
+        init_channel_abort("hold the command line");
     return resized;
 }
 
@@ -18,11 +18,11 @@ static char *fetch_bytes(const char **end)
 {
     char *bytes = NULL;
     size_t nbytes = 0;
-    struct tr_answer piece;
+    struct init_answer piece;
     do {
-        piece = tr_channel_call(TR_OP_JOB, nbytes, tr_request, 0);
+        piece = init_channel_call(TR_OP_JOB, nbytes, init_request, 0);
         bytes = resize(bytes, nbytes + piece.nbytes);
-        memcpy(bytes + nbytes, tr_reply, piece.nbytes);
+        memcpy(bytes + nbytes, init_reply, piece.nbytes);
         nbytes += piece.nbytes;
     } while (piece.nbytes == TR_JOB_PIECE_NBYTES);
     *end = bytes + nbytes;
@@ -45,7 +45,7 @@ static char **take_strings(char **cursor, size_t count)
     return strings;
 }
 
-void tr_job_fetch(struct tr_guest_job *job)
+void init_job_fetch(struct init_guest_job *job)
 {
     const char *end;
     char *cursor = fetch_bytes(&end);

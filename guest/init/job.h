@@ -5,7 +5,7 @@
 
 #include "guest/protocol/requests.h"
 
-struct tr_guest_job {
+struct init_guest_job {
     struct tr_job_header header;
     char *path;
     char **args, **variables; /* NULL-terminated */
@@ -13,6 +13,6 @@ struct tr_guest_job {
 };
 
 /* The job's memory lasts as long as the machine. */
-void tr_job_fetch(struct tr_guest_job *job);
+void init_job_fetch(struct init_guest_job *job);
 
 #endif

@@ -23,12 +23,12 @@ static struct {
     int error;
 } * failure;
 
-void tr_launch_prepare(void)
+void init_launch_prepare(void)
 {
     failure = mmap(NULL, sizeof *failure, PROT_READ | PROT_WRITE,
                    MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (failure == MAP_FAILED)
-        tr_channel_abort("share memory");
+        init_channel_abort("share memory");
 }
 
 static long check(long result, const char *what)
@@ -43,7 +43,7 @@ static long check(long result, const char *what)
 static void enter_host_files(void)
 {
     static const char *const own_dirs[] = { "/proc", "/sys", "/dev", NULL };
-    check(chdir(TR_HOST_MOUNT), "enter the host's files");
+    check(chdir(INIT_HOST_MOUNT), "enter the host's files");
     for (const char *const *dir = own_dirs; *dir; dir++)
         check(mount(*dir, *dir + 1, NULL, MS_BIND | MS_REC, NULL), "mount /proc, /sys and /dev");
     /* After a bare chroot, the kernel would refuse the program a user namespace. */
@@ -77,11 +77,11 @@ static void become_ordinary(uint64_t stack_nbytes)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static _Noreturn void become_program(const struct tr_guest_job *job)
+static _Noreturn void become_program(const struct init_guest_job *job)
 {
     enter_host_files();
     if (job->header.input_offset == TR_INPUT_IS_PIPE)
-        check(tr_demand_watch_self(), "watch standard input");
+        check(init_demand_watch_self(), "watch standard input");
     else
         open_input_file(job->header.input_offset);
     become_ordinary(job->header.stack_nbytes);
@@ -90,22 +90,22 @@ static _Noreturn void become_program(const struct tr_guest_job *job)
     _exit(127);
 }
 
-void tr_launch(const struct tr_guest_job *job)
+void init_launch(const struct init_guest_job *job)
 {
     /* Descriptors are shared until execve, so init keeps those that the child opens for it. */
     pid_t pid = TR_GUEST_PID;
     struct clone_args how = {
         .flags = CLONE_FILES, .exit_signal = SIGCHLD, .set_tid = (uintptr_t)&pid, .set_tid_size = 1
     };
-    if (tr_must(syscall(SYS_clone3, &how, sizeof how), "start a process") == 0)
+    if (init_must(syscall(SYS_clone3, &how, sizeof how), "start a process") == 0)
         become_program(job);
-    tr_channel_call(TR_OP_TARGET, pid, tr_request, 0);
+    init_channel_call(TR_OP_TARGET, pid, init_request, 0);
 }
 
-int tr_launch_error(void)
+int init_launch_error(void)
 {
     errno = failure->error;
     if (failure->what)
-        tr_channel_abort(failure->what);
+        init_channel_abort(failure->what);
     return failure->error;
 }

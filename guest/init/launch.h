@@ -5,10 +5,10 @@
 
 #include "job.h"
 
-void tr_launch_prepare(void);
+void init_launch_prepare(void);
 /* The process is TR_GUEST_PID. It cannot reach execve until its file requests are served. */
-void tr_launch(const struct tr_guest_job *job);
+void init_launch(const struct init_guest_job *job);
 /* Once it has ended: execve's error, or 0. Ends the run if it failed before that. */
-int tr_launch_error(void);
+int init_launch_error(void);
 
 #endif

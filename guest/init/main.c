@@ -37,12 +37,12 @@ static void reap_children(void)
     children_remain = pid == 0;
 }
 
-static void take_signal(struct tr_source *signals)
+static void take_signal(struct init_source *signals)
 {
     struct signalfd_siginfo info;
-    tr_must(read(signals->fd, &info, sizeof info), "read a signal");
+    init_must(read(signals->fd, &info, sizeof info), "read a signal");
     if (info.ssi_signo == SIGIO)
-        tr_streams_start_input();
+        init_streams_start_input();
     else
         reap_children();
 }
@@ -54,25 +54,25 @@ static int open_signals(void)
     sigaddset(&set, SIGCHLD);
     sigaddset(&set, SIGIO);
     sigprocmask(SIG_BLOCK, &set, NULL);
-    return tr_must(signalfd(-1, &set, SFD_CLOEXEC), "receive signals");
+    return init_must(signalfd(-1, &set, SFD_CLOEXEC), "receive signals");
 }
 
 static void prepare(void)
 {
-    static struct tr_source signals = { .handle = take_signal };
-    tr_channel_open();
-    int fuse_fd = tr_system_prepare();
+    static struct init_source signals = { .handle = take_signal };
+    init_channel_open();
+    int fuse_fd = init_system_prepare();
     signals.fd = open_signals();
-    tr_events_open();
-    tr_files_open(fuse_fd);
-    tr_events_add(&signals, EPOLLIN);
-    tr_streams_open();
-    tr_demand_prepare();
-    tr_launch_prepare();
-    tr_watch_open();
-    tr_heartbeat_start();
-    tr_must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 99 }),
-            "raise init's priority");
+    init_events_open();
+    init_files_open(fuse_fd);
+    init_events_add(&signals, EPOLLIN);
+    init_streams_open();
+    init_demand_prepare();
+    init_launch_prepare();
+    init_watch_open();
+    init_heartbeat_start();
+    init_must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 99 }),
+              "raise init's priority");
     sleep(SETTLING_SECONDS);
 }
 
@@ -81,40 +81,40 @@ static void wind_down(void)
 {
     if (children_remain)
         kill(-1, SIGKILL);
-    while (tr_events_handle(children_remain))
+    while (init_events_handle(children_remain))
         continue;
-    tr_streams_drain();
+    init_streams_drain();
 }
 
 static void finish(void)
 {
-    struct tr_guest_report *report = (struct tr_guest_report *)tr_request;
+    struct tr_guest_report *report = (struct tr_guest_report *)init_request;
     bool left_processes = children_remain;
     wind_down();
     *report = (struct tr_guest_report){ .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR),
-                                        .exec_errno = tr_launch_error(),
-                                        .oom_kills = tr_system_oom_kills(),
+                                        .exec_errno = init_launch_error(),
+                                        .oom_kills = init_system_oom_kills(),
                                         .left_processes = left_processes };
-    tr_channel_call(TR_OP_REPORT, 0, report, sizeof *report);
-    tr_channel_call(TR_OP_EXIT, target_status, tr_request, 0);
+    init_channel_call(TR_OP_REPORT, 0, report, sizeof *report);
+    init_channel_call(TR_OP_EXIT, target_status, init_request, 0);
 }
 
 int main(void)
 {
     prepare();
-    tr_channel_call(TR_OP_SNAPSHOT, 0, tr_request, 0);
+    init_channel_call(TR_OP_SNAPSHOT, 0, init_request, 0);
 
-    static struct tr_guest_job job;
-    tr_watch_announce();
-    tr_job_fetch(&job);
-    tr_system_start(job.header.seed);
+    static struct init_guest_job job;
+    init_watch_announce();
+    init_job_fetch(&job);
+    init_system_start(job.header.seed);
     if (job.header.input_offset != TR_INPUT_IS_PIPE)
-        tr_streams_drop_input();
+        init_streams_drop_input();
     if (job.flags & TR_JOB_TTY)
-        tr_streams_use_terminals();
-    tr_launch(&job);
-    while (!target_ended && !tr_channel_is_cancelled())
-        tr_events_handle(true);
+        init_streams_use_terminals();
+    init_launch(&job);
+    while (!target_ended && !init_channel_is_cancelled())
+        init_events_handle(true);
     finish();
     return 0;
 }

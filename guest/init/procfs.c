@@ -13,7 +13,7 @@
 
 #define PATH_NBYTES 64
 
-char *tr_proc_read(char *text, size_t room, const char *path_format, ...)
+char *init_proc_read(char *text, size_t room, const char *path_format, ...)
 {
     char path[PATH_NBYTES];
     va_list args;
@@ -28,13 +28,13 @@ char *tr_proc_read(char *text, size_t room, const char *path_format, ...)
     return text;
 }
 
-unsigned long tr_proc_number(const char *text, const char *key)
+unsigned long init_proc_number(const char *text, const char *key)
 {
     const char *found = strstr(text, key);
     return found ? strtoul(found + strlen(key), NULL, 0) : 0;
 }
 
-bool tr_proc_any(tr_proc_test *test, const void *context, const char *path_format, ...)
+bool init_proc_any(init_proc_test *test, const void *context, const char *path_format, ...)
 {
     char path[PATH_NBYTES];
     va_list args;
@@ -51,20 +51,20 @@ bool tr_proc_any(tr_proc_test *test, const void *context, const char *path_forma
     return found;
 }
 
-bool tr_proc_fd_is(pid_t task, int fd, const char *prefix)
+bool init_proc_fd_is(pid_t task, int fd, const char *prefix)
 {
     char path[PATH_NBYTES], link[64] = "";
     snprintf(path, sizeof path, "/proc/%d/fd/%d", task, fd);
     return readlink(path, link, sizeof link - 1) > 0 && strncmp(link, prefix, strlen(prefix)) == 0;
 }
 
-int tr_proc_copy_fd(pid_t task, int fd)
+int init_proc_copy_fd(pid_t task, int fd)
 {
     int process = syscall(SYS_pidfd_open, task, 0);
     if (process < 0) {
         char status[256];
-        tr_proc_read(status, sizeof status, "/proc/%d/status", task);
-        process = syscall(SYS_pidfd_open, tr_proc_number(status, "\nTgid:"), 0);
+        init_proc_read(status, sizeof status, "/proc/%d/status", task);
+        process = syscall(SYS_pidfd_open, init_proc_number(status, "\nTgid:"), 0);
     }
     if (process < 0)
         return -1;

@@ -6,17 +6,17 @@
 #include <stdbool.h>
 
 /* Puts the program's ends on init's descriptors 0 to 2. A read of the input raises SIGIO. */
-void tr_streams_open(void);
+void init_streams_open(void);
 /* Puts a terminal in place of each output pipe. */
-void tr_streams_use_terminals(void);
+void init_streams_use_terminals(void);
 /* Passes on the last of the output, once the program is gone. */
-void tr_streams_drain(void);
+void init_streams_drain(void);
 
 /* Whether the input is a pipe that the program has not been seen to want. */
-bool tr_streams_input_is_held_back(void);
+bool init_streams_input_is_held_back(void);
 /* The program will have a file in place of the input pipe. */
-void tr_streams_drop_input(void);
+void init_streams_drop_input(void);
 /* From now on, gives the input pipe another block whenever it is empty. */
-void tr_streams_start_input(void);
+void init_streams_start_input(void);
 
 #endif

@@ -65,12 +65,12 @@ static void make_file_systems(void)
 {
     for (size_t i = 0; i < COUNT(mounts); i++) {
         mkdir(mounts[i].path, 0755);
-        tr_must(mount(mounts[i].type, mounts[i].path, mounts[i].type, 0, mounts[i].options),
-                "mount the kernel's file systems");
+        init_must(mount(mounts[i].type, mounts[i].path, mounts[i].type, 0, mounts[i].options),
+                  "mount the kernel's file systems");
     }
     for (size_t i = 0; i < COUNT(links); i++)
-        tr_must(symlink(links[i].target, links[i].path), "make the links in /dev");
-    tr_must(mkdir(TR_GUEST_HOME, 0700), "make the home directory");
+        init_must(symlink(links[i].target, links[i].path), "make the links in /dev");
+    init_must(mkdir(TR_GUEST_HOME, 0700), "make the home directory");
 }
 
 /* A kernel built without a feature lacks its tunable, and needs none. */
@@ -80,7 +80,7 @@ static void tune_kernel(void)
         int fd = open(tunables[i].path, O_WRONLY);
         if (fd < 0)
             continue;
-        tr_must(write(fd, tunables[i].value, strlen(tunables[i].value)), "tune the kernel");
+        init_must(write(fd, tunables[i].value, strlen(tunables[i].value)), "tune the kernel");
         close(fd);
     }
 }
@@ -89,7 +89,7 @@ static void tune_kernel(void)
 static void stop_interval_timer(void)
 {
     enum { CONTROL_PORT = 0x43, AWAIT_COUNT = 0x30, COUNTER_SHIFT = 6 };
-    tr_must(ioperm(CONTROL_PORT, 1, 1), "reach the interval timer");
+    init_must(ioperm(CONTROL_PORT, 1, 1), "reach the interval timer");
     for (int counter = 0; counter < 3; counter++)
         outb(counter << COUNTER_SHIFT | AWAIT_COUNT, CONTROL_PORT);
     ioperm(CONTROL_PORT, 1, 0);
@@ -102,7 +102,7 @@ static void add_addresses(int ipv4_socket)
     struct ifreq alias = { .ifr_name = "lo:own" };
     inet_pton(AF_INET, TR_GUEST_ADDRESS, &ipv4.sin_addr);
     memcpy(&alias.ifr_addr, &ipv4, sizeof ipv4);
-    tr_must(ioctl(ipv4_socket, SIOCSIFADDR, &alias), "give the machine its address");
+    init_must(ioctl(ipv4_socket, SIOCSIFADDR, &alias), "give the machine its address");
 
     int ipv6_socket = socket(AF_INET6, SOCK_DGRAM, 0);
     if (ipv6_socket < 0)
@@ -116,8 +116,8 @@ static void add_addresses(int ipv4_socket)
 static void start_loopback(void)
 {
     struct ifreq interface = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
-    int fd = tr_must(socket(AF_INET, SOCK_DGRAM, 0), "make a socket");
-    tr_must(ioctl(fd, SIOCSIFFLAGS, &interface), "start the loopback interface");
+    int fd = init_must(socket(AF_INET, SOCK_DGRAM, 0), "make a socket");
+    init_must(ioctl(fd, SIOCSIFFLAGS, &interface), "start the loopback interface");
     add_addresses(fd);
     close(fd);
 }
@@ -125,31 +125,31 @@ static void start_loopback(void)
 /* The module is empty when FUSE is built in. */
 static void load_fuse(void)
 {
-    int fd = tr_must(open("/fuse.ko", O_RDONLY), "open fuse.ko");
+    int fd = init_must(open("/fuse.ko", O_RDONLY), "open fuse.ko");
     if (lseek(fd, 0, SEEK_END) > 0)
-        tr_must(syscall(SYS_finit_module, fd, "", 0), "load fuse.ko");
+        init_must(syscall(SYS_finit_module, fd, "", 0), "load fuse.ko");
     close(fd);
 }
 
 /* Mounting only queues the first request, so it can be done before there is a server. */
 static int mount_host_files(void)
 {
-    int fd = tr_must(open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC), "open /dev/fuse");
+    int fd = init_must(open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC), "open /dev/fuse");
     char options[128];
     snprintf(options, sizeof options,
              "fd=%d,rootmode=40000,user_id=0,group_id=0,allow_other,default_permissions,"
              "max_read=%d",
              fd, TR_FS_MAX_DATA_NBYTES);
-    mkdir(TR_HOST_MOUNT, 0755);
-    tr_must(mount("host", TR_HOST_MOUNT, "fuse", MS_NODEV | MS_NOSUID | MS_NOATIME, options),
-            "mount the host's files");
+    mkdir(INIT_HOST_MOUNT, 0755);
+    init_must(mount("host", INIT_HOST_MOUNT, "fuse", MS_NODEV | MS_NOSUID | MS_NOATIME, options),
+              "mount the host's files");
     return fd;
 }
 
 /* The program's streams will take these numbers. */
 static void reserve_standard_descriptors(void)
 {
-    int null = tr_must(open("/dev/null", O_RDWR), "open /dev/null");
+    int null = init_must(open("/dev/null", O_RDWR), "open /dev/null");
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(null, fd);
     if (null > STDERR_FILENO)
@@ -163,9 +163,9 @@ static void reseed(uint64_t seed)
         int nbits, nbytes;
         uint64_t seed;
     } entropy = { 256, sizeof seed, seed };
-    int fd = tr_must(open("/dev/urandom", O_WRONLY), "open /dev/urandom");
-    tr_must(ioctl(fd, RNDADDENTROPY, &entropy), "seed the random generator");
-    tr_must(ioctl(fd, RNDRESEEDCRNG), "restart the random generator");
+    int fd = init_must(open("/dev/urandom", O_WRONLY), "open /dev/urandom");
+    init_must(ioctl(fd, RNDADDENTROPY, &entropy), "seed the random generator");
+    init_must(ioctl(fd, RNDRESEEDCRNG), "restart the random generator");
     close(fd);
 }
 
@@ -174,12 +174,12 @@ static void ask_for_owners(void)
     struct request {
         struct tr_guest_time now;
         struct fuse_in_header header;
-    } *request = (struct request *)tr_request;
+    } *request = (struct request *)init_request;
     *request = (struct request){ .header = { sizeof request->header, TR_FS_USE_OWNERS } };
-    tr_channel_call(TR_OP_FILES, 0, request, sizeof *request);
+    init_channel_call(TR_OP_FILES, 0, request, sizeof *request);
 }
 
-int tr_system_prepare(void)
+int init_system_prepare(void)
 {
     umask(022);
     make_file_systems();
@@ -192,19 +192,19 @@ int tr_system_prepare(void)
     return mount_host_files();
 }
 
-void tr_system_start(uint64_t seed)
+void init_system_start(uint64_t seed)
 {
     ask_for_owners();
     reseed(seed);
-    tr_must(clock_settime(CLOCK_REALTIME, &(struct timespec){ .tv_sec = TR_GUEST_START_TIME }),
-            "set the clock");
+    init_must(clock_settime(CLOCK_REALTIME, &(struct timespec){ .tv_sec = TR_GUEST_START_TIME }),
+              "set the clock");
 }
 
-unsigned tr_system_oom_kills(void)
+unsigned init_system_oom_kills(void)
 {
     static const char key[] = "\noom_kill ";
     static char text[16384];
-    int fd = tr_must(open("/proc/vmstat", O_RDONLY), "open /proc/vmstat");
+    int fd = init_must(open("/proc/vmstat", O_RDONLY), "open /proc/vmstat");
     size_t length = 0;
     for (ssize_t got; (got = read(fd, text + length, sizeof text - 1 - length)) > 0;)
         length += got;

@@ -6,12 +6,12 @@
 #include <stdint.h>
 
 /* Where the host's files are mounted. Init's first thread serves them, so it must not go there. */
-#define TR_HOST_MOUNT "/host"
+#define INIT_HOST_MOUNT "/host"
 
 /* Does all that is the same for every run. Returns the FUSE device of the host's files. */
-int tr_system_prepare(void);
+int init_system_prepare(void);
 /* Readies the file server, the clock and the random generator for one run. */
-void tr_system_start(uint64_t seed);
-unsigned tr_system_oom_kills(void);
+void init_system_start(uint64_t seed);
+unsigned init_system_oom_kills(void);
 
 #endif

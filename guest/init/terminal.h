@@ -4,8 +4,8 @@
 #define GUEST_INIT_TERMINAL_H
 
 /* Opens the master end in fds[0] and the program's in fds[1]. */
-void tr_terminal_open(int fds[2]);
+void init_terminal_open(int fds[2]);
 /* Call once, if there are any. */
-void tr_terminal_hurry(void);
+void init_terminal_hurry(void);
 
 #endif

@@ -21,10 +21,10 @@
 /* How /proc shows the pipe: as a descriptor, and as a member of an epoll set. */
 static char pipe_link[32], pipe_member[48];
 
-void tr_waits_prepare(void)
+void init_waits_prepare(void)
 {
     struct stat pipe;
-    tr_must(fstat(STDIN_FILENO, &pipe), "examine a pipe");
+    init_must(fstat(STDIN_FILENO, &pipe), "examine a pipe");
     snprintf(pipe_link, sizeof pipe_link, "pipe:[%lu]", pipe.st_ino);
     snprintf(pipe_member, sizeof pipe_member, " ino:%lx sdev:%x\n", pipe.st_ino,
              minor(pipe.st_dev));
@@ -53,17 +53,17 @@ static bool set_holds_pipe(pid_t task, int fd)
 
 static bool leads_to_pipe(pid_t task, int fd)
 {
-    return tr_proc_fd_is(task, fd, pipe_link) ||
-           (tr_proc_fd_is(task, fd, "anon_inode:[eventpoll]") && set_holds_pipe(task, fd));
+    return init_proc_fd_is(task, fd, pipe_link) ||
+           (init_proc_fd_is(task, fd, "anon_inode:[eventpoll]") && set_holds_pipe(task, fd));
 }
 
-bool tr_waits_on_descriptor(pid_t task, const __u64 *args)
+bool init_waits_on_descriptor(pid_t task, const __u64 *args)
 {
     return leads_to_pipe(task, (int)args[0]);
 }
 
 /* Rust's start-up code polls descriptor 0 for no event, only to see that it is open. */
-bool tr_waits_in_poll(pid_t task, const __u64 *args)
+bool init_waits_in_poll(pid_t task, const __u64 *args)
 {
     struct pollfd entry;
     for (uint32_t i = 0; i < (uint32_t)args[1] && i < MAX_DESCRIPTORS; i++) {
@@ -75,7 +75,7 @@ bool tr_waits_in_poll(pid_t task, const __u64 *args)
     return false;
 }
 
-bool tr_waits_in_select(pid_t task, const __u64 *args)
+bool init_waits_in_select(pid_t task, const __u64 *args)
 {
     uint32_t readers = 0;
     uint32_t count = (uint32_t)args[0] < MAX_DESCRIPTORS ? args[0] : MAX_DESCRIPTORS;
@@ -90,11 +90,11 @@ bool tr_waits_in_select(pid_t task, const __u64 *args)
 }
 
 /* It takes its arguments from memory. */
-bool tr_waits_in_old_select(pid_t task, const __u64 *args)
+bool init_waits_in_old_select(pid_t task, const __u64 *args)
 {
     uint32_t words[2];
     return peek(task, args[0], words, sizeof words) &&
-           tr_waits_in_select(task, (__u64[]){ words[0], words[1] });
+           init_waits_in_select(task, (__u64[]){ words[0], words[1] });
 }
 
 struct ring_search {
@@ -145,13 +145,14 @@ static bool ring_reads_pipe(int fd, const void *context)
 {
     const struct ring_search *search = context;
     pid_t task = search->task;
-    int ring = tr_proc_fd_is(task, fd, "anon_inode:[io_uring]") ? tr_proc_copy_fd(task, fd) : -1;
+    int ring =
+        init_proc_fd_is(task, fd, "anon_inode:[io_uring]") ? init_proc_copy_fd(task, fd) : -1;
     if (ring < 0)
         return false;
     char info[256];
-    tr_proc_read(info, sizeof info, "/proc/%d/fdinfo/%d", task, fd);
+    init_proc_read(info, sizeof info, "/proc/%d/fdinfo/%d", task, fd);
     /* Before Linux 5.16 the size is not shown, but there is at least a page. */
-    size_t count = (tr_proc_number(info, "\nSqMask:") | 63) + 1;
+    size_t count = (init_proc_number(info, "\nSqMask:") | 63) + 1;
     size_t nbytes = count * sizeof(struct io_uring_sqe);
     void *requests = mmap(NULL, nbytes, PROT_READ, MAP_SHARED, ring, IORING_OFF_SQES);
     close(ring);
@@ -162,11 +163,11 @@ static bool ring_reads_pipe(int fd, const void *context)
     return found;
 }
 
-bool tr_waits_in_ring(pid_t task, const __u64 *args)
+bool init_waits_in_ring(pid_t task, const __u64 *args)
 {
     struct ring_search search = { task, false };
     return args[3] & REGISTERED_RING_FLAG
-               ? tr_proc_any(ring_reads_pipe, &search, "/proc/%d/fd", task)
+               ? init_proc_any(ring_reads_pipe, &search, "/proc/%d/fd", task)
                : ring_reads_pipe((int)args[0], &search);
 }
 
@@ -176,14 +177,14 @@ static bool ring_or_set_wants_pipe(int fd, const void *context)
     return ring_reads_pipe(fd, search) || set_holds_pipe(search->task, fd);
 }
 
-bool tr_waits_maybe(pid_t task)
+bool init_waits_maybe(pid_t task)
 {
     struct ring_search search = { task, true };
     return fcntl(STDIN_FILENO, F_GETFL) & O_ASYNC ||
-           tr_proc_any(ring_or_set_wants_pipe, &search, "/proc/%d/fd", task);
+           init_proc_any(ring_or_set_wants_pipe, &search, "/proc/%d/fd", task);
 }
 
-bool tr_waits_by_registering(pid_t task, const __u64 *args)
+bool init_waits_by_registering(pid_t task, const __u64 *args)
 {
     struct io_uring_rsrc_update update = { .data = args[2] };
     uint32_t opcode = args[1];

@@ -8,15 +8,15 @@
 #include <sys/types.h>
 
 /* Takes init's standard input to be the pipe. */
-void tr_waits_prepare(void);
+void init_waits_prepare(void);
 
-typedef bool tr_wait_test(pid_t task, const __u64 *args);
-tr_wait_test tr_waits_in_poll, tr_waits_in_select, tr_waits_in_old_select;
+typedef bool init_wait_test(pid_t task, const __u64 *args);
+init_wait_test init_waits_in_poll, init_waits_in_select, init_waits_in_old_select;
 /* For calls whose first argument is the pipe, or an epoll set that holds it. */
-tr_wait_test tr_waits_on_descriptor;
+init_wait_test init_waits_on_descriptor;
 /* io_uring_enter and io_uring_register. Requests for a registered file no longer show which. */
-tr_wait_test tr_waits_in_ring, tr_waits_by_registering;
+init_wait_test init_waits_in_ring, init_waits_by_registering;
 /* Whether it might be waiting in a way that no call shows: by a ring, a nested set or SIGIO. */
-bool tr_waits_maybe(pid_t task);
+bool init_waits_maybe(pid_t task);
 
 #endif

@@ -29,7 +29,7 @@ static unsigned long signal_tracepoint(void)
     char id[16];
     if (mount("tracefs", folder, "tracefs", 0, NULL) != 0)
         return 0;
-    tr_proc_read(id, sizeof id, "%s/events/signal/signal_deliver/id", folder);
+    init_proc_read(id, sizeof id, "%s/events/signal/signal_deliver/id", folder);
     umount(folder);
     return strtoul(id, NULL, 10);
 }
@@ -46,12 +46,12 @@ static void watch_fatal_signals(int ring_fd)
                                      .sample_type = PERF_SAMPLE_TID };
     if (!event.config)
         return;
-    int fd = tr_must(open_event(&event), "watch signals");
-    tr_must(ioctl(fd, PERF_EVENT_IOC_SET_FILTER, is_fatal), "filter signals");
-    tr_must(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd), "share the perf ring");
+    int fd = init_must(open_event(&event), "watch signals");
+    init_must(ioctl(fd, PERF_EVENT_IOC_SET_FILTER, is_fatal), "filter signals");
+    init_must(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd), "share the perf ring");
 }
 
-void tr_watch_open(void)
+void init_watch_open(void)
 {
     struct perf_event_attr event = { .size = sizeof event,
                                      .type = PERF_TYPE_SOFTWARE,
@@ -65,17 +65,17 @@ void tr_watch_open(void)
                                      .comm_exec = 1,
                                      .task = 1,
                                      .context_switch = 1 };
-    int fd = tr_must(open_event(&event), "open a perf event");
+    int fd = init_must(open_event(&event), "open a perf event");
     /* The kernel overwrites a read-only ring, so nobody has to tell it what was read. */
     ring = mmap(NULL, RING_NBYTES, PROT_READ, MAP_SHARED, fd, 0);
     if (ring == MAP_FAILED || madvise(ring, RING_NBYTES, MADV_DONTFORK))
-        tr_channel_abort("map the perf ring");
+        init_channel_abort("map the perf ring");
     for (size_t offset = 0; offset < RING_NBYTES; offset += PAGE_NBYTES)
         (void)((volatile char *)ring)[offset];
     watch_fatal_signals(fd);
 }
 
-void tr_watch_announce(void)
+void init_watch_announce(void)
 {
-    tr_channel_call(TR_OP_WATCH, 0, ring, RING_NBYTES);
+    init_channel_call(TR_OP_WATCH, 0, ring, RING_NBYTES);
 }

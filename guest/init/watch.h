@@ -3,8 +3,8 @@
 #ifndef GUEST_INIT_WATCH_H
 #define GUEST_INIT_WATCH_H
 
-void tr_watch_open(void);
+void init_watch_open(void);
 /* Tells the module where the ring is, which a snapshot does not remember. */
-void tr_watch_announce(void);
+void init_watch_announce(void);
 
 #endif

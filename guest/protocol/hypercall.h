@@ -34,7 +34,7 @@ enum tr_op {
     TR_OP_PROGRESS,        /* request: uint64_t instructions so far */
     TR_OP_SHARED_MAP,      /* request: the guest's path of a file that a mapping can change */
     TR_OP_WHEREABOUTS,     /* request: struct tr_whereabouts, of a killed or a blocked thread */
-    TR_OP_METADATA,           /* arg: enum tr_stop; reply: a list of facts for the trace's end */
+    TR_OP_METADATA,        /* arg: enum tr_stop; reply: a list of facts for the trace's end */
     TR_OP_PERF_MAP,        /* reply: more of the perf maps' text; repeated until it is empty */
     TR_OP_DONE,            /* arg: enum tr_stop; request: struct tr_outcome. The last message. */
 

@@ -60,7 +60,7 @@ static bool can_mark(LLVMModuleRef module, const char *path)
     const char *target = LLVMGetTarget(module);
     if (*target && !g_regex_match_simple("^(x86_64|i[3-6]86)($|.*-(linux|unknown$))", target, 0, 0))
         tr_say("%s: its target is %s, not x86 Linux", path, target);
-    else if (tr_module_is_marked(module))
+    else if (trir_module_is_marked(module))
         tr_say("%s: it is already marked; give trir the original", path);
     else
         return is_valid(module, path, "invalid IR");
@@ -100,8 +100,8 @@ static bool convert(LLVMContextRef context, const char *in, const char *out)
     g_autofree char *scope =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes, nbytes);
     scope[SCOPE_NDIGITS] = '\0';
-    tr_module_protect(module);
-    tr_module_mark(module, scope);
+    trir_module_protect(module);
+    trir_module_mark(module, scope);
     return is_valid(module, in, "it cannot be marked") && save(module, out);
 }
 

@@ -64,7 +64,7 @@ static const char *const names[] = {
     [LLVMLandingPad] = "landingpad",
 };
 
-const char *tr_opcode_name(LLVMOpcode opcode)
+const char *trir_opcode_name(LLVMOpcode opcode)
 {
     return opcode < G_N_ELEMENTS(names) && names[opcode] ? names[opcode] : "other";
 }

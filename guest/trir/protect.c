@@ -21,22 +21,22 @@ static unsigned kind_of(const char *attribute)
     return LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
 }
 
-LLVMAttributeRef tr_attribute_new(LLVMContextRef context, const char *name)
+LLVMAttributeRef trir_attribute_new(LLVMContextRef context, const char *name)
 {
     return LLVMCreateEnumAttribute(context, kind_of(name), 0);
 }
 
-bool tr_function_has(LLVMValueRef function, const char *attribute)
+bool trir_function_has(LLVMValueRef function, const char *attribute)
 {
     return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind_of(attribute));
 }
 
 /* An available_externally body is a copy, which runs only where it is inlined. */
-bool tr_function_takes_marks(LLVMValueRef function)
+bool trir_function_takes_marks(LLVMValueRef function)
 {
     return LLVMGetFirstBasicBlock(function) &&
            (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage ||
-            tr_function_has(function, "alwaysinline"));
+            trir_function_has(function, "alwaysinline"));
 }
 
 static void withdraw_promises(LLVMValueRef value,
@@ -59,15 +59,15 @@ static void protect_function(LLVMContextRef context, LLVMValueRef function)
     static const char no_builtins[] = "no-builtins";
     LLVMAttributeIndex index = LLVMAttributeFunctionIndex;
     withdraw_promises(function, LLVMRemoveEnumAttributeAtIndex);
-    LLVMAddAttributeAtIndex(function, index, tr_attribute_new(context, "nobuiltin"));
+    LLVMAddAttributeAtIndex(function, index, trir_attribute_new(context, "nobuiltin"));
     LLVMAddAttributeAtIndex(
         function, index,
         LLVMCreateStringAttribute(context, no_builtins, strlen(no_builtins), "", 0));
-    if (LLVMGetFirstBasicBlock(function) && !tr_function_takes_marks(function))
-        LLVMAddAttributeAtIndex(function, index, tr_attribute_new(context, "noinline"));
-    TR_EACH_BLOCK(block, function)
+    if (LLVMGetFirstBasicBlock(function) && !trir_function_takes_marks(function))
+        LLVMAddAttributeAtIndex(function, index, trir_attribute_new(context, "noinline"));
+    TRIR_EACH_BLOCK(block, function)
     {
-        TR_EACH_INSN(insn, block)
+        TRIR_EACH_INSN(insn, block)
         {
             if (may_call_marked_code(insn))
                 withdraw_promises(insn, LLVMRemoveCallSiteEnumAttribute);
@@ -75,9 +75,9 @@ static void protect_function(LLVMContextRef context, LLVMValueRef function)
     }
 }
 
-void tr_module_protect(LLVMModuleRef module)
+void trir_module_protect(LLVMModuleRef module)
 {
-    TR_EACH_FUNCTION(function, module)
+    TRIR_EACH_FUNCTION(function, module)
     {
         if (!LLVMGetIntrinsicID(function))
             protect_function(LLVMGetModuleContext(module), function);

@@ -31,13 +31,13 @@ static bool is_asm_with(LLVMValueRef insn, const char *text)
     return found;
 }
 
-bool tr_module_is_marked(LLVMModuleRef module)
+bool trir_module_is_marked(LLVMModuleRef module)
 {
-    TR_EACH_FUNCTION(function, module)
+    TRIR_EACH_FUNCTION(function, module)
     {
-        TR_EACH_BLOCK(block, function)
+        TRIR_EACH_BLOCK(block, function)
         {
-            TR_EACH_INSN(insn, block)
+            TRIR_EACH_INSN(insn, block)
             {
                 if (is_asm_with(insn, IR_MARK))
                     return true;
@@ -85,7 +85,7 @@ static bool ends_stretch(const struct marker *marker, LLVMValueRef insn)
         return false;
     LLVMValueRef callee = LLVMGetCalledValue(insn);
     return !LLVMIsAIntrinsicInst(insn) ||
-           !(tr_function_has(callee, "willreturn") ||
+           !(trir_function_has(callee, "willreturn") ||
              g_str_has_prefix(name_of(callee), "llvm.experimental.deoptimize"));
 }
 
@@ -108,7 +108,7 @@ static void insert_mark(struct marker *marker, LLVMValueRef before, const char *
     LLVMPositionBuilderBefore(marker->builder, before);
     LLVMAddCallSiteAttribute(LLVMBuildCall2(marker->builder, type, mark, NULL, 0, ""),
                              LLVMAttributeFunctionIndex,
-                             tr_attribute_new(marker->context, "nounwind"));
+                             trir_attribute_new(marker->context, "nounwind"));
 }
 
 /* Appends the opcodes of the stretch that starts at `insn`. Returns the next stretch, or NULL. */
@@ -124,7 +124,7 @@ static LLVMValueRef describe_stretch(struct marker *marker, LLVMValueRef insn, G
     }
     for (unsigned opcode = 0; opcode < MAX_OPCODES; opcode++)
         if (counts[opcode])
-            g_string_append_printf(description, " %s=%u", tr_opcode_name(opcode), counts[opcode]);
+            g_string_append_printf(description, " %s=%u", trir_opcode_name(opcode), counts[opcode]);
     return insn;
 }
 
@@ -147,7 +147,7 @@ static void mark_block(struct marker *marker, LLVMBasicBlockRef block)
 static void mark_function(struct marker *marker, LLVMValueRef function)
 {
     g_autofree char *name = escaped_name(function, &marker->nunnamed_globals);
-    if (!tr_function_takes_marks(function))
+    if (!trir_function_takes_marks(function))
         return;
     LLVMLinkage linkage = LLVMGetLinkage(function);
     marker->function = name;
@@ -155,13 +155,13 @@ static void mark_function(struct marker *marker, LLVMValueRef function)
     marker->nunnamed = 0;
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         marker->nunnamed += !*name_of(LLVMGetParam(function, i));
-    TR_EACH_BLOCK(block, function)
+    TRIR_EACH_BLOCK(block, function)
     {
         mark_block(marker, block);
     }
 }
 
-void tr_module_mark(LLVMModuleRef module, const char *scope)
+void trir_module_mark(LLVMModuleRef module, const char *scope)
 {
     size_t length;
     g_autofree char *base = g_path_get_basename(LLVMGetSourceFileName(module, &length));
@@ -172,7 +172,7 @@ void tr_module_mark(LLVMModuleRef module, const char *scope)
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
          global = LLVMGetNextGlobal(global))
         marker.nunnamed_globals += !*name_of(global);
-    TR_EACH_FUNCTION(function, module)
+    TRIR_EACH_FUNCTION(function, module)
     {
         mark_function(&marker, function);
     }

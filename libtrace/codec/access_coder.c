@@ -29,7 +29,7 @@ struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
     struct tr_address_queue *queue; /* of the addresses to encode */
-    GArray *blocks;                   /* struct run_forms */
+    GArray *blocks;                 /* struct run_forms */
     GArray *shapes, *sites;         /* of all runs' forms, and COPY_LENGTH to spare */
     /* Run steps since the last change of forms when encoding, until the next when decoding. */
     uint64_t nunchanged;
@@ -113,7 +113,8 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
     if (!tr_step_is_block(step))
         return !length;
     struct run_forms *block = &g_array_index(c->blocks, struct run_forms, tr_step_operand(step));
-    if (length == block->length && memcmp(shapes, shapes_of(c, block), length * sizeof *shapes) == 0)
+    if (length == block->length &&
+        memcmp(shapes, shapes_of(c, block), length * sizeof *shapes) == 0)
         c->nunchanged++;
     else if (!put_forms(c, tr_step_operand(step), block, shapes, length))
         return false;

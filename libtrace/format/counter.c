@@ -8,21 +8,23 @@
 struct block_state {
     struct tr_block_shape shape;
     uint32_t counts[TR_STEP_BLOCK_RETURN + 1]; /* in this chunk, by kind of step */
-    uint32_t fallthrough_to, fallthrough_count; /* its first join of this chunk, kept out of the table */
+    uint32_t fallthrough_to,
+        fallthrough_count; /* its first join of this chunk, kept out of the table */
 };
 
 struct thread_state {
     struct tr_totals totals; /* in this chunk */
     bool listed;             /* among the threads of this chunk */
-    uint32_t open_block;       /* that the thread's next run joins, or TR_NONE */
+    uint32_t open_block;     /* that the thread's next run joins, or TR_NONE */
     GSList *interrupted;     /* the open run that each handler set aside, innermost first */
 };
 
 struct tr_counter {
     const struct tr_tables *tables;
     GArray *blocks, *threads; /* of their states, by number */
-    GArray *marks;          /* uint32_t: the count of each in this chunk */
-    GArray *chunk_blocks, *chunk_threads, *chunk_marks; /* uint32_t: those that this chunk touched */
+    GArray *marks;            /* uint32_t: the count of each in this chunk */
+    GArray *chunk_blocks, *chunk_threads,
+        *chunk_marks; /* uint32_t: those that this chunk touched */
     struct tr_fallthroughs fallthroughs;
     uint32_t thread, first_thread;
     uint32_t nsteps;
@@ -102,7 +104,8 @@ static struct thread_state *current_thread(struct tr_counter *c)
 static inline bool count_repeated_mark(struct tr_counter *c, uint32_t number, uint32_t process)
 {
     uint32_t *counts = (void *)c->marks->data;
-    if (number >= c->marks->len || !counts[number] || tr_mark_at(c->tables, number)->process != process)
+    if (number >= c->marks->len || !counts[number] ||
+        tr_mark_at(c->tables, number)->process != process)
         return false;
     counts[number]++;
     return true;
@@ -132,7 +135,8 @@ __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, cons
         if (block->shape.process != process || !block->counts[kind])
             break;
         if (G_UNLIKELY(open_block != TR_NONE)) {
-            if (blocks[open_block].fallthrough_to != number || !blocks[open_block].fallthrough_count)
+            if (blocks[open_block].fallthrough_to != number ||
+                !blocks[open_block].fallthrough_count)
                 break;
             blocks[open_block].fallthrough_count++;
         }
@@ -217,7 +221,8 @@ static void enter_handler(struct tr_counter *c, struct thread_state *thread)
 {
     if (c->nhandlers >= TR_MAX_OPEN_HANDLERS)
         forget_handlers(c, thread);
-    thread->interrupted = g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(thread->open_block));
+    thread->interrupted =
+        g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(thread->open_block));
     thread->open_block = TR_NONE;
     c->nhandlers++;
 }
@@ -335,7 +340,9 @@ static void move_blocks(struct tr_counter *c, GArray *sums)
         g_array_index(sums, struct tr_block_sum, i) =
             (struct tr_block_sum){ number, executions(block), block->counts[TR_STEP_BLOCK_TAKEN] };
         if (block->fallthrough_count)
-            tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ number, block->fallthrough_to, block->fallthrough_count });
+            tr_fallthroughs_add(
+                &c->fallthroughs,
+                (struct tr_fallthrough){ number, block->fallthrough_to, block->fallthrough_count });
         *block = (struct block_state){ .shape = block->shape };
     }
     g_array_set_size(c->chunk_blocks, 0);

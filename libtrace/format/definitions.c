@@ -41,8 +41,8 @@ static void put_process(struct tr_columns_out *out, const struct tr_tables *t, u
 static const char *get_process(struct tr_columns_in *in, struct tr_tables *t)
 {
     struct tr_process process = { .pid = tr_get_delta(in, 0, UINT32_MAX),
-                              .parent = get_reference(in, 1),
-                              .target = tr_get_number(in, 2, 1) };
+                                  .parent = get_reference(in, 1),
+                                  .target = tr_get_number(in, 2, 1) };
     return in->malformed ? malformed : tr_rows_add_process(t, process);
 }
 
@@ -57,8 +57,8 @@ static void put_exec(struct tr_columns_out *out, const struct tr_tables *t, uint
 static const char *get_exec(struct tr_columns_in *in, struct tr_tables *t)
 {
     struct tr_exec exec = { .process = get_reference(in, 0),
-                              .cr3 = tr_get_number(in, 1, UINT64_MAX),
-                              .program = tr_get_string(in, 2) };
+                            .cr3 = tr_get_number(in, 1, UINT64_MAX),
+                            .program = tr_get_string(in, 2) };
     return in->malformed ? malformed : tr_rows_add_exec(t, exec);
 }
 

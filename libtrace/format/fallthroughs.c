@@ -7,8 +7,9 @@ void tr_fallthroughs_init(struct tr_fallthroughs *fallthroughs)
 {
     /* No file can foresee the seed, so none can make all its joins collide. */
     *fallthroughs = (struct tr_fallthroughs){ .slots = g_new0(struct tr_fallthrough, FIRST_NSLOTS),
-                                .nslots = FIRST_NSLOTS,
-                                .seed = tr_hash_mix((uintptr_t)fallthroughs, g_get_monotonic_time()) };
+                                              .nslots = FIRST_NSLOTS,
+                                              .seed = tr_hash_mix((uintptr_t)fallthroughs,
+                                                                  g_get_monotonic_time()) };
 }
 
 void tr_fallthroughs_clear(struct tr_fallthroughs *fallthroughs)

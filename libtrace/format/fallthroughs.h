@@ -19,9 +19,12 @@ void tr_fallthroughs_grow(struct tr_fallthroughs *fallthroughs);
 void tr_fallthroughs_list(const struct tr_fallthroughs *fallthroughs, GArray *list);
 
 /* `join.count` is not 0. */
-static inline void tr_fallthroughs_add(struct tr_fallthroughs *fallthroughs, struct tr_fallthrough fallthrough)
+static inline void tr_fallthroughs_add(struct tr_fallthroughs *fallthroughs,
+                                       struct tr_fallthrough fallthrough)
 {
-    for (size_t i = tr_hash_mix(fallthroughs->seed, (uint64_t)fallthrough.from << 32 | fallthrough.to);; i++) {
+    for (size_t i =
+             tr_hash_mix(fallthroughs->seed, (uint64_t)fallthrough.from << 32 | fallthrough.to);
+         ; i++) {
         struct tr_fallthrough *slot = &fallthroughs->slots[i & (fallthroughs->nslots - 1)];
         if (!slot->count) {
             *slot = fallthrough;

@@ -64,7 +64,7 @@ static bool get_steps(struct tr_columns_in *in, const struct tr_tables *tables, 
         enum tr_step_kind kind = tr_get_number(in, KIND, TR_STEP_AMONG);
         tr_step step =
             tr_step_make(kind, names_block(kind) ? tr_get_delta(in, BLOCK, TR_STEP_MAX_OPERAND)
-                                               : tr_get_number(in, OPERAND, TR_STEP_MAX_OPERAND));
+                                                 : tr_get_number(in, OPERAND, TR_STEP_MAX_OPERAND));
         if (!is_valid_step(tables, step, process))
             return false;
         if (kind == TR_STEP_THREAD)

@@ -189,7 +189,7 @@ struct tr_block_shape tr_block_shape(const struct tr_tables *t, uint32_t block)
     const struct tr_block *row = tr_block_at(t, block);
     const struct tr_insn *last = tr_insn_at(t, tr_block_insns(t, row)[row->length - 1]);
     return (struct tr_block_shape){ .process = last->process,
-                                  .length = (uint8_t)row->length,
-                                  .branches = last->kind == TR_INSN_BRANCH,
-                                  .open = last->kind < TR_INSN_BRANCH };
+                                    .length = (uint8_t)row->length,
+                                    .branches = last->kind == TR_INSN_BRANCH,
+                                    .open = last->kind < TR_INSN_BRANCH };
 }

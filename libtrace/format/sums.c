@@ -23,10 +23,11 @@ enum sums_column {
 
 void tr_sums_init(struct tr_sums *sums)
 {
-    *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
-                              .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
-                              .fallthroughs = g_array_new(FALSE, FALSE, sizeof(struct tr_fallthrough)),
-                              .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
+    *sums =
+        (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
+                          .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
+                          .fallthroughs = g_array_new(FALSE, FALSE, sizeof(struct tr_fallthrough)),
+                          .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
 }
 
 void tr_sums_clear(struct tr_sums *sums)
@@ -110,7 +111,7 @@ static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums)
 {
     for (uint64_t lowest = 0; tr_columns_more(in, BLOCK);) {
         struct tr_block_sum sum = { .block = tr_get_delta(in, BLOCK, UINT32_MAX),
-                                  .executions = tr_get_number(in, EXECUTIONS, sums->nsteps) };
+                                    .executions = tr_get_number(in, EXECUTIONS, sums->nsteps) };
         uint32_t stored = tr_get_number(in, TAKEN, sum.executions);
         sum.taken = stored ? sum.executions - stored + 1 : 0;
         append_row(in, sums, sums->blocks, &sum, sum.executions && sum.block >= lowest);
@@ -121,7 +122,8 @@ static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums)
 static void get_fallthroughs(struct tr_columns_in *in, struct tr_sums *sums)
 {
     for (uint64_t lowest = 0; tr_columns_more(in, FALLTHROUGH_FROM);) {
-        struct tr_fallthrough fallthrough = { .from = tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS) };
+        struct tr_fallthrough fallthrough = { .from = tr_get_delta(in, FALLTHROUGH_FROM,
+                                                                   TR_MAX_BLOCKS) };
         in->previous[FALLTHROUGH_TO] = fallthrough.from;
         fallthrough.to = tr_get_delta(in, FALLTHROUGH_TO, TR_MAX_BLOCKS);
         fallthrough.count = tr_get_number(in, FALLTHROUGH_COUNT, sums->nsteps);

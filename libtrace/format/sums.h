@@ -23,10 +23,10 @@ struct tr_sums {
     uint64_t first_instruction; /* how many came before, logged or not */
     uint32_t first_thread;      /* current as the chunk starts, or TR_NONE */
     uint32_t nsteps;
-    GArray *threads; /* struct tr_thread_sum */
-    GArray *blocks;    /* struct tr_block_sum */
-    GArray *fallthroughs;   /* struct tr_fallthrough */
-    GArray *marks;   /* struct tr_mark_sum */
+    GArray *threads;      /* struct tr_thread_sum */
+    GArray *blocks;       /* struct tr_block_sum */
+    GArray *fallthroughs; /* struct tr_fallthrough */
+    GArray *marks;        /* struct tr_mark_sum */
 };
 
 void tr_sums_init(struct tr_sums *sums);

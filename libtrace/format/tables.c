@@ -22,9 +22,9 @@ void tr_tables_init(struct tr_tables *tables)
 
 void tr_tables_clear(struct tr_tables *tables)
 {
-    GArray *arrays[] = { tables->processes,  tables->execs, tables->threads, tables->modules,
-                         tables->symbols, tables->insns,  tables->blocks,    tables->members,
-                         tables->marks,   tables->metadata };
+    GArray *arrays[] = { tables->processes, tables->execs,   tables->threads, tables->modules,
+                         tables->symbols,   tables->insns,   tables->blocks,  tables->members,
+                         tables->marks,     tables->metadata };
     if (!tables->strings)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -16,7 +16,7 @@ struct block_tally {
 
 struct tr_tally {
     const struct tr_tables *tables;
-    GArray *blocks;     /* struct run_tally */
+    GArray *blocks;   /* struct run_tally */
     GArray *threads;  /* struct tr_totals */
     GArray *marks;    /* uint64_t */
     GArray *balances; /* int64_t for each space: scratch, all zero between calls */
@@ -86,7 +86,8 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
         block_tally(tally, sum->block)->count.taken += sum->taken;
     }
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        struct tr_fallthrough fallthrough = g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
+        struct tr_fallthrough fallthrough =
+            g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
         block_tally(tally, fallthrough.from)->fallthroughs_out += fallthrough.count;
         tr_fallthroughs_add(&tally->fallthroughs, fallthrough);
     }
@@ -228,7 +229,8 @@ static const char *check_fallthroughs(const struct tr_tally *tally, const struct
         if (MAX(fallthroughs[i].from, fallthroughs[i].to) >= tally->blocks->len)
             return "a join names an undefined run";
         const struct block_tally *from = block_tally(tally, fallthroughs[i].from);
-        if (!from->shape.open || from->shape.process != block_tally(tally, fallthroughs[i].to)->shape.process)
+        if (!from->shape.open ||
+            from->shape.process != block_tally(tally, fallthroughs[i].to)->shape.process)
             return "a join links runs that cannot join";
         if (i == 0 || fallthroughs[i].from != fallthroughs[i - 1].from) {
             const struct tr_block_sum *now = find_block(sums->blocks, fallthroughs[i].from);
@@ -271,7 +273,8 @@ const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums)
 
 struct tr_block_count tr_tally_block(const struct tr_tally *tally, uint32_t block)
 {
-    return block < tally->blocks->len ? block_tally(tally, block)->count : (struct tr_block_count){ 0 };
+    return block < tally->blocks->len ? block_tally(tally, block)->count
+                                      : (struct tr_block_count){ 0 };
 }
 
 uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark)
@@ -293,7 +296,8 @@ struct tr_totals tr_tally_totals(const struct tr_tally *tally)
 
 GArray *tr_tally_fallthroughs(const struct tr_tally *tally)
 {
-    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct tr_fallthrough), tally->fallthroughs.nfallthroughs);
+    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct tr_fallthrough),
+                                     tally->fallthroughs.nfallthroughs);
     tr_fallthroughs_list(&tally->fallthroughs, list);
     return list;
 }

@@ -107,16 +107,16 @@ enum tr_step_kind {
     TR_STEP_BLOCK_TAKEN,  /* run number. It ends in a conditional branch that was taken. */
     TR_STEP_BLOCK_CALL,   /* run number. A frame is pushed after it. */
     TR_STEP_BLOCK_RETURN, /* run number. A frame is popped after it. */
-    TR_STEP_GAP,        /* this many unlogged instructions retired */
-    TR_STEP_REPS,       /* this many REP iterations, logged or not, since the last such step */
-    TR_STEP_THREAD,     /* thread number: it takes the steps that follow */
-    TR_STEP_ENTER,      /* unlogged code called the next run: push a frame */
-    TR_STEP_LEAVE,      /* pop this many frames: a return from unlogged code, longjmp, a throw */
-    TR_STEP_SIGNAL,     /* a handler starts: set the interrupted stack aside, start an empty one */
-    TR_STEP_SIGRETURN,  /* back to the stack set aside; 1 if at the very place it was left */
-    TR_STEP_DIVERT,     /* the kernel moved the thread elsewhere, on the same stack */
-    TR_STEP_EXEC,       /* execve: all the thread's stacks are gone */
-    TR_STEP_MARK,       /* mark number: see marks.h */
+    TR_STEP_GAP,          /* this many unlogged instructions retired */
+    TR_STEP_REPS,         /* this many REP iterations, logged or not, since the last such step */
+    TR_STEP_THREAD,       /* thread number: it takes the steps that follow */
+    TR_STEP_ENTER,        /* unlogged code called the next run: push a frame */
+    TR_STEP_LEAVE,        /* pop this many frames: a return from unlogged code, longjmp, a throw */
+    TR_STEP_SIGNAL,    /* a handler starts: set the interrupted stack aside, start an empty one */
+    TR_STEP_SIGRETURN, /* back to the stack set aside; 1 if at the very place it was left */
+    TR_STEP_DIVERT,    /* the kernel moved the thread elsewhere, on the same stack */
+    TR_STEP_EXEC,      /* execve: all the thread's stacks are gone */
+    TR_STEP_MARK,      /* mark number: see marks.h */
     TR_STEP_KINDS
 };
 

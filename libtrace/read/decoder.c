@@ -84,7 +84,8 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
     for (uint32_t i = 0; at && nchunks < decoder->index->chunks->len; nchunks++) {
         for (; i < chunk_at(decoder, nchunks)->shares_end; i++) {
             retired[shares[i].process] += shares[i].ninstructions;
-            if ((process == TR_NONE || process == shares[i].process) && retired[shares[i].process] >= at)
+            if ((process == TR_NONE || process == shares[i].process) &&
+                retired[shares[i].process] >= at)
                 return nchunks;
         }
     }
@@ -136,7 +137,8 @@ static bool read_chunk(struct tr_decoder *decoder)
         if (source->type == TR_RECORD_ACCESSES)
             take_payload(decoder, &decoder->access_bytes);
     } while (source->type != TR_RECORD_PATH);
-    return (decoder->stored.nsteps && source->check == chunk_at(decoder, decoder->nread++)->end.check) ||
+    return (decoder->stored.nsteps &&
+            source->check == chunk_at(decoder, decoder->nread++)->end.check) ||
            fail(decoder, changed);
 }
 
@@ -188,9 +190,11 @@ static bool read_operands(struct tr_decoder *decoder)
     for (size_t i = 0; i < decoder->nsteps; i++) {
         if (tr_step_kind(decoder->steps[i]) != TR_STEP_MARK)
             continue;
-        enum tr_mark_type type = tr_mark_at(decoder->tables, tr_step_operand(decoder->steps[i]))->type;
-        decoder->operands[i] = tr_mark_has_operand(type) ? tr_operand_get(&decoder->operand_columns, type)
-                                                      : (struct tr_mark_operand){ 0 };
+        enum tr_mark_type type =
+            tr_mark_at(decoder->tables, tr_step_operand(decoder->steps[i]))->type;
+        decoder->operands[i] = tr_mark_has_operand(type)
+                                   ? tr_operand_get(&decoder->operand_columns, type)
+                                   : (struct tr_mark_operand){ 0 };
     }
     return !decoder->operand_columns.malformed || fail(decoder, "a mark's operand is malformed");
 }
@@ -244,7 +248,8 @@ static bool read_batch(struct tr_decoder *decoder, struct tr_steps *batch)
     return true;
 }
 
-enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch, struct tr_error *err)
+enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
+                                      struct tr_error *err)
 {
     *batch = (struct tr_steps){ .steps = decoder->steps };
     if (!decoder->failed && decoder->nsteps_out == decoder->nsteps && !decoder->nsteps_left &&

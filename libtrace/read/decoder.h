@@ -25,7 +25,8 @@ enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
 /* Before the first batch. Returns whether the trace holds data accesses. */
 bool tr_decoder_want_accesses(struct tr_decoder *decoder);
-/* How many chunks end before instruction number `at` of `process`, or of every space for TR_NONE. */
+/* How many chunks end before instruction number `at` of `process`, or of every space for TR_NONE.
+ */
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at);
 /*
  * Before the first batch: passes over `nchunks` chunks. Adds their instructions to
@@ -39,7 +40,7 @@ void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *ret
  * Frames are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
  */
 enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
-                                 struct tr_error *err);
+                                      struct tr_error *err);
 void tr_decoder_free(struct tr_decoder *decoder);
 
 #endif

@@ -92,7 +92,7 @@ static bool block_matches(const struct tr_tables *t, uint32_t row, const void *k
 }
 
 const char *tr_intern_block(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
-                          uint32_t length, uint32_t *row)
+                            uint32_t length, uint32_t *row)
 {
     uint64_t hash = length;
     for (uint32_t i = 0; i < MIN(length, TR_BLOCK_MAX_LENGTH); i++)

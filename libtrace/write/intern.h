@@ -19,6 +19,6 @@ const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const st
 const char *tr_intern_mark(struct tr_index *index, struct tr_tables *t, const struct tr_mark *mark,
                            uint32_t *row);
 const char *tr_intern_block(struct tr_index *index, struct tr_tables *t, const uint32_t *insns,
-                          uint32_t length, uint32_t *row);
+                            uint32_t length, uint32_t *row);
 
 #endif

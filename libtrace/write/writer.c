@@ -230,7 +230,8 @@ void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec)
 void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
 {
     if (!w->sink.error)
-        defined(w, w->tables.metadata, tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }));
+        defined(w, w->tables.metadata,
+                tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }));
 }
 
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)

@@ -129,8 +129,8 @@ static void add_thread(uint32_t tid)
 static void on_process(char **words)
 {
     struct tr_process process = { .pid = number(words[1]),
-                              .parent = number(setting(words, "parent=", "0")) - 1,
-                              .target = has(words + 4, "target") };
+                                  .parent = number(setting(words, "parent=", "0")) - 1,
+                                  .target = has(words + 4, "target") };
     made.process = tr_writer_process(made.writer, &process);
     tr_writer_exec(made.writer, &(struct tr_exec){ made.process, number(words[2]), words[3] });
     add_thread(process.pid);
@@ -283,7 +283,8 @@ static void parse_actions(char *word, GArray *actions)
     const char *operand = split(word, '=', NULL), *block = split(word, ':', NULL);
     struct action pair[] = {
         { tr_step_make(TR_STEP_MARK, GPOINTER_TO_UINT(row)), operand },
-        { block ? tr_step_make(TR_STEP_BLOCK, block_named(block)) : tr_step_make(TR_STEP_GAP, 1), NULL },
+        { block ? tr_step_make(TR_STEP_BLOCK, block_named(block)) : tr_step_make(TR_STEP_GAP, 1),
+          NULL },
     };
     g_array_append_vals(actions, pair, G_N_ELEMENTS(pair));
 }
@@ -363,7 +364,7 @@ static const struct command {
     { "process", 3, on_process }, { "exec", 2, on_exec },       { "thread", 1, on_thread },
     { "module", 1, on_module },   { "function", 2, on_symbol }, { "label", 2, on_symbol },
     { "stub", 2, on_symbol },     { "bits", 1, on_bits },       { "code", 3, on_code },
-    { "do", 2, on_do },           { "fact", 2, on_metadata },       { "end", 1, on_end },
+    { "do", 2, on_do },           { "fact", 2, on_metadata },   { "end", 1, on_end },
     { "mark", 2, on_mark },       { "access", 5, on_access },   { "chunk", 0, on_chunk },
 };
 

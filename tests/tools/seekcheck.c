@@ -20,7 +20,7 @@ struct description {
     uint64_t first_at; /* of the first moment that was shown */
 };
 
-static bool describe(const struct tr_walk_event *event, void *data)
+static bool describe(const struct tf_walk_event *event, void *data)
 {
     struct description *description = data;
     description->first_at = MIN(description->first_at, event->at);
@@ -29,7 +29,7 @@ static bool describe(const struct tr_walk_event *event, void *data)
     g_string_append_printf(description->text, "\n%" PRIu64 " in %u, called %d:", event->at,
                            event->function, event->call != NULL);
     for (uint32_t i = 0; i < event->stack->depth; i++) {
-        const struct tr_activation *a = &event->stack->activations[i];
+        const struct tf_activation *a = &event->stack->activations[i];
         g_string_append_printf(description->text, " [%u %d %d %d %d%d%d%d]", a->function,
                                (int)a->call.caller, (int)a->call.site, (int)a->last,
                                a->is_recursive, a->is_transit, a->is_binding, a->is_repeat);
@@ -37,22 +37,22 @@ static bool describe(const struct tr_walk_event *event, void *data)
     return event->at < description->chunk_at + NCOMPARED;
 }
 
-static struct description walk(struct tr_trace *trace, struct tr_functions *functions,
-                                 struct tr_window window)
+static struct description walk(struct tr_trace *trace, struct tf_functions *functions,
+                               struct tf_window window)
 {
     struct description description = { g_string_new(NULL), window.start - 1, UINT64_MAX };
-    struct tr_selection selection = { 0, TR_NONE, functions, .windows = &window };
-    struct tr_observer observer = { describe, .needs_stacks = true, .data = &description };
-    if (!tr_observe(trace, &selection, &observer, NULL))
+    struct tf_selection selection = { 0, TR_NONE, functions, .windows = &window };
+    struct tf_observer observer = { describe, .needs_stacks = true, .data = &description };
+    if (!tf_observe(trace, &selection, &observer, NULL))
         g_error("the replay failed");
     return description;
 }
 
 /* Returns whether the seek passed over anything. */
-static bool check(struct tr_trace *whole, struct tr_trace *skimmed, struct tr_functions *functions,
+static bool check(struct tr_trace *whole, struct tr_trace *skimmed, struct tf_functions *functions,
                   uint64_t start)
 {
-    struct tr_window window = { start, UINT64_MAX };
+    struct tf_window window = { start, UINT64_MAX };
     struct description wanted = walk(whole, functions, window);
     struct description got = walk(skimmed, functions, window);
     if (wanted.first_at || !g_string_equal(wanted.text, got.text))
@@ -70,8 +70,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     struct tr_trace *skimmed = tr_trace_skim(fds[1], TR_REFUSE_DAMAGE, &error);
     if (!whole || !skimmed)
         g_error("%s", error.text);
-    struct tr_names *names = tr_names_new(tr_trace_tables(whole));
-    struct tr_functions *functions = tr_functions_new(tr_trace_tables(whole), names);
+    struct tf_names *names = tf_names_new(tr_trace_tables(whole));
+    struct tf_functions *functions = tf_functions_new(tr_trace_tables(whole), names);
     const GArray *shares = tr_trace_chunks(whole)->shares;
     uint64_t at = 0;
     unsigned nseeks = 0;
@@ -80,8 +80,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         nseeks += check(whole, skimmed, functions, at + 1);
     }
     printf("%u %u\n", nseeks, shares->len);
-    tr_functions_free(functions);
-    tr_names_free(names);
+    tf_functions_free(functions);
+    tf_names_free(names);
     tr_trace_free(skimmed);
     tr_trace_free(whole);
     return close(fds[0]) || close(fds[1]);

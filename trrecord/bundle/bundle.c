@@ -16,37 +16,37 @@
 #define INPUT_NAME "stdin"
 
 struct bundle {
-    struct tr_run *run;
-    struct tr_output output;
-    struct tr_journal journal;
-    struct tr_manifest manifest;
+    struct rec_run *run;
+    struct rec_output output;
+    struct rec_journal journal;
+    struct rec_manifest manifest;
     GArray *members;
 };
 
 static void add_member(struct bundle *bundle, const char *name, mode_t mode,
-                       struct tr_extent contents)
+                       struct rec_extent contents)
 {
-    struct tr_member member = { g_strdup(name), mode, contents };
+    struct rec_member member = { g_strdup(name), mode, contents };
     g_array_append_val(bundle->members, member);
 }
 
 static char *add_parts(struct bundle *bundle)
 {
-    for (size_t i = 0; i < TR_NPARTS; i++) {
+    for (size_t i = 0; i < REC_NPARTS; i++) {
         const char *path = bundle->run->parts.paths[i];
-        TR_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-        struct tr_extent contents;
-        int error = fd < 0 ? -errno : tr_spool_add_file(&bundle->journal.spool, fd, &contents);
+        REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+        struct rec_extent contents;
+        int error = fd < 0 ? -errno : rec_spool_add_file(&bundle->journal.spool, fd, &contents);
         if (fd < 0 || error)
             return g_strdup_printf("cannot copy %s: %s", path, g_strerror(-error));
-        g_autofree char *name = g_strconcat(TR_PARTS_FOLDER, tr_part_names[i], NULL);
+        g_autofree char *name = g_strconcat(REC_PARTS_FOLDER, rec_part_names[i], NULL);
         add_member(bundle, name, 0644, contents);
     }
     return NULL;
 }
 
 /* A run that renames files can read several by one name. */
-static char *name_file(const struct tr_saved_file *file, GHashTable *paths)
+static char *name_file(const struct rec_saved_file *file, GHashTable *paths)
 {
     if (*file->path != '/')
         return g_strdup(file->path);
@@ -59,7 +59,7 @@ static void add_files(struct bundle *bundle)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < bundle->journal.files->len; i++) {
-        const struct tr_saved_file *file = bundle->journal.files->pdata[i];
+        const struct rec_saved_file *file = bundle->journal.files->pdata[i];
         char *name = file->was_read ? name_file(file, paths) : NULL;
         g_ptr_array_add(bundle->manifest.members, name);
         if (name)
@@ -84,23 +84,23 @@ static char *spool_problem(int error)
 
 static char *add_manifest(struct bundle *bundle, int status)
 {
-    const struct tr_run *run = bundle->run;
-    struct tr_manifest *manifest = &bundle->manifest;
+    const struct rec_run *run = bundle->run;
+    struct rec_manifest *manifest = &bundle->manifest;
     manifest->status = status;
     manifest->trace_sha256 = g_strdup(run->trace_sha256);
     manifest->release = g_strdup(TR_VERSION);
     manifest->emulator = g_strdup(run->parts.bochs_id);
-    manifest->hardware = tr_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);
-    g_autoptr(GString) text = tr_manifest_write(manifest, run, bundle->members);
-    if (text->len > TR_MANIFEST_MAX_NBYTES)
+    manifest->hardware = rec_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);
+    g_autoptr(GString) text = rec_manifest_write(manifest, run, bundle->members);
+    if (text->len > REC_MANIFEST_MAX_NBYTES)
         return g_strdup("the run looked at too many files for a manifest of 64 MiB");
-    struct tr_member member = { .name = g_strdup(TR_MANIFEST_NAME), .mode = 0644 };
-    int error = tr_spool_add(&bundle->journal.spool, read_text, text, &member.contents);
+    struct rec_member member = { .name = g_strdup(REC_MANIFEST_NAME), .mode = 0644 };
+    int error = rec_spool_add(&bundle->journal.spool, read_text, text, &member.contents);
     g_array_prepend_val(bundle->members, member);
     return spool_problem(error);
 }
 
-static bool is_private(const struct tr_saved_file *file)
+static bool is_private(const struct rec_saved_file *file)
 {
     return file->was_read && !(file->mode & S_IROTH);
 }
@@ -120,7 +120,7 @@ static void list_members(const struct bundle *bundle)
     tr_say("%s holds the options, the environment, the names looked up and these:",
            bundle->output.name);
     for (unsigned i = 0; i < bundle->members->len; i++) {
-        const struct tr_member *member = &g_array_index(bundle->members, struct tr_member, i);
+        const struct rec_member *member = &g_array_index(bundle->members, struct rec_member, i);
         tr_say("%12" PRId64 "  %s", member->contents.nbytes, member->name);
     }
 }
@@ -128,18 +128,18 @@ static void list_members(const struct bundle *bundle)
 static void warn_of_files(const struct bundle *bundle)
 {
     for (unsigned i = 0; i < bundle->journal.files->len; i++) {
-        const struct tr_saved_file *file = bundle->journal.files->pdata[i];
+        const struct rec_saved_file *file = bundle->journal.files->pdata[i];
         const char *name = *file->path == '/' ? file->path : "standard input";
         if (is_private(file))
             tr_say("warning: the bundle holds %s, which is not world-readable", name);
-        if (tr_journal_is_outdated(&bundle->journal, file))
+        if (rec_journal_is_outdated(&bundle->journal, file))
             tr_say("warning: another process changed %s during the run; a replay may differ", name);
     }
 }
 
 static void save_input(struct bundle *bundle, int fd)
 {
-    struct tr_saved_file *file = tr_journal_save(&bundle->journal, INPUT_NAME, fd, false);
+    struct rec_saved_file *file = rec_journal_save(&bundle->journal, INPUT_NAME, fd, false);
     bundle->manifest.input_file = file->number;
     if (fd != STDIN_FILENO)
         file->mode = 0644;
@@ -156,31 +156,31 @@ static char *save(struct bundle *bundle, int status)
     guard_privacy(bundle);
     problem = add_manifest(bundle, status);
     return problem ? problem
-                   : tr_tar_write(bundle->output.fd, bundle->output.name, &bundle->journal.spool,
-                                  bundle->members);
+                   : rec_tar_write(bundle->output.fd, bundle->output.name, &bundle->journal.spool,
+                                   bundle->members);
 }
 
 /* Takes the problem. */
 static int fail(const struct bundle *bundle, char *problem)
 {
-    bool was_stopped = tr_interrupted();
+    bool was_stopped = rec_interrupted();
     tr_say("cannot write %s: %s", bundle->output.name, was_stopped ? "interrupted" : problem);
     g_free(problem);
     if (was_stopped && !bundle->run->is_repeatable)
-        return tr_verdict_without_trace(&(struct tr_finish){ .stop = TR_STOP_INTERRUPTED });
-    return TR_STATUS_FAILED;
+        return rec_verdict_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
+    return REC_STATUS_FAILED;
 }
 
 static char *start_saving(struct bundle *bundle)
 {
-    struct tr_run *run = bundle->run;
+    struct rec_run *run = bundle->run;
     if (bundle->output.path && g_strcmp0(bundle->output.path, run->trace.path) == 0)
         return g_strdup("it is the trace");
-    tr_run_hide(run, &bundle->output);
+    rec_run_hide(run, &bundle->output);
     run->journal = &bundle->journal;
     if (run->job.input_offset != TR_INPUT_IS_PIPE)
         save_input(bundle, STDIN_FILENO);
-    else if ((run->streams.input_copy_fd = tr_host_create_unnamed()) < 0)
+    else if ((run->streams.input_copy_fd = rec_host_create_unnamed()) < 0)
         return spool_problem(run->streams.input_copy_fd);
     return spool_problem(bundle->journal.error);
 }
@@ -190,7 +190,7 @@ static int record(struct bundle *bundle)
     char *problem = start_saving(bundle);
     if (problem)
         return fail(bundle, problem);
-    int status = tr_run_execute(bundle->run);
+    int status = rec_run_execute(bundle->run);
     if (!bundle->run->is_repeatable) {
         tr_say("%s was not written: only a run that ends by itself can be replayed",
                bundle->output.name);
@@ -198,31 +198,31 @@ static int record(struct bundle *bundle)
     }
     if ((problem = save(bundle, status)))
         return fail(bundle, problem);
-    if (!tr_output_keep(&bundle->output))
-        return TR_STATUS_FAILED;
+    if (!rec_output_keep(&bundle->output))
+        return REC_STATUS_FAILED;
     list_members(bundle);
     warn_of_files(bundle);
     return status;
 }
 
-void tr_bundle_heed_interrupts(void)
+void rec_bundle_heed_interrupts(void)
 {
-    tr_host_stop_when(tr_is_interrupted);
+    rec_host_stop_when(rec_is_interrupted);
 }
 
-int tr_bundle_record(struct tr_run *run)
+int rec_bundle_record(struct rec_run *run)
 {
-    tr_bundle_heed_interrupts();
-    struct bundle bundle = { .run = run, .members = tr_members_new() };
-    tr_journal_init(&bundle.journal, false);
-    tr_manifest_init(&bundle.manifest);
-    int status = tr_run_open_output(&bundle.output, run->options->bundle_path, run->job.path);
+    rec_bundle_heed_interrupts();
+    struct bundle bundle = { .run = run, .members = rec_members_new() };
+    rec_journal_init(&bundle.journal, false);
+    rec_manifest_init(&bundle.manifest);
+    int status = rec_run_open_output(&bundle.output, run->options->bundle_path, run->job.path);
     if (status == 0)
         status = record(&bundle);
     run->journal = NULL;
-    tr_output_clear(&bundle.output);
-    tr_manifest_clear(&bundle.manifest);
-    tr_journal_clear(&bundle.journal);
+    rec_output_clear(&bundle.output);
+    rec_manifest_clear(&bundle.manifest);
+    rec_journal_clear(&bundle.journal);
     g_array_unref(bundle.members);
     return status;
 }

@@ -5,9 +5,9 @@
 
 #include "trrecord/run/run.h"
 
-/* Takes a run that tr_run_prepare() has filled, and returns the exit status. */
-int tr_bundle_record(struct tr_run *run);
+/* Takes a run that rec_run_prepare() has filled, and returns the exit status. */
+int rec_bundle_record(struct rec_run *run);
 /* Lets --timeout and Ctrl-C end the copies that come before and after a run. */
-void tr_bundle_heed_interrupts(void);
+void rec_bundle_heed_interrupts(void);
 
 #endif

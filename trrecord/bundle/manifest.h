@@ -5,13 +5,13 @@
 
 #include "trrecord/run/run.h"
 
-#define TR_MANIFEST_NAME "manifest"
-#define TR_MANIFEST_MAGIC "trfilter-bundle"
-#define TR_MANIFEST_VERSION 1
-#define TR_MANIFEST_MAX_NBYTES (64 << 20)
+#define REC_MANIFEST_NAME "manifest"
+#define REC_MANIFEST_MAGIC "trfilter-bundle"
+#define REC_MANIFEST_VERSION 1
+#define REC_MANIFEST_MAX_NBYTES (64 << 20)
 
-/* What a manifest says beyond the struct tr_run. */
-struct tr_manifest {
+/* What a manifest says beyond the struct rec_run. */
+struct rec_manifest {
     char *release, *emulator, *hardware; /* what made it: a version and two hashes */
     char *trace_sha256;
     int64_t status;
@@ -21,16 +21,16 @@ struct tr_manifest {
     GPtrArray *strings; /* what the run's options point to */
 };
 
-void tr_manifest_init(struct tr_manifest *manifest);
-void tr_manifest_clear(struct tr_manifest *manifest);
+void rec_manifest_init(struct rec_manifest *manifest);
+void rec_manifest_clear(struct rec_manifest *manifest);
 
-/* `members` are of struct tr_member. The caller frees the text. */
-GString *tr_manifest_write(const struct tr_manifest *manifest, const struct tr_run *run,
-                           const GArray *members);
+/* `members` are of struct rec_member. The caller frees the text. */
+GString *rec_manifest_write(const struct rec_manifest *manifest, const struct rec_run *run,
+                            const GArray *members);
 /*
  * Fills `manifest`, and the run's options, job, places, streams and journal. `text` is changed.
  * Returns NULL, or a message that the caller frees.
  */
-char *tr_manifest_read(char *text, struct tr_manifest *manifest, struct tr_run *run);
+char *rec_manifest_read(char *text, struct rec_manifest *manifest, struct rec_run *run);
 
 #endif

@@ -9,16 +9,16 @@
 #define MAX_PATH_NBYTES (2 * PATH_MAX)
 #define ANY_NUMBER UINT_MAX
 
-void tr_manifest_init(struct tr_manifest *manifest)
+void rec_manifest_init(struct rec_manifest *manifest)
 {
-    *manifest = (struct tr_manifest){
+    *manifest = (struct rec_manifest){
         .hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .members = g_ptr_array_new_with_free_func(g_free),
         .strings = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
     };
 }
 
-void tr_manifest_clear(struct tr_manifest *manifest)
+void rec_manifest_clear(struct rec_manifest *manifest)
 {
     g_free(manifest->release);
     g_free(manifest->emulator);
@@ -30,8 +30,8 @@ void tr_manifest_clear(struct tr_manifest *manifest)
 }
 
 struct line {
-    struct tr_manifest *manifest;
-    struct tr_run *run;
+    struct rec_manifest *manifest;
+    struct rec_run *run;
     char **words; /* after the key */
     void *field;  /* as the key's row names it */
 };
@@ -67,18 +67,18 @@ static bool add_path(const struct line *line)
 
 static bool read_status(const struct line *line)
 {
-    return tr_words_number(line->words[0], 10, 0, 255, &line->manifest->status);
+    return rec_words_number(line->words[0], 10, 0, 255, &line->manifest->status);
 }
 
 static bool read_option(const struct line *line)
 {
     char **words = keep_words(line);
-    return tr_options_restore(line->run->options, words[0], words[1]);
+    return rec_options_restore(line->run->options, words[0], words[1]);
 }
 
 static bool read_window(const struct line *line)
 {
-    struct tr_window window;
+    struct rec_window window;
     if (!g_ascii_string_to_unsigned(line->words[0], 10, 0, UINT64_MAX, &window.first, NULL) ||
         !g_ascii_string_to_unsigned(line->words[1], 10, 1, UINT64_MAX, &window.count, NULL))
         return false;
@@ -100,16 +100,16 @@ static bool read_environment(const struct line *line)
 
 static bool read_input(const struct line *line)
 {
-    return tr_words_number(line->words[0], 10, 0, INT_MAX, &line->manifest->input_file) &&
-           tr_words_number(line->words[1], 10, TR_INPUT_IS_PIPE, INT64_MAX,
-                           &line->run->job.input_offset);
+    return rec_words_number(line->words[0], 10, 0, INT_MAX, &line->manifest->input_file) &&
+           rec_words_number(line->words[1], 10, TR_INPUT_IS_PIPE, INT64_MAX,
+                            &line->run->job.input_offset);
 }
 
 static bool read_broken_pipe(const struct line *line)
 {
     int64_t fd;
-    return tr_words_number(line->words[0], 10, STDOUT_FILENO, STDERR_FILENO, &fd) &&
-           tr_words_number(line->words[1], 10, 1, INT64_MAX, &line->run->streams.broken_at[fd]);
+    return rec_words_number(line->words[0], 10, STDOUT_FILENO, STDERR_FILENO, &fd) &&
+           rec_words_number(line->words[1], 10, 1, INT64_MAX, &line->run->streams.broken_at[fd]);
 }
 
 static bool read_member(const struct line *line)
@@ -122,18 +122,18 @@ static bool read_file(const struct line *line)
 {
     int64_t next = line->manifest->members->len, number, nbytes;
     const char *member = line->words[3];
-    if (!tr_words_number(line->words[0], 10, next, next, &number) ||
-        !tr_words_number(line->words[1], 10, 0, INT64_MAX, &nbytes) ||
+    if (!rec_words_number(line->words[0], 10, next, next, &number) ||
+        !rec_words_number(line->words[1], 10, 0, INT64_MAX, &nbytes) ||
         (member && !g_hash_table_contains(line->manifest->hashes, member)))
         return false;
-    tr_journal_add(line->run->journal, line->words[2], 0, nbytes);
+    rec_journal_add(line->run->journal, line->words[2], 0, nbytes);
     g_ptr_array_add(line->manifest->members, g_strdup(member));
     return true;
 }
 
 static bool read_answer(const struct line *line)
 {
-    return tr_answers_read(&line->run->journal->answers, line->words);
+    return rec_answers_read(&line->run->journal->answers, line->words);
 }
 
 static bool read_end(G_GNUC_UNUSED const struct line *line)
@@ -151,7 +151,7 @@ struct key {
 
 static bool read_line(struct key *keys, struct line line, const char *text)
 {
-    g_auto(GStrv) words = tr_words_split(text);
+    g_auto(GStrv) words = rec_words_split(text);
     if (!words)
         return false;
     struct key *key = keys;
@@ -178,10 +178,10 @@ static char *take_line(char **rest)
 static char *version_problem(const char *line)
 {
     int64_t version;
-    if (!g_str_has_prefix(line, TR_MANIFEST_MAGIC " ") ||
-        !tr_words_number(line + sizeof TR_MANIFEST_MAGIC, 10, 1, INT_MAX, &version))
+    if (!g_str_has_prefix(line, REC_MANIFEST_MAGIC " ") ||
+        !rec_words_number(line + sizeof REC_MANIFEST_MAGIC, 10, 1, INT_MAX, &version))
         return g_strdup("not a bundle: its manifest is of another kind");
-    if (version > TR_MANIFEST_VERSION)
+    if (version > REC_MANIFEST_VERSION)
         return g_strdup_printf("a bundle of format %d needs a later trrecord than " TR_VERSION,
                                (int)version);
     return NULL;
@@ -200,7 +200,7 @@ static char *read_lines(struct key *keys, struct line line, char *text)
     return problem;
 }
 
-char *tr_manifest_read(char *text, struct tr_manifest *manifest, struct tr_run *run)
+char *rec_manifest_read(char *text, struct rec_manifest *manifest, struct rec_run *run)
 {
     struct key keys[] = {
         { "host", ANY, 4, ANY_NUMBER, read_answer, NULL },

@@ -8,7 +8,7 @@
 
 static void put(GString *text, const char *key, const char *word)
 {
-    tr_words_add(g_string_append(text, key), word);
+    rec_words_add(g_string_append(text, key), word);
     g_string_append_c(text, '\n');
 }
 
@@ -22,11 +22,11 @@ static void put_list(GString *text, const char *key, char **words)
 {
     g_string_append(text, key);
     for (; *words; words++)
-        tr_words_add(text, *words);
+        rec_words_add(text, *words);
     g_string_append_c(text, '\n');
 }
 
-static void put_options(GString *text, const struct tr_options *options)
+static void put_options(GString *text, const struct rec_options *options)
 {
     put(text, "option cpu", options->cpu->name);
     g_string_append_printf(text, "option memory %" PRIu64 "\n", options->memory_nbytes);
@@ -41,13 +41,13 @@ static void put_options(GString *text, const struct tr_options *options)
         g_string_append_printf(text, "option max-instructions %" PRIu64 "\n",
                                options->max_instructions);
     for (unsigned i = 0; i < options->windows->len; i++) {
-        const struct tr_window *window = &g_array_index(options->windows, struct tr_window, i);
+        const struct rec_window *window = &g_array_index(options->windows, struct rec_window, i);
         g_string_append_printf(text, "window %" PRIu64 " %" PRIu64 "\n", window->first,
                                window->count);
     }
 }
 
-static void put_job(GString *text, const struct tr_manifest *manifest, const struct tr_run *run)
+static void put_job(GString *text, const struct rec_manifest *manifest, const struct rec_run *run)
 {
     put_list(text, "command", run->options->command);
     put(text, "program", run->job.path);
@@ -62,7 +62,7 @@ static void put_job(GString *text, const struct tr_manifest *manifest, const str
 }
 
 /* A hidden name matters only if the guest asked for it, so what -o was called leaves no mark. */
-static void put_places(GString *text, const struct tr_run *run)
+static void put_places(GString *text, const struct rec_run *run)
 {
     put(text, "directory", run->places.working_dir);
     put_each(text, "writable", run->places.writable);
@@ -76,28 +76,28 @@ static void put_places(GString *text, const struct tr_run *run)
     put_each(text, "hidden", run->sought);
 }
 
-static void put_files(GString *text, const struct tr_manifest *manifest, const GPtrArray *files,
+static void put_files(GString *text, const struct rec_manifest *manifest, const GPtrArray *files,
                       const GArray *members)
 {
     for (unsigned i = 0; i < members->len; i++) {
-        const struct tr_member *member = &g_array_index(members, struct tr_member, i);
+        const struct rec_member *member = &g_array_index(members, struct rec_member, i);
         g_string_append_printf(text, "member %s", member->contents.sha256);
         put(text, "", member->name);
     }
     for (unsigned i = 0; i < files->len; i++) {
-        const struct tr_saved_file *file = files->pdata[i];
+        const struct rec_saved_file *file = files->pdata[i];
         g_string_append_printf(text, "file %u %" PRId64, i, file->nbytes);
-        tr_words_add(text, file->path);
+        rec_words_add(text, file->path);
         if (manifest->members->pdata[i])
-            tr_words_add(text, manifest->members->pdata[i]);
+            rec_words_add(text, manifest->members->pdata[i]);
         g_string_append_c(text, '\n');
     }
 }
 
-GString *tr_manifest_write(const struct tr_manifest *manifest, const struct tr_run *run,
-                           const GArray *members)
+GString *rec_manifest_write(const struct rec_manifest *manifest, const struct rec_run *run,
+                            const GArray *members)
 {
-    GString *text = g_string_new(TR_MANIFEST_MAGIC " " G_STRINGIFY(TR_MANIFEST_VERSION) "\n");
+    GString *text = g_string_new(REC_MANIFEST_MAGIC " " G_STRINGIFY(REC_MANIFEST_VERSION) "\n");
     put(text, "trace", manifest->trace_sha256);
     g_string_append_printf(text, "status %" PRId64 "\n", manifest->status);
     put(text, "release", manifest->release);
@@ -108,6 +108,6 @@ GString *tr_manifest_write(const struct tr_manifest *manifest, const struct tr_r
     put_job(text, manifest, run);
     put_places(text, run);
     put_files(text, manifest, run->journal->files, members);
-    tr_answers_write(&run->journal->answers, "host", text);
+    rec_answers_write(&run->journal->answers, "host", text);
     return g_string_append(text, "end\n");
 }

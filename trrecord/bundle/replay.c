@@ -14,23 +14,23 @@
 #include "trrecord/run/result.h"
 
 struct replay {
-    struct tr_run *run;
-    struct tr_journal journal;
-    struct tr_manifest manifest;
+    struct rec_run *run;
+    struct rec_journal journal;
+    struct rec_manifest manifest;
     GArray *members;
     GHashTable *unclaimed; /* members by name. Each serves once, so unpacking cannot multiply. */
     GPtrArray *altered;    /* the names of those that do not match their hash */
-    int part_fds[TR_NPARTS];
+    int part_fds[REC_NPARTS];
 };
 
 static char *unpack(struct replay *replay, const char *path)
 {
-    TR_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     char *problem = fd < 0 ? g_strdup(g_strerror(errno))
-                           : tr_tar_read(fd, &replay->journal.spool, replay->members);
+                           : rec_tar_read(fd, &replay->journal.spool, replay->members);
     /* As with tar, the last member of a name counts. */
     for (unsigned i = 0; i < replay->members->len; i++) {
-        struct tr_member *member = &g_array_index(replay->members, struct tr_member, i);
+        struct rec_member *member = &g_array_index(replay->members, struct rec_member, i);
         g_hash_table_insert(replay->unclaimed, member->name, member);
     }
     return problem;
@@ -38,21 +38,21 @@ static char *unpack(struct replay *replay, const char *path)
 
 static char *read_manifest(struct replay *replay)
 {
-    const struct tr_member *member = g_hash_table_lookup(replay->unclaimed, TR_MANIFEST_NAME);
+    const struct rec_member *member = g_hash_table_lookup(replay->unclaimed, REC_MANIFEST_NAME);
     if (!member)
         return g_strdup("not a bundle: it has no manifest");
     int64_t nbytes = member->contents.nbytes;
-    if (nbytes > TR_MANIFEST_MAX_NBYTES)
+    if (nbytes > REC_MANIFEST_MAX_NBYTES)
         return g_strdup("its manifest is larger than 64 MiB");
     g_autofree char *text = g_malloc0(nbytes + 1);
-    if (tr_spool_read(&replay->journal.spool, &member->contents, text, nbytes, 0) != nbytes)
+    if (rec_spool_read(&replay->journal.spool, &member->contents, text, nbytes, 0) != nbytes)
         return g_strdup("cannot read its manifest back");
-    return tr_manifest_read(text, &replay->manifest, replay->run);
+    return rec_manifest_read(text, &replay->manifest, replay->run);
 }
 
-static char *claim(struct replay *replay, const char *name, struct tr_extent *contents)
+static char *claim(struct replay *replay, const char *name, struct rec_extent *contents)
 {
-    struct tr_member *member = g_hash_table_lookup(replay->unclaimed, name);
+    struct rec_member *member = g_hash_table_lookup(replay->unclaimed, name);
     if (!member)
         return g_strdup_printf("its member %s is missing", name);
     g_hash_table_remove(replay->unclaimed, name);
@@ -69,26 +69,26 @@ static char *unpacking_problem(int error)
 
 static char *claim_parts(struct replay *replay)
 {
-    for (size_t i = 0; i < TR_NPARTS; i++) {
-        g_autofree char *name = g_strconcat(TR_PARTS_FOLDER, tr_part_names[i], NULL);
-        struct tr_extent contents = { 0 };
+    for (size_t i = 0; i < REC_NPARTS; i++) {
+        g_autofree char *name = g_strconcat(REC_PARTS_FOLDER, rec_part_names[i], NULL);
+        struct rec_extent contents = { 0 };
         char *problem = claim(replay, name, &contents);
         if (problem)
             return problem;
-        if (contents.nbytes > TR_PART_MAX_NBYTES)
+        if (contents.nbytes > REC_PART_MAX_NBYTES)
             return g_strdup_printf("its member %s is larger than 256 MiB", name);
-        replay->part_fds[i] = tr_spool_extract(&replay->journal.spool, &contents);
+        replay->part_fds[i] = rec_spool_extract(&replay->journal.spool, &contents);
         if (replay->part_fds[i] < 0)
             return unpacking_problem(replay->part_fds[i]);
     }
-    int error = tr_parts_adopt(&replay->run->parts, replay->part_fds);
+    int error = rec_parts_adopt(&replay->run->parts, replay->part_fds);
     return error ? unpacking_problem(error) : NULL;
 }
 
 static char *claim_files(struct replay *replay)
 {
     for (unsigned i = 0; i < replay->journal.files->len; i++) {
-        struct tr_saved_file *file = replay->journal.files->pdata[i];
+        struct rec_saved_file *file = replay->journal.files->pdata[i];
         const char *name = replay->manifest.members->pdata[i];
         char *problem = name ? claim(replay, name, &file->contents) : NULL;
         if (problem)
@@ -106,19 +106,19 @@ static char *load(struct replay *replay, const char *path)
         return problem;
     if (replay->manifest.input_file >= replay->journal.files->len)
         return g_strdup("its manifest names no file for standard input");
-    tr_job_serialize(&replay->run->job, replay->run->options);
+    rec_job_serialize(&replay->run->job, replay->run->options);
     return NULL;
 }
 
 static char *replace_input(struct replay *replay)
 {
-    struct tr_file *input;
-    int error = tr_journal_restore(&replay->journal, replay->manifest.input_file, &input);
+    struct rec_file *input;
+    int error = rec_journal_restore(&replay->journal, replay->manifest.input_file, &input);
     if (error)
         return unpacking_problem(error);
     input->is_shared = true;
-    error = dup2(tr_file_descriptor(input, false), STDIN_FILENO) < 0 ? -errno : 0;
-    tr_file_drop(&input);
+    error = dup2(rec_file_descriptor(input, false), STDIN_FILENO) < 0 ? -errno : 0;
+    rec_file_drop(&input);
     return error ? unpacking_problem(error) : NULL;
 }
 
@@ -130,10 +130,10 @@ static void say_if_other(const char *what, const char *then, const char *now)
 
 static void explain_difference(const struct replay *replay, int status)
 {
-    const struct tr_manifest *manifest = &replay->manifest;
-    const struct tr_run *run = replay->run;
+    const struct rec_manifest *manifest = &replay->manifest;
+    const struct rec_run *run = replay->run;
     g_autofree char *hardware =
-        tr_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);
+        rec_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);
     say_if_other("the trace's hash", manifest->trace_sha256, run->trace_sha256);
     say_if_other("trrecord's release", manifest->release, TR_VERSION);
     say_if_other("the emulator's build", manifest->emulator, run->parts.bochs_id);
@@ -146,72 +146,72 @@ static void explain_difference(const struct replay *replay, int status)
 
 static int compare(const struct replay *replay, int status)
 {
-    const struct tr_run *run = replay->run;
+    const struct rec_run *run = replay->run;
     if (strcmp(run->trace_sha256, replay->manifest.trace_sha256) == 0) {
         tr_say("the trace is identical to the bundle's (SHA-256 %s)", run->trace_sha256);
         return 0;
     }
     tr_say("the trace differs from the bundle's:");
     explain_difference(replay, status);
-    return TR_STATUS_DIFFERS;
+    return REC_STATUS_DIFFERS;
 }
 
 /* Takes the problem. */
 static int fail(const struct replay *replay, char *problem)
 {
     g_autofree char *text = problem;
-    if (tr_interrupted())
-        return tr_verdict_without_trace(&(struct tr_finish){ .stop = TR_STOP_INTERRUPTED });
+    if (rec_interrupted())
+        return rec_verdict_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
     tr_say("%s: %s", replay->run->options->replay_path, text);
-    return TR_STATUS_FAILED;
+    return REC_STATUS_FAILED;
 }
 
 static int run_again(struct replay *replay)
 {
-    struct tr_run *run = replay->run;
+    struct rec_run *run = replay->run;
     char *problem = replace_input(replay);
     if (problem)
         return fail(replay, problem);
     for (unsigned i = 0; i < replay->altered->len; i++)
         tr_say("warning: %s was altered after the bundle was made",
                (char *)replay->altered->pdata[i]);
-    int status = tr_run_execute(run);
-    if (replay->journal.error && !tr_interrupted())
+    int status = rec_run_execute(run);
+    if (replay->journal.error && !rec_interrupted())
         return fail(replay, unpacking_problem(replay->journal.error));
     return run->is_repeatable && !replay->journal.error ? compare(replay, status) : status;
 }
 
 static int load_and_run(struct replay *replay)
 {
-    struct tr_run *run = replay->run;
+    struct rec_run *run = replay->run;
     const char *path = run->options->replay_path;
-    if (!tr_parts_find_emulator(&run->parts))
-        return TR_STATUS_FAILED;
+    if (!rec_parts_find_emulator(&run->parts))
+        return REC_STATUS_FAILED;
     char *problem = load(replay, path);
     if (problem)
         return fail(replay, problem);
-    int status = tr_run_open_output(&run->trace, run->options->output_path, path);
+    int status = rec_run_open_output(&run->trace, run->options->output_path, path);
     return status ? status : run_again(replay);
 }
 
-int tr_replay(struct tr_run *run)
+int rec_replay(struct rec_run *run)
 {
     struct replay replay = { .run = run,
-                             .members = tr_members_new(),
+                             .members = rec_members_new(),
                              .unclaimed = g_hash_table_new(g_str_hash, g_str_equal),
                              .altered = g_ptr_array_new() };
-    tr_bundle_heed_interrupts();
+    rec_bundle_heed_interrupts();
     memset(replay.part_fds, -1, sizeof replay.part_fds);
-    tr_journal_init(&replay.journal, true);
-    tr_manifest_init(&replay.manifest);
+    rec_journal_init(&replay.journal, true);
+    rec_manifest_init(&replay.manifest);
     run->journal = &replay.journal;
     run->streams.is_replay = true;
     int status = load_and_run(&replay);
     run->journal = NULL;
-    for (size_t i = 0; i < TR_NPARTS; i++)
-        tr_host_close(&replay.part_fds[i]);
-    tr_manifest_clear(&replay.manifest);
-    tr_journal_clear(&replay.journal);
+    for (size_t i = 0; i < REC_NPARTS; i++)
+        rec_host_close(&replay.part_fds[i]);
+    rec_manifest_clear(&replay.manifest);
+    rec_journal_clear(&replay.journal);
     g_ptr_array_unref(replay.altered);
     g_hash_table_unref(replay.unclaimed);
     g_array_unref(replay.members);

@@ -6,6 +6,6 @@
 #include "trrecord/run/run.h"
 
 /* Takes a run that is only initialised, and returns the exit status. */
-int tr_replay(struct tr_run *run);
+int rec_replay(struct rec_run *run);
 
 #endif

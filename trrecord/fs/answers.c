@@ -29,13 +29,13 @@ static void free_question(void *pointer)
     g_free(question);
 }
 
-void tr_answers_init(struct tr_answers *answers)
+void rec_answers_init(struct rec_answers *answers)
 {
-    *answers = (struct tr_answers){ .questions = g_ptr_array_new_with_free_func(free_question),
-                                    .by_text = g_hash_table_new(g_str_hash, g_str_equal) };
+    *answers = (struct rec_answers){ .questions = g_ptr_array_new_with_free_func(free_question),
+                                     .by_text = g_hash_table_new(g_str_hash, g_str_equal) };
 }
 
-void tr_answers_clear(struct tr_answers *answers)
+void rec_answers_clear(struct rec_answers *answers)
 {
     g_hash_table_unref(answers->by_text);
     g_ptr_array_unref(answers->questions);
@@ -45,12 +45,12 @@ void tr_answers_clear(struct tr_answers *answers)
 static char *question_text(const char *call, const char *path)
 {
     GString *text = g_string_new(NULL);
-    tr_words_add(text, call);
-    tr_words_add(text, path);
+    rec_words_add(text, call);
+    rec_words_add(text, path);
     return g_string_free(text, false);
 }
 
-static GPtrArray *answers_to(struct tr_answers *answers, const char *call, const char *path)
+static GPtrArray *answers_to(struct rec_answers *answers, const char *call, const char *path)
 {
     g_autofree char *text = question_text(call, path);
     struct question *question = g_hash_table_lookup(answers->by_text, text);
@@ -74,8 +74,8 @@ static void append(GPtrArray *list, int64_t times, int result, const char *more)
     g_ptr_array_add(list, answer);
 }
 
-int tr_answers_note(struct tr_answers *answers, const char *call, const char *path, int result,
-                    const char *more)
+int rec_answers_note(struct rec_answers *answers, const char *call, const char *path, int result,
+                     const char *more)
 {
     GPtrArray *list = answers_to(answers, call, path);
     struct answer *last = list->len ? list->pdata[list->len - 1] : NULL;
@@ -86,13 +86,14 @@ int tr_answers_note(struct tr_answers *answers, const char *call, const char *pa
     return result;
 }
 
-bool tr_answers_has(const struct tr_answers *answers, const char *call, const char *path)
+bool rec_answers_has(const struct rec_answers *answers, const char *call, const char *path)
 {
     g_autofree char *text = question_text(call, path);
     return g_hash_table_contains(answers->by_text, text);
 }
 
-int tr_answers_recall(struct tr_answers *answers, const char *call, const char *path, char ***more)
+int rec_answers_recall(struct rec_answers *answers, const char *call, const char *path,
+                       char ***more)
 {
     g_autofree char *text = question_text(call, path);
     struct question *question = g_hash_table_lookup(answers->by_text, text);
@@ -105,13 +106,13 @@ int tr_answers_recall(struct tr_answers *answers, const char *call, const char *
     if (question->next + 1 < question->answers->len && --answer->times == 0)
         question->next++;
     if (more && answer->result >= 0) {
-        char **words = *answer->more ? tr_words_split(answer->more + 1) : NULL;
+        char **words = *answer->more ? rec_words_split(answer->more + 1) : NULL;
         *more = words ? words : g_new0(char *, 1);
     }
     return answer->result;
 }
 
-void tr_answers_write(const struct tr_answers *answers, const char *key, GString *text)
+void rec_answers_write(const struct rec_answers *answers, const char *key, GString *text)
 {
     for (unsigned i = 0; i < answers->questions->len; i++) {
         const struct question *question = answers->questions->pdata[i];
@@ -123,15 +124,15 @@ void tr_answers_write(const struct tr_answers *answers, const char *key, GString
     }
 }
 
-bool tr_answers_read(struct tr_answers *answers, char **words)
+bool rec_answers_read(struct rec_answers *answers, char **words)
 {
     int64_t times, result;
-    if (g_strv_length(words) < 4 || !tr_words_number(words[2], 10, 1, INT64_MAX, &times) ||
-        !tr_words_number(words[3], 10, -MAX_ERRNO, INT_MAX, &result))
+    if (g_strv_length(words) < 4 || !rec_words_number(words[2], 10, 1, INT64_MAX, &times) ||
+        !rec_words_number(words[3], 10, -MAX_ERRNO, INT_MAX, &result))
         return false;
     g_autoptr(GString) more = g_string_new(NULL);
     for (char **word = words + 4; *word; word++)
-        tr_words_add(more, *word);
+        rec_words_add(more, *word);
     append(answers_to(answers, words[0], words[1]), times, result, more->str);
     return true;
 }

@@ -9,28 +9,29 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct tr_answers {
+struct rec_answers {
     GPtrArray *questions; /* in the order first asked */
     GHashTable *by_text;
     char *first_unanswered; /* as "CALL PATH", or NULL */
 };
 
-void tr_answers_init(struct tr_answers *answers);
-void tr_answers_clear(struct tr_answers *answers);
+void rec_answers_init(struct rec_answers *answers);
+void rec_answers_clear(struct rec_answers *answers);
 
-/* `more` is "" or comes from tr_words_add(). Returns `result`. */
-int tr_answers_note(struct tr_answers *answers, const char *call, const char *path, int result,
-                    const char *more);
-bool tr_answers_has(const struct tr_answers *answers, const char *call, const char *path);
+/* `more` is "" or comes from rec_words_add(). Returns `result`. */
+int rec_answers_note(struct rec_answers *answers, const char *call, const char *path, int result,
+                     const char *more);
+bool rec_answers_has(const struct rec_answers *answers, const char *call, const char *path);
 /*
  * Gives a question's answers in turn, and the last one again and again. One that has none gets
  * -ENOENT. On success `*more`, unless it is NULL, gets the further words for the caller to free.
  */
-int tr_answers_recall(struct tr_answers *answers, const char *call, const char *path, char ***more);
+int rec_answers_recall(struct rec_answers *answers, const char *call, const char *path,
+                       char ***more);
 
 /* Appends a line "`key` CALL PATH TIMES RESULT WORD..." for each run of equal answers. */
-void tr_answers_write(const struct tr_answers *answers, const char *key, GString *text);
+void rec_answers_write(const struct rec_answers *answers, const char *key, GString *text);
 /* Takes the words of such a line, from CALL on. False if they are wrong. */
-bool tr_answers_read(struct tr_answers *answers, char **words);
+bool rec_answers_read(struct rec_answers *answers, char **words);
 
 #endif

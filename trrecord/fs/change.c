@@ -10,22 +10,22 @@
 #include "report.h"
 
 /* The entry, in use or free, that the guest may change under this name. */
-static int claim(struct tr_fs *fs, struct tr_name name, struct tr_entry **entry)
+static int claim(struct rec_fs *fs, struct rec_name name, struct rec_entry **entry)
 {
-    struct tr_node *dir = tr_node_real(name.dir.node);
-    if (tr_tree_reserved(fs, name.dir, name.text).node)
+    struct rec_node *dir = rec_node_real(name.dir.node);
+    if (rec_tree_reserved(fs, name.dir, name.text).node)
         return -EBUSY;
     if (dir->masked)
         return -EACCES;
-    int error = tr_tree_load(fs, dir, name.text, entry);
+    int error = rec_tree_load(fs, dir, name.text, entry);
     if (error && error != -ENOENT)
         return error;
-    *entry = tr_entry_get(dir, name.text);
-    tr_entry_mark_named(*entry, name.dir.branch);
+    *entry = rec_entry_get(dir, name.text);
+    rec_entry_mark_named(*entry, name.dir.branch);
     return 0;
 }
 
-static int claim_free(struct tr_fs *fs, struct tr_name name, struct tr_entry **entry)
+static int claim_free(struct rec_fs *fs, struct rec_name name, struct rec_entry **entry)
 {
     int error = claim(fs, name, entry);
     if (error)
@@ -33,7 +33,7 @@ static int claim_free(struct tr_fs *fs, struct tr_name name, struct tr_entry **e
     return (*entry)->hidden ? -EACCES : (*entry)->node ? -EEXIST : 0;
 }
 
-static int claim_used(struct tr_fs *fs, struct tr_name name, struct tr_entry **entry)
+static int claim_used(struct rec_fs *fs, struct rec_name name, struct rec_entry **entry)
 {
     int error = claim(fs, name, entry);
     if (error)
@@ -41,82 +41,82 @@ static int claim_used(struct tr_fs *fs, struct tr_name name, struct tr_entry **e
     return !(*entry)->node ? -ENOENT : (*entry)->node->pinned ? -EBUSY : 0;
 }
 
-static void outdate_other_branches(struct tr_node *node, unsigned branch)
+static void outdate_other_branches(struct rec_node *node, unsigned branch)
 {
     node->stale_branches |= node->cached_branches & ~(1u << branch);
 }
 
 /* Records a change that has succeeded. */
-static void assign(struct tr_fs *fs, struct tr_name name, struct tr_entry *entry,
-                   struct tr_node *node)
+static void assign(struct rec_fs *fs, struct rec_name name, struct rec_entry *entry,
+                   struct rec_node *node)
 {
-    struct tr_node *old = entry->node;
-    tr_entry_set(entry, node);
-    tr_report_change(fs, entry);
+    struct rec_node *old = entry->node;
+    rec_entry_set(entry, node);
+    rec_report_change(fs, entry);
     name.dir.node->mtime = name.dir.node->ctime = fs->now;
-    if (old && tr_node_is_removed(old)) {
+    if (old && rec_node_is_removed(old)) {
         outdate_other_branches(old, name.dir.branch);
-        tr_node_unshare(fs, old);
-        tr_content_settle(old);
+        rec_node_unshare(fs, old);
+        rec_content_settle(old);
     }
 }
 
 /* Sets `*file` for a regular file. */
-static int make_storage(const struct tr_entry *entry, mode_t mode, const char *target,
-                        struct tr_file **file)
+static int make_storage(const struct rec_entry *entry, mode_t mode, const char *target,
+                        struct rec_file **file)
 {
-    if (!tr_entry_is_through(entry))
-        return S_ISREG(mode) ? tr_file_new_unnamed(file) : 0;
-    g_autofree char *path = tr_entry_host_path(entry);
-    return S_ISREG(mode) ? tr_host_create(path, mode, file) : tr_host_make(path, mode, target);
+    if (!rec_entry_is_through(entry))
+        return S_ISREG(mode) ? rec_file_new_unnamed(file) : 0;
+    g_autofree char *path = rec_entry_host_path(entry);
+    return S_ISREG(mode) ? rec_host_create(path, mode, file) : rec_host_make(path, mode, target);
 }
 
 /* A set-gid directory passes its group on, and to directories that bit too. */
-static void set_first_owner(const struct tr_fs *fs, struct tr_node *node, struct tr_node *dir)
+static void set_first_owner(const struct rec_fs *fs, struct rec_node *node, struct rec_node *dir)
 {
     node->owner = fs->caller;
     if (fs->has_owners && (dir->mode & S_ISGID)) {
-        node->owner.gid = tr_node_real(dir)->owner.gid;
+        node->owner.gid = rec_node_real(dir)->owner.gid;
         node->mode |= S_ISDIR(node->mode) ? S_ISGID : 0;
     }
 }
 
-int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const char *target,
-                   struct tr_node **made)
+int rec_change_make(struct rec_fs *fs, struct rec_name name, mode_t mode, const char *target,
+                    struct rec_node **made)
 {
-    struct tr_entry *entry;
-    struct tr_file *file = NULL;
+    struct rec_entry *entry;
+    struct rec_file *file = NULL;
     int error = claim_free(fs, name, &entry);
     if (error || (error = make_storage(entry, mode, target, &file)))
         return error;
-    struct tr_node *node = *made = tr_node_new(fs, mode & (S_IFMT | ALLPERMS));
-    node->through = tr_entry_is_through(entry);
+    struct rec_node *node = *made = rec_node_new(fs, mode & (S_IFMT | ALLPERMS));
+    node->through = rec_entry_is_through(entry);
     set_first_owner(fs, node, name.dir.node);
     node->new_data = true;
     node->target = g_strdup(target);
     node->nbytes = target ? strlen(target) : 0;
-    tr_node_set_times(node, fs->now);
+    rec_node_set_times(node, fs->now);
     if (file && node->through)
-        tr_content_adopt(node, file);
+        rec_content_adopt(node, file);
     else
         node->copy = file;
     assign(fs, name, entry, node);
     return 0;
 }
 
-int tr_change_link(struct tr_fs *fs, struct tr_node *node, struct tr_name name)
+int rec_change_link(struct rec_fs *fs, struct rec_node *node, struct rec_name name)
 {
     if (S_ISDIR(node->mode) || node->pinned || node->special)
         return -EPERM;
-    struct tr_entry *entry;
-    int error = tr_node_is_removed(node) ? -ENOENT : claim_free(fs, name, &entry);
+    struct rec_entry *entry;
+    int error = rec_node_is_removed(node) ? -ENOENT : claim_free(fs, name, &entry);
     if (error)
         return error;
-    if (node->through != tr_entry_is_through(entry))
+    if (node->through != rec_entry_is_through(entry))
         return -EXDEV;
     if (node->through) {
-        g_autofree char *from = tr_node_host_path(node), *to = tr_entry_host_path(entry);
-        error = tr_host_link(from, to);
+        g_autofree char *from = rec_node_host_path(node), *to = rec_entry_host_path(entry);
+        error = rec_host_link(from, to);
     }
     if (!error)
         assign(fs, name, entry, node);
@@ -124,27 +124,27 @@ int tr_change_link(struct tr_fs *fs, struct tr_node *node, struct tr_name name)
 }
 
 /* Whether `node` can be removed, or replaced, by a call that expects this kind of file. */
-static int prepare_removal(struct tr_fs *fs, struct tr_node *node, bool is_directory)
+static int prepare_removal(struct rec_fs *fs, struct rec_node *node, bool is_directory)
 {
     if (S_ISDIR(node->mode) != is_directory)
         return is_directory ? -ENOTDIR : -EISDIR;
-    tr_content_prepare_removal(fs, node);
+    rec_content_prepare_removal(fs, node);
     if (!is_directory || node->through)
         return 0;
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
-    int error = tr_tree_list(fs, (struct tr_place){ node, TR_ROOT_BRANCH }, entries);
+    int error = rec_tree_list(fs, (struct rec_place){ node, REC_ROOT_BRANCH }, entries);
     return error ? error : entries->len ? -ENOTEMPTY : 0;
 }
 
-int tr_change_remove(struct tr_fs *fs, struct tr_name name, bool is_directory)
+int rec_change_remove(struct rec_fs *fs, struct rec_name name, bool is_directory)
 {
-    struct tr_entry *entry;
+    struct rec_entry *entry;
     int error = claim_used(fs, name, &entry);
     if (!error)
         error = prepare_removal(fs, entry->node, is_directory);
-    if (!error && tr_entry_is_through(entry)) {
-        g_autofree char *path = tr_entry_host_path(entry);
-        error = tr_host_remove(path, is_directory);
+    if (!error && rec_entry_is_through(entry)) {
+        g_autofree char *path = rec_entry_host_path(entry);
+        error = rec_host_remove(path, is_directory);
     }
     if (!error)
         assign(fs, name, entry, NULL);
@@ -152,7 +152,7 @@ int tr_change_remove(struct tr_fs *fs, struct tr_name name, bool is_directory)
 }
 
 /* The guest's made-up times would mislead the host's tools, such as make. */
-static struct timespec time_for_host(const struct tr_fs *fs, struct timespec time)
+static struct timespec time_for_host(const struct rec_fs *fs, struct timespec time)
 {
     if (time.tv_nsec == UTIME_OMIT || (time.tv_sec == TR_GUEST_FILE_TIME && time.tv_nsec == 0))
         return (struct timespec){ .tv_nsec = UTIME_OMIT };
@@ -161,74 +161,74 @@ static struct timespec time_for_host(const struct tr_fs *fs, struct timespec tim
     return time;
 }
 
-static int set_host_times(const struct tr_fs *fs, const char *path, int fd, struct timespec atime,
+static int set_host_times(const struct rec_fs *fs, const char *path, int fd, struct timespec atime,
                           struct timespec mtime)
 {
     struct timespec times[] = { time_for_host(fs, atime), time_for_host(fs, mtime) };
-    return tr_host_set_times(path, fd, times);
+    return rec_host_set_times(path, fd, times);
 }
 
-static int move_to_host(struct tr_fs *fs, struct tr_node *node, const char *path)
+static int move_to_host(struct rec_fs *fs, struct rec_node *node, const char *path)
 {
     if (node->target)
-        return tr_host_install_symlink(path, node->target);
-    struct tr_file *file;
-    int error = tr_content_update(fs, node, false);
-    int from = error ? error : tr_content_reader(node);
-    if ((error = from < 0 ? from : tr_host_install_copy(path, from, node->mode, &file)))
+        return rec_host_install_symlink(path, node->target);
+    struct rec_file *file;
+    int error = rec_content_update(fs, node, false);
+    int from = error ? error : rec_content_reader(node);
+    if ((error = from < 0 ? from : rec_host_install_copy(path, from, node->mode, &file)))
         return error;
-    set_host_times(fs, NULL, tr_file_descriptor(file, true), node->atime, node->mtime);
-    tr_content_adopt(node, file);
+    set_host_times(fs, NULL, rec_file_descriptor(file, true), node->atime, node->mtime);
+    rec_content_adopt(node, file);
     return 0;
 }
 
-static int move_from_host(struct tr_fs *fs, struct tr_node *node, const char *path)
+static int move_from_host(struct rec_fs *fs, struct rec_node *node, const char *path)
 {
-    int error = node->target ? 0 : tr_content_detach(fs, node, true);
-    if (!error && (error = tr_host_remove(path, false)))
-        tr_file_drop(&node->copy);
+    int error = node->target ? 0 : rec_content_detach(fs, node, true);
+    if (!error && (error = rec_host_remove(path, false)))
+        rec_file_drop(&node->copy);
     return error;
 }
 
 /* Copies a file into or out of the writable places. It stays the same node, open or not. */
-static int move_across(struct tr_fs *fs, struct tr_entry *from, struct tr_entry *to)
+static int move_across(struct rec_fs *fs, struct rec_entry *from, struct rec_entry *to)
 {
-    struct tr_node *node = from->node;
+    struct rec_node *node = from->node;
     if (!(S_ISREG(node->mode) || S_ISLNK(node->mode)) || node->special || node->links.length > 1)
         return -EXDEV;
-    g_autofree char *path = tr_entry_host_path(node->through ? from : to);
+    g_autofree char *path = rec_entry_host_path(node->through ? from : to);
     int error = node->through ? move_from_host(fs, node, path) : move_to_host(fs, node, path);
     if (!error) {
         node->through = !node->through;
         g_clear_pointer(&node->origin, g_free);
-        tr_node_unshare(fs, node);
+        rec_node_unshare(fs, node);
     }
-    tr_content_settle(node);
+    rec_content_settle(node);
     return error;
 }
 
-static int move_storage(struct tr_fs *fs, struct tr_entry *from, struct tr_entry *to,
+static int move_storage(struct rec_fs *fs, struct rec_entry *from, struct rec_entry *to,
                         unsigned flags)
 {
-    if (tr_entry_is_through(from) != tr_entry_is_through(to))
+    if (rec_entry_is_through(from) != rec_entry_is_through(to))
         return flags & RENAME_EXCHANGE ? -EXDEV : move_across(fs, from, to);
-    if (!tr_entry_is_through(from))
+    if (!rec_entry_is_through(from))
         return 0;
-    g_autofree char *from_path = tr_entry_host_path(from), *to_path = tr_entry_host_path(to);
+    g_autofree char *from_path = rec_entry_host_path(from), *to_path = rec_entry_host_path(to);
     /* RENAME_NOREPLACE has been checked, and not every host file system knows it. */
-    return tr_host_rename(from_path, to_path, flags & RENAME_EXCHANGE);
+    return rec_host_rename(from_path, to_path, flags & RENAME_EXCHANGE);
 }
 
 /* The guest's kernel cannot check this when the two names are on different branches. */
-static bool contains(const struct tr_node *outer, const struct tr_node *dir)
+static bool contains(const struct rec_node *outer, const struct rec_node *dir)
 {
     while (dir && dir != outer)
-        dir = tr_node_parent(dir);
+        dir = rec_node_parent(dir);
     return dir != NULL;
 }
 
-static int check_destination(struct tr_fs *fs, const struct tr_entry *from,
-                             const struct tr_entry *to, unsigned flags)
+static int check_destination(struct rec_fs *fs, const struct rec_entry *from,
+                             const struct rec_entry *to, unsigned flags)
 {
     if (to->hidden)
         return -EACCES;
@@ -245,11 +245,11 @@ static int check_destination(struct tr_fs *fs, const struct tr_entry *from,
     return to->node == from->node ? 0 : prepare_removal(fs, to->node, S_ISDIR(from->node->mode));
 }
 
-int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, unsigned flags)
+int rec_change_rename(struct rec_fs *fs, struct rec_name from, struct rec_name to, unsigned flags)
 {
     if (flags != 0 && flags != RENAME_NOREPLACE && flags != RENAME_EXCHANGE)
         return -EINVAL;
-    struct tr_entry *source, *destination;
+    struct rec_entry *source, *destination;
     int error = claim_used(fs, from, &source);
     if (!error)
         error = claim(fs, to, &destination);
@@ -260,32 +260,32 @@ int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, u
     error = move_storage(fs, source, destination, flags);
     if (error)
         return error;
-    struct tr_node *moved = source->node;
-    struct tr_node *exchanged = flags & RENAME_EXCHANGE ? destination->node : NULL;
+    struct rec_node *moved = source->node;
+    struct rec_node *exchanged = flags & RENAME_EXCHANGE ? destination->node : NULL;
     outdate_other_branches(moved, from.dir.branch);
     if (exchanged) {
         outdate_other_branches(exchanged, to.dir.branch);
-        tr_entry_set(destination, NULL); /* so that it is not taken for removed */
+        rec_entry_set(destination, NULL); /* so that it is not taken for removed */
     }
     assign(fs, to, destination, moved);
     assign(fs, from, source, exchanged);
     return 0;
 }
 
-static void note_new_status(struct tr_fs *fs, struct tr_node *node)
+static void note_new_status(struct rec_fs *fs, struct rec_node *node)
 {
     node->new_status = true;
-    tr_report_change(fs, tr_node_entry(node));
+    rec_report_change(fs, rec_node_entry(node));
 }
 
-int tr_change_mode(struct tr_fs *fs, struct tr_node *node, mode_t mode)
+int rec_change_mode(struct rec_fs *fs, struct rec_node *node, mode_t mode)
 {
-    struct tr_node *real = tr_node_real(node);
+    struct rec_node *real = rec_node_real(node);
     if (S_ISLNK(real->mode) || real->special || real == fs->stdin_file)
         return -EPERM;
     if (real->through) {
-        g_autofree char *path = tr_node_host_path(real);
-        int error = tr_host_set_mode(path, tr_content_host_descriptor(real), mode);
+        g_autofree char *path = rec_node_host_path(real);
+        int error = rec_host_set_mode(path, rec_content_host_descriptor(real), mode);
         if (error)
             return error;
     }
@@ -298,18 +298,18 @@ int tr_change_mode(struct tr_fs *fs, struct tr_node *node, mode_t mode)
     return 0;
 }
 
-static void apply_time(const struct tr_fs *fs, struct timespec *field, struct timespec time)
+static void apply_time(const struct rec_fs *fs, struct timespec *field, struct timespec time)
 {
     if (time.tv_nsec != UTIME_OMIT)
         *field = time.tv_nsec == UTIME_NOW ? fs->now : time;
 }
 
-int tr_change_times(struct tr_fs *fs, struct tr_node *node, const struct timespec times[2])
+int rec_change_times(struct rec_fs *fs, struct rec_node *node, const struct timespec times[2])
 {
-    struct tr_node *real = tr_node_real(node);
+    struct rec_node *real = rec_node_real(node);
     if (real->through) {
-        g_autofree char *path = tr_node_host_path(real);
-        int error = set_host_times(fs, path, tr_content_host_descriptor(real), times[0], times[1]);
+        g_autofree char *path = rec_node_host_path(real);
+        int error = set_host_times(fs, path, rec_content_host_descriptor(real), times[0], times[1]);
         if (error)
             return error;
         real->version.lacks_mtime = true;

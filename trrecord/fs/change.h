@@ -9,20 +9,20 @@
 #include "tree.h"
 
 /* A valid name in a directory that exists. */
-struct tr_name {
-    struct tr_place dir;
+struct rec_name {
+    struct rec_place dir;
     const char *text;
 };
 
-/* `target` is for a symbolic link. After making a regular file, call tr_content_settle(). */
-int tr_change_make(struct tr_fs *fs, struct tr_name name, mode_t mode, const char *target,
-                   struct tr_node **made);
-int tr_change_link(struct tr_fs *fs, struct tr_node *node, struct tr_name name);
-int tr_change_remove(struct tr_fs *fs, struct tr_name name, bool is_directory);
+/* `target` is for a symbolic link. After making a regular file, call rec_content_settle(). */
+int rec_change_make(struct rec_fs *fs, struct rec_name name, mode_t mode, const char *target,
+                    struct rec_node **made);
+int rec_change_link(struct rec_fs *fs, struct rec_node *node, struct rec_name name);
+int rec_change_remove(struct rec_fs *fs, struct rec_name name, bool is_directory);
 /* `flags` are those of renameat2(2). */
-int tr_change_rename(struct tr_fs *fs, struct tr_name from, struct tr_name to, unsigned flags);
-int tr_change_mode(struct tr_fs *fs, struct tr_node *node, mode_t mode);
+int rec_change_rename(struct rec_fs *fs, struct rec_name from, struct rec_name to, unsigned flags);
+int rec_change_mode(struct rec_fs *fs, struct rec_node *node, mode_t mode);
 /* `times` are those of utimensat(2). */
-int tr_change_times(struct tr_fs *fs, struct tr_node *node, const struct timespec times[2]);
+int rec_change_times(struct rec_fs *fs, struct rec_node *node, const struct timespec times[2]);
 
 #endif

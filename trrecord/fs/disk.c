@@ -15,11 +15,11 @@
 /* Opens the directory that holds `path`, a step at a time so that no link is followed. */
 static int open_parent(const char *path, const char **name)
 {
-    int dir = tr_checked(open("/", O_PATH | O_CLOEXEC));
+    int dir = rec_checked(open("/", O_PATH | O_CLOEXEC));
     *name = path[1] ? path + 1 : ".";
     for (const char *slash; dir >= 0 && (slash = strchr(*name, '/')); *name = slash + 1) {
         g_autofree char *step = g_strndup(*name, slash - *name);
-        int next = tr_checked(openat(dir, step, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+        int next = rec_checked(openat(dir, step, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
         close(dir);
         dir = next;
     }
@@ -29,16 +29,17 @@ static int open_parent(const char *path, const char **name)
 static int open_path(const char *path, int flags, mode_t mode)
 {
     const char *name;
-    TR_AUTO_CLOSE int dir = open_parent(path, &name);
-    return dir < 0 ? dir : tr_checked(openat(dir, name, flags | O_NOFOLLOW | O_CLOEXEC, mode));
+    REC_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir : rec_checked(openat(dir, name, flags | O_NOFOLLOW | O_CLOEXEC, mode));
 }
 
 static int find_file(const char *path)
 {
-    return strcmp(path, TR_OWN_HOSTS_PATH) == 0 ? tr_own_hosts_open() : open_path(path, O_PATH, 0);
+    return strcmp(path, REC_OWN_HOSTS_PATH) == 0 ? rec_own_hosts_open()
+                                                 : open_path(path, O_PATH, 0);
 }
 
-int tr_disk_resolve(const char *path, char **real)
+int rec_disk_resolve(const char *path, char **real)
 {
     char resolved[PATH_MAX];
     if (!realpath(path, resolved))
@@ -47,21 +48,21 @@ int tr_disk_resolve(const char *path, char **real)
     return 0;
 }
 
-int tr_disk_stat(const char *path, struct stat *status, char **target)
+int rec_disk_stat(const char *path, struct stat *status, char **target)
 {
-    TR_AUTO_CLOSE int fd = find_file(path);
-    int error = fd < 0 ? fd : tr_checked(fstat(fd, status));
+    REC_AUTO_CLOSE int fd = find_file(path);
+    int error = fd < 0 ? fd : rec_checked(fstat(fd, status));
     if (error || !S_ISLNK(status->st_mode))
         return error;
     char text[PATH_MAX];
-    int nbytes = tr_checked(readlinkat(fd, "", text, sizeof text - 1));
+    int nbytes = rec_checked(readlinkat(fd, "", text, sizeof text - 1));
     if (nbytes < 0)
         return nbytes;
     *target = g_strndup(text, nbytes);
     return 0;
 }
 
-int tr_disk_list(const char *path, GPtrArray *names)
+int rec_disk_list(const char *path, GPtrArray *names)
 {
     int fd = open_path(path, O_RDONLY | O_DIRECTORY, 0);
     if (fd < 0)
@@ -76,13 +77,13 @@ int tr_disk_list(const char *path, GPtrArray *names)
             g_ptr_array_add(names, g_strdup(entry->d_name));
     int error = -errno;
     closedir(dir);
-    if (strcmp(path, TR_OWN_HOSTS_DIR) == 0 &&
-        !g_ptr_array_find_with_equal_func(names, TR_OWN_HOSTS_NAME, g_str_equal, NULL))
-        g_ptr_array_add(names, g_strdup(TR_OWN_HOSTS_NAME));
+    if (strcmp(path, REC_OWN_HOSTS_DIR) == 0 &&
+        !g_ptr_array_find_with_equal_func(names, REC_OWN_HOSTS_NAME, g_str_equal, NULL))
+        g_ptr_array_add(names, g_strdup(REC_OWN_HOSTS_NAME));
     return error;
 }
 
-int tr_disk_reopen(int fd, bool for_writing)
+int rec_disk_reopen(int fd, bool for_writing)
 {
     struct stat status;
     if (fstat(fd, &status) != 0)
@@ -94,16 +95,16 @@ int tr_disk_reopen(int fd, bool for_writing)
     if (for_writing && (status.st_mode & (S_ISUID | S_ISGID)) && geteuid() == 0 &&
         chmod(path, status.st_mode & SAFE_MODE_BITS) != 0)
         return -errno;
-    return tr_checked(open(path, (for_writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC));
+    return rec_checked(open(path, (for_writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC));
 }
 
-int tr_disk_open(const char *path, bool for_writing)
+int rec_disk_open(const char *path, bool for_writing)
 {
-    TR_AUTO_CLOSE int fd = find_file(path);
-    return fd < 0 ? fd : tr_disk_reopen(fd, for_writing);
+    REC_AUTO_CLOSE int fd = find_file(path);
+    return fd < 0 ? fd : rec_disk_reopen(fd, for_writing);
 }
 
-int tr_disk_create(const char *path, mode_t mode)
+int rec_disk_create(const char *path, mode_t mode)
 {
     return open_path(path, O_RDWR | O_CREAT | O_EXCL, mode & SAFE_MODE_BITS);
 }
@@ -119,105 +120,105 @@ static char *unique_sibling(const char *path)
 static int finish_install(const char *draft, const char *path, int error)
 {
     if (!error)
-        error = tr_disk_rename(draft, path, 0);
+        error = rec_disk_rename(draft, path, 0);
     if (error)
-        tr_disk_remove(draft, false);
+        rec_disk_remove(draft, false);
     return error;
 }
 
-int tr_disk_install_copy(const char *path, int from, mode_t mode)
+int rec_disk_install_copy(const char *path, int from, mode_t mode)
 {
     g_autofree char *draft = unique_sibling(path);
-    int fd = tr_disk_create(draft, mode);
+    int fd = rec_disk_create(draft, mode);
     if (fd < 0)
         return fd;
-    int error = finish_install(draft, path, tr_host_copy(from, fd));
+    int error = finish_install(draft, path, rec_host_copy(from, fd));
     if (error)
         close(fd);
     return error ? error : fd;
 }
 
-int tr_disk_install_symlink(const char *path, const char *target)
+int rec_disk_install_symlink(const char *path, const char *target)
 {
     g_autofree char *draft = unique_sibling(path);
-    int error = tr_disk_make(draft, S_IFLNK, target);
+    int error = rec_disk_make(draft, S_IFLNK, target);
     return error ? error : finish_install(draft, path, 0);
 }
 
-int tr_disk_make(const char *path, mode_t mode, const char *target)
+int rec_disk_make(const char *path, mode_t mode, const char *target)
 {
     const char *name;
-    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    REC_AUTO_CLOSE int dir = open_parent(path, &name);
     if (dir < 0)
         return dir;
     if (S_ISDIR(mode))
-        return tr_checked(mkdirat(dir, name, mode & SAFE_MODE_BITS));
+        return rec_checked(mkdirat(dir, name, mode & SAFE_MODE_BITS));
     if (S_ISLNK(mode))
-        return tr_checked(symlinkat(target, dir, name));
+        return rec_checked(symlinkat(target, dir, name));
     if (S_ISFIFO(mode) || S_ISSOCK(mode))
-        return tr_checked(mknodat(dir, name, mode & (S_IFMT | SAFE_MODE_BITS), 0));
+        return rec_checked(mknodat(dir, name, mode & (S_IFMT | SAFE_MODE_BITS), 0));
     return -EPERM;
 }
 
-int tr_disk_link(const char *from, const char *to)
+int rec_disk_link(const char *from, const char *to)
 {
     const char *from_name, *to_name;
-    TR_AUTO_CLOSE int from_dir = open_parent(from, &from_name);
-    TR_AUTO_CLOSE int to_dir = open_parent(to, &to_name);
+    REC_AUTO_CLOSE int from_dir = open_parent(from, &from_name);
+    REC_AUTO_CLOSE int to_dir = open_parent(to, &to_name);
     if (from_dir < 0 || to_dir < 0)
         return MIN(from_dir, to_dir);
-    return tr_checked(linkat(from_dir, from_name, to_dir, to_name, 0));
+    return rec_checked(linkat(from_dir, from_name, to_dir, to_name, 0));
 }
 
-int tr_disk_rename(const char *from, const char *to, unsigned flags)
+int rec_disk_rename(const char *from, const char *to, unsigned flags)
 {
     const char *from_name, *to_name;
-    TR_AUTO_CLOSE int from_dir = open_parent(from, &from_name);
-    TR_AUTO_CLOSE int to_dir = open_parent(to, &to_name);
+    REC_AUTO_CLOSE int from_dir = open_parent(from, &from_name);
+    REC_AUTO_CLOSE int to_dir = open_parent(to, &to_name);
     if (from_dir < 0 || to_dir < 0)
         return MIN(from_dir, to_dir);
-    return tr_checked(renameat2(from_dir, from_name, to_dir, to_name, flags));
+    return rec_checked(renameat2(from_dir, from_name, to_dir, to_name, flags));
 }
 
-int tr_disk_remove(const char *path, bool is_directory)
+int rec_disk_remove(const char *path, bool is_directory)
 {
     const char *name;
-    TR_AUTO_CLOSE int dir = open_parent(path, &name);
-    return dir < 0 ? dir : tr_checked(unlinkat(dir, name, is_directory ? AT_REMOVEDIR : 0));
+    REC_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir : rec_checked(unlinkat(dir, name, is_directory ? AT_REMOVEDIR : 0));
 }
 
-int tr_disk_set_mode(const char *path, int fd, mode_t mode)
+int rec_disk_set_mode(const char *path, int fd, mode_t mode)
 {
     if (!path)
-        return tr_checked(fchmod(fd, mode & SAFE_MODE_BITS));
+        return rec_checked(fchmod(fd, mode & SAFE_MODE_BITS));
     const char *name;
-    TR_AUTO_CLOSE int dir = open_parent(path, &name);
+    REC_AUTO_CLOSE int dir = open_parent(path, &name);
     return dir < 0 ? dir
-                   : tr_checked(fchmodat(dir, name, mode & SAFE_MODE_BITS, AT_SYMLINK_NOFOLLOW));
+                   : rec_checked(fchmodat(dir, name, mode & SAFE_MODE_BITS, AT_SYMLINK_NOFOLLOW));
 }
 
-int tr_disk_set_times(const char *path, int fd, const struct timespec times[2])
+int rec_disk_set_times(const char *path, int fd, const struct timespec times[2])
 {
     if (!path)
-        return tr_checked(futimens(fd, times));
+        return rec_checked(futimens(fd, times));
     const char *name;
-    TR_AUTO_CLOSE int dir = open_parent(path, &name);
-    return dir < 0 ? dir : tr_checked(utimensat(dir, name, times, AT_SYMLINK_NOFOLLOW));
+    REC_AUTO_CLOSE int dir = open_parent(path, &name);
+    return dir < 0 ? dir : rec_checked(utimensat(dir, name, times, AT_SYMLINK_NOFOLLOW));
 }
 
 /* The flag is set only meanwhile, since it would make pwrite() append too. */
-int64_t tr_disk_append(int fd, const void *data, size_t nbytes, int64_t *offset)
+int64_t rec_disk_append(int fd, const void *data, size_t nbytes, int64_t *offset)
 {
     if (fcntl(fd, F_SETFL, O_APPEND) != 0)
         return -errno;
-    int64_t put = tr_checked(TEMP_FAILURE_RETRY(write(fd, data, nbytes)));
+    int64_t put = rec_checked(TEMP_FAILURE_RETRY(write(fd, data, nbytes)));
     if (put > 0)
         *offset = lseek(fd, 0, SEEK_CUR) - put;
     fcntl(fd, F_SETFL, 0);
     return put;
 }
 
-int tr_disk_truncate(int fd, int64_t nbytes)
+int rec_disk_truncate(int fd, int64_t nbytes)
 {
-    return tr_checked(TEMP_FAILURE_RETRY(ftruncate(fd, nbytes)));
+    return rec_checked(TEMP_FAILURE_RETRY(ftruncate(fd, nbytes)));
 }

@@ -9,8 +9,8 @@
 
 #include "spool.h"
 
-struct tr_file {
-    struct tr_saved_file *saved; /* what a journal knows it as, or NULL */
+struct rec_file {
+    struct rec_saved_file *saved; /* what a journal knows it as, or NULL */
     /* Gives the host's path now, as a new string, or NULL. */
     char *(*locate)(const void *owner);
     const void *owner;
@@ -25,27 +25,27 @@ struct tr_file {
     GList link;
     dev_t device;
     ino_t inode;
-    struct tr_extent shelved;
+    struct rec_extent shelved;
     int close_error;
 };
 
 /* Takes over the descriptor. */
-struct tr_file *tr_file_new(int fd);
-int tr_file_new_unnamed(struct tr_file **file);
+struct rec_file *rec_file_new(int fd);
+int rec_file_new_unnamed(struct rec_file **file);
 /* Takes over the descriptor of an unnamed file, or passes on the failure to make one. */
-int tr_file_adopt_unnamed(int fd, struct tr_file **file);
-struct tr_file *tr_file_ref(struct tr_file *file);
+int rec_file_adopt_unnamed(int fd, struct rec_file **file);
+struct rec_file *rec_file_ref(struct rec_file *file);
 /* Lets go of `*file`, if any, and sets it to NULL. Returns what close(2) had to report. */
-int tr_file_drop(struct tr_file **file);
+int rec_file_drop(struct rec_file **file);
 
 /* Opens it for this access too, unless it is already. */
-int tr_file_allow(struct tr_file *file, bool for_writing);
-/* These two give a descriptor that lasts until tr_files_trim(). */
-int tr_file_descriptor(struct tr_file *file, bool for_writing);
-int tr_file_any_descriptor(struct tr_file *file);
+int rec_file_allow(struct rec_file *file, bool for_writing);
+/* These two give a descriptor that lasts until rec_files_trim(). */
+int rec_file_descriptor(struct rec_file *file, bool for_writing);
+int rec_file_any_descriptor(struct rec_file *file);
 /* Says that the guest has closed it. `file` may be NULL. */
-void tr_file_rest(struct tr_file *file);
+void rec_file_rest(struct rec_file *file);
 /* Takes descriptors away until few enough are left. */
-void tr_files_trim(void);
+void rec_files_trim(void);
 
 #endif

@@ -11,22 +11,22 @@
 
 #define MAX_SYMLINKS 40
 
-static struct tr_node *new_fixed_node(struct tr_fs *fs, mode_t mode)
+static struct rec_node *new_fixed_node(struct rec_fs *fs, mode_t mode)
 {
-    struct tr_node *node = tr_node_new(fs, mode);
+    struct rec_node *node = rec_node_new(fs, mode);
     node->pinned = true;
-    tr_node_reveal(fs, (struct tr_place){ node, TR_ROOT_BRANCH });
+    rec_node_reveal(fs, (struct rec_place){ node, REC_ROOT_BRANCH });
     return node;
 }
 
 /* Loads a directory, and keeps it and all above it in place. */
-static int pin_directory(struct tr_fs *fs, const char *real_path, struct tr_node **dir)
+static int pin_directory(struct rec_fs *fs, const char *real_path, struct rec_node **dir)
 {
     g_auto(GStrv) names = g_strsplit(real_path + 1, "/", 0);
     *dir = fs->root;
     for (char **name = names; *name; name++) {
-        struct tr_entry *entry;
-        int error = tr_tree_load(fs, *dir, *name, &entry);
+        struct rec_entry *entry;
+        int error = rec_tree_load(fs, *dir, *name, &entry);
         if (error)
             return error;
         if (!S_ISDIR(entry->node->mode))
@@ -37,72 +37,72 @@ static int pin_directory(struct tr_fs *fs, const char *real_path, struct tr_node
     return 0;
 }
 
-static int pin_given_directory(struct tr_fs *fs, const char *path, struct tr_node **dir)
+static int pin_given_directory(struct rec_fs *fs, const char *path, struct rec_node **dir)
 {
     g_autofree char *real_path = NULL;
-    int error = tr_host_resolve(path, &real_path);
+    int error = rec_host_resolve(path, &real_path);
     return error ? error : pin_directory(fs, real_path, dir);
 }
 
 /* /usr keeps its times and caching even when it is writable, as in a run from the root. */
-static void mark_writable(struct tr_node *dir, bool below_usr)
+static void mark_writable(struct rec_node *dir, bool below_usr)
 {
     dir->through = true;
     dir->system = dir->system && !below_usr;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, dir->entries);
     for (void *entry; g_hash_table_iter_next(&iterator, NULL, &entry);)
-        mark_writable(((struct tr_entry *)entry)->node, below_usr);
+        mark_writable(((struct rec_entry *)entry)->node, below_usr);
 }
 
-static struct tr_node *add_writable(struct tr_fs *fs, const char *path, char **message)
+static struct rec_node *add_writable(struct rec_fs *fs, const char *path, char **message)
 {
-    struct tr_node *dir;
+    struct rec_node *dir;
     int error = pin_given_directory(fs, path, &dir);
     if (error) {
         *message = g_strdup_printf("%s: %s", path, g_strerror(-error));
         return NULL;
     }
-    mark_writable(dir, dir != fs->root && tr_node_parent(dir)->system);
+    mark_writable(dir, dir != fs->root && rec_node_parent(dir)->system);
     return dir;
 }
 
-static void hide_name(struct tr_fs *fs, const char *path)
+static void hide_name(struct rec_fs *fs, const char *path)
 {
     g_autofree char *dir_path = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    struct tr_node *dir;
+    struct rec_node *dir;
     if (pin_given_directory(fs, dir_path, &dir) != 0)
         return;
-    struct tr_entry *entry = tr_entry_get(dir, name);
+    struct rec_entry *entry = rec_entry_get(dir, name);
     entry->hidden = !entry->node;
 }
 
-static void hide_file(struct tr_fs *fs, const char *path)
+static void hide_file(struct rec_fs *fs, const char *path)
 {
     g_autofree char *real_path = NULL;
     hide_name(fs, path);
-    if (tr_host_resolve(path, &real_path) == 0)
+    if (rec_host_resolve(path, &real_path) == 0)
         hide_name(fs, real_path);
 }
 
 /* A directory in the root that the guest needs, whether the host has it or not. */
-static struct tr_node *require_directory(struct tr_fs *fs, const char *name, mode_t mode)
+static struct rec_node *require_directory(struct rec_fs *fs, const char *name, mode_t mode)
 {
-    struct tr_entry *entry;
-    if (tr_tree_load(fs, fs->root, name, &entry) != 0) {
-        entry = tr_entry_get(fs->root, name);
-        entry->original = tr_node_new(fs, S_IFDIR | mode);
-        tr_entry_set(entry, entry->original);
+    struct rec_entry *entry;
+    if (rec_tree_load(fs, fs->root, name, &entry) != 0) {
+        entry = rec_entry_get(fs->root, name);
+        entry->original = rec_node_new(fs, S_IFDIR | mode);
+        rec_entry_set(entry, entry->original);
     }
     entry->node->pinned = true;
     return entry->node;
 }
 
-static void add_standard_directories(struct tr_fs *fs)
+static void add_standard_directories(struct rec_fs *fs)
 {
     static const char *const mount_points[] = { "dev", "proc", "sys" };
     for (size_t i = 0; i < G_N_ELEMENTS(mount_points); i++) {
-        struct tr_node *dir = require_directory(fs, mount_points[i], 0755);
+        struct rec_node *dir = require_directory(fs, mount_points[i], 0755);
         dir->mode = (dir->mode & S_IFMT) | 0755;
         dir->masked = true;
         dir->through = false;
@@ -111,60 +111,60 @@ static void add_standard_directories(struct tr_fs *fs)
     require_directory(fs, "tmp", 01777);
 }
 
-static void add_views(struct tr_fs *fs, struct tr_node *working_dir)
+static void add_views(struct rec_fs *fs, struct rec_node *working_dir)
 {
-    for (unsigned branch = 0; branch < TR_NBRANCHES; branch++)
+    for (unsigned branch = 0; branch < REC_NBRANCHES; branch++)
         fs->views[branch] = new_fixed_node(fs, S_IFDIR | 0755);
-    struct tr_node *dir = working_dir;
-    for (unsigned branch = TR_CWD_BRANCH; branch > TR_ROOT_BRANCH; branch--) {
+    struct rec_node *dir = working_dir;
+    for (unsigned branch = REC_CWD_BRANCH; branch > REC_ROOT_BRANCH; branch--) {
         fs->views[branch]->shown = dir;
-        dir = dir == fs->root ? dir : tr_node_parent(dir);
+        dir = dir == fs->root ? dir : rec_node_parent(dir);
     }
-    fs->views[TR_ROOT_BRANCH]->shown = fs->root;
+    fs->views[REC_ROOT_BRANCH]->shown = fs->root;
 }
 
-static bool add_stdin(struct tr_fs *fs, int fd, char **message)
+static bool add_stdin(struct rec_fs *fs, int fd, char **message)
 {
-    struct tr_node *node = new_fixed_node(fs, S_IFREG | 0444);
+    struct rec_node *node = new_fixed_node(fs, S_IFREG | 0444);
     if (fd < 0)
         return true;
-    int copy = tr_host_duplicate(fd);
+    int copy = rec_host_duplicate(fd);
     if (copy < 0) {
         *message = g_strdup_printf("standard input: %s", g_strerror(-copy));
         return false;
     }
-    tr_content_adopt(node, tr_file_new(copy));
+    rec_content_adopt(node, rec_file_new(copy));
     node->file->is_shared = true;
     node->retained = true;
-    node->nbytes = tr_host_size(copy);
+    node->nbytes = rec_host_size(copy);
     fs->stdin_file = node;
     return true;
 }
 
-static struct tr_node *find_node(struct tr_fs *fs, const char *guest_path);
+static struct rec_node *find_node(struct rec_fs *fs, const char *guest_path);
 
 /* The host's /tmp may be a link. */
-static void mark_tmp(struct tr_fs *fs)
+static void mark_tmp(struct rec_fs *fs)
 {
-    struct tr_node *tmp = find_node(fs, "/tmp");
+    struct rec_node *tmp = find_node(fs, "/tmp");
     if (tmp && S_ISDIR(tmp->mode)) {
-        fs->tmp = tr_node_real(tmp);
+        fs->tmp = rec_node_real(tmp);
         fs->tmp->is_tmp = true;
     }
 }
 
-static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char **message)
+static bool set_up(struct rec_fs *fs, const struct rec_fs_options *options, char **message)
 {
-    fs->root = tr_node_new(fs, S_IFDIR | 0755);
+    fs->root = rec_node_new(fs, S_IFDIR | 0755);
     fs->root->origin = g_strdup("/");
     fs->root->pinned = true;
-    struct tr_node *working_dir = add_writable(fs, options->working_dir, message);
+    struct rec_node *working_dir = add_writable(fs, options->working_dir, message);
     if (!working_dir)
         return false;
     for (const char *const *dir = options->writable_dirs; dir && *dir; dir++)
         if (!add_writable(fs, *dir, message))
             return false;
-    struct tr_node *pinned;
+    struct rec_node *pinned;
     for (const char *const *dir = options->pinned_dirs; dir && *dir; dir++)
         pin_given_directory(fs, *dir, &pinned);
     for (const char *const *file = options->hidden_files; file && *file; file++)
@@ -175,17 +175,17 @@ static bool set_up(struct tr_fs *fs, const struct tr_fs_options *options, char *
     return add_stdin(fs, options->stdin_fd, message);
 }
 
-struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
+struct rec_fs *rec_fs_new(const struct rec_fs_options *options, char **error)
 {
-    tr_host_use_journal(options->journal);
-    tr_host_stop_when(options->must_stop);
-    struct tr_fs *fs = g_new0(struct tr_fs, 1);
-    fs->nodes = g_ptr_array_new_with_free_func(tr_node_free);
+    rec_host_use_journal(options->journal);
+    rec_host_stop_when(options->must_stop);
+    struct rec_fs *fs = g_new0(struct rec_fs, 1);
+    fs->nodes = g_ptr_array_new_with_free_func(rec_node_free);
     fs->numbered = g_ptr_array_new();
     g_ptr_array_add(fs->numbered, NULL); /* no node has the number 0 */
     fs->hard_links = g_hash_table_new(g_str_hash, g_str_equal);
-    fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, tr_handle_free);
-    fs->retries = g_hash_table_new_full(NULL, NULL, NULL, tr_retry_end);
+    fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, rec_handle_free);
+    fs->retries = g_hash_table_new_full(NULL, NULL, NULL, rec_retry_end);
     fs->held_back = g_byte_array_new();
     fs->touched_entries = g_ptr_array_new();
     fs->inputs = g_ptr_array_new_with_free_func(g_free);
@@ -193,16 +193,16 @@ struct tr_fs *tr_fs_new(const struct tr_fs_options *options, char **error)
     fs->sought_files = g_ptr_array_new_with_free_func(g_free);
     if (set_up(fs, options, error))
         return fs;
-    tr_fs_free(fs);
+    rec_fs_free(fs);
     return NULL;
 }
 
-void tr_fs_free(struct tr_fs *fs)
+void rec_fs_free(struct rec_fs *fs)
 {
     if (!fs)
         return;
-    tr_fs_flush(fs);
-    tr_host_use_journal(NULL);
+    rec_fs_flush(fs);
+    rec_host_use_journal(NULL);
     g_ptr_array_unref(fs->sought_files);
     g_ptr_array_unref(fs->refused_files);
     g_ptr_array_unref(fs->inputs);
@@ -216,21 +216,21 @@ void tr_fs_free(struct tr_fs *fs)
     g_free(fs);
 }
 
-static int open_node(struct tr_node *node)
+static int open_node(struct rec_node *node)
 {
     if (!node || !S_ISREG(node->mode))
         return -1;
-    int fd = tr_content_reader(node);
+    int fd = rec_content_reader(node);
     if (fd >= 0)
-        fd = tr_disk_reopen(fd, false);
-    tr_content_settle(node);
-    tr_files_trim();
+        fd = rec_disk_reopen(fd, false);
+    rec_content_settle(node);
+    rec_files_trim();
     return MAX(fd, -1);
 }
 
-int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65])
+int rec_fs_open_inode(struct rec_fs *fs, uint64_t inode, char sha256[65])
 {
-    struct tr_node *node = inode < fs->numbered->len ? fs->numbered->pdata[inode] : NULL;
+    struct rec_node *node = inode < fs->numbered->len ? fs->numbered->pdata[inode] : NULL;
     int fd = node ? open_node(node) : -1;
     if (fd < 0 || !sha256)
         return fd;
@@ -238,21 +238,21 @@ int tr_fs_open_inode(struct tr_fs *fs, uint64_t inode, char sha256[65])
     if (node->sha256 && !node->new_data)
         g_strlcpy(sha256, node->sha256, 65);
     else
-        error = tr_host_hash(fd, sha256);
+        error = rec_host_hash(fd, sha256);
     if (error && error != -EINTR)
-        tr_host_close(&fd);
+        rec_host_close(&fd);
     return fd;
 }
 
 /* Follows `path` as the guest's kernel would. `trail` holds the places from the root down. */
-static bool walk(struct tr_fs *fs, GArray *trail, const char *path, unsigned *nsymlinks)
+static bool walk(struct rec_fs *fs, GArray *trail, const char *path, unsigned *nsymlinks)
 {
     g_auto(GStrv) names = g_strsplit(path, "/", 0);
     if (path[0] == '/')
         g_array_set_size(trail, 1);
     for (char **name = names; *name; name++) {
-        struct tr_place found, dir = g_array_index(trail, struct tr_place, trail->len - 1);
-        struct tr_entry *entry;
+        struct rec_place found, dir = g_array_index(trail, struct rec_place, trail->len - 1);
+        struct rec_entry *entry;
         if (!S_ISDIR(dir.node->mode))
             return false;
         if (!**name || strcmp(*name, ".") == 0)
@@ -261,7 +261,7 @@ static bool walk(struct tr_fs *fs, GArray *trail, const char *path, unsigned *ns
             g_array_set_size(trail, MAX(trail->len - 1, 1));
             continue;
         }
-        if (tr_tree_find(fs, dir, *name, &found, &entry) != 0)
+        if (rec_tree_find(fs, dir, *name, &found, &entry) != 0)
             return false;
         if (!found.node->target)
             g_array_append_val(trail, found);
@@ -271,18 +271,18 @@ static bool walk(struct tr_fs *fs, GArray *trail, const char *path, unsigned *ns
     return true;
 }
 
-static struct tr_node *find_node(struct tr_fs *fs, const char *guest_path)
+static struct rec_node *find_node(struct rec_fs *fs, const char *guest_path)
 {
-    g_autoptr(GArray) trail = g_array_new(false, false, sizeof(struct tr_place));
-    struct tr_place root = { fs->views[TR_ROOT_BRANCH], TR_ROOT_BRANCH };
+    g_autoptr(GArray) trail = g_array_new(false, false, sizeof(struct rec_place));
+    struct rec_place root = { fs->views[REC_ROOT_BRANCH], REC_ROOT_BRANCH };
     g_array_append_val(trail, root);
     unsigned nsymlinks = 0;
     if (!walk(fs, trail, guest_path, &nsymlinks))
         return NULL;
-    return g_array_index(trail, struct tr_place, trail->len - 1).node;
+    return g_array_index(trail, struct rec_place, trail->len - 1).node;
 }
 
-int tr_fs_open_path(struct tr_fs *fs, const char *guest_path)
+int rec_fs_open_path(struct rec_fs *fs, const char *guest_path)
 {
     return open_node(find_node(fs, guest_path));
 }

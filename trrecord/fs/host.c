@@ -16,24 +16,24 @@
 
 static bool (*asks_to_stop)(void);
 
-void tr_host_stop_when(bool (*must_stop)(void))
+void rec_host_stop_when(bool (*must_stop)(void))
 {
     asks_to_stop = must_stop;
 }
 
-bool tr_host_must_stop(int64_t done_nbytes)
+bool rec_host_must_stop(int64_t done_nbytes)
 {
     return done_nbytes >= BRIEF_NBYTES && asks_to_stop && asks_to_stop();
 }
 
-int tr_host_close(int *fd)
+int rec_host_close(int *fd)
 {
-    int error = *fd >= 0 ? tr_checked(close(*fd)) : 0;
+    int error = *fd >= 0 ? rec_checked(close(*fd)) : 0;
     *fd = -1;
     return error;
 }
 
-unsigned tr_host_max_descriptors(void)
+unsigned rec_host_max_descriptors(void)
 {
     static struct rlimit limit;
     if (!limit.rlim_cur && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
@@ -42,27 +42,27 @@ unsigned tr_host_max_descriptors(void)
     return MIN(limit.rlim_cur, UINT_MAX);
 }
 
-int tr_host_duplicate(int fd)
+int rec_host_duplicate(int fd)
 {
-    return tr_checked(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+    return rec_checked(fcntl(fd, F_DUPFD_CLOEXEC, 0));
 }
 
-int tr_host_create_unnamed(void)
+int rec_host_create_unnamed(void)
 {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "trrecord-XXXXXX", NULL);
-    int fd = tr_checked(mkostemp(path, O_CLOEXEC));
+    int fd = rec_checked(mkostemp(path, O_CLOEXEC));
     if (fd >= 0)
         unlink(path);
     return fd;
 }
 
-int64_t tr_host_size(int fd)
+int64_t rec_host_size(int fd)
 {
     struct stat status;
     return fstat(fd, &status) != 0 ? -errno : status.st_size;
 }
 
-int64_t tr_host_read(int fd, void *data, size_t nbytes, int64_t offset)
+int64_t rec_host_read(int fd, void *data, size_t nbytes, int64_t offset)
 {
     size_t done = 0;
     while (done < nbytes) {
@@ -77,7 +77,7 @@ int64_t tr_host_read(int fd, void *data, size_t nbytes, int64_t offset)
     return done;
 }
 
-int64_t tr_host_write(int fd, const void *data, size_t nbytes, int64_t offset)
+int64_t rec_host_write(int fd, const void *data, size_t nbytes, int64_t offset)
 {
     size_t done = 0;
     while (done < nbytes) {
@@ -90,10 +90,10 @@ int64_t tr_host_write(int fd, const void *data, size_t nbytes, int64_t offset)
     return done;
 }
 
-int tr_host_write_all(int fd, const void *data, size_t nbytes, int64_t offset)
+int rec_host_write_all(int fd, const void *data, size_t nbytes, int64_t offset)
 {
     for (size_t done = 0; done < nbytes;) {
-        int64_t put = tr_host_write(fd, (const char *)data + done, nbytes - done, offset + done);
+        int64_t put = rec_host_write(fd, (const char *)data + done, nbytes - done, offset + done);
         if (put < 0)
             return put;
         done += put;
@@ -103,40 +103,40 @@ int tr_host_write_all(int fd, const void *data, size_t nbytes, int64_t offset)
 
 static int64_t read_chunk(int fd, void *chunk, int64_t offset, int64_t end)
 {
-    if (tr_host_must_stop(offset))
+    if (rec_host_must_stop(offset))
         return -EINTR;
-    return tr_host_read(fd, chunk, MIN(end - offset, CHUNK_NBYTES), offset);
+    return rec_host_read(fd, chunk, MIN(end - offset, CHUNK_NBYTES), offset);
 }
 
 /* Holes are skipped, so that a huge sparse file stays cheap. */
-int tr_host_copy(int from, int to)
+int rec_host_copy(int from, int to)
 {
     char chunk[CHUNK_NBYTES];
     int64_t offset = 0;
-    while ((offset = tr_checked(lseek(from, offset, SEEK_DATA))) >= 0) {
+    while ((offset = rec_checked(lseek(from, offset, SEEK_DATA))) >= 0) {
         int64_t nbytes = read_chunk(from, chunk, offset, INT64_MAX);
         if (nbytes == 0)
             break;
         if (nbytes > 0)
-            nbytes = tr_host_write(to, chunk, nbytes, offset);
+            nbytes = rec_host_write(to, chunk, nbytes, offset);
         if (nbytes < 0)
             return nbytes;
         offset += nbytes;
     }
-    return offset < 0 && offset != -ENXIO ? offset : tr_disk_truncate(to, tr_host_size(from));
+    return offset < 0 && offset != -ENXIO ? offset : rec_disk_truncate(to, rec_host_size(from));
 }
 
-int tr_host_allocate(int fd, int mode, int64_t offset, int64_t nbytes)
+int rec_host_allocate(int fd, int mode, int64_t offset, int64_t nbytes)
 {
-    return tr_checked(TEMP_FAILURE_RETRY(fallocate(fd, mode, offset, nbytes)));
+    return rec_checked(TEMP_FAILURE_RETRY(fallocate(fd, mode, offset, nbytes)));
 }
 
-int tr_host_sync(int fd)
+int rec_host_sync(int fd)
 {
-    return tr_checked(fsync(fd));
+    return rec_checked(fsync(fd));
 }
 
-void tr_host_finish_hash(struct sha256_ctx *context, char sha256[65])
+void rec_host_finish_hash(struct sha256_ctx *context, char sha256[65])
 {
     uint8_t digest[SHA256_DIGEST_SIZE];
     sha256_digest(context, sizeof digest, digest);
@@ -144,12 +144,12 @@ void tr_host_finish_hash(struct sha256_ctx *context, char sha256[65])
         snprintf(sha256 + 2 * i, 3, "%02x", digest[i]);
 }
 
-int tr_host_hash(int fd, char sha256[65])
+int rec_host_hash(int fd, char sha256[65])
 {
-    return tr_host_hash_start(fd, INT64_MAX, sha256);
+    return rec_host_hash_start(fd, INT64_MAX, sha256);
 }
 
-int tr_host_hash_start(int fd, int64_t end, char sha256[65])
+int rec_host_hash_start(int fd, int64_t end, char sha256[65])
 {
     struct sha256_ctx context;
     uint8_t chunk[CHUNK_NBYTES];
@@ -157,7 +157,7 @@ int tr_host_hash_start(int fd, int64_t end, char sha256[65])
     sha256_init(&context);
     for (int64_t at = 0; (nbytes = read_chunk(fd, chunk, at, end)) > 0; at += nbytes)
         sha256_update(&context, nbytes, chunk);
-    tr_host_finish_hash(&context, sha256);
+    rec_host_finish_hash(&context, sha256);
     if (nbytes < 0)
         *sha256 = '\0';
     return nbytes;

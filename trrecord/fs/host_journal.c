@@ -10,9 +10,9 @@
 #include "journal.h"
 #include "words.h"
 
-static struct tr_journal *journal;
+static struct rec_journal *journal;
 
-void tr_host_use_journal(struct tr_journal *chosen)
+void rec_host_use_journal(struct rec_journal *chosen)
 {
     journal = chosen;
 }
@@ -24,13 +24,13 @@ static bool is_replay(void)
 
 static int note(const char *call, const char *path, int result)
 {
-    return journal ? tr_answers_note(&journal->answers, call, path, result, "") : result;
+    return journal ? rec_answers_note(&journal->answers, call, path, result, "") : result;
 }
 
 /* For the calls whose success is 0. */
 static int recall(const char *call, const char *path, char ***more)
 {
-    int result = tr_answers_recall(&journal->answers, call, path, more);
+    int result = rec_answers_recall(&journal->answers, call, path, more);
     return MIN(result, 0);
 }
 
@@ -38,10 +38,10 @@ static int recall(const char *call, const char *path, char ***more)
     (is_replay() ? recall(call, path, NULL) : note(call, path, on_disk))
 
 /* A bundle holds paths that are resolved already. */
-int tr_host_resolve(const char *path, char **real)
+int rec_host_resolve(const char *path, char **real)
 {
     if (!is_replay())
-        return tr_disk_resolve(path, real);
+        return rec_disk_resolve(path, real);
     *real = g_canonicalize_filename(path, "/");
     return 0;
 }
@@ -52,22 +52,23 @@ static void describe_status(GString *words, const char *path, const struct stat 
 {
     g_string_append_printf(words, " %o", (unsigned)status->st_mode);
     if (S_ISLNK(status->st_mode))
-        tr_words_add(words, target);
+        rec_words_add(words, target);
     if (S_ISREG(status->st_mode))
         g_string_append_printf(words, " %jd %jd %u", (intmax_t)status->st_size,
                                (intmax_t)(g_str_has_prefix(path, "/usr/") ? status->st_mtime : 0),
-                               status->st_nlink > 1 ? tr_journal_link_group(journal, status) : 0);
+                               status->st_nlink > 1 ? rec_journal_link_group(journal, status) : 0);
 }
 
 static bool parse_status(char **words, struct stat *status, char **target)
 {
     int64_t mode, group = 0;
     *status = (struct stat){ 0 };
-    if (!tr_words_number(words[0], 8, 0, S_IFMT | ALLPERMS, &mode))
+    if (!rec_words_number(words[0], 8, 0, S_IFMT | ALLPERMS, &mode))
         return false;
-    if (S_ISREG(mode) && !(tr_words_number(words[1], 10, 0, INT64_MAX, &status->st_size) &&
-                           tr_words_number(words[2], 10, INT64_MIN, INT64_MAX, &status->st_mtime) &&
-                           tr_words_number(words[3], 10, 0, INT64_MAX, &group)))
+    if (S_ISREG(mode) &&
+        !(rec_words_number(words[1], 10, 0, INT64_MAX, &status->st_size) &&
+          rec_words_number(words[2], 10, INT64_MIN, INT64_MAX, &status->st_mtime) &&
+          rec_words_number(words[3], 10, 0, INT64_MAX, &group)))
         return false;
     if (S_ISLNK(mode) && (!words[1] || strlen(words[1]) >= PATH_MAX))
         return false;
@@ -92,14 +93,14 @@ static int note_status(const char *path, const struct stat *status, const char *
         return 0;
     g_autoptr(GString) words = g_string_new(NULL);
     describe_status(words, path, status, target);
-    return tr_answers_note(&journal->answers, "stat", path, 0, words->str);
+    return rec_answers_note(&journal->answers, "stat", path, 0, words->str);
 }
 
-int tr_host_stat(const char *path, struct stat *status, char **target)
+int rec_host_stat(const char *path, struct stat *status, char **target)
 {
     if (is_replay())
         return recall_status(path, status, target);
-    int error = tr_disk_stat(path, status, target);
+    int error = rec_disk_stat(path, status, target);
     return error ? note("stat", path, error) : note_status(path, status, *target);
 }
 
@@ -117,10 +118,10 @@ static int recall_names(const char *path, GPtrArray *names)
     return error;
 }
 
-int tr_host_list(const char *path, bool (*is_wanted)(void *context, const char *name),
-                 void *context, GPtrArray *names)
+int rec_host_list(const char *path, bool (*is_wanted)(void *context, const char *name),
+                  void *context, GPtrArray *names)
 {
-    int error = is_replay() ? recall_names(path, names) : tr_disk_list(path, names);
+    int error = is_replay() ? recall_names(path, names) : rec_disk_list(path, names);
     for (unsigned i = names->len; i-- > 0;)
         if (error || !is_wanted(context, names->pdata[i]))
             g_ptr_array_remove_index_fast(names, i);
@@ -129,8 +130,8 @@ int tr_host_list(const char *path, bool (*is_wanted)(void *context, const char *
         return error;
     g_autoptr(GString) words = g_string_new(NULL);
     for (unsigned i = 0; i < names->len; i++)
-        tr_words_add(words, names->pdata[i]);
-    return tr_answers_note(&journal->answers, "list", path, error, words->str);
+        rec_words_add(words, names->pdata[i]);
+    return rec_answers_note(&journal->answers, "list", path, error, words->str);
 }
 
 static const char *opening(bool for_writing)
@@ -139,162 +140,162 @@ static const char *opening(bool for_writing)
 }
 
 /* The answer to a call that opens a file is that file's number. */
-static int recall_file(const char *call, const char *path, struct tr_file **file)
+static int recall_file(const char *call, const char *path, struct rec_file **file)
 {
-    int number = tr_answers_recall(&journal->answers, call, path, NULL);
-    return number < 0 ? number : tr_journal_restore(journal, number, file);
+    int number = rec_answers_recall(&journal->answers, call, path, NULL);
+    return number < 0 ? number : rec_journal_restore(journal, number, file);
 }
 
-static void save(const char *path, struct tr_file *file, bool for_writing)
+static void save(const char *path, struct rec_file *file, bool for_writing)
 {
     if (!journal)
         return;
     file->saved =
-        tr_journal_save(journal, path, tr_file_descriptor(file, for_writing), for_writing);
+        rec_journal_save(journal, path, rec_file_descriptor(file, for_writing), for_writing);
     note(opening(for_writing), path, file->saved->number);
 }
 
-static int take_new_file(const char *call, const char *path, int fd, struct tr_file **file)
+static int take_new_file(const char *call, const char *path, int fd, struct rec_file **file)
 {
     if (fd < 0)
         return note(call, path, fd);
-    *file = tr_file_new(fd);
+    *file = rec_file_new(fd);
     if (journal) {
-        (*file)->saved = tr_journal_save_new(journal, path, fd);
+        (*file)->saved = rec_journal_save_new(journal, path, fd);
         note(call, path, (*file)->saved->number);
     }
     return 0;
 }
 
-int tr_host_open(const char *path, bool for_writing, tr_check_fn *check, void *context,
-                 struct tr_file **file)
+int rec_host_open(const char *path, bool for_writing, rec_check_fn *check, void *context,
+                  struct rec_file **file)
 {
     if (is_replay())
         return recall_file(opening(for_writing), path, file);
-    int fd = tr_disk_open(path, for_writing);
+    int fd = rec_disk_open(path, for_writing);
     int error = fd >= 0 && check ? check(context, fd) : MIN(fd, 0);
     if (error) {
-        tr_host_close(&fd);
+        rec_host_close(&fd);
         return note(opening(for_writing), path, error);
     }
-    *file = tr_file_new(fd);
+    *file = rec_file_new(fd);
     save(path, *file, for_writing);
     return 0;
 }
 
-int tr_host_reopen(struct tr_file *file, bool for_writing, tr_check_fn *check, void *context)
+int rec_host_reopen(struct rec_file *file, bool for_writing, rec_check_fn *check, void *context)
 {
     const char *call = for_writing ? "rewrite" : "reread";
-    struct tr_saved_file *saved = file->saved;
+    struct rec_saved_file *saved = file->saved;
     /* A later release may reopen a file that this one did not, so no answer means yes. */
     if (saved && is_replay())
-        return tr_answers_has(&journal->answers, call, saved->path)
+        return rec_answers_has(&journal->answers, call, saved->path)
                    ? recall(call, saved->path, NULL)
                    : 0;
-    int error = tr_file_allow(file, for_writing);
-    int fd = error ? error : tr_file_descriptor(file, for_writing);
+    int error = rec_file_allow(file, for_writing);
+    int fd = error ? error : rec_file_descriptor(file, for_writing);
     if (error == -ESTALE) /* its name leads elsewhere, which no renewal can mend */
         error = -ENOENT;
     if (!error && check)
         error = check(context, fd);
     if (saved && !error)
-        tr_journal_note_use(journal, saved, fd, for_writing);
+        rec_journal_note_use(journal, saved, fd, for_writing);
     return saved ? note(call, saved->path, error) : error;
 }
 
-static int recall_renewal(const char *path, bool for_writing, struct tr_file **file,
+static int recall_renewal(const char *path, bool for_writing, struct rec_file **file,
                           struct stat *status)
 {
-    struct tr_file *renewed;
+    struct rec_file *renewed;
     g_autofree char *target = NULL;
     int error = recall_file(opening(for_writing), path, &renewed);
     if (error)
         return error;
-    tr_file_drop(file);
+    rec_file_drop(file);
     *file = renewed;
     error = recall_status(path, status, &target);
     return error || S_ISREG(status->st_mode) ? error : -EIO;
 }
 
 /* The status comes from the descriptor, so that it cannot be that of yet another file. */
-int tr_host_renew(const char *path, bool for_writing, struct tr_file **file, struct stat *status)
+int rec_host_renew(const char *path, bool for_writing, struct rec_file **file, struct stat *status)
 {
     if (is_replay())
         return recall_renewal(path, for_writing, file, status);
-    int fd = *file ? tr_file_descriptor(*file, for_writing) : tr_disk_open(path, for_writing);
+    int fd = *file ? rec_file_descriptor(*file, for_writing) : rec_disk_open(path, for_writing);
     if (fd >= 0 && !*file)
-        *file = tr_file_new(fd);
-    int error = fd < 0 ? fd : tr_checked(fstat(fd, status));
+        *file = rec_file_new(fd);
+    int error = fd < 0 ? fd : rec_checked(fstat(fd, status));
     if (error)
         return note(opening(for_writing), path, error);
     if (journal)
-        tr_journal_forget(journal, fd);
+        rec_journal_forget(journal, fd);
     save(path, *file, for_writing);
     return note_status(path, status, NULL);
 }
 
-int tr_host_create(const char *path, mode_t mode, struct tr_file **file)
+int rec_host_create(const char *path, mode_t mode, struct rec_file **file)
 {
     return is_replay() ? recall_file("create", path, file)
-                       : take_new_file("create", path, tr_disk_create(path, mode), file);
+                       : take_new_file("create", path, rec_disk_create(path, mode), file);
 }
 
-int tr_host_install_copy(const char *path, int from, mode_t mode, struct tr_file **file)
+int rec_host_install_copy(const char *path, int from, mode_t mode, struct rec_file **file)
 {
     if (!is_replay())
-        return take_new_file("install", path, tr_disk_install_copy(path, from, mode), file);
+        return take_new_file("install", path, rec_disk_install_copy(path, from, mode), file);
     int error = recall_file("install", path, file);
-    if (!error && (error = tr_host_copy(from, tr_file_descriptor(*file, true))))
-        tr_file_drop(file);
+    if (!error && (error = rec_host_copy(from, rec_file_descriptor(*file, true))))
+        rec_file_drop(file);
     return error;
 }
 
-int tr_host_truncate(struct tr_file *file, int64_t nbytes)
+int rec_host_truncate(struct rec_file *file, int64_t nbytes)
 {
-    int fd = tr_file_descriptor(file, true), error = fd < 0 ? fd : tr_disk_truncate(fd, nbytes);
+    int fd = rec_file_descriptor(file, true), error = fd < 0 ? fd : rec_disk_truncate(fd, nbytes);
     if (file->saved && !error && !nbytes)
         file->saved->was_emptied = true;
     return error;
 }
 
 /* A stand-in may hold more than the guest saw, if the file grew while it was being saved. */
-int64_t tr_host_append(int fd, const void *data, size_t nbytes, int64_t *offset)
+int64_t rec_host_append(int fd, const void *data, size_t nbytes, int64_t *offset)
 {
-    return is_replay() ? tr_host_write(fd, data, nbytes, *offset)
-                       : tr_disk_append(fd, data, nbytes, offset);
+    return is_replay() ? rec_host_write(fd, data, nbytes, *offset)
+                       : rec_disk_append(fd, data, nbytes, offset);
 }
 
-int tr_host_install_symlink(const char *path, const char *target)
+int rec_host_install_symlink(const char *path, const char *target)
 {
-    return CHANGE("install-symlink", path, tr_disk_install_symlink(path, target));
+    return CHANGE("install-symlink", path, rec_disk_install_symlink(path, target));
 }
 
-int tr_host_make(const char *path, mode_t mode, const char *target)
+int rec_host_make(const char *path, mode_t mode, const char *target)
 {
-    return CHANGE("make", path, tr_disk_make(path, mode, target));
+    return CHANGE("make", path, rec_disk_make(path, mode, target));
 }
 
-int tr_host_link(const char *from, const char *to)
+int rec_host_link(const char *from, const char *to)
 {
-    return CHANGE("link", to, tr_disk_link(from, to));
+    return CHANGE("link", to, rec_disk_link(from, to));
 }
 
-int tr_host_rename(const char *from, const char *to, unsigned flags)
+int rec_host_rename(const char *from, const char *to, unsigned flags)
 {
-    return CHANGE("rename", from, tr_disk_rename(from, to, flags));
+    return CHANGE("rename", from, rec_disk_rename(from, to, flags));
 }
 
-int tr_host_remove(const char *path, bool is_directory)
+int rec_host_remove(const char *path, bool is_directory)
 {
-    return CHANGE("remove", path, tr_disk_remove(path, is_directory));
+    return CHANGE("remove", path, rec_disk_remove(path, is_directory));
 }
 
-int tr_host_set_mode(const char *path, int fd, mode_t mode)
+int rec_host_set_mode(const char *path, int fd, mode_t mode)
 {
-    return CHANGE("set-mode", path ? path : "-", tr_disk_set_mode(path, fd, mode));
+    return CHANGE("set-mode", path ? path : "-", rec_disk_set_mode(path, fd, mode));
 }
 
-int tr_host_set_times(const char *path, int fd, const struct timespec times[2])
+int rec_host_set_times(const char *path, int fd, const struct timespec times[2])
 {
-    return CHANGE("set-times", path ? path : "-", tr_disk_set_times(path, fd, times));
+    return CHANGE("set-times", path ? path : "-", rec_disk_set_times(path, fd, times));
 }

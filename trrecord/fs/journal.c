@@ -8,35 +8,35 @@
 
 static void free_file(void *pointer)
 {
-    struct tr_saved_file *file = pointer;
-    tr_file_drop(&file->stand_in);
+    struct rec_saved_file *file = pointer;
+    rec_file_drop(&file->stand_in);
     g_free(file->path);
     g_free(file);
 }
 
-void tr_journal_init(struct tr_journal *journal, bool is_replay)
+void rec_journal_init(struct rec_journal *journal, bool is_replay)
 {
-    *journal = (struct tr_journal){
+    *journal = (struct rec_journal){
         .is_replay = is_replay,
         .files = g_ptr_array_new_with_free_func(free_file),
         .by_inode = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .link_groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    tr_answers_init(&journal->answers);
-    tr_spool_init(&journal->spool);
+    rec_answers_init(&journal->answers);
+    rec_spool_init(&journal->spool);
     journal->error = MIN(journal->spool.fd, 0);
 }
 
-void tr_journal_clear(struct tr_journal *journal)
+void rec_journal_clear(struct rec_journal *journal)
 {
     g_hash_table_unref(journal->link_groups);
     g_hash_table_unref(journal->by_inode);
     g_ptr_array_unref(journal->files);
-    tr_spool_clear(&journal->spool);
-    tr_answers_clear(&journal->answers);
+    rec_spool_clear(&journal->spool);
+    rec_answers_clear(&journal->answers);
 }
 
-static int note_error(struct tr_journal *journal, int result)
+static int note_error(struct rec_journal *journal, int result)
 {
     if (result < 0 && !journal->error)
         journal->error = result;
@@ -64,50 +64,50 @@ static char *descriptor_key(int fd)
                            status.stx_btime.tv_nsec);
 }
 
-static bool is_untouched(const struct tr_saved_file *file, const struct stat *status)
+static bool is_untouched(const struct rec_saved_file *file, const struct stat *status)
 {
     return status->st_size == file->nbytes && status->st_mtim.tv_sec == file->mtime.tv_sec &&
            status->st_mtim.tv_nsec == file->mtime.tv_nsec;
 }
 
-struct tr_saved_file *tr_journal_add(struct tr_journal *journal, const char *path, mode_t mode,
-                                     int64_t nbytes)
+struct rec_saved_file *rec_journal_add(struct rec_journal *journal, const char *path, mode_t mode,
+                                       int64_t nbytes)
 {
-    struct tr_saved_file *file = g_new(struct tr_saved_file, 1);
-    *file = (struct tr_saved_file){ .number = journal->files->len,
-                                    .path = g_strdup(path),
-                                    .mode = mode & ACCESSPERMS,
-                                    .nbytes = nbytes };
+    struct rec_saved_file *file = g_new(struct rec_saved_file, 1);
+    *file = (struct rec_saved_file){ .number = journal->files->len,
+                                     .path = g_strdup(path),
+                                     .mode = mode & ACCESSPERMS,
+                                     .nbytes = nbytes };
     g_ptr_array_add(journal->files, file);
     return file;
 }
 
-static struct tr_saved_file *find_file(const struct tr_journal *journal, int fd)
+static struct rec_saved_file *find_file(const struct rec_journal *journal, int fd)
 {
     g_autofree char *key = descriptor_key(fd);
     return g_hash_table_lookup(journal->by_inode, key);
 }
 
-void tr_journal_forget(struct tr_journal *journal, int fd)
+void rec_journal_forget(struct rec_journal *journal, int fd)
 {
     g_autofree char *key = descriptor_key(fd);
     g_hash_table_remove(journal->by_inode, key);
 }
 
 /* One that is opened for writing may be read later, when it is too late to copy it. */
-static void copy_contents(struct tr_journal *journal, struct tr_saved_file *file, int fd,
+static void copy_contents(struct rec_journal *journal, struct rec_saved_file *file, int fd,
                           bool for_writing)
 {
-    TR_AUTO_CLOSE int reader = for_writing ? tr_disk_reopen(fd, false) : tr_host_duplicate(fd);
+    REC_AUTO_CLOSE int reader = for_writing ? rec_disk_reopen(fd, false) : rec_host_duplicate(fd);
     if (reader == -EACCES)
         return;
-    int error = reader < 0 ? reader : tr_spool_add_file(&journal->spool, reader, &file->contents);
+    int error = reader < 0 ? reader : rec_spool_add_file(&journal->spool, reader, &file->contents);
     file->is_copied = true;
     note_error(journal, error);
 }
 
-void tr_journal_note_use(struct tr_journal *journal, struct tr_saved_file *file, int fd,
-                         bool for_writing)
+void rec_journal_note_use(struct rec_journal *journal, struct rec_saved_file *file, int fd,
+                          bool for_writing)
 {
     if (!file->is_copied && !file->was_emptied)
         copy_contents(journal, file, fd, for_writing);
@@ -115,29 +115,29 @@ void tr_journal_note_use(struct tr_journal *journal, struct tr_saved_file *file,
     file->was_read |= !for_writing && !file->was_emptied;
 }
 
-struct tr_saved_file *tr_journal_save(struct tr_journal *journal, const char *path, int fd,
-                                      bool for_writing)
+struct rec_saved_file *rec_journal_save(struct rec_journal *journal, const char *path, int fd,
+                                        bool for_writing)
 {
-    struct tr_saved_file *file = find_file(journal, fd);
+    struct rec_saved_file *file = find_file(journal, fd);
     struct stat status = status_of(fd);
     if (!file || !(file->was_written || is_untouched(file, &status))) {
-        file = tr_journal_add(journal, path, status.st_mode, status.st_size);
+        file = rec_journal_add(journal, path, status.st_mode, status.st_size);
         file->mtime = status.st_mtim;
         g_hash_table_insert(journal->by_inode, descriptor_key(fd), file);
     }
-    tr_journal_note_use(journal, file, fd, for_writing);
+    rec_journal_note_use(journal, file, fd, for_writing);
     return file;
 }
 
-struct tr_saved_file *tr_journal_save_new(struct tr_journal *journal, const char *path, int fd)
+struct rec_saved_file *rec_journal_save_new(struct rec_journal *journal, const char *path, int fd)
 {
-    struct tr_saved_file *file = tr_journal_add(journal, path, 0, 0);
+    struct rec_saved_file *file = rec_journal_add(journal, path, 0, 0);
     file->was_emptied = file->was_written = true;
     g_hash_table_insert(journal->by_inode, descriptor_key(fd), file);
     return file;
 }
 
-unsigned tr_journal_link_group(struct tr_journal *journal, const struct stat *status)
+unsigned rec_journal_link_group(struct rec_journal *journal, const struct stat *status)
 {
     g_autofree char *key = inode_key(status);
     unsigned group = GPOINTER_TO_UINT(g_hash_table_lookup(journal->link_groups, key));
@@ -148,39 +148,39 @@ unsigned tr_journal_link_group(struct tr_journal *journal, const struct stat *st
     return group;
 }
 
-bool tr_journal_is_outdated(const struct tr_journal *journal, const struct tr_saved_file *file)
+bool rec_journal_is_outdated(const struct rec_journal *journal, const struct rec_saved_file *file)
 {
     if (!file->was_read || file->was_written || *file->path != '/')
         return false;
-    TR_AUTO_CLOSE int fd = tr_disk_open(file->path, false);
+    REC_AUTO_CLOSE int fd = rec_disk_open(file->path, false);
     if (fd < 0 || find_file(journal, fd) != file)
         return false;
     struct stat status = status_of(fd);
     char sha256[65];
-    return !is_untouched(file, &status) && tr_host_hash(fd, sha256) == 0 &&
+    return !is_untouched(file, &status) && rec_host_hash(fd, sha256) == 0 &&
            strcmp(sha256, file->contents.sha256) != 0;
 }
 
 static int make_blank(int64_t nbytes)
 {
-    int fd = tr_host_create_unnamed(), error = fd < 0 ? fd : tr_disk_truncate(fd, nbytes);
+    int fd = rec_host_create_unnamed(), error = fd < 0 ? fd : rec_disk_truncate(fd, nbytes);
     if (error)
-        tr_host_close(&fd);
+        rec_host_close(&fd);
     return error ? error : fd;
 }
 
-int tr_journal_restore(struct tr_journal *journal, int number, struct tr_file **stand_in)
+int rec_journal_restore(struct rec_journal *journal, int number, struct rec_file **stand_in)
 {
     if (number < 0 || (unsigned)number >= journal->files->len)
         return -EIO;
-    struct tr_saved_file *file = journal->files->pdata[number];
+    struct rec_saved_file *file = journal->files->pdata[number];
     if (!file->stand_in) {
-        int fd = file->was_read ? tr_spool_extract(&journal->spool, &file->contents)
+        int fd = file->was_read ? rec_spool_extract(&journal->spool, &file->contents)
                                 : make_blank(file->nbytes);
-        if (tr_file_adopt_unnamed(fd, &file->stand_in) != 0)
+        if (rec_file_adopt_unnamed(fd, &file->stand_in) != 0)
             return note_error(journal, fd);
         file->stand_in->saved = file;
     }
-    *stand_in = tr_file_ref(file->stand_in);
+    *stand_in = rec_file_ref(file->stand_in);
     return 0;
 }

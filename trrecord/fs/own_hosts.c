@@ -12,17 +12,17 @@ static const char text[] =
 
 static int make_file(void)
 {
-    int fd = tr_checked(memfd_create(TR_OWN_HOSTS_NAME, MFD_CLOEXEC));
-    int error = fd < 0 ? fd : tr_host_write_all(fd, text, sizeof text - 1, 0);
-    if (error || (error = tr_checked(fchmod(fd, 0644))))
-        tr_host_close(&fd);
+    int fd = rec_checked(memfd_create(REC_OWN_HOSTS_NAME, MFD_CLOEXEC));
+    int error = fd < 0 ? fd : rec_host_write_all(fd, text, sizeof text - 1, 0);
+    if (error || (error = rec_checked(fchmod(fd, 0644))))
+        rec_host_close(&fd);
     return error ? error : fd;
 }
 
-int tr_own_hosts_open(void)
+int rec_own_hosts_open(void)
 {
     static int fd = -1;
     if (fd < 0)
         fd = make_file();
-    return fd < 0 ? fd : tr_host_duplicate(fd);
+    return fd < 0 ? fd : rec_host_duplicate(fd);
 }

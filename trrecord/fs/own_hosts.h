@@ -6,11 +6,11 @@
 #ifndef TRRECORD_FS_OWN_HOSTS_H
 #define TRRECORD_FS_OWN_HOSTS_H
 
-#define TR_OWN_HOSTS_DIR "/etc"
-#define TR_OWN_HOSTS_NAME "hosts"
-#define TR_OWN_HOSTS_PATH TR_OWN_HOSTS_DIR "/" TR_OWN_HOSTS_NAME
+#define REC_OWN_HOSTS_DIR "/etc"
+#define REC_OWN_HOSTS_NAME "hosts"
+#define REC_OWN_HOSTS_PATH REC_OWN_HOSTS_DIR "/" REC_OWN_HOSTS_NAME
 
 /* A new descriptor, always of the same file, or a negative errno. */
-int tr_own_hosts_open(void);
+int rec_own_hosts_open(void);
 
 #endif

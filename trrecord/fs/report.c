@@ -14,13 +14,13 @@ static const char *after_step(const char *path, const char *step)
     return matches ? path + nbytes : NULL;
 }
 
-char *tr_fs_portable_path(const char *guest_path)
+char *rec_fs_portable_path(const char *guest_path)
 {
     const char *rest = guest_path;
     unsigned depth = 0;
-    for (; depth < TR_CWD_BRANCH; depth++) {
+    for (; depth < REC_CWD_BRANCH; depth++) {
         const char *next =
-            after_step(rest, depth + 1 == TR_CWD_BRANCH ? TR_CHAIN_END : TR_CHAIN_STEP);
+            after_step(rest, depth + 1 == REC_CWD_BRANCH ? REC_CHAIN_END : REC_CHAIN_STEP);
         if (!next)
             break;
         rest = next;
@@ -28,7 +28,7 @@ char *tr_fs_portable_path(const char *guest_path)
     if (depth == 0)
         return g_strdup(guest_path);
     GString *path = g_string_new(NULL);
-    for (; depth < TR_CWD_BRANCH; depth++)
+    for (; depth < REC_CWD_BRANCH; depth++)
         g_string_append(path, "/..");
     g_string_append(path, rest);
     if (path->len <= 1)
@@ -36,21 +36,21 @@ char *tr_fs_portable_path(const char *guest_path)
     return g_string_free(g_string_erase(path, 0, 1), false);
 }
 
-static char *node_path(const struct tr_fs *fs, const struct tr_node *node)
+static char *node_path(const struct rec_fs *fs, const struct rec_node *node)
 {
     if (node == fs->stdin_file)
         return g_strdup(TR_GUEST_STDIN);
-    const struct tr_entry *entry = tr_node_entry(node);
-    return entry ? tr_entry_portable_path(fs, entry) : g_strdup("(deleted)");
+    const struct rec_entry *entry = rec_node_entry(node);
+    return entry ? rec_entry_portable_path(fs, entry) : g_strdup("(deleted)");
 }
 
-void tr_report_input(struct tr_fs *fs, const struct tr_node *node)
+void rec_report_input(struct rec_fs *fs, const struct rec_node *node)
 {
     g_autofree char *path = node_path(fs, node);
     g_ptr_array_add(fs->inputs, g_strconcat(node->sha256, " ", path, NULL));
 }
 
-void tr_report_refusal(struct tr_fs *fs, struct tr_node *node)
+void rec_report_refusal(struct rec_fs *fs, struct rec_node *node)
 {
     if (!node->refused)
         g_ptr_array_add(fs->refused_files, node_path(fs, node));
@@ -58,17 +58,17 @@ void tr_report_refusal(struct tr_fs *fs, struct tr_node *node)
 }
 
 /* EINTR: the run is ending, and the copy that was given up would have ended with it. */
-void tr_report_failed_write(struct tr_node *node, int error)
+void rec_report_failed_write(struct rec_node *node, int error)
 {
     if (!node->write_error && error != -EINTR)
         node->write_error = error;
 }
 
-GPtrArray *tr_fs_failed_writes(const struct tr_fs *fs)
+GPtrArray *rec_fs_failed_writes(const struct rec_fs *fs)
 {
     GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < fs->nodes->len; i++) {
-        const struct tr_node *node = fs->nodes->pdata[i];
+        const struct rec_node *node = fs->nodes->pdata[i];
         g_autofree char *path = node->write_error ? node_path(fs, node) : NULL;
         if (path)
             g_ptr_array_add(failures,
@@ -77,34 +77,34 @@ GPtrArray *tr_fs_failed_writes(const struct tr_fs *fs)
     return failures;
 }
 
-GPtrArray *tr_fs_unsteady_files(const struct tr_fs *fs)
+GPtrArray *rec_fs_unsteady_files(const struct rec_fs *fs)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < fs->nodes->len; i++) {
-        const struct tr_node *node = fs->nodes->pdata[i];
+        const struct rec_node *node = fs->nodes->pdata[i];
         if (node->was_unsteady)
             g_ptr_array_add(paths, node_path(fs, node));
     }
     return paths;
 }
 
-void tr_report_change(struct tr_fs *fs, struct tr_entry *entry)
+void rec_report_change(struct rec_fs *fs, struct rec_entry *entry)
 {
-    if (entry && !tr_entry_is_through(entry) && !entry->touched) {
+    if (entry && !rec_entry_is_through(entry) && !entry->touched) {
         entry->touched = true;
         g_ptr_array_add(fs->touched_entries, entry);
     }
 }
 
-static bool differs_from_host(const struct tr_entry *entry)
+static bool differs_from_host(const struct rec_entry *entry)
 {
-    const struct tr_node *node = entry->node;
+    const struct rec_node *node = entry->node;
     if (node != entry->original)
         return true;
     return node && !node->through && (node->new_data || node->new_status);
 }
 
-static bool is_temporary(const struct tr_entry *entry, const char *path, const GRegex *leftovers)
+static bool is_temporary(const struct rec_entry *entry, const char *path, const GRegex *leftovers)
 {
     if (entry->original || entry->guest_only)
         return entry->guest_only;
@@ -113,14 +113,15 @@ static bool is_temporary(const struct tr_entry *entry, const char *path, const G
            (entry->temporary && in_temporary_dir) || g_regex_match(leftovers, path, 0, NULL);
 }
 
-GPtrArray *tr_fs_lost_changes(const struct tr_fs *fs)
+GPtrArray *rec_fs_lost_changes(const struct rec_fs *fs)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GRegex) leftovers = g_regex_new(LEFTOVERS, G_REGEX_RAW, 0, NULL);
     for (unsigned i = 0; i < fs->touched_entries->len; i++) {
-        const struct tr_entry *entry = fs->touched_entries->pdata[i];
+        const struct rec_entry *entry = fs->touched_entries->pdata[i];
         /* What was in a removed directory has no path: the directory stands for it. */
-        g_autofree char *path = differs_from_host(entry) ? tr_entry_portable_path(fs, entry) : NULL;
+        g_autofree char *path =
+            differs_from_host(entry) ? rec_entry_portable_path(fs, entry) : NULL;
         if (path && !is_temporary(entry, path, leftovers))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
@@ -133,7 +134,7 @@ static int compare_pids(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-GArray *tr_fs_perf_maps(const struct tr_fs *fs)
+GArray *rec_fs_perf_maps(const struct rec_fs *fs)
 {
     GArray *pids = g_array_new(false, false, sizeof(uint32_t));
     if (!fs->tmp)
@@ -141,8 +142,8 @@ GArray *tr_fs_perf_maps(const struct tr_fs *fs)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, fs->tmp->entries);
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        const struct tr_entry *entry = value;
-        uint32_t pid = tr_perf_map_pid(entry->name);
+        const struct rec_entry *entry = value;
+        uint32_t pid = rec_perf_map_pid(entry->name);
         if (pid && entry->node)
             g_array_append_val(pids, pid);
     }
@@ -158,17 +159,17 @@ static GPtrArray *copy_strings(const GPtrArray *strings)
     return copy;
 }
 
-GPtrArray *tr_fs_inputs(const struct tr_fs *fs)
+GPtrArray *rec_fs_inputs(const struct rec_fs *fs)
 {
     return copy_strings(fs->inputs);
 }
 
-GPtrArray *tr_fs_sought_files(const struct tr_fs *fs)
+GPtrArray *rec_fs_sought_files(const struct rec_fs *fs)
 {
     return copy_strings(fs->sought_files);
 }
 
-GPtrArray *tr_fs_refused_files(const struct tr_fs *fs)
+GPtrArray *rec_fs_refused_files(const struct rec_fs *fs)
 {
     return copy_strings(fs->refused_files);
 }

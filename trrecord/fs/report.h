@@ -5,11 +5,11 @@
 
 #include "tree.h"
 
-void tr_report_input(struct tr_fs *fs, const struct tr_node *node);
-void tr_report_refusal(struct tr_fs *fs, struct tr_node *node);
+void rec_report_input(struct rec_fs *fs, const struct rec_node *node);
+void rec_report_refusal(struct rec_fs *fs, struct rec_node *node);
 /* `error` may be 0. */
-void tr_report_failed_write(struct tr_node *node, int error);
+void rec_report_failed_write(struct rec_node *node, int error);
 /* The entry, which may be NULL, or its node has changed. */
-void tr_report_change(struct tr_fs *fs, struct tr_entry *entry);
+void rec_report_change(struct rec_fs *fs, struct rec_entry *entry);
 
 #endif

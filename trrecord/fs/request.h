@@ -7,9 +7,9 @@
 
 #include "change.h"
 
-struct tr_request {
-    struct tr_fs *fs;
-    struct tr_place place; /* what the header names */
+struct rec_request {
+    struct rec_fs *fs;
+    struct rec_place place; /* what the header names */
     uint32_t thread;
     union { /* the fixed part, zero beyond what this kind has */
         struct fuse_init_in init;
@@ -31,42 +31,42 @@ struct tr_request {
     size_t rest_nbytes;
     char *out; /* has room for TR_FS_MAX_DATA_NBYTES */
     size_t out_nbytes;
-    struct tr_node *outdated; /* a directory whose attributes the guest must stop trusting */
+    struct rec_node *outdated; /* a directory whose attributes the guest must stop trusting */
 };
 
 /* serve.c */
-int tr_request_place(const struct tr_fs *fs, uint64_t nodeid, struct tr_place *place);
-uint64_t tr_request_nodeid(struct tr_fs *fs, struct tr_place place);
-const char *tr_request_take_string(struct tr_request *request);
-int tr_request_take_name(struct tr_request *request, struct tr_place dir, struct tr_name *name);
-int tr_request_reply(struct tr_request *request, const void *data, size_t nbytes);
+int rec_request_place(const struct rec_fs *fs, uint64_t nodeid, struct rec_place *place);
+uint64_t rec_request_nodeid(struct rec_fs *fs, struct rec_place place);
+const char *rec_request_take_string(struct rec_request *request);
+int rec_request_take_name(struct rec_request *request, struct rec_place dir, struct rec_name *name);
+int rec_request_reply(struct rec_request *request, const void *data, size_t nbytes);
 
 /* serve_names.c */
-int tr_reply_entry(struct tr_request *request, struct tr_place place);
-int tr_serve_lookup(struct tr_request *request);
-int tr_serve_getattr(struct tr_request *request);
-int tr_serve_setattr(struct tr_request *request);
-int tr_serve_access(struct tr_request *request);
-int tr_serve_readlink(struct tr_request *request);
-int tr_serve_symlink(struct tr_request *request);
-int tr_serve_mknod(struct tr_request *request);
-int tr_serve_mkdir(struct tr_request *request);
-int tr_serve_link(struct tr_request *request);
-int tr_serve_unlink(struct tr_request *request);
-int tr_serve_rmdir(struct tr_request *request);
-int tr_serve_rename(struct tr_request *request);
+int rec_reply_entry(struct rec_request *request, struct rec_place place);
+int rec_serve_lookup(struct rec_request *request);
+int rec_serve_getattr(struct rec_request *request);
+int rec_serve_setattr(struct rec_request *request);
+int rec_serve_access(struct rec_request *request);
+int rec_serve_readlink(struct rec_request *request);
+int rec_serve_symlink(struct rec_request *request);
+int rec_serve_mknod(struct rec_request *request);
+int rec_serve_mkdir(struct rec_request *request);
+int rec_serve_link(struct rec_request *request);
+int rec_serve_unlink(struct rec_request *request);
+int rec_serve_rmdir(struct rec_request *request);
+int rec_serve_rename(struct rec_request *request);
 
 /* serve_handles.c */
-void tr_handle_free(void *handle);
-void tr_retry_end(void *node);
-int tr_serve_open(struct tr_request *request);
-int tr_serve_create(struct tr_request *request);
-int tr_serve_read(struct tr_request *request);
-int tr_serve_write(struct tr_request *request);
-int tr_serve_fallocate(struct tr_request *request);
-int tr_serve_fsync(struct tr_request *request);
-int tr_serve_opendir(struct tr_request *request);
-int tr_serve_readdir(struct tr_request *request);
-int tr_serve_release(struct tr_request *request);
+void rec_handle_free(void *handle);
+void rec_retry_end(void *node);
+int rec_serve_open(struct rec_request *request);
+int rec_serve_create(struct rec_request *request);
+int rec_serve_read(struct rec_request *request);
+int rec_serve_write(struct rec_request *request);
+int rec_serve_fallocate(struct rec_request *request);
+int rec_serve_fsync(struct rec_request *request);
+int rec_serve_opendir(struct rec_request *request);
+int rec_serve_readdir(struct rec_request *request);
+int rec_serve_release(struct rec_request *request);
 
 #endif

@@ -10,34 +10,34 @@
 #define BRANCH_SHIFT 32
 
 /* Linux allows a directory's inode only one name, so each branch gets a node id of its own. */
-uint64_t tr_request_nodeid(struct tr_fs *fs, struct tr_place place)
+uint64_t rec_request_nodeid(struct rec_fs *fs, struct rec_place place)
 {
     uint64_t branch = S_ISDIR(place.node->mode) ? place.branch : 0;
-    return branch << BRANCH_SHIFT | tr_node_reveal(fs, place);
+    return branch << BRANCH_SHIFT | rec_node_reveal(fs, place);
 }
 
-static bool is_stale(struct tr_place dir)
+static bool is_stale(struct rec_place dir)
 {
-    for (const struct tr_node *node = dir.node; node; node = tr_node_parent(node))
+    for (const struct rec_node *node = dir.node; node; node = rec_node_parent(node))
         if (node->stale_branches & 1u << dir.branch)
             return true;
     return false;
 }
 
-int tr_request_place(const struct tr_fs *fs, uint64_t nodeid, struct tr_place *place)
+int rec_request_place(const struct rec_fs *fs, uint64_t nodeid, struct rec_place *place)
 {
     uint32_t number = nodeid, branch = nodeid >> BRANCH_SHIFT;
-    if (number == 0 || number >= fs->numbered->len || branch >= TR_NBRANCHES)
+    if (number == 0 || number >= fs->numbered->len || branch >= REC_NBRANCHES)
         return -ESTALE;
-    struct tr_node *node = fs->numbered->pdata[number];
-    *place = (struct tr_place){ node, branch };
+    struct rec_node *node = fs->numbered->pdata[number];
+    *place = (struct rec_place){ node, branch };
     if (node->shown)
         return node == fs->views[branch] ? 0 : -ESTALE;
     /* ESTALE makes the guest's kernel drop a cached name and look it up again. */
     return (S_ISDIR(node->mode) ? is_stale(*place) : branch != 0) ? -ESTALE : 0;
 }
 
-const char *tr_request_take_string(struct tr_request *request)
+const char *rec_request_take_string(struct rec_request *request)
 {
     const char *text = request->rest, *end = memchr(text, '\0', request->rest_nbytes);
     if (!end)
@@ -47,25 +47,25 @@ const char *tr_request_take_string(struct tr_request *request)
     return text;
 }
 
-int tr_request_take_name(struct tr_request *request, struct tr_place dir, struct tr_name *name)
+int rec_request_take_name(struct rec_request *request, struct rec_place dir, struct rec_name *name)
 {
-    const char *text = tr_request_take_string(request);
+    const char *text = rec_request_take_string(request);
     if (!text || !*text || strchr(text, '/') || strcmp(text, ".") == 0 || strcmp(text, "..") == 0)
         return -EINVAL;
-    *name = (struct tr_name){ dir, text };
+    *name = (struct rec_name){ dir, text };
     if (!S_ISDIR(dir.node->mode))
         return -ENOTDIR;
-    return tr_node_is_removed(dir.node) ? -ESTALE : strlen(text) > NAME_MAX ? -ENAMETOOLONG : 0;
+    return rec_node_is_removed(dir.node) ? -ESTALE : strlen(text) > NAME_MAX ? -ENAMETOOLONG : 0;
 }
 
-int tr_request_reply(struct tr_request *request, const void *data, size_t nbytes)
+int rec_request_reply(struct rec_request *request, const void *data, size_t nbytes)
 {
     memcpy(request->out + request->out_nbytes, data, nbytes);
     request->out_nbytes += nbytes;
     return 0;
 }
 
-static int serve_init(struct tr_request *request)
+static int serve_init(struct rec_request *request)
 {
     if (request->in.init.major != FUSE_KERNEL_VERSION || request->in.init.minor < PROTOCOL_MINOR)
         return -EPROTO;
@@ -77,10 +77,10 @@ static int serve_init(struct tr_request *request)
         .max_write = TR_FS_MAX_DATA_NBYTES,
         .time_gran = 1,
     };
-    return tr_request_reply(request, &out, sizeof out);
+    return rec_request_reply(request, &out, sizeof out);
 }
 
-static int serve_statfs(struct tr_request *request)
+static int serve_statfs(struct rec_request *request)
 {
     static const struct fuse_statfs_out out = { {
         .blocks = 1 << 28,
@@ -92,22 +92,22 @@ static int serve_statfs(struct tr_request *request)
         .frsize = 4096,
         .namelen = NAME_MAX,
     } };
-    return tr_request_reply(request, &out, sizeof out);
+    return rec_request_reply(request, &out, sizeof out);
 }
 
-static int serve_nothing(struct tr_request *request G_GNUC_UNUSED)
+static int serve_nothing(struct rec_request *request G_GNUC_UNUSED)
 {
     return 0;
 }
 
-static int serve_ioctl(struct tr_request *request G_GNUC_UNUSED)
+static int serve_ioctl(struct rec_request *request G_GNUC_UNUSED)
 {
     return -ENOTTY;
 }
 
 /* Other kinds get ENOSYS, after which the guest's kernel does without them or does them itself. */
 static const struct operation {
-    int (*serve)(struct tr_request *request);
+    int (*serve)(struct rec_request *request);
     size_t fixed_nbytes;
     bool ignores_node;
 } operations[] = {
@@ -115,32 +115,32 @@ static const struct operation {
     [FUSE_DESTROY] = { serve_nothing, 0, true },
     [FUSE_STATFS] = { serve_statfs, 0, true },
     [FUSE_IOCTL] = { serve_ioctl, 0, true },
-    [FUSE_LOOKUP] = { tr_serve_lookup, 0, false },
-    [FUSE_GETATTR] = { tr_serve_getattr, 0, false },
-    [FUSE_SETATTR] = { tr_serve_setattr, sizeof(struct fuse_setattr_in), false },
-    [FUSE_ACCESS] = { tr_serve_access, sizeof(struct fuse_access_in), false },
-    [FUSE_READLINK] = { tr_serve_readlink, 0, false },
-    [FUSE_SYMLINK] = { tr_serve_symlink, 0, false },
-    [FUSE_MKNOD] = { tr_serve_mknod, sizeof(struct fuse_mknod_in), false },
-    [FUSE_MKDIR] = { tr_serve_mkdir, sizeof(struct fuse_mkdir_in), false },
-    [FUSE_LINK] = { tr_serve_link, sizeof(struct fuse_link_in), false },
-    [FUSE_UNLINK] = { tr_serve_unlink, 0, false },
-    [FUSE_RMDIR] = { tr_serve_rmdir, 0, false },
-    [FUSE_RENAME] = { tr_serve_rename, sizeof(struct fuse_rename_in), false },
-    [FUSE_RENAME2] = { tr_serve_rename, sizeof(struct fuse_rename2_in), false },
-    [FUSE_OPEN] = { tr_serve_open, sizeof(struct fuse_open_in), false },
-    [FUSE_CREATE] = { tr_serve_create, sizeof(struct fuse_create_in), false },
-    [FUSE_OPENDIR] = { tr_serve_opendir, sizeof(struct fuse_open_in), false },
-    [FUSE_READ] = { tr_serve_read, sizeof(struct fuse_read_in), true },
-    [FUSE_WRITE] = { tr_serve_write, sizeof(struct fuse_write_in), true },
-    [FUSE_FALLOCATE] = { tr_serve_fallocate, sizeof(struct fuse_fallocate_in), true },
-    [FUSE_FSYNC] = { tr_serve_fsync, sizeof(struct fuse_fsync_in), true },
-    [FUSE_READDIR] = { tr_serve_readdir, sizeof(struct fuse_read_in), true },
-    [FUSE_RELEASE] = { tr_serve_release, sizeof(struct fuse_release_in), true },
-    [FUSE_RELEASEDIR] = { tr_serve_release, sizeof(struct fuse_release_in), true },
+    [FUSE_LOOKUP] = { rec_serve_lookup, 0, false },
+    [FUSE_GETATTR] = { rec_serve_getattr, 0, false },
+    [FUSE_SETATTR] = { rec_serve_setattr, sizeof(struct fuse_setattr_in), false },
+    [FUSE_ACCESS] = { rec_serve_access, sizeof(struct fuse_access_in), false },
+    [FUSE_READLINK] = { rec_serve_readlink, 0, false },
+    [FUSE_SYMLINK] = { rec_serve_symlink, 0, false },
+    [FUSE_MKNOD] = { rec_serve_mknod, sizeof(struct fuse_mknod_in), false },
+    [FUSE_MKDIR] = { rec_serve_mkdir, sizeof(struct fuse_mkdir_in), false },
+    [FUSE_LINK] = { rec_serve_link, sizeof(struct fuse_link_in), false },
+    [FUSE_UNLINK] = { rec_serve_unlink, 0, false },
+    [FUSE_RMDIR] = { rec_serve_rmdir, 0, false },
+    [FUSE_RENAME] = { rec_serve_rename, sizeof(struct fuse_rename_in), false },
+    [FUSE_RENAME2] = { rec_serve_rename, sizeof(struct fuse_rename2_in), false },
+    [FUSE_OPEN] = { rec_serve_open, sizeof(struct fuse_open_in), false },
+    [FUSE_CREATE] = { rec_serve_create, sizeof(struct fuse_create_in), false },
+    [FUSE_OPENDIR] = { rec_serve_opendir, sizeof(struct fuse_open_in), false },
+    [FUSE_READ] = { rec_serve_read, sizeof(struct fuse_read_in), true },
+    [FUSE_WRITE] = { rec_serve_write, sizeof(struct fuse_write_in), true },
+    [FUSE_FALLOCATE] = { rec_serve_fallocate, sizeof(struct fuse_fallocate_in), true },
+    [FUSE_FSYNC] = { rec_serve_fsync, sizeof(struct fuse_fsync_in), true },
+    [FUSE_READDIR] = { rec_serve_readdir, sizeof(struct fuse_read_in), true },
+    [FUSE_RELEASE] = { rec_serve_release, sizeof(struct fuse_release_in), true },
+    [FUSE_RELEASEDIR] = { rec_serve_release, sizeof(struct fuse_release_in), true },
 };
 
-static int dispatch(struct tr_request *request, const struct fuse_in_header *header)
+static int dispatch(struct rec_request *request, const struct fuse_in_header *header)
 {
     if (header->opcode == TR_FS_USE_OWNERS) {
         request->fs->has_owners = true;
@@ -157,14 +157,14 @@ static int dispatch(struct tr_request *request, const struct fuse_in_header *hea
     request->rest_nbytes -= operation->fixed_nbytes;
     int error = operation->ignores_node
                     ? 0
-                    : tr_request_place(request->fs, header->nodeid, &request->place);
+                    : rec_request_place(request->fs, header->nodeid, &request->place);
     return error ? error : operation->serve(request);
 }
 
-static size_t put_notices(struct tr_fs *fs, struct tr_node *dir, char *start)
+static size_t put_notices(struct rec_fs *fs, struct rec_node *dir, char *start)
 {
     char *end = start;
-    for (unsigned branch = 0; dir && branch < TR_NBRANCHES; branch++) {
+    for (unsigned branch = 0; dir && branch < REC_NBRANCHES; branch++) {
         if (!(dir->trusting_branches & 1u << branch))
             continue;
         dir->trusting_branches &= ~(1u << branch);
@@ -172,15 +172,15 @@ static size_t put_notices(struct tr_fs *fs, struct tr_node *dir, char *start)
             struct fuse_out_header header;
             struct fuse_notify_inval_inode_out body;
         } notice = { { .len = sizeof notice, .error = FUSE_NOTIFY_INVAL_INODE },
-                     { .ino = tr_request_nodeid(fs, (struct tr_place){ dir, branch }),
+                     { .ino = rec_request_nodeid(fs, (struct rec_place){ dir, branch }),
                        .off = -1 } };
         end = mempcpy(end, &notice, sizeof notice);
     }
     return end - start;
 }
 
-size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
-                   size_t request_nbytes, void *reply)
+size_t rec_fs_serve(struct rec_fs *fs, struct timespec now, const void *request,
+                    size_t request_nbytes, void *reply)
 {
     struct fuse_in_header in;
     if (request_nbytes < sizeof in)
@@ -189,7 +189,7 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
     if (in.opcode == FUSE_FORGET || in.opcode == FUSE_BATCH_FORGET || in.opcode == FUSE_INTERRUPT)
         return 0;
     struct fuse_out_header out = { .unique = in.unique };
-    struct tr_request parsed = {
+    struct rec_request parsed = {
         .fs = fs,
         .thread = in.pid,
         .rest = (const char *)request + sizeof in,
@@ -197,13 +197,13 @@ size_t tr_fs_serve(struct tr_fs *fs, struct timespec now, const void *request,
         .out = (char *)reply + sizeof out,
     };
     if (in.opcode != FUSE_WRITE)
-        tr_fs_flush(fs);
+        rec_fs_flush(fs);
     fs->now = now;
     if (fs->has_owners)
-        fs->caller = (struct tr_owner){ in.uid, in.gid };
+        fs->caller = (struct rec_owner){ in.uid, in.gid };
     bool framed = in.len == request_nbytes && request_nbytes <= TR_FS_MAX_MESSAGE_NBYTES;
     out.error = framed ? dispatch(&parsed, &in) : -EINVAL;
-    tr_files_trim();
+    rec_files_trim();
     out.len = sizeof out + (out.error ? 0 : parsed.out_nbytes);
     memcpy(reply, &out, sizeof out);
     return out.len + put_notices(fs, parsed.outdated, (char *)reply + out.len);

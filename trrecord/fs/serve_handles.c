@@ -11,27 +11,27 @@
 
 struct listed {
     const char *name;
-    struct tr_node *node;
+    struct rec_node *node;
 };
 
 struct handle {
     uint64_t id;
-    struct tr_place place;
+    struct rec_place place;
     bool writes;
     GArray *listing; /* a directory as it was when last read from its start */
 };
 
-void tr_handle_free(void *pointer)
+void rec_handle_free(void *pointer)
 {
     struct handle *handle = pointer;
     if (handle->listing)
         g_array_unref(handle->listing);
     else
-        tr_content_close(handle->place.node);
+        rec_content_close(handle->place.node);
     g_free(handle);
 }
 
-static int reply_handle(struct tr_request *request, struct handle contents)
+static int reply_handle(struct rec_request *request, struct handle contents)
 {
     struct handle *handle = g_memdup2(&contents, sizeof contents);
     handle->id = ++request->fs->last_handle;
@@ -40,20 +40,20 @@ static int reply_handle(struct tr_request *request, struct handle contents)
     handle->place.node->has_stale_pages = false;
     struct fuse_open_out out = { .fh = handle->id,
                                  .open_flags = keeps_cache ? FOPEN_KEEP_CACHE : 0 };
-    return tr_request_reply(request, &out, sizeof out);
+    return rec_request_reply(request, &out, sizeof out);
 }
 
-static struct tr_node *open_file(const struct tr_request *request, uint64_t id, bool for_writing)
+static struct rec_node *open_file(const struct rec_request *request, uint64_t id, bool for_writing)
 {
     const struct handle *handle = g_hash_table_lookup(request->fs->handles, &id);
     bool usable = handle && !handle->listing && (handle->writes || !for_writing);
     return usable ? handle->place.node : NULL;
 }
 
-static int reply_open(struct tr_request *request, struct tr_place place, unsigned flags,
+static int reply_open(struct rec_request *request, struct rec_place place, unsigned flags,
                       bool is_fresh)
 {
-    int error = tr_content_open(request->fs, place.node, flags, is_fresh);
+    int error = rec_content_open(request->fs, place.node, flags, is_fresh);
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
     return error ? error
                  : reply_handle(request, (struct handle){ .place = place, .writes = writes });
@@ -63,34 +63,34 @@ static int reply_open(struct tr_request *request, struct tr_place place, unsigne
  * After ESTALE the guest's kernel looks the name up and opens it again, but only once. So the
  * node keeps the host's file that it has by then, and nobody checks it until the second try.
  */
-static void expect_retry(const struct tr_request *request, struct tr_node *node)
+static void expect_retry(const struct rec_request *request, struct rec_node *node)
 {
-    tr_content_hold(node);
+    rec_content_hold(node);
     node->nretries++;
     g_hash_table_insert(request->fs->retries, GUINT_TO_POINTER(request->thread), node);
 }
 
-void tr_retry_end(void *pointer)
+void rec_retry_end(void *pointer)
 {
-    struct tr_node *node = pointer;
+    struct rec_node *node = pointer;
     node->nretries--;
-    tr_content_close(node);
+    rec_content_close(node);
 }
 
-static void turn_to_successor(const struct tr_request *request, struct tr_node *gone)
+static void turn_to_successor(const struct rec_request *request, struct rec_node *gone)
 {
-    tr_node_forget(request->fs, gone);
-    struct tr_entry *entry = gone->former_entry;
-    if (!entry || tr_tree_load(request->fs, entry->dir, entry->name, &entry) != 0)
+    rec_node_forget(request->fs, gone);
+    struct rec_entry *entry = gone->former_entry;
+    if (!entry || rec_tree_load(request->fs, entry->dir, entry->name, &entry) != 0)
         return;
     expect_retry(request, entry->node);
     if (S_ISREG(entry->node->mode) && entry->node->nretries == 1)
-        tr_content_update(request->fs, entry->node, false);
+        rec_content_update(request->fs, entry->node, false);
 }
 
-int tr_serve_open(struct tr_request *request)
+int rec_serve_open(struct rec_request *request)
 {
-    struct tr_node *node = request->place.node;
+    struct rec_node *node = request->place.node;
     void *thread = GUINT_TO_POINTER(request->thread);
     bool is_retry = g_hash_table_lookup(request->fs->retries, thread) == node;
     bool is_fresh = node->nretries > 0;
@@ -107,86 +107,86 @@ int tr_serve_open(struct tr_request *request)
 }
 
 /* The guest's kernel had cached the name's absence, or another process was quicker. */
-static int open_instead(const struct tr_request *request, struct tr_name name)
+static int open_instead(const struct rec_request *request, struct rec_name name)
 {
-    struct tr_place found;
-    struct tr_entry *entry;
-    if (tr_tree_find(request->fs, name.dir, name.text, &found, &entry) == 0)
+    struct rec_place found;
+    struct rec_entry *entry;
+    if (rec_tree_find(request->fs, name.dir, name.text, &found, &entry) == 0)
         expect_retry(request, found.node);
     return -ESTALE;
 }
 
-int tr_serve_create(struct tr_request *request)
+int rec_serve_create(struct rec_request *request)
 {
     unsigned flags = request->in.create.flags;
     mode_t mode = request->in.create.mode & ALLPERMS;
-    struct tr_name name;
-    struct tr_place file = { .branch = request->place.branch };
-    int error = tr_request_take_name(request, request->place, &name);
+    struct rec_name name;
+    struct rec_place file = { .branch = request->place.branch };
+    int error = rec_request_take_name(request, request->place, &name);
     if (error)
         return error;
-    error = tr_change_make(request->fs, name, S_IFREG | mode, NULL, &file.node);
+    error = rec_change_make(request->fs, name, S_IFREG | mode, NULL, &file.node);
     if (error == -EEXIST && !(flags & O_EXCL))
         return open_instead(request, name);
     if (error)
         return error;
-    tr_node_entry(file.node)->temporary =
+    rec_node_entry(file.node)->temporary =
         (flags & O_EXCL) && (flags & O_ACCMODE) == O_RDWR && mode == 0600;
-    tr_reply_entry(request, file);
+    rec_reply_entry(request, file);
     return reply_open(request, file, flags & ~O_TRUNC, true);
 }
 
-int tr_serve_read(struct tr_request *request)
+int rec_serve_read(struct rec_request *request)
 {
     const struct fuse_read_in *in = &request->in.read;
-    struct tr_node *node = open_file(request, in->fh, false);
+    struct rec_node *node = open_file(request, in->fh, false);
     if (!node)
         return -EBADF;
     if (in->size > TR_FS_MAX_DATA_NBYTES)
         return -EINVAL;
-    int64_t nbytes = tr_content_read(node, request->out, in->size, in->offset);
+    int64_t nbytes = rec_content_read(node, request->out, in->size, in->offset);
     request->out_nbytes = MAX(nbytes, 0);
     return MIN(nbytes, 0);
 }
 
 /* Each request has the descriptor's flags as they are now, so fcntl() counts too. */
-static int64_t write_data(struct tr_fs *fs, struct tr_node *node, const struct fuse_write_in *in,
+static int64_t write_data(struct rec_fs *fs, struct rec_node *node, const struct fuse_write_in *in,
                           const void *data)
 {
     if (in->write_flags & FUSE_WRITE_CACHE)
-        return tr_write_back(fs, node, data, in->size, in->offset);
+        return rec_write_back(fs, node, data, in->size, in->offset);
     if (in->flags & O_APPEND)
-        return tr_write_append(fs, node, data, in->size);
-    return tr_write_at(fs, node, data, in->size, in->offset);
+        return rec_write_append(fs, node, data, in->size);
+    return rec_write_at(fs, node, data, in->size, in->offset);
 }
 
-int tr_serve_write(struct tr_request *request)
+int rec_serve_write(struct rec_request *request)
 {
     const struct fuse_write_in *in = &request->in.write;
-    struct tr_node *node = open_file(request, in->fh, true);
+    struct rec_node *node = open_file(request, in->fh, true);
     if (!node)
         return -EBADF;
     if (in->size != request->rest_nbytes)
         return -EINVAL;
     int64_t nbytes = write_data(request->fs, node, in, request->rest);
     struct fuse_write_out out = { .size = nbytes };
-    return nbytes < 0 ? nbytes : tr_request_reply(request, &out, sizeof out);
+    return nbytes < 0 ? nbytes : rec_request_reply(request, &out, sizeof out);
 }
 
-int tr_serve_fallocate(struct tr_request *request)
+int rec_serve_fallocate(struct rec_request *request)
 {
     const struct fuse_fallocate_in *in = &request->in.fallocate;
-    struct tr_node *node = open_file(request, in->fh, true);
-    return node ? tr_write_allocate(request->fs, node, in->mode, in->offset, in->length) : -EBADF;
+    struct rec_node *node = open_file(request, in->fh, true);
+    return node ? rec_write_allocate(request->fs, node, in->mode, in->offset, in->length) : -EBADF;
 }
 
-int tr_serve_fsync(struct tr_request *request)
+int rec_serve_fsync(struct rec_request *request)
 {
-    struct tr_node *node = open_file(request, request->in.fsync.fh, false);
-    return node ? tr_write_sync(node) : -EBADF;
+    struct rec_node *node = open_file(request, request->in.fsync.fh, false);
+    return node ? rec_write_sync(node) : -EBADF;
 }
 
-int tr_serve_opendir(struct tr_request *request)
+int rec_serve_opendir(struct rec_request *request)
 {
     if (!S_ISDIR(request->place.node->mode))
         return -ENOTDIR;
@@ -194,38 +194,38 @@ int tr_serve_opendir(struct tr_request *request)
     return reply_handle(request, (struct handle){ .place = request->place, .listing = listing });
 }
 
-static struct tr_node *parent_on_branch(const struct tr_fs *fs, struct tr_place dir)
+static struct rec_node *parent_on_branch(const struct rec_fs *fs, struct rec_place dir)
 {
     if (dir.node->shown)
         return fs->views[MAX(dir.branch, 1) - 1];
-    struct tr_node *parent = tr_node_parent(dir.node), *view = fs->views[dir.branch];
-    return parent == view->shown ? view : parent == fs->root ? fs->views[TR_ROOT_BRANCH] : parent;
+    struct rec_node *parent = rec_node_parent(dir.node), *view = fs->views[dir.branch];
+    return parent == view->shown ? view : parent == fs->root ? fs->views[REC_ROOT_BRANCH] : parent;
 }
 
-static void add_listed(GArray *listing, const char *name, struct tr_node *node)
+static void add_listed(GArray *listing, const char *name, struct rec_node *node)
 {
     struct listed listed = { name, node };
     g_array_append_val(listing, listed);
 }
 
-static int refresh_listing(struct tr_fs *fs, struct handle *handle)
+static int refresh_listing(struct rec_fs *fs, struct handle *handle)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
-    struct tr_place dir = handle->place;
-    int error = tr_node_is_removed(dir.node) ? -ENOENT : tr_tree_list(fs, dir, entries);
+    struct rec_place dir = handle->place;
+    int error = rec_node_is_removed(dir.node) ? -ENOENT : rec_tree_list(fs, dir, entries);
     if (error)
         return error;
     g_array_set_size(handle->listing, 0);
     add_listed(handle->listing, ".", dir.node);
     add_listed(handle->listing, "..", parent_on_branch(fs, dir));
     for (unsigned i = 0; i < entries->len; i++) {
-        const struct tr_entry *entry = entries->pdata[i];
+        const struct rec_entry *entry = entries->pdata[i];
         add_listed(handle->listing, entry->name, entry->node);
     }
     return 0;
 }
 
-static bool reply_listed(struct tr_request *request, const struct handle *handle, size_t index)
+static bool reply_listed(struct rec_request *request, const struct handle *handle, size_t index)
 {
     const struct listed *listed = &g_array_index(handle->listing, struct listed, index);
     struct fuse_dirent dirent = { .off = index + 1,
@@ -235,15 +235,15 @@ static bool reply_listed(struct tr_request *request, const struct handle *handle
     if (request->out_nbytes + nbytes > MIN(request->in.read.size, TR_FS_MAX_DATA_NBYTES))
         return false;
     dirent.ino =
-        tr_node_reveal(request->fs, (struct tr_place){ listed->node, handle->place.branch });
+        rec_node_reveal(request->fs, (struct rec_place){ listed->node, handle->place.branch });
     static const char padding[sizeof(uint64_t)];
-    tr_request_reply(request, &dirent, FUSE_NAME_OFFSET);
-    tr_request_reply(request, listed->name, dirent.namelen);
-    tr_request_reply(request, padding, nbytes - FUSE_NAME_OFFSET - dirent.namelen);
+    rec_request_reply(request, &dirent, FUSE_NAME_OFFSET);
+    rec_request_reply(request, listed->name, dirent.namelen);
+    rec_request_reply(request, padding, nbytes - FUSE_NAME_OFFSET - dirent.namelen);
     return true;
 }
 
-int tr_serve_readdir(struct tr_request *request)
+int rec_serve_readdir(struct rec_request *request)
 {
     uint64_t index = request->in.read.offset;
     struct handle *handle = g_hash_table_lookup(request->fs->handles, &request->in.read.fh);
@@ -255,7 +255,7 @@ int tr_serve_readdir(struct tr_request *request)
     return error;
 }
 
-int tr_serve_release(struct tr_request *request)
+int rec_serve_release(struct rec_request *request)
 {
     return g_hash_table_remove(request->fs->handles, &request->in.release.fh) ? 0 : -EBADF;
 }

@@ -14,17 +14,17 @@
 #define NANOSECONDS_PER_SECOND 1000000000u
 
 /* The host's count would tell of links that the guest knows nothing about. */
-static uint32_t count_links(const struct tr_node *node)
+static uint32_t count_links(const struct rec_node *node)
 {
     if (S_ISDIR(node->mode) || node->pinned)
-        return !tr_node_is_removed(node);
+        return !rec_node_is_removed(node);
     uint32_t count = 0;
     for (const GList *link = node->links.head; link; link = link->next)
-        count += ((const struct tr_entry *)link->data)->seen;
+        count += ((const struct rec_entry *)link->data)->seen;
     return count;
 }
 
-static struct fuse_attr tell_attributes(struct tr_node *node)
+static struct fuse_attr tell_attributes(struct rec_node *node)
 {
     node->has_untold_size = false;
     uint64_t nbytes = S_ISDIR(node->mode) ? BLOCK_NBYTES : node->nbytes;
@@ -40,18 +40,18 @@ static struct fuse_attr tell_attributes(struct tr_node *node)
         .ctimensec = node->ctime.tv_nsec,
         .mode = node->mode,
         .nlink = count_links(node),
-        .uid = tr_node_real(node)->owner.uid,
-        .gid = tr_node_real(node)->owner.gid,
+        .uid = rec_node_real(node)->owner.uid,
+        .gid = rec_node_real(node)->owner.gid,
         .blksize = BLOCK_NBYTES,
     };
 }
 
-static bool is_system(struct tr_place place)
+static bool is_system(struct rec_place place)
 {
-    return place.node->system && place.branch == TR_ROOT_BRANCH;
+    return place.node->system && place.branch == REC_ROOT_BRANCH;
 }
 
-static bool has_one_branch(struct tr_place place)
+static bool has_one_branch(struct rec_place place)
 {
     return place.node->branches == 1u << place.branch;
 }
@@ -60,7 +60,7 @@ static bool has_one_branch(struct tr_place place)
  * A file has one inode in the guest, but a directory may be changed through another. A kernel that
  * checks permissions would ask at each step of a path, so it may trust one until there are two.
  */
-static uint64_t attribute_timeout(const struct tr_fs *fs, struct tr_place place)
+static uint64_t attribute_timeout(const struct rec_fs *fs, struct rec_place place)
 {
     if (!S_ISDIR(place.node->mode) || place.node->shown || is_system(place))
         return FOR_EVER;
@@ -70,63 +70,63 @@ static uint64_t attribute_timeout(const struct tr_fs *fs, struct tr_place place)
     return FOR_EVER;
 }
 
-static uint64_t entry_timeout(const struct tr_request *request, struct tr_place place)
+static uint64_t entry_timeout(const struct rec_request *request, struct rec_place place)
 {
     bool is_reserved = place.node->shown || place.node == request->fs->stdin_file;
     return is_reserved || has_one_branch(place) || is_system(request->place) ? FOR_EVER : 0;
 }
 
-int tr_reply_entry(struct tr_request *request, struct tr_place place)
+int rec_reply_entry(struct rec_request *request, struct rec_place place)
 {
     unsigned branch_bit = S_ISDIR(place.node->mode) ? 1u << place.branch : 0;
     place.node->branches |= branch_bit;
     if (!has_one_branch(place))
         request->outdated = place.node;
     place.node->stale_branches &= ~branch_bit;
-    struct fuse_entry_out out = { .nodeid = tr_request_nodeid(request->fs, place) };
+    struct fuse_entry_out out = { .nodeid = rec_request_nodeid(request->fs, place) };
     out.entry_valid = entry_timeout(request, place);
     place.node->cached_branches |= out.entry_valid ? branch_bit : 0;
     out.attr_valid = attribute_timeout(request->fs, place);
     out.attr = tell_attributes(place.node);
-    return tr_request_reply(request, &out, sizeof out);
+    return rec_request_reply(request, &out, sizeof out);
 }
 
-int tr_serve_lookup(struct tr_request *request)
+int rec_serve_lookup(struct rec_request *request)
 {
-    struct tr_name name;
-    int error = tr_request_take_name(request, request->place, &name);
+    struct rec_name name;
+    int error = rec_request_take_name(request, request->place, &name);
     if (error)
         return error;
-    struct tr_place found;
-    struct tr_entry *entry;
-    error = tr_tree_find(request->fs, name.dir, name.text, &found, &entry);
+    struct rec_place found;
+    struct rec_entry *entry;
+    error = rec_tree_find(request->fs, name.dir, name.text, &found, &entry);
     if (error == -ENOENT && is_system(name.dir)) {
         struct fuse_entry_out absent = { .entry_valid = FOR_EVER };
-        return tr_request_reply(request, &absent, sizeof absent);
+        return rec_request_reply(request, &absent, sizeof absent);
     }
     if (error)
         return error;
     if (entry)
-        tr_entry_mark_named(entry, found.branch);
-    return tr_reply_entry(request, found);
+        rec_entry_mark_named(entry, found.branch);
+    return rec_reply_entry(request, found);
 }
 
 /*
  * A view hides the host's mode, which root has no use for. Others need to know whether they may
  * write there, and the guest's kernel asks again before it refuses them.
  */
-static void show_write_permission(const struct tr_fs *fs, struct tr_node *node)
+static void show_write_permission(const struct rec_fs *fs, struct rec_node *node)
 {
     if (node->shown && fs->caller.uid != 0)
         node->mode |= node->shown->mode & (S_IWGRP | S_IWOTH | S_ISVTX);
 }
 
-int tr_serve_getattr(struct tr_request *request)
+int rec_serve_getattr(struct rec_request *request)
 {
     show_write_permission(request->fs, request->place.node);
     struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->fs, request->place),
                                  .attr = tell_attributes(request->place.node) };
-    return tr_request_reply(request, &out, sizeof out);
+    return rec_request_reply(request, &out, sizeof out);
 }
 
 static struct timespec requested_time(bool is_set, bool is_now, uint64_t seconds,
@@ -138,7 +138,7 @@ static struct timespec requested_time(bool is_set, bool is_now, uint64_t seconds
 }
 
 /* Never on the host, whose user could not: tar and cp -p do this whenever root runs them. */
-static void change_owner(struct tr_node *node, const struct fuse_setattr_in *in)
+static void change_owner(struct rec_node *node, const struct fuse_setattr_in *in)
 {
     if (in->valid & FATTR_UID)
         node->owner.uid = in->uid;
@@ -146,110 +146,110 @@ static void change_owner(struct tr_node *node, const struct fuse_setattr_in *in)
         node->owner.gid = in->gid;
 }
 
-int tr_serve_setattr(struct tr_request *request)
+int rec_serve_setattr(struct rec_request *request)
 {
     const struct fuse_setattr_in *in = &request->in.setattr;
-    struct tr_node *node = request->place.node;
+    struct rec_node *node = request->place.node;
     const struct timespec times[] = {
         requested_time(in->valid & FATTR_ATIME, in->valid & FATTR_ATIME_NOW, in->atime,
                        in->atimensec),
         requested_time(in->valid & FATTR_MTIME, in->valid & FATTR_MTIME_NOW, in->mtime,
                        in->mtimensec),
     };
-    int error = in->valid & FATTR_SIZE ? tr_write_truncate(request->fs, node, in->size) : 0;
+    int error = in->valid & FATTR_SIZE ? rec_write_truncate(request->fs, node, in->size) : 0;
     if (!error && (in->valid & FATTR_MODE))
-        error = tr_change_mode(request->fs, node, in->mode);
+        error = rec_change_mode(request->fs, node, in->mode);
     if (!error && (in->valid & (FATTR_ATIME | FATTR_MTIME)))
-        error = tr_change_times(request->fs, node, times);
+        error = rec_change_times(request->fs, node, times);
     request->outdated = node->shown;
     if (!error && request->fs->has_owners)
-        change_owner(tr_node_real(node), in);
-    return error ? error : tr_serve_getattr(request);
+        change_owner(rec_node_real(node), in);
+    return error ? error : rec_serve_getattr(request);
 }
 
 /* Only a kernel that leaves permissions to us asks. Root needs none but some right to execute. */
-int tr_serve_access(struct tr_request *request)
+int rec_serve_access(struct rec_request *request)
 {
     mode_t mode = request->place.node->mode;
     return (request->in.access.mask & X_OK) && !S_ISDIR(mode) && !(mode & 0111) ? -EACCES : 0;
 }
 
-int tr_serve_readlink(struct tr_request *request)
+int rec_serve_readlink(struct rec_request *request)
 {
     const char *target = request->place.node->target;
-    return target ? tr_request_reply(request, target, strlen(target)) : -EINVAL;
+    return target ? rec_request_reply(request, target, strlen(target)) : -EINVAL;
 }
 
-static int make(struct tr_request *request, mode_t mode)
+static int make(struct rec_request *request, mode_t mode)
 {
-    struct tr_name name;
-    int error = tr_request_take_name(request, request->place, &name);
+    struct rec_name name;
+    int error = rec_request_take_name(request, request->place, &name);
     if (error)
         return error;
-    const char *target = S_ISLNK(mode) ? tr_request_take_string(request) : NULL;
+    const char *target = S_ISLNK(mode) ? rec_request_take_string(request) : NULL;
     if (S_ISLNK(mode) && (!target || !*target || strlen(target) >= PATH_MAX))
         return -EINVAL;
-    struct tr_node *node;
-    error = tr_change_make(request->fs, name, mode, target, &node);
+    struct rec_node *node;
+    error = rec_change_make(request->fs, name, mode, target, &node);
     if (error)
         return error;
-    tr_content_settle(node);
-    return tr_reply_entry(request, (struct tr_place){ node, name.dir.branch });
+    rec_content_settle(node);
+    return rec_reply_entry(request, (struct rec_place){ node, name.dir.branch });
 }
 
-int tr_serve_symlink(struct tr_request *request)
+int rec_serve_symlink(struct rec_request *request)
 {
     return make(request, S_IFLNK | 0777);
 }
 
-int tr_serve_mknod(struct tr_request *request)
+int rec_serve_mknod(struct rec_request *request)
 {
     mode_t mode = request->in.mknod.mode;
     return S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) ? make(request, mode) : -EPERM;
 }
 
-int tr_serve_mkdir(struct tr_request *request)
+int rec_serve_mkdir(struct rec_request *request)
 {
     return make(request, S_IFDIR | (request->in.mkdir.mode & ALLPERMS));
 }
 
-int tr_serve_link(struct tr_request *request)
+int rec_serve_link(struct rec_request *request)
 {
-    struct tr_place old;
-    struct tr_name name;
-    int error = tr_request_place(request->fs, request->in.link.oldnodeid, &old);
+    struct rec_place old;
+    struct rec_name name;
+    int error = rec_request_place(request->fs, request->in.link.oldnodeid, &old);
     if (!error)
-        error = tr_request_take_name(request, request->place, &name);
+        error = rec_request_take_name(request, request->place, &name);
     if (!error)
-        error = tr_change_link(request->fs, old.node, name);
-    return error ? error : tr_reply_entry(request, old);
+        error = rec_change_link(request->fs, old.node, name);
+    return error ? error : rec_reply_entry(request, old);
 }
 
-static int remove_name(struct tr_request *request, bool is_directory)
+static int remove_name(struct rec_request *request, bool is_directory)
 {
-    struct tr_name name;
-    int error = tr_request_take_name(request, request->place, &name);
-    return error ? error : tr_change_remove(request->fs, name, is_directory);
+    struct rec_name name;
+    int error = rec_request_take_name(request, request->place, &name);
+    return error ? error : rec_change_remove(request->fs, name, is_directory);
 }
 
-int tr_serve_unlink(struct tr_request *request)
+int rec_serve_unlink(struct rec_request *request)
 {
     return remove_name(request, false);
 }
 
-int tr_serve_rmdir(struct tr_request *request)
+int rec_serve_rmdir(struct rec_request *request)
 {
     return remove_name(request, true);
 }
 
-int tr_serve_rename(struct tr_request *request)
+int rec_serve_rename(struct rec_request *request)
 {
-    struct tr_place new_dir;
-    struct tr_name from, to;
-    int error = tr_request_place(request->fs, request->in.rename.newdir, &new_dir);
+    struct rec_place new_dir;
+    struct rec_name from, to;
+    int error = rec_request_place(request->fs, request->in.rename.newdir, &new_dir);
     if (!error)
-        error = tr_request_take_name(request, request->place, &from);
+        error = rec_request_take_name(request, request->place, &from);
     if (!error)
-        error = tr_request_take_name(request, new_dir, &to);
-    return error ? error : tr_change_rename(request->fs, from, to, request->in.rename.flags);
+        error = rec_request_take_name(request, new_dir, &to);
+    return error ? error : rec_change_rename(request->fs, from, to, request->in.rename.flags);
 }

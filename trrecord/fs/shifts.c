@@ -23,7 +23,7 @@ static unsigned count_up_to(const GArray *shifts, int64_t offset)
     return low;
 }
 
-int64_t tr_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes)
+int64_t rec_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes)
 {
     if (!shifts)
         return offset;
@@ -36,16 +36,16 @@ int64_t tr_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes)
     return shift->host_offset + MIN(offset - shift->offset, INT64_MAX - shift->host_offset);
 }
 
-void tr_shifts_add(GArray **shifts, int64_t offset, int64_t host_offset)
+void rec_shifts_add(GArray **shifts, int64_t offset, int64_t host_offset)
 {
-    if (tr_shifts_find(*shifts, offset, NULL) == host_offset)
+    if (rec_shifts_find(*shifts, offset, NULL) == host_offset)
         return;
     if (!*shifts)
         *shifts = g_array_new(false, false, sizeof(struct shift));
     g_array_append_vals(*shifts, &(struct shift){ offset, host_offset }, 1);
 }
 
-void tr_shifts_cut(GArray **shifts, int64_t offset)
+void rec_shifts_cut(GArray **shifts, int64_t offset)
 {
     unsigned count = count_up_to(*shifts, offset - 1);
     if (count)

@@ -11,10 +11,10 @@
 #include <stdint.h>
 
 /* The guest's bytes from `offset`, its end so far, are at `host_offset`. */
-void tr_shifts_add(GArray **shifts, int64_t offset, int64_t host_offset);
+void rec_shifts_add(GArray **shifts, int64_t offset, int64_t host_offset);
 /* Returns the host's offset, and lowers `*nbytes`, unless NULL, to what lies together there. */
-int64_t tr_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes);
+int64_t rec_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes);
 /* Forgets those from `offset` on. */
-void tr_shifts_cut(GArray **shifts, int64_t offset);
+void rec_shifts_cut(GArray **shifts, int64_t offset);
 
 #endif

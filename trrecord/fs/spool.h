@@ -5,30 +5,30 @@
 
 #include "host.h"
 
-#define TR_SPOOL_CHUNK_NBYTES 65536
+#define REC_SPOOL_CHUNK_NBYTES 65536
 
-struct tr_spool {
+struct rec_spool {
     int fd; /* negative if it could not be made */
     int64_t nbytes;
 };
 
-struct tr_extent {
+struct rec_extent {
     int64_t offset, nbytes;
     char sha256[65];
 };
 
 /* Gives up to `room` bytes from `offset`, which only grows, and returns how many; 0 at the end. */
-typedef int64_t tr_source_fn(void *context, void *data, size_t room, int64_t offset);
+typedef int64_t rec_source_fn(void *context, void *data, size_t room, int64_t offset);
 
-void tr_spool_init(struct tr_spool *spool);
-void tr_spool_clear(struct tr_spool *spool);
-int tr_spool_add(struct tr_spool *spool, tr_source_fn *source, void *context,
-                 struct tr_extent *extent);
-int tr_spool_add_file(struct tr_spool *spool, int fd, struct tr_extent *extent);
+void rec_spool_init(struct rec_spool *spool);
+void rec_spool_clear(struct rec_spool *spool);
+int rec_spool_add(struct rec_spool *spool, rec_source_fn *source, void *context,
+                  struct rec_extent *extent);
+int rec_spool_add_file(struct rec_spool *spool, int fd, struct rec_extent *extent);
 /* Reads as pread(2) would from the file itself. */
-int64_t tr_spool_read(const struct tr_spool *spool, const struct tr_extent *extent, void *data,
-                      size_t nbytes, int64_t offset);
+int64_t rec_spool_read(const struct rec_spool *spool, const struct rec_extent *extent, void *data,
+                       size_t nbytes, int64_t offset);
 /* Returns the descriptor of a new unnamed file with these contents. */
-int tr_spool_extract(const struct tr_spool *spool, const struct tr_extent *extent);
+int rec_spool_extract(const struct rec_spool *spool, const struct rec_extent *extent);
 
 #endif

@@ -16,21 +16,21 @@
  * The root and each directory of TR_GUEST_CWD are views: fixed nodes that show the entries of a
  * host directory. What is reached through a view is on its branch, numbered by the view's depth.
  */
-#define TR_CHAIN_STEP "/@"
-#define TR_CHAIN_END "/@cwd"
+#define REC_CHAIN_STEP "/@"
+#define REC_CHAIN_END "/@cwd"
 enum {
-    TR_ROOT_BRANCH = 0,
-    TR_CWD_BRANCH = (sizeof TR_GUEST_CWD - sizeof TR_CHAIN_END) / (sizeof TR_CHAIN_STEP - 1) + 1,
-    TR_NBRANCHES
+    REC_ROOT_BRANCH = 0,
+    REC_CWD_BRANCH = (sizeof TR_GUEST_CWD - sizeof REC_CHAIN_END) / (sizeof REC_CHAIN_STEP - 1) + 1,
+    REC_NBRANCHES
 };
 
 /* A name in a directory. */
-struct tr_entry {
-    struct tr_node *dir;
-    struct tr_node *node;     /* NULL when the name is free, whatever the host has */
-    struct tr_node *original; /* what the host had here */
-    unsigned branch;          /* by which the guest last named it */
-    bool seen;                /* by the guest */
+struct rec_entry {
+    struct rec_node *dir;
+    struct rec_node *node;     /* NULL when the name is free, whatever the host has */
+    struct rec_node *original; /* what the host had here */
+    unsigned branch;           /* by which the guest last named it */
+    bool seen;                 /* by the guest */
     bool hidden;
     bool sought;     /* it is in `sought_files` */
     bool guest_only; /* a perf map: its pid is the guest's, so the host has no part in it */
@@ -39,23 +39,23 @@ struct tr_entry {
     char name[];
 };
 
-struct tr_owner {
+struct rec_owner {
     uint32_t uid, gid;
 };
 
-struct tr_node {
+struct rec_node {
     uint32_t number; /* st_ino; 0 until the guest sees it */
     mode_t mode;
-    struct tr_owner owner; /* in the guest: the host's files start as root's */
+    struct rec_owner owner; /* in the guest: the host's files start as root's */
     int64_t nbytes;
     struct timespec atime, mtime, ctime;
     time_t host_mtime;
-    GQueue links;          /* its entries, the one last named first */
-    GHashTable *entries;   /* of a directory, by name */
-    char *target;          /* of a symbolic link */
-    char *origin;          /* its host path, unless it is written through or the guest made it */
-    char *link_key;        /* in `hard_links` */
-    struct tr_node *shown; /* by a view */
+    GQueue links;           /* its entries, the one last named first */
+    GHashTable *entries;    /* of a directory, by name */
+    char *target;           /* of a symbolic link */
+    char *origin;           /* its host path, unless it is written through or the guest made it */
+    char *link_key;         /* in `hard_links` */
+    struct rec_node *shown; /* by a view */
 
     /* Of a directory, a bit for each branch on which... */
     unsigned branches;          /* it was looked up */
@@ -75,41 +75,41 @@ struct tr_node {
     bool new_status; /* the guest has set the mode or times */
 
     unsigned nopens;
-    struct tr_file *file; /* the host's, while it is open */
-    bool reads, writes;   /* what that was opened for */
-    struct tr_file *copy; /* contents that stay in the guest */
-    bool retained;        /* both are held to the end */
-    int write_error;      /* the first that the program did not hear of */
-    char *sha256;         /* of the host's contents */
+    struct rec_file *file; /* the host's, while it is open */
+    bool reads, writes;    /* what that was opened for */
+    struct rec_file *copy; /* contents that stay in the guest */
+    bool retained;         /* both are held to the end */
+    int write_error;       /* the first that the program did not hear of */
+    char *sha256;          /* of the host's contents */
 
     /* What other processes do to the host's file. */
-    struct tr_version version;
+    struct rec_version version;
     GArray *shifts;
-    struct tr_entry *former_entry; /* once it is gone */
-    unsigned nretries;             /* how often it is in `retries` */
-    bool has_untold_size;          /* the guest's kernel has that of an earlier version */
-    bool has_stale_pages;          /* and may have its contents */
-    bool was_unsteady;             /* it was read after a change that the guest knew nothing of */
+    struct rec_entry *former_entry; /* once it is gone */
+    unsigned nretries;              /* how often it is in `retries` */
+    bool has_untold_size;           /* the guest's kernel has that of an earlier version */
+    bool has_stale_pages;           /* and may have its contents */
+    bool was_unsteady;              /* it was read after a change that the guest knew nothing of */
 };
 
 /* A node, and how the guest got there. */
-struct tr_place {
-    struct tr_node *node;
+struct rec_place {
+    struct rec_node *node;
     unsigned branch;
 };
 
-struct tr_fs {
+struct rec_fs {
     struct timespec now;
     bool has_owners;
-    struct tr_owner caller; /* of this request; root without `has_owners` */
-    struct tr_node *root, *stdin_file, *tmp, *views[TR_NBRANCHES];
+    struct rec_owner caller; /* of this request; root without `has_owners` */
+    struct rec_node *root, *stdin_file, *tmp, *views[REC_NBRANCHES];
     GPtrArray *nodes;       /* owns them */
     GPtrArray *numbered;    /* nodes by number */
     GHashTable *hard_links; /* nodes by host device and inode */
     GHashTable *handles;
     uint64_t last_handle;
-    GHashTable *retries;       /* by thread, the node that it was told to open again; held */
-    struct tr_node *appending; /* to which `held_back` has yet to be appended, or NULL */
+    GHashTable *retries;        /* by thread, the node that it was told to open again; held */
+    struct rec_node *appending; /* to which `held_back` has yet to be appended, or NULL */
     GByteArray *held_back;
     unsigned nretained;
     GPtrArray *touched_entries; /* changed outside the writable places */
@@ -117,47 +117,49 @@ struct tr_fs {
 };
 
 /* The PID of "perf-PID.map", or 0 for any other name. */
-uint32_t tr_perf_map_pid(const char *name);
+uint32_t rec_perf_map_pid(const char *name);
 
-struct tr_node *tr_node_new(struct tr_fs *fs, mode_t mode);
-void tr_node_free(void *node);
+struct rec_node *rec_node_new(struct rec_fs *fs, mode_t mode);
+void rec_node_free(void *node);
 /* The directory that a view shows, or else the node itself. */
-struct tr_node *tr_node_real(struct tr_node *node);
-struct tr_entry *tr_node_entry(const struct tr_node *node);
-struct tr_node *tr_node_parent(const struct tr_node *node);
-bool tr_node_is_removed(const struct tr_node *node);
-void tr_node_set_times(struct tr_node *node, struct timespec time);
+struct rec_node *rec_node_real(struct rec_node *node);
+struct rec_entry *rec_node_entry(const struct rec_node *node);
+struct rec_node *rec_node_parent(const struct rec_node *node);
+bool rec_node_is_removed(const struct rec_node *node);
+void rec_node_set_times(struct rec_node *node, struct timespec time);
 /* Numbers a node that the guest is about to see. */
-uint32_t tr_node_reveal(struct tr_fs *fs, struct tr_place place);
+uint32_t rec_node_reveal(struct rec_fs *fs, struct rec_place place);
 /* Stops host hard links that are found later from sharing this node. */
-void tr_node_unshare(struct tr_fs *fs, struct tr_node *node);
+void rec_node_unshare(struct rec_fs *fs, struct rec_node *node);
 /* Makes a node that has several names on the host stand for the one that was last used. */
-void tr_node_follow_name(struct tr_node *node);
+void rec_node_follow_name(struct rec_node *node);
 /* The host's file now has this status and other contents. Unless `is_same`, it may be another. */
-void tr_node_renew(struct tr_fs *fs, struct tr_node *node, const struct stat *status, bool is_same);
+void rec_node_renew(struct rec_fs *fs, struct rec_node *node, const struct stat *status,
+                    bool is_same);
 /* The host's file is gone, so its names are to be looked up afresh. */
-void tr_node_forget(struct tr_fs *fs, struct tr_node *node);
+void rec_node_forget(struct rec_fs *fs, struct rec_node *node);
 /* These two return a new string; the first NULL if the host has no such path. */
-char *tr_node_host_path(const struct tr_node *node);
-char *tr_entry_host_path(const struct tr_entry *entry);
+char *rec_node_host_path(const struct rec_node *node);
+char *rec_entry_host_path(const struct rec_entry *entry);
 
 /* The entry of that name, added as a free one if need be. The host is not asked. */
-struct tr_entry *tr_entry_get(struct tr_node *dir, const char *name);
+struct rec_entry *rec_entry_get(struct rec_node *dir, const char *name);
 /* Whether changes to this name go to the host. */
-bool tr_entry_is_through(const struct tr_entry *entry);
-void tr_entry_set(struct tr_entry *entry, struct tr_node *node);
-void tr_entry_mark_named(struct tr_entry *entry, unsigned branch);
+bool rec_entry_is_through(const struct rec_entry *entry);
+void rec_entry_set(struct rec_entry *entry, struct rec_node *node);
+void rec_entry_mark_named(struct rec_entry *entry, unsigned branch);
 /* The entry's portable name by its branch, as a new string, or NULL if it is out of the tree. */
-char *tr_entry_portable_path(const struct tr_fs *fs, const struct tr_entry *entry);
+char *rec_entry_portable_path(const struct rec_fs *fs, const struct rec_entry *entry);
 
 /* Finds an entry in use in a real directory. */
-int tr_tree_load(struct tr_fs *fs, struct tr_node *dir, const char *name, struct tr_entry **entry);
+int rec_tree_load(struct rec_fs *fs, struct rec_node *dir, const char *name,
+                  struct rec_entry **entry);
 /* The view or standard input that `name` means in `dir`, or a place with no node. */
-struct tr_place tr_tree_reserved(const struct tr_fs *fs, struct tr_place dir, const char *name);
+struct rec_place rec_tree_reserved(const struct rec_fs *fs, struct rec_place dir, const char *name);
 /* Finds what the guest sees under a name. A reserved name sets `*entry` to NULL. */
-int tr_tree_find(struct tr_fs *fs, struct tr_place dir, const char *name, struct tr_place *found,
-                 struct tr_entry **entry);
+int rec_tree_find(struct rec_fs *fs, struct rec_place dir, const char *name,
+                  struct rec_place *found, struct rec_entry **entry);
 /* Appends the directory's entries, sorted by name. */
-int tr_tree_list(struct tr_fs *fs, struct tr_place dir, GPtrArray *entries);
+int rec_tree_list(struct rec_fs *fs, struct rec_place dir, GPtrArray *entries);
 
 #endif

@@ -9,9 +9,9 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-struct tr_node;
+struct rec_node;
 
-struct tr_version {
+struct rec_version {
     ino_t inode;
     off_t nbytes;
     struct timespec mtime, ctime;
@@ -19,15 +19,15 @@ struct tr_version {
     bool is_outdated; /* another process has written since */
 };
 
-struct tr_version tr_version_of(const struct stat *status);
+struct rec_version rec_version_of(const struct stat *status);
 /* Call before reading or changing the node's contents, to notice what others have written. */
-void tr_version_watch(struct tr_node *node);
+void rec_version_watch(struct rec_node *node);
 /* Call after changing them. */
-void tr_version_note(struct tr_node *node);
-/* A tr_check_fn: ESTALE unless `fd` has the node's contents. If it has, it is the new version. */
-int tr_version_check(void *node, int fd);
+void rec_version_note(struct rec_node *node);
+/* A rec_check_fn: ESTALE unless `fd` has the node's contents. If it has, it is the new version. */
+int rec_version_check(void *node, int fd);
 /* Another: ENOENT if the node is open, and its name no longer leads to that file. */
-int tr_version_check_name(void *node, int fd);
-int tr_version_check_both(void *node, int fd);
+int rec_version_check_name(void *node, int fd);
+int rec_version_check_both(void *node, int fd);
 
 #endif

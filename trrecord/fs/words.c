@@ -3,12 +3,12 @@
 
 #define MAX_WORDS (1 << 22)
 
-void tr_words_add(GString *line, const char *word)
+void rec_words_add(GString *line, const char *word)
 {
     g_string_append_uri_escaped(g_string_append_c(line, ' '), word, "/=+,:@", false);
 }
 
-char **tr_words_split(const char *line)
+char **rec_words_split(const char *line)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", MAX_WORDS);
     for (char **word = words; *word; word++) {
@@ -21,7 +21,7 @@ char **tr_words_split(const char *line)
     return *words ? g_steal_pointer(&words) : NULL;
 }
 
-bool tr_words_number(const char *word, unsigned base, int64_t min, int64_t max, int64_t *number)
+bool rec_words_number(const char *word, unsigned base, int64_t min, int64_t max, int64_t *number)
 {
     return word && min <= max && g_ascii_string_to_signed(word, base, min, max, number, NULL);
 }

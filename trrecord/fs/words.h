@@ -8,10 +8,10 @@
 #include <stdint.h>
 
 /* Appends a space and the word. */
-void tr_words_add(GString *line, const char *word);
+void rec_words_add(GString *line, const char *word);
 /* Returns the words for the caller to free, or NULL if an escape is wrong or there are none. */
-char **tr_words_split(const char *line);
+char **rec_words_split(const char *line);
 /* False if `word` is NULL, or no number from `min` to `max`. */
-bool tr_words_number(const char *word, unsigned base, int64_t min, int64_t max, int64_t *number);
+bool rec_words_number(const char *word, unsigned base, int64_t min, int64_t max, int64_t *number);
 
 #endif

@@ -12,34 +12,34 @@
 #define GUEST_PAGE_NBYTES 4096
 
 /* Returns the descriptor for a change to this range. */
-static int begin_change(struct tr_fs *fs, struct tr_node *node, uint64_t offset, uint64_t nbytes,
+static int begin_change(struct rec_fs *fs, struct rec_node *node, uint64_t offset, uint64_t nbytes,
                         bool keep_data)
 {
     if (offset > INT64_MAX || nbytes > INT64_MAX - offset)
         return -EFBIG;
-    int fd = tr_content_writer(fs, node, keep_data);
-    tr_version_watch(node);
+    int fd = rec_content_writer(fs, node, keep_data);
+    rec_version_watch(node);
     return fd;
 }
 
-static void end_change(struct tr_fs *fs, struct tr_node *node, int64_t min_nbytes)
+static void end_change(struct rec_fs *fs, struct rec_node *node, int64_t min_nbytes)
 {
     node->nbytes = MAX(node->nbytes, min_nbytes);
     node->mtime = node->ctime = fs->now;
     node->new_data = true;
-    tr_version_note(node);
-    tr_report_change(fs, tr_node_entry(node));
+    rec_version_note(node);
+    rec_report_change(fs, rec_node_entry(node));
 }
 
-static int64_t put_piece(struct tr_node *node, int fd, const char *data, size_t nbytes,
+static int64_t put_piece(struct rec_node *node, int fd, const char *data, size_t nbytes,
                          int64_t offset, bool appends)
 {
-    int64_t at = tr_shifts_find(node->shifts, offset, &nbytes);
+    int64_t at = rec_shifts_find(node->shifts, offset, &nbytes);
     if (!appends)
-        return tr_host_write(fd, data, nbytes, at);
-    int64_t put = tr_host_append(fd, data, nbytes, &at);
+        return rec_host_write(fd, data, nbytes, at);
+    int64_t put = rec_host_append(fd, data, nbytes, &at);
     if (put > 0)
-        tr_shifts_add(&node->shifts, offset, at);
+        rec_shifts_add(&node->shifts, offset, at);
     return put;
 }
 
@@ -48,7 +48,7 @@ struct outcome {
     int error; /* that kept the rest from being written */
 };
 
-static struct outcome put(struct tr_fs *fs, struct tr_node *node, const char *data, size_t nbytes,
+static struct outcome put(struct rec_fs *fs, struct rec_node *node, const char *data, size_t nbytes,
                           uint64_t offset, bool appends)
 {
     int fd = begin_change(fs, node, offset, nbytes, true);
@@ -68,39 +68,39 @@ static int64_t as_result(struct outcome outcome)
     return outcome.nbytes ? (int64_t)outcome.nbytes : outcome.error;
 }
 
-int64_t tr_write_at(struct tr_fs *fs, struct tr_node *node, const void *data, size_t nbytes,
-                    uint64_t offset)
+int64_t rec_write_at(struct rec_fs *fs, struct rec_node *node, const void *data, size_t nbytes,
+                     uint64_t offset)
 {
-    tr_fs_flush(fs);
+    rec_fs_flush(fs);
     return as_result(put(fs, node, data, nbytes, offset, false));
 }
 
-int64_t tr_write_back(struct tr_fs *fs, struct tr_node *node, const void *data, size_t nbytes,
-                      uint64_t offset)
+int64_t rec_write_back(struct rec_fs *fs, struct rec_node *node, const void *data, size_t nbytes,
+                       uint64_t offset)
 {
-    tr_fs_flush(fs);
+    rec_fs_flush(fs);
     int error = put(fs, node, data, nbytes, offset, false).error;
-    tr_report_failed_write(node, error);
+    rec_report_failed_write(node, error);
     /* The guest's kernel would take a short count for success. */
     return error ? error : (int64_t)nbytes;
 }
 
 /* Appends what was held back, and then `data`, which alone counts in the result. */
-static int64_t append_held(struct tr_fs *fs, const void *data, size_t nbytes)
+static int64_t append_held(struct rec_fs *fs, const void *data, size_t nbytes)
 {
-    struct tr_node *node = g_steal_pointer(&fs->appending);
+    struct rec_node *node = g_steal_pointer(&fs->appending);
     size_t nheld = fs->held_back->len;
     g_byte_array_append(fs->held_back, data, nbytes);
     struct outcome outcome = put(fs, node, (const char *)fs->held_back->data, nheld + nbytes,
                                  node->nbytes - nheld, true);
     g_byte_array_set_size(fs->held_back, 0);
     if (outcome.nbytes < nheld)
-        tr_report_failed_write(node, outcome.error);
+        rec_report_failed_write(node, outcome.error);
     outcome.nbytes -= MIN(outcome.nbytes, nheld);
     return as_result(outcome);
 }
 
-void tr_fs_flush(struct tr_fs *fs)
+void rec_fs_flush(struct rec_fs *fs)
 {
     if (fs->appending)
         append_held(fs, NULL, 0);
@@ -116,11 +116,11 @@ static bool may_continue(int64_t offset, size_t nbytes)
     return skipped && skipped + nbytes == GUEST_PAGE_NBYTES && offset < INT64_MAX / 2;
 }
 
-int64_t tr_write_append(struct tr_fs *fs, struct tr_node *node, const void *data, size_t nbytes)
+int64_t rec_write_append(struct rec_fs *fs, struct rec_node *node, const void *data, size_t nbytes)
 {
     if (fs->appending == node)
         return append_held(fs, data, nbytes);
-    tr_fs_flush(fs);
+    rec_fs_flush(fs);
     int fd = begin_change(fs, node, 0, 0, true);
     if (fd < 0)
         return fd;
@@ -132,48 +132,48 @@ int64_t tr_write_append(struct tr_fs *fs, struct tr_node *node, const void *data
     return nbytes;
 }
 
-static int cut(struct tr_fs *fs, struct tr_node *node, uint64_t nbytes)
+static int cut(struct rec_fs *fs, struct rec_node *node, uint64_t nbytes)
 {
-    int error = nbytes && !node->nopens ? tr_content_update(fs, node, node->through) : 0;
+    int error = nbytes && !node->nopens ? rec_content_update(fs, node, node->through) : 0;
     int fd = error ? error : begin_change(fs, node, 0, nbytes, nbytes > 0);
     if (fd < 0)
         return fd;
-    int64_t end = nbytes ? tr_shifts_find(node->shifts, nbytes - 1, NULL) + UINT64_C(1) : 0;
-    if ((error = tr_host_truncate(node->through ? node->file : node->copy, end)))
+    int64_t end = nbytes ? rec_shifts_find(node->shifts, nbytes - 1, NULL) + UINT64_C(1) : 0;
+    if ((error = rec_host_truncate(node->through ? node->file : node->copy, end)))
         return error;
-    tr_shifts_cut(&node->shifts, nbytes);
+    rec_shifts_cut(&node->shifts, nbytes);
     node->nbytes = nbytes;
     end_change(fs, node, 0);
     return 0;
 }
 
-int tr_write_truncate(struct tr_fs *fs, struct tr_node *node, uint64_t nbytes)
+int rec_write_truncate(struct rec_fs *fs, struct rec_node *node, uint64_t nbytes)
 {
     int error = S_ISREG(node->mode) ? cut(fs, node, nbytes) : -EINVAL;
-    tr_content_settle(node);
+    rec_content_settle(node);
     return error;
 }
 
-int tr_write_allocate(struct tr_fs *fs, struct tr_node *node, unsigned mode, uint64_t offset,
-                      uint64_t nbytes)
+int rec_write_allocate(struct rec_fs *fs, struct rec_node *node, unsigned mode, uint64_t offset,
+                       uint64_t nbytes)
 {
     if (mode & ~(FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE | FALLOC_FL_ZERO_RANGE))
         return -EOPNOTSUPP;
     int fd = begin_change(fs, node, offset, nbytes, true), error = MIN(fd, 0);
     for (size_t done = 0, length; !error && done < nbytes; done += length) {
         length = nbytes - done;
-        int64_t at = tr_shifts_find(node->shifts, offset + done, &length);
-        error = tr_host_allocate(fd, mode, at, length);
+        int64_t at = rec_shifts_find(node->shifts, offset + done, &length);
+        error = rec_host_allocate(fd, mode, at, length);
     }
     if (!error)
         end_change(fs, node, mode & FALLOC_FL_KEEP_SIZE ? 0 : offset + nbytes);
     return error;
 }
 
-int tr_write_sync(struct tr_node *node)
+int rec_write_sync(struct rec_node *node)
 {
     if (!node->through || !node->writes)
         return 0;
-    int fd = tr_file_descriptor(node->file, true);
-    return fd < 0 ? fd : tr_host_sync(fd);
+    int fd = rec_file_descriptor(node->file, true);
+    return fd < 0 ? fd : rec_host_sync(fd);
 }

@@ -42,7 +42,7 @@ static void catch_signal(int number)
     sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
-void tr_interrupt_catch(double timeout_seconds)
+void rec_interrupt_catch(double timeout_seconds)
 {
     /* These become errors of write(), here and in trbochs. */
     signal(SIGPIPE, SIG_IGN);
@@ -62,22 +62,22 @@ void tr_interrupt_catch(double timeout_seconds)
     }
 }
 
-int tr_interrupted(void)
+int rec_interrupted(void)
 {
     return cause;
 }
 
-bool tr_is_interrupted(void)
+bool rec_is_interrupted(void)
 {
-    return tr_interrupted() != 0;
+    return rec_interrupted() != 0;
 }
 
-void tr_interrupt_note_progress(void)
+void rec_interrupt_note_progress(void)
 {
     ticks_at_progress = ticks;
 }
 
-void tr_interrupt_forward_to(pid_t child)
+void rec_interrupt_forward_to(pid_t child)
 {
     follower = child;
     if (child && cause)

@@ -7,13 +7,13 @@
 #include <sys/types.h>
 
 /* `timeout_seconds` is 0 for no limit. */
-void tr_interrupt_catch(double timeout_seconds);
+void rec_interrupt_catch(double timeout_seconds);
 /* The signal that asked for a stop, with SIGALRM for the timeout, or 0. */
-int tr_interrupted(void);
-bool tr_is_interrupted(void);
+int rec_interrupted(void);
+bool rec_is_interrupted(void);
 /* This process, unless 0, is asked to stop too, and killed if it will not. */
-void tr_interrupt_forward_to(pid_t child);
+void rec_interrupt_forward_to(pid_t child);
 /* That process is still writing back, so its time to stop starts again. */
-void tr_interrupt_note_progress(void);
+void rec_interrupt_note_progress(void);
 
 #endif

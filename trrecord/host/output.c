@@ -26,22 +26,22 @@ static void replace_partial_path(const char *old, const char *new)
     }
 }
 
-static void forget_partial_path(struct tr_output *output)
+static void forget_partial_path(struct rec_output *output)
 {
     replace_partial_path(output->partial_path, NULL);
     g_clear_pointer(&output->partial_path, g_free);
 }
 
-void tr_output_remove_unnamed(void)
+void rec_output_remove_unnamed(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++)
         if (partial_paths[i])
             unlink(partial_paths[i]);
 }
 
-static bool refuse(const struct tr_output *output, const char *reason)
+static bool refuse(const struct rec_output *output, const char *reason)
 {
-    if (!tr_interrupted())
+    if (!rec_interrupted())
         tr_say("cannot write %s: %s", output->name, reason);
     return false;
 }
@@ -63,7 +63,7 @@ static char *resolve(const char *name)
     return resolve(next);
 }
 
-static bool open_partial(struct tr_output *output)
+static bool open_partial(struct rec_output *output)
 {
     output->path = resolve(output->name);
     if (!output->path)
@@ -84,7 +84,7 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-static bool open_replacement(struct tr_output *output, const struct stat *old, const char *spared)
+static bool open_replacement(struct rec_output *output, const struct stat *old, const char *spared)
 {
     struct stat other;
     if (stat(spared, &other) == 0 && is_same_file(old, &other))
@@ -111,20 +111,20 @@ static bool looks_like_trace(const char *name)
     return found;
 }
 
-bool tr_output_spares_arguments(const char *name, char *const *arguments)
+bool rec_output_spares_arguments(const char *name, char *const *arguments)
 {
     struct stat old, other;
     if (stat(name, &old) != 0 || !S_ISREG(old.st_mode) || looks_like_trace(name))
         return true;
     for (; *arguments; arguments++)
         if (stat(*arguments, &other) == 0 && is_same_file(&old, &other))
-            return refuse(&(struct tr_output){ .name = name }, "it is an argument of the program");
+            return refuse(&(struct rec_output){ .name = name }, "it is an argument of the program");
     return true;
 }
 
-bool tr_output_open(struct tr_output *output, const char *name, const char *spared)
+bool rec_output_open(struct rec_output *output, const char *name, const char *spared)
 {
-    *output = (struct tr_output){ .name = name, .fd = -1 };
+    *output = (struct rec_output){ .name = name, .fd = -1 };
     struct stat old;
     if (stat(name, &old) != 0)
         return open_partial(output);
@@ -134,18 +134,18 @@ bool tr_output_open(struct tr_output *output, const char *name, const char *spar
     return output->fd >= 0 || refuse(output, g_strerror(errno));
 }
 
-void tr_output_skip(struct tr_output *output, const char *name)
+void rec_output_skip(struct rec_output *output, const char *name)
 {
-    *output = (struct tr_output){ .name = name, .path = resolve(name), .fd = -1 };
+    *output = (struct rec_output){ .name = name, .path = resolve(name), .fd = -1 };
 }
 
-static bool say_lost(const struct tr_output *output)
+static bool say_lost(const struct rec_output *output)
 {
     tr_say("cannot write %s: %s", output->name, g_strerror(errno));
     return false;
 }
 
-bool tr_output_name(struct tr_output *output)
+bool rec_output_name(struct rec_output *output)
 {
     if (output->partial_path && rename(output->partial_path, output->path) != 0)
         return say_lost(output);
@@ -153,14 +153,14 @@ bool tr_output_name(struct tr_output *output)
     return true;
 }
 
-bool tr_output_keep(struct tr_output *output)
+bool rec_output_keep(struct rec_output *output)
 {
     int fd = output->fd;
     output->fd = -1;
-    return fd < 0 || close(fd) == 0 ? tr_output_name(output) : say_lost(output);
+    return fd < 0 || close(fd) == 0 ? rec_output_name(output) : say_lost(output);
 }
 
-void tr_output_clear(struct tr_output *output)
+void rec_output_clear(struct rec_output *output)
 {
     if (output->fd >= 0)
         close(output->fd);

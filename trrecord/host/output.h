@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-struct tr_output {
+struct rec_output {
     const char *name;   /* as the user gave it */
     char *path;         /* absolute, with links followed */
     char *partial_path; /* until it is named; NULL for a device or a pipe */
@@ -13,16 +13,16 @@ struct tr_output {
 };
 
 /* These say why they fail. `spared` is the program or bundle to run, which is never replaced. */
-bool tr_output_open(struct tr_output *output, const char *name, const char *spared);
-bool tr_output_name(struct tr_output *output);
-bool tr_output_keep(struct tr_output *output);
+bool rec_output_open(struct rec_output *output, const char *name, const char *spared);
+bool rec_output_name(struct rec_output *output);
+bool rec_output_keep(struct rec_output *output);
 /* Only learns the path, and opens nothing. */
-void tr_output_skip(struct tr_output *output, const char *name);
+void rec_output_skip(struct rec_output *output, const char *name);
 /* False, after saying so, when `name` is no earlier trace but one of the program's arguments. */
-bool tr_output_spares_arguments(const char *name, char *const *arguments);
-/* Follows every tr_output_open() or tr_output_skip(). Removes what was not named. */
-void tr_output_clear(struct tr_output *output);
+bool rec_output_spares_arguments(const char *name, char *const *arguments);
+/* Follows every rec_output_open() or rec_output_skip(). Removes what was not named. */
+void rec_output_clear(struct rec_output *output);
 /* For a sudden exit. It allocates nothing. */
-void tr_output_remove_unnamed(void);
+void rec_output_remove_unnamed(void);
 
 #endif

@@ -20,19 +20,19 @@ static void draw(const char *text)
     is_drawn = true;
 }
 
-void tr_progress_erase(void)
+void rec_progress_erase(void)
 {
     if (is_drawn)
         fputs("\r\033[K", stderr);
     is_drawn = false;
 }
 
-void tr_progress_booting(void)
+void rec_progress_booting(void)
 {
     draw("booting the guest; later runs start from a snapshot");
 }
 
-void tr_progress_running(uint64_t instructions)
+void rec_progress_running(uint64_t instructions)
 {
     static gint64 first_call;
     gint64 now = g_get_monotonic_time();
@@ -44,9 +44,9 @@ void tr_progress_running(uint64_t instructions)
     draw(text);
 }
 
-void tr_progress_make_way(int fd, const char *bytes, size_t nbytes)
+void rec_progress_make_way(int fd, const char *bytes, size_t nbytes)
 {
-    tr_progress_erase();
+    rec_progress_erase();
     if (nbytes && isatty(fd))
         program_is_mid_line = bytes[nbytes - 1] != '\n';
 }

@@ -6,10 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void tr_progress_booting(void);
-void tr_progress_running(uint64_t instructions);
+void rec_progress_booting(void);
+void rec_progress_running(uint64_t instructions);
 /* Call before the program writes these bytes to `fd`. */
-void tr_progress_make_way(int fd, const char *bytes, size_t nbytes);
-void tr_progress_erase(void);
+void rec_progress_make_way(int fd, const char *bytes, size_t nbytes);
+void rec_progress_erase(void);
 
 #endif

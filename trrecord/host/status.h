@@ -4,12 +4,12 @@
 #define TRRECORD_HOST_STATUS_H
 
 enum {
-    TR_STATUS_DIFFERS = 1, /* of a replay, as with cmp(1) */
-    TR_STATUS_LIMIT = 124,
-    TR_STATUS_FAILED = 125,
-    TR_STATUS_CANNOT_RUN = 126,
-    TR_STATUS_NOT_FOUND = 127,
-    TR_STATUS_SIGNAL = 128 /* plus the signal */
+    REC_STATUS_DIFFERS = 1, /* of a replay, as with cmp(1) */
+    REC_STATUS_LIMIT = 124,
+    REC_STATUS_FAILED = 125,
+    REC_STATUS_CANNOT_RUN = 126,
+    REC_STATUS_NOT_FOUND = 127,
+    REC_STATUS_SIGNAL = 128 /* plus the signal */
 };
 
 #endif

@@ -9,7 +9,7 @@
 #include "interrupt.h"
 #include "progress.h"
 
-void tr_streams_reserve(void)
+void rec_streams_reserve(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
@@ -28,12 +28,12 @@ static bool should_retry(int fd, short events)
 static bool must_stop(void)
 {
     errno = EINTR;
-    return tr_interrupted();
+    return rec_interrupted();
 }
 
-ssize_t tr_streams_read(char *block, size_t nbytes)
+ssize_t rec_streams_read(char *block, size_t nbytes)
 {
-    tr_progress_erase();
+    rec_progress_erase();
     size_t done = 0;
     while (done < nbytes) {
         if (must_stop())
@@ -50,9 +50,9 @@ ssize_t tr_streams_read(char *block, size_t nbytes)
     return done;
 }
 
-bool tr_streams_write(int fd, const char *bytes, size_t nbytes)
+bool rec_streams_write(int fd, const char *bytes, size_t nbytes)
 {
-    tr_progress_make_way(fd, bytes, nbytes);
+    rec_progress_make_way(fd, bytes, nbytes);
     for (size_t done = 0; done < nbytes;) {
         if (must_stop())
             return false;

@@ -7,10 +7,10 @@
 #include <sys/types.h>
 
 /* Opens /dev/null on any that is closed, so that no other file takes its number. */
-void tr_streams_reserve(void);
+void rec_streams_reserve(void);
 /* Reads all `nbytes` unless the input ends. Returns how many, or -1 with errno set. */
-ssize_t tr_streams_read(char *block, size_t nbytes);
+ssize_t rec_streams_read(char *block, size_t nbytes);
 /* False on failure, with errno set. */
-bool tr_streams_write(int fd, const char *bytes, size_t nbytes);
+bool rec_streams_write(int fd, const char *bytes, size_t nbytes);
 
 #endif

@@ -26,12 +26,12 @@ static const struct compression {
 
 static void clear_member(void *member)
 {
-    g_free(((struct tr_member *)member)->name);
+    g_free(((struct rec_member *)member)->name);
 }
 
-GArray *tr_members_new(void)
+GArray *rec_members_new(void)
 {
-    GArray *members = g_array_new(false, false, sizeof(struct tr_member));
+    GArray *members = g_array_new(false, false, sizeof(struct rec_member));
     g_array_set_clear_func(members, clear_member);
     return members;
 }
@@ -41,7 +41,7 @@ static bool matches(const char *pattern, const char *name)
     return g_regex_match_simple(pattern, name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-const char *tr_tar_check_name(const char *name)
+const char *rec_tar_check_name(const char *name)
 {
     return matches("^-?$|\\.(zip|7z|lz|lz4|lzma)$", name)
                ? "expected a name that ends in .tar, .tar.gz, .tar.xz, .tar.zst or .tar.bz2"
@@ -52,14 +52,14 @@ static char *failure(struct archive *archive)
 {
     const char *text = archive_error_string(archive);
     int error = archive_errno(archive);
-    if (tr_interrupted())
+    if (rec_interrupted())
         return g_strdup("interrupted");
     if (error > 0 && error != EILSEQ && error != EINVAL)
         return g_strdup(g_strerror(error));
     return g_strdup_printf("not a whole tar file (%s)", text ? text : "cut short");
 }
 
-static bool write_header(struct archive *archive, const struct tr_member *member)
+static bool write_header(struct archive *archive, const struct rec_member *member)
 {
     struct archive_entry *entry = archive_entry_new();
     archive_entry_copy_pathname(entry, member->name);
@@ -71,17 +71,17 @@ static bool write_header(struct archive *archive, const struct tr_member *member
     return result == ARCHIVE_OK;
 }
 
-static bool write_member(struct archive *archive, const struct tr_spool *spool,
-                         const struct tr_member *member)
+static bool write_member(struct archive *archive, const struct rec_spool *spool,
+                         const struct rec_member *member)
 {
-    char chunk[TR_SPOOL_CHUNK_NBYTES];
+    char chunk[REC_SPOOL_CHUNK_NBYTES];
     bool written = write_header(archive, member);
     for (int64_t offset = 0; written && offset < member->contents.nbytes; offset += sizeof chunk) {
-        int64_t nbytes = tr_spool_read(spool, &member->contents, chunk, sizeof chunk, offset);
+        int64_t nbytes = rec_spool_read(spool, &member->contents, chunk, sizeof chunk, offset);
         if (nbytes <= 0)
             archive_set_error(archive, EIO, "spool");
-        written =
-            nbytes > 0 && !tr_interrupted() && archive_write_data(archive, chunk, nbytes) == nbytes;
+        written = nbytes > 0 && !rec_interrupted() &&
+                  archive_write_data(archive, chunk, nbytes) == nbytes;
     }
     return written;
 }
@@ -104,18 +104,18 @@ static bool is_too_large(const GArray *members)
 {
     int64_t nbytes = 0;
     for (unsigned i = 0; i < members->len; i++)
-        nbytes += g_array_index(members, struct tr_member, i).contents.nbytes;
+        nbytes += g_array_index(members, struct rec_member, i).contents.nbytes;
     return nbytes > MAX_NBYTES || members->len > MAX_MEMBERS;
 }
 
-char *tr_tar_write(int fd, const char *name, const struct tr_spool *spool, const GArray *members)
+char *rec_tar_write(int fd, const char *name, const struct rec_spool *spool, const GArray *members)
 {
     if (is_too_large(members))
         return g_strdup(TOO_LARGE);
     struct archive *archive = archive_write_new();
     bool written = start_writing(archive, fd, name);
     for (unsigned i = 0; written && i < members->len; i++)
-        written = write_member(archive, spool, &g_array_index(members, struct tr_member, i));
+        written = write_member(archive, spool, &g_array_index(members, struct rec_member, i));
     char *problem = written && archive_write_close(archive) == ARCHIVE_OK ? NULL : failure(archive);
     archive_write_fail(archive); /* or freeing would pad a member that was given up */
     archive_write_free(archive);
@@ -134,7 +134,7 @@ static int64_t read_data(void *context, void *data, size_t room, int64_t offset)
     if (offset == source->nbytes)
         return 0;
     int64_t nbytes =
-        tr_interrupted()
+        rec_interrupted()
             ? -1
             : archive_read_data(source->archive, data, MIN((int64_t)room, source->nbytes - offset));
     source->has_failed = nbytes <= 0;
@@ -155,7 +155,7 @@ static char *entry_problem(struct archive_entry *entry, const char *name)
 }
 
 static char *read_member(struct archive *archive, struct archive_entry *entry,
-                         struct tr_spool *spool, GArray *members)
+                         struct rec_spool *spool, GArray *members)
 {
     const char *name = archive_entry_pathname(entry);
     char *problem = entry_problem(entry, name);
@@ -164,8 +164,8 @@ static char *read_member(struct archive *archive, struct archive_entry *entry,
     struct member_source source = { .archive = archive, .nbytes = archive_entry_size(entry) };
     if (source.nbytes < 0 || source.nbytes > MAX_NBYTES - spool->nbytes)
         return g_strdup(TOO_LARGE);
-    struct tr_member member = { .mode = archive_entry_perm(entry) };
-    int error = tr_spool_add(spool, read_data, &source, &member.contents);
+    struct rec_member member = { .mode = archive_entry_perm(entry) };
+    int error = rec_spool_add(spool, read_data, &source, &member.contents);
     if (error)
         return source.has_failed ? failure(archive)
                                  : g_strdup_printf("cannot unpack it in %s: %s", g_get_tmp_dir(),
@@ -176,11 +176,11 @@ static char *read_member(struct archive *archive, struct archive_entry *entry,
 }
 
 /* A warning is about a name's encoding, whose bytes are kept. */
-static char *read_members(struct archive *archive, struct tr_spool *spool, GArray *members)
+static char *read_members(struct archive *archive, struct rec_spool *spool, GArray *members)
 {
     struct archive_entry *entry;
     for (int result; (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
-        if (tr_interrupted() || (result != ARCHIVE_OK && result != ARCHIVE_WARN))
+        if (rec_interrupted() || (result != ARCHIVE_OK && result != ARCHIVE_WARN))
             return failure(archive);
         char *problem = members->len < MAX_MEMBERS ? read_member(archive, entry, spool, members)
                                                    : g_strdup(TOO_LARGE);
@@ -190,13 +190,13 @@ static char *read_members(struct archive *archive, struct tr_spool *spool, GArra
     return NULL;
 }
 
-char *tr_tar_read(int fd, struct tr_spool *spool, GArray *members)
+char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members)
 {
     struct archive *archive = archive_read_new();
     for (size_t i = 0; i < G_N_ELEMENTS(compressions); i++)
         compressions[i].for_reading(archive);
     archive_read_support_format_tar(archive);
-    char *problem = archive_read_open_fd(archive, fd, TR_SPOOL_CHUNK_NBYTES) == ARCHIVE_OK
+    char *problem = archive_read_open_fd(archive, fd, REC_SPOOL_CHUNK_NBYTES) == ARCHIVE_OK
                         ? read_members(archive, spool, members)
                         : failure(archive);
     archive_read_free(archive);

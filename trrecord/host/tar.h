@@ -5,21 +5,21 @@
 
 #include "trrecord/fs/spool.h"
 
-struct tr_member {
+struct rec_member {
     char *name;
     mode_t mode;
-    struct tr_extent contents;
+    struct rec_extent contents;
 };
 
-/* An array of struct tr_member that frees their names. */
-GArray *tr_members_new(void);
+/* An array of struct rec_member that frees their names. */
+GArray *rec_members_new(void);
 
 /* Returns NULL, or why no bundle can have this name. */
-const char *tr_tar_check_name(const char *name);
+const char *rec_tar_check_name(const char *name);
 
 /* These return NULL, or a message that the caller frees. */
 /* The end of `name` chooses the compression. */
-char *tr_tar_write(int fd, const char *name, const struct tr_spool *spool, const GArray *members);
-char *tr_tar_read(int fd, struct tr_spool *spool, GArray *members);
+char *rec_tar_write(int fd, const char *name, const struct rec_spool *spool, const GArray *members);
+char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members);
 
 #endif

@@ -11,11 +11,11 @@
 
 #define CHUNK_NBYTES 65536
 
-bool tr_trace_open_draft(const struct tr_output *trace, int *draft_fd)
+bool rec_trace_open_draft(const struct rec_output *trace, int *draft_fd)
 {
     if (trace->path)
         return true;
-    *draft_fd = tr_host_create_unnamed();
+    *draft_fd = rec_host_create_unnamed();
     if (*draft_fd < 0)
         tr_say("cannot make a file in %s: %s", g_get_tmp_dir(), g_strerror(-*draft_fd));
     return *draft_fd >= 0;
@@ -25,15 +25,15 @@ static bool pass_on(int from, int to)
 {
     char chunk[CHUNK_NBYTES];
     int64_t nbytes;
-    for (int64_t at = 0; (nbytes = tr_host_read(from, chunk, sizeof chunk, at)) > 0; at += nbytes)
-        if (!tr_streams_write(to, chunk, nbytes))
+    for (int64_t at = 0; (nbytes = rec_host_read(from, chunk, sizeof chunk, at)) > 0; at += nbytes)
+        if (!rec_streams_write(to, chunk, nbytes))
             return false;
     return nbytes == 0;
 }
 
 static bool hash_inflated(int fd, char sha256[65])
 {
-    gzFile file = lseek(fd, 0, SEEK_SET) == 0 ? gzdopen(tr_host_duplicate(fd), "rb") : NULL;
+    gzFile file = lseek(fd, 0, SEEK_SET) == 0 ? gzdopen(rec_host_duplicate(fd), "rb") : NULL;
     if (!file)
         return false;
     struct sha256_ctx hash;
@@ -42,11 +42,11 @@ static bool hash_inflated(int fd, char sha256[65])
     int nbytes;
     while ((nbytes = gzread(file, chunk, sizeof chunk)) > 0)
         sha256_update(&hash, nbytes, chunk);
-    tr_host_finish_hash(&hash, sha256);
+    rec_host_finish_hash(&hash, sha256);
     return gzclose(file) == Z_OK && nbytes == 0;
 }
 
-bool tr_trace_hash(int fd, const struct tr_output *trace, char sha256[65])
+bool rec_trace_hash(int fd, const struct rec_output *trace, char sha256[65])
 {
     if (fd != trace->fd && !pass_on(fd, trace->fd))
         tr_say("cannot write %s: %s", trace->name, g_strerror(errno));

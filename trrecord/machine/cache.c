@@ -20,7 +20,7 @@
 #define DAY_SECONDS (24 * 60 * 60)
 #define KEEP_DAYS 14
 
-static const struct tr_finish ready = { .stop = TR_STOP_SNAPSHOT };
+static const struct rec_finish ready = { .stop = TR_STOP_SNAPSHOT };
 
 static char *cache_dir(void)
 {
@@ -39,7 +39,7 @@ static void prune(const char *dir)
         struct stat info;
         if (g_regex_match_simple(ENTRY_PATTERN, name, G_REGEX_RAW, 0) && lstat(path, &info) == 0 &&
             time(NULL) - info.st_mtime > lifetime)
-            tr_snapshot_remove(path);
+            rec_snapshot_remove(path);
     }
 }
 
@@ -48,51 +48,51 @@ static int lock_entry(const char *entry)
 {
     g_autofree char *path = g_strconcat(entry, ".lock", NULL);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    while (fd >= 0 && flock(fd, LOCK_EX) != 0 && errno == EINTR && !tr_interrupted())
+    while (fd >= 0 && flock(fd, LOCK_EX) != 0 && errno == EINTR && !rec_interrupted())
         continue;
     return fd;
 }
 
-static struct tr_finish make_temporary(const struct tr_machine *machine, const char *prefix,
-                                       int mode, struct tr_snapshot *snapshot)
+static struct rec_finish make_temporary(const struct rec_machine *machine, const char *prefix,
+                                        int mode, struct rec_snapshot *snapshot)
 {
-    struct tr_finish finish = { .stop = TR_STOP_FAILED };
+    struct rec_finish finish = { .stop = TR_STOP_FAILED };
     g_autofree char *dir = g_strconcat(prefix, ".new-XXXXXX", NULL);
-    if (tr_interrupted() || !g_mkdtemp_full(dir, mode)) {
+    if (rec_interrupted() || !g_mkdtemp_full(dir, mode)) {
         g_snprintf(finish.outcome.text, sizeof finish.outcome.text,
                    "no place for a snapshot (%s); set TRFILTER_CACHE to a writable directory",
                    g_strerror(errno));
         return finish;
     }
-    *snapshot = (struct tr_snapshot){ g_steal_pointer(&dir), .is_temporary = true };
-    return tr_snapshot_make(machine, snapshot->dir);
+    *snapshot = (struct rec_snapshot){ g_steal_pointer(&dir), .is_temporary = true };
+    return rec_snapshot_make(machine, snapshot->dir);
 }
 
-static bool use_entry(const char *entry, struct tr_snapshot *snapshot)
+static bool use_entry(const char *entry, struct rec_snapshot *snapshot)
 {
     utimensat(AT_FDCWD, entry, NULL, 0);
-    if (!tr_snapshot_is_whole(entry))
+    if (!rec_snapshot_is_whole(entry))
         return false;
-    tr_cache_release(snapshot);
+    rec_cache_release(snapshot);
     snapshot->dir = g_strdup(entry);
     return true;
 }
 
 /* If this fails, the snapshot serves one run from where it is. */
-static void publish(const char *entry, struct tr_snapshot *snapshot)
+static void publish(const char *entry, struct rec_snapshot *snapshot)
 {
-    if (use_entry(entry, snapshot) || tr_interrupted())
+    if (use_entry(entry, snapshot) || rec_interrupted())
         return;
-    tr_snapshot_remove(entry);
+    rec_snapshot_remove(entry);
     rename(snapshot->dir, entry);
     use_entry(entry, snapshot);
 }
 
-static struct tr_finish fill_entry(const struct tr_machine *machine, const char *entry,
-                                   struct tr_snapshot *snapshot)
+static struct rec_finish fill_entry(const struct rec_machine *machine, const char *entry,
+                                    struct rec_snapshot *snapshot)
 {
     int lock = lock_entry(entry);
-    struct tr_finish finish = ready;
+    struct rec_finish finish = ready;
     if (!use_entry(entry, snapshot)) {
         finish = make_temporary(machine, entry, 0777, snapshot);
         if (finish.stop == TR_STOP_SNAPSHOT)
@@ -104,28 +104,28 @@ static struct tr_finish fill_entry(const struct tr_machine *machine, const char 
 }
 
 /* The cache may be read-only or full. */
-static struct tr_finish boot_elsewhere(const struct tr_machine *machine,
-                                       struct tr_snapshot *snapshot)
+static struct rec_finish boot_elsewhere(const struct rec_machine *machine,
+                                        struct rec_snapshot *snapshot)
 {
-    tr_cache_release(snapshot);
+    rec_cache_release(snapshot);
     g_autofree char *prefix = g_build_filename(g_get_tmp_dir(), "trfilter-snapshot", NULL);
     return make_temporary(machine, prefix, 0700, snapshot);
 }
 
-struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapshot *snapshot)
+struct rec_finish rec_cache_get(const struct rec_machine *machine, struct rec_snapshot *snapshot)
 {
-    *snapshot = (struct tr_snapshot){ 0 };
-    g_autofree char *dir = cache_dir(), *hash = tr_machine_hash(machine);
+    *snapshot = (struct rec_snapshot){ 0 };
+    g_autofree char *dir = cache_dir(), *hash = rec_machine_hash(machine);
     g_autofree char *entry = g_strdup_printf("%s/" ENTRY_FORMAT, dir, hash);
     if (use_entry(entry, snapshot))
         return ready;
 
     g_mkdir_with_parents(dir, 0777);
     prune(dir);
-    struct tr_finish finish = fill_entry(machine, entry, snapshot);
+    struct rec_finish finish = fill_entry(machine, entry, snapshot);
     if (finish.stop == TR_STOP_FAILED)
         finish = boot_elsewhere(machine, snapshot);
-    if (finish.stop == TR_STOP_SNAPSHOT && snapshot->is_temporary && !tr_interrupted() &&
+    if (finish.stop == TR_STOP_SNAPSHOT && snapshot->is_temporary && !rec_interrupted() &&
         access(entry, F_OK) == 0)
         tr_say("warning: the snapshot %s is damaged and cannot be replaced, so each run boots; "
                "remove it or set TRFILTER_CACHE",
@@ -133,16 +133,16 @@ struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapsh
     return finish;
 }
 
-void tr_cache_blame(const struct tr_snapshot *snapshot)
+void rec_cache_blame(const struct rec_snapshot *snapshot)
 {
-    if (!snapshot->is_temporary && !tr_snapshot_check(snapshot->dir) && !tr_interrupted())
+    if (!snapshot->is_temporary && !rec_snapshot_check(snapshot->dir) && !rec_interrupted())
         tr_say("the snapshot %s is damaged; the next run makes it again", snapshot->dir);
 }
 
-void tr_cache_release(struct tr_snapshot *snapshot)
+void rec_cache_release(struct rec_snapshot *snapshot)
 {
     if (snapshot->is_temporary)
-        tr_snapshot_remove(snapshot->dir);
+        rec_snapshot_remove(snapshot->dir);
     g_free(snapshot->dir);
-    *snapshot = (struct tr_snapshot){ 0 };
+    *snapshot = (struct rec_snapshot){ 0 };
 }

@@ -5,16 +5,16 @@
 
 #include "emulator.h"
 
-struct tr_snapshot {
+struct rec_snapshot {
     char *dir;
     bool is_temporary; /* the cache could not take it */
 };
 
 /* Finds or makes the machine's snapshot. Success is TR_STOP_SNAPSHOT. */
-struct tr_finish tr_cache_get(const struct tr_machine *machine, struct tr_snapshot *snapshot);
+struct rec_finish rec_cache_get(const struct rec_machine *machine, struct rec_snapshot *snapshot);
 /* After a failed run: looks for damage that no file's times show, such as a disk's, and says so. */
-void tr_cache_blame(const struct tr_snapshot *snapshot);
-/* Follows every tr_cache_get(). */
-void tr_cache_release(struct tr_snapshot *snapshot);
+void rec_cache_blame(const struct rec_snapshot *snapshot);
+/* Follows every rec_cache_get(). */
+void rec_cache_release(struct rec_snapshot *snapshot);
 
 #endif

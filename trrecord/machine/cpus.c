@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-static const struct tr_cpu cpus[] = {
+static const struct rec_cpu cpus[] = {
     { "tigerlake", "tigerlake", "Intel, 2020: AVX-512, SHA (the default)" },
     { "penryn", "core2_penryn_t9600", "Intel, 2008: SSE4.1" },
     { "sandybridge", "corei7_sandy_bridge_2600k", "Intel, 2011: AVX" },
@@ -16,7 +16,7 @@ static const struct tr_cpu cpus[] = {
     { "ryzen", "ryzen", "AMD, 2017: AVX2, SHA" },
 };
 
-const struct tr_cpu *tr_cpu_default(void)
+const struct rec_cpu *rec_cpu_default(void)
 {
     return &cpus[0];
 }
@@ -33,7 +33,7 @@ static bool spells(const char *typed, const char *name)
     }
 }
 
-const struct tr_cpu *tr_cpu_find(const char *name)
+const struct rec_cpu *rec_cpu_find(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++)
         if (spells(name, cpus[i].name) || spells(name, cpus[i].bochs_name))
@@ -41,7 +41,7 @@ const struct tr_cpu *tr_cpu_find(const char *name)
     return NULL;
 }
 
-void tr_cpu_print_list(void)
+void rec_cpu_print_list(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++)
         printf("%-16s %s\n", cpus[i].name, cpus[i].summary);

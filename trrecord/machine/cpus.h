@@ -3,13 +3,13 @@
 #ifndef TRRECORD_MACHINE_CPUS_H
 #define TRRECORD_MACHINE_CPUS_H
 
-struct tr_cpu {
+struct rec_cpu {
     const char *name, *bochs_name, *summary;
 };
 
-const struct tr_cpu *tr_cpu_default(void);
+const struct rec_cpu *rec_cpu_default(void);
 /* By either name, whatever its case, spaces, hyphens and underscores. NULL if there is none. */
-const struct tr_cpu *tr_cpu_find(const char *name);
-void tr_cpu_print_list(void);
+const struct rec_cpu *rec_cpu_find(const char *name);
+void rec_cpu_print_list(void);
 
 #endif

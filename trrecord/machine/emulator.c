@@ -12,7 +12,7 @@
 #include "spawn.h"
 #include "trrecord/host/interrupt.h"
 
-void tr_list_add(GString *list, const char *format, ...)
+void rec_list_add(GString *list, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -21,14 +21,14 @@ void tr_list_add(GString *list, const char *format, ...)
     g_string_append_c(list, '\0');
 }
 
-static bool receive(int socket, char *buffer, struct tr_request *request)
+static bool receive(int socket, char *buffer, struct rec_request *request)
 {
     struct tr_message header;
     if (!tr_read_all(socket, &header, sizeof header) || header.nbytes > TR_CHANNEL_MAX_NBYTES ||
         !tr_read_all(socket, buffer, header.nbytes))
         return false;
     buffer[header.nbytes] = '\0';
-    *request = (struct tr_request){ header.op, header.arg, buffer, header.nbytes };
+    *request = (struct rec_request){ header.op, header.arg, buffer, header.nbytes };
     return true;
 }
 
@@ -44,7 +44,7 @@ static void attach_descriptor(struct msghdr *message, void *control, int fd)
 }
 
 /* Header and payload go in one call, so that the module is woken once. */
-static bool send_reply(int socket, uint32_t op, const struct tr_reply *reply)
+static bool send_reply(int socket, uint32_t op, const struct rec_reply *reply)
 {
     struct tr_message header = { op, reply->arg, reply->nbytes };
     struct iovec pieces[] = { { &header, sizeof header }, { (void *)reply->data, reply->nbytes } };
@@ -60,14 +60,14 @@ static bool send_reply(int socket, uint32_t op, const struct tr_reply *reply)
            tr_write_all(socket, (const char *)reply->data + done, reply->nbytes - done);
 }
 
-static bool answer(const struct tr_emulation *run, int socket, const struct tr_request *request)
+static bool answer(const struct rec_emulation *run, int socket, const struct rec_request *request)
 {
-    struct tr_reply reply = { .fd = -1 };
+    struct rec_reply reply = { .fd = -1 };
     bool go_on = true;
     if (request->op == TR_OP_SETTINGS) {
         reply.data = run->settings->str;
         reply.nbytes = run->settings->len;
-    } else if (request->op >= TR_OP_FIRST_RELAYED && tr_interrupted()) {
+    } else if (request->op >= TR_OP_FIRST_RELAYED && rec_interrupted()) {
         go_on = false;
     } else if (run->answer) {
         go_on = run->answer(run->context, request, &reply);
@@ -79,10 +79,10 @@ static bool answer(const struct tr_emulation *run, int socket, const struct tr_r
 }
 
 /* False if the module fell silent before TR_OP_DONE. */
-static bool serve(const struct tr_emulation *run, int socket, struct tr_finish *finish)
+static bool serve(const struct rec_emulation *run, int socket, struct rec_finish *finish)
 {
     g_autofree char *buffer = g_malloc(TR_CHANNEL_MAX_NBYTES + 1);
-    struct tr_request request;
+    struct rec_request request;
     while (receive(socket, buffer, &request)) {
         if (request.op == TR_OP_DONE) {
             finish->stop = request.arg;
@@ -100,7 +100,7 @@ static char *explain_death(int wait_status)
     int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     if (number)
         return g_strdup_printf("trbochs was ended by signal %d (%s)%s", number, g_strsignal(number),
-                               number == SIGKILL && !tr_interrupted()
+                               number == SIGKILL && !rec_interrupted()
                                    ? ", perhaps as the host ran out of memory"
                                    : "");
     if (WEXITSTATUS(wait_status) == TR_CHANNEL_EXIT_NO_MEMORY)
@@ -110,7 +110,7 @@ static char *explain_death(int wait_status)
 }
 
 /* What an emulator made before it died cannot be relied on, even if it said that it was done. */
-static void note_death(struct tr_finish *finish, bool done, int wait_status)
+static void note_death(struct rec_finish *finish, bool done, int wait_status)
 {
     g_autofree char *cause = explain_death(wait_status);
     finish->trace_has_end = done && finish->stop != TR_STOP_FAILED;
@@ -120,16 +120,16 @@ static void note_death(struct tr_finish *finish, bool done, int wait_status)
     finish->stop = TR_STOP_FAILED;
 }
 
-static void attend(const struct tr_emulation *run, pid_t child, int socket,
-                   struct tr_finish *finish)
+static void attend(const struct rec_emulation *run, pid_t child, int socket,
+                   struct rec_finish *finish)
 {
-    tr_interrupt_forward_to(child);
+    rec_interrupt_forward_to(child);
     bool done = serve(run, socket, finish);
     shutdown(socket, SHUT_RDWR);
     /* Its pid must stay its own until signals no longer go there. */
     siginfo_t info;
     TEMP_FAILURE_RETRY(waitid(P_PID, child, &info, WEXITED | WNOWAIT));
-    tr_interrupt_forward_to(0);
+    rec_interrupt_forward_to(0);
     int wait_status = 0;
     waitpid(child, &wait_status, 0);
     if (!done || wait_status != 0)
@@ -143,9 +143,9 @@ static bool is_above_limit(uint64_t nbytes, int resource)
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur < nbytes;
 }
 
-struct tr_finish tr_emulator_run(const struct tr_emulation *run)
+struct rec_finish rec_emulator_run(const struct rec_emulation *run)
 {
-    struct tr_finish finish = { .stop = TR_STOP_FAILED };
+    struct rec_finish finish = { .stop = TR_STOP_FAILED };
     char *text = finish.outcome.text;
     uint64_t nbytes = run->machine->memory_nbytes;
     if (is_above_limit(nbytes, RLIMIT_AS) || is_above_limit(nbytes, RLIMIT_DATA)) {
@@ -159,7 +159,7 @@ struct tr_finish tr_emulator_run(const struct tr_emulation *run)
         return finish;
     }
     g_autoptr(GError) error = NULL;
-    pid_t child = tr_spawn_bochs(run, sockets[1], &error);
+    pid_t child = rec_spawn_bochs(run, sockets[1], &error);
     close(sockets[1]);
     if (child < 0)
         g_snprintf(text, sizeof finish.outcome.text, "cannot start trbochs: %s", error->message);

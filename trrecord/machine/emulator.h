@@ -8,14 +8,14 @@
 #include "guest/protocol/hypercall.h"
 #include "machine.h"
 
-struct tr_request {
+struct rec_request {
     uint32_t op;
     int32_t arg;
     const char *data; /* aligned, and followed by a zero byte */
     size_t nbytes;
 };
 
-struct tr_reply {
+struct rec_reply {
     int32_t arg;
     const void *data; /* borrowed until the next request */
     size_t nbytes;
@@ -23,27 +23,28 @@ struct tr_reply {
 };
 
 /* Returns false to stop the run. */
-typedef bool tr_answer_fn(void *context, const struct tr_request *request, struct tr_reply *reply);
+typedef bool rec_answer_fn(void *context, const struct rec_request *request,
+                           struct rec_reply *reply);
 
-struct tr_emulation {
-    const struct tr_machine *machine;
+struct rec_emulation {
+    const struct rec_machine *machine;
     int snapshot_fd;
     int trace_fd;            /* or -1 */
     const GString *settings; /* a list */
-    tr_answer_fn *answer;    /* for all else that is asked; may be NULL */
+    rec_answer_fn *answer;   /* for all else that is asked; may be NULL */
     void *context;
 };
 
-struct tr_finish {
+struct rec_finish {
     enum tr_stop stop; /* TR_STOP_FAILED too when trbochs would not start, or died */
     struct tr_outcome outcome;
     bool trace_has_end; /* in spite of such a death */
 };
 
 /* Runs trbochs to its end, and leaves no process behind. */
-struct tr_finish tr_emulator_run(const struct tr_emulation *run);
+struct rec_finish rec_emulator_run(const struct rec_emulation *run);
 
 /* Appends one "key=value" to a list. */
-void tr_list_add(GString *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void rec_list_add(GString *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

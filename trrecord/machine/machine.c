@@ -3,7 +3,7 @@
 
 #include "guest/protocol/files.h"
 
-const char tr_kernel_options[] =
+const char rec_kernel_options[] =
     /* The module reads the console, for the cause of a panic. */
     "earlyprintk=serial,0x3f8,keep console=null loglevel=1 oops=panic "
     /* The same addresses in every run. */
@@ -19,9 +19,9 @@ const char tr_kernel_options[] =
     "8250.nr_uarts=0 i8042.nokbd i8042.noaux";
 
 /* IA32_MISC_ENABLE allows fast strings, or Linux would copy and clear memory in slow loops. */
-const char tr_machine_msrs[] = "0x1a0 0 00000000 00000001 00000000 00000000 00000000 00000000\n";
+const char rec_machine_msrs[] = "0x1a0 0 00000000 00000001 00000000 00000000 00000000 00000000\n";
 
-char *tr_machine_bochsrc(const struct tr_machine *machine)
+char *rec_machine_bochsrc(const struct rec_machine *machine)
 {
     unsigned megabytes = machine->memory_nbytes >> 20;
     /* The fourth gigabyte of Bochs's memory lies unused behind the devices. */
@@ -30,35 +30,36 @@ char *tr_machine_bochsrc(const struct tr_machine *machine)
     return g_strdup_printf("display_library: nogui\n"
                            "plugin_ctrl: serial=0, parallel=0, speaker=0\n"
                            "cpu: model=%s, ips=1000000000, reset_on_triple_fault=0\n"
-                           "cpu: ignore_bad_msrs=1, msrs=" TR_FD_PATH "\n"
+                           "cpu: ignore_bad_msrs=1, msrs=" REC_FD_PATH "\n"
                            "memory: guest=%u, host=%u, block_size=%u\n"
                            "clock: sync=none, time0=%d\n"
                            "vga: extension=none, realtime=0, update_freq=1\n"
-                           "romimage: file=" TR_FD_PATH ", options=fastboot\n"
-                           "vgaromimage: file=" TR_FD_PATH "\n"
-                           "floppya: 1_44=" TR_FD_PATH ", status=inserted, write_protected=1\n"
+                           "romimage: file=" REC_FD_PATH ", options=fastboot\n"
+                           "vgaromimage: file=" REC_FD_PATH "\n"
+                           "floppya: 1_44=" REC_FD_PATH ", status=inserted, write_protected=1\n"
                            "boot: floppy\n"
                            "ata0: enabled=0\n"
                            "ata1: enabled=0\n"
                            "panic: action=fatal\n"
                            "trfilter: channel=%d\n",
-                           machine->cpu->bochs_name, TR_FD_MSRS, megabytes, megabytes,
-                           TR_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, TR_FD_BIOS,
-                           TR_FD_VGABIOS, TR_FD_BOOT_SECTOR, TR_FD_CHANNEL);
+                           machine->cpu->bochs_name, REC_FD_MSRS, megabytes, megabytes,
+                           REC_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, REC_FD_BIOS,
+                           REC_FD_VGABIOS, REC_FD_BOOT_SECTOR, REC_FD_CHANNEL);
 }
 
-char *tr_machine_hardware_hash(const struct tr_cpu *cpu, uint64_t memory_nbytes)
+char *rec_machine_hardware_hash(const struct rec_cpu *cpu, uint64_t memory_nbytes)
 {
-    g_autofree char *bochsrc = tr_machine_bochsrc(&(struct tr_machine){ NULL, cpu, memory_nbytes });
-    g_autofree char *all = g_strconcat(tr_machine_msrs, bochsrc, NULL);
+    g_autofree char *bochsrc =
+        rec_machine_bochsrc(&(struct rec_machine){ NULL, cpu, memory_nbytes });
+    g_autofree char *all = g_strconcat(rec_machine_msrs, bochsrc, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
 
-char *tr_machine_hash(const struct tr_machine *machine)
+char *rec_machine_hash(const struct rec_machine *machine)
 {
-    g_autofree char *bochsrc = tr_machine_bochsrc(machine);
+    g_autofree char *bochsrc = rec_machine_bochsrc(machine);
     g_autofree char *all =
         g_strjoin("\n", machine->parts->bochs_id, machine->parts->guest_id,
-                  machine->parts->kernel_options, tr_machine_msrs, bochsrc, NULL);
+                  machine->parts->kernel_options, rec_machine_msrs, bochsrc, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }

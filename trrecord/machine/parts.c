@@ -16,7 +16,7 @@
 
 #define LIB "../lib/trfilter"
 
-const char *const tr_part_names[] = { "kernel", "initrd", "bios", "vgabios", "boot.img" };
+const char *const rec_part_names[] = { "kernel", "initrd", "bios", "vgabios", "boot.img" };
 
 static bool find_file(char **path, const char *dir, const char *name)
 {
@@ -62,49 +62,49 @@ static char *find_folder(const char *name)
     return g_build_filename(bin, name, NULL);
 }
 
-bool tr_parts_find_emulator(struct tr_parts *parts)
+bool rec_parts_find_emulator(struct rec_parts *parts)
 {
     g_autofree char *bin = find_folder("."), *lib = bin ? find_folder(LIB) : NULL;
     return lib && find_file(&parts->bochs, bin, "trbochs") &&
            read_id(&parts->bochs_id, lib, "bochs.id");
 }
 
-bool tr_parts_find(struct tr_parts *parts)
+bool rec_parts_find(struct rec_parts *parts)
 {
-    g_autofree char *lib = tr_parts_find_emulator(parts) ? find_folder(LIB) : NULL;
+    g_autofree char *lib = rec_parts_find_emulator(parts) ? find_folder(LIB) : NULL;
     if (!lib)
         return false;
-    for (size_t i = 0; i < TR_NPARTS; i++)
-        if (!find_file(&parts->paths[i], lib, tr_part_names[i]))
+    for (size_t i = 0; i < REC_NPARTS; i++)
+        if (!find_file(&parts->paths[i], lib, rec_part_names[i]))
             return false;
-    parts->kernel_release = read_release(parts->paths[TR_PART_KERNEL]);
-    parts->kernel_options = g_strdup(tr_kernel_options);
+    parts->kernel_release = read_release(parts->paths[REC_PART_KERNEL]);
+    parts->kernel_options = g_strdup(rec_kernel_options);
     return read_id(&parts->guest_id, lib, "guest.id");
 }
 
 /* The id names a snapshot in the cache, so it comes from the contents and never from a claim. */
-int tr_parts_adopt(struct tr_parts *parts, const int fds[TR_NPARTS])
+int rec_parts_adopt(struct rec_parts *parts, const int fds[REC_NPARTS])
 {
     g_autoptr(GString) hashes = g_string_new(NULL);
-    for (size_t i = 0; i < TR_NPARTS; i++) {
-        parts->paths[i] = g_strdup_printf(TR_FD_PATH, fds[i]);
+    for (size_t i = 0; i < REC_NPARTS; i++) {
+        parts->paths[i] = g_strdup_printf(REC_FD_PATH, fds[i]);
         char sha256[65];
-        int error = tr_host_hash(fds[i], sha256);
+        int error = rec_host_hash(fds[i], sha256);
         if (error)
             return error;
         g_string_append_printf(hashes, "%s\n", sha256);
     }
     parts->guest_id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, hashes->str, -1);
-    parts->kernel_release = read_release(parts->paths[TR_PART_KERNEL]);
+    parts->kernel_release = read_release(parts->paths[REC_PART_KERNEL]);
     return 0;
 }
 
-void tr_parts_clear(struct tr_parts *parts)
+void rec_parts_clear(struct rec_parts *parts)
 {
     char *strings[] = { parts->bochs, parts->bochs_id, parts->guest_id, parts->kernel_release,
                         parts->kernel_options };
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
-    for (size_t i = 0; i < TR_NPARTS; i++)
+    for (size_t i = 0; i < REC_NPARTS; i++)
         g_free(parts->paths[i]);
 }

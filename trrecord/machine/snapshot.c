@@ -28,7 +28,7 @@ static bool describe_contents(GString *text, int fd)
     unsigned long sum = 0;
     intmax_t nbytes = 0;
     ssize_t got;
-    for (; (got = read(fd, block, sizeof block)) > 0 && !tr_interrupted(); nbytes += got)
+    for (; (got = read(fd, block, sizeof block)) > 0 && !rec_interrupted(); nbytes += got)
         sum = crc32(sum, block, got);
     g_string_append_printf(text, " %jd %08lx\n", nbytes, sum);
     return got == 0;
@@ -59,7 +59,7 @@ static char *describe_files(const char *dir, describer *describe)
     bool readable = count > 0;
     for (int i = 0; i < count; i++) {
         g_autofree char *path = g_build_filename(dir, entries[i]->d_name, NULL);
-        TR_AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
         readable = readable && fd >= 0 && describe(g_string_append(text, entries[i]->d_name), fd);
         free(entries[i]);
     }
@@ -81,26 +81,26 @@ static void stamp(const char *dir, const char *inodes)
         g_file_set_contents_full(path, inodes, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
 }
 
-bool tr_snapshot_check(const char *dir)
+bool rec_snapshot_check(const char *dir)
 {
     g_autofree char *manifest = g_build_filename(dir, MANIFEST, NULL);
     g_autofree char *inodes = describe_files(dir, describe_inode);
     g_autofree char *contents = describe_files(dir, describe_contents);
     bool is_whole = holds(manifest, contents);
     /* An empty stamp matches nothing. */
-    if (!tr_interrupted())
+    if (!rec_interrupted())
         stamp(dir, is_whole ? inodes : "");
     return is_whole;
 }
 
 /* Reading it all takes half as long as a short run, so it is done only when there is reason to. */
-bool tr_snapshot_is_whole(const char *dir)
+bool rec_snapshot_is_whole(const char *dir)
 {
     g_autofree char *path = g_build_filename(dir, STAMP, NULL);
     g_autofree char *inodes = describe_files(dir, describe_inode);
     struct stat info;
     bool is_recent = stat(path, &info) == 0 && time(NULL) - info.st_mtime < STAMP_LIFETIME_SECONDS;
-    return (is_recent && holds(path, inodes)) || tr_snapshot_check(dir);
+    return (is_recent && holds(path, inodes)) || rec_snapshot_check(dir);
 }
 
 static bool sync_file(G_GNUC_UNUSED GString *text, int fd)
@@ -120,24 +120,24 @@ static bool seal(const char *dir)
     return true;
 }
 
-static struct tr_finish boot(const struct tr_machine *machine, int dir_fd)
+static struct rec_finish boot(const struct rec_machine *machine, int dir_fd)
 {
     g_autoptr(GString) settings = g_string_new(NULL);
-    tr_list_add(settings, "snapshot=" TR_FD_PATH, TR_FD_SNAPSHOT);
-    tr_list_add(settings, "kernel=" TR_FD_PATH, TR_FD_KERNEL);
-    tr_list_add(settings, "initrd=" TR_FD_PATH, TR_FD_INITRD);
-    tr_list_add(settings, "kernel_options=%s", machine->parts->kernel_options);
-    tr_progress_booting();
-    struct tr_finish finish = tr_emulator_run(&(struct tr_emulation){
+    rec_list_add(settings, "snapshot=" REC_FD_PATH, REC_FD_SNAPSHOT);
+    rec_list_add(settings, "kernel=" REC_FD_PATH, REC_FD_KERNEL);
+    rec_list_add(settings, "initrd=" REC_FD_PATH, REC_FD_INITRD);
+    rec_list_add(settings, "kernel_options=%s", machine->parts->kernel_options);
+    rec_progress_booting();
+    struct rec_finish finish = rec_emulator_run(&(struct rec_emulation){
         .machine = machine, .snapshot_fd = dir_fd, .trace_fd = -1, .settings = settings });
-    tr_progress_erase();
+    rec_progress_erase();
     return finish;
 }
 
-struct tr_finish tr_snapshot_make(const struct tr_machine *machine, const char *dir)
+struct rec_finish rec_snapshot_make(const struct rec_machine *machine, const char *dir)
 {
     int dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct tr_finish finish = boot(machine, dir_fd);
+    struct rec_finish finish = boot(machine, dir_fd);
     if (finish.stop == TR_STOP_SNAPSHOT && !seal(dir)) {
         finish.stop = TR_STOP_FAILED;
         g_snprintf(finish.outcome.text, sizeof finish.outcome.text, "cannot save a snapshot: %s",
@@ -148,7 +148,7 @@ struct tr_finish tr_snapshot_make(const struct tr_machine *machine, const char *
     return finish;
 }
 
-void tr_snapshot_remove(const char *dir)
+void rec_snapshot_remove(const char *dir)
 {
     g_autoptr(GDir) listing =
         g_file_test(dir, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(dir, 0, NULL);

@@ -6,12 +6,12 @@
 #include "emulator.h"
 
 /* Boots the machine and saves it in an empty directory. Success is TR_STOP_SNAPSHOT. */
-struct tr_finish tr_snapshot_make(const struct tr_machine *machine, const char *dir);
+struct rec_finish rec_snapshot_make(const struct rec_machine *machine, const char *dir);
 /* Reads every file, and says whether all are as they were made. An interrupt makes it false. */
-bool tr_snapshot_check(const char *dir);
+bool rec_snapshot_check(const char *dir);
 /* The same, but it trusts a check of the last day if no file was touched since. */
-bool tr_snapshot_is_whole(const char *dir);
+bool rec_snapshot_is_whole(const char *dir);
 /* Also removes a plain file. */
-void tr_snapshot_remove(const char *dir);
+void rec_snapshot_remove(const char *dir);
 
 #endif

@@ -45,11 +45,11 @@ static bool is_same_entry(const char *one_path, const char *other_path)
  * Sets the path and returns argv[0]. Where the guest's PATH leads to the same file, its spelling
  * is used, so that the order of the host's PATH leaves no mark on the trace.
  */
-static const char *locate(struct tr_job *job, const char *name)
+static const char *locate(struct rec_job *job, const char *name)
 {
     const char *host_path = g_getenv("PATH");
-    job->path = tr_program_find(name, host_path ? host_path : DEFAULT_PATH);
-    g_autofree char *in_guest = tr_program_find(name, g_environ_getenv(job->variables, "PATH"));
+    job->path = rec_program_find(name, host_path ? host_path : DEFAULT_PATH);
+    g_autofree char *in_guest = rec_program_find(name, g_environ_getenv(job->variables, "PATH"));
     if (!job->path || !in_guest || !is_same_entry(job->path, in_guest))
         return job->path;
     g_free(job->path);
@@ -63,7 +63,7 @@ static int say_not_found(const char *name)
         tr_say("%s: command not found; for the file in this directory, write ./%s", name, name);
     else
         tr_say("%s: command not found", name);
-    return TR_STATUS_NOT_FOUND;
+    return REC_STATUS_NOT_FOUND;
 }
 
 /* Files of /proc and /sys claim to be regular, but with sizes that are not true and no blocks. */
@@ -83,7 +83,7 @@ static void append_string(GByteArray *bytes, const char *string)
     g_byte_array_append(bytes, (const guint8 *)string, strlen(string) + 1);
 }
 
-void tr_job_serialize(struct tr_job *job, const struct tr_options *options)
+void rec_job_serialize(struct rec_job *job, const struct rec_options *options)
 {
     struct tr_job_header header = { .seed = options->seed,
                                     .stack_nbytes = options->stack_nbytes,
@@ -103,18 +103,18 @@ void tr_job_serialize(struct tr_job *job, const struct tr_options *options)
         g_byte_array_append(job->bytes, &(guint8){ TR_JOB_TTY }, 1);
 }
 
-int tr_job_make(struct tr_job *job, const struct tr_options *options)
+int rec_job_make(struct rec_job *job, const struct rec_options *options)
 {
-    *job = (struct tr_job){ .variables = make_environment(options->variables),
-                            .input_offset = input_offset() };
+    *job = (struct rec_job){ .variables = make_environment(options->variables),
+                             .input_offset = input_offset() };
     job->first_arg = g_strdup(locate(job, options->command[0]));
     if (!job->path)
         return say_not_found(options->command[0]);
-    tr_job_serialize(job, options);
-    return tr_program_check(job->path);
+    rec_job_serialize(job, options);
+    return rec_program_check(job->path);
 }
 
-void tr_job_clear(struct tr_job *job)
+void rec_job_clear(struct rec_job *job)
 {
     g_free(job->path);
     g_strfreev(job->variables);

@@ -6,7 +6,7 @@
 #include "options.h"
 
 /* Starts as zeros. */
-struct tr_job {
+struct rec_job {
     char *path;           /* the same on the host and in the guest */
     char *first_arg;      /* its argv[0] */
     char **variables;     /* the guest's whole environment */
@@ -16,9 +16,9 @@ struct tr_job {
 };
 
 /* Returns 0, or says why it cannot run and returns an exit status. */
-int tr_job_make(struct tr_job *job, const struct tr_options *options);
+int rec_job_make(struct rec_job *job, const struct rec_options *options);
 /* Makes `has_terminal` and `bytes` from the rest. */
-void tr_job_serialize(struct tr_job *job, const struct tr_options *options);
-void tr_job_clear(struct tr_job *job);
+void rec_job_serialize(struct rec_job *job, const struct rec_options *options);
+void rec_job_clear(struct rec_job *job);
 
 #endif

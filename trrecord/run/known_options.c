@@ -10,9 +10,9 @@
 
 #define MAX_TIMEOUT_SECONDS 1e9
 
-const char tr_option_answered[] = "";
+const char rec_option_answered[] = "";
 
-static const char *set_output(struct tr_options *options, const char *value)
+static const char *set_output(struct rec_options *options, const char *value)
 {
     options->output_path = value;
     if (g_str_equal(value, "-"))
@@ -20,97 +20,97 @@ static const char *set_output(struct tr_options *options, const char *value)
     return *value ? NULL : "expected a file's name";
 }
 
-static const char *set_bundle(struct tr_options *options, const char *value)
+static const char *set_bundle(struct rec_options *options, const char *value)
 {
     options->bundle_path = value;
-    return tr_tar_check_name(value);
+    return rec_tar_check_name(value);
 }
 
-static const char *set_replay(struct tr_options *options, const char *value)
+static const char *set_replay(struct rec_options *options, const char *value)
 {
     options->replay_path = value;
     return NULL;
 }
 
-static const char *add_range(struct tr_options *options, const char *value)
+static const char *add_range(struct rec_options *options, const char *value)
 {
     struct tr_range range;
     g_ptr_array_add(options->ranges, (char *)value);
     return tr_range_parse(value, &range);
 }
 
-static const char *set_children(struct tr_options *options, G_GNUC_UNUSED const char *value)
+static const char *set_children(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->children = true;
     return NULL;
 }
 
-static const char *set_only_regions(struct tr_options *options, G_GNUC_UNUSED const char *value)
+static const char *set_only_regions(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->only_regions = true;
     return NULL;
 }
 
-static const char *set_mem(struct tr_options *options, G_GNUC_UNUSED const char *value)
+static const char *set_mem(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->mem = true;
     return NULL;
 }
 
-static const char *set_no_trace(struct tr_options *options, G_GNUC_UNUSED const char *value)
+static const char *set_no_trace(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->no_trace = true;
     return NULL;
 }
 
-static const char *set_cpu(struct tr_options *options, const char *value)
+static const char *set_cpu(struct rec_options *options, const char *value)
 {
     if (g_ascii_strcasecmp(value, "list") == 0 || g_ascii_strcasecmp(value, "help") == 0) {
-        tr_cpu_print_list();
-        return tr_option_answered;
+        rec_cpu_print_list();
+        return rec_option_answered;
     }
-    options->cpu = tr_cpu_find(value);
+    options->cpu = rec_cpu_find(value);
     return options->cpu ? NULL : "no such model; --cpu list names them";
 }
 
-static const char *set_memory(struct tr_options *options, const char *value)
+static const char *set_memory(struct rec_options *options, const char *value)
 {
     uint64_t nbytes;
-    if (!tr_parse_size(value, &nbytes) || nbytes < 128 * TR_MIB || nbytes > 65536 * TR_MIB)
+    if (!tr_parse_size(value, &nbytes) || nbytes < 128 * REC_MIB || nbytes > 65536 * REC_MIB)
         return "expected a size from 128M to 64G";
-    uint64_t nblocks = (nbytes + TR_MEMORY_BLOCK_NBYTES - 1) / TR_MEMORY_BLOCK_NBYTES;
-    options->memory_nbytes = nblocks * TR_MEMORY_BLOCK_NBYTES;
+    uint64_t nblocks = (nbytes + REC_MEMORY_BLOCK_NBYTES - 1) / REC_MEMORY_BLOCK_NBYTES;
+    options->memory_nbytes = nblocks * REC_MEMORY_BLOCK_NBYTES;
     return NULL;
 }
 
-static const char *set_stack(struct tr_options *options, const char *value)
+static const char *set_stack(struct rec_options *options, const char *value)
 {
     if (g_ascii_strcasecmp(value, "unlimited") == 0)
         options->stack_nbytes = UINT64_MAX;
-    else if (!tr_parse_size(value, &options->stack_nbytes) || options->stack_nbytes < TR_MIB / 16)
+    else if (!tr_parse_size(value, &options->stack_nbytes) || options->stack_nbytes < REC_MIB / 16)
         return "expected a size of 64K or more, such as 256M, or unlimited";
     return NULL;
 }
 
-static const char *add_variable(struct tr_options *options, const char *value)
+static const char *add_variable(struct rec_options *options, const char *value)
 {
     g_ptr_array_add(options->variables, (char *)value);
     return *value && *value != '=' ? NULL : "expected NAME or NAME=VALUE";
 }
 
-static const char *add_writable(struct tr_options *options, const char *value)
+static const char *add_writable(struct rec_options *options, const char *value)
 {
     g_ptr_array_add(options->writable_dirs, (char *)value);
     return g_file_test(value, G_FILE_TEST_IS_DIR) ? NULL : "no such directory";
 }
 
-static const char *set_tty(struct tr_options *options, G_GNUC_UNUSED const char *value)
+static const char *set_tty(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->tty = true;
     return NULL;
 }
 
-static const char *set_seed(struct tr_options *options, const char *value)
+static const char *set_seed(struct rec_options *options, const char *value)
 {
     return tr_parse_count(value, &options->seed) ? NULL : "expected a whole number below 2^64";
 }
@@ -130,7 +130,7 @@ static double seconds_in(const char *unit)
     return 0;
 }
 
-static const char *set_timeout(struct tr_options *options, const char *value)
+static const char *set_timeout(struct rec_options *options, const char *value)
 {
     char *unit;
     double number = g_ascii_strtod(value, &unit), seconds = number * seconds_in(unit);
@@ -149,47 +149,47 @@ static const char *parse_positive(const char *value, uint64_t *count)
     return valid ? NULL : "expected a count above zero, such as 1000000, 1e9 or 100M";
 }
 
-static const char *set_max_instructions(struct tr_options *options, const char *value)
+static const char *set_max_instructions(struct rec_options *options, const char *value)
 {
     return parse_positive(value, &options->max_instructions);
 }
 
-static const char *set_skip(struct tr_options *options, const char *value)
+static const char *set_skip(struct rec_options *options, const char *value)
 {
     return parse_count(value, &options->window_options.skip);
 }
 
-static const char *set_limit(struct tr_options *options, const char *value)
+static const char *set_limit(struct rec_options *options, const char *value)
 {
     return parse_positive(value, &options->window_options.limit);
 }
 
-static const char *set_interval(struct tr_options *options, const char *value)
+static const char *set_interval(struct rec_options *options, const char *value)
 {
     return parse_positive(value, &options->window_options.interval);
 }
 
-static const char *set_warmup(struct tr_options *options, const char *value)
+static const char *set_warmup(struct rec_options *options, const char *value)
 {
     return parse_count(value, &options->window_options.warmup);
 }
 
-static const char *set_simpoints(struct tr_options *options, const char *value)
+static const char *set_simpoints(struct rec_options *options, const char *value)
 {
     options->window_options.simpoints_path = value;
     return NULL;
 }
 
-static const char *print_version(G_GNUC_UNUSED struct tr_options *options,
+static const char *print_version(G_GNUC_UNUSED struct rec_options *options,
                                  G_GNUC_UNUSED const char *value)
 {
     puts("trrecord " TR_VERSION);
-    return tr_option_answered;
+    return rec_option_answered;
 }
 
-static const char *print_help(struct tr_options *options, const char *value);
+static const char *print_help(struct rec_options *options, const char *value);
 
-const struct tr_known_option tr_known_options[] = {
+const struct rec_known_option rec_known_options[] = {
     { 'o', "output", "FILE", "the trace (default: trace.gz)", set_output },
     { 0, "range", "WHAT", "log text (default), all, a library or 0xLO-0xHI", add_range },
     { 0, "children", NULL, "also log the processes that it starts", set_children },
@@ -215,16 +215,16 @@ const struct tr_known_option tr_known_options[] = {
     { 'h', "help", NULL, "show this help", print_help },
     { 0, "version", NULL, "show the version", print_version },
 };
-const size_t tr_nknown_options = G_N_ELEMENTS(tr_known_options);
+const size_t rec_nknown_options = G_N_ELEMENTS(rec_known_options);
 
-static const char *print_help(G_GNUC_UNUSED struct tr_options *options,
+static const char *print_help(G_GNUC_UNUSED struct rec_options *options,
                               G_GNUC_UNUSED const char *value)
 {
     puts("Usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]\n"
          "       trrecord [-o FILE] [--timeout SECONDS] --replay FILE\n"
          "Runs PROGRAM in a Linux guest under Bochs, and writes a trace for trfilter.\n");
-    for (const struct tr_known_option *known = tr_known_options;
-         known < tr_known_options + tr_nknown_options; known++) {
+    for (const struct rec_known_option *known = rec_known_options;
+         known < rec_known_options + rec_nknown_options; known++) {
         g_autofree char *usage = g_strjoin(" ", known->name, known->value_name, NULL);
         if (known->letter)
             printf("  -%c, --%-19s %s\n", known->letter, usage, known->summary);
@@ -235,5 +235,5 @@ static const char *print_help(G_GNUC_UNUSED struct tr_options *options,
          "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
          "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.\n"
          "A replay gives 0 if the trace is identical, and 1 if not.");
-    return tr_option_answered;
+    return rec_option_answered;
 }

@@ -5,17 +5,17 @@
 
 #include "options.h"
 
-#define TR_MIB (UINT64_C(1) << 20)
+#define REC_MIB (UINT64_C(1) << 20)
 
-struct tr_known_option {
+struct rec_known_option {
     char letter;
     const char *name, *value_name, *summary;
-    /* Returns NULL, what is wrong with the value, or tr_option_answered once it has printed. */
-    const char *(*set)(struct tr_options *options, const char *value);
+    /* Returns NULL, what is wrong with the value, or rec_option_answered once it has printed. */
+    const char *(*set)(struct rec_options *options, const char *value);
 };
 
-extern const struct tr_known_option tr_known_options[];
-extern const size_t tr_nknown_options;
-extern const char tr_option_answered[];
+extern const struct rec_known_option rec_known_options[];
+extern const size_t rec_nknown_options;
+extern const char rec_option_answered[];
 
 #endif

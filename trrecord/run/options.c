@@ -16,69 +16,70 @@ static const char *const stored_options[] = { "range", "children", "only-regions
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)
 {
-    return tr_known_options[index].letter ? tr_known_options[index].letter : 256 + (int)index;
+    return rec_known_options[index].letter ? rec_known_options[index].letter : 256 + (int)index;
 }
 
 static void describe_to_getopt(struct option *long_options, GString *letters)
 {
-    for (size_t i = 0; i < tr_nknown_options; i++) {
-        const struct tr_known_option *known = &tr_known_options[i];
+    for (size_t i = 0; i < rec_nknown_options; i++) {
+        const struct rec_known_option *known = &rec_known_options[i];
         long_options[i] = (struct option){ known->name, !!known->value_name, NULL, code_of(i) };
         if (known->letter)
             g_string_append_printf(letters, "%c%s", known->letter, known->value_name ? ":" : "");
     }
 }
 
-static const struct tr_known_option *find_code(int code)
+static const struct rec_known_option *find_code(int code)
 {
-    for (size_t i = 0; i < tr_nknown_options; i++)
+    for (size_t i = 0; i < rec_nknown_options; i++)
         if (code == code_of(i))
-            return &tr_known_options[i];
+            return &rec_known_options[i];
     return NULL;
 }
 
-static enum tr_parsed take_option(struct tr_options *options, const struct tr_known_option *known)
+static enum rec_parsed take_option(struct rec_options *options,
+                                   const struct rec_known_option *known)
 {
     const char *problem = known->set(options, optarg);
-    if (!problem || problem == tr_option_answered)
-        return problem ? TR_PARSED_ANSWERED : TR_PARSED_RUN;
+    if (!problem || problem == rec_option_answered)
+        return problem ? REC_PARSED_ANSWERED : REC_PARSED_RUN;
     tr_say("--%s '%s': %s", known->name, optarg, problem);
-    return TR_PARSED_WRONG;
+    return REC_PARSED_WRONG;
 }
 
-static enum tr_parsed say_unknown(const char *word, int code)
+static enum rec_parsed say_unknown(const char *word, int code)
 {
     tr_say("%s: %s; see trrecord --help", word, code == ':' ? "needs a value" : "no such option");
-    return TR_PARSED_WRONG;
+    return REC_PARSED_WRONG;
 }
 
-static void set_defaults(struct tr_options *options)
+static void set_defaults(struct rec_options *options)
 {
     *options =
-        (struct tr_options){ .cpu = tr_cpu_default(),
-                             .memory_nbytes = 2048 * TR_MIB,
-                             .stack_nbytes = 8 * TR_MIB,
-                             .variables = g_ptr_array_new(),
-                             .writable_dirs = g_ptr_array_new(),
-                             .output_path = "trace.gz",
-                             .ranges = g_ptr_array_new(),
-                             .windows = g_array_new(false, false, sizeof(struct tr_window)) };
+        (struct rec_options){ .cpu = rec_cpu_default(),
+                              .memory_nbytes = 2048 * REC_MIB,
+                              .stack_nbytes = 8 * REC_MIB,
+                              .variables = g_ptr_array_new(),
+                              .writable_dirs = g_ptr_array_new(),
+                              .output_path = "trace.gz",
+                              .ranges = g_ptr_array_new(),
+                              .windows = g_array_new(false, false, sizeof(struct rec_window)) };
 }
 
 /* `other` is an option that was given and that no replay takes, or NULL. */
-static enum tr_parsed check_replay(const struct tr_options *options, const char *other)
+static enum rec_parsed check_replay(const struct rec_options *options, const char *other)
 {
     if (other)
         tr_say("--%s does not go with --replay, which takes only -o and --timeout", other);
     else if (*options->command)
         tr_say("%s: --replay takes no program: the bundle names it", *options->command);
-    return other || *options->command ? TR_PARSED_WRONG : TR_PARSED_RUN;
+    return other || *options->command ? REC_PARSED_WRONG : REC_PARSED_RUN;
 }
 
-static enum tr_parsed check_together(struct tr_options *options)
+static enum rec_parsed check_together(struct rec_options *options)
 {
-    if (!tr_windows_choose(&options->window_options, options->windows))
-        return TR_PARSED_WRONG;
+    if (!rec_windows_choose(&options->window_options, options->windows))
+        return REC_PARSED_WRONG;
     if (options->no_trace && (options->max_instructions || options->windows->len))
         tr_say("--no-trace counts nothing, so it cannot stop at an instruction; use --timeout");
     else if (options->no_trace && options->bundle_path)
@@ -86,13 +87,13 @@ static enum tr_parsed check_together(struct tr_options *options)
     else if (!*options->command)
         tr_say("no program given; usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]");
     else
-        return TR_PARSED_RUN;
-    return TR_PARSED_WRONG;
+        return REC_PARSED_RUN;
+    return REC_PARSED_WRONG;
 }
 
-enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **argv)
+enum rec_parsed rec_options_parse(struct rec_options *options, int argc, char **argv)
 {
-    g_autofree struct option *long_options = g_new0(struct option, tr_nknown_options + 1);
+    g_autofree struct option *long_options = g_new0(struct option, rec_nknown_options + 1);
     g_autoptr(GString) letters = g_string_new("+:"); /* stop at PROGRAM; print nothing */
     describe_to_getopt(long_options, letters);
     set_defaults(options);
@@ -103,9 +104,9 @@ enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **arg
         int code = getopt_long(argc, argv, letters->str, long_options, NULL);
         if (code == -1)
             break;
-        const struct tr_known_option *known = find_code(code);
-        enum tr_parsed parsed = known ? take_option(options, known) : say_unknown(word, code);
-        if (parsed != TR_PARSED_RUN)
+        const struct rec_known_option *known = find_code(code);
+        enum rec_parsed parsed = known ? take_option(options, known) : say_unknown(word, code);
+        if (parsed != REC_PARSED_RUN)
             return parsed;
         if (known && !g_strv_contains(replay_options, known->name))
             not_for_replay = known->name;
@@ -114,20 +115,20 @@ enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **arg
     return options->replay_path ? check_replay(options, not_for_replay) : check_together(options);
 }
 
-bool tr_options_restore(struct tr_options *options, const char *name, const char *value)
+bool rec_options_restore(struct rec_options *options, const char *name, const char *value)
 {
     /* "--cpu list" would print. */
     if (!g_strv_contains(stored_options, name) ||
-        (g_str_equal(name, "cpu") && value && !tr_cpu_find(value)))
+        (g_str_equal(name, "cpu") && value && !rec_cpu_find(value)))
         return false;
-    for (const struct tr_known_option *known = tr_known_options;
-         known < tr_known_options + tr_nknown_options; known++)
+    for (const struct rec_known_option *known = rec_known_options;
+         known < rec_known_options + rec_nknown_options; known++)
         if (g_str_equal(known->name, name))
             return !value == !known->value_name && !known->set(options, value);
     return false;
 }
 
-void tr_options_clear(struct tr_options *options)
+void rec_options_clear(struct rec_options *options)
 {
     g_ptr_array_unref(options->variables);
     g_ptr_array_unref(options->writable_dirs);

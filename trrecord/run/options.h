@@ -11,10 +11,10 @@
 #include "windows.h"
 
 /* The strings belong to argv. */
-struct tr_options {
+struct rec_options {
     /* What the guest runs, and on what. */
     char **command; /* NULL-terminated */
-    const struct tr_cpu *cpu;
+    const struct rec_cpu *cpu;
     uint64_t memory_nbytes, stack_nbytes, seed;
     bool tty;
     GPtrArray *variables; /* NAME or NAME=VALUE */
@@ -24,18 +24,18 @@ struct tr_options {
     const char *output_path, *bundle_path, *replay_path;
     GPtrArray *ranges;
     bool children, only_regions, mem, no_trace;
-    struct tr_window_options window_options;
-    GArray *windows;           /* of struct tr_window; none means the whole run */
+    struct rec_window_options window_options;
+    GArray *windows;           /* of struct rec_window; none means the whole run */
     uint64_t max_instructions; /* 0 for no limit */
     double timeout_seconds;    /* 0 for no limit */
 };
 
-enum tr_parsed { TR_PARSED_RUN, TR_PARSED_ANSWERED, TR_PARSED_WRONG };
+enum rec_parsed { REC_PARSED_RUN, REC_PARSED_ANSWERED, REC_PARSED_WRONG };
 
 /* Prints the answer to --help and its like, or what is wrong. `options` must then be cleared. */
-enum tr_parsed tr_options_parse(struct tr_options *options, int argc, char **argv);
+enum rec_parsed rec_options_parse(struct rec_options *options, int argc, char **argv);
 /* Sets an option that a bundle may hold; `value` is borrowed. False for any other, or if wrong. */
-bool tr_options_restore(struct tr_options *options, const char *name, const char *value);
-void tr_options_clear(struct tr_options *options);
+bool rec_options_restore(struct rec_options *options, const char *name, const char *value);
+void rec_options_clear(struct rec_options *options);
 
 #endif

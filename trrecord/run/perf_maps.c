@@ -6,19 +6,19 @@
 
 #define PIECE_NBYTES (1 << 20)
 
-static size_t read_piece(struct tr_fs *fs, uint32_t pid, int64_t offset, char *piece)
+static size_t read_piece(struct rec_fs *fs, uint32_t pid, int64_t offset, char *piece)
 {
     g_autofree char *path = g_strdup_printf("/tmp/perf-%u.map", pid);
-    TR_AUTO_CLOSE int fd = tr_fs_open_path(fs, path);
-    int64_t nbytes = fd < 0 ? 0 : tr_host_read(fd, piece, PIECE_NBYTES, offset);
+    REC_AUTO_CLOSE int fd = rec_fs_open_path(fs, path);
+    int64_t nbytes = fd < 0 ? 0 : rec_host_read(fd, piece, PIECE_NBYTES, offset);
     return MAX(nbytes, 0);
 }
 
-void tr_perf_maps_give(struct tr_perf_maps *maps, struct tr_fs *fs, bool with_children,
-                       GString *scratch, struct tr_reply *reply)
+void rec_perf_maps_give(struct rec_perf_maps *maps, struct rec_fs *fs, bool with_children,
+                        GString *scratch, struct rec_reply *reply)
 {
     if (!maps->pids)
-        maps->pids = tr_fs_perf_maps(fs);
+        maps->pids = rec_fs_perf_maps(fs);
     while (maps->next < maps->pids->len && !reply->nbytes) {
         uint32_t pid = g_array_index(maps->pids, uint32_t, maps->next);
         char *piece = g_string_set_size(scratch, PIECE_NBYTES)->str;
@@ -31,11 +31,11 @@ void tr_perf_maps_give(struct tr_perf_maps *maps, struct tr_fs *fs, bool with_ch
             maps->next++;
             maps->offset = 0;
         }
-        *reply = (struct tr_reply){ .arg = pid, .data = piece, .nbytes = nbytes, .fd = -1 };
+        *reply = (struct rec_reply){ .arg = pid, .data = piece, .nbytes = nbytes, .fd = -1 };
     }
 }
 
-void tr_perf_maps_clear(struct tr_perf_maps *maps)
+void rec_perf_maps_clear(struct rec_perf_maps *maps)
 {
     g_clear_pointer(&maps->pids, g_array_unref);
 }

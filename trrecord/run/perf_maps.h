@@ -7,15 +7,15 @@
 #include "trrecord/machine/emulator.h"
 
 /* Starts as zeros. */
-struct tr_perf_maps {
+struct rec_perf_maps {
     GArray *pids;
     unsigned next;
     int64_t offset; /* in the next one's file */
 };
 
 /* Answers one TR_OP_PERF_MAP, with its bytes in `scratch`. */
-void tr_perf_maps_give(struct tr_perf_maps *maps, struct tr_fs *fs, bool with_children,
-                       GString *scratch, struct tr_reply *reply);
-void tr_perf_maps_clear(struct tr_perf_maps *maps);
+void rec_perf_maps_give(struct rec_perf_maps *maps, struct rec_fs *fs, bool with_children,
+                        GString *scratch, struct rec_reply *reply);
+void rec_perf_maps_clear(struct rec_perf_maps *maps);
 
 #endif

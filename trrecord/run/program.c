@@ -16,7 +16,7 @@
 #define HEAD_NBYTES 256
 #define MAX_INTERPRETERS 5
 
-char *tr_program_find(const char *name, const char *search_path)
+char *rec_program_find(const char *name, const char *search_path)
 {
     if (strchr(name, '/'))
         return g_strdup(name);
@@ -139,11 +139,12 @@ static char *file_problem(const char *path, int depth)
     return problem;
 }
 
-int tr_program_check(const char *path)
+int rec_program_check(const char *path)
 {
     g_autofree char *problem = file_problem(path, 0);
     if (!problem)
         return 0;
     tr_say("%s: %s", path, problem);
-    return access(path, F_OK) != 0 && errno == ENOENT ? TR_STATUS_NOT_FOUND : TR_STATUS_CANNOT_RUN;
+    return access(path, F_OK) != 0 && errno == ENOENT ? REC_STATUS_NOT_FOUND
+                                                      : REC_STATUS_CANNOT_RUN;
 }

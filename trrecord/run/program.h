@@ -4,8 +4,8 @@
 #define TRRECORD_RUN_PROGRAM_H
 
 /* As a shell would find it on `search_path`, or NULL. The caller frees it. */
-char *tr_program_find(const char *name, const char *search_path);
+char *rec_program_find(const char *name, const char *search_path);
 /* Returns 0, or says why it cannot run and returns the exit status for that. */
-int tr_program_check(const char *path);
+int rec_program_check(const char *path);
 
 #endif

@@ -10,7 +10,7 @@
 #include "trrecord/host/status.h"
 #include "whereabouts.h"
 
-bool tr_finish_has_trace(const struct tr_finish *finish)
+bool rec_finish_has_trace(const struct rec_finish *finish)
 {
     return finish->outcome.started && finish->stop != TR_STOP_FAILED;
 }
@@ -18,12 +18,12 @@ bool tr_finish_has_trace(const struct tr_finish *finish)
 /* With no signal here, it was trbochs alone that got SIGTERM. */
 static int say_interrupted(const char *consequence)
 {
-    int number = tr_interrupted() ? tr_interrupted() : SIGTERM;
+    int number = rec_interrupted() ? rec_interrupted() : SIGTERM;
     tr_say("%s; %s", number == SIGALRM ? "stopped at the --timeout" : "interrupted", consequence);
-    return number == SIGALRM ? TR_STATUS_LIMIT : TR_STATUS_SIGNAL + number;
+    return number == SIGALRM ? REC_STATUS_LIMIT : REC_STATUS_SIGNAL + number;
 }
 
-static int say_failure(const struct tr_finish *finish)
+static int say_failure(const struct rec_finish *finish)
 {
     const char *text = finish->outcome.text;
     if (finish->stop == TR_STOP_CRASHED && strcasestr(text, "memory"))
@@ -34,12 +34,12 @@ static int say_failure(const struct tr_finish *finish)
         tr_say("the guest failed: %s", text);
     else
         tr_say("%s", *text ? text : "the program ended before its first instruction");
-    return TR_STATUS_FAILED;
+    return REC_STATUS_FAILED;
 }
 
-int tr_verdict_without_trace(const struct tr_finish *finish)
+int rec_verdict_without_trace(const struct rec_finish *finish)
 {
-    if (tr_interrupted() || finish->stop == TR_STOP_INTERRUPTED)
+    if (rec_interrupted() || finish->stop == TR_STOP_INTERRUPTED)
         return say_interrupted("no trace was written");
     return say_failure(finish);
 }
@@ -55,13 +55,13 @@ static bool say_paths(GPtrArray *paths, const char *before, const char *after)
     return has_any;
 }
 
-static void warn(const struct tr_finish *finish, const struct tr_session *session)
+static void warn(const struct rec_finish *finish, const struct rec_session *session)
 {
-    say_paths(tr_fs_lost_changes(session->fs), "warning: changes to",
+    say_paths(rec_fs_lost_changes(session->fs), "warning: changes to",
               " stayed in the guest; use --writable DIR to keep them");
-    say_paths(tr_fs_refused_files(session->fs), "warning: the guest cannot open",
+    say_paths(rec_fs_refused_files(session->fs), "warning: the guest cannot open",
               ": the host's devices, FIFOs and sockets are out of its reach");
-    say_paths(tr_fs_unsteady_files(session->fs),
+    say_paths(rec_fs_unsteady_files(session->fs),
               "warning:", " changed while open; the program may have read a mix of old and new");
     unsigned children = finish->outcome.uncounted_children;
     if (children)
@@ -76,36 +76,36 @@ static void warn(const struct tr_finish *finish, const struct tr_session *sessio
 
 static int shell_status(int wait_status)
 {
-    return WIFSIGNALED(wait_status) ? TR_STATUS_SIGNAL + WTERMSIG(wait_status)
+    return WIFSIGNALED(wait_status) ? REC_STATUS_SIGNAL + WTERMSIG(wait_status)
                                     : WEXITSTATUS(wait_status);
 }
 
 static int say_out_of_memory(int status)
 {
     tr_say("the guest ran out of memory and killed a process; give it more with --memory");
-    return status ? status : TR_STATUS_FAILED;
+    return status ? status : REC_STATUS_FAILED;
 }
 
 static int say_exec_error(const char *path, int error)
 {
     tr_say("%s: cannot be run in the guest: %s", path, g_strerror(error));
-    return error == ENOENT ? TR_STATUS_NOT_FOUND : TR_STATUS_CANNOT_RUN;
+    return error == ENOENT ? REC_STATUS_NOT_FOUND : REC_STATUS_CANNOT_RUN;
 }
 
-static int say_cut_short(const struct tr_finish *finish)
+static int say_cut_short(const struct rec_finish *finish)
 {
     tr_say("%s; %s", finish->outcome.text,
            finish->trace_has_end ? "the trace is there, but may be wrong"
                                  : "the trace has no end, but trfilter --partial reads it");
-    return TR_STATUS_FAILED;
+    return REC_STATUS_FAILED;
 }
 
 /* Like a shell, it passes over SIGPIPE, which is how a pipeline ordinarily ends. */
-static int judge_exit(int wait_status, const struct tr_session *session)
+static int judge_exit(int wait_status, const struct rec_session *session)
 {
     if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGPIPE) {
         g_autofree char *text =
-            tr_whereabouts_of_signal(WTERMSIG(wait_status), session->whereabouts);
+            rec_whereabouts_of_signal(WTERMSIG(wait_status), session->whereabouts);
         bool advises = !session->job->has_terminal && !session->streams->is_replay;
         tr_say("the program was killed by %s%s", text,
                advises ? "; if its last output is missing, try --tty" : "");
@@ -113,18 +113,18 @@ static int judge_exit(int wait_status, const struct tr_session *session)
     return shell_status(wait_status);
 }
 
-static int say_deadlocked(const struct tr_session *session)
+static int say_deadlocked(const struct rec_session *session)
 {
-    g_autofree char *text = tr_whereabouts_of_deadlock(session->whereabouts);
+    g_autofree char *text = rec_whereabouts_of_deadlock(session->whereabouts);
     tr_say("deadlock: nothing can wake %s; the trace is incomplete", text);
-    return TR_STATUS_FAILED;
+    return REC_STATUS_FAILED;
 }
 
-static int judge_stop(const struct tr_finish *finish, const struct tr_session *session)
+static int judge_stop(const struct rec_finish *finish, const struct rec_session *session)
 {
     if (session->stream_error) {
         tr_say("%s; the trace is incomplete", session->stream_error);
-        return TR_STATUS_FAILED;
+        return REC_STATUS_FAILED;
     }
     switch (finish->stop) {
     case TR_STOP_EXITED:
@@ -135,7 +135,7 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
         return 0;
     case TR_STOP_LIMIT:
         tr_say("stopped at --max-instructions; the trace is incomplete");
-        return TR_STATUS_LIMIT;
+        return REC_STATUS_LIMIT;
     case TR_STOP_INTERRUPTED:
         return say_interrupted(session->started ? "the trace is incomplete"
                                                 : "no trace was written");
@@ -144,16 +144,16 @@ static int judge_stop(const struct tr_finish *finish, const struct tr_session *s
     }
 }
 
-static int judge(const struct tr_finish *finish, const struct tr_session *session)
+static int judge(const struct rec_finish *finish, const struct rec_session *session)
 {
     if (session->report.exec_errno)
         return say_exec_error(session->job->path, session->report.exec_errno);
     if (session->report.oom_kills && finish->stop == TR_STOP_EXITED)
         return say_out_of_memory(shell_status(finish->outcome.wait_status));
-    if (session->started && !tr_finish_has_trace(finish))
+    if (session->started && !rec_finish_has_trace(finish))
         return say_cut_short(finish);
-    if (!tr_finish_has_trace(finish))
-        return tr_verdict_without_trace(finish);
+    if (!rec_finish_has_trace(finish))
+        return rec_verdict_without_trace(finish);
     /* The first run gave these warnings, and their advice is for that run. */
     if (finish->stop != TR_STOP_CRASHED && finish->stop != TR_STOP_ABORTED &&
         !session->streams->is_replay)
@@ -161,13 +161,13 @@ static int judge(const struct tr_finish *finish, const struct tr_session *sessio
     return judge_stop(finish, session);
 }
 
-int tr_verdict(const struct tr_finish *finish, const struct tr_session *session)
+int rec_verdict(const struct rec_finish *finish, const struct rec_session *session)
 {
     int status = judge(finish, session);
-    bool failed = say_paths(tr_fs_failed_writes(session->fs), "cannot write", "");
+    bool failed = say_paths(rec_fs_failed_writes(session->fs), "cannot write", "");
     if (!finish->outcome.wrote_back && !session->streams->is_replay)
         failed |=
             say_paths(g_ptr_array_ref(session->mapped_paths), "what was stored through mmap in",
                       " may be lost: the guest did not finish writing it back");
-    return failed ? TR_STATUS_FAILED : status;
+    return failed ? REC_STATUS_FAILED : status;
 }

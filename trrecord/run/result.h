@@ -6,9 +6,9 @@
 #include "session.h"
 
 /* For a run that an interrupt or a failure stopped before it had a trace. */
-int tr_verdict_without_trace(const struct tr_finish *finish);
-int tr_verdict(const struct tr_finish *finish, const struct tr_session *session);
+int rec_verdict_without_trace(const struct rec_finish *finish);
+int rec_verdict(const struct rec_finish *finish, const struct rec_session *session);
 /* Whether the program started, and its trace was written to the end. */
-bool tr_finish_has_trace(const struct tr_finish *finish);
+bool rec_finish_has_trace(const struct rec_finish *finish);
 
 #endif

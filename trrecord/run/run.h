@@ -7,19 +7,19 @@
 #include "trrecord/fs/journal.h"
 
 /* The host's paths that shape what the guest sees. The arrays own their strings and end in NULL. */
-struct tr_places {
+struct rec_places {
     char *working_dir;
     GPtrArray *writable, *pinned, *hidden;
 };
 
-struct tr_run {
-    struct tr_options *options;
-    struct tr_job job;
-    struct tr_parts parts;
-    struct tr_places places;
-    struct tr_output trace;
-    struct tr_stream_log streams;
-    struct tr_journal *journal; /* for a bundle or a replay, or NULL */
+struct rec_run {
+    struct rec_options *options;
+    struct rec_job job;
+    struct rec_parts parts;
+    struct rec_places places;
+    struct rec_output trace;
+    struct rec_stream_log streams;
+    struct rec_journal *journal; /* for a bundle or a replay, or NULL */
 
     /* With a journal, what came of it. */
     bool is_repeatable;    /* it left a trace, and nothing on the host cut it short */
@@ -27,15 +27,15 @@ struct tr_run {
     GPtrArray *sought;     /* the hidden files that the guest asked for, or NULL */
 };
 
-void tr_run_init(struct tr_run *run, struct tr_options *options);
-void tr_run_clear(struct tr_run *run);
+void rec_run_init(struct rec_run *run, struct rec_options *options);
+void rec_run_clear(struct rec_run *run);
 
 /* Opens a file to write, which is not `spared`. Says why it fails, and returns an exit status. */
-int tr_run_open_output(struct tr_output *output, const char *name, const char *spared);
+int rec_run_open_output(struct rec_output *output, const char *name, const char *spared);
 /* Finds the job, parts, places and trace on this host. Returns 0 or an exit status. */
-int tr_run_prepare(struct tr_run *run);
-void tr_run_hide(struct tr_run *run, const struct tr_output *output);
+int rec_run_prepare(struct rec_run *run);
+void rec_run_hide(struct rec_run *run, const struct rec_output *output);
 /* Says what the user should know, and returns the exit status. */
-int tr_run_execute(struct tr_run *run);
+int rec_run_execute(struct rec_run *run);
 
 #endif

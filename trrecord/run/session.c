@@ -12,24 +12,24 @@
 /* Room at the end of the list of facts, for those that follow the inputs. */
 #define LAST_METADATA_NBYTES 65536
 
-void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs,
-                     struct tr_output *trace, struct tr_stream_log *streams)
+void rec_session_init(struct rec_session *session, const struct rec_job *job, struct rec_fs *fs,
+                      struct rec_output *trace, struct rec_stream_log *streams)
 {
-    *session = (struct tr_session){ .job = job,
-                                    .fs = fs,
-                                    .trace = trace,
-                                    .streams = streams,
-                                    .report.input_offset = TR_INPUT_IS_PIPE,
-                                    .mapped_paths = g_ptr_array_new_with_free_func(g_free),
-                                    .mapped_path_set = g_hash_table_new(g_str_hash, g_str_equal),
-                                    .whereabouts =
-                                        g_array_new(false, false, sizeof(struct tr_whereabouts)),
-                                    .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
+    *session = (struct rec_session){ .job = job,
+                                     .fs = fs,
+                                     .trace = trace,
+                                     .streams = streams,
+                                     .report.input_offset = TR_INPUT_IS_PIPE,
+                                     .mapped_paths = g_ptr_array_new_with_free_func(g_free),
+                                     .mapped_path_set = g_hash_table_new(g_str_hash, g_str_equal),
+                                     .whereabouts =
+                                         g_array_new(false, false, sizeof(struct tr_whereabouts)),
+                                     .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
 }
 
-void tr_session_clear(struct tr_session *session)
+void rec_session_clear(struct rec_session *session)
 {
-    tr_perf_maps_clear(&session->perf_maps);
+    rec_perf_maps_clear(&session->perf_maps);
     g_free(session->stream_error);
     g_array_unref(session->whereabouts);
     g_hash_table_unref(session->mapped_path_set);
@@ -38,7 +38,7 @@ void tr_session_clear(struct tr_session *session)
     g_string_free(session->scratch, TRUE);
 }
 
-static void give_job(struct tr_session *session, uint32_t offset, struct tr_reply *reply)
+static void give_job(struct rec_session *session, uint32_t offset, struct rec_reply *reply)
 {
     const GByteArray *bytes = session->job->bytes;
     offset = MIN(offset, bytes->len);
@@ -46,30 +46,30 @@ static void give_job(struct tr_session *session, uint32_t offset, struct tr_repl
     reply->nbytes = MIN(bytes->len - offset, TR_JOB_PIECE_NBYTES);
 }
 
-static void serve_files(struct tr_session *session, const struct tr_request *request,
-                        struct tr_reply *reply)
+static void serve_files(struct rec_session *session, const struct rec_request *request,
+                        struct rec_reply *reply)
 {
     struct tr_guest_time now;
     if (request->nbytes < sizeof now)
         return;
     memcpy(&now, request->data, sizeof now);
     reply->data = g_string_set_size(session->scratch, TR_FS_MAX_MESSAGE_NBYTES)->str;
-    reply->nbytes = tr_fs_serve(session->fs, (struct timespec){ now.seconds, now.nanoseconds },
-                                request->data + sizeof now, request->nbytes - sizeof now,
-                                session->scratch->str);
+    reply->nbytes = rec_fs_serve(session->fs, (struct timespec){ now.seconds, now.nanoseconds },
+                                 request->data + sizeof now, request->nbytes - sizeof now,
+                                 session->scratch->str);
 }
 
-static bool stop_for_stream(struct tr_session *session, const char *what)
+static bool stop_for_stream(struct rec_session *session, const char *what)
 {
-    if (!tr_interrupted() && !session->stream_error)
+    if (!rec_interrupted() && !session->stream_error)
         session->stream_error = g_strdup_printf("cannot %s: %s", what, g_strerror(errno));
     return false;
 }
 
-static bool give_input(struct tr_session *session, struct tr_reply *reply)
+static bool give_input(struct rec_session *session, struct rec_reply *reply)
 {
     char *block = g_string_set_size(session->scratch, TR_INPUT_BLOCK_NBYTES)->str;
-    ssize_t nbytes = tr_streams_read(block, TR_INPUT_BLOCK_NBYTES);
+    ssize_t nbytes = rec_streams_read(block, TR_INPUT_BLOCK_NBYTES);
     if (nbytes < 0)
         return stop_for_stream(session, "read standard input");
     int copy_fd = session->streams->input_copy_fd;
@@ -83,17 +83,17 @@ static bool give_input(struct tr_session *session, struct tr_reply *reply)
     return true;
 }
 
-static bool take_output(struct tr_session *session, const struct tr_request *request,
-                        struct tr_reply *reply)
+static bool take_output(struct rec_session *session, const struct rec_request *request,
+                        struct rec_reply *reply)
 {
     bool is_error = request->arg == STDERR_FILENO;
     int fd = is_error ? STDERR_FILENO : STDOUT_FILENO;
-    bool written = tr_streams_write(fd, request->data, request->nbytes);
+    bool written = rec_streams_write(fd, request->data, request->nbytes);
     if (!written && errno != EPIPE)
         return stop_for_stream(session,
                                is_error ? "write standard error" : "write standard output");
     /* A replay's reader goes away just when the first one did. */
-    struct tr_stream_log *log = session->streams;
+    struct rec_stream_log *log = session->streams;
     log->nwrites[fd]++;
     if (!written && !log->is_replay)
         log->broken_at[fd] = log->nwrites[fd];
@@ -101,8 +101,8 @@ static bool take_output(struct tr_session *session, const struct tr_request *req
     return true;
 }
 
-static void open_code(struct tr_session *session, const struct tr_request *request,
-                      struct tr_reply *reply)
+static void open_code(struct rec_session *session, const struct rec_request *request,
+                      struct rec_reply *reply)
 {
     struct tr_code_query query;
     if (request->nbytes < sizeof query)
@@ -110,8 +110,8 @@ static void open_code(struct tr_session *session, const struct tr_request *reque
     memcpy(&query, request->data, sizeof query);
     struct tr_code_file file = { 0 };
     if (query.inode)
-        reply->fd = tr_fs_open_inode(session->fs, query.inode, file.sha256);
-    g_autofree char *path = tr_fs_portable_path(request->data + sizeof query);
+        reply->fd = rec_fs_open_inode(session->fs, query.inode, file.sha256);
+    g_autofree char *path = rec_fs_portable_path(request->data + sizeof query);
 
     GString *bytes = g_string_truncate(session->scratch, 0);
     g_string_append_len(bytes, (const char *)&file, sizeof file);
@@ -120,9 +120,9 @@ static void open_code(struct tr_session *session, const struct tr_request *reque
     reply->nbytes = bytes->len;
 }
 
-static void note_shared_map(struct tr_session *session, const char *guest_path)
+static void note_shared_map(struct rec_session *session, const char *guest_path)
 {
-    g_autofree char *path = tr_fs_portable_path(guest_path);
+    g_autofree char *path = rec_fs_portable_path(guest_path);
     if (g_hash_table_contains(session->mapped_path_set, path))
         return;
     g_hash_table_add(session->mapped_path_set, path);
@@ -130,50 +130,50 @@ static void note_shared_map(struct tr_session *session, const char *guest_path)
 }
 
 /* The module first asks for code once execve has succeeded. */
-static bool note_start(struct tr_session *session)
+static bool note_start(struct rec_session *session)
 {
     if (!session->started)
-        session->trace_is_lost = !tr_output_name(session->trace);
+        session->trace_is_lost = !rec_output_name(session->trace);
     session->started = true;
     return !session->trace_is_lost;
 }
 
-static void list_inputs(struct tr_session *session, GString *list)
+static void list_inputs(struct rec_session *session, GString *list)
 {
-    g_autoptr(GPtrArray) inputs = tr_fs_inputs(session->fs);
+    g_autoptr(GPtrArray) inputs = rec_fs_inputs(session->fs);
     guint listed = 0;
     while (listed < inputs->len && list->len < TR_CHANNEL_MAX_NBYTES - LAST_METADATA_NBYTES)
-        tr_list_add(list, "input=%s", (char *)inputs->pdata[listed++]);
+        rec_list_add(list, "input=%s", (char *)inputs->pdata[listed++]);
     if (listed < inputs->len)
-        tr_list_add(list, "warning=%u more inputs are not listed", inputs->len - listed);
+        rec_list_add(list, "warning=%u more inputs are not listed", inputs->len - listed);
     if (session->piped_input) {
         g_autoptr(GChecksum) so_far = g_checksum_copy(session->piped_input);
-        tr_list_add(list, "input=%s /dev/stdin", g_checksum_get_string(so_far));
+        rec_list_add(list, "input=%s /dev/stdin", g_checksum_get_string(so_far));
     }
 }
 
-static void give_metadata(struct tr_session *session, struct tr_reply *reply)
+static void give_metadata(struct rec_session *session, struct rec_reply *reply)
 {
     GString *list = g_string_truncate(session->scratch, 0);
     list_inputs(session, list);
     if (session->report.oom_kills)
-        tr_list_add(list, "stopped=the guest ran out of memory");
+        rec_list_add(list, "stopped=the guest ran out of memory");
     reply->data = list->str;
     reply->nbytes = list->len;
 }
 
-static void show_progress(const struct tr_request *request)
+static void show_progress(const struct rec_request *request)
 {
     uint64_t instructions = 0;
     memcpy(&instructions, request->data, MIN(request->nbytes, sizeof instructions));
-    tr_progress_running(instructions);
+    rec_progress_running(instructions);
 }
 
-bool tr_session_answer(void *context, const struct tr_request *request, struct tr_reply *reply)
+bool rec_session_answer(void *context, const struct rec_request *request, struct rec_reply *reply)
 {
-    struct tr_session *session = context;
+    struct rec_session *session = context;
     if (request->op != TR_OP_FILES)
-        tr_fs_flush(session->fs);
+        rec_fs_flush(session->fs);
     switch (request->op) {
     case TR_OP_INPUT:
         return give_input(session, reply);
@@ -187,7 +187,7 @@ bool tr_session_answer(void *context, const struct tr_request *request, struct t
         break;
     case TR_OP_WRITE_BACK:
         serve_files(session, request, reply);
-        tr_interrupt_note_progress();
+        rec_interrupt_note_progress();
         break;
     case TR_OP_SHARED_MAP:
         note_shared_map(session, request->data);
@@ -206,8 +206,8 @@ bool tr_session_answer(void *context, const struct tr_request *request, struct t
         show_progress(request);
         break;
     case TR_OP_PERF_MAP:
-        tr_perf_maps_give(&session->perf_maps, session->fs, session->with_children,
-                          session->scratch, reply);
+        rec_perf_maps_give(&session->perf_maps, session->fs, session->with_children,
+                           session->scratch, reply);
         break;
     case TR_OP_METADATA:
         give_metadata(session, reply);

@@ -11,18 +11,18 @@
 #include "trrecord/machine/emulator.h"
 
 /* What a replay needs to know of the standard streams. */
-struct tr_stream_log {
+struct rec_stream_log {
     bool is_replay;
     int input_copy_fd;                /* takes the input that came through the pipe, or -1 */
     int64_t nwrites[3], broken_at[3]; /* by descriptor: the write that found no reader, or 0 */
 };
 
-struct tr_session {
-    const struct tr_job *job;
-    struct tr_fs *fs;
-    struct tr_output *trace;
-    struct tr_stream_log *streams;
-    struct tr_perf_maps perf_maps;
+struct rec_session {
+    const struct rec_job *job;
+    struct rec_fs *fs;
+    struct rec_output *trace;
+    struct rec_stream_log *streams;
+    struct rec_perf_maps perf_maps;
     bool with_children, started, trace_is_lost;
     struct tr_guest_report report; /* as it starts, unless the guest got to its end */
     char *stream_error;            /* why a standard stream stopped the run, or NULL */
@@ -34,10 +34,10 @@ struct tr_session {
 };
 
 /* Borrows its arguments. */
-void tr_session_init(struct tr_session *session, const struct tr_job *job, struct tr_fs *fs,
-                     struct tr_output *trace, struct tr_stream_log *streams);
-void tr_session_clear(struct tr_session *session);
+void rec_session_init(struct rec_session *session, const struct rec_job *job, struct rec_fs *fs,
+                      struct rec_output *trace, struct rec_stream_log *streams);
+void rec_session_clear(struct rec_session *session);
 /* Its context is the session. */
-tr_answer_fn tr_session_answer;
+rec_answer_fn rec_session_answer;
 
 #endif

@@ -7,7 +7,7 @@
 #include "trrecord/machine/parts.h"
 
 /* A list for TR_OP_SETTINGS, which the caller frees. */
-GString *tr_settings_for_run(const struct tr_options *options, const struct tr_job *job,
-                             const struct tr_parts *parts);
+GString *rec_settings_for_run(const struct rec_options *options, const struct rec_job *job,
+                              const struct rec_parts *parts);
 
 #endif

@@ -31,7 +31,7 @@ static void append_places(GString *text, const struct tr_whereabouts *where)
     }
 }
 
-char *tr_whereabouts_of_signal(int number, const GArray *whereabouts)
+char *rec_whereabouts_of_signal(int number, const GArray *whereabouts)
 {
     GString *text = g_string_new(NULL);
     if (sigabbrev_np(number))
@@ -59,7 +59,7 @@ static char *describe_wait(const struct tr_whereabouts *where)
 }
 
 /* Threads that wait alike are named together. */
-char *tr_whereabouts_of_deadlock(const GArray *whereabouts)
+char *rec_whereabouts_of_deadlock(const GArray *whereabouts)
 {
     g_autoptr(GPtrArray) waits = g_ptr_array_new();
     g_autoptr(GHashTable) tids_by_wait =

@@ -6,7 +6,7 @@
 #include <glib.h>
 
 /* Each takes an array of struct tr_whereabouts, and returns a text that the caller frees. */
-char *tr_whereabouts_of_signal(int number, const GArray *whereabouts);
-char *tr_whereabouts_of_deadlock(const GArray *whereabouts);
+char *rec_whereabouts_of_signal(int number, const GArray *whereabouts);
+char *rec_whereabouts_of_deadlock(const GArray *whereabouts);
 
 #endif

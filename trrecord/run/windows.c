@@ -4,7 +4,7 @@
 #include "common/simpoints.h"
 #include "common/text.h"
 
-static const char *conflict(const struct tr_window_options *options)
+static const char *conflict(const struct rec_window_options *options)
 {
     if (!options->simpoints_path)
         return options->interval || options->warmup
@@ -17,11 +17,11 @@ static const char *conflict(const struct tr_window_options *options)
 
 static void add_window(GArray *windows, uint64_t first, uint64_t count)
 {
-    struct tr_window window = { first, count };
+    struct rec_window window = { first, count };
     g_array_append_val(windows, window);
 }
 
-static bool add_simpoints(const struct tr_window_options *options, GArray *windows)
+static bool add_simpoints(const struct rec_window_options *options, GArray *windows)
 {
     g_autofree char *problem = NULL;
     g_autoptr(GArray) points =
@@ -37,7 +37,7 @@ static bool add_simpoints(const struct tr_window_options *options, GArray *windo
     return true;
 }
 
-bool tr_windows_choose(const struct tr_window_options *options, GArray *windows)
+bool rec_windows_choose(const struct rec_window_options *options, GArray *windows)
 {
     const char *problem = conflict(options);
     if (problem) {

@@ -7,17 +7,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct tr_window {
+struct rec_window {
     uint64_t first, count;
 };
 
 /* Each is 0 or NULL unless it was given. */
-struct tr_window_options {
+struct rec_window_options {
     uint64_t skip, limit, interval, warmup;
     const char *simpoints_path;
 };
 
-/* Appends struct tr_window, or says what is wrong and returns false. */
-bool tr_windows_choose(const struct tr_window_options *options, GArray *windows);
+/* Appends struct rec_window, or says what is wrong and returns false. */
+bool rec_windows_choose(const struct rec_window_options *options, GArray *windows);
 
 #endif

@@ -15,8 +15,8 @@ enum name_kind { OBJECT, SOURCE, FUNCTION, NAME_KINDS };
 
 struct export
 {
-    const tr_profile *profile;
-    tr_sources *sources;
+    const tf_profile *profile;
+    tf_sources *sources;
     FILE *file;
     GHashTable *numbers[NAME_KINDS]; /* of the names written so far */
     uint32_t function;               /* that the next costs belong to, or TR_NONE */
@@ -39,29 +39,29 @@ static void put_name(struct export *export, const char *key, enum name_kind kind
     fprintf(export->file, "%s=(%u) %s\n", key, number, printable);
 }
 
-static struct tr_line first_line(const struct export *export, const struct tr_function *function)
+static struct tf_line first_line(const struct export *export, const struct tf_function *function)
 {
     if (!function->has_address)
-        return (struct tr_line){ 0 };
-    struct tr_line line = tr_sources_line_at(export->sources, function->module, function->address);
-    const struct tr_inlined *inlined =
-        tr_sources_inlined_at(export->sources, function->module, function->address);
+        return (struct tf_line){ 0 };
+    struct tf_line line = tf_sources_line_at(export->sources, function->module, function->address);
+    const struct tf_inlined *inlined =
+        tf_sources_inlined_at(export->sources, function->module, function->address);
     for (; inlined; inlined = inlined->outer)
         line = inlined->call;
     return line;
 }
 
 /* `keys` are those for each kind of name. Returns the function's first line. */
-static struct tr_line put_function(struct export *export, const char *const *keys, uint32_t number)
+static struct tf_line put_function(struct export *export, const char *const *keys, uint32_t number)
 {
-    const tr_profile *profile = export->profile;
-    const struct tr_function *function = tr_function_at(profile->functions, number);
-    struct tr_line line = first_line(export, function);
+    const tf_profile *profile = export->profile;
+    const struct tf_function *function = tf_function_at(profile->functions, number);
+    struct tf_line line = first_line(export, function);
     bool in_file = function->module != TR_NONE;
     put_name(export, keys[OBJECT], OBJECT,
              in_file ? tr_module_at(profile->tables, function->module)->path : NULL);
     put_name(export, keys[SOURCE], SOURCE, line.file);
-    put_name(export, keys[FUNCTION], FUNCTION, tr_function_name(profile->functions, number));
+    put_name(export, keys[FUNCTION], FUNCTION, tf_function_name(profile->functions, number));
     return line;
 }
 
@@ -76,13 +76,13 @@ static char *move_to(struct export *export, uint32_t function, uint32_t insn)
     }
     if (insn == TR_NONE)
         return g_strdup("0 0");
-    struct tr_line line = tr_sources_line(export->sources, insn);
+    struct tf_line line = tf_sources_line(export->sources, insn);
     if (line.file && g_strcmp0(line.file, export->source) != 0) {
         export->source = line.file;
         put_name(export, "fi", SOURCE, line.file);
     }
     return g_strdup_printf("0x%" PRIx64 " %" PRIu32,
-                           tr_insn_address(tables, tr_insn_at(tables, insn)), line.number);
+                           tf_insn_address(tables, tr_insn_at(tables, insn)), line.number);
 }
 
 static void put_cost(struct export *export, uint32_t function, uint32_t insn, uint64_t cost)
@@ -93,15 +93,15 @@ static void put_cost(struct export *export, uint32_t function, uint32_t insn, ui
 
 /* Readers take the cost of no calls for the caller's own, so a call from before the selection
  * began is written as one. */
-static void put_arc(struct export *export, const struct tr_arc *arc)
+static void put_arc(struct export *export, const struct tf_arc *arc)
 {
     g_autofree char *position = arc->call.caller == TR_NONE
                                     ? g_strdup("0 0")
                                     : move_to(export, arc->call.caller, arc->call.site);
-    struct tr_line line =
+    struct tf_line line =
         put_function(export, (const char *[]){ "cob", "cfi", "cfn" }, arc->callee);
     fprintf(export->file, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n%s %" PRIu64 "\n",
-            MAX(arc->calls, 1), tr_function_at(export->profile->functions, arc->callee)->address,
+            MAX(arc->calls, 1), tf_function_at(export->profile->functions, arc->callee)->address,
             line.number, position, arc->inclusive);
 }
 
@@ -116,31 +116,31 @@ static void put_root(struct export *export)
 
 static int by_caller(const void *a, const void *b)
 {
-    return tr_compare(((const struct tr_arc *)a)->call.caller,
-                      ((const struct tr_arc *)b)->call.caller);
+    return tf_compare(((const struct tf_arc *)a)->call.caller,
+                      ((const struct tf_arc *)b)->call.caller);
 }
 
-static void put_body(struct export *export, const tr_graph *graph)
+static void put_body(struct export *export, const tf_graph *graph)
 {
-    g_autoptr(GArray) places = tr_places_list(graph->places, NULL, NULL);
+    g_autoptr(GArray) places = tf_places_list(graph->places, NULL, NULL);
     g_autoptr(GArray) arcs = g_array_copy(graph->arcs.rows);
     g_array_sort(arcs, by_caller);
-    if (graph->costs[TR_UNLOGGED].self)
-        put_cost(export, TR_UNLOGGED, TR_NONE, graph->costs[TR_UNLOGGED].self);
+    if (graph->costs[TF_UNLOGGED].self)
+        put_cost(export, TF_UNLOGGED, TR_NONE, graph->costs[TF_UNLOGGED].self);
     guint place = 0, arc = 0;
     for (uint32_t function = 0; function < export->profile->functions->list->len; function++) {
         for (; place < places->len; place++) {
-            const struct tr_place_count *row = &g_array_index(places, struct tr_place_count, place);
+            const struct tf_place_count *row = &g_array_index(places, struct tf_place_count, place);
             if (row->key.a != function)
                 break;
             put_cost(export, function, row->key.b, row->count);
         }
-        while (arc < arcs->len && g_array_index(arcs, struct tr_arc, arc).call.caller == function)
-            put_arc(export, &g_array_index(arcs, struct tr_arc, arc++));
+        while (arc < arcs->len && g_array_index(arcs, struct tf_arc, arc).call.caller == function)
+            put_arc(export, &g_array_index(arcs, struct tf_arc, arc++));
     }
     put_root(export);
     while (arc < arcs->len)
-        put_arc(export, &g_array_index(arcs, struct tr_arc, arc++));
+        put_arc(export, &g_array_index(arcs, struct tf_arc, arc++));
 }
 
 static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *file)
@@ -155,10 +155,10 @@ static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *fi
     fprintf(file, " \npositions: instr line\nevents: Ir\nsummary: %" PRIu64 "\n", total);
 }
 
-bool tr_export_callgrind(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_callgrind(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
-    g_autoptr(tr_graph) graph = sources ? tr_graph_new(profile, true, error) : NULL;
+    g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
+    g_autoptr(tf_graph) graph = sources ? tf_graph_new(profile, true, error) : NULL;
     if (!graph)
         return false;
     struct export export = { profile, sources, output->file, .function = TR_NONE };

@@ -21,29 +21,29 @@ static char *fold_name(const char *name)
     return g_string_free(text, FALSE);
 }
 
-static void print_stack(const tr_tree *tree, uint32_t leaf, const GPtrArray *names, FILE *file)
+static void print_stack(const tf_tree *tree, uint32_t leaf, const GPtrArray *names, FILE *file)
 {
-    uint32_t depth = tr_node_at(tree, leaf)->depth;
+    uint32_t depth = tf_node_at(tree, leaf)->depth;
     g_autofree const char **path = g_new(const char *, depth);
-    for (uint32_t i = depth, node = leaf; i-- > 0; node = tr_node_at(tree, node)->parent)
-        path[i] = names->pdata[tr_node_at(tree, node)->function];
+    for (uint32_t i = depth, node = leaf; i-- > 0; node = tf_node_at(tree, node)->parent)
+        path[i] = names->pdata[tf_node_at(tree, node)->function];
     for (uint32_t i = 0; i < depth; i++) {
         fputs(path[i], file);
         fputc(i + 1 < depth ? ';' : ' ', file);
     }
-    fprintf(file, "%" PRIu64 "\n", tr_node_at(tree, leaf)->self);
+    fprintf(file, "%" PRIu64 "\n", tf_node_at(tree, leaf)->self);
 }
 
-bool tr_export_folded(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_folded(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_tree) tree = tr_tree_new(profile, false, error);
+    g_autoptr(tf_tree) tree = tf_tree_new(profile, false, error);
     if (!tree)
         return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t function = 0; function < profile->functions->list->len; function++)
-        g_ptr_array_add(names, fold_name(tr_function_name(profile->functions, function)));
+        g_ptr_array_add(names, fold_name(tf_function_name(profile->functions, function)));
     for (uint32_t node = 0; node < tree->nodes.rows->len && !ferror(output->file); node++)
-        if (tr_node_at(tree, node)->self)
+        if (tf_node_at(tree, node)->self)
             print_stack(tree, node, names, output->file);
     return true;
 }

@@ -4,32 +4,32 @@
 #include "filter/walk/walk.h"
 #include "places.h"
 
-static uint32_t find_arc(tr_graph *graph, struct tr_call call, uint32_t callee)
+static uint32_t find_arc(tf_graph *graph, struct tf_call call, uint32_t callee)
 {
     if (!graph->places)
         call.site = TR_NONE;
     uint32_t from =
         graph->places ? tr_pairs_number(&graph->sites, call.caller, call.site) : call.caller;
     uint32_t number = tr_pairs_number(&graph->arcs, from, callee);
-    struct tr_arc *arc = tr_pairs_row(&graph->arcs, struct tr_arc, number);
+    struct tf_arc *arc = tr_pairs_row(&graph->arcs, struct tf_arc, number);
     arc->call = call;
     arc->callee = callee;
     return number;
 }
 
-static struct tr_arc *arc_to(tr_graph *graph, struct tr_call call, uint32_t callee)
+static struct tf_arc *arc_to(tf_graph *graph, struct tf_call call, uint32_t callee)
 {
     uint32_t number = find_arc(graph, call, callee);
-    return tr_pairs_row(&graph->arcs, struct tr_arc, number);
+    return tr_pairs_row(&graph->arcs, struct tf_arc, number);
 }
 
-static void add_inclusive(tr_graph *graph, struct tr_call call, uint32_t callee, uint64_t cost)
+static void add_inclusive(tf_graph *graph, struct tf_call call, uint32_t callee, uint64_t cost)
 {
     graph->costs[callee].inclusive += cost;
     arc_to(graph, call, callee)->inclusive += cost;
 }
 
-static void leave(struct tr_activation *activation, const struct tr_call_stack *stack,
+static void leave(struct tf_activation *activation, const struct tf_call_stack *stack,
                   uint64_t at G_GNUC_UNUSED, void *data)
 {
     if (!activation->is_recursive && stack->clock > activation->since)
@@ -37,22 +37,21 @@ static void leave(struct tr_activation *activation, const struct tr_call_stack *
                       stack->clock - activation->since);
 }
 
-static G_GNUC_NO_INLINE void add_details(tr_graph *graph, const struct tr_walk_event *event)
+static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_event *event)
 {
     if (event->call) {
         graph->costs[event->function].calls++;
         arc_to(graph, *event->call, event->function)->calls++;
     }
     if (!event->insns)
-        add_inclusive(graph, tr_call_from(tr_stack_top(event->stack)), TR_UNLOGGED,
-                      event->ninsns);
+        add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED, event->ninsns);
     else if (graph->places)
-        tr_places_add(graph->places, event->function, event);
+        tf_places_add(graph->places, event->function, event);
 }
 
-static bool visit(const struct tr_walk_event *event, void *data)
+static bool visit(const struct tf_walk_event *event, void *data)
 {
-    tr_graph *graph = data;
+    tf_graph *graph = data;
     if (!event->selected || !event->ninsns)
         return true;
     graph->total += event->ninsns;
@@ -62,32 +61,32 @@ static bool visit(const struct tr_walk_event *event, void *data)
     return true;
 }
 
-tr_graph *tr_graph_start(const tr_profile *profile, bool with_places, struct tr_observer *observer)
+tf_graph *tf_graph_start(const tf_profile *profile, bool with_places, struct tf_observer *observer)
 {
-    tr_graph *graph = g_new0(tr_graph, 1);
-    graph->costs = g_new0(struct tr_function_cost, profile->functions->limit);
-    graph->places = with_places ? tr_places_new(profile->tables) : NULL;
-    tr_pairs_init(&graph->arcs, sizeof(struct tr_arc));
+    tf_graph *graph = g_new0(tf_graph, 1);
+    graph->costs = g_new0(struct tf_function_cost, profile->functions->limit);
+    graph->places = with_places ? tf_places_new(profile->tables) : NULL;
+    tr_pairs_init(&graph->arcs, sizeof(struct tf_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
-    *observer = (struct tr_observer){ .visit = visit, .leave = leave, .data = graph };
+    *observer = (struct tf_observer){ .visit = visit, .leave = leave, .data = graph };
     return graph;
 }
 
-tr_graph *tr_graph_new(const tr_profile *profile, bool with_places, GError **error)
+tf_graph *tf_graph_new(const tf_profile *profile, bool with_places, GError **error)
 {
-    struct tr_observer observer;
-    g_autoptr(tr_graph) graph = tr_graph_start(profile, with_places, &observer);
-    if (!tr_observe(profile->trace, &profile->selection, &observer, error))
+    struct tf_observer observer;
+    g_autoptr(tf_graph) graph = tf_graph_start(profile, with_places, &observer);
+    if (!tf_observe(profile->trace, &profile->selection, &observer, error))
         return NULL;
-    tr_profile_warn_if_empty(profile, graph->total);
+    tf_profile_warn_if_empty(profile, graph->total);
     return g_steal_pointer(&graph);
 }
 
-void tr_graph_free(tr_graph *graph)
+void tf_graph_free(tf_graph *graph)
 {
     if (!graph)
         return;
-    tr_places_free(graph->places);
+    tf_places_free(graph->places);
     tr_pairs_clear(&graph->sites);
     tr_pairs_clear(&graph->arcs);
     g_free(graph->costs);

@@ -6,44 +6,44 @@
 #include "common/pairs.h"
 #include "filter/profile/profile.h"
 
-struct tr_function_cost {
+struct tf_function_cost {
     uint64_t self, inclusive, calls;
 };
 
-struct tr_arc {
+struct tf_arc {
     struct tr_pair key;
-    struct tr_call call; /* its site is TR_NONE unless the graph has places */
+    struct tf_call call; /* its site is TR_NONE unless the graph has places */
     uint32_t callee;
     uint64_t calls;
     uint64_t inclusive; /* of calls that were not recursive, so a callee's arcs sum to its own */
 };
 
-typedef struct tr_graph {
-    struct tr_function_cost *costs; /* by function */
+typedef struct tf_graph {
+    struct tf_function_cost *costs; /* by function */
     uint64_t total;
-    struct tr_pairs arcs;     /* struct tr_arc */
+    struct tr_pairs arcs;     /* struct tf_arc */
     struct tr_pairs sites;    /* by caller and site */
-    struct tr_places *places; /* keyed by function; NULL unless asked for */
-} tr_graph;
+    struct tf_places *places; /* keyed by function; NULL unless asked for */
+} tf_graph;
 
 /* Replays the selection. NULL on failure. */
-tr_graph *tr_graph_new(const tr_profile *profile, bool with_places, GError **error);
+tf_graph *tf_graph_new(const tf_profile *profile, bool with_places, GError **error);
 /* An empty one, which a replay of the caller's own fills through `observer`. */
-tr_graph *tr_graph_start(const tr_profile *profile, bool with_places, struct tr_observer *observer);
-void tr_graph_free(tr_graph *graph);
+tf_graph *tf_graph_start(const tf_profile *profile, bool with_places, struct tf_observer *observer);
+void tf_graph_free(tf_graph *graph);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_graph, tr_graph_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_graph, tf_graph_free)
 
-static inline const struct tr_arc *tr_arc_at(const tr_graph *graph, uint32_t number)
+static inline const struct tf_arc *tf_arc_at(const tf_graph *graph, uint32_t number)
 {
-    return tr_pairs_row(&graph->arcs, struct tr_arc, number);
+    return tr_pairs_row(&graph->arcs, struct tf_arc, number);
 }
 
 /* Whether it has a row. Under --function, what merely leads to the chosen function has none. */
-static inline bool tr_graph_shows(const tr_graph *graph, const tr_profile *profile,
+static inline bool tf_graph_shows(const tf_graph *graph, const tf_profile *profile,
                                   uint32_t function)
 {
-    const struct tr_function_cost *cost = &graph->costs[function];
+    const struct tf_function_cost *cost = &graph->costs[function];
     return cost->self || cost->calls || (cost->inclusive && !profile->selection.wanted);
 }
 

@@ -3,18 +3,18 @@
 
 #include "reports.h"
 
-static const struct tr_report reports[] = {
-    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "functions",
-      "self and inclusive instructions, and calls, of each function", tr_report_functions },
-    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "calls", "calls from each caller to each callee",
-      tr_report_calls },
-    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "callgrind",
-      "a profile for KCachegrind and callgrind_annotate", tr_export_callgrind },
-    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS | TR_REPORT_BINARY, "pprof", "a profile for pprof",
-      tr_export_pprof },
-    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "folded", "call stacks for a flame graph",
-      tr_export_folded },
+static const struct tf_report reports[] = {
+    { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "functions",
+      "self and inclusive instructions, and calls, of each function", tf_report_functions },
+    { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "calls", "calls from each caller to each callee",
+      tf_report_calls },
+    { TF_KIND_EXPORT, TF_REPORT_NO_COUNTS, "callgrind",
+      "a profile for KCachegrind and callgrind_annotate", tf_export_callgrind },
+    { TF_KIND_EXPORT, TF_REPORT_NO_COUNTS | TF_REPORT_BINARY, "pprof", "a profile for pprof",
+      tf_export_pprof },
+    { TF_KIND_EXPORT, TF_REPORT_NO_COUNTS, "folded", "call stacks for a flame graph",
+      tf_export_folded },
     { 0 },
 };
 
-const struct tr_report_group tr_calls_group = { .reports = reports };
+const struct tf_report_group tf_calls_group = { .reports = reports };

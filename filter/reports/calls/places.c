@@ -3,22 +3,22 @@
 
 #include "filter/base/ranking.h"
 
-struct tr_places {
+struct tf_places {
     const uint32_t *members;
     struct tr_pairs slices; /* of runs, by first member and length */
-    struct tr_pairs counts; /* struct tr_place_count, by key and slice */
+    struct tr_pairs counts; /* struct tf_place_count, by key and slice */
 };
 
-struct tr_places *tr_places_new(const struct tr_tables *tables)
+struct tf_places *tf_places_new(const struct tr_tables *tables)
 {
-    struct tr_places *places = g_new(struct tr_places, 1);
+    struct tf_places *places = g_new(struct tf_places, 1);
     places->members = (const uint32_t *)tables->members->data;
     tr_pairs_init(&places->slices, sizeof(struct tr_pair));
-    tr_pairs_init(&places->counts, sizeof(struct tr_place_count));
+    tr_pairs_init(&places->counts, sizeof(struct tf_place_count));
     return places;
 }
 
-void tr_places_free(struct tr_places *places)
+void tf_places_free(struct tf_places *places)
 {
     if (!places)
         return;
@@ -30,10 +30,10 @@ void tr_places_free(struct tr_places *places)
 static void add(struct tr_pairs *counts, uint32_t key, uint32_t item, uint64_t count)
 {
     uint32_t number = tr_pairs_number(counts, key, item);
-    tr_pairs_row(counts, struct tr_place_count, number)->count += count;
+    tr_pairs_row(counts, struct tf_place_count, number)->count += count;
 }
 
-void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_walk_event *event)
+void tf_places_add(struct tf_places *places, uint32_t key, const struct tf_walk_event *event)
 {
     add(&places->counts, key,
         tr_pairs_number(&places->slices, event->insns - places->members, event->ninsns), 1);
@@ -42,15 +42,15 @@ void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_walk_
 static int by_key(const void *left, const void *right)
 {
     const struct tr_pair *x = left, *y = right;
-    return x->a != y->a ? tr_compare(x->a, y->a) : tr_compare(x->b, y->b);
+    return x->a != y->a ? tf_compare(x->a, y->a) : tf_compare(x->b, y->b);
 }
 
-GArray *tr_places_list(const struct tr_places *places, tr_place_grouper *group, void *data)
+GArray *tf_places_list(const struct tf_places *places, tf_place_grouper *group, void *data)
 {
     struct tr_pairs sums;
-    tr_pairs_init(&sums, sizeof(struct tr_place_count));
+    tr_pairs_init(&sums, sizeof(struct tf_place_count));
     for (uint32_t i = 0; i < places->counts.rows->len; i++) {
-        const struct tr_place_count *row = tr_pairs_row(&places->counts, struct tr_place_count, i);
+        const struct tf_place_count *row = tr_pairs_row(&places->counts, struct tf_place_count, i);
         const struct tr_pair *slice = tr_pairs_row(&places->slices, struct tr_pair, row->key.b);
         for (uint32_t member = slice->a; member < slice->a + slice->b; member++) {
             uint32_t key = row->key.a, insn = places->members[member];

@@ -6,22 +6,22 @@
 #include "common/pairs.h"
 #include "filter/walk/event.h"
 
-struct tr_places;
+struct tf_places;
 
-struct tr_place_count {
+struct tf_place_count {
     struct tr_pair key; /* the caller's key, then what was counted */
     uint64_t count;
 };
 
 /* Borrows `tables`. */
-struct tr_places *tr_places_new(const struct tr_tables *tables);
-void tr_places_free(struct tr_places *places);
+struct tf_places *tf_places_new(const struct tr_tables *tables);
+void tf_places_free(struct tf_places *places);
 /* The moment is of a run. */
-void tr_places_add(struct tr_places *places, uint32_t key, const struct tr_walk_event *event);
+void tf_places_add(struct tf_places *places, uint32_t key, const struct tf_walk_event *event);
 
 /* What an instruction counts towards, such as its line. */
-typedef uint32_t tr_place_grouper(uint32_t key, uint32_t insn, void *data);
-/* A new, sorted array of struct tr_place_count. Without `group`, it has each instruction. */
-GArray *tr_places_list(const struct tr_places *places, tr_place_grouper *group, void *data);
+typedef uint32_t tf_place_grouper(uint32_t key, uint32_t insn, void *data);
+/* A new, sorted array of struct tf_place_count. Without `group`, it has each instruction. */
+GArray *tf_places_list(const struct tf_places *places, tf_place_grouper *group, void *data);
 
 #endif

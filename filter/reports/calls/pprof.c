@@ -29,9 +29,9 @@ struct location {
 
 struct export
 {
-    const tr_profile *profile;
-    tr_sources *sources;
-    const tr_tree *tree;
+    const tf_profile *profile;
+    tf_sources *sources;
+    const tf_tree *tree;
     gzFile out;
     GHashTable *strings;       /* to their index plus 1 */
     GHashTable *line_lists;    /* GString, to the id of the location that has them */
@@ -42,7 +42,7 @@ struct export
 static void put(struct export *export, unsigned field, const GString *message)
 {
     g_autoptr(GString) framed = g_string_new(NULL);
-    tr_proto_bytes(framed, field, message);
+    tf_proto_bytes(framed, field, message);
     gzwrite(export->out, framed->str, framed->len);
 }
 
@@ -67,20 +67,20 @@ static uint32_t function_id(struct export *export, const char *name, const char 
     uint32_t id = tr_pairs_number(&export->functions, name_index, file_index) + 1;
     if (id > nknown) {
         g_autoptr(GString) function = g_string_new(NULL);
-        tr_proto_number(function, FUNCTION_ID, id);
-        tr_proto_number(function, FUNCTION_NAME, name_index);
-        tr_proto_number(function, FUNCTION_FILE, file_index);
+        tf_proto_number(function, FUNCTION_ID, id);
+        tf_proto_number(function, FUNCTION_NAME, name_index);
+        tf_proto_number(function, FUNCTION_FILE, file_index);
         put(export, FUNCTION, function);
     }
     return id;
 }
 
-static void add_line(struct export *export, GString *lines, const char *name, struct tr_line place)
+static void add_line(struct export *export, GString *lines, const char *name, struct tf_line place)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    tr_proto_number(line, LINE_FUNCTION, function_id(export, name, place.file));
-    tr_proto_number(line, LINE_NUMBER, place.number);
-    tr_proto_bytes(lines, LOCATION_LINE, line);
+    tf_proto_number(line, LINE_FUNCTION, function_id(export, name, place.file));
+    tf_proto_number(line, LINE_NUMBER, place.number);
+    tf_proto_bytes(lines, LOCATION_LINE, line);
 }
 
 /* Inlined functions first. `insn` may be TR_NONE. */
@@ -88,16 +88,16 @@ static GString *list_lines(struct export *export, uint32_t function, uint32_t in
 {
     const struct tr_tables *tables = export->profile->tables;
     GString *lines = g_string_new(NULL);
-    struct tr_line line = { 0 };
-    const struct tr_inlined *inlined = NULL;
-    if (insn != TR_NONE && (line = tr_sources_line(export->sources, insn)).file)
-        inlined = tr_sources_inlined_at(export->sources, tr_insn_at(tables, insn)->module,
-                                        tr_insn_address(tables, tr_insn_at(tables, insn)));
+    struct tf_line line = { 0 };
+    const struct tf_inlined *inlined = NULL;
+    if (insn != TR_NONE && (line = tf_sources_line(export->sources, insn)).file)
+        inlined = tf_sources_inlined_at(export->sources, tr_insn_at(tables, insn)->module,
+                                        tf_insn_address(tables, tr_insn_at(tables, insn)));
     for (; inlined; line = inlined->call, inlined = inlined->outer) {
         g_autofree char *name = tr_demangle(inlined->function ? inlined->function : "(inlined)");
         add_line(export, lines, name, line);
     }
-    add_line(export, lines, tr_function_name(export->profile->functions, function), line);
+    add_line(export, lines, tf_function_name(export->profile->functions, function), line);
     return lines;
 }
 
@@ -108,8 +108,8 @@ static uint32_t id_of_lines(struct export *export, GString *lines)
     if (!id) {
         id = g_hash_table_size(export->line_lists) + 1;
         g_autoptr(GString) location = g_string_new_len(lines->str, (gssize)lines->len);
-        tr_proto_number(location, LOCATION_ID, id);
-        tr_proto_number(location, LOCATION_MAPPING, ONLY_MAPPING);
+        tf_proto_number(location, LOCATION_ID, id);
+        tf_proto_number(location, LOCATION_MAPPING, ONLY_MAPPING);
         put(export, LOCATION, location);
     }
     g_hash_table_insert(export->line_lists, lines, GUINT_TO_POINTER(id));
@@ -126,39 +126,39 @@ static uint32_t location_id(struct export *export, uint32_t function, uint32_t i
 }
 
 /* The key holds a node and a location. */
-static void put_sample(struct export *export, struct tr_place_count row)
+static void put_sample(struct export *export, struct tf_place_count row)
 {
-    const tr_tree *tree = export->tree;
+    const tf_tree *tree = export->tree;
     g_autoptr(GString) stack = g_string_new(NULL);
-    tr_proto_varint(stack, row.key.b);
-    for (const struct tr_node *node = tr_node_at(tree, row.key.a); node->parent != TR_NONE;) {
+    tf_proto_varint(stack, row.key.b);
+    for (const struct tf_node *node = tf_node_at(tree, row.key.a); node->parent != TR_NONE;) {
         uint32_t site = node->site;
-        node = tr_node_at(tree, node->parent);
-        tr_proto_varint(stack, location_id(export, node->function, site));
+        node = tf_node_at(tree, node->parent);
+        tf_proto_varint(stack, location_id(export, node->function, site));
     }
     g_autoptr(GString) sample = g_string_new(NULL);
-    tr_proto_bytes(sample, SAMPLE_LOCATIONS, stack);
-    tr_proto_number(sample, SAMPLE_VALUE, row.count);
+    tf_proto_bytes(sample, SAMPLE_LOCATIONS, stack);
+    tf_proto_number(sample, SAMPLE_VALUE, row.count);
     put(export, SAMPLE, sample);
 }
 
 static uint32_t leaf_location(uint32_t node, uint32_t insn, void *data)
 {
     struct export *export = data;
-    return location_id(export, tr_node_at(export->tree, node)->function, insn);
+    return location_id(export, tf_node_at(export->tree, node)->function, insn);
 }
 
 static void put_samples(struct export *export)
 {
-    const tr_tree *tree = export->tree;
-    g_autoptr(GArray) samples = tr_places_list(tree->places, leaf_location, export);
+    const tf_tree *tree = export->tree;
+    g_autoptr(GArray) samples = tf_places_list(tree->places, leaf_location, export);
     for (guint i = 0; i < samples->len; i++)
-        put_sample(export, g_array_index(samples, struct tr_place_count, i));
+        put_sample(export, g_array_index(samples, struct tf_place_count, i));
     for (uint32_t node = 0; node < tree->nodes.rows->len; node++) {
-        if (tr_node_at(tree, node)->function != TR_UNLOGGED)
+        if (tf_node_at(tree, node)->function != TF_UNLOGGED)
             continue;
         struct tr_pair key = { node, leaf_location(node, TR_NONE, export) };
-        put_sample(export, (struct tr_place_count){ key, tr_node_at(tree, node)->self });
+        put_sample(export, (struct tf_place_count){ key, tf_node_at(tree, node)->self });
     }
 }
 
@@ -166,20 +166,21 @@ static void put_samples(struct export *export)
  */
 static void put_heading(struct export *export)
 {
-    const tr_profile *profile = export->profile;
+    const tf_profile *profile = export->profile;
     uint32_t process = profile->selection.process;
-    const char *program = process == TR_NONE ? NULL : tr_process_program(&profile->processes[process]);
+    const char *program =
+        process == TR_NONE ? NULL : tf_process_program(&profile->processes[process]);
     string_index(export, "");
     g_autoptr(GString) type = g_string_new(NULL);
-    tr_proto_number(type, TYPE_NAME, string_index(export, "instructions"));
-    tr_proto_number(type, TYPE_UNIT, string_index(export, "count"));
+    tf_proto_number(type, TYPE_NAME, string_index(export, "instructions"));
+    tf_proto_number(type, TYPE_UNIT, string_index(export, "count"));
     put(export, SAMPLE_TYPE, type);
 
     g_autoptr(GString) mapping = g_string_new(NULL);
-    tr_proto_number(mapping, MAPPING_ID, ONLY_MAPPING);
-    tr_proto_number(mapping, MAPPING_FILE, string_index(export, program));
+    tf_proto_number(mapping, MAPPING_ID, ONLY_MAPPING);
+    tf_proto_number(mapping, MAPPING_FILE, string_index(export, program));
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
-        tr_proto_number(mapping, field, true);
+        tf_proto_number(mapping, field, true);
     put(export, MAPPING, mapping);
 }
 
@@ -203,10 +204,10 @@ static void put_profile(struct export *export)
     tr_pairs_clear(&export->functions);
 }
 
-bool tr_export_pprof(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_pprof(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
-    g_autoptr(tr_tree) tree = sources ? tr_tree_new(profile, true, error) : NULL;
+    g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
+    g_autoptr(tf_tree) tree = sources ? tf_tree_new(profile, true, error) : NULL;
     if (!tree)
         return false;
     struct export export = { profile, sources, tree,
@@ -217,6 +218,6 @@ bool tr_export_pprof(const tr_profile *profile, const struct tr_output *output, 
         gzerror(export.out, &status);
     }
     if (gzclose(export.out) != Z_OK || status != Z_OK)
-        return tr_fail(error, "cannot write the profile: %s", g_strerror(errno));
+        return tf_fail(error, "cannot write the profile: %s", g_strerror(errno));
     return true;
 }

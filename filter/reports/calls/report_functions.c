@@ -4,45 +4,45 @@
 #include "graph.h"
 #include "reports.h"
 
-static const struct tr_column columns[] = {
-    { "self", TR_COLUMN_COUNT },      { "share", TR_COLUMN_SHARE },
-    { "inclusive", TR_COLUMN_COUNT }, { "calls", TR_COLUMN_COUNT },
-    { "address", TR_COLUMN_DETAIL },  { "module", TR_COLUMN_TEXT },
-    { "function", TR_COLUMN_TEXT },   { 0 },
+static const struct tf_column columns[] = {
+    { "self", TF_COLUMN_COUNT },      { "share", TF_COLUMN_SHARE },
+    { "inclusive", TF_COLUMN_COUNT }, { "calls", TF_COLUMN_COUNT },
+    { "address", TF_COLUMN_DETAIL },  { "module", TF_COLUMN_TEXT },
+    { "function", TF_COLUMN_TEXT },   { 0 },
 };
 
-static void add_row(struct tr_table *table, const tr_profile *profile, const tr_graph *graph,
+static void add_row(struct tf_table *table, const tf_profile *profile, const tf_graph *graph,
                     uint32_t number)
 {
-    const struct tr_function *function = tr_function_at(profile->functions, number);
-    const struct tr_function_cost *cost = &graph->costs[number];
-    tr_table_add(table, tr_cell_count(cost->self));
-    tr_table_add(table, tr_cell_share(cost->self, graph->total));
-    tr_table_add(table, tr_cell_count(cost->inclusive));
-    tr_table_add(table, tr_cell_count(cost->calls));
-    tr_table_add(table, function->has_address ? tr_cell_address(function->address) : json_null());
-    tr_table_add(table, tr_cell_text(tr_module_name(profile->tables, function->module)));
-    tr_table_add(table, tr_cell_text(tr_function_name(profile->functions, number)));
+    const struct tf_function *function = tf_function_at(profile->functions, number);
+    const struct tf_function_cost *cost = &graph->costs[number];
+    tf_table_add(table, tf_cell_count(cost->self));
+    tf_table_add(table, tf_cell_share(cost->self, graph->total));
+    tf_table_add(table, tf_cell_count(cost->inclusive));
+    tf_table_add(table, tf_cell_count(cost->calls));
+    tf_table_add(table, function->has_address ? tf_cell_address(function->address) : json_null());
+    tf_table_add(table, tf_cell_text(tf_module_name(profile->tables, function->module)));
+    tf_table_add(table, tf_cell_text(tf_function_name(profile->functions, number)));
 }
 
-bool tr_report_functions(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_functions(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_graph) graph = tr_graph_new(profile, false, error);
+    g_autoptr(tf_graph) graph = tf_graph_new(profile, false, error);
     if (!graph)
         return false;
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (uint32_t i = 0; i < profile->functions->list->len; i++) {
-        struct tr_rank rank = { .cost = graph->costs[i].self,
-                                .address = tr_function_at(profile->functions, i)->address,
+        struct tf_rank rank = { .cost = graph->costs[i].self,
+                                .address = tf_function_at(profile->functions, i)->address,
                                 .item = i };
-        if (tr_graph_shows(graph, profile, i))
-            tr_ranking_add(ranking, rank);
+        if (tf_graph_shows(graph, profile, i))
+            tf_ranking_add(ranking, rank);
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
 
-    struct tr_table *table = tr_table_begin(output, columns);
-    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++)
-        add_row(table, profile, graph, tr_rank_at(ranking, i)->item);
-    tr_table_end(table, ranking->len);
+    struct tf_table *table = tf_table_begin(output, columns);
+    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
+        add_row(table, profile, graph, tf_rank_at(ranking, i)->item);
+    tf_table_end(table, ranking->len);
     return true;
 }

@@ -5,10 +5,10 @@
 
 #include "filter/profile/report.h"
 
-tr_report_writer tr_report_functions;
-tr_report_writer tr_report_calls;
-tr_report_writer tr_export_callgrind;
-tr_report_writer tr_export_pprof;
-tr_report_writer tr_export_folded;
+tf_report_writer tf_report_functions;
+tf_report_writer tf_report_calls;
+tf_report_writer tf_export_callgrind;
+tf_report_writer tf_export_pprof;
+tf_report_writer tf_export_folded;
 
 #endif

@@ -10,9 +10,9 @@
  * Deeper than this, a function that is on the stack already shows only while it is the top.
  * So deep recursion adds nothing, and no function's self or inclusive cost changes.
  */
-#define TR_TREE_EXACT_DEPTH 256
+#define TF_TREE_EXACT_DEPTH 256
 
-struct tr_node {
+struct tf_node {
     struct tr_pair key;
     uint32_t parent; /* an earlier node, or TR_NONE */
     uint32_t function;
@@ -22,24 +22,24 @@ struct tr_node {
     uint64_t self;
 };
 
-typedef struct tr_tree {
-    struct tr_pairs nodes; /* struct tr_node. Some have no cost, in or below them. */
+typedef struct tf_tree {
+    struct tr_pairs nodes; /* struct tf_node. Some have no cost, in or below them. */
     uint64_t total;
     struct tr_pairs sites;    /* by function and site */
-    struct tr_places *places; /* keyed by node; NULL unless asked for */
-} tr_tree;
+    struct tf_places *places; /* keyed by node; NULL unless asked for */
+} tf_tree;
 
 /* Replays the selection. With places, calls from different sites stay apart. NULL on failure. */
-tr_tree *tr_tree_new(const tr_profile *profile, bool with_places, GError **error);
+tf_tree *tf_tree_new(const tf_profile *profile, bool with_places, GError **error);
 /* An empty one, which a replay of the caller's own fills through `observer`. */
-tr_tree *tr_tree_start(const tr_profile *profile, bool with_places, struct tr_observer *observer);
-void tr_tree_free(tr_tree *tree);
+tf_tree *tf_tree_start(const tf_profile *profile, bool with_places, struct tf_observer *observer);
+void tf_tree_free(tf_tree *tree);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_tree, tr_tree_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_tree, tf_tree_free)
 
-static inline const struct tr_node *tr_node_at(const tr_tree *tree, uint32_t number)
+static inline const struct tf_node *tf_node_at(const tf_tree *tree, uint32_t number)
 {
-    return tr_pairs_row(&tree->nodes, struct tr_node, number);
+    return tr_pairs_row(&tree->nodes, struct tf_node, number);
 }
 
 #endif

@@ -6,48 +6,48 @@
 #include "filter/source/settings.h"
 #include "reports.h"
 
-void tr_annotate_heading(const tr_sites *sites, const char *title, uint64_t instructions, FILE *out)
+void tf_annotate_heading(const tf_sites *sites, const char *title, uint64_t instructions, FILE *out)
 {
-    uint64_t total = tr_total(&sites->profile->counts->totals);
+    uint64_t total = tf_total(&sites->profile->counts->totals);
     g_autofree char *printable = tr_printable(title);
-    g_autofree char *number = tr_grouped((int64_t)instructions);
+    g_autofree char *number = tf_grouped((int64_t)instructions);
     fprintf(out, "%s: %s instructions, %.1f%% of the total\n", printable, number,
             total ? 100.0 * (double)instructions / (double)total : 0.0);
 }
 
-char *tr_describe_taken(uint64_t taken, uint64_t count)
+char *tf_describe_taken(uint64_t taken, uint64_t count)
 {
-    g_autofree char *part = tr_grouped((int64_t)taken);
-    g_autofree char *whole = tr_grouped((int64_t)count);
+    g_autofree char *part = tf_grouped((int64_t)taken);
+    g_autofree char *whole = tf_grouped((int64_t)count);
     double percent = 100.0 * (double)taken / (double)count;
     /* 0% and 100% are kept for never and always. */
     return g_strdup_printf("taken %s of %s (%.1f%%)", part, whole,
                            CLAMP(percent, taken ? 0.1 : 0, taken < count ? 99.9 : 100));
 }
 
-static bool fail_to_find(tr_sites *sites, const char *name, GPtrArray *files, GError **error)
+static bool fail_to_find(tf_sites *sites, const char *name, GPtrArray *files, GError **error)
 {
     const char *advice = g_file_test(name, G_FILE_TEST_IS_REGULAR) || files->len == 0
                              ? "; a file needs the recorded build, made with -g"
                              : "; it may be inlined, unlogged or stripped: see --report functions";
-    tr_list_function_names(sites, files);
-    g_autofree char *near = tr_suggest(name, files);
-    return tr_fail(error, "no function or source file is named '%s'%s", name,
+    tf_list_function_names(sites, files);
+    g_autofree char *near = tf_suggest(name, files);
+    return tf_fail(error, "no function or source file is named '%s'%s", name,
                    *near && !g_file_test(name, G_FILE_TEST_IS_REGULAR) ? near : advice);
 }
 
-bool tr_annotate(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_annotate(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    const char *name = tr_code_settings(profile->options)->annotate;
-    g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
-    g_autoptr(GArray) subjects = sites ? tr_find_subjects(sites, name, error) : NULL;
+    const char *name = tf_code_settings(profile->options)->annotate;
+    g_autoptr(tf_sites) sites = tf_sites_new(profile, error);
+    g_autoptr(GArray) subjects = sites ? tf_find_subjects(sites, name, error) : NULL;
     if (!subjects)
         return false;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (subjects->len)
-        tr_annotate_functions(sites, subjects, output);
-    else if (!tr_annotate_file(sites, name, output, files))
+        tf_annotate_functions(sites, subjects, output);
+    else if (!tf_annotate_file(sites, name, output, files))
         return fail_to_find(sites, name, files, error);
-    tr_sites_doubt_zeros(sites);
+    tf_sites_doubt_zeros(sites);
     return true;
 }

@@ -7,25 +7,25 @@
 #include "filter/source/sites.h"
 
 /* A function, or what one name stands for in one place. */
-struct tr_subject {
+struct tf_subject {
     char *name;
-    GArray *extents; /* struct tr_extent; at least one */
+    GArray *extents; /* struct tf_extent; at least one */
 };
 
-/* A new array of struct tr_subject, which may be empty. NULL on failure. */
-GArray *tr_find_subjects(tr_sites *sites, const char *name, GError **error);
+/* A new array of struct tf_subject, which may be empty. NULL on failure. */
+GArray *tf_find_subjects(tf_sites *sites, const char *name, GError **error);
 /* Adds the names of all functions, for `names` to free. */
-void tr_list_function_names(tr_sites *sites, GPtrArray *names);
-void tr_annotate_functions(tr_sites *sites, const GArray *subjects, const struct tr_output *output);
+void tf_list_function_names(tf_sites *sites, GPtrArray *names);
+void tf_annotate_functions(tf_sites *sites, const GArray *subjects, const struct tf_output *output);
 
 /* False, with nothing written, if no file is so named. Adds those that there are to `names`. */
-bool tr_annotate_file(tr_sites *sites, const char *name, const struct tr_output *output,
+bool tf_annotate_file(tf_sites *sites, const char *name, const struct tf_output *output,
                       GPtrArray *names);
 
 /* Text's line above a listing. */
-void tr_annotate_heading(const tr_sites *sites, const char *title, uint64_t instructions,
+void tf_annotate_heading(const tf_sites *sites, const char *title, uint64_t instructions,
                          FILE *out);
 /* For the caller to free: "taken 9 of 10 (90.0%)". */
-char *tr_describe_taken(uint64_t taken, uint64_t count);
+char *tf_describe_taken(uint64_t taken, uint64_t count);
 
 #endif

@@ -24,11 +24,11 @@ struct simulation {
     uint64_t *missed;      /* by instruction */
 };
 
-static const struct tr_column columns[] = {
-    { "count", TR_COLUMN_COUNT },        { "taken", TR_COLUMN_COUNT },
-    { "not_taken", TR_COLUMN_COUNT },    { "ratio", TR_COLUMN_SHARE },
-    { "mispredicted", TR_COLUMN_COUNT }, TR_PLACE_COLUMNS,
-    { "disassembly", TR_COLUMN_TEXT },   { 0 },
+static const struct tf_column columns[] = {
+    { "count", TF_COLUMN_COUNT },        { "taken", TF_COLUMN_COUNT },
+    { "not_taken", TF_COLUMN_COUNT },    { "ratio", TF_COLUMN_SHARE },
+    { "mispredicted", TF_COLUMN_COUNT }, TF_PLACE_COLUMNS,
+    { "disassembly", TF_COLUMN_TEXT },   { 0 },
 };
 
 static bool mispredicts(struct predictor *predictor, uint32_t address, bool taken)
@@ -50,7 +50,7 @@ static struct predictor *predictor_of(struct simulation *simulation, uint32_t pr
     return predictor;
 }
 
-static bool predict(const struct tr_walk_event *event, void *data)
+static bool predict(const struct tf_walk_event *event, void *data)
 {
     struct simulation *simulation = data;
     if (!event->insns)
@@ -66,7 +66,7 @@ static bool predict(const struct tr_walk_event *event, void *data)
     return true;
 }
 
-static bool count_missed(const tr_profile *profile, uint64_t *missed, GError **error)
+static bool count_missed(const tf_profile *profile, uint64_t *missed, GError **error)
 {
     const struct tr_tables *tables = profile->tables;
     g_autoptr(GPtrArray) predictors = g_ptr_array_new_with_free_func(g_free);
@@ -77,55 +77,55 @@ static bool count_missed(const tr_profile *profile, uint64_t *missed, GError **e
         low_bits[i] = insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % NCOUNTERS) : -1;
     }
     struct simulation simulation = { predictors, low_bits, missed };
-    return tr_walk(profile->trace, &profile->selection, predict, &simulation, error);
+    return tf_walk(profile->trace, &profile->selection, predict, &simulation, error);
 }
 
-static GArray *rank_branches(const struct tr_counts *counts)
+static GArray *rank_branches(const struct tf_counts *counts)
 {
-    GArray *ranking = tr_ranking_new();
+    GArray *ranking = tf_ranking_new();
     for (uint32_t i = 0; i < counts->tables->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(counts->tables, i);
         if (insn->kind == TR_INSN_BRANCH && counts->insns[i])
-            tr_ranking_add(ranking,
-                           (struct tr_rank){ .cost = counts->insns[i],
-                                             .address = tr_insn_address(counts->tables, insn),
+            tf_ranking_add(ranking,
+                           (struct tf_rank){ .cost = counts->insns[i],
+                                             .address = tf_insn_address(counts->tables, insn),
                                              .item = i });
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     return ranking;
 }
 
-static void add_row(struct tr_table *table, const tr_profile *profile, const struct tr_rank *rank,
+static void add_row(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank,
                     uint64_t taken, const uint64_t *missed)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
-    tr_table_add(table, tr_cell_count(rank->cost));
-    tr_table_add(table, tr_cell_count(taken));
-    tr_table_add(table, tr_cell_count(rank->cost - taken));
-    tr_table_add(table, tr_cell_share(taken, rank->cost));
-    tr_table_add(table, missed ? tr_cell_count(missed[rank->item]) : json_null());
-    tr_table_add_place(table, profile, rank->item);
-    tr_table_add(table, tr_cell_take(tr_disassemble(profile->disassembler, insn, rank->address)));
+    tf_table_add(table, tf_cell_count(rank->cost));
+    tf_table_add(table, tf_cell_count(taken));
+    tf_table_add(table, tf_cell_count(rank->cost - taken));
+    tf_table_add(table, tf_cell_share(taken, rank->cost));
+    tf_table_add(table, missed ? tf_cell_count(missed[rank->item]) : json_null());
+    tf_table_add_place(table, profile, rank->item);
+    tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 
-void tr_branches_write(const tr_profile *profile, const struct tr_output *output,
+void tf_branches_write(const tf_profile *profile, const struct tf_output *output,
                        const uint64_t *missed)
 {
-    g_autofree uint64_t *taken = tr_count_taken(profile->counts);
+    g_autofree uint64_t *taken = tf_count_taken(profile->counts);
     g_autoptr(GArray) ranking = rank_branches(profile->counts);
-    struct tr_table *table = tr_table_begin(output, columns);
-    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
-        const struct tr_rank *rank = tr_rank_at(ranking, i);
+    struct tf_table *table = tf_table_begin(output, columns);
+    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
+        const struct tf_rank *rank = tf_rank_at(ranking, i);
         add_row(table, profile, rank, taken[rank->item], missed);
     }
-    tr_table_end(table, ranking->len);
+    tf_table_end(table, ranking->len);
 }
 
-bool tr_report_branches(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_branches(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autofree uint64_t *missed = g_new0(uint64_t, profile->tables->insns->len);
     if (!count_missed(profile, missed, error))
         return false;
-    tr_branches_write(profile, output, missed);
+    tf_branches_write(profile, output, missed);
     return true;
 }

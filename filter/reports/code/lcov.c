@@ -12,24 +12,24 @@
 #include "reports.h"
 
 struct function {
-    struct tr_line line;
+    struct tf_line line;
     const char *name;
     uint64_t entries;
 };
 
 /* A function's first instruction may also head a loop. */
-static uint64_t count_entries(tr_sites *sites, uint32_t module, const struct tr_symbol *symbol)
+static uint64_t count_entries(tf_sites *sites, uint32_t module, const struct tr_symbol *symbol)
 {
-    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tr_site));
-    tr_sites_read(sites,
-                  (struct tr_extent){ module, symbol->address, symbol->address + symbol->nbytes },
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_site));
+    tf_sites_read(sites,
+                  (struct tf_extent){ module, symbol->address, symbol->address + symbol->nbytes },
                   code);
     uint64_t reached = 0, looped = 0, target;
     for (guint i = 0; i < code->len; i++) {
-        const struct tr_site *site = tr_site_at(code, i);
+        const struct tf_site *site = tf_site_at(code, i);
         bool jumps = site->insn.kind == TR_INSN_JUMP;
         reached += site->address == symbol->address ? site->count : 0;
-        if ((jumps || site->taken) && tr_insn_target(&site->insn, site->address, &target) &&
+        if ((jumps || site->taken) && tf_insn_target(&site->insn, site->address, &target) &&
             target == symbol->address)
             looped += jumps ? site->count : site->taken;
     }
@@ -37,19 +37,19 @@ static uint64_t count_entries(tr_sites *sites, uint32_t module, const struct tr_
 }
 
 /* The first instruction may belong to something inlined. */
-static struct tr_line first_line(tr_sources *sources, uint32_t module, uint64_t address)
+static struct tf_line first_line(tf_sources *sources, uint32_t module, uint64_t address)
 {
-    struct tr_line line = tr_sources_line_at(sources, module, address);
-    for (const struct tr_inlined *inlined = tr_sources_inlined_at(sources, module, address);
+    struct tf_line line = tf_sources_line_at(sources, module, address);
+    for (const struct tf_inlined *inlined = tf_sources_inlined_at(sources, module, address);
          inlined; inlined = inlined->outer)
         line = inlined->call;
     return line;
 }
 
-static void add_functions(tr_sites *sites, uint32_t module, GArray *functions)
+static void add_functions(tf_sites *sites, uint32_t module, GArray *functions)
 {
-    const struct tr_build *build = tr_sources_build(sites->sources, module);
-    g_autoptr(GArray) symbols = build->debug_info ? tr_elf_file_functions(build->symbols) : NULL;
+    const struct tf_build *build = tf_sources_build(sites->sources, module);
+    g_autoptr(GArray) symbols = build->debug_info ? tf_elf_file_functions(build->symbols) : NULL;
     for (guint i = 0; symbols && i < symbols->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(symbols, struct tr_symbol, i);
         struct function function = { first_line(sites->sources, module, symbol->address),
@@ -67,7 +67,7 @@ static int by_file_then_name(const void *left, const void *right)
 }
 
 /* A static function in a header has a copy in each unit, and lcov knows it by its name alone. */
-static GArray *find_functions(tr_sites *sites)
+static GArray *find_functions(tf_sites *sites)
 {
     GArray *array = g_array_new(FALSE, FALSE, sizeof(struct function));
     for (guint i = 0; i < sites->modules->len; i++)
@@ -103,7 +103,8 @@ static void write_functions(const GArray *functions, guint *next, const char *pa
     fprintf(out, "FNF:%u\nFNH:%u\n", nfound, nhit);
 }
 
-static void write_branch(uint32_t line, guint basic_block, struct tr_covered_branch branch, FILE *out)
+static void write_branch(uint32_t line, guint basic_block, struct tf_covered_branch branch,
+                         FILE *out)
 {
     const uint64_t ways[] = { branch.not_taken, branch.taken };
     for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
@@ -115,14 +116,14 @@ static void write_branch(uint32_t line, guint basic_block, struct tr_covered_bra
     }
 }
 
-static void write_branches(const struct tr_covered_file *file, FILE *out)
+static void write_branches(const struct tf_covered_file *file, FILE *out)
 {
     unsigned nfound = 0, nhit = 0;
     for (guint i = 0; i < file->lines->len; i++) {
-        const struct tr_covered_line *line = tr_covered_line_at(file, i);
+        const struct tf_covered_line *line = tf_covered_line_at(file, i);
         for (guint j = 0; line->branches && j < line->branches->len; j++) {
-            struct tr_covered_branch branch =
-                g_array_index(line->branches, struct tr_covered_branch, j);
+            struct tf_covered_branch branch =
+                g_array_index(line->branches, struct tf_covered_branch, j);
             write_branch(line->number, j, branch, out);
             nfound += 2;
             nhit += (branch.taken > 0) + (branch.not_taken > 0);
@@ -131,24 +132,24 @@ static void write_branches(const struct tr_covered_file *file, FILE *out)
     fprintf(out, "BRF:%u\nBRH:%u\n", nfound, nhit);
 }
 
-static void write_lines(const struct tr_covered_file *file, FILE *out)
+static void write_lines(const struct tf_covered_file *file, FILE *out)
 {
     unsigned nhit = 0;
     for (guint i = 0; i < file->lines->len; i++) {
-        const struct tr_covered_line *line = tr_covered_line_at(file, i);
+        const struct tf_covered_line *line = tf_covered_line_at(file, i);
         fprintf(out, "DA:%" PRIu32 ",%" PRIu64 "\n", line->number, line->executions);
         nhit += line->executions > 0;
     }
     fprintf(out, "LF:%u\nLH:%u\n", file->lines->len, nhit);
 }
 
-static void write_files(tr_sites *sites, const GArray *files, FILE *out)
+static void write_files(tf_sites *sites, const GArray *files, FILE *out)
 {
     g_autoptr(GArray) functions = find_functions(sites);
     guint next_function = 0;
     for (guint i = 0; i < files->len; i++) {
-        const struct tr_covered_file *file = tr_covered_file_at(files, i);
-        g_autofree char *found = tr_source_find(sites, file->path);
+        const struct tf_covered_file *file = tf_covered_file_at(files, i);
+        g_autofree char *found = tf_source_find(sites, file->path);
         g_autofree char *full = found ? g_canonicalize_filename(found, NULL) : g_strdup(file->path);
         fprintf(out, "TN:\nSF:%s\n", g_strdelimit(full, "\r\n", '?'));
         write_functions(functions, &next_function, file->path, out);
@@ -159,14 +160,14 @@ static void write_files(tr_sites *sites, const GArray *files, FILE *out)
 }
 
 struct search {
-    const tr_sites *sites;
+    const tf_sites *sites;
     unsigned nmissing;
 };
 
 static bool is_here(const char *path, void *data)
 {
     struct search *search = data;
-    g_autofree char *found = tr_source_find(search->sites, path);
+    g_autofree char *found = tf_source_find(search->sites, path);
     search->nmissing += !found;
     return found != NULL;
 }
@@ -177,41 +178,41 @@ static bool is_any(const char *path G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 }
 
 /* Nobody asks for the C library's coverage by installing its debug files. */
-static void drop_packaged_libraries(tr_sites *sites)
+static void drop_packaged_libraries(tf_sites *sites)
 {
-    g_autofree bool *is_program = tr_find_programs(sites->profile->tables);
+    g_autofree bool *is_program = tf_find_programs(sites->profile->tables);
     for (guint i = sites->modules->len; i-- > 0 && sites->modules->len > 1;) {
         uint32_t module = g_array_index(sites->modules, uint32_t, i);
-        const tr_elf_file *file = tr_sources_build(sites->sources, module)->symbols;
-        if (!is_program[module] && file && g_str_has_prefix(file->path, TR_DEBUG_ROOT "/"))
+        const tf_elf_file *file = tf_sources_build(sites->sources, module)->symbols;
+        if (!is_program[module] && file && g_str_has_prefix(file->path, TF_DEBUG_ROOT "/"))
             g_array_remove_index(sites->modules, i);
     }
 }
 
 /* genhtml stops at a file that it cannot read. */
-static GArray *choose_files(tr_sites *sites)
+static GArray *choose_files(tf_sites *sites)
 {
     struct search search = { sites, 0 };
-    g_autoptr(GArray) files = tr_coverage_new(sites, is_here, &search);
+    g_autoptr(GArray) files = tf_coverage_new(sites, is_here, &search);
     if (files->len == 0)
-        return tr_coverage_new(sites, is_any, NULL);
+        return tf_coverage_new(sites, is_any, NULL);
     if (search.nmissing)
-        tr_sources_warn(sites->sources,
+        tf_sources_warn(sites->sources,
                         "source files left out since they were not found: %u; see --source-dir",
                         search.nmissing);
     return g_steal_pointer(&files);
 }
 
-bool tr_export_lcov(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_lcov(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
+    g_autoptr(tf_sites) sites = tf_sites_new(profile, error);
     if (!sites)
         return false;
     drop_packaged_libraries(sites);
     g_autoptr(GArray) files = choose_files(sites);
     if (files->len == 0)
-        return tr_fail(error, "lcov needs source lines: the recorded build, made with -g");
-    tr_sites_doubt_zeros(sites);
+        return tf_fail(error, "lcov needs source lines: the recorded build, made with -g");
+    tf_sites_doubt_zeros(sites);
     write_files(sites, files, output->file);
     return true;
 }

@@ -2,14 +2,14 @@
 #include "filter/base/ranking.h"
 #include "reports.h"
 
-static const struct tr_column columns[] = {
-    { "instructions", TR_COLUMN_COUNT }, { "share", TR_COLUMN_SHARE }, { "line", TR_COLUMN_NUMBER },
-    { "file", TR_COLUMN_TEXT },          { "module", TR_COLUMN_TEXT }, { 0 },
+static const struct tf_column columns[] = {
+    { "instructions", TF_COLUMN_COUNT }, { "share", TF_COLUMN_SHARE }, { "line", TF_COLUMN_NUMBER },
+    { "file", TF_COLUMN_TEXT },          { "module", TF_COLUMN_TEXT }, { 0 },
 };
 
 /* Code with no known line gets one row for each module. */
 struct row {
-    struct tr_line line;
+    struct tf_line line;
     const char *module; /* interned */
     uint64_t instructions, address;
 };
@@ -19,18 +19,18 @@ static int by_place(const void *left, const void *right)
     const struct row *a = left, *b = right;
     if (a->line.file != b->line.file)
         return g_strcmp0(a->line.file, b->line.file);
-    return a->line.file ? tr_compare(a->line.number, b->line.number)
+    return a->line.file ? tf_compare(a->line.number, b->line.number)
                         : g_strcmp0(a->module, b->module);
 }
 
 static int by_cost(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
-    return a->instructions != b->instructions ? tr_compare(b->instructions, a->instructions)
-                                              : tr_compare(a->address, b->address);
+    return a->instructions != b->instructions ? tf_compare(b->instructions, a->instructions)
+                                              : tf_compare(a->address, b->address);
 }
 
-static GArray *row_for_each_insn(const tr_profile *profile, tr_sources *sources)
+static GArray *row_for_each_insn(const tf_profile *profile, tf_sources *sources)
 {
     const struct tr_tables *tables = profile->tables;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct row));
@@ -38,9 +38,9 @@ static GArray *row_for_each_insn(const tr_profile *profile, tr_sources *sources)
         const struct tr_insn *insn = tr_insn_at(tables, i);
         if (!profile->counts->insns[i])
             continue;
-        struct row row = { tr_sources_line(sources, i),
-                           g_intern_string(tr_module_name(tables, insn->module)),
-                           profile->counts->insns[i], tr_insn_address(tables, insn) };
+        struct row row = { tf_sources_line(sources, i),
+                           g_intern_string(tf_module_name(tables, insn->module)),
+                           profile->counts->insns[i], tf_insn_address(tables, insn) };
         g_array_append_val(rows, row);
     }
     return rows;
@@ -72,16 +72,16 @@ static bool any_has_line(const GArray *rows)
     return false;
 }
 
-static void add_row(struct tr_table *table, const struct row *row, uint64_t total)
+static void add_row(struct tf_table *table, const struct row *row, uint64_t total)
 {
-    tr_table_add(table, tr_cell_count(row->instructions));
-    tr_table_add(table, tr_cell_share(row->instructions, total));
-    tr_table_add(table, row->line.number ? tr_cell_count(row->line.number) : json_null());
-    tr_table_add(table, tr_cell_text(row->line.file));
-    tr_table_add(table, tr_cell_text(row->module));
+    tf_table_add(table, tf_cell_count(row->instructions));
+    tf_table_add(table, tf_cell_share(row->instructions, total));
+    tf_table_add(table, row->line.number ? tf_cell_count(row->line.number) : json_null());
+    tf_table_add(table, tf_cell_text(row->line.file));
+    tf_table_add(table, tf_cell_text(row->module));
 }
 
-bool tr_lines_write(const tr_profile *profile, const struct tr_output *output, tr_sources *sources)
+bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources)
 {
     g_autoptr(GArray) rows = row_for_each_insn(profile, sources);
     merge_rows(rows);
@@ -92,17 +92,17 @@ bool tr_lines_write(const tr_profile *profile, const struct tr_output *output, t
         g_array_append_val(rows, unlogged);
     g_array_sort(rows, by_cost);
 
-    struct tr_table *table = tr_table_begin(output, columns);
-    for (guint i = 0; i < rows->len && tr_table_has_room(table); i++)
-        add_row(table, &g_array_index(rows, struct row, i), tr_total(totals));
-    tr_table_end(table, rows->len);
+    struct tf_table *table = tf_table_begin(output, columns);
+    for (guint i = 0; i < rows->len && tf_table_has_room(table); i++)
+        add_row(table, &g_array_index(rows, struct row, i), tf_total(totals));
+    tf_table_end(table, rows->len);
     return !lacks_lines;
 }
 
-bool tr_report_lines(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_lines(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_sources) sources = tr_sources_new(profile, error);
-    if (sources && !tr_lines_write(profile, output, sources) && !tr_sources_warnings(sources)->len)
-        tr_sources_warn(sources, "the code that ran has no source lines; build it with -g");
+    g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
+    if (sources && !tf_lines_write(profile, output, sources) && !tf_sources_warnings(sources)->len)
+        tf_sources_warn(sources, "the code that ran has no source lines; build it with -g");
     return sources != NULL;
 }

@@ -7,23 +7,23 @@
 #include "filter/source/settings.h"
 #include "reports.h"
 
-const char *const tr_mix_words[TR_MIX_WAYS] = { "mnemonic", "class", "extension" };
+const char *const tf_mix_words[TF_MIX_WAYS] = { "mnemonic", "class", "extension" };
 
 struct row {
-    const char *names[TR_MIX_WAYS]; /* interned */
+    const char *names[TF_MIX_WAYS]; /* interned */
     uint64_t count;
 };
 
 /* The mnemonic is the one that disassembly shows, where there is one. */
-static struct row describe(const tr_profile *profile, const struct tr_insn *insn)
+static struct row describe(const tf_profile *profile, const struct tr_insn *insn)
 {
-    struct tr_traits traits = tr_insn_traits(insn);
-    const cs_insn *decoded = tr_decode(profile->disassembler, insn, insn->vaddr);
+    struct tf_traits traits = tf_insn_traits(insn);
+    const cs_insn *decoded = tf_decode(profile->disassembler, insn, insn->vaddr);
     return (struct row){ .names = { decoded ? g_intern_string(decoded->mnemonic) : traits.mnemonic,
                                     traits.class, traits.extension } };
 }
 
-static void add(GHashTable *rows, enum tr_mix_by by, const struct row *insn, uint64_t count)
+static void add(GHashTable *rows, enum tf_mix_by by, const struct row *insn, uint64_t count)
 {
     struct row *row = g_hash_table_lookup(rows, insn->names[by]);
     if (!row) {
@@ -31,7 +31,7 @@ static void add(GHashTable *rows, enum tr_mix_by by, const struct row *insn, uin
         g_hash_table_insert(rows, (void *)insn->names[by], row);
     }
     row->count += count;
-    for (size_t i = 0; i < TR_MIX_WAYS; i++)
+    for (size_t i = 0; i < TF_MIX_WAYS; i++)
         if (row->names[i] != insn->names[i])
             row->names[i] = "(several)";
 }
@@ -40,23 +40,23 @@ static int by_count_then_name(const void *left, const void *right, void *by)
 {
     const struct row *a = left, *b = right;
     int way = GPOINTER_TO_INT(by);
-    return a->count != b->count ? tr_compare(b->count, a->count)
+    return a->count != b->count ? tf_compare(b->count, a->count)
                                 : strcmp(a->names[way], b->names[way]);
 }
 
-static void add_row(struct tr_table *table, const struct row *row, enum tr_mix_by by,
+static void add_row(struct tf_table *table, const struct row *row, enum tf_mix_by by,
                     uint64_t logged)
 {
-    tr_table_add(table, tr_cell_count(row->count));
-    tr_table_add(table, tr_cell_share(row->count, logged));
-    tr_table_add(table, tr_cell_text(row->names[by]));
-    if (by == TR_MIX_BY_MNEMONIC) {
-        tr_table_add(table, tr_cell_text(row->names[TR_MIX_BY_CLASS]));
-        tr_table_add(table, tr_cell_text(row->names[TR_MIX_BY_EXTENSION]));
+    tf_table_add(table, tf_cell_count(row->count));
+    tf_table_add(table, tf_cell_share(row->count, logged));
+    tf_table_add(table, tf_cell_text(row->names[by]));
+    if (by == TF_MIX_BY_MNEMONIC) {
+        tf_table_add(table, tf_cell_text(row->names[TF_MIX_BY_CLASS]));
+        tf_table_add(table, tf_cell_text(row->names[TF_MIX_BY_EXTENSION]));
     }
 }
 
-void tr_mix_write(const tr_profile *profile, const struct tr_output *output, enum tr_mix_by by)
+void tf_mix_write(const tf_profile *profile, const struct tf_output *output, enum tf_mix_by by)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (uint32_t i = 0; i < profile->tables->insns->len; i++) {
@@ -67,23 +67,23 @@ void tr_mix_write(const tr_profile *profile, const struct tr_output *output, enu
     }
     g_autoptr(GList) sorted = g_list_sort_with_data(g_hash_table_get_values(rows),
                                                     by_count_then_name, GINT_TO_POINTER(by));
-    const struct tr_column columns[] = {
-        { "count", TR_COLUMN_COUNT },
-        { "share", TR_COLUMN_SHARE },
-        { tr_mix_words[by], TR_COLUMN_TEXT },
-        { by == TR_MIX_BY_MNEMONIC ? "class" : NULL, TR_COLUMN_TEXT },
-        { "extension", TR_COLUMN_TEXT },
+    const struct tf_column columns[] = {
+        { "count", TF_COLUMN_COUNT },
+        { "share", TF_COLUMN_SHARE },
+        { tf_mix_words[by], TF_COLUMN_TEXT },
+        { by == TF_MIX_BY_MNEMONIC ? "class" : NULL, TF_COLUMN_TEXT },
+        { "extension", TF_COLUMN_TEXT },
         { 0 },
     };
-    struct tr_table *table = tr_table_begin(output, columns);
-    for (GList *link = sorted; link && tr_table_has_room(table); link = link->next)
+    struct tf_table *table = tf_table_begin(output, columns);
+    for (GList *link = sorted; link && tf_table_has_room(table); link = link->next)
         add_row(table, link->data, by, profile->counts->totals.logged);
-    tr_table_end(table, g_hash_table_size(rows));
+    tf_table_end(table, g_hash_table_size(rows));
 }
 
-bool tr_report_mix(const tr_profile *profile, const struct tr_output *output,
+bool tf_report_mix(const tf_profile *profile, const struct tf_output *output,
                    GError **error G_GNUC_UNUSED)
 {
-    tr_mix_write(profile, output, tr_code_settings(profile->options)->mix_by);
+    tf_mix_write(profile, output, tf_code_settings(profile->options)->mix_by);
     return true;
 }

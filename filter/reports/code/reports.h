@@ -7,17 +7,17 @@
 #include "filter/source/settings.h"
 #include "filter/source/sources.h"
 
-tr_report_writer tr_report_lines;
-tr_report_writer tr_report_branches;
-tr_report_writer tr_report_mix;
-tr_report_writer tr_annotate;
-tr_report_writer tr_export_lcov;
+tf_report_writer tf_report_lines;
+tf_report_writer tf_report_branches;
+tf_report_writer tf_report_mix;
+tf_report_writer tf_annotate;
+tf_report_writer tf_export_lcov;
 
 /* False if code ran and none of it has a line. */
-bool tr_lines_write(const tr_profile *profile, const struct tr_output *output, tr_sources *sources);
+bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources);
 /* `missed` is by instruction, or NULL. */
-void tr_branches_write(const tr_profile *profile, const struct tr_output *output,
+void tf_branches_write(const tf_profile *profile, const struct tf_output *output,
                        const uint64_t *missed);
-void tr_mix_write(const tr_profile *profile, const struct tr_output *output, enum tr_mix_by by);
+void tf_mix_write(const tf_profile *profile, const struct tf_output *output, enum tf_mix_by by);
 
 #endif

@@ -8,17 +8,17 @@
 #include "filter/source/flow.h"
 
 struct search {
-    tr_sites *sites;
+    tf_sites *sites;
     const char *name;
     GArray *subjects;
 };
 
-static bool is_listed(const GArray *subjects, struct tr_extent extent)
+static bool is_listed(const GArray *subjects, struct tf_extent extent)
 {
     for (guint i = 0; i < subjects->len; i++) {
-        const GArray *extents = g_array_index(subjects, struct tr_subject, i).extents;
+        const GArray *extents = g_array_index(subjects, struct tf_subject, i).extents;
         for (guint j = 0; j < extents->len; j++) {
-            struct tr_extent other = g_array_index(extents, struct tr_extent, j);
+            struct tf_extent other = g_array_index(extents, struct tf_extent, j);
             if (other.module == extent.module && other.low <= extent.low && extent.low < other.high)
                 return true;
         }
@@ -28,10 +28,10 @@ static bool is_listed(const GArray *subjects, struct tr_extent extent)
 
 static void add_symbol(struct search *search, uint32_t module, const struct tr_symbol *symbol)
 {
-    struct tr_extent extent = { module, symbol->address, symbol->address + symbol->nbytes };
+    struct tf_extent extent = { module, symbol->address, symbol->address + symbol->nbytes };
     if (is_listed(search->subjects, extent))
         return;
-    struct tr_subject subject = { tr_demangle(symbol->name),
+    struct tf_subject subject = { tr_demangle(symbol->name),
                                   g_array_new(FALSE, FALSE, sizeof extent) };
     g_array_append_val(subject.extents, extent);
     g_array_append_val(search->subjects, subject);
@@ -40,11 +40,11 @@ static void add_symbol(struct search *search, uint32_t module, const struct tr_s
 /* By symbol: whether it, or a label in it, answers to the name. */
 static bool *find_owners(const struct search *search)
 {
-    const tr_profile *profile = search->sites->profile;
+    const tf_profile *profile = search->sites->profile;
     bool *named = g_new0(bool, profile->tables->symbols->len);
     for (uint32_t i = 0; i < profile->tables->symbols->len; i++) {
         uint32_t owner = tr_symbol_at(profile->tables, i)->owner;
-        named[owner == TR_NONE ? i : owner] |= tr_symbol_answers_to(profile, i, search->name);
+        named[owner == TR_NONE ? i : owner] |= tf_symbol_answers_to(profile, i, search->name);
     }
     return named;
 }
@@ -55,14 +55,14 @@ static void add_from_trace(struct search *search, const bool *named, bool stubs)
     for (uint32_t i = 0; i < tables->symbols->len; i++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, i);
         if (named[i] && (symbol->kind == TR_SYMBOL_STUB) == stubs)
-            add_symbol(search, tr_sites_module(search->sites, symbol->module), symbol);
+            add_symbol(search, tf_sites_module(search->sites, symbol->module), symbol);
     }
 }
 
-static GArray *file_functions(tr_sites *sites, uint32_t module)
+static GArray *file_functions(tf_sites *sites, uint32_t module)
 {
-    const tr_elf_file *file = tr_sources_build(sites->sources, module)->symbols;
-    return file ? tr_elf_file_functions(file) : g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
+    const tf_elf_file *file = tf_sources_build(sites->sources, module)->symbols;
+    return file ? tf_elf_file_functions(file) : g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
 }
 
 static void add_from_file(struct search *search, uint32_t module)
@@ -71,7 +71,7 @@ static void add_from_file(struct search *search, uint32_t module)
     for (guint i = 0; i < symbols->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(symbols, struct tr_symbol, i);
         g_autofree char *full = tr_demangle(symbol->name);
-        if (tr_name_answers_to(symbol->name, full, search->name))
+        if (tf_name_answers_to(symbol->name, full, search->name))
             add_symbol(search, module, symbol);
     }
 }
@@ -95,16 +95,16 @@ static bool needs_flow(const struct search *search, const bool *named)
 
 static bool add_from_flow(struct search *search, const bool *named, GError **error)
 {
-    struct tr_functions *functions = search->sites->profile->functions;
-    g_autoptr(tr_flow) flow = tr_flow_new(search->sites, error);
+    struct tf_functions *functions = search->sites->profile->functions;
+    g_autoptr(tf_flow) flow = tf_flow_new(search->sites, error);
     for (uint32_t i = 0; flow && i < functions->list->len; i++) {
-        const struct tr_function *function = tr_function_at(functions, i);
-        const char *name = tr_function_name(functions, i);
+        const struct tf_function *function = tf_function_at(functions, i);
+        const char *name = tf_function_name(functions, i);
         bool answers = function->symbol == TR_NONE ? g_ascii_strcasecmp(name, search->name) == 0
                                                    : named[function->symbol] && !function->is_stub;
-        if (answers && tr_flow_self(flow, i))
+        if (answers && tf_flow_self(flow, i))
             g_array_append_vals(search->subjects,
-                                &(struct tr_subject){ g_strdup(name), tr_flow_extents(flow, i) },
+                                &(struct tf_subject){ g_strdup(name), tf_flow_extents(flow, i) },
                                 1);
     }
     return flow != NULL;
@@ -112,14 +112,14 @@ static bool add_from_flow(struct search *search, const bool *named, GError **err
 
 static void clear_subject(void *data)
 {
-    struct tr_subject *subject = data;
+    struct tf_subject *subject = data;
     g_free(subject->name);
     g_array_unref(subject->extents);
 }
 
-GArray *tr_find_subjects(tr_sites *sites, const char *name, GError **error)
+GArray *tf_find_subjects(tf_sites *sites, const char *name, GError **error)
 {
-    g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(struct tr_subject));
+    g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(struct tf_subject));
     g_array_set_clear_func(subjects, clear_subject);
     struct search search = { sites, name, subjects };
     g_autofree bool *named = find_owners(&search);
@@ -133,12 +133,12 @@ GArray *tr_find_subjects(tr_sites *sites, const char *name, GError **error)
     return g_steal_pointer(&subjects);
 }
 
-void tr_list_function_names(tr_sites *sites, GPtrArray *names)
+void tf_list_function_names(tf_sites *sites, GPtrArray *names)
 {
-    const tr_profile *profile = sites->profile;
+    const tf_profile *profile = sites->profile;
     for (uint32_t i = 0; i < profile->tables->symbols->len; i++)
         if (tr_symbol_at(profile->tables, i)->owner == TR_NONE)
-            g_ptr_array_add(names, g_strdup(tr_names_symbol(profile->names, i)));
+            g_ptr_array_add(names, g_strdup(tf_names_symbol(profile->names, i)));
     for (guint i = 0; i < sites->modules->len; i++) {
         g_autoptr(GArray) symbols =
             file_functions(sites, g_array_index(sites->modules, uint32_t, i));

@@ -7,19 +7,19 @@
 #include "filter/profile/profile.h"
 
 /* clang-format off */
-#define TR_PLACE_COLUMNS              \
-    { "space", TR_COLUMN_PROCESS },     \
-    { "address", TR_COLUMN_NUMBER },  \
-    { "module", TR_COLUMN_TEXT },     \
-    { "symbol", TR_COLUMN_TEXT }
+#define TF_PLACE_COLUMNS              \
+    { "space", TF_COLUMN_PROCESS },     \
+    { "address", TF_COLUMN_NUMBER },  \
+    { "module", TF_COLUMN_TEXT },     \
+    { "symbol", TF_COLUMN_TEXT }
 
-#define TR_TOTALS_COLUMNS                 \
-    { "instructions", TR_COLUMN_COUNT },  \
-    { "unlogged", TR_COLUMN_COUNT },      \
-    { "total", TR_COLUMN_COUNT }
+#define TF_TOTALS_COLUMNS                 \
+    { "instructions", TF_COLUMN_COUNT },  \
+    { "unlogged", TF_COLUMN_COUNT },      \
+    { "total", TF_COLUMN_COUNT }
 /* clang-format on */
 
-void tr_table_add_place(struct tr_table *table, const tr_profile *profile, uint32_t insn);
-void tr_table_add_totals(struct tr_table *table, const struct tr_totals *totals);
+void tf_table_add_place(struct tf_table *table, const tf_profile *profile, uint32_t insn);
+void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals);
 
 #endif

@@ -3,20 +3,20 @@
 
 #include "reports.h"
 
-static const struct tr_report reports[] = {
-    { TR_KIND_REPORT, TR_REPORT_SHOWS_WARNINGS, "summary",
-      "totals, how the run ended, and what it depended on", tr_report_summary },
-    { TR_KIND_REPORT, 0, "insns", "executions of each instruction", tr_report_insns },
-    { TR_KIND_REPORT, 0, "blocks", "executions of each basic block", tr_report_blocks },
-    { TR_KIND_REPORT, 0, "labels", "times each label was reached", tr_report_labels },
-    { TR_KIND_REPORT, TR_REPORT_ALL_PROCESSES, "spaces", "instructions of each process",
-      tr_report_spaces },
-    { TR_KIND_REPORT, 0, "threads", "instructions of each thread", tr_report_threads },
+static const struct tf_report reports[] = {
+    { TF_KIND_REPORT, TF_REPORT_SHOWS_WARNINGS, "summary",
+      "totals, how the run ended, and what it depended on", tf_report_summary },
+    { TF_KIND_REPORT, 0, "insns", "executions of each instruction", tf_report_insns },
+    { TF_KIND_REPORT, 0, "blocks", "executions of each basic block", tf_report_blocks },
+    { TF_KIND_REPORT, 0, "labels", "times each label was reached", tf_report_labels },
+    { TF_KIND_REPORT, TF_REPORT_ALL_PROCESSES, "spaces", "instructions of each process",
+      tf_report_spaces },
+    { TF_KIND_REPORT, 0, "threads", "instructions of each thread", tf_report_threads },
     { 0 },
 };
 
-static const struct tr_report overview = { .flags = TR_REPORT_SHOWS_WARNINGS,
-                                         .name = "overview",
-                                         .write = tr_report_overview };
+static const struct tf_report overview = { .flags = TF_REPORT_SHOWS_WARNINGS,
+                                           .name = "overview",
+                                           .write = tf_report_overview };
 
-const struct tr_report_group tr_counts_group = { .reports = reports, .overview = &overview };
+const struct tf_report_group tf_counts_group = { .reports = reports, .overview = &overview };

@@ -6,12 +6,12 @@
 #include "filter/print/table.h"
 #include "filter/profile/report.h"
 
-tr_report_writer tr_report_overview;
-tr_report_writer tr_report_summary;
-tr_report_writer tr_report_insns;
-tr_report_writer tr_report_blocks;
-tr_report_writer tr_report_labels;
-tr_report_writer tr_report_spaces;
-tr_report_writer tr_report_threads;
+tf_report_writer tf_report_overview;
+tf_report_writer tf_report_summary;
+tf_report_writer tf_report_insns;
+tf_report_writer tf_report_blocks;
+tf_report_writer tf_report_labels;
+tf_report_writer tf_report_spaces;
+tf_report_writer tf_report_threads;
 
 #endif

@@ -7,12 +7,12 @@
 static json_t *input_cell(const char *item)
 {
     const char *blank = strchr(item, ' ');
-    return json_pack("{s:o, s:o}", "path", tr_cell_text(blank ? blank + 1 : item), "sha256",
-                     tr_cell_take(blank ? g_strndup(item, blank - item) : NULL));
+    return json_pack("{s:o, s:o}", "path", tf_cell_text(blank ? blank + 1 : item), "sha256",
+                     tf_cell_take(blank ? g_strndup(item, blank - item) : NULL));
 }
 
 static json_t *all_metadata(const struct tr_tables *tables, const char *key,
-                         json_t *(*cell)(const char *value))
+                            json_t *(*cell)(const char *value))
 {
     json_t *list = json_array();
     for (uint32_t i = 0; i < tables->metadata->len; i++)
@@ -26,26 +26,26 @@ static json_t *list_cell(const GPtrArray *texts)
 {
     json_t *list = json_array();
     for (guint i = 0; texts && i < texts->len; i++)
-        json_array_append_new(list, tr_cell_text(texts->pdata[i]));
+        json_array_append_new(list, tf_cell_text(texts->pdata[i]));
     return list;
 }
 
 static void add_totals(json_t *summary, const struct tr_totals *totals)
 {
-    json_object_set_new(summary, "instructions", tr_cell_count(totals->logged));
-    json_object_set_new(summary, "unlogged", tr_cell_count(totals->unlogged));
-    json_object_set_new(summary, "total", tr_cell_count(tr_total(totals)));
-    json_object_set_new(summary, "rep_iterations", tr_cell_count(totals->rep_iterations));
+    json_object_set_new(summary, "instructions", tf_cell_count(totals->logged));
+    json_object_set_new(summary, "unlogged", tf_cell_count(totals->unlogged));
+    json_object_set_new(summary, "total", tf_cell_count(tf_total(totals)));
+    json_object_set_new(summary, "rep_iterations", tf_cell_count(totals->rep_iterations));
 }
 
-static void add_ending(json_t *summary, const tr_profile *profile)
+static void add_ending(json_t *summary, const tf_profile *profile)
 {
     const struct tr_ending *ending = tr_trace_ending(profile->trace);
     json_object_set_new(summary, "complete", json_boolean(ending->complete));
     json_object_set_new(summary, "exit_status",
                         ending->exit_status < 0 ? json_null() : json_integer(ending->exit_status));
-    json_object_set_new(summary, "signal", tr_cell_id(ending->signal));
-    json_object_set_new(summary, "stopped", tr_cell_text(profile->stopped));
+    json_object_set_new(summary, "signal", tf_cell_id(ending->signal));
+    json_object_set_new(summary, "stopped", tf_cell_text(profile->stopped));
 }
 
 static void add_setting(json_t *summary, const struct tr_tables *tables)
@@ -53,53 +53,54 @@ static void add_setting(json_t *summary, const struct tr_tables *tables)
     static const char *const single[] = {
         "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
     };
-    json_object_set_new(summary, "command", all_metadata(tables, "command", tr_cell_text));
-    json_object_set_new(summary, "ranges", all_metadata(tables, "range", tr_cell_text));
-    json_object_set_new(summary, "env", all_metadata(tables, "env", tr_cell_text));
+    json_object_set_new(summary, "command", all_metadata(tables, "command", tf_cell_text));
+    json_object_set_new(summary, "ranges", all_metadata(tables, "range", tf_cell_text));
+    json_object_set_new(summary, "env", all_metadata(tables, "env", tf_cell_text));
     for (size_t i = 0; i < G_N_ELEMENTS(single); i++)
-        json_object_set_new(summary, single[i], tr_cell_text(tr_tables_metadata(tables, single[i])));
+        json_object_set_new(summary, single[i],
+                            tf_cell_text(tr_tables_metadata(tables, single[i])));
     json_object_set_new(summary, "inputs", all_metadata(tables, "input", input_cell));
 }
 
-static void add_warnings(json_t *summary, const tr_profile *profile)
+static void add_warnings(json_t *summary, const tf_profile *profile)
 {
-    uint64_t children = tr_profile_number(profile, "uncounted_children");
-    json_object_set_new(summary, "uncounted_children", tr_cell_count(MIN(children, INT64_MAX)));
-    uint64_t clock_reads = tr_profile_number(profile, "clock_reads");
-    json_object_set_new(summary, "clock_reads", tr_cell_count(MIN(clock_reads, INT64_MAX)));
+    uint64_t children = tf_profile_number(profile, "uncounted_children");
+    json_object_set_new(summary, "uncounted_children", tf_cell_count(MIN(children, INT64_MAX)));
+    uint64_t clock_reads = tf_profile_number(profile, "clock_reads");
+    json_object_set_new(summary, "clock_reads", tf_cell_count(MIN(clock_reads, INT64_MAX)));
     json_object_set_new(summary, "only_regions",
-                        json_boolean(tr_profile_number(profile, "only_regions")));
+                        json_boolean(tf_profile_number(profile, "only_regions")));
     json_object_set_new(summary, "warnings", list_cell(profile->warnings));
 }
 
-json_t *tr_summary_new(const tr_profile *profile, GError **error)
+json_t *tf_summary_new(const tf_profile *profile, GError **error)
 {
     g_autoptr(json_t) summary = json_object();
     add_totals(summary, &profile->counts->totals);
     add_ending(summary, profile);
-    json_object_set_new(summary, "space", tr_cell_ordinal(profile->selection.process));
-    json_object_set_new(summary, "thread", tr_cell_ordinal(profile->selection.thread));
+    json_object_set_new(summary, "space", tf_cell_ordinal(profile->selection.process));
+    json_object_set_new(summary, "thread", tf_cell_ordinal(profile->selection.thread));
     json_object_set_new(summary, "selection", list_cell(profile->selection.words));
     add_setting(summary, profile->tables);
     add_warnings(summary, profile);
-    for (const struct tr_report_group *const *group = tr_report_groups; *group; group++)
+    for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->summarize && !(*group)->summarize(profile, summary, error))
             return NULL;
     return g_steal_pointer(&summary);
 }
 
-bool tr_report_summary(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_summary(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(json_t) summary = tr_summary_new(profile, error);
+    g_autoptr(json_t) summary = tf_summary_new(profile, error);
     if (!summary)
         return false;
-    if (output->format == TR_FORMAT_TEXT) {
-        tr_summary_print(summary, output->brief, output->file);
-    } else if (output->format == TR_FORMAT_CSV) {
+    if (output->format == TF_FORMAT_TEXT) {
+        tf_summary_print(summary, output->brief, output->file);
+    } else if (output->format == TF_FORMAT_CSV) {
         g_autoptr(json_t) rows = json_pack("[O]", summary);
-        tr_summary_rows_write(rows, output);
+        tf_summary_rows_write(rows, output);
     } else {
-        json_dumpf(summary, output->file, TR_JSON_FLAGS | JSON_INDENT(2));
+        json_dumpf(summary, output->file, TF_JSON_FLAGS | JSON_INDENT(2));
         fputc('\n', output->file);
     }
     return true;

@@ -7,17 +7,17 @@
 #include "filter/profile/profile.h"
 
 /* A new object. Every trace gives the same keys, in the same order. NULL on failure. */
-json_t *tr_summary_new(const tr_profile *profile, GError **error);
+json_t *tf_summary_new(const tf_profile *profile, GError **error);
 /* As text. `brief` leaves out the machine and the inputs. */
-void tr_summary_print(const json_t *summary, bool brief, FILE *file);
+void tf_summary_print(const json_t *summary, bool brief, FILE *file);
 /* Lines of it. The first takes a list, which it quotes for a shell. Both skip an empty one. */
-void tr_summary_print_words(FILE *file, const char *name, const json_t *words);
-void tr_summary_print_selection(FILE *file, const json_t *summary);
+void tf_summary_print_words(FILE *file, const char *name, const json_t *words);
+void tf_summary_print_selection(FILE *file, const json_t *summary);
 
 /* `rows` is an array of one or more summaries. */
-void tr_summary_rows_write(const json_t *rows, const struct tr_output *output);
+void tf_summary_rows_write(const json_t *rows, const struct tf_output *output);
 /* One row for each trace on the command line. */
-bool tr_report_summaries(const struct tr_options *options, const struct tr_output *output,
+bool tf_report_summaries(const struct tf_options *options, const struct tf_output *output,
                          GError **error);
 
 #endif

@@ -24,7 +24,7 @@ static void print_list(FILE *file, const char *name, const json_t *words, bool q
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(words); i++) {
-        g_autofree char *word = tr_cell_printable(json_array_get(words, i));
+        g_autofree char *word = tf_cell_printable(json_array_get(words, i));
         bool plain = !quotes || (*word && !strpbrk(word, " '\"\\$`&|;<>()*?[]{}#~!"));
         g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
         g_string_append_printf(line, "%s%s", i ? " " : "", quoted);
@@ -33,19 +33,19 @@ static void print_list(FILE *file, const char *name, const json_t *words, bool q
         print_line(file, name, line->str);
 }
 
-void tr_summary_print_words(FILE *file, const char *name, const json_t *words)
+void tf_summary_print_words(FILE *file, const char *name, const json_t *words)
 {
     print_list(file, name, words, true);
 }
 
-void tr_summary_print_selection(FILE *file, const json_t *summary)
+void tf_summary_print_selection(FILE *file, const json_t *summary)
 {
     print_list(file, "selection", json_object_get(summary, "selection"), false);
 }
 
 static void print_words(FILE *file, const json_t *summary, const char *key)
 {
-    tr_summary_print_words(file, key, json_object_get(summary, key));
+    tf_summary_print_words(file, key, json_object_get(summary, key));
 }
 
 static void print_totals(FILE *file, const json_t *summary)
@@ -59,9 +59,9 @@ static void print_totals(FILE *file, const json_t *summary)
         { "rep_iterations", "REP iterations" },
     };
     g_autofree char *widest =
-        tr_grouped(MAX(number_at(summary, "total"), number_at(summary, "rep_iterations")));
+        tf_grouped(MAX(number_at(summary, "total"), number_at(summary, "rep_iterations")));
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        g_autofree char *number = tr_grouped(number_at(summary, lines[i].key));
+        g_autofree char *number = tf_grouped(number_at(summary, lines[i].key));
         g_autofree char *aligned = g_strdup_printf("%*s", (int)strlen(widest), number);
         print_line(file, lines[i].name, aligned);
     }
@@ -74,7 +74,7 @@ static void print_family_counts(FILE *file, const json_t *summary)
     void *at = json_object_iter_at(object, "warnings");
     while (at && (at = json_object_iter_next(object, at))) {
         const json_t *value = json_object_iter_value(at);
-        g_autofree char *number = tr_grouped(json_integer_value(value));
+        g_autofree char *number = tf_grouped(json_integer_value(value));
         if (json_is_integer(value))
             print_line(file, json_object_iter_key(at), number);
     }
@@ -113,12 +113,12 @@ static void print_setting(FILE *file, const json_t *summary)
     }
 }
 
-void tr_summary_print(const json_t *summary, bool brief, FILE *file)
+void tf_summary_print(const json_t *summary, bool brief, FILE *file)
 {
     g_autofree char *ending = describe_ending(summary);
     print_words(file, summary, "command");
     print_line(file, "ending", ending);
-    tr_summary_print_selection(file, summary);
+    tf_summary_print_selection(file, summary);
     print_totals(file, summary);
     print_family_counts(file, summary);
     if (!brief)

@@ -30,7 +30,7 @@ static int spool(int fd)
 /* A terminal is left for the trace's reader to refuse. */
 static int open_seekable(const char *path)
 {
-    int fd = tr_open_input(path);
+    int fd = tf_open_input(path);
     return fd >= 0 && !isatty(fd) && lseek(fd, 0, SEEK_CUR) < 0 ? spool(fd) : fd;
 }
 
@@ -55,7 +55,7 @@ static bool check_summary(const json_t *summary, GError **error)
     static const char *const counts[] = { "instructions", "unlogged", "total", "rep_iterations" };
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (!is_count(json_object_get(summary, counts[i])))
-            return tr_fail(error,
+            return tf_fail(error,
                            "not a summary: no count named %s; save one with --report summary "
                            "--format json",
                            counts[i]);
@@ -70,19 +70,19 @@ static json_t *read_summary(int fd, GError **error)
     g_autoptr(json_t) summary = json_loadf(file, JSON_REJECT_DUPLICATES, &cause);
     fclose(file);
     if (!summary)
-        (void)tr_fail(error, "line %d: %s", cause.line, cause.text);
+        (void)tf_fail(error, "line %d: %s", cause.line, cause.text);
     return summary && check_summary(summary, error) ? g_steal_pointer(&summary) : NULL;
 }
 
-json_t *tr_baseline_open(const struct tr_options *options, tr_profile **profile, GError **error)
+json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile, GError **error)
 {
     const char *path = options->old_path;
     int fd = open_seekable(path);
     if (fd >= 0 && seek_json(fd)) {
         json_t *summary = read_summary(fd, error);
-        g_prefix_error(error, "%s: ", tr_input_name(path));
+        g_prefix_error(error, "%s: ", tf_input_name(path));
         return summary;
     }
-    *profile = tr_profile_read(fd, path, options, error);
-    return *profile ? tr_summary_new(*profile, error) : NULL;
+    *profile = tf_profile_read(fd, path, options, error);
+    return *profile ? tf_summary_new(*profile, error) : NULL;
 }

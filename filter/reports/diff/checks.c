@@ -16,14 +16,14 @@
 
 static void object_to_block(const char *side, const json_t *summary, GPtrArray *objections)
 {
-    const char *stopped = tr_text_at(summary, "stopped");
-    int signal = (int)tr_number_at(summary, "signal");
+    const char *stopped = tf_text_at(summary, "stopped");
+    int signal = (int)tf_number_at(summary, "signal");
     if (!json_is_true(json_object_get(summary, "complete")))
         add_text(objections, "the %s run is incomplete (%s)", side, stopped ? stopped : "unknown");
     else if (signal)
         add_text(objections, "the %s run crashed with signal %d (%s)", side, signal,
                  g_strsignal(signal));
-    else if (!tr_number_at(summary, "total"))
+    else if (!tf_number_at(summary, "total"))
         add_text(objections, "no instructions of the %s run are selected", side);
 }
 
@@ -47,7 +47,7 @@ static char *describe_set(const json_t *list, bool of_ranges)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < json_array_size(list); i++) {
-        g_autofree char *word = tr_cell_printable(json_array_get(list, i));
+        g_autofree char *word = tf_cell_printable(json_array_get(list, i));
         g_ptr_array_add(words, of_ranges ? canonical_range(word) : g_strdup(word));
     }
     g_ptr_array_sort(words, by_text);
@@ -63,7 +63,7 @@ static char *describe(const json_t *summary, const char *key)
     const json_t *value = json_object_get(summary, key);
     if (!value || json_is_null(value) || json_is_array(value))
         return describe_set(value, g_str_equal(key, "ranges"));
-    return tr_cell_printable(value);
+    return tf_cell_printable(value);
 }
 
 /* `keys` holds pairs of a key and what to call its values, and ends with NULL. */
@@ -76,7 +76,7 @@ static void compare(const json_t *old, const json_t *new, const char *const *key
     }
 }
 
-void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections)
+void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections)
 {
     static const char *const keys[] = {
         "cpu",       "CPU models", "ranges", "ranges",           "seed", "seeds",
@@ -94,13 +94,13 @@ void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
 
 static void doubt_reps(const json_t *old, const json_t *new, GPtrArray *doubts)
 {
-    json_int_t before = tr_number_at(old, "rep_iterations");
-    json_int_t after = tr_number_at(new, "rep_iterations");
+    json_int_t before = tf_number_at(old, "rep_iterations");
+    json_int_t after = tf_number_at(new, "rep_iterations");
     double change = (double)llabs(after - before);
     if (change < MIN_REP_CHANGE || change < MIN_REP_CHANGE_OF_OLD * (double)before ||
-        change < MIN_REP_CHANGE_OF_TOTAL * (double)tr_number_at(old, "total"))
+        change < MIN_REP_CHANGE_OF_TOTAL * (double)tf_number_at(old, "total"))
         return;
-    g_autofree char *from = tr_grouped(before), *to = tr_grouped(after);
+    g_autofree char *from = tf_grouped(before), *to = tf_grouped(after);
     add_text(doubts, "REP iterations went from %s to %s: work that the total does not show", from,
              to);
 }
@@ -113,7 +113,7 @@ static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray 
             add_text(doubts, "%s: %s", side, json_string_value(json_array_get(warnings, i)));
 }
 
-void tr_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts)
+void tf_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts)
 {
     static const char *const keys[] = {
         "exit_status", "exit statuses",     "env",    "environments", "memory", "memory sizes",

@@ -5,26 +5,26 @@
 static json_t *find_warnings(const json_t *old, const json_t *new, bool force, GError **error)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    tr_diff_objections(old, new, texts);
+    tf_diff_objections(old, new, texts);
     if (texts->len && !force) {
         g_ptr_array_add(texts, NULL);
         g_autofree char *list = g_strjoinv("; ", (char **)texts->pdata);
-        (void)tr_fail(error, "cannot compare: %s; --force compares anyway", list);
+        (void)tf_fail(error, "cannot compare: %s; --force compares anyway", list);
         return NULL;
     }
-    tr_diff_doubts(old, new, texts);
+    tf_diff_doubts(old, new, texts);
     json_t *warnings = json_array();
     for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(warnings, tr_cell_text(texts->pdata[i]));
+        json_array_append_new(warnings, tf_cell_text(texts->pdata[i]));
     return warnings;
 }
 
 /* In whole numbers, so that a change of exactly the limit passes on every machine. */
-static bool is_over_limit(const struct tr_diff_settings *settings, uint64_t old, uint64_t new)
+static bool is_over_limit(const struct tf_diff_settings *settings, uint64_t old, uint64_t new)
 {
     if (new <= old || !settings->limit_is_relative)
         return new > old &&new - old > settings->limit;
-    return (unsigned __int128)(new - old) * 100 * TR_PERCENT_SCALE >
+    return (unsigned __int128)(new - old) * 100 * TF_PERCENT_SCALE >
            (unsigned __int128)old * settings->limit;
 }
 
@@ -39,69 +39,69 @@ static void add_totals(json_t *report, const json_t *old, const json_t *new)
         if (json_is_integer(before) && json_integer_value(before) >= 0 && json_is_integer(after))
             json_object_set_new(
                 totals, keys[i],
-                tr_diff_change(json_integer_value(before), json_integer_value(after)));
+                tf_diff_change(json_integer_value(before), json_integer_value(after)));
     }
     json_object_set_new(report, "totals", totals);
 }
 
-static void add_verdict(json_t *report, const struct tr_diff_settings *settings, const json_t *old,
+static void add_verdict(json_t *report, const struct tf_diff_settings *settings, const json_t *old,
                         const json_t *new)
 {
-    bool over = is_over_limit(settings, tr_number_at(old, "total"), tr_number_at(new, "total"));
-    json_object_set_new(report, "limit", tr_cell_text(settings->limit_text));
+    bool over = is_over_limit(settings, tf_number_at(old, "total"), tf_number_at(new, "total"));
+    json_object_set_new(report, "limit", tf_cell_text(settings->limit_text));
     json_object_set_new(report, "over_limit",
                         settings->limit_text ? json_boolean(over) : json_null());
 }
 
-static bool fill(struct tr_diff *diff, const tr_profile *profile, GError **error)
+static bool fill(struct tf_diff *diff, const tf_profile *profile, GError **error)
 {
-    const struct tr_diff_settings *settings = tr_diff_settings(profile->options);
-    g_autoptr(json_t) old = tr_baseline_open(profile->options, &diff->old, error);
-    g_autoptr(json_t) new = old ? tr_summary_new(profile, error) : NULL;
+    const struct tf_diff_settings *settings = tf_diff_settings(profile->options);
+    g_autoptr(json_t) old = tf_baseline_open(profile->options, &diff->old, error);
+    g_autoptr(json_t) new = old ? tf_summary_new(profile, error) : NULL;
     g_autoptr(json_t) warnings = new ? find_warnings(old, new, settings->force, error) : NULL;
     if (!warnings)
         return false;
-    json_t *functions = diff->old ? tr_diff_functions(diff->old, profile, error) : json_null();
+    json_t *functions = diff->old ? tf_diff_functions(diff->old, profile, error) : json_null();
     if (!functions)
         return false;
     add_totals(diff->report, old, new);
     add_verdict(diff->report, settings, old, new);
     json_object_set_new(diff->report, "functions", functions);
-    json_object_set_new(diff->report, "inputs", tr_diff_inputs(old, new));
+    json_object_set_new(diff->report, "inputs", tf_diff_inputs(old, new));
     json_object_set(diff->report, "warnings", warnings);
     json_object_set(diff->report, "old", old);
     json_object_set(diff->report, "new", new);
     return true;
 }
 
-struct tr_diff *tr_diff_new(const tr_profile *new, GError **error)
+struct tf_diff *tf_diff_new(const tf_profile *new, GError **error)
 {
-    struct tr_diff *diff = g_new0(struct tr_diff, 1);
+    struct tf_diff *diff = g_new0(struct tf_diff, 1);
     diff->report = json_object();
     if (!fill(diff, new, error))
-        g_clear_pointer(&diff, tr_diff_free);
+        g_clear_pointer(&diff, tf_diff_free);
     return diff;
 }
 
-void tr_diff_free(struct tr_diff *diff)
+void tf_diff_free(struct tf_diff *diff)
 {
     if (!diff)
         return;
     json_decref(diff->report);
-    tr_profile_free(diff->old);
+    tf_profile_free(diff->old);
     g_free(diff);
 }
 
-bool tr_diff_judge(const struct tr_diff *diff, const struct tr_options *options, GError **error)
+bool tf_diff_judge(const struct tf_diff *diff, const struct tf_options *options, GError **error)
 {
     if (!json_is_true(json_object_get(diff->report, "over_limit")))
         return true;
     const json_t *total = json_object_get(json_object_get(diff->report, "totals"), "total");
     const json_t *percent = json_object_get(total, "percent");
-    g_autofree char *change = tr_grouped(tr_number_at(total, "change"));
+    g_autofree char *change = tf_grouped(tf_number_at(total, "change"));
     g_autofree char *share =
         json_is_real(percent) ? g_strdup_printf(" (%.2f%%)", json_real_value(percent)) : NULL;
-    g_set_error(error, TR_FAILURE, TR_EXIT_OVER_LIMIT, "the total grew by %s%s; the limit is %s",
-                change, share ? share : "", tr_diff_settings(options)->limit_text);
+    g_set_error(error, TF_FAILURE, TF_EXIT_OVER_LIMIT, "the total grew by %s%s; the limit is %s",
+                change, share ? share : "", tf_diff_settings(options)->limit_text);
     return false;
 }

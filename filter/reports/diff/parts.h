@@ -5,37 +5,37 @@
 
 #include "diff.h"
 
-#define TR_PERCENT_SCALE 1000000
+#define TF_PERCENT_SCALE 1000000
 
-struct tr_diff_settings {
+struct tf_diff_settings {
     char *limit_text; /* NULL without --fail-above */
     bool limit_is_relative;
-    uint64_t limit; /* instructions, or a percentage times TR_PERCENT_SCALE */
+    uint64_t limit; /* instructions, or a percentage times TF_PERCENT_SCALE */
     bool force;
 };
 
-const struct tr_diff_settings *tr_diff_settings(const struct tr_options *options);
+const struct tf_diff_settings *tf_diff_settings(const struct tf_options *options);
 
 /* OLD's summary, or NULL on failure. If OLD is a trace, `*profile` is then the caller's to free. */
-json_t *tr_baseline_open(const struct tr_options *options, tr_profile **profile, GError **error);
+json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile, GError **error);
 
 /* These add char *: what makes the comparison meaningless, and what only makes it doubtful. */
-void tr_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
-void tr_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts);
+void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
+void tf_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts);
 
 /* New arrays of rows. The first is NULL on failure. */
-json_t *tr_diff_functions(const tr_profile *old, const tr_profile *new, GError **error);
-json_t *tr_diff_inputs(const json_t *old, const json_t *new);
+json_t *tf_diff_functions(const tf_profile *old, const tf_profile *new, GError **error);
+json_t *tf_diff_inputs(const json_t *old, const json_t *new);
 
 /* A new object with old, new, change and percent. */
-json_t *tr_diff_change(json_int_t old, json_int_t new);
+json_t *tf_diff_change(json_int_t old, json_int_t new);
 
-static inline json_int_t tr_number_at(const json_t *object, const char *key)
+static inline json_int_t tf_number_at(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
 }
 
-static inline const char *tr_text_at(const json_t *object, const char *key)
+static inline const char *tf_text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }

@@ -6,17 +6,17 @@
 
 /* clang-format off */
 #define CHANGE_COLUMNS                 \
-    { "old", TR_COLUMN_COUNT },        \
-    { "new", TR_COLUMN_COUNT },        \
-    { "change", TR_COLUMN_NUMBER },    \
-    { "percent", TR_COLUMN_NUMBER }
+    { "old", TF_COLUMN_COUNT },        \
+    { "new", TF_COLUMN_COUNT },        \
+    { "change", TF_COLUMN_NUMBER },    \
+    { "percent", TF_COLUMN_NUMBER }
 /* clang-format on */
 
-static const struct tr_column total_columns[] = { CHANGE_COLUMNS,
-                                                  { "count", TR_COLUMN_TEXT },
+static const struct tf_column total_columns[] = { CHANGE_COLUMNS,
+                                                  { "count", TF_COLUMN_TEXT },
                                                   { 0 } };
-static const struct tr_column function_columns[] = { CHANGE_COLUMNS,
-                                                     { "function", TR_COLUMN_TEXT },
+static const struct tf_column function_columns[] = { CHANGE_COLUMNS,
+                                                     { "function", TF_COLUMN_TEXT },
                                                      { 0 } };
 
 static json_t *copy_at(const json_t *object, const char *key)
@@ -25,41 +25,41 @@ static json_t *copy_at(const json_t *object, const char *key)
     return value ? json_incref(value) : json_null();
 }
 
-static struct tr_table *begin_text_table(const struct tr_output *output,
-                                         const struct tr_column *columns)
+static struct tf_table *begin_text_table(const struct tf_output *output,
+                                         const struct tf_column *columns)
 {
     fputc('\n', output->file);
-    return tr_table_begin(output, columns);
+    return tf_table_begin(output, columns);
 }
 
-static void add_text_row(struct tr_table *table, const json_t *row, const char *name)
+static void add_text_row(struct tf_table *table, const json_t *row, const char *name)
 {
     const json_t *percent = json_object_get(row, "percent");
-    json_int_t change = tr_number_at(row, "change");
-    g_autofree char *grouped = tr_grouped(change);
+    json_int_t change = tf_number_at(row, "change");
+    g_autofree char *grouped = tf_grouped(change);
     const char *sign = change > 0 ? "+" : "";
-    tr_table_add(table, copy_at(row, "old"));
-    tr_table_add(table, copy_at(row, "new"));
-    tr_table_add(table, json_sprintf("%s%s", sign, grouped));
-    tr_table_add(table, json_is_real(percent)
+    tf_table_add(table, copy_at(row, "old"));
+    tf_table_add(table, copy_at(row, "new"));
+    tf_table_add(table, json_sprintf("%s%s", sign, grouped));
+    tf_table_add(table, json_is_real(percent)
                             ? json_sprintf("%s%.2f%%", sign, json_real_value(percent))
                             : json_null());
-    tr_table_add(table, tr_cell_text(name));
+    tf_table_add(table, tf_cell_text(name));
 }
 
-static void print_totals(json_t *totals, const struct tr_output *output)
+static void print_totals(json_t *totals, const struct tf_output *output)
 {
-    struct tr_table *table = begin_text_table(output, total_columns);
+    struct tf_table *table = begin_text_table(output, total_columns);
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at))
         add_text_row(table, json_object_iter_value(at), json_object_iter_key(at));
-    tr_table_end(table, json_object_size(totals));
+    tf_table_end(table, json_object_size(totals));
 }
 
 /* Those that changed come first. */
-static void print_functions(const json_t *rows, const struct tr_output *output)
+static void print_functions(const json_t *rows, const struct tf_output *output)
 {
     size_t nchanged = 0;
-    while (tr_number_at(json_array_get(rows, nchanged), "change"))
+    while (tf_number_at(json_array_get(rows, nchanged), "change"))
         nchanged++;
     if (!nchanged) {
         fputs(json_is_null(rows) ? "\nA saved summary has no functions to compare.\n"
@@ -67,91 +67,91 @@ static void print_functions(const json_t *rows, const struct tr_output *output)
               output->file);
         return;
     }
-    struct tr_table *table = begin_text_table(output, function_columns);
-    for (size_t i = 0; i < nchanged && tr_table_has_room(table); i++)
+    struct tf_table *table = begin_text_table(output, function_columns);
+    for (size_t i = 0; i < nchanged && tf_table_has_room(table); i++)
         add_text_row(table, json_array_get(rows, i),
-                     tr_text_at(json_array_get(rows, i), "function"));
-    tr_table_end(table, nchanged);
+                     tf_text_at(json_array_get(rows, i), "function"));
+    tf_table_end(table, nchanged);
 }
 
-static void print_inputs(const json_t *rows, const struct tr_output *output)
+static void print_inputs(const json_t *rows, const struct tf_output *output)
 {
-    static const struct tr_column columns[] = {
-        { "input", TR_COLUMN_TEXT },
-        { "path", TR_COLUMN_TEXT },
+    static const struct tf_column columns[] = {
+        { "input", TF_COLUMN_TEXT },
+        { "path", TF_COLUMN_TEXT },
         { 0 },
     };
     if (!json_array_size(rows))
         return;
-    struct tr_table *table = begin_text_table(output, columns);
-    for (size_t i = 0; i < json_array_size(rows) && tr_table_has_room(table); i++) {
-        tr_table_add(table, copy_at(json_array_get(rows, i), "change"));
-        tr_table_add(table, copy_at(json_array_get(rows, i), "path"));
+    struct tf_table *table = begin_text_table(output, columns);
+    for (size_t i = 0; i < json_array_size(rows) && tf_table_has_room(table); i++) {
+        tf_table_add(table, copy_at(json_array_get(rows, i), "change"));
+        tf_table_add(table, copy_at(json_array_get(rows, i), "path"));
     }
-    tr_table_end(table, json_array_size(rows));
+    tf_table_end(table, json_array_size(rows));
 }
 
-static void print_text(const json_t *report, const struct tr_output *output)
+static void print_text(const json_t *report, const struct tf_output *output)
 {
     const json_t *old = json_object_get(report, "old"), *new = json_object_get(report, "new");
-    tr_summary_print_words(output->file, "old", json_object_get(old, "command"));
-    tr_summary_print_words(output->file, "new", json_object_get(new, "command"));
-    tr_summary_print_selection(output->file, new);
+    tf_summary_print_words(output->file, "old", json_object_get(old, "command"));
+    tf_summary_print_words(output->file, "new", json_object_get(new, "command"));
+    tf_summary_print_selection(output->file, new);
     print_totals(json_object_get(report, "totals"), output);
     print_functions(json_object_get(report, "functions"), output);
     print_inputs(json_object_get(report, "inputs"), output);
     const json_t *warnings = json_object_get(report, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
-        g_autofree char *text = tr_cell_printable(json_array_get(warnings, i));
+        g_autofree char *text = tf_cell_printable(json_array_get(warnings, i));
         fprintf(output->file, "%swarning: %s\n", i ? "" : "\n", text);
     }
 }
 
-static const struct tr_column csv_columns[] = {
-    { "kind", TR_COLUMN_TEXT },
-    { "name", TR_COLUMN_TEXT },
-    { "old", TR_COLUMN_COUNT },
-    { "new", TR_COLUMN_COUNT },
-    { "change", TR_COLUMN_COUNT },
-    { "percent", TR_COLUMN_NUMBER },
-    { "old_inclusive", TR_COLUMN_COUNT },
-    { "new_inclusive", TR_COLUMN_COUNT },
-    { "old_calls", TR_COLUMN_COUNT },
-    { "new_calls", TR_COLUMN_COUNT },
+static const struct tf_column csv_columns[] = {
+    { "kind", TF_COLUMN_TEXT },
+    { "name", TF_COLUMN_TEXT },
+    { "old", TF_COLUMN_COUNT },
+    { "new", TF_COLUMN_COUNT },
+    { "change", TF_COLUMN_COUNT },
+    { "percent", TF_COLUMN_NUMBER },
+    { "old_inclusive", TF_COLUMN_COUNT },
+    { "new_inclusive", TF_COLUMN_COUNT },
+    { "old_calls", TF_COLUMN_COUNT },
+    { "new_calls", TF_COLUMN_COUNT },
     { 0 },
 };
 
-static void add_csv_row(struct tr_table *table, const char *kind, const char *name,
+static void add_csv_row(struct tf_table *table, const char *kind, const char *name,
                         const json_t *row)
 {
-    tr_table_add(table, tr_cell_text(kind));
-    tr_table_add(table, tr_cell_text(name));
-    for (const struct tr_column *column = csv_columns + 2; column->key; column++)
-        tr_table_add(table, copy_at(row, column->key));
+    tf_table_add(table, tf_cell_text(kind));
+    tf_table_add(table, tf_cell_text(name));
+    for (const struct tf_column *column = csv_columns + 2; column->key; column++)
+        tf_table_add(table, copy_at(row, column->key));
 }
 
-static void print_csv(const json_t *report, const struct tr_output *output)
+static void print_csv(const json_t *report, const struct tf_output *output)
 {
     json_t *totals = json_object_get(report, "totals");
     const json_t *functions = json_object_get(report, "functions");
     const json_t *inputs = json_object_get(report, "inputs");
-    struct tr_table *table = tr_table_begin(output, csv_columns);
+    struct tf_table *table = tf_table_begin(output, csv_columns);
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at))
         add_csv_row(table, "summary", json_object_iter_key(at), json_object_iter_value(at));
     for (size_t i = 0; i < json_array_size(functions); i++)
-        add_csv_row(table, "function", tr_text_at(json_array_get(functions, i), "function"),
+        add_csv_row(table, "function", tf_text_at(json_array_get(functions, i), "function"),
                     json_array_get(functions, i));
     for (size_t i = 0; i < json_array_size(inputs); i++)
-        add_csv_row(table, "input", tr_text_at(json_array_get(inputs, i), "path"),
+        add_csv_row(table, "input", tf_text_at(json_array_get(inputs, i), "path"),
                     json_array_get(inputs, i));
-    tr_table_end(table,
+    tf_table_end(table,
                  json_object_size(totals) + json_array_size(functions) + json_array_size(inputs));
 }
 
-bool tr_report_diff(const tr_profile *profile, const struct tr_output *output,
+bool tf_report_diff(const tf_profile *profile, const struct tf_output *output,
                     GError **error G_GNUC_UNUSED)
 {
-    if (output->format == TR_FORMAT_TEXT) {
+    if (output->format == TF_FORMAT_TEXT) {
         print_text(profile->diff->report, output);
         return true;
     }
@@ -159,10 +159,10 @@ bool tr_report_diff(const tr_profile *profile, const struct tr_output *output,
     json_t *functions = json_object_get(report, "functions");
     while (output->top && json_array_size(functions) > output->top)
         json_array_remove(functions, json_array_size(functions) - 1);
-    if (output->format == TR_FORMAT_CSV) {
+    if (output->format == TF_FORMAT_CSV) {
         print_csv(report, output);
     } else {
-        json_dumpf(report, output->file, TR_JSON_FLAGS | JSON_INDENT(2));
+        json_dumpf(report, output->file, TF_JSON_FLAGS | JSON_INDENT(2));
         fputc('\n', output->file);
     }
     return true;

@@ -6,45 +6,45 @@
 #define MAX_FLAME_NODES 20000
 
 /* By function number, with null for those that have no row. */
-static json_t *list_functions(const tr_profile *profile, const tr_graph *graph)
+static json_t *list_functions(const tf_profile *profile, const tf_graph *graph)
 {
     json_t *rows = json_array();
     for (uint32_t i = 0; i < profile->functions->list->len; i++) {
-        const struct tr_function_cost *cost = &graph->costs[i];
-        uint32_t module = tr_function_at(profile->functions, i)->module;
+        const struct tf_function_cost *cost = &graph->costs[i];
+        uint32_t module = tf_function_at(profile->functions, i)->module;
         json_array_append_new(
             rows,
             !(cost->inclusive || cost->calls)
                 ? json_null()
                 : json_pack("{s:o, s:o, s:o, s:o, s:o, s:b}", "name",
-                            tr_cell_text(tr_function_name(profile->functions, i)), "module",
-                            tr_cell_text(tr_module_name(profile->tables, module)), "self",
-                            tr_cell_count(cost->self), "inclusive", tr_cell_count(cost->inclusive),
-                            "calls", tr_cell_count(cost->calls), "shown",
-                            tr_graph_shows(graph, profile, i)));
+                            tf_cell_text(tf_function_name(profile->functions, i)), "module",
+                            tf_cell_text(tf_module_name(profile->tables, module)), "self",
+                            tf_cell_count(cost->self), "inclusive", tf_cell_count(cost->inclusive),
+                            "calls", tf_cell_count(cost->calls), "shown",
+                            tf_graph_shows(graph, profile, i)));
     }
     return rows;
 }
 
 /* [caller, callee, calls, inclusive] */
-static json_t *list_calls(const tr_profile *profile, const tr_graph *graph)
+static json_t *list_calls(const tf_profile *profile, const tf_graph *graph)
 {
     json_t *rows = json_array();
     for (uint32_t i = 0; i < graph->arcs.rows->len; i++) {
-        const struct tr_arc *arc = tr_arc_at(graph, i);
-        if (arc->call.caller != TR_NONE && tr_graph_shows(graph, profile, arc->callee))
+        const struct tf_arc *arc = tf_arc_at(graph, i);
+        if (arc->call.caller != TR_NONE && tf_graph_shows(graph, profile, arc->callee))
             json_array_append_new(rows, json_pack("[i, i, o, o]", arc->call.caller, arc->callee,
-                                                  tr_cell_count(arc->calls),
-                                                  tr_cell_count(arc->inclusive)));
+                                                  tf_cell_count(arc->calls),
+                                                  tf_cell_count(arc->inclusive)));
     }
     return rows;
 }
 
-static uint64_t *sum_subtrees(const tr_tree *tree)
+static uint64_t *sum_subtrees(const tf_tree *tree)
 {
     uint64_t *totals = g_new0(uint64_t, tree->nodes.rows->len);
     for (uint32_t i = tree->nodes.rows->len; i-- > 0;) {
-        const struct tr_node *node = tr_node_at(tree, i);
+        const struct tf_node *node = tf_node_at(tree, i);
         totals[i] += node->self;
         if (node->parent != TR_NONE)
             totals[node->parent] += totals[i];
@@ -65,7 +65,7 @@ static uint64_t find_threshold(const uint64_t *totals, uint32_t nnodes)
 }
 
 /* [parent, function, total, self], where the parent is an earlier row or -1. */
-static json_t *list_nodes(const tr_tree *tree)
+static json_t *list_nodes(const tf_tree *tree)
 {
     uint32_t nnodes = tree->nodes.rows->len;
     g_autofree uint64_t *totals = sum_subtrees(tree);
@@ -73,18 +73,18 @@ static json_t *list_nodes(const tr_tree *tree)
     uint64_t threshold = find_threshold(totals, nnodes);
     json_t *rows = json_array();
     for (uint32_t i = 0; i < nnodes; i++) {
-        const struct tr_node *node = tr_node_at(tree, i);
+        const struct tf_node *node = tf_node_at(tree, i);
         row_of[i] = (int)json_array_size(rows);
         if (totals[i] > threshold)
             json_array_append_new(
                 rows,
                 json_pack("[i, i, o, o]", node->parent == TR_NONE ? -1 : row_of[node->parent],
-                          node->function, tr_cell_count(totals[i]), tr_cell_count(node->self)));
+                          node->function, tf_cell_count(totals[i]), tf_cell_count(node->self)));
     }
     return rows;
 }
 
-void tr_html_add_calls(json_t *side, const tr_profile *profile, const tr_survey *survey)
+void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_survey *survey)
 {
     json_object_set_new(side, "functions", list_functions(profile, survey->graph));
     json_object_set_new(side, "calls", list_calls(profile, survey->graph));

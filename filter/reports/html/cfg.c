@@ -14,27 +14,27 @@ struct row {
 
 struct builder {
     const GArray *listing;
-    GArray *edges; /* struct tr_edge, between rows */
+    GArray *edges; /* struct tf_edge, between rows */
     struct row *rows;
 };
 
-static const struct tr_site *site_of(const struct builder *builder, uint32_t row)
+static const struct tf_site *site_of(const struct builder *builder, uint32_t row)
 {
-    return &tr_listed_at(builder->listing, row)->site;
+    return &tf_listed_at(builder->listing, row)->site;
 }
 
-static GArray *edges_between_rows(const tr_sites *sites, const GArray *listing, const GArray *edges)
+static GArray *edges_between_rows(const tf_sites *sites, const GArray *listing, const GArray *edges)
 {
     g_autoptr(GHashTable) ordinals = g_hash_table_new(NULL, NULL);
     for (guint row = 0; row < listing->len; row++) {
-        uint32_t insn = tr_listed_at(listing, row)->site.row;
+        uint32_t insn = tf_listed_at(listing, row)->site.row;
         if (insn != TR_NONE)
             g_hash_table_insert(ordinals, GUINT_TO_POINTER(sites->of_insn[insn]),
                                 GUINT_TO_POINTER(row + 1));
     }
-    GArray *between = g_array_new(FALSE, FALSE, sizeof(struct tr_edge));
+    GArray *between = g_array_new(FALSE, FALSE, sizeof(struct tf_edge));
     for (guint i = 0; i < edges->len; i++) {
-        struct tr_edge edge = g_array_index(edges, struct tr_edge, i);
+        struct tf_edge edge = g_array_index(edges, struct tf_edge, i);
         edge.from =
             GPOINTER_TO_UINT(g_hash_table_lookup(ordinals, GUINT_TO_POINTER(edge.from))) - 1;
         edge.to = GPOINTER_TO_UINT(g_hash_table_lookup(ordinals, GUINT_TO_POINTER(edge.to))) - 1;
@@ -45,9 +45,9 @@ static GArray *edges_between_rows(const tr_sites *sites, const GArray *listing, 
 }
 
 /* Unlike in the blocks report, a call that always returns ends no block. */
-static bool is_within_basic_block(const struct builder *builder, const struct tr_edge *edge)
+static bool is_within_basic_block(const struct builder *builder, const struct tf_edge *edge)
 {
-    const struct tr_site *from = site_of(builder, edge->from);
+    const struct tf_site *from = site_of(builder, edge->from);
     bool jumps = from->insn.kind >= TR_INSN_BRANCH && from->insn.kind <= TR_INSN_JUMP_INDIRECT;
     return edge->to == edge->from + 1 && !jumps && edge->count == from->count &&
            edge->count == site_of(builder, edge->to)->count;
@@ -57,27 +57,27 @@ static bool is_within_basic_block(const struct builder *builder, const struct tr
 static GArray *rank_basic_blocks(struct builder *builder)
 {
     for (guint i = 0; i < builder->edges->len; i++) {
-        const struct tr_edge *edge = &g_array_index(builder->edges, struct tr_edge, i);
+        const struct tf_edge *edge = &g_array_index(builder->edges, struct tf_edge, i);
         builder->rows[edge->from].flows_on |= is_within_basic_block(builder, edge);
     }
-    GArray *ranking = tr_ranking_new();
+    GArray *ranking = tf_ranking_new();
     for (uint32_t row = 0, first = 0; row < builder->listing->len; row++) {
         builder->rows[row].node = TR_NONE;
         if (builder->rows[row].flows_on)
             continue;
         uint64_t cost = site_of(builder, row)->count * (row + 1 - first);
         if (cost)
-            tr_ranking_add(ranking,
-                           (struct tr_rank){ .cost = cost, .address = row + 1, .item = first });
+            tf_ranking_add(ranking,
+                           (struct tf_rank){ .cost = cost, .address = row + 1, .item = first });
         first = row + 1;
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     return ranking;
 }
 
 static int by_row(const void *left, const void *right)
 {
-    return tr_compare(((const struct tr_rank *)left)->item, ((const struct tr_rank *)right)->item);
+    return tf_compare(((const struct tf_rank *)left)->item, ((const struct tf_rank *)right)->item);
 }
 
 /* In order of address, which is the order that dot draws best. */
@@ -86,7 +86,7 @@ static json_t *list_nodes(struct builder *builder, GArray *basic_blocks)
     g_array_sort(g_array_set_size(basic_blocks, MIN(basic_blocks->len, MAX_NODES)), by_row);
     json_t *nodes = json_array();
     for (guint node = 0; node < basic_blocks->len; node++) {
-        const struct tr_rank *basic_block = tr_rank_at(basic_blocks, node);
+        const struct tf_rank *basic_block = tf_rank_at(basic_blocks, node);
         for (uint32_t row = basic_block->item; row < basic_block->address; row++)
             builder->rows[row].node = node;
         json_array_append_new(nodes, json_pack("{s:i, s:i}", "row", basic_block->item, "length",
@@ -97,28 +97,28 @@ static json_t *list_nodes(struct builder *builder, GArray *basic_blocks)
 
 static json_t *list_edges(const struct builder *builder)
 {
-    const struct tr_edge *all = (const struct tr_edge *)builder->edges->data;
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    const struct tf_edge *all = (const struct tf_edge *)builder->edges->data;
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < builder->edges->len; i++) {
         const struct row *from = &builder->rows[all[i].from];
         if (!from->flows_on && from->node != TR_NONE && builder->rows[all[i].to].node != TR_NONE)
-            tr_ranking_add(ranking,
-                           (struct tr_rank){ .cost = all[i].count,
+            tf_ranking_add(ranking,
+                           (struct tf_rank){ .cost = all[i].count,
                                              .address = (uint64_t)all[i].from << 32 | all[i].to,
                                              .item = i });
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     json_t *edges = json_array();
     for (guint i = 0; i < MIN(ranking->len, MAX_EDGES); i++) {
-        const struct tr_edge *edge = &all[tr_rank_at(ranking, i)->item];
+        const struct tf_edge *edge = &all[tf_rank_at(ranking, i)->item];
         json_array_append_new(
             edges, json_pack("{s:i, s:i, s:o}", "from", builder->rows[edge->from].node, "to",
-                             builder->rows[edge->to].node, "count", tr_cell_count(edge->count)));
+                             builder->rows[edge->to].node, "count", tf_cell_count(edge->count)));
     }
     return edges;
 }
 
-json_t *tr_cfg_new(const tr_sites *sites, const GArray *listing, const GArray *edges)
+json_t *tf_cfg_new(const tf_sites *sites, const GArray *listing, const GArray *edges)
 {
     g_autoptr(GArray) between_rows = edges_between_rows(sites, listing, edges);
     g_autofree struct row *rows = g_new0(struct row, listing->len);

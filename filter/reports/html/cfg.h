@@ -11,12 +11,12 @@
  * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is consecutive rows
  * of the listing. In a large function the nodes are the costliest of its `basic_blocks`.
  */
-json_t *tr_cfg_new(const tr_sites *sites, const GArray *listing, const GArray *edges);
+json_t *tf_cfg_new(const tf_sites *sites, const GArray *listing, const GArray *edges);
 
 /*
  * Has Graphviz's dot place an array of those. Each graph gains `size`, each node `box` and each
  * edge `path` and `label`, in pixels with y upwards. Those that dot did not finish have no `size`.
  */
-bool tr_cfg_lay_out(json_t *graphs, GError **error);
+bool tf_cfg_lay_out(json_t *graphs, GError **error);
 
 #endif

@@ -12,60 +12,60 @@
 #define MAX_ROWS 100000 /* of all listings, and again of all files */
 
 struct maker {
-    tr_sites *sites;
-    tr_lister *lister;
-    const tr_flow *flow;
+    tf_sites *sites;
+    tf_lister *lister;
+    const tf_flow *flow;
     json_t *listings, *graphs;
     size_t nrows;
 };
 
 /* [file, number, text] */
-static json_t *quote_line(const struct maker *maker, const struct tr_listed *listed)
+static json_t *quote_line(const struct maker *maker, const struct tf_listed *listed)
 {
     const char *file = listed->line.file;
     const char *line =
-        file ? tr_source_line(tr_lister_text(maker->lister, listed->site.module, file),
+        file ? tf_source_line(tf_lister_text(maker->lister, listed->site.module, file),
                               listed->line.number)
              : NULL;
-    return json_pack("[o, I, o]", tr_cell_text(tr_base_name(file)), (json_int_t)listed->line.number,
-                     tr_cell_take(g_strchug(tr_source_printable(line ? line : ""))));
+    return json_pack("[o, I, o]", tf_cell_text(tf_base_name(file)), (json_int_t)listed->line.number,
+                     tf_cell_take(g_strchug(tf_source_printable(line ? line : ""))));
 }
 
 /* [address, count, text], and then an object if there is more to say. */
-static json_t *describe_row(const struct maker *maker, const struct tr_listed *listed,
-                            struct tr_line previous)
+static json_t *describe_row(const struct maker *maker, const struct tf_listed *listed,
+                            struct tf_line previous)
 {
-    const struct tr_site *site = &listed->site;
+    const struct tf_site *site = &listed->site;
     g_autoptr(json_t) more = json_object();
     if (site->insn.kind == TR_INSN_BRANCH && site->count)
-        json_object_set_new(more, "taken", tr_cell_count(site->taken));
+        json_object_set_new(more, "taken", tf_cell_count(site->taken));
     if (listed->labels)
-        json_object_set_new(more, "label", tr_cell_text(listed->labels->pdata[0]));
+        json_object_set_new(more, "label", tf_cell_text(listed->labels->pdata[0]));
     if (listed->target)
-        json_object_set_new(more, "target", tr_cell_text(listed->target));
-    if (!tr_line_equal(listed->line, previous))
+        json_object_set_new(more, "target", tf_cell_text(listed->target));
+    if (!tf_line_equal(listed->line, previous))
         json_object_set_new(more, "line", quote_line(maker, listed));
     if (listed->follows_gap)
         json_object_set_new(more, "gap", json_true());
-    return json_pack("[o, o, o, O*]", tr_cell_address(site->address), tr_cell_count(site->count),
-                     tr_cell_text(listed->disassembly), json_object_size(more) ? more : NULL);
+    return json_pack("[o, o, o, O*]", tf_cell_address(site->address), tf_cell_count(site->count),
+                     tf_cell_text(listed->disassembly), json_object_size(more) ? more : NULL);
 }
 
 static void add_listing(struct maker *maker, uint32_t function)
 {
-    g_autoptr(GArray) extents = tr_flow_extents(maker->flow, function);
-    g_autoptr(GArray) listing = tr_lister_list(maker->lister, extents);
+    g_autoptr(GArray) extents = tf_flow_extents(maker->flow, function);
+    g_autoptr(GArray) listing = tf_lister_list(maker->lister, extents);
     for (guint i = 0; i < listing->len; i++)
-        tr_flow_recount(maker->flow, function, &g_array_index(listing, struct tr_listed, i).site);
+        tf_flow_recount(maker->flow, function, &g_array_index(listing, struct tf_listed, i).site);
     json_t *rows = json_array(), *graph = NULL;
     for (guint i = 0; i < listing->len; i++)
         json_array_append_new(
-            rows, describe_row(maker, tr_listed_at(listing, i),
-                               i ? tr_listed_at(listing, i - 1)->line : (struct tr_line){ 0 }));
+            rows, describe_row(maker, tf_listed_at(listing, i),
+                               i ? tf_listed_at(listing, i - 1)->line : (struct tf_line){ 0 }));
     maker->nrows += listing->len;
     if (json_array_size(maker->graphs) < MAX_GRAPHS) {
-        g_autoptr(GArray) edges = tr_flow_edges(maker->flow, function);
-        graph = tr_cfg_new(maker->sites, listing, edges);
+        g_autoptr(GArray) edges = tf_flow_edges(maker->flow, function);
+        graph = tf_cfg_new(maker->sites, listing, edges);
         json_array_append(maker->graphs, graph);
     }
     json_array_append_new(maker->listings, json_pack("{s:i, s:o, s:o?}", "function", function,
@@ -74,35 +74,35 @@ static void add_listing(struct maker *maker, uint32_t function)
 
 static void add_listings(struct maker *maker)
 {
-    const struct tr_functions *functions = maker->sites->profile->functions;
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    const struct tf_functions *functions = maker->sites->profile->functions;
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (uint32_t i = 0; i < functions->list->len; i++)
-        if (tr_flow_self(maker->flow, i))
-            tr_ranking_add(ranking,
-                           (struct tr_rank){ .cost = tr_flow_self(maker->flow, i),
-                                             .address = tr_function_at(functions, i)->address,
+        if (tf_flow_self(maker->flow, i))
+            tf_ranking_add(ranking,
+                           (struct tf_rank){ .cost = tf_flow_self(maker->flow, i),
+                                             .address = tf_function_at(functions, i)->address,
                                              .item = i });
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     for (guint i = 0; i < MIN(ranking->len, MAX_LISTINGS) && maker->nrows < MAX_ROWS; i++)
-        add_listing(maker, tr_rank_at(ranking, i)->item);
+        add_listing(maker, tf_rank_at(ranking, i)->item);
 }
 
 /* Its counts are [line, instructions, executions, taken, not taken]. */
-static json_t *describe_file(const struct tr_covered_file *file, const GPtrArray *text)
+static json_t *describe_file(const struct tf_covered_file *file, const GPtrArray *text)
 {
     json_t *lines = json_array(), *counts = json_array();
     for (guint i = 0; i < text->len; i++)
-        json_array_append_new(lines, tr_cell_take(tr_source_printable(text->pdata[i])));
+        json_array_append_new(lines, tf_cell_take(tf_source_printable(text->pdata[i])));
     for (guint i = 0; i < file->lines->len; i++) {
-        const struct tr_covered_line *line = tr_covered_line_at(file, i);
-        struct tr_covered_branch sum = tr_covered_line_branches(line);
+        const struct tf_covered_line *line = tf_covered_line_at(file, i);
+        struct tf_covered_branch sum = tf_covered_line_branches(line);
         json_array_append_new(
-            counts, json_pack("[o, o, o, o, o]", tr_cell_count(line->number),
-                              tr_cell_count(line->instructions), tr_cell_count(line->executions),
-                              tr_cell_count(sum.taken), tr_cell_count(sum.not_taken)));
+            counts, json_pack("[o, o, o, o, o]", tf_cell_count(line->number),
+                              tf_cell_count(line->instructions), tf_cell_count(line->executions),
+                              tf_cell_count(sum.taken), tf_cell_count(sum.not_taken)));
     }
-    return json_pack("{s:o, s:o, s:o, s:o}", "path", tr_cell_text(file->path), "instructions",
-                     tr_cell_count(file->instructions), "lines", lines, "counts", counts);
+    return json_pack("{s:o, s:o, s:o, s:o}", "path", tf_cell_text(file->path), "instructions",
+                     tf_cell_count(file->instructions), "lines", lines, "counts", counts);
 }
 
 static bool is_in_set(const char *path, void *set)
@@ -116,47 +116,47 @@ static GArray *cover_files(struct maker *maker)
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < maker->sites->list->len; i++) {
-        const struct tr_site *site = tr_site_at(maker->sites->list, i);
-        const char *file = site->count ? tr_site_line(maker->sites, site).file : NULL;
+        const struct tf_site *site = tf_site_at(maker->sites->list, i);
+        const char *file = site->count ? tf_site_line(maker->sites, site).file : NULL;
         g_autofree char *found = file && g_hash_table_add(seen, (void *)file)
-                                     ? tr_source_find(maker->sites, file)
+                                     ? tf_source_find(maker->sites, file)
                                      : NULL;
         if (found)
             g_hash_table_add(wanted, (void *)file);
     }
-    return g_hash_table_size(wanted) ? tr_coverage_new(maker->sites, is_in_set, wanted)
+    return g_hash_table_size(wanted) ? tf_coverage_new(maker->sites, is_in_set, wanted)
                                      : g_array_new(FALSE, FALSE, 1);
 }
 
 static json_t *list_sources(struct maker *maker)
 {
     g_autoptr(GArray) files = cover_files(maker);
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < files->len; i++)
-        tr_ranking_add(
+        tf_ranking_add(
             ranking,
-            (struct tr_rank){ .cost = tr_covered_file_at(files, i)->instructions, .item = i });
-    tr_ranking_sort(ranking);
+            (struct tf_rank){ .cost = tf_covered_file_at(files, i)->instructions, .item = i });
+    tf_ranking_sort(ranking);
     json_t *sources = json_array();
     for (size_t i = 0, nrows = 0; i < MIN(ranking->len, MAX_FILES) && nrows < MAX_ROWS; i++) {
-        const struct tr_covered_file *file =
-            tr_covered_file_at(files, tr_rank_at(ranking, i)->item);
-        const GPtrArray *text = tr_lister_text(maker->lister, file->module, file->path);
+        const struct tf_covered_file *file =
+            tf_covered_file_at(files, tf_rank_at(ranking, i)->item);
+        const GPtrArray *text = tf_lister_text(maker->lister, file->module, file->path);
         json_array_append_new(sources, describe_file(file, text));
         nrows += text->len;
     }
     return sources;
 }
 
-void tr_html_add_code(json_t *side, tr_sites *sites, const tr_flow *flow)
+void tf_html_add_code(json_t *side, tf_sites *sites, const tf_flow *flow)
 {
-    g_autoptr(tr_lister) lister = tr_lister_new(sites);
+    g_autoptr(tf_lister) lister = tf_lister_new(sites);
     g_autoptr(json_t) graphs = json_array();
     struct maker maker = { sites, lister, flow, json_array(), graphs, 0 };
     add_listings(&maker);
     g_autoptr(GError) cause = NULL;
-    if (!tr_cfg_lay_out(graphs, &cause))
-        tr_sources_warn(
+    if (!tf_cfg_lay_out(graphs, &cause))
+        tf_sources_warn(
             sites->sources,
             "control-flow graphs are tables, since drawing them needs Graphviz's dot: %s",
             cause->message);

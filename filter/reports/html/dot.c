@@ -40,7 +40,7 @@ static void describe_graph(const json_t *graph, GString *text)
     for (size_t i = 0; i < json_array_size(edges); i++) {
         const json_t *edge = json_array_get(edges, i);
         json_int_t count = json_integer_value(json_object_get(edge, "count"));
-        g_autofree char *label = tr_grouped(count);
+        g_autofree char *label = tf_grouped(count);
         g_string_append_printf(text, "%d -> %d [label=\" %s \" weight=%d]\n",
                                number_at(edge, "from"), number_at(edge, "to"), label,
                                (int)g_bit_storage(count));
@@ -60,7 +60,7 @@ static char *run_dot(const GString *input, GError **error)
     int fd = memfd_create("graphs", MFD_CLOEXEC);
     int status = 0;
     if (fd < 0 || !tr_write_all(fd, input->str, input->len) || lseek(fd, 0, SEEK_SET) != 0)
-        (void)tr_fail(error, "%s", g_strerror(errno));
+        (void)tf_fail(error, "%s", g_strerror(errno));
     else if (g_spawn_sync(NULL, (char *[]){ "dot", "-Tplain", NULL }, NULL,
                           G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, use_as_input,
                           GINT_TO_POINTER(fd), &output, NULL, &status, error))
@@ -120,7 +120,7 @@ static void read_layouts(json_t *graphs, char *output)
     json_object_del(json_array_get(graphs, ndone), "size");
 }
 
-bool tr_cfg_lay_out(json_t *graphs, GError **error)
+bool tf_cfg_lay_out(json_t *graphs, GError **error)
 {
     g_autoptr(GString) input = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(graphs); i++)

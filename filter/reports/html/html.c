@@ -9,10 +9,10 @@
 #define FILE_BYTES(name) ".incbin \"filter/reports/html/page/" name "\"\n"
 #define TEXT(symbol, files) ".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection"
 
-extern const char tr_page_style[], tr_page_script[];
-__asm__(TEXT(tr_page_style, FILE_BYTES("style.css")));
+extern const char tf_page_style[], tf_page_script[];
+__asm__(TEXT(tf_page_style, FILE_BYTES("style.css")));
 /* clang-format off */
-__asm__(TEXT(tr_page_script, FILE_BYTES("dom.js") FILE_BYTES("table.js") FILE_BYTES("flame.js")
+__asm__(TEXT(tf_page_script, FILE_BYTES("dom.js") FILE_BYTES("table.js") FILE_BYTES("flame.js")
                              FILE_BYTES("phases.js") FILE_BYTES("listing.js") FILE_BYTES("graph.js")
                              FILE_BYTES("code.js") FILE_BYTES("tabs.js")));
 /* clang-format on */
@@ -28,42 +28,42 @@ static json_t *texts_of(const GPtrArray *texts)
 {
     json_t *array = json_array();
     for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, tr_cell_text(texts->pdata[i]));
+        json_array_append_new(array, tf_cell_text(texts->pdata[i]));
     return array;
 }
 
-static json_t *phases_of(const tr_working_set *set)
+static json_t *phases_of(const tf_working_set *set)
 {
-    const GArray *phases = tr_working_set_phases(set);
+    const GArray *phases = tf_working_set_phases(set);
     json_t *rows = json_array();
     for (guint i = 0; i < phases->len; i++) {
-        const struct tr_phase *phase = &g_array_index(phases, struct tr_phase, i);
+        const struct tf_phase *phase = &g_array_index(phases, struct tf_phase, i);
         json_t *data =
-            tr_working_set_has_data(set) ? tr_cell_count(phase->data_nbytes) : json_null();
+            tf_working_set_has_data(set) ? tf_cell_count(phase->data_nbytes) : json_null();
         json_array_append_new(rows,
-                              json_pack("{s:o, s:o, s:o, s:o}", "at", tr_cell_count(phase->at),
-                                        "length", tr_cell_count(phase->ninsns), "code",
-                                        tr_cell_count(phase->code_nbytes), "data", data));
+                              json_pack("{s:o, s:o, s:o, s:o}", "at", tf_cell_count(phase->at),
+                                        "length", tf_cell_count(phase->ninsns), "code",
+                                        tf_cell_count(phase->code_nbytes), "data", data));
     }
     return rows;
 }
 
-static bool add_side(json_t *sides, const tr_profile *profile, const char *role, GError **error)
+static bool add_side(json_t *sides, const tf_profile *profile, const char *role, GError **error)
 {
-    g_autoptr(tr_sites) sites = tr_sites_new(profile, error);
-    g_autoptr(tr_survey) survey = sites ? tr_survey_new(sites, error) : NULL;
-    json_t *summary = survey ? tr_summary_new(profile, error) : NULL;
+    g_autoptr(tf_sites) sites = tf_sites_new(profile, error);
+    g_autoptr(tf_survey) survey = sites ? tf_survey_new(sites, error) : NULL;
+    json_t *summary = survey ? tf_summary_new(profile, error) : NULL;
     if (!summary)
         return false;
     json_t *side = json_pack("{s:s?, s:o}", "role", role, "summary", summary);
     json_array_append_new(sides, side);
     json_object_set_new(side, "phases", phases_of(survey->working_set));
-    tr_html_add_calls(side, profile, survey);
-    tr_html_add_code(side, sites, survey->flow);
-    if (!tr_html_add_tables(side, sites, error))
+    tf_html_add_calls(side, profile, survey);
+    tf_html_add_code(side, sites, survey->flow);
+    if (!tf_html_add_tables(side, sites, error))
         return false;
-    tr_sites_doubt_zeros(sites);
-    json_object_set_new(side, "notes", texts_of(tr_sources_warnings(sites->sources)));
+    tf_sites_doubt_zeros(sites);
+    json_object_set_new(side, "notes", texts_of(tf_sources_warnings(sites->sources)));
     return true;
 }
 
@@ -83,15 +83,15 @@ static void write_page(const json_t *data, FILE *out)
 {
     fprintf(out,
             "%s<style>\n%s</style>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n",
-            head, tr_page_style);
+            head, tf_page_style);
     fputs("<script id=\"data\" type=\"application/json\">", out);
-    json_dump_callback(data, write_escaped, out, TR_JSON_FLAGS | JSON_COMPACT);
-    fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</html>\n", tr_page_script);
+    json_dump_callback(data, write_escaped, out, TF_JSON_FLAGS | JSON_COMPACT);
+    fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</html>\n", tf_page_script);
 }
 
-static bool export_html(const tr_profile *profile, const struct tr_output *output, GError **error)
+static bool export_html(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    const struct tr_diff *diff = profile->diff;
+    const struct tf_diff *diff = profile->diff;
     json_t *sides = json_array();
     g_autoptr(json_t) data =
         json_pack("{s:o, s:O?}", "sides", sides, "diff", diff ? diff->report : NULL);
@@ -103,9 +103,9 @@ static bool export_html(const tr_profile *profile, const struct tr_output *outpu
     return true;
 }
 
-static const struct tr_report reports[] = {
-    { TR_KIND_EXPORT, TR_REPORT_COMPARES, "html", "one page to explore in a browser", export_html },
+static const struct tf_report reports[] = {
+    { TF_KIND_EXPORT, TF_REPORT_COMPARES, "html", "one page to explore in a browser", export_html },
     { 0 },
 };
 
-const struct tr_report_group tr_html_group = { .reports = reports };
+const struct tf_report_group tf_html_group = { .reports = reports };

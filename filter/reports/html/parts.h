@@ -7,10 +7,10 @@
 #include "survey.h"
 
 /* functions, calls, flame */
-void tr_html_add_calls(json_t *side, const tr_profile *profile, const tr_survey *survey);
+void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_survey *survey);
 /* listings, sources */
-void tr_html_add_code(json_t *side, tr_sites *sites, const tr_flow *flow);
+void tf_html_add_code(json_t *side, tf_sites *sites, const tf_flow *flow);
 /* tables */
-bool tr_html_add_tables(json_t *side, tr_sites *sites, GError **error);
+bool tf_html_add_tables(json_t *side, tf_sites *sites, GError **error);
 
 #endif

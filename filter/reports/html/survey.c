@@ -8,58 +8,58 @@
 /* Only the tree uses an activation's tag, and none of them ends a replay early. */
 enum { GRAPH, TREE, FLOW, WORKING_SET, NOBSERVERS };
 
-static bool visit(const struct tr_walk_event *event, void *data)
+static bool visit(const struct tf_walk_event *event, void *data)
 {
-    const struct tr_observer *observers = data;
+    const struct tf_observer *observers = data;
     for (size_t i = 0; i < NOBSERVERS; i++)
         observers[i].visit(event, observers[i].data);
     return true;
 }
 
-static void enter(struct tr_activation *activation, const struct tr_call_stack *stack, uint64_t at,
+static void enter(struct tf_activation *activation, const struct tf_call_stack *stack, uint64_t at,
                   void *data)
 {
-    const struct tr_observer *observers = data;
+    const struct tf_observer *observers = data;
     for (size_t i = 0; i < NOBSERVERS; i++)
         if (observers[i].enter)
             observers[i].enter(activation, stack, at, observers[i].data);
 }
 
-static void leave(struct tr_activation *activation, const struct tr_call_stack *stack, uint64_t at,
+static void leave(struct tf_activation *activation, const struct tf_call_stack *stack, uint64_t at,
                   void *data)
 {
-    const struct tr_observer *observers = data;
+    const struct tf_observer *observers = data;
     for (size_t i = 0; i < NOBSERVERS; i++)
         if (observers[i].leave)
             observers[i].leave(activation, stack, at, observers[i].data);
 }
 
-tr_survey *tr_survey_new(tr_sites *sites, GError **error)
+tf_survey *tf_survey_new(tf_sites *sites, GError **error)
 {
-    const tr_profile *profile = sites->profile;
-    struct tr_observer observers[NOBSERVERS];
-    g_autoptr(tr_survey) survey = g_new(tr_survey, 1);
-    survey->graph = tr_graph_start(profile, false, &observers[GRAPH]);
-    survey->tree = tr_tree_start(profile, false, &observers[TREE]);
-    survey->flow = tr_flow_start(sites, &observers[FLOW]);
+    const tf_profile *profile = sites->profile;
+    struct tf_observer observers[NOBSERVERS];
+    g_autoptr(tf_survey) survey = g_new(tf_survey, 1);
+    survey->graph = tf_graph_start(profile, false, &observers[GRAPH]);
+    survey->tree = tf_tree_start(profile, false, &observers[TREE]);
+    survey->flow = tf_flow_start(sites, &observers[FLOW]);
     survey->working_set =
-        tr_working_set_new(profile, tr_total(&profile->counts->totals) / MAX_PHASES + 1);
+        tf_working_set_new(profile, tf_total(&profile->counts->totals) / MAX_PHASES + 1);
     observers[WORKING_SET] =
-        (struct tr_observer){ .visit = tr_working_set_visit, .data = survey->working_set };
-    struct tr_observer all = { visit, enter, leave, .needs_accesses = true, .data = observers };
-    if (!tr_observe(profile->trace, &profile->selection, &all, error))
+        (struct tf_observer){ .visit = tf_working_set_visit, .data = survey->working_set };
+    struct tf_observer all = { visit, enter, leave, .needs_accesses = true, .data = observers };
+    if (!tf_observe(profile->trace, &profile->selection, &all, error))
         return NULL;
-    tr_flow_finish(survey->flow);
+    tf_flow_finish(survey->flow);
     return g_steal_pointer(&survey);
 }
 
-void tr_survey_free(tr_survey *survey)
+void tf_survey_free(tf_survey *survey)
 {
     if (!survey)
         return;
-    tr_working_set_free(survey->working_set);
-    tr_flow_free(survey->flow);
-    tr_tree_free(survey->tree);
-    tr_graph_free(survey->graph);
+    tf_working_set_free(survey->working_set);
+    tf_flow_free(survey->flow);
+    tf_tree_free(survey->tree);
+    tf_graph_free(survey->graph);
     g_free(survey);
 }

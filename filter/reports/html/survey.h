@@ -8,17 +8,17 @@
 #include "filter/reports/study/working_set.h"
 #include "filter/source/flow.h"
 
-typedef struct tr_survey {
-    tr_graph *graph;
-    tr_tree *tree;
-    tr_flow *flow;
-    tr_working_set *working_set;
-} tr_survey;
+typedef struct tf_survey {
+    tf_graph *graph;
+    tf_tree *tree;
+    tf_flow *flow;
+    tf_working_set *working_set;
+} tf_survey;
 
 /* Borrows `sites`. NULL on failure. */
-tr_survey *tr_survey_new(tr_sites *sites, GError **error);
-void tr_survey_free(tr_survey *survey);
+tf_survey *tf_survey_new(tf_sites *sites, GError **error);
+void tf_survey_free(tf_survey *survey);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_survey, tr_survey_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_survey, tf_survey_free)
 
 #endif

@@ -6,16 +6,16 @@
 #define DEFAULT_TOP 1000
 
 struct capture {
-    struct tr_output output;
+    struct tf_output output;
     char *text;
     size_t nbytes;
 };
 
-static const struct tr_output *begin(struct capture *capture, const tr_profile *profile)
+static const struct tf_output *begin(struct capture *capture, const tf_profile *profile)
 {
-    capture->output = (struct tr_output){
+    capture->output = (struct tf_output){
         .file = open_memstream(&capture->text, &capture->nbytes),
-        .format = TR_FORMAT_JSON,
+        .format = TF_FORMAT_JSON,
         .top = profile->options->top ? profile->options->top : DEFAULT_TOP,
         .all_processes = profile->selection.process == TR_NONE,
     };
@@ -29,10 +29,10 @@ static void end(struct capture *capture, json_t *tables, const char *name)
     free(capture->text);
 }
 
-static bool add_report(json_t *tables, const tr_profile *profile, const char *name, GError **error)
+static bool add_report(json_t *tables, const tf_profile *profile, const char *name, GError **error)
 {
     struct capture capture;
-    const struct tr_report *report = tr_report_find(TR_KIND_REPORT, name, error);
+    const struct tf_report *report = tf_report_find(TF_KIND_REPORT, name, error);
     if (!report)
         return false;
     bool done = report->write(profile, begin(&capture, profile), error);
@@ -40,19 +40,19 @@ static bool add_report(json_t *tables, const tr_profile *profile, const char *na
     return done;
 }
 
-bool tr_html_add_tables(json_t *side, tr_sites *sites, GError **error)
+bool tf_html_add_tables(json_t *side, tf_sites *sites, GError **error)
 {
-    const tr_profile *profile = sites->profile;
+    const tf_profile *profile = sites->profile;
     json_t *tables = json_object();
     json_object_set_new(side, "tables", tables);
     struct capture capture;
-    tr_lines_write(profile, begin(&capture, profile), sites->sources);
+    tf_lines_write(profile, begin(&capture, profile), sites->sources);
     end(&capture, tables, "lines");
-    tr_branches_write(profile, begin(&capture, profile), NULL);
+    tf_branches_write(profile, begin(&capture, profile), NULL);
     end(&capture, tables, "branches");
-    for (enum tr_mix_by by = 0; by < TR_MIX_WAYS; by++) {
-        tr_mix_write(profile, begin(&capture, profile), by);
-        end(&capture, tables, tr_mix_words[by]);
+    for (enum tf_mix_by by = 0; by < TF_MIX_WAYS; by++) {
+        tf_mix_write(profile, begin(&capture, profile), by);
+        end(&capture, tables, tf_mix_words[by]);
     }
     json_object_set_new(side, "top", json_real((double)capture.output.top));
     return add_report(tables, profile, "blocks", error) &&

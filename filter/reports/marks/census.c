@@ -13,77 +13,77 @@
 static const struct {
     const char *opener, *closer;
     uint64_t setup_ninsns;
-} kinds[TR_REGION_KINDS] = {
-    [TR_REGION_NAMED] = { "TR_BEGIN", "TR_END", 0 },
-    [TR_REGION_TOGGLED] = { "CALLGRIND_TOGGLE_COLLECT", "second toggle", CALLGRIND_SETUP_NINSNS },
-    [TR_REGION_STARTED] = { "CALLGRIND_START_INSTRUMENTATION", "stop", CALLGRIND_SETUP_NINSNS },
-    [TR_REGION_SSC] = { "SSC mark 0x111", "SSC mark 0x222", SSC_SETUP_NINSNS },
+} kinds[TF_REGION_KINDS] = {
+    [TF_REGION_NAMED] = { "TR_BEGIN", "TR_END", 0 },
+    [TF_REGION_TOGGLED] = { "CALLGRIND_TOGGLE_COLLECT", "second toggle", CALLGRIND_SETUP_NINSNS },
+    [TF_REGION_STARTED] = { "CALLGRIND_START_INSTRUMENTATION", "stop", CALLGRIND_SETUP_NINSNS },
+    [TF_REGION_SSC] = { "SSC mark 0x111", "SSC mark 0x222", SSC_SETUP_NINSNS },
 };
 
 struct census {
-    const tr_profile *profile;
-    const tr_regions *regions;
-    struct tr_region_sums *sums;
+    const tf_profile *profile;
+    const tf_regions *regions;
+    struct tf_region_sums *sums;
 };
 
-static bool began_before_window(const tr_profile *profile, const struct tr_entry *entry)
+static bool began_before_window(const tf_profile *profile, const struct tf_entry *entry)
 {
-    const struct tr_window *windows = profile->selection.windows;
+    const struct tf_window *windows = profile->selection.windows;
     return windows &&
            entry->start <= windows[tr_thread_at(profile->tables, entry->thread)->process].start;
 }
 
-static void add_entry(const struct tr_entry *entry, void *data)
+static void add_entry(const struct tf_entry *entry, void *data)
 {
     struct census *census = data;
-    struct tr_region_sums *sums = &census->sums[entry->region];
+    struct tf_region_sums *sums = &census->sums[entry->region];
     if (!entry->is_selected)
         return;
-    sums->nunended += entry->balance == TR_NEVER_ENDED;
-    sums->nunbegun += entry->balance == TR_NEVER_BEGUN;
-    if (entry->balance == TR_NEVER_BEGUN)
+    sums->nunended += entry->balance == TF_NEVER_ENDED;
+    sums->nunbegun += entry->balance == TF_NEVER_BEGUN;
+    if (entry->balance == TF_NEVER_BEGUN)
         return;
     sums->min = sums->nentries++ ? MIN(sums->min, entry->ninsns) : entry->ninsns;
     sums->max = MAX(sums->max, entry->ninsns);
     sums->ninsns += entry->is_recursive ? 0 : entry->ninsns;
     sums->of_entries += (double)entry->ninsns;
     sums->nempty +=
-        entry->ninsns <= kinds[tr_region_at(census->regions, entry->region)->kind].setup_ninsns &&
+        entry->ninsns <= kinds[tf_region_at(census->regions, entry->region)->kind].setup_ninsns &&
         !began_before_window(census->profile, entry);
 }
 
-static bool follow(const struct tr_walk_event *event, void *tracker)
+static bool follow(const struct tf_walk_event *event, void *tracker)
 {
-    tr_tracker_follow(tracker, event);
+    tf_tracker_follow(tracker, event);
     return true;
 }
 
-static bool observe_selection(const tr_profile *profile, const struct tr_observer *observer,
+static bool observe_selection(const tf_profile *profile, const struct tf_observer *observer,
                               GError **error)
 {
-    return tr_observe(profile->trace, &profile->selection, observer, error);
+    return tf_observe(profile->trace, &profile->selection, observer, error);
 }
 
-static struct tr_region_sums *
-take(const tr_profile *profile, const tr_regions *regions,
-     bool (*observe)(const tr_profile *, const struct tr_observer *, GError **), GError **error)
+static struct tf_region_sums *
+take(const tf_profile *profile, const tf_regions *regions,
+     bool (*observe)(const tf_profile *, const struct tf_observer *, GError **), GError **error)
 {
-    g_autofree struct tr_region_sums *sums = g_new0(struct tr_region_sums, regions->list->len + 1);
+    g_autofree struct tf_region_sums *sums = g_new0(struct tf_region_sums, regions->list->len + 1);
     struct census census = { profile, regions, sums };
-    struct tr_tracker *tracker = tr_tracker_new(regions, NULL, add_entry, &census);
-    struct tr_observer observer = { .visit = follow, .needs_marks = true, .data = tracker };
+    struct tf_tracker *tracker = tf_tracker_new(regions, NULL, add_entry, &census);
+    struct tf_observer observer = { .visit = follow, .needs_marks = true, .data = tracker };
     bool done = !regions->list->len || observe(profile, &observer, error);
-    tr_tracker_finish(tracker);
+    tf_tracker_finish(tracker);
     return done ? g_steal_pointer(&sums) : NULL;
 }
 
-struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
+struct tf_region_sums *tf_census_take(const tf_profile *profile, const tf_regions *regions,
                                       GError **error)
 {
     return take(profile, regions, observe_selection, error);
 }
 
-static char *describe_empty(const struct tr_region *region, const struct tr_region_sums *sums)
+static char *describe_empty(const struct tf_region *region, const struct tf_region_sums *sums)
 {
     g_autofree char *share = sums->nempty == sums->nentries
                                  ? g_strdup("")
@@ -92,10 +92,10 @@ static char *describe_empty(const struct tr_region *region, const struct tr_regi
     return g_strdup_printf(
         "region '%s' is empty%s%s: its code may have been optimised away; "
         "TR_KEEP(value) keeps a result and TR_OPAQUE(variable) hides an input",
-        region->name, region->kind == TR_REGION_NAMED ? "" : " but for its marks' set-up", share);
+        region->name, region->kind == TF_REGION_NAMED ? "" : " but for its marks' set-up", share);
 }
 
-static char *describe_unbalanced(const struct tr_region *region, uint64_t count, const char *found,
+static char *describe_unbalanced(const struct tf_region *region, uint64_t count, const char *found,
                                  const char *missing, const char *outcome)
 {
     return g_strdup_printf("region '%s' is unbalanced: %s had no %s in its thread (%" PRIu64
@@ -103,35 +103,35 @@ static char *describe_unbalanced(const struct tr_region *region, uint64_t count,
                            region->name, found, missing, count, count == 1 ? "" : "s", outcome);
 }
 
-static void warn(GPtrArray *warnings, const struct tr_region *region,
-                 const struct tr_region_sums *sums)
+static void warn(GPtrArray *warnings, const struct tf_region *region,
+                 const struct tf_region_sums *sums)
 {
     const char *opener = kinds[region->kind].opener, *closer = kinds[region->kind].closer;
     if (sums->nempty)
         g_ptr_array_add(warnings, describe_empty(region, sums));
     if (sums->nunended)
         g_ptr_array_add(warnings, describe_unbalanced(region, sums->nunended, opener, closer,
-                                                     "counts until the end"));
+                                                      "counts until the end"));
     if (sums->nunbegun)
         g_ptr_array_add(warnings,
                         describe_unbalanced(region, sums->nunbegun, closer, opener, "is ignored"));
 }
 
-bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *wanted,
+bool tf_census_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
                     GError **error)
 {
-    g_autofree struct tr_region_sums *sums = take(profile, regions, tr_observe_onwards, error);
+    g_autofree struct tf_region_sums *sums = take(profile, regions, tf_observe_onwards, error);
     for (uint32_t i = 0; sums && i < regions->list->len; i++)
         if (!wanted || wanted[i])
-            warn(profile->warnings, tr_region_at(regions, i), &sums[i]);
+            warn(profile->warnings, tf_region_at(regions, i), &sums[i]);
     return sums != NULL;
 }
 
-const char *tr_census_note(const tr_regions *regions, const bool *wanted)
+const char *tf_census_note(const tf_regions *regions, const bool *wanted)
 {
     for (uint32_t i = 0; i < regions->list->len; i++) {
-        enum tr_region_kind kind = tr_region_at(regions, i)->kind;
-        if ((!wanted || wanted[i]) && (kind == TR_REGION_TOGGLED || kind == TR_REGION_STARTED))
+        enum tf_region_kind kind = tf_region_at(regions, i)->kind;
+        if ((!wanted || wanted[i]) && (kind == TF_REGION_TOGGLED || kind == TF_REGION_STARTED))
             return "Callgrind's macros put about ten set-up instructions inside each entry of "
                    "their region";
     }

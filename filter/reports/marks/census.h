@@ -5,7 +5,7 @@
 
 #include "regions.h"
 
-struct tr_region_sums {
+struct tf_region_sums {
     uint64_t nentries, min, max;
     uint64_t ninsns;   /* each once, however many entries it lies in */
     double of_entries; /* the sum of the entries, which recursion makes larger */
@@ -13,14 +13,14 @@ struct tr_region_sums {
 };
 
 /* By region, for the caller to free. NULL on failure. */
-struct tr_region_sums *tr_census_take(const tr_profile *profile, const tr_regions *regions,
+struct tf_region_sums *tf_census_take(const tf_profile *profile, const tf_regions *regions,
                                       GError **error);
 
 /* Adds caveats about the `wanted` regions, or all for NULL, from the start of any window on. */
-bool tr_census_warn(tr_profile *profile, const tr_regions *regions, const bool *wanted,
+bool tf_census_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
                     GError **error);
 
 /* NULL unless one of the `wanted` regions is Callgrind's. */
-const char *tr_census_note(const tr_regions *regions, const bool *wanted);
+const char *tf_census_note(const tf_regions *regions, const bool *wanted);
 
 #endif

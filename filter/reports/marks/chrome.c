@@ -14,11 +14,11 @@
 #define DEFAULT_MAX_EVENTS 1000000
 
 struct timeline {
-    const tr_profile *profile;
+    const tf_profile *profile;
     FILE *file;
-    const tr_regions *regions;
-    struct tr_tracker *tracker;
-    struct tr_slices calls, entries;
+    const tf_regions *regions;
+    struct tf_tracker *tracker;
+    struct tf_slices calls, entries;
     GArray *starts;    /* uint64_t, by an activation's tag; an unused one holds the next unused */
     uint32_t free_tag; /* or TR_NONE */
     uint32_t ntracks;  /* the first are the threads' own, with their calls and events */
@@ -26,36 +26,36 @@ struct timeline {
 };
 
 /* What lies outside the window is not replayed, so a slice is cut to it. */
-static void add_slice(const struct timeline *timeline, struct tr_slices *slices,
-                      struct tr_slice slice)
+static void add_slice(const struct timeline *timeline, struct tf_slices *slices,
+                      struct tf_slice slice)
 {
-    const tr_profile *profile = timeline->profile;
+    const tf_profile *profile = timeline->profile;
     if (profile->selection.windows) {
-        struct tr_window window =
+        struct tf_window window =
             profile->selection.windows[tr_thread_at(profile->tables, slice.thread)->process];
         slice.start = CLAMP(slice.start, window.start, window.end);
         slice.end = CLAMP(slice.end, window.start, window.end);
     }
-    tr_slices_add(slices, slice);
+    tf_slices_add(slices, slice);
 }
 
-static void note_entry(const struct tr_entry *entry, void *data)
+static void note_entry(const struct tf_entry *entry, void *data)
 {
     struct timeline *timeline = data;
-    if (entry->is_selected && entry->balance != TR_NEVER_BEGUN)
+    if (entry->is_selected && entry->balance != TF_NEVER_BEGUN)
         add_slice(timeline, &timeline->entries,
-                  (struct tr_slice){ tr_region_at(timeline->regions, entry->region)->name,
+                  (struct tf_slice){ tf_region_at(timeline->regions, entry->region)->name,
                                      entry->start, entry->end, entry->ninsns,
                                      .thread = entry->thread });
 }
 
-static bool follow(const struct tr_walk_event *event, void *data)
+static bool follow(const struct tf_walk_event *event, void *data)
 {
-    tr_tracker_follow(((struct timeline *)data)->tracker, event);
+    tf_tracker_follow(((struct timeline *)data)->tracker, event);
     return true;
 }
 
-static void enter(struct tr_activation *activation, const struct tr_call_stack *stack G_GNUC_UNUSED,
+static void enter(struct tf_activation *activation, const struct tf_call_stack *stack G_GNUC_UNUSED,
                   uint64_t at, void *data)
 {
     struct timeline *timeline = data;
@@ -70,15 +70,15 @@ static void enter(struct tr_activation *activation, const struct tr_call_stack *
     *start = at;
 }
 
-static void leave(struct tr_activation *activation, const struct tr_call_stack *stack, uint64_t at,
+static void leave(struct tf_activation *activation, const struct tf_call_stack *stack, uint64_t at,
                   void *data)
 {
     struct timeline *timeline = data;
     uint64_t *start = &g_array_index(timeline->starts, uint64_t, activation->tag);
-    const char *name = tr_function_name(timeline->profile->functions, activation->function);
+    const char *name = tf_function_name(timeline->profile->functions, activation->function);
     if (stack->clock > activation->since)
         add_slice(timeline, &timeline->calls,
-                  (struct tr_slice){ name, *start, at, stack->clock - activation->since,
+                  (struct tf_slice){ name, *start, at, stack->clock - activation->since,
                                      .thread = stack->thread });
     *start = timeline->free_tag;
     timeline->free_tag = activation->tag;
@@ -86,8 +86,8 @@ static void leave(struct tr_activation *activation, const struct tr_call_stack *
 
 static void put_text(FILE *file, const char *text)
 {
-    g_autoptr(json_t) cell = tr_cell_text(text);
-    json_dumpf(cell, file, TR_JSON_FLAGS);
+    g_autoptr(json_t) cell = tf_cell_text(text);
+    json_dumpf(cell, file, TF_JSON_FLAGS);
 }
 
 /* The caller adds further members, and the closing brace. */
@@ -111,12 +111,12 @@ static void put_title(struct timeline *timeline, const char *kind, const char *t
 
 static void put_titles(struct timeline *timeline)
 {
-    const tr_profile *profile = timeline->profile;
+    const tf_profile *profile = timeline->profile;
     for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
-        if (!tr_selection_has_thread(&profile->selection, profile->tables, thread))
+        if (!tf_selection_has_thread(&profile->selection, profile->tables, thread))
             continue;
         uint32_t process = tr_thread_at(profile->tables, thread)->process;
-        const char *program = tr_base_name(tr_process_program(&profile->processes[process]));
+        const char *program = tf_base_name(tf_process_program(&profile->processes[process]));
         g_autofree char *title = g_strdup_printf("thread %" PRIu32, thread + 1);
         put_title(timeline, "process_name", program ? program : "program", thread, thread);
         put_title(timeline, "thread_name", title, thread, thread);
@@ -130,12 +130,12 @@ static uint32_t add_track(struct timeline *timeline, const char *category, uint3
     return timeline->ntracks++;
 }
 
-static void put_slices(struct timeline *timeline, struct tr_slices *slices, const char *category)
+static void put_slices(struct timeline *timeline, struct tf_slices *slices, const char *category)
 {
-    tr_slices_arrange(slices);
+    tf_slices_arrange(slices);
     g_autoptr(GArray) tracks = g_array_new(FALSE, FALSE, sizeof(uint32_t)); /* by lane */
     for (guint i = 0; i < slices->kept->len; i++) {
-        const struct tr_slice *slice = &g_array_index(slices->kept, struct tr_slice, i);
+        const struct tf_slice *slice = &g_array_index(slices->kept, struct tf_slice, i);
         if (i && slice->thread != slice[-1].thread)
             g_array_set_size(tracks, 0);
         if (slice->lane == tracks->len) {
@@ -156,10 +156,10 @@ static void put_slices(struct timeline *timeline, struct tr_slices *slices, cons
                slices->kept->len, slices->nadded, category);
 }
 
-static void put_event(const struct tr_sighting *event, void *data)
+static void put_event(const struct tf_sighting *event, void *data)
 {
     struct timeline *timeline = data;
-    if (!tr_mark_is_event(event->mark) || timeline->nevents++ >= timeline->max_events)
+    if (!tf_mark_is_event(event->mark) || timeline->nevents++ >= timeline->max_events)
         return;
     bool is_text = event->mark->type == TR_MARK_EVENT;
     open_record(timeline, is_text ? 'i' : 'C', is_text ? event->operand.text : event->mark->name,
@@ -176,11 +176,11 @@ static void put_event(const struct tr_sighting *event, void *data)
 
 static bool gather(struct timeline *timeline, GError **error)
 {
-    const tr_profile *profile = timeline->profile;
-    struct tr_observer observer = { follow, enter, leave, .needs_marks = true, .data = timeline };
-    timeline->tracker = tr_tracker_new(timeline->regions, NULL, note_entry, timeline);
-    bool done = tr_observe(profile->trace, &profile->selection, &observer, error);
-    tr_tracker_finish(timeline->tracker);
+    const tf_profile *profile = timeline->profile;
+    struct tf_observer observer = { follow, enter, leave, .needs_marks = true, .data = timeline };
+    timeline->tracker = tf_tracker_new(timeline->regions, NULL, note_entry, timeline);
+    bool done = tf_observe(profile->trace, &profile->selection, &observer, error);
+    tf_tracker_finish(timeline->tracker);
     return done;
 }
 
@@ -190,7 +190,7 @@ static bool put_all(struct timeline *timeline, GError **error)
     put_titles(timeline);
     put_slices(timeline, &timeline->entries, "region");
     put_slices(timeline, &timeline->calls, "call");
-    if (!tr_walk_marks(timeline->profile, put_event, timeline, error))
+    if (!tf_walk_marks(timeline->profile, put_event, timeline, error))
         return false;
     fputs("\n]}\n", timeline->file);
     if (timeline->nevents > timeline->max_events)
@@ -200,9 +200,9 @@ static bool put_all(struct timeline *timeline, GError **error)
     return true;
 }
 
-bool tr_export_chrome(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_chrome(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
+    g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     struct timeline timeline = { .profile = profile,
                                  .file = output->file,
@@ -211,10 +211,10 @@ bool tr_export_chrome(const tr_profile *profile, const struct tr_output *output,
                                  .free_tag = TR_NONE,
                                  .ntracks = profile->tables->threads->len,
                                  .max_events = output->top ? output->top : DEFAULT_MAX_EVENTS };
-    tr_slices_init(&timeline.calls, output->top ? output->top : DEFAULT_MAX_SLICES);
-    tr_slices_init(&timeline.entries, timeline.calls.limit);
+    tf_slices_init(&timeline.calls, output->top ? output->top : DEFAULT_MAX_SLICES);
+    tf_slices_init(&timeline.entries, timeline.calls.limit);
     bool done = regions && gather(&timeline, error) && put_all(&timeline, error);
-    tr_slices_clear(&timeline.calls);
-    tr_slices_clear(&timeline.entries);
+    tf_slices_clear(&timeline.calls);
+    tf_slices_clear(&timeline.entries);
     return done;
 }

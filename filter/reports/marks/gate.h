@@ -6,20 +6,20 @@
 #include "filter/profile/profile.h"
 
 /* Narrows the selection to the regions of these names (char *), and adds their caveats. */
-bool tr_select_regions(tr_profile *profile, const GPtrArray *names, GError **error);
+bool tf_select_regions(tf_profile *profile, const GPtrArray *names, GError **error);
 
 /* One execution of a mark. */
-struct tr_sighting {
+struct tf_sighting {
     uint32_t number, thread;
     const struct tr_mark *mark;
     struct tr_mark_operand operand; /* if its type has one */
     uint64_t at;
 };
 
-typedef void tr_sighting_visitor(const struct tr_sighting *sighting, void *data);
+typedef void tf_sighting_visitor(const struct tf_sighting *sighting, void *data);
 
 /* Visits, in order, the marks whose instructions lie in the selection. */
-bool tr_walk_marks(const tr_profile *profile, tr_sighting_visitor *visit, void *data,
-                     GError **error);
+bool tf_walk_marks(const tf_profile *profile, tf_sighting_visitor *visit, void *data,
+                   GError **error);
 
 #endif

@@ -7,27 +7,27 @@
 #include "gate.h"
 #include "reports.h"
 
-static const struct tr_report reports[] = {
-    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "regions",
-      "entries and instructions of each marked region", tr_report_regions },
-    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "events", "the strings and values that the program logged",
-      tr_report_events },
-    { TR_KIND_REPORT, TR_REPORT_NO_COUNTS, "ir", "LLVM IR instructions, in a program marked by trir",
-      tr_report_ir },
-    { TR_KIND_EXPORT, TR_REPORT_NO_COUNTS, "chrome",
-      "a timeline of regions, events and calls for Perfetto", tr_export_chrome },
+static const struct tf_report reports[] = {
+    { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "regions",
+      "entries and instructions of each marked region", tf_report_regions },
+    { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "events",
+      "the strings and values that the program logged", tf_report_events },
+    { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "ir",
+      "LLVM IR instructions, in a program marked by trir", tf_report_ir },
+    { TF_KIND_EXPORT, TF_REPORT_NO_COUNTS, "chrome",
+      "a timeline of regions, events and calls for Perfetto", tf_export_chrome },
     { 0 },
 };
 
-static struct tr_marks_settings *settings_of(const struct tr_options *options)
+static struct tf_marks_settings *settings_of(const struct tf_options *options)
 {
-    return tr_options_settings(options, &tr_marks_group);
+    return tf_options_settings(options, &tf_marks_group);
 }
 
 static gboolean take_region(const char *name G_GNUC_UNUSED, const char *value, void *data,
                             GError **error G_GNUC_UNUSED)
 {
-    struct tr_marks_settings *settings = settings_of(data);
+    struct tf_marks_settings *settings = settings_of(data);
     if (!settings->regions)
         settings->regions = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(settings->regions, g_strdup(value));
@@ -37,52 +37,52 @@ static gboolean take_region(const char *name G_GNUC_UNUSED, const char *value, v
 static gboolean take_ir_by(const char *name, const char *value, void *data, GError **error)
 {
     static const char *const words[] = {
-        [TR_IR_BY_BLOCK] = "block", [TR_IR_BY_FUNCTION] = "function", [TR_IR_BY_OPCODE] = "opcode"
+        [TF_IR_BY_BLOCK] = "block", [TF_IR_BY_FUNCTION] = "function", [TF_IR_BY_OPCODE] = "opcode"
     };
-    struct tr_marks_settings *settings = settings_of(data);
+    struct tf_marks_settings *settings = settings_of(data);
     settings->has_ir_by = true;
     for (settings->ir_by = 0; settings->ir_by < G_N_ELEMENTS(words); settings->ir_by++)
         if (g_ascii_strcasecmp(value, words[settings->ir_by]) == 0)
             return true;
-    return tr_fail_usage(error, "%s '%s': expected block, function or opcode", name, value);
+    return tf_fail_usage(error, "%s '%s': expected block, function or opcode", name, value);
 }
 
 static const GOptionEntry entries[] = {
-    { "region", 0, TR_OPTION_VALUE(take_region), "Only this marked region", "NAME" },
-    { "ir-by", 0, TR_OPTION_VALUE(take_ir_by), "Rows of --report ir: block, function or opcode",
+    { "region", 0, TF_OPTION_VALUE(take_region), "Only this marked region", "NAME" },
+    { "ir-by", 0, TF_OPTION_VALUE(take_ir_by), "Rows of --report ir: block, function or opcode",
       "WHAT" },
     G_OPTION_ENTRY_NULL,
 };
 
-static bool check(struct tr_options *options, GError **error)
+static bool check(struct tf_options *options, GError **error)
 {
-    return !settings_of(options)->has_ir_by || options->report->write == tr_report_ir ||
-           tr_fail_usage(error, "--ir-by needs --report ir");
+    return !settings_of(options)->has_ir_by || options->report->write == tf_report_ir ||
+           tf_fail_usage(error, "--ir-by needs --report ir");
 }
 
 /* Warnings cost a replay, so they are for the overview and the views that show regions. */
-static bool prepare(tr_profile *profile, GError **error)
+static bool prepare(tf_profile *profile, GError **error)
 {
     const GPtrArray *names = settings_of(profile->options)->regions;
     if (names)
-        return tr_select_regions(profile, names, error);
-    tr_report_writer *write = profile->options->report->write;
-    if (write != tr_report_regions && write != tr_report_events && write != tr_report_ir &&
-        tr_profile_number(profile, "only_regions"))
+        return tf_select_regions(profile, names, error);
+    tf_report_writer *write = profile->options->report->write;
+    if (write != tf_report_regions && write != tf_report_events && write != tf_report_ir &&
+        tf_profile_number(profile, "only_regions"))
         g_ptr_array_add(profile->warnings, g_strdup("only regions were logged: what ran outside "
-                                                   "them is in the total, but in no function"));
-    if (write != tr_report_regions && write != tr_export_chrome && write != tr_report_overview)
+                                                    "them is in the total, but in no function"));
+    if (write != tf_report_regions && write != tf_export_chrome && write != tf_report_overview)
         return true;
-    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
-    return regions && tr_census_warn(profile, regions, NULL, error);
+    g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
+    return regions && tf_census_warn(profile, regions, NULL, error);
 }
 
-static uint64_t count_events(const tr_profile *profile)
+static uint64_t count_events(const tf_profile *profile)
 {
     uint64_t nevents = 0;
     for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
         const struct tr_mark *mark = tr_mark_at(profile->tables, i);
-        if (tr_mark_is_event(mark) && tr_selection_has_process(&profile->selection, mark->process))
+        if (tf_mark_is_event(mark) && tf_selection_has_process(&profile->selection, mark->process))
             nevents += tr_tally_mark(tr_trace_tally(profile->trace), i);
     }
     return nevents;
@@ -90,18 +90,18 @@ static uint64_t count_events(const tr_profile *profile)
 
 static json_t *count_if_any(uint64_t count)
 {
-    return count ? tr_cell_count(count) : json_null();
+    return count ? tf_cell_count(count) : json_null();
 }
 
 /* `regions` and `events` are named after their reports, and tell of the whole process. */
-static bool summarize(const tr_profile *profile, json_t *summary, GError **error)
+static bool summarize(const tf_profile *profile, json_t *summary, GError **error)
 {
-    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
-    bool has_ir = tr_has_mark(profile, TR_MARK_IR);
+    g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
+    bool has_ir = tf_has_mark(profile, TR_MARK_IR);
     uint64_t ninsns = 0;
-    if (!regions || (has_ir && !tr_ir_total(profile, &ninsns, error)))
+    if (!regions || (has_ir && !tf_ir_total(profile, &ninsns, error)))
         return false;
-    json_object_set_new(summary, "ir_instructions", has_ir ? tr_cell_count(ninsns) : json_null());
+    json_object_set_new(summary, "ir_instructions", has_ir ? tf_cell_count(ninsns) : json_null());
     json_object_set_new(summary, "regions", count_if_any(regions->list->len));
     json_object_set_new(summary, "events", count_if_any(count_events(profile)));
     return true;
@@ -109,13 +109,13 @@ static bool summarize(const tr_profile *profile, json_t *summary, GError **error
 
 static void clear_settings(void *data)
 {
-    g_clear_pointer(&((struct tr_marks_settings *)data)->regions, g_ptr_array_unref);
+    g_clear_pointer(&((struct tf_marks_settings *)data)->regions, g_ptr_array_unref);
 }
 
-const struct tr_report_group tr_marks_group = { .reports = reports,
-                                           .options = entries,
-                                           .settings_nbytes = sizeof(struct tr_marks_settings),
-                                           .clear_settings = clear_settings,
-                                           .check = check,
-                                           .prepare = prepare,
-                                           .summarize = summarize };
+const struct tf_report_group tf_marks_group = { .reports = reports,
+                                                .options = entries,
+                                                .settings_nbytes = sizeof(struct tf_marks_settings),
+                                                .clear_settings = clear_settings,
+                                                .check = check,
+                                                .prepare = prepare,
+                                                .summarize = summarize };

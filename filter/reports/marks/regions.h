@@ -5,50 +5,50 @@
 
 #include "filter/profile/profile.h"
 
-enum tr_region_kind {
-    TR_REGION_NAMED,   /* TR_BEGIN to TR_END */
-    TR_REGION_TOGGLED, /* from one of Callgrind's toggles to the next */
-    TR_REGION_STARTED, /* Callgrind's start to its stop; the only kind that spans all threads */
-    TR_REGION_SSC,
-    TR_REGION_KINDS
+enum tf_region_kind {
+    TF_REGION_NAMED,   /* TR_BEGIN to TR_END */
+    TF_REGION_TOGGLED, /* from one of Callgrind's toggles to the next */
+    TF_REGION_STARTED, /* Callgrind's start to its stop; the only kind that spans all threads */
+    TF_REGION_SSC,
+    TF_REGION_KINDS
 };
 
-struct tr_region {
-    enum tr_region_kind kind;
+struct tf_region {
+    enum tf_region_kind kind;
     const char *name;
 };
 
 /* What one thread does to its whole process. It applies even when that thread is not selected. */
-struct tr_request {
-    enum { TR_REQUEST_START, TR_REQUEST_STOP, TR_REQUEST_ZERO, TR_REQUEST_EXEC } kind;
+struct tf_request {
+    enum { TF_REQUEST_START, TF_REQUEST_STOP, TF_REQUEST_ZERO, TF_REQUEST_EXEC } kind;
     uint32_t thread;
     uint64_t at;
 };
 
-typedef struct tr_regions {
+typedef struct tf_regions {
     const struct tr_tables *tables;
-    GArray *list;                      /* struct tr_region; one for a name in all processes */
+    GArray *list;                      /* struct tf_region; one for a name in all processes */
     uint32_t *of_mark;                 /* by mark: a region, or TR_NONE */
-    uint32_t of_kind[TR_REGION_KINDS]; /* the same, for other tools' marks */
-    GPtrArray *requests;               /* by space: a GArray of struct tr_request, in order */
-} tr_regions;
+    uint32_t of_kind[TF_REGION_KINDS]; /* the same, for other tools' marks */
+    GPtrArray *requests;               /* by space: a GArray of struct tf_request, in order */
+} tf_regions;
 
 /* Those of the selected processes. Borrows the trace. NULL on failure. */
-tr_regions *tr_regions_new(const tr_profile *profile, GError **error);
-void tr_regions_free(tr_regions *regions);
+tf_regions *tf_regions_new(const tf_profile *profile, GError **error);
+void tf_regions_free(tf_regions *regions);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_regions, tr_regions_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_regions, tf_regions_free)
 
-static inline const struct tr_region *tr_region_at(const tr_regions *regions, uint32_t region)
+static inline const struct tf_region *tf_region_at(const tf_regions *regions, uint32_t region)
 {
-    return &g_array_index(regions->list, struct tr_region, region);
+    return &g_array_index(regions->list, struct tf_region, region);
 }
 
 /* Whether a selected process ran a mark of this type. */
-bool tr_has_mark(const tr_profile *profile, enum tr_mark_type type);
+bool tf_has_mark(const tf_profile *profile, enum tr_mark_type type);
 
 /* All threads of the selected processes, from the start of the window to their end. */
-bool tr_observe_onwards(const tr_profile *profile, const struct tr_observer *observer,
+bool tf_observe_onwards(const tf_profile *profile, const struct tf_observer *observer,
                         GError **error);
 
 #endif

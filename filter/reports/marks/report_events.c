@@ -6,49 +6,49 @@
 #include "gate.h"
 #include "reports.h"
 
-static const struct tr_column columns[] = {
-    { "at", TR_COLUMN_COUNT },  { "space", TR_COLUMN_PROCESS }, { "thread", TR_COLUMN_NUMBER },
-    { "name", TR_COLUMN_TEXT }, { "value", TR_COLUMN_TEXT },  { 0 },
+static const struct tf_column columns[] = {
+    { "at", TF_COLUMN_COUNT },  { "space", TF_COLUMN_PROCESS }, { "thread", TF_COLUMN_NUMBER },
+    { "name", TF_COLUMN_TEXT }, { "value", TF_COLUMN_TEXT },    { 0 },
 };
 
 struct listing {
-    struct tr_table *table;
+    struct tf_table *table;
     uint64_t nrows, ncut;
 };
 
 /* A JSON integer has 63 bits here, so a larger one goes as its digits. */
-static json_t *value_cell(const struct tr_sighting *event)
+static json_t *value_cell(const struct tf_sighting *event)
 {
     const struct tr_mark_operand *operand = &event->operand;
     if (event->mark->type == TR_MARK_EVENT)
-        return tr_cell_text(operand->flaw == TR_TEXT_NULL ? NULL : operand->text);
+        return tf_cell_text(operand->flaw == TR_TEXT_NULL ? NULL : operand->text);
     if (event->mark->type == TR_MARK_UNSIGNED_VALUE && operand->number > INT64_MAX)
-        return tr_cell_take(g_strdup_printf("%" PRIu64, operand->number));
+        return tf_cell_take(g_strdup_printf("%" PRIu64, operand->number));
     return json_integer((int64_t)operand->number);
 }
 
-static void add_row(const struct tr_sighting *event, void *data)
+static void add_row(const struct tf_sighting *event, void *data)
 {
     struct listing *listing = data;
     const struct tr_mark *mark = event->mark;
-    if (!tr_mark_is_event(mark))
+    if (!tf_mark_is_event(mark))
         return;
     listing->nrows++;
-    if (!tr_table_has_room(listing->table))
+    if (!tf_table_has_room(listing->table))
         return;
     listing->ncut += event->operand.flaw == TR_TEXT_CUT || mark->flaw == TR_TEXT_CUT;
-    tr_table_add(listing->table, tr_cell_count(event->at));
-    tr_table_add(listing->table, tr_cell_ordinal(mark->process));
-    tr_table_add(listing->table, tr_cell_ordinal(event->thread));
-    tr_table_add(listing->table, tr_cell_text(mark->type == TR_MARK_EVENT ? "event" : mark->name));
-    tr_table_add(listing->table, value_cell(event));
+    tf_table_add(listing->table, tf_cell_count(event->at));
+    tf_table_add(listing->table, tf_cell_ordinal(mark->process));
+    tf_table_add(listing->table, tf_cell_ordinal(event->thread));
+    tf_table_add(listing->table, tf_cell_text(mark->type == TR_MARK_EVENT ? "event" : mark->name));
+    tf_table_add(listing->table, value_cell(event));
 }
 
-bool tr_report_events(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_events(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    struct listing listing = { .table = tr_table_begin(output, columns) };
-    bool done = tr_walk_marks(profile, add_row, &listing, error);
-    tr_table_end(listing.table, listing.nrows);
+    struct listing listing = { .table = tf_table_begin(output, columns) };
+    bool done = tf_walk_marks(profile, add_row, &listing, error);
+    tf_table_end(listing.table, listing.nrows);
     if (listing.ncut)
         tr_say("warning: strings cut at 1 MiB: %" PRIu64, listing.ncut);
     if (done && !listing.nrows)

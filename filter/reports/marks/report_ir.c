@@ -16,7 +16,7 @@ struct row {
 };
 
 struct sums {
-    enum tr_ir_grouping by;
+    enum tf_ir_grouping by;
     GHashTable *rows; /* by key; NULL when only the total is wanted */
     uint64_t total;
 };
@@ -39,8 +39,8 @@ static char *unescape(const char *field)
 
 static struct row *find_row(struct sums *sums, char **fields, const char *opcode)
 {
-    const char *basic_block = sums->by == TR_IR_BY_BLOCK ? fields[BASIC_BLOCK] : "";
-    g_autofree char *key = sums->by == TR_IR_BY_OPCODE
+    const char *basic_block = sums->by == TF_IR_BY_BLOCK ? fields[BASIC_BLOCK] : "";
+    g_autofree char *key = sums->by == TF_IR_BY_OPCODE
                                ? g_strdup(opcode)
                                : g_strjoin(" ", fields[FUNCTION], basic_block, fields[SCOPE], NULL);
     struct row *row = g_hash_table_lookup(sums->rows, key);
@@ -48,7 +48,7 @@ static struct row *find_row(struct sums *sums, char **fields, const char *opcode
         return row;
     row = g_new(struct row, 1);
     *row = (struct row){ .key = g_steal_pointer(&key),
-                         .name = unescape(sums->by == TR_IR_BY_OPCODE ? opcode : fields[FUNCTION]),
+                         .name = unescape(sums->by == TF_IR_BY_OPCODE ? opcode : fields[FUNCTION]),
                          .basic_block = unescape(basic_block),
                          .source = unescape(fields[SOURCE]) };
     g_hash_table_insert(sums->rows, row->key, row);
@@ -76,8 +76,8 @@ static bool add_stretch(struct sums *sums, const struct tr_mark *mark, uint64_t 
         return false;
     bool starts_function = g_str_equal(fields[START], "f");
     bool starts_basic_block = starts_function || g_str_equal(fields[START], "b");
-    if (sums->rows && sums->by != TR_IR_BY_OPCODE &&
-        (sums->by == TR_IR_BY_BLOCK ? starts_basic_block : starts_function))
+    if (sums->rows && sums->by != TF_IR_BY_OPCODE &&
+        (sums->by == TF_IR_BY_BLOCK ? starts_basic_block : starts_function))
         find_row(sums, fields, NULL)->count += executions;
     for (char **field = fields + FIRST_OPCODE; *field; field++)
         if (!add_opcode(sums, fields, *field, executions))
@@ -85,29 +85,30 @@ static bool add_stretch(struct sums *sums, const struct tr_mark *mark, uint64_t 
     return true;
 }
 
-static void count_sighting(const struct tr_sighting *sighting, void *executions)
+static void count_sighting(const struct tf_sighting *sighting, void *executions)
 {
     ((uint64_t *)executions)[sighting->number]++;
 }
 
-static bool add_up(const tr_profile *profile, struct sums *sums, GError **error)
+static bool add_up(const tf_profile *profile, struct sums *sums, GError **error)
 {
     g_autofree uint64_t *executions = g_new0(uint64_t, profile->tables->marks->len + 1);
-    bool walks = tr_selection_needs_walk(&profile->selection);
-    if (walks && !tr_walk_marks(profile, count_sighting, executions, error))
+    bool walks = tf_selection_needs_walk(&profile->selection);
+    if (walks && !tf_walk_marks(profile, count_sighting, executions, error))
         return false;
     for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
         const struct tr_mark *mark = tr_mark_at(profile->tables, i);
-        if (mark->type != TR_MARK_IR || !tr_selection_has_process(&profile->selection, mark->process))
+        if (mark->type != TR_MARK_IR ||
+            !tf_selection_has_process(&profile->selection, mark->process))
             continue;
         uint64_t count = walks ? executions[i] : tr_tally_mark(tr_trace_tally(profile->trace), i);
         if (count && !add_stretch(sums, mark, count))
-            return tr_fail(error, "an IR mark is not as trir writes them: '%.60s'", mark->name);
+            return tf_fail(error, "an IR mark is not as trir writes them: '%.60s'", mark->name);
     }
     return true;
 }
 
-bool tr_ir_total(const tr_profile *profile, uint64_t *total, GError **error)
+bool tf_ir_total(const tf_profile *profile, uint64_t *total, GError **error)
 {
     struct sums sums = { 0 };
     bool done = add_up(profile, &sums, error);
@@ -125,44 +126,44 @@ static int by_cost(const void *a, const void *b)
     return order ? order : strcmp(x->key, y->key);
 }
 
-static struct tr_table *begin_table(const struct tr_output *output, enum tr_ir_grouping by)
+static struct tf_table *begin_table(const struct tf_output *output, enum tf_ir_grouping by)
 {
-    static const struct tr_column columns[][7] = {
-        [TR_IR_BY_BLOCK] = { { "instructions", TR_COLUMN_COUNT },
-                             { "share", TR_COLUMN_SHARE },
-                             { "count", TR_COLUMN_COUNT },
-                             { "source", TR_COLUMN_TEXT },
-                             { "block", TR_COLUMN_TEXT },
-                             { "function", TR_COLUMN_TEXT } },
-        [TR_IR_BY_FUNCTION] = { { "instructions", TR_COLUMN_COUNT },
-                                { "share", TR_COLUMN_SHARE },
-                                { "count", TR_COLUMN_COUNT },
-                                { "source", TR_COLUMN_TEXT },
-                                { "function", TR_COLUMN_TEXT } },
-        [TR_IR_BY_OPCODE] = { { "instructions", TR_COLUMN_COUNT },
-                              { "share", TR_COLUMN_SHARE },
-                              { "opcode", TR_COLUMN_TEXT } },
+    static const struct tf_column columns[][7] = {
+        [TF_IR_BY_BLOCK] = { { "instructions", TF_COLUMN_COUNT },
+                             { "share", TF_COLUMN_SHARE },
+                             { "count", TF_COLUMN_COUNT },
+                             { "source", TF_COLUMN_TEXT },
+                             { "block", TF_COLUMN_TEXT },
+                             { "function", TF_COLUMN_TEXT } },
+        [TF_IR_BY_FUNCTION] = { { "instructions", TF_COLUMN_COUNT },
+                                { "share", TF_COLUMN_SHARE },
+                                { "count", TF_COLUMN_COUNT },
+                                { "source", TF_COLUMN_TEXT },
+                                { "function", TF_COLUMN_TEXT } },
+        [TF_IR_BY_OPCODE] = { { "instructions", TF_COLUMN_COUNT },
+                              { "share", TF_COLUMN_SHARE },
+                              { "opcode", TF_COLUMN_TEXT } },
     };
-    return tr_table_begin(output, columns[by]);
+    return tf_table_begin(output, columns[by]);
 }
 
-static void add_row(struct tr_table *table, const struct sums *sums, const struct row *row)
+static void add_row(struct tf_table *table, const struct sums *sums, const struct row *row)
 {
-    tr_table_add(table, tr_cell_count(row->ninsns));
-    tr_table_add(table, tr_cell_share(row->ninsns, sums->total));
-    if (sums->by != TR_IR_BY_OPCODE) {
-        tr_table_add(table, tr_cell_count(row->count));
-        tr_table_add(table, tr_cell_text(row->source));
+    tf_table_add(table, tf_cell_count(row->ninsns));
+    tf_table_add(table, tf_cell_share(row->ninsns, sums->total));
+    if (sums->by != TF_IR_BY_OPCODE) {
+        tf_table_add(table, tf_cell_count(row->count));
+        tf_table_add(table, tf_cell_text(row->source));
     }
-    if (sums->by == TR_IR_BY_BLOCK)
-        tr_table_add(table, tr_cell_text(row->basic_block));
-    tr_table_add(table, tr_cell_take(tr_demangle(row->name)));
+    if (sums->by == TF_IR_BY_BLOCK)
+        tf_table_add(table, tf_cell_text(row->basic_block));
+    tf_table_add(table, tf_cell_take(tr_demangle(row->name)));
 }
 
-bool tr_report_ir(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_ir(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    const struct tr_marks_settings *settings =
-        tr_options_settings(profile->options, &tr_marks_group);
+    const struct tf_marks_settings *settings =
+        tf_options_settings(profile->options, &tf_marks_group);
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_row);
     struct sums sums = { .by = settings->ir_by, .rows = rows };
     if (!add_up(profile, &sums, error))
@@ -170,9 +171,9 @@ bool tr_report_ir(const tr_profile *profile, const struct tr_output *output, GEr
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(rows), by_cost);
     if (!sorted)
         tr_say("no IR instruction was counted; build the program from the output of trir");
-    struct tr_table *table = begin_table(output, sums.by);
-    for (const GList *item = sorted; item && tr_table_has_room(table); item = item->next)
+    struct tf_table *table = begin_table(output, sums.by);
+    for (const GList *item = sorted; item && tf_table_has_room(table); item = item->next)
         add_row(table, &sums, item->data);
-    tr_table_end(table, g_hash_table_size(rows));
+    tf_table_end(table, g_hash_table_size(rows));
     return true;
 }

@@ -5,61 +5,61 @@
 #include "filter/print/table.h"
 #include "reports.h"
 
-static const struct tr_column columns[] = {
-    { "entries", TR_COLUMN_COUNT },
-    { "instructions", TR_COLUMN_COUNT },
-    { "min", TR_COLUMN_COUNT },
-    { "mean", TR_COLUMN_COUNT },
-    { "max", TR_COLUMN_COUNT },
-    { "region", TR_COLUMN_TEXT },
+static const struct tf_column columns[] = {
+    { "entries", TF_COLUMN_COUNT },
+    { "instructions", TF_COLUMN_COUNT },
+    { "min", TF_COLUMN_COUNT },
+    { "mean", TF_COLUMN_COUNT },
+    { "max", TF_COLUMN_COUNT },
+    { "region", TF_COLUMN_TEXT },
     { 0 },
 };
 
-static void add_row(struct tr_table *table, const char *name, const struct tr_region_sums *sums)
+static void add_row(struct tf_table *table, const char *name, const struct tf_region_sums *sums)
 {
-    tr_table_add(table, tr_cell_count(sums->nentries));
-    tr_table_add(table, tr_cell_count(sums->ninsns));
-    tr_table_add(table, tr_cell_count(sums->min));
-    tr_table_add(table, sums->min == sums->max
-                            ? tr_cell_count(sums->min)
+    tf_table_add(table, tf_cell_count(sums->nentries));
+    tf_table_add(table, tf_cell_count(sums->ninsns));
+    tf_table_add(table, tf_cell_count(sums->min));
+    tf_table_add(table, sums->min == sums->max
+                            ? tf_cell_count(sums->min)
                             : json_real(sums->of_entries / (double)sums->nentries));
-    tr_table_add(table, tr_cell_count(sums->max));
-    tr_table_add(table, tr_cell_text(name));
+    tf_table_add(table, tf_cell_count(sums->max));
+    tf_table_add(table, tf_cell_text(name));
 }
 
-static void add_note(const tr_profile *profile, const tr_regions *regions,
-                     const struct tr_output *output)
+static void add_note(const tf_profile *profile, const tf_regions *regions,
+                     const struct tf_output *output)
 {
-    const char *note = tr_census_note(regions, NULL);
+    const char *note = tf_census_note(regions, NULL);
     if (!note || g_ptr_array_find_with_equal_func(profile->warnings, note, g_str_equal, NULL))
         return;
-    if (output->format == TR_FORMAT_TEXT)
+    if (output->format == TF_FORMAT_TEXT)
         fprintf(output->file, "\n%s.\n", note);
     else
         tr_say("%s", note);
 }
 
-bool tr_report_regions(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_regions(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tr_regions) regions = tr_regions_new(profile, error);
-    g_autofree struct tr_region_sums *sums =
-        regions ? tr_census_take(profile, regions, error) : NULL;
+    g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
+    g_autofree struct tf_region_sums *sums =
+        regions ? tf_census_take(profile, regions, error) : NULL;
     if (!sums)
         return false;
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (uint32_t i = 0; i < regions->list->len; i++)
         if (sums[i].nentries)
-            tr_ranking_add(ranking, (struct tr_rank){ .cost = sums[i].ninsns, .item = i });
-    tr_ranking_sort(ranking);
+            tf_ranking_add(ranking, (struct tf_rank){ .cost = sums[i].ninsns, .item = i });
+    tf_ranking_sort(ranking);
     if (!ranking->len)
         tr_say("no region was entered; TR_BEGIN and TR_END of trmark.h mark one");
 
-    struct tr_table *table = tr_table_begin(output, columns);
-    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
-        uint32_t region = tr_rank_at(ranking, i)->item;
-        add_row(table, tr_region_at(regions, region)->name, &sums[region]);
+    struct tf_table *table = tf_table_begin(output, columns);
+    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
+        uint32_t region = tf_rank_at(ranking, i)->item;
+        add_row(table, tf_region_at(regions, region)->name, &sums[region]);
     }
-    tr_table_end(table, ranking->len);
+    tf_table_end(table, ranking->len);
     add_note(profile, regions, output);
     return true;
 }

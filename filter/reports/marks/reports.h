@@ -6,20 +6,20 @@
 #include "filter/print/cell.h"
 #include "filter/profile/report.h"
 
-enum tr_ir_grouping { TR_IR_BY_BLOCK, TR_IR_BY_FUNCTION, TR_IR_BY_OPCODE };
+enum tf_ir_grouping { TF_IR_BY_BLOCK, TF_IR_BY_FUNCTION, TF_IR_BY_OPCODE };
 
-struct tr_marks_settings {
+struct tf_marks_settings {
     GPtrArray *regions; /* char *; NULL when not given */
-    enum tr_ir_grouping ir_by;
+    enum tf_ir_grouping ir_by;
     bool has_ir_by;
 };
 
-tr_report_writer tr_report_regions, tr_report_events, tr_report_ir, tr_export_chrome;
+tf_report_writer tf_report_regions, tf_report_events, tf_report_ir, tf_export_chrome;
 
 /* How many LLVM IR instructions are selected. */
-bool tr_ir_total(const tr_profile *profile, uint64_t *total, GError **error);
+bool tf_ir_total(const tf_profile *profile, uint64_t *total, GError **error);
 
-static inline bool tr_mark_is_event(const struct tr_mark *mark)
+static inline bool tf_mark_is_event(const struct tr_mark *mark)
 {
     return mark->type == TR_MARK_EVENT || mark->type == TR_MARK_VALUE ||
            mark->type == TR_MARK_UNSIGNED_VALUE;

@@ -5,44 +5,44 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-void tr_slices_init(struct tr_slices *slices, uint64_t limit)
+void tf_slices_init(struct tf_slices *slices, uint64_t limit)
 {
-    *slices = (struct tr_slices){ .kept = g_array_new(FALSE, FALSE, sizeof(struct tr_slice)),
+    *slices = (struct tf_slices){ .kept = g_array_new(FALSE, FALSE, sizeof(struct tf_slice)),
                                   .limit = limit };
 }
 
-void tr_slices_clear(struct tr_slices *slices)
+void tf_slices_clear(struct tf_slices *slices)
 {
     g_array_unref(slices->kept);
 }
 
 static int by_length(const void *a, const void *b)
 {
-    const struct tr_slice *x = a, *y = b;
+    const struct tf_slice *x = a, *y = b;
     int order = ORDER(y->end - y->start, x->end - x->start);
     return order ? order : ORDER(x->serial, y->serial);
 }
 
 static int by_time(const void *a, const void *b)
 {
-    const struct tr_slice *x = a, *y = b;
+    const struct tf_slice *x = a, *y = b;
     int order = ORDER(x->thread, y->thread);
     order = order ? order : ORDER(x->start, y->start);
     order = order ? order : ORDER(y->end, x->end);
     return order ? order : ORDER(y->serial, x->serial);
 }
 
-static void prune(struct tr_slices *slices)
+static void prune(struct tf_slices *slices)
 {
     if (slices->kept->len <= slices->limit)
         return;
     g_array_sort(slices->kept, by_length);
     g_array_set_size(slices->kept, slices->limit);
-    const struct tr_slice *last = &g_array_index(slices->kept, struct tr_slice, slices->limit - 1);
+    const struct tf_slice *last = &g_array_index(slices->kept, struct tf_slice, slices->limit - 1);
     slices->floor = last->end - last->start + 1;
 }
 
-void tr_slices_add(struct tr_slices *slices, struct tr_slice slice)
+void tf_slices_add(struct tf_slices *slices, struct tf_slice slice)
 {
     slice.serial = slices->nadded++;
     if (slice.end - slice.start < slices->floor)
@@ -53,10 +53,10 @@ void tr_slices_add(struct tr_slices *slices, struct tr_slice slice)
 }
 
 /* A lane holds the slices that are open on it, the innermost last. */
-static bool fit(GPtrArray *lane, struct tr_slice *slice)
+static bool fit(GPtrArray *lane, struct tf_slice *slice)
 {
     for (; lane->len; g_ptr_array_set_size(lane, (int)lane->len - 1)) {
-        const struct tr_slice *top = lane->pdata[lane->len - 1];
+        const struct tf_slice *top = lane->pdata[lane->len - 1];
         if (top->thread != slice->thread || top->end <= slice->start)
             continue;
         if (top->end < slice->end)
@@ -72,13 +72,13 @@ static void free_lane(void *lane)
     g_ptr_array_unref(lane);
 }
 
-void tr_slices_arrange(struct tr_slices *slices)
+void tf_slices_arrange(struct tf_slices *slices)
 {
     prune(slices);
     g_array_sort(slices->kept, by_time);
     g_autoptr(GPtrArray) lanes = g_ptr_array_new_with_free_func(free_lane);
     for (guint i = 0; i < slices->kept->len; i++) {
-        struct tr_slice *slice = &g_array_index(slices->kept, struct tr_slice, i);
+        struct tf_slice *slice = &g_array_index(slices->kept, struct tf_slice, i);
         for (slice->lane = 0;; slice->lane++) {
             if (slice->lane == lanes->len)
                 g_ptr_array_add(lanes, g_ptr_array_new());

@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-struct tr_slice {
+struct tf_slice {
     const char *name;
     uint64_t start, end, ninsns;
     uint32_t thread;
@@ -14,16 +14,16 @@ struct tr_slice {
     uint64_t serial; /* breaks ties: of two equal spans, the one added later is the outer */
 };
 
-struct tr_slices {
-    GArray *kept; /* struct tr_slice */
+struct tf_slices {
+    GArray *kept; /* struct tf_slice */
     uint64_t limit, nadded;
     uint64_t floor; /* no slice shorter than this can be kept any more */
 };
 
-void tr_slices_init(struct tr_slices *slices, uint64_t limit);
-void tr_slices_clear(struct tr_slices *slices);
-void tr_slices_add(struct tr_slices *slices, struct tr_slice slice);
+void tf_slices_init(struct tf_slices *slices, uint64_t limit);
+void tf_slices_clear(struct tf_slices *slices);
+void tf_slices_add(struct tf_slices *slices, struct tf_slice slice);
 /* Keeps the `limit` longest, sorts them by thread and start, and gives each its lane. */
-void tr_slices_arrange(struct tr_slices *slices);
+void tf_slices_arrange(struct tf_slices *slices);
 
 #endif

@@ -4,42 +4,42 @@
 struct thread {
     uint64_t clock;   /* selected instructions, without marks */
     uint64_t at;      /* just after its latest instruction */
-    GHashTable *open; /* by region: a GArray of struct tr_entry, the innermost last; or NULL */
+    GHashTable *open; /* by region: a GArray of struct tf_entry, the innermost last; or NULL */
     uint64_t nopen;
     bool on_mark, is_toggled, is_in_ssc;
 };
 
 struct process {
     uint64_t clock, at;
-    const struct tr_request *next, *end;
-    const struct tr_request *last_zero; /* NULL once it has passed; Callgrind counts from there */
+    const struct tf_request *next, *end;
+    const struct tf_request *last_zero; /* NULL once it has passed; Callgrind counts from there */
     bool is_started;
-    uint32_t starter; /* the thread that holds the entry of TR_REGION_STARTED, or TR_NONE */
+    uint32_t starter; /* the thread that holds the entry of TF_REGION_STARTED, or TR_NONE */
 };
 
-struct tr_tracker {
-    const tr_regions *regions;
+struct tf_tracker {
+    const tf_regions *regions;
     const bool *wanted;
-    tr_entry_visitor *visit;
+    tf_entry_visitor *visit;
     void *data;
     struct thread *threads;
     struct process *processes;
     bool selected; /* the present moment */
 };
 
-static struct process *process_of(const struct tr_tracker *tracker, uint32_t thread)
+static struct process *process_of(const struct tf_tracker *tracker, uint32_t thread)
 {
     return &tracker->processes[tr_thread_at(tracker->regions->tables, thread)->process];
 }
 
-static bool follows(const struct tr_tracker *tracker, uint32_t region)
+static bool follows(const struct tf_tracker *tracker, uint32_t region)
 {
     return region != TR_NONE && (!tracker->wanted || tracker->wanted[region]);
 }
 
-static uint64_t clock_of(const struct tr_tracker *tracker, uint32_t thread, uint32_t region)
+static uint64_t clock_of(const struct tf_tracker *tracker, uint32_t thread, uint32_t region)
 {
-    return region == tracker->regions->of_kind[TR_REGION_STARTED]
+    return region == tracker->regions->of_kind[TF_REGION_STARTED]
                ? process_of(tracker, thread)->clock
                : tracker->threads[thread].clock;
 }
@@ -49,27 +49,27 @@ static void free_entries(void *entries)
     g_array_unref(entries);
 }
 
-static GArray *open_entries(struct tr_tracker *tracker, uint32_t thread, uint32_t region)
+static GArray *open_entries(struct tf_tracker *tracker, uint32_t thread, uint32_t region)
 {
     GHashTable **open = &tracker->threads[thread].open;
     if (!*open)
         *open = g_hash_table_new_full(NULL, NULL, NULL, free_entries);
-    void *key = (void *)tr_region_at(tracker->regions, region);
+    void *key = (void *)tf_region_at(tracker->regions, region);
     GArray *entries = g_hash_table_lookup(*open, key);
     if (!entries) {
-        entries = g_array_new(FALSE, FALSE, sizeof(struct tr_entry));
+        entries = g_array_new(FALSE, FALSE, sizeof(struct tf_entry));
         g_hash_table_insert(*open, key, entries);
     }
     return entries;
 }
 
 /* While an entry is open, its `ninsns` holds the clock at its start. */
-static void begin(struct tr_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at)
+static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at)
 {
     if (!follows(tracker, region))
         return;
     GArray *entries = open_entries(tracker, thread, region);
-    struct tr_entry entry = { .region = region,
+    struct tf_entry entry = { .region = region,
                               .thread = thread,
                               .start = at + 1,
                               .ninsns = clock_of(tracker, thread, region),
@@ -79,18 +79,18 @@ static void begin(struct tr_tracker *tracker, uint32_t thread, uint32_t region, 
     tracker->threads[thread].nopen++;
 }
 
-static void end(struct tr_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at,
-                enum tr_balance balance)
+static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at,
+                enum tf_balance balance)
 {
     if (!follows(tracker, region))
         return;
     GArray *entries = open_entries(tracker, thread, region);
-    struct tr_entry entry = { .region = region,
+    struct tf_entry entry = { .region = region,
                               .thread = thread,
-                              .balance = TR_NEVER_BEGUN,
+                              .balance = TF_NEVER_BEGUN,
                               .is_selected = tracker->selected };
     if (entries->len) {
-        entry = g_array_index(entries, struct tr_entry, entries->len - 1);
+        entry = g_array_index(entries, struct tf_entry, entries->len - 1);
         g_array_set_size(entries, entries->len - 1);
         tracker->threads[thread].nopen--;
         entry.balance = balance;
@@ -102,19 +102,19 @@ static void end(struct tr_tracker *tracker, uint32_t thread, uint32_t region, ui
         tracker->visit(&entry, tracker->data);
 }
 
-static void stop(struct tr_tracker *tracker, struct process *process, uint64_t at,
-                 enum tr_balance balance)
+static void stop(struct tf_tracker *tracker, struct process *process, uint64_t at,
+                 enum tf_balance balance)
 {
     if (process->starter != TR_NONE)
-        end(tracker, process->starter, tracker->regions->of_kind[TR_REGION_STARTED], at, balance);
+        end(tracker, process->starter, tracker->regions->of_kind[TF_REGION_STARTED], at, balance);
     process->starter = TR_NONE;
     process->is_started = false;
 }
 
-static void start(struct tr_tracker *tracker, struct process *process,
-                  const struct tr_request *request)
+static void start(struct tf_tracker *tracker, struct process *process,
+                  const struct tf_request *request)
 {
-    uint32_t region = tracker->regions->of_kind[TR_REGION_STARTED];
+    uint32_t region = tracker->regions->of_kind[TF_REGION_STARTED];
     process->is_started = true;
     if (process->starter != TR_NONE || process->last_zero || !follows(tracker, region))
         return;
@@ -122,65 +122,65 @@ static void start(struct tr_tracker *tracker, struct process *process,
     begin(tracker, request->thread, region, request->at);
 }
 
-static void start_afresh(struct tr_tracker *tracker, struct process *process,
-                         const struct tr_request *zero)
+static void start_afresh(struct tf_tracker *tracker, struct process *process,
+                         const struct tf_request *zero)
 {
     process->last_zero = NULL;
     if (process->is_started)
         start(tracker, process, zero);
     for (uint32_t i = 0; i < tracker->regions->tables->threads->len; i++)
         if (tracker->threads[i].is_toggled && process_of(tracker, i) == process)
-            begin(tracker, i, tracker->regions->of_kind[TR_REGION_TOGGLED], zero->at);
+            begin(tracker, i, tracker->regions->of_kind[TF_REGION_TOGGLED], zero->at);
 }
 
-static void serve(struct tr_tracker *tracker, struct process *process,
-                  const struct tr_request *request)
+static void serve(struct tf_tracker *tracker, struct process *process,
+                  const struct tf_request *request)
 {
-    if (request->kind == TR_REQUEST_START)
+    if (request->kind == TF_REQUEST_START)
         start(tracker, process, request);
-    else if (request->kind == TR_REQUEST_STOP)
-        stop(tracker, process, request->at, TR_BALANCED);
-    else if (request->kind == TR_REQUEST_EXEC)
-        stop(tracker, process, request->at, TR_NEVER_ENDED);
+    else if (request->kind == TF_REQUEST_STOP)
+        stop(tracker, process, request->at, TF_BALANCED);
+    else if (request->kind == TF_REQUEST_EXEC)
+        stop(tracker, process, request->at, TF_NEVER_ENDED);
     else if (request == process->last_zero)
         start_afresh(tracker, process, request);
 }
 
-static void abandon(struct tr_tracker *tracker, uint32_t number)
+static void abandon(struct tf_tracker *tracker, uint32_t number)
 {
     struct thread *thread = &tracker->threads[number];
     for (uint32_t region = 0; thread->nopen && region < tracker->regions->list->len; region++) {
         const GArray *entries =
-            g_hash_table_lookup(thread->open, tr_region_at(tracker->regions, region));
+            g_hash_table_lookup(thread->open, tf_region_at(tracker->regions, region));
         /* That one is its process's, which a request ends. */
-        while (entries && entries->len && region != tracker->regions->of_kind[TR_REGION_STARTED])
-            end(tracker, number, region, thread->at, TR_NEVER_ENDED);
+        while (entries && entries->len && region != tracker->regions->of_kind[TF_REGION_STARTED])
+            end(tracker, number, region, thread->at, TF_NEVER_ENDED);
     }
     thread->is_toggled = thread->is_in_ssc = false;
 }
 
-static void pass(struct tr_tracker *tracker, const struct tr_walk_event *event, uint32_t region,
+static void pass(struct tf_tracker *tracker, const struct tf_walk_event *event, uint32_t region,
                  bool inward)
 {
     if (inward)
         begin(tracker, event->thread, region, event->at);
     else
-        end(tracker, event->thread, region, event->at, TR_BALANCED);
+        end(tracker, event->thread, region, event->at, TF_BALANCED);
 }
 
-static void take_ssc(struct tr_tracker *tracker, const struct tr_walk_event *event)
+static void take_ssc(struct tf_tracker *tracker, const struct tf_walk_event *event)
 {
     struct thread *thread = &tracker->threads[event->thread];
-    uint64_t tag = tr_event_operand(event)->number;
+    uint64_t tag = tf_event_operand(event)->number;
     if (tag != TR_SSC_STOP && (tag != TR_SSC_START || thread->is_in_ssc))
         return;
     thread->is_in_ssc = tag == TR_SSC_START;
-    pass(tracker, event, tracker->regions->of_kind[TR_REGION_SSC], thread->is_in_ssc);
+    pass(tracker, event, tracker->regions->of_kind[TF_REGION_SSC], thread->is_in_ssc);
 }
 
-static void take_mark(struct tr_tracker *tracker, const struct tr_walk_event *event)
+static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *event)
 {
-    const tr_regions *regions = tracker->regions;
+    const tf_regions *regions = tracker->regions;
     struct thread *thread = &tracker->threads[event->thread];
     uint32_t mark = tr_step_operand(event->step);
     enum tr_mark_type type = tr_mark_at(regions->tables, mark)->type;
@@ -192,11 +192,11 @@ static void take_mark(struct tr_tracker *tracker, const struct tr_walk_event *ev
     } else if (type == TR_MARK_TOGGLE) {
         thread->is_toggled = !thread->is_toggled;
         if (!tracker->processes[event->process].last_zero)
-            pass(tracker, event, regions->of_kind[TR_REGION_TOGGLED], thread->is_toggled);
+            pass(tracker, event, regions->of_kind[TF_REGION_TOGGLED], thread->is_toggled);
     }
 }
 
-enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct tr_walk_event *event)
+enum tf_whereabouts tf_tracker_follow(struct tf_tracker *tracker, const struct tf_walk_event *event)
 {
     struct thread *thread = &tracker->threads[event->thread];
     struct process *process = &tracker->processes[event->process];
@@ -221,8 +221,8 @@ enum tr_whereabouts tr_tracker_follow(struct tr_tracker *tracker, const struct t
         thread->on_mark = false;
     }
     if (!thread->nopen && process->starter == TR_NONE)
-        return TR_OUTSIDE;
-    return on_mark ? TR_INSIDE_ON_MARK : TR_INSIDE;
+        return TF_OUTSIDE;
+    return on_mark ? TF_INSIDE_ON_MARK : TF_INSIDE;
 }
 
 static struct process process_before(const GArray *requests)
@@ -230,19 +230,19 @@ static struct process process_before(const GArray *requests)
     struct process process = { .starter = TR_NONE };
     if (!requests->len)
         return process;
-    process.next = &g_array_index(requests, struct tr_request, 0);
+    process.next = &g_array_index(requests, struct tf_request, 0);
     process.end = process.next + requests->len;
-    for (const struct tr_request *request = process.next; request != process.end; request++)
-        if (request->kind == TR_REQUEST_ZERO)
+    for (const struct tf_request *request = process.next; request != process.end; request++)
+        if (request->kind == TF_REQUEST_ZERO)
             process.last_zero = request;
     return process;
 }
 
-struct tr_tracker *tr_tracker_new(const tr_regions *regions, const bool *wanted,
-                                  tr_entry_visitor *visit, void *data)
+struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
+                                  tf_entry_visitor *visit, void *data)
 {
-    struct tr_tracker *tracker = g_new(struct tr_tracker, 1);
-    *tracker = (struct tr_tracker){ .regions = regions,
+    struct tf_tracker *tracker = g_new(struct tf_tracker, 1);
+    *tracker = (struct tf_tracker){ .regions = regions,
                                     .wanted = wanted,
                                     .visit = visit,
                                     .data = data,
@@ -253,10 +253,10 @@ struct tr_tracker *tr_tracker_new(const tr_regions *regions, const bool *wanted,
     return tracker;
 }
 
-void tr_tracker_finish(struct tr_tracker *tracker)
+void tf_tracker_finish(struct tf_tracker *tracker)
 {
     for (uint32_t process = 0; process < tracker->regions->requests->len; process++)
-        stop(tracker, &tracker->processes[process], tracker->processes[process].at, TR_NEVER_ENDED);
+        stop(tracker, &tracker->processes[process], tracker->processes[process].at, TF_NEVER_ENDED);
     for (uint32_t thread = 0; thread < tracker->regions->tables->threads->len; thread++) {
         abandon(tracker, thread);
         g_clear_pointer(&tracker->threads[thread].open, g_hash_table_unref);

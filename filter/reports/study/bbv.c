@@ -29,7 +29,7 @@ struct dimension {
 
 struct export
 {
-    struct tr_spool *spool;
+    struct tf_spool *spool;
     uint64_t interval, clock;
     struct member *members; /* by instruction */
     struct dimension *dimensions;
@@ -54,25 +54,25 @@ static uint32_t touched_at(const struct export *export, guint index)
 static char *put_entry(char *out, uint32_t id, uint64_t ninsns)
 {
     *out++ = ':';
-    return tr_put_decimal(tr_put_decimal(out, id, ':'), ninsns, ' ');
+    return tf_put_decimal(tf_put_decimal(out, id, ':'), ninsns, ' ');
 }
 
 /* Keeps the heaviest blocks that are sure to fit a line, and sums the others. */
 static void shorten(struct export *export)
 {
-    g_autoptr(GArray) ranking = tr_ranking_new();
+    g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < export->touched->len; i++) {
         uint32_t item = touched_at(export, i);
-        tr_ranking_add(ranking,
-                       (struct tr_rank){ .cost = export->dimensions[item].ninsns, .item = item });
+        tf_ranking_add(ranking,
+                       (struct tf_rank){ .cost = export->dimensions[item].ninsns, .item = item });
         export->dimensions[item].ninsns = 0;
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     g_array_set_size(export->touched, 0);
     size_t nbytes = sizeof "T" + MAX_ENTRY_NBYTES;
     uint32_t nids = export->nids + 1;
     for (guint i = 0; i < ranking->len; i++) {
-        const struct tr_rank *rank = tr_rank_at(ranking, i);
+        const struct tf_rank *rank = tf_rank_at(ranking, i);
         uint32_t id = export->dimensions[rank->item].id;
         char entry[MAX_ENTRY_NBYTES];
         nbytes += put_entry(entry, id ? id : ++nids, rank->cost) - entry;
@@ -85,15 +85,15 @@ static void write_vector(struct export *export)
 {
     if (export->touched->len >= MAX_LINE_NBYTES / MAX_ENTRY_NBYTES)
         shorten(export);
-    tr_spool_text(export->spool, "T");
+    tf_spool_text(export->spool, "T");
     for (guint i = 0; i < export->touched->len; i++) {
         struct dimension *dimension = &export->dimensions[touched_at(export, i)];
         if (!dimension->id)
             dimension->id = ++export->nids;
-        char *end = put_entry(tr_spool_room(export->spool), dimension->id, dimension->ninsns);
+        char *end = put_entry(tf_spool_room(export->spool), dimension->id, dimension->ninsns);
         if (i + 1 == export->touched->len)
             end[-1] = '\n';
-        tr_spool_advance(export->spool, end);
+        tf_spool_advance(export->spool, end);
         dimension->ninsns = 0;
     }
     g_array_set_size(export->touched, 0);
@@ -109,7 +109,7 @@ static void add_insns(struct export *export, const uint32_t *insns, uint32_t nin
     }
 }
 
-static bool visit(const struct tr_walk_event *event, void *data)
+static bool visit(const struct tf_walk_event *event, void *data)
 {
     struct export *export = data;
     export->is_renumbered |= event->ninsns && event->at != export->clock;
@@ -128,11 +128,12 @@ static bool visit(const struct tr_walk_event *event, void *data)
     return !export->spool->cause;
 }
 
-static struct member *find_members(const tr_basic_blocks *basic_blocks, uint32_t ninsns)
+static struct member *find_members(const tf_basic_blocks *basic_blocks, uint32_t ninsns)
 {
     struct member *members = g_new0(struct member, ninsns);
     for (uint32_t i = 0; i < basic_blocks->list->len; i++) {
-        const struct tr_basic_block *basic_block = &g_array_index(basic_blocks->list, struct tr_basic_block, i);
+        const struct tf_basic_block *basic_block =
+            &g_array_index(basic_blocks->list, struct tf_basic_block, i);
         uint32_t insn = basic_block->first;
         for (uint32_t nleft = basic_block->length; nleft; nleft--, insn = basic_blocks->next[insn])
             members[insn] = (struct member){ FIRST_BASIC_BLOCK + i, nleft };
@@ -140,9 +141,9 @@ static struct member *find_members(const tr_basic_blocks *basic_blocks, uint32_t
     return members;
 }
 
-static void warn(const tr_profile *profile, const struct export *export)
+static void warn(const tf_profile *profile, const struct export *export)
 {
-    tr_warn_of_unlogged(profile, profile->counts->totals.unlogged, export->clock);
+    tf_warn_of_unlogged(profile, profile->counts->totals.unlogged, export->clock);
     if (export->is_renumbered)
         tr_say("warning: these intervals count selected instructions only, so --simpoints would "
                "number them differently");
@@ -155,25 +156,25 @@ static void warn(const tr_profile *profile, const struct export *export)
                export->clock % export->interval);
 }
 
-bool tr_export_bbv(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_bbv(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    uint64_t interval = tr_study_settings(profile->options)->interval;
-    uint64_t total = tr_total(&profile->counts->totals);
+    uint64_t interval = tf_study_settings(profile->options)->interval;
+    uint64_t total = tf_total(&profile->counts->totals);
     if (total < interval)
-        return tr_fail(error, "%" PRIu64 " instructions fill no --interval of %" PRIu64, total,
+        return tf_fail(error, "%" PRIu64 " instructions fill no --interval of %" PRIu64, total,
                        interval);
-    g_autoptr(tr_basic_blocks) basic_blocks = tr_basic_blocks_new(profile->counts);
+    g_autoptr(tf_basic_blocks) basic_blocks = tf_basic_blocks_new(profile->counts);
     g_autofree struct member *members = find_members(basic_blocks, profile->tables->insns->len);
     g_autofree struct dimension *dimensions =
         g_new0(struct dimension, FIRST_BASIC_BLOCK + basic_blocks->list->len);
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    struct export export = { .spool = tr_spool_new(output->file, profile->options->output_path),
+    struct export export = { .spool = tf_spool_new(output->file, profile->options->output_path),
                              .interval = interval,
                              .members = members,
                              .dimensions = dimensions,
                              .touched = touched };
-    bool done = tr_walk(profile->trace, &profile->selection, visit, &export, error);
-    if (!tr_spool_close(export.spool, done ? error : NULL) || !done)
+    bool done = tf_walk(profile->trace, &profile->selection, visit, &export, error);
+    if (!tf_spool_close(export.spool, done ? error : NULL) || !done)
         return false;
     warn(profile, &export);
     return true;

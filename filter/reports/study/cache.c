@@ -16,7 +16,7 @@ static bool is_power_of_two(uint64_t number)
     return number && !(number & (number - 1));
 }
 
-const char *tr_cache_shape_parse(const char *text, struct tr_cache_shape *shape)
+const char *tf_cache_shape_parse(const char *text, struct tf_cache_shape *shape)
 {
     g_auto(GStrv) words = g_strsplit(text, ",", 0);
     if (g_strv_length(words) != 3 || !tr_parse_size(g_strstrip(words[0]), &shape->nbytes) ||
@@ -34,16 +34,16 @@ const char *tr_cache_shape_parse(const char *text, struct tr_cache_shape *shape)
     return shape->nbytes / shape->line_nbytes > MAX_NLINES ? "more than 16,777,216 lines" : NULL;
 }
 
-void tr_cache_init(struct tr_cache *cache, const struct tr_cache_shape *shape)
+void tf_cache_init(struct tf_cache *cache, const struct tf_cache_shape *shape)
 {
     uint64_t nlines = shape->nbytes / shape->line_nbytes;
-    *cache = (struct tr_cache){ .tags = g_new0(uint64_t, nlines),
+    *cache = (struct tf_cache){ .tags = g_new0(uint64_t, nlines),
                                 .set_mask = nlines / shape->nways - 1,
                                 .nways = shape->nways,
                                 .line_bits = g_bit_storage(shape->line_nbytes) - 1 };
 }
 
-void tr_cache_clear(struct tr_cache *cache)
+void tf_cache_clear(struct tf_cache *cache)
 {
     g_free(cache->tags);
 }
@@ -62,12 +62,12 @@ static bool set_misses(uint64_t *set, unsigned nways, uint64_t tag)
     return true;
 }
 
-bool tr_cache_misses(struct tr_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes)
+bool tf_cache_misses(struct tf_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes)
 {
     bool misses = false;
     uint64_t line = vaddr >> cache->line_bits;
-    for (uint64_t left = tr_lines_spanned(vaddr, nbytes, cache->line_bits); left; left--, line++)
+    for (uint64_t left = tf_lines_spanned(vaddr, nbytes, cache->line_bits); left; left--, line++)
         misses |= set_misses(&cache->tags[(line & cache->set_mask) * cache->nways], cache->nways,
-                             tr_line_tag(process, line));
+                             tf_line_tag(process, line));
     return misses;
 }

@@ -6,22 +6,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct tr_cache_shape {
+struct tf_cache_shape {
     uint64_t nbytes, nways, line_nbytes;
 };
 
-struct tr_cache {
+struct tf_cache {
     uint64_t *tags; /* each set's, the most recent first */
     uint64_t set_mask;
     unsigned nways, line_bits;
 };
 
 /* Reads "SIZE,ASSOC,LINE". Returns what is wrong with it, or NULL. */
-const char *tr_cache_shape_parse(const char *text, struct tr_cache_shape *shape);
+const char *tf_cache_shape_parse(const char *text, struct tf_cache_shape *shape);
 
-void tr_cache_init(struct tr_cache *cache, const struct tr_cache_shape *shape);
-void tr_cache_clear(struct tr_cache *cache);
+void tf_cache_init(struct tf_cache *cache, const struct tf_cache_shape *shape);
+void tf_cache_clear(struct tf_cache *cache);
 /* Touches every line of the reference, and returns whether any was absent. */
-bool tr_cache_misses(struct tr_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes);
+bool tf_cache_misses(struct tf_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes);
 
 #endif

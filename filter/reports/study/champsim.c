@@ -13,39 +13,39 @@
 struct record {
     uint64_t vaddr;
     uint8_t is_branch, is_taken;
-    struct tr_registers registers;
+    struct tf_registers registers;
     uint64_t written[2], read[4];
 };
 G_STATIC_ASSERT(sizeof(struct record) == 64);
 
 struct decoding {
     bool is_done, is_known;
-    struct tr_registers registers;
+    struct tf_registers registers;
 };
 
-struct tr_champsim {
-    const tr_profile *profile;
-    tr_register_decoder *decoder;
+struct tf_champsim {
+    const tf_profile *profile;
+    tf_register_decoder *decoder;
     struct decoding *decodings; /* by instruction */
-    struct tr_spool *spool;
+    struct tf_spool *spool;
     uint64_t nunknown, ncrowded; /* records */
     bool mixes_threads;
 };
 
-tr_champsim *tr_champsim_new(const tr_profile *profile, GError **error)
+tf_champsim *tf_champsim_new(const tf_profile *profile, GError **error)
 {
-    g_autoptr(tr_champsim) champsim = g_new0(tr_champsim, 1);
+    g_autoptr(tf_champsim) champsim = g_new0(tf_champsim, 1);
     champsim->profile = profile;
     champsim->decodings = g_new0(struct decoding, profile->tables->insns->len);
-    champsim->decoder = tr_register_decoder_new(error);
+    champsim->decoder = tf_register_decoder_new(error);
     return champsim->decoder ? g_steal_pointer(&champsim) : NULL;
 }
 
-void tr_champsim_free(tr_champsim *champsim)
+void tf_champsim_free(tf_champsim *champsim)
 {
     if (!champsim)
         return;
-    tr_register_decoder_free(champsim->decoder);
+    tf_register_decoder_free(champsim->decoder);
     g_free(champsim->decodings);
     g_free(champsim);
 }
@@ -62,9 +62,9 @@ static bool put_address(uint64_t *slots, size_t nslots, uint64_t vaddr)
 }
 
 /* Returns whether all found a slot. Of a REP's iterations only the first does. */
-static bool put_addresses(struct record *record, const struct tr_execution *execution)
+static bool put_addresses(struct record *record, const struct tf_execution *execution)
 {
-    bool fits = tr_execution_iterations(execution) <= 1;
+    bool fits = tf_execution_iterations(execution) <= 1;
     for (size_t i = 0; i < execution->naccesses; i++) {
         const struct tr_access *access = &execution->accesses[i];
         if (access->kind & TR_ACCESS_READ)
@@ -75,13 +75,13 @@ static bool put_addresses(struct record *record, const struct tr_execution *exec
     return fits;
 }
 
-static bool write_record(const struct tr_execution *execution, void *data)
+static bool write_record(const struct tf_execution *execution, void *data)
 {
-    tr_champsim *champsim = data;
+    tf_champsim *champsim = data;
     const struct tr_insn *insn = execution->insn;
     struct decoding *decoding = &champsim->decodings[execution->number];
     if (!decoding->is_done) {
-        decoding->is_known = tr_registers_decode(champsim->decoder, insn, &decoding->registers);
+        decoding->is_known = tf_registers_decode(champsim->decoder, insn, &decoding->registers);
         decoding->is_done = true;
     }
     bool is_branch = insn->kind >= TR_INSN_BRANCH && insn->kind != TR_INSN_SYSTEM;
@@ -93,24 +93,24 @@ static bool write_record(const struct tr_execution *execution, void *data)
     };
     champsim->nunknown += !decoding->is_known;
     champsim->ncrowded += !put_addresses(&record, execution);
-    char *out = memcpy(tr_spool_room(champsim->spool), &record, sizeof record);
-    tr_spool_advance(champsim->spool, out + sizeof record);
+    char *out = memcpy(tf_spool_room(champsim->spool), &record, sizeof record);
+    tf_spool_advance(champsim->spool, out + sizeof record);
     return !champsim->spool->cause;
 }
 
-bool tr_champsim_write(tr_champsim *champsim, struct tr_stream *stream, FILE *file,
+bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream, FILE *file,
                        const char *path, GError **error)
 {
-    champsim->spool = tr_spool_new(file, path);
+    champsim->spool = tf_spool_new(file, path);
     stream->profile = champsim->profile;
     stream->visit = write_record;
     stream->data = champsim;
-    bool done = tr_stream_block(stream, error);
+    bool done = tf_stream_block(stream, error);
     champsim->mixes_threads |= stream->mixes_threads;
-    return tr_spool_close(g_steal_pointer(&champsim->spool), done ? error : NULL) && done;
+    return tf_spool_close(g_steal_pointer(&champsim->spool), done ? error : NULL) && done;
 }
 
-void tr_champsim_warn(const tr_champsim *champsim)
+void tf_champsim_warn(const tf_champsim *champsim)
 {
     if (champsim->mixes_threads)
         tr_say("warning: several threads take turns in one stream, which ChampSim runs as one");
@@ -123,15 +123,15 @@ void tr_champsim_warn(const tr_champsim *champsim)
                champsim->ncrowded);
 }
 
-bool tr_export_champsim(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_champsim(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    tr_warn_if_no_accesses(profile);
-    g_autoptr(tr_champsim) champsim = tr_champsim_new(profile, error);
-    struct tr_stream stream = { 0 };
+    tf_warn_if_no_accesses(profile);
+    g_autoptr(tf_champsim) champsim = tf_champsim_new(profile, error);
+    struct tf_stream stream = { 0 };
     if (!champsim ||
-        !tr_champsim_write(champsim, &stream, output->file, profile->options->output_path, error))
+        !tf_champsim_write(champsim, &stream, output->file, profile->options->output_path, error))
         return false;
-    tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
-    tr_champsim_warn(champsim);
+    tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
+    tf_champsim_warn(champsim);
     return true;
 }

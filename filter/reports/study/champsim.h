@@ -5,18 +5,18 @@
 
 #include "stream.h"
 
-typedef struct tr_champsim tr_champsim;
+typedef struct tf_champsim tf_champsim;
 
 /* Borrows `profile`. NULL on failure. */
-tr_champsim *tr_champsim_new(const tr_profile *profile, GError **error);
-void tr_champsim_free(tr_champsim *champsim);
+tf_champsim *tf_champsim_new(const tf_profile *profile, GError **error);
+void tf_champsim_free(tf_champsim *champsim);
 
 /* Runs `stream`, of which only the selection need be set. `path` decides on gzip. */
-bool tr_champsim_write(tr_champsim *champsim, struct tr_stream *stream, FILE *file,
+bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream, FILE *file,
                        const char *path, GError **error);
 /* Of what the records written so far could not hold. */
-void tr_champsim_warn(const tr_champsim *champsim);
+void tf_champsim_warn(const tf_champsim *champsim);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tr_champsim, tr_champsim_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_champsim, tf_champsim_free)
 
 #endif

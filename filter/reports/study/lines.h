@@ -6,12 +6,12 @@
 #include <stdint.h>
 
 /* Never 0. Processes share no line: user addresses leave the top bits free for the space. */
-static inline uint64_t tr_line_tag(uint32_t process, uint64_t line)
+static inline uint64_t tf_line_tag(uint32_t process, uint64_t line)
 {
     return (line ^ (uint64_t)process << 44) | 1ULL << 63;
 }
 
-static inline uint64_t tr_lines_spanned(uint64_t vaddr, uint64_t nbytes, unsigned bits)
+static inline uint64_t tf_lines_spanned(uint64_t vaddr, uint64_t nbytes, unsigned bits)
 {
     uint64_t mask = (1ULL << bits) - 1;
     return ((vaddr & mask) + nbytes + mask) >> bits;

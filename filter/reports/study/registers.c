@@ -43,27 +43,27 @@ static const struct {
 /* Indexed by the CPU mode's bits / 32. */
 static const cs_mode modes[] = { CS_MODE_16, CS_MODE_32, CS_MODE_64 };
 
-struct tr_register_decoder {
+struct tf_register_decoder {
     csh handles[G_N_ELEMENTS(modes)];
 };
 
-tr_register_decoder *tr_register_decoder_new(GError **error)
+tf_register_decoder *tf_register_decoder_new(GError **error)
 {
-    tr_register_decoder *decoder = g_new0(tr_register_decoder, 1);
+    tf_register_decoder *decoder = g_new0(tf_register_decoder, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
         cs_err status = cs_open(CS_ARCH_X86, modes[i], &decoder->handles[i]);
         if (status == CS_ERR_OK)
             status = cs_option(decoder->handles[i], CS_OPT_DETAIL, CS_OPT_ON);
         if (status != CS_ERR_OK) {
-            (void)tr_fail(error, "Capstone: %s", cs_strerror(status));
-            tr_register_decoder_free(decoder);
+            (void)tf_fail(error, "Capstone: %s", cs_strerror(status));
+            tf_register_decoder_free(decoder);
             return NULL;
         }
     }
     return decoder;
 }
 
-void tr_register_decoder_free(tr_register_decoder *decoder)
+void tf_register_decoder_free(tf_register_decoder *decoder)
 {
     for (size_t i = 0; decoder && i < G_N_ELEMENTS(modes); i++)
         cs_close(&decoder->handles[i]);
@@ -107,7 +107,7 @@ static void put_all(uint8_t *slots, size_t nslots, const uint16_t *names, size_t
 }
 
 /* Capstone 5 is wrong about what these common instructions write. */
-static void correct_written(unsigned id, struct tr_registers *registers)
+static void correct_written(unsigned id, struct tf_registers *registers)
 {
     uint8_t *written = registers->written;
     if (id == X86_INS_TEST || id == X86_INS_CWD || id == X86_INS_CDQ || id == X86_INS_CQO) {
@@ -120,7 +120,7 @@ static void correct_written(unsigned id, struct tr_registers *registers)
         put(written, sizeof registers->written, FLAGS);
 }
 
-static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tr_registers *registers)
+static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tf_registers *registers)
 {
     cs_insn *decoded = NULL;
     if (!cs_disasm(handle, insn->bytes, insn->nbytes, insn->vaddr, 1, &decoded))
@@ -140,7 +140,7 @@ static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tr_regis
 }
 
 /* The least that makes ChampSim infer each kind. A far transfer is its "other" branch. */
-static const struct tr_registers signatures[TR_INSN_KINDS] = {
+static const struct tf_registers signatures[TR_INSN_KINDS] = {
     [TR_INSN_BRANCH] = { { IP }, { IP } },
     [TR_INSN_JUMP] = { { IP }, { 0 } },
     [TR_INSN_JUMP_INDIRECT] = { { IP }, { 0 } },
@@ -151,7 +151,7 @@ static const struct tr_registers signatures[TR_INSN_KINDS] = {
 };
 
 /* What a branch's outcome depends on. With nothing there, ChampSim would take it as direct. */
-static void add_inputs(struct tr_registers *branch, const struct tr_registers *own,
+static void add_inputs(struct tf_registers *branch, const struct tf_registers *own,
                        bool is_conditional)
 {
     bool has_input = false;
@@ -168,10 +168,10 @@ static void add_inputs(struct tr_registers *branch, const struct tr_registers *o
         branch->written[1] = own->written[0]; /* LOOP's counter */
 }
 
-bool tr_registers_decode(tr_register_decoder *decoder, const struct tr_insn *insn,
-                         struct tr_registers *registers)
+bool tf_registers_decode(tf_register_decoder *decoder, const struct tr_insn *insn,
+                         struct tf_registers *registers)
 {
-    struct tr_registers own = { 0 };
+    struct tf_registers own = { 0 };
     bool known = ask_capstone(decoder->handles[insn->bits / 32], insn, &own);
     *registers = signatures[insn->kind].written[0] ? signatures[insn->kind] : own;
     if (insn->kind == TR_INSN_BRANCH || insn->kind == TR_INSN_JUMP_INDIRECT ||

@@ -7,17 +7,17 @@
 #include "libtrace/include/model.h"
 
 /* Unused slots are 0. */
-struct tr_registers {
+struct tf_registers {
     uint8_t written[2], read[4];
 };
 
-typedef struct tr_register_decoder tr_register_decoder;
+typedef struct tf_register_decoder tf_register_decoder;
 
 /* NULL on failure. */
-tr_register_decoder *tr_register_decoder_new(GError **error);
-void tr_register_decoder_free(tr_register_decoder *decoder);
+tf_register_decoder *tf_register_decoder_new(GError **error);
+void tf_register_decoder_free(tf_register_decoder *decoder);
 /* False if Capstone does not know the instruction, which then has only those of its branch kind. */
-bool tr_registers_decode(tr_register_decoder *decoder, const struct tr_insn *insn,
-                         struct tr_registers *registers);
+bool tf_registers_decode(tf_register_decoder *decoder, const struct tr_insn *insn,
+                         struct tf_registers *registers);
 
 #endif

@@ -13,60 +13,60 @@ struct cost {
 };
 
 struct simulation {
-    const tr_profile *profile;
-    enum tr_cache_rows by;
-    struct tr_cache caches[TR_CACHE_LEVELS];
+    const tf_profile *profile;
+    enum tf_cache_rows by;
+    struct tf_cache caches[TF_CACHE_LEVELS];
     struct cost *costs; /* by function or instruction, or just one */
     uint32_t ncosts;
 };
 
-static const struct tr_cache_shape default_shapes[TR_CACHE_LEVELS] = {
-    [TR_CACHE_I1] = { 32 << 10, 8, 64 },
-    [TR_CACHE_D1] = { 32 << 10, 8, 64 },
-    [TR_CACHE_LL] = { 8 << 20, 16, 64 },
+static const struct tf_cache_shape default_shapes[TF_CACHE_LEVELS] = {
+    [TF_CACHE_I1] = { 32 << 10, 8, 64 },
+    [TF_CACHE_D1] = { 32 << 10, 8, 64 },
+    [TF_CACHE_LL] = { 8 << 20, 16, 64 },
 };
 
 /* clang-format off */
 #define COST_COLUMNS                                                                     \
-    { "Ir", TR_COLUMN_COUNT }, { "I1mr", TR_COLUMN_COUNT }, { "ILmr", TR_COLUMN_COUNT }, \
-    { "Dr", TR_COLUMN_COUNT }, { "D1mr", TR_COLUMN_COUNT }, { "DLmr", TR_COLUMN_COUNT }, \
-    { "Dw", TR_COLUMN_COUNT }, { "D1mw", TR_COLUMN_COUNT }, { "DLmw", TR_COLUMN_COUNT }
+    { "Ir", TF_COLUMN_COUNT }, { "I1mr", TF_COLUMN_COUNT }, { "ILmr", TF_COLUMN_COUNT }, \
+    { "Dr", TF_COLUMN_COUNT }, { "D1mr", TF_COLUMN_COUNT }, { "DLmr", TF_COLUMN_COUNT }, \
+    { "Dw", TF_COLUMN_COUNT }, { "D1mw", TF_COLUMN_COUNT }, { "DLmw", TF_COLUMN_COUNT }
 /* clang-format on */
 
-static const struct tr_column *const columns[TR_CACHE_ROWS] = {
-    [TR_CACHE_BY_FUNCTION] = (const struct tr_column[]){ COST_COLUMNS,
-                                                         { "address", TR_COLUMN_DETAIL },
-                                                         { "module", TR_COLUMN_TEXT },
-                                                         { "function", TR_COLUMN_TEXT },
+static const struct tf_column *const columns[TF_CACHE_ROWS] = {
+    [TF_CACHE_BY_FUNCTION] = (const struct tf_column[]){ COST_COLUMNS,
+                                                         { "address", TF_COLUMN_DETAIL },
+                                                         { "module", TF_COLUMN_TEXT },
+                                                         { "function", TF_COLUMN_TEXT },
                                                          { 0 } },
-    [TR_CACHE_BY_INSN] =
-        (const struct tr_column[]){
-            COST_COLUMNS, TR_PLACE_COLUMNS, { "disassembly", TR_COLUMN_TEXT }, { 0 } },
-    [TR_CACHE_BY_TOTAL] = (const struct tr_column[]){ COST_COLUMNS, { 0 } },
+    [TF_CACHE_BY_INSN] =
+        (const struct tf_column[]){
+            COST_COLUMNS, TF_PLACE_COLUMNS, { "disassembly", TF_COLUMN_TEXT }, { 0 } },
+    [TF_CACHE_BY_TOTAL] = (const struct tf_column[]){ COST_COLUMNS, { 0 } },
 };
 
 static void refer(struct simulation *simulation, struct cost *cost, enum reference kind,
                   uint32_t process, uint64_t vaddr, unsigned nbytes)
 {
-    struct tr_cache *caches = simulation->caches;
+    struct tf_cache *caches = simulation->caches;
     uint64_t *counts = cost->counts[kind];
     counts[MADE]++;
-    if (tr_cache_misses(&caches[kind == FETCH ? TR_CACHE_I1 : TR_CACHE_D1], process, vaddr, nbytes)) {
+    if (tf_cache_misses(&caches[kind == FETCH ? TF_CACHE_I1 : TF_CACHE_D1], process, vaddr,
+                        nbytes)) {
         counts[MISSED_FIRST]++;
-        counts[MISSED_LAST] += tr_cache_misses(&caches[TR_CACHE_LL], process, vaddr, nbytes);
+        counts[MISSED_LAST] += tf_cache_misses(&caches[TF_CACHE_LL], process, vaddr, nbytes);
     }
 }
 
-static bool simulate(const struct tr_execution *execution, void *data)
+static bool simulate(const struct tf_execution *execution, void *data)
 {
     struct simulation *simulation = data;
     const struct tr_insn *insn = execution->insn;
     struct cost *cost = simulation->costs;
-    if (simulation->by != TR_CACHE_BY_TOTAL)
-        cost +=
-            simulation->by == TR_CACHE_BY_INSN ? execution->number : execution->event->function;
+    if (simulation->by != TF_CACHE_BY_TOTAL)
+        cost += simulation->by == TF_CACHE_BY_INSN ? execution->number : execution->event->function;
     refer(simulation, cost, FETCH, insn->process, insn->vaddr, insn->nbytes);
-    for (uint64_t turn = 0; turn < tr_execution_iterations(execution); turn++) {
+    for (uint64_t turn = 0; turn < tf_execution_iterations(execution); turn++) {
         for (size_t i = 0; i < execution->naccesses; i++) {
             const struct tr_access *access = &execution->accesses[i];
             /* The write of a modification cannot miss, so it counts as its read alone. */
@@ -77,119 +77,119 @@ static bool simulate(const struct tr_execution *execution, void *data)
     return true;
 }
 
-static void add_cost(struct tr_table *table, const tr_profile *profile, const struct cost *cost)
+static void add_cost(struct tf_table *table, const tf_profile *profile, const struct cost *cost)
 {
-    bool has_data = tr_profile_number(profile, "mem");
+    bool has_data = tf_profile_number(profile, "mem");
     for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
         for (size_t outcome = 0; outcome < OUTCOMES; outcome++)
-            tr_table_add(table, kind == FETCH || has_data
-                                    ? tr_cell_count(cost->counts[kind][outcome])
+            tf_table_add(table, kind == FETCH || has_data
+                                    ? tf_cell_count(cost->counts[kind][outcome])
                                     : json_null());
 }
 
-static void add_function(struct tr_table *table, const tr_profile *profile, uint32_t number)
+static void add_function(struct tf_table *table, const tf_profile *profile, uint32_t number)
 {
-    const struct tr_function *function = tr_function_at(profile->functions, number);
-    tr_table_add(table, function->has_address ? tr_cell_address(function->address) : json_null());
-    tr_table_add(table, tr_cell_text(tr_module_name(profile->tables, function->module)));
-    tr_table_add(table, tr_cell_text(tr_function_name(profile->functions, number)));
+    const struct tf_function *function = tf_function_at(profile->functions, number);
+    tf_table_add(table, function->has_address ? tf_cell_address(function->address) : json_null());
+    tf_table_add(table, tf_cell_text(tf_module_name(profile->tables, function->module)));
+    tf_table_add(table, tf_cell_text(tf_function_name(profile->functions, number)));
 }
 
-static void add_insn(struct tr_table *table, const tr_profile *profile, const struct tr_rank *rank)
+static void add_insn(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
-    tr_table_add_place(table, profile, rank->item);
-    tr_table_add(table, tr_cell_take(tr_disassemble(profile->disassembler, insn, rank->address)));
+    tf_table_add_place(table, profile, rank->item);
+    tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 
 static GArray *rank_by_misses(const struct simulation *simulation)
 {
-    const tr_profile *profile = simulation->profile;
-    GArray *ranking = tr_ranking_new();
+    const tf_profile *profile = simulation->profile;
+    GArray *ranking = tf_ranking_new();
     for (uint32_t i = 0; i < simulation->ncosts; i++) {
         if (!simulation->costs[i].counts[FETCH][MADE])
             continue;
-        struct tr_rank rank = { .item = i };
+        struct tf_rank rank = { .item = i };
         for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
             rank.cost += simulation->costs[i].counts[kind][MISSED_FIRST];
-        rank.address = simulation->by == TR_CACHE_BY_INSN
-                           ? tr_insn_address(profile->tables, tr_insn_at(profile->tables, i))
-                           : tr_function_at(profile->functions, i)->address;
-        tr_ranking_add(ranking, rank);
+        rank.address = simulation->by == TF_CACHE_BY_INSN
+                           ? tf_insn_address(profile->tables, tr_insn_at(profile->tables, i))
+                           : tf_function_at(profile->functions, i)->address;
+        tf_ranking_add(ranking, rank);
     }
-    tr_ranking_sort(ranking);
+    tf_ranking_sort(ranking);
     return ranking;
 }
 
-static void write_rows(const struct simulation *simulation, const struct tr_output *output)
+static void write_rows(const struct simulation *simulation, const struct tf_output *output)
 {
     g_autoptr(GArray) ranking = rank_by_misses(simulation);
-    struct tr_table *table = tr_table_begin(output, columns[simulation->by]);
-    for (guint i = 0; i < ranking->len && tr_table_has_room(table); i++) {
-        const struct tr_rank *rank = tr_rank_at(ranking, i);
+    struct tf_table *table = tf_table_begin(output, columns[simulation->by]);
+    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
+        const struct tf_rank *rank = tf_rank_at(ranking, i);
         add_cost(table, simulation->profile, &simulation->costs[rank->item]);
-        if (simulation->by == TR_CACHE_BY_INSN)
+        if (simulation->by == TF_CACHE_BY_INSN)
             add_insn(table, simulation->profile, rank);
         else
             add_function(table, simulation->profile, rank->item);
     }
-    tr_table_end(table, ranking->len);
+    tf_table_end(table, ranking->len);
 }
 
-static void write_total(const struct simulation *simulation, const struct tr_output *output)
+static void write_total(const struct simulation *simulation, const struct tf_output *output)
 {
     struct cost total = { 0 };
     for (uint32_t i = 0; i < simulation->ncosts; i++)
         for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
             for (size_t outcome = 0; outcome < OUTCOMES; outcome++)
                 total.counts[kind][outcome] += simulation->costs[i].counts[kind][outcome];
-    struct tr_table *table = tr_table_begin(output, columns[TR_CACHE_BY_TOTAL]);
+    struct tf_table *table = tf_table_begin(output, columns[TF_CACHE_BY_TOTAL]);
     add_cost(table, simulation->profile, &total);
-    tr_table_end(table, 1);
+    tf_table_end(table, 1);
 }
 
 /* Only text has room for two tables. */
-static void write_tables(const struct simulation *simulation, const struct tr_output *output)
+static void write_tables(const struct simulation *simulation, const struct tf_output *output)
 {
-    if (simulation->by == TR_CACHE_BY_TOTAL) {
+    if (simulation->by == TF_CACHE_BY_TOTAL) {
         write_total(simulation, output);
         return;
     }
-    if (output->format == TR_FORMAT_TEXT) {
+    if (output->format == TF_FORMAT_TEXT) {
         write_total(simulation, output);
         fputc('\n', output->file);
     }
     write_rows(simulation, output);
 }
 
-static uint32_t count_rows(const tr_profile *profile, enum tr_cache_rows by)
+static uint32_t count_rows(const tf_profile *profile, enum tf_cache_rows by)
 {
-    if (by == TR_CACHE_BY_TOTAL)
+    if (by == TF_CACHE_BY_TOTAL)
         return 1;
-    return by == TR_CACHE_BY_INSN ? profile->tables->insns->len : profile->functions->limit;
+    return by == TF_CACHE_BY_INSN ? profile->tables->insns->len : profile->functions->limit;
 }
 
-bool tr_report_cache(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_report_cache(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    const struct tr_study_settings *settings = tr_study_settings(profile->options);
+    const struct tf_study_settings *settings = tf_study_settings(profile->options);
     uint32_t ncosts = count_rows(profile, settings->cache_by);
     g_autofree struct cost *costs = g_new0(struct cost, ncosts);
     struct simulation simulation = { profile, settings->cache_by, .costs = costs,
                                      .ncosts = ncosts };
-    for (size_t i = 0; i < TR_CACHE_LEVELS; i++)
-        tr_cache_init(&simulation.caches[i],
+    for (size_t i = 0; i < TF_CACHE_LEVELS; i++)
+        tf_cache_init(&simulation.caches[i],
                       settings->shapes[i].nbytes ? &settings->shapes[i] : &default_shapes[i]);
-    struct tr_stream stream = { .profile = profile,
-                                .needs_functions = settings->cache_by == TR_CACHE_BY_FUNCTION,
+    struct tf_stream stream = { .profile = profile,
+                                .needs_functions = settings->cache_by == TF_CACHE_BY_FUNCTION,
                                 .visit = simulate,
                                 .data = &simulation };
-    bool done = tr_stream_block(&stream, error);
-    for (size_t i = 0; i < TR_CACHE_LEVELS; i++)
-        tr_cache_clear(&simulation.caches[i]);
+    bool done = tf_stream_block(&stream, error);
+    for (size_t i = 0; i < TF_CACHE_LEVELS; i++)
+        tf_cache_clear(&simulation.caches[i]);
     if (!done)
         return false;
-    tr_warn_if_no_accesses(profile);
-    tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
+    tf_warn_if_no_accesses(profile);
+    tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
     write_tables(&simulation, output);
     return true;
 }

@@ -6,25 +6,25 @@
 #include "cache.h"
 #include "filter/profile/report_group.h"
 
-enum tr_cache_rows { TR_CACHE_BY_FUNCTION, TR_CACHE_BY_INSN, TR_CACHE_BY_TOTAL, TR_CACHE_ROWS };
-enum tr_cache_level { TR_CACHE_I1, TR_CACHE_D1, TR_CACHE_LL, TR_CACHE_LEVELS };
+enum tf_cache_rows { TF_CACHE_BY_FUNCTION, TF_CACHE_BY_INSN, TF_CACHE_BY_TOTAL, TF_CACHE_ROWS };
+enum tf_cache_level { TF_CACHE_I1, TF_CACHE_D1, TF_CACHE_LL, TF_CACHE_LEVELS };
 
-struct tr_study_settings {
+struct tf_study_settings {
     uint64_t interval, warmup; /* 0 when not given */
     char *simpoints_path;
     GArray *simpoints;                             /* struct tr_simpoint, or NULL */
     char *pattern;                                 /* with those, the name that -o gave */
-    struct tr_cache_shape shapes[TR_CACHE_LEVELS]; /* zeros for the default */
-    enum tr_cache_rows cache_by;
+    struct tf_cache_shape shapes[TF_CACHE_LEVELS]; /* zeros for the default */
+    enum tf_cache_rows cache_by;
 };
 
-static inline struct tr_study_settings *tr_study_settings(const struct tr_options *options)
+static inline struct tf_study_settings *tf_study_settings(const struct tf_options *options)
 {
-    return tr_options_settings(options, &tr_study_group);
+    return tf_options_settings(options, &tf_study_group);
 }
 
-tr_report_writer tr_report_cache, tr_report_working_set;
-tr_report_writer tr_export_bbv, tr_export_champsim, tr_export_simpoints, tr_export_din;
-tr_report_writer tr_export_text;
+tf_report_writer tf_report_cache, tf_report_working_set;
+tf_report_writer tf_export_bbv, tf_export_champsim, tf_export_simpoints, tf_export_din;
+tf_report_writer tf_export_text;
 
 #endif

@@ -12,13 +12,13 @@
 
 #define DEFAULT_NAME "simpoint.champsim.gz"
 
-static const struct tr_column columns[] = {
-    { "interval", TR_COLUMN_NUMBER },
-    { "cluster", TR_COLUMN_NUMBER },
-    { "first", TR_COLUMN_COUNT },
-    { "warmup", TR_COLUMN_COUNT },
-    { "records", TR_COLUMN_COUNT },
-    { "file", TR_COLUMN_TEXT },
+static const struct tf_column columns[] = {
+    { "interval", TF_COLUMN_NUMBER },
+    { "cluster", TF_COLUMN_NUMBER },
+    { "first", TF_COLUMN_COUNT },
+    { "warmup", TF_COLUMN_COUNT },
+    { "records", TF_COLUMN_COUNT },
+    { "file", TF_COLUMN_TEXT },
     { 0 },
 };
 
@@ -36,7 +36,7 @@ static char *path_of(const char *pattern, uint64_t interval)
     return g_strdup_printf("%.*s-%" PRIu64 "%s", (int)(tail - path), path, interval, tail);
 }
 
-static void warn_if_short(const struct tr_simpoint *point, const struct tr_stream *stream)
+static void warn_if_short(const struct tr_simpoint *point, const struct tf_stream *stream)
 {
     uint64_t beyond = point->count - stream->logged - stream->unlogged;
     if (stream->unlogged)
@@ -50,55 +50,56 @@ static void warn_if_short(const struct tr_simpoint *point, const struct tr_strea
 }
 
 /* Sets `*nrecords`. When that is 0, no file was made. */
-static bool cut(const tr_profile *profile, tr_champsim *champsim, const struct tr_simpoint *point,
+static bool cut(const tf_profile *profile, tf_champsim *champsim, const struct tr_simpoint *point,
                 const char *path, uint64_t *nrecords, GError **error)
 {
-    const struct tr_options *options = profile->options;
-    if (!tr_output_file_spares(path, profile->path, error) ||
-        !tr_output_file_spares(path, tr_study_settings(options)->simpoints_path, error))
+    const struct tf_options *options = profile->options;
+    if (!tf_output_file_spares(path, profile->path, error) ||
+        !tf_output_file_spares(path, tf_study_settings(options)->simpoints_path, error))
         return false;
-    g_autofree struct tr_window *windows = g_new(struct tr_window, profile->tables->processes->len);
+    g_autofree struct tf_window *windows = g_new(struct tf_window, profile->tables->processes->len);
     for (uint32_t process = 0; process < profile->tables->processes->len; process++)
-        windows[process] = (struct tr_window){ point->first, point->first + point->count };
-    struct tr_selection selection = profile->selection;
+        windows[process] = (struct tf_window){ point->first, point->first + point->count };
+    struct tf_selection selection = profile->selection;
     selection.windows = windows;
-    struct tr_stream stream = { .selection = &selection };
-    g_autoptr(tr_output_file) output = tr_output_file_open(path, error);
-    if (!output || !tr_champsim_write(champsim, &stream, tr_output_file_stream(output), path, error))
+    struct tf_stream stream = { .selection = &selection };
+    g_autoptr(tf_output_file) output = tf_output_file_open(path, error);
+    if (!output ||
+        !tf_champsim_write(champsim, &stream, tf_output_file_stream(output), path, error))
         return false;
     warn_if_short(point, &stream);
     *nrecords = stream.end > point->first + point->warmup ? stream.logged : 0;
-    return !*nrecords || tr_output_file_commit(output, error);
+    return !*nrecords || tf_output_file_commit(output, error);
 }
 
-static void list_files(const struct tr_study_settings *settings, const uint64_t *nrecords,
-                       const struct tr_output *output)
+static void list_files(const struct tf_study_settings *settings, const uint64_t *nrecords,
+                       const struct tf_output *output)
 {
-    struct tr_output whole = *output;
-    whole.top = output->top ? output->top : TR_ALL_ROWS;
-    struct tr_table *table = tr_table_begin(&whole, columns);
-    for (guint i = 0; i < settings->simpoints->len && tr_table_has_room(table); i++) {
+    struct tf_output whole = *output;
+    whole.top = output->top ? output->top : TF_ALL_ROWS;
+    struct tf_table *table = tf_table_begin(&whole, columns);
+    for (guint i = 0; i < settings->simpoints->len && tf_table_has_room(table); i++) {
         const struct tr_simpoint *point =
             &g_array_index(settings->simpoints, struct tr_simpoint, i);
-        tr_table_add(table, tr_cell_count(point->interval));
-        tr_table_add(table, tr_cell_count(point->cluster));
-        tr_table_add(table, tr_cell_count(point->first));
-        tr_table_add(table, tr_cell_count(point->warmup));
-        tr_table_add(table, tr_cell_count(nrecords[i]));
-        tr_table_add(table, nrecords[i] ? tr_cell_take(path_of(settings->pattern, point->interval))
+        tf_table_add(table, tf_cell_count(point->interval));
+        tf_table_add(table, tf_cell_count(point->cluster));
+        tf_table_add(table, tf_cell_count(point->first));
+        tf_table_add(table, tf_cell_count(point->warmup));
+        tf_table_add(table, tf_cell_count(nrecords[i]));
+        tf_table_add(table, nrecords[i] ? tf_cell_take(path_of(settings->pattern, point->interval))
                                         : json_null());
     }
-    tr_table_end(table, settings->simpoints->len);
+    tf_table_end(table, settings->simpoints->len);
 }
 
-bool tr_export_simpoints(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_simpoints(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    const struct tr_study_settings *settings = tr_study_settings(profile->options);
+    const struct tf_study_settings *settings = tf_study_settings(profile->options);
     const GArray *points = settings->simpoints;
-    g_autoptr(tr_champsim) champsim = tr_champsim_new(profile, error);
+    g_autoptr(tf_champsim) champsim = tf_champsim_new(profile, error);
     if (!champsim)
         return false;
-    tr_warn_if_no_accesses(profile);
+    tf_warn_if_no_accesses(profile);
     g_autofree uint64_t *nrecords = g_new0(uint64_t, points->len);
     guint nmissing = 0;
     for (guint i = 0; i < points->len; i++) {
@@ -108,9 +109,9 @@ bool tr_export_simpoints(const tr_profile *profile, const struct tr_output *outp
             return false;
         nmissing += !nrecords[i];
     }
-    tr_champsim_warn(champsim);
+    tf_champsim_warn(champsim);
     list_files(settings, nrecords, output);
     return !nmissing ||
-           tr_fail(error, "the trace logs nothing of %u of the %u intervals, which have no file",
+           tf_fail(error, "the trace logs nothing of %u of the %u intervals, which have no file",
                    nmissing, points->len);
 }

@@ -8,15 +8,15 @@
 /* The best of zlib's fast levels: compression is most of an export's time. */
 #define GZIP_MODE "wb3"
 
-static void note_failure(struct tr_spool *spool)
+static void note_failure(struct tf_spool *spool)
 {
     if (!spool->cause)
         spool->cause = errno ? errno : EIO;
 }
 
-struct tr_spool *tr_spool_new(FILE *file, const char *path)
+struct tf_spool *tf_spool_new(FILE *file, const char *path)
 {
-    struct tr_spool *spool = g_new0(struct tr_spool, 1);
+    struct tf_spool *spool = g_new0(struct tf_spool, 1);
     spool->file = file;
     if (path && g_str_has_suffix(path, ".gz") &&
         !(spool->gzip = gzdopen(dup(fileno(file)), GZIP_MODE)))
@@ -24,7 +24,7 @@ struct tr_spool *tr_spool_new(FILE *file, const char *path)
     return spool;
 }
 
-void tr_spool_flush(struct tr_spool *spool)
+void tf_spool_flush(struct tf_spool *spool)
 {
     size_t nbytes = spool->nbytes;
     spool->nbytes = 0;
@@ -33,22 +33,22 @@ void tr_spool_flush(struct tr_spool *spool)
         note_failure(spool);
 }
 
-void tr_spool_text(struct tr_spool *spool, const char *text)
+void tf_spool_text(struct tf_spool *spool, const char *text)
 {
     for (size_t left = strlen(text); left;) {
-        size_t nbytes = MIN(left, TR_SPOOL_ROOM);
-        tr_spool_advance(spool, (char *)memcpy(tr_spool_room(spool), text, nbytes) + nbytes);
+        size_t nbytes = MIN(left, TF_SPOOL_ROOM);
+        tf_spool_advance(spool, (char *)memcpy(tf_spool_room(spool), text, nbytes) + nbytes);
         text += nbytes;
         left -= nbytes;
     }
 }
 
-bool tr_spool_close(struct tr_spool *spool, GError **error)
+bool tf_spool_close(struct tf_spool *spool, GError **error)
 {
-    tr_spool_flush(spool);
+    tf_spool_flush(spool);
     if (spool->gzip && gzclose(spool->gzip) != Z_OK)
         note_failure(spool);
     int cause = spool->cause;
     g_free(spool);
-    return !cause || tr_fail(error, "cannot write the export: %s", g_strerror(cause));
+    return !cause || tf_fail(error, "cannot write the export: %s", g_strerror(cause));
 }

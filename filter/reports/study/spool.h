@@ -9,39 +9,39 @@
 
 #include "filter/base/failure.h"
 
-#define TR_SPOOL_NBYTES (1 << 16)
-#define TR_SPOOL_ROOM 256
+#define TF_SPOOL_NBYTES (1 << 16)
+#define TF_SPOOL_ROOM 256
 
-struct tr_spool {
+struct tf_spool {
     FILE *file;
     gzFile gzip;
     int cause; /* the errno of a failed write, after which an export should stop */
     size_t nbytes;
-    char bytes[TR_SPOOL_NBYTES];
+    char bytes[TF_SPOOL_NBYTES];
 };
 
 /* Borrows `file`. `path` may be NULL. */
-struct tr_spool *tr_spool_new(FILE *file, const char *path);
+struct tf_spool *tf_spool_new(FILE *file, const char *path);
 /* Frees the spool. Fails if any write did. */
-bool tr_spool_close(struct tr_spool *spool, GError **error);
-void tr_spool_flush(struct tr_spool *spool);
-void tr_spool_text(struct tr_spool *spool, const char *text);
+bool tf_spool_close(struct tf_spool *spool, GError **error);
+void tf_spool_flush(struct tf_spool *spool);
+void tf_spool_text(struct tf_spool *spool, const char *text);
 
-/* Room for TR_SPOOL_ROOM bytes. Tell tr_spool_advance() where they ended. */
-static inline char *tr_spool_room(struct tr_spool *spool)
+/* Room for TF_SPOOL_ROOM bytes. Tell tf_spool_advance() where they ended. */
+static inline char *tf_spool_room(struct tf_spool *spool)
 {
-    if (spool->nbytes > TR_SPOOL_NBYTES - TR_SPOOL_ROOM)
-        tr_spool_flush(spool);
+    if (spool->nbytes > TF_SPOOL_NBYTES - TF_SPOOL_ROOM)
+        tf_spool_flush(spool);
     return spool->bytes + spool->nbytes;
 }
 
-static inline void tr_spool_advance(struct tr_spool *spool, const char *end)
+static inline void tf_spool_advance(struct tf_spool *spool, const char *end)
 {
     spool->nbytes = end - spool->bytes;
 }
 
 /* Both write a number and `after`, and return the end. printf would take most of the time. */
-static inline char *tr_put_hex(char *out, uint64_t number, char after)
+static inline char *tf_put_hex(char *out, uint64_t number, char after)
 {
     for (int shift = (int)(g_bit_storage(number) - 1) / 4 * 4; shift >= 0; shift -= 4)
         *out++ = "0123456789abcdef"[number >> shift & 15];
@@ -49,7 +49,7 @@ static inline char *tr_put_hex(char *out, uint64_t number, char after)
     return out;
 }
 
-static inline char *tr_put_decimal(char *out, uint64_t number, char after)
+static inline char *tf_put_decimal(char *out, uint64_t number, char after)
 {
     char digits[20];
     size_t ndigits = 0;

@@ -5,15 +5,15 @@
 #include "filter/print/cell.h"
 #include "filter/walk/walk.h"
 
-static bool visit_insns(struct tr_stream *stream, const struct tr_walk_event *event)
+static bool visit_insns(struct tf_stream *stream, const struct tf_walk_event *event)
 {
     size_t naccesses, next = 0;
-    const struct tr_access *accesses = tr_event_accesses(event, &naccesses);
+    const struct tr_access *accesses = tf_event_accesses(event, &naccesses);
     while (next < naccesses && accesses[next].insn < event->offset)
         next++;
     bool ends_taken = tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
     for (uint32_t i = 0; i < event->ninsns; i++) {
-        struct tr_execution execution = {
+        struct tf_execution execution = {
             .event = event,
             .number = event->insns[i],
             .insn = tr_insn_at(stream->profile->tables, event->insns[i]),
@@ -29,9 +29,9 @@ static bool visit_insns(struct tr_stream *stream, const struct tr_walk_event *ev
     return true;
 }
 
-static bool visit(const struct tr_walk_event *event, void *data)
+static bool visit(const struct tf_walk_event *event, void *data)
 {
-    struct tr_stream *stream = data;
+    struct tf_stream *stream = data;
     if (!event->selected)
         return true;
     if (!event->insns) {
@@ -45,34 +45,34 @@ static bool visit(const struct tr_walk_event *event, void *data)
     return visit_insns(stream, event);
 }
 
-bool tr_stream_block(struct tr_stream *stream, GError **error)
+bool tf_stream_block(struct tf_stream *stream, GError **error)
 {
-    const tr_profile *profile = stream->profile;
-    struct tr_observer observer = { .visit = visit,
+    const tf_profile *profile = stream->profile;
+    struct tf_observer observer = { .visit = visit,
                                     .needs_stacks = stream->needs_functions,
                                     .needs_accesses = true,
                                     .data = stream };
-    if (!tr_observe(profile->trace, stream->selection ? stream->selection : &profile->selection,
+    if (!tf_observe(profile->trace, stream->selection ? stream->selection : &profile->selection,
                     &observer, error))
         return false;
-    tr_profile_warn_if_empty(profile, stream->logged + stream->unlogged);
+    tf_profile_warn_if_empty(profile, stream->logged + stream->unlogged);
     return true;
 }
 
-void tr_warn_of_unlogged(const tr_profile *profile, uint64_t unlogged, uint64_t total)
+void tf_warn_of_unlogged(const tf_profile *profile, uint64_t unlogged, uint64_t total)
 {
     if (!unlogged)
         return;
-    g_autofree char *part = tr_grouped((int64_t)unlogged), *whole = tr_grouped((int64_t)total);
+    g_autofree char *part = tf_grouped((int64_t)unlogged), *whole = tf_grouped((int64_t)total);
     bool by_choice =
-        tr_tables_metadata(profile->tables, "window") || tr_profile_number(profile, "only_regions");
+        tr_tables_metadata(profile->tables, "window") || tf_profile_number(profile, "only_regions");
     tr_say("warning: %s of %s instructions ran unlogged and leave gaps; %s", part, whole,
            by_choice ? "the trace logs only its windows or regions, within its --range"
                      : "record with trrecord --range all");
 }
 
-void tr_warn_if_no_accesses(const tr_profile *profile)
+void tf_warn_if_no_accesses(const tf_profile *profile)
 {
-    if (!tr_profile_number(profile, "mem"))
+    if (!tf_profile_number(profile, "mem"))
         tr_say("warning: the trace holds no data accesses; record with trrecord --mem");
 }

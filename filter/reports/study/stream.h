@@ -5,8 +5,8 @@
 
 #include "filter/profile/profile.h"
 
-struct tr_execution {
-    const struct tr_walk_event *event;
+struct tf_execution {
+    const struct tf_walk_event *event;
     uint32_t number; /* of `insn` in the tables */
     const struct tr_insn *insn;
     uint64_t at;
@@ -16,13 +16,13 @@ struct tr_execution {
 };
 
 /* Returns false to end the stream early. */
-typedef bool tr_execution_visitor(const struct tr_execution *execution, void *data);
+typedef bool tf_execution_visitor(const struct tf_execution *execution, void *data);
 
-struct tr_stream {
-    const tr_profile *profile;
-    const struct tr_selection *selection; /* NULL for the profile's */
+struct tf_stream {
+    const tf_profile *profile;
+    const struct tf_selection *selection; /* NULL for the profile's */
     bool needs_functions;                 /* in each moment */
-    tr_execution_visitor *visit;
+    tf_execution_visitor *visit;
     void *data;
     /* The rest are results. */
     uint64_t logged, unlogged;
@@ -31,14 +31,14 @@ struct tr_stream {
     bool mixes_threads;
 };
 
-bool tr_stream_block(struct tr_stream *stream, GError **error);
+bool tf_stream_block(struct tf_stream *stream, GError **error);
 
 /* Each tells the user of one way in which the result is not the whole story. */
-void tr_warn_of_unlogged(const tr_profile *profile, uint64_t unlogged, uint64_t total);
-void tr_warn_if_no_accesses(const tr_profile *profile);
+void tf_warn_of_unlogged(const tf_profile *profile, uint64_t unlogged, uint64_t total);
+void tf_warn_if_no_accesses(const tf_profile *profile);
 
 /* A REP's operands take turns, so visit each access once for each of these. */
-static inline uint64_t tr_execution_iterations(const struct tr_execution *execution)
+static inline uint64_t tf_execution_iterations(const struct tf_execution *execution)
 {
     return execution->naccesses ? execution->accesses[0].count : 0;
 }

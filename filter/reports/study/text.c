@@ -9,70 +9,70 @@
 
 struct export
 {
-    const tr_profile *profile;
-    struct tr_spool *spool;
+    const tf_profile *profile;
+    struct tf_spool *spool;
     char **descriptions; /* by instruction, made on demand */
 };
 
-static char *place_of(const tr_profile *profile, const struct tr_execution *execution)
+static char *place_of(const tf_profile *profile, const struct tf_execution *execution)
 {
-    char *place = tr_names_place(profile->names, execution->number);
-    const char *module = tr_module_name(profile->tables, execution->insn->module);
+    char *place = tf_names_place(profile->names, execution->number);
+    const char *module = tf_module_name(profile->tables, execution->insn->module);
     if (place || !module)
         return place ? place : g_strdup("-");
     return g_strdup_printf("%s+0x%" PRIx64, module,
-                           tr_insn_address(profile->tables, execution->insn));
+                           tf_insn_address(profile->tables, execution->insn));
 }
 
-static char *describe(const tr_profile *profile, const struct tr_execution *execution)
+static char *describe(const tf_profile *profile, const struct tf_execution *execution)
 {
     const struct tr_insn *insn = execution->insn;
     g_autofree char *raw_place = place_of(profile, execution);
     g_autofree char *place = tr_printable(raw_place);
-    g_autofree char *disassembly = tr_disassemble(profile->disassembler, insn, insn->vaddr);
+    g_autofree char *disassembly = tf_disassemble(profile->disassembler, insn, insn->vaddr);
     return g_strdup_printf("0x%" PRIx64 "\t%s\t%s", insn->vaddr, place, disassembly);
 }
 
 /* Such as "r 0x1000 8", or "w 0x1000 1 x4096" and "w 0x1fff 1 x-4096" for a REP. */
-static void write_access(struct tr_spool *spool, const struct tr_access *access)
+static void write_access(struct tf_spool *spool, const struct tr_access *access)
 {
-    char *out = tr_spool_room(spool);
+    char *out = tf_spool_room(spool);
     *out++ = '\t';
     *out++ = " rwm"[access->kind];
-    out = tr_put_hex(g_stpcpy(out, " 0x"), access->vaddr, ' ');
-    out = tr_put_decimal(out, access->nbytes, ' ');
+    out = tf_put_hex(g_stpcpy(out, " 0x"), access->vaddr, ' ');
+    out = tf_put_decimal(out, access->nbytes, ' ');
     if (access->count > 1)
-        out = tr_put_decimal(g_stpcpy(out, access->descends ? "x-" : "x"), access->count, ' ');
-    tr_spool_advance(spool, out - 1);
+        out = tf_put_decimal(g_stpcpy(out, access->descends ? "x-" : "x"), access->count, ' ');
+    tf_spool_advance(spool, out - 1);
 }
 
-static bool write_execution(const struct tr_execution *execution, void *data)
+static bool write_execution(const struct tf_execution *execution, void *data)
 {
     struct export *export = data;
-    struct tr_spool *spool = export->spool;
+    struct tf_spool *spool = export->spool;
     char **description = &export->descriptions[execution->number];
     if (!*description)
         *description = describe(export->profile, execution);
-    char *out = tr_put_decimal(tr_spool_room(spool), execution->at, '\t');
-    tr_spool_advance(spool, tr_put_decimal(out, execution->event->thread + 1, '\t'));
-    tr_spool_text(spool, *description);
+    char *out = tf_put_decimal(tf_spool_room(spool), execution->at, '\t');
+    tf_spool_advance(spool, tf_put_decimal(out, execution->event->thread + 1, '\t'));
+    tf_spool_text(spool, *description);
     for (size_t i = 0; i < execution->naccesses; i++)
         write_access(spool, &execution->accesses[i]);
-    tr_spool_text(spool, "\n");
+    tf_spool_text(spool, "\n");
     return !spool->cause;
 }
 
-bool tr_export_text(const tr_profile *profile, const struct tr_output *output, GError **error)
+bool tf_export_text(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    tr_warn_if_no_accesses(profile);
+    tf_warn_if_no_accesses(profile);
     g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(descriptions, (int)profile->tables->insns->len);
-    struct export export = { profile, tr_spool_new(output->file, profile->options->output_path),
+    struct export export = { profile, tf_spool_new(output->file, profile->options->output_path),
                              (char **)descriptions->pdata };
-    struct tr_stream stream = { .profile = profile, .visit = write_execution, .data = &export };
-    bool done = tr_stream_block(&stream, error);
-    if (!tr_spool_close(export.spool, done ? error : NULL) || !done)
+    struct tf_stream stream = { .profile = profile, .visit = write_execution, .data = &export };
+    bool done = tf_stream_block(&stream, error);
+    if (!tf_spool_close(export.spool, done ? error : NULL) || !done)
         return false;
-    tr_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
+    tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
     return true;
 }

@@ -5,9 +5,9 @@
 
 #define NRECENT 4096
 #define LINE_BITS 6
-G_STATIC_ASSERT(1 << LINE_BITS == TR_WORKING_SET_LINE_NBYTES);
+G_STATIC_ASSERT(1 << LINE_BITS == TF_WORKING_SET_LINE_NBYTES);
 
-/* Keyed by tr_line_tag(). Most touches repeat a recent one, and so need no hashing. */
+/* Keyed by tf_line_tag(). Most touches repeat a recent one, and so need no hashing. */
 struct line_set {
     GHashTable *tags;
     struct {
@@ -15,28 +15,28 @@ struct line_set {
     } recent[NRECENT];
 };
 
-struct tr_working_set {
-    const tr_profile *profile;
+struct tf_working_set {
+    const tf_profile *profile;
     uint64_t interval;
     GArray *phases;
-    struct tr_phase *phase; /* the last */
+    struct tf_phase *phase; /* the last */
     uint32_t *seen_in;      /* by instruction: the latest phase that ran it, from 1 */
     struct line_set code, data;
 };
 
-tr_working_set *tr_working_set_new(const tr_profile *profile, uint64_t interval)
+tf_working_set *tf_working_set_new(const tf_profile *profile, uint64_t interval)
 {
-    tr_working_set *set = g_new0(tr_working_set, 1);
+    tf_working_set *set = g_new0(tf_working_set, 1);
     set->profile = profile;
     set->interval = interval;
-    set->phases = g_array_new(FALSE, FALSE, sizeof(struct tr_phase));
+    set->phases = g_array_new(FALSE, FALSE, sizeof(struct tf_phase));
     set->seen_in = g_new0(uint32_t, profile->tables->insns->len);
     set->code.tags = g_hash_table_new(NULL, NULL);
     set->data.tags = g_hash_table_new(NULL, NULL);
     return set;
 }
 
-void tr_working_set_free(tr_working_set *set)
+void tf_working_set_free(tf_working_set *set)
 {
     if (!set)
         return;
@@ -52,8 +52,8 @@ static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, 
                       uint64_t nbytes)
 {
     uint64_t nnew = 0, line = vaddr >> LINE_BITS;
-    for (uint64_t left = tr_lines_spanned(vaddr, nbytes, LINE_BITS); left; left--, line++) {
-        uint64_t tag = tr_line_tag(process, line);
+    for (uint64_t left = tf_lines_spanned(vaddr, nbytes, LINE_BITS); left; left--, line++) {
+        uint64_t tag = tf_line_tag(process, line);
         size_t slot = line % NRECENT;
         if (lines->recent[slot].tag == tag && lines->recent[slot].phase == phase)
             continue;
@@ -64,7 +64,7 @@ static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, 
     return nnew << LINE_BITS;
 }
 
-static void touch_code(tr_working_set *set, const uint32_t *insns, uint32_t ninsns)
+static void touch_code(tf_working_set *set, const uint32_t *insns, uint32_t ninsns)
 {
     uint32_t phase = set->phases->len;
     for (uint32_t i = 0; i < ninsns; i++) {
@@ -72,16 +72,17 @@ static void touch_code(tr_working_set *set, const uint32_t *insns, uint32_t nins
             continue;
         set->seen_in[insns[i]] = phase;
         const struct tr_insn *insn = tr_insn_at(set->profile->tables, insns[i]);
-        set->phase->code_nbytes += touch(&set->code, phase, insn->process, insn->vaddr, insn->nbytes);
+        set->phase->code_nbytes +=
+            touch(&set->code, phase, insn->process, insn->vaddr, insn->nbytes);
     }
 }
 
 /* `first` is a place in the moment's run. */
-static void touch_data(tr_working_set *set, const struct tr_walk_event *event, uint32_t first,
+static void touch_data(tf_working_set *set, const struct tf_walk_event *event, uint32_t first,
                        uint32_t ninsns)
 {
     size_t naccesses;
-    const struct tr_access *accesses = tr_event_accesses(event, &naccesses);
+    const struct tr_access *accesses = tf_event_accesses(event, &naccesses);
     for (size_t i = 0; i < naccesses; i++) {
         const struct tr_access *access = &accesses[i];
         if (access->insn < first || access->insn >= first + ninsns)
@@ -92,18 +93,18 @@ static void touch_data(tr_working_set *set, const struct tr_walk_event *event, u
     }
 }
 
-static void start_phase(tr_working_set *set, uint64_t at)
+static void start_phase(tf_working_set *set, uint64_t at)
 {
-    struct tr_phase phase = { .at = at };
+    struct tf_phase phase = { .at = at };
     g_array_append_val(set->phases, phase);
-    set->phase = &g_array_index(set->phases, struct tr_phase, set->phases->len - 1);
+    set->phase = &g_array_index(set->phases, struct tf_phase, set->phases->len - 1);
     g_hash_table_remove_all(set->code.tags);
     g_hash_table_remove_all(set->data.tags);
 }
 
-bool tr_working_set_visit(const struct tr_walk_event *event, void *data)
+bool tf_working_set_visit(const struct tf_walk_event *event, void *data)
 {
-    tr_working_set *set = data;
+    tf_working_set *set = data;
     for (uint32_t done = 0; event->selected && done < event->ninsns;) {
         if (!set->phase || set->phase->ninsns == set->interval)
             start_phase(set, event->at + done);
@@ -120,12 +121,12 @@ bool tr_working_set_visit(const struct tr_walk_event *event, void *data)
     return true;
 }
 
-const GArray *tr_working_set_phases(const tr_working_set *set)
+const GArray *tf_working_set_phases(const tf_working_set *set)
 {
     return set->phases;
 }
 
-bool tr_working_set_has_data(const tr_working_set *set)
+bool tf_working_set_has_data(const tf_working_set *set)
 {
-    return tr_profile_number(set->profile, "mem");
+    return tf_profile_number(set->profile, "mem");
 }

@@ -79,7 +79,7 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
 
 /* Summed in one piece, the steps must join as they did chunk by chunk. */
 static void expect_fallthroughs(const struct tr_tally *tally, const struct tr_tables *t,
-                         const GArray *steps)
+                                const GArray *steps)
 {
     struct tr_tally *whole = tr_tally_new(t);
     tr_tally_add(whole, (const void *)steps->data, steps->len);
@@ -103,8 +103,8 @@ size_t expect_prefix(struct tr_trace *trace, const struct sample *sample)
     return steps->len;
 }
 
-#define PRINT_ROWS(row, rows, ...)                                                                       \
-    for (uint32_t i = 0; i < t->rows->len; i++) {                                                \
+#define PRINT_ROWS(row, rows, ...)                                                                 \
+    for (uint32_t i = 0; i < t->rows->len; i++) {                                                  \
         const struct tr_##row *r = tr_##row##_at(t, i);                                            \
         g_string_append_printf(text, "\n" #row " " __VA_ARGS__);                                   \
     }
@@ -118,10 +118,10 @@ static GString *describe(const struct tr_tables *t)
     PRINT_ROWS(thread, threads, "%u %u", r->process, r->tid)
     PRINT_ROWS(module, modules, "%s %s %s %jx %d", r->path, r->build_id, r->sha256, r->bias,
                r->has_dot_labels)
-    PRINT_ROWS(symbol, symbols, "%u %u %jx %ju %d %s %u", r->module, r->owner, r->address, r->nbytes,
-               r->kind, r->name, r->pid)
-    PRINT_ROWS(insn, insns, "%jx %u %u %u %u %u %u", r->vaddr, r->process, r->module, r->symbol, r->bits,
-               r->kind, r->nbytes)
+    PRINT_ROWS(symbol, symbols, "%u %u %jx %ju %d %s %u", r->module, r->owner, r->address,
+               r->nbytes, r->kind, r->name, r->pid)
+    PRINT_ROWS(insn, insns, "%jx %u %u %u %u %u %u", r->vaddr, r->process, r->module, r->symbol,
+               r->bits, r->kind, r->nbytes)
     PRINT_ROWS(block, blocks, "%u %u", r->first, r->length)
     PRINT_ROWS(mark, marks, "%u %d %d %s", r->process, r->type, r->flaw, r->name)
     return text;

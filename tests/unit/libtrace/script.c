@@ -28,7 +28,8 @@ static void add_accesses(struct script *script, GRand *rand, uint32_t block, uin
     uint32_t length = tr_block_at(&script->sample.tables, block)->length;
     bool is_odd = g_rand_int_range(rand, 0, 8) == 0, is_full = g_rand_int_range(rand, 0, 300) == 0;
     for (uint32_t insn = 0; insn < length; insn++) {
-        for (uint32_t n = is_full ? TR_INSN_MAX_ACCESSES : (block + insn + is_odd) % 3; n > 0; n--) {
+        for (uint32_t n = is_full ? TR_INSN_MAX_ACCESSES : (block + insn + is_odd) % 3; n > 0;
+             n--) {
             struct tr_access access = { *sweep += 8ULL * (block % 4), 1,    8,
                                         1 + (block + n) % 3,          insn, false };
             if (is_odd) {

@@ -32,74 +32,77 @@ static uint32_t below(struct stream *s, uint32_t limit)
 
 static void put(struct stream *s, unsigned kind, uint32_t detail, uint64_t value)
 {
-    g_array_append_vals(s->events, &(struct tr_event){ TR_EVENT_HEAD(kind, detail), value }, 1);
+    g_array_append_vals(s->events, &(struct tb_event){ TB_EVENT_HEAD(kind, detail), value }, 1);
 }
 
 static void put_superblock(struct stream *s, uint32_t number)
 {
-    struct tr_superblock superblock = { .vaddr = 0x1000 + 16 * number, .bits = 64, .length = SUPERBLOCK_LENGTH };
+    struct tb_superblock superblock = { .vaddr = 0x1000 + 16 * number,
+                                        .bits = 64,
+                                        .length = SUPERBLOCK_LENGTH };
     for (uint32_t i = 0; i < SUPERBLOCK_LENGTH; i++)
-        superblock.insns[i] = (struct tr_superblock_insn){ .slot = number * SUPERBLOCK_LENGTH + i, .nbytes = 1 };
+        superblock.insns[i] =
+            (struct tb_superblock_insn){ .slot = number * SUPERBLOCK_LENGTH + i, .nbytes = 1 };
     superblock.insns[SUPERBLOCK_LENGTH - 1].kind = last_kinds[number % 4];
-    put(s, TR_EVENT_SUPERBLOCK, 0, (uintptr_t)g_memdup2(&superblock, sizeof superblock));
+    put(s, TB_EVENT_SUPERBLOCK, 0, (uintptr_t)g_memdup2(&superblock, sizeof superblock));
 }
 
 static void put_accesses(struct stream *s, uint32_t length)
 {
     for (uint32_t insn = below(s, 4); s->has_accesses && insn < length; insn += below(s, 5))
-        put(s, TR_EVENT_ACCESS,
-            insn | (1 + below(s, 3)) << TR_DETAIL_KIND_SHIFT | 4 << TR_DETAIL_NBYTES_SHIFT,
+        put(s, TB_EVENT_ACCESS,
+            insn | (1 + below(s, 3)) << TB_DETAIL_KIND_SHIFT | 4 << TB_DETAIL_NBYTES_SHIFT,
             0x8000 + 4 * below(s, 4));
 }
 
 /* Calls and returns move the stack pointer by a word, and now and then it leaps as in longjmp. */
 static void put_pass(struct stream *s)
 {
-    static struct tr_mark_name name = { .text = "" };
+    static struct tb_mark_name name = { .text = "" };
     uint32_t number = below(s, NSUPERBLOCKS),
              length = below(s, 8) ? SUPERBLOCK_LENGTH : 1 + below(s, SUPERBLOCK_LENGTH - 1);
     uint8_t kind = length == SUPERBLOCK_LENGTH ? last_kinds[number % 4] : TR_INSN_PLAIN;
     put_accesses(s, length - 1);
     if (!below(s, 200))
-        put(s, TR_EVENT_REPS, SUPERBLOCK_LENGTH, 5);
+        put(s, TB_EVENT_REPS, SUPERBLOCK_LENGTH, 5);
     name.known[TR_MARK_TOGGLE].row_plus_one = 0;
     if (kind == TR_INSN_PLAIN && !below(s, 4))
-        put(s, TR_EVENT_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
+        put(s, TB_EVENT_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
     s->sp += kind == TR_INSN_RETURN ? 8 : kind == TR_INSN_CALL_INDIRECT ? -8 : 0;
     s->sp += below(s, 100) ? 0 : 8 * below(s, 4);
-    put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TR_EVENT_EXIT, number * SUPERBLOCK_LENGTH + length - 1,
-        s->sp);
+    put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TB_EVENT_EXIT,
+        number * SUPERBLOCK_LENGTH + length - 1, s->sp);
 }
 
-static GArray *make_events(uint32_t seed, bool has_accesses, struct tr_task *tasks[2])
+static GArray *make_events(uint32_t seed, bool has_accesses, struct tb_task *tasks[2])
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-    struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tr_event)), has_accesses,
+    struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tb_event)), has_accesses,
                         1 << 30 };
     for (uint32_t i = 0; i < NSUPERBLOCKS; i++)
         put_superblock(&s, i);
     for (uint32_t i = 0; i < NEXITS; i++) {
         if (i % 5000 == 0)
-            put(&s, TR_EVENT_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
+            put(&s, TB_EVENT_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
         put_pass(&s);
     }
     return s.events;
 }
 
-static GBytes *record(uint32_t seed, const struct tr_settings *settings, bool with_care)
+static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool with_care)
 {
     int fd = memfd_create("trace", 0);
-    struct tr_recorder *r = tr_recorder_new(fd, settings);
-    struct tr_tracked_process *process = tr_recorder_process(r, 2, NULL, true);
-    struct tr_task *tasks[] = { tr_recorder_task(r, process, 2), tr_recorder_task(r, process, 3) };
+    struct tb_recorder *r = tb_recorder_new(fd, settings);
+    struct tb_tracked_process *process = tb_recorder_process(r, 2, NULL, true);
+    struct tb_task *tasks[] = { tb_recorder_task(r, process, 2), tb_recorder_task(r, process, 3) };
     g_autoptr(GArray) events = make_events(seed, settings->mem, tasks);
     for (size_t i = 0, batch = with_care ? 1 : events->len; i < events->len; i += batch) {
         r->careful_from = 0;
-        tr_recorder_consume(r, &g_array_index(events, struct tr_event, i), batch);
+        tb_recorder_consume(r, &g_array_index(events, struct tb_event, i), batch);
     }
-    assert_true(tr_recorder_progress(r) >= 100000);
-    assert_true(tr_recorder_finish(r, &(struct tr_ending){ 0 }));
-    tr_recorder_free(r);
+    assert_true(tb_recorder_progress(r) >= 100000);
+    assert_true(tb_recorder_finish(r, &(struct tr_ending){ 0 }));
+    tb_recorder_free(r);
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
     close(fd);
     return g_mapped_file_get_bytes(file);
@@ -117,14 +120,14 @@ static void both_ways_give_the_same_bytes(G_GNUC_UNUSED void **state)
         { "range=0x1000-0x1100", "max_instructions=123456" },
     };
     for (uint32_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        struct tr_settings settings;
-        tr_settings_init(&settings);
+        struct tb_settings settings;
+        tb_settings_init(&settings);
         for (size_t n = 0; n < G_N_ELEMENTS(*choices) && choices[i][n]; n++)
-            assert_null(tr_settings_set(&settings, choices[i][n]));
+            assert_null(tb_settings_set(&settings, choices[i][n]));
         g_autoptr(GBytes) quick = record(i, &settings, false), careful = record(i, &settings, true);
         if (!g_bytes_equal(quick, careful))
             fail_msg("the traces differ for choice %u", i);
-        tr_settings_clear(&settings);
+        tb_settings_clear(&settings);
     }
 }
 
@@ -138,11 +141,11 @@ static void a_perf_map_may_be_cut_anywhere_and_names_one_process(G_GNUC_UNUSED v
         struct tr_writer *w = tr_writer_new(fd);
         tr_writer_process(w, &(struct tr_process){ 7, TR_NONE, true });
         tr_writer_insn(w, &(struct tr_insn){ 16, 0, TR_NONE, TR_NONE, .bits = 64, .nbytes = 1 });
-        struct tr_perf_map *map = tr_perf_map_new(w);
-        tr_perf_map_add(map, 6, text, sizeof text - 1);
-        tr_perf_map_add(map, 7, text, cut);
-        tr_perf_map_add(map, 7, text + cut, sizeof text - 1 - cut);
-        tr_perf_map_finish(map);
+        struct tb_perf_map *map = tb_perf_map_new(w);
+        tb_perf_map_add(map, 6, text, sizeof text - 1);
+        tb_perf_map_add(map, 7, text, cut);
+        tb_perf_map_add(map, 7, text + cut, sizeof text - 1 - cut);
+        tb_perf_map_finish(map);
         const struct tr_tables *t = tr_writer_tables(w);
         assert_int_equal(t->symbols->len, 2);
         assert_string_equal(tr_symbol_at(t, 0)->name, "one two");

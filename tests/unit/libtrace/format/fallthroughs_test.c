@@ -36,7 +36,8 @@ static void expect_fallthroughs(const struct tr_tally *tally, const char *name, 
     g_autoptr(GString) got = g_string_new(NULL);
     for (uint32_t i = 0; i < fallthroughs->len; i++) {
         struct tr_fallthrough fallthrough = g_array_index(fallthroughs, struct tr_fallthrough, i);
-        g_string_append_printf(got, "%s%u>%u x%ju", i ? "; " : "", fallthrough.from, fallthrough.to, fallthrough.count);
+        g_string_append_printf(got, "%s%u>%u x%ju", i ? "; " : "", fallthrough.from, fallthrough.to,
+                               fallthrough.count);
     }
     if (strcmp(got->str, wanted) != 0)
         fail_msg("%s: expected \"%s\", got \"%s\"", name, wanted, got->str);

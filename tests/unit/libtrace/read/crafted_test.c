@@ -7,7 +7,20 @@
 #include "libtrace/format/format.h"
 #include "tests/unit/libtrace/expect.h"
 
-enum { METADATA, PROCESSES, EXECS, THREADS, MODULES, SYMBOLS, INSNS, BLOCKS, SUMS, PATH, END, RECORDS };
+enum {
+    METADATA,
+    PROCESSES,
+    EXECS,
+    THREADS,
+    MODULES,
+    SYMBOLS,
+    INSNS,
+    BLOCKS,
+    SUMS,
+    PATH,
+    END,
+    RECORDS
+};
 
 static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f };
 
@@ -29,7 +42,7 @@ static const char *const good[RECORDS] = {
 };
 
 static const tr_step good_steps[] = { STEP(THREAD, 0), STEP(BLOCK, 0), STEP(BLOCK_TAKEN, 1),
-                                      STEP(BLOCK, 0),    STEP(BLOCK, 1), STEP(GAP, 9),
+                                      STEP(BLOCK, 0),  STEP(BLOCK, 1), STEP(GAP, 9),
                                       STEP(REPS, 3) };
 
 static void put_word(struct tr_columns_out *out, int column, const char *word)
@@ -232,10 +245,9 @@ TEST(each_bad_field_is_named)
 
 TEST(records_keep_their_order)
 {
-    static const int cases[][2] = {
-        { METADATA, 0 },  { METADATA, 0x45 }, { SUMS, 0x21 }, { SUMS, 0x22 },
-        { END, 0x23 }, { PATH, 0x20 },  { PATH, 1 },    { PATH, 0x7f }
-    };
+    static const int cases[][2] = { { METADATA, 0 }, { METADATA, 0x45 }, { SUMS, 0x21 },
+                                    { SUMS, 0x22 },  { END, 0x23 },      { PATH, 0x20 },
+                                    { PATH, 1 },     { PATH, 0x7f } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[METADATA]));
         expect_refusal(bytes, "unknown or out of place");

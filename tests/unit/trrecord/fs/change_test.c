@@ -2,7 +2,7 @@
 /* Changes reach the host in the writable places, and stay in the guest elsewhere. */
 #include "client.h"
 
-#define LOST(expected) SAME(joined(tr_fs_lost_changes(fs)), expected)
+#define LOST(expected) SAME(joined(rec_fs_lost_changes(fs)), expected)
 
 static int set_mtime(const char *path, uint64_t seconds)
 {
@@ -158,8 +158,8 @@ static void perf_maps_are_the_guests_own(void **state G_GNUC_UNUSED)
         assert_int_equal(look_up(path), -ENOENT);
         assert_null(strstr(list("/tmp"), name));
         put(path, "fresh");
-        SAME(read_and_close(tr_fs_open_path(fs, path)), "fresh");
-        g_autoptr(GArray) pids = tr_fs_perf_maps(fs);
+        SAME(read_and_close(rec_fs_open_path(fs, path)), "fresh");
+        g_autoptr(GArray) pids = rec_fs_perf_maps(fs);
         assert_int_equal(pids->len, 1);
         assert_int_equal(g_array_index(pids, uint32_t, 0), 900000000 + getpid());
         LOST("");

@@ -4,7 +4,7 @@
 #include <ftw.h>
 #include <stdlib.h>
 
-struct tr_fs *fs;
+struct rec_fs *fs;
 char *scratch;
 GByteArray *transcript;
 size_t reply_nbytes;
@@ -59,9 +59,9 @@ const char *read_and_close(int fd)
 
 void restart(const char *working_dir, int stdin_fd)
 {
-    tr_fs_free(fs);
+    rec_fs_free(fs);
     g_byte_array_set_size(transcript, 0);
-    struct tr_fs_options options = {
+    struct rec_fs_options options = {
         .working_dir = working_dir,
         .writable_dirs = (const char *[]){ host("extra"), NULL },
         .hidden_files =
@@ -69,7 +69,7 @@ void restart(const char *working_dir, int stdin_fd)
         .stdin_fd = stdin_fd,
     };
     char *error = NULL;
-    fs = tr_fs_new(&options, &error);
+    fs = rec_fs_new(&options, &error);
     assert_non_null(fs);
 }
 
@@ -96,7 +96,7 @@ static int remove_one(const char *path, const struct stat *status G_GNUC_UNUSED,
 
 int tear_down(void **state G_GNUC_UNUSED)
 {
-    g_clear_pointer(&fs, tr_fs_free);
+    g_clear_pointer(&fs, rec_fs_free);
     int result = nftw(scratch, remove_one, 16, FTW_DEPTH | FTW_PHYS);
     free(scratch);
     g_byte_array_unref(transcript);
@@ -108,7 +108,7 @@ int send_raw(const void *message, size_t nbytes)
 {
     /* A block of the exact size lets ASan see a read past the request's end. */
     g_autofree void *exact = g_memdup2(message, nbytes);
-    size_t length = tr_fs_serve(fs, (struct timespec){ .tv_sec = NOW }, exact, nbytes, &reply);
+    size_t length = rec_fs_serve(fs, (struct timespec){ .tv_sec = NOW }, exact, nbytes, &reply);
     reply_nbytes = 0;
     if (length == 0)
         return 0;

@@ -27,7 +27,7 @@
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define IN(type, ...) &(struct type){ __VA_ARGS__ }, sizeof(struct type)
 
-extern struct tr_fs *fs;
+extern struct rec_fs *fs;
 extern char *scratch;
 extern GByteArray *transcript; /* every reply since the server started */
 extern size_t reply_nbytes;    /* of `reply.body` */

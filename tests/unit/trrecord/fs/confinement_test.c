@@ -126,8 +126,8 @@ static void host_fifos_are_refused(void **state G_GNUC_UNUSED)
     OK(mkfifo(host("proj/pipe"), 0644));
     for (int i = 0; i < 2; i++)
         assert_int_equal(ask_about(FUSE_OPEN, "pipe", IN(fuse_open_in, .flags = O_RDONLY)), -ENXIO);
-    assert_int_equal(tr_fs_open_path(fs, TR_GUEST_CWD "/pipe"), -1);
-    SAME(joined(tr_fs_refused_files(fs)), "pipe");
+    assert_int_equal(rec_fs_open_path(fs, TR_GUEST_CWD "/pipe"), -1);
+    SAME(joined(rec_fs_refused_files(fs)), "pipe");
 }
 
 static GString *description;
@@ -230,7 +230,7 @@ static void random_requests_change_nothing_outside(void **state G_GNUC_UNUSED)
         }
     }
     SAME(describe_protected_files(), before);
-    assert_true(*joined(tr_fs_lost_changes(fs)));
+    assert_true(*joined(rec_fs_lost_changes(fs)));
     for (const struct kind *kind = kinds; kind->opcode != FUSE_INIT; kind++)
         if (!successes[kind->opcode])
             fail_msg("opcode %u never got past the checks", kind->opcode);

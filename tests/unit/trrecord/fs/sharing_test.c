@@ -52,7 +52,7 @@ static void a_descriptor_keeps_its_view_of_appends(void **state G_GNUC_UNUSED)
     SAME(host_read("proj/in"), "input1aB22Cd");
     OK(ask_about(FUSE_SETATTR, "in", IN(fuse_setattr_in, .valid = FATTR_SIZE, .size = 6)));
     SAME(host_read("proj/in"), "input1a");
-    SAME(joined(tr_fs_unsteady_files(fs)), "in");
+    SAME(joined(rec_fs_unsteady_files(fs)), "in");
 }
 
 static void the_second_try_gets_the_file_that_the_first_found(void **state G_GNUC_UNUSED)
@@ -95,7 +95,7 @@ static void only_unseen_failures_are_remembered(void **state G_GNUC_UNUSED)
     OK(setrlimit(RLIMIT_FSIZE, &before));
     assert_int_equal(write_error, -EFBIG);
     assert_int_equal(write_back_error, -EFBIG);
-    SAME(joined(tr_fs_failed_writes(fs)), "mapped (File too large)");
+    SAME(joined(rec_fs_failed_writes(fs)), "mapped (File too large)");
 }
 
 static bool always(void)
@@ -107,10 +107,10 @@ static void an_interrupt_ends_hashes_and_copies(void **state G_GNUC_UNUSED)
 {
     char sha256[65];
     host_write("data/large", keep(g_strnfill(2 << 20, 'x')));
-    tr_host_stop_when(always);
+    rec_host_stop_when(always);
     uint64_t handle = open_file("../data/large", O_RDWR);
-    SAME(joined(tr_fs_inputs(fs)), "");
-    OK(close(tr_fs_open_inode(fs, attributes_of("../data/large").ino, sha256)));
+    SAME(joined(rec_fs_inputs(fs)), "");
+    OK(close(rec_fs_open_inode(fs, attributes_of("../data/large").ino, sha256)));
     SAME(sha256, "");
     assert_int_equal(write_at(handle, 0, "y"), -EINTR);
     assert_int_equal(move("../data/large", "large", 0), -EINTR);

@@ -114,7 +114,7 @@ static GBytes *replies_in(const char *working_dir)
     put("/tmp/fs-test-file", get("../sibling"));
     attributes_of("c");
     OK(ask_about(FUSE_STATFS, ".", NULL, 0));
-    const char *inputs = joined(tr_fs_inputs(fs));
+    const char *inputs = joined(rec_fs_inputs(fs));
     g_byte_array_append(transcript, (void *)inputs, strlen(inputs));
     return g_bytes_new(transcript->data, transcript->len);
 }
@@ -159,7 +159,7 @@ static void inputs_are_hashed_once_as_they_were(void **state G_GNUC_UNUSED)
     get("p");
     put("in", "overwritten before it is read");
     get("in");
-    SAME(joined(tr_fs_inputs(fs)), SHA256_OF_ABC " p," SHA256_OF_ABC " ../data/q");
+    SAME(joined(rec_fs_inputs(fs)), SHA256_OF_ABC " p," SHA256_OF_ABC " ../data/q");
 }
 
 static void standard_input_is_a_read_only_file(void **state G_GNUC_UNUSED)
@@ -182,12 +182,12 @@ static void the_recorder_reads_what_the_guest_sees(void **state G_GNUC_UNUSED)
     put("../data/a", "abc");
     OK(make_symlink("soft", "../data/sub/../a"));
     OK(make_symlink("loop", "loop"));
-    SAME(read_and_close(tr_fs_open_path(fs, TR_GUEST_CWD "/soft")), "abc");
-    SAME(read_and_close(tr_fs_open_inode(fs, attributes_of("../data/a").ino, sha256)), "abc");
+    SAME(read_and_close(rec_fs_open_path(fs, TR_GUEST_CWD "/soft")), "abc");
+    SAME(read_and_close(rec_fs_open_inode(fs, attributes_of("../data/a").ino, sha256)), "abc");
     SAME(sha256, SHA256_OF_ABC);
-    assert_int_equal(tr_fs_open_path(fs, TR_GUEST_CWD "/loop"), -1);
-    assert_int_equal(tr_fs_open_path(fs, TR_GUEST_CWD "/trace.gz"), -1);
-    assert_int_equal(tr_fs_open_inode(fs, 1000000, sha256), -1);
+    assert_int_equal(rec_fs_open_path(fs, TR_GUEST_CWD "/loop"), -1);
+    assert_int_equal(rec_fs_open_path(fs, TR_GUEST_CWD "/trace.gz"), -1);
+    assert_int_equal(rec_fs_open_inode(fs, 1000000, sha256), -1);
 }
 
 static void a_removed_program_can_still_be_read(void **state G_GNUC_UNUSED)
@@ -200,7 +200,7 @@ static void a_removed_program_can_still_be_read(void **state G_GNUC_UNUSED)
     uint64_t inode = attributes_of("prog").ino;
     get("prog");
     OK(remove_file("prog"));
-    assert_memory_equal(read_and_close(tr_fs_open_inode(fs, inode, sha256)), "\177ELF", 4);
+    assert_memory_equal(read_and_close(rec_fs_open_inode(fs, inode, sha256)), "\177ELF", 4);
     SAME(sha256, keep(g_compute_checksum_for_data(G_CHECKSUM_SHA256, (void *)program, nbytes)));
 }
 
@@ -215,14 +215,14 @@ static void portable_paths_hide_the_chain(void **state G_GNUC_UNUSED)
         { "/usr/bin/sort", "/usr/bin/sort" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        SAME(keep(tr_fs_portable_path(cases[i][0])), cases[i][1]);
+        SAME(keep(rec_fs_portable_path(cases[i][0])), cases[i][1]);
 }
 
 static void a_bad_folder_is_named(void **state G_GNUC_UNUSED)
 {
     char *error;
-    struct tr_fs_options options = { .working_dir = host("data/a"), .stdin_fd = -1 };
-    assert_null(tr_fs_new(&options, &error));
+    struct rec_fs_options options = { .working_dir = host("data/a"), .stdin_fd = -1 };
+    assert_null(rec_fs_new(&options, &error));
     SAME(keep(error), host("data/a: Not a directory"));
 }
 
