@@ -3,9 +3,9 @@
 #ifndef INSTR_RECORDER_INTERNAL_H
 #define INSTR_RECORDER_INTERNAL_H
 
+#include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/address_space.h"
 #include "recorder.h"
-#include "regions.h"
 #include "stack.h"
 
 struct tb_tracked_process {
@@ -32,8 +32,8 @@ struct tb_task {
     struct tb_tracked_process *process;
     uint32_t number;
     struct tb_stack stack;
-    struct tb_regions regions;
-    GArray *parked; /* struct tb_parked, innermost handler's last */
+    GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
+    GArray *parked;           /* struct tb_parked, innermost handler's last */
 };
 
 enum tb_effect { TB_NO_EFFECT, TB_CALLS, TB_RETURNS, TB_JUMPS_INDIRECTLY };
@@ -112,6 +112,8 @@ void tb_scope_clear(struct tb_scope *scope);
 /* Sets `edge` and `exits`. */
 void tb_scope_update(struct tb_recorder *r);
 void tb_scope_switch(struct tb_recorder *r, struct tb_task *task);
+/* Opens or closes a region by the mark that just retired, for only_regions. */
+void tb_scope_follow_mark(struct tb_recorder *r);
 /* An instruction is about to retire at `edge`. Returns false if the recording stops instead. */
 bool tb_scope_cross_edge(struct tb_recorder *r);
 

@@ -14,7 +14,7 @@ static void free_task(void *pointer)
 {
     struct tb_task *task = pointer;
     tb_stack_clear(&task->stack);
-    tb_regions_clear(&task->regions);
+    g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->parked);
     g_free(task);
 }
@@ -105,7 +105,7 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_tracked_process *process,
     process->is_started = false;
     if (!task)
         return;
-    tb_regions_clear(&task->regions);
+    g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_set_size(task->parked, 0);
     tb_stack_clear(&task->stack);
     tb_stack_init(&task->stack);

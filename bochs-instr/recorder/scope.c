@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* When to log and when to stop: windows, regions and the limit on instructions. */
 #include "internal.h"
+#include "libtrace/include/regions.h"
 
 static int compare_windows(const void *left, const void *right)
 {
@@ -65,7 +66,8 @@ void tb_scope_update(struct tb_recorder *r)
     r->edge = r->count + MIN(room, scope->max_instructions - r->count);
 
     bool in_window = !scope->edges->len || process->edges_passed % 2;
-    bool in_region = process->is_started || tb_regions_any_open(&r->task->regions);
+    GHashTable *open = r->task->open_regions;
+    bool in_region = process->is_started || (open && g_hash_table_size(open));
     scope->most_edges_passed = MAX(scope->most_edges_passed, process->edges_passed);
     scope->has_entered_region |= in_region;
     r->exits = in_window && (in_region || !scope->only_regions) ? r->logging_exits : r->muted_exits;
@@ -90,4 +92,21 @@ bool tb_scope_cross_edge(struct tb_recorder *r)
     r->scope.windows_are_done = is_past_windows(&r->scope);
     r->stopped = true;
     return false;
+}
+
+void tb_scope_follow_mark(struct tb_recorder *r)
+{
+    struct tb_task *task = r->task;
+    struct tr_region_effect effect = tr_mark_effect(r->mark.type, r->mark.operand.number);
+    void *key = effect.kind == TR_REGION_NAMED ? r->mark.name : GSIZE_TO_POINTER(effect.kind);
+    if (!task->open_regions)
+        task->open_regions = g_hash_table_new(NULL, NULL);
+    gsize depth = tr_region_depth(effect, (gsize)g_hash_table_lookup(task->open_regions, key));
+    if (effect.kind == TR_REGION_STARTED)
+        task->process->is_started = tr_region_depth(effect, task->process->is_started);
+    else if (depth)
+        g_hash_table_insert(task->open_regions, key, GSIZE_TO_POINTER(depth));
+    else
+        g_hash_table_remove(task->open_regions, key);
+    tb_scope_update(r);
 }

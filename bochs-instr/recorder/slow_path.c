@@ -162,11 +162,8 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
     retire(r, alone, 0, how);
     if (r->out.gap)
         tb_step_buffer_settle(&r->out);
-    if (!r->scope.only_regions)
-        return;
-    tb_regions_follow(&r->task->regions, &r->task->process->is_started, r->mark.type, r->mark.name,
-                      r->mark.operand.number);
-    tb_scope_update(r);
+    if (r->scope.only_regions)
+        tb_scope_follow_mark(r);
 }
 
 static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leaving how)

@@ -2,7 +2,7 @@
 #include "outline.h"
 
 #include "columns.h"
-#include "libtrace/include/marks.h"
+#include "libtrace/include/regions.h"
 #include "rows.h"
 
 enum column { KIND, BLOCK, OPERAND, MARK_THREAD, MARK, TAG, COLUMNS };
@@ -81,7 +81,8 @@ static bool is_valid_mark(const struct tr_tables *tables, const struct tr_outlin
         return false;
     if (tr_step_kind(mark->step) != TR_STEP_MARK)
         return mark->step == tr_step_make(TR_STEP_EXEC, 0);
-    return number < tables->marks->len && tr_mark_bounds_region(tr_mark_at(tables, number)->type) &&
+    return number < tables->marks->len &&
+           tr_mark_effect(tr_mark_at(tables, number)->type, TR_SSC_START).action &&
            tr_mark_at(tables, number)->process == tr_thread_at(tables, mark->thread)->process;
 }
 

@@ -61,9 +61,4 @@ static inline bool tr_mark_has_operand(enum tr_mark_type type)
     return (type >= TR_MARK_EVENT && type <= TR_MARK_UNSIGNED_VALUE) || type == TR_MARK_SSC;
 }
 
-static inline bool tr_mark_bounds_region(enum tr_mark_type type)
-{
-    return type <= TR_MARK_END || (type >= TR_MARK_TOGGLE && type <= TR_MARK_SSC);
-}
-
 #endif

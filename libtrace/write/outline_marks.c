@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Keeps the marks that bound regions, less those that a later one undoes. */
-#include "libtrace/include/marks.h"
+#include "libtrace/include/regions.h"
 #include "outliner.h"
 
 /* Keeping a mark is never wrong, so the search for what another undoes may give up. */
@@ -11,22 +11,21 @@ static const struct tr_mark *row_of(const struct tr_tables *tables, struct tr_ou
     return tr_mark_at(tables, tr_step_operand(mark.step));
 }
 
-static bool is_request(enum tr_mark_type type)
+static struct tr_region_effect effect_of(const struct tr_tables *tables,
+                                         struct tr_outline_mark mark)
 {
-    return type >= TR_MARK_START && type <= TR_MARK_ZERO;
+    return tr_mark_effect(row_of(tables, mark)->type, mark.tag);
 }
 
-/* Requests speak for their whole process, and the other marks for one thread. */
 static bool share_region(const struct tr_tables *tables, struct tr_outline_mark earlier,
                          struct tr_outline_mark later)
 {
     const struct tr_mark *a = row_of(tables, earlier), *b = row_of(tables, later);
-    if (is_request(b->type))
-        return is_request(a->type) && a->process == b->process;
-    if (earlier.thread != later.thread)
-        return false;
-    return b->type == TR_MARK_END ? a->type <= TR_MARK_END && g_str_equal(a->name, b->name)
-                                  : a->type == b->type;
+    enum tr_region_kind kind = effect_of(tables, later).kind;
+    return effect_of(tables, earlier).kind == kind &&
+           (kind == TR_REGION_STARTED ? a->process == b->process
+                                      : earlier.thread == later.thread) &&
+           (kind != TR_REGION_NAMED || g_str_equal(a->name, b->name));
 }
 
 /* The index of the latest mark of the same region since any execve, or TR_NONE. */
@@ -76,14 +75,12 @@ void tr_outline_marks(const struct tr_chunk_steps *chunk, GArray *marks)
         } else if (kind == TR_STEP_EXEC) {
             mark.step = tr_step_make(TR_STEP_EXEC, 0);
             g_array_append_val(marks, mark);
-        } else if (kind == TR_STEP_MARK && row_of(chunk->tables, mark)->type == TR_MARK_SSC) {
-            uint64_t tag = *tags++;
+        } else if (kind == TR_STEP_MARK) {
+            enum tr_mark_type type = row_of(chunk->tables, mark)->type;
+            uint64_t tag = type == TR_MARK_SSC ? *tags++ : 0;
             mark.tag = (uint32_t)tag;
-            if (tag == TR_SSC_START || tag == TR_SSC_STOP)
+            if (tr_mark_effect(type, tag).action)
                 add(chunk->tables, marks, mark);
-        } else if (kind == TR_STEP_MARK &&
-                   tr_mark_bounds_region(row_of(chunk->tables, mark)->type)) {
-            add(chunk->tables, marks, mark);
         }
     }
 }

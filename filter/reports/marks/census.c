@@ -13,11 +13,11 @@
 static const struct {
     const char *opener, *closer;
     uint64_t setup_ninsns;
-} kinds[TF_REGION_KINDS] = {
-    [TF_REGION_NAMED] = { "TR_BEGIN", "TR_END", 0 },
-    [TF_REGION_TOGGLED] = { "CALLGRIND_TOGGLE_COLLECT", "second toggle", CALLGRIND_SETUP_NINSNS },
-    [TF_REGION_STARTED] = { "CALLGRIND_START_INSTRUMENTATION", "stop", CALLGRIND_SETUP_NINSNS },
-    [TF_REGION_SSC] = { "SSC mark 0x111", "SSC mark 0x222", SSC_SETUP_NINSNS },
+} kinds[TR_REGION_KINDS] = {
+    [TR_REGION_NAMED] = { "TR_BEGIN", "TR_END", 0 },
+    [TR_REGION_TOGGLED] = { "CALLGRIND_TOGGLE_COLLECT", "second toggle", CALLGRIND_SETUP_NINSNS },
+    [TR_REGION_STARTED] = { "CALLGRIND_START_INSTRUMENTATION", "stop", CALLGRIND_SETUP_NINSNS },
+    [TR_REGION_SSC] = { "SSC mark 0x111", "SSC mark 0x222", SSC_SETUP_NINSNS },
 };
 
 struct census {
@@ -92,7 +92,7 @@ static char *describe_empty(const struct tf_region *region, const struct tf_regi
     return g_strdup_printf(
         "region '%s' is empty%s%s: its code may have been optimised away; "
         "TR_KEEP(value) keeps a result and TR_OPAQUE(variable) hides an input",
-        region->name, region->kind == TF_REGION_NAMED ? "" : " but for its marks' set-up", share);
+        region->name, region->kind == TR_REGION_NAMED ? "" : " but for its marks' set-up", share);
 }
 
 static char *describe_unbalanced(const struct tf_region *region, uint64_t count, const char *found,
@@ -130,8 +130,8 @@ bool tf_census_warn(tf_profile *profile, const tf_regions *regions, const bool *
 const char *tf_census_note(const tf_regions *regions, const bool *wanted)
 {
     for (uint32_t i = 0; i < regions->list->len; i++) {
-        enum tf_region_kind kind = tf_region_at(regions, i)->kind;
-        if ((!wanted || wanted[i]) && (kind == TF_REGION_TOGGLED || kind == TF_REGION_STARTED))
+        enum tr_region_kind kind = tf_region_at(regions, i)->kind;
+        if ((!wanted || wanted[i]) && (kind == TR_REGION_TOGGLED || kind == TR_REGION_STARTED))
             return "Callgrind's macros put about ten set-up instructions inside each entry of "
                    "their region";
     }

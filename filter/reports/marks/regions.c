@@ -18,7 +18,7 @@ bool tf_has_mark(const tf_profile *profile, enum tr_mark_type type)
     return false;
 }
 
-static uint32_t add(tf_regions *regions, enum tf_region_kind kind, const char *name)
+static uint32_t add(tf_regions *regions, enum tr_region_kind kind, const char *name)
 {
     g_array_append_vals(regions->list, &(struct tf_region){ kind, name }, 1);
     return regions->list->len - 1;
@@ -33,7 +33,7 @@ static void add_named(tf_regions *regions, const tf_profile *profile)
         if ((mark->type != TR_MARK_BEGIN && mark->type != TR_MARK_END) || !has_run(profile, i))
             continue;
         const uint32_t *known = g_hash_table_lookup(first_marks, mark->name);
-        regions->of_mark[i] = known ? *known : add(regions, TF_REGION_NAMED, mark->name);
+        regions->of_mark[i] = known ? *known : add(regions, TR_REGION_NAMED, mark->name);
         g_hash_table_insert(first_marks, (char *)mark->name, &regions->of_mark[i]);
     }
 }
@@ -45,10 +45,10 @@ static void add_foreign(tf_regions *regions, const tf_profile *profile)
     bool starts = tf_has_mark(profile, TR_MARK_START) || tf_has_mark(profile, TR_MARK_STOP);
     const char *started = toggles ? "callgrind-started" : "callgrind";
     uint32_t *of_kind = regions->of_kind;
-    of_kind[TF_REGION_TOGGLED] = toggles ? add(regions, TF_REGION_TOGGLED, "callgrind") : TR_NONE;
-    of_kind[TF_REGION_STARTED] = starts ? add(regions, TF_REGION_STARTED, started) : TR_NONE;
-    of_kind[TF_REGION_SSC] =
-        tf_has_mark(profile, TR_MARK_SSC) ? add(regions, TF_REGION_SSC, "ssc") : TR_NONE;
+    of_kind[TR_REGION_TOGGLED] = toggles ? add(regions, TR_REGION_TOGGLED, "callgrind") : TR_NONE;
+    of_kind[TR_REGION_STARTED] = starts ? add(regions, TR_REGION_STARTED, started) : TR_NONE;
+    of_kind[TR_REGION_SSC] =
+        tf_has_mark(profile, TR_MARK_SSC) ? add(regions, TR_REGION_SSC, "ssc") : TR_NONE;
 }
 
 bool tf_observe_onwards(const tf_profile *profile, const struct tf_observer *observer,
@@ -66,14 +66,13 @@ bool tf_observe_onwards(const tf_profile *profile, const struct tf_observer *obs
 static bool note_request(const struct tf_walk_event *event, void *data)
 {
     tf_regions *regions = data;
-    struct tf_request request = { TF_REQUEST_EXEC, event->thread, event->at };
+    struct tf_request request = { TR_NO_ACTION, event->thread, event->at };
     if (tr_step_kind(event->step) == TR_STEP_MARK) {
         enum tr_mark_type type = tr_mark_at(regions->tables, tr_step_operand(event->step))->type;
-        if (type != TR_MARK_START && type != TR_MARK_STOP && type != TR_MARK_ZERO)
+        struct tr_region_effect effect = tr_mark_effect(type, 0);
+        if (effect.kind != TR_REGION_STARTED)
             return true;
-        request.kind = type == TR_MARK_START  ? TF_REQUEST_START
-                       : type == TR_MARK_STOP ? TF_REQUEST_STOP
-                                              : TF_REQUEST_ZERO;
+        request.action = effect.action;
     } else if (tr_step_kind(event->step) != TR_STEP_EXEC) {
         return true;
     }
@@ -99,7 +98,7 @@ tf_regions *tf_regions_new(const tf_profile *profile, GError **error)
     add_foreign(regions, profile);
 
     struct tf_observer observer = { .visit = note_request, .needs_marks = true, .data = regions };
-    if ((regions->of_kind[TF_REGION_STARTED] != TR_NONE || tf_has_mark(profile, TR_MARK_ZERO)) &&
+    if ((regions->of_kind[TR_REGION_STARTED] != TR_NONE || tf_has_mark(profile, TR_MARK_ZERO)) &&
         !tf_observe_onwards(profile, &observer, error))
         return NULL;
     return g_steal_pointer(&regions);

@@ -4,23 +4,16 @@
 #define FILTER_REPORTS_MARKS_REGIONS_H
 
 #include "filter/profile/profile.h"
-
-enum tf_region_kind {
-    TF_REGION_NAMED,   /* TR_BEGIN to TR_END */
-    TF_REGION_TOGGLED, /* from one of Callgrind's toggles to the next */
-    TF_REGION_STARTED, /* Callgrind's start to its stop; the only kind that spans all threads */
-    TF_REGION_SSC,
-    TF_REGION_KINDS
-};
+#include "libtrace/include/regions.h"
 
 struct tf_region {
-    enum tf_region_kind kind;
+    enum tr_region_kind kind;
     const char *name;
 };
 
 /* What one thread does to its whole process. It applies even when that thread is not selected. */
 struct tf_request {
-    enum { TF_REQUEST_START, TF_REQUEST_STOP, TF_REQUEST_ZERO, TF_REQUEST_EXEC } kind;
+    enum tr_region_action action; /* none for an execve */
     uint32_t thread;
     uint64_t at;
 };
@@ -29,7 +22,7 @@ typedef struct tf_regions {
     const struct tr_tables *tables;
     GArray *list;                      /* struct tf_region; one for a name in all processes */
     uint32_t *of_mark;                 /* by mark: a region, or TR_NONE */
-    uint32_t of_kind[TF_REGION_KINDS]; /* the same, for other tools' marks */
+    uint32_t of_kind[TR_REGION_KINDS]; /* the same, for other tools' marks */
     GPtrArray *requests;               /* by space: a GArray of struct tf_request, in order */
 } tf_regions;
 

@@ -6,7 +6,7 @@ struct thread {
     uint64_t at;      /* just after its latest instruction */
     GHashTable *open; /* by region: a GArray of struct tf_entry, the innermost last; or NULL */
     uint64_t nopen;
-    bool on_mark, is_toggled, is_in_ssc;
+    bool on_mark, is_in[TR_REGION_KINDS];
 };
 
 struct process {
@@ -39,7 +39,7 @@ static bool follows(const struct tf_tracker *tracker, uint32_t region)
 
 static uint64_t clock_of(const struct tf_tracker *tracker, uint32_t thread, uint32_t region)
 {
-    return region == tracker->regions->of_kind[TF_REGION_STARTED]
+    return region == tracker->regions->of_kind[TR_REGION_STARTED]
                ? process_of(tracker, thread)->clock
                : tracker->threads[thread].clock;
 }
@@ -106,7 +106,7 @@ static void stop(struct tf_tracker *tracker, struct process *process, uint64_t a
                  enum tf_balance balance)
 {
     if (process->starter != TR_NONE)
-        end(tracker, process->starter, tracker->regions->of_kind[TF_REGION_STARTED], at, balance);
+        end(tracker, process->starter, tracker->regions->of_kind[TR_REGION_STARTED], at, balance);
     process->starter = TR_NONE;
     process->is_started = false;
 }
@@ -114,7 +114,7 @@ static void stop(struct tf_tracker *tracker, struct process *process, uint64_t a
 static void start(struct tf_tracker *tracker, struct process *process,
                   const struct tf_request *request)
 {
-    uint32_t region = tracker->regions->of_kind[TF_REGION_STARTED];
+    uint32_t region = tracker->regions->of_kind[TR_REGION_STARTED];
     process->is_started = true;
     if (process->starter != TR_NONE || process->last_zero || !follows(tracker, region))
         return;
@@ -129,18 +129,18 @@ static void start_afresh(struct tf_tracker *tracker, struct process *process,
     if (process->is_started)
         start(tracker, process, zero);
     for (uint32_t i = 0; i < tracker->regions->tables->threads->len; i++)
-        if (tracker->threads[i].is_toggled && process_of(tracker, i) == process)
-            begin(tracker, i, tracker->regions->of_kind[TF_REGION_TOGGLED], zero->at);
+        if (tracker->threads[i].is_in[TR_REGION_TOGGLED] && process_of(tracker, i) == process)
+            begin(tracker, i, tracker->regions->of_kind[TR_REGION_TOGGLED], zero->at);
 }
 
 static void serve(struct tf_tracker *tracker, struct process *process,
                   const struct tf_request *request)
 {
-    if (request->kind == TF_REQUEST_START)
+    if (request->action == TR_OPENS)
         start(tracker, process, request);
-    else if (request->kind == TF_REQUEST_STOP)
+    else if (request->action == TR_CLOSES)
         stop(tracker, process, request->at, TF_BALANCED);
-    else if (request->kind == TF_REQUEST_EXEC)
+    else if (request->action == TR_NO_ACTION)
         stop(tracker, process, request->at, TF_NEVER_ENDED);
     else if (request == process->last_zero)
         start_afresh(tracker, process, request);
@@ -153,29 +153,10 @@ static void abandon(struct tf_tracker *tracker, uint32_t number)
         const GArray *entries =
             g_hash_table_lookup(thread->open, tf_region_at(tracker->regions, region));
         /* That one is its process's, which a request ends. */
-        while (entries && entries->len && region != tracker->regions->of_kind[TF_REGION_STARTED])
+        while (entries && entries->len && region != tracker->regions->of_kind[TR_REGION_STARTED])
             end(tracker, number, region, thread->at, TF_NEVER_ENDED);
     }
-    thread->is_toggled = thread->is_in_ssc = false;
-}
-
-static void pass(struct tf_tracker *tracker, const struct tf_walk_event *event, uint32_t region,
-                 bool inward)
-{
-    if (inward)
-        begin(tracker, event->thread, region, event->at);
-    else
-        end(tracker, event->thread, region, event->at, TF_BALANCED);
-}
-
-static void take_ssc(struct tf_tracker *tracker, const struct tf_walk_event *event)
-{
-    struct thread *thread = &tracker->threads[event->thread];
-    uint64_t tag = tf_event_operand(event)->number;
-    if (tag != TR_SSC_STOP && (tag != TR_SSC_START || thread->is_in_ssc))
-        return;
-    thread->is_in_ssc = tag == TR_SSC_START;
-    pass(tracker, event, tracker->regions->of_kind[TF_REGION_SSC], thread->is_in_ssc);
+    memset(thread->is_in, false, sizeof thread->is_in);
 }
 
 static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *event)
@@ -184,16 +165,22 @@ static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *ev
     struct thread *thread = &tracker->threads[event->thread];
     uint32_t mark = tr_step_operand(event->step);
     enum tr_mark_type type = tr_mark_at(regions->tables, mark)->type;
+    struct tr_region_effect effect =
+        tr_mark_effect(type, type == TR_MARK_SSC ? tf_event_operand(event)->number : 0);
     thread->on_mark = true;
-    if (type == TR_MARK_BEGIN || type == TR_MARK_END) {
-        pass(tracker, event, regions->of_mark[mark], type == TR_MARK_BEGIN);
-    } else if (type == TR_MARK_SSC) {
-        take_ssc(tracker, event);
-    } else if (type == TR_MARK_TOGGLE) {
-        thread->is_toggled = !thread->is_toggled;
-        if (!tracker->processes[event->process].last_zero)
-            pass(tracker, event, regions->of_kind[TF_REGION_TOGGLED], thread->is_toggled);
-    }
+    /* A process's region opens and closes as its requests are served. */
+    if (!effect.action || effect.kind == TR_REGION_STARTED)
+        return;
+    bool is_named = effect.kind == TR_REGION_NAMED,
+         was_in = !is_named && thread->is_in[effect.kind];
+    bool is_in = thread->is_in[effect.kind] = tr_region_depth(effect, was_in);
+    uint32_t region = is_named ? regions->of_mark[mark] : regions->of_kind[effect.kind];
+    if (effect.kind == TR_REGION_TOGGLED && tracker->processes[event->process].last_zero)
+        return;
+    if (!is_in)
+        end(tracker, event->thread, region, event->at, TF_BALANCED);
+    else if (!was_in)
+        begin(tracker, event->thread, region, event->at);
 }
 
 enum tf_whereabouts tf_tracker_follow(struct tf_tracker *tracker, const struct tf_walk_event *event)
@@ -233,7 +220,7 @@ static struct process process_before(const GArray *requests)
     process.next = &g_array_index(requests, struct tf_request, 0);
     process.end = process.next + requests->len;
     for (const struct tf_request *request = process.next; request != process.end; request++)
-        if (request->kind == TF_REQUEST_ZERO)
+        if (request->action == TR_ZEROES)
             process.last_zero = request;
     return process;
 }
