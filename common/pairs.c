@@ -41,3 +41,17 @@ uint32_t tr_pairs_append(struct tr_pairs *pairs, struct tr_pair key)
         grow(pairs);
     return number;
 }
+
+static int compare_pairs(const void *left, const void *right)
+{
+    const struct tr_pair *one = left, *other = right;
+    if (one->a != other->a)
+        return one->a < other->a ? -1 : 1;
+    return (one->b > other->b) - (one->b < other->b);
+}
+
+void tr_pairs_sorted(const struct tr_pairs *pairs, GArray *list)
+{
+    g_array_append_vals(g_array_set_size(list, 0), pairs->rows->data, pairs->rows->len);
+    g_array_sort(list, compare_pairs);
+}

@@ -20,11 +20,13 @@ struct tr_pairs {
     GArray *rows; /* in order of first use. Each starts with its pair; the rest starts as zeros. */
     struct tr_pair_slot *slots;
     size_t nslots;
-    uint64_t seed;
+    uint64_t seed; /* no file can foresee it, so none can make all its pairs collide */
 };
 
 void tr_pairs_init(struct tr_pairs *pairs, size_t row_nbytes);
 void tr_pairs_clear(struct tr_pairs *pairs);
+/* Replaces what `list` holds with the rows, in the order of their pairs. */
+void tr_pairs_sorted(const struct tr_pairs *pairs, GArray *list);
 uint32_t tr_pairs_append(struct tr_pairs *pairs, struct tr_pair key);
 
 /* The key's slot, or the free one where it would go. */

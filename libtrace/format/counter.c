@@ -25,7 +25,7 @@ struct tr_counter {
     GArray *marks;            /* uint32_t: the count of each in this chunk */
     GArray *chunk_blocks, *chunk_threads,
         *chunk_marks; /* uint32_t: those that this chunk touched */
-    struct tr_fallthroughs fallthroughs;
+    struct tr_pairs fallthroughs;
     uint32_t thread, first_thread;
     uint32_t nsteps;
     uint32_t nhandlers; /* the length of all `interrupted` lists together */
@@ -45,7 +45,7 @@ struct tr_counter *tr_counter_new(const struct tr_tables *tables)
     c->marks = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     c->chunk_marks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     c->thread = c->first_thread = TR_NONE;
-    tr_fallthroughs_init(&c->fallthroughs);
+    tr_pairs_init(&c->fallthroughs, sizeof(struct tr_fallthrough));
     tr_sums_init(&c->sums);
     return c;
 }
@@ -67,7 +67,7 @@ void tr_counter_free(struct tr_counter *c)
     g_array_unref(c->chunk_marks);
     g_array_unref(c->chunk_blocks);
     g_array_unref(c->chunk_threads);
-    tr_fallthroughs_clear(&c->fallthroughs);
+    tr_pairs_clear(&c->fallthroughs);
     tr_sums_clear(&c->sums);
     g_free(c);
 }
@@ -369,9 +369,9 @@ const struct tr_sums *tr_counter_close_chunk(struct tr_counter *c)
     move_threads(c, c->sums.threads);
     move_blocks(c, c->sums.blocks);
     move_marks(c, c->sums.marks);
-    tr_fallthroughs_list(&c->fallthroughs, c->sums.fallthroughs);
-    tr_fallthroughs_clear(&c->fallthroughs);
-    tr_fallthroughs_init(&c->fallthroughs);
+    tr_pairs_sorted(&c->fallthroughs, c->sums.fallthroughs);
+    tr_pairs_clear(&c->fallthroughs);
+    tr_pairs_init(&c->fallthroughs, sizeof(struct tr_fallthrough));
     c->first_instruction += c->ninstructions;
     c->first_thread = c->thread;
     c->ninstructions = c->nsteps = 0;

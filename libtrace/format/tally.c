@@ -21,7 +21,7 @@ struct tr_tally {
     GArray *marks;    /* uint64_t */
     GArray *balances; /* int64_t for each space: scratch, all zero between calls */
     struct tr_totals totals;
-    struct tr_fallthroughs fallthroughs;
+    struct tr_pairs fallthroughs;
     struct tr_counter *counter; /* made by the first tr_tally_add() */
 };
 
@@ -33,7 +33,7 @@ struct tr_tally *tr_tally_new(const struct tr_tables *tables)
     tally->threads = g_array_new(FALSE, TRUE, sizeof(struct tr_totals));
     tally->marks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     tally->balances = g_array_new(FALSE, TRUE, sizeof(int64_t));
-    tr_fallthroughs_init(&tally->fallthroughs);
+    tr_pairs_init(&tally->fallthroughs, sizeof(struct tr_fallthrough));
     return tally;
 }
 
@@ -42,7 +42,7 @@ void tr_tally_free(struct tr_tally *tally)
     if (!tally)
         return;
     tr_counter_free(tally->counter);
-    tr_fallthroughs_clear(&tally->fallthroughs);
+    tr_pairs_clear(&tally->fallthroughs);
     g_array_unref(tally->balances);
     g_array_unref(tally->marks);
     g_array_unref(tally->threads);
@@ -223,7 +223,7 @@ static const char *check_fallthroughs(const struct tr_tally *tally, const struct
     g_autoptr(GArray) unjoined = g_array_copy(sums->blocks);
     const struct tr_fallthrough *fallthroughs = (const void *)sums->fallthroughs->data;
     uint64_t exits = 0;
-    if (tally->fallthroughs.nfallthroughs + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
+    if (tally->fallthroughs.rows->len + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
         return "more joins than the format's limit";
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
         if (MAX(fallthroughs[i].from, fallthroughs[i].to) >= tally->blocks->len)
@@ -297,7 +297,7 @@ struct tr_totals tr_tally_totals(const struct tr_tally *tally)
 GArray *tr_tally_fallthroughs(const struct tr_tally *tally)
 {
     GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct tr_fallthrough),
-                                     tally->fallthroughs.nfallthroughs);
-    tr_fallthroughs_list(&tally->fallthroughs, list);
+                                     tally->fallthroughs.rows->len);
+    tr_pairs_sorted(&tally->fallthroughs, list);
     return list;
 }
