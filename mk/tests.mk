@@ -28,7 +28,7 @@ $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
     $(call objects,build/san,$(TRACE_SOURCES) $(COMMON_SOURCES))
 	$(call link,$(UNIT_LIBS))
 build/san/tools/seekcheck: $(call objects,build/san,$(wildcard filter/walk/*.c) \
-    $(addprefix filter/names/,functions generated names) filter/base/ranking.c)
+    $(addprefix filter/names/,functions names) filter/base/ranking.c)
 
 .PHONY: check-unit check-filter
 check-unit: $(addprefix check-unit-,$(UNIT_AREAS))

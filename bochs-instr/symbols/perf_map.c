@@ -4,58 +4,23 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "libtrace/format/anonymous_code.h"
 
 #define MAX_LINE_NBYTES 16384
 #define BLANKS " \t"
 
-struct orphan {
-    uint32_t pid;
-    uint64_t vaddr;
-};
-
 struct tb_perf_map {
     struct tr_writer *writer;
-    GArray *orphans; /* the instructions that lie in no file, sorted */
+    GArray *anonymous_code;
     uint32_t pid;
     GString *line;
 };
 
-static int compare_orphans(const void *left, const void *right)
-{
-    const struct orphan *a = left, *b = right;
-    return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid)
-                            : (a->vaddr > b->vaddr) - (a->vaddr < b->vaddr);
-}
-
 struct tb_perf_map *tb_perf_map_new(struct tr_writer *writer)
 {
-    const struct tr_tables *t = tr_writer_tables(writer);
-    GArray *orphans = g_array_new(FALSE, FALSE, sizeof(struct orphan));
-    for (uint32_t i = 0; i < t->insns->len; i++) {
-        const struct tr_insn *insn = tr_insn_at(t, i);
-        struct orphan orphan = { tr_process_at(t, insn->process)->pid, insn->vaddr };
-        if (insn->module == TR_NONE)
-            g_array_append_val(orphans, orphan);
-    }
-    g_array_sort(orphans, compare_orphans);
-    struct tb_perf_map map = { writer, orphans, 0, g_string_new(NULL) };
+    GArray *anonymous_code = tr_anonymous_code_index(tr_writer_tables(writer), true);
+    struct tb_perf_map map = { writer, anonymous_code, 0, g_string_new(NULL) };
     return g_memdup2(&map, sizeof map);
-}
-
-static bool covers_orphan(const GArray *orphans, const struct tr_symbol *symbol)
-{
-    const struct orphan *all = (const void *)orphans->data,
-                        start = { symbol->pid, symbol->address };
-    unsigned low = 0, high = orphans->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (compare_orphans(&all[middle], &start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < orphans->len && all[low].pid == symbol->pid &&
-           all[low].vaddr - symbol->address < symbol->nbytes;
 }
 
 static bool take_number(const char **rest, uint64_t *number)
@@ -73,7 +38,7 @@ static void end_line(struct tb_perf_map *map)
     };
     if (take_number(&symbol.name, &symbol.address) && take_number(&symbol.name, &symbol.nbytes) &&
         *symbol.name && symbol.nbytes <= UINT64_MAX - symbol.address &&
-        covers_orphan(map->orphans, &symbol))
+        tr_anonymous_code_is_covered(map->anonymous_code, &symbol))
         tr_writer_symbol(map->writer, &symbol);
     g_string_truncate(map->line, 0);
 }
@@ -94,6 +59,6 @@ void tb_perf_map_finish(struct tb_perf_map *map)
 {
     end_line(map);
     g_string_free(map->line, TRUE);
-    g_array_unref(map->orphans);
+    g_array_unref(map->anonymous_code);
     g_free(map);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/demangle.h"
-#include "generated.h"
+#include "libtrace/format/anonymous_code.h"
 
 struct tf_names {
     const struct tr_tables *tables;
@@ -21,7 +21,7 @@ struct tf_names *tf_names_new(const struct tr_tables *tables)
     names->owners = g_new(uint32_t, tables->insns->len);
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
         names->owners[insn] = tr_insn_at(tables, insn)->symbol;
-    tf_name_generated_code(tables, names->owners);
+    tr_anonymous_code_name(tables, names->owners);
     return names;
 }
 

@@ -1,42 +1,42 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "generated.h"
+#include "anonymous_code.h"
 
-#include "filter/base/ranking.h"
-
-struct orphan {
+struct entry {
     uint64_t vaddr;
-    uint32_t pid; /* 0 in the list for symbols of any process */
+    uint32_t pid; /* 0 in the index across all processes */
     uint32_t insn;
-    uint32_t skip; /* once named: every orphan from this one up to that index is named too */
+    uint32_t skip; /* once named: every entry from this one up to that one is named too */
 };
 
-static int by_place(const void *left, const void *right)
+static int by_address(const void *left, const void *right)
 {
-    const struct orphan *a = left, *b = right;
-    return a->pid != b->pid ? tf_compare(a->pid, b->pid) : tf_compare(a->vaddr, b->vaddr);
+    const struct entry *a = left, *b = right;
+    return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid)
+                            : (a->vaddr > b->vaddr) - (a->vaddr < b->vaddr);
 }
 
-static GArray *find_orphans(const struct tr_tables *tables, bool by_pid)
+GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid)
 {
-    GArray *orphans = g_array_new(FALSE, FALSE, sizeof(struct orphan));
+    GArray *index = g_array_new(FALSE, FALSE, sizeof(struct entry));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct orphan orphan = { .vaddr = insn->vaddr,
-                                 .pid = by_pid ? tr_process_at(tables, insn->process)->pid : 0,
-                                 .insn = number };
+        struct entry entry = { .vaddr = insn->vaddr,
+                               .pid = by_pid ? tr_process_at(tables, insn->process)->pid : 0,
+                               .insn = number };
         if (insn->module == TR_NONE && insn->symbol == TR_NONE)
-            g_array_append_val(orphans, orphan);
+            g_array_append_val(index, entry);
     }
-    g_array_sort(orphans, by_place);
-    return orphans;
+    g_array_sort(index, by_address);
+    return index;
 }
 
-static uint32_t first_at_or_above(const GArray *orphans, struct orphan place)
+static uint32_t first_at_or_above(const GArray *index, const struct tr_symbol *symbol)
 {
-    uint32_t low = 0, high = orphans->len;
+    struct entry start = { .vaddr = symbol->address, .pid = symbol->pid };
+    uint32_t low = 0, high = index->len;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (by_place(&g_array_index(orphans, struct orphan, middle), &place) < 0)
+        if (by_address(&g_array_index(index, struct entry, middle), &start) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -44,45 +44,48 @@ static uint32_t first_at_or_above(const GArray *orphans, struct orphan place)
     return low;
 }
 
+static bool covers(const struct tr_symbol *symbol, const GArray *index, uint32_t number)
+{
+    const struct entry *all = (const struct entry *)index->data;
+    return number < index->len && all[number].pid == symbol->pid &&
+           all[number].vaddr - symbol->address < symbol->nbytes;
+}
+
+bool tr_anonymous_code_is_covered(const GArray *index, const struct tr_symbol *symbol)
+{
+    return covers(symbol, index, first_at_or_above(index, symbol));
+}
+
 /* Shortens the chain it follows, so that many overlapping symbols do not cost quadratic time. */
-static uint32_t first_unnamed(GArray *orphans, uint32_t index)
+static uint32_t first_unnamed(GArray *index, uint32_t number)
 {
-    struct orphan *all = (struct orphan *)orphans->data;
-    while (index < orphans->len && all[index].skip) {
-        uint32_t next = all[index].skip;
-        if (next < orphans->len && all[next].skip)
-            all[index].skip = all[next].skip;
-        index = all[index].skip;
+    struct entry *all = (struct entry *)index->data;
+    while (number < index->len && all[number].skip) {
+        uint32_t next = all[number].skip;
+        if (next < index->len && all[next].skip)
+            all[number].skip = all[next].skip;
+        number = all[number].skip;
     }
-    return index;
+    return number;
 }
 
-static void adopt(GArray *orphans, const struct tr_symbol *symbol, uint32_t number,
-                  uint32_t *owners)
-{
-    uint32_t index =
-        first_at_or_above(orphans, (struct orphan){ .vaddr = symbol->address, .pid = symbol->pid });
-    while ((index = first_unnamed(orphans, index)) < orphans->len) {
-        struct orphan *orphan = &g_array_index(orphans, struct orphan, index);
-        if (orphan->pid != symbol->pid || orphan->vaddr - symbol->address >= symbol->nbytes)
-            return;
-        if (owners[orphan->insn] == TR_NONE)
-            owners[orphan->insn] = number;
-        orphan->skip = index + 1;
-    }
-}
-
-void tf_name_generated_code(const struct tr_tables *tables, uint32_t *owners)
+void tr_anonymous_code_name(const struct tr_tables *tables, uint32_t *owners)
 {
     g_autoptr(GArray) of_any = NULL;
     g_autoptr(GArray) by_pid = NULL;
-    for (uint32_t number = tables->symbols->len; number-- > 0;) {
-        const struct tr_symbol *symbol = tr_symbol_at(tables, number);
+    for (uint32_t owner = tables->symbols->len; owner-- > 0;) {
+        const struct tr_symbol *symbol = tr_symbol_at(tables, owner);
         if (symbol->module != TR_NONE || symbol->owner != TR_NONE)
             continue;
-        GArray **orphans = symbol->pid ? &by_pid : &of_any;
-        if (!*orphans)
-            *orphans = find_orphans(tables, symbol->pid != 0);
-        adopt(*orphans, symbol, number, owners);
+        GArray **index = symbol->pid ? &by_pid : &of_any;
+        if (!*index)
+            *index = tr_anonymous_code_index(tables, symbol->pid != 0);
+        uint32_t number = first_at_or_above(*index, symbol);
+        while (covers(symbol, *index, number = first_unnamed(*index, number))) {
+            struct entry *entry = &g_array_index(*index, struct entry, number);
+            if (owners[entry->insn] == TR_NONE)
+                owners[entry->insn] = owner;
+            entry->skip = number + 1;
+        }
     }
 }

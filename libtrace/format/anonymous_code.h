@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Code with no file behind it is named after it ran, so its symbols are matched by address. */
-#ifndef FILTER_NAMES_GENERATED_H
-#define FILTER_NAMES_GENERATED_H
+#ifndef LIBTRACE_FORMAT_ANONYMOUS_CODE_H
+#define LIBTRACE_FORMAT_ANONYMOUS_CODE_H
 
-#include "libtrace/format/tables.h"
+#include "tables.h"
 
+/* A new index of the instructions that have neither module nor symbol, by pid or across all. */
+GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid);
+bool tr_anonymous_code_is_covered(const GArray *index, const struct tr_symbol *symbol);
 /* Fills in `owners`, indexed by instruction. Where extents overlap, the later symbol wins. */
-void tf_name_generated_code(const struct tr_tables *tables, uint32_t *owners);
+void tr_anonymous_code_name(const struct tr_tables *tables, uint32_t *owners);
 
 #endif
