@@ -29,9 +29,20 @@ bool tr_write_all(int fd, const void *data, size_t nbytes)
     return true;
 }
 
+static bool leads_to(const char *path, const struct stat *file)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && found.st_dev == file->st_dev && found.st_ino == file->st_ino;
+}
+
 bool tr_is_same_file(const char *one, const char *other)
 {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    struct stat file;
+    return stat(other, &file) == 0 && leads_to(one, &file);
+}
+
+bool tr_is_open_as(const char *path, int fd)
+{
+    struct stat file;
+    return fstat(fd, &file) == 0 && leads_to(path, &file);
 }

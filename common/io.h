@@ -12,5 +12,6 @@ bool tr_write_all(int fd, const void *data, size_t nbytes);
 
 /* Whether both paths lead to one file that exists. */
 bool tr_is_same_file(const char *one, const char *other);
+bool tr_is_open_as(const char *path, int fd);
 
 #endif

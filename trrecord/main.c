@@ -31,7 +31,7 @@ static int start(struct rec_options *options)
 
 int main(int argc, char **argv)
 {
-    tr_memory_on_exhaustion(REC_STATUS_FAILED, rec_output_remove_unnamed);
+    tr_memory_on_exhaustion(REC_STATUS_FAILED, tr_drafts_remove);
     g_set_prgname("trrecord");
     struct rec_options options;
     enum rec_parsed parsed = rec_options_parse(&options, argc, argv);

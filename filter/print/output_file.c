@@ -2,92 +2,51 @@
 #include "output_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/draft.h"
+#include "common/io.h"
 #include "common/memory.h"
 
 struct tf_output_file {
     FILE *file;
     const char *name;
-    char *draft, *target; /* NULL unless a regular file is to be replaced */
+    struct tr_draft draft;
 };
-
-static const char *volatile draft_to_remove;
 
 static bool is_standard(const char *path)
 {
     return !path || g_str_equal(path, "-");
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 bool tf_output_file_spares(const char *path, const char *input, GError **error)
 {
-    struct stat out, in;
-    if (is_standard(path) || !input || stat(path, &out) != 0 || !S_ISREG(out.st_mode))
+    if (is_standard(path) || !input || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
-    int status = is_standard(input) ? fstat(STDIN_FILENO, &in) : stat(input, &in);
-    if (status == 0 && same_file(&in, &out))
+    if (is_standard(input) ? tr_is_open_as(path, STDIN_FILENO) : tr_is_same_file(path, input))
         return tf_fail_usage(error, "-o %s would overwrite an input", path);
     return true;
 }
 
-static void remove_draft(void)
-{
-    if (draft_to_remove)
-        unlink(draft_to_remove);
-}
-
 static void remove_draft_and_die(int number)
 {
-    remove_draft();
+    tr_drafts_remove();
     signal(number, SIG_DFL);
     raise(number);
 }
 
-static void remove_at_sudden_end(const char *draft)
+static FILE *open_path(tf_output_file *output, const char *path)
 {
     static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
-    draft_to_remove = draft;
-    tr_memory_on_exhaustion(TF_EXIT_FAILURE, remove_draft);
+    if (tr_is_open_as(path, STDOUT_FILENO))
+        return stdout;
+    tr_memory_on_exhaustion(TF_EXIT_FAILURE, tr_drafts_remove);
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++)
         if (signal(fatal[i], remove_draft_and_die) == SIG_IGN)
             signal(fatal[i], SIG_IGN);
-}
-
-/* `old` describes the file to be replaced, if there is one. A link to it stays a link. */
-static FILE *open_draft(tf_output_file *output, const char *path, const struct stat *old)
-{
-    output->target = old ? realpath(path, NULL) : g_strdup(path);
-    if (!output->target || (old && access(path, W_OK) != 0))
-        return NULL;
-    g_autofree char *folder = g_path_get_dirname(output->target);
-    g_autofree char *draft = g_build_filename(folder, ".trfilter-XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, old ? 0600 : 0666);
-    if (fd < 0)
-        return NULL;
-    output->draft = g_steal_pointer(&draft);
-    remove_at_sudden_end(output->draft);
-    if (old)
-        fchmod(fd, old->st_mode & 0777);
-    return fdopen(fd, "w");
-}
-
-static FILE *open_path(tf_output_file *output, const char *path)
-{
-    struct stat old, standard;
-    if (stat(path, &old) != 0)
-        return errno == ENOENT ? open_draft(output, path, NULL) : NULL;
-    if (fstat(STDOUT_FILENO, &standard) == 0 && same_file(&old, &standard))
-        return stdout;
-    return S_ISREG(old.st_mode) ? open_draft(output, path, &old) : fopen(path, "we");
+    int fd = tr_draft_open(&output->draft, path);
+    return fd < 0 ? NULL : fdopen(fd, "w");
 }
 
 tf_output_file *tf_output_file_open(const char *path, GError **error)
@@ -107,19 +66,12 @@ FILE *tf_output_file_stream(const tf_output_file *output)
     return output->file;
 }
 
-static void forget_draft(tf_output_file *output)
-{
-    draft_to_remove = NULL;
-    g_clear_pointer(&output->draft, g_free);
-}
-
 bool tf_output_file_commit(tf_output_file *output, GError **error)
 {
     bool written = !ferror(output->file);
     bool closed = fclose(g_steal_pointer(&output->file)) == 0;
-    if (!written || !closed || (output->draft && rename(output->draft, output->target) != 0))
+    if (!written || !closed || !tr_draft_name(&output->draft))
         return tf_fail(error, "cannot write %s: %s", output->name, g_strerror(errno));
-    forget_draft(output);
     return true;
 }
 
@@ -129,9 +81,6 @@ void tf_output_file_free(tf_output_file *output)
         return;
     if (output->file && output->file != stdout)
         fclose(output->file);
-    if (output->draft)
-        unlink(output->draft);
-    forget_draft(output);
-    g_free(output->target);
+    tr_draft_clear(&output->draft);
     g_free(output);
 }

@@ -110,7 +110,7 @@ static void guard_privacy(const struct bundle *bundle)
 {
     struct stat status;
     for (unsigned i = 0; i < bundle->journal.files->len; i++)
-        if (is_private(bundle->journal.files->pdata[i]) && bundle->output.path &&
+        if (is_private(bundle->journal.files->pdata[i]) && bundle->output.draft.path &&
             fstat(bundle->output.fd, &status) == 0)
             fchmod(bundle->output.fd, status.st_mode & S_IRWXU);
 }
@@ -174,7 +174,8 @@ static int fail(const struct bundle *bundle, char *problem)
 static char *start_saving(struct bundle *bundle)
 {
     struct rec_run *run = bundle->run;
-    if (bundle->output.path && g_strcmp0(bundle->output.path, run->trace.path) == 0)
+    if (bundle->output.draft.path &&
+        g_strcmp0(bundle->output.draft.path, run->trace.draft.path) == 0)
         return g_strdup("it is the trace");
     rec_run_hide(run, &bundle->output);
     run->journal = &bundle->journal;

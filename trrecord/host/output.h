@@ -3,12 +3,11 @@
 #ifndef TRRECORD_HOST_OUTPUT_H
 #define TRRECORD_HOST_OUTPUT_H
 
-#include <stdbool.h>
+#include "common/draft.h"
 
 struct rec_output {
-    const char *name;   /* as the user gave it */
-    char *path;         /* absolute, with links followed */
-    char *partial_path; /* until it is named; NULL for a device or a pipe */
+    const char *name; /* as the user gave it */
+    struct tr_draft draft;
     int fd;
 };
 
@@ -22,7 +21,5 @@ void rec_output_skip(struct rec_output *output, const char *name);
 bool rec_output_spares_arguments(const char *name, char *const *arguments);
 /* Follows every rec_output_open() or rec_output_skip(). Removes what was not named. */
 void rec_output_clear(struct rec_output *output);
-/* For a sudden exit. It allocates nothing. */
-void rec_output_remove_unnamed(void);
 
 #endif

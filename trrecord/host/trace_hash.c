@@ -13,7 +13,7 @@
 
 bool rec_trace_open_draft(const struct rec_output *trace, int *draft_fd)
 {
-    if (trace->path)
+    if (trace->draft.path)
         return true;
     *draft_fd = rec_host_create_unnamed();
     if (*draft_fd < 0)

@@ -52,10 +52,10 @@ int rec_run_open_output(struct rec_output *output, const char *name, const char 
 
 void rec_run_hide(struct rec_run *run, const struct rec_output *output)
 {
-    if (output->path)
-        g_ptr_array_add(run->places.hidden, g_strdup(output->path));
-    if (output->partial_path)
-        g_ptr_array_add(run->places.hidden, g_strdup(output->partial_path));
+    if (output->draft.path)
+        g_ptr_array_add(run->places.hidden, g_strdup(output->draft.path));
+    if (output->draft.partial_path)
+        g_ptr_array_add(run->places.hidden, g_strdup(output->draft.partial_path));
 }
 
 static bool find_places(struct rec_places *places, const GPtrArray *writable_dirs)
