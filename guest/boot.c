@@ -2,7 +2,7 @@
 /* The boot sector: it has the module load Linux, then enters it by the 16-bit boot protocol. */
 #include "guest/protocol/hypercall.h"
 
-/* Never called. Only in a function can assembly be given the channel's constants. */
+/* Never called. Only in a function can assembly be given the hypercall's constants. */
 __attribute__((used)) static void define_boot_sector(void)
 {
     __asm__(".pushsection .boot, \"ax\"\n"

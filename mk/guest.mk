@@ -2,7 +2,10 @@
 # trrecord, and what it boots: the firmware, the kernel and an initrd that holds our init.
 
 RECORD_SOURCES = $(wildcard trrecord/*.c trrecord/*/*.c)
-INIT_SOURCES = $(wildcard guest/init/*.c)
+# Their order shapes init's bytes, whose hash is in every trace.
+INIT_SOURCES = $(patsubst %,guest/init/%.c,call_names hypercall deadlock input_wait events files \
+    heartbeat job launch main procfs streams system terminal \
+    waits watch)
 GUEST_HEADERS = $(wildcard guest/protocol/*.h guest/init/*.h)
 GUEST_DIR = build/lib/trfilter
 GUEST_PARTS = $(addprefix $(GUEST_DIR)/,kernel initrd bios vgabios boot.img)

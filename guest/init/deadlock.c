@@ -136,12 +136,12 @@ static bool report_thread(const struct thread *thread)
         snprintf(blocked->wait, sizeof blocked->wait, "%s", wait);
     else
         snprintf(blocked->wait, sizeof blocked->wait, "system call %d", (int)thread->call);
-    init_channel_call(TR_OP_BLOCKED, 0, blocked, sizeof *blocked);
+    init_hypercall(TR_OP_BLOCKED, 0, blocked, sizeof *blocked);
     return false;
 }
 
 void init_deadlock_report(void)
 {
     any_thread(report_thread);
-    init_channel_call(TR_OP_DEADLOCK, 0, init_request, 0);
+    init_hypercall(TR_OP_DEADLOCK, 0, init_request, 0);
 }

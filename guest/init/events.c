@@ -14,7 +14,7 @@ void init_events_open(void)
     epoll_fd = init_must(epoll_create1(EPOLL_CLOEXEC), "make an epoll set");
 }
 
-void init_events_add(struct init_source *source, uint32_t events)
+void init_events_add(struct init_pollable *source, uint32_t events)
 {
     struct epoll_event event = { .events = events, .data.ptr = source };
     init_must(epoll_ctl(epoll_fd, EPOLL_CTL_ADD, source->fd, &event), "add to an epoll set");
@@ -25,7 +25,7 @@ bool init_events_handle(bool wait)
     struct epoll_event event;
     if (!init_must(TEMP_FAILURE_RETRY(epoll_wait(epoll_fd, &event, 1, wait ? -1 : 0)), "wait"))
         return false;
-    struct init_source *source = event.data.ptr;
+    struct init_pollable *source = event.data.ptr;
     source->handle(source);
     return true;
 }

@@ -6,14 +6,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct init_source {
+struct init_pollable {
     int fd;
-    void (*handle)(struct init_source *source);
+    void (*handle)(struct init_pollable *source);
 };
 
 void init_events_open(void);
 /* `source` must last until its descriptor is closed. `events` are epoll's. */
-void init_events_add(struct init_source *source, uint32_t events);
+void init_events_add(struct init_pollable *source, uint32_t events);
 /* Handles one event. Without `wait`, returns false if there was none. */
 bool init_events_handle(bool wait);
 

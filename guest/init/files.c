@@ -11,14 +11,14 @@
 #include "events.h"
 #include "hypercall.h"
 
-struct request {
+struct file_request {
     struct tr_guest_time stamp;
     struct fuse_in_header header;
     struct fuse_write_in write;
 };
 
 /* A release counts, since the host may only then learn that a write failed. */
-static bool is_write_back(const struct request *request)
+static bool is_write_back(const struct file_request *request)
 {
     return request->header.opcode == FUSE_RELEASE ||
            (request->header.opcode == FUSE_WRITE && request->write.write_flags & FUSE_WRITE_CACHE);
@@ -41,13 +41,13 @@ static void pass_messages(int fd, size_t nbytes)
     for (size_t at = 0; at < nbytes; at += header.len) {
         memcpy(&header, init_reply + at, sizeof header);
         if (write(fd, init_reply + at, header.len) < 0 && errno != ENOENT)
-            init_channel_abort("answer a file request");
+            init_abort("answer a file request");
     }
 }
 
-static void relay(struct init_source *device)
+static void forward(struct init_pollable *device)
 {
-    struct request *request = (struct request *)init_request;
+    struct file_request *request = (struct file_request *)init_request;
     ssize_t nbytes =
         read(device->fd, init_request + sizeof request->stamp, TR_FS_MAX_MESSAGE_NBYTES);
     if (nbytes < 0 && (errno == EAGAIN || errno == ENOENT))
@@ -58,7 +58,7 @@ static void relay(struct init_source *device)
     clock_gettime(CLOCK_REALTIME, &now);
     request->stamp = (struct tr_guest_time){ now.tv_sec, now.tv_nsec };
     unsigned op = is_write_back(request) ? TR_OP_WRITE_BACK : TR_OP_FILES;
-    struct init_answer answer = init_channel_call(op, 0, request, sizeof request->stamp + nbytes);
+    struct init_answer answer = init_hypercall(op, 0, request, sizeof request->stamp + nbytes);
     if (answer.arg == -ECANCELED)
         answer.nbytes = refuse(&request->header);
     pass_messages(device->fd, answer.nbytes);
@@ -66,7 +66,7 @@ static void relay(struct init_source *device)
 
 void init_files_open(int fd)
 {
-    static struct init_source device = { .handle = relay };
+    static struct init_pollable device = { .handle = forward };
     device.fd = fd;
     init_events_add(&device, EPOLLIN);
 }

@@ -15,7 +15,7 @@
 
 /*
  * A timer that is due before the next beat may be the kernel's own or the program's, so the
- * verdict waits for that beat.
+ * decision waits for that beat.
  */
 static void look_for_deadlock(uint64_t quiet_beats)
 {
@@ -31,10 +31,10 @@ static void look_for_deadlock(uint64_t quiet_beats)
 }
 
 /* The timer is set again only by the read, so that it is not among those that are looked at. */
-static void beat(struct init_source *timer)
+static void beat(struct init_pollable *timer)
 {
     static uint64_t quiet_beats;
-    bool is_quiet = init_channel_call(TR_OP_HEARTBEAT, 0, init_request, 0).arg == 0;
+    bool is_quiet = init_hypercall(TR_OP_HEARTBEAT, 0, init_request, 0).arg == 0;
     quiet_beats = is_quiet ? quiet_beats + 1 : 0;
     if (is_quiet)
         look_for_deadlock(quiet_beats);
@@ -44,7 +44,7 @@ static void beat(struct init_source *timer)
 
 void init_heartbeat_start(void)
 {
-    static struct init_source timer = { .handle = beat };
+    static struct init_pollable timer = { .handle = beat };
     struct timespec period = { .tv_sec = TR_HEARTBEAT_SECONDS };
     timer.fd = init_must(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "make a timer");
     init_must(timerfd_settime(timer.fd, 0, &(struct itimerspec){ period, period }, NULL),

@@ -22,7 +22,7 @@ static void *resident_memory(size_t nbytes)
 }
 
 /* Until this is done there is no way to complain but to die, which panics the kernel. */
-void init_channel_open(void)
+void init_hypercall_open(void)
 {
     call = resident_memory(sizeof *call);
     init_request = resident_memory(INIT_BUFFER_NBYTES);
@@ -42,23 +42,23 @@ static void exchange(unsigned op, int arg, const void *request, size_t nbytes)
     __asm__ volatile("outb %%al, %%dx" : : "a"(0), "d"(TR_CHANNEL_PORT), "D"(call) : "memory");
 }
 
-struct init_answer init_channel_call(unsigned op, int arg, const void *request, size_t nbytes)
+struct init_answer init_hypercall(unsigned op, int arg, const void *request, size_t nbytes)
 {
     exchange(op, arg, request, nbytes);
     if (call->arg == -EFAULT || call->arg == -EINVAL) {
         errno = -call->arg;
-        init_channel_abort("call the emulator");
+        init_abort("call the emulator");
     }
     is_cancelled |= call->arg == -ECANCELED;
     return (struct init_answer){ call->arg, call->reply_nbytes };
 }
 
-bool init_channel_is_cancelled(void)
+bool init_is_cancelled(void)
 {
     return is_cancelled;
 }
 
-void init_channel_abort(const char *what)
+void init_abort(const char *what)
 {
     int length = snprintf(init_request, INIT_BUFFER_NBYTES, "cannot %s: %s", what, strerror(errno));
     exchange(TR_OP_ABORT, 0, init_request, length + 1);
@@ -68,6 +68,6 @@ void init_channel_abort(const char *what)
 long init_must(long result, const char *what)
 {
     if (result < 0)
-        init_channel_abort(what);
+        init_abort(what);
     return result;
 }

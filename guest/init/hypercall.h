@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Init's end of the channel. Only its first thread may use it. */
+/* Init's hypercalls. Only its first thread may make them. */
 #ifndef GUEST_INIT_HYPERCALL_H
 #define GUEST_INIT_HYPERCALL_H
 
@@ -19,13 +19,13 @@ struct init_answer {
     size_t nbytes; /* in init_reply */
 };
 
-void init_channel_open(void);
+void init_hypercall_open(void);
 /* `request` must be resident: init_request, or a mapping that cannot be paged. */
-struct init_answer init_channel_call(unsigned op, int arg, const void *request, size_t nbytes);
+struct init_answer init_hypercall(unsigned op, int arg, const void *request, size_t nbytes);
 /* Whether a call has been answered that the run is stopped. */
-bool init_channel_is_cancelled(void);
+bool init_is_cancelled(void);
 /* Ends the run, saying that init cannot do `what`, and why by errno. */
-_Noreturn void init_channel_abort(const char *what);
+_Noreturn void init_abort(const char *what);
 /* Returns the result of a system call, or ends the run if it failed. */
 long init_must(long result, const char *what);
 

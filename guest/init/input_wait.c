@@ -64,7 +64,7 @@ static struct {
 
 static atomic_bool met;
 
-static bool is_demand(const struct seccomp_notif *notice)
+static bool waits_for_input(const struct seccomp_notif *notice)
 {
     for (size_t i = 0; i < NCALLS; i++)
         if (calls[i].arch == notice->data.arch && calls[i].number == notice->data.nr)
@@ -83,7 +83,7 @@ static void *watch(void *unused)
             usleep(100);
             continue;
         }
-        if (!met && is_demand(&notice))
+        if (!met && waits_for_input(&notice))
             kill(getpid(), SIGIO);
         struct seccomp_notif_resp go_on = { notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
         ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
@@ -91,19 +91,19 @@ static void *watch(void *unused)
     return unused;
 }
 
-void init_demand_prepare(void)
+void init_input_wait_prepare(void)
 {
     init_waits_prepare();
     listener =
         mmap(NULL, sizeof *listener, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (listener == MAP_FAILED || sem_init(&listener->ready, 1, 0))
-        init_channel_abort("share memory");
+        init_abort("share memory");
     pthread_t thread;
     errno = pthread_create(&thread, NULL, watch, NULL);
     if (!errno)
         errno = pthread_setschedparam(thread, SCHED_FIFO, &(struct sched_param){ 98 });
     if (errno)
-        init_channel_abort("start a thread");
+        init_abort("start a thread");
 }
 
 static struct sock_filter *match(struct sock_filter *next, size_t field, uint32_t value, int skip)
@@ -113,7 +113,7 @@ static struct sock_filter *match(struct sock_filter *next, size_t field, uint32_
     return next;
 }
 
-int init_demand_watch_self(void)
+int init_input_wait_watch_self(void)
 {
     struct sock_filter code[5 * NCALLS + 1], *next = code;
     for (size_t i = 0; i < NCALLS; i++) {
@@ -132,7 +132,7 @@ int init_demand_watch_self(void)
     return listener->fd < 0 ? -1 : sem_post(&listener->ready);
 }
 
-void init_demand_met(void)
+void init_input_wait_over(void)
 {
     met = true;
 }

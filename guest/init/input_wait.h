@@ -7,10 +7,10 @@
 #define GUEST_INIT_INPUT_WAIT_H
 
 /* Starts the watching thread. Init's standard input must already be the pipe. */
-void init_demand_prepare(void);
+void init_input_wait_prepare(void);
 /* For the program's process, while it shares init's descriptors. Returns -1 on failure. */
-int init_demand_watch_self(void);
+int init_input_wait_watch_self(void);
 /* The input is flowing, so calls need no more looking into. */
-void init_demand_met(void);
+void init_input_wait_over(void);
 
 #endif

@@ -10,7 +10,7 @@ static void *resize(void *memory, size_t nbytes)
 {
     void *resized = realloc(memory, nbytes);
     if (!resized)
-        init_channel_abort("hold the command line");
+        init_abort("hold the command line");
     return resized;
 }
 
@@ -18,13 +18,13 @@ static char *fetch_bytes(const char **end)
 {
     char *bytes = NULL;
     size_t nbytes = 0;
-    struct init_answer piece;
+    struct init_answer part;
     do {
-        piece = init_channel_call(TR_OP_JOB, nbytes, init_request, 0);
-        bytes = resize(bytes, nbytes + piece.nbytes);
-        memcpy(bytes + nbytes, init_reply, piece.nbytes);
-        nbytes += piece.nbytes;
-    } while (piece.nbytes == TR_JOB_PIECE_NBYTES);
+        part = init_hypercall(TR_OP_JOB, nbytes, init_request, 0);
+        bytes = resize(bytes, nbytes + part.nbytes);
+        memcpy(bytes + nbytes, init_reply, part.nbytes);
+        nbytes += part.nbytes;
+    } while (part.nbytes == TR_JOB_PIECE_NBYTES);
     *end = bytes + nbytes;
     return bytes;
 }

@@ -17,7 +17,7 @@
 #include "input_wait.h"
 #include "system.h"
 
-/* Shared with the child, which cannot use the channel. */
+/* Shared with the child, which cannot make hypercalls. */
 static struct {
     const char *what; /* NULL for execve itself */
     int error;
@@ -28,7 +28,7 @@ void init_launch_prepare(void)
     failure = mmap(NULL, sizeof *failure, PROT_READ | PROT_WRITE,
                    MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (failure == MAP_FAILED)
-        init_channel_abort("share memory");
+        init_abort("share memory");
 }
 
 static long check(long result, const char *what)
@@ -81,7 +81,7 @@ static _Noreturn void become_program(const struct init_guest_job *job)
 {
     enter_host_files();
     if (job->header.input_offset == TR_INPUT_IS_PIPE)
-        check(init_demand_watch_self(), "watch standard input");
+        check(init_input_wait_watch_self(), "watch standard input");
     else
         open_input_file(job->header.input_offset);
     become_ordinary(job->header.stack_nbytes);
@@ -99,13 +99,13 @@ void init_launch(const struct init_guest_job *job)
     };
     if (init_must(syscall(SYS_clone3, &how, sizeof how), "start a process") == 0)
         become_program(job);
-    init_channel_call(TR_OP_TARGET, pid, init_request, 0);
+    init_hypercall(TR_OP_TARGET, pid, init_request, 0);
 }
 
 int init_launch_error(void)
 {
     errno = failure->error;
     if (failure->what)
-        init_channel_abort(failure->what);
+        init_abort(failure->what);
     return failure->error;
 }

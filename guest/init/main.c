@@ -37,7 +37,7 @@ static void reap_children(void)
     children_remain = pid == 0;
 }
 
-static void take_signal(struct init_source *signals)
+static void take_signal(struct init_pollable *signals)
 {
     struct signalfd_siginfo info;
     init_must(read(signals->fd, &info, sizeof info), "read a signal");
@@ -59,15 +59,15 @@ static int open_signals(void)
 
 static void prepare(void)
 {
-    static struct init_source signals = { .handle = take_signal };
-    init_channel_open();
+    static struct init_pollable signals = { .handle = take_signal };
+    init_hypercall_open();
     int fuse_fd = init_system_prepare();
     signals.fd = open_signals();
     init_events_open();
     init_files_open(fuse_fd);
     init_events_add(&signals, EPOLLIN);
     init_streams_open();
-    init_demand_prepare();
+    init_input_wait_prepare();
     init_launch_prepare();
     init_watch_open();
     init_heartbeat_start();
@@ -95,14 +95,14 @@ static void finish(void)
                                         .exec_errno = init_launch_error(),
                                         .oom_kills = init_system_oom_kills(),
                                         .left_processes = left_processes };
-    init_channel_call(TR_OP_REPORT, 0, report, sizeof *report);
-    init_channel_call(TR_OP_EXIT, target_status, init_request, 0);
+    init_hypercall(TR_OP_REPORT, 0, report, sizeof *report);
+    init_hypercall(TR_OP_EXIT, target_status, init_request, 0);
 }
 
 int main(void)
 {
     prepare();
-    init_channel_call(TR_OP_SNAPSHOT, 0, init_request, 0);
+    init_hypercall(TR_OP_SNAPSHOT, 0, init_request, 0);
 
     static struct init_guest_job job;
     init_watch_announce();
@@ -113,7 +113,7 @@ int main(void)
     if (job.flags & TR_JOB_TTY)
         init_streams_use_terminals();
     init_launch(&job);
-    while (!target_ended && !init_channel_is_cancelled())
+    while (!target_ended && !init_is_cancelled())
         init_events_handle(true);
     finish();
     return 0;

@@ -13,11 +13,11 @@
 #include "terminal.h"
 
 /* Init's ends, by the number of the program's. */
-static struct init_source ends[3];
+static struct init_pollable ends[3];
 static bool input_is_settled, has_terminals;
 
 /* A terminal that closes only fails writes, which many programs would never notice. */
-static void break_output(struct init_source *end)
+static void break_output(struct init_pollable *end)
 {
     if (has_terminals)
         kill(-TR_GUEST_PID, SIGPIPE);
@@ -25,24 +25,23 @@ static void break_output(struct init_source *end)
     end->fd = -1;
 }
 
-static bool pass_some_output(struct init_source *end)
+static bool pass_some_output(struct init_pollable *end)
 {
     ssize_t nbytes = read(end->fd, init_request, INIT_BUFFER_NBYTES);
-    if (nbytes > 0 &&
-        init_channel_call(TR_OP_OUTPUT, end - ends, init_request, nbytes).arg == -EPIPE)
+    if (nbytes > 0 && init_hypercall(TR_OP_OUTPUT, end - ends, init_request, nbytes).arg == -EPIPE)
         break_output(end);
     return nbytes > 0;
 }
 
 /* Init outranks the program, so it takes each write before the next: the two keep their order. */
-static void pass_output(struct init_source *end)
+static void pass_output(struct init_pollable *end)
 {
     pass_some_output(end);
 }
 
-static void pass_input(struct init_source *end)
+static void pass_input(struct init_pollable *end)
 {
-    size_t nbytes = init_channel_call(TR_OP_INPUT, 0, init_request, 0).nbytes;
+    size_t nbytes = init_hypercall(TR_OP_INPUT, 0, init_request, 0).nbytes;
     init_must(write(end->fd, init_reply, nbytes), "pass on standard input");
     if (nbytes < TR_INPUT_BLOCK_NBYTES)
         close(end->fd);
@@ -54,7 +53,7 @@ static void connect_ends(int number, const int fds[2])
     bool is_input = number == STDIN_FILENO;
     dup2(fds[!is_input], number);
     close(fds[!is_input]);
-    ends[number] = (struct init_source){ fds[is_input], is_input ? pass_input : pass_output };
+    ends[number] = (struct init_pollable){ fds[is_input], is_input ? pass_input : pass_output };
     fcntl(ends[number].fd, F_SETFL, O_NONBLOCK);
     if (!is_input)
         init_events_add(&ends[number], EPOLLIN);
@@ -109,7 +108,7 @@ void init_streams_start_input(void)
     if (input_is_settled)
         return;
     input_is_settled = true;
-    init_demand_met();
+    init_input_wait_over();
     fcntl(ends[STDIN_FILENO].fd, F_SETFL, O_NONBLOCK);
     init_events_add(&ends[STDIN_FILENO], EPOLLOUT);
 }

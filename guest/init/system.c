@@ -47,7 +47,7 @@ static const struct {
 } tunables[] = {
     { "/proc/sys/kernel/hostname", TR_GUEST_HOST_NAME },
     { "/proc/sys/kernel/sched_rt_runtime_us", "-1" },
-    /* The channel's buffers stay where they are. */
+    /* The hypercalls' buffers stay where they are. */
     { "/proc/sys/vm/compact_unevictable_allowed", "0" },
     /* A program that wants too much is killed and reported, not quietly handed NULL. */
     { "/proc/sys/vm/overcommit_memory", "1" },
@@ -171,12 +171,12 @@ static void reseed(uint64_t seed)
 
 static void ask_for_owners(void)
 {
-    struct request {
+    struct owners_request {
         struct tr_guest_time now;
         struct fuse_in_header header;
-    } *request = (struct request *)init_request;
-    *request = (struct request){ .header = { sizeof request->header, TR_FS_USE_OWNERS } };
-    init_channel_call(TR_OP_FILES, 0, request, sizeof *request);
+    } *request = (struct owners_request *)init_request;
+    *request = (struct owners_request){ .header = { sizeof request->header, TR_FS_USE_OWNERS } };
+    init_hypercall(TR_OP_FILES, 0, request, sizeof *request);
 }
 
 int init_system_prepare(void)

@@ -69,7 +69,7 @@ void init_watch_open(void)
     /* The kernel overwrites a read-only ring, so nobody has to tell it what was read. */
     ring = mmap(NULL, RING_NBYTES, PROT_READ, MAP_SHARED, fd, 0);
     if (ring == MAP_FAILED || madvise(ring, RING_NBYTES, MADV_DONTFORK))
-        init_channel_abort("map the perf ring");
+        init_abort("map the perf ring");
     for (size_t offset = 0; offset < RING_NBYTES; offset += PAGE_NBYTES)
         (void)((volatile char *)ring)[offset];
     watch_fatal_signals(fd);
@@ -77,5 +77,5 @@ void init_watch_open(void)
 
 void init_watch_announce(void)
 {
-    init_channel_call(TR_OP_WATCH, 0, ring, RING_NBYTES);
+    init_hypercall(TR_OP_WATCH, 0, ring, RING_NBYTES);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A block is cut after each call that might not return. Each stretch gets one mark at its start,
+ * A block is cut after each call that might not return. Each segment gets one mark at its start,
  * which describes all its instructions. docs/llvm-ir.md gives the description's form.
  */
 #include "trir.h"
@@ -79,7 +79,7 @@ static bool is_musttail(const struct marker *marker, LLVMValueRef call)
 }
 
 /* Nothing may come between a musttail call or a deoptimization and its ret. */
-static bool ends_stretch(const struct marker *marker, LLVMValueRef insn)
+static bool ends_segment(const struct marker *marker, LLVMValueRef insn)
 {
     if (!LLVMIsACallInst(insn) || is_musttail(marker, insn))
         return false;
@@ -111,8 +111,8 @@ static void insert_mark(struct marker *marker, LLVMValueRef before, const char *
                              trir_attribute_new(marker->context, "nounwind"));
 }
 
-/* Appends the opcodes of the stretch that starts at `insn`. Returns the next stretch, or NULL. */
-static LLVMValueRef describe_stretch(struct marker *marker, LLVMValueRef insn, GString *description)
+/* Appends the opcodes of the segment that starts at `insn`. Returns the next segment, or NULL. */
+static LLVMValueRef describe_segment(struct marker *marker, LLVMValueRef insn, GString *description)
 {
     unsigned counts[MAX_OPCODES] = { 0 };
     for (bool ended = false; insn && !ended; insn = LLVMGetNextInstruction(insn)) {
@@ -120,7 +120,7 @@ static LLVMValueRef describe_stretch(struct marker *marker, LLVMValueRef insn, G
             counts[MIN(LLVMGetInstructionOpcode(insn), MAX_OPCODES - 1)]++;
         marker->nunnamed +=
             !*name_of(insn) && LLVMGetTypeKind(LLVMTypeOf(insn)) != LLVMVoidTypeKind;
-        ended = ends_stretch(marker, insn);
+        ended = ends_segment(marker, insn);
     }
     for (unsigned opcode = 0; opcode < MAX_OPCODES; opcode++)
         if (counts[opcode])
@@ -139,7 +139,7 @@ static void mark_block(struct marker *marker, LLVMBasicBlockRef block)
             place = LLVMGetNextInstruction(place);
         g_string_printf(description, "%c %s %s %s %s", start, marker->function, name,
                         marker->source, marker->is_static ? marker->scope : "-");
-        insn = describe_stretch(marker, insn, description);
+        insn = describe_segment(marker, insn, description);
         insert_mark(marker, place, description->str);
     }
 }

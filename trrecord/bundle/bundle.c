@@ -167,7 +167,7 @@ static int fail(const struct bundle *bundle, char *problem)
     tr_say("cannot write %s: %s", bundle->output.name, was_stopped ? "interrupted" : problem);
     g_free(problem);
     if (was_stopped && !bundle->run->is_repeatable)
-        return rec_verdict_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
+        return rec_result_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
     return REC_STATUS_FAILED;
 }
 

@@ -62,14 +62,14 @@ static void put_job(GString *text, const struct rec_manifest *manifest, const st
 }
 
 /* A hidden name matters only if the guest asked for it, so what -o was called leaves no mark. */
-static void put_places(GString *text, const struct rec_run *run)
+static void put_paths(GString *text, const struct rec_run *run)
 {
-    put(text, "directory", run->places.working_dir);
-    put_each(text, "writable", run->places.writable);
+    put(text, "directory", run->paths.working_dir);
+    put_each(text, "writable", run->paths.writable);
     g_autoptr(GHashTable) pinned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_hash_table_add(pinned, g_strdup(run->places.working_dir));
-    for (unsigned i = 0; i < run->places.hidden->len; i++) {
-        g_autofree char *dir = g_path_get_dirname(run->places.hidden->pdata[i]);
+    g_hash_table_add(pinned, g_strdup(run->paths.working_dir));
+    for (unsigned i = 0; i < run->paths.hidden->len; i++) {
+        g_autofree char *dir = g_path_get_dirname(run->paths.hidden->pdata[i]);
         if (g_hash_table_add(pinned, g_strdup(dir)))
             put(text, "pinned", dir);
     }
@@ -106,7 +106,7 @@ GString *rec_manifest_write(const struct rec_manifest *manifest, const struct re
     put(text, "kernel-options", run->parts.kernel_options);
     put_options(text, run->options);
     put_job(text, manifest, run);
-    put_places(text, run);
+    put_paths(text, run);
     put_files(text, manifest, run->journal->files, members);
     rec_answers_write(&run->journal->answers, "host", text);
     return g_string_append(text, "end\n");

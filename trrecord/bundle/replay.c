@@ -161,7 +161,7 @@ static int fail(const struct replay *replay, char *problem)
 {
     g_autofree char *text = problem;
     if (rec_interrupted())
-        return rec_verdict_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
+        return rec_result_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
     tr_say("%s: %s", replay->run->options->replay_path, text);
     return REC_STATUS_FAILED;
 }

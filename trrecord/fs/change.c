@@ -132,7 +132,7 @@ static int prepare_removal(struct rec_fs *fs, struct rec_node *node, bool is_dir
     if (!is_directory || node->through)
         return 0;
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
-    int error = rec_tree_list(fs, (struct rec_place){ node, REC_ROOT_BRANCH }, entries);
+    int error = rec_tree_list(fs, (struct rec_position){ node, REC_ROOT_BRANCH }, entries);
     return error ? error : entries->len ? -ENOTEMPTY : 0;
 }
 
@@ -190,7 +190,7 @@ static int move_from_host(struct rec_fs *fs, struct rec_node *node, const char *
     return error;
 }
 
-/* Copies a file into or out of the writable places. It stays the same node, open or not. */
+/* Copies a file into or out of the writable folders. It stays the same node, open or not. */
 static int move_across(struct rec_fs *fs, struct rec_entry *from, struct rec_entry *to)
 {
     struct rec_node *node = from->node;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Changes to names, modes and times: made on the host in the writable places, and only in the
+ * Changes to names, modes and times: made on the host in the writable folders, and only in the
  * tree elsewhere. A failure is a negative errno, and changes nothing.
  */
 #ifndef TRRECORD_FS_CHANGE_H
@@ -10,7 +10,7 @@
 
 /* A valid name in a directory that exists. */
 struct rec_name {
-    struct rec_place dir;
+    struct rec_position dir;
     const char *text;
 };
 

@@ -27,7 +27,7 @@ int rec_content_detach(struct rec_fs *fs, struct rec_node *node, bool keep_data)
 
 /* These give a descriptor that lasts until rec_content_settle() or the request's end. */
 int rec_content_reader(struct rec_node *node);
-/* The only way to a writable one: the host's own file only in a writable place. */
+/* The only way to a writable one: the host's own file only in a writable folder. */
 int rec_content_writer(struct rec_fs *fs, struct rec_node *node, bool keep_data);
 /* Of the host's file, if that is open. Call before its mode changes, too. */
 int rec_content_host_descriptor(struct rec_node *node);

@@ -15,7 +15,7 @@ static struct rec_node *new_fixed_node(struct rec_fs *fs, mode_t mode)
 {
     struct rec_node *node = rec_node_new(fs, mode);
     node->pinned = true;
-    rec_node_reveal(fs, (struct rec_place){ node, REC_ROOT_BRANCH });
+    rec_node_reveal(fs, (struct rec_position){ node, REC_ROOT_BRANCH });
     return node;
 }
 
@@ -244,14 +244,14 @@ int rec_fs_open_inode(struct rec_fs *fs, uint64_t inode, char sha256[65])
     return fd;
 }
 
-/* Follows `path` as the guest's kernel would. `trail` holds the places from the root down. */
+/* Follows `path` as the guest's kernel would. `trail` holds the positions from the root down. */
 static bool walk(struct rec_fs *fs, GArray *trail, const char *path, unsigned *nsymlinks)
 {
     g_auto(GStrv) names = g_strsplit(path, "/", 0);
     if (path[0] == '/')
         g_array_set_size(trail, 1);
     for (char **name = names; *name; name++) {
-        struct rec_place found, dir = g_array_index(trail, struct rec_place, trail->len - 1);
+        struct rec_position found, dir = g_array_index(trail, struct rec_position, trail->len - 1);
         struct rec_entry *entry;
         if (!S_ISDIR(dir.node->mode))
             return false;
@@ -273,13 +273,13 @@ static bool walk(struct rec_fs *fs, GArray *trail, const char *path, unsigned *n
 
 static struct rec_node *find_node(struct rec_fs *fs, const char *guest_path)
 {
-    g_autoptr(GArray) trail = g_array_new(false, false, sizeof(struct rec_place));
-    struct rec_place root = { fs->views[REC_ROOT_BRANCH], REC_ROOT_BRANCH };
+    g_autoptr(GArray) trail = g_array_new(false, false, sizeof(struct rec_position));
+    struct rec_position root = { fs->views[REC_ROOT_BRANCH], REC_ROOT_BRANCH };
     g_array_append_val(trail, root);
     unsigned nsymlinks = 0;
     if (!walk(fs, trail, guest_path, &nsymlinks))
         return NULL;
-    return g_array_index(trail, struct rec_place, trail->len - 1).node;
+    return g_array_index(trail, struct rec_position, trail->len - 1).node;
 }
 
 int rec_fs_open_path(struct rec_fs *fs, const char *guest_path)

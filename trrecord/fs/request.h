@@ -7,9 +7,9 @@
 
 #include "change.h"
 
-struct rec_request {
+struct rec_fs_request {
     struct rec_fs *fs;
-    struct rec_place place; /* what the header names */
+    struct rec_position position; /* what the header names */
     uint32_t thread;
     union { /* the fixed part, zero beyond what this kind has */
         struct fuse_init_in init;
@@ -35,38 +35,39 @@ struct rec_request {
 };
 
 /* serve.c */
-int rec_request_place(const struct rec_fs *fs, uint64_t nodeid, struct rec_place *place);
-uint64_t rec_request_nodeid(struct rec_fs *fs, struct rec_place place);
-const char *rec_request_take_string(struct rec_request *request);
-int rec_request_take_name(struct rec_request *request, struct rec_place dir, struct rec_name *name);
-int rec_request_reply(struct rec_request *request, const void *data, size_t nbytes);
+int rec_request_position(const struct rec_fs *fs, uint64_t nodeid, struct rec_position *position);
+uint64_t rec_request_nodeid(struct rec_fs *fs, struct rec_position position);
+const char *rec_request_take_string(struct rec_fs_request *request);
+int rec_request_take_name(struct rec_fs_request *request, struct rec_position dir,
+                          struct rec_name *name);
+int rec_request_reply(struct rec_fs_request *request, const void *data, size_t nbytes);
 
 /* serve_names.c */
-int rec_reply_entry(struct rec_request *request, struct rec_place place);
-int rec_serve_lookup(struct rec_request *request);
-int rec_serve_getattr(struct rec_request *request);
-int rec_serve_setattr(struct rec_request *request);
-int rec_serve_access(struct rec_request *request);
-int rec_serve_readlink(struct rec_request *request);
-int rec_serve_symlink(struct rec_request *request);
-int rec_serve_mknod(struct rec_request *request);
-int rec_serve_mkdir(struct rec_request *request);
-int rec_serve_link(struct rec_request *request);
-int rec_serve_unlink(struct rec_request *request);
-int rec_serve_rmdir(struct rec_request *request);
-int rec_serve_rename(struct rec_request *request);
+int rec_reply_entry(struct rec_fs_request *request, struct rec_position position);
+int rec_serve_lookup(struct rec_fs_request *request);
+int rec_serve_getattr(struct rec_fs_request *request);
+int rec_serve_setattr(struct rec_fs_request *request);
+int rec_serve_access(struct rec_fs_request *request);
+int rec_serve_readlink(struct rec_fs_request *request);
+int rec_serve_symlink(struct rec_fs_request *request);
+int rec_serve_mknod(struct rec_fs_request *request);
+int rec_serve_mkdir(struct rec_fs_request *request);
+int rec_serve_link(struct rec_fs_request *request);
+int rec_serve_unlink(struct rec_fs_request *request);
+int rec_serve_rmdir(struct rec_fs_request *request);
+int rec_serve_rename(struct rec_fs_request *request);
 
 /* serve_handles.c */
 void rec_handle_free(void *handle);
 void rec_retry_end(void *node);
-int rec_serve_open(struct rec_request *request);
-int rec_serve_create(struct rec_request *request);
-int rec_serve_read(struct rec_request *request);
-int rec_serve_write(struct rec_request *request);
-int rec_serve_fallocate(struct rec_request *request);
-int rec_serve_fsync(struct rec_request *request);
-int rec_serve_opendir(struct rec_request *request);
-int rec_serve_readdir(struct rec_request *request);
-int rec_serve_release(struct rec_request *request);
+int rec_serve_open(struct rec_fs_request *request);
+int rec_serve_create(struct rec_fs_request *request);
+int rec_serve_read(struct rec_fs_request *request);
+int rec_serve_write(struct rec_fs_request *request);
+int rec_serve_fallocate(struct rec_fs_request *request);
+int rec_serve_fsync(struct rec_fs_request *request);
+int rec_serve_opendir(struct rec_fs_request *request);
+int rec_serve_readdir(struct rec_fs_request *request);
+int rec_serve_release(struct rec_fs_request *request);
 
 #endif

@@ -10,13 +10,13 @@
 #define BRANCH_SHIFT 32
 
 /* Linux allows a directory's inode only one name, so each branch gets a node id of its own. */
-uint64_t rec_request_nodeid(struct rec_fs *fs, struct rec_place place)
+uint64_t rec_request_nodeid(struct rec_fs *fs, struct rec_position position)
 {
-    uint64_t branch = S_ISDIR(place.node->mode) ? place.branch : 0;
-    return branch << BRANCH_SHIFT | rec_node_reveal(fs, place);
+    uint64_t branch = S_ISDIR(position.node->mode) ? position.branch : 0;
+    return branch << BRANCH_SHIFT | rec_node_reveal(fs, position);
 }
 
-static bool is_stale(struct rec_place dir)
+static bool is_stale(struct rec_position dir)
 {
     for (const struct rec_node *node = dir.node; node; node = rec_node_parent(node))
         if (node->stale_branches & 1u << dir.branch)
@@ -24,20 +24,20 @@ static bool is_stale(struct rec_place dir)
     return false;
 }
 
-int rec_request_place(const struct rec_fs *fs, uint64_t nodeid, struct rec_place *place)
+int rec_request_position(const struct rec_fs *fs, uint64_t nodeid, struct rec_position *position)
 {
     uint32_t number = nodeid, branch = nodeid >> BRANCH_SHIFT;
     if (number == 0 || number >= fs->numbered->len || branch >= REC_NBRANCHES)
         return -ESTALE;
     struct rec_node *node = fs->numbered->pdata[number];
-    *place = (struct rec_place){ node, branch };
+    *position = (struct rec_position){ node, branch };
     if (node->shown)
         return node == fs->views[branch] ? 0 : -ESTALE;
     /* ESTALE makes the guest's kernel drop a cached name and look it up again. */
-    return (S_ISDIR(node->mode) ? is_stale(*place) : branch != 0) ? -ESTALE : 0;
+    return (S_ISDIR(node->mode) ? is_stale(*position) : branch != 0) ? -ESTALE : 0;
 }
 
-const char *rec_request_take_string(struct rec_request *request)
+const char *rec_request_take_string(struct rec_fs_request *request)
 {
     const char *text = request->rest, *end = memchr(text, '\0', request->rest_nbytes);
     if (!end)
@@ -47,7 +47,8 @@ const char *rec_request_take_string(struct rec_request *request)
     return text;
 }
 
-int rec_request_take_name(struct rec_request *request, struct rec_place dir, struct rec_name *name)
+int rec_request_take_name(struct rec_fs_request *request, struct rec_position dir,
+                          struct rec_name *name)
 {
     const char *text = rec_request_take_string(request);
     if (!text || !*text || strchr(text, '/') || strcmp(text, ".") == 0 || strcmp(text, "..") == 0)
@@ -58,14 +59,14 @@ int rec_request_take_name(struct rec_request *request, struct rec_place dir, str
     return rec_node_is_removed(dir.node) ? -ESTALE : strlen(text) > NAME_MAX ? -ENAMETOOLONG : 0;
 }
 
-int rec_request_reply(struct rec_request *request, const void *data, size_t nbytes)
+int rec_request_reply(struct rec_fs_request *request, const void *data, size_t nbytes)
 {
     memcpy(request->out + request->out_nbytes, data, nbytes);
     request->out_nbytes += nbytes;
     return 0;
 }
 
-static int serve_init(struct rec_request *request)
+static int serve_init(struct rec_fs_request *request)
 {
     if (request->in.init.major != FUSE_KERNEL_VERSION || request->in.init.minor < PROTOCOL_MINOR)
         return -EPROTO;
@@ -80,7 +81,7 @@ static int serve_init(struct rec_request *request)
     return rec_request_reply(request, &out, sizeof out);
 }
 
-static int serve_statfs(struct rec_request *request)
+static int serve_statfs(struct rec_fs_request *request)
 {
     static const struct fuse_statfs_out out = { {
         .blocks = 1 << 28,
@@ -95,19 +96,19 @@ static int serve_statfs(struct rec_request *request)
     return rec_request_reply(request, &out, sizeof out);
 }
 
-static int serve_nothing(struct rec_request *request G_GNUC_UNUSED)
+static int serve_nothing(struct rec_fs_request *request G_GNUC_UNUSED)
 {
     return 0;
 }
 
-static int serve_ioctl(struct rec_request *request G_GNUC_UNUSED)
+static int serve_ioctl(struct rec_fs_request *request G_GNUC_UNUSED)
 {
     return -ENOTTY;
 }
 
 /* Other kinds get ENOSYS, after which the guest's kernel does without them or does them itself. */
 static const struct operation {
-    int (*serve)(struct rec_request *request);
+    int (*serve)(struct rec_fs_request *request);
     size_t fixed_nbytes;
     bool ignores_node;
 } operations[] = {
@@ -140,7 +141,7 @@ static const struct operation {
     [FUSE_RELEASEDIR] = { rec_serve_release, sizeof(struct fuse_release_in), true },
 };
 
-static int dispatch(struct rec_request *request, const struct fuse_in_header *header)
+static int dispatch(struct rec_fs_request *request, const struct fuse_in_header *header)
 {
     if (header->opcode == TR_FS_USE_OWNERS) {
         request->fs->has_owners = true;
@@ -157,7 +158,7 @@ static int dispatch(struct rec_request *request, const struct fuse_in_header *he
     request->rest_nbytes -= operation->fixed_nbytes;
     int error = operation->ignores_node
                     ? 0
-                    : rec_request_place(request->fs, header->nodeid, &request->place);
+                    : rec_request_position(request->fs, header->nodeid, &request->position);
     return error ? error : operation->serve(request);
 }
 
@@ -172,7 +173,7 @@ static size_t put_notices(struct rec_fs *fs, struct rec_node *dir, char *start)
             struct fuse_out_header header;
             struct fuse_notify_inval_inode_out body;
         } notice = { { .len = sizeof notice, .error = FUSE_NOTIFY_INVAL_INODE },
-                     { .ino = rec_request_nodeid(fs, (struct rec_place){ dir, branch }),
+                     { .ino = rec_request_nodeid(fs, (struct rec_position){ dir, branch }),
                        .off = -1 } };
         end = mempcpy(end, &notice, sizeof notice);
     }
@@ -189,7 +190,7 @@ size_t rec_fs_serve(struct rec_fs *fs, struct timespec now, const void *request,
     if (in.opcode == FUSE_FORGET || in.opcode == FUSE_BATCH_FORGET || in.opcode == FUSE_INTERRUPT)
         return 0;
     struct fuse_out_header out = { .unique = in.unique };
-    struct rec_request parsed = {
+    struct rec_fs_request parsed = {
         .fs = fs,
         .thread = in.pid,
         .rest = (const char *)request + sizeof in,

@@ -46,58 +46,58 @@ static struct fuse_attr tell_attributes(struct rec_node *node)
     };
 }
 
-static bool is_system(struct rec_place place)
+static bool is_system(struct rec_position position)
 {
-    return place.node->system && place.branch == REC_ROOT_BRANCH;
+    return position.node->system && position.branch == REC_ROOT_BRANCH;
 }
 
-static bool has_one_branch(struct rec_place place)
+static bool has_one_branch(struct rec_position position)
 {
-    return place.node->branches == 1u << place.branch;
+    return position.node->branches == 1u << position.branch;
 }
 
 /*
  * A file has one inode in the guest, but a directory may be changed through another. A kernel that
  * checks permissions would ask at each step of a path, so it may trust one until there are two.
  */
-static uint64_t attribute_timeout(const struct rec_fs *fs, struct rec_place place)
+static uint64_t attribute_timeout(const struct rec_fs *fs, struct rec_position position)
 {
-    if (!S_ISDIR(place.node->mode) || place.node->shown || is_system(place))
+    if (!S_ISDIR(position.node->mode) || position.node->shown || is_system(position))
         return FOR_EVER;
-    if (!fs->has_owners || !has_one_branch(place))
+    if (!fs->has_owners || !has_one_branch(position))
         return 0;
-    place.node->trusting_branches = place.node->branches;
+    position.node->trusting_branches = position.node->branches;
     return FOR_EVER;
 }
 
-static uint64_t entry_timeout(const struct rec_request *request, struct rec_place place)
+static uint64_t entry_timeout(const struct rec_fs_request *request, struct rec_position position)
 {
-    bool is_reserved = place.node->shown || place.node == request->fs->stdin_file;
-    return is_reserved || has_one_branch(place) || is_system(request->place) ? FOR_EVER : 0;
+    bool is_reserved = position.node->shown || position.node == request->fs->stdin_file;
+    return is_reserved || has_one_branch(position) || is_system(request->position) ? FOR_EVER : 0;
 }
 
-int rec_reply_entry(struct rec_request *request, struct rec_place place)
+int rec_reply_entry(struct rec_fs_request *request, struct rec_position position)
 {
-    unsigned branch_bit = S_ISDIR(place.node->mode) ? 1u << place.branch : 0;
-    place.node->branches |= branch_bit;
-    if (!has_one_branch(place))
-        request->outdated = place.node;
-    place.node->stale_branches &= ~branch_bit;
-    struct fuse_entry_out out = { .nodeid = rec_request_nodeid(request->fs, place) };
-    out.entry_valid = entry_timeout(request, place);
-    place.node->cached_branches |= out.entry_valid ? branch_bit : 0;
-    out.attr_valid = attribute_timeout(request->fs, place);
-    out.attr = tell_attributes(place.node);
+    unsigned branch_bit = S_ISDIR(position.node->mode) ? 1u << position.branch : 0;
+    position.node->branches |= branch_bit;
+    if (!has_one_branch(position))
+        request->outdated = position.node;
+    position.node->stale_branches &= ~branch_bit;
+    struct fuse_entry_out out = { .nodeid = rec_request_nodeid(request->fs, position) };
+    out.entry_valid = entry_timeout(request, position);
+    position.node->cached_branches |= out.entry_valid ? branch_bit : 0;
+    out.attr_valid = attribute_timeout(request->fs, position);
+    out.attr = tell_attributes(position.node);
     return rec_request_reply(request, &out, sizeof out);
 }
 
-int rec_serve_lookup(struct rec_request *request)
+int rec_serve_lookup(struct rec_fs_request *request)
 {
     struct rec_name name;
-    int error = rec_request_take_name(request, request->place, &name);
+    int error = rec_request_take_name(request, request->position, &name);
     if (error)
         return error;
-    struct rec_place found;
+    struct rec_position found;
     struct rec_entry *entry;
     error = rec_tree_find(request->fs, name.dir, name.text, &found, &entry);
     if (error == -ENOENT && is_system(name.dir)) {
@@ -121,11 +121,11 @@ static void show_write_permission(const struct rec_fs *fs, struct rec_node *node
         node->mode |= node->shown->mode & (S_IWGRP | S_IWOTH | S_ISVTX);
 }
 
-int rec_serve_getattr(struct rec_request *request)
+int rec_serve_getattr(struct rec_fs_request *request)
 {
-    show_write_permission(request->fs, request->place.node);
-    struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->fs, request->place),
-                                 .attr = tell_attributes(request->place.node) };
+    show_write_permission(request->fs, request->position.node);
+    struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->fs, request->position),
+                                 .attr = tell_attributes(request->position.node) };
     return rec_request_reply(request, &out, sizeof out);
 }
 
@@ -146,10 +146,10 @@ static void change_owner(struct rec_node *node, const struct fuse_setattr_in *in
         node->owner.gid = in->gid;
 }
 
-int rec_serve_setattr(struct rec_request *request)
+int rec_serve_setattr(struct rec_fs_request *request)
 {
     const struct fuse_setattr_in *in = &request->in.setattr;
-    struct rec_node *node = request->place.node;
+    struct rec_node *node = request->position.node;
     const struct timespec times[] = {
         requested_time(in->valid & FATTR_ATIME, in->valid & FATTR_ATIME_NOW, in->atime,
                        in->atimensec),
@@ -168,22 +168,22 @@ int rec_serve_setattr(struct rec_request *request)
 }
 
 /* Only a kernel that leaves permissions to us asks. Root needs none but some right to execute. */
-int rec_serve_access(struct rec_request *request)
+int rec_serve_access(struct rec_fs_request *request)
 {
-    mode_t mode = request->place.node->mode;
+    mode_t mode = request->position.node->mode;
     return (request->in.access.mask & X_OK) && !S_ISDIR(mode) && !(mode & 0111) ? -EACCES : 0;
 }
 
-int rec_serve_readlink(struct rec_request *request)
+int rec_serve_readlink(struct rec_fs_request *request)
 {
-    const char *target = request->place.node->target;
+    const char *target = request->position.node->target;
     return target ? rec_request_reply(request, target, strlen(target)) : -EINVAL;
 }
 
-static int make(struct rec_request *request, mode_t mode)
+static int make(struct rec_fs_request *request, mode_t mode)
 {
     struct rec_name name;
-    int error = rec_request_take_name(request, request->place, &name);
+    int error = rec_request_take_name(request, request->position, &name);
     if (error)
         return error;
     const char *target = S_ISLNK(mode) ? rec_request_take_string(request) : NULL;
@@ -194,61 +194,61 @@ static int make(struct rec_request *request, mode_t mode)
     if (error)
         return error;
     rec_content_settle(node);
-    return rec_reply_entry(request, (struct rec_place){ node, name.dir.branch });
+    return rec_reply_entry(request, (struct rec_position){ node, name.dir.branch });
 }
 
-int rec_serve_symlink(struct rec_request *request)
+int rec_serve_symlink(struct rec_fs_request *request)
 {
     return make(request, S_IFLNK | 0777);
 }
 
-int rec_serve_mknod(struct rec_request *request)
+int rec_serve_mknod(struct rec_fs_request *request)
 {
     mode_t mode = request->in.mknod.mode;
     return S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) ? make(request, mode) : -EPERM;
 }
 
-int rec_serve_mkdir(struct rec_request *request)
+int rec_serve_mkdir(struct rec_fs_request *request)
 {
     return make(request, S_IFDIR | (request->in.mkdir.mode & ALLPERMS));
 }
 
-int rec_serve_link(struct rec_request *request)
+int rec_serve_link(struct rec_fs_request *request)
 {
-    struct rec_place old;
+    struct rec_position old;
     struct rec_name name;
-    int error = rec_request_place(request->fs, request->in.link.oldnodeid, &old);
+    int error = rec_request_position(request->fs, request->in.link.oldnodeid, &old);
     if (!error)
-        error = rec_request_take_name(request, request->place, &name);
+        error = rec_request_take_name(request, request->position, &name);
     if (!error)
         error = rec_change_link(request->fs, old.node, name);
     return error ? error : rec_reply_entry(request, old);
 }
 
-static int remove_name(struct rec_request *request, bool is_directory)
+static int remove_name(struct rec_fs_request *request, bool is_directory)
 {
     struct rec_name name;
-    int error = rec_request_take_name(request, request->place, &name);
+    int error = rec_request_take_name(request, request->position, &name);
     return error ? error : rec_change_remove(request->fs, name, is_directory);
 }
 
-int rec_serve_unlink(struct rec_request *request)
+int rec_serve_unlink(struct rec_fs_request *request)
 {
     return remove_name(request, false);
 }
 
-int rec_serve_rmdir(struct rec_request *request)
+int rec_serve_rmdir(struct rec_fs_request *request)
 {
     return remove_name(request, true);
 }
 
-int rec_serve_rename(struct rec_request *request)
+int rec_serve_rename(struct rec_fs_request *request)
 {
-    struct rec_place new_dir;
+    struct rec_position new_dir;
     struct rec_name from, to;
-    int error = rec_request_place(request->fs, request->in.rename.newdir, &new_dir);
+    int error = rec_request_position(request->fs, request->in.rename.newdir, &new_dir);
     if (!error)
-        error = rec_request_take_name(request, request->place, &from);
+        error = rec_request_take_name(request, request->position, &from);
     if (!error)
         error = rec_request_take_name(request, new_dir, &to);
     return error ? error : rec_change_rename(request->fs, from, to, request->in.rename.flags);

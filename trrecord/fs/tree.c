@@ -84,13 +84,13 @@ void rec_node_set_times(struct rec_node *node, struct timespec time)
     node->atime = node->mtime = node->ctime = time;
 }
 
-uint32_t rec_node_reveal(struct rec_fs *fs, struct rec_place place)
+uint32_t rec_node_reveal(struct rec_fs *fs, struct rec_position position)
 {
-    struct rec_node *node = place.node;
+    struct rec_node *node = position.node;
     if (node->number)
         return node->number;
     /* By the branch too, or "../data" would tell whether the working directory is under /usr. */
-    if (node->system && place.branch == REC_ROOT_BRANCH && S_ISREG(node->mode))
+    if (node->system && position.branch == REC_ROOT_BRANCH && S_ISREG(node->mode))
         rec_node_set_times(node, (struct timespec){ .tv_sec = node->host_mtime });
     node->number = fs->numbered->len;
     g_ptr_array_add(fs->numbered, node);
@@ -202,7 +202,7 @@ static struct rec_node *node_from_status(struct rec_fs *fs, const struct stat *s
     return node;
 }
 
-/* Links on the two sides of the writable places' border must not share their changes. */
+/* Links on the two sides of the writable folders' border must not share their changes. */
 static char *link_key(const struct stat *status, bool through)
 {
     if (!S_ISREG(status->st_mode) || status->st_nlink <= 1)
@@ -322,25 +322,26 @@ int rec_tree_load(struct rec_fs *fs, struct rec_node *dir, const char *name,
     return 0;
 }
 
-struct rec_place rec_tree_reserved(const struct rec_fs *fs, struct rec_place dir, const char *name)
+struct rec_position rec_tree_reserved(const struct rec_fs *fs, struct rec_position dir,
+                                      const char *name)
 {
     unsigned next = dir.branch + 1;
     const char *step = next == REC_CWD_BRANCH ? REC_CHAIN_END : REC_CHAIN_STEP;
     if (dir.node->shown && next < REC_NBRANCHES && strcmp(name, step + 1) == 0)
-        return (struct rec_place){ fs->views[next], next };
+        return (struct rec_position){ fs->views[next], next };
     if (dir.node == fs->views[REC_ROOT_BRANCH] && strcmp(name, &TR_GUEST_STDIN[1]) == 0)
-        return (struct rec_place){ fs->stdin_file, REC_ROOT_BRANCH };
-    return (struct rec_place){ 0 };
+        return (struct rec_position){ fs->stdin_file, REC_ROOT_BRANCH };
+    return (struct rec_position){ 0 };
 }
 
 /* A mount point keeps the way to writable folders below it, but only off the root's branch. */
-static bool shows_nothing(struct rec_place dir)
+static bool shows_nothing(struct rec_position dir)
 {
     return dir.node->masked && dir.branch == REC_ROOT_BRANCH;
 }
 
-int rec_tree_find(struct rec_fs *fs, struct rec_place dir, const char *name,
-                  struct rec_place *found, struct rec_entry **entry)
+int rec_tree_find(struct rec_fs *fs, struct rec_position dir, const char *name,
+                  struct rec_position *found, struct rec_entry **entry)
 {
     *entry = NULL;
     *found = rec_tree_reserved(fs, dir, name);
@@ -349,7 +350,7 @@ int rec_tree_find(struct rec_fs *fs, struct rec_place dir, const char *name,
     int error =
         shows_nothing(dir) ? -ENOENT : rec_tree_load(fs, rec_node_real(dir.node), name, entry);
     if (!error)
-        *found = (struct rec_place){ (*entry)->node, dir.branch };
+        *found = (struct rec_position){ (*entry)->node, dir.branch };
     return error;
 }
 
@@ -380,7 +381,7 @@ static int load_all(struct rec_fs *fs, struct rec_node *dir)
     return error;
 }
 
-int rec_tree_list(struct rec_fs *fs, struct rec_place dir, GPtrArray *entries)
+int rec_tree_list(struct rec_fs *fs, struct rec_position dir, GPtrArray *entries)
 {
     struct rec_node *real = rec_node_real(dir.node);
     int error = load_all(fs, real);

@@ -93,7 +93,7 @@ struct rec_node {
 };
 
 /* A node, and how the guest got there. */
-struct rec_place {
+struct rec_position {
     struct rec_node *node;
     unsigned branch;
 };
@@ -112,7 +112,7 @@ struct rec_fs {
     struct rec_node *appending; /* to which `held_back` has yet to be appended, or NULL */
     GByteArray *held_back;
     unsigned nretained;
-    GPtrArray *touched_entries; /* changed outside the writable places */
+    GPtrArray *touched_entries; /* changed outside the writable folders */
     GPtrArray *inputs, *refused_files, *sought_files;
 };
 
@@ -128,7 +128,7 @@ struct rec_node *rec_node_parent(const struct rec_node *node);
 bool rec_node_is_removed(const struct rec_node *node);
 void rec_node_set_times(struct rec_node *node, struct timespec time);
 /* Numbers a node that the guest is about to see. */
-uint32_t rec_node_reveal(struct rec_fs *fs, struct rec_place place);
+uint32_t rec_node_reveal(struct rec_fs *fs, struct rec_position position);
 /* Stops host hard links that are found later from sharing this node. */
 void rec_node_unshare(struct rec_fs *fs, struct rec_node *node);
 /* Makes a node that has several names on the host stand for the one that was last used. */
@@ -154,12 +154,13 @@ char *rec_entry_portable_path(const struct rec_fs *fs, const struct rec_entry *e
 /* Finds an entry in use in a real directory. */
 int rec_tree_load(struct rec_fs *fs, struct rec_node *dir, const char *name,
                   struct rec_entry **entry);
-/* The view or standard input that `name` means in `dir`, or a place with no node. */
-struct rec_place rec_tree_reserved(const struct rec_fs *fs, struct rec_place dir, const char *name);
+/* The view or standard input that `name` means in `dir`, or a position with no node. */
+struct rec_position rec_tree_reserved(const struct rec_fs *fs, struct rec_position dir,
+                                      const char *name);
 /* Finds what the guest sees under a name. A reserved name sets `*entry` to NULL. */
-int rec_tree_find(struct rec_fs *fs, struct rec_place dir, const char *name,
-                  struct rec_place *found, struct rec_entry **entry);
+int rec_tree_find(struct rec_fs *fs, struct rec_position dir, const char *name,
+                  struct rec_position *found, struct rec_entry **entry);
 /* Appends the directory's entries, sorted by name. */
-int rec_tree_list(struct rec_fs *fs, struct rec_place dir, GPtrArray *entries);
+int rec_tree_list(struct rec_fs *fs, struct rec_position dir, GPtrArray *entries);
 
 #endif

@@ -31,8 +31,8 @@ static void end_change(struct rec_fs *fs, struct rec_node *node, int64_t min_nby
     rec_report_change(fs, rec_node_entry(node));
 }
 
-static int64_t put_piece(struct rec_node *node, int fd, const char *data, size_t nbytes,
-                         int64_t offset, bool appends)
+static int64_t put_part(struct rec_node *node, int fd, const char *data, size_t nbytes,
+                        int64_t offset, bool appends)
 {
     int64_t at = rec_shifts_find(node->shifts, offset, &nbytes);
     if (!appends)
@@ -55,7 +55,7 @@ static struct outcome put(struct rec_fs *fs, struct rec_node *node, const char *
     int64_t result = fd;
     size_t done = 0;
     while (result >= 0 && done < nbytes) {
-        result = put_piece(node, fd, data + done, nbytes - done, offset + done, appends);
+        result = put_part(node, fd, data + done, nbytes - done, offset + done, appends);
         done += MAX(result, 0);
     }
     if (done)

@@ -11,14 +11,14 @@
 
 #define CHUNK_NBYTES 65536
 
-bool rec_trace_open_draft(const struct rec_output *trace, int *draft_fd)
+bool rec_trace_open_copy(const struct rec_output *trace, int *copy_fd)
 {
     if (trace->draft.path)
         return true;
-    *draft_fd = rec_host_create_unnamed();
-    if (*draft_fd < 0)
-        tr_say("cannot make a file in %s: %s", g_get_tmp_dir(), g_strerror(-*draft_fd));
-    return *draft_fd >= 0;
+    *copy_fd = rec_host_create_unnamed();
+    if (*copy_fd < 0)
+        tr_say("cannot make a file in %s: %s", g_get_tmp_dir(), g_strerror(-*copy_fd));
+    return *copy_fd >= 0;
 }
 
 static bool pass_on(int from, int to)

@@ -7,7 +7,7 @@
 
 /* Both say why they fail. */
 /* A device or a pipe cannot be read back, so for those this opens a file to write to first. */
-bool rec_trace_open_draft(const struct rec_output *trace, int *draft_fd);
+bool rec_trace_open_copy(const struct rec_output *trace, int *copy_fd);
 /* `fd` is the trace's own, or the draft, which is then passed on. */
 bool rec_trace_hash(int fd, const struct rec_output *trace, char sha256[65]);
 

@@ -47,8 +47,8 @@ static void attach_descriptor(struct msghdr *message, void *control, int fd)
 static bool send_reply(int socket, uint32_t op, const struct rec_reply *reply)
 {
     struct tr_message header = { op, reply->arg, reply->nbytes };
-    struct iovec pieces[] = { { &header, sizeof header }, { (void *)reply->data, reply->nbytes } };
-    struct msghdr message = { .msg_iov = pieces, .msg_iovlen = G_N_ELEMENTS(pieces) };
+    struct iovec parts[] = { { &header, sizeof header }, { (void *)reply->data, reply->nbytes } };
+    struct msghdr message = { .msg_iov = parts, .msg_iovlen = G_N_ELEMENTS(parts) };
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof reply->fd)] = { 0 };
     if (reply->fd >= 0)
         attach_descriptor(&message, control, reply->fd);

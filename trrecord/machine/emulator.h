@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One trbochs process, and trrecord's end of the channel to its module. */
+/* One trbochs process, and trrecord's end of the socket to its module. */
 #ifndef TRRECORD_MACHINE_EMULATOR_H
 #define TRRECORD_MACHINE_EMULATOR_H
 

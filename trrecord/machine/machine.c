@@ -44,7 +44,7 @@ char *rec_machine_bochsrc(const struct rec_machine *machine)
                            "trfilter: channel=%d\n",
                            machine->cpu->bochs_name, REC_FD_MSRS, megabytes, megabytes,
                            REC_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, REC_FD_BIOS,
-                           REC_FD_VGABIOS, REC_FD_BOOT_SECTOR, REC_FD_CHANNEL);
+                           REC_FD_VGABIOS, REC_FD_BOOT_SECTOR, REC_FD_SOCKET);
 }
 
 char *rec_machine_hardware_hash(const struct rec_cpu *cpu, uint64_t memory_nbytes)

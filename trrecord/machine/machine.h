@@ -13,7 +13,7 @@
 
 /* trbochs gets its files as these descriptors, so no path's spelling can matter to Bochs. */
 enum rec_machine_fd {
-    REC_FD_CHANNEL = 3,
+    REC_FD_SOCKET = 3,
     REC_FD_BOCHSRC,
     REC_FD_MSRS,
     REC_FD_BIOS,

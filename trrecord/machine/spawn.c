@@ -50,7 +50,7 @@ static void prepare_child(void *parent)
 static pid_t start(const char *bochs, const int *fds, int end, bool debugging, GError **error)
 {
     int numbers[REC_FD_END];
-    for (int i = REC_FD_CHANNEL; i < end; i++) {
+    for (int i = REC_FD_SOCKET; i < end; i++) {
         numbers[i] = i;
         if (fds[i] < 0) {
             g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, g_strerror(errno));
@@ -64,17 +64,17 @@ static pid_t start(const char *bochs, const int *fds, int end, bool debugging, G
                         (debugging ? 0 : G_SPAWN_STDERR_TO_DEV_NULL);
     pid_t self = getpid(), child;
     if (!g_spawn_async_with_pipes_and_fds("/", args, variables, flags, prepare_child, &self, -1, -1,
-                                          -1, fds + REC_FD_CHANNEL, numbers + REC_FD_CHANNEL,
-                                          end - REC_FD_CHANNEL, &child, NULL, NULL, NULL, error))
+                                          -1, fds + REC_FD_SOCKET, numbers + REC_FD_SOCKET,
+                                          end - REC_FD_SOCKET, &child, NULL, NULL, NULL, error))
         return -1;
     return child;
 }
 
-pid_t rec_spawn_bochs(const struct rec_emulation *run, int channel_fd, GError **error)
+pid_t rec_spawn_bochs(const struct rec_emulation *run, int socket_fd, GError **error)
 {
     const struct rec_parts *parts = run->machine->parts;
     bool debugging = g_getenv("TRFILTER_DEBUG");
-    int fds[REC_FD_END] = { [REC_FD_CHANNEL] = channel_fd,
+    int fds[REC_FD_END] = { [REC_FD_SOCKET] = socket_fd,
                             [REC_FD_BOCHSRC] = open_bochsrc(run->machine, debugging),
                             [REC_FD_MSRS] = open_text(rec_machine_msrs),
                             [REC_FD_BIOS] = open_part(parts, REC_PART_BIOS),

@@ -8,6 +8,6 @@
 #include "emulator.h"
 
 /* Returns its pid, or -1 after setting `error`. */
-pid_t rec_spawn_bochs(const struct rec_emulation *run, int channel_fd, GError **error);
+pid_t rec_spawn_bochs(const struct rec_emulation *run, int socket_fd, GError **error);
 
 #endif

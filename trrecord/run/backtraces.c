@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "whereabouts.h"
+#include "backtraces.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ static void append_places(GString *text, const struct tr_whereabouts *where)
     }
 }
 
-char *rec_whereabouts_of_signal(int number, const GArray *whereabouts)
+char *rec_describe_signal(int number, const GArray *whereabouts)
 {
     GString *text = g_string_new(NULL);
     if (sigabbrev_np(number))
@@ -59,7 +59,7 @@ static char *describe_wait(const struct tr_whereabouts *where)
 }
 
 /* Threads that wait alike are named together. */
-char *rec_whereabouts_of_deadlock(const GArray *whereabouts)
+char *rec_describe_deadlock(const GArray *whereabouts)
 {
     g_autoptr(GPtrArray) waits = g_ptr_array_new();
     g_autoptr(GHashTable) tids_by_wait =

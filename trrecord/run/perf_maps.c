@@ -4,13 +4,13 @@
 #include "guest/protocol/requests.h"
 #include "trrecord/fs/host.h"
 
-#define PIECE_NBYTES (1 << 20)
+#define PART_NBYTES (1 << 20)
 
-static size_t read_piece(struct rec_fs *fs, uint32_t pid, int64_t offset, char *piece)
+static size_t read_part(struct rec_fs *fs, uint32_t pid, int64_t offset, char *part)
 {
     g_autofree char *path = g_strdup_printf("/tmp/perf-%u.map", pid);
     REC_AUTO_CLOSE int fd = rec_fs_open_path(fs, path);
-    int64_t nbytes = fd < 0 ? 0 : rec_host_read(fd, piece, PIECE_NBYTES, offset);
+    int64_t nbytes = fd < 0 ? 0 : rec_host_read(fd, part, PART_NBYTES, offset);
     return MAX(nbytes, 0);
 }
 
@@ -21,17 +21,17 @@ void rec_perf_maps_give(struct rec_perf_maps *maps, struct rec_fs *fs, bool with
         maps->pids = rec_fs_perf_maps(fs);
     while (maps->next < maps->pids->len && !reply->nbytes) {
         uint32_t pid = g_array_index(maps->pids, uint32_t, maps->next);
-        char *piece = g_string_set_size(scratch, PIECE_NBYTES)->str;
+        char *part = g_string_set_size(scratch, PART_NBYTES)->str;
         size_t nbytes =
-            with_children || pid == TR_GUEST_PID ? read_piece(fs, pid, maps->offset, piece) : 0;
+            with_children || pid == TR_GUEST_PID ? read_part(fs, pid, maps->offset, part) : 0;
         maps->offset += nbytes;
-        if (nbytes < PIECE_NBYTES) {
+        if (nbytes < PART_NBYTES) {
             if (maps->offset)
-                piece[nbytes++] = '\n';
+                part[nbytes++] = '\n';
             maps->next++;
             maps->offset = 0;
         }
-        *reply = (struct rec_reply){ .arg = pid, .data = piece, .nbytes = nbytes, .fd = -1 };
+        *reply = (struct rec_reply){ .arg = pid, .data = part, .nbytes = nbytes, .fd = -1 };
     }
 }
 

@@ -5,10 +5,10 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "backtraces.h"
 #include "common/text.h"
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/status.h"
-#include "whereabouts.h"
 
 bool rec_finish_has_trace(const struct rec_finish *finish)
 {
@@ -37,7 +37,7 @@ static int say_failure(const struct rec_finish *finish)
     return REC_STATUS_FAILED;
 }
 
-int rec_verdict_without_trace(const struct rec_finish *finish)
+int rec_result_without_trace(const struct rec_finish *finish)
 {
     if (rec_interrupted() || finish->stop == TR_STOP_INTERRUPTED)
         return say_interrupted("no trace was written");
@@ -104,8 +104,7 @@ static int say_cut_short(const struct rec_finish *finish)
 static int judge_exit(int wait_status, const struct rec_session *session)
 {
     if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGPIPE) {
-        g_autofree char *text =
-            rec_whereabouts_of_signal(WTERMSIG(wait_status), session->whereabouts);
+        g_autofree char *text = rec_describe_signal(WTERMSIG(wait_status), session->whereabouts);
         bool advises = !session->job->has_terminal && !session->streams->is_replay;
         tr_say("the program was killed by %s%s", text,
                advises ? "; if its last output is missing, try --tty" : "");
@@ -115,7 +114,7 @@ static int judge_exit(int wait_status, const struct rec_session *session)
 
 static int say_deadlocked(const struct rec_session *session)
 {
-    g_autofree char *text = rec_whereabouts_of_deadlock(session->whereabouts);
+    g_autofree char *text = rec_describe_deadlock(session->whereabouts);
     tr_say("deadlock: nothing can wake %s; the trace is incomplete", text);
     return REC_STATUS_FAILED;
 }
@@ -153,7 +152,7 @@ static int judge(const struct rec_finish *finish, const struct rec_session *sess
     if (session->started && !rec_finish_has_trace(finish))
         return say_cut_short(finish);
     if (!rec_finish_has_trace(finish))
-        return rec_verdict_without_trace(finish);
+        return rec_result_without_trace(finish);
     /* The first run gave these warnings, and their advice is for that run. */
     if (finish->stop != TR_STOP_CRASHED && finish->stop != TR_STOP_ABORTED &&
         !session->streams->is_replay)
@@ -161,7 +160,7 @@ static int judge(const struct rec_finish *finish, const struct rec_session *sess
     return judge_stop(finish, session);
 }
 
-int rec_verdict(const struct rec_finish *finish, const struct rec_session *session)
+int rec_result(const struct rec_finish *finish, const struct rec_session *session)
 {
     int status = judge(finish, session);
     bool failed = say_paths(rec_fs_failed_writes(session->fs), "cannot write", "");

@@ -6,8 +6,8 @@
 #include "session.h"
 
 /* For a run that an interrupt or a failure stopped before it had a trace. */
-int rec_verdict_without_trace(const struct rec_finish *finish);
-int rec_verdict(const struct rec_finish *finish, const struct rec_session *session);
+int rec_result_without_trace(const struct rec_finish *finish);
+int rec_result(const struct rec_finish *finish, const struct rec_session *session);
 /* Whether the program started, and its trace was written to the end. */
 bool rec_finish_has_trace(const struct rec_finish *finish);
 

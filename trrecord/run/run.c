@@ -23,7 +23,7 @@ static GPtrArray *new_paths(void)
 void rec_run_init(struct rec_run *run, struct rec_options *options)
 {
     *run = (struct rec_run){ .options = options,
-                             .places = { NULL, new_paths(), new_paths(), new_paths() },
+                             .paths = { NULL, new_paths(), new_paths(), new_paths() },
                              .trace.fd = -1,
                              .streams.input_copy_fd = -1 };
 }
@@ -33,10 +33,10 @@ void rec_run_clear(struct rec_run *run)
     g_clear_pointer(&run->sought, g_ptr_array_unref);
     rec_host_close(&run->streams.input_copy_fd);
     rec_output_clear(&run->trace);
-    g_ptr_array_unref(run->places.hidden);
-    g_ptr_array_unref(run->places.pinned);
-    g_ptr_array_unref(run->places.writable);
-    g_free(run->places.working_dir);
+    g_ptr_array_unref(run->paths.hidden);
+    g_ptr_array_unref(run->paths.pinned);
+    g_ptr_array_unref(run->paths.writable);
+    g_free(run->paths.working_dir);
     rec_parts_clear(&run->parts);
     rec_job_clear(&run->job);
 }
@@ -46,22 +46,22 @@ int rec_run_open_output(struct rec_output *output, const char *name, const char 
     if (rec_output_open(output, name, spared))
         return 0;
     if (rec_interrupted())
-        return rec_verdict_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
+        return rec_result_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
     return REC_STATUS_FAILED;
 }
 
 void rec_run_hide(struct rec_run *run, const struct rec_output *output)
 {
     if (output->draft.path)
-        g_ptr_array_add(run->places.hidden, g_strdup(output->draft.path));
+        g_ptr_array_add(run->paths.hidden, g_strdup(output->draft.path));
     if (output->draft.partial_path)
-        g_ptr_array_add(run->places.hidden, g_strdup(output->draft.partial_path));
+        g_ptr_array_add(run->paths.hidden, g_strdup(output->draft.partial_path));
 }
 
-static bool find_places(struct rec_places *places, const GPtrArray *writable_dirs)
+static bool find_paths(struct rec_paths *paths, const GPtrArray *writable_dirs)
 {
-    places->working_dir = getcwd(NULL, 0);
-    if (!places->working_dir) {
+    paths->working_dir = getcwd(NULL, 0);
+    if (!paths->working_dir) {
         tr_say("cannot find the working directory: %s", g_strerror(errno));
         return false;
     }
@@ -71,7 +71,7 @@ static bool find_places(struct rec_places *places, const GPtrArray *writable_dir
             tr_say("%s: %s", (char *)writable_dirs->pdata[i], g_strerror(errno));
             return false;
         }
-        g_ptr_array_add(places->writable, path);
+        g_ptr_array_add(paths->writable, path);
     }
     return true;
 }
@@ -90,17 +90,17 @@ int rec_run_prepare(struct rec_run *run)
     if (status)
         return status;
     rec_run_hide(run, &run->trace);
-    bool found = rec_parts_find(&run->parts) && find_places(&run->places, options->writable_dirs);
+    bool found = rec_parts_find(&run->parts) && find_paths(&run->paths, options->writable_dirs);
     return found ? 0 : REC_STATUS_FAILED;
 }
 
 static struct rec_fs *open_files(const struct rec_run *run)
 {
     struct rec_fs_options options = {
-        .working_dir = run->places.working_dir,
-        .writable_dirs = (const char *const *)run->places.writable->pdata,
-        .hidden_files = (const char *const *)run->places.hidden->pdata,
-        .pinned_dirs = (const char *const *)run->places.pinned->pdata,
+        .working_dir = run->paths.working_dir,
+        .writable_dirs = (const char *const *)run->paths.writable->pdata,
+        .hidden_files = (const char *const *)run->paths.hidden->pdata,
+        .pinned_dirs = (const char *const *)run->paths.pinned->pdata,
         .journal = run->journal,
         .stdin_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? -1 : STDIN_FILENO,
         .must_stop = rec_is_interrupted
@@ -149,7 +149,7 @@ static int run_program(struct rec_run *run, struct rec_fs *fs, struct rec_emulat
     bool kept = !session.trace_is_lost && keep_trace(run, &finish, emulation->trace_fd);
     run->is_repeatable &= kept;
     run->sought = rec_fs_sought_files(fs);
-    int status = kept ? rec_verdict(&finish, &session) : REC_STATUS_FAILED;
+    int status = kept ? rec_result(&finish, &session) : REC_STATUS_FAILED;
     rec_session_clear(&session);
     return status;
 }
@@ -158,14 +158,14 @@ static int run_snapshot(struct rec_run *run, const struct rec_machine *machine,
                         const struct rec_snapshot *snapshot)
 {
     if (snapshot->is_temporary && !run->streams.is_replay)
-        g_ptr_array_add(run->places.hidden, g_strdup(snapshot->dir));
+        g_ptr_array_add(run->paths.hidden, g_strdup(snapshot->dir));
     REC_AUTO_CLOSE int snapshot_fd = open(snapshot->dir, O_RDONLY | O_CLOEXEC);
-    REC_AUTO_CLOSE int draft_fd = -1;
-    if (run->journal && !rec_trace_open_draft(&run->trace, &draft_fd))
+    REC_AUTO_CLOSE int copy_fd = -1;
+    if (run->journal && !rec_trace_open_copy(&run->trace, &copy_fd))
         return REC_STATUS_FAILED;
     struct rec_emulation emulation = { .machine = machine,
                                        .snapshot_fd = snapshot_fd,
-                                       .trace_fd = draft_fd >= 0 ? draft_fd : run->trace.fd };
+                                       .trace_fd = copy_fd >= 0 ? copy_fd : run->trace.fd };
     struct rec_fs *fs = open_files(run);
     int status = fs ? run_program(run, fs, &emulation) : REC_STATUS_FAILED;
     rec_fs_free(fs);
@@ -180,7 +180,7 @@ int rec_run_execute(struct rec_run *run)
     struct rec_snapshot snapshot;
     struct rec_finish boot = rec_cache_get(&machine, &snapshot);
     int status = boot.stop == TR_STOP_SNAPSHOT ? run_snapshot(run, &machine, &snapshot)
-                                               : rec_verdict_without_trace(&boot);
+                                               : rec_result_without_trace(&boot);
     rec_cache_release(&snapshot);
     return status;
 }

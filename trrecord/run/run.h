@@ -7,7 +7,7 @@
 #include "trrecord/fs/journal.h"
 
 /* The host's paths that shape what the guest sees. The arrays own their strings and end in NULL. */
-struct rec_places {
+struct rec_paths {
     char *working_dir;
     GPtrArray *writable, *pinned, *hidden;
 };
@@ -16,7 +16,7 @@ struct rec_run {
     struct rec_options *options;
     struct rec_job job;
     struct rec_parts parts;
-    struct rec_places places;
+    struct rec_paths paths;
     struct rec_output trace;
     struct rec_stream_log streams;
     struct rec_journal *journal; /* for a bundle or a replay, or NULL */
@@ -32,7 +32,7 @@ void rec_run_clear(struct rec_run *run);
 
 /* Opens a file to write, which is not `spared`. Says why it fails, and returns an exit status. */
 int rec_run_open_output(struct rec_output *output, const char *name, const char *spared);
-/* Finds the job, parts, places and trace on this host. Returns 0 or an exit status. */
+/* Finds the job, parts, paths and trace on this host. Returns 0 or an exit status. */
 int rec_run_prepare(struct rec_run *run);
 void rec_run_hide(struct rec_run *run, const struct rec_output *output);
 /* Says what the user should know, and returns the exit status. */

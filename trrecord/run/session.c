@@ -9,7 +9,7 @@
 #include "trrecord/host/progress.h"
 #include "trrecord/host/streams.h"
 
-/* Room at the end of the list of facts, for those that follow the inputs. */
+/* Room at the end of the metadata, for the items that follow the inputs. */
 #define LAST_METADATA_NBYTES 65536
 
 void rec_session_init(struct rec_session *session, const struct rec_job *job, struct rec_fs *fs,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns --skip, --limit and --simpoints into the stretches of instructions to log. */
+/* Turns --skip, --limit and --simpoints into the windows of instructions to log. */
 #ifndef TRRECORD_RUN_WINDOWS_H
 #define TRRECORD_RUN_WINDOWS_H
 

@@ -97,7 +97,7 @@ static void no_privileges_reach_the_host(void **state G_GNUC_UNUSED)
         assert_int_equal(host_stat(paths[i]).st_mode, S_IFREG | 0755);
 }
 
-static void writable_folders_stay_in_place(void **state G_GNUC_UNUSED)
+static void writable_folders_stay_in_position(void **state G_GNUC_UNUSED)
 {
     assert_int_equal(move("../proj", "../other", 0), -EBUSY);
     assert_int_equal(move("../data", "../extra", RENAME_EXCHANGE), -EBUSY);
@@ -248,7 +248,7 @@ int main(void)
         TEST(a_directory_swapped_for_a_link_is_not_followed),
         TEST(hard_links_do_not_cross_the_border),
         TEST(no_privileges_reach_the_host),
-        TEST(writable_folders_stay_in_place),
+        TEST(writable_folders_stay_in_position),
         TEST(hidden_files_are_out_of_reach),
         TEST(host_fifos_are_refused),
         TEST(random_requests_change_nothing_outside),
