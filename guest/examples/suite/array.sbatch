@@ -4,6 +4,6 @@
 # is told where run-job lies.
 #SBATCH --job-name=trrecord
 #SBATCH --ntasks=1
-#SBATCH --cpus-per-task=1
+#SBATCH --cpus-per-task=2
 #SBATCH --mem=3G
 exec "$1" "$2" "$3" "$SLURM_ARRAY_TASK_ID"
