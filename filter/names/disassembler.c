@@ -60,6 +60,11 @@ const cs_insn *tf_decode(struct tf_disassembler *disassembler, const struct tr_i
     return decoded && nleft == 0 ? decoder->insn : NULL;
 }
 
+size_t tf_capstone_handle(const struct tf_disassembler *disassembler, const struct tr_insn *insn)
+{
+    return disassembler->decoders[insn->bits / 32].handle;
+}
+
 char *tf_disassemble(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                      uint64_t address)
 {

@@ -10,7 +10,6 @@
 /* What is needed only while the homes are found. */
 struct survey {
     struct tf_functions *functions;
-    uint32_t *files;     /* by module: the first that is the same file */
     uint32_t *by_symbol; /* its function; 0 until needed */
     GHashTable *by_name; /* "MODULE NAME" of each function symbol, to its number plus 1 */
     GHashTable *targets; /* the linear addresses of direct calls, mixed with their space */
@@ -52,7 +51,7 @@ uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
                   (struct tf_function){ .symbol = TR_NONE, .module = module, .entry = TR_NONE });
 }
 
-static uint32_t *find_files(const struct tr_tables *tables)
+static uint32_t *find_first_modules(const struct tr_tables *tables)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     uint32_t *files = g_new(uint32_t, tables->modules->len);
@@ -66,11 +65,6 @@ static uint32_t *find_files(const struct tr_tables *tables)
         files[number] = GPOINTER_TO_UINT(first);
     }
     return files;
-}
-
-static uint32_t file_of(const struct survey *survey, uint32_t module)
-{
-    return module == TR_NONE ? TR_NONE : survey->files[module];
 }
 
 static void *target_key(uint32_t process, uint64_t vaddr)
@@ -121,7 +115,8 @@ static uint32_t function_of_symbol(struct survey *survey, uint32_t number)
         uint32_t warm = warm_symbol(survey, number);
         const struct tr_symbol *symbol = tr_symbol_at(survey->functions->tables, warm);
         struct tf_function function = { .symbol = warm,
-                                        .module = file_of(survey, symbol->module),
+                                        .module =
+                                            tf_first_module(survey->functions, symbol->module),
                                         .entry = TR_NONE,
                                         .address = symbol->address,
                                         .has_address = true,
@@ -137,7 +132,7 @@ static void find_home(struct survey *survey, uint32_t number)
     const struct tr_insn *insn = tr_insn_at(functions->tables, number);
     uint32_t owner = tf_names_owner(functions->names, number);
     struct tf_home *home = &functions->homes[number];
-    *home = (struct tf_home){ TR_NONE, file_of(survey, insn->module), .is_loose = true };
+    *home = (struct tf_home){ TR_NONE, tf_first_module(functions, insn->module), .is_loose = true };
     if (owner != TR_NONE) {
         const struct tr_symbol *symbol = tr_symbol_at(functions->tables, owner);
         home->function = function_of_symbol(survey, owner);
@@ -160,7 +155,6 @@ static void find_home(struct survey *survey, uint32_t number)
 static void find_homes(struct tf_functions *functions)
 {
     const struct tr_tables *tables = functions->tables;
-    g_autofree uint32_t *files = find_files(tables);
     g_autofree uint32_t *by_symbol = g_new0(uint32_t, tables->symbols->len);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
@@ -172,7 +166,7 @@ static void find_homes(struct tf_functions *functions)
     }
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
         note_target(targets, tr_insn_at(tables, insn));
-    struct survey survey = { functions, files, by_symbol, by_name, targets };
+    struct survey survey = { functions, by_symbol, by_name, targets };
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
         find_home(&survey, insn);
 }
@@ -183,6 +177,7 @@ struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_
     *functions = (struct tf_functions){
         .tables = tables,
         .names = names,
+        .first_modules = find_first_modules(tables),
         .homes = g_new(struct tf_home, tables->insns->len),
         .list = g_array_new(FALSE, FALSE, sizeof(struct tf_function)),
         .limit = tables->insns->len + tables->modules->len + 2,
@@ -205,6 +200,7 @@ void tf_functions_free(struct tf_functions *functions)
     g_hash_table_unref(functions->numbers);
     g_free(functions->nameless);
     g_free(functions->homes);
+    g_free(functions->first_modules);
     g_free(functions);
 }
 

@@ -29,9 +29,10 @@ struct tf_home {
 struct tf_functions {
     const struct tr_tables *tables;
     struct tf_names *names;
-    struct tf_home *homes; /* by instruction */
-    GArray *list;          /* struct tf_function. A replay adds those that stripped code calls. */
-    uint32_t limit;        /* above any function number that there will ever be */
+    uint32_t *first_modules; /* by module: see tf_first_module() */
+    struct tf_home *homes;   /* by instruction */
+    GArray *list;            /* struct tf_function. A replay adds those that stripped code calls. */
+    uint32_t limit;          /* above any function number that there will ever be */
     GHashTable *numbers;
     uint32_t *nameless; /* by instruction: the function that starts there, 0 until asked for */
 };
@@ -47,6 +48,12 @@ uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
 
 /* Such as "main", "libc.so.6+0x27240", "(libc.so.6)" or "(unlogged)". Lasts as `functions` does. */
 const char *tf_function_name(struct tf_functions *functions, uint32_t function);
+
+/* A file has a module for each load address, and the first stands for them all. TR_NONE stays. */
+static inline uint32_t tf_first_module(const struct tf_functions *functions, uint32_t module)
+{
+    return module == TR_NONE ? TR_NONE : functions->first_modules[module];
+}
 
 /* The pointer lasts until a function is added. */
 static inline const struct tf_function *tf_function_at(const struct tf_functions *functions,

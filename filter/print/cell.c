@@ -31,6 +31,14 @@ json_t *tf_cell_take(char *text)
     return cell;
 }
 
+json_t *tf_cell_list(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; texts && i < texts->len; i++)
+        json_array_append_new(list, tf_cell_text(texts->pdata[i]));
+    return list;
+}
+
 json_t *tf_cell_address(uint64_t address)
 {
     return json_sprintf("0x%" PRIx64, address);

@@ -16,6 +16,8 @@ json_t *tf_cell_count(uint64_t count);
 json_t *tf_cell_text(const char *text);
 /* The same, and frees `text`. */
 json_t *tf_cell_take(char *text);
+/* An array of text cells, from char *. Empty for NULL. */
+json_t *tf_cell_list(const GPtrArray *texts);
 json_t *tf_cell_address(uint64_t address);
 json_t *tf_cell_bytes(const uint8_t *bytes, size_t nbytes);
 /* A percentage, for a TF_COLUMN_SHARE. Null when `whole` is 0. */
@@ -29,5 +31,15 @@ json_t *tf_cell_id(uint32_t id);
 char *tf_cell_printable(const json_t *cell);
 /* For the caller to free: 1,234,567. */
 char *tf_grouped(int64_t number);
+
+static inline json_int_t tf_number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline const char *tf_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
 
 #endif

@@ -65,7 +65,8 @@ tf_lister *tf_lister_new(tf_sites *sites)
                      g_hash_table_new(NULL, NULL),
                      g_hash_table_new_full(NULL, NULL, NULL, free_array) };
     for (uint32_t i = 0; i < tables->symbols->len; i++)
-        add_label(lister, tf_sites_module(sites, tr_symbol_at(tables, i)->module),
+        add_label(lister,
+                  tf_first_module(sites->profile->functions, tr_symbol_at(tables, i)->module),
                   tr_symbol_at(tables, i));
     return lister;
 }

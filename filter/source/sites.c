@@ -18,21 +18,6 @@ uint64_t *tf_count_taken(const struct tf_counts *counts)
     return taken;
 }
 
-static uint32_t *find_first_modules(const struct tr_tables *tables)
-{
-    uint32_t *first = g_new(uint32_t, tables->modules->len);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t i = 0; i < tables->modules->len; i++) {
-        const struct tr_module *module = tr_module_at(tables, i);
-        g_autofree char *key = g_strjoin(" ", module->sha256, module->path, NULL);
-        const uint32_t *earlier = g_hash_table_lookup(seen, key);
-        first[i] = earlier ? *earlier : i;
-        if (!earlier)
-            g_hash_table_insert(seen, g_steal_pointer(&key), &first[i]);
-    }
-    return first;
-}
-
 static int compare_place(const struct tf_site *site, uint32_t module, uint64_t address)
 {
     return site->module != module ? tf_compare(site->module, module)
@@ -57,7 +42,7 @@ static void list_insns(tf_sites *sites)
         struct tf_site site = { .address = tf_insn_address(tables, insn),
                                 .count = sites->profile->counts->insns[row],
                                 .taken = taken[row],
-                                .module = tf_sites_module(sites, insn->module),
+                                .module = tf_first_module(sites->profile->functions, insn->module),
                                 .row = row,
                                 .insn = *insn };
         g_array_append_val(sites->list, site);
@@ -105,7 +90,6 @@ tf_sites *tf_sites_new(const tf_profile *profile, GError **error)
                          .sources = sources,
                          .list = g_array_new(FALSE, FALSE, sizeof(struct tf_site)),
                          .of_insn = g_new(uint32_t, profile->tables->insns->len),
-                         .first_module = find_first_modules(profile->tables),
                          .modules = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
     list_insns(sites);
     merge_twins(sites);
@@ -118,7 +102,6 @@ void tf_sites_free(tf_sites *sites)
     if (!sites)
         return;
     g_array_unref(sites->modules);
-    g_free(sites->first_module);
     g_free(sites->of_insn);
     g_array_unref(sites->list);
     tf_sources_free(sites->sources);

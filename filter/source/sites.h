@@ -22,10 +22,9 @@ struct tf_extent {
 typedef struct tf_sites {
     const tf_profile *profile;
     tf_sources *sources;
-    GArray *list;           /* struct tf_site, sorted by module and address */
-    uint32_t *of_insn;      /* by instruction: its place in `list` */
-    uint32_t *first_module; /* by module */
-    GArray *modules;        /* uint32_t: the first modules, where anything selected ran */
+    GArray *list;      /* struct tf_site, sorted by module and address */
+    uint32_t *of_insn; /* by instruction: its place in `list` */
+    GArray *modules;   /* uint32_t: the first modules, where anything selected ran */
 } tf_sites;
 
 /* Borrows `profile`. NULL on failure. */
@@ -49,11 +48,6 @@ uint64_t *tf_count_taken(const struct tf_counts *counts);
 static inline struct tf_site *tf_site_at(const GArray *list, size_t index)
 {
     return &g_array_index(list, struct tf_site, index);
-}
-
-static inline uint32_t tf_sites_module(const tf_sites *sites, uint32_t module)
-{
-    return module == TR_NONE ? TR_NONE : sites->first_module[module];
 }
 
 #endif

@@ -117,3 +117,12 @@ const struct tf_inlined *tf_sources_inlined_at(tf_sources *sources, uint32_t mod
     struct tf_debug_info *info = tf_sources_build(sources, module)->debug_info;
     return info ? tf_debug_info_inlined(info, address) : NULL;
 }
+
+struct tf_line tf_sources_outer_line(tf_sources *sources, uint32_t module, uint64_t address)
+{
+    struct tf_line line = tf_sources_line_at(sources, module, address);
+    const struct tf_inlined *inlined = tf_sources_inlined_at(sources, module, address);
+    for (; inlined; inlined = inlined->outer)
+        line = inlined->call;
+    return line;
+}

@@ -20,6 +20,8 @@ const struct tf_build *tf_sources_build(tf_sources *sources, uint32_t module);
 struct tf_line tf_sources_line(tf_sources *sources, uint32_t insn);
 /* `address` is as objdump shows it. */
 struct tf_line tf_sources_line_at(tf_sources *sources, uint32_t module, uint64_t address);
+/* The same, but in inlined code the line of the outermost call, so within the function itself. */
+struct tf_line tf_sources_outer_line(tf_sources *sources, uint32_t module, uint64_t address);
 /* The innermost inlined call that `address` lies in, or NULL. */
 const struct tf_inlined *tf_sources_inlined_at(tf_sources *sources, uint32_t module,
                                                uint64_t address);

@@ -39,24 +39,14 @@ static void put_name(struct export *export, const char *key, enum name_kind kind
     fprintf(export->file, "%s=(%u) %s\n", key, number, printable);
 }
 
-static struct tf_line first_line(const struct export *export, const struct tf_function *function)
-{
-    if (!function->has_address)
-        return (struct tf_line){ 0 };
-    struct tf_line line = tf_sources_line_at(export->sources, function->module, function->address);
-    const struct tf_inlined *inlined =
-        tf_sources_inlined_at(export->sources, function->module, function->address);
-    for (; inlined; inlined = inlined->outer)
-        line = inlined->call;
-    return line;
-}
-
 /* `keys` are those for each kind of name. Returns the function's first line. */
 static struct tf_line put_function(struct export *export, const char *const *keys, uint32_t number)
 {
     const tf_profile *profile = export->profile;
     const struct tf_function *function = tf_function_at(profile->functions, number);
-    struct tf_line line = first_line(export, function);
+    struct tf_line line = { 0 };
+    if (function->has_address)
+        line = tf_sources_outer_line(export->sources, function->module, function->address);
     bool in_file = function->module != TR_NONE;
     put_name(export, keys[OBJECT], OBJECT,
              in_file ? tr_module_at(profile->tables, function->module)->path : NULL);

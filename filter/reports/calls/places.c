@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "places.h"
 
-#include "filter/base/ranking.h"
-
 struct tf_places {
     const uint32_t *members;
     struct tr_pairs slices; /* of runs, by first member and length */
@@ -39,12 +37,6 @@ void tf_places_add(struct tf_places *places, uint32_t key, const struct tf_walk_
         tr_pairs_number(&places->slices, event->insns - places->members, event->ninsns), 1);
 }
 
-static int by_key(const void *left, const void *right)
-{
-    const struct tr_pair *x = left, *y = right;
-    return x->a != y->a ? tf_compare(x->a, y->a) : tf_compare(x->b, y->b);
-}
-
 GArray *tf_places_list(const struct tf_places *places, tf_place_grouper *group, void *data)
 {
     struct tr_pairs sums;
@@ -57,8 +49,8 @@ GArray *tf_places_list(const struct tf_places *places, tf_place_grouper *group, 
             add(&sums, key, group ? group(key, insn, data) : insn, row->count);
         }
     }
-    GArray *list = g_array_ref(sums.rows);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct tf_place_count));
+    tr_pairs_sorted(&sums, list);
     tr_pairs_clear(&sums);
-    g_array_sort(list, by_key);
     return list;
 }

@@ -1,28 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/base/ranking.h"
 #include "filter/print/table.h"
+#include "filter/reports/counts/columns.h"
 #include "graph.h"
 #include "reports.h"
 
 static const struct tf_column columns[] = {
-    { "self", TF_COLUMN_COUNT },      { "share", TF_COLUMN_SHARE },
-    { "inclusive", TF_COLUMN_COUNT }, { "calls", TF_COLUMN_COUNT },
-    { "address", TF_COLUMN_DETAIL },  { "module", TF_COLUMN_TEXT },
-    { "function", TF_COLUMN_TEXT },   { 0 },
+    { "self", TF_COLUMN_COUNT },  { "share", TF_COLUMN_SHARE }, { "inclusive", TF_COLUMN_COUNT },
+    { "calls", TF_COLUMN_COUNT }, TF_FUNCTION_COLUMNS,          { 0 },
 };
 
 static void add_row(struct tf_table *table, const tf_profile *profile, const tf_graph *graph,
                     uint32_t number)
 {
-    const struct tf_function *function = tf_function_at(profile->functions, number);
     const struct tf_function_cost *cost = &graph->costs[number];
     tf_table_add(table, tf_cell_count(cost->self));
     tf_table_add(table, tf_cell_share(cost->self, graph->total));
     tf_table_add(table, tf_cell_count(cost->inclusive));
     tf_table_add(table, tf_cell_count(cost->calls));
-    tf_table_add(table, function->has_address ? tf_cell_address(function->address) : json_null());
-    tf_table_add(table, tf_cell_text(tf_module_name(profile->tables, function->module)));
-    tf_table_add(table, tf_cell_text(tf_function_name(profile->functions, number)));
+    tf_table_add_function(table, profile, number);
 }
 
 bool tf_report_functions(const tf_profile *profile, const struct tf_output *output, GError **error)

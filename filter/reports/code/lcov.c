@@ -36,23 +36,13 @@ static uint64_t count_entries(tf_sites *sites, uint32_t module, const struct tr_
     return reached - MIN(looped, reached);
 }
 
-/* The first instruction may belong to something inlined. */
-static struct tf_line first_line(tf_sources *sources, uint32_t module, uint64_t address)
-{
-    struct tf_line line = tf_sources_line_at(sources, module, address);
-    for (const struct tf_inlined *inlined = tf_sources_inlined_at(sources, module, address);
-         inlined; inlined = inlined->outer)
-        line = inlined->call;
-    return line;
-}
-
 static void add_functions(tf_sites *sites, uint32_t module, GArray *functions)
 {
     const struct tf_build *build = tf_sources_build(sites->sources, module);
     g_autoptr(GArray) symbols = build->debug_info ? tf_elf_file_functions(build->symbols) : NULL;
     for (guint i = 0; symbols && i < symbols->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(symbols, struct tr_symbol, i);
-        struct function function = { first_line(sites->sources, module, symbol->address),
+        struct function function = { tf_sources_outer_line(sites->sources, module, symbol->address),
                                      symbol->name, count_entries(sites, module, symbol) };
         if (function.line.file && !strstr(symbol->name, ".cold"))
             g_array_append_val(functions, function);

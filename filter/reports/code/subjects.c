@@ -55,7 +55,8 @@ static void add_from_trace(struct search *search, const bool *named, bool stubs)
     for (uint32_t i = 0; i < tables->symbols->len; i++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, i);
         if (named[i] && (symbol->kind == TR_SYMBOL_STUB) == stubs)
-            add_symbol(search, tf_sites_module(search->sites, symbol->module), symbol);
+            add_symbol(search, tf_first_module(search->sites->profile->functions, symbol->module),
+                       symbol);
     }
 }
 

@@ -10,6 +10,14 @@ void tf_table_add_place(struct tf_table *table, const tf_profile *profile, uint3
     tf_table_add(table, tf_cell_take(tf_names_place(profile->names, insn)));
 }
 
+void tf_table_add_function(struct tf_table *table, const tf_profile *profile, uint32_t number)
+{
+    const struct tf_function *function = tf_function_at(profile->functions, number);
+    tf_table_add(table, function->has_address ? tf_cell_address(function->address) : json_null());
+    tf_table_add(table, tf_cell_text(tf_module_name(profile->tables, function->module)));
+    tf_table_add(table, tf_cell_text(tf_function_name(profile->functions, number)));
+}
+
 void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals)
 {
     tf_table_add(table, tf_cell_count(totals->logged));

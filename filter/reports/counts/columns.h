@@ -8,10 +8,15 @@
 
 /* clang-format off */
 #define TF_PLACE_COLUMNS              \
-    { "space", TF_COLUMN_PROCESS },     \
+    { "space", TF_COLUMN_PROCESS },   \
     { "address", TF_COLUMN_NUMBER },  \
     { "module", TF_COLUMN_TEXT },     \
     { "symbol", TF_COLUMN_TEXT }
+
+#define TF_FUNCTION_COLUMNS           \
+    { "address", TF_COLUMN_DETAIL },  \
+    { "module", TF_COLUMN_TEXT },     \
+    { "function", TF_COLUMN_TEXT }
 
 #define TF_TOTALS_COLUMNS                 \
     { "instructions", TF_COLUMN_COUNT },  \
@@ -20,6 +25,7 @@
 /* clang-format on */
 
 void tf_table_add_place(struct tf_table *table, const tf_profile *profile, uint32_t insn);
+void tf_table_add_function(struct tf_table *table, const tf_profile *profile, uint32_t number);
 void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals);
 
 #endif

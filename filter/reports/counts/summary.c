@@ -21,15 +21,6 @@ static json_t *all_metadata(const struct tr_tables *tables, const char *key,
     return list;
 }
 
-/* `texts` may be NULL. */
-static json_t *list_cell(const GPtrArray *texts)
-{
-    json_t *list = json_array();
-    for (guint i = 0; texts && i < texts->len; i++)
-        json_array_append_new(list, tf_cell_text(texts->pdata[i]));
-    return list;
-}
-
 static void add_totals(json_t *summary, const struct tr_totals *totals)
 {
     json_object_set_new(summary, "instructions", tf_cell_count(totals->logged));
@@ -50,9 +41,7 @@ static void add_ending(json_t *summary, const tf_profile *profile)
 
 static void add_setting(json_t *summary, const struct tr_tables *tables)
 {
-    static const char *const single[] = {
-        "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
-    };
+    static const char *const single[] = { TF_GUEST_KEYS };
     json_object_set_new(summary, "command", all_metadata(tables, "command", tf_cell_text));
     json_object_set_new(summary, "ranges", all_metadata(tables, "range", tf_cell_text));
     json_object_set_new(summary, "env", all_metadata(tables, "env", tf_cell_text));
@@ -70,7 +59,7 @@ static void add_warnings(json_t *summary, const tf_profile *profile)
     json_object_set_new(summary, "clock_reads", tf_cell_count(MIN(clock_reads, INT64_MAX)));
     json_object_set_new(summary, "only_regions",
                         json_boolean(tf_profile_number(profile, "only_regions")));
-    json_object_set_new(summary, "warnings", list_cell(profile->warnings));
+    json_object_set_new(summary, "warnings", tf_cell_list(profile->warnings));
 }
 
 json_t *tf_summary_new(const tf_profile *profile, GError **error)
@@ -80,7 +69,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     add_ending(summary, profile);
     json_object_set_new(summary, "space", tf_cell_ordinal(profile->selection.process));
     json_object_set_new(summary, "thread", tf_cell_ordinal(profile->selection.thread));
-    json_object_set_new(summary, "selection", list_cell(profile->selection.words));
+    json_object_set_new(summary, "selection", tf_cell_list(profile->selection.words));
     add_setting(summary, profile->tables);
     add_warnings(summary, profile);
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)

@@ -6,6 +6,9 @@
 #include "filter/print/cell.h"
 #include "filter/profile/profile.h"
 
+/* The metadata about the guest that a summary copies as text. */
+#define TF_GUEST_KEYS "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
+
 /* A new object. Every trace gives the same keys, in the same order. NULL on failure. */
 json_t *tf_summary_new(const tf_profile *profile, GError **error);
 /* As text. `brief` leaves out the machine and the inputs. */

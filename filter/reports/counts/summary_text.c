@@ -10,16 +10,6 @@ static void print_line(FILE *file, const char *name, const char *value)
     fprintf(file, "%-15s %s\n", name, printable);
 }
 
-static json_int_t number_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static void print_list(FILE *file, const char *name, const json_t *words, bool quotes)
 {
     g_autoptr(GString) line = g_string_new(NULL);
@@ -59,9 +49,9 @@ static void print_totals(FILE *file, const json_t *summary)
         { "rep_iterations", "REP iterations" },
     };
     g_autofree char *widest =
-        tf_grouped(MAX(number_at(summary, "total"), number_at(summary, "rep_iterations")));
+        tf_grouped(MAX(tf_number_at(summary, "total"), tf_number_at(summary, "rep_iterations")));
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        g_autofree char *number = tf_grouped(number_at(summary, lines[i].key));
+        g_autofree char *number = tf_grouped(tf_number_at(summary, lines[i].key));
         g_autofree char *aligned = g_strdup_printf("%*s", (int)strlen(widest), number);
         print_line(file, lines[i].name, aligned);
     }
@@ -82,33 +72,31 @@ static void print_family_counts(FILE *file, const json_t *summary)
 
 static char *describe_ending(const json_t *summary)
 {
-    int signal = (int)number_at(summary, "signal");
+    int signal = (int)tf_number_at(summary, "signal");
     if (!json_is_true(json_object_get(summary, "complete")))
         return g_strdup("incomplete");
     if (signal)
         return g_strdup_printf("killed by signal %d (%s)", signal, g_strsignal(signal));
     if (json_is_null(json_object_get(summary, "exit_status")))
         return g_strdup("exit status unknown");
-    return g_strdup_printf("exit status %d", (int)number_at(summary, "exit_status"));
+    return g_strdup_printf("exit status %d", (int)tf_number_at(summary, "exit_status"));
 }
 
 static void print_setting(FILE *file, const json_t *summary)
 {
-    static const char *const keys[] = {
-        "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
-    };
+    static const char *const keys[] = { TF_GUEST_KEYS };
     print_words(file, summary, "ranges");
     print_words(file, summary, "env");
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (text_at(summary, keys[i]))
-            print_line(file, keys[i], text_at(summary, keys[i]));
+        if (tf_text_at(summary, keys[i]))
+            print_line(file, keys[i], tf_text_at(summary, keys[i]));
 
     const json_t *inputs = json_object_get(summary, "inputs");
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         const json_t *input = json_array_get(inputs, i);
-        const char *hash = text_at(input, "sha256");
+        const char *hash = tf_text_at(input, "sha256");
         g_autofree char *line =
-            g_strdup_printf("%.16s  %s", hash ? hash : "-", text_at(input, "path"));
+            g_strdup_printf("%.16s  %s", hash ? hash : "-", tf_text_at(input, "path"));
         print_line(file, "input", line);
     }
 }

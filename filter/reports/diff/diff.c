@@ -13,10 +13,7 @@ static json_t *find_warnings(const json_t *old, const json_t *new, bool force, G
         return NULL;
     }
     tf_diff_doubts(old, new, texts);
-    json_t *warnings = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(warnings, tf_cell_text(texts->pdata[i]));
-    return warnings;
+    return tf_cell_list(texts);
 }
 
 /* In whole numbers, so that a change of exactly the limit passes on every machine. */

@@ -30,14 +30,4 @@ json_t *tf_diff_inputs(const json_t *old, const json_t *new);
 /* A new object with old, new, change and percent. */
 json_t *tf_diff_change(json_int_t old, json_int_t new);
 
-static inline json_int_t tf_number_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-static inline const char *tf_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 #endif

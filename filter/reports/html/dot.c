@@ -19,11 +19,6 @@
 #define LINE_HEIGHT 14
 #define MAX_LINES 8
 
-static int number_at(const json_t *object, const char *key)
-{
-    return (int)json_integer_value(json_object_get(object, key));
-}
-
 static void describe_graph(const json_t *graph, GString *text)
 {
     const json_t *nodes = json_object_get(graph, "nodes"), *edges = json_object_get(graph, "edges");
@@ -33,17 +28,17 @@ static void describe_graph(const json_t *graph, GString *text)
                            "edge [fontname=Courier fontsize=12 arrowsize=0.8]\n",
                            NODE_WIDTH / PIXELS_PER_INCH);
     for (size_t i = 0; i < json_array_size(nodes); i++) {
-        int nlines = MIN(number_at(json_array_get(nodes, i), "length"), MAX_LINES);
+        int nlines = MIN(tf_number_at(json_array_get(nodes, i), "length"), MAX_LINES);
         g_string_append_printf(text, "%zu [height=%f]\n", i,
                                (NODE_HEADING_HEIGHT + nlines * LINE_HEIGHT) / PIXELS_PER_INCH);
     }
     for (size_t i = 0; i < json_array_size(edges); i++) {
         const json_t *edge = json_array_get(edges, i);
-        json_int_t count = json_integer_value(json_object_get(edge, "count"));
+        json_int_t count = tf_number_at(edge, "count");
         g_autofree char *label = tf_grouped(count);
         g_string_append_printf(text, "%d -> %d [label=\" %s \" weight=%d]\n",
-                               number_at(edge, "from"), number_at(edge, "to"), label,
-                               (int)g_bit_storage(count));
+                               (int)tf_number_at(edge, "from"), (int)tf_number_at(edge, "to"),
+                               label, (int)g_bit_storage(count));
     }
     g_string_append(text, "}\n");
 }
@@ -90,8 +85,8 @@ static void read_edge(const json_t *edges, char **words, size_t nwords)
     size_t ncoordinates = 2 * (size_t)MAX(to_number(words[3]), 0);
     for (size_t i = 0; i < json_array_size(edges) && 4 + ncoordinates + 5 <= nwords; i++) {
         json_t *edge = json_array_get(edges, i);
-        if (number_at(edge, "from") == to_number(words[1]) &&
-            number_at(edge, "to") == to_number(words[2]) && !json_object_get(edge, "path")) {
+        if (tf_number_at(edge, "from") == to_number(words[1]) &&
+            tf_number_at(edge, "to") == to_number(words[2]) && !json_object_get(edge, "path")) {
             json_object_set_new(edge, "path", to_pixels(words + 4, ncoordinates));
             json_object_set_new(edge, "label", to_pixels(words + nwords - 4, 2));
             return;

@@ -24,14 +24,6 @@ static const char head[] =
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<title>trfilter</title>\n";
 
-static json_t *texts_of(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, tf_cell_text(texts->pdata[i]));
-    return array;
-}
-
 static json_t *phases_of(const tf_working_set *set)
 {
     const GArray *phases = tf_working_set_phases(set);
@@ -63,7 +55,7 @@ static bool add_side(json_t *sides, const tf_profile *profile, const char *role,
     if (!tf_html_add_tables(side, sites, error))
         return false;
     tf_sites_doubt_zeros(sites);
-    json_object_set_new(side, "notes", texts_of(tf_sources_warnings(sites->sources)));
+    json_object_set_new(side, "notes", tf_cell_list(tf_sources_warnings(sites->sources)));
     return true;
 }
 

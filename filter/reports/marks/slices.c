@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#include "filter/base/ranking.h"
 
 void tf_slices_init(struct tf_slices *slices, uint64_t limit)
 {
@@ -19,17 +19,17 @@ void tf_slices_clear(struct tf_slices *slices)
 static int by_length(const void *a, const void *b)
 {
     const struct tf_slice *x = a, *y = b;
-    int order = ORDER(y->end - y->start, x->end - x->start);
-    return order ? order : ORDER(x->serial, y->serial);
+    int order = tf_compare(y->end - y->start, x->end - x->start);
+    return order ? order : tf_compare(x->serial, y->serial);
 }
 
 static int by_time(const void *a, const void *b)
 {
     const struct tf_slice *x = a, *y = b;
-    int order = ORDER(x->thread, y->thread);
-    order = order ? order : ORDER(x->start, y->start);
-    order = order ? order : ORDER(y->end, x->end);
-    return order ? order : ORDER(y->serial, x->serial);
+    int order = tf_compare(x->thread, y->thread);
+    order = order ? order : tf_compare(x->start, y->start);
+    order = order ? order : tf_compare(y->end, x->end);
+    return order ? order : tf_compare(y->serial, x->serial);
 }
 
 static void prune(struct tf_slices *slices)

@@ -25,8 +25,8 @@ struct decoding {
 
 struct tf_champsim {
     const tf_profile *profile;
-    tf_register_decoder *decoder;
-    struct decoding *decodings; /* by instruction */
+    struct tf_disassembler *intel; /* its own, so that --syntax changes no record */
+    struct decoding *decodings;    /* by instruction */
     struct tf_spool *spool;
     uint64_t nunknown, ncrowded; /* records */
     bool mixes_threads;
@@ -37,15 +37,15 @@ tf_champsim *tf_champsim_new(const tf_profile *profile, GError **error)
     g_autoptr(tf_champsim) champsim = g_new0(tf_champsim, 1);
     champsim->profile = profile;
     champsim->decodings = g_new0(struct decoding, profile->tables->insns->len);
-    champsim->decoder = tf_register_decoder_new(error);
-    return champsim->decoder ? g_steal_pointer(&champsim) : NULL;
+    champsim->intel = tf_disassembler_new(TF_SYNTAX_INTEL, error);
+    return champsim->intel ? g_steal_pointer(&champsim) : NULL;
 }
 
 void tf_champsim_free(tf_champsim *champsim)
 {
     if (!champsim)
         return;
-    tf_register_decoder_free(champsim->decoder);
+    tf_disassembler_free(champsim->intel);
     g_free(champsim->decodings);
     g_free(champsim);
 }
@@ -81,7 +81,7 @@ static bool write_record(const struct tf_execution *execution, void *data)
     const struct tr_insn *insn = execution->insn;
     struct decoding *decoding = &champsim->decodings[execution->number];
     if (!decoding->is_done) {
-        decoding->is_known = tf_registers_decode(champsim->decoder, insn, &decoding->registers);
+        decoding->is_known = tf_registers_decode(champsim->intel, insn, &decoding->registers);
         decoding->is_done = true;
     }
     bool is_branch = insn->kind >= TR_INSN_BRANCH && insn->kind != TR_INSN_SYSTEM;

@@ -40,36 +40,6 @@ static const struct {
     { 72, X86_REG_MM0, X86_REG_MM7 },
 };
 
-/* Indexed by the CPU mode's bits / 32. */
-static const cs_mode modes[] = { CS_MODE_16, CS_MODE_32, CS_MODE_64 };
-
-struct tf_register_decoder {
-    csh handles[G_N_ELEMENTS(modes)];
-};
-
-tf_register_decoder *tf_register_decoder_new(GError **error)
-{
-    tf_register_decoder *decoder = g_new0(tf_register_decoder, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-        cs_err status = cs_open(CS_ARCH_X86, modes[i], &decoder->handles[i]);
-        if (status == CS_ERR_OK)
-            status = cs_option(decoder->handles[i], CS_OPT_DETAIL, CS_OPT_ON);
-        if (status != CS_ERR_OK) {
-            (void)tf_fail(error, "Capstone: %s", cs_strerror(status));
-            tf_register_decoder_free(decoder);
-            return NULL;
-        }
-    }
-    return decoder;
-}
-
-void tf_register_decoder_free(tf_register_decoder *decoder)
-{
-    for (size_t i = 0; decoder && i < G_N_ELEMENTS(modes); i++)
-        cs_close(&decoder->handles[i]);
-    g_free(decoder);
-}
-
 static uint8_t number_of(uint16_t name)
 {
     if (name == X86_REG_INVALID)
@@ -123,6 +93,7 @@ static void correct_written(unsigned id, struct tf_registers *registers)
 static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tf_registers *registers)
 {
     cs_insn *decoded = NULL;
+    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
     if (!cs_disasm(handle, insn->bytes, insn->nbytes, insn->vaddr, 1, &decoded))
         return false;
     cs_regs read, written;
@@ -168,11 +139,11 @@ static void add_inputs(struct tf_registers *branch, const struct tf_registers *o
         branch->written[1] = own->written[0]; /* LOOP's counter */
 }
 
-bool tf_registers_decode(tf_register_decoder *decoder, const struct tr_insn *insn,
+bool tf_registers_decode(struct tf_disassembler *intel, const struct tr_insn *insn,
                          struct tf_registers *registers)
 {
     struct tf_registers own = { 0 };
-    bool known = ask_capstone(decoder->handles[insn->bits / 32], insn, &own);
+    bool known = ask_capstone(tf_capstone_handle(intel, insn), insn, &own);
     *registers = signatures[insn->kind].written[0] ? signatures[insn->kind] : own;
     if (insn->kind == TR_INSN_BRANCH || insn->kind == TR_INSN_JUMP_INDIRECT ||
         insn->kind == TR_INSN_CALL_INDIRECT)

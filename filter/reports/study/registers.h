@@ -3,21 +3,16 @@
 #ifndef FILTER_REPORTS_STUDY_REGISTERS_H
 #define FILTER_REPORTS_STUDY_REGISTERS_H
 
-#include "filter/base/failure.h"
-#include "libtrace/include/model.h"
+#include "filter/names/disassembler.h"
 
 /* Unused slots are 0. */
 struct tf_registers {
     uint8_t written[2], read[4];
 };
 
-typedef struct tf_register_decoder tf_register_decoder;
-
-/* NULL on failure. */
-tf_register_decoder *tf_register_decoder_new(GError **error);
-void tf_register_decoder_free(tf_register_decoder *decoder);
 /* False if Capstone does not know the instruction, which then has only those of its branch kind. */
-bool tf_registers_decode(tf_register_decoder *decoder, const struct tr_insn *insn,
+/* `intel` has Intel's syntax, and is left in Capstone's detail mode. */
+bool tf_registers_decode(struct tf_disassembler *intel, const struct tr_insn *insn,
                          struct tf_registers *registers);
 
 #endif

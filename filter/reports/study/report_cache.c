@@ -34,11 +34,7 @@ static const struct tf_cache_shape default_shapes[TF_CACHE_LEVELS] = {
 /* clang-format on */
 
 static const struct tf_column *const columns[TF_CACHE_ROWS] = {
-    [TF_CACHE_BY_FUNCTION] = (const struct tf_column[]){ COST_COLUMNS,
-                                                         { "address", TF_COLUMN_DETAIL },
-                                                         { "module", TF_COLUMN_TEXT },
-                                                         { "function", TF_COLUMN_TEXT },
-                                                         { 0 } },
+    [TF_CACHE_BY_FUNCTION] = (const struct tf_column[]){ COST_COLUMNS, TF_FUNCTION_COLUMNS, { 0 } },
     [TF_CACHE_BY_INSN] =
         (const struct tf_column[]){
             COST_COLUMNS, TF_PLACE_COLUMNS, { "disassembly", TF_COLUMN_TEXT }, { 0 } },
@@ -87,14 +83,6 @@ static void add_cost(struct tf_table *table, const tf_profile *profile, const st
                                     : json_null());
 }
 
-static void add_function(struct tf_table *table, const tf_profile *profile, uint32_t number)
-{
-    const struct tf_function *function = tf_function_at(profile->functions, number);
-    tf_table_add(table, function->has_address ? tf_cell_address(function->address) : json_null());
-    tf_table_add(table, tf_cell_text(tf_module_name(profile->tables, function->module)));
-    tf_table_add(table, tf_cell_text(tf_function_name(profile->functions, number)));
-}
-
 static void add_insn(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
@@ -131,7 +119,7 @@ static void write_rows(const struct simulation *simulation, const struct tf_outp
         if (simulation->by == TF_CACHE_BY_INSN)
             add_insn(table, simulation->profile, rank);
         else
-            add_function(table, simulation->profile, rank->item);
+            tf_table_add_function(table, simulation->profile, rank->item);
     }
     tf_table_end(table, ranking->len);
 }
