@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "sites.h"
+#include "code_map.h"
 
 #include <string.h>
 

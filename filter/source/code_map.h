@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The code of a trace by address, with processes that ran the same file added together. */
-#ifndef FILTER_SOURCE_SITES_H
-#define FILTER_SOURCE_SITES_H
+#ifndef FILTER_SOURCE_CODE_MAP_H
+#define FILTER_SOURCE_CODE_MAP_H
 
 #include "sources.h"
 

@@ -3,7 +3,7 @@
 #ifndef FILTER_SOURCE_COVERAGE_H
 #define FILTER_SOURCE_COVERAGE_H
 
-#include "sites.h"
+#include "code_map.h"
 
 struct tf_covered_branch {
     uint64_t taken, not_taken;

@@ -3,7 +3,7 @@
 #ifndef FILTER_SOURCE_FLOW_H
 #define FILTER_SOURCE_FLOW_H
 
-#include "sites.h"
+#include "code_map.h"
 
 /* Within one activation, site `to` was the next after site `from`. Callees do not come between. */
 struct tf_edge {

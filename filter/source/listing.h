@@ -3,7 +3,7 @@
 #ifndef FILTER_SOURCE_LISTING_H
 #define FILTER_SOURCE_LISTING_H
 
-#include "sites.h"
+#include "code_map.h"
 
 struct tf_listed {
     struct tf_site site;

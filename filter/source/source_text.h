@@ -3,7 +3,7 @@
 #ifndef FILTER_SOURCE_SOURCE_TEXT_H
 #define FILTER_SOURCE_SOURCE_TEXT_H
 
-#include "sites.h"
+#include "code_map.h"
 
 /* Where a file that DWARF names is now, for the caller to free. NULL when it is nowhere. */
 char *tf_source_find(const tf_sites *sites, const char *file);

@@ -6,7 +6,7 @@
 #include "filter/base/ranking.h"
 #include "filter/source/sources.h"
 #include "graph.h"
-#include "places.h"
+#include "insn_costs.h"
 #include "reports.h"
 
 #define UNKNOWN "???"

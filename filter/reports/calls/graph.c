@@ -2,7 +2,7 @@
 #include "graph.h"
 
 #include "filter/walk/walk.h"
-#include "places.h"
+#include "insn_costs.h"
 
 static uint32_t find_arc(tf_graph *graph, struct tf_call call, uint32_t callee)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "places.h"
+#include "insn_costs.h"
 
 struct tf_places {
     const uint32_t *members;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Counts of instructions, kept apart by a key such as the function that they ran in. */
-#ifndef FILTER_REPORTS_CALLS_PLACES_H
-#define FILTER_REPORTS_CALLS_PLACES_H
+#ifndef FILTER_REPORTS_CALLS_INSN_COSTS_H
+#define FILTER_REPORTS_CALLS_INSN_COSTS_H
 
 #include "common/pairs.h"
 #include "filter/walk/event.h"

@@ -7,7 +7,7 @@
 #include "common/demangle.h"
 #include "common/text.h"
 #include "filter/source/sources.h"
-#include "places.h"
+#include "insn_costs.h"
 #include "protobuf.h"
 #include "reports.h"
 #include "tree.h"

@@ -2,7 +2,7 @@
 #include "tree.h"
 
 #include "filter/walk/walk.h"
-#include "places.h"
+#include "insn_costs.h"
 
 static struct tf_node *node_at(tf_tree *tree, uint32_t number)
 {

@@ -4,7 +4,7 @@
 #define FILTER_REPORTS_CODE_ANNOTATE_H
 
 #include "filter/print/table.h"
-#include "filter/source/sites.h"
+#include "filter/source/code_map.h"
 
 /* A function, or what one name stands for in one place. */
 struct tf_subject {

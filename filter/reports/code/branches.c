@@ -3,7 +3,7 @@
 
 #include "filter/base/ranking.h"
 #include "filter/reports/counts/columns.h"
-#include "filter/source/sites.h"
+#include "filter/source/code_map.h"
 #include "filter/walk/walk.h"
 #include "reports.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "survey.h"
+#include "analysis.h"
 
 #include "filter/walk/walk.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* All that the page needs of the order of execution, from one replay. */
-#ifndef FILTER_REPORTS_HTML_SURVEY_H
-#define FILTER_REPORTS_HTML_SURVEY_H
+#ifndef FILTER_REPORTS_HTML_ANALYSIS_H
+#define FILTER_REPORTS_HTML_ANALYSIS_H
 
 #include "filter/reports/calls/graph.h"
 #include "filter/reports/calls/tree.h"

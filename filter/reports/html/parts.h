@@ -3,8 +3,8 @@
 #ifndef FILTER_REPORTS_HTML_PARTS_H
 #define FILTER_REPORTS_HTML_PARTS_H
 
+#include "analysis.h"
 #include "filter/print/cell.h"
-#include "survey.h"
 
 /* functions, calls, flame */
 void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_survey *survey);

@@ -4,8 +4,8 @@
 
 #include "common/text.h"
 #include "filter/walk/walk.h"
-#include "gate.h"
 #include "reports.h"
+#include "selector.h"
 #include "slices.h"
 #include "tracker.h"
 

@@ -2,10 +2,10 @@
 /* What a program marked: regions, events and LLVM IR. */
 #include "filter/profile/report_group.h"
 
-#include "census.h"
 #include "filter/reports/counts/reports.h"
-#include "gate.h"
+#include "region_sums.h"
 #include "reports.h"
+#include "selector.h"
 
 static const struct tf_report reports[] = {
     { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "regions",

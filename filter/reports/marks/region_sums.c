@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "census.h"
+#include "region_sums.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the entries of each region add up to, and what looks wrong with them. */
-#ifndef FILTER_REPORTS_MARKS_CENSUS_H
-#define FILTER_REPORTS_MARKS_CENSUS_H
+#ifndef FILTER_REPORTS_MARKS_REGION_SUMS_H
+#define FILTER_REPORTS_MARKS_REGION_SUMS_H
 
 #include "regions.h"
 

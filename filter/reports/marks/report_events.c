@@ -3,8 +3,8 @@
 
 #include "common/text.h"
 #include "filter/print/table.h"
-#include "gate.h"
 #include "reports.h"
+#include "selector.h"
 
 static const struct tf_column columns[] = {
     { "at", TF_COLUMN_COUNT },  { "space", TF_COLUMN_PROCESS }, { "thread", TF_COLUMN_NUMBER },

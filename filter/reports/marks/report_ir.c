@@ -5,8 +5,8 @@
 #include "common/text.h"
 #include "filter/print/table.h"
 #include "filter/profile/report_group.h"
-#include "gate.h"
 #include "reports.h"
+#include "selector.h"
 
 enum field { START, FUNCTION, BASIC_BLOCK, SOURCE, SCOPE, FIRST_OPCODE };
 

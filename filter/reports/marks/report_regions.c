@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "census.h"
 #include "common/text.h"
 #include "filter/base/ranking.h"
 #include "filter/print/table.h"
+#include "region_sums.h"
 #include "reports.h"
 
 static const struct tf_column columns[] = {

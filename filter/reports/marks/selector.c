@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gate.h"
+#include "selector.h"
 
-#include "census.h"
 #include "filter/base/suggest.h"
 #include "filter/walk/walk.h"
+#include "region_sums.h"
 #include "tracker.h"
 
 struct region_gate {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* --region, and the marks that a selection holds. */
-#ifndef FILTER_REPORTS_MARKS_GATE_H
-#define FILTER_REPORTS_MARKS_GATE_H
+#ifndef FILTER_REPORTS_MARKS_SELECTOR_H
+#define FILTER_REPORTS_MARKS_SELECTOR_H
 
 #include "filter/profile/profile.h"
 

@@ -2,12 +2,12 @@
 /* SimPoint's basic block vectors: a line for each whole interval. */
 #include <inttypes.h>
 
+#include "buffer.h"
 #include "common/text.h"
 #include "filter/base/ranking.h"
 #include "filter/profile/basic_blocks.h"
 #include "filter/walk/walk.h"
 #include "reports.h"
-#include "spool.h"
 #include "stream.h"
 
 /* SimPoint aborts on a longer line. The newline counts. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where an export's many small writes go: a buffer, then gzip if the file's name ends in .gz. */
-#ifndef FILTER_REPORTS_STUDY_SPOOL_H
-#define FILTER_REPORTS_STUDY_SPOOL_H
+#ifndef FILTER_REPORTS_STUDY_BUFFER_H
+#define FILTER_REPORTS_STUDY_BUFFER_H
 
 #include <stdint.h>
 #include <stdio.h>

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "buffer.h"
 #include "common/text.h"
 #include "registers.h"
 #include "reports.h"
-#include "spool.h"
 
 /* ChampSim's input_instr. Numbers are little-endian. */
 struct record {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Dinero IV's extended format: a letter, an address and a size, both in hexadecimal. */
+#include "buffer.h"
 #include "reports.h"
-#include "spool.h"
 #include "stream.h"
 
 static void write_reference(struct tf_spool *spool, char letter, uint64_t vaddr, unsigned nbytes)

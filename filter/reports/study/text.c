@@ -2,9 +2,9 @@
 /* One executed instruction a line, with tabs between its fields. */
 #include <inttypes.h>
 
+#include "buffer.h"
 #include "common/text.h"
 #include "reports.h"
-#include "spool.h"
 #include "stream.h"
 
 struct export
