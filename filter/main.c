@@ -20,7 +20,7 @@ static void say_warnings(const tf_profile *profile)
     if (options->report->flags & TF_REPORT_SHOWS_WARNINGS && options->format == TF_FORMAT_TEXT)
         return;
     if (profile->diff) {
-        const json_t *warnings = json_object_get(profile->diff->report, "warnings");
+        const json_t *warnings = json_object_get(profile->diff->result, "warnings");
         for (size_t i = 0; i < json_array_size(warnings); i++)
             tr_say("warning: %s", json_string_value(json_array_get(warnings, i)));
         return;

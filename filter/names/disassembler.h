@@ -16,8 +16,8 @@ struct tf_disassembler *tf_disassembler_new(enum tf_syntax syntax, GError **erro
 void tf_disassembler_free(struct tf_disassembler *disassembler);
 
 /* Lasts until the next call. NULL if Capstone does not know it, or finds another length. */
-const struct cs_insn *tf_decode(struct tf_disassembler *disassembler, const struct tr_insn *insn,
-                                uint64_t address);
+const struct cs_insn *tf_capstone_insn(struct tf_disassembler *disassembler,
+                                       const struct tr_insn *insn, uint64_t address);
 /* The csh for this instruction's CPU mode. */
 size_t tf_capstone_handle(const struct tf_disassembler *disassembler, const struct tr_insn *insn);
 /* For the caller to free. What cannot be decoded reads ".byte 0x62, ...". */

@@ -15,14 +15,14 @@ struct segment {
 
 struct program {
     GArray *segments; /* struct segment: the executable ones */
-    uint64_t entry;
+    uint64_t entry_point;
     bool movable;
 };
 
-enum verdict { OUTSIDE, AGREES, DIFFERS };
+enum agreement { OUTSIDE, AGREES, DIFFERS };
 
-static enum verdict compare(const struct program *program, const struct tr_insn *insn,
-                            uint64_t bias)
+static enum agreement compare(const struct program *program, const struct tr_insn *insn,
+                              uint64_t bias)
 {
     for (guint i = 0; i < program->segments->len; i++) {
         const struct segment *segment = &g_array_index(program->segments, struct segment, i);
@@ -40,8 +40,8 @@ static bool all_agree(const struct program *program, const GPtrArray *insns, uin
                       bool allow_libraries)
 {
     for (guint i = 0; i < insns->len; i++) {
-        enum verdict verdict = compare(program, insns->pdata[i], bias);
-        if (verdict == DIFFERS || (verdict == OUTSIDE && !allow_libraries))
+        enum agreement agreement = compare(program, insns->pdata[i], bias);
+        if (agreement == DIFFERS || (agreement == OUTSIDE && !allow_libraries))
             return false;
     }
     return true;
@@ -63,11 +63,11 @@ static bool ran_nothing_else(const struct program *program, const GPtrArray *ins
     return false;
 }
 
-static bool ran_entry(const struct program *program, const GPtrArray *insns)
+static bool ran_entry_point(const struct program *program, const GPtrArray *insns)
 {
     for (guint i = 0, ntries = 0; i < insns->len && ntries < MAX_ENTRY_TRIES; i++) {
         const struct tr_insn *insn = insns->pdata[i];
-        uint64_t bias = insn->vaddr - program->entry;
+        uint64_t bias = insn->vaddr - program->entry_point;
         bool possible = program->movable ? bias % PAGE_NBYTES == 0 : bias == 0;
         if (!possible || compare(program, insn, bias) != AGREES)
             continue;
@@ -91,7 +91,8 @@ static bool *match_processes(const struct program *program, const struct tr_tabl
     bool *matches = g_new(bool, processes->len);
     for (guint i = 0; i < processes->len; i++) {
         const GPtrArray *insns = processes->pdata[i];
-        matches[i] = insns->len && (ran_nothing_else(program, insns) || ran_entry(program, insns));
+        matches[i] =
+            insns->len && (ran_nothing_else(program, insns) || ran_entry_point(program, insns));
     }
     return matches;
 }
@@ -104,7 +105,7 @@ static bool read_program(struct program *program, char *file, size_t nbytes)
     GElf_Ehdr header = { 0 };
     GElf_Phdr part;
     gelf_getehdr(elf, &header);
-    program->entry = header.e_entry;
+    program->entry_point = header.e_entry;
     program->movable = header.e_type == ET_DYN;
     for (int i = 0; gelf_getphdr(elf, i, &part); i++) {
         if (part.p_type != PT_LOAD || !(part.p_flags & PF_X) || part.p_offset > nbytes)

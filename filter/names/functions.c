@@ -8,7 +8,7 @@
 #define CALL_RELATIVE_NBYTES 5
 
 /* What is needed only while the homes are found. */
-struct survey {
+struct owner_search {
     struct tf_functions *functions;
     uint32_t *by_symbol; /* its function; 0 until needed */
     GHashTable *by_name; /* "MODULE NAME" of each function symbol, to its number plus 1 */
@@ -35,8 +35,8 @@ uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn)
     const struct tr_tables *tables = functions->tables;
     if (!functions->nameless[insn]) {
         struct tf_function function = { .symbol = TR_NONE,
-                                        .module = functions->homes[insn].module,
-                                        .entry = insn,
+                                        .module = functions->owners[insn].module,
+                                        .first_insn = insn,
                                         .address =
                                             tf_insn_address(tables, tr_insn_at(tables, insn)),
                                         .has_address = true };
@@ -47,8 +47,8 @@ uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn)
 
 uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
 {
-    return intern(functions,
-                  (struct tf_function){ .symbol = TR_NONE, .module = module, .entry = TR_NONE });
+    return intern(functions, (struct tf_function){
+                                 .symbol = TR_NONE, .module = module, .first_insn = TR_NONE });
 }
 
 static uint32_t *find_first_modules(const struct tr_tables *tables)
@@ -100,59 +100,61 @@ static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
 }
 
 /* The symbol that a cold part was split from, if the trace has it; else `number` itself. */
-static uint32_t warm_symbol(const struct survey *survey, uint32_t number)
+static uint32_t warm_symbol(const struct owner_search *search, uint32_t number)
 {
-    const struct tr_symbol *symbol = tr_symbol_at(survey->functions->tables, number);
+    const struct tr_symbol *symbol = tr_symbol_at(search->functions->tables, number);
     const char *suffix = cold_suffix(symbol->name);
     g_autofree char *key = suffix ? name_key(symbol, suffix - symbol->name) : NULL;
-    uint32_t ordinal = key ? GPOINTER_TO_UINT(g_hash_table_lookup(survey->by_name, key)) : 0;
+    uint32_t ordinal = key ? GPOINTER_TO_UINT(g_hash_table_lookup(search->by_name, key)) : 0;
     return ordinal ? ordinal - 1 : number;
 }
 
-static uint32_t function_of_symbol(struct survey *survey, uint32_t number)
+static uint32_t function_of_symbol(struct owner_search *search, uint32_t number)
 {
-    if (!survey->by_symbol[number]) {
-        uint32_t warm = warm_symbol(survey, number);
-        const struct tr_symbol *symbol = tr_symbol_at(survey->functions->tables, warm);
+    if (!search->by_symbol[number]) {
+        uint32_t warm = warm_symbol(search, number);
+        const struct tr_symbol *symbol = tr_symbol_at(search->functions->tables, warm);
         struct tf_function function = { .symbol = warm,
                                         .module =
-                                            tf_first_module(survey->functions, symbol->module),
-                                        .entry = TR_NONE,
+                                            tf_first_module(search->functions, symbol->module),
+                                        .first_insn = TR_NONE,
                                         .address = symbol->address,
                                         .has_address = true,
                                         .is_stub = symbol->kind == TR_SYMBOL_STUB };
-        survey->by_symbol[number] = intern(survey->functions, function);
+        search->by_symbol[number] = intern(search->functions, function);
     }
-    return survey->by_symbol[number];
+    return search->by_symbol[number];
 }
 
-static void find_home(struct survey *survey, uint32_t number)
+static void find_owner(struct owner_search *search, uint32_t number)
 {
-    struct tf_functions *functions = survey->functions;
+    struct tf_functions *functions = search->functions;
     const struct tr_insn *insn = tr_insn_at(functions->tables, number);
-    uint32_t owner = tf_names_owner(functions->names, number);
-    struct tf_home *home = &functions->homes[number];
-    *home = (struct tf_home){ TR_NONE, tf_first_module(functions, insn->module), .is_loose = true };
-    if (owner != TR_NONE) {
-        const struct tr_symbol *symbol = tr_symbol_at(functions->tables, owner);
-        home->function = function_of_symbol(survey, owner);
+    uint32_t covering = tf_insn_symbol(functions->names, number);
+    struct tf_owner *owner = &functions->owners[number];
+    *owner =
+        (struct tf_owner){ TR_NONE, tf_first_module(functions, insn->module), .is_fragment = true };
+    if (covering != TR_NONE) {
+        const struct tr_symbol *symbol = tr_symbol_at(functions->tables, covering);
+        owner->function = function_of_symbol(search, covering);
         struct tf_function *function =
-            &g_array_index(functions->list, struct tf_function, home->function);
-        home->is_start = tf_insn_address(functions->tables, insn) == function->address;
-        home->is_loose = symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
-        if (home->is_start && function->entry == TR_NONE)
-            function->entry = number;
+            &g_array_index(functions->list, struct tf_function, owner->function);
+        owner->is_start = tf_insn_address(functions->tables, insn) == function->address;
+        owner->is_fragment =
+            symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
+        if (owner->is_start && function->first_insn == TR_NONE)
+            function->first_insn = number;
     }
-    if (home->is_loose && (owner == TR_NONE || home->is_start) &&
-        g_hash_table_contains(survey->targets, target_key(insn->process, insn->vaddr))) {
-        if (owner == TR_NONE)
-            home->function = tf_functions_starting_at(functions, number);
-        home->is_start = true;
-        home->is_loose = false;
+    if (owner->is_fragment && (covering == TR_NONE || owner->is_start) &&
+        g_hash_table_contains(search->targets, target_key(insn->process, insn->vaddr))) {
+        if (covering == TR_NONE)
+            owner->function = tf_functions_starting_at(functions, number);
+        owner->is_start = true;
+        owner->is_fragment = false;
     }
 }
 
-static void find_homes(struct tf_functions *functions)
+static void find_owners(struct tf_functions *functions)
 {
     const struct tr_tables *tables = functions->tables;
     g_autofree uint32_t *by_symbol = g_new0(uint32_t, tables->symbols->len);
@@ -166,9 +168,9 @@ static void find_homes(struct tf_functions *functions)
     }
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
         note_target(targets, tr_insn_at(tables, insn));
-    struct survey survey = { functions, by_symbol, by_name, targets };
+    struct owner_search search = { functions, by_symbol, by_name, targets };
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
-        find_home(&survey, insn);
+        find_owner(&search, insn);
 }
 
 struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_names *names)
@@ -178,7 +180,7 @@ struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_
         .tables = tables,
         .names = names,
         .first_modules = find_first_modules(tables),
-        .homes = g_new(struct tf_home, tables->insns->len),
+        .owners = g_new(struct tf_owner, tables->insns->len),
         .list = g_array_new(FALSE, FALSE, sizeof(struct tf_function)),
         .limit = tables->insns->len + tables->modules->len + 2,
         .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -186,7 +188,7 @@ struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_
     };
     struct tf_function unlogged = { TR_NONE, TR_NONE, TR_NONE, .name = g_strdup("(unlogged)") };
     g_array_append_val(functions->list, unlogged);
-    find_homes(functions);
+    find_owners(functions);
     return functions;
 }
 
@@ -199,7 +201,7 @@ void tf_functions_free(struct tf_functions *functions)
     g_array_unref(functions->list);
     g_hash_table_unref(functions->numbers);
     g_free(functions->nameless);
-    g_free(functions->homes);
+    g_free(functions->owners);
     g_free(functions->first_modules);
     g_free(functions);
 }

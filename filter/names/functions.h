@@ -10,27 +10,27 @@
 
 /* One for each place in each file, however many processes load it and wherever they do. */
 struct tf_function {
-    uint32_t symbol;  /* TR_NONE in stripped code */
-    uint32_t module;  /* the first that is this file, or TR_NONE */
-    uint32_t entry;   /* its first instruction; TR_NONE if that is unknown or never ran */
-    uint64_t address; /* as objdump shows it */
-    bool has_address; /* not so TF_UNLOGGED, nor what stands for a module's nameless code */
+    uint32_t symbol;     /* TR_NONE in stripped code */
+    uint32_t module;     /* the first that is this file, or TR_NONE */
+    uint32_t first_insn; /* its first instruction; TR_NONE if that is unknown or never ran */
+    uint64_t address;    /* as objdump shows it */
+    bool has_address;    /* not so TF_UNLOGGED, nor what stands for a module's nameless code */
     bool is_stub;
     char *name; /* use tf_function_name() */
 };
 
-struct tf_home {
+struct tf_owner {
     uint32_t function; /* TR_NONE in stripped code, except where a direct call lands */
     uint32_t module;   /* as in tf_function */
     bool is_start;     /* of that function */
-    bool is_loose;     /* a cold part, a mere label or stripped: it joins whoever jumps to it */
+    bool is_fragment;  /* a cold part, a mere label or stripped: it joins whoever jumps to it */
 };
 
 struct tf_functions {
     const struct tr_tables *tables;
     struct tf_names *names;
     uint32_t *first_modules; /* by module: see tf_first_module() */
-    struct tf_home *homes;   /* by instruction */
+    struct tf_owner *owners; /* by instruction */
     GArray *list;            /* struct tf_function. A replay adds those that stripped code calls. */
     uint32_t limit;          /* above any function number that there will ever be */
     GHashTable *numbers;

@@ -2,16 +2,16 @@
 #include "table_format.h"
 
 struct tf_table {
-    struct tf_sheet sheet;
-    const struct tf_layout *layout;
+    struct tf_printer printer;
+    const struct tf_table_format *format;
     const struct tf_column *columns, *next_column;
     GPtrArray *cells; /* those shown, of the row being made */
 };
 
-static const struct tf_layout *const layouts[] = {
-    [TF_FORMAT_TEXT] = &tf_layout_text,
-    [TF_FORMAT_CSV] = &tf_layout_csv,
-    [TF_FORMAT_JSON] = &tf_layout_json,
+static const struct tf_table_format *const formats[] = {
+    [TF_FORMAT_TEXT] = &tf_table_text,
+    [TF_FORMAT_CSV] = &tf_table_csv,
+    [TF_FORMAT_JSON] = &tf_table_json,
 };
 
 static bool is_shown(const struct tf_column *column, const struct tf_output *output)
@@ -41,33 +41,33 @@ struct tf_table *tf_table_begin(const struct tf_output *output, const struct tf_
             g_array_append_vals(shown, column, 1);
 
     struct tf_table *table = g_new0(struct tf_table, 1);
-    table->sheet.output = output;
-    table->sheet.ncolumns = shown->len;
-    table->sheet.columns = (struct tf_column *)g_array_free(shown, FALSE);
-    table->layout = layouts[output->format];
+    table->printer.output = output;
+    table->printer.ncolumns = shown->len;
+    table->printer.columns = (struct tf_column *)g_array_free(shown, FALSE);
+    table->format = formats[output->format];
     table->columns = table->next_column = columns;
     table->cells = g_ptr_array_new_with_free_func(free_cell);
-    table->layout->begin(&table->sheet);
+    table->format->begin(&table->printer);
     return table;
 }
 
 bool tf_table_has_room(const struct tf_table *table)
 {
-    const struct tf_output *output = table->sheet.output;
-    uint64_t top = output->top ? output->top : table->layout->default_top;
-    return table->sheet.nrows < top && !ferror(output->file);
+    const struct tf_output *output = table->printer.output;
+    uint64_t top = output->top ? output->top : table->format->default_top;
+    return table->printer.nrows < top && !ferror(output->file);
 }
 
 void tf_table_add(struct tf_table *table, json_t *cell)
 {
-    if (is_shown(table->next_column++, table->sheet.output))
+    if (is_shown(table->next_column++, table->printer.output))
         g_ptr_array_add(table->cells, cell);
     else
         json_decref(cell);
     if (table->next_column->key)
         return;
-    table->layout->row(&table->sheet, (json_t **)table->cells->pdata);
-    table->sheet.nrows++;
+    table->format->row(&table->printer, (json_t **)table->cells->pdata);
+    table->printer.nrows++;
     table->next_column = table->columns;
     g_ptr_array_set_size(table->cells, 0);
 }
@@ -75,9 +75,9 @@ void tf_table_add(struct tf_table *table, json_t *cell)
 void tf_table_end(struct tf_table *table, uint64_t nrows)
 {
     g_assert(table->next_column == table->columns);
-    if (table->layout->end)
-        table->layout->end(&table->sheet, nrows - table->sheet.nrows);
+    if (table->format->end)
+        table->format->end(&table->printer, nrows - table->printer.nrows);
     g_ptr_array_unref(table->cells);
-    g_free(table->sheet.columns);
+    g_free(table->printer.columns);
     g_free(table);
 }

@@ -4,11 +4,11 @@
 
 #include "table_format.h"
 
-static void begin(struct tf_sheet *sheet)
+static void begin(struct tf_printer *printer)
 {
-    for (size_t i = 0; i < sheet->ncolumns; i++)
-        fprintf(sheet->output->file, "%s%s", i ? "," : "", sheet->columns[i].key);
-    fputc('\n', sheet->output->file);
+    for (size_t i = 0; i < printer->ncolumns; i++)
+        fprintf(printer->output->file, "%s%s", i ? "," : "", printer->columns[i].key);
+    fputc('\n', printer->output->file);
 }
 
 /* A spreadsheet would run it. */
@@ -33,12 +33,12 @@ static void write_field(FILE *file, const json_t *cell)
     fputs(text->str, file);
 }
 
-static void row(struct tf_sheet *sheet, json_t *const *cells)
+static void row(struct tf_printer *printer, json_t *const *cells)
 {
-    for (size_t i = 0; i < sheet->ncolumns; i++) {
-        write_field(sheet->output->file, cells[i]);
-        fputc(i + 1 < sheet->ncolumns ? ',' : '\n', sheet->output->file);
+    for (size_t i = 0; i < printer->ncolumns; i++) {
+        write_field(printer->output->file, cells[i]);
+        fputc(i + 1 < printer->ncolumns ? ',' : '\n', printer->output->file);
     }
 }
 
-const struct tf_layout tf_layout_csv = { TF_ALL_ROWS, begin, row, NULL };
+const struct tf_table_format tf_table_csv = { TF_ALL_ROWS, begin, row, NULL };

@@ -6,7 +6,7 @@
 #include "table.h"
 
 /* The part of a table that its format shows. */
-struct tf_sheet {
+struct tf_printer {
     const struct tf_output *output;
     struct tf_column *columns;
     size_t ncolumns;
@@ -14,13 +14,13 @@ struct tf_sheet {
     void *state;    /* the layout's own */
 };
 
-struct tf_layout {
+struct tf_table_format {
     uint64_t default_top;
-    void (*begin)(struct tf_sheet *sheet);
-    void (*row)(struct tf_sheet *sheet, json_t *const *cells);
-    void (*end)(struct tf_sheet *sheet, uint64_t nomitted); /* may be NULL */
+    void (*begin)(struct tf_printer *printer);
+    void (*row)(struct tf_printer *printer, json_t *const *cells);
+    void (*end)(struct tf_printer *printer, uint64_t nomitted); /* may be NULL */
 };
 
-extern const struct tf_layout tf_layout_text, tf_layout_csv, tf_layout_json;
+extern const struct tf_table_format tf_table_text, tf_table_csv, tf_table_json;
 
 #endif

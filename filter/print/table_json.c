@@ -2,23 +2,23 @@
 /* An array of objects, one a line. */
 #include "table_format.h"
 
-static void begin(struct tf_sheet *sheet)
+static void begin(struct tf_printer *printer)
 {
-    fputc('[', sheet->output->file);
+    fputc('[', printer->output->file);
 }
 
-static void row(struct tf_sheet *sheet, json_t *const *cells)
+static void row(struct tf_printer *printer, json_t *const *cells)
 {
     g_autoptr(json_t) object = json_object();
-    for (size_t i = 0; i < sheet->ncolumns; i++)
-        json_object_set_nocheck(object, sheet->columns[i].key, cells[i]);
+    for (size_t i = 0; i < printer->ncolumns; i++)
+        json_object_set_nocheck(object, printer->columns[i].key, cells[i]);
     g_autofree char *line = json_dumps(object, TF_JSON_FLAGS);
-    fprintf(sheet->output->file, "%s\n  %s", sheet->nrows ? "," : "", line);
+    fprintf(printer->output->file, "%s\n  %s", printer->nrows ? "," : "", line);
 }
 
-static void end(struct tf_sheet *sheet, uint64_t nomitted G_GNUC_UNUSED)
+static void end(struct tf_printer *printer, uint64_t nomitted G_GNUC_UNUSED)
 {
-    fputs(sheet->nrows ? "\n]\n" : "]\n", sheet->output->file);
+    fputs(printer->nrows ? "\n]\n" : "]\n", printer->output->file);
 }
 
-const struct tf_layout tf_layout_json = { TF_ALL_ROWS, begin, row, end };
+const struct tf_table_format tf_table_json = { TF_ALL_ROWS, begin, row, end };

@@ -47,65 +47,65 @@ static char *render(const json_t *cell, enum tf_column_kind kind)
     return tf_cell_printable(cell);
 }
 
-static void hold(struct tf_sheet *sheet, size_t column, char *text)
+static void hold(struct tf_printer *printer, size_t column, char *text)
 {
-    struct page *page = sheet->state;
-    if (sheet->output->brief)
+    struct page *page = printer->state;
+    if (printer->output->brief)
         text = cut_middle(text);
     int width = width_of(text);
     page->widths[column] = CLAMP(width, page->widths[column], MAX_WIDTH);
     g_ptr_array_add(page->texts, text);
 }
 
-static void print_cell(const struct tf_sheet *sheet, size_t column, const char *text)
+static void print_cell(const struct tf_printer *printer, size_t column, const char *text)
 {
-    const struct page *page = sheet->state;
-    bool last = column + 1 == sheet->ncolumns;
+    const struct page *page = printer->state;
+    bool last = column + 1 == printer->ncolumns;
     int padding = page->widths[column] - width_of(text);
     padding = MAX(padding, 0);
-    if (sheet->columns[column].kind == TF_COLUMN_TEXT)
-        fprintf(sheet->output->file, "%s%*s", text, last ? 0 : padding, "");
+    if (printer->columns[column].kind == TF_COLUMN_TEXT)
+        fprintf(printer->output->file, "%s%*s", text, last ? 0 : padding, "");
     else
-        fprintf(sheet->output->file, "%*s%s", padding, "", text);
-    fputs(last ? "\n" : "  ", sheet->output->file);
+        fprintf(printer->output->file, "%*s%s", padding, "", text);
+    fputs(last ? "\n" : "  ", printer->output->file);
 }
 
-static void print_page(struct tf_sheet *sheet)
+static void print_page(struct tf_printer *printer)
 {
-    struct page *page = sheet->state;
+    struct page *page = printer->state;
     for (guint i = 0; i < page->texts->len; i++)
-        print_cell(sheet, i % sheet->ncolumns, page->texts->pdata[i]);
+        print_cell(printer, i % printer->ncolumns, page->texts->pdata[i]);
     g_ptr_array_set_size(page->texts, 0);
 }
 
-static void begin(struct tf_sheet *sheet)
+static void begin(struct tf_printer *printer)
 {
-    struct page *page = sheet->state = g_new(struct page, 1);
+    struct page *page = printer->state = g_new(struct page, 1);
     page->texts = g_ptr_array_new_with_free_func(g_free);
-    page->widths = g_new0(int, sheet->ncolumns);
-    for (size_t i = 0; i < sheet->ncolumns; i++)
-        hold(sheet, i, g_strdup(sheet->columns[i].key));
+    page->widths = g_new0(int, printer->ncolumns);
+    for (size_t i = 0; i < printer->ncolumns; i++)
+        hold(printer, i, g_strdup(printer->columns[i].key));
 }
 
-static void row(struct tf_sheet *sheet, json_t *const *cells)
+static void row(struct tf_printer *printer, json_t *const *cells)
 {
-    for (size_t i = 0; i < sheet->ncolumns; i++)
-        hold(sheet, i, render(cells[i], sheet->columns[i].kind));
-    if ((sheet->nrows + 1) % PAGE_NROWS == 0)
-        print_page(sheet);
+    for (size_t i = 0; i < printer->ncolumns; i++)
+        hold(printer, i, render(cells[i], printer->columns[i].kind));
+    if ((printer->nrows + 1) % PAGE_NROWS == 0)
+        print_page(printer);
 }
 
-static void end(struct tf_sheet *sheet, uint64_t nomitted)
+static void end(struct tf_printer *printer, uint64_t nomitted)
 {
-    struct page *page = sheet->state;
-    print_page(sheet);
-    if (nomitted && !sheet->output->brief) {
+    struct page *page = printer->state;
+    print_page(printer);
+    if (nomitted && !printer->output->brief) {
         g_autofree char *number = tf_grouped((int64_t)nomitted);
-        fprintf(sheet->output->file, "(%s more; --top all shows every row)\n", number);
+        fprintf(printer->output->file, "(%s more; --top all shows every row)\n", number);
     }
     g_ptr_array_unref(page->texts);
     g_free(page->widths);
     g_free(page);
 }
 
-const struct tf_layout tf_layout_text = { DEFAULT_TOP, begin, row, end };
+const struct tf_table_format tf_table_text = { DEFAULT_TOP, begin, row, end };

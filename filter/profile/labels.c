@@ -7,15 +7,15 @@
 #define MAX_NROWS (1U << 24)
 
 /* An address that ran, however often its code was rewritten. */
-struct site {
+struct address_count {
     uint32_t process, module;
     uint64_t address, count;
     uint32_t owner;
 };
 
-static int by_place(const void *left, const void *right)
+static int by_address(const void *left, const void *right)
 {
-    const struct site *a = left, *b = right;
+    const struct address_count *a = left, *b = right;
     if (a->process != b->process)
         return tf_compare(a->process, b->process);
     if (a->module != b->module)
@@ -23,38 +23,38 @@ static int by_place(const void *left, const void *right)
     return tf_compare(a->address, b->address);
 }
 
-static void merge_rewritten(GArray *sites)
+static void merge_rewritten(GArray *rows)
 {
-    struct site *all = (struct site *)sites->data;
+    struct address_count *all = (struct address_count *)rows->data;
     guint nkept = 0;
-    for (guint i = 0; i < sites->len; i++) {
-        if (nkept && by_place(&all[nkept - 1], &all[i]) == 0)
+    for (guint i = 0; i < rows->len; i++) {
+        if (nkept && by_address(&all[nkept - 1], &all[i]) == 0)
             all[nkept - 1].count += all[i].count;
         else
             all[nkept++] = all[i];
     }
-    g_array_set_size(sites, nkept);
+    g_array_set_size(rows, nkept);
 }
 
-static GArray *find_sites(const tf_profile *profile)
+static GArray *count_addresses(const tf_profile *profile)
 {
     const struct tr_tables *tables = profile->tables;
-    GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site));
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct address_count));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct site site = { insn->process, insn->module, tf_insn_address(tables, insn),
-                             profile->counts->insns[number],
-                             tf_names_owner(profile->names, number) };
-        if (site.count)
-            g_array_append_val(sites, site);
+        struct address_count row = { insn->process, insn->module, tf_insn_address(tables, insn),
+                                     profile->counts->insns[number],
+                                     tf_insn_symbol(profile->names, number) };
+        if (row.count)
+            g_array_append_val(rows, row);
     }
-    g_array_sort(sites, by_place);
-    merge_rewritten(sites);
-    return sites;
+    g_array_sort(rows, by_address);
+    merge_rewritten(rows);
+    return rows;
 }
 
 /* By symbol: the next one of its family, which starts at the owner and ends with TR_NONE. */
-static uint32_t *link_families(const struct tr_tables *tables)
+static uint32_t *link_symbols(const struct tr_tables *tables)
 {
     uint32_t *next = g_new(uint32_t, tables->symbols->len);
     for (uint32_t symbol = 0; symbol < tables->symbols->len; symbol++) {
@@ -66,33 +66,35 @@ static uint32_t *link_families(const struct tr_tables *tables)
     return next;
 }
 
-static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const GArray *sites,
+static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const GArray *rows,
                         uint32_t process, uint32_t number)
 {
     const struct tr_symbol *symbol = tr_symbol_at(tables, number);
     if (symbol->kind == TR_SYMBOL_STUB)
         return;
-    struct site key = { .process = process, .module = symbol->module, .address = symbol->address };
-    const struct site *site = bsearch(&key, sites->data, sites->len, sizeof key, by_place);
+    struct address_count key = { .process = process,
+                                 .module = symbol->module,
+                                 .address = symbol->address };
+    const struct address_count *row = bsearch(&key, rows->data, rows->len, sizeof key, by_address);
     tf_ranking_add(ranking,
-                   (struct tf_rank){ site ? site->count : 0, symbol->address, number, process });
+                   (struct tf_rank){ row ? row->count : 0, symbol->address, number, process });
 }
 
 GArray *tf_labels_rank(const tf_profile *profile, GError **error)
 {
     const struct tr_tables *tables = profile->tables;
-    g_autoptr(GArray) sites = find_sites(profile);
-    g_autofree uint32_t *next = link_families(tables);
+    g_autoptr(GArray) rows = count_addresses(profile);
+    g_autofree uint32_t *next = link_symbols(tables);
     g_autofree uint32_t *done_in = g_new0(uint32_t, tables->symbols->len); /* space + 1 */
     g_autoptr(GArray) ranking = tf_ranking_new();
     uint64_t nvisited = 0;
-    for (guint i = 0; i < sites->len && nvisited <= MAX_NROWS; i++) {
-        const struct site *site = &g_array_index(sites, struct site, i);
-        if (site->owner == TR_NONE || done_in[site->owner] == site->process + 1)
+    for (guint i = 0; i < rows->len && nvisited <= MAX_NROWS; i++) {
+        const struct address_count *row = &g_array_index(rows, struct address_count, i);
+        if (row->owner == TR_NONE || done_in[row->owner] == row->process + 1)
             continue;
-        done_in[site->owner] = site->process + 1;
-        for (uint32_t symbol = site->owner; symbol != TR_NONE; symbol = next[symbol], nvisited++)
-            rank_symbol(ranking, tables, sites, site->process, symbol);
+        done_in[row->owner] = row->process + 1;
+        for (uint32_t symbol = row->owner; symbol != TR_NONE; symbol = next[symbol], nvisited++)
+            rank_symbol(ranking, tables, rows, row->process, symbol);
     }
     if (nvisited > MAX_NROWS) {
         (void)tf_fail(error, "more than %u labels; choose one process with --space N", MAX_NROWS);

@@ -94,7 +94,7 @@ static bool parse_ordinal(const char *name, const char *value, uint64_t *number,
     return true;
 }
 
-static gboolean take_space(const char *name, const char *value, void *data, GError **error)
+static gboolean take_process(const char *name, const char *value, void *data, GError **error)
 {
     return parse_ordinal(name, value, &options_of(data)->process, error);
 }
@@ -109,7 +109,7 @@ static gboolean take_thread(const char *name, const char *value, void *data, GEr
 
 static GOptionGroup *describe_options(struct tf_options *o)
 {
-    const GOptionEntry entries[] = {
+    const GOptionEntry option_table[] = {
         { "report", 0, TF_OPTION_VALUE(take_report), "Print one of the reports below", "NAME" },
         { "export", 0, TF_OPTION_VALUE(take_report), "Write a file for another tool", "NAME" },
         { "format", 0, TF_OPTION_VALUE(take_format), "text (default), csv or json", "FORMAT" },
@@ -118,7 +118,7 @@ static GOptionGroup *describe_options(struct tf_options *o)
         { "syntax", 0, TF_OPTION_VALUE(take_syntax), "att (default) or intel", "SYNTAX" },
         { "cr3", 0, TF_OPTION_VALUE(take_cr3), "The process: auto (default), all or a CR3 value",
           "WHICH" },
-        { "space", 0, TF_OPTION_VALUE(take_space), "Process N of --report spaces", "N" },
+        { "space", 0, TF_OPTION_VALUE(take_process), "Process N of --report spaces", "N" },
         { "thread", 0, TF_OPTION_VALUE(take_thread), "Thread N of --report threads", "N" },
         { "elf", 0, PATH(&o->elf_path), "The program's ELF file", "PATH" },
         { "partial", 0, SWITCH(&o->partial), "Report what precedes a trace's damage", NULL },
@@ -129,7 +129,7 @@ static GOptionGroup *describe_options(struct tf_options *o)
         G_OPTION_ENTRY_NULL,
     };
     GOptionGroup *all = g_option_group_new("trfilter", "", "", o, NULL);
-    g_option_group_add_entries(all, entries);
+    g_option_group_add_entries(all, option_table);
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++) {
         g_hash_table_insert(o->settings, (void *)*group, g_malloc0((*group)->settings_nbytes));
         if ((*group)->options)

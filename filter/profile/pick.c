@@ -167,11 +167,11 @@ static bool pick_by_number(tf_profile *profile, GError **error)
         return false;
     if (selection->thread == TR_NONE)
         return true;
-    uint32_t home = tr_thread_at(tables, selection->thread)->process;
-    if (!tf_selection_has_process(selection, home))
+    uint32_t process = tr_thread_at(tables, selection->thread)->process;
+    if (!tf_selection_has_process(selection, process))
         return tf_fail(error, "thread %" PRIu64 " is in space %" PRIu32 ", not %" PRIu64,
-                       options->thread, home + 1, options->process);
-    selection->process = home;
+                       options->thread, process + 1, options->process);
+    selection->process = process;
     return true;
 }
 

@@ -97,7 +97,7 @@ static bool selects_by(const tf_profile *profile, const char *option)
 }
 
 /* Once the selection is known. */
-static void warn_of_unlogged_stretches(tf_profile *profile)
+static void warn_of_occurrences(tf_profile *profile)
 {
     bool only_regions = tf_profile_number(profile, "only_regions");
     if ((only_regions || tr_tables_metadata(profile->tables, "window")) &&
@@ -139,7 +139,7 @@ static bool load(tf_profile *profile, GError **error)
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->prepare && !(*group)->prepare(profile, error))
             return false;
-    warn_of_unlogged_stretches(profile);
+    warn_of_occurrences(profile);
     if (options->report->flags & TF_REPORT_NO_COUNTS)
         return true;
     profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);

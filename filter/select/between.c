@@ -10,17 +10,17 @@
 #define NEVER UINT64_MAX
 #define MAX_LISTED 4
 
-enum { FROM, TO, NEDGES };
+enum { FROM, TO, NBOUNDS };
 
-struct edge {
-    const struct tf_landmark *landmark;
+struct bound {
+    const struct tf_place *place;
     bool *insns;       /* those at its place; NULL when it was not given */
     uint64_t *npassed; /* by space */
     uint64_t *at;      /* by space, or NEVER */
 };
 
-struct search {
-    struct edge edges[NEDGES];
+struct bound_search {
+    struct bound bounds[NBOUNDS];
     uint32_t only_process;
 };
 
@@ -43,7 +43,7 @@ static void add_by_name(const tf_profile *profile, const char *name, uint64_t of
     const struct tr_tables *tables = profile->tables;
     g_autofree uint64_t *addresses = find_addresses(profile, name, offset);
     for (uint32_t insn = 0; insn < tables->insns->len; insn++) {
-        uint32_t owner = tf_names_owner(profile->names, insn);
+        uint32_t owner = tf_insn_symbol(profile->names, insn);
         if (owner != TR_NONE &&
             addresses[owner] == tf_insn_address(tables, tr_insn_at(tables, insn)))
             g_array_append_val(found, insn);
@@ -63,14 +63,14 @@ static void add_by_address(const tf_profile *profile, const char *module, uint64
 }
 
 /* NAME, ADDRESS, NAME+OFFSET or MODULE+ADDRESS, tried in that order. */
-static GArray *find_insns(const tf_profile *profile, const char *place)
+static GArray *find_insns(const tf_profile *profile, const char *text)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    const char *plus = strrchr(place, '+');
-    g_autofree char *stem = plus ? g_strndup(place, plus - place) : NULL;
+    const char *plus = strrchr(text, '+');
+    g_autofree char *stem = plus ? g_strndup(text, plus - text) : NULL;
     uint64_t number;
-    add_by_name(profile, place, 0, found);
-    if (!found->len && tr_parse_address(place, &number))
+    add_by_name(profile, text, 0, found);
+    if (!found->len && tr_parse_address(text, &number))
         add_by_address(profile, NULL, number, found);
     if (!found->len && plus && tr_parse_count(plus + 1, &number))
         add_by_name(profile, stem, number, found);
@@ -108,7 +108,7 @@ static void keep_best(const tf_profile *profile, GArray *found)
     g_array_set_size(found, nkept);
 }
 
-static bool check_one_place(const tf_profile *profile, const char *place, const GArray *found,
+static bool check_one_place(const tf_profile *profile, const char *text, const GArray *found,
                             GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -117,7 +117,7 @@ static bool check_one_place(const tf_profile *profile, const char *place, const 
         uint32_t number = g_array_index(found, uint32_t, i);
         const struct tr_insn *insn = tr_insn_at(profile->tables, number);
         const char *module = tf_module_name(profile->tables, insn->module);
-        g_autofree char *symbol = tf_names_place(profile->names, number);
+        g_autofree char *symbol = tf_insn_location(profile->names, number);
         g_autofree char *spelling =
             g_strdup_printf("%s%s0x%" PRIx64, module ? module : "", module ? "+" : "",
                             tf_insn_address(profile->tables, insn));
@@ -126,53 +126,53 @@ static bool check_one_place(const tf_profile *profile, const char *place, const 
                                    symbol ? symbol : "no symbol");
     }
     return g_hash_table_size(seen) == 1 ||
-           tf_fail(error, "'%s' is in several places; name one, such as %s", place, list->str);
+           tf_fail(error, "'%s' is in several places; name one, such as %s", text, list->str);
 }
 
-static bool fail_unknown(const tf_profile *profile, const char *place, GError **error)
+static bool fail_unknown(const tf_profile *profile, const char *text, GError **error)
 {
     for (uint32_t symbol = 0; symbol < profile->tables->symbols->len; symbol++)
-        if (tf_symbol_answers_to(profile, symbol, place))
-            return tf_fail(error, "'%s' was never reached", place);
-    g_autofree char *near = tf_suggest_symbol(profile, place, false);
-    return tf_fail(error, "no logged instruction is at '%s'%s", place,
-                   !*near && g_str_has_prefix(place, ".L") ? "; -Wa,-L keeps .L labels" : near);
+        if (tf_symbol_answers_to(profile, symbol, text))
+            return tf_fail(error, "'%s' was never reached", text);
+    g_autofree char *near = tf_suggest_symbol(profile, text, false);
+    return tf_fail(error, "no logged instruction is at '%s'%s", text,
+                   !*near && g_str_has_prefix(text, ".L") ? "; -Wa,-L keeps .L labels" : near);
 }
 
-static bool open_edge(struct edge *edge, const tf_profile *profile, uint64_t otherwise,
-                      GError **error)
+static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t otherwise,
+                       GError **error)
 {
-    const char *place = edge->landmark->place;
+    const char *text = bound->place->text;
     uint32_t nprocesses = profile->tables->processes->len;
-    edge->npassed = g_new0(uint64_t, nprocesses);
-    edge->at = g_new(uint64_t, nprocesses);
+    bound->npassed = g_new0(uint64_t, nprocesses);
+    bound->at = g_new(uint64_t, nprocesses);
     for (uint32_t process = 0; process < nprocesses; process++)
-        edge->at[process] = place ? NEVER : otherwise;
-    if (!place)
+        bound->at[process] = text ? NEVER : otherwise;
+    if (!text)
         return true;
-    g_autoptr(GArray) found = find_insns(profile, place);
+    g_autoptr(GArray) found = find_insns(profile, text);
     keep_best(profile, found);
     if (!found->len)
-        return fail_unknown(profile, place, error);
-    edge->insns = g_new0(bool, profile->tables->insns->len);
+        return fail_unknown(profile, text, error);
+    bound->insns = g_new0(bool, profile->tables->insns->len);
     for (guint i = 0; i < found->len; i++)
-        edge->insns[g_array_index(found, uint32_t, i)] = true;
-    return check_one_place(profile, place, found, error);
+        bound->insns[g_array_index(found, uint32_t, i)] = true;
+    return check_one_place(profile, text, found, error);
 }
 
 /* With no occurrence given, it is the first for which `eligible` holds. */
-static void pass(struct edge *edge, uint32_t process, uint64_t at, bool eligible)
+static void pass(struct bound *bound, uint32_t process, uint64_t at, bool eligible)
 {
-    uint64_t wanted = edge->landmark->occurrence;
-    edge->npassed[process]++;
-    if (edge->at[process] == NEVER && (wanted ? edge->npassed[process] == wanted : eligible))
-        edge->at[process] = at;
+    uint64_t wanted = bound->place->occurrence;
+    bound->npassed[process]++;
+    if (bound->at[process] == NEVER && (wanted ? bound->npassed[process] == wanted : eligible))
+        bound->at[process] = at;
 }
 
 static bool search_event(const struct tf_walk_event *event, void *data)
 {
-    struct search *search = data;
-    struct edge *from = &search->edges[FROM], *to = &search->edges[TO];
+    struct bound_search *search = data;
+    struct bound *from = &search->bounds[FROM], *to = &search->bounds[TO];
     uint32_t process = event->process;
     for (uint32_t i = 0; event->insns && i < event->ninsns; i++) {
         if (to->insns && to->insns[event->insns[i]])
@@ -184,24 +184,24 @@ static bool search_event(const struct tf_walk_event *event, void *data)
            (to->insns && to->at[process] == NEVER);
 }
 
-static uint64_t most_passes(const tf_profile *profile, const struct edge *edge)
+static uint64_t most_passes(const tf_profile *profile, const struct bound *bound)
 {
     uint64_t most = 0;
     for (uint32_t process = 0; process < profile->tables->processes->len; process++)
-        most = MAX(most, edge->npassed[process]);
+        most = MAX(most, bound->npassed[process]);
     return most;
 }
 
-static bool check_reached(const tf_profile *profile, const struct edge *edge, GError **error)
+static bool check_reached(const tf_profile *profile, const struct bound *bound, GError **error)
 {
-    uint64_t most = most_passes(profile, edge);
-    uint64_t wanted = MAX(edge->landmark->occurrence, 1);
-    return !edge->insns || most >= wanted ||
+    uint64_t most = most_passes(profile, bound);
+    uint64_t wanted = MAX(bound->place->occurrence, 1);
+    return !bound->insns || most >= wanted ||
            tf_fail(error, "'%s' has no occurrence %" PRIu64 ": it was reached %" PRIu64 " time%s",
-                   edge->landmark->place, wanted, most, most == 1 ? "" : "s");
+                   bound->place->text, wanted, most, most == 1 ? "" : "s");
 }
 
-static bool narrow(tf_profile *profile, const struct edge *from, const struct edge *to,
+static bool narrow(tf_profile *profile, const struct bound *from, const struct bound *to,
                    GError **error)
 {
     bool unclosed = false;
@@ -218,27 +218,27 @@ static bool narrow(tf_profile *profile, const struct edge *from, const struct ed
         g_ptr_array_add(profile->warnings,
                         g_strdup_printf("'%s' was not reached after the selection's start, so it "
                                         "runs to the end",
-                                        to->landmark->place));
+                                        to->place->text));
     return true;
 }
 
-bool tf_select_between(tf_profile *profile, const struct tf_landmark *from,
-                       const struct tf_landmark *to, GError **error)
+bool tf_select_between(tf_profile *profile, const struct tf_place *from, const struct tf_place *to,
+                       GError **error)
 {
     struct tf_selection threads = { .process = profile->selection.process,
                                     .thread = profile->selection.thread };
-    struct search search = { { { .landmark = from }, { .landmark = to } }, threads.process };
-    struct edge *edges = search.edges;
-    bool done = open_edge(&edges[FROM], profile, 0, error) &&
-                open_edge(&edges[TO], profile, NEVER, error) &&
+    struct bound_search search = { { { .place = from }, { .place = to } }, threads.process };
+    struct bound *bounds = search.bounds;
+    bool done = open_bound(&bounds[FROM], profile, 0, error) &&
+                open_bound(&bounds[TO], profile, NEVER, error) &&
                 tf_walk(profile->trace, &threads, search_event, &search, error) &&
-                check_reached(profile, &edges[FROM], error) &&
-                check_reached(profile, &edges[TO], error) &&
-                narrow(profile, &edges[FROM], &edges[TO], error);
-    for (struct edge *edge = edges; edge < edges + NEDGES; edge++) {
-        g_free(edge->insns);
-        g_free(edge->npassed);
-        g_free(edge->at);
+                check_reached(profile, &bounds[FROM], error) &&
+                check_reached(profile, &bounds[TO], error) &&
+                narrow(profile, &bounds[FROM], &bounds[TO], error);
+    for (struct bound *bound = bounds; bound < bounds + NBOUNDS; bound++) {
+        g_free(bound->insns);
+        g_free(bound->npassed);
+        g_free(bound->at);
     }
     return done;
 }

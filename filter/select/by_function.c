@@ -6,7 +6,7 @@
 #include "select.h"
 
 /* What may follow a name: parameters, template arguments, a tag, a clone's suffix, a version. */
-static bool is_trimming(const char *rest)
+static bool is_name_suffix(const char *rest)
 {
     static const char *const starts[] = {
         "(", "<", "[abi:", "@", ".part.", ".isra.", ".llvm.", ".cold", ".lto_priv.", ".constprop."
@@ -31,7 +31,7 @@ static bool opens(const char *full, const char *name)
     if (!g_str_has_prefix(full, name))
         return false;
     const char *rest = full + strlen(name);
-    return is_trimming(rest) && !g_str_has_prefix(next_outside_brackets(rest, ":"), "::");
+    return is_name_suffix(rest) && !g_str_has_prefix(next_outside_brackets(rest, ":"), "::");
 }
 
 bool tf_name_answers_to(const char *raw, const char *full, const char *name)
@@ -97,7 +97,7 @@ static bool want_nameless(tf_profile *profile, const char *name)
     if (!tr_parse_address(plus ? plus + 1 : name, &address))
         return false;
     for (uint32_t insn = 0; insn < profile->tables->insns->len; insn++) {
-        if (tf_names_owner(profile->names, insn) != TR_NONE ||
+        if (tf_insn_symbol(profile->names, insn) != TR_NONE ||
             tf_insn_address(profile->tables, tr_insn_at(profile->tables, insn)) != address)
             continue;
         uint32_t function = tf_functions_starting_at(functions, insn);

@@ -9,13 +9,13 @@
 #include "common/range.h"
 #include "select.h"
 
-struct settings {
+struct select_settings {
     GPtrArray *functions, *modules, *ranges; /* char *; NULL when not given */
-    struct tf_landmark from, to;
+    struct tf_place from, to;
     uint64_t skip, limit; /* 0 when not given */
 };
 
-static struct settings *settings_of(const struct tf_options *options)
+static struct select_settings *settings_of(const struct tf_options *options)
 {
     return tf_options_settings(options, &tf_select_group);
 }
@@ -49,20 +49,20 @@ static gboolean take_range(const char *name, const char *value, void *data, GErr
     return append(&settings_of(data)->ranges, name, value, error);
 }
 
-static gboolean take_landmark(const char *name, const char *value, void *data, GError **error)
+static gboolean take_place(const char *name, const char *value, void *data, GError **error)
 {
-    struct settings *settings = settings_of(data);
-    struct tf_landmark *landmark = g_str_equal(name, "--from") ? &settings->from : &settings->to;
-    if (landmark->place)
+    struct select_settings *settings = settings_of(data);
+    struct tf_place *place = g_str_equal(name, "--from") ? &settings->from : &settings->to;
+    if (place->text)
         return tf_fail_usage(error, "%s may be given only once", name);
-    landmark->place = g_strdup(value);
-    char *colon = strrchr(landmark->place, ':');
-    if (colon && tr_parse_count(colon + 1, &landmark->occurrence)) {
+    place->text = g_strdup(value);
+    char *colon = strrchr(place->text, ':');
+    if (colon && tr_parse_count(colon + 1, &place->occurrence)) {
         *colon = '\0';
-        if (!landmark->occurrence)
+        if (!place->occurrence)
             return tf_fail_usage(error, "%s '%s': occurrences count from 1", name, value);
     }
-    return *g_strstrip(landmark->place) ||
+    return *g_strstrip(place->text) ||
            tf_fail_usage(error, "%s needs a label, symbol or address", name);
 }
 
@@ -80,33 +80,32 @@ static gboolean take_limit(const char *name, const char *value, void *data, GErr
                          value);
 }
 
-static const GOptionEntry entries[] = {
+static const GOptionEntry option_table[] = {
     { "function", 0, TF_OPTION_VALUE(take_function), "Only this function and its callees", "NAME" },
     { "module", 0, TF_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
     { "range", 0, TF_OPTION_VALUE(take_range), "Only text, a library or 0xLO-0xHI", "WHAT" },
-    { "from", 0, TF_OPTION_VALUE(take_landmark), "Start at a label, symbol or address",
-      "PLACE[:N]" },
-    { "to", 0, TF_OPTION_VALUE(take_landmark), "Stop before one; N picks the occurrence",
+    { "from", 0, TF_OPTION_VALUE(take_place), "Start at a label, symbol or address", "PLACE[:N]" },
+    { "to", 0, TF_OPTION_VALUE(take_place), "Stop before one; N picks the occurrence",
       "PLACE[:N]" },
     { "skip", 0, TF_OPTION_VALUE(take_skip), "Leave out the first N instructions", "N" },
     { "limit", 0, TF_OPTION_VALUE(take_limit), "Take only the next N instructions", "N" },
     G_OPTION_ENTRY_NULL,
 };
 
-static void describe_landmark(struct tf_selection *selection, const char *option,
-                              const struct tf_landmark *landmark)
+static void describe_place(struct tf_selection *selection, const char *option,
+                           const struct tf_place *place)
 {
-    if (landmark->occurrence)
-        tf_selection_describe(selection, "%s %s:%" PRIu64, option, landmark->place,
-                              landmark->occurrence);
-    else if (landmark->place)
-        tf_selection_describe(selection, "%s %s", option, landmark->place);
+    if (place->occurrence)
+        tf_selection_describe(selection, "%s %s:%" PRIu64, option, place->text, place->occurrence);
+    else if (place->text)
+        tf_selection_describe(selection, "%s %s", option, place->text);
 }
 
-static bool select_window(tf_profile *profile, const struct settings *settings, GError **error)
+static bool select_window(tf_profile *profile, const struct select_settings *settings,
+                          GError **error)
 {
     struct tf_selection *selection = &profile->selection;
-    bool between = settings->from.place || settings->to.place;
+    bool between = settings->from.text || settings->to.text;
     if (!between && !settings->skip && !settings->limit)
         return true;
     struct tf_window window = { settings->skip, UINT64_MAX };
@@ -116,8 +115,8 @@ static bool select_window(tf_profile *profile, const struct settings *settings, 
     for (uint32_t process = 0; process < profile->tables->processes->len; process++)
         selection->windows[process] = window;
 
-    describe_landmark(selection, "--from", &settings->from);
-    describe_landmark(selection, "--to", &settings->to);
+    describe_place(selection, "--from", &settings->from);
+    describe_place(selection, "--to", &settings->to);
     if (settings->skip)
         tf_selection_describe(selection, "--skip %" PRIu64, settings->skip);
     if (settings->limit)
@@ -134,7 +133,7 @@ static bool check(struct tf_options *options, GError **error G_GNUC_UNUSED)
 
 static bool prepare(tf_profile *profile, GError **error)
 {
-    const struct settings *settings = settings_of(profile->options);
+    const struct select_settings *settings = settings_of(profile->options);
     return (!settings->functions || tf_select_functions(profile, settings->functions, error)) &&
            (!settings->modules || tf_select_modules(profile, settings->modules, error)) &&
            (!settings->ranges || tf_select_ranges(profile, settings->ranges, error)) &&
@@ -143,16 +142,16 @@ static bool prepare(tf_profile *profile, GError **error)
 
 static void clear_settings(void *data)
 {
-    struct settings *settings = data;
+    struct select_settings *settings = data;
     g_clear_pointer(&settings->functions, g_ptr_array_unref);
     g_clear_pointer(&settings->modules, g_ptr_array_unref);
     g_clear_pointer(&settings->ranges, g_ptr_array_unref);
-    g_free(settings->from.place);
-    g_free(settings->to.place);
+    g_free(settings->from.text);
+    g_free(settings->to.text);
 }
 
-const struct tf_report_group tf_select_group = { .options = entries,
-                                                 .settings_nbytes = sizeof(struct settings),
+const struct tf_report_group tf_select_group = { .options = option_table,
+                                                 .settings_nbytes = sizeof(struct select_settings),
                                                  .clear_settings = clear_settings,
                                                  .check = check,
                                                  .prepare = prepare };

@@ -6,8 +6,8 @@
 #include "filter/profile/profile.h"
 
 /* The argument of --from or --to. */
-struct tf_landmark {
-    char *place;         /* NULL when not given */
+struct tf_place {
+    char *text;          /* NULL when not given */
     uint64_t occurrence; /* from 1; 0 when not given */
 };
 
@@ -16,8 +16,8 @@ bool tf_select_functions(tf_profile *profile, const GPtrArray *names, GError **e
 bool tf_select_modules(tf_profile *profile, const GPtrArray *names, GError **error);
 bool tf_select_ranges(tf_profile *profile, const GPtrArray *ranges, GError **error);
 /* Narrows the selection's windows, which must exist. */
-bool tf_select_between(tf_profile *profile, const struct tf_landmark *from,
-                       const struct tf_landmark *to, GError **error);
+bool tf_select_between(tf_profile *profile, const struct tf_place *from, const struct tf_place *to,
+                       GError **error);
 
 /* Whether `name` is the symbol's: as in the file, demangled, or that without its trimmings. */
 bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char *name);

@@ -69,9 +69,9 @@ static void follow_debug_link(struct tf_build *build)
     if (!name || !real)
         return;
     g_autofree char *directory = g_path_get_dirname(real);
-    static const char *const places[][2] = { { "", "" }, { "", ".debug" }, { TF_DEBUG_ROOT, "" } };
-    for (size_t i = 0; i < G_N_ELEMENTS(places) && !build->debug_info; i++) {
-        g_autofree char *path = g_build_filename(places[i][0], directory, places[i][1], name, NULL);
+    static const char *const dirs[][2] = { { "", "" }, { "", ".debug" }, { TF_DEBUG_ROOT, "" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(dirs) && !build->debug_info; i++) {
+        g_autofree char *path = g_build_filename(dirs[i][0], directory, dirs[i][1], name, NULL);
         g_autoptr(tf_elf_file) file = tf_elf_file_open(path, NULL);
         if (file && has_crc(file, crc))
             adopt(build, g_steal_pointer(&file));

@@ -6,7 +6,7 @@
 #include "sources.h"
 
 /* One instruction of a file. Where code was rewritten, several share an address. */
-struct tf_site {
+struct tf_merged_insn {
     uint64_t address; /* as objdump shows it */
     uint64_t count, taken;
     uint32_t module; /* the first of the modules that are its file, or TR_NONE */
@@ -19,35 +19,35 @@ struct tf_extent {
     uint64_t low, high;
 };
 
-typedef struct tf_sites {
+typedef struct tf_code_map {
     const tf_profile *profile;
     tf_sources *sources;
-    GArray *list;      /* struct tf_site, sorted by module and address */
+    GArray *list;      /* struct tf_merged_insn, sorted by module and address */
     uint32_t *of_insn; /* by instruction: its place in `list` */
     GArray *modules;   /* uint32_t: the first modules, where anything selected ran */
-} tf_sites;
+} tf_code_map;
 
 /* Borrows `profile`. NULL on failure. */
-tf_sites *tf_sites_new(const tf_profile *profile, GError **error);
-void tf_sites_free(tf_sites *sites);
+tf_code_map *tf_code_map_new(const tf_profile *profile, GError **error);
+void tf_code_map_free(tf_code_map *map);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_sites, tf_sites_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_code_map, tf_code_map_free)
 
 /*
  * Replaces the contents of `out` with the extent's sites in order, including those that only the
  * ELF file knows.
  */
-void tf_sites_read(tf_sites *sites, struct tf_extent extent, GArray *out);
-struct tf_line tf_site_line(tf_sites *sites, const struct tf_site *site);
+void tf_code_map_read(tf_code_map *map, struct tf_extent extent, GArray *out);
+struct tf_line tf_merged_line(tf_code_map *map, const struct tf_merged_insn *merged);
 /* For views that show zeros: warns if code may have run without being logged. */
-void tf_sites_doubt_zeros(tf_sites *sites);
+void tf_warn_of_zeros(tf_code_map *map);
 
 /* By instruction, for the caller to free: how often each conditional branch was taken. */
 uint64_t *tf_count_taken(const struct tf_counts *counts);
 
-static inline struct tf_site *tf_site_at(const GArray *list, size_t index)
+static inline struct tf_merged_insn *tf_merged_at(const GArray *list, size_t index)
 {
-    return &g_array_index(list, struct tf_site, index);
+    return &g_array_index(list, struct tf_merged_insn, index);
 }
 
 #endif

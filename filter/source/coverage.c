@@ -6,44 +6,44 @@
 #include "filter/base/ranking.h"
 
 /* Consecutive instructions of one line. */
-struct piece {
+struct line_part {
     struct tf_line_range range;
     uint32_t module;
     uint64_t copy;
 };
 
-struct choice {
+struct file_filter {
     tf_file_test *wanted;
     void *data;
     GHashTable *answers;
 };
 
-static bool is_wanted(struct choice *choice, const char *path)
+static bool is_wanted(struct file_filter *filter, const char *path)
 {
     void *answer;
-    if (!g_hash_table_lookup_extended(choice->answers, path, NULL, &answer)) {
-        answer = GINT_TO_POINTER(choice->wanted(path, choice->data));
-        g_hash_table_insert(choice->answers, (void *)path, answer);
+    if (!g_hash_table_lookup_extended(filter->answers, path, NULL, &answer)) {
+        answer = GINT_TO_POINTER(filter->wanted(path, filter->data));
+        g_hash_table_insert(filter->answers, (void *)path, answer);
     }
     return answer;
 }
 
-static void add_pieces(tf_sites *sites, uint32_t module, struct choice *choice, GArray *pieces)
+static void add_parts(tf_code_map *map, uint32_t module, struct file_filter *filter, GArray *parts)
 {
-    struct tf_debug_info *info = tf_sources_build(sites->sources, module)->debug_info;
+    struct tf_debug_info *info = tf_sources_build(map->sources, module)->debug_info;
     g_autoptr(GArray) ranges = info ? tf_debug_info_ranges(info) : NULL;
     for (guint i = 0; ranges && i < ranges->len; i++) {
         struct tf_line_range range = g_array_index(ranges, struct tf_line_range, i);
-        if (!is_wanted(choice, range.line.file))
+        if (!is_wanted(filter, range.line.file))
             continue;
-        struct piece piece = { range, module, tf_debug_info_copy(info, range.low) };
-        g_array_append_val(pieces, piece);
+        struct line_part part = { range, module, tf_debug_info_copy(info, range.low) };
+        g_array_append_val(parts, part);
     }
 }
 
 static int by_line_then_copy(const void *left, const void *right)
 {
-    const struct piece *a = left, *b = right;
+    const struct line_part *a = left, *b = right;
     if (a->range.line.file != b->range.line.file)
         return strcmp(a->range.line.file, b->range.line.file);
     if (a->range.line.number != b->range.line.number)
@@ -62,12 +62,12 @@ static void clear_file(void *file)
 }
 
 /* Pieces come in order, so theirs is the last line of the last file, or a new one. */
-static struct tf_covered_line *line_for(GArray *files, const struct piece *piece)
+static struct tf_covered_line *line_for(GArray *files, const struct line_part *part)
 {
-    struct tf_line line = piece->range.line;
+    struct tf_line line = part->range.line;
     if (!files->len || tf_covered_file_at(files, files->len - 1)->path != line.file) {
         struct tf_covered_file file = { .path = line.file,
-                                        .module = piece->module,
+                                        .module = part->module,
                                         .lines = g_array_new(FALSE, FALSE,
                                                              sizeof(struct tf_covered_line)) };
         g_array_set_clear_func(file.lines, clear_line);
@@ -79,52 +79,53 @@ static struct tf_covered_line *line_for(GArray *files, const struct piece *piece
     return tf_covered_line_at(file, file->lines->len - 1);
 }
 
-static void add_site(struct tf_covered_line *line, const struct tf_site *site, uint64_t *busiest)
+static void add_insn(struct tf_covered_line *line, const struct tf_merged_insn *merged,
+                     uint64_t *busiest)
 {
-    line->instructions += site->count;
-    if (site->count > *busiest) {
-        line->executions += site->count - *busiest;
-        *busiest = site->count;
+    line->instructions += merged->count;
+    if (merged->count > *busiest) {
+        line->executions += merged->count - *busiest;
+        *busiest = merged->count;
     }
-    if (site->insn.kind != TR_INSN_BRANCH)
+    if (merged->insn.kind != TR_INSN_BRANCH)
         return;
-    struct tf_covered_branch branch = { site->taken, site->count - site->taken };
+    struct tf_covered_branch branch = { merged->taken, merged->count - merged->taken };
     if (!line->branches)
         line->branches = g_array_new(FALSE, FALSE, sizeof branch);
     g_array_append_val(line->branches, branch);
 }
 
-static GArray *fold_pieces(tf_sites *sites, const GArray *pieces)
+static GArray *fold_parts(tf_code_map *map, const GArray *parts)
 {
     GArray *files = g_array_new(FALSE, FALSE, sizeof(struct tf_covered_file));
     g_array_set_clear_func(files, clear_file);
-    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_site));
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_merged_insn));
     uint64_t busiest = 0;
-    for (guint i = 0; i < pieces->len; i++) {
-        const struct piece *piece = &g_array_index(pieces, struct piece, i);
-        if (i && by_line_then_copy(piece - 1, piece) != 0)
+    for (guint i = 0; i < parts->len; i++) {
+        const struct line_part *part = &g_array_index(parts, struct line_part, i);
+        if (i && by_line_then_copy(part - 1, part) != 0)
             busiest = 0;
-        struct tf_covered_line *line = line_for(files, piece);
+        struct tf_covered_line *line = line_for(files, part);
         uint64_t before = line->instructions;
-        tf_sites_read(
-            sites, (struct tf_extent){ piece->module, piece->range.low, piece->range.high }, code);
+        tf_code_map_read(map, (struct tf_extent){ part->module, part->range.low, part->range.high },
+                         code);
         for (guint j = 0; j < code->len; j++)
-            if (tf_site_line(sites, tf_site_at(code, j)).file)
-                add_site(line, tf_site_at(code, j), &busiest);
+            if (tf_merged_line(map, tf_merged_at(code, j)).file)
+                add_insn(line, tf_merged_at(code, j), &busiest);
         tf_covered_file_at(files, files->len - 1)->instructions += line->instructions - before;
     }
     return files;
 }
 
-GArray *tf_coverage_new(tf_sites *sites, tf_file_test *wanted, void *data)
+GArray *tf_coverage_new(tf_code_map *map, tf_file_test *wanted, void *data)
 {
     g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(struct piece));
-    struct choice choice = { wanted, data, answers };
-    for (guint i = 0; i < sites->modules->len; i++)
-        add_pieces(sites, g_array_index(sites->modules, uint32_t, i), &choice, pieces);
-    g_array_sort(pieces, by_line_then_copy);
-    return fold_pieces(sites, pieces);
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct line_part));
+    struct file_filter filter = { wanted, data, answers };
+    for (guint i = 0; i < map->modules->len; i++)
+        add_parts(map, g_array_index(map->modules, uint32_t, i), &filter, parts);
+    g_array_sort(parts, by_line_then_copy);
+    return fold_parts(map, parts);
 }
 
 struct tf_covered_branch tf_covered_line_branches(const struct tf_covered_line *line)

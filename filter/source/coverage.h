@@ -30,7 +30,7 @@ typedef bool tf_file_test(const char *path, void *data);
  * A new array of struct tf_covered_file in order of path, from the modules in which anything ran.
  * `wanted` is asked once for each file.
  */
-GArray *tf_coverage_new(tf_sites *sites, tf_file_test *wanted, void *data);
+GArray *tf_coverage_new(tf_code_map *map, tf_file_test *wanted, void *data);
 
 static inline struct tf_covered_file *tf_covered_file_at(const GArray *files, size_t index)
 {

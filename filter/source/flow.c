@@ -14,7 +14,7 @@ struct counted_pair {
 };
 
 /* One site as one function ran it. */
-struct member {
+struct usage {
     struct tr_pair key; /* the function and the site */
     uint64_t count, taken;
 };
@@ -22,13 +22,13 @@ struct member {
 /* The whole runs of one function wait here, so that most steps need no look-up. */
 struct pending {
     uint32_t function, from; /* `from` is the instruction before the latest, or TR_NONE */
-    uint64_t nblocks, ntaken, nfrom;
+    uint64_t count, ntaken, nfrom;
 };
 
 struct tf_flow {
-    tf_sites *sites;
+    tf_code_map *map;
     uint64_t *self;          /* by function */
-    struct tr_pairs members; /* struct member */
+    struct tr_pairs usages;  /* struct member */
     struct tr_pairs edges;   /* a member, and the site that followed */
     struct pending *pending; /* by run */
 };
@@ -37,9 +37,9 @@ static void add_edge(tf_flow *flow, uint32_t function, uint32_t from, uint32_t t
 {
     if (from == TR_NONE || !count)
         return;
-    const uint32_t *site_of = flow->sites->of_insn;
-    uint32_t member = tr_pairs_number(&flow->members, function, site_of[from]);
-    uint32_t edge = tr_pairs_number(&flow->edges, member, site_of[to]);
+    const uint32_t *merged_of = flow->map->of_insn;
+    uint32_t usage = tr_pairs_number(&flow->usages, function, merged_of[from]);
+    uint32_t edge = tr_pairs_number(&flow->edges, usage, merged_of[to]);
     tr_pairs_row(&flow->edges, struct counted_pair, edge)->count += count;
 }
 
@@ -48,25 +48,25 @@ static void add_insns(tf_flow *flow, uint32_t function, const uint32_t *insns, u
 {
     flow->self[function] += count * ninsns;
     for (uint32_t i = 0; i < ninsns; i++) {
-        uint32_t number = tr_pairs_number(&flow->members, function, flow->sites->of_insn[insns[i]]);
-        struct member *member = tr_pairs_row(&flow->members, struct member, number);
-        member->count += count;
-        member->taken += i + 1 == ninsns ? taken : 0;
+        uint32_t number = tr_pairs_number(&flow->usages, function, flow->map->of_insn[insns[i]]);
+        struct usage *usage = tr_pairs_row(&flow->usages, struct usage, number);
+        usage->count += count;
+        usage->taken += i + 1 == ninsns ? taken : 0;
         add_edge(flow, function, i ? insns[i - 1] : TR_NONE, insns[i], count);
     }
 }
 
 static void settle(tf_flow *flow, uint32_t number)
 {
-    const struct tr_tables *tables = flow->sites->profile->tables;
+    const struct tr_tables *tables = flow->map->profile->tables;
     const struct tr_block *block = tr_block_at(tables, number);
     const uint32_t *insns = tr_block_insns(tables, block);
     struct pending *pending = &flow->pending[number];
-    if (pending->nblocks) {
-        add_insns(flow, pending->function, insns, block->length, pending->nblocks, pending->ntaken);
+    if (pending->count) {
+        add_insns(flow, pending->function, insns, block->length, pending->count, pending->ntaken);
         add_edge(flow, pending->function, pending->from, insns[0], pending->nfrom);
     }
-    pending->nblocks = pending->ntaken = pending->nfrom = 0;
+    pending->count = pending->ntaken = pending->nfrom = 0;
 }
 
 static void add_whole_block(tf_flow *flow, const struct tf_walk_event *event, uint32_t from)
@@ -81,7 +81,7 @@ static void add_whole_block(tf_flow *flow, const struct tf_walk_event *event, ui
         pending->from = from;
         pending->nfrom = 0;
     }
-    pending->nblocks++;
+    pending->count++;
     pending->ntaken += tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
     pending->nfrom++;
 }
@@ -93,7 +93,7 @@ static bool follow(const struct tf_walk_event *event, void *data)
         return true;
     uint32_t from = event->call ? TR_NONE : tf_stack_top(event->stack)->last;
     const struct tr_block *block =
-        tr_block_at(flow->sites->profile->tables, tr_step_operand(event->step));
+        tr_block_at(flow->map->profile->tables, tr_step_operand(event->step));
     if (event->ninsns == block->length) {
         add_whole_block(flow, event, from);
     } else {
@@ -104,13 +104,13 @@ static bool follow(const struct tf_walk_event *event, void *data)
     return true;
 }
 
-tf_flow *tf_flow_start(tf_sites *sites, struct tf_observer *observer)
+tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer)
 {
     tf_flow *flow = g_new(tf_flow, 1);
-    flow->sites = sites;
-    flow->self = g_new0(uint64_t, sites->profile->functions->limit);
-    flow->pending = g_new0(struct pending, sites->profile->tables->blocks->len);
-    tr_pairs_init(&flow->members, sizeof(struct member));
+    flow->map = map;
+    flow->self = g_new0(uint64_t, map->profile->functions->limit);
+    flow->pending = g_new0(struct pending, map->profile->tables->blocks->len);
+    tr_pairs_init(&flow->usages, sizeof(struct usage));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
     *observer = (struct tf_observer){ .visit = follow, .needs_stacks = true, .data = flow };
     return flow;
@@ -118,15 +118,15 @@ tf_flow *tf_flow_start(tf_sites *sites, struct tf_observer *observer)
 
 void tf_flow_finish(tf_flow *flow)
 {
-    for (uint32_t block = 0; block < flow->sites->profile->tables->blocks->len; block++)
+    for (uint32_t block = 0; block < flow->map->profile->tables->blocks->len; block++)
         settle(flow, block);
 }
 
-tf_flow *tf_flow_new(tf_sites *sites, GError **error)
+tf_flow *tf_flow_new(tf_code_map *map, GError **error)
 {
     struct tf_observer observer;
-    g_autoptr(tf_flow) flow = tf_flow_start(sites, &observer);
-    if (!tf_observe(sites->profile->trace, &sites->profile->selection, &observer, error))
+    g_autoptr(tf_flow) flow = tf_flow_start(map, &observer);
+    if (!tf_observe(map->profile->trace, &map->profile->selection, &observer, error))
         return NULL;
     tf_flow_finish(flow);
     return g_steal_pointer(&flow);
@@ -137,7 +137,7 @@ void tf_flow_free(tf_flow *flow)
     if (!flow)
         return;
     tr_pairs_clear(&flow->edges);
-    tr_pairs_clear(&flow->members);
+    tr_pairs_clear(&flow->usages);
     g_free(flow->pending);
     g_free(flow->self);
     g_free(flow);
@@ -148,14 +148,14 @@ uint64_t tf_flow_self(const tf_flow *flow, uint32_t function)
     return flow->self[function];
 }
 
-void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_site *site)
+void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_merged_insn *merged)
 {
-    if (site->row == TR_NONE)
+    if (merged->row == TR_NONE)
         return;
-    struct tr_pair key = { function, flow->sites->of_insn[site->row] };
-    uint32_t ordinal = tr_pairs_slot(&flow->members, key)->ordinal;
-    site->count = ordinal ? tr_pairs_row(&flow->members, struct member, ordinal - 1)->count : 0;
-    site->taken = ordinal ? tr_pairs_row(&flow->members, struct member, ordinal - 1)->taken : 0;
+    struct tr_pair key = { function, flow->map->of_insn[merged->row] };
+    uint32_t ordinal = tr_pairs_slot(&flow->usages, key)->ordinal;
+    merged->count = ordinal ? tr_pairs_row(&flow->usages, struct usage, ordinal - 1)->count : 0;
+    merged->taken = ordinal ? tr_pairs_row(&flow->usages, struct usage, ordinal - 1)->taken : 0;
 }
 
 static int by_number(const void *left, const void *right)
@@ -163,36 +163,38 @@ static int by_number(const void *left, const void *right)
     return tf_compare(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-static GArray *sites_of(const tf_flow *flow, uint32_t function)
+static GArray *merged_in(const tf_flow *flow, uint32_t function)
 {
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (guint i = 0; i < flow->members.rows->len; i++) {
-        const struct tr_pair *member = &tr_pairs_row(&flow->members, struct member, i)->key;
-        if (member->a == function)
-            g_array_append_val(numbers, member->b);
+    for (guint i = 0; i < flow->usages.rows->len; i++) {
+        const struct tr_pair *usage = &tr_pairs_row(&flow->usages, struct usage, i)->key;
+        if (usage->a == function)
+            g_array_append_val(numbers, usage->b);
     }
     g_array_sort(numbers, by_number);
     return numbers;
 }
 
-static struct tf_extent extent_around(const tf_profile *profile, const struct tf_site *site)
+static struct tf_extent extent_around(const tf_profile *profile,
+                                      const struct tf_merged_insn *merged)
 {
-    uint32_t owner = tf_names_owner(profile->names, site->row);
+    uint32_t owner = tf_insn_symbol(profile->names, merged->row);
     if (owner == TR_NONE)
-        return (struct tf_extent){ site->module, site->address, site->address + site->insn.nbytes };
+        return (struct tf_extent){ merged->module, merged->address,
+                                   merged->address + merged->insn.nbytes };
     const struct tr_symbol *symbol = tr_symbol_at(profile->tables, owner);
-    return (struct tf_extent){ site->module, symbol->address, symbol->address + symbol->nbytes };
+    return (struct tf_extent){ merged->module, symbol->address, symbol->address + symbol->nbytes };
 }
 
 GArray *tf_flow_extents(const tf_flow *flow, uint32_t function)
 {
-    g_autoptr(GArray) numbers = sites_of(flow, function);
+    g_autoptr(GArray) numbers = merged_in(flow, function);
     GArray *extents = g_array_new(FALSE, FALSE, sizeof(struct tf_extent));
     const uint32_t *number = (const uint32_t *)numbers->data;
     struct tf_extent *last = NULL;
     for (guint i = 0; i < numbers->len; i++) {
-        const struct tf_site *site = tf_site_at(flow->sites->list, number[i]);
-        struct tf_extent extent = extent_around(flow->sites->profile, site);
+        const struct tf_merged_insn *merged = tf_merged_at(flow->map->list, number[i]);
+        struct tf_extent extent = extent_around(flow->map->profile, merged);
         bool nothing_else_ran = i && number[i] == number[i - 1] + 1;
         if (last && last->module == extent.module &&
             extent.low <= last->high + (nothing_else_ran ? MAX_GAP_NBYTES : 0)) {
@@ -210,10 +212,9 @@ GArray *tf_flow_edges(const tf_flow *flow, uint32_t function)
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct tf_edge));
     for (guint i = 0; i < flow->edges.rows->len; i++) {
         const struct counted_pair *row = tr_pairs_row(&flow->edges, struct counted_pair, i);
-        const struct tr_pair *member =
-            &tr_pairs_row(&flow->members, struct member, row->key.a)->key;
-        if (member->a == function)
-            g_array_append_vals(edges, &(struct tf_edge){ member->b, row->key.b, row->count }, 1);
+        const struct tr_pair *usage = &tr_pairs_row(&flow->usages, struct usage, row->key.a)->key;
+        if (usage->a == function)
+            g_array_append_vals(edges, &(struct tf_edge){ usage->b, row->key.b, row->count }, 1);
     }
     return edges;
 }

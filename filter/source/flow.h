@@ -13,10 +13,10 @@ struct tf_edge {
 
 typedef struct tf_flow tf_flow;
 
-/* Borrows `sites`. NULL on failure. */
-tf_flow *tf_flow_new(tf_sites *sites, GError **error);
+/* Borrows `map`. NULL on failure. */
+tf_flow *tf_flow_new(tf_code_map *map, GError **error);
 /* The same in two steps, around a replay of the caller's own that tells `observer`. */
-tf_flow *tf_flow_start(tf_sites *sites, struct tf_observer *observer);
+tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer);
 void tf_flow_finish(tf_flow *flow);
 void tf_flow_free(tf_flow *flow);
 
@@ -24,8 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_flow, tf_flow_free)
 
 /* Its selected instructions, without those of its callees. */
 uint64_t tf_flow_self(const tf_flow *flow, uint32_t function);
-/* Leaves in `site` only this function's counts. Stripped functions may share code. */
-void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_site *site);
+/* Leaves in `merged` only this function's counts. Stripped functions may share code. */
+void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_merged_insn *merged);
 /* A new array of struct tf_extent, in order. */
 GArray *tf_flow_extents(const tf_flow *flow, uint32_t function);
 /* A new array of struct tf_edge, in order of first use. */

@@ -8,20 +8,20 @@
 #include "source_text.h"
 
 struct tf_lister {
-    tf_sites *sites;
+    tf_code_map *map;
     GHashTable *labels;  /* by place_key(): a GPtrArray of names */
     GHashTable *modules; /* those whose file's functions are among the labels */
     GHashTable *texts;   /* by file */
 };
 
-static char *place_key(uint32_t module, uint64_t address)
+static char *address_key(uint32_t module, uint64_t address)
 {
     return g_strdup_printf("%" PRIu32 " %" PRIx64, module, address);
 }
 
 static GPtrArray *labels_at(const tf_lister *lister, uint32_t module, uint64_t address)
 {
-    g_autofree char *key = place_key(module, address);
+    g_autofree char *key = address_key(module, address);
     return g_hash_table_lookup(lister->labels, key);
 }
 
@@ -30,7 +30,7 @@ static void add_label(tf_lister *lister, uint32_t module, const struct tr_symbol
     GPtrArray *names = labels_at(lister, module, symbol->address);
     if (!names) {
         names = g_ptr_array_new_with_free_func(g_free);
-        g_hash_table_insert(lister->labels, place_key(module, symbol->address), names);
+        g_hash_table_insert(lister->labels, address_key(module, symbol->address), names);
     }
     g_autofree char *name = tr_demangle(symbol->name);
     if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
@@ -40,7 +40,7 @@ static void add_label(tf_lister *lister, uint32_t module, const struct tr_symbol
 /* The trace has no name for a function that never ran. */
 static void add_file_functions(tf_lister *lister, uint32_t module)
 {
-    const tf_elf_file *file = tf_sources_build(lister->sites->sources, module)->symbols;
+    const tf_elf_file *file = tf_sources_build(lister->map->sources, module)->symbols;
     if (!file || !g_hash_table_add(lister->modules, GUINT_TO_POINTER(module)))
         return;
     g_autoptr(GArray) functions = tf_elf_file_functions(file);
@@ -56,17 +56,15 @@ static void free_array(void *array)
     g_ptr_array_unref(array);
 }
 
-tf_lister *tf_lister_new(tf_sites *sites)
+tf_lister *tf_lister_new(tf_code_map *map)
 {
-    const struct tr_tables *tables = sites->profile->tables;
+    const struct tr_tables *tables = map->profile->tables;
     tf_lister *lister = g_new(tf_lister, 1);
-    *lister =
-        (tf_lister){ sites, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array),
-                     g_hash_table_new(NULL, NULL),
-                     g_hash_table_new_full(NULL, NULL, NULL, free_array) };
+    *lister = (tf_lister){ map, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array),
+                           g_hash_table_new(NULL, NULL),
+                           g_hash_table_new_full(NULL, NULL, NULL, free_array) };
     for (uint32_t i = 0; i < tables->symbols->len; i++)
-        add_label(lister,
-                  tf_first_module(sites->profile->functions, tr_symbol_at(tables, i)->module),
+        add_label(lister, tf_first_module(map->profile->functions, tr_symbol_at(tables, i)->module),
                   tr_symbol_at(tables, i));
     return lister;
 }
@@ -81,18 +79,19 @@ void tf_lister_free(tf_lister *lister)
     g_free(lister);
 }
 
-static struct tf_listed describe(tf_lister *lister, const struct tf_site *site, bool follows_gap)
+static struct tf_listed describe(tf_lister *lister, const struct tf_merged_insn *merged,
+                                 bool follows_gap)
 {
     uint64_t target;
-    const GPtrArray *names = tf_insn_target(&site->insn, site->address, &target)
-                                 ? labels_at(lister, site->module, target)
+    const GPtrArray *names = tf_insn_target(&merged->insn, merged->address, &target)
+                                 ? labels_at(lister, merged->module, target)
                                  : NULL;
     return (struct tf_listed){
-        .site = *site,
-        .line = tf_site_line(lister->sites, site),
-        .labels = labels_at(lister, site->module, site->address),
+        .merged = *merged,
+        .line = tf_merged_line(lister->map, merged),
+        .labels = labels_at(lister, merged->module, merged->address),
         .disassembly =
-            tf_disassemble(lister->sites->profile->disassembler, &site->insn, site->address),
+            tf_disassemble(lister->map->profile->disassembler, &merged->insn, merged->address),
         .target = names ? names->pdata[0] : NULL,
         .follows_gap = follows_gap,
     };
@@ -107,17 +106,17 @@ GArray *tf_lister_list(tf_lister *lister, const GArray *extents)
 {
     GArray *listing = g_array_new(FALSE, FALSE, sizeof(struct tf_listed));
     g_array_set_clear_func(listing, clear_listed);
-    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_site));
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct tf_merged_insn));
     uint64_t end = UINT64_MAX;
     for (guint i = 0; i < extents->len; i++) {
         struct tf_extent extent = g_array_index(extents, struct tf_extent, i);
         add_file_functions(lister, extent.module);
-        tf_sites_read(lister->sites, extent, code);
+        tf_code_map_read(lister->map, extent, code);
         for (guint j = 0; j < code->len; j++) {
-            const struct tf_site *site = tf_site_at(code, j);
-            struct tf_listed listed = describe(lister, site, site->address > end);
+            const struct tf_merged_insn *merged = tf_merged_at(code, j);
+            struct tf_listed listed = describe(lister, merged, merged->address > end);
             g_array_append_val(listing, listed);
-            end = site->address + site->insn.nbytes;
+            end = merged->address + merged->insn.nbytes;
         }
     }
     return listing;
@@ -126,9 +125,8 @@ GArray *tf_lister_list(tf_lister *lister, const GArray *extents)
 const GPtrArray *tf_lister_text(tf_lister *lister, uint32_t module, const char *file)
 {
     if (!g_hash_table_contains(lister->texts, file)) {
-        g_autofree char *path = tf_source_find(lister->sites, file);
-        g_hash_table_insert(lister->texts, (void *)file,
-                            tf_source_read(lister->sites, module, path));
+        g_autofree char *path = tf_source_find(lister->map, file);
+        g_hash_table_insert(lister->texts, (void *)file, tf_source_read(lister->map, module, path));
     }
     return g_hash_table_lookup(lister->texts, file);
 }

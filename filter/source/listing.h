@@ -6,7 +6,7 @@
 #include "code_map.h"
 
 struct tf_listed {
-    struct tf_site site;
+    struct tf_merged_insn merged;
     struct tf_line line;
     const GPtrArray *labels; /* char *, or NULL */
     char *disassembly;
@@ -17,8 +17,8 @@ struct tf_listed {
 /* Keeps the names and source text that listings share. */
 typedef struct tf_lister tf_lister;
 
-/* Borrows `sites`. */
-tf_lister *tf_lister_new(tf_sites *sites);
+/* Borrows `map`. */
+tf_lister *tf_lister_new(tf_code_map *map);
 void tf_lister_free(tf_lister *lister);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_lister, tf_lister_free)

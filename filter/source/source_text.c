@@ -9,9 +9,9 @@
 
 #define TAB_WIDTH 8
 
-char *tf_source_find(const tf_sites *sites, const char *file)
+char *tf_source_find(const tf_code_map *map, const char *file)
 {
-    const char *directory = tf_code_settings(sites->profile->options)->source_dir;
+    const char *directory = tf_code_settings(map->profile->options)->source_dir;
     for (const char *tail = file; directory && tail; tail = strchr(tail + 1, '/')) {
         g_autofree char *path = g_build_filename(directory, tail, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -20,23 +20,23 @@ char *tf_source_find(const tf_sites *sites, const char *file)
     return g_file_test(file, G_FILE_TEST_IS_REGULAR) ? g_strdup(file) : NULL;
 }
 
-static void check_age(tf_sites *sites, uint32_t module, const char *path)
+static void check_age(tf_code_map *map, uint32_t module, const char *path)
 {
-    const tf_elf_file *built = tf_sources_build(sites->sources, module)->symbols;
+    const tf_elf_file *built = tf_sources_build(map->sources, module)->symbols;
     struct stat status;
     if (built && stat(path, &status) == 0 && tf_modified_ns(&status) > built->modified_ns)
-        tf_sources_warn(sites->sources, "%s is newer than %s, so its lines may have moved", path,
+        tf_sources_warn(map->sources, "%s is newer than %s, so its lines may have moved", path,
                         built->path);
 }
 
-GPtrArray *tf_source_read(tf_sites *sites, uint32_t module, const char *path)
+GPtrArray *tf_source_read(tf_code_map *map, uint32_t module, const char *path)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *text = NULL;
     size_t nbytes;
     if (!path || !g_file_get_contents(path, &text, &nbytes, NULL))
         return lines;
-    check_age(sites, module, path);
+    check_age(map, module, path);
     const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
     for (const char *end; start < text + nbytes; start = end + 1) {
         end = memchr(start, '\n', text + nbytes - start);

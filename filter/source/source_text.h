@@ -6,12 +6,12 @@
 #include "code_map.h"
 
 /* Where a file that DWARF names is now, for the caller to free. NULL when it is nowhere. */
-char *tf_source_find(const tf_sites *sites, const char *file);
+char *tf_source_find(const tf_code_map *map, const char *file);
 /*
  * The lines of the file at `path`, without their ends. Empty when `path` is NULL or unreadable.
  * Warns if it is newer than `module`'s build.
  */
-GPtrArray *tf_source_read(tf_sites *sites, uint32_t module, const char *path);
+GPtrArray *tf_source_read(tf_code_map *map, uint32_t module, const char *path);
 
 /* NULL when `text` has no such line. */
 static inline const char *tf_source_line(const GPtrArray *text, uint32_t number)

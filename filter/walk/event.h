@@ -11,7 +11,7 @@ struct tf_call {
 };
 
 /* A function that has started and not yet returned. One that made a tail call is still active. */
-struct tf_activation {
+struct tf_frame {
     uint32_t function;
     struct tf_call call;
     uint32_t last;     /* its latest instruction, or TR_NONE */
@@ -19,13 +19,13 @@ struct tf_activation {
     uint64_t since;    /* its stack's `clock` when it started */
     bool is_recursive; /* the same function is active further down */
     /* The rest is stacks.c's own. */
-    bool is_wanted, is_transit, is_binding, is_repeat;
-    uint32_t census;
+    bool is_wanted, is_trampoline, is_binding, is_repeat;
+    uint32_t active_row;
 };
 
 /* A thread's, or that of a signal handler in progress. Unlogged code is never on it. */
 struct tf_call_stack {
-    struct tf_activation *activations; /* the root first */
+    struct tf_frame *frames; /* the root first */
     uint32_t depth;
     uint32_t thread;
     uint64_t clock; /* selected instructions that retired on it, the present moment's left out */
@@ -56,15 +56,15 @@ struct tf_walk_event {
 /* Returns false to end the replay early, which is no failure. */
 typedef bool tf_event_visitor(const struct tf_walk_event *event, void *data);
 
-/* `activation` is the top of `stack`. It starts before, or ends before, instruction `at`. */
-typedef void tf_activation_visitor(struct tf_activation *activation,
-                                   const struct tf_call_stack *stack, uint64_t at, void *data);
+/* `frame` is the top of `stack`. It starts before, or ends before, instruction `at`. */
+typedef void tf_frame_visitor(struct tf_frame *frame, const struct tf_call_stack *stack,
+                              uint64_t at, void *data);
 
 /* Each is told of the selected threads, whether or not the moment is selected. */
 struct tf_observer {
     tf_event_visitor *visit;
     /* Optional. Every activation ends, at the latest when the replay does. */
-    tf_activation_visitor *enter, *leave;
+    tf_frame_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
     bool needs_accesses;
     /* Those that leave a region open before the window. Their `at` is 0, and they have no stack. */
@@ -88,13 +88,13 @@ static inline const struct tr_access *tf_event_accesses(const struct tf_walk_eve
 }
 
 /* NULL when the stack is empty. */
-static inline const struct tf_activation *tf_stack_top(const struct tf_call_stack *stack)
+static inline const struct tf_frame *tf_stack_top(const struct tf_call_stack *stack)
 {
-    return stack->depth ? &stack->activations[stack->depth - 1] : NULL;
+    return stack->depth ? &stack->frames[stack->depth - 1] : NULL;
 }
 
 /* The call that an activation, or NULL, would make now. */
-static inline struct tf_call tf_call_from(const struct tf_activation *caller)
+static inline struct tf_call tf_call_from(const struct tf_frame *caller)
 {
     return caller ? (struct tf_call){ caller->function, caller->last }
                   : (struct tf_call){ TR_NONE, TR_NONE };

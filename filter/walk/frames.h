@@ -7,11 +7,11 @@
 #include "stacks.h"
 
 /* How control reached the next instruction. */
-enum tf_arrival {
-    TF_ARRIVED_SOMEHOW, /* by a return, an unwinding, the kernel, or from unlogged code */
-    TF_ARRIVED_BY_JUMP, /* or by falling through */
-    TF_ARRIVED_BY_CALL,
-    TF_ARRIVED_BY_UNSEEN_CALL, /* of unlogged code or the kernel */
+enum tf_transfer_kind {
+    TF_TRANSFER_OTHER, /* by a return, an unwinding, the kernel, or from unlogged code */
+    TF_TRANSFER_JUMP,  /* or by falling through */
+    TF_TRANSFER_CALL,
+    TF_TRANSFER_UNSEEN_CALL, /* of unlogged code or the kernel */
 };
 
 /* What catch_up.c is unsure of in one frame, and so in all above it. */
@@ -22,22 +22,22 @@ struct tf_doubt {
         TF_DOUBTS_VISITS, /* that of the one at depth `anchor`, and the nameless code above it */
         TF_DOUBTS_CHAIN,
     } kind;
-    uint32_t chunk; /* in which it arose */
-    uint32_t frame; /* how many lie below that one */
+    uint32_t chunk;  /* in which it arose */
+    uint32_t nbases; /* how many lie below that one */
     uint32_t anchor;
     bool had_no_chain;
 };
 
-struct tf_frames {
+struct tf_stack_state {
     struct tf_call_stack stack;
     uint32_t capacity; /* of its activations */
     uint32_t base;     /* how many of them lie below the top frame; the rest are a tail chain */
     uint32_t *bases;   /* of the lower frames */
     uint32_t nbases, bases_capacity;
-    enum tf_arrival arrival;
+    enum tf_transfer_kind transfer;
     uint32_t nhandlers; /* in progress, this one included */
     uint32_t id;        /* shared with no other stack that exists at the same time */
-    struct tf_frames *interrupted;
+    struct tf_stack_state *interrupted;
     struct tf_doubt doubt;
 };
 
@@ -46,12 +46,12 @@ struct tf_stacks {
     const bool *wanted;
     const struct tf_observer *observer;
     const uint64_t *retired;
-    struct tf_frames **threads, *current;
+    struct tf_stack_state **threads, *current;
     struct tr_pairs ids;    /* by thread and number of handlers */
-    struct tr_pairs census; /* by stack and function: how often it is active */
-    size_t nframes;
-    bool *falls_through; /* by run: whether it crosses into another function */
-    uint32_t *stays_in;  /* by run: a function that it was seen to carry on, or 0 */
+    struct tr_pairs active; /* by stack and function: how often it is active */
+    size_t nphysical;
+    bool *crosses;      /* by run: whether it crosses into another function */
+    uint32_t *stays_in; /* by run: a function that it was seen to carry on, or 0 */
     struct tf_call call;
     bool is_lost; /* an outline could not be followed */
 };
@@ -60,28 +60,27 @@ struct tf_stacks {
  * The short cut for most steps: the top activation, if the step is a run that is known to change
  * nothing but that activation's `last` and its stack's `clock`. Otherwise NULL.
  */
-static inline struct tf_activation *tf_frames_stays(const struct tf_stacks *stacks, tr_step step)
+static inline struct tf_frame *tf_frames_stays(const struct tf_stacks *stacks, tr_step step)
 {
-    const struct tf_frames *frames = stacks->current;
-    if (tr_step_kind(step) > TR_STEP_BLOCK_TAKEN || frames->arrival != TF_ARRIVED_BY_JUMP)
+    const struct tf_stack_state *state = stacks->current;
+    if (tr_step_kind(step) > TR_STEP_BLOCK_TAKEN || state->transfer != TF_TRANSFER_JUMP)
         return NULL;
-    struct tf_activation *top = &frames->stack.activations[frames->stack.depth - 1];
+    struct tf_frame *top = &state->stack.frames[state->stack.depth - 1];
     return top->function == stacks->stays_in[tr_step_operand(step)] ? top : NULL;
 }
 
 /* Makes an empty stack the thread's own and the current one, setting aside any that it had. */
-void tf_frames_start(struct tf_stacks *stacks, uint32_t thread);
+void tf_frames_start_stack(struct tf_stacks *stacks, uint32_t thread);
 /* Ends the current stack. The one it interrupted, or NULL, takes its place. */
-void tf_frames_finish(struct tf_stacks *stacks);
+void tf_frames_finish_stack(struct tf_stacks *stacks);
 
-void tf_frames_push(struct tf_stacks *stacks);
+void tf_frames_push_physical(struct tf_stacks *stacks);
 /* A frame that is not there was pushed before the trace knew the thread, as in a forked child. */
-void tf_frames_pop(struct tf_stacks *stacks, uint32_t nframes);
+void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical);
 
-void tf_frames_init_census(struct tf_stacks *stacks);
+void tf_frames_init(struct tf_stacks *stacks);
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function);
-struct tf_activation *tf_frames_activate(struct tf_stacks *stacks, uint32_t function,
-                                         struct tf_call call);
+struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call);
 /* Ends activations until `depth` are left. */
 void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth);
 

@@ -13,8 +13,9 @@ static bool read_outline(const struct tf_seek *seek, uint32_t chunk, struct tr_o
 
 static void show(const struct tf_seek *seek, const struct tf_walk_event *event)
 {
-    for (struct tf_gate *gate = seek->selection->gates; gate; gate = gate->next)
-        gate->admit(gate, event);
+    for (struct tf_selector *selector = seek->selection->selectors; selector;
+         selector = selector->next)
+        selector->admit(selector, event);
     if (seek->observer->needs_marks)
         seek->observer->visit(event, seek->observer->data);
 }
@@ -78,7 +79,7 @@ bool tf_seek(const struct tf_seek *seek, struct tr_decoder *decoder, GError **er
 {
     uint32_t nchunks =
         tr_decoder_chunks_before(decoder, seek->selection->process, earliest_start(seek));
-    bool shows_marks = seek->selection->gates || seek->observer->needs_marks;
+    bool shows_marks = seek->selection->selectors || seek->observer->needs_marks;
     if (seek->stacks || shows_marks) {
         nchunks = MIN(nchunks, tr_trace_outlines(seek->trace)->len);
         if ((seek->stacks && nchunks && !leave_out_doubts(seek, &nchunks, error)) ||

@@ -11,19 +11,20 @@ void tf_selection_describe(struct tf_selection *selection, const char *format, .
     va_end(arguments);
 }
 
-void tf_selection_add_gate(struct tf_selection *selection, struct tf_gate *gate, const char *words)
+void tf_selection_add_selector(struct tf_selection *selection, struct tf_selector *selector,
+                               const char *words)
 {
-    gate->next = selection->gates;
-    selection->gates = gate;
+    selector->next = selection->selectors;
+    selection->selectors = selector;
     tf_selection_describe(selection, "%s", words);
 }
 
 void tf_selection_clear(struct tf_selection *selection)
 {
-    while (selection->gates) {
-        struct tf_gate *gate = selection->gates;
-        selection->gates = gate->next;
-        gate->free(gate);
+    while (selection->selectors) {
+        struct tf_selector *selector = selection->selectors;
+        selection->selectors = selector->next;
+        selector->free(selector);
     }
     if (selection->words)
         g_ptr_array_unref(selection->words);

@@ -12,15 +12,15 @@ struct tf_window {
 };
 
 /* A family's own way to narrow every report and export. Put it first in a struct of its state. */
-struct tf_gate {
+struct tf_selector {
     /* Whether a moment is selected. Sees what an observer that needs marks does, in order. */
-    bool (*admit)(struct tf_gate *gate, const struct tf_walk_event *event);
+    bool (*admit)(struct tf_selector *selector, const struct tf_walk_event *event);
     /* Optional: how many of the moment's instructions, 1 or more, would be judged alike. */
-    uint32_t (*span)(const struct tf_gate *gate, const struct tf_walk_event *event);
+    uint32_t (*prefix)(const struct tf_selector *selector, const struct tf_walk_event *event);
     /* Optional: called before each replay. */
-    void (*rewind)(struct tf_gate *gate);
-    void (*free)(struct tf_gate *gate);
-    struct tf_gate *next;
+    void (*rewind)(struct tf_selector *selector);
+    void (*free)(struct tf_selector *selector);
+    struct tf_selector *next;
 };
 
 /* A moment must pass every part. One that is NULL passes all. */
@@ -31,12 +31,13 @@ struct tf_selection {
     bool *code;                     /* by instruction; gaps do not pass */
     struct tf_window *windows;      /* by space */
     bool walks_from_start;          /* whatever the windows */
-    struct tf_gate *gates;
+    struct tf_selector *selectors;
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
 
 /* Takes the gate. `words` are its options as typed, such as "--region sort". */
-void tf_selection_add_gate(struct tf_selection *selection, struct tf_gate *gate, const char *words);
+void tf_selection_add_selector(struct tf_selection *selection, struct tf_selector *selector,
+                               const char *words);
 void tf_selection_describe(struct tf_selection *selection, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 void tf_selection_clear(struct tf_selection *selection);
@@ -56,7 +57,7 @@ static inline bool tf_selection_has_thread(const struct tf_selection *selection,
 /* Whether it may take some of a thread's instructions and leave others. */
 static inline bool tf_selection_cuts(const struct tf_selection *selection)
 {
-    return selection->wanted || selection->code || selection->windows || selection->gates;
+    return selection->wanted || selection->code || selection->windows || selection->selectors;
 }
 
 static inline bool tf_selection_seeks(const struct tf_selection *selection)

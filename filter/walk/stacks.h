@@ -7,7 +7,7 @@
 #include "filter/names/functions.h"
 
 /* Of all threads together. */
-#define TF_MAX_FRAMES (1U << 26)
+#define TF_MAX_NESTING (1U << 26)
 
 struct tf_stacks;
 
@@ -18,10 +18,10 @@ struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *want
 void tf_stacks_free(struct tf_stacks *stacks);
 
 /* How many of a run's moment's instructions precede a fall into another function. */
-uint32_t tf_stacks_span(const struct tf_stacks *stacks, const struct tf_walk_event *event);
+uint32_t tf_stacks_prefix(const struct tf_stacks *stacks, const struct tf_walk_event *event);
 /* Before a moment is shown: fills in its stack, function and call. True within a wanted one. */
 bool tf_stacks_begin(struct tf_stacks *stacks, struct tf_walk_event *event);
-/* After it has retired. False when there are more than TF_MAX_FRAMES. */
+/* After it has retired. False when there are more than TF_MAX_NESTING. */
 bool tf_stacks_end(struct tf_stacks *stacks, const struct tf_walk_event *event);
 
 #endif

@@ -23,10 +23,10 @@ struct walk {
     bool follows_thread, too_deep;
 };
 
-static uint32_t span_in_window(const struct tf_window *window, const struct tf_walk_event *event)
+static uint32_t prefix_in_window(const struct tf_window *window, const struct tf_walk_event *event)
 {
-    uint64_t edge = event->at < window->start ? window->start : window->end;
-    return event->at < edge ? MIN(event->ninsns, edge - event->at) : event->ninsns;
+    uint64_t bound = event->at < window->start ? window->start : window->end;
+    return event->at < bound ? MIN(event->ninsns, bound - event->at) : event->ninsns;
 }
 
 static bool is_in_window(const struct tf_selection *selection, const struct tf_walk_event *event)
@@ -35,7 +35,7 @@ static bool is_in_window(const struct tf_selection *selection, const struct tf_w
                                    event->at < selection->windows[event->process].end);
 }
 
-static uint32_t span_in_code(const bool *code, const struct tf_walk_event *event)
+static uint32_t prefix_in_code(const bool *code, const struct tf_walk_event *event)
 {
     uint32_t ninsns = 1;
     while (ninsns < event->ninsns && code[event->insns[ninsns]] == code[event->insns[0]])
@@ -49,14 +49,14 @@ static void cut(struct walk *walk)
     const struct tf_selection *selection = walk->selection;
     struct tf_walk_event *now = &walk->now;
     if (walk->stacks && now->insns)
-        now->ninsns = tf_stacks_span(walk->stacks, now);
+        now->ninsns = tf_stacks_prefix(walk->stacks, now);
     if (selection->windows)
-        now->ninsns = span_in_window(&selection->windows[now->process], now);
+        now->ninsns = prefix_in_window(&selection->windows[now->process], now);
     if (selection->code && now->insns)
-        now->ninsns = span_in_code(selection->code, now);
-    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
-        if (gate->span)
-            now->ninsns = gate->span(gate, now);
+        now->ninsns = prefix_in_code(selection->code, now);
+    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
+        if (selector->prefix)
+            now->ninsns = selector->prefix(selector, now);
 }
 
 static bool may_repeat(const struct tr_tables *tables, const struct tf_walk_event *event)
@@ -76,8 +76,8 @@ static bool judge(struct walk *walk, bool in_wanted_function)
     bool selected = (in_wanted_function || !selection->wanted) && is_in_window(selection, now);
     if (selection->code && now->ninsns)
         selected &= now->insns && selection->code[now->insns[0]];
-    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
-        selected &= gate->admit(gate, now);
+    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
+        selected &= selector->admit(selector, now);
 
     /* Iterations are told after their instruction, by when its function may have returned. */
     if (may_repeat(walk->tables, now))
@@ -123,7 +123,7 @@ static G_GNUC_NO_INLINE bool show_in_parts(struct walk *walk)
 }
 
 /* As show(), for a whole run that leaves the stack as it is. */
-static bool show_within(struct walk *walk, struct tf_activation *top)
+static bool show_within(struct walk *walk, struct tf_frame *top)
 {
     struct tf_walk_event *now = &walk->now;
     now->stack = &walk->stacks->current->stack;
@@ -155,9 +155,9 @@ static void load(struct walk *walk, tr_step step)
     now->insns = NULL;
     now->ninsns = now->offset = 0;
     if (tr_step_is_block(step)) {
-        const struct tr_block *walk_trace = tr_block_at(walk->tables, operand);
-        now->insns = tr_block_insns(walk->tables, walk_trace);
-        now->ninsns = walk_trace->length;
+        const struct tr_block *block = tr_block_at(walk->tables, operand);
+        now->insns = tr_block_insns(walk->tables, block);
+        now->ninsns = block->length;
     } else if (tr_step_kind(step) == TR_STEP_GAP) {
         now->ninsns = operand;
     } else if (tr_step_kind(step) == TR_STEP_THREAD) {
@@ -178,8 +178,8 @@ static bool show_step(struct walk *walk)
     const struct tf_window *windows = walk->selection->windows;
     const struct tf_walk_event *now = &walk->now;
     bool is_whole = walk->only_stacks &&
-                    (!windows || span_in_window(&windows[now->process], now) == now->ninsns);
-    struct tf_activation *top = is_whole ? tf_frames_stays(walk->stacks, now->step) : NULL;
+                    (!windows || prefix_in_window(&windows[now->process], now) == now->ninsns);
+    struct tf_frame *top = is_whole ? tf_frames_stays(walk->stacks, now->step) : NULL;
     return top ? show_within(walk, top) : show_in_parts(walk);
 }
 
@@ -192,7 +192,7 @@ static bool can_be_left_out(const struct walk *walk)
             now->at + MAX(now->ninsns, 1) <= walk->selection->windows[now->process].start);
 }
 
-static bool play(struct walk *walk)
+static bool show_batch(struct walk *walk)
 {
     struct tf_walk_event *now = &walk->now;
     const struct tr_steps *batch = now->batch = &walk->batch;
@@ -213,7 +213,7 @@ static bool play(struct walk *walk)
     return !is_past_window(walk);
 }
 
-static bool decode_through(struct walk *walk, struct tr_trace *trace, GError **error)
+static bool show_all(struct walk *walk, struct tr_trace *trace, GError **error)
 {
     struct tr_decoder *decoder = tr_decoder_new(trace);
     if (walk->observer->needs_accesses)
@@ -227,11 +227,11 @@ static bool decode_through(struct walk *walk, struct tr_trace *trace, GError **e
     enum tr_decode_result result;
     do
         result = tr_decoder_next(decoder, &walk->batch, &cause);
-    while (result == TR_DECODE_STEPS && play(walk));
+    while (result == TR_DECODE_STEPS && show_batch(walk));
     tr_decoder_free(decoder);
     if (result == TR_DECODE_FAILED)
         return tf_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
-    return !walk->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_FRAMES);
+    return !walk->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_NESTING);
 }
 
 static bool walk_trace(struct tr_trace *trace, const struct tf_selection *selection,
@@ -251,13 +251,13 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
         walk.stacks = tf_stacks_new(selection->functions, selection->wanted, observer, retired);
     walk.cuts = walk.judges || walk.stacks;
-    walk.only_stacks = walk.stacks && !selection->code && !selection->gates;
-    walk.starts_at_window = tf_selection_seeks(selection) && !walk.stacks && !selection->gates &&
-                            !observer->needs_marks;
-    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
-        if (gate->rewind)
-            gate->rewind(gate);
-    bool done = decode_through(&walk, trace, error);
+    walk.only_stacks = walk.stacks && !selection->code && !selection->selectors;
+    walk.starts_at_window = tf_selection_seeks(selection) && !walk.stacks &&
+                            !selection->selectors && !observer->needs_marks;
+    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
+        if (selector->rewind)
+            selector->rewind(selector);
+    bool done = show_all(&walk, trace, error);
     tf_stacks_free(walk.stacks);
     return done;
 }

@@ -29,10 +29,10 @@ static bool describe(const struct tf_walk_event *event, void *data)
     g_string_append_printf(description->text, "\n%" PRIu64 " in %u, called %d:", event->at,
                            event->function, event->call != NULL);
     for (uint32_t i = 0; i < event->stack->depth; i++) {
-        const struct tf_activation *a = &event->stack->activations[i];
+        const struct tf_frame *a = &event->stack->frames[i];
         g_string_append_printf(description->text, " [%u %d %d %d %d%d%d%d]", a->function,
                                (int)a->call.caller, (int)a->call.site, (int)a->last,
-                               a->is_recursive, a->is_transit, a->is_binding, a->is_repeat);
+                               a->is_recursive, a->is_trampoline, a->is_binding, a->is_repeat);
     }
     return event->at < description->chunk_at + NCOMPARED;
 }

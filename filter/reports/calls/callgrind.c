@@ -13,8 +13,7 @@
 
 enum name_kind { OBJECT, SOURCE, FUNCTION, NAME_KINDS };
 
-struct export
-{
+struct callgrind {
     const tf_profile *profile;
     tf_sources *sources;
     FILE *file;
@@ -24,7 +23,8 @@ struct export
 };
 
 /* Always numbered, so that a name which opens with a bracket is not taken for a number. */
-static void put_name(struct export *export, const char *key, enum name_kind kind, const char *name)
+static void put_name(struct callgrind *export, const char *key, enum name_kind kind,
+                     const char *name)
 {
     GHashTable *numbers = export->numbers[kind];
     name = name && *name ? name : UNKNOWN;
@@ -40,7 +40,8 @@ static void put_name(struct export *export, const char *key, enum name_kind kind
 }
 
 /* `keys` are those for each kind of name. Returns the function's first line. */
-static struct tf_line put_function(struct export *export, const char *const *keys, uint32_t number)
+static struct tf_line put_function(struct callgrind *export, const char *const *keys,
+                                   uint32_t number)
 {
     const tf_profile *profile = export->profile;
     const struct tf_function *function = tf_function_at(profile->functions, number);
@@ -56,7 +57,7 @@ static struct tf_line put_function(struct export *export, const char *const *key
 }
 
 /* Moves to an instruction, or TR_NONE, of a function. Returns its position, to be freed. */
-static char *move_to(struct export *export, uint32_t function, uint32_t insn)
+static char *move_to(struct callgrind *export, uint32_t function, uint32_t insn)
 {
     const struct tr_tables *tables = export->profile->tables;
     if (function != export->function) {
@@ -75,7 +76,7 @@ static char *move_to(struct export *export, uint32_t function, uint32_t insn)
                            tf_insn_address(tables, tr_insn_at(tables, insn)), line.number);
 }
 
-static void put_cost(struct export *export, uint32_t function, uint32_t insn, uint64_t cost)
+static void put_cost(struct callgrind *export, uint32_t function, uint32_t insn, uint64_t cost)
 {
     g_autofree char *position = move_to(export, function, insn);
     fprintf(export->file, "%s %" PRIu64 "\n", position, cost);
@@ -83,7 +84,7 @@ static void put_cost(struct export *export, uint32_t function, uint32_t insn, ui
 
 /* Readers take the cost of no calls for the caller's own, so a call from before the selection
  * began is written as one. */
-static void put_arc(struct export *export, const struct tf_arc *arc)
+static void put_arc(struct callgrind *export, const struct tf_arc *arc)
 {
     g_autofree char *position = arc->call.caller == TR_NONE
                                     ? g_strdup("0 0")
@@ -96,7 +97,7 @@ static void put_arc(struct export *export, const struct tf_arc *arc)
 }
 
 /* Readers sum a function's inclusive cost from the calls to it, so each stack needs a caller. */
-static void put_root(struct export *export)
+static void put_root(struct callgrind *export)
 {
     fputc('\n', export->file);
     put_name(export, "ob", OBJECT, NULL);
@@ -110,17 +111,17 @@ static int by_caller(const void *a, const void *b)
                       ((const struct tf_arc *)b)->call.caller);
 }
 
-static void put_body(struct export *export, const tf_graph *graph)
+static void put_body(struct callgrind *export, const tf_graph *graph)
 {
-    g_autoptr(GArray) places = tf_places_list(graph->places, NULL, NULL);
+    g_autoptr(GArray) costs = tf_insn_costs_list(graph->insn_costs, NULL, NULL);
     g_autoptr(GArray) arcs = g_array_copy(graph->arcs.rows);
     g_array_sort(arcs, by_caller);
     if (graph->costs[TF_UNLOGGED].self)
         put_cost(export, TF_UNLOGGED, TR_NONE, graph->costs[TF_UNLOGGED].self);
-    guint place = 0, arc = 0;
+    guint next = 0, arc = 0;
     for (uint32_t function = 0; function < export->profile->functions->list->len; function++) {
-        for (; place < places->len; place++) {
-            const struct tf_place_count *row = &g_array_index(places, struct tf_place_count, place);
+        for (; next < costs->len; next++) {
+            const struct tf_insn_cost *row = &g_array_index(costs, struct tf_insn_cost, next);
             if (row->key.a != function)
                 break;
             put_cost(export, function, row->key.b, row->count);
@@ -151,7 +152,7 @@ bool tf_export_callgrind(const tf_profile *profile, const struct tf_output *outp
     g_autoptr(tf_graph) graph = sources ? tf_graph_new(profile, true, error) : NULL;
     if (!graph)
         return false;
-    struct export export = { profile, sources, output->file, .function = TR_NONE };
+    struct callgrind export = { profile, sources, output->file, .function = TR_NONE };
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         export.numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
     put_heading(profile->tables, graph->total, output->file);

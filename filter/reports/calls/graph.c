@@ -6,10 +6,10 @@
 
 static uint32_t find_arc(tf_graph *graph, struct tf_call call, uint32_t callee)
 {
-    if (!graph->places)
+    if (!graph->insn_costs)
         call.site = TR_NONE;
     uint32_t from =
-        graph->places ? tr_pairs_number(&graph->sites, call.caller, call.site) : call.caller;
+        graph->insn_costs ? tr_pairs_number(&graph->sites, call.caller, call.site) : call.caller;
     uint32_t number = tr_pairs_number(&graph->arcs, from, callee);
     struct tf_arc *arc = tr_pairs_row(&graph->arcs, struct tf_arc, number);
     arc->call = call;
@@ -29,12 +29,11 @@ static void add_inclusive(tf_graph *graph, struct tf_call call, uint32_t callee,
     arc_to(graph, call, callee)->inclusive += cost;
 }
 
-static void leave(struct tf_activation *activation, const struct tf_call_stack *stack,
+static void leave(struct tf_frame *frame, const struct tf_call_stack *stack,
                   uint64_t at G_GNUC_UNUSED, void *data)
 {
-    if (!activation->is_recursive && stack->clock > activation->since)
-        add_inclusive(data, activation->call, activation->function,
-                      stack->clock - activation->since);
+    if (!frame->is_recursive && stack->clock > frame->since)
+        add_inclusive(data, frame->call, frame->function, stack->clock - frame->since);
 }
 
 static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_event *event)
@@ -45,8 +44,8 @@ static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_e
     }
     if (!event->insns)
         add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED, event->ninsns);
-    else if (graph->places)
-        tf_places_add(graph->places, event->function, event);
+    else if (graph->insn_costs)
+        tf_insn_costs_add(graph->insn_costs, event->function, event);
 }
 
 static bool visit(const struct tf_walk_event *event, void *data)
@@ -56,26 +55,26 @@ static bool visit(const struct tf_walk_event *event, void *data)
         return true;
     graph->total += event->ninsns;
     graph->costs[event->function].self += event->ninsns;
-    if (event->call || !event->insns || graph->places)
+    if (event->call || !event->insns || graph->insn_costs)
         add_details(graph, event);
     return true;
 }
 
-tf_graph *tf_graph_start(const tf_profile *profile, bool with_places, struct tf_observer *observer)
+tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer)
 {
     tf_graph *graph = g_new0(tf_graph, 1);
     graph->costs = g_new0(struct tf_function_cost, profile->functions->limit);
-    graph->places = with_places ? tf_places_new(profile->tables) : NULL;
+    graph->insn_costs = by_insn ? tf_insn_costs_new(profile->tables) : NULL;
     tr_pairs_init(&graph->arcs, sizeof(struct tf_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
     *observer = (struct tf_observer){ .visit = visit, .leave = leave, .data = graph };
     return graph;
 }
 
-tf_graph *tf_graph_new(const tf_profile *profile, bool with_places, GError **error)
+tf_graph *tf_graph_new(const tf_profile *profile, bool by_insn, GError **error)
 {
     struct tf_observer observer;
-    g_autoptr(tf_graph) graph = tf_graph_start(profile, with_places, &observer);
+    g_autoptr(tf_graph) graph = tf_graph_start(profile, by_insn, &observer);
     if (!tf_observe(profile->trace, &profile->selection, &observer, error))
         return NULL;
     tf_profile_warn_if_empty(profile, graph->total);
@@ -86,7 +85,7 @@ void tf_graph_free(tf_graph *graph)
 {
     if (!graph)
         return;
-    tf_places_free(graph->places);
+    tf_insn_costs_free(graph->insn_costs);
     tr_pairs_clear(&graph->sites);
     tr_pairs_clear(&graph->arcs);
     g_free(graph->costs);

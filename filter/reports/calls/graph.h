@@ -21,15 +21,15 @@ struct tf_arc {
 typedef struct tf_graph {
     struct tf_function_cost *costs; /* by function */
     uint64_t total;
-    struct tr_pairs arcs;     /* struct tf_arc */
-    struct tr_pairs sites;    /* by caller and site */
-    struct tf_places *places; /* keyed by function; NULL unless asked for */
+    struct tr_pairs arcs;             /* struct tf_arc */
+    struct tr_pairs sites;            /* by caller and site */
+    struct tf_insn_costs *insn_costs; /* keyed by function; NULL unless asked for */
 } tf_graph;
 
 /* Replays the selection. NULL on failure. */
-tf_graph *tf_graph_new(const tf_profile *profile, bool with_places, GError **error);
+tf_graph *tf_graph_new(const tf_profile *profile, bool by_insn, GError **error);
 /* An empty one, which a replay of the caller's own fills through `observer`. */
-tf_graph *tf_graph_start(const tf_profile *profile, bool with_places, struct tf_observer *observer);
+tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer);
 void tf_graph_free(tf_graph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_graph, tf_graph_free)

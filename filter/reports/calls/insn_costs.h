@@ -6,22 +6,23 @@
 #include "common/pairs.h"
 #include "filter/walk/event.h"
 
-struct tf_places;
+struct tf_insn_costs;
 
-struct tf_place_count {
+struct tf_insn_cost {
     struct tr_pair key; /* the caller's key, then what was counted */
     uint64_t count;
 };
 
 /* Borrows `tables`. */
-struct tf_places *tf_places_new(const struct tr_tables *tables);
-void tf_places_free(struct tf_places *places);
+struct tf_insn_costs *tf_insn_costs_new(const struct tr_tables *tables);
+void tf_insn_costs_free(struct tf_insn_costs *costs);
 /* The moment is of a run. */
-void tf_places_add(struct tf_places *places, uint32_t key, const struct tf_walk_event *event);
+void tf_insn_costs_add(struct tf_insn_costs *costs, uint32_t key,
+                       const struct tf_walk_event *event);
 
 /* What an instruction counts towards, such as its line. */
-typedef uint32_t tf_place_grouper(uint32_t key, uint32_t insn, void *data);
-/* A new, sorted array of struct tf_place_count. Without `group`, it has each instruction. */
-GArray *tf_places_list(const struct tf_places *places, tf_place_grouper *group, void *data);
+typedef uint32_t tf_insn_grouper(uint32_t key, uint32_t insn, void *data);
+/* A new, sorted array of struct tf_insn_cost. Without `group`, it has each instruction. */
+GArray *tf_insn_costs_list(const struct tf_insn_costs *costs, tf_insn_grouper *group, void *data);
 
 #endif

@@ -27,8 +27,7 @@ struct location {
     uint32_t id;
 };
 
-struct export
-{
+struct pprof {
     const tf_profile *profile;
     tf_sources *sources;
     const tf_tree *tree;
@@ -39,14 +38,14 @@ struct export
     struct tr_pairs locations; /* struct location */
 };
 
-static void put(struct export *export, unsigned field, const GString *message)
+static void put(struct pprof *export, unsigned field, const GString *message)
 {
     g_autoptr(GString) framed = g_string_new(NULL);
     tf_proto_bytes(framed, field, message);
     gzwrite(export->out, framed->str, framed->len);
 }
 
-static uint32_t string_index(struct export *export, const char *text)
+static uint32_t string_index(struct pprof *export, const char *text)
 {
     text = text ? text : "";
     uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(export->strings, text));
@@ -60,7 +59,7 @@ static uint32_t string_index(struct export *export, const char *text)
     return ordinal - 1;
 }
 
-static uint32_t function_id(struct export *export, const char *name, const char *file)
+static uint32_t function_id(struct pprof *export, const char *name, const char *file)
 {
     uint32_t name_index = string_index(export, name), file_index = string_index(export, file);
     uint32_t nknown = export->functions.rows->len;
@@ -75,16 +74,16 @@ static uint32_t function_id(struct export *export, const char *name, const char 
     return id;
 }
 
-static void add_line(struct export *export, GString *lines, const char *name, struct tf_line place)
+static void add_line(struct pprof *export, GString *lines, const char *name, struct tf_line source)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    tf_proto_number(line, LINE_FUNCTION, function_id(export, name, place.file));
-    tf_proto_number(line, LINE_NUMBER, place.number);
+    tf_proto_number(line, LINE_FUNCTION, function_id(export, name, source.file));
+    tf_proto_number(line, LINE_NUMBER, source.number);
     tf_proto_bytes(lines, LOCATION_LINE, line);
 }
 
 /* Inlined functions first. `insn` may be TR_NONE. */
-static GString *list_lines(struct export *export, uint32_t function, uint32_t insn)
+static GString *list_lines(struct pprof *export, uint32_t function, uint32_t insn)
 {
     const struct tr_tables *tables = export->profile->tables;
     GString *lines = g_string_new(NULL);
@@ -102,7 +101,7 @@ static GString *list_lines(struct export *export, uint32_t function, uint32_t in
 }
 
 /* Takes `lines`. Instructions of one line share a location, which keeps samples few. */
-static uint32_t id_of_lines(struct export *export, GString *lines)
+static uint32_t id_of_lines(struct pprof *export, GString *lines)
 {
     uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(export->line_lists, lines));
     if (!id) {
@@ -116,7 +115,7 @@ static uint32_t id_of_lines(struct export *export, GString *lines)
     return id;
 }
 
-static uint32_t location_id(struct export *export, uint32_t function, uint32_t insn)
+static uint32_t location_id(struct pprof *export, uint32_t function, uint32_t insn)
 {
     uint32_t number = tr_pairs_number(&export->locations, function, insn);
     struct location *location = tr_pairs_row(&export->locations, struct location, number);
@@ -126,7 +125,7 @@ static uint32_t location_id(struct export *export, uint32_t function, uint32_t i
 }
 
 /* The key holds a node and a location. */
-static void put_sample(struct export *export, struct tf_place_count row)
+static void put_sample(struct pprof *export, struct tf_insn_cost row)
 {
     const tf_tree *tree = export->tree;
     g_autoptr(GString) stack = g_string_new(NULL);
@@ -144,27 +143,27 @@ static void put_sample(struct export *export, struct tf_place_count row)
 
 static uint32_t leaf_location(uint32_t node, uint32_t insn, void *data)
 {
-    struct export *export = data;
+    struct pprof *export = data;
     return location_id(export, tf_node_at(export->tree, node)->function, insn);
 }
 
-static void put_samples(struct export *export)
+static void put_samples(struct pprof *export)
 {
     const tf_tree *tree = export->tree;
-    g_autoptr(GArray) samples = tf_places_list(tree->places, leaf_location, export);
+    g_autoptr(GArray) samples = tf_insn_costs_list(tree->insn_costs, leaf_location, export);
     for (guint i = 0; i < samples->len; i++)
-        put_sample(export, g_array_index(samples, struct tf_place_count, i));
+        put_sample(export, g_array_index(samples, struct tf_insn_cost, i));
     for (uint32_t node = 0; node < tree->nodes.rows->len; node++) {
         if (tf_node_at(tree, node)->function != TF_UNLOGGED)
             continue;
         struct tr_pair key = { node, leaf_location(node, TR_NONE, export) };
-        put_sample(export, (struct tf_place_count){ key, tf_node_at(tree, node)->self });
+        put_sample(export, (struct tf_insn_cost){ key, tf_node_at(tree, node)->self });
     }
 }
 
 /* The mapping says that all is named already, so pprof does not look in a file that may be newer.
  */
-static void put_heading(struct export *export)
+static void put_heading(struct pprof *export)
 {
     const tf_profile *profile = export->profile;
     uint32_t process = profile->selection.process;
@@ -189,7 +188,7 @@ static void free_string(void *string)
     g_string_free(string, TRUE);
 }
 
-static void put_profile(struct export *export)
+static void put_profile(struct pprof *export)
 {
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) line_lists = g_hash_table_new_full(
@@ -210,8 +209,8 @@ bool tf_export_pprof(const tf_profile *profile, const struct tf_output *output, 
     g_autoptr(tf_tree) tree = sources ? tf_tree_new(profile, true, error) : NULL;
     if (!tree)
         return false;
-    struct export export = { profile, sources, tree,
-                             .out = gzdopen(dup(fileno(output->file)), "wb") };
+    struct pprof export = { profile, sources, tree,
+                            .out = gzdopen(dup(fileno(output->file)), "wb") };
     int status = Z_ERRNO;
     if (export.out) {
         put_profile(&export);

@@ -25,14 +25,14 @@ struct tf_node {
 typedef struct tf_tree {
     struct tr_pairs nodes; /* struct tf_node. Some have no cost, in or below them. */
     uint64_t total;
-    struct tr_pairs sites;    /* by function and site */
-    struct tf_places *places; /* keyed by node; NULL unless asked for */
+    struct tr_pairs sites;            /* by function and site */
+    struct tf_insn_costs *insn_costs; /* keyed by node; NULL unless asked for */
 } tf_tree;
 
 /* Replays the selection. With places, calls from different sites stay apart. NULL on failure. */
-tf_tree *tf_tree_new(const tf_profile *profile, bool with_places, GError **error);
+tf_tree *tf_tree_new(const tf_profile *profile, bool by_insn, GError **error);
 /* An empty one, which a replay of the caller's own fills through `observer`. */
-tf_tree *tf_tree_start(const tf_profile *profile, bool with_places, struct tf_observer *observer);
+tf_tree *tf_tree_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer);
 void tf_tree_free(tf_tree *tree);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_tree, tf_tree_free)

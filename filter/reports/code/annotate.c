@@ -6,9 +6,10 @@
 #include "filter/source/settings.h"
 #include "reports.h"
 
-void tf_annotate_heading(const tf_sites *sites, const char *title, uint64_t instructions, FILE *out)
+void tf_annotate_heading(const tf_code_map *map, const char *title, uint64_t instructions,
+                         FILE *out)
 {
-    uint64_t total = tf_total(&sites->profile->counts->totals);
+    uint64_t total = tf_total(&map->profile->counts->totals);
     g_autofree char *printable = tr_printable(title);
     g_autofree char *number = tf_grouped((int64_t)instructions);
     fprintf(out, "%s: %s instructions, %.1f%% of the total\n", printable, number,
@@ -25,12 +26,12 @@ char *tf_describe_taken(uint64_t taken, uint64_t count)
                            CLAMP(percent, taken ? 0.1 : 0, taken < count ? 99.9 : 100));
 }
 
-static bool fail_to_find(tf_sites *sites, const char *name, GPtrArray *files, GError **error)
+static bool fail_to_find(tf_code_map *map, const char *name, GPtrArray *files, GError **error)
 {
     const char *advice = g_file_test(name, G_FILE_TEST_IS_REGULAR) || files->len == 0
                              ? "; a file needs the recorded build, made with -g"
                              : "; it may be inlined, unlogged or stripped: see --report functions";
-    tf_list_function_names(sites, files);
+    tf_list_function_names(map, files);
     g_autofree char *near = tf_suggest(name, files);
     return tf_fail(error, "no function or source file is named '%s'%s", name,
                    *near && !g_file_test(name, G_FILE_TEST_IS_REGULAR) ? near : advice);
@@ -39,15 +40,15 @@ static bool fail_to_find(tf_sites *sites, const char *name, GPtrArray *files, GE
 bool tf_annotate(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     const char *name = tf_code_settings(profile->options)->annotate;
-    g_autoptr(tf_sites) sites = tf_sites_new(profile, error);
-    g_autoptr(GArray) subjects = sites ? tf_find_subjects(sites, name, error) : NULL;
+    g_autoptr(tf_code_map) map = tf_code_map_new(profile, error);
+    g_autoptr(GArray) subjects = map ? tf_find_subjects(map, name, error) : NULL;
     if (!subjects)
         return false;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (subjects->len)
-        tf_annotate_functions(sites, subjects, output);
-    else if (!tf_annotate_file(sites, name, output, files))
-        return fail_to_find(sites, name, files, error);
-    tf_sites_doubt_zeros(sites);
+        tf_annotate_functions(map, subjects, output);
+    else if (!tf_annotate_file(map, name, output, files))
+        return fail_to_find(map, name, files, error);
+    tf_warn_of_zeros(map);
     return true;
 }

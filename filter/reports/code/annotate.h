@@ -13,17 +13,18 @@ struct tf_subject {
 };
 
 /* A new array of struct tf_subject, which may be empty. NULL on failure. */
-GArray *tf_find_subjects(tf_sites *sites, const char *name, GError **error);
+GArray *tf_find_subjects(tf_code_map *map, const char *name, GError **error);
 /* Adds the names of all functions, for `names` to free. */
-void tf_list_function_names(tf_sites *sites, GPtrArray *names);
-void tf_annotate_functions(tf_sites *sites, const GArray *subjects, const struct tf_output *output);
+void tf_list_function_names(tf_code_map *map, GPtrArray *names);
+void tf_annotate_functions(tf_code_map *map, const GArray *subjects,
+                           const struct tf_output *output);
 
 /* False, with nothing written, if no file is so named. Adds those that there are to `names`. */
-bool tf_annotate_file(tf_sites *sites, const char *name, const struct tf_output *output,
+bool tf_annotate_file(tf_code_map *map, const char *name, const struct tf_output *output,
                       GPtrArray *names);
 
 /* Text's line above a listing. */
-void tf_annotate_heading(const tf_sites *sites, const char *title, uint64_t instructions,
+void tf_annotate_heading(const tf_code_map *map, const char *title, uint64_t instructions,
                          FILE *out);
 /* For the caller to free: "taken 9 of 10 (90.0%)". */
 char *tf_describe_taken(uint64_t taken, uint64_t count);

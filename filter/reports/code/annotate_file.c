@@ -13,8 +13,8 @@ static const struct tf_column columns[] = {
     { "source", TF_COLUMN_TEXT },        { 0 },
 };
 
-struct search {
-    const tf_sites *sites;
+struct file_search {
+    const tf_code_map *map;
     const char *name;
     char *tail;       /* the name without "./" and the like, after a slash */
     GPtrArray *names; /* of the files passed over */
@@ -23,13 +23,13 @@ struct search {
 /* A name that is a file here means that file, or one of its name that is no longer where it was. */
 static bool is_named(const char *path, void *data)
 {
-    struct search *search = data;
+    struct file_search *search = data;
     g_ptr_array_add(search->names, g_path_get_basename(path));
     if (!g_file_test(search->name, G_FILE_TEST_IS_REGULAR)) {
         g_autofree char *rooted = g_strconcat("/", path, NULL);
         return g_str_has_suffix(rooted, search->tail);
     }
-    g_autofree char *found = tf_source_find(search->sites, path);
+    g_autofree char *found = tf_source_find(search->map, path);
     return found ? tr_is_same_file(found, search->name)
                  : g_str_equal(tf_base_name(path), tf_base_name(search->name));
 }
@@ -48,7 +48,7 @@ static json_t *source_cell(const char *text, const struct tf_covered_line *line,
 }
 
 /* `line` is NULL where there is no code. */
-static void add_row(struct tf_table *table, struct tf_line place,
+static void add_row(struct tf_table *table, struct tf_line where,
                     const struct tf_covered_line *line, json_t *source)
 {
     bool branches = line && line->branches;
@@ -58,8 +58,8 @@ static void add_row(struct tf_table *table, struct tf_line place,
                  branches ? tf_cell_count(tf_covered_line_branches(line).taken) : json_null());
     tf_table_add(table,
                  branches ? tf_cell_count(tf_covered_line_branches(line).not_taken) : json_null());
-    tf_table_add(table, tf_cell_text(place.file));
-    tf_table_add(table, tf_cell_count(place.number));
+    tf_table_add(table, tf_cell_text(where.file));
+    tf_table_add(table, tf_cell_count(where.number));
     tf_table_add(table, source);
 }
 
@@ -84,33 +84,33 @@ static uint64_t add_rows(struct tf_table *table, const struct tf_covered_file *f
     return nrows;
 }
 
-static GPtrArray *read_text(tf_sites *sites, const struct tf_covered_file *file, const char *name)
+static GPtrArray *read_text(tf_code_map *map, const struct tf_covered_file *file, const char *name)
 {
     g_autofree char *path = g_file_test(name, G_FILE_TEST_IS_REGULAR)
                                 ? g_strdup(name)
-                                : tf_source_find(sites, file->path);
+                                : tf_source_find(map, file->path);
     if (!path)
-        tf_sources_warn(sites->sources, "%s was not found; --source-dir DIR says where it is",
+        tf_sources_warn(map->sources, "%s was not found; --source-dir DIR says where it is",
                         file->path);
-    return tf_source_read(sites, file->module, path);
+    return tf_source_read(map, file->module, path);
 }
 
-static void write_text(tf_sites *sites, const struct tf_covered_file *file, const char *name,
+static void write_text(tf_code_map *map, const struct tf_covered_file *file, const char *name,
                        const struct tf_output *output)
 {
-    g_autoptr(GPtrArray) text = read_text(sites, file, name);
-    tf_annotate_heading(sites, file->path, file->instructions, output->file);
+    g_autoptr(GPtrArray) text = read_text(map, file, name);
+    tf_annotate_heading(map, file->path, file->instructions, output->file);
     struct tf_table *table = tf_table_begin(output, columns);
     tf_table_end(table, add_rows(table, file, text, true));
 }
 
-static void write_data(tf_sites *sites, const GArray *files, const char *name,
+static void write_data(tf_code_map *map, const GArray *files, const char *name,
                        const struct tf_output *output)
 {
     struct tf_table *table = tf_table_begin(output, columns);
     uint64_t nrows = 0;
     for (guint i = 0; i < files->len; i++) {
-        g_autoptr(GPtrArray) text = read_text(sites, tf_covered_file_at(files, i), name);
+        g_autoptr(GPtrArray) text = read_text(map, tf_covered_file_at(files, i), name);
         nrows += add_rows(table, tf_covered_file_at(files, i), text, false);
     }
     tf_table_end(table, nrows);
@@ -124,18 +124,18 @@ static void prefer_those_that_ran(GArray *files)
             g_array_remove_index(files, i);
 }
 
-bool tf_annotate_file(tf_sites *sites, const char *name, const struct tf_output *output,
+bool tf_annotate_file(tf_code_map *map, const char *name, const struct tf_output *output,
                       GPtrArray *names)
 {
     g_autofree char *tail = g_canonicalize_filename(name, "/");
-    struct search search = { sites, name, tail, names };
-    g_autoptr(GArray) files = tf_coverage_new(sites, is_named, &search);
+    struct file_search search = { map, name, tail, names };
+    g_autoptr(GArray) files = tf_coverage_new(map, is_named, &search);
     prefer_those_that_ran(files);
     if (files->len && output->format != TF_FORMAT_TEXT)
-        write_data(sites, files, name, output);
+        write_data(map, files, name, output);
     for (guint i = 0; i < files->len && output->format == TF_FORMAT_TEXT; i++) {
         fputs(i ? "\n" : "", output->file);
-        write_text(sites, tf_covered_file_at(files, i), name, output);
+        write_text(map, tf_covered_file_at(files, i), name, output);
     }
     return files->len > 0;
 }

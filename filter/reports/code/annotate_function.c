@@ -31,7 +31,7 @@ static void add_remark(struct tf_table *table, char *text)
 
 static char *quote_source(tf_lister *lister, const struct tf_listed *listed)
 {
-    const GPtrArray *text = tf_lister_text(lister, listed->site.module, listed->line.file);
+    const GPtrArray *text = tf_lister_text(lister, listed->merged.module, listed->line.file);
     const char *line = tf_source_line(text, listed->line.number);
     g_autofree char *printable = tf_source_printable(line ? line : "");
     return g_strchomp(g_strdup_printf("  # %s:%" PRIu32 "  %s", tf_base_name(listed->line.file),
@@ -44,8 +44,8 @@ static char *describe_insn(const struct tf_listed *listed)
     g_string_append(text, listed->disassembly);
     if (listed->target)
         g_string_append_printf(text, " <%s>", listed->target);
-    if (listed->site.insn.kind == TR_INSN_BRANCH && listed->site.count) {
-        g_autofree char *taken = tf_describe_taken(listed->site.taken, listed->site.count);
+    if (listed->merged.insn.kind == TR_INSN_BRANCH && listed->merged.count) {
+        g_autofree char *taken = tf_describe_taken(listed->merged.taken, listed->merged.count);
         g_string_append_printf(text, "  # %s", taken);
     }
     return g_string_free(text, FALSE);
@@ -64,29 +64,29 @@ static unsigned add_text_rows(struct tf_table *table, tf_lister *lister,
     if (new_line)
         add_remark(table,
                    listed->line.file ? quote_source(lister, listed) : g_strdup("  # no line"));
-    tf_table_add(table, tf_cell_count(listed->site.count));
-    tf_table_add(table, tf_cell_address(listed->site.address));
+    tf_table_add(table, tf_cell_count(listed->merged.count));
+    tf_table_add(table, tf_cell_address(listed->merged.address));
     tf_table_add(table, tf_cell_take(describe_insn(listed)));
     return listed->follows_gap + nlabels + new_line + 1;
 }
 
-static void write_heading(const tf_sites *sites, const struct tf_subject *subject,
+static void write_heading(const tf_code_map *map, const struct tf_subject *subject,
                           const GArray *listing, FILE *out)
 {
     uint64_t instructions = 0;
     for (guint i = 0; i < listing->len; i++)
-        instructions += tf_listed_at(listing, i)->site.count;
+        instructions += tf_listed_at(listing, i)->merged.count;
     const char *module = tf_module_name(
-        sites->profile->tables, g_array_index(subject->extents, struct tf_extent, 0).module);
+        map->profile->tables, g_array_index(subject->extents, struct tf_extent, 0).module);
     g_autofree char *title = g_strconcat(subject->name, module ? " in " : NULL, module, NULL);
-    tf_annotate_heading(sites, title, instructions, out);
+    tf_annotate_heading(map, title, instructions, out);
 }
 
-static void write_text(tf_sites *sites, tf_lister *lister, const struct tf_subject *subject,
+static void write_text(tf_code_map *map, tf_lister *lister, const struct tf_subject *subject,
                        const struct tf_output *output)
 {
     g_autoptr(GArray) listing = tf_lister_list(lister, subject->extents);
-    write_heading(sites, subject, listing, output->file);
+    write_heading(map, subject, listing, output->file);
     struct tf_table *table = tf_table_begin(output, text_columns);
     uint64_t nrows = 0;
     struct tf_line previous = { 0 };
@@ -97,25 +97,25 @@ static void write_text(tf_sites *sites, tf_lister *lister, const struct tf_subje
     tf_table_end(table, nrows);
 }
 
-static void add_data_row(struct tf_table *table, const tf_sites *sites, const char *function,
+static void add_data_row(struct tf_table *table, const tf_code_map *map, const char *function,
                          const struct tf_listed *listed)
 {
-    const struct tf_site *site = &listed->site;
-    bool branches = site->insn.kind == TR_INSN_BRANCH;
-    tf_table_add(table, tf_cell_count(site->count));
-    tf_table_add(table, tf_cell_address(site->address));
-    tf_table_add(table, tf_cell_text(tf_module_name(sites->profile->tables, site->module)));
+    const struct tf_merged_insn *merged = &listed->merged;
+    bool branches = merged->insn.kind == TR_INSN_BRANCH;
+    tf_table_add(table, tf_cell_count(merged->count));
+    tf_table_add(table, tf_cell_address(merged->address));
+    tf_table_add(table, tf_cell_text(tf_module_name(map->profile->tables, merged->module)));
     tf_table_add(table, tf_cell_text(function));
     tf_table_add(table, tf_cell_text(listed->labels ? listed->labels->pdata[0] : NULL));
-    tf_table_add(table, tf_cell_bytes(site->insn.bytes, site->insn.nbytes));
+    tf_table_add(table, tf_cell_bytes(merged->insn.bytes, merged->insn.nbytes));
     tf_table_add(table, tf_cell_text(listed->disassembly));
-    tf_table_add(table, branches ? tf_cell_count(site->taken) : json_null());
-    tf_table_add(table, branches ? tf_cell_count(site->count - site->taken) : json_null());
+    tf_table_add(table, branches ? tf_cell_count(merged->taken) : json_null());
+    tf_table_add(table, branches ? tf_cell_count(merged->count - merged->taken) : json_null());
     tf_table_add(table, tf_cell_text(listed->line.file));
     tf_table_add(table, listed->line.file ? tf_cell_count(listed->line.number) : json_null());
 }
 
-static void write_data(tf_sites *sites, tf_lister *lister, const GArray *subjects,
+static void write_data(tf_code_map *map, tf_lister *lister, const GArray *subjects,
                        const struct tf_output *output)
 {
     struct tf_table *table = tf_table_begin(output, data_columns);
@@ -124,20 +124,20 @@ static void write_data(tf_sites *sites, tf_lister *lister, const GArray *subject
         const struct tf_subject *subject = &g_array_index(subjects, struct tf_subject, i);
         g_autoptr(GArray) listing = tf_lister_list(lister, subject->extents);
         for (guint j = 0; j < listing->len; j++, nrows++)
-            add_data_row(table, sites, subject->name, tf_listed_at(listing, j));
+            add_data_row(table, map, subject->name, tf_listed_at(listing, j));
     }
     tf_table_end(table, nrows);
 }
 
-void tf_annotate_functions(tf_sites *sites, const GArray *subjects, const struct tf_output *output)
+void tf_annotate_functions(tf_code_map *map, const GArray *subjects, const struct tf_output *output)
 {
-    g_autoptr(tf_lister) lister = tf_lister_new(sites);
+    g_autoptr(tf_lister) lister = tf_lister_new(map);
     if (output->format != TF_FORMAT_TEXT) {
-        write_data(sites, lister, subjects, output);
+        write_data(map, lister, subjects, output);
         return;
     }
     for (guint i = 0; i < subjects->len; i++) {
         fputs(i ? "\n" : "", output->file);
-        write_text(sites, lister, &g_array_index(subjects, struct tf_subject, i), output);
+        write_text(map, lister, &g_array_index(subjects, struct tf_subject, i), output);
     }
 }

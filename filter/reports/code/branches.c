@@ -18,7 +18,7 @@ struct predictor {
     uint8_t counters[NCOUNTERS];
 };
 
-struct simulation {
+struct branch_sim {
     GPtrArray *predictors; /* by space, made on demand */
     int16_t *low_bits;     /* by instruction: of its address, or -1 when it is no branch */
     uint64_t *missed;      /* by instruction */
@@ -27,7 +27,7 @@ struct simulation {
 static const struct tf_column columns[] = {
     { "count", TF_COLUMN_COUNT },        { "taken", TF_COLUMN_COUNT },
     { "not_taken", TF_COLUMN_COUNT },    { "ratio", TF_COLUMN_SHARE },
-    { "mispredicted", TF_COLUMN_COUNT }, TF_PLACE_COLUMNS,
+    { "mispredicted", TF_COLUMN_COUNT }, TF_LOCATION_COLUMNS,
     { "disassembly", TF_COLUMN_TEXT },   { 0 },
 };
 
@@ -40,7 +40,7 @@ static bool mispredicts(struct predictor *predictor, uint32_t address, bool take
     return predicted != taken;
 }
 
-static struct predictor *predictor_of(struct simulation *simulation, uint32_t process)
+static struct predictor *predictor_of(struct branch_sim *simulation, uint32_t process)
 {
     struct predictor *predictor = simulation->predictors->pdata[process];
     if (!predictor) {
@@ -52,7 +52,7 @@ static struct predictor *predictor_of(struct simulation *simulation, uint32_t pr
 
 static bool predict(const struct tf_walk_event *event, void *data)
 {
-    struct simulation *simulation = data;
+    struct branch_sim *simulation = data;
     if (!event->insns)
         return true;
     struct predictor *predictor = predictor_of(simulation, event->process);
@@ -76,7 +76,7 @@ static bool count_missed(const tf_profile *profile, uint64_t *missed, GError **e
         const struct tr_insn *insn = tr_insn_at(tables, i);
         low_bits[i] = insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % NCOUNTERS) : -1;
     }
-    struct simulation simulation = { predictors, low_bits, missed };
+    struct branch_sim simulation = { predictors, low_bits, missed };
     return tf_walk(profile->trace, &profile->selection, predict, &simulation, error);
 }
 
@@ -104,7 +104,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const str
     tf_table_add(table, tf_cell_count(rank->cost - taken));
     tf_table_add(table, tf_cell_share(taken, rank->cost));
     tf_table_add(table, missed ? tf_cell_count(missed[rank->item]) : json_null());
-    tf_table_add_place(table, profile, rank->item);
+    tf_table_add_location(table, profile, rank->item);
     tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 

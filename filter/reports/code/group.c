@@ -42,7 +42,7 @@ static gboolean take_source_dir(const char *name, const char *value, void *data,
     return true;
 }
 
-static const GOptionEntry options[] = {
+static const GOptionEntry option_table[] = {
     { "annotate", 0, TF_OPTION_VALUE(take_annotate), "List a function or source file with counts",
       "NAME" },
     { "source-dir", 0, TF_OPTION_VALUE(take_source_dir), "Where the source files are now", "DIR" },
@@ -59,7 +59,7 @@ static void clear_settings(void *data)
 
 const struct tf_report_group tf_code_group = {
     .reports = reports,
-    .options = options,
+    .options = option_table,
     .settings_nbytes = sizeof(struct tf_code_settings),
     .clear_settings = clear_settings,
 };

@@ -8,15 +8,15 @@ static const struct tf_column columns[] = {
 };
 
 /* Code with no known line gets one row for each module. */
-struct row {
+struct line_row {
     struct tf_line line;
     const char *module; /* interned */
     uint64_t instructions, address;
 };
 
-static int by_place(const void *left, const void *right)
+static int by_line(const void *left, const void *right)
 {
-    const struct row *a = left, *b = right;
+    const struct line_row *a = left, *b = right;
     if (a->line.file != b->line.file)
         return g_strcmp0(a->line.file, b->line.file);
     return a->line.file ? tf_compare(a->line.number, b->line.number)
@@ -25,7 +25,7 @@ static int by_place(const void *left, const void *right)
 
 static int by_cost(const void *left, const void *right)
 {
-    const struct row *a = left, *b = right;
+    const struct line_row *a = left, *b = right;
     return a->instructions != b->instructions ? tf_compare(b->instructions, a->instructions)
                                               : tf_compare(a->address, b->address);
 }
@@ -33,14 +33,14 @@ static int by_cost(const void *left, const void *right)
 static GArray *row_for_each_insn(const tf_profile *profile, tf_sources *sources)
 {
     const struct tr_tables *tables = profile->tables;
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct row));
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct line_row));
     for (uint32_t i = 0; i < tables->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(tables, i);
         if (!profile->counts->insns[i])
             continue;
-        struct row row = { tf_sources_line(sources, i),
-                           g_intern_string(tf_module_name(tables, insn->module)),
-                           profile->counts->insns[i], tf_insn_address(tables, insn) };
+        struct line_row row = { tf_sources_line(sources, i),
+                                g_intern_string(tf_module_name(tables, insn->module)),
+                                profile->counts->insns[i], tf_insn_address(tables, insn) };
         g_array_append_val(rows, row);
     }
     return rows;
@@ -48,11 +48,11 @@ static GArray *row_for_each_insn(const tf_profile *profile, tf_sources *sources)
 
 static void merge_rows(GArray *array)
 {
-    g_array_sort(array, by_place);
-    struct row *rows = (struct row *)array->data, *last = NULL;
+    g_array_sort(array, by_line);
+    struct line_row *rows = (struct line_row *)array->data, *last = NULL;
     guint nkept = 0;
     for (guint i = 0; i < array->len; i++) {
-        if (last && by_place(last, &rows[i]) == 0) {
+        if (last && by_line(last, &rows[i]) == 0) {
             last->instructions += rows[i].instructions;
             last->address = MIN(last->address, rows[i].address);
             last->module = last->module == rows[i].module ? last->module : NULL;
@@ -67,12 +67,12 @@ static void merge_rows(GArray *array)
 static bool any_has_line(const GArray *rows)
 {
     for (guint i = 0; i < rows->len; i++)
-        if (g_array_index(rows, struct row, i).line.file)
+        if (g_array_index(rows, struct line_row, i).line.file)
             return true;
     return false;
 }
 
-static void add_row(struct tf_table *table, const struct row *row, uint64_t total)
+static void add_row(struct tf_table *table, const struct line_row *row, uint64_t total)
 {
     tf_table_add(table, tf_cell_count(row->instructions));
     tf_table_add(table, tf_cell_share(row->instructions, total));
@@ -87,14 +87,14 @@ bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, t
     merge_rows(rows);
     bool lacks_lines = rows->len && !any_has_line(rows);
     const struct tr_totals *totals = &profile->counts->totals;
-    struct row unlogged = { { "(unlogged)", 0 }, NULL, totals->unlogged, UINT64_MAX };
+    struct line_row unlogged = { { "(unlogged)", 0 }, NULL, totals->unlogged, UINT64_MAX };
     if (totals->unlogged)
         g_array_append_val(rows, unlogged);
     g_array_sort(rows, by_cost);
 
     struct tf_table *table = tf_table_begin(output, columns);
     for (guint i = 0; i < rows->len && tf_table_has_room(table); i++)
-        add_row(table, &g_array_index(rows, struct row, i), tf_total(totals));
+        add_row(table, &g_array_index(rows, struct line_row, i), tf_total(totals));
     tf_table_end(table, rows->len);
     return !lacks_lines;
 }

@@ -9,23 +9,24 @@
 
 const char *const tf_mix_words[TF_MIX_WAYS] = { "mnemonic", "class", "extension" };
 
-struct row {
+struct mix_row {
     const char *names[TF_MIX_WAYS]; /* interned */
     uint64_t count;
 };
 
 /* The mnemonic is the one that disassembly shows, where there is one. */
-static struct row describe(const tf_profile *profile, const struct tr_insn *insn)
+static struct mix_row describe(const tf_profile *profile, const struct tr_insn *insn)
 {
     struct tf_traits traits = tf_insn_traits(insn);
-    const cs_insn *decoded = tf_decode(profile->disassembler, insn, insn->vaddr);
-    return (struct row){ .names = { decoded ? g_intern_string(decoded->mnemonic) : traits.mnemonic,
+    const cs_insn *decoded = tf_capstone_insn(profile->disassembler, insn, insn->vaddr);
+    return (
+        struct mix_row){ .names = { decoded ? g_intern_string(decoded->mnemonic) : traits.mnemonic,
                                     traits.class, traits.extension } };
 }
 
-static void add(GHashTable *rows, enum tf_mix_by by, const struct row *insn, uint64_t count)
+static void add(GHashTable *rows, enum tf_mix_by by, const struct mix_row *insn, uint64_t count)
 {
-    struct row *row = g_hash_table_lookup(rows, insn->names[by]);
+    struct mix_row *row = g_hash_table_lookup(rows, insn->names[by]);
     if (!row) {
         row = g_memdup2(insn, sizeof *insn);
         g_hash_table_insert(rows, (void *)insn->names[by], row);
@@ -38,13 +39,13 @@ static void add(GHashTable *rows, enum tf_mix_by by, const struct row *insn, uin
 
 static int by_count_then_name(const void *left, const void *right, void *by)
 {
-    const struct row *a = left, *b = right;
+    const struct mix_row *a = left, *b = right;
     int way = GPOINTER_TO_INT(by);
     return a->count != b->count ? tf_compare(b->count, a->count)
                                 : strcmp(a->names[way], b->names[way]);
 }
 
-static void add_row(struct tf_table *table, const struct row *row, enum tf_mix_by by,
+static void add_row(struct tf_table *table, const struct mix_row *row, enum tf_mix_by by,
                     uint64_t logged)
 {
     tf_table_add(table, tf_cell_count(row->count));
@@ -62,7 +63,7 @@ void tf_mix_write(const tf_profile *profile, const struct tf_output *output, enu
     for (uint32_t i = 0; i < profile->tables->insns->len; i++) {
         if (!profile->counts->insns[i])
             continue;
-        struct row insn = describe(profile, tr_insn_at(profile->tables, i));
+        struct mix_row insn = describe(profile, tr_insn_at(profile->tables, i));
         add(rows, by, &insn, profile->counts->insns[i]);
     }
     g_autoptr(GList) sorted = g_list_sort_with_data(g_hash_table_get_values(rows),

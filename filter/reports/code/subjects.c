@@ -7,8 +7,8 @@
 #include "filter/select/select.h"
 #include "filter/source/flow.h"
 
-struct search {
-    tf_sites *sites;
+struct subject_search {
+    tf_code_map *map;
     const char *name;
     GArray *subjects;
 };
@@ -26,7 +26,8 @@ static bool is_listed(const GArray *subjects, struct tf_extent extent)
     return false;
 }
 
-static void add_symbol(struct search *search, uint32_t module, const struct tr_symbol *symbol)
+static void add_symbol(struct subject_search *search, uint32_t module,
+                       const struct tr_symbol *symbol)
 {
     struct tf_extent extent = { module, symbol->address, symbol->address + symbol->nbytes };
     if (is_listed(search->subjects, extent))
@@ -38,9 +39,9 @@ static void add_symbol(struct search *search, uint32_t module, const struct tr_s
 }
 
 /* By symbol: whether it, or a label in it, answers to the name. */
-static bool *find_owners(const struct search *search)
+static bool *find_owners(const struct subject_search *search)
 {
-    const tf_profile *profile = search->sites->profile;
+    const tf_profile *profile = search->map->profile;
     bool *named = g_new0(bool, profile->tables->symbols->len);
     for (uint32_t i = 0; i < profile->tables->symbols->len; i++) {
         uint32_t owner = tr_symbol_at(profile->tables, i)->owner;
@@ -49,26 +50,26 @@ static bool *find_owners(const struct search *search)
     return named;
 }
 
-static void add_from_trace(struct search *search, const bool *named, bool stubs)
+static void add_from_trace(struct subject_search *search, const bool *named, bool stubs)
 {
-    const struct tr_tables *tables = search->sites->profile->tables;
+    const struct tr_tables *tables = search->map->profile->tables;
     for (uint32_t i = 0; i < tables->symbols->len; i++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, i);
         if (named[i] && (symbol->kind == TR_SYMBOL_STUB) == stubs)
-            add_symbol(search, tf_first_module(search->sites->profile->functions, symbol->module),
+            add_symbol(search, tf_first_module(search->map->profile->functions, symbol->module),
                        symbol);
     }
 }
 
-static GArray *file_functions(tf_sites *sites, uint32_t module)
+static GArray *file_functions(tf_code_map *map, uint32_t module)
 {
-    const tf_elf_file *file = tf_sources_build(sites->sources, module)->symbols;
+    const tf_elf_file *file = tf_sources_build(map->sources, module)->symbols;
     return file ? tf_elf_file_functions(file) : g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
 }
 
-static void add_from_file(struct search *search, uint32_t module)
+static void add_from_file(struct subject_search *search, uint32_t module)
 {
-    g_autoptr(GArray) symbols = file_functions(search->sites, module);
+    g_autoptr(GArray) symbols = file_functions(search->map, module);
     for (guint i = 0; i < symbols->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(symbols, struct tr_symbol, i);
         g_autofree char *full = tr_demangle(symbol->name);
@@ -78,9 +79,9 @@ static void add_from_file(struct search *search, uint32_t module)
 }
 
 /* Stripped code and assembly with bare labels: no symbol says where such a function ends. */
-static bool needs_flow(const struct search *search, const bool *named)
+static bool needs_flow(const struct subject_search *search, const bool *named)
 {
-    const struct tr_tables *tables = search->sites->profile->tables;
+    const struct tr_tables *tables = search->map->profile->tables;
     g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < tables->symbols->len; i++)
         if (named[i])
@@ -94,10 +95,10 @@ static bool needs_flow(const struct search *search, const bool *named)
     return strstr(search->name, "0x") || strstr(search->name, "0X") || search->name[0] == '(';
 }
 
-static bool add_from_flow(struct search *search, const bool *named, GError **error)
+static bool add_from_flow(struct subject_search *search, const bool *named, GError **error)
 {
-    struct tf_functions *functions = search->sites->profile->functions;
-    g_autoptr(tf_flow) flow = tf_flow_new(search->sites, error);
+    struct tf_functions *functions = search->map->profile->functions;
+    g_autoptr(tf_flow) flow = tf_flow_new(search->map, error);
     for (uint32_t i = 0; flow && i < functions->list->len; i++) {
         const struct tf_function *function = tf_function_at(functions, i);
         const char *name = tf_function_name(functions, i);
@@ -118,31 +119,30 @@ static void clear_subject(void *data)
     g_array_unref(subject->extents);
 }
 
-GArray *tf_find_subjects(tf_sites *sites, const char *name, GError **error)
+GArray *tf_find_subjects(tf_code_map *map, const char *name, GError **error)
 {
     g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(struct tf_subject));
     g_array_set_clear_func(subjects, clear_subject);
-    struct search search = { sites, name, subjects };
+    struct subject_search search = { map, name, subjects };
     g_autofree bool *named = find_owners(&search);
     if (needs_flow(&search, named) && !add_from_flow(&search, named, error))
         return NULL;
     add_from_trace(&search, named, false);
-    for (guint i = 0; i < sites->modules->len && subjects->len == 0; i++)
-        add_from_file(&search, g_array_index(sites->modules, uint32_t, i));
+    for (guint i = 0; i < map->modules->len && subjects->len == 0; i++)
+        add_from_file(&search, g_array_index(map->modules, uint32_t, i));
     if (subjects->len == 0)
         add_from_trace(&search, named, true);
     return g_steal_pointer(&subjects);
 }
 
-void tf_list_function_names(tf_sites *sites, GPtrArray *names)
+void tf_list_function_names(tf_code_map *map, GPtrArray *names)
 {
-    const tf_profile *profile = sites->profile;
+    const tf_profile *profile = map->profile;
     for (uint32_t i = 0; i < profile->tables->symbols->len; i++)
         if (tr_symbol_at(profile->tables, i)->owner == TR_NONE)
             g_ptr_array_add(names, g_strdup(tf_names_symbol(profile->names, i)));
-    for (guint i = 0; i < sites->modules->len; i++) {
-        g_autoptr(GArray) symbols =
-            file_functions(sites, g_array_index(sites->modules, uint32_t, i));
+    for (guint i = 0; i < map->modules->len; i++) {
+        g_autoptr(GArray) symbols = file_functions(map, g_array_index(map->modules, uint32_t, i));
         for (guint j = 0; j < symbols->len; j++)
             g_ptr_array_add(names, tr_demangle(g_array_index(symbols, struct tr_symbol, j).name));
     }

@@ -6,12 +6,8 @@
 #include "reports.h"
 
 static const struct tf_column columns[] = {
-    { "instructions", TF_COLUMN_COUNT },
-    { "share", TF_COLUMN_SHARE },
-    { "count", TF_COLUMN_COUNT },
-    { "length", TF_COLUMN_COUNT },
-    TF_PLACE_COLUMNS,
-    { 0 },
+    { "instructions", TF_COLUMN_COUNT }, { "share", TF_COLUMN_SHARE }, { "count", TF_COLUMN_COUNT },
+    { "length", TF_COLUMN_COUNT },       TF_LOCATION_COLUMNS,          { 0 },
 };
 
 static GArray *rank_basic_blocks(const struct tf_counts *counts, const GArray *basic_blocks)
@@ -33,13 +29,13 @@ static GArray *rank_basic_blocks(const struct tf_counts *counts, const GArray *b
 static void add_row(struct tf_table *table, const tf_profile *profile,
                     const struct tf_basic_block *basic_block)
 {
-    uint64_t entries = profile->counts->insns[basic_block->first];
-    tf_table_add(table, tf_cell_count(entries * basic_block->length));
+    uint64_t count = profile->counts->insns[basic_block->first];
+    tf_table_add(table, tf_cell_count(count * basic_block->length));
     tf_table_add(table,
-                 tf_cell_share(entries * basic_block->length, tf_total(&profile->counts->totals)));
-    tf_table_add(table, tf_cell_count(entries));
+                 tf_cell_share(count * basic_block->length, tf_total(&profile->counts->totals)));
+    tf_table_add(table, tf_cell_count(count));
     tf_table_add(table, tf_cell_count(basic_block->length));
-    tf_table_add_place(table, profile, basic_block->first);
+    tf_table_add_location(table, profile, basic_block->first);
 }
 
 bool tf_report_blocks(const tf_profile *profile, const struct tf_output *output,

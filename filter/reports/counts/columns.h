@@ -7,7 +7,7 @@
 #include "filter/profile/profile.h"
 
 /* clang-format off */
-#define TF_PLACE_COLUMNS              \
+#define TF_LOCATION_COLUMNS              \
     { "space", TF_COLUMN_PROCESS },   \
     { "address", TF_COLUMN_NUMBER },  \
     { "module", TF_COLUMN_TEXT },     \
@@ -24,7 +24,7 @@
     { "total", TF_COLUMN_COUNT }
 /* clang-format on */
 
-void tf_table_add_place(struct tf_table *table, const tf_profile *profile, uint32_t insn);
+void tf_table_add_location(struct tf_table *table, const tf_profile *profile, uint32_t insn);
 void tf_table_add_function(struct tf_table *table, const tf_profile *profile, uint32_t number);
 void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals);
 

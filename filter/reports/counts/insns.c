@@ -4,7 +4,7 @@
 #include "reports.h"
 
 static const struct tf_column columns[] = {
-    { "count", TF_COLUMN_COUNT },  { "share", TF_COLUMN_SHARE },      TF_PLACE_COLUMNS,
+    { "count", TF_COLUMN_COUNT },  { "share", TF_COLUMN_SHARE },      TF_LOCATION_COLUMNS,
     { "bytes", TF_COLUMN_DETAIL }, { "disassembly", TF_COLUMN_TEXT }, { 0 },
 };
 
@@ -28,7 +28,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const str
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
     tf_table_add(table, tf_cell_count(rank->cost));
     tf_table_add(table, tf_cell_share(rank->cost, tf_total(&profile->counts->totals)));
-    tf_table_add_place(table, profile, rank->item);
+    tf_table_add_location(table, profile, rank->item);
     tf_table_add(table, tf_cell_bytes(insn->bytes, insn->nbytes));
     tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }

@@ -39,7 +39,7 @@ static void add_ending(json_t *summary, const tf_profile *profile)
     json_object_set_new(summary, "stopped", tf_cell_text(profile->stopped));
 }
 
-static void add_setting(json_t *summary, const struct tr_tables *tables)
+static void add_setup(json_t *summary, const struct tr_tables *tables)
 {
     static const char *const single[] = { TF_GUEST_KEYS };
     json_object_set_new(summary, "command", all_metadata(tables, "command", tf_cell_text));
@@ -70,7 +70,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     json_object_set_new(summary, "space", tf_cell_ordinal(profile->selection.process));
     json_object_set_new(summary, "thread", tf_cell_ordinal(profile->selection.thread));
     json_object_set_new(summary, "selection", tf_cell_list(profile->selection.words));
-    add_setting(summary, profile->tables);
+    add_setup(summary, profile->tables);
     add_warnings(summary, profile);
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->summarize && !(*group)->summarize(profile, summary, error))

@@ -58,7 +58,7 @@ static void print_totals(FILE *file, const json_t *summary)
 }
 
 /* The families' keys follow "warnings". */
-static void print_family_counts(FILE *file, const json_t *summary)
+static void print_group_counts(FILE *file, const json_t *summary)
 {
     json_t *object = (json_t *)summary;
     void *at = json_object_iter_at(object, "warnings");
@@ -82,7 +82,7 @@ static char *describe_ending(const json_t *summary)
     return g_strdup_printf("exit status %d", (int)tf_number_at(summary, "exit_status"));
 }
 
-static void print_setting(FILE *file, const json_t *summary)
+static void print_setup(FILE *file, const json_t *summary)
 {
     static const char *const keys[] = { TF_GUEST_KEYS };
     print_words(file, summary, "ranges");
@@ -108,9 +108,9 @@ void tf_summary_print(const json_t *summary, bool brief, FILE *file)
     print_line(file, "ending", ending);
     tf_summary_print_selection(file, summary);
     print_totals(file, summary);
-    print_family_counts(file, summary);
+    print_group_counts(file, summary);
     if (!brief)
-        print_setting(file, summary);
+        print_setup(file, summary);
     const json_t *warnings = json_object_get(summary, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         print_line(file, "warning", json_string_value(json_array_get(warnings, i)));

@@ -11,7 +11,7 @@
 #define BUFFER_NBYTES 65536
 
 /* Closes `fd`, and returns a file in memory with its bytes, or -1. */
-static int spool(int fd)
+static int copy_to_memory(int fd)
 {
     int copy = memfd_create("baseline", MFD_CLOEXEC);
     g_autofree char *buffer = g_malloc(BUFFER_NBYTES);
@@ -31,7 +31,7 @@ static int spool(int fd)
 static int open_seekable(const char *path)
 {
     int fd = tf_open_input(path);
-    return fd >= 0 && !isatty(fd) && lseek(fd, 0, SEEK_CUR) < 0 ? spool(fd) : fd;
+    return fd >= 0 && !isatty(fd) && lseek(fd, 0, SEEK_CUR) < 0 ? copy_to_memory(fd) : fd;
 }
 
 /* If JSON comes next, moves to its start. */

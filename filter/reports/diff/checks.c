@@ -14,7 +14,7 @@
 
 #define add_text(list, ...) g_ptr_array_add(list, g_strdup_printf(__VA_ARGS__))
 
-static void object_to_block(const char *side, const json_t *summary, GPtrArray *objections)
+static void object_to_run(const char *side, const json_t *summary, GPtrArray *objections)
 {
     const char *stopped = tf_text_at(summary, "stopped");
     int signal = (int)tf_number_at(summary, "signal");
@@ -82,8 +82,8 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
         "cpu",       "CPU models", "ranges", "ranges",           "seed", "seeds",
         "selection", "selections", "thread", "selected threads", NULL
     };
-    object_to_block("old", old, objections);
-    object_to_block("new", new, objections);
+    object_to_run("old", old, objections);
+    object_to_run("new", new, objections);
     compare(old, new, keys, objections);
     if (json_is_null(json_object_get(old, "space")) != json_is_null(json_object_get(new, "space")))
         add_text(objections, "only one side counts all processes (--cr3 all)");
@@ -92,7 +92,7 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
         add_text(objections, "only one side was recorded with --only-regions");
 }
 
-static void doubt_reps(const json_t *old, const json_t *new, GPtrArray *doubts)
+static void warn_of_reps(const json_t *old, const json_t *new, GPtrArray *found)
 {
     json_int_t before = tf_number_at(old, "rep_iterations");
     json_int_t after = tf_number_at(new, "rep_iterations");
@@ -101,27 +101,27 @@ static void doubt_reps(const json_t *old, const json_t *new, GPtrArray *doubts)
         change < MIN_REP_CHANGE_OF_TOTAL * (double)tf_number_at(old, "total"))
         return;
     g_autofree char *from = tf_grouped(before), *to = tf_grouped(after);
-    add_text(doubts, "REP iterations went from %s to %s: work that the total does not show", from,
+    add_text(found, "REP iterations went from %s to %s: work that the total does not show", from,
              to);
 }
 
-static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray *doubts)
+static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray *found)
 {
     const json_t *warnings = json_object_get(summary, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         if (json_is_string(json_array_get(warnings, i)))
-            add_text(doubts, "%s: %s", side, json_string_value(json_array_get(warnings, i)));
+            add_text(found, "%s: %s", side, json_string_value(json_array_get(warnings, i)));
 }
 
-void tf_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts)
+void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
 {
     static const char *const keys[] = {
         "exit_status", "exit statuses",     "env",    "environments", "memory", "memory sizes",
         "stack",       "stack sizes",       "kernel", "kernels",      "bochs",  "Bochs versions",
         "tty",         "terminals (--tty)", NULL,
     };
-    compare(old, new, keys, doubts);
-    doubt_reps(old, new, doubts);
-    pass_on_warnings("old", old, doubts);
-    pass_on_warnings("new", new, doubts);
+    compare(old, new, keys, found);
+    warn_of_reps(old, new, found);
+    pass_on_warnings("old", old, found);
+    pass_on_warnings("new", new, found);
 }

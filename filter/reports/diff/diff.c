@@ -12,7 +12,7 @@ static json_t *find_warnings(const json_t *old, const json_t *new, bool force, G
         (void)tf_fail(error, "cannot compare: %s; --force compares anyway", list);
         return NULL;
     }
-    tf_diff_doubts(old, new, texts);
+    tf_diff_warnings(old, new, texts);
     return tf_cell_list(texts);
 }
 
@@ -25,7 +25,7 @@ static bool is_over_limit(const struct tf_diff_settings *settings, uint64_t old,
            (unsigned __int128)old * settings->limit;
 }
 
-static void add_totals(json_t *report, const json_t *old, const json_t *new)
+static void add_totals(json_t *result, const json_t *old, const json_t *new)
 {
     static const char *const keys[] = { "total", "instructions", "unlogged", "rep_iterations",
                                         "ir_instructions" };
@@ -38,15 +38,15 @@ static void add_totals(json_t *report, const json_t *old, const json_t *new)
                 totals, keys[i],
                 tf_diff_change(json_integer_value(before), json_integer_value(after)));
     }
-    json_object_set_new(report, "totals", totals);
+    json_object_set_new(result, "totals", totals);
 }
 
-static void add_verdict(json_t *report, const struct tf_diff_settings *settings, const json_t *old,
-                        const json_t *new)
+static void add_limit(json_t *result, const struct tf_diff_settings *settings, const json_t *old,
+                      const json_t *new)
 {
     bool over = is_over_limit(settings, tf_number_at(old, "total"), tf_number_at(new, "total"));
-    json_object_set_new(report, "limit", tf_cell_text(settings->limit_text));
-    json_object_set_new(report, "over_limit",
+    json_object_set_new(result, "limit", tf_cell_text(settings->limit_text));
+    json_object_set_new(result, "over_limit",
                         settings->limit_text ? json_boolean(over) : json_null());
 }
 
@@ -61,20 +61,20 @@ static bool fill(struct tf_diff *diff, const tf_profile *profile, GError **error
     json_t *functions = diff->old ? tf_diff_functions(diff->old, profile, error) : json_null();
     if (!functions)
         return false;
-    add_totals(diff->report, old, new);
-    add_verdict(diff->report, settings, old, new);
-    json_object_set_new(diff->report, "functions", functions);
-    json_object_set_new(diff->report, "inputs", tf_diff_inputs(old, new));
-    json_object_set(diff->report, "warnings", warnings);
-    json_object_set(diff->report, "old", old);
-    json_object_set(diff->report, "new", new);
+    add_totals(diff->result, old, new);
+    add_limit(diff->result, settings, old, new);
+    json_object_set_new(diff->result, "functions", functions);
+    json_object_set_new(diff->result, "inputs", tf_diff_inputs(old, new));
+    json_object_set(diff->result, "warnings", warnings);
+    json_object_set(diff->result, "old", old);
+    json_object_set(diff->result, "new", new);
     return true;
 }
 
 struct tf_diff *tf_diff_new(const tf_profile *new, GError **error)
 {
     struct tf_diff *diff = g_new0(struct tf_diff, 1);
-    diff->report = json_object();
+    diff->result = json_object();
     if (!fill(diff, new, error))
         g_clear_pointer(&diff, tf_diff_free);
     return diff;
@@ -84,21 +84,21 @@ void tf_diff_free(struct tf_diff *diff)
 {
     if (!diff)
         return;
-    json_decref(diff->report);
+    json_decref(diff->result);
     tf_profile_free(diff->old);
     g_free(diff);
 }
 
 bool tf_diff_judge(const struct tf_diff *diff, const struct tf_options *options, GError **error)
 {
-    if (!json_is_true(json_object_get(diff->report, "over_limit")))
+    if (!json_is_true(json_object_get(diff->result, "over_limit")))
         return true;
-    const json_t *total = json_object_get(json_object_get(diff->report, "totals"), "total");
+    const json_t *total = json_object_get(json_object_get(diff->result, "totals"), "total");
     const json_t *percent = json_object_get(total, "percent");
     g_autofree char *change = tf_grouped(tf_number_at(total, "change"));
-    g_autofree char *share =
+    g_autofree char *relative =
         json_is_real(percent) ? g_strdup_printf(" (%.2f%%)", json_real_value(percent)) : NULL;
     g_set_error(error, TF_FAILURE, TF_EXIT_OVER_LIMIT, "the total grew by %s%s; the limit is %s",
-                change, share ? share : "", tf_diff_settings(options)->limit_text);
+                change, relative ? relative : "", tf_diff_settings(options)->limit_text);
     return false;
 }

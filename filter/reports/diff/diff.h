@@ -12,7 +12,7 @@ struct tf_diff {
      * What --format json prints; docs/comparing.md lists its keys. It holds both summaries, the
      * changes in totals, functions and inputs, and the warnings of both sides.
      */
-    json_t *report;
+    json_t *result;
 };
 
 /* Opens OLD, and refuses runs that cannot be compared. NULL on failure. */

@@ -60,7 +60,7 @@ static gboolean take_force(const char *name G_GNUC_UNUSED, const char *value G_G
     return true;
 }
 
-static const GOptionEntry entries[] = {
+static const GOptionEntry option_table[] = {
     { "diff", 0, TF_OPTION_VALUE(take_diff), "Compare with a trace or saved JSON summary", "OLD" },
     { "fail-above", 0, TF_OPTION_VALUE(take_limit), "Exit 3 if the total grew by more: 2% or N",
       "LIMIT" },
@@ -101,7 +101,7 @@ static void clear_settings(void *settings)
     g_free(((struct tf_diff_settings *)settings)->limit_text);
 }
 
-const struct tf_report_group tf_diff_group = { .options = entries,
+const struct tf_report_group tf_diff_group = { .options = option_table,
                                                .settings_nbytes = sizeof(struct tf_diff_settings),
                                                .clear_settings = clear_settings,
                                                .check = check };

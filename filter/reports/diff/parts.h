@@ -21,7 +21,7 @@ json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile,
 
 /* These add char *: what makes the comparison meaningless, and what only makes it doubtful. */
 void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
-void tf_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts);
+void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found);
 
 /* New arrays of rows. The first is NULL on failure. */
 json_t *tf_diff_functions(const tf_profile *old, const tf_profile *new, GError **error);

@@ -91,16 +91,16 @@ static void print_inputs(const json_t *rows, const struct tf_output *output)
     tf_table_end(table, json_array_size(rows));
 }
 
-static void print_text(const json_t *report, const struct tf_output *output)
+static void print_text(const json_t *result, const struct tf_output *output)
 {
-    const json_t *old = json_object_get(report, "old"), *new = json_object_get(report, "new");
+    const json_t *old = json_object_get(result, "old"), *new = json_object_get(result, "new");
     tf_summary_print_words(output->file, "old", json_object_get(old, "command"));
     tf_summary_print_words(output->file, "new", json_object_get(new, "command"));
     tf_summary_print_selection(output->file, new);
-    print_totals(json_object_get(report, "totals"), output);
-    print_functions(json_object_get(report, "functions"), output);
-    print_inputs(json_object_get(report, "inputs"), output);
-    const json_t *warnings = json_object_get(report, "warnings");
+    print_totals(json_object_get(result, "totals"), output);
+    print_functions(json_object_get(result, "functions"), output);
+    print_inputs(json_object_get(result, "inputs"), output);
+    const json_t *warnings = json_object_get(result, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         g_autofree char *text = tf_cell_printable(json_array_get(warnings, i));
         fprintf(output->file, "%swarning: %s\n", i ? "" : "\n", text);
@@ -130,11 +130,11 @@ static void add_csv_row(struct tf_table *table, const char *kind, const char *na
         tf_table_add(table, copy_at(row, column->key));
 }
 
-static void print_csv(const json_t *report, const struct tf_output *output)
+static void print_csv(const json_t *result, const struct tf_output *output)
 {
-    json_t *totals = json_object_get(report, "totals");
-    const json_t *functions = json_object_get(report, "functions");
-    const json_t *inputs = json_object_get(report, "inputs");
+    json_t *totals = json_object_get(result, "totals");
+    const json_t *functions = json_object_get(result, "functions");
+    const json_t *inputs = json_object_get(result, "inputs");
     struct tf_table *table = tf_table_begin(output, csv_columns);
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at))
         add_csv_row(table, "summary", json_object_iter_key(at), json_object_iter_value(at));
@@ -152,17 +152,17 @@ bool tf_report_diff(const tf_profile *profile, const struct tf_output *output,
                     GError **error G_GNUC_UNUSED)
 {
     if (output->format == TF_FORMAT_TEXT) {
-        print_text(profile->diff->report, output);
+        print_text(profile->diff->result, output);
         return true;
     }
-    g_autoptr(json_t) report = json_deep_copy(profile->diff->report);
-    json_t *functions = json_object_get(report, "functions");
+    g_autoptr(json_t) result = json_deep_copy(profile->diff->result);
+    json_t *functions = json_object_get(result, "functions");
     while (output->top && json_array_size(functions) > output->top)
         json_array_remove(functions, json_array_size(functions) - 1);
     if (output->format == TF_FORMAT_CSV) {
-        print_csv(report, output);
+        print_csv(result, output);
     } else {
-        json_dumpf(report, output->file, TF_JSON_FLAGS | JSON_INDENT(2));
+        json_dumpf(result, output->file, TF_JSON_FLAGS | JSON_INDENT(2));
         fputc('\n', output->file);
     }
     return true;

@@ -8,17 +8,17 @@
 #include "filter/reports/study/working_set.h"
 #include "filter/source/flow.h"
 
-typedef struct tf_survey {
+typedef struct tf_analysis {
     tf_graph *graph;
     tf_tree *tree;
     tf_flow *flow;
     tf_working_set *working_set;
-} tf_survey;
+} tf_analysis;
 
-/* Borrows `sites`. NULL on failure. */
-tf_survey *tf_survey_new(tf_sites *sites, GError **error);
-void tf_survey_free(tf_survey *survey);
+/* Borrows `map`. NULL on failure. */
+tf_analysis *tf_analysis_new(tf_code_map *map, GError **error);
+void tf_analysis_free(tf_analysis *analysis);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_survey, tf_survey_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_analysis, tf_analysis_free)
 
 #endif

@@ -84,9 +84,9 @@ static json_t *list_nodes(const tf_tree *tree)
     return rows;
 }
 
-void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_survey *survey)
+void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_analysis *analysis)
 {
-    json_object_set_new(side, "functions", list_functions(profile, survey->graph));
-    json_object_set_new(side, "calls", list_calls(profile, survey->graph));
-    json_object_set_new(side, "flame", list_nodes(survey->tree));
+    json_object_set_new(side, "functions", list_functions(profile, analysis->graph));
+    json_object_set_new(side, "calls", list_calls(profile, analysis->graph));
+    json_object_set_new(side, "flame", list_nodes(analysis->tree));
 }

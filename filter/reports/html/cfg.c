@@ -7,29 +7,30 @@
 #define MAX_NODES 60
 #define MAX_EDGES 150
 
-struct row {
+struct cfg_row {
     bool flows_on; /* the next row is in the same block */
     uint32_t node; /* TR_NONE when its block is not shown */
 };
 
-struct builder {
+struct cfg_builder {
     const GArray *listing;
     GArray *edges; /* struct tf_edge, between rows */
-    struct row *rows;
+    struct cfg_row *rows;
 };
 
-static const struct tf_site *site_of(const struct builder *builder, uint32_t row)
+static const struct tf_merged_insn *merged_of(const struct cfg_builder *builder, uint32_t row)
 {
-    return &tf_listed_at(builder->listing, row)->site;
+    return &tf_listed_at(builder->listing, row)->merged;
 }
 
-static GArray *edges_between_rows(const tf_sites *sites, const GArray *listing, const GArray *edges)
+static GArray *edges_between_rows(const tf_code_map *map, const GArray *listing,
+                                  const GArray *edges)
 {
     g_autoptr(GHashTable) ordinals = g_hash_table_new(NULL, NULL);
     for (guint row = 0; row < listing->len; row++) {
-        uint32_t insn = tf_listed_at(listing, row)->site.row;
+        uint32_t insn = tf_listed_at(listing, row)->merged.row;
         if (insn != TR_NONE)
-            g_hash_table_insert(ordinals, GUINT_TO_POINTER(sites->of_insn[insn]),
+            g_hash_table_insert(ordinals, GUINT_TO_POINTER(map->of_insn[insn]),
                                 GUINT_TO_POINTER(row + 1));
     }
     GArray *between = g_array_new(FALSE, FALSE, sizeof(struct tf_edge));
@@ -45,16 +46,16 @@ static GArray *edges_between_rows(const tf_sites *sites, const GArray *listing, 
 }
 
 /* Unlike in the blocks report, a call that always returns ends no block. */
-static bool is_within_basic_block(const struct builder *builder, const struct tf_edge *edge)
+static bool is_within_basic_block(const struct cfg_builder *builder, const struct tf_edge *edge)
 {
-    const struct tf_site *from = site_of(builder, edge->from);
+    const struct tf_merged_insn *from = merged_of(builder, edge->from);
     bool jumps = from->insn.kind >= TR_INSN_BRANCH && from->insn.kind <= TR_INSN_JUMP_INDIRECT;
     return edge->to == edge->from + 1 && !jumps && edge->count == from->count &&
-           edge->count == site_of(builder, edge->to)->count;
+           edge->count == merged_of(builder, edge->to)->count;
 }
 
 /* Each rank's item is the block's first row, and its address the row after its last. */
-static GArray *rank_basic_blocks(struct builder *builder)
+static GArray *rank_basic_blocks(struct cfg_builder *builder)
 {
     for (guint i = 0; i < builder->edges->len; i++) {
         const struct tf_edge *edge = &g_array_index(builder->edges, struct tf_edge, i);
@@ -65,7 +66,7 @@ static GArray *rank_basic_blocks(struct builder *builder)
         builder->rows[row].node = TR_NONE;
         if (builder->rows[row].flows_on)
             continue;
-        uint64_t cost = site_of(builder, row)->count * (row + 1 - first);
+        uint64_t cost = merged_of(builder, row)->count * (row + 1 - first);
         if (cost)
             tf_ranking_add(ranking,
                            (struct tf_rank){ .cost = cost, .address = row + 1, .item = first });
@@ -81,7 +82,7 @@ static int by_row(const void *left, const void *right)
 }
 
 /* In order of address, which is the order that dot draws best. */
-static json_t *list_nodes(struct builder *builder, GArray *basic_blocks)
+static json_t *list_nodes(struct cfg_builder *builder, GArray *basic_blocks)
 {
     g_array_sort(g_array_set_size(basic_blocks, MIN(basic_blocks->len, MAX_NODES)), by_row);
     json_t *nodes = json_array();
@@ -95,12 +96,12 @@ static json_t *list_nodes(struct builder *builder, GArray *basic_blocks)
     return nodes;
 }
 
-static json_t *list_edges(const struct builder *builder)
+static json_t *list_edges(const struct cfg_builder *builder)
 {
     const struct tf_edge *all = (const struct tf_edge *)builder->edges->data;
     g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < builder->edges->len; i++) {
-        const struct row *from = &builder->rows[all[i].from];
+        const struct cfg_row *from = &builder->rows[all[i].from];
         if (!from->flows_on && from->node != TR_NONE && builder->rows[all[i].to].node != TR_NONE)
             tf_ranking_add(ranking,
                            (struct tf_rank){ .cost = all[i].count,
@@ -118,11 +119,11 @@ static json_t *list_edges(const struct builder *builder)
     return edges;
 }
 
-json_t *tf_cfg_new(const tf_sites *sites, const GArray *listing, const GArray *edges)
+json_t *tf_cfg_new(const tf_code_map *map, const GArray *listing, const GArray *edges)
 {
-    g_autoptr(GArray) between_rows = edges_between_rows(sites, listing, edges);
-    g_autofree struct row *rows = g_new0(struct row, listing->len);
-    struct builder builder = { listing, between_rows, rows };
+    g_autoptr(GArray) between_rows = edges_between_rows(map, listing, edges);
+    g_autofree struct cfg_row *rows = g_new0(struct cfg_row, listing->len);
+    struct cfg_builder builder = { listing, between_rows, rows };
     g_autoptr(GArray) basic_blocks = rank_basic_blocks(&builder);
     int nbasic_blocks = (int)basic_blocks->len;
     json_t *nodes = list_nodes(&builder, basic_blocks);

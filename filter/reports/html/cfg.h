@@ -11,7 +11,7 @@
  * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is consecutive rows
  * of the listing. In a large function the nodes are the costliest of its `basic_blocks`.
  */
-json_t *tf_cfg_new(const tf_sites *sites, const GArray *listing, const GArray *edges);
+json_t *tf_cfg_new(const tf_code_map *map, const GArray *listing, const GArray *edges);
 
 /*
  * Has Graphviz's dot place an array of those. Each graph gains `size`, each node `box` and each

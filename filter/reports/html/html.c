@@ -42,20 +42,20 @@ static json_t *phases_of(const tf_working_set *set)
 
 static bool add_side(json_t *sides, const tf_profile *profile, const char *role, GError **error)
 {
-    g_autoptr(tf_sites) sites = tf_sites_new(profile, error);
-    g_autoptr(tf_survey) survey = sites ? tf_survey_new(sites, error) : NULL;
-    json_t *summary = survey ? tf_summary_new(profile, error) : NULL;
+    g_autoptr(tf_code_map) map = tf_code_map_new(profile, error);
+    g_autoptr(tf_analysis) analysis = map ? tf_analysis_new(map, error) : NULL;
+    json_t *summary = analysis ? tf_summary_new(profile, error) : NULL;
     if (!summary)
         return false;
     json_t *side = json_pack("{s:s?, s:o}", "role", role, "summary", summary);
     json_array_append_new(sides, side);
-    json_object_set_new(side, "phases", phases_of(survey->working_set));
-    tf_html_add_calls(side, profile, survey);
-    tf_html_add_code(side, sites, survey->flow);
-    if (!tf_html_add_tables(side, sites, error))
+    json_object_set_new(side, "phases", phases_of(analysis->working_set));
+    tf_html_add_calls(side, profile, analysis);
+    tf_html_add_code(side, map, analysis->flow);
+    if (!tf_html_add_tables(side, map, error))
         return false;
-    tf_sites_doubt_zeros(sites);
-    json_object_set_new(side, "notes", tf_cell_list(tf_sources_warnings(sites->sources)));
+    tf_warn_of_zeros(map);
+    json_object_set_new(side, "notes", tf_cell_list(tf_sources_warnings(map->sources)));
     return true;
 }
 
@@ -86,7 +86,7 @@ static bool export_html(const tf_profile *profile, const struct tf_output *outpu
     const struct tf_diff *diff = profile->diff;
     json_t *sides = json_array();
     g_autoptr(json_t) data =
-        json_pack("{s:o, s:O?}", "sides", sides, "diff", diff ? diff->report : NULL);
+        json_pack("{s:o, s:O?}", "sides", sides, "diff", diff ? diff->result : NULL);
     if (diff && diff->old && !add_side(sides, diff->old, "old", error))
         return false;
     if (!add_side(sides, profile, diff ? "new" : NULL, error))

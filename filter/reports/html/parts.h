@@ -7,10 +7,10 @@
 #include "filter/print/cell.h"
 
 /* functions, calls, flame */
-void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_survey *survey);
+void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_analysis *analysis);
 /* listings, sources */
-void tf_html_add_code(json_t *side, tf_sites *sites, const tf_flow *flow);
+void tf_html_add_code(json_t *side, tf_code_map *map, const tf_flow *flow);
 /* tables */
-bool tf_html_add_tables(json_t *side, tf_sites *sites, GError **error);
+bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error);
 
 #endif

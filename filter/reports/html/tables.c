@@ -40,13 +40,13 @@ static bool add_report(json_t *tables, const tf_profile *profile, const char *na
     return done;
 }
 
-bool tf_html_add_tables(json_t *side, tf_sites *sites, GError **error)
+bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error)
 {
-    const tf_profile *profile = sites->profile;
+    const tf_profile *profile = map->profile;
     json_t *tables = json_object();
     json_object_set_new(side, "tables", tables);
     struct capture capture;
-    tf_lines_write(profile, begin(&capture, profile), sites->sources);
+    tf_lines_write(profile, begin(&capture, profile), map->sources);
     end(&capture, tables, "lines");
     tf_branches_write(profile, begin(&capture, profile), NULL);
     end(&capture, tables, "branches");

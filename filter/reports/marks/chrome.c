@@ -39,7 +39,7 @@ static void add_slice(const struct timeline *timeline, struct tf_slices *slices,
     tf_slices_add(slices, slice);
 }
 
-static void note_entry(const struct tf_entry *entry, void *data)
+static void note_entry(const struct tf_region_entry *entry, void *data)
 {
     struct timeline *timeline = data;
     if (entry->is_selected && entry->balance != TF_NEVER_BEGUN)
@@ -55,33 +55,33 @@ static bool follow(const struct tf_walk_event *event, void *data)
     return true;
 }
 
-static void enter(struct tf_activation *activation, const struct tf_call_stack *stack G_GNUC_UNUSED,
+static void enter(struct tf_frame *frame, const struct tf_call_stack *stack G_GNUC_UNUSED,
                   uint64_t at, void *data)
 {
     struct timeline *timeline = data;
     if (timeline->free_tag == TR_NONE) {
-        activation->tag = timeline->starts->len;
+        frame->tag = timeline->starts->len;
         g_array_append_val(timeline->starts, at);
         return;
     }
-    activation->tag = timeline->free_tag;
-    uint64_t *start = &g_array_index(timeline->starts, uint64_t, activation->tag);
+    frame->tag = timeline->free_tag;
+    uint64_t *start = &g_array_index(timeline->starts, uint64_t, frame->tag);
     timeline->free_tag = (uint32_t)*start;
     *start = at;
 }
 
-static void leave(struct tf_activation *activation, const struct tf_call_stack *stack, uint64_t at,
+static void leave(struct tf_frame *frame, const struct tf_call_stack *stack, uint64_t at,
                   void *data)
 {
     struct timeline *timeline = data;
-    uint64_t *start = &g_array_index(timeline->starts, uint64_t, activation->tag);
-    const char *name = tf_function_name(timeline->profile->functions, activation->function);
-    if (stack->clock > activation->since)
+    uint64_t *start = &g_array_index(timeline->starts, uint64_t, frame->tag);
+    const char *name = tf_function_name(timeline->profile->functions, frame->function);
+    if (stack->clock > frame->since)
         add_slice(timeline, &timeline->calls,
-                  (struct tf_slice){ name, *start, at, stack->clock - activation->since,
+                  (struct tf_slice){ name, *start, at, stack->clock - frame->since,
                                      .thread = stack->thread });
     *start = timeline->free_tag;
-    timeline->free_tag = activation->tag;
+    timeline->free_tag = frame->tag;
 }
 
 static void put_text(FILE *file, const char *text)
@@ -156,22 +156,21 @@ static void put_slices(struct timeline *timeline, struct tf_slices *slices, cons
                slices->kept->len, slices->nadded, category);
 }
 
-static void put_event(const struct tf_sighting *event, void *data)
+static void put_event(const struct tf_mark_hit *hit, void *data)
 {
     struct timeline *timeline = data;
-    if (!tf_mark_is_event(event->mark) || timeline->nevents++ >= timeline->max_events)
+    if (!tf_mark_is_event(hit->mark) || timeline->nevents++ >= timeline->max_events)
         return;
-    bool is_text = event->mark->type == TR_MARK_EVENT;
-    open_record(timeline, is_text ? 'i' : 'C', is_text ? event->operand.text : event->mark->name,
-                event->thread, event->thread);
-    fprintf(timeline->file, ",\"cat\":\"event\",\"ts\":%" PRIu64, event->at);
+    bool is_text = hit->mark->type == TR_MARK_EVENT;
+    open_record(timeline, is_text ? 'i' : 'C', is_text ? hit->operand.text : hit->mark->name,
+                hit->thread, hit->thread);
+    fprintf(timeline->file, ",\"cat\":\"event\",\"ts\":%" PRIu64, hit->at);
     if (is_text)
         fputs(",\"s\":\"t\"}", timeline->file);
-    else if (event->mark->type == TR_MARK_VALUE)
-        fprintf(timeline->file, ",\"args\":{\"value\":%" PRId64 "}}",
-                (int64_t)event->operand.number);
+    else if (hit->mark->type == TR_MARK_VALUE)
+        fprintf(timeline->file, ",\"args\":{\"value\":%" PRId64 "}}", (int64_t)hit->operand.number);
     else
-        fprintf(timeline->file, ",\"args\":{\"value\":%" PRIu64 "}}", event->operand.number);
+        fprintf(timeline->file, ",\"args\":{\"value\":%" PRIu64 "}}", hit->operand.number);
 }
 
 static bool gather(struct timeline *timeline, GError **error)

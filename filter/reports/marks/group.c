@@ -47,7 +47,7 @@ static gboolean take_ir_by(const char *name, const char *value, void *data, GErr
     return tf_fail_usage(error, "%s '%s': expected block, function or opcode", name, value);
 }
 
-static const GOptionEntry entries[] = {
+static const GOptionEntry option_table[] = {
     { "region", 0, TF_OPTION_VALUE(take_region), "Only this marked region", "NAME" },
     { "ir-by", 0, TF_OPTION_VALUE(take_ir_by), "Rows of --report ir: block, function or opcode",
       "WHAT" },
@@ -74,7 +74,7 @@ static bool prepare(tf_profile *profile, GError **error)
     if (write != tf_report_regions && write != tf_export_chrome && write != tf_report_overview)
         return true;
     g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
-    return regions && tf_census_warn(profile, regions, NULL, error);
+    return regions && tf_regions_warn(profile, regions, NULL, error);
 }
 
 static uint64_t count_events(const tf_profile *profile)
@@ -113,7 +113,7 @@ static void clear_settings(void *data)
 }
 
 const struct tf_report_group tf_marks_group = { .reports = reports,
-                                                .options = entries,
+                                                .options = option_table,
                                                 .settings_nbytes = sizeof(struct tf_marks_settings),
                                                 .clear_settings = clear_settings,
                                                 .check = check,

@@ -20,23 +20,23 @@ static const struct {
     [TR_REGION_SSC] = { "SSC mark 0x111", "SSC mark 0x222", SSC_SETUP_NINSNS },
 };
 
-struct census {
+struct summing {
     const tf_profile *profile;
     const tf_regions *regions;
     struct tf_region_sums *sums;
 };
 
-static bool began_before_window(const tf_profile *profile, const struct tf_entry *entry)
+static bool began_before_window(const tf_profile *profile, const struct tf_region_entry *entry)
 {
     const struct tf_window *windows = profile->selection.windows;
     return windows &&
            entry->start <= windows[tr_thread_at(profile->tables, entry->thread)->process].start;
 }
 
-static void add_entry(const struct tf_entry *entry, void *data)
+static void add_entry(const struct tf_region_entry *entry, void *data)
 {
-    struct census *census = data;
-    struct tf_region_sums *sums = &census->sums[entry->region];
+    struct summing *summing = data;
+    struct tf_region_sums *sums = &summing->sums[entry->region];
     if (!entry->is_selected)
         return;
     sums->nunended += entry->balance == TF_NEVER_ENDED;
@@ -48,8 +48,8 @@ static void add_entry(const struct tf_entry *entry, void *data)
     sums->ninsns += entry->is_recursive ? 0 : entry->ninsns;
     sums->of_entries += (double)entry->ninsns;
     sums->nempty +=
-        entry->ninsns <= kinds[tf_region_at(census->regions, entry->region)->kind].setup_ninsns &&
-        !began_before_window(census->profile, entry);
+        entry->ninsns <= kinds[tf_region_at(summing->regions, entry->region)->kind].setup_ninsns &&
+        !began_before_window(summing->profile, entry);
 }
 
 static bool follow(const struct tf_walk_event *event, void *tracker)
@@ -65,34 +65,35 @@ static bool observe_selection(const tf_profile *profile, const struct tf_observe
 }
 
 static struct tf_region_sums *
-take(const tf_profile *profile, const tf_regions *regions,
-     bool (*observe)(const tf_profile *, const struct tf_observer *, GError **), GError **error)
+add_up(const tf_profile *profile, const tf_regions *regions,
+       bool (*observe)(const tf_profile *, const struct tf_observer *, GError **), GError **error)
 {
     g_autofree struct tf_region_sums *sums = g_new0(struct tf_region_sums, regions->list->len + 1);
-    struct census census = { profile, regions, sums };
-    struct tf_tracker *tracker = tf_tracker_new(regions, NULL, add_entry, &census);
+    struct summing summing = { profile, regions, sums };
+    struct tf_tracker *tracker = tf_tracker_new(regions, NULL, add_entry, &summing);
     struct tf_observer observer = { .visit = follow, .needs_marks = true, .data = tracker };
     bool done = !regions->list->len || observe(profile, &observer, error);
     tf_tracker_finish(tracker);
     return done ? g_steal_pointer(&sums) : NULL;
 }
 
-struct tf_region_sums *tf_census_take(const tf_profile *profile, const tf_regions *regions,
-                                      GError **error)
+struct tf_region_sums *tf_region_sums_new(const tf_profile *profile, const tf_regions *regions,
+                                          GError **error)
 {
-    return take(profile, regions, observe_selection, error);
+    return add_up(profile, regions, observe_selection, error);
 }
 
 static char *describe_empty(const struct tf_region *region, const struct tf_region_sums *sums)
 {
-    g_autofree char *share = sums->nempty == sums->nentries
-                                 ? g_strdup("")
-                                 : g_strdup_printf(" in %" PRIu64 " of %" PRIu64 " entries",
-                                                   sums->nempty, sums->nentries);
-    return g_strdup_printf(
-        "region '%s' is empty%s%s: its code may have been optimised away; "
-        "TR_KEEP(value) keeps a result and TR_OPAQUE(variable) hides an input",
-        region->name, region->kind == TR_REGION_NAMED ? "" : " but for its marks' set-up", share);
+    g_autofree char *how_often = sums->nempty == sums->nentries
+                                     ? g_strdup("")
+                                     : g_strdup_printf(" in %" PRIu64 " of %" PRIu64 " entries",
+                                                       sums->nempty, sums->nentries);
+    return g_strdup_printf("region '%s' is empty%s%s: its code may have been optimised away; "
+                           "TR_KEEP(value) keeps a result and TR_OPAQUE(variable) hides an input",
+                           region->name,
+                           region->kind == TR_REGION_NAMED ? "" : " but for its marks' set-up",
+                           how_often);
 }
 
 static char *describe_unbalanced(const struct tf_region *region, uint64_t count, const char *found,
@@ -117,17 +118,17 @@ static void warn(GPtrArray *warnings, const struct tf_region *region,
                         describe_unbalanced(region, sums->nunbegun, closer, opener, "is ignored"));
 }
 
-bool tf_census_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
-                    GError **error)
+bool tf_regions_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
+                     GError **error)
 {
-    g_autofree struct tf_region_sums *sums = take(profile, regions, tf_observe_onwards, error);
+    g_autofree struct tf_region_sums *sums = add_up(profile, regions, tf_observe_onwards, error);
     for (uint32_t i = 0; sums && i < regions->list->len; i++)
         if (!wanted || wanted[i])
             warn(profile->warnings, tf_region_at(regions, i), &sums[i]);
     return sums != NULL;
 }
 
-const char *tf_census_note(const tf_regions *regions, const bool *wanted)
+const char *tf_regions_note(const tf_regions *regions, const bool *wanted)
 {
     for (uint32_t i = 0; i < regions->list->len; i++) {
         enum tr_region_kind kind = tf_region_at(regions, i)->kind;

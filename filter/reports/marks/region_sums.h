@@ -13,14 +13,14 @@ struct tf_region_sums {
 };
 
 /* By region, for the caller to free. NULL on failure. */
-struct tf_region_sums *tf_census_take(const tf_profile *profile, const tf_regions *regions,
-                                      GError **error);
+struct tf_region_sums *tf_region_sums_new(const tf_profile *profile, const tf_regions *regions,
+                                          GError **error);
 
 /* Adds caveats about the `wanted` regions, or all for NULL, from the start of any window on. */
-bool tf_census_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
-                    GError **error);
+bool tf_regions_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
+                     GError **error);
 
 /* NULL unless one of the `wanted` regions is Callgrind's. */
-const char *tf_census_note(const tf_regions *regions, const bool *wanted);
+const char *tf_regions_note(const tf_regions *regions, const bool *wanted);
 
 #endif

@@ -11,47 +11,47 @@ static const struct tf_column columns[] = {
     { "name", TF_COLUMN_TEXT }, { "value", TF_COLUMN_TEXT },    { 0 },
 };
 
-struct listing {
+struct event_rows {
     struct tf_table *table;
     uint64_t nrows, ncut;
 };
 
 /* A JSON integer has 63 bits here, so a larger one goes as its digits. */
-static json_t *value_cell(const struct tf_sighting *event)
+static json_t *value_cell(const struct tf_mark_hit *hit)
 {
-    const struct tr_mark_operand *operand = &event->operand;
-    if (event->mark->type == TR_MARK_EVENT)
+    const struct tr_mark_operand *operand = &hit->operand;
+    if (hit->mark->type == TR_MARK_EVENT)
         return tf_cell_text(operand->flaw == TR_TEXT_NULL ? NULL : operand->text);
-    if (event->mark->type == TR_MARK_UNSIGNED_VALUE && operand->number > INT64_MAX)
+    if (hit->mark->type == TR_MARK_UNSIGNED_VALUE && operand->number > INT64_MAX)
         return tf_cell_take(g_strdup_printf("%" PRIu64, operand->number));
     return json_integer((int64_t)operand->number);
 }
 
-static void add_row(const struct tf_sighting *event, void *data)
+static void add_row(const struct tf_mark_hit *hit, void *data)
 {
-    struct listing *listing = data;
-    const struct tr_mark *mark = event->mark;
+    struct event_rows *rows = data;
+    const struct tr_mark *mark = hit->mark;
     if (!tf_mark_is_event(mark))
         return;
-    listing->nrows++;
-    if (!tf_table_has_room(listing->table))
+    rows->nrows++;
+    if (!tf_table_has_room(rows->table))
         return;
-    listing->ncut += event->operand.flaw == TR_TEXT_CUT || mark->flaw == TR_TEXT_CUT;
-    tf_table_add(listing->table, tf_cell_count(event->at));
-    tf_table_add(listing->table, tf_cell_ordinal(mark->process));
-    tf_table_add(listing->table, tf_cell_ordinal(event->thread));
-    tf_table_add(listing->table, tf_cell_text(mark->type == TR_MARK_EVENT ? "event" : mark->name));
-    tf_table_add(listing->table, value_cell(event));
+    rows->ncut += hit->operand.flaw == TR_TEXT_CUT || mark->flaw == TR_TEXT_CUT;
+    tf_table_add(rows->table, tf_cell_count(hit->at));
+    tf_table_add(rows->table, tf_cell_ordinal(mark->process));
+    tf_table_add(rows->table, tf_cell_ordinal(hit->thread));
+    tf_table_add(rows->table, tf_cell_text(mark->type == TR_MARK_EVENT ? "event" : mark->name));
+    tf_table_add(rows->table, value_cell(hit));
 }
 
 bool tf_report_events(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    struct listing listing = { .table = tf_table_begin(output, columns) };
-    bool done = tf_walk_marks(profile, add_row, &listing, error);
-    tf_table_end(listing.table, listing.nrows);
-    if (listing.ncut)
-        tr_say("warning: strings cut at 1 MiB: %" PRIu64, listing.ncut);
-    if (done && !listing.nrows)
+    struct event_rows rows = { .table = tf_table_begin(output, columns) };
+    bool done = tf_walk_marks(profile, add_row, &rows, error);
+    tf_table_end(rows.table, rows.nrows);
+    if (rows.ncut)
+        tr_say("warning: strings cut at 1 MiB: %" PRIu64, rows.ncut);
+    if (done && !rows.nrows)
         tr_say("no event was logged; TR_EVENT and TR_VALUE of trmark.h log one");
     return done;
 }

@@ -10,12 +10,12 @@
 
 enum field { START, FUNCTION, BASIC_BLOCK, SOURCE, SCOPE, FIRST_OPCODE };
 
-struct row {
+struct ir_row {
     char *key, *name, *basic_block, *source;
     uint64_t count, ninsns;
 };
 
-struct sums {
+struct ir_sums {
     enum tf_ir_grouping by;
     GHashTable *rows; /* by key; NULL when only the total is wanted */
     uint64_t total;
@@ -23,7 +23,7 @@ struct sums {
 
 static void free_row(void *data)
 {
-    struct row *row = data;
+    struct ir_row *row = data;
     g_free(row->key);
     g_free(row->name);
     g_free(row->basic_block);
@@ -37,17 +37,18 @@ static char *unescape(const char *field)
     return text ? text : g_strdup(field);
 }
 
-static struct row *find_row(struct sums *sums, char **fields, const char *opcode)
+static struct ir_row *find_row(struct ir_sums *sums, char **fields, const char *opcode)
 {
     const char *basic_block = sums->by == TF_IR_BY_BLOCK ? fields[BASIC_BLOCK] : "";
     g_autofree char *key = sums->by == TF_IR_BY_OPCODE
                                ? g_strdup(opcode)
                                : g_strjoin(" ", fields[FUNCTION], basic_block, fields[SCOPE], NULL);
-    struct row *row = g_hash_table_lookup(sums->rows, key);
+    struct ir_row *row = g_hash_table_lookup(sums->rows, key);
     if (row)
         return row;
-    row = g_new(struct row, 1);
-    *row = (struct row){ .key = g_steal_pointer(&key),
+    row = g_new(struct ir_row, 1);
+    *row =
+        (struct ir_row){ .key = g_steal_pointer(&key),
                          .name = unescape(sums->by == TF_IR_BY_OPCODE ? opcode : fields[FUNCTION]),
                          .basic_block = unescape(basic_block),
                          .source = unescape(fields[SOURCE]) };
@@ -55,7 +56,7 @@ static struct row *find_row(struct sums *sums, char **fields, const char *opcode
     return row;
 }
 
-static bool add_opcode(struct sums *sums, char **fields, char *field, uint64_t executions)
+static bool add_opcode(struct ir_sums *sums, char **fields, char *field, uint64_t executions)
 {
     char *equals = strchr(field, '=');
     uint64_t ninsns;
@@ -69,7 +70,7 @@ static bool add_opcode(struct sums *sums, char **fields, char *field, uint64_t e
     return true;
 }
 
-static bool add_stretch(struct sums *sums, const struct tr_mark *mark, uint64_t executions)
+static bool add_mark(struct ir_sums *sums, const struct tr_mark *mark, uint64_t executions)
 {
     g_auto(GStrv) fields = g_strsplit(mark->name, " ", -1);
     if (mark->flaw != TR_TEXT_WHOLE || g_strv_length(fields) < FIRST_OPCODE)
@@ -85,16 +86,16 @@ static bool add_stretch(struct sums *sums, const struct tr_mark *mark, uint64_t 
     return true;
 }
 
-static void count_sighting(const struct tf_sighting *sighting, void *executions)
+static void count_hit(const struct tf_mark_hit *hit, void *executions)
 {
-    ((uint64_t *)executions)[sighting->number]++;
+    ((uint64_t *)executions)[hit->number]++;
 }
 
-static bool add_up(const tf_profile *profile, struct sums *sums, GError **error)
+static bool add_up(const tf_profile *profile, struct ir_sums *sums, GError **error)
 {
     g_autofree uint64_t *executions = g_new0(uint64_t, profile->tables->marks->len + 1);
     bool walks = tf_selection_needs_walk(&profile->selection);
-    if (walks && !tf_walk_marks(profile, count_sighting, executions, error))
+    if (walks && !tf_walk_marks(profile, count_hit, executions, error))
         return false;
     for (uint32_t i = 0; i < profile->tables->marks->len; i++) {
         const struct tr_mark *mark = tr_mark_at(profile->tables, i);
@@ -102,7 +103,7 @@ static bool add_up(const tf_profile *profile, struct sums *sums, GError **error)
             !tf_selection_has_process(&profile->selection, mark->process))
             continue;
         uint64_t count = walks ? executions[i] : tr_tally_mark(tr_trace_tally(profile->trace), i);
-        if (count && !add_stretch(sums, mark, count))
+        if (count && !add_mark(sums, mark, count))
             return tf_fail(error, "an IR mark is not as trir writes them: '%.60s'", mark->name);
     }
     return true;
@@ -110,7 +111,7 @@ static bool add_up(const tf_profile *profile, struct sums *sums, GError **error)
 
 bool tf_ir_total(const tf_profile *profile, uint64_t *total, GError **error)
 {
-    struct sums sums = { 0 };
+    struct ir_sums sums = { 0 };
     bool done = add_up(profile, &sums, error);
     *total = sums.total;
     return done;
@@ -118,7 +119,7 @@ bool tf_ir_total(const tf_profile *profile, uint64_t *total, GError **error)
 
 static int by_cost(const void *a, const void *b)
 {
-    const struct row *x = a, *y = b;
+    const struct ir_row *x = a, *y = b;
     if (x->ninsns != y->ninsns)
         return x->ninsns > y->ninsns ? -1 : 1;
     int order = strcmp(x->name, y->name);
@@ -147,7 +148,7 @@ static struct tf_table *begin_table(const struct tf_output *output, enum tf_ir_g
     return tf_table_begin(output, columns[by]);
 }
 
-static void add_row(struct tf_table *table, const struct sums *sums, const struct row *row)
+static void add_row(struct tf_table *table, const struct ir_sums *sums, const struct ir_row *row)
 {
     tf_table_add(table, tf_cell_count(row->ninsns));
     tf_table_add(table, tf_cell_share(row->ninsns, sums->total));
@@ -165,7 +166,7 @@ bool tf_report_ir(const tf_profile *profile, const struct tf_output *output, GEr
     const struct tf_marks_settings *settings =
         tf_options_settings(profile->options, &tf_marks_group);
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_row);
-    struct sums sums = { .by = settings->ir_by, .rows = rows };
+    struct ir_sums sums = { .by = settings->ir_by, .rows = rows };
     if (!add_up(profile, &sums, error))
         return false;
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(rows), by_cost);

@@ -30,7 +30,7 @@ static void add_row(struct tf_table *table, const char *name, const struct tf_re
 static void add_note(const tf_profile *profile, const tf_regions *regions,
                      const struct tf_output *output)
 {
-    const char *note = tf_census_note(regions, NULL);
+    const char *note = tf_regions_note(regions, NULL);
     if (!note || g_ptr_array_find_with_equal_func(profile->warnings, note, g_str_equal, NULL))
         return;
     if (output->format == TF_FORMAT_TEXT)
@@ -43,7 +43,7 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
 {
     g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
     g_autofree struct tf_region_sums *sums =
-        regions ? tf_census_take(profile, regions, error) : NULL;
+        regions ? tf_region_sums_new(profile, regions, error) : NULL;
     if (!sums)
         return false;
     g_autoptr(GArray) ranking = tf_ranking_new();

@@ -6,46 +6,46 @@
 #include "region_sums.h"
 #include "tracker.h"
 
-struct region_gate {
-    struct tf_gate gate;
+struct region_selector {
+    struct tf_selector selector;
     tf_regions *regions;
     bool *wanted; /* by region */
     struct tf_tracker *tracker;
     bool admits_marks;
 };
 
-static bool admit(struct tf_gate *base, const struct tf_walk_event *event)
+static bool admit(struct tf_selector *base, const struct tf_walk_event *event)
 {
-    struct region_gate *gate = (struct region_gate *)base;
-    enum tf_whereabouts where = tf_tracker_follow(gate->tracker, event);
-    return where == TF_INSIDE || (where == TF_INSIDE_ON_MARK && gate->admits_marks);
+    struct region_selector *selector = (struct region_selector *)base;
+    enum tf_region_status where = tf_tracker_follow(selector->tracker, event);
+    return where == TF_INSIDE || (where == TF_INSIDE_ON_MARK && selector->admits_marks);
 }
 
-static void rewind_gate(struct tf_gate *base)
+static void rewind_selector(struct tf_selector *base)
 {
-    struct region_gate *gate = (struct region_gate *)base;
-    g_clear_pointer(&gate->tracker, tf_tracker_finish);
-    gate->tracker = tf_tracker_new(gate->regions, gate->wanted, NULL, NULL);
+    struct region_selector *selector = (struct region_selector *)base;
+    g_clear_pointer(&selector->tracker, tf_tracker_finish);
+    selector->tracker = tf_tracker_new(selector->regions, selector->wanted, NULL, NULL);
 }
 
-static void free_gate(struct tf_gate *base)
+static void free_selector(struct tf_selector *base)
 {
-    struct region_gate *gate = (struct region_gate *)base;
-    g_clear_pointer(&gate->tracker, tf_tracker_finish);
-    tf_regions_free(gate->regions);
-    g_free(gate->wanted);
-    g_free(gate);
+    struct region_selector *selector = (struct region_selector *)base;
+    g_clear_pointer(&selector->tracker, tf_tracker_finish);
+    tf_regions_free(selector->regions);
+    g_free(selector->wanted);
+    g_free(selector);
 }
 
-static bool want(struct region_gate *gate, const char *name, GError **error)
+static bool want(struct region_selector *selector, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     bool found = false;
-    for (uint32_t i = 0; i < gate->regions->list->len; i++) {
-        const char *candidate = tf_region_at(gate->regions, i)->name;
+    for (uint32_t i = 0; i < selector->regions->list->len; i++) {
+        const char *candidate = tf_region_at(selector->regions, i)->name;
         g_ptr_array_add(known, (char *)candidate);
         if (g_str_equal(candidate, name))
-            found = gate->wanted[i] = true;
+            found = selector->wanted[i] = true;
     }
     if (found)
         return true;
@@ -61,50 +61,51 @@ bool tf_select_regions(tf_profile *profile, const GPtrArray *names, GError **err
     tf_regions *regions = tf_regions_new(profile, error);
     if (!regions)
         return false;
-    struct region_gate *gate = g_new(struct region_gate, 1);
-    *gate =
-        (struct region_gate){ .gate = { .admit = admit, .rewind = rewind_gate, .free = free_gate },
-                              .regions = regions,
-                              .wanted = g_new0(bool, regions->list->len) };
+    struct region_selector *selector = g_new(struct region_selector, 1);
+    *selector = (struct region_selector){
+        .selector = { .admit = admit, .rewind = rewind_selector, .free = free_selector },
+        .regions = regions,
+        .wanted = g_new0(bool, regions->list->len)
+    };
     g_autofree char *words = g_strconcat("--region ", names->pdata[0], NULL);
-    tf_selection_add_gate(&profile->selection, &gate->gate, words);
+    tf_selection_add_selector(&profile->selection, &selector->selector, words);
     for (guint i = 1; i < names->len; i++)
         tf_selection_describe(&profile->selection, "--region %s", (char *)names->pdata[i]);
     for (guint i = 0; i < names->len; i++)
-        if (!want(gate, names->pdata[i], error))
+        if (!want(selector, names->pdata[i], error))
             return false;
-    const char *note = tf_census_note(regions, gate->wanted);
+    const char *note = tf_regions_note(regions, selector->wanted);
     if (note)
         g_ptr_array_add(profile->warnings, g_strdup(note));
-    return tf_census_warn(profile, regions, gate->wanted, error);
+    return tf_regions_warn(profile, regions, selector->wanted, error);
 }
 
-struct lookout {
+struct mark_walk {
     const struct tr_tables *tables;
-    tf_sighting_visitor *visit;
+    tf_hit_visitor *visit;
     void *data;
-    struct tf_sighting pending; /* its `mark` is NULL when there is none */
+    struct tf_mark_hit pending; /* its `mark` is NULL when there is none */
     GString *text;              /* the operand's, which may not outlast its moment */
 };
 
 /* A mark is judged by its instruction, since only that tells which function and file it is in. */
-static bool look(const struct tf_walk_event *event, void *data)
+static bool find_hit(const struct tf_walk_event *event, void *data)
 {
-    struct lookout *lookout = data;
-    struct tf_sighting *pending = &lookout->pending;
+    struct mark_walk *walk = data;
+    struct tf_mark_hit *pending = &walk->pending;
     if (tr_step_kind(event->step) == TR_STEP_MARK) {
         uint32_t number = tr_step_operand(event->step);
-        *pending = (struct tf_sighting){ .number = number,
+        *pending = (struct tf_mark_hit){ .number = number,
                                          .thread = event->thread,
-                                         .mark = tr_mark_at(lookout->tables, number),
+                                         .mark = tr_mark_at(walk->tables, number),
                                          .at = event->at };
         if (tr_mark_has_operand(pending->mark->type))
             pending->operand = *tf_event_operand(event);
         if (pending->operand.text)
-            pending->operand.text = g_string_assign(lookout->text, pending->operand.text)->str;
+            pending->operand.text = g_string_assign(walk->text, pending->operand.text)->str;
     } else if (pending->mark && event->ninsns) {
         if (event->selected)
-            lookout->visit(pending, lookout->data);
+            walk->visit(pending, walk->data);
         pending->mark = NULL;
     }
     return true;
@@ -112,17 +113,16 @@ static bool look(const struct tf_walk_event *event, void *data)
 
 static void admit_marks(const struct tf_selection *selection, bool admits)
 {
-    for (struct tf_gate *gate = selection->gates; gate; gate = gate->next)
-        if (gate->admit == admit)
-            ((struct region_gate *)gate)->admits_marks = admits;
+    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
+        if (selector->admit == admit)
+            ((struct region_selector *)selector)->admits_marks = admits;
 }
 
-bool tf_walk_marks(const tf_profile *profile, tf_sighting_visitor *visit, void *data,
-                   GError **error)
+bool tf_walk_marks(const tf_profile *profile, tf_hit_visitor *visit, void *data, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct lookout lookout = { profile->tables, visit, data, .text = text };
-    struct tf_observer observer = { .visit = look, .data = &lookout };
+    struct mark_walk walk = { profile->tables, visit, data, .text = text };
+    struct tf_observer observer = { .visit = find_hit, .data = &walk };
     admit_marks(&profile->selection, true);
     bool done = !profile->tables->marks->len ||
                 tf_observe(profile->trace, &profile->selection, &observer, error);

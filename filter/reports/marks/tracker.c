@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracker.h"
 
-struct thread {
-    uint64_t clock;   /* selected instructions, without marks */
-    uint64_t at;      /* just after its latest instruction */
-    GHashTable *open; /* by region: a GArray of struct tf_entry, the innermost last; or NULL */
+struct thread_regions {
+    uint64_t clock; /* selected instructions, without marks */
+    uint64_t at;    /* just after its latest instruction */
+    GHashTable
+        *open; /* by region: a GArray of struct tf_region_entry, the innermost last; or NULL */
     uint64_t nopen;
     bool on_mark, is_in[TR_REGION_KINDS];
 };
 
-struct process {
+struct process_regions {
     uint64_t clock, at;
     const struct tf_request *next, *end;
     const struct tf_request *last_zero; /* NULL once it has passed; Callgrind counts from there */
@@ -22,12 +23,12 @@ struct tf_tracker {
     const bool *wanted;
     tf_entry_visitor *visit;
     void *data;
-    struct thread *threads;
-    struct process *processes;
+    struct thread_regions *threads;
+    struct process_regions *processes;
     bool selected; /* the present moment */
 };
 
-static struct process *process_of(const struct tf_tracker *tracker, uint32_t thread)
+static struct process_regions *process_of(const struct tf_tracker *tracker, uint32_t thread)
 {
     return &tracker->processes[tr_thread_at(tracker->regions->tables, thread)->process];
 }
@@ -57,7 +58,7 @@ static GArray *open_entries(struct tf_tracker *tracker, uint32_t thread, uint32_
     void *key = (void *)tf_region_at(tracker->regions, region);
     GArray *entries = g_hash_table_lookup(*open, key);
     if (!entries) {
-        entries = g_array_new(FALSE, FALSE, sizeof(struct tf_entry));
+        entries = g_array_new(FALSE, FALSE, sizeof(struct tf_region_entry));
         g_hash_table_insert(*open, key, entries);
     }
     return entries;
@@ -69,12 +70,12 @@ static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, 
     if (!follows(tracker, region))
         return;
     GArray *entries = open_entries(tracker, thread, region);
-    struct tf_entry entry = { .region = region,
-                              .thread = thread,
-                              .start = at + 1,
-                              .ninsns = clock_of(tracker, thread, region),
-                              .is_recursive = entries->len > 0,
-                              .is_selected = tracker->selected };
+    struct tf_region_entry entry = { .region = region,
+                                     .thread = thread,
+                                     .start = at + 1,
+                                     .ninsns = clock_of(tracker, thread, region),
+                                     .is_recursive = entries->len > 0,
+                                     .is_selected = tracker->selected };
     g_array_append_val(entries, entry);
     tracker->threads[thread].nopen++;
 }
@@ -85,12 +86,12 @@ static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, ui
     if (!follows(tracker, region))
         return;
     GArray *entries = open_entries(tracker, thread, region);
-    struct tf_entry entry = { .region = region,
-                              .thread = thread,
-                              .balance = TF_NEVER_BEGUN,
-                              .is_selected = tracker->selected };
+    struct tf_region_entry entry = { .region = region,
+                                     .thread = thread,
+                                     .balance = TF_NEVER_BEGUN,
+                                     .is_selected = tracker->selected };
     if (entries->len) {
-        entry = g_array_index(entries, struct tf_entry, entries->len - 1);
+        entry = g_array_index(entries, struct tf_region_entry, entries->len - 1);
         g_array_set_size(entries, entries->len - 1);
         tracker->threads[thread].nopen--;
         entry.balance = balance;
@@ -102,7 +103,7 @@ static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, ui
         tracker->visit(&entry, tracker->data);
 }
 
-static void stop(struct tf_tracker *tracker, struct process *process, uint64_t at,
+static void stop(struct tf_tracker *tracker, struct process_regions *process, uint64_t at,
                  enum tf_balance balance)
 {
     if (process->starter != TR_NONE)
@@ -111,7 +112,7 @@ static void stop(struct tf_tracker *tracker, struct process *process, uint64_t a
     process->is_started = false;
 }
 
-static void start(struct tf_tracker *tracker, struct process *process,
+static void start(struct tf_tracker *tracker, struct process_regions *process,
                   const struct tf_request *request)
 {
     uint32_t region = tracker->regions->of_kind[TR_REGION_STARTED];
@@ -122,7 +123,7 @@ static void start(struct tf_tracker *tracker, struct process *process,
     begin(tracker, request->thread, region, request->at);
 }
 
-static void start_afresh(struct tf_tracker *tracker, struct process *process,
+static void start_afresh(struct tf_tracker *tracker, struct process_regions *process,
                          const struct tf_request *zero)
 {
     process->last_zero = NULL;
@@ -133,7 +134,7 @@ static void start_afresh(struct tf_tracker *tracker, struct process *process,
             begin(tracker, i, tracker->regions->of_kind[TR_REGION_TOGGLED], zero->at);
 }
 
-static void serve(struct tf_tracker *tracker, struct process *process,
+static void serve(struct tf_tracker *tracker, struct process_regions *process,
                   const struct tf_request *request)
 {
     if (request->action == TR_OPENS)
@@ -148,7 +149,7 @@ static void serve(struct tf_tracker *tracker, struct process *process,
 
 static void abandon(struct tf_tracker *tracker, uint32_t number)
 {
-    struct thread *thread = &tracker->threads[number];
+    struct thread_regions *thread = &tracker->threads[number];
     for (uint32_t region = 0; thread->nopen && region < tracker->regions->list->len; region++) {
         const GArray *entries =
             g_hash_table_lookup(thread->open, tf_region_at(tracker->regions, region));
@@ -162,7 +163,7 @@ static void abandon(struct tf_tracker *tracker, uint32_t number)
 static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *event)
 {
     const tf_regions *regions = tracker->regions;
-    struct thread *thread = &tracker->threads[event->thread];
+    struct thread_regions *thread = &tracker->threads[event->thread];
     uint32_t mark = tr_step_operand(event->step);
     enum tr_mark_type type = tr_mark_at(regions->tables, mark)->type;
     struct tr_region_effect effect =
@@ -183,10 +184,11 @@ static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *ev
         begin(tracker, event->thread, region, event->at);
 }
 
-enum tf_whereabouts tf_tracker_follow(struct tf_tracker *tracker, const struct tf_walk_event *event)
+enum tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
+                                        const struct tf_walk_event *event)
 {
-    struct thread *thread = &tracker->threads[event->thread];
-    struct process *process = &tracker->processes[event->process];
+    struct thread_regions *thread = &tracker->threads[event->thread];
+    struct process_regions *process = &tracker->processes[event->process];
     /* A request is selected if its mark is. Another thread's may be served later than that. */
     bool may_serve = event->ninsns || tr_step_kind(event->step) >= TR_STEP_EXEC;
     while (may_serve && process->next != process->end && process->next->at <= event->at) {
@@ -212,9 +214,9 @@ enum tf_whereabouts tf_tracker_follow(struct tf_tracker *tracker, const struct t
     return on_mark ? TF_INSIDE_ON_MARK : TF_INSIDE;
 }
 
-static struct process process_before(const GArray *requests)
+static struct process_regions process_before(const GArray *requests)
 {
-    struct process process = { .starter = TR_NONE };
+    struct process_regions process = { .starter = TR_NONE };
     if (!requests->len)
         return process;
     process.next = &g_array_index(requests, struct tf_request, 0);
@@ -229,12 +231,14 @@ struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
                                   tf_entry_visitor *visit, void *data)
 {
     struct tf_tracker *tracker = g_new(struct tf_tracker, 1);
-    *tracker = (struct tf_tracker){ .regions = regions,
-                                    .wanted = wanted,
-                                    .visit = visit,
-                                    .data = data,
-                                    .threads = g_new0(struct thread, regions->tables->threads->len),
-                                    .processes = g_new(struct process, regions->requests->len) };
+    *tracker =
+        (struct tf_tracker){ .regions = regions,
+                             .wanted = wanted,
+                             .visit = visit,
+                             .data = data,
+                             .threads =
+                                 g_new0(struct thread_regions, regions->tables->threads->len),
+                             .processes = g_new(struct process_regions, regions->requests->len) };
     for (uint32_t process = 0; process < regions->requests->len; process++)
         tracker->processes[process] = process_before(regions->requests->pdata[process]);
     return tracker;

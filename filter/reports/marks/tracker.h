@@ -8,7 +8,7 @@
 enum tf_balance { TF_BALANCED, TF_NEVER_ENDED, TF_NEVER_BEGUN };
 
 /* One stay in a region. Of TF_NEVER_BEGUN, only the first three members and the last hold. */
-struct tf_entry {
+struct tf_region_entry {
     uint32_t region, thread;
     enum tf_balance balance;
     uint64_t start, end; /* as a moment's `at` */
@@ -18,7 +18,7 @@ struct tf_entry {
 };
 
 /* Called as each entry ends. */
-typedef void tf_entry_visitor(const struct tf_entry *entry, void *data);
+typedef void tf_entry_visitor(const struct tf_region_entry *entry, void *data);
 
 struct tf_tracker;
 
@@ -28,10 +28,10 @@ struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
 /* Ends the entries that are still open, and frees the tracker. */
 void tf_tracker_finish(struct tf_tracker *tracker);
 
-enum tf_whereabouts { TF_OUTSIDE, TF_INSIDE, TF_INSIDE_ON_MARK /* a mark's own instruction */ };
+enum tf_region_status { TF_OUTSIDE, TF_INSIDE, TF_INSIDE_ON_MARK /* a mark's own instruction */ };
 
 /* Takes what an observer that needs marks is shown, selected or not. */
-enum tf_whereabouts tf_tracker_follow(struct tf_tracker *tracker,
-                                      const struct tf_walk_event *event);
+enum tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
+                                        const struct tf_walk_event *event);
 
 #endif

@@ -12,12 +12,12 @@
 
 /* SimPoint aborts on a longer line. The newline counts. */
 #define MAX_LINE_NBYTES 1048574
-#define MAX_ENTRY_NBYTES (sizeof ":4294967295:18446744073709551615 " - 1)
+#define MAX_ELEMENT_NBYTES (sizeof ":4294967295:18446744073709551615 " - 1)
 
 /* Two dimensions that are no blocks precede those that are. */
 enum { UNLOGGED, OVERFLOW, FIRST_BASIC_BLOCK };
 
-struct member {
+struct position {
     uint32_t dimension;
     uint32_t nleft; /* instructions from this one to its block's end */
 };
@@ -27,11 +27,10 @@ struct dimension {
     uint32_t id;     /* 0 until it is first written */
 };
 
-struct export
-{
-    struct tf_spool *spool;
+struct bbv {
+    struct tf_buffer *buffer;
     uint64_t interval, clock;
-    struct member *members; /* by instruction */
+    struct position *positions; /* by instruction */
     struct dimension *dimensions;
     GArray *touched; /* uint32_t: the dimensions of this interval */
     uint32_t nids;
@@ -39,26 +38,26 @@ struct export
     bool is_renumbered;
 };
 
-static void add(struct export *export, uint32_t dimension, uint64_t ninsns)
+static void add(struct bbv *export, uint32_t dimension, uint64_t ninsns)
 {
     if (!export->dimensions[dimension].ninsns)
         g_array_append_val(export->touched, dimension);
     export->dimensions[dimension].ninsns += ninsns;
 }
 
-static uint32_t touched_at(const struct export *export, guint index)
+static uint32_t touched_at(const struct bbv *export, guint index)
 {
     return g_array_index(export->touched, uint32_t, index);
 }
 
-static char *put_entry(char *out, uint32_t id, uint64_t ninsns)
+static char *put_element(char *out, uint32_t id, uint64_t ninsns)
 {
     *out++ = ':';
     return tf_put_decimal(tf_put_decimal(out, id, ':'), ninsns, ' ');
 }
 
 /* Keeps the heaviest blocks that are sure to fit a line, and sums the others. */
-static void shorten(struct export *export)
+static void shorten(struct bbv *export)
 {
     g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < export->touched->len; i++) {
@@ -69,49 +68,49 @@ static void shorten(struct export *export)
     }
     tf_ranking_sort(ranking);
     g_array_set_size(export->touched, 0);
-    size_t nbytes = sizeof "T" + MAX_ENTRY_NBYTES;
+    size_t nbytes = sizeof "T" + MAX_ELEMENT_NBYTES;
     uint32_t nids = export->nids + 1;
     for (guint i = 0; i < ranking->len; i++) {
         const struct tf_rank *rank = tf_rank_at(ranking, i);
         uint32_t id = export->dimensions[rank->item].id;
-        char entry[MAX_ENTRY_NBYTES];
-        nbytes += put_entry(entry, id ? id : ++nids, rank->cost) - entry;
+        char element[MAX_ELEMENT_NBYTES];
+        nbytes += put_element(element, id ? id : ++nids, rank->cost) - element;
         add(export, nbytes <= MAX_LINE_NBYTES ? rank->item : OVERFLOW, rank->cost);
     }
     export->noverflows += export->dimensions[OVERFLOW].ninsns > 0;
 }
 
-static void write_vector(struct export *export)
+static void write_vector(struct bbv *export)
 {
-    if (export->touched->len >= MAX_LINE_NBYTES / MAX_ENTRY_NBYTES)
+    if (export->touched->len >= MAX_LINE_NBYTES / MAX_ELEMENT_NBYTES)
         shorten(export);
-    tf_spool_text(export->spool, "T");
+    tf_buffer_text(export->buffer, "T");
     for (guint i = 0; i < export->touched->len; i++) {
         struct dimension *dimension = &export->dimensions[touched_at(export, i)];
         if (!dimension->id)
             dimension->id = ++export->nids;
-        char *end = put_entry(tf_spool_room(export->spool), dimension->id, dimension->ninsns);
+        char *end = put_element(tf_buffer_room(export->buffer), dimension->id, dimension->ninsns);
         if (i + 1 == export->touched->len)
             end[-1] = '\n';
-        tf_spool_advance(export->spool, end);
+        tf_buffer_advance(export->buffer, end);
         dimension->ninsns = 0;
     }
     g_array_set_size(export->touched, 0);
 }
 
-static void add_insns(struct export *export, const uint32_t *insns, uint32_t ninsns)
+static void add_insns(struct bbv *export, const uint32_t *insns, uint32_t ninsns)
 {
     for (uint32_t i = 0; i < ninsns;) {
-        const struct member *member = &export->members[insns[i]];
-        uint32_t length = CLAMP(member->nleft, 1, ninsns - i);
-        add(export, member->dimension, length);
+        const struct position *position = &export->positions[insns[i]];
+        uint32_t length = CLAMP(position->nleft, 1, ninsns - i);
+        add(export, position->dimension, length);
         i += length;
     }
 }
 
 static bool visit(const struct tf_walk_event *event, void *data)
 {
-    struct export *export = data;
+    struct bbv *export = data;
     export->is_renumbered |= event->ninsns && event->at != export->clock;
     for (uint32_t done = 0; done < event->ninsns;) {
         uint64_t room = export->interval - export->clock % export->interval;
@@ -125,23 +124,23 @@ static bool visit(const struct tf_walk_event *event, void *data)
         if (ninsns == room)
             write_vector(export);
     }
-    return !export->spool->cause;
+    return !export->buffer->cause;
 }
 
-static struct member *find_members(const tf_basic_blocks *basic_blocks, uint32_t ninsns)
+static struct position *find_positions(const tf_basic_blocks *basic_blocks, uint32_t ninsns)
 {
-    struct member *members = g_new0(struct member, ninsns);
+    struct position *positions = g_new0(struct position, ninsns);
     for (uint32_t i = 0; i < basic_blocks->list->len; i++) {
         const struct tf_basic_block *basic_block =
             &g_array_index(basic_blocks->list, struct tf_basic_block, i);
         uint32_t insn = basic_block->first;
         for (uint32_t nleft = basic_block->length; nleft; nleft--, insn = basic_blocks->next[insn])
-            members[insn] = (struct member){ FIRST_BASIC_BLOCK + i, nleft };
+            positions[insn] = (struct position){ FIRST_BASIC_BLOCK + i, nleft };
     }
-    return members;
+    return positions;
 }
 
-static void warn(const tf_profile *profile, const struct export *export)
+static void warn(const tf_profile *profile, const struct bbv *export)
 {
     tf_warn_of_unlogged(profile, profile->counts->totals.unlogged, export->clock);
     if (export->is_renumbered)
@@ -164,17 +163,18 @@ bool tf_export_bbv(const tf_profile *profile, const struct tf_output *output, GE
         return tf_fail(error, "%" PRIu64 " instructions fill no --interval of %" PRIu64, total,
                        interval);
     g_autoptr(tf_basic_blocks) basic_blocks = tf_basic_blocks_new(profile->counts);
-    g_autofree struct member *members = find_members(basic_blocks, profile->tables->insns->len);
+    g_autofree struct position *positions =
+        find_positions(basic_blocks, profile->tables->insns->len);
     g_autofree struct dimension *dimensions =
         g_new0(struct dimension, FIRST_BASIC_BLOCK + basic_blocks->list->len);
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    struct export export = { .spool = tf_spool_new(output->file, profile->options->output_path),
-                             .interval = interval,
-                             .members = members,
-                             .dimensions = dimensions,
-                             .touched = touched };
+    struct bbv export = { .buffer = tf_buffer_new(output->file, profile->options->output_path),
+                          .interval = interval,
+                          .positions = positions,
+                          .dimensions = dimensions,
+                          .touched = touched };
     bool done = tf_walk(profile->trace, &profile->selection, visit, &export, error);
-    if (!tf_spool_close(export.spool, done ? error : NULL) || !done)
+    if (!tf_buffer_close(export.buffer, done ? error : NULL) || !done)
         return false;
     warn(profile, &export);
     return true;

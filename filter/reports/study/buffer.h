@@ -9,35 +9,35 @@
 
 #include "filter/base/failure.h"
 
-#define TF_SPOOL_NBYTES (1 << 16)
-#define TF_SPOOL_ROOM 256
+#define TF_BUFFER_NBYTES (1 << 16)
+#define TF_BUFFER_ROOM 256
 
-struct tf_spool {
+struct tf_buffer {
     FILE *file;
     gzFile gzip;
     int cause; /* the errno of a failed write, after which an export should stop */
     size_t nbytes;
-    char bytes[TF_SPOOL_NBYTES];
+    char bytes[TF_BUFFER_NBYTES];
 };
 
 /* Borrows `file`. `path` may be NULL. */
-struct tf_spool *tf_spool_new(FILE *file, const char *path);
+struct tf_buffer *tf_buffer_new(FILE *file, const char *path);
 /* Frees the spool. Fails if any write did. */
-bool tf_spool_close(struct tf_spool *spool, GError **error);
-void tf_spool_flush(struct tf_spool *spool);
-void tf_spool_text(struct tf_spool *spool, const char *text);
+bool tf_buffer_close(struct tf_buffer *buffer, GError **error);
+void tf_buffer_flush(struct tf_buffer *buffer);
+void tf_buffer_text(struct tf_buffer *buffer, const char *text);
 
-/* Room for TF_SPOOL_ROOM bytes. Tell tf_spool_advance() where they ended. */
-static inline char *tf_spool_room(struct tf_spool *spool)
+/* Room for TF_BUFFER_ROOM bytes. Tell tf_buffer_advance() where they ended. */
+static inline char *tf_buffer_room(struct tf_buffer *buffer)
 {
-    if (spool->nbytes > TF_SPOOL_NBYTES - TF_SPOOL_ROOM)
-        tf_spool_flush(spool);
-    return spool->bytes + spool->nbytes;
+    if (buffer->nbytes > TF_BUFFER_NBYTES - TF_BUFFER_ROOM)
+        tf_buffer_flush(buffer);
+    return buffer->bytes + buffer->nbytes;
 }
 
-static inline void tf_spool_advance(struct tf_spool *spool, const char *end)
+static inline void tf_buffer_advance(struct tf_buffer *buffer, const char *end)
 {
-    spool->nbytes = end - spool->bytes;
+    buffer->nbytes = end - buffer->bytes;
 }
 
 /* Both write a number and `after`, and return the end. printf would take most of the time. */

@@ -16,31 +16,31 @@ static bool is_power_of_two(uint64_t number)
     return number && !(number & (number - 1));
 }
 
-const char *tf_cache_shape_parse(const char *text, struct tf_cache_shape *shape)
+const char *tf_cache_config_parse(const char *text, struct tf_cache_config *config)
 {
     g_auto(GStrv) words = g_strsplit(text, ",", 0);
-    if (g_strv_length(words) != 3 || !tr_parse_size(g_strstrip(words[0]), &shape->nbytes) ||
-        !tr_parse_count(g_strstrip(words[1]), &shape->nways) ||
-        !tr_parse_size(g_strstrip(words[2]), &shape->line_nbytes))
+    if (g_strv_length(words) != 3 || !tr_parse_size(g_strstrip(words[0]), &config->nbytes) ||
+        !tr_parse_count(g_strstrip(words[1]), &config->nways) ||
+        !tr_parse_size(g_strstrip(words[2]), &config->line_nbytes))
         return "expected SIZE,ASSOC,LINE, such as 32K,8,64";
-    if (!is_power_of_two(shape->line_nbytes) || shape->line_nbytes < MIN_LINE_NBYTES ||
-        shape->line_nbytes > MAX_LINE_NBYTES)
+    if (!is_power_of_two(config->line_nbytes) || config->line_nbytes < MIN_LINE_NBYTES ||
+        config->line_nbytes > MAX_LINE_NBYTES)
         return "the line size must be a power of two from 8 to 1G";
-    if (!shape->nways || shape->nways > MAX_NWAYS)
+    if (!config->nways || config->nways > MAX_NWAYS)
         return "the associativity must be from 1 to 4096";
-    uint64_t set_nbytes = shape->nways * shape->line_nbytes;
-    if (shape->nbytes % set_nbytes || !is_power_of_two(shape->nbytes / set_nbytes))
+    uint64_t set_nbytes = config->nways * config->line_nbytes;
+    if (config->nbytes % set_nbytes || !is_power_of_two(config->nbytes / set_nbytes))
         return "the number of sets, SIZE / (ASSOC * LINE), must be a power of two";
-    return shape->nbytes / shape->line_nbytes > MAX_NLINES ? "more than 16,777,216 lines" : NULL;
+    return config->nbytes / config->line_nbytes > MAX_NLINES ? "more than 16,777,216 lines" : NULL;
 }
 
-void tf_cache_init(struct tf_cache *cache, const struct tf_cache_shape *shape)
+void tf_cache_init(struct tf_cache *cache, const struct tf_cache_config *config)
 {
-    uint64_t nlines = shape->nbytes / shape->line_nbytes;
+    uint64_t nlines = config->nbytes / config->line_nbytes;
     *cache = (struct tf_cache){ .tags = g_new0(uint64_t, nlines),
-                                .set_mask = nlines / shape->nways - 1,
-                                .nways = shape->nways,
-                                .line_bits = g_bit_storage(shape->line_nbytes) - 1 };
+                                .set_mask = nlines / config->nways - 1,
+                                .nways = config->nways,
+                                .line_bits = g_bit_storage(config->line_nbytes) - 1 };
 }
 
 void tf_cache_clear(struct tf_cache *cache)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct tf_cache_shape {
+struct tf_cache_config {
     uint64_t nbytes, nways, line_nbytes;
 };
 
@@ -17,9 +17,9 @@ struct tf_cache {
 };
 
 /* Reads "SIZE,ASSOC,LINE". Returns what is wrong with it, or NULL. */
-const char *tf_cache_shape_parse(const char *text, struct tf_cache_shape *shape);
+const char *tf_cache_config_parse(const char *text, struct tf_cache_config *config);
 
-void tf_cache_init(struct tf_cache *cache, const struct tf_cache_shape *shape);
+void tf_cache_init(struct tf_cache *cache, const struct tf_cache_config *config);
 void tf_cache_clear(struct tf_cache *cache);
 /* Touches every line of the reference, and returns whether any was absent. */
 bool tf_cache_misses(struct tf_cache *cache, uint32_t process, uint64_t vaddr, unsigned nbytes);

@@ -10,13 +10,13 @@
 #include "reports.h"
 
 /* ChampSim's input_instr. Numbers are little-endian. */
-struct record {
+struct input_instr {
     uint64_t vaddr;
     uint8_t is_branch, is_taken;
     struct tf_registers registers;
     uint64_t written[2], read[4];
 };
-G_STATIC_ASSERT(sizeof(struct record) == 64);
+G_STATIC_ASSERT(sizeof(struct input_instr) == 64);
 
 struct decoding {
     bool is_done, is_known;
@@ -27,7 +27,7 @@ struct tf_champsim {
     const tf_profile *profile;
     struct tf_disassembler *intel; /* its own, so that --syntax changes no record */
     struct decoding *decodings;    /* by instruction */
-    struct tf_spool *spool;
+    struct tf_buffer *buffer;
     uint64_t nunknown, ncrowded; /* records */
     bool mixes_threads;
 };
@@ -62,7 +62,7 @@ static bool put_address(uint64_t *slots, size_t nslots, uint64_t vaddr)
 }
 
 /* Returns whether all found a slot. Of a REP's iterations only the first does. */
-static bool put_addresses(struct record *record, const struct tf_execution *execution)
+static bool put_addresses(struct input_instr *record, const struct tf_execution *execution)
 {
     bool fits = tf_execution_iterations(execution) <= 1;
     for (size_t i = 0; i < execution->naccesses; i++) {
@@ -85,7 +85,7 @@ static bool write_record(const struct tf_execution *execution, void *data)
         decoding->is_done = true;
     }
     bool is_branch = insn->kind >= TR_INSN_BRANCH && insn->kind != TR_INSN_SYSTEM;
-    struct record record = {
+    struct input_instr record = {
         .vaddr = GUINT64_TO_LE(insn->vaddr),
         .is_branch = is_branch,
         .is_taken = insn->kind == TR_INSN_BRANCH ? execution->taken : is_branch,
@@ -93,21 +93,21 @@ static bool write_record(const struct tf_execution *execution, void *data)
     };
     champsim->nunknown += !decoding->is_known;
     champsim->ncrowded += !put_addresses(&record, execution);
-    char *out = memcpy(tf_spool_room(champsim->spool), &record, sizeof record);
-    tf_spool_advance(champsim->spool, out + sizeof record);
-    return !champsim->spool->cause;
+    char *out = memcpy(tf_buffer_room(champsim->buffer), &record, sizeof record);
+    tf_buffer_advance(champsim->buffer, out + sizeof record);
+    return !champsim->buffer->cause;
 }
 
 bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream, FILE *file,
                        const char *path, GError **error)
 {
-    champsim->spool = tf_spool_new(file, path);
+    champsim->buffer = tf_buffer_new(file, path);
     stream->profile = champsim->profile;
     stream->visit = write_record;
     stream->data = champsim;
-    bool done = tf_stream_block(stream, error);
+    bool done = tf_stream_walk(stream, error);
     champsim->mixes_threads |= stream->mixes_threads;
-    return tf_spool_close(g_steal_pointer(&champsim->spool), done ? error : NULL) && done;
+    return tf_buffer_close(g_steal_pointer(&champsim->buffer), done ? error : NULL) && done;
 }
 
 void tf_champsim_warn(const tf_champsim *champsim)

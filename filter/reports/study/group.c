@@ -45,11 +45,11 @@ static gboolean take_simpoints(const char *name, const char *value, void *data, 
     return tf_options_choose_report(data, &reports[CHAMPSIM], error);
 }
 
-static gboolean take_shape(const char *name, const char *value, void *data, GError **error)
+static gboolean take_config(const char *name, const char *value, void *data, GError **error)
 {
     char letter = g_ascii_toupper(name[strlen("--")]);
     int level = letter == 'I' ? TF_CACHE_I1 : letter == 'D' ? TF_CACHE_D1 : TF_CACHE_LL;
-    const char *problem = tf_cache_shape_parse(value, &tf_study_settings(data)->shapes[level]);
+    const char *problem = tf_cache_config_parse(value, &tf_study_settings(data)->configs[level]);
     if (problem)
         return tf_fail_usage(error, "%s '%s': %s", name, value, problem);
     return tf_options_choose_report(data, &reports[CACHE], error);
@@ -68,19 +68,19 @@ static gboolean take_cache_by(const char *name, const char *value, void *data, G
                          value);
 }
 
-#define HIDDEN_SHAPE G_OPTION_FLAG_HIDDEN | TF_OPTION_VALUE(take_shape), NULL, NULL
+#define HIDDEN_CONFIG G_OPTION_FLAG_HIDDEN | TF_OPTION_VALUE(take_config), NULL, NULL
 
-static const GOptionEntry entries[] = {
+static const GOptionEntry option_table[] = {
     { "interval", 0, TF_OPTION_VALUE(take_interval), "Instructions in an interval", "N" },
     { "simpoints", 0, TF_OPTION_VALUE(take_simpoints), "Cut a ChampSim trace from each in FILE",
       "FILE" },
     { "warmup", 0, TF_OPTION_VALUE(take_warmup), "Start each N instructions early", "N" },
-    { "I1", 0, TF_OPTION_VALUE(take_shape), "Instruction cache (32K,8,64)", "SIZE,ASSOC,LINE" },
-    { "D1", 0, TF_OPTION_VALUE(take_shape), "Data cache (32K,8,64)", "SIZE,ASSOC,LINE" },
-    { "LL", 0, TF_OPTION_VALUE(take_shape), "Last-level cache (8M,16,64)", "SIZE,ASSOC,LINE" },
-    { "i1", 0, HIDDEN_SHAPE },
-    { "d1", 0, HIDDEN_SHAPE },
-    { "ll", 0, HIDDEN_SHAPE },
+    { "I1", 0, TF_OPTION_VALUE(take_config), "Instruction cache (32K,8,64)", "SIZE,ASSOC,LINE" },
+    { "D1", 0, TF_OPTION_VALUE(take_config), "Data cache (32K,8,64)", "SIZE,ASSOC,LINE" },
+    { "LL", 0, TF_OPTION_VALUE(take_config), "Last-level cache (8M,16,64)", "SIZE,ASSOC,LINE" },
+    { "i1", 0, HIDDEN_CONFIG },
+    { "d1", 0, HIDDEN_CONFIG },
+    { "ll", 0, HIDDEN_CONFIG },
     { "cache-by", 0, TF_OPTION_VALUE(take_cache_by), "function (default), instruction or total",
       "WHAT" },
     G_OPTION_ENTRY_NULL,
@@ -169,7 +169,7 @@ static void clear_settings(void *data)
 
 const struct tf_report_group tf_study_group = {
     .reports = reports,
-    .options = entries,
+    .options = option_table,
     .settings_nbytes = sizeof(struct tf_study_settings),
     .clear_settings = clear_settings,
     .check = check,

@@ -12,7 +12,7 @@ struct cost {
     uint64_t counts[REFERENCE_KINDS][OUTCOMES];
 };
 
-struct simulation {
+struct cache_sim {
     const tf_profile *profile;
     enum tf_cache_rows by;
     struct tf_cache caches[TF_CACHE_LEVELS];
@@ -20,7 +20,7 @@ struct simulation {
     uint32_t ncosts;
 };
 
-static const struct tf_cache_shape default_shapes[TF_CACHE_LEVELS] = {
+static const struct tf_cache_config default_configs[TF_CACHE_LEVELS] = {
     [TF_CACHE_I1] = { 32 << 10, 8, 64 },
     [TF_CACHE_D1] = { 32 << 10, 8, 64 },
     [TF_CACHE_LL] = { 8 << 20, 16, 64 },
@@ -37,11 +37,11 @@ static const struct tf_column *const columns[TF_CACHE_ROWS] = {
     [TF_CACHE_BY_FUNCTION] = (const struct tf_column[]){ COST_COLUMNS, TF_FUNCTION_COLUMNS, { 0 } },
     [TF_CACHE_BY_INSN] =
         (const struct tf_column[]){
-            COST_COLUMNS, TF_PLACE_COLUMNS, { "disassembly", TF_COLUMN_TEXT }, { 0 } },
+            COST_COLUMNS, TF_LOCATION_COLUMNS, { "disassembly", TF_COLUMN_TEXT }, { 0 } },
     [TF_CACHE_BY_TOTAL] = (const struct tf_column[]){ COST_COLUMNS, { 0 } },
 };
 
-static void refer(struct simulation *simulation, struct cost *cost, enum reference kind,
+static void refer(struct cache_sim *simulation, struct cost *cost, enum reference kind,
                   uint32_t process, uint64_t vaddr, unsigned nbytes)
 {
     struct tf_cache *caches = simulation->caches;
@@ -56,7 +56,7 @@ static void refer(struct simulation *simulation, struct cost *cost, enum referen
 
 static bool simulate(const struct tf_execution *execution, void *data)
 {
-    struct simulation *simulation = data;
+    struct cache_sim *simulation = data;
     const struct tr_insn *insn = execution->insn;
     struct cost *cost = simulation->costs;
     if (simulation->by != TF_CACHE_BY_TOTAL)
@@ -86,11 +86,11 @@ static void add_cost(struct tf_table *table, const tf_profile *profile, const st
 static void add_insn(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
-    tf_table_add_place(table, profile, rank->item);
+    tf_table_add_location(table, profile, rank->item);
     tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 
-static GArray *rank_by_misses(const struct simulation *simulation)
+static GArray *rank_by_misses(const struct cache_sim *simulation)
 {
     const tf_profile *profile = simulation->profile;
     GArray *ranking = tf_ranking_new();
@@ -109,7 +109,7 @@ static GArray *rank_by_misses(const struct simulation *simulation)
     return ranking;
 }
 
-static void write_rows(const struct simulation *simulation, const struct tf_output *output)
+static void write_rows(const struct cache_sim *simulation, const struct tf_output *output)
 {
     g_autoptr(GArray) ranking = rank_by_misses(simulation);
     struct tf_table *table = tf_table_begin(output, columns[simulation->by]);
@@ -124,7 +124,7 @@ static void write_rows(const struct simulation *simulation, const struct tf_outp
     tf_table_end(table, ranking->len);
 }
 
-static void write_total(const struct simulation *simulation, const struct tf_output *output)
+static void write_total(const struct cache_sim *simulation, const struct tf_output *output)
 {
     struct cost total = { 0 };
     for (uint32_t i = 0; i < simulation->ncosts; i++)
@@ -137,7 +137,7 @@ static void write_total(const struct simulation *simulation, const struct tf_out
 }
 
 /* Only text has room for two tables. */
-static void write_tables(const struct simulation *simulation, const struct tf_output *output)
+static void write_tables(const struct cache_sim *simulation, const struct tf_output *output)
 {
     if (simulation->by == TF_CACHE_BY_TOTAL) {
         write_total(simulation, output);
@@ -162,16 +162,15 @@ bool tf_report_cache(const tf_profile *profile, const struct tf_output *output, 
     const struct tf_study_settings *settings = tf_study_settings(profile->options);
     uint32_t ncosts = count_rows(profile, settings->cache_by);
     g_autofree struct cost *costs = g_new0(struct cost, ncosts);
-    struct simulation simulation = { profile, settings->cache_by, .costs = costs,
-                                     .ncosts = ncosts };
+    struct cache_sim simulation = { profile, settings->cache_by, .costs = costs, .ncosts = ncosts };
     for (size_t i = 0; i < TF_CACHE_LEVELS; i++)
         tf_cache_init(&simulation.caches[i],
-                      settings->shapes[i].nbytes ? &settings->shapes[i] : &default_shapes[i]);
+                      settings->configs[i].nbytes ? &settings->configs[i] : &default_configs[i]);
     struct tf_stream stream = { .profile = profile,
                                 .needs_functions = settings->cache_by == TF_CACHE_BY_FUNCTION,
                                 .visit = simulate,
                                 .data = &simulation };
-    bool done = tf_stream_block(&stream, error);
+    bool done = tf_stream_walk(&stream, error);
     for (size_t i = 0; i < TF_CACHE_LEVELS; i++)
         tf_cache_clear(&simulation.caches[i]);
     if (!done)

@@ -12,9 +12,9 @@ enum tf_cache_level { TF_CACHE_I1, TF_CACHE_D1, TF_CACHE_LL, TF_CACHE_LEVELS };
 struct tf_study_settings {
     uint64_t interval, warmup; /* 0 when not given */
     char *simpoints_path;
-    GArray *simpoints;                             /* struct tr_simpoint, or NULL */
-    char *pattern;                                 /* with those, the name that -o gave */
-    struct tf_cache_shape shapes[TF_CACHE_LEVELS]; /* zeros for the default */
+    GArray *simpoints;                               /* struct tr_simpoint, or NULL */
+    char *pattern;                                   /* with those, the name that -o gave */
+    struct tf_cache_config configs[TF_CACHE_LEVELS]; /* zeros for the default */
     enum tf_cache_rows cache_by;
 };
 

@@ -45,7 +45,7 @@ static bool visit(const struct tf_walk_event *event, void *data)
     return visit_insns(stream, event);
 }
 
-bool tf_stream_block(struct tf_stream *stream, GError **error)
+bool tf_stream_walk(struct tf_stream *stream, GError **error)
 {
     const tf_profile *profile = stream->profile;
     struct tf_observer observer = { .visit = visit,

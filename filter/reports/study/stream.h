@@ -31,7 +31,7 @@ struct tf_stream {
     bool mixes_threads;
 };
 
-bool tf_stream_block(struct tf_stream *stream, GError **error);
+bool tf_stream_walk(struct tf_stream *stream, GError **error);
 
 /* Each tells the user of one way in which the result is not the whole story. */
 void tf_warn_of_unlogged(const tf_profile *profile, uint64_t unlogged, uint64_t total);

@@ -7,19 +7,18 @@
 #include "reports.h"
 #include "stream.h"
 
-struct export
-{
+struct text_export {
     const tf_profile *profile;
-    struct tf_spool *spool;
+    struct tf_buffer *buffer;
     char **descriptions; /* by instruction, made on demand */
 };
 
-static char *place_of(const tf_profile *profile, const struct tf_execution *execution)
+static char *location_of(const tf_profile *profile, const struct tf_execution *execution)
 {
-    char *place = tf_names_place(profile->names, execution->number);
+    char *location = tf_insn_location(profile->names, execution->number);
     const char *module = tf_module_name(profile->tables, execution->insn->module);
-    if (place || !module)
-        return place ? place : g_strdup("-");
+    if (location || !module)
+        return location ? location : g_strdup("-");
     return g_strdup_printf("%s+0x%" PRIx64, module,
                            tf_insn_address(profile->tables, execution->insn));
 }
@@ -27,39 +26,39 @@ static char *place_of(const tf_profile *profile, const struct tf_execution *exec
 static char *describe(const tf_profile *profile, const struct tf_execution *execution)
 {
     const struct tr_insn *insn = execution->insn;
-    g_autofree char *raw_place = place_of(profile, execution);
-    g_autofree char *place = tr_printable(raw_place);
+    g_autofree char *raw_location = location_of(profile, execution);
+    g_autofree char *location = tr_printable(raw_location);
     g_autofree char *disassembly = tf_disassemble(profile->disassembler, insn, insn->vaddr);
-    return g_strdup_printf("0x%" PRIx64 "\t%s\t%s", insn->vaddr, place, disassembly);
+    return g_strdup_printf("0x%" PRIx64 "\t%s\t%s", insn->vaddr, location, disassembly);
 }
 
 /* Such as "r 0x1000 8", or "w 0x1000 1 x4096" and "w 0x1fff 1 x-4096" for a REP. */
-static void write_access(struct tf_spool *spool, const struct tr_access *access)
+static void write_access(struct tf_buffer *buffer, const struct tr_access *access)
 {
-    char *out = tf_spool_room(spool);
+    char *out = tf_buffer_room(buffer);
     *out++ = '\t';
     *out++ = " rwm"[access->kind];
     out = tf_put_hex(g_stpcpy(out, " 0x"), access->vaddr, ' ');
     out = tf_put_decimal(out, access->nbytes, ' ');
     if (access->count > 1)
         out = tf_put_decimal(g_stpcpy(out, access->descends ? "x-" : "x"), access->count, ' ');
-    tf_spool_advance(spool, out - 1);
+    tf_buffer_advance(buffer, out - 1);
 }
 
 static bool write_execution(const struct tf_execution *execution, void *data)
 {
-    struct export *export = data;
-    struct tf_spool *spool = export->spool;
+    struct text_export *export = data;
+    struct tf_buffer *buffer = export->buffer;
     char **description = &export->descriptions[execution->number];
     if (!*description)
         *description = describe(export->profile, execution);
-    char *out = tf_put_decimal(tf_spool_room(spool), execution->at, '\t');
-    tf_spool_advance(spool, tf_put_decimal(out, execution->event->thread + 1, '\t'));
-    tf_spool_text(spool, *description);
+    char *out = tf_put_decimal(tf_buffer_room(buffer), execution->at, '\t');
+    tf_buffer_advance(buffer, tf_put_decimal(out, execution->event->thread + 1, '\t'));
+    tf_buffer_text(buffer, *description);
     for (size_t i = 0; i < execution->naccesses; i++)
-        write_access(spool, &execution->accesses[i]);
-    tf_spool_text(spool, "\n");
-    return !spool->cause;
+        write_access(buffer, &execution->accesses[i]);
+    tf_buffer_text(buffer, "\n");
+    return !buffer->cause;
 }
 
 bool tf_export_text(const tf_profile *profile, const struct tf_output *output, GError **error)
@@ -67,11 +66,12 @@ bool tf_export_text(const tf_profile *profile, const struct tf_output *output, G
     tf_warn_if_no_accesses(profile);
     g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(descriptions, (int)profile->tables->insns->len);
-    struct export export = { profile, tf_spool_new(output->file, profile->options->output_path),
-                             (char **)descriptions->pdata };
+    struct text_export export = { profile,
+                                  tf_buffer_new(output->file, profile->options->output_path),
+                                  (char **)descriptions->pdata };
     struct tf_stream stream = { .profile = profile, .visit = write_execution, .data = &export };
-    bool done = tf_stream_block(&stream, error);
-    if (!tf_spool_close(export.spool, done ? error : NULL) || !done)
+    bool done = tf_stream_walk(&stream, error);
+    if (!tf_buffer_close(export.buffer, done ? error : NULL) || !done)
         return false;
     tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
     return true;

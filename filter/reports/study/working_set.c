@@ -54,11 +54,11 @@ static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, 
     uint64_t nnew = 0, line = vaddr >> LINE_BITS;
     for (uint64_t left = tf_lines_spanned(vaddr, nbytes, LINE_BITS); left; left--, line++) {
         uint64_t tag = tf_line_tag(process, line);
-        size_t slot = line % NRECENT;
-        if (lines->recent[slot].tag == tag && lines->recent[slot].phase == phase)
+        size_t index = line % NRECENT;
+        if (lines->recent[index].tag == tag && lines->recent[index].phase == phase)
             continue;
-        lines->recent[slot].tag = tag;
-        lines->recent[slot].phase = phase;
+        lines->recent[index].tag = tag;
+        lines->recent[index].phase = phase;
         nnew += g_hash_table_add(lines->tags, GSIZE_TO_POINTER(tag));
     }
     return nnew << LINE_BITS;
