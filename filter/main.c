@@ -29,7 +29,7 @@ static void say_warnings(const tf_profile *profile)
         tr_say("warning: %s", (const char *)profile->warnings->pdata[i]);
 }
 
-/* A limit is judged last, so that the report of a regression is kept. */
+/* The gate of --fail-above comes last, so that the report of a regression is kept. */
 static bool write_one(const struct tf_options *options, struct tf_output *output,
                       tf_output_file *file, GError **error)
 {

@@ -47,7 +47,7 @@ static bool all_agree(const struct program *program, const GPtrArray *insns, uin
     return true;
 }
 
-/* Tries every bias that puts the first instruction in the file. */
+/* Tries every load address that puts the first instruction in the file. */
 static bool ran_nothing_else(const struct program *program, const GPtrArray *insns)
 {
     if (!program->movable)

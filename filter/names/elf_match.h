@@ -7,9 +7,9 @@
 #include "libtrace/format/tables.h"
 
 /*
- * Whether each space ran the file at `path`: at some load address, all its instructions are the
+ * Whether each process ran the file at `path`: at some load address, all its instructions are the
  * file's. If it ran the file's entry point, those outside the file's code may be libraries'.
- * Indexed by space, for the caller to free. NULL on failure.
+ * Indexed by process, for the caller to free. NULL on failure.
  */
 bool *tf_elf_match(const struct tr_tables *tables, const char *path, GError **error);
 

@@ -7,12 +7,12 @@
 #define CALL_RELATIVE 0xe8
 #define CALL_RELATIVE_NBYTES 5
 
-/* What is needed only while the homes are found. */
+/* What is needed only while the owning functions are found. */
 struct owner_search {
     struct tf_functions *functions;
     uint32_t *by_symbol; /* its function; 0 until needed */
     GHashTable *by_name; /* "MODULE NAME" of each function symbol, to its number plus 1 */
-    GHashTable *targets; /* the linear addresses of direct calls, mixed with their space */
+    GHashTable *targets; /* the targets of direct calls, by target_key() */
 };
 
 static uint32_t intern(struct tf_functions *functions, struct tf_function function)

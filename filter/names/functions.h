@@ -8,22 +8,23 @@
 /* The function number that stands for all unlogged code. */
 #define TF_UNLOGGED 0
 
-/* One for each place in each file, however many processes load it and wherever they do. */
+/* One for each function of each file, however many processes load it and wherever they do. */
 struct tf_function {
     uint32_t symbol;     /* TR_NONE in stripped code */
-    uint32_t module;     /* the first that is this file, or TR_NONE */
+    uint32_t module;     /* as tf_first_module() gives it, or TR_NONE */
     uint32_t first_insn; /* its first instruction; TR_NONE if that is unknown or never ran */
     uint64_t address;    /* as objdump shows it */
-    bool has_address;    /* not so TF_UNLOGGED, nor what stands for a module's nameless code */
+    bool has_address;    /* false for TF_UNLOGGED, and for tf_functions_of_module() */
     bool is_stub;
     char *name; /* use tf_function_name() */
 };
 
+/* The function that owns an instruction, as far as symbols tell. */
 struct tf_owner {
     uint32_t function; /* TR_NONE in stripped code, except where a direct call lands */
     uint32_t module;   /* as in tf_function */
     bool is_start;     /* of that function */
-    bool is_fragment;  /* a cold part, a mere label or stripped: it joins whoever jumps to it */
+    bool is_fragment;  /* a cold part, a bare label or stripped code: part of what jumps to it */
 };
 
 struct tf_functions {
@@ -31,7 +32,7 @@ struct tf_functions {
     struct tf_names *names;
     uint32_t *first_modules; /* by module: see tf_first_module() */
     struct tf_owner *owners; /* by instruction */
-    GArray *list;            /* struct tf_function. A replay adds those that stripped code calls. */
+    GArray *list;            /* struct tf_function. A walk adds those of stripped code. */
     uint32_t limit;          /* above any function number that there will ever be */
     GHashTable *numbers;
     uint32_t *nameless; /* by instruction: the function that starts there, 0 until asked for */
@@ -49,7 +50,7 @@ uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
 /* Such as "main", "libc.so.6+0x27240", "(libc.so.6)" or "(unlogged)". Lasts as `functions` does. */
 const char *tf_function_name(struct tf_functions *functions, uint32_t function);
 
-/* A file has a module for each load address, and the first stands for them all. TR_NONE stays. */
+/* A file has a module for each load address; the first stands for all. TR_NONE gives TR_NONE. */
 static inline uint32_t tf_first_module(const struct tf_functions *functions, uint32_t module)
 {
     return module == TR_NONE ? TR_NONE : functions->first_modules[module];

@@ -11,11 +11,11 @@ struct tf_names;
 struct tf_names *tf_names_new(const struct tr_tables *tables);
 void tf_names_free(struct tf_names *names);
 
-/* The symbol that owns an instruction, or TR_NONE. Unlike tr_insn's, it covers generated code. */
+/* The symbol that covers an instruction, or TR_NONE. Unlike tr_insn's, also in anonymous code. */
 uint32_t tf_insn_symbol(const struct tf_names *names, uint32_t insn);
 /* Demangled, and kept until tf_names_free(). NULL for TR_NONE. */
 const char *tf_names_symbol(struct tf_names *names, uint32_t symbol);
-/* Such as "main+0x1a", for the caller to free. NULL when the instruction has no owner. */
+/* Such as "main+0x1a", for the caller to free. NULL when no symbol covers the instruction. */
 char *tf_insn_location(struct tf_names *names, uint32_t insn);
 
 /* Points into `path`. NULL when that is NULL or empty. */

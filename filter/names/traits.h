@@ -17,7 +17,7 @@ struct tf_traits {
 struct tf_traits tf_insn_traits(const struct tr_insn *insn);
 /* Where a direct branch, jump or call at `address` leads. False for all others. */
 bool tf_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *target);
-/* The instruction that opens `bytes`, or else their first byte. Of kinds it tells only branches. */
+/* The first instruction in `bytes`, or else their first byte. Its kind is branch or plain. */
 struct tr_insn tf_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t bits);
 
 #endif

@@ -22,14 +22,14 @@ json_t *tf_cell_address(uint64_t address);
 json_t *tf_cell_bytes(const uint8_t *bytes, size_t nbytes);
 /* A percentage, for a TF_COLUMN_SHARE. Null when `whole` is 0. */
 json_t *tf_cell_share(uint64_t part, uint64_t whole);
-/* A row of the trace as users number it, from 1. Null for TR_NONE. */
+/* A row of the trace's tables as users number it, from 1. Null for TR_NONE. */
 json_t *tf_cell_ordinal(uint32_t row);
 /* A pid or tid. Null for 0. */
 json_t *tf_cell_id(uint32_t id);
 
 /* For the caller to free: a string made printable, anything else as JSON. */
 char *tf_cell_printable(const json_t *cell);
-/* For the caller to free: 1,234,567. */
+/* For the caller to free: the digits in groups, as in "1,234,567". */
 char *tf_grouped(int64_t number);
 
 static inline json_int_t tf_number_at(const json_t *object, const char *key)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where a report goes, and in what shape. */
+/* Where a report goes, and in what format. */
 #ifndef FILTER_PRINT_OUTPUT_H
 #define FILTER_PRINT_OUTPUT_H
 

@@ -11,7 +11,7 @@ static void begin(struct tf_printer *printer)
     fputc('\n', printer->output->file);
 }
 
-/* A spreadsheet would run it. */
+/* A spreadsheet would evaluate such a cell. */
 static bool looks_like_formula(const char *text)
 {
     char first = text[strspn(text, " ")];

@@ -5,13 +5,13 @@
 
 #include "table.h"
 
-/* The part of a table that its format shows. */
+/* A table as its format sees it: only the columns that are shown. */
 struct tf_printer {
     const struct tf_output *output;
     struct tf_column *columns;
     size_t ncolumns;
     uint64_t nrows; /* printed so far */
-    void *state;    /* the layout's own */
+    void *state;    /* the format's own */
 };
 
 struct tf_table_format {

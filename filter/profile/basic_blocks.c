@@ -49,7 +49,7 @@ static bool shares_basic_block(const struct tf_counts *counts, uint32_t insn,
            follower->count == counts->insns[follower->insn];
 }
 
-/* Fills `next`. Returns, by instruction, whether it continues a block. */
+/* Fills `next`. Returns, by instruction, whether it continues a basic block. */
 static bool *link_insns(const struct tf_counts *counts, uint32_t *next)
 {
     uint32_t ninsns = counts->tables->insns->len;
@@ -57,7 +57,7 @@ static bool *link_insns(const struct tf_counts *counts, uint32_t *next)
     bool *continues = g_new0(bool, ninsns);
     for (uint32_t insn = 0; insn < ninsns; insn++) {
         const struct follower *follower = &followers[insn];
-        /* Only made-up sums offer an instruction two predecessors, but it must not count twice. */
+        /* Only forged sums give an instruction two predecessors, but it must not count twice. */
         bool linked = shares_basic_block(counts, insn, follower) && !continues[follower->insn];
         next[insn] = linked ? follower->insn : TR_NONE;
         continues[follower->insn] |= linked;

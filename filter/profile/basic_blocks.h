@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Basic blocks, found from what ran and not from the code's shape. */
+/* Basic blocks, found from what ran and not by reading the code. */
 #ifndef FILTER_PROFILE_BASIC_BLOCKS_H
 #define FILTER_PROFILE_BASIC_BLOCKS_H
 
@@ -11,10 +11,10 @@ struct tf_basic_block {
     uint32_t length;
 };
 
-/* Each instruction that ran is in exactly one block. */
+/* Each instruction that ran is in exactly one basic block. */
 typedef struct tf_basic_blocks {
     GArray *list;   /* struct tf_basic_block */
-    uint32_t *next; /* by instruction: the one after it in its block, or TR_NONE */
+    uint32_t *next; /* by instruction: the next in its basic block, or TR_NONE */
 } tf_basic_blocks;
 
 tf_basic_blocks *tf_basic_blocks_new(const struct tf_counts *counts);

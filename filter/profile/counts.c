@@ -72,7 +72,7 @@ static struct tf_counts *from_tally(const struct tr_tables *tables, const struct
 struct recount {
     struct tr_tables *tables;
     struct tr_tally *tally;
-    struct tr_pairs parts; /* of runs, by first member and length */
+    struct tr_pairs parts; /* of blocks, by their `first` and `length` */
     uint32_t nwhole_blocks;
     tr_step *steps;
     size_t nsteps;
@@ -85,7 +85,7 @@ static void flush(struct recount *recount)
     recount->nsteps = 0;
 }
 
-/* Part of a run becomes a run of its own. */
+/* Part of a block becomes a block of its own. */
 static tr_step step_of_block(struct recount *recount, const struct tf_walk_event *event)
 {
     const struct tr_block *whole = tr_block_at(recount->tables, tr_step_operand(event->step));
@@ -103,7 +103,7 @@ static bool recount_event(const struct tf_walk_event *event, void *data)
 {
     struct recount *recount = data;
     tr_step step = event->step;
-    bool diverts = !event->selected && event->ninsns; /* so that no block spans what is left out */
+    bool diverts = !event->selected && event->ninsns; /* no basic block may span what is left out */
     if ((diverts && recount->diverted) || (!event->selected && tr_step_kind(step) == TR_STEP_REPS))
         return true;
     if (diverts)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How often each selected thing ran. Reports need not know whether a replay was needed. */
+/* How often each selected thing ran. Reports need not know whether a walk was needed. */
 #ifndef FILTER_PROFILE_COUNTS_H
 #define FILTER_PROFILE_COUNTS_H
 
@@ -9,14 +9,13 @@
 
 /* What is not selected counts 0. */
 struct tf_counts {
-    const struct tr_tables
-        *tables; /* the trace's, with a further run for each part of one selected */
+    const struct tr_tables *tables; /* the trace's, plus a block for each partly selected one */
     struct tr_tables *own_tables;
     uint64_t *insns;               /* by instruction */
-    struct tr_block_count *blocks; /* by run */
+    struct tr_block_count *blocks; /* by block */
     GArray *fallthroughs;          /* struct tr_fallthrough */
     struct tr_totals *threads;     /* by thread */
-    struct tr_totals *processes;   /* by space */
+    struct tr_totals *processes;   /* by process */
     struct tr_totals totals;
 };
 

@@ -53,7 +53,7 @@ static GArray *count_addresses(const tf_profile *profile)
     return rows;
 }
 
-/* By symbol: the next one of its family, which starts at the owner and ends with TR_NONE. */
+/* By symbol: the next in its owner's list, which starts at the owner and ends with TR_NONE. */
 static uint32_t *link_symbols(const struct tr_tables *tables)
 {
     uint32_t *next = g_new(uint32_t, tables->symbols->len);
@@ -85,7 +85,7 @@ GArray *tf_labels_rank(const tf_profile *profile, GError **error)
     const struct tr_tables *tables = profile->tables;
     g_autoptr(GArray) rows = count_addresses(profile);
     g_autofree uint32_t *next = link_symbols(tables);
-    g_autofree uint32_t *done_in = g_new0(uint32_t, tables->symbols->len); /* space + 1 */
+    g_autofree uint32_t *done_in = g_new0(uint32_t, tables->symbols->len); /* process + 1 */
     g_autoptr(GArray) ranking = tf_ranking_new();
     uint64_t nvisited = 0;
     for (guint i = 0; i < rows->len && nvisited <= MAX_NROWS; i++) {
@@ -120,7 +120,7 @@ static bool mark_modules(const tf_profile *profile, bool programs_only, bool *ma
     return any;
 }
 
-/* Entry points often lack a type, and the linker adds labels of its own. */
+/* `_start` and `main` are often untyped symbols, and the linker adds labels of its own. */
 static bool is_programmers_label(const struct tr_symbol *symbol)
 {
     return symbol->kind == TR_SYMBOL_LABEL && !g_str_equal(symbol->name, "_start") &&

@@ -6,7 +6,7 @@
 #include "profile.h"
 
 /*
- * A sorted ranking whose items are symbols: in each process, every one in a function that ran.
+ * A sorted ranking whose items are symbols: for each process, all those within functions that ran.
  * NULL on failure.
  */
 GArray *tf_labels_rank(const tf_profile *profile, GError **error);

@@ -25,7 +25,7 @@ struct tf_options {
     gboolean partial, verify;
     bool skims; /* only a late part of the trace may be wanted, so the rest need not be read */
     gboolean help, version;
-    GHashTable *settings; /* by family */
+    GHashTable *settings; /* by report group */
 };
 
 /* Call tf_options_clear() whether or not it succeeds. */

@@ -10,11 +10,11 @@
 #define CR3_ISOLATION_BIT 0x1000ULL /* set in user mode under page-table isolation */
 #define MAX_LISTED 12
 
-/* Spaces under consideration. */
+/* Processes under consideration. */
 struct candidates {
     tf_profile *profile;
     uint32_t nprocesses;
-    bool *has; /* by space */
+    bool *has; /* by process */
 };
 
 static uint32_t count(const struct candidates *candidates)
@@ -106,7 +106,7 @@ static bool pick_automatically(struct candidates *candidates, GError **error)
                         "choose with --space N, --cr3 or --elf PROGRAM", error);
 }
 
-/* Adds the spaces that ended with this CR3, or with `ever` those that had it at any time. */
+/* Adds the processes that ended with this CR3, or with `ever` those that had it at any time. */
 static void add_by_cr3(struct candidates *candidates, uint64_t cr3, bool ever)
 {
     const tf_profile *profile = candidates->profile;

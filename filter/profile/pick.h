@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns --cr3, --space and --thread into rows of one trace. */
+/* Turns --cr3, --space and --thread into a process and thread of one trace. */
 #ifndef FILTER_PROFILE_PICK_H
 #define FILTER_PROFILE_PICK_H
 

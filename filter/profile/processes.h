@@ -10,7 +10,7 @@ struct tf_process_info {
     uint64_t logged;
 };
 
-/* Indexed by space, for the caller to free. */
+/* Indexed by process, for the caller to free. */
 struct tf_process_info *tf_processes_new(const struct tr_trace *trace);
 
 /* The path of the program that it ran last. NULL when unknown. */

@@ -11,7 +11,7 @@
 #include "pick.h"
 #include "report_group.h"
 
-/* A C program starts with about 10, and Python with about 250. */
+/* A C program reads the clock about 10 times as it starts, and Python about 250. */
 #define MANY_CLOCK_READS 500
 
 static const char empty_selection[] = "the selection holds no instructions";
@@ -56,7 +56,7 @@ static char *why_stopped(const tf_profile *profile)
     return g_strdup(reason ? reason : "recording stopped before the program ended");
 }
 
-/* It matters only where a total may be kept or compared. */
+/* Only for reports whose total may be kept or compared. */
 static void warn_of_clock(tf_profile *profile)
 {
     uint64_t nreads = MIN(tf_profile_number(profile, "clock_reads"), INT64_MAX);
@@ -96,7 +96,7 @@ static bool selects_by(const tf_profile *profile, const char *option)
     return false;
 }
 
-/* Once the selection is known. */
+/* Call this once the selection is known. */
 static void warn_of_occurrences(tf_profile *profile)
 {
     bool only_regions = tf_profile_number(profile, "only_regions");

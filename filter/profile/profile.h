@@ -14,7 +14,7 @@ typedef struct tf_profile {
     int fd;
     struct tr_trace *trace;
     const struct tr_tables *tables;    /* those of `counts`, once there are any */
-    struct tf_process_info *processes; /* by space */
+    struct tf_process_info *processes; /* by process */
     struct tf_selection selection;
     char *pick_note;     /* which of several processes was picked and why, or NULL */
     char *stopped;       /* why the trace is incomplete, or NULL */
@@ -23,7 +23,7 @@ typedef struct tf_profile {
     struct tf_names *names;
     struct tf_functions *functions;
     struct tf_disassembler *disassembler;
-    const struct tf_diff *diff; /* with --diff, while a view is written; else NULL */
+    const struct tf_diff *diff; /* with --diff, while a report is written; else NULL */
 } tf_profile;
 
 /* Borrows both. `path` may be "-". NULL on failure. */
@@ -35,9 +35,9 @@ void tf_profile_free(tf_profile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_profile, tf_profile_free)
 
-/* A fact as a number; 0 when it is missing. */
+/* An item of metadata as a number; 0 when it is missing. */
 uint64_t tf_profile_number(const tf_profile *profile, const char *key);
-/* For a view that has no counts, once it knows how much was selected. */
+/* For a report with TF_REPORT_NO_COUNTS, once it knows how much was selected. */
 void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total);
 
 /* Both take "-" for standard input. The first is -1, with errno set, on failure. */

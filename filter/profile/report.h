@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reports and exports. Lookup and --help share the lists that families give. */
+/* Reports and exports. Lookup and --help share the lists that the report groups give. */
 #ifndef FILTER_PROFILE_REPORT_H
 #define FILTER_PROFILE_REPORT_H
 
@@ -11,7 +11,7 @@ enum tf_report_kind { TF_KIND_REPORT, TF_KIND_EXPORT };
 enum tf_report_flag {
     TF_REPORT_ALL_PROCESSES = 1 << 0,  /* --cr3 auto means every process */
     TF_REPORT_SHOWS_WARNINGS = 1 << 1, /* as text it holds them, so standard error need not */
-    TF_REPORT_NO_COUNTS = 1 << 2,      /* it only replays, so the profile's `counts` is NULL */
+    TF_REPORT_NO_COUNTS = 1 << 2,      /* it only walks, so the profile's `counts` is NULL */
     TF_REPORT_BINARY = 1 << 3,         /* it is never written to a terminal */
     TF_REPORT_COMPARES = 1 << 4,       /* it shows the profile's `diff`, if any, and needs counts */
 };

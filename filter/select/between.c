@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* --from and --to: a first replay finds their instruction numbers, which make a window. */
+/* --from and --to: a first walk finds their instruction numbers, which make a window. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -14,9 +14,9 @@ enum { FROM, TO, NBOUNDS };
 
 struct bound {
     const struct tf_place *place;
-    bool *insns;       /* those at its place; NULL when it was not given */
-    uint64_t *npassed; /* by space */
-    uint64_t *at;      /* by space, or NEVER */
+    bool *insns;       /* by instruction: whether it is at the place; NULL when not given */
+    uint64_t *npassed; /* by process */
+    uint64_t *at;      /* by process, or NEVER */
 };
 
 struct bound_search {
@@ -79,7 +79,7 @@ static GArray *find_insns(const tf_profile *profile, const char *text)
     return found;
 }
 
-/* Of several readings, a function beats its stub, and the program a library. 0 is no reading. */
+/* Of several matches, a function beats its stub, and the program a library. 0 is no match. */
 static int merit(const tf_profile *profile, const bool *programs, uint32_t number)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, number);
@@ -160,7 +160,7 @@ static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t 
     return check_one_place(profile, text, found, error);
 }
 
-/* With no occurrence given, it is the first for which `eligible` holds. */
+/* Counts one pass. With no occurrence given, the bound is the first pass that is `eligible`. */
 static void pass(struct bound *bound, uint32_t process, uint64_t at, bool eligible)
 {
     uint64_t wanted = bound->place->occurrence;

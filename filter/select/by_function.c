@@ -25,7 +25,7 @@ static const char *next_outside_brackets(const char *text, const char *stops)
     return text;
 }
 
-/* The name of a class or function also opens those of its members and lambdas. */
+/* Whether `full` is `name` with a suffix at most. "A" must not match "A<int>::f" or a lambda. */
 static bool opens(const char *full, const char *name)
 {
     if (!g_str_has_prefix(full, name))
@@ -107,7 +107,7 @@ static bool want_nameless(tf_profile *profile, const char *name)
     return found;
 }
 
-/* A stub stands for its function only where that is unlogged. */
+/* A PLT stub stands for its function only where the function itself is unlogged. */
 static bool want(tf_profile *profile, const char *name, GError **error)
 {
     g_autofree bool *named = find_symbols(profile, name);

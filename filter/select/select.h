@@ -19,7 +19,7 @@ bool tf_select_ranges(tf_profile *profile, const GPtrArray *ranges, GError **err
 bool tf_select_between(tf_profile *profile, const struct tf_place *from, const struct tf_place *to,
                        GError **error);
 
-/* Whether `name` is the symbol's: as in the file, demangled, or that without its trimmings. */
+/* Whether `name` is the symbol's: as in the file or demangled, perhaps less a suffix. */
 bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char *name);
 /* The same, for a symbol as in the file and demangled. */
 bool tf_name_answers_to(const char *raw, const char *full, const char *name);

@@ -60,7 +60,7 @@ static bool has_crc(const tf_elf_file *file, uint32_t crc)
     return crc32_z(0, bytes, nbytes) == crc;
 }
 
-/* The places are those where GDB looks. */
+/* Looks in the directories where GDB does. */
 static void follow_debug_link(struct tf_build *build)
 {
     GElf_Word crc;

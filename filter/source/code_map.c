@@ -122,7 +122,7 @@ static guint first_from(const GArray *list, uint32_t module, uint64_t address)
     return low;
 }
 
-/* Stops short of what ran, so that data among the code cannot put decoding out of step for long. */
+/* Stops at the next instruction that ran, so data among the code cannot mislead it for long. */
 static void read_from_file(const tf_elf_file *code, struct tf_extent gap, GArray *out)
 {
     const uint8_t *bytes;

@@ -5,15 +5,16 @@
 
 #include "sources.h"
 
-/* One instruction of a file. Where code was rewritten, several share an address. */
+/* One instruction of a file, over all processes. Rewritten code has several at an address. */
 struct tf_merged_insn {
     uint64_t address; /* as objdump shows it */
     uint64_t count, taken;
-    uint32_t module; /* the first of the modules that are its file, or TR_NONE */
+    uint32_t module; /* as tf_first_module() gives it, or TR_NONE */
     uint32_t row;    /* one of the trace's instructions that it stands for, or TR_NONE */
     struct tr_insn insn;
 };
 
+/* Addresses of a module as objdump shows them. `high` is the first outside. */
 struct tf_extent {
     uint32_t module;
     uint64_t low, high;
@@ -23,7 +24,7 @@ typedef struct tf_code_map {
     const tf_profile *profile;
     tf_sources *sources;
     GArray *list;      /* struct tf_merged_insn, sorted by module and address */
-    uint32_t *of_insn; /* by instruction: its place in `list` */
+    uint32_t *of_insn; /* by instruction: its index in `list` */
     GArray *modules;   /* uint32_t: the first modules, where anything selected ran */
 } tf_code_map;
 
@@ -34,12 +35,12 @@ void tf_code_map_free(tf_code_map *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_code_map, tf_code_map_free)
 
 /*
- * Replaces the contents of `out` with the extent's sites in order, including those that only the
- * ELF file knows.
+ * Replaces the contents of `out` with the extent's struct tf_merged_insn in order, including those
+ * that only the ELF file knows.
  */
 void tf_code_map_read(tf_code_map *map, struct tf_extent extent, GArray *out);
 struct tf_line tf_merged_line(tf_code_map *map, const struct tf_merged_insn *merged);
-/* For views that show zeros: warns if code may have run without being logged. */
+/* For reports that show zeros: warns if code may have run without being logged. */
 void tf_warn_of_zeros(tf_code_map *map);
 
 /* By instruction, for the caller to free: how often each conditional branch was taken. */

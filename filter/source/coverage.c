@@ -61,7 +61,7 @@ static void clear_file(void *file)
     g_array_unref(((struct tf_covered_file *)file)->lines);
 }
 
-/* Pieces come in order, so theirs is the last line of the last file, or a new one. */
+/* Parts come in order, so a part's line is the last of the last file, or a new one. */
 static struct tf_covered_line *line_for(GArray *files, const struct line_part *part)
 {
     struct tf_line line = part->range.line;

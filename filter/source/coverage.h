@@ -12,7 +12,7 @@ struct tf_covered_branch {
 struct tf_covered_line {
     uint32_t number;
     uint64_t instructions;
-    /* Of its busiest instruction, added over the functions and inlined copies that hold it. */
+    /* Those of its busiest instruction, added over the functions and inlined copies of it. */
     uint64_t executions;
     GArray *branches; /* struct tf_covered_branch, or NULL */
 };

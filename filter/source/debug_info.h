@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The DWARF of one file: lines and inlined calls by address. Each unit is read when first needed.
- */
+/* One file's DWARF: lines and inlined calls by address. Each unit is read when first needed. */
 #ifndef FILTER_SOURCE_DEBUG_INFO_H
 #define FILTER_SOURCE_DEBUG_INFO_H
 
@@ -14,7 +13,7 @@ struct tf_line {
     uint32_t number;
 };
 
-/* One place where a function was inlined. */
+/* One inlined call. */
 struct tf_inlined {
     const char *function;           /* not demangled; NULL when unknown */
     struct tf_line call;            /* in the function that it was inlined into */

@@ -13,24 +13,24 @@ struct counted_pair {
     uint64_t count;
 };
 
-/* One site as one function ran it. */
+/* One merged instruction as one function ran it. */
 struct usage {
-    struct tr_pair key; /* the function and the site */
+    struct tr_pair key; /* the function, and the index in the code map */
     uint64_t count, taken;
 };
 
-/* The whole runs of one function wait here, so that most steps need no look-up. */
+/* A block's executions by one function are added up here, so that most steps need no look-up. */
 struct pending {
-    uint32_t function, from; /* `from` is the instruction before the latest, or TR_NONE */
+    uint32_t function, from; /* `from`: the instruction that last led here, or TR_NONE */
     uint64_t count, ntaken, nfrom;
 };
 
 struct tf_flow {
     tf_code_map *map;
     uint64_t *self;          /* by function */
-    struct tr_pairs usages;  /* struct member */
-    struct tr_pairs edges;   /* a member, and the site that followed */
-    struct pending *pending; /* by run */
+    struct tr_pairs usages;  /* struct usage */
+    struct tr_pairs edges;   /* by a usage, and the instruction that followed */
+    struct pending *pending; /* by block */
 };
 
 static void add_edge(tf_flow *flow, uint32_t function, uint32_t from, uint32_t to, uint64_t count)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What only a replay tells: which code each function ran, and how control moved within it. */
+/* What only a walk tells: which code each function ran, and how control moved within it. */
 #ifndef FILTER_SOURCE_FLOW_H
 #define FILTER_SOURCE_FLOW_H
 
 #include "code_map.h"
 
-/* Within one activation, site `to` was the next after site `from`. Callees do not come between. */
+/* In one frame, callees aside, `to` ran next after `from`. Both index the code map's list. */
 struct tf_edge {
     uint32_t from, to;
     uint64_t count;
@@ -15,14 +15,14 @@ typedef struct tf_flow tf_flow;
 
 /* Borrows `map`. NULL on failure. */
 tf_flow *tf_flow_new(tf_code_map *map, GError **error);
-/* The same in two steps, around a replay of the caller's own that tells `observer`. */
+/* The same in two steps, around a walk of the caller's own with `observer`. */
 tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer);
 void tf_flow_finish(tf_flow *flow);
 void tf_flow_free(tf_flow *flow);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_flow, tf_flow_free)
 
-/* Its selected instructions, without those of its callees. */
+/* The function's selected instructions, without those of its callees. */
 uint64_t tf_flow_self(const tf_flow *flow, uint32_t function);
 /* Leaves in `merged` only this function's counts. Stripped functions may share code. */
 void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_merged_insn *merged);

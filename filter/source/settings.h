@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The options of the views that look at code. */
+/* The options of the reports that look at code. */
 #ifndef FILTER_SOURCE_SETTINGS_H
 #define FILTER_SOURCE_SETTINGS_H
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Source lines for a trace's instructions: from the recorded build of each module, or not at all.
- */
+/* Source lines for a trace's instructions, only ever from the recorded build of each module. */
 #ifndef FILTER_SOURCE_SOURCES_H
 #define FILTER_SOURCE_SOURCES_H
 
@@ -14,7 +13,7 @@ void tf_sources_free(tf_sources *sources);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_sources, tf_sources_free)
 
-/* Never NULL, even for TR_NONE. The first call for a module warns if its file is missing or new. */
+/* Never NULL, even for TR_NONE. The first call for a module warns if its build is not found. */
 const struct tf_build *tf_sources_build(tf_sources *sources, uint32_t module);
 /* Unknown too for an instruction that the program rewrote. */
 struct tf_line tf_sources_line(tf_sources *sources, uint32_t insn);

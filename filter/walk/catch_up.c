@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The recorder knows frames, but not which function a jump leads to. So what an outline leaves out
- * may have changed a frame's chain, and is judged here by the rules of stacks.c. A stack keeps its
- * lowest doubt, which ends with its frame or at a run that can leave the chain in one state only.
+ * An outline keeps the physical frames right, but leaves out blocks that may have made tail calls,
+ * and so changed a chain (see stacks.c). What is then unsure is a doubt. A stack keeps only its
+ * lowest doubt, which ends with its physical frame, or at a block after which the chain can be in
+ * one state only.
  */
 #include "catch_up.h"
 
@@ -36,7 +37,7 @@ static const struct tf_function *function_at_depth(const struct catch_up *p, uin
                           p->stacks->current->stack.frames[depth - 1].function);
 }
 
-/* Whether only its first instruction can change the chain. */
+/* Whether only the block's first instruction can change the chain. */
 static bool is_simple(const struct catch_up *p, tr_step step)
 {
     const struct tr_block *block = tr_block_at(p->tables, tr_step_operand(step));
@@ -45,7 +46,7 @@ static bool is_simple(const struct catch_up *p, tr_step step)
            (p->stacks->current->nbases || tr_insn_at(p->tables, last)->kind != TR_INSN_RETURN);
 }
 
-/* Whether each of the runs carries on the top function, however it is reached. */
+/* Whether each of the blocks carries on the top function, however it is reached. */
 static bool all_stay(const struct catch_up *p, const tr_step *blocks, size_t nblocks)
 {
     const struct tf_call_stack *stack = &p->stacks->current->stack;
@@ -65,7 +66,7 @@ static bool all_stay(const struct catch_up *p, const tr_step *blocks, size_t nbl
 
 /*
  * A function may visit nameless code, such as its own stripped cold part, and jump back into its
- * middle. Returns that function's depth, at most `depth`, if the runs do nothing else; or else 0.
+ * middle. Returns that function's depth, at most `depth`, if the blocks do nothing else; or else 0.
  */
 static uint32_t find_anchor(const struct catch_up *p, const tr_step *blocks, size_t nblocks,
                             uint32_t depth)
@@ -90,7 +91,7 @@ static uint32_t find_anchor(const struct catch_up *p, const tr_step *blocks, siz
     return 0;
 }
 
-/* The top frame ran these in an order that is not known. */
+/* The top physical frame ran these blocks in an order that is not known. */
 static void judge(struct catch_up *p, const tr_step *blocks, size_t nblocks)
 {
     struct tf_stack_state *state = p->stacks->current;
@@ -107,6 +108,7 @@ static void judge(struct catch_up *p, const tr_step *blocks, size_t nblocks)
     known->anchor = anchor;
 }
 
+/* Ends the doubt if the chain can be in only one state after this block. */
 static void settle(struct catch_up *p, tr_step block)
 {
     struct tf_doubt *known = &p->stacks->current->doubt;
@@ -118,7 +120,7 @@ static void settle(struct catch_up *p, tr_step block)
         known->kind = TF_DOUBTS_NOTHING;
 }
 
-/* What ran in a frame without a chain of its own may have carried on the caller. */
+/* What ran in a physical frame without a chain of its own may have carried on the caller. */
 static void pop(struct catch_up *p)
 {
     struct tf_stack_state *state = p->stacks->current;
@@ -180,7 +182,7 @@ static size_t take(struct catch_up *p, const tr_step *steps, size_t nsteps)
     } else if (tr_step_is_block(steps[0])) {
         apply_block(p, steps[0]);
     } else {
-        /* What a handler ran was left out, which is wrong if there was none. */
+        /* The outline left out what the signal handler ran, which is wrong if none was running. */
         p->stacks->is_lost |= kind == TR_STEP_SIGRETURN && !p->stacks->current->interrupted;
         apply(p, &(struct tf_walk_event){
                      .step = steps[0], .thread = p->thread, .ninsns = kind == TR_STEP_GAP });

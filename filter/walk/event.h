@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a replay shows of each step. */
+/* Walk events: what a walk shows of each step. */
 #ifndef FILTER_WALK_EVENT_H
 #define FILTER_WALK_EVENT_H
 
@@ -7,7 +7,7 @@
 
 struct tf_call {
     uint32_t caller; /* a function; TR_NONE at the root of a thread or signal handler */
-    uint32_t site;   /* the caller's last instruction, or TR_NONE */
+    uint32_t site;   /* the call site: the caller's last instruction, or TR_NONE */
 };
 
 /* A function that has started and not yet returned. One that made a tail call is still active. */
@@ -18,67 +18,70 @@ struct tf_frame {
     uint32_t tag;      /* for an observer's own use */
     uint64_t since;    /* its stack's `clock` when it started */
     bool is_recursive; /* the same function is active further down */
-    /* The rest is stacks.c's own. */
-    bool is_wanted, is_trampoline, is_binding, is_repeat;
+    /* The rest is private to the walk. */
+    bool is_wanted;     /* it, or a caller, was chosen with --function */
+    bool is_trampoline; /* a PLT stub or the resolver */
+    bool is_binding;    /* a stub on its way to the resolver */
+    bool is_repeat;     /* a tail call to a function that its chain holds already */
     uint32_t active_row;
 };
 
-/* A thread's, or that of a signal handler in progress. Unlogged code is never on it. */
+/* The call stack of a thread, or of a signal handler in progress. Unlogged code is never on it. */
 struct tf_call_stack {
     struct tf_frame *frames; /* the root first */
     uint32_t depth;
     uint32_t thread;
-    uint64_t clock; /* selected instructions that retired on it, the present moment's left out */
+    uint64_t clock; /* selected instructions that retired on it before the present event */
 };
 
 /*
- * One step, or part of one: a run or gap is cut where the selection or the function changes.
- * A part keeps its run's number, so take its instructions from `insns`, not from the run. Only
- * the part that ends a run is taken, a call or a return. A TR_STEP_THREAD precedes a thread's
- * steps.
+ * One step, or part of one: an executed block or a gap is cut where the selection or the function
+ * changes. A part keeps its block's number, so take its instructions from `insns`, not from the
+ * block. Only a block's last part is of kind taken, call or return. A TR_STEP_THREAD precedes a
+ * thread's steps.
  */
 struct tf_walk_event {
     tr_step step;
     uint32_t thread, process;
-    uint32_t ninsns;       /* that retire in this moment, logged or not */
-    const uint32_t *insns; /* of a run; NULL for other steps */
-    uint32_t offset;       /* how many instructions of the run or gap precede this part */
+    uint32_t ninsns;       /* that retire in this event, logged or not */
+    const uint32_t *insns; /* of a block; NULL for other steps */
+    uint32_t offset;       /* how many instructions of the block or gap precede this part */
     uint64_t at;           /* how many instructions its process retired before, selected or not */
     bool selected;
     const struct tr_steps *batch; /* with `index`, for the functions below */
     size_t index;
-    /* Only in a replay with stacks. The last two, only when instructions retire. */
+    /* Only in a walk with stacks. The last two are set only when instructions retire. */
     const struct tf_call_stack *stack;
-    uint32_t function;          /* that runs: the top of the stack, or TF_UNLOGGED in a gap */
-    const struct tf_call *call; /* NULL unless this moment starts a call of that function */
+    uint32_t function;          /* the top of the stack, or TF_UNLOGGED in a gap */
+    const struct tf_call *call; /* NULL unless this event starts a call of that function */
 };
 
-/* Returns false to end the replay early, which is no failure. */
+/* Returns false to end the walk early, which is no failure. */
 typedef bool tf_event_visitor(const struct tf_walk_event *event, void *data);
 
-/* `frame` is the top of `stack`. It starts before, or ends before, instruction `at`. */
+/* `frame` is the top of `stack`. It starts, or ends, just before instruction number `at`. */
 typedef void tf_frame_visitor(struct tf_frame *frame, const struct tf_call_stack *stack,
                               uint64_t at, void *data);
 
-/* Each is told of the selected threads, whether or not the moment is selected. */
+/* A walk's callbacks. They see all events of the selected threads, even unselected events. */
 struct tf_observer {
     tf_event_visitor *visit;
-    /* Optional. Every activation ends, at the latest when the replay does. */
+    /* Optional. Every frame ends, at the latest when the walk does. */
     tf_frame_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
     bool needs_accesses;
-    /* Those that leave a region open before the window. Their `at` is 0, and they have no stack. */
+    /* After a seek, also see the marks that left regions open. These have no `at` or stack. */
     bool needs_marks;
     void *data;
 };
 
-/* Of a TR_STEP_MARK whose type has one. */
+/* The operand of a TR_STEP_MARK whose type has one. */
 static inline const struct tr_mark_operand *tf_event_operand(const struct tf_walk_event *event)
 {
     return &event->batch->operands[event->index];
 }
 
-/* Those of the whole run: the moment's own have an `insn` from `offset` up to `offset + ninsns`. */
+/* All of the block's accesses. The event's own have an `insn` in [offset, offset + ninsns). */
 static inline const struct tr_access *tf_event_accesses(const struct tf_walk_event *event,
                                                         size_t *naccesses)
 {
@@ -93,7 +96,7 @@ static inline const struct tf_frame *tf_stack_top(const struct tf_call_stack *st
     return stack->depth ? &stack->frames[stack->depth - 1] : NULL;
 }
 
-/* The call that an activation, or NULL, would make now. */
+/* The call that a frame, which may be NULL, would make now. */
 static inline struct tf_call tf_call_from(const struct tf_frame *caller)
 {
     return caller ? (struct tf_call){ caller->function, caller->last }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The bookkeeping under stacks.c: each thread's stacks, with their frames and activations. */
+/* The bookkeeping under stacks.c: each thread's stacks, with their frames and physical frames. */
 #ifndef FILTER_WALK_FRAMES_H
 #define FILTER_WALK_FRAMES_H
 
@@ -14,28 +14,29 @@ enum tf_transfer_kind {
     TF_TRANSFER_UNSEEN_CALL, /* of unlogged code or the kernel */
 };
 
-/* What catch_up.c is unsure of in one frame, and so in all above it. */
+/* What catch_up.c is unsure of in one physical frame, and so in all above it. */
 struct tf_doubt {
     enum tf_doubt_kind {
         TF_DOUBTS_NOTHING,
-        TF_DOUBTS_LAST,   /* the top activation's last instruction */
-        TF_DOUBTS_VISITS, /* that of the one at depth `anchor`, and the nameless code above it */
-        TF_DOUBTS_CHAIN,
+        TF_DOUBTS_LAST,   /* the top frame's last instruction */
+        TF_DOUBTS_VISITS, /* that of the frame at depth `anchor`, and nameless code above it */
+        TF_DOUBTS_CHAIN,  /* the whole chain */
     } kind;
     uint32_t chunk;  /* in which it arose */
-    uint32_t nbases; /* how many lie below that one */
+    uint32_t nbases; /* how many physical frames lie below that one */
     uint32_t anchor;
     bool had_no_chain;
 };
 
+/* A call stack, and what is needed to keep it up to date. */
 struct tf_stack_state {
     struct tf_call_stack stack;
-    uint32_t capacity; /* of its activations */
-    uint32_t base;     /* how many of them lie below the top frame; the rest are a tail chain */
-    uint32_t *bases;   /* of the lower frames */
+    uint32_t capacity; /* of its frames */
+    uint32_t base;     /* how many frames lie below the top physical frame's chain */
+    uint32_t *bases;   /* the same for each lower physical frame */
     uint32_t nbases, bases_capacity;
     enum tf_transfer_kind transfer;
-    uint32_t nhandlers; /* in progress, this one included */
+    uint32_t nhandlers; /* signal handlers in progress, this one included */
     uint32_t id;        /* shared with no other stack that exists at the same time */
     struct tf_stack_state *interrupted;
     struct tf_doubt doubt;
@@ -48,17 +49,17 @@ struct tf_stacks {
     const uint64_t *retired;
     struct tf_stack_state **threads, *current;
     struct tr_pairs ids;    /* by thread and number of handlers */
-    struct tr_pairs active; /* by stack and function: how often it is active */
-    size_t nphysical;
-    bool *crosses;      /* by run: whether it crosses into another function */
-    uint32_t *stays_in; /* by run: a function that it was seen to carry on, or 0 */
+    struct tr_pairs active; /* by stack and function: how many frames it has there */
+    size_t nphysical;       /* physical frames, in all threads */
+    bool *crosses;          /* by block: whether it crosses into another function */
+    uint32_t *stays_in;     /* by block: a function that it was seen to carry on, or 0 */
     struct tf_call call;
     bool is_lost; /* an outline could not be followed */
 };
 
 /*
- * The short cut for most steps: the top activation, if the step is a run that is known to change
- * nothing but that activation's `last` and its stack's `clock`. Otherwise NULL.
+ * The fast path for most steps: the top frame, if the step is a block that is known to change
+ * nothing but that frame's `last` and its stack's `clock`. Otherwise NULL.
  */
 static inline struct tf_frame *tf_frames_stays(const struct tf_stacks *stacks, tr_step step)
 {
@@ -75,13 +76,13 @@ void tf_frames_start_stack(struct tf_stacks *stacks, uint32_t thread);
 void tf_frames_finish_stack(struct tf_stacks *stacks);
 
 void tf_frames_push_physical(struct tf_stacks *stacks);
-/* A frame that is not there was pushed before the trace knew the thread, as in a forked child. */
+/* Too many is no error: a forked child returns from calls made before the trace knew it. */
 void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical);
 
 void tf_frames_init(struct tf_stacks *stacks);
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function);
 struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call);
-/* Ends activations until `depth` are left. */
+/* Ends frames until `depth` are left. */
 void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth);
 
 #endif

@@ -6,36 +6,36 @@
 #include "event.h"
 #include "filter/names/functions.h"
 
-/* By a moment's `at`. `end` is the first instruction outside. */
+/* A range of instruction numbers, as in a walk event's `at`. `end` is the first outside. */
 struct tf_window {
     uint64_t start, end;
 };
 
-/* A family's own way to narrow every report and export. Put it first in a struct of its state. */
+/* A report group's own way to narrow all reports. Put it first in a struct of its state. */
 struct tf_selector {
-    /* Whether a moment is selected. Sees what an observer that needs marks does, in order. */
+    /* Whether the event is selected. Sees the same events as an observer that needs marks. */
     bool (*admit)(struct tf_selector *selector, const struct tf_walk_event *event);
-    /* Optional: how many of the moment's instructions, 1 or more, would be judged alike. */
+    /* Optional: how many of the event's first instructions, 1 or more, would be judged alike. */
     uint32_t (*prefix)(const struct tf_selector *selector, const struct tf_walk_event *event);
-    /* Optional: called before each replay. */
+    /* Optional: called before each walk. */
     void (*rewind)(struct tf_selector *selector);
     void (*free)(struct tf_selector *selector);
     struct tf_selector *next;
 };
 
-/* A moment must pass every part. One that is NULL passes all. */
+/* An event must pass every field. One that is NULL passes all. */
 struct tf_selection {
     uint32_t process, thread;       /* row numbers, or TR_NONE for all */
     struct tf_functions *functions; /* borrowed, and needed for call stacks */
     bool *wanted;                   /* by function: one of these is on the stack */
     bool *code;                     /* by instruction; gaps do not pass */
-    struct tf_window *windows;      /* by space */
-    bool walks_from_start;          /* whatever the windows */
+    struct tf_window *windows;      /* by process */
+    bool walks_from_start;          /* never seeks, whatever the windows */
     struct tf_selector *selectors;
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
 
-/* Takes the gate. `words` are its options as typed, such as "--region sort". */
+/* Takes the selector. `words` are its options as typed, such as "--region sort". */
 void tf_selection_add_selector(struct tf_selection *selection, struct tf_selector *selector,
                                const char *words);
 void tf_selection_describe(struct tf_selection *selection, const char *format, ...)

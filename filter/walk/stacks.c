@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A frame holds a chain of activations: the function that was called, then those that it reached
- * by tail calls. A PLT stub, and the dynamic linker's resolver after it, are in transit: each
- * gives way to what it jumps to, which so has the real caller.
+ * A physical frame is the trace's: a call pushes it and a return pops it. It holds a chain of
+ * frames: the function that was called, then those that it reached by tail calls. A PLT stub, and
+ * the dynamic linker's resolver after it, are trampolines: what they jump to replaces their frame,
+ * and so has the real caller.
  */
 #include "frames.h"
 
@@ -20,7 +21,7 @@ static struct tf_frame *top_of_chain(const struct tf_stack_state *state)
     return state->stack.depth > state->base ? top_of(state) : NULL;
 }
 
-/* The depth at which the top frame's chain has `function`, or 0. */
+/* The depth at which the top chain has `function`, or 0. */
 static uint32_t depth_in_chain(struct tf_stacks *stacks, uint32_t function)
 {
     const struct tf_stack_state *state = stacks->current;
@@ -31,7 +32,7 @@ static uint32_t depth_in_chain(struct tf_stacks *stacks, uint32_t function)
     return 0;
 }
 
-/* A PLT reaches the resolver through two pieces of code that each push a word and jump. */
+/* A PLT reaches the resolver through two blocks that each push a word and jump. */
 static bool is_lazy_binding(const struct tr_tables *tables, const struct tf_walk_event *event)
 {
     const struct tr_block *block = tr_block_at(tables, tr_step_operand(event->step));
@@ -143,7 +144,7 @@ static uint8_t kind_of(const struct tf_stacks *stacks, uint32_t insn)
     return tr_insn_at(stacks->functions->tables, insn)->kind;
 }
 
-/* Whether nameless code carries on a named function depends on what came before, so not then. */
+/* Feeds tf_frames_stays(). Not for nameless code in a named function: that depends on the path. */
 static void remember_stay(struct tf_stacks *stacks, uint32_t function,
                           const struct tf_walk_event *event)
 {

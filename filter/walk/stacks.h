@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns frames and instructions into call stacks of functions. Only a replay drives it. */
+/* Turns steps into call stacks of functions. Only a walk drives it. */
 #ifndef FILTER_WALK_STACKS_H
 #define FILTER_WALK_STACKS_H
 
 #include "event.h"
 #include "filter/names/functions.h"
 
-/* Of all threads together. */
+/* The most physical frames, in all threads together. */
 #define TF_MAX_NESTING (1U << 26)
 
 struct tf_stacks;
 
-/* Borrows all. `wanted` is by function, or NULL. `retired` is by space, and kept up to date. */
+/* Borrows all. `wanted` is by function, or NULL. `retired` is by process, and kept up to date. */
 struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *wanted,
                                 const struct tf_observer *observer, const uint64_t *retired);
-/* Ends every activation first. */
+/* Ends every frame first. */
 void tf_stacks_free(struct tf_stacks *stacks);
 
-/* How many of a run's moment's instructions precede a fall into another function. */
+/* How many of the event's instructions come before it falls into another function. */
 uint32_t tf_stacks_prefix(const struct tf_stacks *stacks, const struct tf_walk_event *event);
-/* Before a moment is shown: fills in its stack, function and call. True within a wanted one. */
+/* Before an event is shown: fills in its stack, function and call. True in a wanted function. */
 bool tf_stacks_begin(struct tf_stacks *stacks, struct tf_walk_event *event);
-/* After it has retired. False when there are more than TF_MAX_NESTING. */
+/* After the event has retired. False when calls are nested deeper than TF_MAX_NESTING. */
 bool tf_stacks_end(struct tf_stacks *stacks, const struct tf_walk_event *event);
 
 #endif

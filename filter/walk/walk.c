@@ -11,12 +11,12 @@ struct walk {
     const struct tf_selection *selection;
     const struct tf_observer *observer;
     bool selected_only;
-    bool judges;              /* the selection is finer than threads */
-    bool cuts;                /* that, or there are stacks */
-    bool only_stacks;         /* there are stacks, and nothing else that cuts but windows */
-    bool starts_at_window;    /* nothing depends on what precedes it */
+    bool judges;              /* each event needs judging, not only each thread */
+    bool cuts;                /* steps may need cutting: it judges, or has stacks */
+    bool only_stacks;         /* it has stacks, and nothing else cuts but windows */
+    bool starts_at_window;    /* nothing depends on what precedes the window */
     struct tf_stacks *stacks; /* or NULL */
-    uint64_t *retired;        /* by space */
+    uint64_t *retired;        /* by process */
     bool *reps_selected;      /* by thread */
     struct tr_steps batch;
     struct tf_walk_event now;
@@ -43,7 +43,7 @@ static uint32_t prefix_in_code(const bool *code, const struct tf_walk_event *eve
     return ninsns;
 }
 
-/* Shortens the moment to those of its first instructions that are all treated alike. */
+/* Shortens the event to those of its first instructions that are all treated alike. */
 static void cut(struct walk *walk)
 {
     const struct tf_selection *selection = walk->selection;
@@ -79,7 +79,7 @@ static bool judge(struct walk *walk, bool in_wanted_function)
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
         selected &= selector->admit(selector, now);
 
-    /* Iterations are told after their instruction, by when its function may have returned. */
+    /* A REP's iterations are a later step, by when its function may have returned. */
     if (may_repeat(walk->tables, now))
         walk->reps_selected[now->thread] = selected;
     if (tr_step_kind(now->step) == TR_STEP_REPS)
@@ -122,7 +122,7 @@ static G_GNUC_NO_INLINE bool show_in_parts(struct walk *walk)
     }
 }
 
-/* As show(), for a whole run that leaves the stack as it is. */
+/* As show(), for a whole block that leaves the stack as it is. */
 static bool show_within(struct walk *walk, struct tf_frame *top)
 {
     struct tf_walk_event *now = &walk->now;

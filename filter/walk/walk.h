@@ -7,12 +7,12 @@
 #include "libtrace/read/reader.h"
 #include "selection.h"
 
-/* Visits the selected moments, and each TR_STEP_THREAD of a selected thread. */
+/* Visits the selected events, and each TR_STEP_THREAD of a selected thread. */
 bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,
              void *data, GError **error);
 
 /*
- * Visits the moments of the selected threads, selected or not, with call stacks if asked. It may
+ * Visits the events of the selected threads, selected or not, with call stacks if asked. It may
  * leave out what lies before or after the selection's window.
  */
 bool tf_observe(struct tr_trace *trace, const struct tf_selection *selection,

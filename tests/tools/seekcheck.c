@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * seekcheck TRACE: for a window at the start of each chunk of one process, compares the call stacks
- * of a replay that seeks with those of one from the start. Prints how many of the seeks passed over
+ * of a walk that seeks with those of one from the start. Prints how many of the seeks passed over
  * something, and of how many.
  */
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 struct description {
     GString *text;
     uint64_t chunk_at; /* of the chunk that holds the window */
-    uint64_t first_at; /* of the first moment that was shown */
+    uint64_t first_at; /* of the first event that was shown */
 };
 
 static bool describe(const struct tf_walk_event *event, void *data)

@@ -19,7 +19,7 @@ struct callgrind {
     FILE *file;
     GHashTable *numbers[NAME_KINDS]; /* of the names written so far */
     uint32_t function;               /* that the next costs belong to, or TR_NONE */
-    const char *source;              /* the same for the file */
+    const char *source;              /* the source file that they belong to */
 };
 
 /* Always numbered, so that a name which opens with a bracket is not taken for a number. */
@@ -82,8 +82,10 @@ static void put_cost(struct callgrind *export, uint32_t function, uint32_t insn,
     fprintf(export->file, "%s %" PRIu64 "\n", position, cost);
 }
 
-/* Readers take the cost of no calls for the caller's own, so a call from before the selection
- * began is written as one. */
+/*
+ * Readers take the cost of an arc with 0 calls for the caller's own, so a call made before the
+ * selection began is written as 1 call.
+ */
 static void put_arc(struct callgrind *export, const struct tf_arc *arc)
 {
     g_autofree char *position = arc->call.caller == TR_NONE

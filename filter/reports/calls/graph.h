@@ -12,7 +12,7 @@ struct tf_function_cost {
 
 struct tf_arc {
     struct tr_pair key;
-    struct tf_call call; /* its site is TR_NONE unless the graph has places */
+    struct tf_call call; /* its call site is TR_NONE unless `by_insn` was set */
     uint32_t callee;
     uint64_t calls;
     uint64_t inclusive; /* of calls that were not recursive, so a callee's arcs sum to its own */
@@ -22,13 +22,13 @@ typedef struct tf_graph {
     struct tf_function_cost *costs; /* by function */
     uint64_t total;
     struct tr_pairs arcs;             /* struct tf_arc */
-    struct tr_pairs sites;            /* by caller and site */
-    struct tf_insn_costs *insn_costs; /* keyed by function; NULL unless asked for */
+    struct tr_pairs sites;            /* by caller and call site */
+    struct tf_insn_costs *insn_costs; /* keyed by function; NULL unless `by_insn` was set */
 } tf_graph;
 
-/* Replays the selection. NULL on failure. */
+/* Walks the selection. NULL on failure. */
 tf_graph *tf_graph_new(const tf_profile *profile, bool by_insn, GError **error);
-/* An empty one, which a replay of the caller's own fills through `observer`. */
+/* An empty one, which a walk of the caller's own fills through `observer`. */
 tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer);
 void tf_graph_free(tf_graph *graph);
 
@@ -39,7 +39,7 @@ static inline const struct tf_arc *tf_arc_at(const tf_graph *graph, uint32_t num
     return tr_pairs_row(&graph->arcs, struct tf_arc, number);
 }
 
-/* Whether it has a row. Under --function, what merely leads to the chosen function has none. */
+/* Whether a function has a row. Under --function, those that merely lead to it have none. */
 static inline bool tf_graph_shows(const tf_graph *graph, const tf_profile *profile,
                                   uint32_t function)
 {

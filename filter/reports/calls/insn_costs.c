@@ -3,8 +3,8 @@
 
 struct tf_insn_costs {
     const uint32_t *members;
-    struct tr_pairs parts;  /* of runs, by first member and length */
-    struct tr_pairs counts; /* struct tf_insn_cost, by key and slice */
+    struct tr_pairs parts;  /* of blocks, by their `first` and `length` */
+    struct tr_pairs counts; /* struct tf_insn_cost, by key and part */
 };
 
 struct tf_insn_costs *tf_insn_costs_new(const struct tr_tables *tables)

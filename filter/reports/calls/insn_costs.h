@@ -16,7 +16,7 @@ struct tf_insn_cost {
 /* Borrows `tables`. */
 struct tf_insn_costs *tf_insn_costs_new(const struct tr_tables *tables);
 void tf_insn_costs_free(struct tf_insn_costs *costs);
-/* The moment is of a run. */
+/* Counts each instruction of the event, which must be of a block. */
 void tf_insn_costs_add(struct tf_insn_costs *costs, uint32_t key,
                        const struct tf_walk_event *event);
 

@@ -161,8 +161,7 @@ static void put_samples(struct pprof *export)
     }
 }
 
-/* The mapping says that all is named already, so pprof does not look in a file that may be newer.
- */
+/* The mapping says that all is named, so pprof does not look in a file that may be newer. */
 static void put_heading(struct pprof *export)
 {
     const tf_profile *profile = export->profile;

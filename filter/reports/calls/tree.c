@@ -23,7 +23,7 @@ static uint32_t find_child(tf_tree *tree, uint32_t parent, uint32_t function, ui
     return number;
 }
 
-/* Keeping the sites of recursive calls would give a function with two of them a node per call. */
+/* Recursive calls lose their call sites, or a function with two would get a node per call. */
 static void enter(struct tf_frame *frame, const struct tf_call_stack *stack,
                   uint64_t at G_GNUC_UNUSED, void *data)
 {

@@ -16,7 +16,7 @@ struct tf_node {
     struct tr_pair key;
     uint32_t parent; /* an earlier node, or TR_NONE */
     uint32_t function;
-    uint32_t site; /* in the parent; TR_NONE for a recursive call, or in a tree without places */
+    uint32_t site; /* the call site; TR_NONE for a recursive call, or without `by_insn` */
     uint32_t depth;
     bool is_repeat; /* past the exact depth, and so no parent of another function */
     uint64_t self;
@@ -25,13 +25,13 @@ struct tf_node {
 typedef struct tf_tree {
     struct tr_pairs nodes; /* struct tf_node. Some have no cost, in or below them. */
     uint64_t total;
-    struct tr_pairs sites;            /* by function and site */
-    struct tf_insn_costs *insn_costs; /* keyed by node; NULL unless asked for */
+    struct tr_pairs sites;            /* by function and call site */
+    struct tf_insn_costs *insn_costs; /* keyed by node; NULL without `by_insn` */
 } tf_tree;
 
-/* Replays the selection. With places, calls from different sites stay apart. NULL on failure. */
+/* Walks the selection. With `by_insn`, different call sites stay apart. NULL on failure. */
 tf_tree *tf_tree_new(const tf_profile *profile, bool by_insn, GError **error);
-/* An empty one, which a replay of the caller's own fills through `observer`. */
+/* An empty one, which a walk of the caller's own fills through `observer`. */
 tf_tree *tf_tree_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer);
 void tf_tree_free(tf_tree *tree);
 

@@ -6,7 +6,7 @@
 #include "filter/print/table.h"
 #include "filter/source/code_map.h"
 
-/* A function, or what one name stands for in one place. */
+/* What --annotate lists under one heading: a function, or a label's code. */
 struct tf_subject {
     char *name;
     GArray *extents; /* struct tf_extent; at least one */
@@ -23,7 +23,7 @@ void tf_annotate_functions(tf_code_map *map, const GArray *subjects,
 bool tf_annotate_file(tf_code_map *map, const char *name, const struct tf_output *output,
                       GPtrArray *names);
 
-/* Text's line above a listing. */
+/* The line above a listing, in the text format. */
 void tf_annotate_heading(const tf_code_map *map, const char *title, uint64_t instructions,
                          FILE *out);
 /* For the caller to free: "taken 9 of 10 (90.0%)". */

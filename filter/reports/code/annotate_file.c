@@ -20,7 +20,7 @@ struct file_search {
     GPtrArray *names; /* of the files passed over */
 };
 
-/* A name that is a file here means that file, or one of its name that is no longer where it was. */
+/* If the name is an existing file, it means that file, or a missing one of the same base name. */
 static bool is_named(const char *path, void *data)
 {
     struct file_search *search = data;
@@ -63,7 +63,7 @@ static void add_row(struct tf_table *table, struct tf_line where,
     tf_table_add(table, source);
 }
 
-/* Returns how many. Past the end of the text, only lines with code get one. */
+/* Returns the number of rows. Past the end of the text, only lines with code get one. */
 static uint64_t add_rows(struct tf_table *table, const struct tf_covered_file *file,
                          const GPtrArray *text, bool for_people)
 {

@@ -51,7 +51,7 @@ static char *describe_insn(const struct tf_listed *listed)
     return g_string_free(text, FALSE);
 }
 
-/* Returns how many. */
+/* Returns the number of rows. */
 static unsigned add_text_rows(struct tf_table *table, tf_lister *lister,
                               const struct tf_listed *listed, struct tf_line previous)
 {

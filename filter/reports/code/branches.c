@@ -19,7 +19,7 @@ struct predictor {
 };
 
 struct branch_sim {
-    GPtrArray *predictors; /* by space, made on demand */
+    GPtrArray *predictors; /* by process, made on demand */
     int16_t *low_bits;     /* by instruction: of its address, or -1 when it is no branch */
     uint64_t *missed;      /* by instruction */
 };

@@ -15,7 +15,7 @@ tf_report_writer tf_export_lcov;
 
 /* False if code ran and none of it has a line. */
 bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources);
-/* `missed` is by instruction, or NULL. */
+/* `missed` holds the mispredictions by instruction, or is NULL. */
 void tf_branches_write(const tf_profile *profile, const struct tf_output *output,
                        const uint64_t *missed);
 void tf_mix_write(const tf_profile *profile, const struct tf_output *output, enum tf_mix_by by);

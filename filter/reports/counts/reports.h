@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One function for each row of views.c, and what they share. */
+/* The reports that need only counts. Each has a row in group.c. */
 #ifndef FILTER_REPORTS_COUNTS_REPORTS_H
 #define FILTER_REPORTS_COUNTS_REPORTS_H
 

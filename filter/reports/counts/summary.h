@@ -13,7 +13,7 @@
 json_t *tf_summary_new(const tf_profile *profile, GError **error);
 /* As text. `brief` leaves out the machine and the inputs. */
 void tf_summary_print(const json_t *summary, bool brief, FILE *file);
-/* Lines of it. The first takes a list, which it quotes for a shell. Both skip an empty one. */
+/* Each prints one line of it, unless the list is empty. The first quotes words for a shell. */
 void tf_summary_print_words(FILE *file, const char *name, const json_t *words);
 void tf_summary_print_selection(FILE *file, const json_t *summary);
 

@@ -57,7 +57,7 @@ static void print_totals(FILE *file, const json_t *summary)
     }
 }
 
-/* The families' keys follow "warnings". */
+/* The keys that report groups add follow "warnings". */
 static void print_group_counts(FILE *file, const json_t *summary)
 {
     json_t *object = (json_t *)summary;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The comparison that --diff asks for. A view with TF_REPORT_COMPARES finds it in its profile. */
+/* The comparison that --diff asks for. A report with TF_REPORT_COMPARES finds it in its profile. */
 #ifndef FILTER_REPORTS_DIFF_DIFF_H
 #define FILTER_REPORTS_DIFF_DIFF_H
 

@@ -68,7 +68,7 @@ static const GOptionEntry option_table[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-/* The diff is these reports of two runs. */
+/* A diff shows what these reports do, for two runs. */
 static bool is_part_of_diff(const struct tf_report *report)
 {
     return report == tf_report_default(TF_FORMAT_TEXT) || g_str_equal(report->name, "summary") ||

@@ -5,7 +5,7 @@
 
 #define MAX_PHASES 200
 
-/* Only the tree uses an activation's tag, and none of them ends a replay early. */
+/* Only the tree uses a frame's tag, and none of them ends a walk early. */
 enum { GRAPH, TREE, FLOW, WORKING_SET, NOBSERVERS };
 
 static bool visit(const struct tf_walk_event *event, void *data)

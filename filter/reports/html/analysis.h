@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* All that the page needs of the order of execution, from one replay. */
+/* All that the page needs of the order of execution, from one walk. */
 #ifndef FILTER_REPORTS_HTML_ANALYSIS_H
 #define FILTER_REPORTS_HTML_ANALYSIS_H
 

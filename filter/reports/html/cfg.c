@@ -8,8 +8,8 @@
 #define MAX_EDGES 150
 
 struct cfg_row {
-    bool flows_on; /* the next row is in the same block */
-    uint32_t node; /* TR_NONE when its block is not shown */
+    bool flows_on; /* the next row is in the same basic block */
+    uint32_t node; /* TR_NONE when its basic block is not shown */
 };
 
 struct cfg_builder {
@@ -45,7 +45,7 @@ static GArray *edges_between_rows(const tf_code_map *map, const GArray *listing,
     return between;
 }
 
-/* Unlike in the blocks report, a call that always returns ends no block. */
+/* Unlike in the blocks report, a call that always returns ends no basic block. */
 static bool is_within_basic_block(const struct cfg_builder *builder, const struct tf_edge *edge)
 {
     const struct tf_merged_insn *from = merged_of(builder, edge->from);
@@ -54,7 +54,7 @@ static bool is_within_basic_block(const struct cfg_builder *builder, const struc
            edge->count == merged_of(builder, edge->to)->count;
 }
 
-/* Each rank's item is the block's first row, and its address the row after its last. */
+/* Each rank's item is a basic block's first row, and its address the row after its last. */
 static GArray *rank_basic_blocks(struct cfg_builder *builder)
 {
     for (guint i = 0; i < builder->edges->len; i++) {

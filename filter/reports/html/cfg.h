@@ -8,8 +8,8 @@
 #include "filter/source/listing.h"
 
 /*
- * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is consecutive rows
- * of the listing. In a large function the nodes are the costliest of its `basic_blocks`.
+ * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is a basic block, as
+ * rows of the listing. A large function shows only the costliest; `blocks` counts them all.
  */
 json_t *tf_cfg_new(const tf_code_map *map, const GArray *listing, const GArray *edges);
 

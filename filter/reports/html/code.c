@@ -112,7 +112,7 @@ static bool is_in_set(const char *path, void *set)
     return g_hash_table_contains(set, path);
 }
 
-/* Those in which something ran and whose text is here. */
+/* The files in which something ran, and whose text is on this machine. */
 static GArray *cover_files(struct code_builder *builder)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);

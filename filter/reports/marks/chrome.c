@@ -19,13 +19,13 @@ struct timeline {
     const tf_regions *regions;
     struct tf_tracker *tracker;
     struct tf_slices calls, entries;
-    GArray *starts;    /* uint64_t, by an activation's tag; an unused one holds the next unused */
+    GArray *starts;    /* uint64_t, by a frame's tag; an unused one holds the next unused */
     uint32_t free_tag; /* or TR_NONE */
     uint32_t ntracks;  /* the first are the threads' own, with their calls and events */
     uint64_t nevents, max_events, nrecords;
 };
 
-/* What lies outside the window is not replayed, so a slice is cut to it. */
+/* What lies outside the window is not walked, so a slice is cut to it. */
 static void add_slice(const struct timeline *timeline, struct tf_slices *slices,
                       struct tf_slice slice)
 {
@@ -90,7 +90,7 @@ static void put_text(FILE *file, const char *text)
     json_dumpf(cell, file, TF_JSON_FLAGS);
 }
 
-/* The caller adds further members, and the closing brace. */
+/* The caller adds further keys, and the closing brace. */
 static void open_record(struct timeline *timeline, char phase, const char *name, uint32_t thread,
                         uint32_t track)
 {

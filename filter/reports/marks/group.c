@@ -60,7 +60,7 @@ static bool check(struct tf_options *options, GError **error)
            tf_fail_usage(error, "--ir-by needs --report ir");
 }
 
-/* Warnings cost a replay, so they are for the overview and the views that show regions. */
+/* Warnings cost a walk, so they are for the overview and the reports that show regions. */
 static bool prepare(tf_profile *profile, GError **error)
 {
     const GPtrArray *names = settings_of(profile->options)->regions;

@@ -7,7 +7,7 @@
 
 struct tf_region_sums {
     uint64_t nentries, min, max;
-    uint64_t ninsns;   /* each once, however many entries it lies in */
+    uint64_t ninsns;   /* each counted once, however many entries it lies in */
     double of_entries; /* the sum of the entries, which recursion makes larger */
     uint64_t nempty, nunended, nunbegun;
 };
@@ -16,11 +16,11 @@ struct tf_region_sums {
 struct tf_region_sums *tf_region_sums_new(const tf_profile *profile, const tf_regions *regions,
                                           GError **error);
 
-/* Adds caveats about the `wanted` regions, or all for NULL, from the start of any window on. */
+/* Adds warnings about the `wanted` regions, or all for NULL, from the start of any window on. */
 bool tf_regions_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
                      GError **error);
 
-/* NULL unless one of the `wanted` regions is Callgrind's. */
+/* A note on set-up costs, or NULL unless one of the `wanted` regions is Callgrind's. */
 const char *tf_regions_note(const tf_regions *regions, const bool *wanted);
 
 #endif

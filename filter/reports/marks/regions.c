@@ -38,7 +38,7 @@ static void add_named(tf_regions *regions, const tf_profile *profile)
     }
 }
 
-/* A program that toggles as well as starts measures what it toggles. */
+/* A program that both toggles and starts measures what it toggles, so that gets the plain name. */
 static void add_foreign(tf_regions *regions, const tf_profile *profile)
 {
     bool toggles = tf_has_mark(profile, TR_MARK_TOGGLE);

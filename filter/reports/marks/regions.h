@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The regions that a trace marks, and what must be known of them before a replay. */
+/* The regions that a trace marks, and what must be known of them before a walk. */
 #ifndef FILTER_REPORTS_MARKS_REGIONS_H
 #define FILTER_REPORTS_MARKS_REGIONS_H
 
@@ -11,7 +11,7 @@ struct tf_region {
     const char *name;
 };
 
-/* What one thread does to its whole process. It applies even when that thread is not selected. */
+/* A Callgrind client request or an execve: it acts on the process, whichever thread is selected. */
 struct tf_request {
     enum tr_region_action action; /* none for an execve */
     uint32_t thread;
@@ -23,7 +23,7 @@ typedef struct tf_regions {
     GArray *list;                      /* struct tf_region; one for a name in all processes */
     uint32_t *of_mark;                 /* by mark: a region, or TR_NONE */
     uint32_t of_kind[TR_REGION_KINDS]; /* the same, for other tools' marks */
-    GPtrArray *requests;               /* by space: a GArray of struct tf_request, in order */
+    GPtrArray *requests;               /* by process: a GArray of struct tf_request, in order */
 } tf_regions;
 
 /* Those of the selected processes. Borrows the trace. NULL on failure. */
@@ -40,7 +40,7 @@ static inline const struct tf_region *tf_region_at(const tf_regions *regions, ui
 /* Whether a selected process ran a mark of this type. */
 bool tf_has_mark(const tf_profile *profile, enum tr_mark_type type);
 
-/* All threads of the selected processes, from the start of the window to their end. */
+/* Walks all threads of the selected processes, from the start of the window to their end. */
 bool tf_observe_onwards(const tf_profile *profile, const struct tf_observer *observer,
                         GError **error);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The views of what a program marked. */
+/* The reports of what a program marked. */
 #ifndef FILTER_REPORTS_MARKS_REPORTS_H
 #define FILTER_REPORTS_MARKS_REPORTS_H
 

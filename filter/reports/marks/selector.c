@@ -85,7 +85,7 @@ struct mark_walk {
     tf_hit_visitor *visit;
     void *data;
     struct tf_mark_hit pending; /* its `mark` is NULL when there is none */
-    GString *text;              /* the operand's, which may not outlast its moment */
+    GString *text;              /* the operand's, which may not outlast its event */
 };
 
 /* A mark is judged by its instruction, since only that tells which function and file it is in. */

@@ -5,7 +5,7 @@
 
 #include "filter/profile/profile.h"
 
-/* Narrows the selection to the regions of these names (char *), and adds their caveats. */
+/* Narrows the selection to the regions of these names (char *), and adds their warnings. */
 bool tf_select_regions(tf_profile *profile, const GPtrArray *names, GError **error);
 
 /* One execution of a mark. */

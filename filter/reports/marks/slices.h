@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Spans of time for a timeline: the longest of however many, on tracks where they nest. */
+/* A timeline's slices: keeps the longest, and puts them in lanes within which they nest. */
 #ifndef FILTER_REPORTS_MARKS_SLICES_H
 #define FILTER_REPORTS_MARKS_SLICES_H
 
@@ -11,7 +11,7 @@ struct tf_slice {
     uint64_t start, end, ninsns;
     uint32_t thread;
     uint32_t lane;   /* 0 unless it partly overlaps another of its thread */
-    uint64_t serial; /* breaks ties: of two equal spans, the one added later is the outer */
+    uint64_t serial; /* breaks ties: of two equal slices, the one added later is the outer */
 };
 
 struct tf_slices {

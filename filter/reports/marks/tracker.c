@@ -15,7 +15,7 @@ struct process_regions {
     const struct tf_request *next, *end;
     const struct tf_request *last_zero; /* NULL once it has passed; Callgrind counts from there */
     bool is_started;
-    uint32_t starter; /* the thread that holds the entry of TF_REGION_STARTED, or TR_NONE */
+    uint32_t starter; /* the thread that holds the entry of TR_REGION_STARTED, or TR_NONE */
 };
 
 struct tf_tracker {
@@ -25,7 +25,7 @@ struct tf_tracker {
     void *data;
     struct thread_regions *threads;
     struct process_regions *processes;
-    bool selected; /* the present moment */
+    bool selected; /* the present event */
 };
 
 static struct process_regions *process_of(const struct tf_tracker *tracker, uint32_t thread)
@@ -153,7 +153,7 @@ static void abandon(struct tf_tracker *tracker, uint32_t number)
     for (uint32_t region = 0; thread->nopen && region < tracker->regions->list->len; region++) {
         const GArray *entries =
             g_hash_table_lookup(thread->open, tf_region_at(tracker->regions, region));
-        /* That one is its process's, which a request ends. */
+        /* The started region belongs to the process, so only a request ends it. */
         while (entries && entries->len && region != tracker->regions->of_kind[TR_REGION_STARTED])
             end(tracker, number, region, thread->at, TF_NEVER_ENDED);
     }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Follows which regions are open as a replay goes by. */
+/* Follows which regions are open as a walk goes by. */
 #ifndef FILTER_REPORTS_MARKS_TRACKER_H
 #define FILTER_REPORTS_MARKS_TRACKER_H
 
@@ -7,11 +7,11 @@
 
 enum tf_balance { TF_BALANCED, TF_NEVER_ENDED, TF_NEVER_BEGUN };
 
-/* One stay in a region. Of TF_NEVER_BEGUN, only the first three members and the last hold. */
+/* One stay in a region. With TF_NEVER_BEGUN, only the first three fields and the last are set. */
 struct tf_region_entry {
     uint32_t region, thread;
     enum tf_balance balance;
-    uint64_t start, end; /* as a moment's `at` */
+    uint64_t start, end; /* as an event's `at` */
     uint64_t ninsns;     /* those selected, without marks */
     bool is_recursive;   /* it lies in another entry of the same region */
     bool is_selected;    /* its first mark or one of its instructions is */
@@ -30,7 +30,7 @@ void tf_tracker_finish(struct tf_tracker *tracker);
 
 enum tf_region_status { TF_OUTSIDE, TF_INSIDE, TF_INSIDE_ON_MARK /* a mark's own instruction */ };
 
-/* Takes what an observer that needs marks is shown, selected or not. */
+/* Give it every event that an observer with `needs_marks` sees, selected or not. */
 enum tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
                                         const struct tf_walk_event *event);
 

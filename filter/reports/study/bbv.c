@@ -14,12 +14,12 @@
 #define MAX_LINE_NBYTES 1048574
 #define MAX_ELEMENT_NBYTES (sizeof ":4294967295:18446744073709551615 " - 1)
 
-/* Two dimensions that are no blocks precede those that are. */
+/* The first two dimensions are no basic blocks; the rest are. */
 enum { UNLOGGED, OVERFLOW, FIRST_BASIC_BLOCK };
 
 struct position {
     uint32_t dimension;
-    uint32_t nleft; /* instructions from this one to its block's end */
+    uint32_t nleft; /* instructions from this one to its basic block's end */
 };
 
 struct dimension {
@@ -56,7 +56,7 @@ static char *put_element(char *out, uint32_t id, uint64_t ninsns)
     return tf_put_decimal(tf_put_decimal(out, id, ':'), ninsns, ' ');
 }
 
-/* Keeps the heaviest blocks that are sure to fit a line, and sums the others. */
+/* Keeps the heaviest basic blocks that are sure to fit a line, and sums the others. */
 static void shorten(struct bbv *export)
 {
     g_autoptr(GArray) ranking = tf_ranking_new();

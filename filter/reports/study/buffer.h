@@ -22,7 +22,7 @@ struct tf_buffer {
 
 /* Borrows `file`. `path` may be NULL. */
 struct tf_buffer *tf_buffer_new(FILE *file, const char *path);
-/* Frees the spool. Fails if any write did. */
+/* Frees the buffer. Fails if any write did. */
 bool tf_buffer_close(struct tf_buffer *buffer, GError **error);
 void tf_buffer_flush(struct tf_buffer *buffer);
 void tf_buffer_text(struct tf_buffer *buffer, const char *text);

@@ -48,7 +48,7 @@ void tf_cache_clear(struct tf_cache *cache)
     g_free(cache->tags);
 }
 
-/* Puts the tag first, and moves the others back as far as its old place. */
+/* Puts the tag first, and moves the others back as far as its old way. */
 static bool set_misses(uint64_t *set, unsigned nways, uint64_t tag)
 {
     uint64_t moving = tag;

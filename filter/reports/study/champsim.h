@@ -11,10 +11,10 @@ typedef struct tf_champsim tf_champsim;
 tf_champsim *tf_champsim_new(const tf_profile *profile, GError **error);
 void tf_champsim_free(tf_champsim *champsim);
 
-/* Runs `stream`, of which only the selection need be set. `path` decides on gzip. */
+/* Walks `stream`, of which only the selection need be set. `path` decides on gzip. */
 bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream, FILE *file,
                        const char *path, GError **error);
-/* Of what the records written so far could not hold. */
+/* Warns of what the records written so far could not hold. */
 void tf_champsim_warn(const tf_champsim *champsim);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_champsim, tf_champsim_free)

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* Never 0. Processes share no line: user addresses leave the top bits free for the space. */
+/* Never 0. Processes share no line: user addresses leave the top bits free for the process. */
 static inline uint64_t tf_line_tag(uint32_t process, uint64_t line)
 {
     return (line ^ (uint64_t)process << 44) | 1ULL << 63;

@@ -110,7 +110,7 @@ static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tf_regis
     return known;
 }
 
-/* The least that makes ChampSim infer each kind. A far transfer is its "other" branch. */
+/* The fewest registers from which ChampSim infers each kind. A far transfer is its "other". */
 static const struct tf_registers signatures[TR_INSN_KINDS] = {
     [TR_INSN_BRANCH] = { { IP }, { IP } },
     [TR_INSN_JUMP] = { { IP }, { 0 } },

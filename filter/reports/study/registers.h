@@ -10,7 +10,7 @@ struct tf_registers {
     uint8_t written[2], read[4];
 };
 
-/* False if Capstone does not know the instruction, which then has only those of its branch kind. */
+/* False if Capstone does not know it; a branch still gets the registers that show its kind. */
 /* `intel` has Intel's syntax, and is left in Capstone's detail mode. */
 bool tf_registers_decode(struct tf_disassembler *intel, const struct tr_insn *insn,
                          struct tf_registers *registers);

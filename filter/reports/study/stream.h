@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A replay one logged instruction at a time, each with its data accesses. */
+/* A walk one logged instruction at a time, each with its data accesses. */
 #ifndef FILTER_REPORTS_STUDY_STREAM_H
 #define FILTER_REPORTS_STUDY_STREAM_H
 
@@ -21,7 +21,7 @@ typedef bool tf_execution_visitor(const struct tf_execution *execution, void *da
 struct tf_stream {
     const tf_profile *profile;
     const struct tf_selection *selection; /* NULL for the profile's */
-    bool needs_functions;                 /* in each moment */
+    bool needs_functions;                 /* in each execution's `event` */
     tf_execution_visitor *visit;
     void *data;
     /* The rest are results. */
@@ -37,7 +37,7 @@ bool tf_stream_walk(struct tf_stream *stream, GError **error);
 void tf_warn_of_unlogged(const tf_profile *profile, uint64_t unlogged, uint64_t total);
 void tf_warn_if_no_accesses(const tf_profile *profile);
 
-/* A REP's operands take turns, so visit each access once for each of these. */
+/* A REP's accesses take turns, so visit all of them once in each of these iterations. */
 static inline uint64_t tf_execution_iterations(const struct tf_execution *execution)
 {
     return execution->naccesses ? execution->accesses[0].count : 0;

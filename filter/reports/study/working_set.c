@@ -77,7 +77,7 @@ static void touch_code(tf_working_set *set, const uint32_t *insns, uint32_t nins
     }
 }
 
-/* `first` is a place in the moment's run. */
+/* `first` counts instructions from the start of the event's block. */
 static void touch_data(tf_working_set *set, const struct tf_walk_event *event, uint32_t first,
                        uint32_t ninsns)
 {

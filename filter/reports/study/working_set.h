@@ -7,6 +7,7 @@
 
 #define TF_WORKING_SET_LINE_NBYTES 64
 
+/* What one interval touched. */
 struct tf_phase {
     uint64_t at;               /* the number of its first instruction */
     uint64_t ninsns, unlogged; /* the first includes the second, which touch nothing known */
@@ -19,7 +20,7 @@ typedef struct tf_working_set tf_working_set;
 tf_working_set *tf_working_set_new(const tf_profile *profile, uint64_t interval);
 void tf_working_set_free(tf_working_set *set);
 
-/* A tf_event_visitor, for an observer with `needs_accesses`. Passes over unselected moments. */
+/* A tf_event_visitor, for an observer with `needs_accesses`. Passes over unselected events. */
 bool tf_working_set_visit(const struct tf_walk_event *event, void *set);
 /* struct tf_phase, owned by `set`. The last may be short. */
 const GArray *tf_working_set_phases(const tf_working_set *set);
