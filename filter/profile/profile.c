@@ -11,7 +11,7 @@
 #include "pick.h"
 #include "report_group.h"
 
-/* A C program starts with about 10, and Python with about 250. */
+/* A C program reads the clock about 10 times as it starts, and Python about 250. */
 #define MANY_CLOCK_READS 500
 
 static const char empty_selection[] = "the selection holds no instructions";
@@ -56,7 +56,7 @@ static char *why_stopped(const tf_profile *profile)
     return g_strdup(reason ? reason : "recording stopped before the program ended");
 }
 
-/* It matters only where a total may be kept or compared. */
+/* Only for reports whose total may be kept or compared. */
 static void warn_of_clock(tf_profile *profile)
 {
     uint64_t nreads = MIN(tf_profile_number(profile, "clock_reads"), INT64_MAX);
@@ -96,8 +96,8 @@ static bool selects_by(const tf_profile *profile, const char *option)
     return false;
 }
 
-/* Once the selection is known. */
-static void warn_of_unlogged_stretches(tf_profile *profile)
+/* Call this once the selection is known. */
+static void warn_of_occurrences(tf_profile *profile)
 {
     bool only_regions = tf_profile_number(profile, "only_regions");
     if ((only_regions || tr_tables_metadata(profile->tables, "window")) &&
@@ -139,7 +139,7 @@ static bool load(tf_profile *profile, GError **error)
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->prepare && !(*group)->prepare(profile, error))
             return false;
-    warn_of_unlogged_stretches(profile);
+    warn_of_occurrences(profile);
     if (options->report->flags & TF_REPORT_NO_COUNTS)
         return true;
     profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);

@@ -6,7 +6,7 @@
 #include "select.h"
 
 /* What may follow a name: parameters, template arguments, a tag, a clone's suffix, a version. */
-static bool is_trimming(const char *rest)
+static bool is_name_suffix(const char *rest)
 {
     static const char *const starts[] = {
         "(", "<", "[abi:", "@", ".part.", ".isra.", ".llvm.", ".cold", ".lto_priv.", ".constprop."
@@ -25,13 +25,13 @@ static const char *next_outside_brackets(const char *text, const char *stops)
     return text;
 }
 
-/* The name of a class or function also opens those of its members and lambdas. */
+/* Whether `full` is `name` with a suffix at most. "A" must not match "A<int>::f" or a lambda. */
 static bool opens(const char *full, const char *name)
 {
     if (!g_str_has_prefix(full, name))
         return false;
     const char *rest = full + strlen(name);
-    return is_trimming(rest) && !g_str_has_prefix(next_outside_brackets(rest, ":"), "::");
+    return is_name_suffix(rest) && !g_str_has_prefix(next_outside_brackets(rest, ":"), "::");
 }
 
 bool tf_name_answers_to(const char *raw, const char *full, const char *name)
@@ -97,7 +97,7 @@ static bool want_nameless(tf_profile *profile, const char *name)
     if (!tr_parse_address(plus ? plus + 1 : name, &address))
         return false;
     for (uint32_t insn = 0; insn < profile->tables->insns->len; insn++) {
-        if (tf_names_owner(profile->names, insn) != TR_NONE ||
+        if (tf_insn_symbol(profile->names, insn) != TR_NONE ||
             tf_insn_address(profile->tables, tr_insn_at(profile->tables, insn)) != address)
             continue;
         uint32_t function = tf_functions_starting_at(functions, insn);
@@ -107,7 +107,7 @@ static bool want_nameless(tf_profile *profile, const char *name)
     return found;
 }
 
-/* A stub stands for its function only where that is unlogged. */
+/* A PLT stub stands for its function only where the function itself is unlogged. */
 static bool want(tf_profile *profile, const char *name, GError **error)
 {
     g_autofree bool *named = find_symbols(profile, name);

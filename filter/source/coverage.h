@@ -3,7 +3,7 @@
 #ifndef FILTER_SOURCE_COVERAGE_H
 #define FILTER_SOURCE_COVERAGE_H
 
-#include "sites.h"
+#include "code_map.h"
 
 struct tf_covered_branch {
     uint64_t taken, not_taken;
@@ -12,7 +12,7 @@ struct tf_covered_branch {
 struct tf_covered_line {
     uint32_t number;
     uint64_t instructions;
-    /* Of its busiest instruction, added over the functions and inlined copies that hold it. */
+    /* Those of its busiest instruction, added over the functions and inlined copies of it. */
     uint64_t executions;
     GArray *branches; /* struct tf_covered_branch, or NULL */
 };
@@ -30,7 +30,7 @@ typedef bool tf_file_test(const char *path, void *data);
  * A new array of struct tf_covered_file in order of path, from the modules in which anything ran.
  * `wanted` is asked once for each file.
  */
-GArray *tf_coverage_new(tf_sites *sites, tf_file_test *wanted, void *data);
+GArray *tf_coverage_new(tf_code_map *map, tf_file_test *wanted, void *data);
 
 static inline struct tf_covered_file *tf_covered_file_at(const GArray *files, size_t index)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * seekcheck TRACE: for a window at the start of each chunk of one process, compares the call stacks
- * of a replay that seeks with those of one from the start. Prints how many of the seeks passed over
+ * of a walk that seeks with those of one from the start. Prints how many of the seeks passed over
  * something, and of how many.
  */
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 struct description {
     GString *text;
     uint64_t chunk_at; /* of the chunk that holds the window */
-    uint64_t first_at; /* of the first moment that was shown */
+    uint64_t first_at; /* of the first event that was shown */
 };
 
 static bool describe(const struct tf_walk_event *event, void *data)
@@ -29,10 +29,10 @@ static bool describe(const struct tf_walk_event *event, void *data)
     g_string_append_printf(description->text, "\n%" PRIu64 " in %u, called %d:", event->at,
                            event->function, event->call != NULL);
     for (uint32_t i = 0; i < event->stack->depth; i++) {
-        const struct tf_activation *a = &event->stack->activations[i];
+        const struct tf_frame *a = &event->stack->frames[i];
         g_string_append_printf(description->text, " [%u %d %d %d %d%d%d%d]", a->function,
                                (int)a->call.caller, (int)a->call.site, (int)a->last,
-                               a->is_recursive, a->is_transit, a->is_binding, a->is_repeat);
+                               a->is_recursive, a->is_trampoline, a->is_binding, a->is_repeat);
     }
     return event->at < description->chunk_at + NCOMPARED;
 }

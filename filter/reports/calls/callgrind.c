@@ -6,25 +6,25 @@
 #include "filter/base/ranking.h"
 #include "filter/source/sources.h"
 #include "graph.h"
-#include "places.h"
+#include "insn_costs.h"
 #include "reports.h"
 
 #define UNKNOWN "???"
 
 enum name_kind { OBJECT, SOURCE, FUNCTION, NAME_KINDS };
 
-struct export
-{
+struct callgrind {
     const tf_profile *profile;
     tf_sources *sources;
     FILE *file;
     GHashTable *numbers[NAME_KINDS]; /* of the names written so far */
     uint32_t function;               /* that the next costs belong to, or TR_NONE */
-    const char *source;              /* the same for the file */
+    const char *source;              /* the source file that they belong to */
 };
 
 /* Always numbered, so that a name which opens with a bracket is not taken for a number. */
-static void put_name(struct export *export, const char *key, enum name_kind kind, const char *name)
+static void put_name(struct callgrind *export, const char *key, enum name_kind kind,
+                     const char *name)
 {
     GHashTable *numbers = export->numbers[kind];
     name = name && *name ? name : UNKNOWN;
@@ -39,24 +39,15 @@ static void put_name(struct export *export, const char *key, enum name_kind kind
     fprintf(export->file, "%s=(%u) %s\n", key, number, printable);
 }
 
-static struct tf_line first_line(const struct export *export, const struct tf_function *function)
-{
-    if (!function->has_address)
-        return (struct tf_line){ 0 };
-    struct tf_line line = tf_sources_line_at(export->sources, function->module, function->address);
-    const struct tf_inlined *inlined =
-        tf_sources_inlined_at(export->sources, function->module, function->address);
-    for (; inlined; inlined = inlined->outer)
-        line = inlined->call;
-    return line;
-}
-
 /* `keys` are those for each kind of name. Returns the function's first line. */
-static struct tf_line put_function(struct export *export, const char *const *keys, uint32_t number)
+static struct tf_line put_function(struct callgrind *export, const char *const *keys,
+                                   uint32_t number)
 {
     const tf_profile *profile = export->profile;
     const struct tf_function *function = tf_function_at(profile->functions, number);
-    struct tf_line line = first_line(export, function);
+    struct tf_line line = { 0 };
+    if (function->has_address)
+        line = tf_sources_outer_line(export->sources, function->module, function->address);
     bool in_file = function->module != TR_NONE;
     put_name(export, keys[OBJECT], OBJECT,
              in_file ? tr_module_at(profile->tables, function->module)->path : NULL);
@@ -66,7 +57,7 @@ static struct tf_line put_function(struct export *export, const char *const *key
 }
 
 /* Moves to an instruction, or TR_NONE, of a function. Returns its position, to be freed. */
-static char *move_to(struct export *export, uint32_t function, uint32_t insn)
+static char *move_to(struct callgrind *export, uint32_t function, uint32_t insn)
 {
     const struct tr_tables *tables = export->profile->tables;
     if (function != export->function) {
@@ -85,15 +76,17 @@ static char *move_to(struct export *export, uint32_t function, uint32_t insn)
                            tf_insn_address(tables, tr_insn_at(tables, insn)), line.number);
 }
 
-static void put_cost(struct export *export, uint32_t function, uint32_t insn, uint64_t cost)
+static void put_cost(struct callgrind *export, uint32_t function, uint32_t insn, uint64_t cost)
 {
     g_autofree char *position = move_to(export, function, insn);
     fprintf(export->file, "%s %" PRIu64 "\n", position, cost);
 }
 
-/* Readers take the cost of no calls for the caller's own, so a call from before the selection
- * began is written as one. */
-static void put_arc(struct export *export, const struct tf_arc *arc)
+/*
+ * Readers take the cost of an arc with 0 calls for the caller's own, so a call made before the
+ * selection began is written as 1 call.
+ */
+static void put_arc(struct callgrind *export, const struct tf_arc *arc)
 {
     g_autofree char *position = arc->call.caller == TR_NONE
                                     ? g_strdup("0 0")
@@ -106,7 +99,7 @@ static void put_arc(struct export *export, const struct tf_arc *arc)
 }
 
 /* Readers sum a function's inclusive cost from the calls to it, so each stack needs a caller. */
-static void put_root(struct export *export)
+static void put_root(struct callgrind *export)
 {
     fputc('\n', export->file);
     put_name(export, "ob", OBJECT, NULL);
@@ -120,17 +113,17 @@ static int by_caller(const void *a, const void *b)
                       ((const struct tf_arc *)b)->call.caller);
 }
 
-static void put_body(struct export *export, const tf_graph *graph)
+static void put_body(struct callgrind *export, const tf_graph *graph)
 {
-    g_autoptr(GArray) places = tf_places_list(graph->places, NULL, NULL);
+    g_autoptr(GArray) costs = tf_insn_costs_list(graph->insn_costs, NULL, NULL);
     g_autoptr(GArray) arcs = g_array_copy(graph->arcs.rows);
     g_array_sort(arcs, by_caller);
     if (graph->costs[TF_UNLOGGED].self)
         put_cost(export, TF_UNLOGGED, TR_NONE, graph->costs[TF_UNLOGGED].self);
-    guint place = 0, arc = 0;
+    guint next = 0, arc = 0;
     for (uint32_t function = 0; function < export->profile->functions->list->len; function++) {
-        for (; place < places->len; place++) {
-            const struct tf_place_count *row = &g_array_index(places, struct tf_place_count, place);
+        for (; next < costs->len; next++) {
+            const struct tf_insn_cost *row = &g_array_index(costs, struct tf_insn_cost, next);
             if (row->key.a != function)
                 break;
             put_cost(export, function, row->key.b, row->count);
@@ -161,7 +154,7 @@ bool tf_export_callgrind(const tf_profile *profile, const struct tf_output *outp
     g_autoptr(tf_graph) graph = sources ? tf_graph_new(profile, true, error) : NULL;
     if (!graph)
         return false;
-    struct export export = { profile, sources, output->file, .function = TR_NONE };
+    struct callgrind export = { profile, sources, output->file, .function = TR_NONE };
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         export.numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
     put_heading(profile->tables, graph->total, output->file);

@@ -7,11 +7,16 @@
 #include "filter/profile/profile.h"
 
 /* clang-format off */
-#define TF_PLACE_COLUMNS              \
-    { "space", TF_COLUMN_PROCESS },     \
+#define TF_LOCATION_COLUMNS              \
+    { "space", TF_COLUMN_PROCESS },   \
     { "address", TF_COLUMN_NUMBER },  \
     { "module", TF_COLUMN_TEXT },     \
     { "symbol", TF_COLUMN_TEXT }
+
+#define TF_FUNCTION_COLUMNS           \
+    { "address", TF_COLUMN_DETAIL },  \
+    { "module", TF_COLUMN_TEXT },     \
+    { "function", TF_COLUMN_TEXT }
 
 #define TF_TOTALS_COLUMNS                 \
     { "instructions", TF_COLUMN_COUNT },  \
@@ -19,7 +24,8 @@
     { "total", TF_COLUMN_COUNT }
 /* clang-format on */
 
-void tf_table_add_place(struct tf_table *table, const tf_profile *profile, uint32_t insn);
+void tf_table_add_location(struct tf_table *table, const tf_profile *profile, uint32_t insn);
+void tf_table_add_function(struct tf_table *table, const tf_profile *profile, uint32_t number);
 void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals);
 
 #endif

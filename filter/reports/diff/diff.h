@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The comparison that --diff asks for. A view with TF_REPORT_COMPARES finds it in its profile. */
+/* The comparison that --diff asks for. A report with TF_REPORT_COMPARES finds it in its profile. */
 #ifndef FILTER_REPORTS_DIFF_DIFF_H
 #define FILTER_REPORTS_DIFF_DIFF_H
 
@@ -12,7 +12,7 @@ struct tf_diff {
      * What --format json prints; docs/comparing.md lists its keys. It holds both summaries, the
      * changes in totals, functions and inputs, and the warnings of both sides.
      */
-    json_t *report;
+    json_t *result;
 };
 
 /* Opens OLD, and refuses runs that cannot be compared. NULL on failure. */

@@ -19,9 +19,9 @@ const struct tf_diff_settings *tf_diff_settings(const struct tf_options *options
 /* OLD's summary, or NULL on failure. If OLD is a trace, `*profile` is then the caller's to free. */
 json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile, GError **error);
 
-/* These add char *: what makes the comparison meaningless, and what only makes it doubtful. */
+/* These add char *: what makes the comparison meaningless, and what only merits a warning. */
 void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
-void tf_diff_doubts(const json_t *old, const json_t *new, GPtrArray *doubts);
+void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found);
 
 /* New arrays of rows. The first is NULL on failure. */
 json_t *tf_diff_functions(const tf_profile *old, const tf_profile *new, GError **error);
@@ -29,15 +29,5 @@ json_t *tf_diff_inputs(const json_t *old, const json_t *new);
 
 /* A new object with old, new, change and percent. */
 json_t *tf_diff_change(json_int_t old, json_int_t new);
-
-static inline json_int_t tf_number_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-static inline const char *tf_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
 
 #endif

@@ -3,14 +3,14 @@
 #ifndef FILTER_REPORTS_HTML_PARTS_H
 #define FILTER_REPORTS_HTML_PARTS_H
 
+#include "analysis.h"
 #include "filter/print/cell.h"
-#include "survey.h"
 
 /* functions, calls, flame */
-void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_survey *survey);
+void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_analysis *analysis);
 /* listings, sources */
-void tf_html_add_code(json_t *side, tf_sites *sites, const tf_flow *flow);
+void tf_html_add_code(json_t *side, tf_code_map *map, const tf_flow *flow);
 /* tables */
-bool tf_html_add_tables(json_t *side, tf_sites *sites, GError **error);
+bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error);
 
 #endif

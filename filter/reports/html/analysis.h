@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* All that the page needs of the order of execution, from one walk. */
+#ifndef FILTER_REPORTS_HTML_ANALYSIS_H
+#define FILTER_REPORTS_HTML_ANALYSIS_H
+
+#include "filter/reports/calls/graph.h"
+#include "filter/reports/calls/tree.h"
+#include "filter/reports/study/working_set.h"
+#include "filter/source/flow.h"
+
+typedef struct tf_analysis {
+    tf_graph *graph;
+    tf_tree *tree;
+    tf_flow *flow;
+    tf_working_set *working_set;
+} tf_analysis;
+
+/* Borrows `map`. NULL on failure. */
+tf_analysis *tf_analysis_new(tf_code_map *map, GError **error);
+void tf_analysis_free(tf_analysis *analysis);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_analysis, tf_analysis_free)
+
+#endif
