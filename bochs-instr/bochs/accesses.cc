@@ -18,7 +18,7 @@ static_assert(BX_READ + 1 == TR_ACCESS_READ && BX_WRITE + 1 == TR_ACCESS_WRITE &
               "kinds");
 
 /* What is known of an instruction before it runs. */
-struct place {
+struct traits {
     uint8_t detail;         /* the fields up to the style */
     uint8_t element_nbytes; /* 0 for the styles that have no elements */
 };
@@ -29,13 +29,13 @@ static const uint8_t SILENT = TB_DETAIL_STYLE_MASK;
 uint8_t tb_places[TB_SLOT_COUNT * TB_PLACES_PER_SLOT];
 static uint8_t element_sizes[sizeof tb_places]; /* beside the places that have a style */
 
-static place styled(tb_access_style style, unsigned element_nbytes)
+static traits styled(tb_access_style style, unsigned element_nbytes)
 {
     return { uint8_t(style << TB_DETAIL_STYLE_SHIFT), uint8_t(element_nbytes) };
 }
 
 /* Such as REP_MOVSB_YbXb, VGATHERDPD_VpdHpd and EVEX_VSCATTERQD_VSibVdq. */
-static place place_by_name(const char *name)
+static traits traits_by_name(const char *name)
 {
     static const char sizes[] = "BWDQ";
     const char *end = strrchr(name, '_');
@@ -48,17 +48,18 @@ static place place_by_name(const char *name)
     return styled(TB_STYLE_MERGED, 0);
 }
 
-void tb_place_accesses(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset)
+void tb_note_access_traits(const bxInstruction_c *i, const tb_superblock &superblock,
+                           unsigned offset)
 {
     static struct {
         bool is_known;
-        place value;
+        traits value;
     } by_opcode[BX_IA_LAST];
     auto &known = by_opcode[i->getIaOpcode()];
     if (!known.is_known)
-        known = { true, place_by_name(i->getIaOpcodeNameShort()) };
+        known = { true, traits_by_name(i->getIaOpcodeNameShort()) };
 
-    place result = known.value;
+    traits result = known.value;
     unsigned nth = superblock.length - 1;
     if (superblock.insns[nth].kind == TR_INSN_REP)
         result = styled(TB_STYLE_REP, result.element_nbytes);
@@ -68,7 +69,7 @@ void tb_place_accesses(const bxInstruction_c *i, const tb_superblock &superblock
         element_sizes[TB_PLACE(i - nth, offset)] = result.element_nbytes;
 }
 
-static place running_place()
+static traits running_traits()
 {
     return { tb_places[TB_RUNNING_PLACE], element_sizes[TB_RUNNING_PLACE] };
 }
@@ -81,14 +82,14 @@ static bool is_iterating(uint32_t head)
     return last_reps && last_reps + 1 == tb_ring.next && last_reps->head == head;
 }
 
-static uint32_t reps_head(place at)
+static uint32_t reps_head(traits at)
 {
     return TB_EVENT_HEAD(TB_EVENT_REPS, at.detail & TB_DETAIL_INSN_MASK);
 }
 
 void tb_hook_repeat(uint64_t iterations)
 {
-    uint32_t head = tb_hooks.accesses ? reps_head(running_place()) : uint32_t(TB_EVENT_REPS);
+    uint32_t head = tb_hooks.accesses ? reps_head(running_traits()) : uint32_t(TB_EVENT_REPS);
     if (is_iterating(head)) {
         last_reps->value += iterations;
         return;
@@ -104,7 +105,7 @@ void tb_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations
 }
 
 /* An element that crosses a page comes in two parts, once both pages are known to be there. */
-static __attribute__((noinline)) void put_styled_access(place at, uint64_t vaddr, unsigned nbytes,
+static __attribute__((noinline)) void put_styled_access(traits at, uint64_t vaddr, unsigned nbytes,
                                                         unsigned rw)
 {
     bool is_rep = at.detail >> TB_DETAIL_STYLE_SHIFT == TB_STYLE_REP;
@@ -122,7 +123,7 @@ void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
         return;
     uint8_t detail = tb_places[TB_RUNNING_PLACE];
     if (unlikely(detail & TB_DETAIL_STYLE_MASK))
-        put_styled_access(running_place(), vaddr, nbytes, rw);
+        put_styled_access(running_traits(), vaddr, nbytes, rw);
     else
         tb_put_access(detail, vaddr, nbytes, rw);
     if (tb_ring.next >= tb_ring.full)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What hooks.cc does with each user-mode instruction that Bochs decodes, beyond describing it. */
-#ifndef INSTR_BOCHS_DECODED_H
-#define INSTR_BOCHS_DECODED_H
+#ifndef BOCHS_INSTR_BOCHS_DECODED_H
+#define BOCHS_INSTR_BOCHS_DECODED_H
 
 /* Gives marks and clock reads handlers of their own. Returns whether it is a mark by its bytes. */
 bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
@@ -9,7 +9,8 @@ bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
 bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
-void tb_place_accesses(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);
+void tb_note_access_traits(const bxInstruction_c *i, const tb_superblock &superblock,
+                           unsigned offset);
 
 static inline unsigned tb_code_bits()
 {

@@ -12,7 +12,7 @@ extern "C" {
 #include "bochs-instr/module/marks.h"
 }
 
-static tb_mark_site running_site(const bxInstruction_c *i)
+static tb_mark_insn running_insn(const bxInstruction_c *i)
 {
     return { BX_CPU_C::get_laddr(BX_SEG_REG_CS, PREV_RIP),
              i->ilen(),
@@ -33,8 +33,8 @@ static void run_original(bxInstruction_c *i)
 /* A no-op has no use for its operand fields, so they keep what was decoded. */
 static void run_own_mark(bxInstruction_c *i)
 {
-    tb_mark_site site = running_site(i);
-    tb_marks_run_own(&site, tr_mark_type(i->dst()), int32_t(i->Id()));
+    tb_mark_insn insn = running_insn(i);
+    tb_marks_run_own(&insn, tr_mark_type(i->dst()), int32_t(i->Id()));
     BX_INSTR_TRACE_EXIT(i);
     BX_COMMIT_INSTRUCTION(i);
     BX_CPU_C::linkTrace(i);
@@ -43,8 +43,8 @@ static void run_own_mark(bxInstruction_c *i)
 /* None of these instructions can fault, so a mark's tokens are always followed by the exit. */
 static void run_foreign_mark(bxInstruction_c *i)
 {
-    tb_mark_site site = running_site(i);
-    if (tb_marks_run_foreign(&site))
+    tb_mark_insn insn = running_insn(i);
+    if (tb_marks_run_foreign(&insn))
         BX_CPU(0)->async_event |= BX_ASYNC_EVENT_STOP_TRACE;
     run_original(i);
 }
@@ -74,8 +74,8 @@ static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
 static bool choose_foreign_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
                                    unsigned bits)
 {
-    tb_mark_site site = { vaddr, i->ilen(), bits, 0, 0, 0, false };
-    if (!tb_marks_may_be_foreign(bytes, &site))
+    tb_mark_insn insn = { vaddr, i->ilen(), bits, 0, 0, 0, false };
+    if (!tb_marks_may_be_foreign(bytes, &insn))
         return false;
     i->execute1 = run_foreign_mark;
     return true;

@@ -3,8 +3,8 @@
  * The hooks that Bochs compiles in. None runs for each instruction: a decoded trace is described
  * once, and each pass through it stores one token. Those marked "patched in" come from patches/.
  */
-#ifndef INSTR_BOCHS_INSTRUMENT_H
-#define INSTR_BOCHS_INSTRUMENT_H
+#ifndef BOCHS_INSTR_BOCHS_INSTRUMENT_H
+#define BOCHS_INSTR_BOCHS_INSTRUMENT_H
 
 extern "C" {
 #include "bochs-instr/ring/ring.h"

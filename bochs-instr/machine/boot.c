@@ -15,7 +15,7 @@
 #define HEADER_MAGIC 0x53726448 /* "HdrS" */
 #define UNLISTED_LOADER 0xff
 
-static bool place(uint64_t paddr, const void *data, size_t nbytes)
+static bool load(uint64_t paddr, const void *data, size_t nbytes)
 {
     uint8_t *ram = tb_guest_physical(paddr, nbytes);
     if (ram)
@@ -48,10 +48,10 @@ char *tb_boot_load(const struct tb_settings *settings)
     header->ramdisk_image = initrd_paddr;
     header->ramdisk_size = initrd_nbytes;
 
-    if (!place(SETUP_PADDR, kernel, setup_nbytes) ||
-        !place(OPTIONS_PADDR, options, strlen(options) + 1) ||
-        !place(KERNEL_PADDR, kernel + setup_nbytes, kernel_nbytes - setup_nbytes) ||
-        !place(initrd_paddr, initrd, initrd_nbytes))
+    if (!load(SETUP_PADDR, kernel, setup_nbytes) ||
+        !load(OPTIONS_PADDR, options, strlen(options) + 1) ||
+        !load(KERNEL_PADDR, kernel + setup_nbytes, kernel_nbytes - setup_nbytes) ||
+        !load(initrd_paddr, initrd, initrd_nbytes))
         return g_strdup("the guest's memory is too small for its kernel");
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Loads Linux into the guest's RAM, as its x86 boot protocol asks. */
-#ifndef INSTR_MACHINE_BOOT_H
-#define INSTR_MACHINE_BOOT_H
+#ifndef BOCHS_INSTR_MACHINE_BOOT_H
+#define BOCHS_INSTR_MACHINE_BOOT_H
 
 #include "bochs-instr/settings/settings.h"
 

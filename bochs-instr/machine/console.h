@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The guest kernel's messages, which it writes to a serial port that is not there. */
-#ifndef INSTR_MACHINE_CONSOLE_H
-#define INSTR_MACHINE_CONSOLE_H
+#ifndef BOCHS_INSTR_MACHINE_CONSOLE_H
+#define BOCHS_INSTR_MACHINE_CONSOLE_H
 
 #define TB_CONSOLE_PORT 0x3f8
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* All that the module asks of the emulator. bochs/adapter.cc answers for Bochs. */
-#ifndef INSTR_MACHINE_EMULATOR_H
-#define INSTR_MACHINE_EMULATOR_H
+#ifndef BOCHS_INSTR_MACHINE_EMULATOR_H
+#define BOCHS_INSTR_MACHINE_EMULATOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The guest's memory. Every address and length is checked: they come from the guest. */
-#ifndef INSTR_MACHINE_GUEST_MEMORY_H
-#define INSTR_MACHINE_GUEST_MEMORY_H
+#ifndef BOCHS_INSTR_MACHINE_GUEST_MEMORY_H
+#define BOCHS_INSTR_MACHINE_GUEST_MEMORY_H
 
 #include "emulator.h"
 

@@ -17,7 +17,7 @@
  * The file "ram" holds the blocks that are not all zero, in order, and "ram.map" a byte for each
  * block that says whether it is one of them.
  */
-#define BLOCK_NBYTES (256U << 10)
+#define GRANULE_NBYTES (256U << 10)
 #define VDSO_MAX_NBYTES (4 * TB_PAGE_NBYTES)
 
 static int open_in(const char *dir, const char *name, int flags)
@@ -35,16 +35,16 @@ static bool save_file(const char *dir, const char *name, const void *data, size_
 
 static bool save_ram(const char *dir, const uint8_t *ram, uint64_t nbytes)
 {
-    size_t nblocks = nbytes / BLOCK_NBYTES;
-    g_autofree uint8_t *stored = g_malloc(nblocks);
+    size_t ngranules = nbytes / GRANULE_NBYTES;
+    g_autofree uint8_t *stored = g_malloc(ngranules);
     int fd = open_in(dir, "ram", O_WRONLY | O_CREAT | O_TRUNC);
     bool written = fd >= 0;
-    for (size_t i = 0; i < nblocks && written; i++) {
-        const uint8_t *block = ram + i * BLOCK_NBYTES;
-        stored[i] = block[0] || memcmp(block, block + 1, BLOCK_NBYTES - 1) != 0;
-        written = !stored[i] || tr_write_all(fd, block, BLOCK_NBYTES);
+    for (size_t i = 0; i < ngranules && written; i++) {
+        const uint8_t *granule = ram + i * GRANULE_NBYTES;
+        stored[i] = granule[0] || memcmp(granule, granule + 1, GRANULE_NBYTES - 1) != 0;
+        written = !stored[i] || tr_write_all(fd, granule, GRANULE_NBYTES);
     }
-    return close(fd) == 0 && written && save_file(dir, "ram.map", stored, nblocks);
+    return close(fd) == 0 && written && save_file(dir, "ram.map", stored, ngranules);
 }
 
 /* No process has both vDSOs, but the kernel's image holds each, on pages of its own. */
@@ -69,16 +69,16 @@ bool tb_snapshot_save(const char *dir)
            save_vdso(dir, ram, nbytes, "vdso32", ELFCLASS32, "linux-gate.so.1");
 }
 
-static bool map_blocks(int fd, const char *stored, size_t nblocks, uint8_t *ram)
+static bool map_granules(int fd, const char *stored, size_t ngranules, uint8_t *ram)
 {
     off_t offset = 0;
-    for (size_t first = 0, end; first < nblocks; first = end) {
-        for (end = first + 1; end < nblocks && stored[end] == stored[first];)
+    for (size_t first = 0, end; first < ngranules; first = end) {
+        for (end = first + 1; end < ngranules && stored[end] == stored[first];)
             end++;
-        size_t nbytes = (end - first) * BLOCK_NBYTES;
+        size_t nbytes = (end - first) * GRANULE_NBYTES;
         if (!stored[first])
             continue;
-        if (mmap(ram + first * BLOCK_NBYTES, nbytes, PROT_READ | PROT_WRITE,
+        if (mmap(ram + first * GRANULE_NBYTES, nbytes, PROT_READ | PROT_WRITE,
                  MAP_PRIVATE | MAP_FIXED, fd, offset) == MAP_FAILED)
             return false;
         offset += (off_t)nbytes;
@@ -91,11 +91,11 @@ bool tb_snapshot_restore(const char *dir)
 {
     uint64_t nbytes;
     uint8_t *ram = tb_emulator_ram(&nbytes);
-    size_t nblocks = nbytes / BLOCK_NBYTES;
-    g_autofree char *stored = g_malloc(nblocks);
+    size_t ngranules = nbytes / GRANULE_NBYTES;
+    g_autofree char *stored = g_malloc(ngranules);
     int map_fd = open_in(dir, "ram.map", O_RDONLY), ram_fd = open_in(dir, "ram", O_RDONLY);
-    bool mapped = map_fd >= 0 && ram_fd >= 0 && tr_read_all(map_fd, stored, nblocks) &&
-                  map_blocks(ram_fd, stored, nblocks, ram);
+    bool mapped = map_fd >= 0 && ram_fd >= 0 && tr_read_all(map_fd, stored, ngranules) &&
+                  map_granules(ram_fd, stored, ngranules, ram);
     if (map_fd >= 0)
         close(map_fd);
     if (ram_fd >= 0)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A booted machine on disk. Its RAM is stored without the empty parts, and mapped, not read. */
-#ifndef INSTR_MACHINE_SNAPSHOT_H
-#define INSTR_MACHINE_SNAPSHOT_H
+#ifndef BOCHS_INSTR_MACHINE_SNAPSHOT_H
+#define BOCHS_INSTR_MACHINE_SNAPSHOT_H
 
 #include <stdbool.h>
 

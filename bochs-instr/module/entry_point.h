@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Recognises a program as it starts, in a guest that tells us nothing. */
-#ifndef INSTR_MODULE_ENTRY_POINT_H
-#define INSTR_MODULE_ENTRY_POINT_H
+#ifndef BOCHS_INSTR_MODULE_ENTRY_POINT_H
+#define BOCHS_INSTR_MODULE_ENTRY_POINT_H
 
 #include "bochs-instr/ring/ring.h"
 #include "bochs-instr/symbols/binary.h"

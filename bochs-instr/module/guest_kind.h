@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What differs between a guest that trrecord runs and a user's own. */
-#ifndef INSTR_MODULE_GUEST_KIND_H
-#define INSTR_MODULE_GUEST_KIND_H
+#ifndef BOCHS_INSTR_MODULE_GUEST_KIND_H
+#define BOCHS_INSTR_MODULE_GUEST_KIND_H
 
 #include "bochs-instr/recorder/recorder.h"
 

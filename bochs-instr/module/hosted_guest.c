@@ -28,7 +28,7 @@ static _Noreturn void fail_with_errno(const char *doing)
 
 static struct tb_reply call_trrecord(uint32_t op, int32_t arg, const void *request, size_t nbytes)
 {
-    struct tb_reply reply = tb_link_call(op, arg, request, nbytes);
+    struct tb_reply reply = tb_socket_call(op, arg, request, nbytes);
     if (reply.stop)
         tb_stop_gently(TR_STOP_INTERRUPTED, "");
     return reply;
@@ -37,7 +37,7 @@ static struct tb_reply call_trrecord(uint32_t op, int32_t arg, const void *reque
 static char *start(struct tb_settings *given)
 {
     settings = given;
-    tb_link_open(settings->channel_fd);
+    tb_socket_open(settings->socket_fd);
     tb_tasks_start(settings);
     struct tb_reply list = call_trrecord(TR_OP_SETTINGS, 0, NULL, 0);
     char *problem = NULL;
@@ -112,7 +112,7 @@ static void interrupt(void)
     reported_at = now;
 }
 
-static int32_t relay(struct tr_call *call, const void *request, uint64_t room)
+static int32_t forward(struct tr_call *call, const void *request, uint64_t room)
 {
     /* No request that the program makes after its last counted instruction may reach the host. */
     stop_at_limit(true);
@@ -177,9 +177,9 @@ static int32_t answer(struct tr_call *call)
         tb_stop_gently(TR_STOP_DEADLOCKED, "the program was deadlocked");
         return -ECANCELED;
     case TR_OP_WRITE_BACK:
-        return relay(call, request, room);
+        return forward(call, request, room);
     default:
-        return call->op >= TR_OP_FIRST_RELAYED ? relay(call, request, room) : -EINVAL;
+        return call->op >= TR_OP_FIRST_RELAYED ? forward(call, request, room) : -EINVAL;
     }
 }
 

@@ -3,8 +3,8 @@
  * Reads what a mark points to. The reads may fault, and the mark then starts again. They touch the
  * same pages whether or not the process is recorded, so the guest cannot tell.
  */
-#ifndef INSTR_MODULE_MARK_OPERANDS_H
-#define INSTR_MODULE_MARK_OPERANDS_H
+#ifndef BOCHS_INSTR_MODULE_MARK_OPERANDS_H
+#define BOCHS_INSTR_MODULE_MARK_OPERANDS_H
 
 #include "bochs-instr/ring/events.h"
 

@@ -39,9 +39,9 @@ static const struct {
     { 0x43540005, TR_MARK_STOP }, { 0x43470000, TR_MARK_START },  { 0x43470001, TR_MARK_STOP },
 };
 
-static uint64_t as_address(const struct tb_mark_site *site, uint64_t value)
+static uint64_t as_address(const struct tb_mark_insn *insn, uint64_t value)
 {
-    return site->bits == 64 ? value : (uint32_t)value;
+    return insn->bits == 64 ? value : (uint32_t)value;
 }
 
 static void put_mark(enum tr_mark_type type, struct tb_mark_name *name)
@@ -49,12 +49,12 @@ static void put_mark(enum tr_mark_type type, struct tb_mark_name *name)
     tb_ring_put(TB_EVENT_HEAD(TB_EVENT_MARK, type), (uintptr_t)name);
 }
 
-static void put_event(struct tr_mark_operand event)
+static void put_event_mark(struct tr_mark_operand operand)
 {
     static size_t unflushed_nbytes;
-    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_TEXT, event.flaw), (uintptr_t)g_strdup(event.text));
+    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_TEXT, operand.flaw), (uintptr_t)g_strdup(operand.text));
     put_mark(TR_MARK_EVENT, tb_mark_no_name());
-    unflushed_nbytes += strlen(event.text);
+    unflushed_nbytes += strlen(operand.text);
     if (unflushed_nbytes >= TEXT_NBYTES_PER_FLUSH) {
         tb_ring_flush();
         unflushed_nbytes = 0;
@@ -72,29 +72,29 @@ bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_typ
     return true;
 }
 
-void tb_marks_run_own(const struct tb_mark_site *site, enum tr_mark_type type, int32_t displacement)
+void tb_marks_run_own(const struct tb_mark_insn *insn, enum tr_mark_type type, int32_t displacement)
 {
     if (type == TR_MARK_EVENT) {
-        struct tr_mark_operand event = tb_mark_read_text(as_address(site, site->ax));
-        if (site->is_recorded)
-            put_event(event);
+        struct tr_mark_operand operand = tb_mark_read_text(as_address(insn, insn->ax));
+        if (insn->is_recorded)
+            put_event_mark(operand);
         return;
     }
     struct tb_mark_name *name =
-        tb_mark_read_name(as_address(site, site->vaddr + OWN_NBYTES + displacement));
-    if (!site->is_recorded)
+        tb_mark_read_name(as_address(insn, insn->vaddr + OWN_NBYTES + displacement));
+    if (!insn->is_recorded)
         return;
     if (tr_mark_has_operand(type))
         tb_ring_put(TB_EVENT_NUMBER,
-                    site->bits == 64 ? site->ax : site->dx << 32 | (uint32_t)site->ax);
+                    insn->bits == 64 ? insn->ax : insn->dx << 32 | (uint32_t)insn->ax);
     put_mark(type, name);
 }
 
 /* Whether the instruction has the mode and length to be the nth of this sequence. */
-static bool fits(const struct sequence *s, unsigned nth, const struct tb_mark_site *site)
+static bool fits(const struct sequence *s, unsigned nth, const struct tb_mark_insn *insn)
 {
-    return (s->bits ? s->bits == site->bits : site->bits != 16) &&
-           s->starts[nth] + site->nbytes == s->starts[nth + 1];
+    return (s->bits ? s->bits == insn->bits : insn->bits != 16) &&
+           s->starts[nth] + insn->nbytes == s->starts[nth + 1];
 }
 
 /* `first` is the sequence's byte number `from`. */
@@ -107,42 +107,42 @@ static bool matches(const struct sequence *s, int from, int to, const uint8_t *f
 }
 
 static bool may_be_nth(const struct sequence *s, unsigned nth, const uint8_t *bytes,
-                       const struct tb_mark_site *site)
+                       const struct tb_mark_insn *insn)
 {
-    int start = s->starts[nth], offset = (int)(site->vaddr % TB_PAGE_NBYTES);
-    if (!fits(s, nth, site) || !matches(s, start, s->starts[nth + 1], bytes))
+    int start = s->starts[nth], offset = (int)(insn->vaddr % TB_PAGE_NBYTES);
+    if (!fits(s, nth, insn) || !matches(s, start, s->starts[nth + 1], bytes))
         return false;
-    if (offset + site->nbytes > TB_PAGE_NBYTES)
+    if (offset + insn->nbytes > TB_PAGE_NBYTES)
         return true;
     int before = MIN(start, offset);
     int end = MIN((int)s->nbytes, start + (int)TB_PAGE_NBYTES - offset);
     return matches(s, start - before, end, bytes - before);
 }
 
-bool tb_marks_may_be_foreign(const uint8_t *bytes, const struct tb_mark_site *site)
+bool tb_marks_may_be_foreign(const uint8_t *bytes, const struct tb_mark_insn *insn)
 {
     for (const struct sequence *s = sequences; s < sequences + G_N_ELEMENTS(sequences); s++)
         for (unsigned nth = 0; nth < s->ninsns; nth++)
-            if (may_be_nth(s, nth, bytes, site))
+            if (may_be_nth(s, nth, bytes, insn))
                 return true;
     return false;
 }
 
 /* A later page is fetched, as running on would do. An earlier one may not even exist. */
-static bool is_nth(const struct sequence *s, unsigned nth, const struct tb_mark_site *site)
+static bool is_nth(const struct sequence *s, unsigned nth, const struct tb_mark_insn *insn)
 {
-    uint64_t vaddr = site->vaddr - s->starts[nth];
+    uint64_t vaddr = insn->vaddr - s->starts[nth];
     int split = (int)MIN(s->nbytes, TB_PAGE_NBYTES - vaddr % TB_PAGE_NBYTES);
     enum tb_touch first = split <= s->starts[nth] ? TB_TOUCH_PEEK : TB_TOUCH_FETCH;
-    return fits(s, nth, site) && matches(s, 0, split, tb_emulator_touch(vaddr, first)) &&
+    return fits(s, nth, insn) && matches(s, 0, split, tb_emulator_touch(vaddr, first)) &&
            (split == (int)s->nbytes ||
             matches(s, split, (int)s->nbytes, tb_emulator_touch(vaddr + split, TB_TOUCH_FETCH)));
 }
 
-static bool find_request(const struct tb_mark_site *site, enum tr_mark_type *type)
+static bool find_request(const struct tb_mark_insn *insn, enum tr_mark_type *type)
 {
     uint64_t code;
-    if (!tb_mark_read_word(as_address(site, site->ax), site->bits / 8, &code))
+    if (!tb_mark_read_word(as_address(insn, insn->ax), insn->bits / 8, &code))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
         *type = requests[i].type;
@@ -152,24 +152,24 @@ static bool find_request(const struct tb_mark_site *site, enum tr_mark_type *typ
     return false;
 }
 
-static bool block_nth(const struct sequence *s, unsigned nth, const struct tb_mark_site *site)
+static bool run_nth(const struct sequence *s, unsigned nth, const struct tb_mark_insn *insn)
 {
     enum tr_mark_type type = TR_MARK_SSC;
-    if (s->is_request && !find_request(site, &type))
+    if (s->is_request && !find_request(insn, &type))
         return false;
     type = nth + 1 < s->ninsns ? TR_MARK_PREAMBLE : type;
-    if (site->is_recorded && type == TR_MARK_SSC)
-        tb_ring_put(TB_EVENT_NUMBER, (uint32_t)site->bx);
-    if (site->is_recorded)
+    if (insn->is_recorded && type == TR_MARK_SSC)
+        tb_ring_put(TB_EVENT_NUMBER, (uint32_t)insn->bx);
+    if (insn->is_recorded)
         put_mark(type, tb_mark_no_name());
     return true;
 }
 
-bool tb_marks_run_foreign(const struct tb_mark_site *site)
+bool tb_marks_run_foreign(const struct tb_mark_insn *insn)
 {
     for (const struct sequence *s = sequences; s < sequences + G_N_ELEMENTS(sequences); s++)
         for (unsigned nth = 0; nth < s->ninsns; nth++)
-            if (is_nth(s, nth, site))
-                return block_nth(s, nth, site);
+            if (is_nth(s, nth, insn))
+                return run_nth(s, nth, insn);
     return false;
 }

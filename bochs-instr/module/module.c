@@ -25,7 +25,7 @@ static struct tb_settings *the_settings(void)
 const char *tb_module_set(const char *assignment)
 {
     const char *problem = tb_settings_set(the_settings(), assignment);
-    if (settings.channel_fd >= 0)
+    if (settings.socket_fd >= 0)
         tr_memory_on_exhaustion(TR_CHANNEL_EXIT_NO_MEMORY, NULL);
     return problem;
 }
@@ -46,7 +46,7 @@ static void seed_random_instructions(uint64_t seed)
 const char *tb_module_start(void)
 {
     g_set_prgname("trbochs");
-    if (the_settings()->channel_fd < 0 && !settings.trace_path)
+    if (the_settings()->socket_fd < 0 && !settings.trace_path)
         return tb_settings_check(&settings);
 
     struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
@@ -58,8 +58,7 @@ const char *tb_module_start(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    const struct tb_guest_kind *chosen =
-        settings.channel_fd >= 0 ? &tb_hosted_guest : &tb_own_guest;
+    const struct tb_guest_kind *chosen = settings.socket_fd >= 0 ? &tb_hosted_guest : &tb_own_guest;
     const char *problem = chosen->start(&settings);
     seed_random_instructions(settings.seed);
     kind = chosen;
@@ -136,7 +135,7 @@ char *tb_recording_finish(struct tr_ending ending, const char *stopped)
     return failure;
 }
 
-static void put_place(enum tb_event_kind what, uint64_t vaddr, uint64_t sp)
+static void put_registers(enum tb_event_kind what, uint64_t vaddr, uint64_t sp)
 {
     tb_ring_put(TB_EVENT_STACK, sp);
     tb_ring_put(what, vaddr);
@@ -154,13 +153,13 @@ bool tb_module_enter_user(void)
     if (!kind->enter_user || !run_task(kind->enter_user()))
         return false;
     struct tb_cpu_state cpu = tb_emulator_cpu();
-    put_place(TB_EVENT_RESUME, cpu.ip, cpu.sp);
+    put_registers(TB_EVENT_RESUME, cpu.ip, cpu.sp);
     return true;
 }
 
 void tb_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
 {
-    put_place(is_system_call ? TB_EVENT_SYSCALL : TB_EVENT_SUSPEND, next_vaddr, sp);
+    put_registers(is_system_call ? TB_EVENT_SYSCALL : TB_EVENT_SUSPEND, next_vaddr, sp);
     if (kind->leave_user)
         kind->leave_user(is_system_call, sp);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* All that the emulator tells the module, but for the tokens of feed.h. */
-#ifndef INSTR_MODULE_MODULE_H
-#define INSTR_MODULE_MODULE_H
+#ifndef BOCHS_INSTR_MODULE_MODULE_H
+#define BOCHS_INSTR_MODULE_MODULE_H
 
 #include "bochs-instr/ring/ring.h"
 

@@ -24,7 +24,7 @@ struct thread {
 
 struct process {
     uint64_t cr3;
-    struct tb_tracked_process *process;
+    struct tb_process *recorded;
     GArray *threads; /* struct thread */
     unsigned running;
     bool is_target;
@@ -41,7 +41,7 @@ static struct {
     struct tb_program program;
     GPtrArray *processes; /* the living ones that are recorded */
     struct process *current;
-    bool saw_space, saw_target;
+    bool saw_process, saw_target;
     int exit_status; /* of the last target */
 } guest;
 
@@ -102,7 +102,7 @@ static void end(bool powered_off)
     bool target_ended = guest.saw_target && !target_is_alive();
     if (guest.settings->elf_path && !guest.saw_target)
         warn("the program of elf= never started in the guest");
-    else if (!guest.saw_space)
+    else if (!guest.saw_process)
         warn(guest.settings->cr3_choice == TB_CR3_ALL ? "no user code ran"
                                                       : "no user code ran with the CR3 of cr3=");
     if (target_ended && guest.exit_status < 0)
@@ -128,7 +128,7 @@ static bool cr3_is_chosen(uint64_t cr3)
     return cr3 == chosen || cr3 == (chosen | ISOLATION_BIT);
 }
 
-static void map_program(struct tb_tracked_process *process, uint64_t bias)
+static void map_program(struct tb_process *process, uint64_t bias)
 {
     const struct tb_binary *binary = guest.program.binary;
     for (unsigned i = 0; i < binary->segments->len; i++) {
@@ -148,7 +148,7 @@ static struct process *add_process(const struct tb_cpu_state *cpu, uint64_t vadd
     process->cr3 = cpu->cr3;
     process->is_target = is_target;
     process->threads = g_array_new(FALSE, FALSE, sizeof(struct thread));
-    process->process = tb_recorder_process(guest.recorder, 0, NULL, is_target);
+    process->recorded = tb_recorder_process(guest.recorder, 0, NULL, is_target);
     if (cpu->top_shift) {
         uint64_t entry_paddr = cpu->cr3 + (vaddr >> cpu->top_shift) % 512 * sizeof(uint64_t);
         process->sign_of_life = (const uint64_t *)tb_guest_physical(entry_paddr, sizeof(uint64_t));
@@ -156,13 +156,13 @@ static struct process *add_process(const struct tb_cpu_state *cpu, uint64_t vadd
     if (process->sign_of_life)
         process->sign_value = *process->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT;
     if (is_target) {
-        map_program(process->process, vaddr - guest.program.binary->entry);
+        map_program(process->recorded, vaddr - guest.program.binary->entry);
         guest.saw_target = true;
         guest.exit_status = -1;
     }
-    tb_recorder_first_switch(guest.recorder, process->process, cpu->cr3);
+    tb_recorder_define_exec(guest.recorder, process->recorded, cpu->cr3);
     g_ptr_array_add(guest.processes, process);
-    guest.saw_space = true;
+    guest.saw_process = true;
     return process;
 }
 
@@ -189,7 +189,7 @@ static unsigned guess_thread(const struct process *process, const struct tb_cpu_
     return guess;
 }
 
-static struct tb_task *block_in(struct process *process, const struct tb_cpu_state *cpu)
+static struct tb_task *run_in(struct process *process, const struct tb_cpu_state *cpu)
 {
     guest.current = NULL;
     if (!process)
@@ -198,7 +198,7 @@ static struct tb_task *block_in(struct process *process, const struct tb_cpu_sta
     if (process->running == process->threads->len) {
         if (!tb_recording_drained())
             return NULL;
-        struct thread thread = { tb_recorder_task(guest.recorder, process->process, 0), 0, 0 };
+        struct thread thread = { tb_recorder_task(guest.recorder, process->recorded, 0), 0, 0 };
         g_array_append_val(process->threads, thread);
     }
     struct thread *thread = &g_array_index(process->threads, struct thread, process->running);
@@ -219,7 +219,7 @@ static struct tb_task *enter_user(void)
     if (!process && cr3_is_chosen(cpu.cr3) && tb_emulator_translate(cpu.ip, &paddr))
         process = add_process(&cpu, cpu.ip,
                               guest.program.binary && tb_program_starts_at(&guest.program, cpu.ip));
-    return block_in(process, &cpu);
+    return run_in(process, &cpu);
 }
 
 static void leave_user(bool is_system_call, uint64_t sp)
@@ -252,7 +252,7 @@ static struct tb_task *watched_superblock(uint64_t vaddr)
     if (may_lock && !(process && process->is_target) &&
         tb_program_starts_at(&guest.program, vaddr)) {
         g_ptr_array_remove_fast(guest.processes, process);
-        return block_in(add_process(&cpu, vaddr, true), &cpu);
+        return run_in(add_process(&cpu, vaddr, true), &cpu);
     }
     return process ? g_array_index(process->threads, struct thread, process->running).task : NULL;
 }

@@ -40,7 +40,7 @@ static struct {
             char path[UINT16_MAX];
         } map;
     };
-} record;
+} raw;
 
 static const uint8_t *page_at(uint64_t vaddr)
 {
@@ -74,56 +74,56 @@ static void copy_from_tail(void *data, size_t nbytes)
     }
 }
 
-static bool describe(struct tb_perf_event *event, enum tb_perf_kind kind, struct task_id id)
+static bool describe(struct tb_perf_record *record, enum tb_perf_kind kind, struct task_id id)
 {
-    *event = (struct tb_perf_event){ .kind = kind, .pid = id.pid, .tid = id.tid };
+    *record = (struct tb_perf_record){ .kind = kind, .pid = id.pid, .tid = id.tid };
     return true;
 }
 
-static bool decode(struct tb_perf_event *event)
+static bool decode(struct tb_perf_record *record)
 {
-    switch (record.header.type) {
+    switch (raw.header.type) {
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        return !(record.header.misc & PERF_RECORD_MISC_SWITCH_OUT) &&
-               describe(event, TB_PERF_SWITCH, record.context_switch.self);
+        return !(raw.header.misc & PERF_RECORD_MISC_SWITCH_OUT) &&
+               describe(record, TB_PERF_SWITCH, raw.context_switch.self);
     case PERF_RECORD_COMM:
-        return (record.header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
-               describe(event, TB_PERF_EXEC, record.comm);
+        return (raw.header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
+               describe(record, TB_PERF_EXEC, raw.comm);
     case PERF_RECORD_FORK:
-        describe(event, TB_PERF_FORK, (struct task_id){ record.task.pid, record.task.tid });
-        event->parent_pid = record.task.parent_pid;
+        describe(record, TB_PERF_FORK, (struct task_id){ raw.task.pid, raw.task.tid });
+        record->parent_pid = raw.task.parent_pid;
         return true;
     case PERF_RECORD_MMAP2:
-        describe(event, TB_PERF_MAP, record.map.task);
-        event->vaddr = record.map.vaddr;
-        event->nbytes = record.map.nbytes;
-        event->offset = record.map.offset;
-        event->inode = record.map.inode;
-        event->path = record.map.path;
-        event->is_code = !(record.header.misc & PERF_RECORD_MISC_MMAP_DATA);
-        event->writes_through = record.map.flags & MAP_SHARED && record.map.protection & PROT_WRITE;
-        return event->vaddr + event->nbytes > event->vaddr;
+        describe(record, TB_PERF_MAP, raw.map.task);
+        record->vaddr = raw.map.vaddr;
+        record->nbytes = raw.map.nbytes;
+        record->offset = raw.map.offset;
+        record->inode = raw.map.inode;
+        record->path = raw.map.path;
+        record->is_code = !(raw.header.misc & PERF_RECORD_MISC_MMAP_DATA);
+        record->writes_through = raw.map.flags & MAP_SHARED && raw.map.protection & PROT_WRITE;
+        return record->vaddr + record->nbytes > record->vaddr;
     case PERF_RECORD_SAMPLE:
-        return describe(event, TB_PERF_SIGNAL, record.sample);
+        return describe(record, TB_PERF_SIGNAL, raw.sample);
     default:
         return false;
     }
 }
 
-enum tb_perf_result tb_perf_ring_next(struct tb_perf_event *event)
+enum tb_perf_result tb_perf_ring_next(struct tb_perf_record *record)
 {
     while (ring.control && ring.tail != ring.control->data_head) {
         uint64_t waiting = ring.control->data_head - ring.tail;
-        copy_from_tail(&record.header, sizeof record.header);
-        size_t nbytes = record.header.size;
-        if (waiting > ring.nbytes || nbytes < sizeof record.header || nbytes > waiting ||
-            record.header.type == PERF_RECORD_LOST)
+        copy_from_tail(&raw.header, sizeof raw.header);
+        size_t nbytes = raw.header.size;
+        if (waiting > ring.nbytes || nbytes < sizeof raw.header || nbytes > waiting ||
+            raw.header.type == PERF_RECORD_LOST)
             return TB_PERF_LOST;
-        copy_from_tail(&record, nbytes);
-        ((char *)&record)[nbytes] = 0;
+        copy_from_tail(&raw, nbytes);
+        ((char *)&raw)[nbytes] = 0;
         ring.tail += nbytes;
-        if (decode(event))
-            return TB_PERF_EVENT;
+        if (decode(record))
+            return TB_PERF_RECORD;
     }
     return TB_PERF_EMPTY;
 }

@@ -6,15 +6,15 @@
  * sample_id_all and PERF_SAMPLE_TID. A sample means that the thread took a fatal signal. Init maps
  * the ring read-only, so the kernel never waits for us.
  */
-#ifndef INSTR_MODULE_PERF_RING_H
-#define INSTR_MODULE_PERF_RING_H
+#ifndef BOCHS_INSTR_MODULE_PERF_RING_H
+#define BOCHS_INSTR_MODULE_PERF_RING_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
 enum tb_perf_kind { TB_PERF_SWITCH, TB_PERF_FORK, TB_PERF_EXEC, TB_PERF_MAP, TB_PERF_SIGNAL };
 
-struct tb_perf_event {
+struct tb_perf_record {
     enum tb_perf_kind kind;
     uint32_t pid, tid;
     uint32_t parent_pid;                   /* of a fork; `pid` itself for a new thread */
@@ -23,10 +23,10 @@ struct tb_perf_event {
     bool is_code, writes_through; /* of a mapping; the latter if it is shared and writable */
 };
 
-enum tb_perf_result { TB_PERF_LOST = -1, TB_PERF_EMPTY, TB_PERF_EVENT };
+enum tb_perf_result { TB_PERF_LOST = -1, TB_PERF_EMPTY, TB_PERF_RECORD };
 
 /* The mapping, in the current address space. Earlier events are passed over. */
 bool tb_perf_ring_attach(uint64_t vaddr, uint64_t nbytes);
-enum tb_perf_result tb_perf_ring_next(struct tb_perf_event *event);
+enum tb_perf_result tb_perf_ring_next(struct tb_perf_record *record);
 
 #endif

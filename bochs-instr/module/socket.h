@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The module's end of its socket to trrecord. See channel.h. */
-#ifndef INSTR_MODULE_SOCKET_H
-#define INSTR_MODULE_SOCKET_H
+#ifndef BOCHS_INSTR_MODULE_SOCKET_H
+#define BOCHS_INSTR_MODULE_SOCKET_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,9 +16,9 @@ struct tb_reply {
     size_t nbytes;
 };
 
-void tb_link_open(int fd);
+void tb_socket_open(int fd);
 /* Exits if trrecord has gone, as nobody is left to tell. */
-struct tb_reply tb_link_call(uint32_t op, int32_t arg, const void *request, size_t nbytes);
-void tb_link_send_last(enum tr_stop why, const struct tr_outcome *outcome);
+struct tb_reply tb_socket_call(uint32_t op, int32_t arg, const void *request, size_t nbytes);
+void tb_socket_send_last(enum tr_stop why, const struct tr_outcome *outcome);
 
 #endif

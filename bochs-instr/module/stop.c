@@ -22,7 +22,7 @@ static bool is_under_way;
 /* Returns whether one of them says that the run was cut short. */
 static bool add_closing_metadata(struct tb_recorder *recorder, enum tr_stop why)
 {
-    struct tb_reply metadata = tb_link_call(TR_OP_METADATA, why, NULL, 0);
+    struct tb_reply metadata = tb_socket_call(TR_OP_METADATA, why, NULL, 0);
     bool stopped = false;
     for (const char *item = metadata.data; item < metadata.data + metadata.nbytes;
          item += strlen(item) + 1) {
@@ -46,7 +46,7 @@ static bool add_closing_metadata(struct tb_recorder *recorder, enum tr_stop why)
 static void name_generated_code(struct tb_recorder *recorder)
 {
     struct tb_perf_map *map = tb_recorder_perf_map(recorder);
-    for (struct tb_reply text; (text = tb_link_call(TR_OP_PERF_MAP, 0, NULL, 0)).nbytes;)
+    for (struct tb_reply text; (text = tb_socket_call(TR_OP_PERF_MAP, 0, NULL, 0)).nbytes;)
         tb_perf_map_add(map, text.arg, text.data, text.nbytes);
     tb_perf_map_finish(map);
 }
@@ -90,7 +90,7 @@ static void begin(enum tr_stop why, const char *text)
 void tb_stop_now(enum tr_stop why, const char *text)
 {
     begin(why, text);
-    tb_link_send_last(first_cause, &outcome);
+    tb_socket_send_last(first_cause, &outcome);
     exit(EXIT_SUCCESS);
 }
 
@@ -133,5 +133,5 @@ void tb_stop_locate_thread(const struct tr_blocked_thread *thread)
     if (recorder && task)
         whereabouts.nplaces = tb_recorder_locate(recorder, task, whereabouts.places,
                                                  G_N_ELEMENTS(whereabouts.places));
-    tb_link_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
+    tb_socket_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
 }

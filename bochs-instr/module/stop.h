@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Ends a run of trrecord's: first the trace, then the guest's dirty pages, then this process. */
-#ifndef INSTR_MODULE_STOP_H
-#define INSTR_MODULE_STOP_H
+#ifndef BOCHS_INSTR_MODULE_STOP_H
+#define BOCHS_INSTR_MODULE_STOP_H
 
 #include <stdbool.h>
 

@@ -11,14 +11,14 @@
 #include "socket.h"
 
 /* The target or one of its descendants. */
-struct relative {
-    struct tb_tracked_process *process; /* NULL when it is not recorded */
+struct tracked_process {
+    struct tb_process *process; /* NULL when it is not recorded */
     bool has_new_exec;
 };
 
 static struct {
     const struct tb_settings *settings;
-    GHashTable *family;   /* pid -> struct relative */
+    GHashTable *tracked;  /* pid -> struct tracked_process */
     GHashTable *threads;  /* tid -> struct tb_task */
     GHashTable *binaries; /* "SHA256 PATH" -> struct tb_binary */
     uint32_t pid, tid;    /* running */
@@ -31,7 +31,7 @@ static struct {
 void tb_tasks_start(const struct tb_settings *settings)
 {
     tasks.settings = settings;
-    tasks.family = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    tasks.tracked = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tasks.threads = g_hash_table_new(NULL, NULL);
     tasks.binaries = g_hash_table_new(g_str_hash, g_str_equal);
     tasks.pid = tasks.tid = TB_INIT_PID;
@@ -42,9 +42,9 @@ void tb_tasks_set_target(uint32_t pid)
     tasks.target_pid = pid;
 }
 
-static struct relative *relative(uint32_t pid)
+static struct tracked_process *find_tracked(uint32_t pid)
 {
-    return g_hash_table_lookup(tasks.family, GUINT_TO_POINTER(pid));
+    return g_hash_table_lookup(tasks.tracked, GUINT_TO_POINTER(pid));
 }
 
 struct tb_task *tb_tasks_find(uint32_t tid)
@@ -52,38 +52,39 @@ struct tb_task *tb_tasks_find(uint32_t tid)
     return g_hash_table_lookup(tasks.threads, GUINT_TO_POINTER(tid));
 }
 
-static void adopt(uint32_t pid, struct tb_tracked_process *process)
+static void adopt(uint32_t pid, struct tb_process *process)
 {
-    struct relative adopted = { process, true };
-    g_hash_table_insert(tasks.family, GUINT_TO_POINTER(pid), g_memdup2(&adopted, sizeof adopted));
+    struct tracked_process adopted = { process, true };
+    g_hash_table_insert(tasks.tracked, GUINT_TO_POINTER(pid), g_memdup2(&adopted, sizeof adopted));
 }
 
-static void on_fork(const struct tb_perf_event *event)
+static void on_fork(const struct tb_perf_record *record)
 {
     /* The number may have been used before. */
-    g_hash_table_remove(tasks.threads, GUINT_TO_POINTER(event->tid));
-    g_hash_table_remove(tasks.family, GUINT_TO_POINTER(event->tid));
-    const struct relative *parent = relative(event->parent_pid);
-    struct tb_recorder *r = parent && event->pid == event->tid ? tb_recording_drained() : NULL;
+    g_hash_table_remove(tasks.threads, GUINT_TO_POINTER(record->tid));
+    g_hash_table_remove(tasks.tracked, GUINT_TO_POINTER(record->tid));
+    const struct tracked_process *parent = find_tracked(record->parent_pid);
+    struct tb_recorder *r = parent && record->pid == record->tid ? tb_recording_drained() : NULL;
     if (!r)
         return;
     bool recorded = tasks.settings->children;
-    adopt(event->pid, recorded ? tb_recorder_process(r, event->pid, parent->process, false) : NULL);
+    adopt(record->pid,
+          recorded ? tb_recorder_process(r, record->pid, parent->process, false) : NULL);
     tasks.uncounted_children += !recorded;
 }
 
-static void on_exec(const struct tb_perf_event *event)
+static void on_exec(const struct tb_perf_record *record)
 {
     /* A thread that calls execve takes over the process's own number. */
     struct tb_task *task = tb_tasks_find(tasks.tid);
-    g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(event->tid), task);
-    tasks.tid = event->tid;
+    g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(record->tid), task);
+    tasks.tid = record->tid;
 
-    struct relative *known = relative(event->pid);
+    struct tracked_process *known = find_tracked(record->pid);
     struct tb_recorder *r = tb_recording_drained();
-    if (!tasks.target_started && event->pid == tasks.target_pid) {
+    if (!tasks.target_started && record->pid == tasks.target_pid) {
         tasks.target_started = true;
-        adopt(event->pid, r ? tb_recorder_process(r, event->pid, NULL, true) : NULL);
+        adopt(record->pid, r ? tb_recorder_process(r, record->pid, NULL, true) : NULL);
     } else if (r && known && known->process) {
         tb_recorder_exec(r, known->process, task);
         known->has_new_exec = true;
@@ -117,71 +118,71 @@ static bool is_served_by_trrecord(const char *path)
     return true;
 }
 
-static const struct tb_binary *mapped_file(const struct tb_perf_event *event)
+static const struct tb_binary *mapped_file(const struct tb_perf_record *record)
 {
-    if (g_str_equal(event->path, "[vdso]")) {
-        bool is_64 = event->vaddr > UINT32_MAX;
+    if (g_str_equal(record->path, "[vdso]")) {
+        bool is_64 = record->vaddr > UINT32_MAX;
         int fd = tb_snapshot_open_vdso(tasks.settings->snapshot_dir, is_64 ? 64 : 32);
-        return read_binary(fd, event->path, "", is_64 ? "64" : "32");
+        return read_binary(fd, record->path, "", is_64 ? "64" : "32");
     }
-    if (!event->inode || g_str_has_prefix(event->path, "/dev/zero"))
+    if (!record->inode || g_str_has_prefix(record->path, "/dev/zero"))
         return NULL;
 
-    struct tr_code_query query = { is_served_by_trrecord(event->path) ? event->inode : 0 };
+    struct tr_code_query query = { is_served_by_trrecord(record->path) ? record->inode : 0 };
     g_autoptr(GString) request = g_string_new_len((const char *)&query, sizeof query);
-    g_string_append(request, event->path);
-    struct tb_reply reply = tb_link_call(TR_OP_OPEN_CODE, 0, request->str, request->len + 1);
+    g_string_append(request, record->path);
+    struct tb_reply reply = tb_socket_call(TR_OP_OPEN_CODE, 0, request->str, request->len + 1);
     if (reply.stop)
         tb_emulator_request_stop();
     if (reply.nbytes <= sizeof(struct tr_code_file))
-        return read_binary(reply.fd, event->path, "", "");
+        return read_binary(reply.fd, record->path, "", "");
     return read_binary(reply.fd, reply.data + sizeof(struct tr_code_file), reply.data, "");
 }
 
-static void note_shared_map(const struct tb_perf_event *event)
+static void note_shared_map(const struct tb_perf_record *record)
 {
-    if (*event->path != '/' || !event->inode || !is_served_by_trrecord(event->path) ||
-        g_str_has_suffix(event->path, " (deleted)"))
+    if (*record->path != '/' || !record->inode || !is_served_by_trrecord(record->path) ||
+        g_str_has_suffix(record->path, " (deleted)"))
         return;
     tasks.may_dirty_files = true;
-    tb_link_call(TR_OP_SHARED_MAP, 0, event->path, strlen(event->path));
+    tb_socket_call(TR_OP_SHARED_MAP, 0, record->path, strlen(record->path));
 }
 
-static void on_map(const struct tb_perf_event *event)
+static void on_map(const struct tb_perf_record *record)
 {
-    if (event->writes_through)
-        note_shared_map(event);
-    const struct relative *known = relative(event->pid);
-    if (!event->is_code || !known || !known->process)
+    if (record->writes_through)
+        note_shared_map(record);
+    const struct tracked_process *known = find_tracked(record->pid);
+    if (!record->is_code || !known || !known->process)
         return;
-    const struct tb_binary *file = mapped_file(event);
+    const struct tb_binary *file = mapped_file(record);
     struct tb_recorder *r = tb_recording_drained();
     if (r)
-        tb_recorder_map(r, known->process, event->vaddr, event->nbytes, file, event->offset);
+        tb_recorder_map(r, known->process, record->vaddr, record->nbytes, file, record->offset);
 }
 
 bool tb_tasks_update(void)
 {
-    struct tb_perf_event event;
+    struct tb_perf_record record;
     enum tb_perf_result result;
-    while ((result = tb_perf_ring_next(&event)) == TB_PERF_EVENT) {
-        switch (event.kind) {
+    while ((result = tb_perf_ring_next(&record)) == TB_PERF_RECORD) {
+        switch (record.kind) {
         case TB_PERF_SWITCH:
-            tasks.pid = event.pid;
-            tasks.tid = event.tid;
+            tasks.pid = record.pid;
+            tasks.tid = record.tid;
             break;
         case TB_PERF_FORK:
-            on_fork(&event);
+            on_fork(&record);
             break;
         case TB_PERF_EXEC:
-            on_exec(&event);
+            on_exec(&record);
             break;
         case TB_PERF_MAP:
-            on_map(&event);
+            on_map(&record);
             break;
         case TB_PERF_SIGNAL:
-            if (event.pid == tasks.target_pid)
-                tasks.signalled_tid = event.tid;
+            if (record.pid == tasks.target_pid)
+                tasks.signalled_tid = record.tid;
             break;
         }
     }
@@ -195,7 +196,7 @@ uint32_t tb_tasks_running_pid(void)
 
 struct tb_task *tb_tasks_running(void)
 {
-    struct relative *known = relative(tasks.pid);
+    struct tracked_process *known = find_tracked(tasks.pid);
     if (!known || !known->process)
         return NULL;
     if (tasks.pid == tasks.target_pid)
@@ -208,7 +209,7 @@ struct tb_task *tb_tasks_running(void)
     if (!r)
         return NULL;
     if (known->has_new_exec)
-        tb_recorder_first_switch(r, known->process, tb_emulator_cpu().cr3);
+        tb_recorder_define_exec(r, known->process, tb_emulator_cpu().cr3);
     known->has_new_exec = false;
     if (!task) {
         task = tb_recorder_task(r, known->process, tasks.tid);

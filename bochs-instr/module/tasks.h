@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Follows the processes and threads of a guest that trrecord runs, from its perf ring. */
-#ifndef INSTR_MODULE_TASKS_H
-#define INSTR_MODULE_TASKS_H
+#ifndef BOCHS_INSTR_MODULE_TASKS_H
+#define BOCHS_INSTR_MODULE_TASKS_H
 
 #include "bochs-instr/recorder/recorder.h"
 

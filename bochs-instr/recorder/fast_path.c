@@ -8,23 +8,23 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define MAX_STEPS_PER_EVENT 3
-#define NO_SHAPE UINT32_MAX
-#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
+#define NO_DESCRIPTOR UINT32_MAX
+#define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
 
-struct state {
+struct fast_state {
     tr_step *step;
     struct tb_frame *top;
     uint64_t gap, count;
     size_t naccesses, first_staged; /* those from there on are the running piece's */
-    uint32_t last_shape;            /* of the last of them, or NO_SHAPE */
+    uint32_t last_descriptor;       /* of the last of them, or NO_SHAPE */
 };
 
-ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tb_stretch stretch, uint64_t sp)
+ALWAYS_INLINE bool retire_unlogged(struct fast_state *s, struct tb_stretch stretch, uint64_t sp)
 {
     bool calls = stretch.effect == TB_CALLS;
     if (s->top->sp < sp + calls) {
-        if (G_UNLIKELY(s->top[-1].sp < sp + calls || (s->top->shown && s->gap > MAX_QUICK_GAP)))
+        if (G_UNLIKELY(s->top[-1].sp < sp + calls || (s->top->shown && s->gap > MAX_FAST_GAP)))
             return false;
         if (s->top--->shown) {
             *s->step++ = tr_step_make(TR_STEP_GAP, s->gap + stretch.length);
@@ -38,11 +38,11 @@ ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tb_stretch stretch, u
     return true;
 }
 
-ALWAYS_INLINE bool retire_logged(struct state *s, struct tb_stretch stretch, bool taken,
+ALWAYS_INLINE bool retire_logged(struct fast_state *s, struct tb_stretch stretch, bool taken,
                                  uint64_t sp)
 {
     if (G_UNLIKELY(s->gap || !s->top->shown)) {
-        if (s->gap > MAX_QUICK_GAP)
+        if (s->gap > MAX_FAST_GAP)
             return false;
         if (s->gap)
             *s->step++ = tr_step_make(TR_STEP_GAP, s->gap);
@@ -67,40 +67,41 @@ ALWAYS_INLINE bool retire_logged(struct state *s, struct tb_stretch stretch, boo
     return true;
 }
 
-ALWAYS_INLINE unsigned kind_of(uint32_t shape)
+ALWAYS_INLINE unsigned kind_of(uint32_t descriptor)
 {
-    return shape >> TR_SHAPE_KIND_SHIFT & TR_ACCESS_MODIFY;
+    return descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
 }
 
 /* As staging.c would, for an instruction whose accesses so far make one stretch. */
-ALWAYS_INLINE bool merge(struct state *s, struct tb_step_buffer *out, uint32_t shape,
+ALWAYS_INLINE bool merge(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
                          uint64_t vaddr)
 {
     size_t last = s->naccesses - 1;
-    uint64_t start = out->vaddrs[last], nbytes = shape >> TR_SHAPE_NBYTES_SHIFT;
-    if (last > s->first_staged && (uint8_t)out->shapes[last - 1] == (uint8_t)shape)
+    uint64_t start = out->vaddrs[last], nbytes = descriptor >> TR_DESCRIPTOR_NBYTES_SHIFT;
+    if (last > s->first_staged && (uint8_t)out->descriptors[last - 1] == (uint8_t)descriptor)
         return false;
-    if (kind_of(s->last_shape) == TR_ACCESS_MODIFY && kind_of(shape) == TR_ACCESS_WRITE) {
-        out->shapes[last] = s->last_shape = shape;
+    if (kind_of(s->last_descriptor) == TR_ACCESS_MODIFY && kind_of(descriptor) == TR_ACCESS_WRITE) {
+        out->descriptors[last] = s->last_descriptor = descriptor;
         out->vaddrs[last] = vaddr;
         return true;
     }
-    if (kind_of(s->last_shape) != kind_of(shape) ||
-        (vaddr + nbytes != start && start + (s->last_shape >> TR_SHAPE_NBYTES_SHIFT) != vaddr))
+    if (kind_of(s->last_descriptor) != kind_of(descriptor) ||
+        (vaddr + nbytes != start &&
+         start + (s->last_descriptor >> TR_DESCRIPTOR_NBYTES_SHIFT) != vaddr))
         return false;
-    out->shapes[last] = s->last_shape += nbytes << TR_SHAPE_NBYTES_SHIFT;
+    out->descriptors[last] = s->last_descriptor += nbytes << TR_DESCRIPTOR_NBYTES_SHIFT;
     out->vaddrs[last] = MIN(start, vaddr);
     return true;
 }
 
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
-ALWAYS_INLINE bool stage(struct state *s, struct tb_step_buffer *out, uint32_t shape,
+ALWAYS_INLINE bool stage(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
                          uint64_t vaddr)
 {
-    if (G_UNLIKELY((uint8_t)shape == (uint8_t)s->last_shape) &&
-        (kind_of(s->last_shape) != TR_ACCESS_READ || kind_of(shape) != TR_ACCESS_WRITE))
-        return merge(s, out, shape, vaddr);
-    out->shapes[s->naccesses] = s->last_shape = shape;
+    if (G_UNLIKELY((uint8_t)descriptor == (uint8_t)s->last_descriptor) &&
+        (kind_of(s->last_descriptor) != TR_ACCESS_READ || kind_of(descriptor) != TR_ACCESS_WRITE))
+        return merge(s, out, descriptor, vaddr);
+    out->descriptors[s->naccesses] = s->last_descriptor = descriptor;
     out->vaddrs[s->naccesses++] = vaddr;
     return true;
 }
@@ -113,7 +114,7 @@ ALWAYS_INLINE bool is_plain_access(uint32_t head)
 }
 
 /* A mark's token and the exit that follows it, when all of the piece is logged. */
-ALWAYS_INLINE bool retire_marked(struct state *s, const struct tb_recorder *r,
+ALWAYS_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
                                  const struct tb_event *events)
 {
     enum tr_mark_type type = events[0].head >> TB_EVENT_KIND_BITS;
@@ -122,12 +123,12 @@ ALWAYS_INLINE bool retire_marked(struct state *s, const struct tb_recorder *r,
         !s->top->shown || s->top->sp < events[1].value)
         return false;
     const struct tb_marked_exit *exit = &r->marked_exits[events[1].head >> TB_EVENT_KIND_BITS];
-    if (exit->epoch != r->epoch || !name->known[type].row_plus_one ||
+    if (exit->generation != r->generation || !name->known[type].row_plus_one ||
         name->known[type].process != r->task->process->number)
         return false;
     if (exit->previous != TR_NONE) {
         const struct tb_exit *before = &r->exits[exit->previous];
-        if (before->epoch != r->epoch || before->stretch.block == TR_NONE)
+        if (before->generation != r->generation || before->stretch.block == TR_NONE)
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
         s->count += before->stretch.length;
@@ -145,20 +146,20 @@ ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_access
     const struct tb_exit *exits = r->exits;
     const struct tb_frame *last_frame = r->task->stack.end - 1;
     const struct tb_event *start = event;
-    uint32_t epoch = r->epoch;
-    struct state s = { out->steps + out->nsteps,
-                       r->task->stack.top,
-                       out->gap + (out->reps ? REPS_PENDING : 0),
-                       r->count,
-                       out->naccesses,
-                       out->naccesses,
-                       NO_SHAPE };
+    uint32_t generation = r->generation;
+    struct fast_state s = { out->steps + out->nsteps,
+                            r->task->stack.top,
+                            out->gap + (out->reps ? REPS_PENDING : 0),
+                            r->count,
+                            out->naccesses,
+                            out->naccesses,
+                            NO_DESCRIPTOR };
     for (; event < end; event++) {
         uint32_t kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
         uint32_t slot = event->head >> TB_EVENT_KIND_BITS;
         if (has_accesses && is_plain_access(event->head) && stage(&s, out, slot, event->value))
             continue;
-        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || exits[slot].epoch != epoch ||
+        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || exits[slot].generation != generation ||
                        s.top == last_frame)) {
             if (has_accesses || kind != TB_EVENT_MARK || event + 1 == end ||
                 !retire_marked(&s, r, event))
@@ -178,7 +179,7 @@ ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_access
                 out->accesses_by_step[s.step - 1 - out->steps] = s.naccesses - s.first_staged;
             s.first_staged = s.naccesses;
         }
-        s.last_shape = NO_SHAPE;
+        s.last_descriptor = NO_DESCRIPTOR;
         s.count += stretch.length;
     }
     out->nsteps = s.step - out->steps;
@@ -191,8 +192,8 @@ ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_access
     return event;
 }
 
-const struct tb_event *tb_recorder_take_usual(struct tb_recorder *r, const struct tb_event *event,
-                                              const struct tb_event *end)
+const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
+                                         const struct tb_event *end)
 {
     struct tb_step_buffer *out = &r->out;
     if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
@@ -200,6 +201,6 @@ const struct tb_event *tb_recorder_take_usual(struct tb_recorder *r, const struc
     if (r->task->stack.top + 1 == r->task->stack.end)
         tb_stack_grow(&r->task->stack);
     uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
-    end = event + MIN(nevents, (r->careful_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
+    end = event + MIN(nevents, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);
 }

@@ -1,39 +1,39 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The recorder's state, for its own files. */
-#ifndef INSTR_RECORDER_INTERNAL_H
-#define INSTR_RECORDER_INTERNAL_H
+#ifndef BOCHS_INSTR_RECORDER_INTERNAL_H
+#define BOCHS_INSTR_RECORDER_INTERNAL_H
 
 #include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/address_space.h"
 #include "recorder.h"
 #include "stack.h"
 
-struct tb_tracked_process {
-    struct tr_process process;
-    uint32_t number; /* TR_NONE until it is in the trace */
-    uint32_t epoch;  /* unique to this process and the present meaning of its addresses */
-    struct tb_layout *layout;
-    uint64_t count;        /* of its instructions, while another process runs */
-    unsigned edges_passed; /* odd inside a window */
-    bool is_started;       /* by a client request */
+struct tb_process {
+    struct tr_process row;
+    uint32_t number;     /* TR_NONE until it is in the trace */
+    uint32_t generation; /* unique to this process and the present meaning of its addresses */
+    struct tb_address_space *space;
+    uint64_t count;             /* of its instructions, while another process runs */
+    unsigned boundaries_passed; /* odd inside a window */
+    bool is_started;            /* by a client request */
 };
 
-#define TB_PARKED_MAX_ACCESSES 16 /* a gather's */
+#define TB_UNFINISHED_MAX_ACCESSES 16 /* a gather's */
 
 /* What a REP or gather had done when it was interrupted. It counts once the instruction retires. */
-struct tb_parked {
+struct tb_unfinished {
     uint64_t vaddr;
     unsigned nhandlers, naccesses;
     enum tb_access_style style;
-    struct tr_access accesses[TB_PARKED_MAX_ACCESSES];
+    struct tr_access accesses[TB_UNFINISHED_MAX_ACCESSES];
 };
 
 struct tb_task {
-    struct tb_tracked_process *process;
+    struct tb_process *process;
     uint32_t number;
     struct tb_stack stack;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
-    GArray *parked;           /* struct tb_parked, innermost handler's last */
+    GArray *unfinished;       /* struct tb_parked, innermost handler's last */
 };
 
 enum tb_effect { TB_NO_EFFECT, TB_CALLS, TB_RETURNS, TB_JUMPS_INDIRECTLY };
@@ -47,13 +47,13 @@ struct tb_stretch {
 
 /* What leaving a piece at a slot comes to, while the epoch stays the same. */
 struct tb_exit {
-    uint32_t epoch;
+    uint32_t generation;
     struct tb_stretch stretch;
 };
 
 /* The same for a logged mark at a slot. */
 struct tb_marked_exit {
-    uint32_t epoch;
+    uint32_t generation;
     uint32_t previous; /* slot, or TR_NONE */
     uint32_t block;    /* of the mark alone */
 };
@@ -61,20 +61,20 @@ struct tb_marked_exit {
 struct tb_slots;
 
 struct tb_scope {
-    GArray *edges; /* uint64_t: where each window starts and ends, after merging */
+    GArray *boundaries; /* uint64_t: where each window starts and ends, after merging */
     uint64_t max_instructions;
     uint64_t others_count; /* the instructions of all processes but the running one */
-    unsigned nprocesses_with_edges, most_edges_passed;
+    unsigned nprocesses_pending, most_boundaries_passed;
     bool only_regions, has_entered_region, windows_are_done;
 };
 
 struct tb_recorder {
     struct tb_exit *exits; /* by slot: one of the two tables below */
     struct tb_task *task;  /* the one running */
-    uint32_t epoch;        /* its process's */
+    uint32_t generation;   /* its process's */
     uint64_t count;        /* of instructions so far */
-    uint64_t edge;         /* the count at which a window starts or ends, or the limit */
-    uint64_t careful_from; /* the count from which each piece takes the slow way */
+    uint64_t boundary;     /* the count at which a window starts or ends, or the limit */
+    uint64_t slow_from;    /* the count from which each piece takes the slow way */
     uint64_t reps_ahead;   /* iterations of the piece that is still running */
     uint64_t next_sp;      /* from TB_EVENT_STACK */
     struct {
@@ -90,9 +90,9 @@ struct tb_recorder {
     struct tb_exit *logging_exits, *muted_exits;
     struct tb_marked_exit *marked_exits; /* by slot; NULL until a mark is logged */
     struct tb_slots *slots;
-    struct tb_catalog *catalog;
+    struct tb_symbolizer *symbolizer;
     GPtrArray *processes, *tasks;
-    uint32_t last_epoch;
+    uint32_t last_generation;
 
     _Atomic uint64_t progress;
     _Atomic bool stopped;
@@ -103,31 +103,31 @@ struct tb_recorder {
 void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task);
 
 /* In usual.c. Takes tokens for as long as they need nothing special, and returns the next. */
-const struct tb_event *tb_recorder_take_usual(struct tb_recorder *r, const struct tb_event *event,
-                                              const struct tb_event *end);
+const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
+                                         const struct tb_event *end);
 
 /* In scope.c. */
 void tb_scope_init(struct tb_scope *scope, const struct tb_settings *settings);
 void tb_scope_clear(struct tb_scope *scope);
-/* Sets `edge` and `exits`. */
+/* Sets `boundary` and `exits`. */
 void tb_scope_update(struct tb_recorder *r);
 void tb_scope_switch(struct tb_recorder *r, struct tb_task *task);
 /* Opens or closes a region by the mark that just retired, for only_regions. */
 void tb_scope_follow_mark(struct tb_recorder *r);
-/* An instruction is about to retire at `edge`. Returns false if the recording stops instead. */
-bool tb_scope_cross_edge(struct tb_recorder *r);
+/* An instruction is about to retire at `boundary`. Returns false if the recording stops instead. */
+bool tb_scope_cross_boundary(struct tb_recorder *r);
 
 /* In staging.c: the data accesses of the running piece. */
 void tb_staging_add(struct tb_recorder *r, uint32_t detail, uint64_t vaddr);
 void tb_staging_iterate(struct tb_recorder *r, unsigned insn, uint64_t iterations);
 /* The piece, which starts at `vaddr`, is over. Its first instruction may have started before. */
-void tb_staging_unpark(struct tb_recorder *r, uint64_t vaddr);
+void tb_staging_resume(struct tb_recorder *r, uint64_t vaddr);
 /* The piece stopped at this instruction, and all before it have retired. */
 void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr);
 
 /* A token's detail is the shape of its access, unless it has a style. */
-G_STATIC_ASSERT((int)TB_DETAIL_KIND_SHIFT == (int)TR_SHAPE_KIND_SHIFT);
-G_STATIC_ASSERT((int)TB_DETAIL_NBYTES_SHIFT == (int)TR_SHAPE_NBYTES_SHIFT);
+G_STATIC_ASSERT((int)TB_DETAIL_KIND_SHIFT == (int)TR_DESCRIPTOR_KIND_SHIFT);
+G_STATIC_ASSERT((int)TB_DETAIL_NBYTES_SHIFT == (int)TR_DESCRIPTOR_NBYTES_SHIFT);
 
 /* In slots.c: the decoded instruction in each slot. */
 struct tb_slots *tb_slots_new(void);

@@ -3,8 +3,8 @@
  * Turns the tokens of feed.h into a trace. It knows nothing of the emulator. Apart from
  * tb_recorder_consume() and the calls marked "any time", the feed must be drained first.
  */
-#ifndef INSTR_RECORDER_RECORDER_H
-#define INSTR_RECORDER_RECORDER_H
+#ifndef BOCHS_INSTR_RECORDER_RECORDER_H
+#define BOCHS_INSTR_RECORDER_RECORDER_H
 
 #include "bochs-instr/ring/ring.h"
 #include "bochs-instr/settings/settings.h"
@@ -14,7 +14,7 @@
 
 /* The recorder owns its processes and tasks. */
 struct tb_recorder;
-struct tb_tracked_process;
+struct tb_process;
 struct tb_task;
 
 /* Borrows `fd` and `settings`. */
@@ -24,21 +24,17 @@ tb_ring_consumer tb_recorder_consume;
 tb_ring_helper tb_recorder_help; /* any time */
 
 /* A child starts with its parent's mappings. A process enters the trace with its first task. */
-struct tb_tracked_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
-                                               const struct tb_tracked_process *parent,
-                                               bool target);
-struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_tracked_process *process,
-                                 uint32_t tid);
+struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
+                                       const struct tb_process *parent, bool target);
+struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_process *process, uint32_t tid);
 
 /* All mappings go. The first file to be mapped afterwards is the program. `task` may be NULL. */
-void tb_recorder_exec(struct tb_recorder *r, struct tb_tracked_process *process,
-                      struct tb_task *task);
+void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct tb_task *task);
 /* `file` is NULL for anonymous memory, and otherwise outlasts the recorder. */
-void tb_recorder_map(struct tb_recorder *r, struct tb_tracked_process *process, uint64_t vaddr,
+void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t vaddr,
                      uint64_t nbytes, const struct tb_binary *file, uint64_t offset);
 /* The process is about to run for the first time since it started or called execve. */
-void tb_recorder_first_switch(struct tb_recorder *r, struct tb_tracked_process *process,
-                              uint64_t cr3);
+void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, uint64_t cr3);
 void tb_recorder_metadata(struct tb_recorder *r, const char *key, const char *value);
 
 /* Any time. Instructions so far, and whether a limit or a failure has ended the recording. */
@@ -54,7 +50,7 @@ char *tb_recorder_unmet_choice(const struct tb_recorder *r);
 uint64_t tb_recorder_clock_reads(const struct tb_recorder *r);
 /* Where the task last entered the kernel, and the calls that led there. Returns how many. */
 unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
-                            struct tr_code_place *places, unsigned room);
+                            struct tr_code_place *locations, unsigned room);
 /* Once the last token is consumed. */
 struct tb_perf_map *tb_recorder_perf_map(struct tb_recorder *r);
 bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending);

@@ -8,7 +8,7 @@
 struct slot {
     uint64_t vaddr;
     uint32_t first, previous, next; /* in its piece; the last two may be TR_NONE */
-    uint32_t epoch;                 /* in which `insn` and `lone_block` hold */
+    uint32_t generation;            /* in which `insn` and `lone_block` hold */
     uint32_t insn;                  /* TR_NONE when unlogged */
     uint32_t lone_block;            /* TR_NONE until it is needed */
     uint8_t index, bits, kind, nbytes;
@@ -91,10 +91,10 @@ static enum tb_effect effect_of(const struct slot *slot)
     }
 }
 
-static uint32_t insn_number(struct slot *slot, const struct tb_tracked_process *process,
+static uint32_t insn_number(struct slot *slot, const struct tb_process *process,
                             struct tr_writer *writer)
 {
-    if (slot->epoch == process->epoch)
+    if (slot->generation == process->generation)
         return slot->insn;
     struct tr_insn insn = { .vaddr = slot->vaddr,
                             .process = process->number,
@@ -102,9 +102,11 @@ static uint32_t insn_number(struct slot *slot, const struct tb_tracked_process *
                             .kind = slot->kind,
                             .nbytes = slot->nbytes };
     memcpy(insn.bytes, slot->bytes, slot->nbytes);
-    slot->epoch = process->epoch;
+    slot->generation = process->generation;
     slot->lone_block = TR_NONE;
-    slot->insn = tb_layout_locate(process->layout, &insn) ? tr_writer_insn(writer, &insn) : TR_NONE;
+    slot->insn = tb_address_space_identify_insn(process->space, &insn)
+                     ? tr_writer_insn(writer, &insn)
+                     : TR_NONE;
     return slot->insn;
 }
 

@@ -63,17 +63,17 @@ static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned st
         retire_logged(r, stretch, start, how);
 }
 
-static void choose_care(struct tb_recorder *r)
+static void choose_path(struct tb_recorder *r)
 {
     bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
-               r->task->stack.handlers->len || r->task->parked->len ||
-               r->edge < TB_SUPERBLOCK_MAX_LENGTH;
-    r->careful_from = now ? 0 : r->edge - TB_SUPERBLOCK_MAX_LENGTH;
+               r->task->stack.handlers->len || r->task->unfinished->len ||
+               r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
+    r->slow_from = now ? 0 : r->boundary - TB_SUPERBLOCK_MAX_LENGTH;
 }
 
 static bool may_retire(struct tb_recorder *r)
 {
-    return !r->stopped && (r->count < r->edge || tb_scope_cross_edge(r));
+    return !r->stopped && (r->count < r->boundary || tb_scope_cross_boundary(r));
 }
 
 /* Retires what comes before the end of the recording. Returns the last instruction's effect. */
@@ -83,12 +83,12 @@ static enum tb_effect retire_anew(struct tb_recorder *r, uint32_t slot, struct l
     enum tb_effect effect = TB_NO_EFFECT;
     for (unsigned done = 0, whole = tb_slots_length(r->slots, slot);
          done < whole && may_retire(r);) {
-        unsigned end = done + MIN(whole - done, r->edge - r->count);
+        unsigned end = done + MIN(whole - done, r->boundary - r->count);
         unsigned nstretches = tb_slots_stretches(r, slot, done, end, stretches);
         if (tr_writer_error(r->out.writer))
             r->stopped = true;
         if (stretches[0].length == whole)
-            r->exits[slot] = (struct tb_exit){ r->epoch, stretches[0] };
+            r->exits[slot] = (struct tb_exit){ r->generation, stretches[0] };
         for (unsigned i = 0; i < nstretches; done += stretches[i++].length) {
             retire(r, stretches[i], done, done + stretches[i].length == whole ? how : unseen);
             effect = stretches[i].effect;
@@ -110,7 +110,7 @@ static enum tb_effect retire_up_to(struct tb_recorder *r, uint32_t slot, struct 
     if (slot != TR_NONE) {
         struct tb_exit exit = r->exits[slot];
         effect = exit.stretch.effect;
-        if (exit.epoch == r->epoch && exit.stretch.length <= r->edge - r->count)
+        if (exit.generation == r->generation && exit.stretch.length <= r->boundary - r->count)
             retire(r, exit.stretch, 0, how);
         else
             effect = retire_anew(r, slot, how);
@@ -146,7 +146,7 @@ static void remember_mark(struct tb_recorder *r, uint32_t slot, uint32_t block)
     if (!r->marked_exits)
         r->marked_exits = g_new0(struct tb_marked_exit, TB_SLOT_COUNT);
     r->marked_exits[slot] =
-        (struct tb_marked_exit){ r->epoch, tb_slots_previous(r->slots, slot), block };
+        (struct tb_marked_exit){ r->generation, tb_slots_previous(r->slots, slot), block };
 }
 
 /* A mark's instruction belongs to no region, so only_regions never logs it. */
@@ -169,8 +169,8 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
 static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
     enum tb_effect effect = TB_NO_EFFECT;
-    if (r->task->parked->len)
-        tb_staging_unpark(r, tb_slots_superblock_vaddr(r->slots, slot));
+    if (r->task->unfinished->len)
+        tb_staging_resume(r, tb_slots_superblock_vaddr(r->slots, slot));
     if (r->mark.name) {
         retire_up_to(r, tb_slots_previous(r->slots, slot), unseen);
         if (may_retire(r))
@@ -187,7 +187,7 @@ static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leavin
 static void cut(struct tb_recorder *r, uint32_t first, uint64_t vaddr)
 {
     uint32_t last = tb_slots_last_before(r->slots, first, vaddr);
-    tb_staging_unpark(r, tb_slots_superblock_vaddr(r->slots, first));
+    tb_staging_resume(r, tb_slots_superblock_vaddr(r->slots, first));
     retire_up_to(r, last, unseen);
     tb_staging_cut(r, last == TR_NONE ? 0 : tb_slots_length(r->slots, last), vaddr);
 }
@@ -196,11 +196,11 @@ static void define(struct tb_recorder *r, struct tb_superblock *superblock)
 {
     tb_slots_define(r->slots, superblock);
     for (unsigned i = 0; i < superblock->length; i++) {
-        r->logging_exits[superblock->insns[i].slot].epoch = 0;
+        r->logging_exits[superblock->insns[i].slot].generation = 0;
         if (r->muted_exits)
-            r->muted_exits[superblock->insns[i].slot].epoch = 0;
+            r->muted_exits[superblock->insns[i].slot].generation = 0;
         if (r->marked_exits)
-            r->marked_exits[superblock->insns[i].slot].epoch = 0;
+            r->marked_exits[superblock->insns[i].slot].generation = 0;
     }
     g_free(superblock);
 }
@@ -210,20 +210,20 @@ void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
     if (task != r->task)
         tb_step_buffer_put(&r->out, TR_STEP_THREAD, task->number);
     tb_scope_switch(r, task);
-    r->epoch = task->process->epoch;
-    choose_care(r);
+    r->generation = task->process->generation;
+    choose_path(r);
 }
 
 static void take_thread_event(struct tb_recorder *r, unsigned kind, uint64_t value)
 {
     struct tb_stack *stack = &r->task->stack;
-    struct tb_place place = { value, r->next_sp };
+    struct tb_registers registers = { value, r->next_sp };
     if (kind == TB_EVENT_STACK) {
         r->next_sp = value;
     } else if (kind == TB_EVENT_RESUME) {
-        tb_stack_resume(stack, &r->out, place);
+        tb_stack_resume(stack, &r->out, registers);
     } else {
-        stack->left_at = place;
+        stack->left_at = registers;
         stack->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;
     }
 }
@@ -262,7 +262,7 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
     default:
         take_thread_event(r, kind, value);
     }
-    choose_care(r);
+    choose_path(r);
 }
 
 static void take(struct tb_recorder *r, const struct tb_event *event)
@@ -288,7 +288,7 @@ void tb_recorder_consume(void *context, const struct tb_event *events, size_t ne
 {
     struct tb_recorder *r = context;
     for (const struct tb_event *event = events, *end = events + nevents; event < end; event++) {
-        if (r->count < r->careful_from && (event = tb_recorder_take_usual(r, event, end)) == end)
+        if (r->count < r->slow_from && (event = tb_fast_path_take(r, event, end)) == end)
             break;
         take(r, event);
     }

@@ -6,7 +6,7 @@
 #define SIGNAL_FRAME_MIN_NBYTES 1024
 
 struct handler {
-    struct tb_place interrupted;
+    struct tb_registers interrupted;
     uint64_t entry_sp, last_sp;
     size_t base; /* index of its base frame */
 };
@@ -48,7 +48,7 @@ static void end_handler(struct tb_stack *stack, struct tb_step_buffer *out, bool
 }
 
 static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
-                          struct tb_place interrupted, uint64_t sp)
+                          struct tb_registers interrupted, uint64_t sp)
 {
     if (stack->handlers->len == MAX_HANDLERS)
         end_handler(stack, out, false);
@@ -58,7 +58,7 @@ static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
     tb_step_buffer_put(out, TR_STEP_SIGNAL, 0);
 }
 
-void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_place at)
+void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at)
 {
     if (stack->state == TB_NOT_STARTED)
         return;
@@ -75,7 +75,7 @@ void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct 
         end_handler(stack, out, at.vaddr == handler->interrupted.vaddr);
     } else if (handler && stack->left_at.sp > handler->entry_sp) {
         /* The handler returned, and sigreturn led straight to the next one. */
-        struct tb_place interrupted = handler->interrupted;
+        struct tb_registers interrupted = handler->interrupted;
         end_handler(stack, out, true);
         start_handler(stack, out, interrupted, at.sp);
     } else {

@@ -4,8 +4,8 @@
  * return address, however that comes about, so longjmp and exceptions need no special case.
  * The trace shows only the frames in which logged code ran or which it called.
  */
-#ifndef INSTR_RECORDER_STACK_H
-#define INSTR_RECORDER_STACK_H
+#ifndef BOCHS_INSTR_RECORDER_STACK_H
+#define BOCHS_INSTR_RECORDER_STACK_H
 
 #include "step_buffer.h"
 
@@ -15,14 +15,14 @@ struct tb_frame {
     bool shown;
 };
 
-struct tb_place {
+struct tb_registers {
     uint64_t vaddr, sp;
 };
 
 struct tb_stack {
     struct tb_frame *top, *bottom, *end;
     GArray *handlers; /* those in progress, innermost last */
-    struct tb_place left_at;
+    struct tb_registers left_at;
     enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
 };
 
@@ -31,7 +31,7 @@ void tb_stack_clear(struct tb_stack *stack);
 void tb_stack_grow(struct tb_stack *stack);
 
 /* The thread is back from the kernel: tells from where it is whether a signal came or went. */
-void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_place at);
+void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at);
 /* While a handler is in progress, after each piece: notices siglongjmp and the like. */
 void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly);

@@ -59,7 +59,7 @@ void tb_staging_add(struct tb_recorder *r, uint32_t detail, uint64_t vaddr)
 {
     struct tb_step_buffer *out = &r->out;
     struct tr_access access =
-        tr_access_of_shape(detail & ~(TB_DETAIL_STYLE_MASK | TB_DETAIL_DESCENDS), vaddr);
+        tr_access_of_descriptor(detail & ~(TB_DETAIL_STYLE_MASK | TB_DETAIL_DESCENDS), vaddr);
     enum tb_access_style style = (detail & TB_DETAIL_STYLE_MASK) >> TB_DETAIL_STYLE_SHIFT;
     if (style == TB_STYLE_REP || style == TB_STYLE_ELEMENTS) {
         r->style = style;
@@ -84,36 +84,37 @@ void tb_staging_iterate(struct tb_recorder *r, unsigned insn, uint64_t iteration
 }
 
 /* A REP's parked accesses replace those of its new start, and a gather's go before them. */
-static void restore(struct tb_step_buffer *out, const struct tb_parked *parked)
+static void restore(struct tb_step_buffer *out, const struct tb_unfinished *unfinished)
 {
     struct tr_access *staged = out->staged;
     uint64_t more_iterations = 0;
-    if (parked->style == TB_STYLE_REP && staged < staged_end(out) && staged->insn == 0) {
+    if (unfinished->style == TB_STYLE_REP && staged < staged_end(out) && staged->insn == 0) {
         more_iterations = staged->count;
         tb_step_buffer_unstage(out, 1);
     }
-    memmove(staged + parked->naccesses, staged, (staged_end(out) - staged) * sizeof *staged);
-    out->nstaged += parked->naccesses;
-    for (unsigned i = 0; i < parked->naccesses; i++) {
-        staged[i] = parked->accesses[i];
+    memmove(staged + unfinished->naccesses, staged, (staged_end(out) - staged) * sizeof *staged);
+    out->nstaged += unfinished->naccesses;
+    for (unsigned i = 0; i < unfinished->naccesses; i++) {
+        staged[i] = unfinished->accesses[i];
         staged[i].insn = 0;
         staged[i].count += more_iterations;
     }
 }
 
-void tb_staging_unpark(struct tb_recorder *r, uint64_t vaddr)
+void tb_staging_resume(struct tb_recorder *r, uint64_t vaddr)
 {
-    GArray *all = r->task->parked;
+    GArray *all = r->task->unfinished;
     unsigned nhandlers = r->task->stack.handlers->len;
     for (; all->len; g_array_set_size(all, all->len - 1)) {
-        const struct tb_parked *parked = &g_array_index(all, struct tb_parked, all->len - 1);
-        if (parked->nhandlers < nhandlers)
+        const struct tb_unfinished *unfinished =
+            &g_array_index(all, struct tb_unfinished, all->len - 1);
+        if (unfinished->nhandlers < nhandlers)
             return;
-        if (parked->nhandlers > nhandlers || parked->vaddr != vaddr)
+        if (unfinished->nhandlers > nhandlers || unfinished->vaddr != vaddr)
             continue;
-        restore(&r->out, parked);
+        restore(&r->out, unfinished);
         if (r->styled_insn <= 1) {
-            r->style = parked->style;
+            r->style = unfinished->style;
             r->styled_insn = 1;
         }
     }
@@ -123,12 +124,12 @@ void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr)
 {
     struct tb_step_buffer *out = &r->out;
     struct tr_access *first = first_of(out, insn);
-    size_t naccesses = MIN(staged_end(out) - first, TB_PARKED_MAX_ACCESSES);
+    size_t naccesses = MIN(staged_end(out) - first, TB_UNFINISHED_MAX_ACCESSES);
     if (r->styled_insn == insn + 1 && naccesses && first->count) {
-        struct tb_parked parked = { vaddr, r->task->stack.handlers->len, naccesses,
-                                    .style = r->style };
-        memcpy(parked.accesses, first, naccesses * sizeof *first);
-        g_array_append_val(r->task->parked, parked);
+        struct tb_unfinished unfinished = { vaddr, r->task->stack.handlers->len, naccesses,
+                                            .style = r->style };
+        memcpy(unfinished.accesses, first, naccesses * sizeof *first);
+        g_array_append_val(r->task->unfinished, unfinished);
     }
     out->nstaged = 0;
     r->styled_insn = 0;

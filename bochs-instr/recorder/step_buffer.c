@@ -5,7 +5,7 @@
 
 static struct tr_access_lists lists_of(struct tb_step_buffer *out)
 {
-    return (struct tr_access_lists){ out->shapes, out->vaddrs, out->counts };
+    return (struct tr_access_lists){ out->descriptors, out->vaddrs, out->counts };
 }
 
 static void send_with_accesses(struct tb_step_buffer *out)

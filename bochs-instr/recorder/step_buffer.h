@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Steps on their way to the writer. Unlogged instructions and REP iterations add up here until
  * some other step needs to follow them. */
-#ifndef INSTR_RECORDER_STEP_BUFFER_H
-#define INSTR_RECORDER_STEP_BUFFER_H
+#ifndef BOCHS_INSTR_RECORDER_STEP_BUFFER_H
+#define BOCHS_INSTR_RECORDER_STEP_BUFFER_H
 
 #include <glib.h>
 
@@ -24,7 +24,7 @@ struct tb_step_buffer {
     bool has_accesses;
     uint32_t naccesses;
     uint16_t accesses_by_step[TB_STEP_BUFFER_STEPS];
-    uint32_t shapes[TB_STEP_BUFFER_ACCESSES];
+    uint32_t descriptors[TB_STEP_BUFFER_ACCESSES];
     uint64_t vaddrs[TB_STEP_BUFFER_ACCESSES], counts[TB_STEP_BUFFER_ACCESSES];
 
     /* Those of the running piece. Their `insn` is a place in that. */

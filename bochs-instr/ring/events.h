@@ -3,8 +3,8 @@
  * The tokens that only the module stores. They are apart from feed.h, as Bochs is built anew when
  * that changes. Each keeps a detail where feed.h's have a slot.
  */
-#ifndef INSTR_RING_EVENTS_H
-#define INSTR_RING_EVENTS_H
+#ifndef BOCHS_INSTR_RING_EVENTS_H
+#define BOCHS_INSTR_RING_EVENTS_H
 
 #include "libtrace/include/accesses.h"
 #include "libtrace/include/marks.h"

@@ -3,8 +3,8 @@
  * Carries what the CPU did from the emulator's thread to the recorder's. The emulator only stores
  * a token for each piece of code that it leaves; naming, coding and compressing happen elsewhere.
  */
-#ifndef INSTR_RING_RING_H
-#define INSTR_RING_RING_H
+#ifndef BOCHS_INSTR_RING_RING_H
+#define BOCHS_INSTR_RING_RING_H
 
 #include <stddef.h>
 #include <stdint.h>

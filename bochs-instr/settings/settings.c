@@ -7,39 +7,39 @@
 #include "common/number.h"
 #include "common/range.h"
 
-/* Each stores `value` in `member`, and returns NULL or what is wrong with it. */
-typedef const char *setter(struct tb_settings *settings, void *member, const char *value);
+/* Each stores `value` in `field`, and returns NULL or what is wrong with it. */
+typedef const char *setter(struct tb_settings *settings, void *field, const char *value);
 
-static const char *set_text(struct tb_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_text(struct tb_settings *settings G_GNUC_UNUSED, void *field,
                             const char *value)
 {
-    char **text = member;
+    char **text = field;
     g_free(*text);
     *text = g_strdup(value);
     return NULL;
 }
 
-static const char *add_text(struct tb_settings *settings G_GNUC_UNUSED, void *member,
+static const char *add_text(struct tb_settings *settings G_GNUC_UNUSED, void *field,
                             const char *value)
 {
-    g_ptr_array_add(*(GPtrArray **)member, g_strdup(value));
+    g_ptr_array_add(*(GPtrArray **)field, g_strdup(value));
     return NULL;
 }
 
-static const char *add_range(struct tb_settings *settings, void *member, const char *value)
+static const char *add_range(struct tb_settings *settings, void *field, const char *value)
 {
     struct tr_range range;
     const char *problem = tr_range_parse(value, &range);
-    return problem ? problem : add_text(settings, member, value);
+    return problem ? problem : add_text(settings, field, value);
 }
 
-static const char *set_count(struct tb_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_count(struct tb_settings *settings G_GNUC_UNUSED, void *field,
                              const char *value)
 {
-    return tr_parse_count(value, member) ? NULL : "expected a whole number";
+    return tr_parse_count(value, field) ? NULL : "expected a whole number";
 }
 
-static const char *add_window(struct tb_settings *settings G_GNUC_UNUSED, void *member,
+static const char *add_window(struct tb_settings *settings G_GNUC_UNUSED, void *field,
                               const char *value)
 {
     g_auto(GStrv) parts = g_strsplit(value, ",", 0);
@@ -47,63 +47,63 @@ static const char *add_window(struct tb_settings *settings G_GNUC_UNUSED, void *
     if (g_strv_length(parts) != 2 || !tr_parse_count(parts[0], &window.first) ||
         !tr_parse_count(parts[1], &window.count) || !window.count)
         return "expected FIRST,COUNT, with a COUNT of at least 1";
-    g_array_append_val(*(GArray **)member, window);
+    g_array_append_val(*(GArray **)field, window);
     return NULL;
 }
 
-static const char *set_fd(struct tb_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_fd(struct tb_settings *settings G_GNUC_UNUSED, void *field,
                           const char *value)
 {
     uint64_t fd;
     if (!tr_parse_count(value, &fd) || fd > INT_MAX)
         return "expected a file descriptor";
-    *(int *)member = (int)fd;
+    *(int *)field = (int)fd;
     return NULL;
 }
 
-static const char *set_flag(struct tb_settings *settings G_GNUC_UNUSED, void *member,
+static const char *set_flag(struct tb_settings *settings G_GNUC_UNUSED, void *field,
                             const char *value)
 {
-    *(bool *)member = g_str_equal(value, "1");
-    return *(bool *)member || g_str_equal(value, "0") ? NULL : "expected 0 or 1";
+    *(bool *)field = g_str_equal(value, "1");
+    return *(bool *)field || g_str_equal(value, "0") ? NULL : "expected 0 or 1";
 }
 
-static const char *set_cr3(struct tb_settings *settings, void *member, const char *value)
+static const char *set_cr3(struct tb_settings *settings, void *field, const char *value)
 {
     if (g_ascii_strcasecmp(value, "auto") == 0)
         settings->cr3_choice = TB_CR3_AUTO;
     else if (g_ascii_strcasecmp(value, "all") == 0)
         settings->cr3_choice = TB_CR3_ALL;
-    else if (tr_parse_address(value, member))
+    else if (tr_parse_address(value, field))
         settings->cr3_choice = TB_CR3_VALUE;
     else
         return "expected auto, all or a hexadecimal value";
     return NULL;
 }
 
-#define MEMBER(name) offsetof(struct tb_settings, name)
+#define FIELD(name) offsetof(struct tb_settings, name)
 static const struct {
     const char *key;
     setter *set;
     size_t offset;
 } keys[] = {
-    { "trace", set_text, MEMBER(trace_path) },
-    { "cr3", set_cr3, MEMBER(cr3) },
-    { "elf", set_text, MEMBER(elf_path) },
-    { "range", add_range, MEMBER(ranges) },
-    { "max_instructions", set_count, MEMBER(max_instructions) },
-    { "window", add_window, MEMBER(windows) },
-    { "only_regions", set_flag, MEMBER(only_regions) },
-    { "mem", set_flag, MEMBER(mem) },
-    { "seed", set_count, MEMBER(seed) },
-    { "channel", set_fd, MEMBER(channel_fd) },
-    { "trace_fd", set_fd, MEMBER(trace_fd) },
-    { "snapshot", set_text, MEMBER(snapshot_dir) },
-    { "kernel", set_text, MEMBER(kernel_path) },
-    { "initrd", set_text, MEMBER(initrd_path) },
-    { "kernel_options", set_text, MEMBER(kernel_options) },
-    { "children", set_flag, MEMBER(children) },
-    { "fact", add_text, MEMBER(metadata) },
+    { "trace", set_text, FIELD(trace_path) },
+    { "cr3", set_cr3, FIELD(cr3) },
+    { "elf", set_text, FIELD(elf_path) },
+    { "range", add_range, FIELD(ranges) },
+    { "max_instructions", set_count, FIELD(max_instructions) },
+    { "window", add_window, FIELD(windows) },
+    { "only_regions", set_flag, FIELD(only_regions) },
+    { "mem", set_flag, FIELD(mem) },
+    { "seed", set_count, FIELD(seed) },
+    { "channel", set_fd, FIELD(socket_fd) },
+    { "trace_fd", set_fd, FIELD(trace_fd) },
+    { "snapshot", set_text, FIELD(snapshot_dir) },
+    { "kernel", set_text, FIELD(kernel_path) },
+    { "initrd", set_text, FIELD(initrd_path) },
+    { "kernel_options", set_text, FIELD(kernel_options) },
+    { "children", set_flag, FIELD(children) },
+    { "fact", add_text, FIELD(metadata) },
 };
 
 void tb_settings_init(struct tb_settings *settings)
@@ -113,7 +113,7 @@ void tb_settings_init(struct tb_settings *settings)
         .metadata = g_ptr_array_new_with_free_func(g_free),
         .windows = g_array_new(FALSE, FALSE, sizeof(struct tb_window)),
         .max_instructions = UINT64_MAX,
-        .channel_fd = -1,
+        .socket_fd = -1,
         .trace_fd = -1,
     };
 }
@@ -121,9 +121,9 @@ void tb_settings_init(struct tb_settings *settings)
 void tb_settings_clear(struct tb_settings *settings)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        void **member = (void **)((char *)settings + keys[i].offset);
+        void **field = (void **)((char *)settings + keys[i].offset);
         if (keys[i].set == set_text)
-            g_clear_pointer(member, g_free);
+            g_clear_pointer(field, g_free);
     }
     g_clear_pointer(&settings->ranges, g_ptr_array_unref);
     g_clear_pointer(&settings->windows, g_array_unref);
@@ -162,7 +162,7 @@ static const char *check_own_guest_ranges(const struct tb_settings *settings)
 
 char *tb_settings_check(const struct tb_settings *settings)
 {
-    if (settings->channel_fd >= 0)
+    if (settings->socket_fd >= 0)
         return settings->snapshot_dir ? NULL : g_strdup("trrecord named no snapshot");
     bool wants_trace = settings->cr3_choice || settings->elf_path || settings->ranges->len;
     if (!settings->trace_path)

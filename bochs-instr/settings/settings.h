@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What to record: from the `trfilter:` line of a bochsrc, or from trrecord over the channel. */
-#ifndef INSTR_SETTINGS_SETTINGS_H
-#define INSTR_SETTINGS_SETTINGS_H
+#ifndef BOCHS_INSTR_SETTINGS_SETTINGS_H
+#define BOCHS_INSTR_SETTINGS_SETTINGS_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -28,7 +28,7 @@ struct tb_settings {
     uint64_t cr3;
 
     /* For trrecord, whose bochsrc holds only the first. */
-    int channel_fd;       /* channel */
+    int socket_fd;        /* channel */
     int trace_fd;         /* trace_fd; without one, logging is off */
     char *snapshot_dir;   /* snapshot: restored from, or with `kernel` saved to */
     char *kernel_path;    /* kernel */

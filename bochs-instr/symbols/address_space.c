@@ -23,14 +23,14 @@ struct watched_range {
     bool used;
 };
 
-struct tb_catalog {
+struct tb_symbolizer {
     struct tr_writer *writer;
     GArray *ranges;      /* struct watched_range */
     GHashTable *modules; /* a set of struct module */
 };
 
-struct tb_layout {
-    struct tb_catalog *catalog;
+struct tb_address_space {
+    struct tb_symbolizer *symbolizer;
     GArray *mappings; /* struct mapping, in order and apart; anonymous memory is left out */
     const struct module *program;
 };
@@ -54,79 +54,81 @@ static void free_module(void *key)
     g_free(module);
 }
 
-struct tb_catalog *tb_catalog_new(struct tr_writer *writer, const GPtrArray *ranges)
+struct tb_symbolizer *tb_symbolizer_new(struct tr_writer *writer, const GPtrArray *ranges)
 {
-    struct tb_catalog *catalog = g_new(struct tb_catalog, 1);
-    *catalog =
-        (struct tb_catalog){ writer, g_array_new(FALSE, FALSE, sizeof(struct watched_range)),
-                             g_hash_table_new_full(hash_module, same_module, free_module, NULL) };
+    struct tb_symbolizer *symbolizer = g_new(struct tb_symbolizer, 1);
+    *symbolizer =
+        (struct tb_symbolizer){ writer, g_array_new(FALSE, FALSE, sizeof(struct watched_range)),
+                                g_hash_table_new_full(hash_module, same_module, free_module,
+                                                      NULL) };
     for (unsigned i = 0; i < ranges->len; i++) {
         struct watched_range watched = { .text = ranges->pdata[i] };
         tr_range_parse(watched.text, &watched.range);
-        g_array_append_val(catalog->ranges, watched);
+        g_array_append_val(symbolizer->ranges, watched);
     }
-    return catalog;
+    return symbolizer;
 }
 
-void tb_catalog_free(struct tb_catalog *catalog)
+void tb_symbolizer_free(struct tb_symbolizer *symbolizer)
 {
-    g_array_unref(catalog->ranges);
-    g_hash_table_unref(catalog->modules);
-    g_free(catalog);
+    g_array_unref(symbolizer->ranges);
+    g_hash_table_unref(symbolizer->modules);
+    g_free(symbolizer);
 }
 
-const char *tb_catalog_unused_range(const struct tb_catalog *catalog)
+const char *tb_symbolizer_unused_range(const struct tb_symbolizer *symbolizer)
 {
-    for (unsigned i = 0; i < catalog->ranges->len; i++) {
+    for (unsigned i = 0; i < symbolizer->ranges->len; i++) {
         const struct watched_range *watched =
-            &g_array_index(catalog->ranges, struct watched_range, i);
+            &g_array_index(symbolizer->ranges, struct watched_range, i);
         if (!watched->used)
             return watched->text;
     }
     return NULL;
 }
 
-static struct module *find_module(struct tb_catalog *catalog, const struct tb_binary *file,
+static struct module *find_module(struct tb_symbolizer *symbolizer, const struct tb_binary *file,
                                   uint64_t bias)
 {
     struct module wanted = { file, bias, TR_NONE, NULL };
-    struct module *module = g_hash_table_lookup(catalog->modules, &wanted);
+    struct module *module = g_hash_table_lookup(symbolizer->modules, &wanted);
     if (!module) {
         module = g_memdup2(&wanted, sizeof wanted);
         module->owner_numbers = g_hash_table_new(NULL, NULL);
-        g_hash_table_add(catalog->modules, module);
+        g_hash_table_add(symbolizer->modules, module);
     }
     return module;
 }
 
-struct tb_layout *tb_layout_new(struct tb_catalog *catalog, const struct tb_layout *parent)
+struct tb_address_space *tb_address_space_new(struct tb_symbolizer *symbolizer,
+                                              const struct tb_address_space *parent)
 {
-    struct tb_layout *layout = g_new(struct tb_layout, 1);
-    layout->catalog = catalog;
-    layout->mappings =
+    struct tb_address_space *space = g_new(struct tb_address_space, 1);
+    space->symbolizer = symbolizer;
+    space->mappings =
         parent ? g_array_copy(parent->mappings) : g_array_new(FALSE, FALSE, sizeof(struct mapping));
-    layout->program = parent ? parent->program : NULL;
-    return layout;
+    space->program = parent ? parent->program : NULL;
+    return space;
 }
 
-void tb_layout_free(struct tb_layout *layout)
+void tb_address_space_free(struct tb_address_space *space)
 {
-    g_array_unref(layout->mappings);
-    g_free(layout);
+    g_array_unref(space->mappings);
+    g_free(space);
 }
 
-static struct mapping *mapping_at(const struct tb_layout *layout, unsigned index)
+static struct mapping *mapping_at(const struct tb_address_space *space, unsigned index)
 {
-    return index < layout->mappings->len ? &g_array_index(layout->mappings, struct mapping, index)
-                                         : NULL;
+    return index < space->mappings->len ? &g_array_index(space->mappings, struct mapping, index)
+                                        : NULL;
 }
 
-static unsigned first_ending_above(const struct tb_layout *layout, uint64_t vaddr)
+static unsigned first_ending_above(const struct tb_address_space *space, uint64_t vaddr)
 {
-    unsigned low = 0, high = layout->mappings->len;
+    unsigned low = 0, high = space->mappings->len;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (mapping_at(layout, middle)->high <= vaddr)
+        if (mapping_at(space, middle)->high <= vaddr)
             low = middle + 1;
         else
             high = middle;
@@ -135,49 +137,48 @@ static unsigned first_ending_above(const struct tb_layout *layout, uint64_t vadd
 }
 
 /* Returns whether anything lay there. */
-static bool unmap(struct tb_layout *layout, uint64_t low, uint64_t high)
+static bool unmap(struct tb_address_space *space, uint64_t low, uint64_t high)
 {
     bool changed = false;
-    unsigned index = first_ending_above(layout, low);
-    for (struct mapping *old; (old = mapping_at(layout, index)) && old->low < high;
-         changed = true) {
+    unsigned index = first_ending_above(space, low);
+    for (struct mapping *old; (old = mapping_at(space, index)) && old->low < high; changed = true) {
         struct mapping below = *old, above = *old;
         below.high = low;
         above.low = high;
-        g_array_remove_index(layout->mappings, index);
+        g_array_remove_index(space->mappings, index);
         if (below.low < below.high)
-            g_array_insert_val(layout->mappings, index++, below);
+            g_array_insert_val(space->mappings, index++, below);
         if (above.low < above.high)
-            g_array_insert_val(layout->mappings, index++, above);
+            g_array_insert_val(space->mappings, index++, above);
     }
     return changed;
 }
 
-bool tb_layout_map(struct tb_layout *layout, uint64_t vaddr, uint64_t nbytes,
-                   const struct tb_binary *file, uint64_t offset)
+bool tb_address_space_map(struct tb_address_space *space, uint64_t vaddr, uint64_t nbytes,
+                          const struct tb_binary *file, uint64_t offset)
 {
     struct mapping mapping = { vaddr, vaddr + nbytes, vaddr - offset, NULL };
     if (!file)
-        return unmap(layout, mapping.low, mapping.high);
+        return unmap(space, mapping.low, mapping.high);
 
     /* mprotect reports a mapping again. */
-    const struct mapping *old = mapping_at(layout, first_ending_above(layout, vaddr));
+    const struct mapping *old = mapping_at(space, first_ending_above(space, vaddr));
     if (old && old->low <= mapping.low && mapping.high <= old->high && old->module->file == file &&
         old->file_start == mapping.file_start)
         return false;
 
     mapping.module =
-        find_module(layout->catalog, file, tb_binary_bias(file, vaddr, nbytes, offset));
-    if (!layout->program)
-        layout->program = mapping.module;
-    unmap(layout, mapping.low, mapping.high);
-    g_array_insert_val(layout->mappings, first_ending_above(layout, vaddr), mapping);
+        find_module(space->symbolizer, file, tb_binary_bias(file, vaddr, nbytes, offset));
+    if (!space->program)
+        space->program = mapping.module;
+    unmap(space, mapping.low, mapping.high);
+    g_array_insert_val(space->mappings, first_ending_above(space, vaddr), mapping);
     return true;
 }
 
-const char *tb_layout_program(const struct tb_layout *layout)
+const char *tb_address_space_program(const struct tb_address_space *space)
 {
-    return layout->program ? layout->program->file->path : "";
+    return space->program ? space->program->file->path : "";
 }
 
 static bool is_text(const struct module *program, const struct module *module, uint64_t vaddr)
@@ -244,43 +245,44 @@ static uint32_t owner_number(struct tr_writer *writer, struct module *module, ui
     return owner;
 }
 
-static struct module *module_at(const struct tb_layout *layout, uint64_t vaddr)
+static struct module *module_at(const struct tb_address_space *space, uint64_t vaddr)
 {
-    const struct mapping *mapping = mapping_at(layout, first_ending_above(layout, vaddr));
+    const struct mapping *mapping = mapping_at(space, first_ending_above(space, vaddr));
     return mapping && mapping->low <= vaddr ? mapping->module : NULL;
 }
 
-bool tb_layout_locate(struct tb_layout *layout, struct tr_insn *insn)
+bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_insn *insn)
 {
-    struct module *module = module_at(layout, insn->vaddr);
-    struct tb_catalog *catalog = layout->catalog;
+    struct module *module = module_at(space, insn->vaddr);
+    struct tb_symbolizer *symbolizer = space->symbolizer;
     bool logged = false;
-    for (unsigned i = 0; i < catalog->ranges->len; i++) {
-        struct watched_range *watched = &g_array_index(catalog->ranges, struct watched_range, i);
-        if (is_in_range(&watched->range, layout->program, module, insn->vaddr))
+    for (unsigned i = 0; i < symbolizer->ranges->len; i++) {
+        struct watched_range *watched = &g_array_index(symbolizer->ranges, struct watched_range, i);
+        if (is_in_range(&watched->range, space->program, module, insn->vaddr))
             logged = watched->used = true;
     }
     insn->module = insn->symbol = TR_NONE;
     if (!logged || !module)
         return logged;
-    insn->module = module_number(catalog->writer, module);
+    insn->module = module_number(symbolizer->writer, module);
     uint32_t owner = tb_binary_owner(module->file, insn->vaddr - module->bias);
     if (owner != TR_NONE)
-        insn->symbol = owner_number(catalog->writer, module, owner);
+        insn->symbol = owner_number(symbolizer->writer, module, owner);
     return true;
 }
 
-void tb_layout_describe(const struct tb_layout *layout, uint64_t vaddr, struct tr_code_place *place)
+void tb_address_space_describe(const struct tb_address_space *space, uint64_t vaddr,
+                               struct tr_code_place *location)
 {
-    const struct module *module = module_at(layout, vaddr);
-    *place = (struct tr_code_place){ .address = module ? vaddr - module->bias : vaddr };
+    const struct module *module = module_at(space, vaddr);
+    *location = (struct tr_code_place){ .address = module ? vaddr - module->bias : vaddr };
     if (!module)
         return;
     g_autofree char *name = g_path_get_basename(module->file->path);
-    g_strlcpy(place->module, name, sizeof place->module);
-    uint32_t owner = tb_binary_owner(module->file, place->address);
+    g_strlcpy(location->module, name, sizeof location->module);
+    uint32_t owner = tb_binary_owner(module->file, location->address);
     if (owner != TR_NONE)
-        g_strlcpy(place->function,
+        g_strlcpy(location->function,
                   g_array_index(module->file->symbols, struct tr_symbol, owner).name,
-                  sizeof place->function);
+                  sizeof location->function);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the trace needs from a file of code, read once, when the guest maps it. */
-#ifndef INSTR_SYMBOLS_BINARY_H
-#define INSTR_SYMBOLS_BINARY_H
+#ifndef BOCHS_INSTR_SYMBOLS_BINARY_H
+#define BOCHS_INSTR_SYMBOLS_BINARY_H
 
 #include <glib.h>
 

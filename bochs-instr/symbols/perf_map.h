@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Names generated code from the text of perf maps: lines of START SIZE NAME, in hexadecimal. */
-#ifndef INSTR_SYMBOLS_PERF_MAP_H
-#define INSTR_SYMBOLS_PERF_MAP_H
+#ifndef BOCHS_INSTR_SYMBOLS_PERF_MAP_H
+#define BOCHS_INSTR_SYMBOLS_PERF_MAP_H
 
 #include "libtrace/write/writer.h"
 

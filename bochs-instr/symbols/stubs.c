@@ -66,16 +66,16 @@ static const char *entry_target(const struct stub_reader *s, const uint8_t *code
         return NULL;
     int32_t displacement;
     memcpy(&displacement, code + at + 2, sizeof displacement);
-    uint64_t slot;
+    uint64_t got_slot;
     if (code[at + 1] == FROM_EBX)
-        slot = s->got_address + displacement;
+        got_slot = s->got_address + displacement;
     else if (code[at + 1] != ABSOLUTE_OR_RIP)
         return NULL;
     else if (gelf_getclass(s->elf) == ELFCLASS64)
-        slot = address + at + JUMP_NBYTES + displacement;
+        got_slot = address + at + JUMP_NBYTES + displacement;
     else
-        slot = (uint32_t)displacement;
-    return g_hash_table_lookup(s->targets, GSIZE_TO_POINTER(slot));
+        got_slot = (uint32_t)displacement;
+    return g_hash_table_lookup(s->targets, GSIZE_TO_POINTER(got_slot));
 }
 
 /* Entries are 8 or 16 bytes long, and the section's header does not always say which. What

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Names for an ELF file's code: its functions, labels and PLT entries. */
-#ifndef INSTR_SYMBOLS_SYMBOLS_H
-#define INSTR_SYMBOLS_SYMBOLS_H
+#ifndef BOCHS_INSTR_SYMBOLS_SYMBOLS_H
+#define BOCHS_INSTR_SYMBOLS_SYMBOLS_H
 
 #include <gelf.h>
 

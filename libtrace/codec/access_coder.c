@@ -15,11 +15,11 @@
 #define BATCH_ACCESSES 2048
 #define COPY_LENGTH 8 /* forms are copied this many at a time, which spares most runs a loop */
 
-enum column { FORMS, COUNTS, COLUMNS };
-enum { FORM_KIND = 3, FORM_REPEATS = 4, FORM_DESCENDS = 8, FORM_SIZE_SHIFT = 4 };
+enum access_column { DESCRIPTORS, COUNTS, COLUMNS };
+enum { STORED_KIND = 3, STORED_REPEATS = 4, STORED_DESCENDS = 8, STORED_SIZE_SHIFT = 4 };
 
 /* What a run's accesses were the last time. The shapes and sites lie side by side. */
-struct run_forms {
+struct block_accesses {
     uint32_t first;
     uint16_t length, capacity;
     bool repeats;
@@ -30,78 +30,83 @@ struct tr_access_coder {
     struct tr_address_coder *addresses;
     struct tr_address_queue *queue; /* of the addresses to encode */
     GArray *blocks;                 /* struct run_forms */
-    GArray *shapes, *sites;         /* of all runs' forms, and COPY_LENGTH to spare */
+    GArray *descriptors, *sites;    /* of all runs' forms, and COPY_LENGTH to spare */
     /* Run steps since the last change of forms when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
     GString *payload; /* kept from chunk to chunk, as new pages are slow to come by */
     struct tr_columns_in in;
-    uint32_t expected_shapes[BATCH_ACCESSES + COPY_LENGTH];
+    uint32_t expected[BATCH_ACCESSES + COPY_LENGTH];
     uint16_t expected_sites[BATCH_ACCESSES + COPY_LENGTH];
 };
 
 G_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
 
-static inline uint32_t *shapes_of(const struct tr_access_coder *c, const struct run_forms *block)
+static inline uint32_t *descriptors_of(const struct tr_access_coder *c,
+                                       const struct block_accesses *block)
 {
-    return &g_array_index(c->shapes, uint32_t, block->first);
+    return &g_array_index(c->descriptors, uint32_t, block->first);
 }
 
-static inline uint16_t *sites_of(const struct tr_access_coder *c, const struct run_forms *block)
+static inline uint16_t *sites_of(const struct tr_access_coder *c,
+                                 const struct block_accesses *block)
 {
     return &g_array_index(c->sites, uint16_t, block->first);
 }
 
-static void resize_all_forms(struct tr_access_coder *c, guint length)
+static void resize_lists(struct tr_access_coder *c, guint length)
 {
-    g_array_set_size(c->shapes, length);
+    g_array_set_size(c->descriptors, length);
     g_array_set_size(c->sites, length);
 }
 
-static void resize_forms(struct tr_access_coder *c, struct run_forms *block, unsigned length)
+static void resize_block(struct tr_access_coder *c, struct block_accesses *block, unsigned length)
 {
     if (length > block->capacity) {
         block->capacity = MAX(length, 2U * block->capacity);
-        block->first = c->shapes->len - COPY_LENGTH;
-        resize_all_forms(c, c->shapes->len + block->capacity);
+        block->first = c->descriptors->len - COPY_LENGTH;
+        resize_lists(c, c->descriptors->len + block->capacity);
     }
     block->length = length;
 }
 
 /* Returns false for forms that no run can have. */
-static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct run_forms *block)
+static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct block_accesses *block)
 {
     const struct tr_block *row = tr_block_at(c->tables, number);
     block->repeats = false;
     for (unsigned i = 0, nth = 0, insn = 0; i < block->length; i++, nth++) {
-        struct tr_access form = tr_access_of_shape(shapes_of(c, block)[i], 0);
-        nth = form.insn == insn ? nth : 0;
-        if (form.insn < insn || form.insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
-            !form.kind || !form.nbytes)
+        struct tr_access access = tr_access_of_descriptor(descriptors_of(c, block)[i], 0);
+        nth = access.insn == insn ? nth : 0;
+        if (access.insn < insn || access.insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
+            !access.kind || !access.nbytes)
             return false;
-        insn = form.insn;
+        insn = access.insn;
         sites_of(c, block)[i] =
             (tr_block_insns(c->tables, row)[insn] + nth * SITE_SPREAD) % TR_SITE_COUNT;
-        block->repeats |= (shapes_of(c, block)[i] & TR_SHAPE_REPEATS) != 0;
+        block->repeats |= (descriptors_of(c, block)[i] & TR_DESCRIPTOR_REPEATS) != 0;
     }
     return true;
 }
 
-static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *block,
-                      const uint32_t *shapes, unsigned length)
+static bool put_descriptors(struct tr_access_coder *c, uint32_t number,
+                            struct block_accesses *block, const uint32_t *descriptors,
+                            unsigned length)
 {
     if (length > TR_BLOCK_MAX_ACCESSES)
         return false;
-    resize_forms(c, block, length);
-    tr_put_number(&c->out, FORMS, c->nunchanged);
-    tr_put_number(&c->out, FORMS, length);
+    resize_block(c, block, length);
+    tr_put_number(&c->out, DESCRIPTORS, c->nunchanged);
+    tr_put_number(&c->out, DESCRIPTORS, length);
     c->nunchanged = 0;
     for (unsigned i = 0; i < length; i++) {
-        struct tr_access form = tr_access_of_shape(shapes_of(c, block)[i] = shapes[i], 0);
-        tr_put_number(&c->out, FORMS, form.insn);
-        tr_put_number(&c->out, FORMS,
-                      form.nbytes << FORM_SIZE_SHIFT | form.descends * FORM_DESCENDS |
-                          (shapes[i] & TR_SHAPE_REPEATS ? FORM_REPEATS : 0) | form.kind);
+        struct tr_access access =
+            tr_access_of_descriptor(descriptors_of(c, block)[i] = descriptors[i], 0);
+        tr_put_number(&c->out, DESCRIPTORS, access.insn);
+        tr_put_number(&c->out, DESCRIPTORS,
+                      access.nbytes << STORED_SIZE_SHIFT | access.descends * STORED_DESCENDS |
+                          (descriptors[i] & TR_DESCRIPTOR_REPEATS ? STORED_REPEATS : 0) |
+                          access.kind);
     }
     return assign_sites(c, number, block);
 }
@@ -109,17 +114,18 @@ static bool put_forms(struct tr_access_coder *c, uint32_t number, struct run_for
 static bool encode_step(struct tr_access_coder *c, tr_step step,
                         const struct tr_access_lists *accesses, uint32_t first, uint32_t end)
 {
-    const uint32_t *shapes = accesses->shapes + first, length = end - first;
+    const uint32_t *descriptors = accesses->descriptors + first, length = end - first;
     if (!tr_step_is_block(step))
         return !length;
-    struct run_forms *block = &g_array_index(c->blocks, struct run_forms, tr_step_operand(step));
+    struct block_accesses *block =
+        &g_array_index(c->blocks, struct block_accesses, tr_step_operand(step));
     if (length == block->length &&
-        memcmp(shapes, shapes_of(c, block), length * sizeof *shapes) == 0)
+        memcmp(descriptors, descriptors_of(c, block), length * sizeof *descriptors) == 0)
         c->nunchanged++;
-    else if (!put_forms(c, tr_step_operand(step), block, shapes, length))
+    else if (!put_descriptors(c, tr_step_operand(step), block, descriptors, length))
         return false;
     for (uint32_t i = first; block->repeats && i < end; i++) {
-        if (!(accesses->shapes[i] & TR_SHAPE_REPEATS))
+        if (!(accesses->descriptors[i] & TR_DESCRIPTOR_REPEATS))
             continue;
         if (accesses->counts[i] < 2)
             return false;
@@ -130,16 +136,16 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
 }
 
 /* Lines up the forms that the steps last had. Stops at a REP, or another number of accesses. */
-static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                           const uint32_t *first, size_t *nblocks)
+static size_t expect_descriptors(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
+                                 const uint32_t *first, size_t *nblocks)
 {
-    static const struct run_forms none;
-    const struct run_forms *blocks = (const void *)c->blocks->data;
-    const uint32_t *shapes = (const void *)c->shapes->data;
+    static const struct block_accesses none;
+    const struct block_accesses *blocks = (const void *)c->blocks->data;
+    const uint32_t *descriptors = (const void *)c->descriptors->data;
     const uint16_t *sites = (const void *)c->sites->data;
     size_t i = 0, nothers = 0;
     for (uint32_t start = first[0]; i < nsteps; i++) {
-        const struct run_forms *block = &none;
+        const struct block_accesses *block = &none;
         if (G_LIKELY(tr_step_is_block(steps[i])))
             block = &blocks[tr_step_operand(steps[i])];
         uint32_t at = first[i] - start, end = first[i + 1] - start, from = block->first;
@@ -147,7 +153,7 @@ static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size
             break;
         nothers += block == &none;
         do {
-            memcpy(c->expected_shapes + at, shapes + from, COPY_LENGTH * sizeof *shapes);
+            memcpy(c->expected + at, descriptors + from, COPY_LENGTH * sizeof *descriptors);
             memcpy(c->expected_sites + at, sites + from, COPY_LENGTH * sizeof *sites);
             from += COPY_LENGTH;
             at += COPY_LENGTH;
@@ -158,15 +164,15 @@ static size_t expect_forms(struct tr_access_coder *c, const tr_step *steps, size
 }
 
 /* Does what encode_step() does for as long as no forms change, without a loop for each step. */
-static size_t encode_usual(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
-                           const struct tr_access_lists *accesses, const uint32_t *first)
+static size_t encode_unchanged(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
+                               const struct tr_access_lists *accesses, const uint32_t *first)
 {
     size_t nblocks;
-    const uint32_t *shapes = accesses->shapes + first[0];
-    nsteps = expect_forms(c, steps, nsteps, first, &nblocks);
-    if (memcmp(shapes, c->expected_shapes, (first[nsteps] - first[0]) * sizeof *shapes) != 0) {
+    const uint32_t *descriptors = accesses->descriptors + first[0];
+    nsteps = expect_descriptors(c, steps, nsteps, first, &nblocks);
+    if (memcmp(descriptors, c->expected, (first[nsteps] - first[0]) * sizeof *descriptors) != 0) {
         uint32_t nmatched = 0;
-        while (shapes[nmatched] == c->expected_shapes[nmatched])
+        while (descriptors[nmatched] == c->expected[nmatched])
             nmatched++;
         while (first[nsteps] - first[0] > nmatched)
             nblocks -= tr_step_is_block(steps[--nsteps]);
@@ -184,7 +190,7 @@ bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t ns
     /* Batches shrink where unusual steps are close together, as each wastes the rest of one. */
     for (size_t i = 0, limit = BATCH_STEPS; i < nsteps;) {
         size_t nwanted = MIN(nsteps - i, limit);
-        size_t ntaken = encode_usual(c, steps + i, nwanted, accesses, first + i);
+        size_t ntaken = encode_unchanged(c, steps + i, nwanted, accesses, first + i);
         limit = MIN(2 * ntaken + 1, BATCH_STEPS);
         i += ntaken;
         if (ntaken == nwanted)
@@ -198,21 +204,23 @@ bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t ns
 
 static void get_next_change(struct tr_access_coder *c)
 {
-    c->nunchanged = tr_get_number(&c->in, FORMS, TR_MAX_CHUNK_STEPS);
+    c->nunchanged = tr_get_number(&c->in, DESCRIPTORS, TR_MAX_CHUNK_STEPS);
 }
 
-static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_forms *block)
+static bool get_descriptors(struct tr_access_coder *c, uint32_t number,
+                            struct block_accesses *block)
 {
-    resize_forms(c, block, tr_get_number(&c->in, FORMS, TR_BLOCK_MAX_ACCESSES));
+    resize_block(c, block, tr_get_number(&c->in, DESCRIPTORS, TR_BLOCK_MAX_ACCESSES));
     for (unsigned i = 0; i < block->length; i++) {
-        uint8_t insn = tr_get_number(&c->in, FORMS, UINT8_MAX);
-        uint32_t bits = tr_get_number(&c->in, FORMS, ((UINT16_MAX + 1U) << FORM_SIZE_SHIFT) - 1);
-        shapes_of(c, block)[i] =
-            tr_access_shape(&(struct tr_access){ .count = bits & FORM_REPEATS ? 2 : 1,
-                                                 .nbytes = bits >> FORM_SIZE_SHIFT,
-                                                 .kind = bits & FORM_KIND,
-                                                 .insn = insn,
-                                                 .descends = bits & FORM_DESCENDS });
+        uint8_t insn = tr_get_number(&c->in, DESCRIPTORS, UINT8_MAX);
+        uint32_t bits =
+            tr_get_number(&c->in, DESCRIPTORS, ((UINT16_MAX + 1U) << STORED_SIZE_SHIFT) - 1);
+        descriptors_of(c, block)[i] =
+            tr_access_descriptor(&(struct tr_access){ .count = bits & STORED_REPEATS ? 2 : 1,
+                                                      .nbytes = bits >> STORED_SIZE_SHIFT,
+                                                      .kind = bits & STORED_KIND,
+                                                      .insn = insn,
+                                                      .descends = bits & STORED_DESCENDS });
     }
     get_next_change(c);
     return !c->in.malformed && assign_sites(c, number, block);
@@ -221,17 +229,17 @@ static bool get_forms(struct tr_access_coder *c, uint32_t number, struct run_for
 /* Returns how many accesses. */
 static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
 {
-    struct run_forms *block = &g_array_index(c->blocks, struct run_forms, number);
+    struct block_accesses *block = &g_array_index(c->blocks, struct block_accesses, number);
     if (c->nunchanged) {
         c->nunchanged--;
-    } else if (!get_forms(c, number, block)) {
+    } else if (!get_descriptors(c, number, block)) {
         c->in.malformed = true;
         return block->length = 0;
     }
-    const uint32_t *shapes = shapes_of(c, block);
+    const uint32_t *descriptors = descriptors_of(c, block);
     for (unsigned i = 0; i < block->length; i++) {
-        accesses[i] = tr_access_of_shape(shapes[i], 0);
-        if (G_UNLIKELY(shapes[i] & TR_SHAPE_REPEATS)) {
+        accesses[i] = tr_access_of_descriptor(descriptors[i], 0);
+        if (G_UNLIKELY(descriptors[i] & TR_DESCRIPTOR_REPEATS)) {
             accesses[i].count = tr_get_number(&c->in, COUNTS, UINT64_MAX);
             c->in.malformed |= accesses[i].count < 2;
         }
@@ -246,9 +254,9 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
     c->tables = tables;
     c->addresses = tr_address_coder_new();
     c->queue = tr_address_queue_new(c->addresses);
-    c->blocks = g_array_new(FALSE, TRUE, sizeof(struct run_forms));
+    c->blocks = g_array_new(FALSE, TRUE, sizeof(struct block_accesses));
     c->payload = g_string_new(NULL);
-    c->shapes = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    c->descriptors = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     c->sites = g_array_new(FALSE, TRUE, sizeof(uint16_t));
     return c;
 }
@@ -260,7 +268,7 @@ void tr_access_coder_free(struct tr_access_coder *c)
     g_string_free(tr_columns_join(&c->out, COLUMNS), TRUE);
     g_string_free(c->payload, TRUE);
     g_array_unref(c->sites);
-    g_array_unref(c->shapes);
+    g_array_unref(c->descriptors);
     g_array_unref(c->blocks);
     tr_address_queue_free(c->queue);
     tr_address_coder_free(c->addresses);
@@ -271,7 +279,7 @@ void tr_access_start_encoding(struct tr_access_coder *c)
 {
     tr_address_start(c->addresses);
     g_array_set_size(c->blocks, 0);
-    resize_all_forms(c, COPY_LENGTH);
+    resize_lists(c, COPY_LENGTH);
     c->nunchanged = 0;
 }
 
@@ -282,7 +290,7 @@ bool tr_access_help_encode(struct tr_access_coder *c)
 
 const GString *tr_access_finish_encoding(struct tr_access_coder *c)
 {
-    tr_put_number(&c->out, FORMS, c->nunchanged);
+    tr_put_number(&c->out, DESCRIPTORS, c->nunchanged);
     g_autoptr(GString) columns = tr_columns_join(&c->out, COLUMNS);
     g_string_append_len(g_string_truncate(c->payload, 0), columns->str, (gssize)columns->len);
     tr_address_queue_drain(c->queue);

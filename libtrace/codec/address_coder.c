@@ -12,7 +12,7 @@
 #define AREA_COUNT 256
 #define GROUP 56 /* so that its bits fit in a word, wherever in a byte they start */
 
-enum column { MISSES = TR_FIRST_ADDRESS_COLUMN, SELECTORS, DISTANCES };
+enum address_column { MISSES = TR_FIRST_ADDRESS_COLUMN, SELECTORS, DISTANCES };
 enum { SELECTOR_BITS = 4, SELECTOR_WIDTH = 7, SELECTOR_NEAR = 8, OTHER_GUESS = SELECTOR_NEAR };
 
 /* What became of a site's last access. */
@@ -28,13 +28,13 @@ struct site {
 
 struct outcomes {
     uint64_t from_last[GROUP], from_near[GROUP];
-    uint8_t verdicts[GROUP];
+    uint8_t results[GROUP];
 };
 
 /* In one piece, so that the encoder needs one register for all of it. */
 struct model {
     struct site sites[TR_SITE_COUNT];
-    uint8_t verdicts[TR_SITE_COUNT];
+    uint8_t results[TR_SITE_COUNT];
     /* By area, so that the heap's accesses leave the stack's offsets alone. */
     uint64_t latest[AREA_COUNT];
     struct outcomes outcomes;
@@ -72,7 +72,7 @@ static inline void learn(struct model *model, struct site *site, uint64_t near, 
 }
 
 /* By FAVOURS_OFFSET, plus 1 if the stride was right and 2 if the offset was. */
-static const uint8_t verdicts[] = {
+static const uint8_t results[] = {
     MISSED,
     GUESSED,
     MISSED | GUESSED | FAVOURS_OFFSET,
@@ -89,10 +89,10 @@ static inline __attribute__((always_inline)) void judge(struct model *model, siz
     struct site *site = &model->sites[number];
     uint64_t near = *latest_near(model, site->last);
     uint64_t from_last = vaddr - site->last, from_near = vaddr - near;
-    uint8_t verdict = verdicts[(model->verdicts[number] & FAVOURS_OFFSET) +
-                               (from_last == site->stride) + 2 * (from_near == site->offset)];
+    uint8_t result = results[(model->results[number] & FAVOURS_OFFSET) +
+                             (from_last == site->stride) + 2 * (from_near == site->offset)];
     learn(model, site, near, vaddr);
-    model->verdicts[number] = model->outcomes.verdicts[i] = verdict;
+    model->results[number] = model->outcomes.results[i] = result;
     model->outcomes.from_last[i] = from_last;
     model->outcomes.from_near[i] = from_near;
 }
@@ -120,7 +120,7 @@ static uint64_t gather_misses(const struct outcomes *outcomes, unsigned n)
     uint64_t misses = 0;
     for (unsigned i = 0; i < GROUP; i += 8) {
         uint64_t eight;
-        memcpy(&eight, outcomes->verdicts + i, sizeof eight);
+        memcpy(&eight, outcomes->results + i, sizeof eight);
         misses |= (GUINT64_FROM_LE(eight) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
     }
     return misses & ((UINT64_C(1) << n) - 1);
@@ -155,7 +155,7 @@ static void put_corrections(struct tr_address_coder *c, uint64_t misses)
         unsigned i = __builtin_ctzll(misses);
         uint64_t from_last = tr_zigzag(outcomes->from_last[i]);
         uint64_t from_near = tr_zigzag(outcomes->from_near[i]);
-        unsigned is_near = from_near < from_last, is_guessed = outcomes->verdicts[i] / GUESSED % 2;
+        unsigned is_near = from_near < from_last, is_guessed = outcomes->results[i] / GUESSED % 2;
         uint64_t number = MIN(from_last, from_near);
         unsigned width = (unsigned)(71 - __builtin_clzll(number | 1)) / 8 - !from_last;
         width = (width - width / 8) & (is_guessed - 1U);
@@ -199,7 +199,7 @@ void tr_address_finish_encoding(struct tr_address_coder *c, GString *payload)
     tr_columns_append(payload, c->distances->str, c->distances->len);
 }
 
-static inline uint8_t get_byte(struct tr_columns_in *in, enum column column)
+static inline uint8_t get_byte(struct tr_columns_in *in, enum address_column column)
 {
     struct tr_cursor *from = &in->column[column];
     if (G_LIKELY(from->at < from->end))
@@ -210,7 +210,7 @@ static inline uint8_t get_byte(struct tr_columns_in *in, enum column column)
 
 /* `nbits` divides 8. */
 static inline unsigned get_bits(struct bit_reader *reader, struct tr_columns_in *in,
-                                enum column column, unsigned nbits)
+                                enum address_column column, unsigned nbits)
 {
     if (!reader->nbits)
         *reader = (struct bit_reader){ get_byte(in, column), 8 };
@@ -231,15 +231,15 @@ static inline uint64_t get_address(struct tr_address_coder *c, struct tr_columns
                                    uint16_t number, uint64_t near)
 {
     const struct site *site = &c->model.sites[number];
-    uint8_t *verdict = &c->model.verdicts[number];
+    uint8_t *result = &c->model.results[number];
     if (get_bits(&c->miss_reader, in, MISSES, 1)) {
         unsigned selector = get_bits(&c->selector_reader, in, SELECTORS, SELECTOR_BITS);
         if (selector != OTHER_GUESS)
             return choose(selector & SELECTOR_NEAR, near, site->last) +
                    get_distance(in, selector & SELECTOR_WIDTH);
-        *verdict ^= FAVOURS_OFFSET;
+        *result ^= FAVOURS_OFFSET;
     }
-    return choose(*verdict, near + site->offset, site->last + site->stride);
+    return choose(*result, near + site->offset, site->last + site->stride);
 }
 
 void tr_address_decode(struct tr_address_coder *c, struct tr_columns_in *in, const uint16_t *sites,

@@ -11,7 +11,7 @@
 #include "libtrace/format/columns.h"
 #include "range_coder.h"
 
-#define SLOT_BITS 16
+#define PREDICTION_BITS 16
 #define LIST_BITS 15
 #define LIST_LENGTH 15
 #define LIST_CLASSES 4
@@ -19,8 +19,8 @@
 #define FRAMES 256
 #define MULTIPLIER 0x9e3779b97f4a7c15U
 #define NO_STEP UINT32_MAX
-#define NEW_SLOT_CHANCE 57344
-#define NEW_SLOT_AGE 1
+#define NEW_PREDICTION_PROBABILITY 57344
+#define NEW_PREDICTION_AGE 1
 #define WIDTH_BITS 5
 #define LEARNED_DIGITS 3
 #define KINDS (1 << TR_STEP_KIND_BITS)
@@ -30,9 +30,9 @@
 #define POPS (1U << TR_STEP_BLOCK_RETURN | 1U << TR_STEP_LEAVE)
 #define AMOUNTS (1U << TR_STEP_GAP | 1U << TR_STEP_REPS)
 
-struct slot {
+struct prediction {
     tr_step step[2];
-    uint16_t chance[2]; /* of step[0]; of step[1] given that step[0] missed */
+    uint16_t probability[2]; /* of step[0]; of step[1] given that step[0] missed */
     uint8_t age[2];
     uint16_t tag;
 };
@@ -43,14 +43,14 @@ struct list {
 };
 
 /* The chance is kept as its distance from even, so that zeroed memory is a fresh model. */
-struct odds {
-    uint16_t lean;
+struct bit_model {
+    uint16_t from_even;
     uint8_t age;
 };
 
 struct number_model {
-    struct odds width[1 << WIDTH_BITS];
-    struct odds digits[1 << WIDTH_BITS][1 << LEARNED_DIGITS];
+    struct bit_model width[1 << WIDTH_BITS];
+    struct bit_model digits[1 << WIDTH_BITS][1 << LEARNED_DIGITS];
 };
 
 struct context {
@@ -58,7 +58,7 @@ struct context {
     tr_step anchor; /* the last run step of this frame */
 };
 
-struct state {
+struct path_state {
     struct tr_range_coder range;
     struct context context;
     enum tr_step_kind last_kind;
@@ -66,29 +66,29 @@ struct state {
 };
 
 struct tr_path {
-    struct slot slots[1 << SLOT_BITS];
+    struct prediction predictions[1 << PREDICTION_BITS];
     struct list lists[1 << LIST_BITS];
     struct context frames[FRAMES];
-    struct odds ranks[2][LIST_CLASSES][LIST_LENGTH];
-    struct odds kinds[KINDS][KINDS];
-    struct odds is_new_block[2];
+    struct bit_model ranks[2][LIST_CLASSES][LIST_LENGTH];
+    struct bit_model kinds[KINDS][KINDS];
+    struct bit_model is_new_block[2];
     struct number_model new_block, old_block, operands[KINDS];
     uint32_t next_block; /* one past the highest that a literal has named */
     bool decoding;
-    struct state state;
+    struct path_state state;
 };
 
-static bool code_bit(struct tr_path *p, struct odds *odds, bool bit)
+static bool code_bit(struct tr_path *p, struct bit_model *model, bool bit)
 {
-    uint16_t chance = odds->lean ^ TR_CHANCE_EVEN;
-    bit = tr_range_code(&p->state.range, p->decoding, chance, bit);
-    tr_chance_learn(&chance, &odds->age, bit);
-    odds->lean = chance ^ TR_CHANCE_EVEN;
+    uint16_t probability = model->from_even ^ TR_PROBABILITY_EVEN;
+    bit = tr_range_code(&p->state.range, p->decoding, probability, bit);
+    tr_probability_learn(&probability, &model->age, bit);
+    model->from_even = probability ^ TR_PROBABILITY_EVEN;
     return bit;
 }
 
 /* The low `nbits` of `value`, highest first, each in the context of those above it. */
-static uint32_t code_tree(struct tr_path *p, struct odds *tree, unsigned nbits, uint32_t value)
+static uint32_t code_tree(struct tr_path *p, struct bit_model *tree, unsigned nbits, uint32_t value)
 {
     uint32_t node = 1;
     for (unsigned i = nbits; i-- > 0;)
@@ -104,8 +104,8 @@ static uint32_t code_number(struct tr_path *p, struct number_model *model, uint3
     unsigned learned = MIN(width, LEARNED_DIGITS), plain = width - learned;
     uint32_t result = 1U << learned | code_tree(p, model->digits[width], learned, digits >> plain);
     while (plain-- > 0)
-        result = result << 1 |
-                 tr_range_code(&p->state.range, p->decoding, TR_CHANCE_EVEN, digits >> plain & 1);
+        result = result << 1 | tr_range_code(&p->state.range, p->decoding, TR_PROBABILITY_EVEN,
+                                             digits >> plain & 1);
     return result - 1;
 }
 
@@ -149,10 +149,10 @@ static struct list *find_list(struct tr_path *p)
 }
 
 /* `missed` is the slot whose steps are ruled out, or NULL. */
-static tr_step code_listed(struct tr_path *p, const struct slot *missed, tr_step step)
+static tr_step code_listed(struct tr_path *p, const struct prediction *missed, tr_step step)
 {
     struct list *list = find_list(p);
-    struct odds *ranks = p->ranks[missed != NULL][g_bit_storage(list->length) - 1];
+    struct bit_model *ranks = p->ranks[missed != NULL][g_bit_storage(list->length) - 1];
     unsigned at = 0;
     for (; at < list->length; at++) {
         tr_step listed = list->steps[at];
@@ -171,55 +171,58 @@ static tr_step code_listed(struct tr_path *p, const struct slot *missed, tr_step
     return step;
 }
 
-static bool code_guess(struct tr_path *p, struct slot *slot, int which, tr_step step)
+static bool code_guess(struct tr_path *p, struct prediction *guesses, int which, tr_step step)
 {
-    bool hit =
-        tr_range_code(&p->state.range, p->decoding, slot->chance[which], step == slot->step[which]);
-    tr_chance_learn(&slot->chance[which], &slot->age[which], hit);
+    bool hit = tr_range_code(&p->state.range, p->decoding, guesses->probability[which],
+                             step == guesses->step[which]);
+    tr_probability_learn(&guesses->probability[which], &guesses->age[which], hit);
     return hit;
 }
 
 /* Swaps the guesses, keeping the overall chance of each, once the second is twice as likely. */
-static void reorder_guesses(struct slot *slot)
+static void reorder_guesses(struct prediction *guesses)
 {
-    uint32_t first = slot->chance[0], second = (65536 - first) * slot->chance[1] >> 16;
+    uint32_t first = guesses->probability[0],
+             second = (65536 - first) * guesses->probability[1] >> 16;
     if (second <= 2 * first)
         return;
-    tr_step demoted = slot->step[0];
-    slot->step[0] = slot->step[1];
-    slot->step[1] = demoted;
-    slot->chance[0] = second;
-    slot->chance[1] = MIN((first << 16) / (65536 - second), TR_CHANCE_MAX);
+    tr_step demoted = guesses->step[0];
+    guesses->step[0] = guesses->step[1];
+    guesses->step[1] = demoted;
+    guesses->probability[0] = second;
+    guesses->probability[1] = MIN((first << 16) / (65536 - second), TR_PROBABILITY_MAX);
 }
 
-static tr_step code_after_miss(struct tr_path *p, struct slot *slot, tr_step step)
+static tr_step code_after_miss(struct tr_path *p, struct prediction *guesses, tr_step step)
 {
-    if (slot->step[1] != NO_STEP && code_guess(p, slot, 1, step)) {
-        step = slot->step[1];
-        reorder_guesses(slot);
+    if (guesses->step[1] != NO_STEP && code_guess(p, guesses, 1, step)) {
+        step = guesses->step[1];
+        reorder_guesses(guesses);
         return step;
     }
-    slot->step[1] = code_listed(p, slot, step);
-    return slot->step[1];
+    guesses->step[1] = code_listed(p, guesses, step);
+    return guesses->step[1];
 }
 
-static tr_step code_in_new_slot(struct tr_path *p, struct slot *slot, uint16_t tag, tr_step step)
+static tr_step code_in_new_prediction(struct tr_path *p, struct prediction *guesses, uint16_t tag,
+                                      tr_step step)
 {
     step = code_listed(p, NULL, step);
-    *slot = (struct slot){ .step = { step, NO_STEP },
-                           .chance = { NEW_SLOT_CHANCE, TR_CHANCE_EVEN },
-                           .age = { NEW_SLOT_AGE, NEW_SLOT_AGE },
-                           .tag = tag };
+    *guesses =
+        (struct prediction){ .step = { step, NO_STEP },
+                             .probability = { NEW_PREDICTION_PROBABILITY, TR_PROBABILITY_EVEN },
+                             .age = { NEW_PREDICTION_AGE, NEW_PREDICTION_AGE },
+                             .tag = tag };
     return step;
 }
 
-TR_ALWAYS_INLINE void remember(struct state *s, tr_step step)
+TR_ALWAYS_INLINE void remember(struct path_state *s, tr_step step)
 {
     s->context.history = (s->context.history << HISTORY_SHIFT) + (step + 1ULL) * MULTIPLIER;
 }
 
 /* After a return the caller's history comes back, and with it the place to return to. */
-TR_ALWAYS_INLINE void advance(struct tr_path *p, struct state *s, tr_step step)
+TR_ALWAYS_INLINE void advance(struct tr_path *p, struct path_state *s, tr_step step)
 {
     enum tr_step_kind kind = tr_step_kind(step);
     s->last_kind = kind;
@@ -240,21 +243,21 @@ TR_ALWAYS_INLINE void advance(struct tr_path *p, struct state *s, tr_step step)
     }
 }
 
-TR_ALWAYS_INLINE struct slot *slot_of(struct tr_path *p, uint64_t history)
+TR_ALWAYS_INLINE struct prediction *prediction_of(struct tr_path *p, uint64_t history)
 {
-    return &p->slots[history >> (64 - SLOT_BITS)];
+    return &p->predictions[history >> (64 - PREDICTION_BITS)];
 }
 
 static tr_step code_step(struct tr_path *p, tr_step step)
 {
-    struct slot *slot = slot_of(p, p->state.context.history);
+    struct prediction *guesses = prediction_of(p, p->state.context.history);
     uint16_t tag = tag_of(p->state.context.history);
-    if (slot->tag != tag)
-        step = code_in_new_slot(p, slot, tag, step);
-    else if (code_guess(p, slot, 0, step))
-        step = slot->step[0];
+    if (guesses->tag != tag)
+        step = code_in_new_prediction(p, guesses, tag, step);
+    else if (code_guess(p, guesses, 0, step))
+        step = guesses->step[0];
     else
-        step = code_after_miss(p, slot, step);
+        step = code_after_miss(p, guesses, step);
     advance(p, &p->state, step);
     return step;
 }
@@ -266,18 +269,18 @@ static tr_step code_step(struct tr_path *p, tr_step step)
 TR_ALWAYS_INLINE size_t code_hits(struct tr_path *p, bool decoding, const tr_step *in, tr_step *out,
                                   size_t nsteps)
 {
-    struct state s = p->state;
+    struct path_state s = p->state;
     size_t i = 0;
     for (; i < nsteps; i++) {
-        struct slot *slot = slot_of(p, s.context.history);
-        uint32_t split = tr_range_split(&s.range, slot->chance[0]);
-        tr_step step = decoding ? slot->step[0] : in[i];
-        if (slot->tag != tag_of(s.context.history) ||
-            (decoding ? s.range.code > split : step != slot->step[0]) ||
+        struct prediction *guesses = prediction_of(p, s.context.history);
+        uint32_t split = tr_range_split(&s.range, guesses->probability[0]);
+        tr_step step = decoding ? guesses->step[0] : in[i];
+        if (guesses->tag != tag_of(s.context.history) ||
+            (decoding ? s.range.code > split : step != guesses->step[0]) ||
             tr_range_has_settled_byte(s.range.low, split))
             break;
         s.range.high = split;
-        tr_chance_learn(&slot->chance[0], &slot->age[0], true);
+        tr_probability_learn(&guesses->probability[0], &guesses->age[0], true);
         advance(p, &s, step);
         if (decoding)
             out[i] = step;

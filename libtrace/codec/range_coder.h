@@ -11,9 +11,9 @@
 #include <stdint.h>
 
 #define TR_ALWAYS_INLINE static inline __attribute__((always_inline))
-#define TR_CHANCE_EVEN 32768
-#define TR_CHANCE_MAX 65535
-#define TR_CHANCE_MAX_AGE 63
+#define TR_PROBABILITY_EVEN 32768
+#define TR_PROBABILITY_MAX 65535
+#define TR_PROBABILITY_MAX_AGE 63
 
 struct tr_range_coder {
     uint32_t low, high;
@@ -29,10 +29,10 @@ TR_ALWAYS_INLINE void tr_range_read_byte(struct tr_range_coder *r)
     r->nread++;
 }
 
-/* The highest value that stands for a true bit, whose `chance` is in 65536ths. */
-TR_ALWAYS_INLINE uint32_t tr_range_split(const struct tr_range_coder *r, uint32_t chance)
+/* The highest value that stands for a true bit, whose `probability` is in 65536ths. */
+TR_ALWAYS_INLINE uint32_t tr_range_split(const struct tr_range_coder *r, uint32_t probability)
 {
-    return r->low + (uint32_t)((uint64_t)(r->high - r->low) * chance >> 16);
+    return r->low + (uint32_t)((uint64_t)(r->high - r->low) * probability >> 16);
 }
 
 TR_ALWAYS_INLINE bool tr_range_has_settled_byte(uint32_t low, uint32_t high)
@@ -40,10 +40,10 @@ TR_ALWAYS_INLINE bool tr_range_has_settled_byte(uint32_t low, uint32_t high)
     return (low ^ high) < 1U << 24;
 }
 
-TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uint32_t chance,
+TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uint32_t probability,
                                     bool bit)
 {
-    uint32_t split = tr_range_split(r, chance);
+    uint32_t split = tr_range_split(r, probability);
     if (decoding)
         bit = r->code <= split;
     if (bit)
@@ -61,17 +61,17 @@ TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uin
     return bit;
 }
 
-/* A young chance moves fast. Rounding up lets an old one reach 1 or TR_CHANCE_MAX. */
-TR_ALWAYS_INLINE void tr_chance_learn(uint16_t *chance, uint8_t *age, bool bit)
+/* A young chance moves fast. Rounding up lets an old one reach 1 or TR_PROBABILITY_MAX. */
+TR_ALWAYS_INLINE void tr_probability_learn(uint16_t *probability, uint8_t *age, bool bit)
 {
-    if (G_LIKELY(bit && *chance == TR_CHANCE_MAX))
+    if (G_LIKELY(bit && *probability == TR_PROBABILITY_MAX))
         return;
     unsigned shift = 32 - __builtin_clz(*age + 1U), round_up = (1U << shift) - 1;
     if (bit)
-        *chance += (TR_CHANCE_MAX - *chance + round_up) >> shift;
+        *probability += (TR_PROBABILITY_MAX - *probability + round_up) >> shift;
     else
-        *chance -= (*chance - 1U + round_up) >> shift;
-    *age += *age < TR_CHANCE_MAX_AGE;
+        *probability -= (*probability - 1U + round_up) >> shift;
+    *age += *age < TR_PROBABILITY_MAX_AGE;
 }
 
 #endif

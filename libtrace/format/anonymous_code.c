@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "anonymous_code.h"
 
-struct entry {
+struct indexed_insn {
     uint64_t vaddr;
     uint32_t pid; /* 0 in the index across all processes */
     uint32_t insn;
@@ -10,21 +10,22 @@ struct entry {
 
 static int by_address(const void *left, const void *right)
 {
-    const struct entry *a = left, *b = right;
+    const struct indexed_insn *a = left, *b = right;
     return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid)
                             : (a->vaddr > b->vaddr) - (a->vaddr < b->vaddr);
 }
 
 GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid)
 {
-    GArray *index = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    GArray *index = g_array_new(FALSE, FALSE, sizeof(struct indexed_insn));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct entry entry = { .vaddr = insn->vaddr,
-                               .pid = by_pid ? tr_process_at(tables, insn->process)->pid : 0,
-                               .insn = number };
+        struct indexed_insn indexed = { .vaddr = insn->vaddr,
+                                        .pid =
+                                            by_pid ? tr_process_at(tables, insn->process)->pid : 0,
+                                        .insn = number };
         if (insn->module == TR_NONE && insn->symbol == TR_NONE)
-            g_array_append_val(index, entry);
+            g_array_append_val(index, indexed);
     }
     g_array_sort(index, by_address);
     return index;
@@ -32,11 +33,11 @@ GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid)
 
 static uint32_t first_at_or_above(const GArray *index, const struct tr_symbol *symbol)
 {
-    struct entry start = { .vaddr = symbol->address, .pid = symbol->pid };
+    struct indexed_insn start = { .vaddr = symbol->address, .pid = symbol->pid };
     uint32_t low = 0, high = index->len;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (by_address(&g_array_index(index, struct entry, middle), &start) < 0)
+        if (by_address(&g_array_index(index, struct indexed_insn, middle), &start) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -46,7 +47,7 @@ static uint32_t first_at_or_above(const GArray *index, const struct tr_symbol *s
 
 static bool covers(const struct tr_symbol *symbol, const GArray *index, uint32_t number)
 {
-    const struct entry *all = (const struct entry *)index->data;
+    const struct indexed_insn *all = (const struct indexed_insn *)index->data;
     return number < index->len && all[number].pid == symbol->pid &&
            all[number].vaddr - symbol->address < symbol->nbytes;
 }
@@ -59,7 +60,7 @@ bool tr_anonymous_code_is_covered(const GArray *index, const struct tr_symbol *s
 /* Shortens the chain it follows, so that many overlapping symbols do not cost quadratic time. */
 static uint32_t first_unnamed(GArray *index, uint32_t number)
 {
-    struct entry *all = (struct entry *)index->data;
+    struct indexed_insn *all = (struct indexed_insn *)index->data;
     while (number < index->len && all[number].skip) {
         uint32_t next = all[number].skip;
         if (next < index->len && all[next].skip)
@@ -82,10 +83,10 @@ void tr_anonymous_code_name(const struct tr_tables *tables, uint32_t *owners)
             *index = tr_anonymous_code_index(tables, symbol->pid != 0);
         uint32_t number = first_at_or_above(*index, symbol);
         while (covers(symbol, *index, number = first_unnamed(*index, number))) {
-            struct entry *entry = &g_array_index(*index, struct entry, number);
-            if (owners[entry->insn] == TR_NONE)
-                owners[entry->insn] = owner;
-            entry->skip = number + 1;
+            struct indexed_insn *indexed = &g_array_index(*index, struct indexed_insn, number);
+            if (owners[indexed->insn] == TR_NONE)
+                owners[indexed->insn] = owner;
+            indexed->skip = number + 1;
         }
     }
 }

@@ -6,7 +6,7 @@
 #include "rows.h"
 
 struct block_state {
-    struct tr_block_shape shape;
+    struct tr_block_summary summary;
     uint32_t counts[TR_STEP_BLOCK_RETURN + 1]; /* in this chunk, by kind of step */
     uint32_t fallthrough_to,
         fallthrough_count; /* its first join of this chunk, kept out of the table */
@@ -75,7 +75,7 @@ void tr_counter_free(struct tr_counter *c)
 static void follow_tables(struct tr_counter *c)
 {
     while (c->blocks->len < c->tables->blocks->len) {
-        struct block_state block = { .shape = tr_block_shape(c->tables, c->blocks->len) };
+        struct block_state block = { .summary = tr_block_summary(c->tables, c->blocks->len) };
         g_array_append_val(c->blocks, block);
     }
     while (c->threads->len < c->tables->threads->len) {
@@ -132,7 +132,7 @@ __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, cons
             break;
         }
         struct block_state *block = &blocks[number];
-        if (block->shape.process != process || !block->counts[kind])
+        if (block->summary.process != process || !block->counts[kind])
             break;
         if (G_UNLIKELY(open_block != TR_NONE)) {
             if (blocks[open_block].fallthrough_to != number ||
@@ -141,8 +141,8 @@ __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, cons
             blocks[open_block].fallthrough_count++;
         }
         block->counts[kind]++;
-        logged += block->shape.length;
-        open_block = block->shape.open ? number : TR_NONE;
+        logged += block->summary.length;
+        open_block = block->summary.open ? number : TR_NONE;
     }
     thread->open_block = open_block;
     thread->totals.logged += logged;
@@ -174,18 +174,18 @@ static const char *count_block(struct tr_counter *c, enum tr_step_kind kind, uin
     if (number >= c->blocks->len)
         return "a step names an undefined run";
     struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
-    if (block->shape.process != tr_thread_at(c->tables, c->thread)->process)
+    if (block->summary.process != tr_thread_at(c->tables, c->thread)->process)
         return "a thread runs code of another address space";
-    if (kind == TR_STEP_BLOCK_TAKEN && !block->shape.branches)
+    if (kind == TR_STEP_BLOCK_TAKEN && !block->summary.branches)
         return "a run that ends in no branch is taken";
     if (!executions(block))
         g_array_append_vals(c->chunk_blocks, &(uint32_t){ number }, 1);
     block->counts[kind]++;
-    thread->totals.logged += block->shape.length;
-    c->ninstructions += block->shape.length;
+    thread->totals.logged += block->summary.length;
+    c->ninstructions += block->summary.length;
     if (thread->open_block != TR_NONE)
         count_fallthrough(c, thread->open_block, number);
-    thread->open_block = block->shape.open ? number : TR_NONE;
+    thread->open_block = block->summary.open ? number : TR_NONE;
     return NULL;
 }
 
@@ -343,7 +343,7 @@ static void move_blocks(struct tr_counter *c, GArray *sums)
             tr_fallthroughs_add(
                 &c->fallthroughs,
                 (struct tr_fallthrough){ number, block->fallthrough_to, block->fallthrough_count });
-        *block = (struct block_state){ .shape = block->shape };
+        *block = (struct block_state){ .summary = block->summary };
     }
     g_array_set_size(c->chunk_blocks, 0);
 }

@@ -122,14 +122,14 @@ static const char *get_symbol(struct tr_columns_in *in, struct tr_tables *t)
 static void put_insn(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
     const struct tr_insn *insn = tr_insn_at(t, row);
-    uint8_t shape = insn->kind << 4 | insn->nbytes;
+    uint8_t kind_and_nbytes = insn->kind << 4 | insn->nbytes;
     tr_put_delta(out, 0, insn->vaddr);
     out->previous[0] += insn->nbytes;
     put_reference(out, 1, insn->process);
     put_reference(out, 2, insn->module);
     put_reference(out, 3, insn->symbol);
     tr_put_number(out, 4, insn->bits);
-    tr_put_bytes(out, 5, &shape, 1);
+    tr_put_bytes(out, 5, &kind_and_nbytes, 1);
     tr_put_bytes(out, 5, insn->bytes, insn->nbytes);
 }
 
@@ -140,10 +140,10 @@ static const char *get_insn(struct tr_columns_in *in, struct tr_tables *t)
                             .module = get_reference(in, 2),
                             .symbol = get_reference(in, 3),
                             .bits = tr_get_number(in, 4, UINT8_MAX) };
-    uint8_t shape;
-    tr_get_bytes(in, 5, &shape, 1);
-    insn.kind = shape >> 4;
-    insn.nbytes = shape & 0xf;
+    uint8_t kind_and_nbytes;
+    tr_get_bytes(in, 5, &kind_and_nbytes, 1);
+    insn.kind = kind_and_nbytes >> 4;
+    insn.nbytes = kind_and_nbytes & 0xf;
     tr_get_bytes(in, 5, insn.bytes, insn.nbytes);
     in->previous[0] += insn.nbytes;
     return in->malformed ? malformed : tr_rows_add_insn(t, &insn);
@@ -189,12 +189,12 @@ static const char *get_mark(struct tr_columns_in *in, struct tr_tables *t)
     return in->malformed ? malformed : tr_rows_add_mark(t, mark);
 }
 
-static const struct layout {
+static const struct table_codec {
     size_t table_offset;
     int ncolumns;
     void (*put)(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row);
     const char *(*get)(struct tr_columns_in *in, struct tr_tables *t);
-} layouts[] = {
+} codecs[] = {
     [TR_RECORD_METADATA] = { offsetof(struct tr_tables, metadata), 2, put_item, get_item },
     [TR_RECORD_PROCESSES] = { offsetof(struct tr_tables, processes), 3, put_process, get_process },
     [TR_RECORD_EXECS] = { offsetof(struct tr_tables, execs), 3, put_exec, get_exec },
@@ -208,23 +208,23 @@ static const struct layout {
 
 GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type, uint32_t *next)
 {
-    const struct layout *layout = &layouts[type];
-    const GArray *table = G_STRUCT_MEMBER(GArray *, t, layout->table_offset);
+    const struct table_codec *codec = &codecs[type];
+    const GArray *table = G_STRUCT_MEMBER(GArray *, t, codec->table_offset);
     struct tr_columns_out out = { 0 };
     if (*next == table->len)
         return NULL;
     for (; *next < table->len; ++*next)
-        layout->put(&out, t, *next);
-    return tr_columns_join(&out, layout->ncolumns);
+        codec->put(&out, t, *next);
+    return tr_columns_join(&out, codec->ncolumns);
 }
 
 const char *tr_definitions_decode(struct tr_tables *t, enum tr_record_type type,
                                   const GString *payload)
 {
     struct tr_columns_in in;
-    tr_columns_split(&in, payload, layouts[type].ncolumns);
+    tr_columns_split(&in, payload, codecs[type].ncolumns);
     while (tr_columns_more(&in, 0)) {
-        const char *cause = layouts[type].get(&in, t);
+        const char *cause = codecs[type].get(&in, t);
         if (cause)
             return cause;
     }

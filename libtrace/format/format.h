@@ -50,7 +50,7 @@ enum tr_member_role {
 #define TR_MAX_SYMBOLS (1U << 23)
 #define TR_MAX_INSNS (1U << 25)
 #define TR_MAX_BLOCKS (1U << 24)
-#define TR_MAX_MEMBERS (1U << 27)
+#define TR_MAX_BLOCK_INSNS (1U << 27)
 #define TR_MAX_MARKS (1U << 22)
 #define TR_MAX_FALLTHROUGHS (1U << 24)
 #define TR_MAX_STRING_NBYTES (1U << 20)

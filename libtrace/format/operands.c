@@ -26,8 +26,8 @@ struct tr_mark_operand tr_operand_get(struct tr_columns_in *in, enum tr_mark_typ
 {
     if (type != TR_MARK_EVENT)
         return (struct tr_mark_operand){ .number = tr_get_delta(in, NUMBER, UINT64_MAX) };
-    struct tr_mark_operand event = { .flaw = tr_get_number(in, FLAW, TR_TEXT_FLAWS - 1),
-                                     .text = tr_get_string(in, TEXT) };
-    in->malformed |= strlen(event.text) > TR_MARK_MAX_TEXT_NBYTES;
-    return event;
+    struct tr_mark_operand operand = { .flaw = tr_get_number(in, FLAW, TR_TEXT_FLAWS - 1),
+                                       .text = tr_get_string(in, TEXT) };
+    in->malformed |= strlen(operand.text) > TR_MARK_MAX_TEXT_NBYTES;
+    return operand;
 }

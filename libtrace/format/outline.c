@@ -5,7 +5,7 @@
 #include "libtrace/include/regions.h"
 #include "rows.h"
 
-enum column { KIND, BLOCK, OPERAND, MARK_THREAD, MARK, TAG, COLUMNS };
+enum outline_column { KIND, BLOCK, OPERAND, MARK_THREAD, MARK, TAG, COLUMNS };
 
 void tr_outline_init(struct tr_outline *outline)
 {
@@ -53,7 +53,8 @@ static bool is_valid_step(const struct tr_tables *tables, tr_step step, uint32_t
     if (kind == TR_STEP_THREAD)
         return operand < tables->threads->len;
     if (names_block(kind))
-        return operand < tables->blocks->len && tr_block_shape(tables, operand).process == process;
+        return operand < tables->blocks->len &&
+               tr_block_summary(tables, operand).process == process;
     return process != TR_NONE &&
            (kind == TR_STEP_GAP || (kind >= TR_STEP_ENTER && kind <= TR_STEP_EXEC));
 }

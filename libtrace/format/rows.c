@@ -151,7 +151,8 @@ const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn)
     return append_unless(check_insn(t, insn), t->insns, insn);
 }
 
-static const char *check_members(const struct tr_tables *t, const uint32_t *insns, uint32_t length)
+static const char *check_block_insns(const struct tr_tables *t, const uint32_t *insns,
+                                     uint32_t length)
 {
     const struct tr_insn *before = NULL;
     for (uint32_t i = 0; i < length; i++) {
@@ -173,9 +174,9 @@ const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32
 {
     if (length < 1 || length > TR_BLOCK_MAX_LENGTH)
         return "a run has an impossible length";
-    if (t->blocks->len >= TR_MAX_BLOCKS || t->members->len + length > TR_MAX_MEMBERS)
+    if (t->blocks->len >= TR_MAX_BLOCKS || t->members->len + length > TR_MAX_BLOCK_INSNS)
         return "more runs than the format's limit";
-    const char *cause = check_members(t, insns, length);
+    const char *cause = check_block_insns(t, insns, length);
     if (cause)
         return cause;
     struct tr_block block = { t->members->len, length };
@@ -184,12 +185,12 @@ const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32
     return NULL;
 }
 
-struct tr_block_shape tr_block_shape(const struct tr_tables *t, uint32_t block)
+struct tr_block_summary tr_block_summary(const struct tr_tables *t, uint32_t block)
 {
     const struct tr_block *row = tr_block_at(t, block);
     const struct tr_insn *last = tr_insn_at(t, tr_block_insns(t, row)[row->length - 1]);
-    return (struct tr_block_shape){ .process = last->process,
-                                    .length = (uint8_t)row->length,
-                                    .branches = last->kind == TR_INSN_BRANCH,
-                                    .open = last->kind < TR_INSN_BRANCH };
+    return (struct tr_block_summary){ .process = last->process,
+                                      .length = (uint8_t)row->length,
+                                      .branches = last->kind == TR_INSN_BRANCH,
+                                      .open = last->kind < TR_INSN_BRANCH };
 }

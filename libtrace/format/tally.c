@@ -9,7 +9,7 @@
 #include "rows.h"
 
 struct block_tally {
-    struct tr_block_shape shape;
+    struct tr_block_summary summary;
     struct tr_block_count count;
     uint64_t fallthroughs_out;
 };
@@ -58,7 +58,8 @@ static struct block_tally *block_tally(const struct tr_tally *tally, uint32_t bl
 static void follow_tables(struct tr_tally *tally)
 {
     while (tally->blocks->len < tally->tables->blocks->len) {
-        struct block_tally block = { .shape = tr_block_shape(tally->tables, tally->blocks->len) };
+        struct block_tally block = { .summary =
+                                         tr_block_summary(tally->tables, tally->blocks->len) };
         g_array_append_val(tally->blocks, block);
     }
     g_array_set_size(tally->threads, tally->tables->threads->len);
@@ -128,7 +129,7 @@ static const char *check_blocks(const struct tr_tally *tally, const GArray *bloc
         const struct tr_block_sum *sum = &g_array_index(blocks, struct tr_block_sum, i);
         if (sum->block >= tally->blocks->len)
             return "the sums name an undefined run";
-        if (sum->taken && !block_tally(tally, sum->block)->shape.branches)
+        if (sum->taken && !block_tally(tally, sum->block)->summary.branches)
             return "a run that ends in no branch is taken";
         if (!spend_steps(steps, sum->executions, 1))
             return too_few_steps;
@@ -176,7 +177,8 @@ static int64_t *thread_balance(const struct tr_tally *tally, const struct tr_thr
 
 static int64_t *block_balance(const struct tr_tally *tally, const struct tr_block_sum *sum)
 {
-    return &g_array_index(tally->balances, int64_t, block_tally(tally, sum->block)->shape.process);
+    return &g_array_index(tally->balances, int64_t,
+                          block_tally(tally, sum->block)->summary.process);
 }
 
 static bool settle(int64_t *balance)
@@ -196,7 +198,7 @@ static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums
         *thread_balance(tally, &threads[i]) += (int64_t)threads[i].totals.logged;
     for (uint32_t i = 0; i < sums->blocks->len; i++)
         *block_balance(tally, &blocks[i]) -=
-            (int64_t)blocks[i].executions * block_tally(tally, blocks[i].block)->shape.length;
+            (int64_t)blocks[i].executions * block_tally(tally, blocks[i].block)->summary.length;
     for (uint32_t i = 0; i < sums->threads->len; i++)
         even &= settle(thread_balance(tally, &threads[i]));
     for (uint32_t i = 0; i < sums->blocks->len; i++)
@@ -220,26 +222,27 @@ static struct tr_block_sum *find_block(const GArray *blocks, uint32_t block)
 /* A join's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
 static const char *check_fallthroughs(const struct tr_tally *tally, const struct tr_sums *sums)
 {
-    g_autoptr(GArray) unjoined = g_array_copy(sums->blocks);
+    g_autoptr(GArray) unentered = g_array_copy(sums->blocks);
     const struct tr_fallthrough *fallthroughs = (const void *)sums->fallthroughs->data;
-    uint64_t exits = 0;
+    uint64_t unclaimed = 0;
     if (tally->fallthroughs.rows->len + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
         return "more joins than the format's limit";
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
         if (MAX(fallthroughs[i].from, fallthroughs[i].to) >= tally->blocks->len)
             return "a join names an undefined run";
         const struct block_tally *from = block_tally(tally, fallthroughs[i].from);
-        if (!from->shape.open ||
-            from->shape.process != block_tally(tally, fallthroughs[i].to)->shape.process)
+        if (!from->summary.open ||
+            from->summary.process != block_tally(tally, fallthroughs[i].to)->summary.process)
             return "a join links runs that cannot join";
         if (i == 0 || fallthroughs[i].from != fallthroughs[i - 1].from) {
             const struct tr_block_sum *now = find_block(sums->blocks, fallthroughs[i].from);
-            exits = from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
+            unclaimed =
+                from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
         }
-        struct tr_block_sum *to = find_block(unjoined, fallthroughs[i].to);
-        if (!to || fallthroughs[i].count > MIN(exits, to->executions))
+        struct tr_block_sum *to = find_block(unentered, fallthroughs[i].to);
+        if (!to || fallthroughs[i].count > MIN(unclaimed, to->executions))
             return "runs join more often than they ran";
-        exits -= fallthroughs[i].count;
+        unclaimed -= fallthroughs[i].count;
         to->executions -= fallthroughs[i].count;
     }
     return NULL;

@@ -12,7 +12,7 @@
 #define BATCH_ACCESSES (TR_BLOCK_MAX_ACCESSES + 8192)
 
 struct tr_decoder {
-    struct tr_source *source;
+    struct tr_records *records;
     const struct tr_tables *tables;
     const struct tr_chunks *index;
     uint32_t nread, nskipped; /* chunks that the source has passed, and that the caller has */
@@ -39,7 +39,7 @@ struct tr_decoder {
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
 {
     struct tr_decoder *decoder = g_new0(struct tr_decoder, 1);
-    decoder->source = tr_trace_source(trace);
+    decoder->records = tr_trace_records(trace);
     decoder->tables = tr_trace_tables(trace);
     decoder->index = tr_trace_chunks(trace);
     decoder->counter = tr_counter_new(decoder->tables);
@@ -47,7 +47,7 @@ struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
     tr_sums_init(&decoder->stored);
     decoder->operand_bytes = g_string_new(NULL);
     decoder->access_bytes = g_string_new(NULL);
-    tr_input_rewind(decoder->source->input);
+    tr_input_rewind(decoder->records->input);
     return decoder;
 }
 
@@ -102,43 +102,43 @@ void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *ret
            !chunk_at(decoder, decoder->nread - 1)->can_seek)
         decoder->nread--;
     if (decoder->nread)
-        tr_source_seek(decoder->source, chunk_at(decoder, decoder->nread - 1)->end);
+        tr_records_seek(decoder->records, chunk_at(decoder, decoder->nread - 1)->end);
 }
 
 static bool fail(struct tr_decoder *decoder, const char *cause)
 {
-    return tr_error_set(&decoder->error, decoder->source->offset, "%s", cause);
+    return tr_error_set(&decoder->error, decoder->records->offset, "%s", cause);
 }
 
 static void take_payload(struct tr_decoder *decoder, GString **kept)
 {
     GString *spare = *kept;
-    *kept = decoder->source->payload;
-    decoder->source->payload = spare;
+    *kept = decoder->records->payload;
+    decoder->records->payload = spare;
 }
 
 /* Leaves the path as the source's payload. */
 static bool read_chunk(struct tr_decoder *decoder)
 {
     static const char changed[] = "the file changed while it was being read";
-    struct tr_source *source = decoder->source;
-    if (!decoder->nread && !tr_source_read_header(source, &decoder->error))
+    struct tr_records *records = decoder->records;
+    if (!decoder->nread && !tr_records_read_header(records, &decoder->error))
         return false;
     decoder->stored.nsteps = 0;
     g_string_truncate(decoder->operand_bytes, 0);
     g_string_truncate(decoder->access_bytes, 0);
     do {
-        if (!tr_source_read_record(source, &decoder->error))
+        if (!tr_records_next(records, &decoder->error))
             return false;
-        if (source->type == TR_RECORD_SUMS && tr_sums_decode(&decoder->stored, source->payload))
+        if (records->type == TR_RECORD_SUMS && tr_sums_decode(&decoder->stored, records->payload))
             return fail(decoder, changed);
-        if (source->type == TR_RECORD_OPERANDS)
+        if (records->type == TR_RECORD_OPERANDS)
             take_payload(decoder, &decoder->operand_bytes);
-        if (source->type == TR_RECORD_ACCESSES)
+        if (records->type == TR_RECORD_ACCESSES)
             take_payload(decoder, &decoder->access_bytes);
-    } while (source->type != TR_RECORD_PATH);
+    } while (records->type != TR_RECORD_PATH);
     return (decoder->stored.nsteps &&
-            source->check == chunk_at(decoder, decoder->nread++)->end.check) ||
+            records->check == chunk_at(decoder, decoder->nread++)->end.check) ||
            fail(decoder, changed);
 }
 
@@ -150,7 +150,7 @@ static bool start_chunk(struct tr_decoder *decoder)
     while (decoder->nread <= decoder->nskipped);
     decoder->nsteps_left = decoder->stored.nsteps;
     decoder->naccesses = 0;
-    tr_path_start_decoding(decoder->path, decoder->source->payload);
+    tr_path_start_decoding(decoder->path, decoder->records->payload);
     decoder->operand_columns = (struct tr_columns_in){ 0 };
     if (decoder->operand_bytes->len)
         tr_columns_split(&decoder->operand_columns, decoder->operand_bytes, TR_OPERAND_COLUMNS);

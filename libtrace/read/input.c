@@ -72,11 +72,11 @@ void tr_input_free(struct tr_input *in)
     g_free(in);
 }
 
-void tr_input_seek(struct tr_input *in, struct tr_input_place place)
+void tr_input_seek(struct tr_input *in, struct tr_input_position position)
 {
     in->pipe = -1;
-    in->file_nbytes = place.file_offset;
-    in->offset = place.offset;
+    in->file_nbytes = position.file_offset;
+    in->offset = position.offset;
     in->nready = in->z.avail_in = 0;
     in->inside_member = in->unreadable = false;
     in->error[0] = '\0';
@@ -84,7 +84,7 @@ void tr_input_seek(struct tr_input *in, struct tr_input_place place)
 
 void tr_input_rewind(struct tr_input *in)
 {
-    tr_input_seek(in, (struct tr_input_place){ 0 });
+    tr_input_seek(in, (struct tr_input_position){ 0 });
 }
 
 bool tr_input_peek(const struct tr_input *in, uint64_t file_offset, void *bytes, size_t nbytes)
@@ -150,13 +150,13 @@ static bool refill(struct tr_input *in)
     return in->nready;
 }
 
-bool tr_input_tell(struct tr_input *in, struct tr_input_place *place)
+bool tr_input_tell(struct tr_input *in, struct tr_input_position *position)
 {
     /* The member's trailer may be still to come. */
     while (in->inside_member && !in->nready && !in->error[0] && (in->z.avail_in || read_raw(in)))
         inflate_some(in);
-    place->file_offset = in->gzip ? in->file_nbytes - in->z.avail_in : in->offset;
-    place->offset = in->offset;
+    position->file_offset = in->gzip ? in->file_nbytes - in->z.avail_in : in->offset;
+    position->offset = in->offset;
     return !in->error[0] && (!in->gzip || (!in->inside_member && !in->nready));
 }
 

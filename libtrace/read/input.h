@@ -10,7 +10,7 @@
 struct tr_input;
 
 /* A place from which reading can start afresh. */
-struct tr_input_place {
+struct tr_input_position {
     uint64_t file_offset, offset;
 };
 
@@ -20,8 +20,8 @@ void tr_input_free(struct tr_input *in);
 void tr_input_rewind(struct tr_input *in);
 
 /* False unless the input is plain, or stands between two gzip members. */
-bool tr_input_tell(struct tr_input *in, struct tr_input_place *place);
-void tr_input_seek(struct tr_input *in, struct tr_input_place place);
+bool tr_input_tell(struct tr_input *in, struct tr_input_position *position);
+void tr_input_seek(struct tr_input *in, struct tr_input_position position);
 /* The file's own bytes. False when they are not all there, or while a pipe is still being read. */
 bool tr_input_peek(const struct tr_input *in, uint64_t file_offset, void *bytes, size_t nbytes);
 

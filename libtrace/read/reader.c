@@ -8,7 +8,7 @@
 #include "records.h"
 
 struct tr_trace {
-    struct tr_source source;
+    struct tr_records records;
     struct tr_tables tables;
     struct tr_tally *tally;
     struct tr_chunks index;
@@ -29,8 +29,8 @@ struct open_chunk {
 static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
 {
     chunk->is_open = true;
-    chunk->offset = trace->source.offset;
-    const char *cause = tr_sums_decode(&chunk->sums, trace->source.payload);
+    chunk->offset = trace->records.offset;
+    const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload);
     if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->index.chunks->len == 0))
         return "a chunk starts in the wrong thread";
     return cause;
@@ -45,7 +45,7 @@ static void add_to_index(struct tr_trace *trace, const GArray *threads)
         g_array_append_val(trace->index.shares, share);
     }
     struct tr_chunk chunk = { .shares_end = trace->index.shares->len };
-    chunk.can_seek = tr_source_tell(&trace->source, &chunk.end);
+    chunk.can_seek = tr_records_tell(&trace->records, &chunk.end);
     g_array_append_val(trace->index.chunks, chunk);
 }
 
@@ -63,7 +63,7 @@ static const char *take_end(struct tr_trace *trace)
 {
     struct tr_end end;
     struct tr_totals totals = tr_tally_totals(trace->tally);
-    const char *cause = tr_end_decode(&end, trace->source.payload);
+    const char *cause = tr_end_decode(&end, trace->records.payload);
     if (cause)
         return cause;
     if (end.nchunks != trace->index.chunks->len || memcmp(&end.totals, &totals, sizeof totals) != 0)
@@ -86,32 +86,32 @@ static void free_outline(void *outline)
 
 static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
 {
-    const struct tr_source *source = &trace->source;
+    const struct tr_records *records = &trace->records;
     const char *cause;
-    bool is_side = source->type == TR_RECORD_OPERANDS || source->type == TR_RECORD_ACCESSES;
-    if (source->type == TR_RECORD_OUTLINE && !chunk->is_open)
-        keep_outline(trace, source->payload);
-    if (source->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
+    bool is_side = records->type == TR_RECORD_OPERANDS || records->type == TR_RECORD_ACCESSES;
+    if (records->type == TR_RECORD_OUTLINE && !chunk->is_open)
+        keep_outline(trace, records->payload);
+    if (records->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
-    if (tr_record_is_definition(source->type) && !chunk->is_open)
-        cause = tr_definitions_decode(&trace->tables, source->type, source->payload);
-    else if (source->type == TR_RECORD_SUMS && !chunk->is_open)
+    if (tr_record_is_definition(records->type) && !chunk->is_open)
+        cause = tr_definitions_decode(&trace->tables, records->type, records->payload);
+    else if (records->type == TR_RECORD_SUMS && !chunk->is_open)
         cause = start_chunk(trace, chunk);
-    else if (source->type == TR_RECORD_PATH && chunk->is_open)
+    else if (records->type == TR_RECORD_PATH && chunk->is_open)
         return finish_chunk(trace, chunk, err);
-    else if (source->type == TR_RECORD_END && !chunk->is_open)
+    else if (records->type == TR_RECORD_END && !chunk->is_open)
         cause = take_end(trace);
     else
-        return tr_error_set(err, source->offset, "a record of type %u is unknown or out of place",
-                            source->type);
-    return !cause || tr_error_set(err, source->offset, "%s", cause);
+        return tr_error_set(err, records->offset, "a record of type %u is unknown or out of place",
+                            records->type);
+    return !cause || tr_error_set(err, records->offset, "%s", cause);
 }
 
 static bool take_next(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
 {
-    if (trace->skims && chunk->is_open && tr_source_pass_path(&trace->source))
+    if (trace->skims && chunk->is_open && tr_records_skip_path(&trace->records))
         return finish_chunk(trace, chunk, err);
-    return tr_source_read_record(&trace->source, err) && take_record(trace, chunk, err);
+    return tr_records_next(&trace->records, err) && take_record(trace, chunk, err);
 }
 
 static bool read_records(struct tr_trace *trace, struct tr_error *err)
@@ -121,27 +121,27 @@ static bool read_records(struct tr_trace *trace, struct tr_error *err)
     tr_sums_init(&chunk.sums);
     do
         good = take_next(trace, &chunk, err);
-    while (good && trace->source.type != TR_RECORD_END);
+    while (good && trace->records.type != TR_RECORD_END);
     tr_sums_clear(&chunk.sums);
-    return good && tr_source_read_nothing_more(&trace->source, err);
+    return good && tr_records_expect_end(&trace->records, err);
 }
 
 static bool read_trace(struct tr_trace *trace, enum tr_damage_policy policy)
 {
-    if (!tr_source_read_header(&trace->source, &trace->damage))
+    if (!tr_records_read_header(&trace->records, &trace->damage))
         return false;
     if (read_records(trace, &trace->damage))
         return true;
     trace->damaged = true;
     trace->ending = (struct tr_ending){ .complete = false, .exit_status = -1 };
-    return policy == TR_KEEP_WHAT_PRECEDES_DAMAGE && !tr_input_is_unreadable(trace->source.input);
+    return policy == TR_KEEP_WHAT_PRECEDES_DAMAGE && !tr_input_is_unreadable(trace->records.input);
 }
 
 static struct tr_trace *open_trace(int fd, enum tr_damage_policy policy, bool skims,
                                    struct tr_error *err)
 {
     struct tr_trace *trace = g_new0(struct tr_trace, 1);
-    tr_source_init(&trace->source, fd);
+    tr_records_init(&trace->records, fd);
     tr_tables_init(&trace->tables);
     trace->tally = tr_tally_new(&trace->tables);
     trace->index = (struct tr_chunks){ g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
@@ -174,7 +174,7 @@ void tr_trace_free(struct tr_trace *trace)
     g_array_unref(trace->index.chunks);
     tr_tally_free(trace->tally);
     tr_tables_clear(&trace->tables);
-    tr_source_clear(&trace->source);
+    tr_records_clear(&trace->records);
     g_free(trace);
 }
 
@@ -203,9 +203,9 @@ const GPtrArray *tr_trace_outlines(const struct tr_trace *trace)
     return trace->outlines;
 }
 
-struct tr_source *tr_trace_source(struct tr_trace *trace)
+struct tr_records *tr_trace_records(struct tr_trace *trace)
 {
-    return &trace->source;
+    return &trace->records;
 }
 
 const struct tr_chunks *tr_trace_chunks(const struct tr_trace *trace)

@@ -6,7 +6,7 @@
 #include "input.h"
 #include "reader.h"
 
-struct tr_source {
+struct tr_records {
     struct tr_input *input;
     uint64_t skippable_nbytes;
     GString *framing;
@@ -17,33 +17,33 @@ struct tr_source {
     uint32_t check;
 };
 
-void tr_source_init(struct tr_source *source, int fd);
-void tr_source_clear(struct tr_source *source);
+void tr_records_init(struct tr_records *records, int fd);
+void tr_records_clear(struct tr_records *records);
 
 /* On failure each of these fills `err` and returns false. */
-bool tr_source_read_header(struct tr_source *source, struct tr_error *err);
-bool tr_source_read_record(struct tr_source *source, struct tr_error *err);
-bool tr_source_read_nothing_more(struct tr_source *source, struct tr_error *err);
+bool tr_records_read_header(struct tr_records *records, struct tr_error *err);
+bool tr_records_next(struct tr_records *records, struct tr_error *err);
+bool tr_records_expect_end(struct tr_records *records, struct tr_error *err);
 
 /* Fills `err` and returns false. */
 bool tr_error_set(struct tr_error *err, uint64_t offset, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* A place between two records. */
-struct tr_source_place {
-    struct tr_input_place input;
+struct tr_records_position {
+    struct tr_input_position input;
     uint32_t check;
 };
 
 /* False when reading cannot start afresh from here. */
-bool tr_source_tell(struct tr_source *source, struct tr_source_place *place);
-void tr_source_seek(struct tr_source *source, struct tr_source_place place);
+bool tr_records_tell(struct tr_records *records, struct tr_records_position *position);
+void tr_records_seek(struct tr_records *records, struct tr_records_position position);
 /* After a chunk's sums: moves past its path unread, or stays and returns false if it cannot. */
-bool tr_source_pass_path(struct tr_source *source);
+bool tr_records_skip_path(struct tr_records *records);
 
 /* What a walk needs of an open trace: its source, and the chunks that were accepted. */
 struct tr_chunk {
-    struct tr_source_place end;
+    struct tr_records_position end;
     bool can_seek;       /* to `end` */
     uint32_t shares_end; /* its shares lie between the last chunk's and this index */
 };
@@ -59,7 +59,7 @@ struct tr_chunks {
     GArray *shares; /* struct tr_share */
 };
 
-struct tr_source *tr_trace_source(struct tr_trace *trace);
+struct tr_records *tr_trace_records(struct tr_trace *trace);
 const struct tr_chunks *tr_trace_chunks(const struct tr_trace *trace);
 
 #endif

@@ -6,7 +6,7 @@
 #include "common/hash.h"
 #include "libtrace/format/rows.h"
 
-struct tr_index_slot {
+struct tr_index_bucket {
     uint32_t hash;
     uint32_t row_plus_one; /* 0 in a free slot */
 };
@@ -20,34 +20,35 @@ typedef bool row_matches(const struct tr_tables *t, uint32_t row, const void *ke
 
 void tr_index_clear(struct tr_index *index)
 {
-    g_free(index->slots);
+    g_free(index->buckets);
     *index = (struct tr_index){ 0 };
 }
 
 /* The slot of the row that matches `key`, or else the free slot where it belongs. */
-static struct tr_index_slot *probe(const struct tr_index *index, uint32_t hash,
-                                   row_matches *matches, const struct tr_tables *t, const void *key)
+static struct tr_index_bucket *probe(const struct tr_index *index, uint32_t hash,
+                                     row_matches *matches, const struct tr_tables *t,
+                                     const void *key)
 {
     for (size_t i = hash;; i++) {
-        struct tr_index_slot *slot = &index->slots[i & (index->nslots - 1)];
-        if (!slot->row_plus_one)
-            return slot;
-        if (matches && slot->hash == hash && matches(t, slot->row_plus_one - 1, key))
-            return slot;
+        struct tr_index_bucket *bucket = &index->buckets[i & (index->nbuckets - 1)];
+        if (!bucket->row_plus_one)
+            return bucket;
+        if (matches && bucket->hash == hash && matches(t, bucket->row_plus_one - 1, key))
+            return bucket;
     }
 }
 
 static void make_room(struct tr_index *index)
 {
     struct tr_index old = *index;
-    if (old.nrows < old.nslots / 4 * 3)
+    if (old.nrows < old.nbuckets / 4 * 3)
         return;
-    index->nslots = MAX(2 * old.nslots, 1024);
-    index->slots = g_new0(struct tr_index_slot, index->nslots);
-    for (size_t i = 0; i < old.nslots; i++)
-        if (old.slots[i].row_plus_one)
-            *probe(index, old.slots[i].hash, NULL, NULL, NULL) = old.slots[i];
-    g_free(old.slots);
+    index->nbuckets = MAX(2 * old.nbuckets, 1024);
+    index->buckets = g_new0(struct tr_index_bucket, index->nbuckets);
+    for (size_t i = 0; i < old.nbuckets; i++)
+        if (old.buckets[i].row_plus_one)
+            *probe(index, old.buckets[i].hash, NULL, NULL, NULL) = old.buckets[i];
+    g_free(old.buckets);
 }
 
 static bool insn_matches(const struct tr_tables *t, uint32_t row, const void *key)
@@ -72,14 +73,14 @@ const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const st
 {
     uint32_t hash = hash_insn(insn);
     make_room(index);
-    struct tr_index_slot *slot = probe(index, hash, insn_matches, t, insn);
-    if (!slot->row_plus_one) {
+    struct tr_index_bucket *bucket = probe(index, hash, insn_matches, t, insn);
+    if (!bucket->row_plus_one) {
         const char *cause = tr_rows_add_insn(t, insn);
         if (cause)
             return cause;
-        *slot = (struct tr_index_slot){ hash, ++index->nrows };
+        *bucket = (struct tr_index_bucket){ hash, ++index->nrows };
     }
-    *row = slot->row_plus_one - 1;
+    *row = bucket->row_plus_one - 1;
     return NULL;
 }
 
@@ -98,15 +99,15 @@ const char *tr_intern_block(struct tr_index *index, struct tr_tables *t, const u
     for (uint32_t i = 0; i < MIN(length, TR_BLOCK_MAX_LENGTH); i++)
         hash = tr_hash_mix(hash, insns[i]);
     make_room(index);
-    struct tr_index_slot *slot =
+    struct tr_index_bucket *bucket =
         probe(index, (uint32_t)hash, block_matches, t, &(struct block_key){ insns, length });
-    if (!slot->row_plus_one) {
+    if (!bucket->row_plus_one) {
         const char *cause = tr_rows_add_block(t, insns, length);
         if (cause)
             return cause;
-        *slot = (struct tr_index_slot){ (uint32_t)hash, ++index->nrows };
+        *bucket = (struct tr_index_bucket){ (uint32_t)hash, ++index->nrows };
     }
-    *row = slot->row_plus_one - 1;
+    *row = bucket->row_plus_one - 1;
     return NULL;
 }
 
@@ -123,13 +124,13 @@ const char *tr_intern_mark(struct tr_index *index, struct tr_tables *t, const st
     uint32_t hash =
         tr_hash_mix(g_str_hash(mark->name), ((uint64_t)mark->process << 8 | mark->type) << 32);
     make_room(index);
-    struct tr_index_slot *slot = probe(index, hash, mark_matches, t, mark);
-    if (!slot->row_plus_one) {
+    struct tr_index_bucket *bucket = probe(index, hash, mark_matches, t, mark);
+    if (!bucket->row_plus_one) {
         const char *cause = tr_rows_add_mark(t, *mark);
         if (cause)
             return cause;
-        *slot = (struct tr_index_slot){ hash, ++index->nrows };
+        *bucket = (struct tr_index_bucket){ hash, ++index->nrows };
     }
-    *row = slot->row_plus_one - 1;
+    *row = bucket->row_plus_one - 1;
     return NULL;
 }

@@ -7,8 +7,8 @@
 
 /* Starts zeroed. It holds row numbers only: 8 bytes a slot, for tables of millions of rows. */
 struct tr_index {
-    struct tr_index_slot *slots;
-    size_t nslots, nrows;
+    struct tr_index_bucket *buckets;
+    size_t nbuckets, nrows;
 };
 
 void tr_index_clear(struct tr_index *index);

@@ -12,7 +12,7 @@ enum { CALL_ENDED = 1, GAP = 2, DIVERSION = 4 };
 
 /* One run that its frame ran once, or a loop: a stretch whose runs its frame ran nowhere else. */
 struct passage {
-    uint32_t first_member;
+    uint32_t first_distinct;
     uint32_t first_block; /* of a loop; else TR_NONE */
     tr_step last;
     unsigned sequel;
@@ -24,9 +24,9 @@ struct sweep {
     uint32_t nending_handlers;
     /* The frame that is being outlined, the latest first. */
     GArray *passages;
-    GArray *members;  /* uint32_t: its distinct runs */
-    uint32_t *places; /* by run: its index among those, plus 1, or 0 */
-    unsigned sequel;  /* of the run that is still to come */
+    GArray *distinct;   /* uint32_t: its distinct runs */
+    uint32_t *ordinals; /* by run: its index among those, plus 1, or 0 */
+    unsigned sequel;    /* of the run that is still to come */
 };
 
 struct turn {
@@ -56,14 +56,14 @@ static int falling(const void *left, const void *right)
 
 static void put_passage(struct sweep *sweep, const struct passage *passage, uint32_t end)
 {
-    uint32_t *members = (uint32_t *)sweep->members->data, first = passage->first_member;
+    uint32_t *distinct = (uint32_t *)sweep->distinct->data, first = passage->first_distinct;
     put_sequel(sweep, passage->sequel);
     g_array_append_val(sweep->steps, passage->last);
     if (passage->first_block == TR_NONE)
         return;
-    qsort(members + first, end - first, sizeof *members, falling);
+    qsort(distinct + first, end - first, sizeof *distinct, falling);
     for (uint32_t i = first; i < end; i++)
-        put(sweep, TR_STEP_AMONG, members[i]);
+        put(sweep, TR_STEP_AMONG, distinct[i]);
     put(sweep, TR_STEP_BLOCK, passage->first_block);
 }
 
@@ -72,11 +72,11 @@ static void put_frame(struct sweep *sweep)
     const struct passage *passages = (const void *)sweep->passages->data;
     for (guint i = 0, n = sweep->passages->len; i < n; i++)
         put_passage(sweep, &passages[i],
-                    i + 1 < n ? passages[i + 1].first_member : sweep->members->len);
+                    i + 1 < n ? passages[i + 1].first_distinct : sweep->distinct->len);
     put_sequel(sweep, sweep->sequel);
-    for (guint i = 0; i < sweep->members->len; i++)
-        sweep->places[g_array_index(sweep->members, uint32_t, i)] = 0;
-    g_array_set_size(sweep->members, 0);
+    for (guint i = 0; i < sweep->distinct->len; i++)
+        sweep->ordinals[g_array_index(sweep->distinct, uint32_t, i)] = 0;
+    g_array_set_size(sweep->distinct, 0);
     g_array_set_size(sweep->passages, 0);
     sweep->sequel = 0;
 }
@@ -100,15 +100,15 @@ static struct passage *earliest_passage(const struct sweep *sweep)
 /* A run that comes again makes one loop of all that lies between. */
 static void take_block(struct sweep *sweep, enum tr_step_kind kind, uint32_t block)
 {
-    if (sweep->places[block]) {
-        while (earliest_passage(sweep)->first_member >= sweep->places[block])
+    if (sweep->ordinals[block]) {
+        while (earliest_passage(sweep)->first_distinct >= sweep->ordinals[block])
             g_array_set_size(sweep->passages, sweep->passages->len - 1);
         earliest_passage(sweep)->first_block = block;
     } else {
-        struct passage passage = { sweep->members->len, TR_NONE, tr_step_make(kind, block),
+        struct passage passage = { sweep->distinct->len, TR_NONE, tr_step_make(kind, block),
                                    sweep->sequel };
         g_array_append_val(sweep->passages, passage);
-        sweep->places[block] = g_array_append_val(sweep->members, block)->len;
+        sweep->ordinals[block] = g_array_append_val(sweep->distinct, block)->len;
     }
     sweep->sequel = 0;
 }
@@ -181,9 +181,9 @@ static const tr_step *pass_ending_frames(struct sweep *sweep, const tr_step *sta
 static const tr_step *pass_loop(struct sweep *sweep, const tr_step *start, const tr_step *end)
 {
     const tr_step *at = end;
-    uint32_t first_member = earliest_passage(sweep)->first_member;
+    uint32_t first_distinct = earliest_passage(sweep)->first_distinct;
     while (at > start && tr_step_kind(at[-1]) <= TR_STEP_BLOCK_TAKEN &&
-           sweep->places[tr_step_operand(at[-1])] > first_member)
+           sweep->ordinals[tr_step_operand(at[-1])] > first_distinct)
         at--;
     if (at < end)
         take_block(sweep, TR_STEP_BLOCK, tr_step_operand(*at));
@@ -261,12 +261,12 @@ void tr_outline_frames(const struct tr_chunk_steps *chunk, GArray *steps)
 {
     g_autoptr(GArray) turns = find_turns(chunk);
     g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(struct passage));
-    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autofree uint32_t *places = g_new0(uint32_t, chunk->tables->blocks->len);
+    g_autoptr(GArray) distinct = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autofree uint32_t *ordinals = g_new0(uint32_t, chunk->tables->blocks->len);
     struct sweep sweep = { .steps = g_array_set_size(steps, 0),
                            .passages = passages,
-                           .members = members,
-                           .places = places };
+                           .distinct = distinct,
+                           .ordinals = ordinals };
     while (turns->len)
         outline_thread(&sweep, chunk->steps, turns);
     reverse((tr_step *)steps->data, steps->len);

@@ -17,8 +17,8 @@ static struct tr_region_effect effect_of(const struct tr_tables *tables,
     return tr_mark_effect(row_of(tables, mark)->type, mark.tag);
 }
 
-static bool share_region(const struct tr_tables *tables, struct tr_outline_mark earlier,
-                         struct tr_outline_mark later)
+static bool in_same_region(const struct tr_tables *tables, struct tr_outline_mark earlier,
+                           struct tr_outline_mark later)
 {
     const struct tr_mark *a = row_of(tables, earlier), *b = row_of(tables, later);
     enum tr_region_kind kind = effect_of(tables, later).kind;
@@ -36,7 +36,7 @@ static uint32_t find_previous(const struct tr_tables *tables, const GArray *mark
         struct tr_outline_mark earlier = g_array_index(marks, struct tr_outline_mark, i - 1);
         if (tr_step_kind(earlier.step) == TR_STEP_EXEC)
             break;
-        if (share_region(tables, earlier, mark))
+        if (in_same_region(tables, earlier, mark))
             return i - 1;
     }
     return TR_NONE;

@@ -10,8 +10,8 @@
 #include "libtrace/format/gzip_member.h"
 
 #define DEFLATE_MEMORY_LEVEL 8
-#define STRETCH_NBYTES (1U << 17)
-#define STRETCH_OVERHEAD 64 /* more than the heads of its blocks take */
+#define SECTION_NBYTES (1U << 17)
+#define SECTION_OVERHEAD 64 /* more than the heads of its blocks take */
 #define SAMPLE_NBYTES (1U << 11)
 #define WORTHWHILE_PERCENT 30 /* of the sample, at most, is left */
 
@@ -45,11 +45,11 @@ static bool append_deflated(GByteArray *member, const GString *plain, size_t nno
     if (deflateInit2(&z, level, Z_DEFLATED, -MAX_WBITS, DEFLATE_MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
         return false;
     size_t start = member->len;
-    z.avail_out = deflateBound(&z, plain->len) + (nnoisy / STRETCH_NBYTES + 2) * STRETCH_OVERHEAD;
+    z.avail_out = deflateBound(&z, plain->len) + (nnoisy / SECTION_NBYTES + 2) * SECTION_OVERHEAD;
     z.next_out = g_byte_array_set_size(member, start + z.avail_out)->data + start;
     bool done = !nnoisy || deflate_part(&z, plain->len - nnoisy, level);
-    for (; nnoisy && done; nnoisy -= MIN(nnoisy, STRETCH_NBYTES))
-        done = deflate_if_worthwhile(&z, MIN(nnoisy, STRETCH_NBYTES), level);
+    for (; nnoisy && done; nnoisy -= MIN(nnoisy, SECTION_NBYTES))
+        done = deflate_if_worthwhile(&z, MIN(nnoisy, SECTION_NBYTES), level);
     z.avail_in = plain->len - z.total_in;
     done = done && deflate(&z, Z_FINISH) == Z_STREAM_END;
     g_byte_array_set_size(member, start + z.total_out);

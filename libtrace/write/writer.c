@@ -22,8 +22,8 @@
 /* Deep stacks make outlines long. This keeps them within the limit on skippable records. */
 #define OUTLINES_FREE_NBYTES (TR_SKIPPABLE_FREE_NBYTES / 2)
 #define OUTLINES_PER_PATH_BYTE (TR_SKIPPABLE_MAX_RATIO / 2)
-#define ROW_NBYTES 48   /* no row takes more, apart from its strings and members */
-#define MEMBER_NBYTES 4 /* nor does a member */
+#define ROW_NBYTES 48       /* no row takes more, apart from its strings and members */
+#define BLOCK_INSN_NBYTES 4 /* nor does a member */
 
 struct tr_writer {
     struct tr_sink sink;
@@ -95,7 +95,7 @@ static uint64_t definitions_nbytes(const struct tr_tables *t)
     uint64_t nrows = t->metadata->len + t->processes->len + t->execs->len + t->threads->len +
                      t->modules->len + t->symbols->len + t->insns->len + t->blocks->len +
                      t->marks->len;
-    return nrows * ROW_NBYTES + (uint64_t)t->members->len * MEMBER_NBYTES + t->strings_nbytes;
+    return nrows * ROW_NBYTES + (uint64_t)t->members->len * BLOCK_INSN_NBYTES + t->strings_nbytes;
 }
 
 static void write_definitions(struct tr_writer *w)
@@ -313,9 +313,9 @@ void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, si
 
 void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps)
 {
-    static uint32_t no_shape;
+    static uint32_t no_descriptor;
     static uint64_t no_number;
-    static const struct tr_access_lists none = { &no_shape, &no_number, &no_number };
+    static const struct tr_access_lists none = { &no_descriptor, &no_number, &no_number };
     static const uint32_t first[2];
     for (size_t done = 0; done < nsteps && !w->sink.error;)
         done += w->accesses ? add_to_chunk(w, steps + done, 1, &none, first)

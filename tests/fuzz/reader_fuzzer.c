@@ -11,7 +11,7 @@
 #include "libtrace/read/decoder.h"
 #include "tests/unit/libtrace/sample.h"
 
-#define MAX_WALKED_STEPS 20000
+#define MAX_DECODED_STEPS 20000
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -89,7 +89,7 @@ static void check_decode(struct tr_trace *trace, uint64_t from)
     g_autofree uint64_t *retired = g_new0(uint64_t, t->processes->len);
     tr_decoder_want_accesses(decoder);
     tr_decoder_seek(decoder, tr_decoder_chunks_before(decoder, TR_NONE, from), retired);
-    for (size_t n = 0; n < MAX_WALKED_STEPS && result == TR_DECODE_STEPS; n += batch.nsteps) {
+    for (size_t n = 0; n < MAX_DECODED_STEPS && result == TR_DECODE_STEPS; n += batch.nsteps) {
         result = tr_decoder_next(decoder, &batch, &err);
         tr_tally_add(tally, batch.steps, batch.nsteps); /* which aborts on an invalid step */
         check_sides(t, &batch);

@@ -46,7 +46,7 @@ static const char *const mark_types[TR_MARK_TYPES] = {
 };
 static const char *const access_kinds[] = { NULL, "r", "w", "m" };
 
-struct sweep {
+struct strided_access {
     uint32_t block;
     struct tr_access next;
     uint64_t stride;
@@ -59,7 +59,7 @@ struct action {
 
 static struct {
     struct tr_writer *writer;
-    GArray *threads, *symbols, *sweeps;
+    GArray *threads, *symbols, *strided_accesses;
     GHashTable *blocks, *marks; /* name to number */
     uint32_t process, module;
     uint64_t bias;
@@ -256,8 +256,9 @@ static void on_access(char **words)
                                 .vaddr = number(words[5]),
                                 .count = number(setting(words, "count=", "1")),
                                 .descends = has(words + 6, "down") };
-    struct sweep sweep = { block_named(words[1]), access, number(setting(words, "stride=", "0")) };
-    g_array_append_val(made.sweeps, sweep);
+    struct strided_access strided = { block_named(words[1]), access,
+                                      number(setting(words, "stride=", "0")) };
+    g_array_append_val(made.strided_accesses, strided);
 }
 
 static tr_step parse_step(char *word)
@@ -303,15 +304,16 @@ static void step_with_operand(uint32_t mark, const char *word)
 
 static void step_with_accesses(tr_step block_step)
 {
-    uint32_t shapes[TR_INSN_MAX_ACCESSES], first[2] = { 0 };
+    uint32_t descriptors[TR_INSN_MAX_ACCESSES], first[2] = { 0 };
     uint64_t vaddrs[TR_INSN_MAX_ACCESSES], counts[TR_INSN_MAX_ACCESSES];
-    struct tr_access_lists accesses = { shapes, vaddrs, counts };
-    for (guint i = 0; i < made.sweeps->len && first[1] < G_N_ELEMENTS(shapes); i++) {
-        struct sweep *sweep = &g_array_index(made.sweeps, struct sweep, i);
-        if (sweep->block != tr_step_operand(block_step))
+    struct tr_access_lists accesses = { descriptors, vaddrs, counts };
+    for (guint i = 0; i < made.strided_accesses->len && first[1] < G_N_ELEMENTS(descriptors); i++) {
+        struct strided_access *strided =
+            &g_array_index(made.strided_accesses, struct strided_access, i);
+        if (strided->block != tr_step_operand(block_step))
             continue;
-        tr_access_store(&accesses, first[1]++, &sweep->next);
-        sweep->next.vaddr += sweep->stride;
+        tr_access_store(&accesses, first[1]++, &strided->next);
+        strided->next.vaddr += strided->stride;
     }
     tr_writer_steps_with_accesses(made.writer, &block_step, 1, &accesses, first);
 }
@@ -320,7 +322,7 @@ static void act(const struct action *action)
 {
     if (action->operand)
         step_with_operand(tr_step_operand(action->step), action->operand);
-    else if (made.sweeps->len && tr_step_is_block(action->step))
+    else if (made.strided_accesses->len && tr_step_is_block(action->step))
         step_with_accesses(action->step);
     else
         tr_writer_steps(made.writer, &action->step, 1);
@@ -395,7 +397,7 @@ int main(void)
     made.writer = tr_writer_new(STDOUT_FILENO);
     made.threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread));
     made.symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
-    made.sweeps = g_array_new(FALSE, FALSE, sizeof(struct sweep));
+    made.strided_accesses = g_array_new(FALSE, FALSE, sizeof(struct strided_access));
     made.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     made.blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -408,7 +410,7 @@ int main(void)
 
     g_hash_table_unref(made.blocks);
     g_hash_table_unref(made.marks);
-    g_array_unref(made.sweeps);
+    g_array_unref(made.strided_accesses);
     g_array_unref(made.symbols);
     g_array_unref(made.threads);
     tr_writer_free(made.writer);

@@ -63,7 +63,7 @@ static void *trickle(void *data)
     return NULL;
 }
 
-TEST(a_pipe_can_be_walked_twice)
+TEST(a_pipe_can_be_decoded_twice)
 {
     struct sample sample;
     struct tr_error err;
@@ -181,7 +181,7 @@ int main(void)
         cmocka_unit_test(random_traces_come_back),
         cmocka_unit_test(batches_leave_no_mark),
         cmocka_unit_test(gunzipped_and_regzipped_read_the_same),
-        cmocka_unit_test(a_pipe_can_be_walked_twice),
+        cmocka_unit_test(a_pipe_can_be_decoded_twice),
         cmocka_unit_test(members_state_their_size_and_role),
         cmocka_unit_test(a_long_loop_spans_chunks_and_takes_little_room),
         cmocka_unit_test(totals_pass_32_bits),

@@ -77,7 +77,7 @@ void script_clear(struct script *script)
 {
     g_free(script->lists.counts);
     g_free(script->lists.vaddrs);
-    g_free(script->lists.shapes);
+    g_free(script->lists.descriptors);
     g_array_unref(script->first_access);
     g_array_unref(script->accesses);
     g_array_unref(script->operands);

@@ -89,15 +89,15 @@ static GArray *make_events(uint32_t seed, bool has_accesses, struct tb_task *tas
     return s.events;
 }
 
-static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool with_care)
+static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool slow_path_only)
 {
     int fd = memfd_create("trace", 0);
     struct tb_recorder *r = tb_recorder_new(fd, settings);
-    struct tb_tracked_process *process = tb_recorder_process(r, 2, NULL, true);
+    struct tb_process *process = tb_recorder_process(r, 2, NULL, true);
     struct tb_task *tasks[] = { tb_recorder_task(r, process, 2), tb_recorder_task(r, process, 3) };
     g_autoptr(GArray) events = make_events(seed, settings->mem, tasks);
-    for (size_t i = 0, batch = with_care ? 1 : events->len; i < events->len; i += batch) {
-        r->careful_from = 0;
+    for (size_t i = 0, batch = slow_path_only ? 1 : events->len; i < events->len; i += batch) {
+        r->slow_from = 0;
         tb_recorder_consume(r, &g_array_index(events, struct tb_event, i), batch);
     }
     assert_true(tb_recorder_progress(r) >= 100000);
@@ -108,7 +108,7 @@ static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool wi
     return g_mapped_file_get_bytes(file);
 }
 
-static void both_ways_give_the_same_bytes(G_GNUC_UNUSED void **state)
+static void both_paths_give_the_same_bytes(G_GNUC_UNUSED void **state)
 {
     static const char *const choices[][4] = {
         { "range=all" },
@@ -124,8 +124,8 @@ static void both_ways_give_the_same_bytes(G_GNUC_UNUSED void **state)
         tb_settings_init(&settings);
         for (size_t n = 0; n < G_N_ELEMENTS(*choices) && choices[i][n]; n++)
             assert_null(tb_settings_set(&settings, choices[i][n]));
-        g_autoptr(GBytes) quick = record(i, &settings, false), careful = record(i, &settings, true);
-        if (!g_bytes_equal(quick, careful))
+        g_autoptr(GBytes) fast = record(i, &settings, false), slow = record(i, &settings, true);
+        if (!g_bytes_equal(fast, slow))
             fail_msg("the traces differ for choice %u", i);
         tb_settings_clear(&settings);
     }
@@ -159,7 +159,7 @@ static void a_perf_map_may_be_cut_anywhere_and_names_one_process(G_GNUC_UNUSED v
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_ways_give_the_same_bytes),
+        cmocka_unit_test(both_paths_give_the_same_bytes),
         cmocka_unit_test(a_perf_map_may_be_cut_anywhere_and_names_one_process),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

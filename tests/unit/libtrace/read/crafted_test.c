@@ -264,7 +264,7 @@ static void expect_decode_fails(GString *path, const char *cause)
     close_opened(&opened);
 }
 
-TEST(a_bad_path_fails_the_decode)
+TEST(a_bad_path_fails_to_decode)
 {
     static const struct {
         int at;
@@ -339,7 +339,7 @@ int main(void)
         cmocka_unit_test(the_good_trace_reads_with_a_skippable_record_anywhere),
         cmocka_unit_test(each_bad_field_is_named),
         cmocka_unit_test(records_keep_their_order),
-        cmocka_unit_test(a_bad_path_fails_the_decode),
+        cmocka_unit_test(a_bad_path_fails_to_decode),
         cmocka_unit_test(a_huge_record_is_refused_unread),
         cmocka_unit_test(a_table_stops_at_its_limit),
         cmocka_unit_test(a_bomb_of_skippable_records_is_refused),

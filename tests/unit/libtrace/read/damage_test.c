@@ -156,7 +156,7 @@ TEST(a_directory_or_an_endless_device_is_refused)
     }
 }
 
-TEST(a_file_replaced_before_the_decode_fails_it)
+TEST(a_file_replaced_after_opening_fails_to_decode)
 {
     struct opened opened = open_bytes(forms[WRITTEN]->str, forms[WRITTEN]->len, TR_REFUSE_DAMAGE);
     struct sample other;
@@ -179,7 +179,7 @@ int main(void)
         cmocka_unit_test(nothing_may_follow_the_end),
         cmocka_unit_test(empty_foreign_and_newer_files_are_named),
         cmocka_unit_test(a_directory_or_an_endless_device_is_refused),
-        cmocka_unit_test(a_file_replaced_before_the_decode_fails_it),
+        cmocka_unit_test(a_file_replaced_after_opening_fails_to_decode),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
