@@ -8,6 +8,46 @@
 
 #define TR_BLOCK_MAX_ACCESSES (TR_BLOCK_MAX_LENGTH * TR_INSN_MAX_ACCESSES)
 
+/* An access descriptor packs all of an access but its address and count. Bits 0 to 7 are `insn`. */
+enum {
+    TR_DESCRIPTOR_DESCENDS = 1 << 8,
+    TR_DESCRIPTOR_KIND_SHIFT = 9,
+    TR_DESCRIPTOR_NBYTES_SHIFT = 11,
+    TR_DESCRIPTOR_REPEATS = 1 << 27, /* its count is not 1 */
+};
+
+/* Accesses as the writer takes them: a list for each part, which it can compare in bulk. */
+struct tr_access_lists {
+    uint32_t *descriptors;
+    uint64_t *vaddrs;
+    uint64_t *counts; /* read only where the descriptor has TR_DESCRIPTOR_REPEATS */
+};
+
+static inline uint32_t tr_access_descriptor(const struct tr_access *access)
+{
+    return access->insn | access->descends * TR_DESCRIPTOR_DESCENDS |
+           (access->kind & TR_ACCESS_MODIFY) << TR_DESCRIPTOR_KIND_SHIFT |
+           access->nbytes << TR_DESCRIPTOR_NBYTES_SHIFT |
+           (access->count != 1) * TR_DESCRIPTOR_REPEATS;
+}
+
+/* Its count is 1. */
+static inline struct tr_access tr_access_of_descriptor(uint32_t descriptor, uint64_t vaddr)
+{
+    uint16_t nbytes = (uint16_t)(descriptor >> TR_DESCRIPTOR_NBYTES_SHIFT);
+    uint8_t kind = descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
+    bool descends = descriptor & TR_DESCRIPTOR_DESCENDS;
+    return (struct tr_access){ vaddr, 1, nbytes, kind, (uint8_t)descriptor, descends };
+}
+
+static inline void tr_access_store(const struct tr_access_lists *lists, uint32_t index,
+                                   const struct tr_access *access)
+{
+    lists->descriptors[index] = tr_access_descriptor(access);
+    lists->vaddrs[index] = access->vaddr;
+    lists->counts[index] = access->count;
+}
+
 struct tr_access_coder;
 
 /* Borrows `tables`, which may grow meanwhile. */

@@ -31,48 +31,4 @@ static inline uint64_t tr_access_vaddr(const struct tr_access *access, uint64_t 
     return access->descends ? access->vaddr - distance : access->vaddr + distance;
 }
 
-/* A shape is all of an access but its address and count. Its lowest byte is the instruction. */
-enum {
-    TR_DESCRIPTOR_DESCENDS = 1 << 8,
-    TR_DESCRIPTOR_KIND_SHIFT = 9,
-    TR_DESCRIPTOR_NBYTES_SHIFT = 11,
-    TR_DESCRIPTOR_REPEATS = 1 << 27, /* its count is not 1 */
-};
-
-/* Accesses as the writer takes them, with a list for each part, so that it compares them in bulk.
- */
-struct tr_access_lists {
-    uint32_t *descriptors;
-    uint64_t *vaddrs;
-    uint64_t *counts; /* read only where the shape repeats */
-};
-
-static inline uint32_t tr_access_descriptor(const struct tr_access *access)
-{
-    return access->insn | access->descends * TR_DESCRIPTOR_DESCENDS |
-           (access->kind & TR_ACCESS_MODIFY) << TR_DESCRIPTOR_KIND_SHIFT |
-           access->nbytes << TR_DESCRIPTOR_NBYTES_SHIFT |
-           (access->count != 1) * TR_DESCRIPTOR_REPEATS;
-}
-
-/* Its count is 1. */
-static inline struct tr_access tr_access_of_descriptor(uint32_t descriptor, uint64_t vaddr)
-{
-    return (struct tr_access){ .vaddr = vaddr,
-                               .count = 1,
-                               .nbytes = (uint16_t)(descriptor >> TR_DESCRIPTOR_NBYTES_SHIFT),
-                               .kind = (uint8_t)(descriptor >> TR_DESCRIPTOR_KIND_SHIFT &
-                                                 TR_ACCESS_MODIFY),
-                               .insn = (uint8_t)descriptor,
-                               .descends = (descriptor & TR_DESCRIPTOR_DESCENDS) != 0 };
-}
-
-static inline void tr_access_store(const struct tr_access_lists *lists, uint32_t index,
-                                   const struct tr_access *access)
-{
-    lists->descriptors[index] = tr_access_descriptor(access);
-    lists->vaddrs[index] = access->vaddr;
-    lists->counts[index] = access->count;
-}
-
 #endif

@@ -2,7 +2,6 @@
 #include "writer.h"
 
 #include "intern.h"
-#include "libtrace/codec/access_coder.h"
 #include "libtrace/codec/path.h"
 #include "libtrace/format/counter.h"
 #include "libtrace/format/definitions.h"

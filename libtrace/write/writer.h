@@ -5,8 +5,7 @@
 
 #include <stddef.h>
 
-#include "libtrace/format/tables.h"
-#include "libtrace/include/accesses.h"
+#include "libtrace/codec/access_coder.h"
 
 struct tr_writer;
 
