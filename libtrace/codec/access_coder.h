@@ -23,10 +23,11 @@ struct tr_access_lists {
     uint64_t *counts; /* read only where the descriptor has TR_DESCRIPTOR_REPEATS */
 };
 
+/* An unknown kind becomes 0, which the encoder refuses. */
 static inline uint32_t tr_access_descriptor(const struct tr_access *access)
 {
     return access->insn | access->descends * TR_DESCRIPTOR_DESCENDS |
-           (access->kind & TR_ACCESS_MODIFY) << TR_DESCRIPTOR_KIND_SHIFT |
+           (access->kind <= TR_ACCESS_MODIFY ? access->kind : 0) << TR_DESCRIPTOR_KIND_SHIFT |
            access->nbytes << TR_DESCRIPTOR_NBYTES_SHIFT |
            (access->count != 1) * TR_DESCRIPTOR_REPEATS;
 }
