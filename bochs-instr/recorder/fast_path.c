@@ -6,7 +6,6 @@
  */
 #include "internal.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define MAX_STEPS_PER_EVENT 3
 #define NO_DESCRIPTOR UINT32_MAX
 #define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
@@ -20,83 +19,73 @@ struct fast_state {
     uint32_t last_descriptor;       /* of the last of them, or NO_SHAPE */
 };
 
-ALWAYS_INLINE bool retire_unlogged(struct fast_state *s, struct tb_stretch stretch, uint64_t sp)
+TB_INLINE void settle_gap(struct fast_state *s)
 {
-    bool calls = stretch.effect == TB_CALLS;
-    if (s->top->sp < sp + calls) {
-        if (G_UNLIKELY(s->top[-1].sp < sp + calls || (s->top->shown && s->gap > MAX_FAST_GAP)))
-            return false;
-        if (s->top--->shown) {
-            *s->step++ = tr_step_make(TR_STEP_GAP, s->gap + stretch.length);
-            *s->step++ = tr_step_make(TR_STEP_LEAVE, 1);
-            s->gap = -(uint64_t)stretch.length;
-        }
-    }
-    s->gap += stretch.length;
-    if (calls)
-        *++s->top = (struct tb_frame){ sp, TR_NONE, false };
+    if (s->gap)
+        *s->step++ = tr_step_make(TR_STEP_GAP, s->gap);
+    s->gap = 0;
+}
+
+static inline void put(void *state, tr_step step)
+{
+    settle_gap(state);
+    *((struct fast_state *)state)->step++ = step;
+}
+
+/* These two decline a gap that needs several steps, and all but the simplest unwinding. */
+TB_INLINE bool retire_unlogged(struct fast_state *s, struct tb_stretch stretch, uint64_t sp)
+{
+    uint64_t limit = sp + (stretch.effect == TB_CALLS);
+    if (s->top->sp < limit &&
+        G_UNLIKELY(s->top[-1].sp < limit || (s->top->shown && s->gap > MAX_FAST_GAP)))
+        return false;
+    tb_retire_unlogged(put, s, &s->top, &s->gap, stretch, sp);
     return true;
 }
 
-ALWAYS_INLINE bool retire_logged(struct fast_state *s, struct tb_stretch stretch, bool taken,
-                                 uint64_t sp)
+TB_INLINE bool retire_logged(struct fast_state *s, struct tb_stretch stretch, bool taken,
+                             uint64_t sp)
 {
-    if (G_UNLIKELY(s->gap || !s->top->shown)) {
+    if (G_UNLIKELY(s->gap)) {
         if (s->gap > MAX_FAST_GAP)
             return false;
-        if (s->gap)
-            *s->step++ = tr_step_make(TR_STEP_GAP, s->gap);
-        if (!s->top->shown)
-            *s->step++ = tr_step_make(TR_STEP_ENTER, 0);
-        s->gap = 0;
-        s->top->shown = true;
+        settle_gap(s);
     }
-    enum tr_step_kind kind = TR_STEP_BLOCK + taken;
-    if (stretch.effect == TB_CALLS) {
-        if (G_UNLIKELY(s->top->sp <= sp))
-            return false;
-        *++s->top = (struct tb_frame){ sp, stretch.block, true };
-        kind = TR_STEP_BLOCK_CALL;
-    } else if (s->top->sp < sp) {
-        if (G_UNLIKELY(stretch.effect != TB_RETURNS || s->top[-1].sp < sp))
-            return false;
-        s->top--;
-        kind = TR_STEP_BLOCK_RETURN;
-    }
-    *s->step++ = tr_step_make(kind, stretch.block);
+    tb_show_frame(put, s, s->top);
+    if (stretch.effect == TB_CALLS
+            ? G_UNLIKELY(s->top->sp < sp + 1)
+            : s->top->sp < sp && G_UNLIKELY(stretch.effect != TB_RETURNS || s->top[-1].sp < sp))
+        return false;
+    tb_retire_logged(put, s, &s->top, stretch, taken, sp);
     return true;
 }
 
-ALWAYS_INLINE unsigned kind_of(uint32_t descriptor)
+TB_INLINE unsigned kind_of(uint32_t descriptor)
 {
     return descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
 }
 
-/* As staging.c would, for an instruction whose accesses so far make one stretch. */
-ALWAYS_INLINE bool merge(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
-                         uint64_t vaddr)
+/* Declines unless the instruction's accesses so far have merged into one, and this joins them. */
+TB_INLINE bool merge(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
+                     uint64_t vaddr)
 {
     size_t last = s->naccesses - 1;
-    uint64_t start = out->vaddrs[last], nbytes = descriptor >> TR_DESCRIPTOR_NBYTES_SHIFT;
-    if (last > s->first_staged && (uint8_t)out->descriptors[last - 1] == (uint8_t)descriptor)
+    struct tr_access earlier = tr_access_of_descriptor(s->last_descriptor, out->vaddrs[last]);
+    struct tr_access later = tr_access_of_descriptor(descriptor, vaddr);
+    if (last > s->first_staged && (uint8_t)out->descriptors[last - 1] == later.insn)
         return false;
-    if (kind_of(s->last_descriptor) == TR_ACCESS_MODIFY && kind_of(descriptor) == TR_ACCESS_WRITE) {
-        out->descriptors[last] = s->last_descriptor = descriptor;
-        out->vaddrs[last] = vaddr;
-        return true;
-    }
-    if (kind_of(s->last_descriptor) != kind_of(descriptor) ||
-        (vaddr + nbytes != start &&
-         start + (s->last_descriptor >> TR_DESCRIPTOR_NBYTES_SHIFT) != vaddr))
+    if (tb_write_replaces(earlier.kind, later.kind))
+        earlier = later;
+    else if (!tb_merge_access(&earlier, later))
         return false;
-    out->descriptors[last] = s->last_descriptor += nbytes << TR_DESCRIPTOR_NBYTES_SHIFT;
-    out->vaddrs[last] = MIN(start, vaddr);
+    out->descriptors[last] = s->last_descriptor = tr_access_descriptor(&earlier);
+    out->vaddrs[last] = earlier.vaddr;
     return true;
 }
 
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
-ALWAYS_INLINE bool stage(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
-                         uint64_t vaddr)
+TB_INLINE bool stage(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
+                     uint64_t vaddr)
 {
     if (G_UNLIKELY((uint8_t)descriptor == (uint8_t)s->last_descriptor) &&
         (kind_of(s->last_descriptor) != TR_ACCESS_READ || kind_of(descriptor) != TR_ACCESS_WRITE))
@@ -106,7 +95,7 @@ ALWAYS_INLINE bool stage(struct fast_state *s, struct tb_step_buffer *out, uint3
     return true;
 }
 
-ALWAYS_INLINE bool is_plain_access(uint32_t head)
+TB_INLINE bool is_plain_access(uint32_t head)
 {
     const uint32_t kind_and_style =
         TB_EVENT_HEAD((1U << TB_EVENT_KIND_BITS) - 1, TB_DETAIL_STYLE_MASK);
@@ -114,8 +103,8 @@ ALWAYS_INLINE bool is_plain_access(uint32_t head)
 }
 
 /* A mark's token and the exit that follows it, when all of the piece is logged. */
-ALWAYS_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
-                                 const struct tb_event *events)
+TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
+                             const struct tb_event *events)
 {
     enum tr_mark_type type = events[0].head >> TB_EVENT_KIND_BITS;
     const struct tb_mark_name *name = (const void *)events[0].value;
@@ -139,8 +128,8 @@ ALWAYS_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder 
     return true;
 }
 
-ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
-                                          const struct tb_event *event, const struct tb_event *end)
+TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
+                                      const struct tb_event *event, const struct tb_event *end)
 {
     struct tb_step_buffer *out = &r->out;
     const struct tb_exit *exits = r->exits;
@@ -198,8 +187,7 @@ const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_
     struct tb_step_buffer *out = &r->out;
     if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
         tb_step_buffer_send(out);
-    if (r->task->stack.top + 1 == r->task->stack.end)
-        tb_stack_grow(&r->task->stack);
+    tb_stack_make_room(&r->task->stack);
     uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
     end = event + MIN(nevents, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);

@@ -6,7 +6,7 @@
 #include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/address_space.h"
 #include "recorder.h"
-#include "stack.h"
+#include "rules.h"
 
 struct tb_process {
     struct tr_process row;
@@ -34,15 +34,6 @@ struct tb_task {
     struct tb_stack stack;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
     GArray *unfinished;       /* struct tb_parked, innermost handler's last */
-};
-
-enum tb_effect { TB_NO_EFFECT, TB_CALLS, TB_RETURNS, TB_JUMPS_INDIRECTLY };
-
-/* Consecutive instructions that are all logged or all unlogged. */
-struct tb_stretch {
-    uint32_t block; /* TR_NONE when unlogged */
-    uint16_t length;
-    uint16_t effect; /* enum tb_effect, of the last one */
 };
 
 /* What leaving a piece at a slot comes to, while the epoch stays the same. */

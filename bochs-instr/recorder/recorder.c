@@ -108,7 +108,7 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
     tb_stack_clear(&task->stack);
     tb_stack_init(&task->stack);
     tb_recorder_switch(r, task);
-    tb_step_buffer_put(&r->out, TR_STEP_EXEC, 0);
+    tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_EXEC, 0));
 }
 
 void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t vaddr,

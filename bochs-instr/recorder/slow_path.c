@@ -13,54 +13,37 @@ struct leaving {
 
 static const struct leaving unseen = { false, UNSEEN_SP };
 
-static void retire_unlogged(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
-                            uint64_t sp)
+/* The instructions of a superblock from `start` up to `end`, whose accesses go with their block. */
+struct retiring {
+    struct tb_step_buffer *out;
+    unsigned start, end;
+};
+
+static inline void put(void *context, tr_step step)
 {
-    struct tb_stack *stack = &r->task->stack;
-    bool calls = stretch.effect == TB_CALLS;
-    r->out.gap += stretch.length;
-    tb_step_buffer_unstage(&r->out, start + stretch.length);
-    tb_stack_unwind(stack, &r->out, sp + calls);
-    if (calls)
-        tb_stack_push(stack, (struct tb_frame){ sp, TR_NONE, false });
+    const struct retiring *part = context;
+    if (tr_step_is_block(step))
+        tb_step_buffer_put_block(part->out, step, part->start, part->end);
+    else
+        tb_step_buffer_put(part->out, step);
 }
 
-static void show_frame(struct tb_recorder *r)
-{
-    if (!r->task->stack.top->shown)
-        tb_step_buffer_put(&r->out, TR_STEP_ENTER, 0);
-    r->task->stack.top->shown = true;
-}
-
-static void retire_logged(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
-                          struct leaving how)
-{
-    struct tb_stack *stack = &r->task->stack;
-    unsigned end = start + stretch.length;
-    show_frame(r);
-    if (stretch.effect == TB_CALLS) {
-        tb_stack_unwind(stack, &r->out, how.sp + 1);
-        tb_step_buffer_put_block(&r->out, tr_step_make(TR_STEP_BLOCK_CALL, stretch.block), start,
-                                 end);
-        tb_stack_push(stack, (struct tb_frame){ how.sp, stretch.block, true });
-        return;
-    }
-    bool returns = stretch.effect == TB_RETURNS && stack->top->sp < how.sp;
-    enum tr_step_kind kind = returns ? TR_STEP_BLOCK_RETURN : TR_STEP_BLOCK + how.taken;
-    stack->top -= returns;
-    tb_step_buffer_put_block(&r->out, tr_step_make(kind, stretch.block), start, end);
-    tb_stack_unwind(stack, &r->out, how.sp);
-}
-
-/* `start` is the stretch's place in its piece. */
+/* `start` is the index of the stretch's first instruction in its superblock. */
 static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
                    struct leaving how)
 {
+    struct tb_stack *stack = &r->task->stack;
+    struct retiring part = { &r->out, start, start + stretch.length };
     r->count += stretch.length;
-    if (stretch.block == TR_NONE)
-        retire_unlogged(r, stretch, start, how.sp);
-    else
-        retire_logged(r, stretch, start, how);
+    if (stretch.effect == TB_CALLS)
+        tb_stack_make_room(stack);
+    if (stretch.block == TR_NONE) {
+        tb_step_buffer_unstage(&r->out, part.end);
+        tb_retire_unlogged(put, &part, &stack->top, &r->out.gap, stretch, how.sp);
+    } else {
+        tb_show_frame(put, &part, stack->top);
+        tb_retire_logged(put, &part, &stack->top, stretch, how.taken, how.sp);
+    }
 }
 
 static void choose_path(struct tb_recorder *r)
@@ -133,7 +116,7 @@ static uint32_t mark_row(struct tb_recorder *r)
 static void put_mark_step(struct tb_recorder *r)
 {
     if (!tr_mark_has_operand(r->mark.type)) {
-        tb_step_buffer_put(&r->out, TR_STEP_MARK, mark_row(r));
+        tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_MARK, mark_row(r)));
         return;
     }
     tb_step_buffer_settle(&r->out);
@@ -156,7 +139,7 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
     struct tb_stretch alone = { may_log ? tb_slots_lone_block(r, slot) : TR_NONE, 1, TB_NO_EFFECT };
     if (alone.block != TR_NONE) {
         remember_mark(r, slot, alone.block);
-        show_frame(r);
+        tb_show_frame(tb_step_buffer_put, &r->out, r->task->stack.top);
     }
     put_mark_step(r);
     retire(r, alone, 0, how);
@@ -208,7 +191,7 @@ static void define(struct tb_recorder *r, struct tb_superblock *superblock)
 void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
 {
     if (task != r->task)
-        tb_step_buffer_put(&r->out, TR_STEP_THREAD, task->number);
+        tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, task->number));
     tb_scope_switch(r, task);
     r->generation = task->process->generation;
     choose_path(r);

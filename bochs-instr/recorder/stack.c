@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "stack.h"
+#include "rules.h"
 
 #define MAX_HANDLERS 256
 /* The kernel's signal frame alone is this large, so a jump out of a handler's stack drops more. */
@@ -26,8 +26,10 @@ void tb_stack_clear(struct tb_stack *stack)
     g_array_unref(stack->handlers);
 }
 
-void tb_stack_grow(struct tb_stack *stack)
+void tb_stack_make_room(struct tb_stack *stack)
 {
+    if (stack->top + 1 < stack->end)
+        return;
     size_t nframes = stack->end - stack->bottom;
     stack->bottom = g_renew(struct tb_frame, stack->bottom, 2 * nframes);
     stack->top = stack->bottom + nframes - 1;
@@ -44,7 +46,7 @@ static void end_handler(struct tb_stack *stack, struct tb_step_buffer *out, bool
 {
     stack->top = stack->bottom + innermost(stack)->base - 1;
     g_array_set_size(stack->handlers, stack->handlers->len - 1);
-    tb_step_buffer_put(out, TR_STEP_SIGRETURN, resumes_in_place);
+    tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGRETURN, resumes_in_place));
 }
 
 static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
@@ -52,10 +54,11 @@ static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
 {
     if (stack->handlers->len == MAX_HANDLERS)
         end_handler(stack, out, false);
-    tb_stack_push(stack, base_frame);
+    tb_stack_make_room(stack);
+    *++stack->top = base_frame;
     struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
     g_array_append_val(stack->handlers, handler);
-    tb_step_buffer_put(out, TR_STEP_SIGNAL, 0);
+    tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGNAL, 0));
 }
 
 void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at)
@@ -66,7 +69,7 @@ void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct 
         /* A system call may be restarted, and sysenter comes back elsewhere; it ends a block
          * anyway. */
         if (stack->state == TB_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
-            tb_step_buffer_put(out, TR_STEP_DIVERT, 0);
+            tb_step_buffer_put(out, tr_step_make(TR_STEP_DIVERT, 0));
         return;
     }
 
@@ -98,7 +101,7 @@ void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out,
     struct handler *handler;
     while ((handler = innermost(stack)) && has_jumped_out(handler, sp, jumped_indirectly)) {
         end_handler(stack, out, false);
-        tb_stack_unwind(stack, out, sp);
+        tb_unwind(tb_step_buffer_put, out, &stack->top, sp);
     }
     if (handler)
         handler->last_sp = sp;

@@ -28,29 +28,13 @@ struct tb_stack {
 
 void tb_stack_init(struct tb_stack *stack);
 void tb_stack_clear(struct tb_stack *stack);
-void tb_stack_grow(struct tb_stack *stack);
+/* For one more frame. */
+void tb_stack_make_room(struct tb_stack *stack);
 
 /* The thread is back from the kernel: tells from where it is whether a signal came or went. */
 void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at);
 /* While a handler is in progress, after each piece: notices siglongjmp and the like. */
 void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly);
-
-static inline void tb_stack_push(struct tb_stack *stack, struct tb_frame frame)
-{
-    if (G_UNLIKELY(stack->top + 1 == stack->end))
-        tb_stack_grow(stack);
-    *++stack->top = frame;
-}
-
-/* Pops the frames that lie below `sp`. */
-static inline void tb_stack_unwind(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp)
-{
-    uint32_t nshown = 0;
-    for (; stack->top->sp < sp; stack->top--)
-        nshown += stack->top->shown;
-    if (nshown)
-        tb_step_buffer_put(out, TR_STEP_LEAVE, nshown);
-}
 
 #endif

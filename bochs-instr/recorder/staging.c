@@ -18,32 +18,17 @@ static struct tr_access *staged_end(struct tb_step_buffer *out)
     return &out->staged[out->nstaged];
 }
 
-/* The parts of an access that crosses a page rise, but a masked load's elements fall. */
-static void merge_last(struct tb_step_buffer *out, const struct tr_access *first)
-{
-    for (struct tr_access *last; (last = staged_end(out) - 1) > first; out->nstaged--) {
-        struct tr_access *before = last - 1;
-        if (before->kind != last->kind || (before->vaddr + before->nbytes != last->vaddr &&
-                                           last->vaddr + last->nbytes != before->vaddr))
-            return;
-        before->vaddr = MIN(before->vaddr, last->vaddr);
-        before->nbytes += last->nbytes;
-    }
-}
-
-/* A true read-modify-write comes as one access. Beside a write, as in a masked store or ENTER, it
- * is only the emulator's test of whether a page is writable. */
+/* A read-modify-write after another kind only tests the page: see tb_write_replaces(). */
 static void add_merged(struct tb_step_buffer *out, struct tr_access access)
 {
-    struct tr_access *first = first_of(out, access.insn);
-    if (first < staged_end(out) && access.kind == TR_ACCESS_MODIFY &&
-        first->kind != TR_ACCESS_MODIFY)
+    struct tr_access *first = first_of(out, access.insn), *last = staged_end(out);
+    if (first < last && access.kind == TR_ACCESS_MODIFY && first->kind != TR_ACCESS_MODIFY)
         return;
-    if (first < staged_end(out) && access.kind == TR_ACCESS_WRITE &&
-        staged_end(out)[-1].kind == TR_ACCESS_MODIFY)
-        out->nstaged = first - out->staged;
-    out->staged[out->nstaged++] = access;
-    merge_last(out, first);
+    if (first < last && tb_write_replaces(last[-1].kind, access.kind))
+        last = first;
+    for (*last = access; last > first && tb_merge_access(last - 1, *last);)
+        last--;
+    out->nstaged = last + 1 - out->staged;
 }
 
 static void add_rep(struct tb_step_buffer *out, struct tr_access access, bool descends)

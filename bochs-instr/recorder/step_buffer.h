@@ -48,12 +48,13 @@ static inline void tb_step_buffer_append(struct tb_step_buffer *out, tr_step ste
         tb_step_buffer_send(out);
 }
 
-static inline void tb_step_buffer_put(struct tb_step_buffer *out, enum tr_step_kind kind,
-                                      uint32_t operand)
+/* `buffer` is untyped so that this is a tb_put_step. */
+static inline void tb_step_buffer_put(void *buffer, tr_step step)
 {
+    struct tb_step_buffer *out = buffer;
     if (out->gap | out->reps)
         tb_step_buffer_settle(out);
-    tb_step_buffer_append(out, tr_step_make(kind, operand));
+    tb_step_buffer_append(out, step);
 }
 
 #endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The rules that the fast and the slow path both follow, inlined into each. */
+#ifndef BOCHS_INSTR_RECORDER_RULES_H
+#define BOCHS_INSTR_RECORDER_RULES_H
+
+#include "stack.h"
+
+#define TB_INLINE static inline __attribute__((always_inline))
+
+enum tb_effect { TB_NO_EFFECT, TB_CALLS, TB_RETURNS, TB_JUMPS_INDIRECTLY };
+
+/* Consecutive instructions that are all logged or all unlogged. */
+struct tb_stretch {
+    uint32_t block; /* TR_NONE when unlogged */
+    uint16_t length;
+    uint16_t effect; /* enum tb_effect, of the last one */
+};
+
+/* How a path adds a step to `out`. Any pending gap goes first. */
+typedef void tb_put_step(void *out, tr_step step);
+
+/* Pops the frames that lie below `sp`. */
+TB_INLINE void tb_unwind(tb_put_step *put, void *out, struct tb_frame **top, uint64_t sp)
+{
+    uint32_t nshown = 0;
+    for (; (*top)->sp < sp; --*top)
+        nshown += (*top)->shown;
+    if (nshown)
+        put(out, tr_step_make(TR_STEP_LEAVE, nshown));
+}
+
+TB_INLINE void tb_show_frame(tb_put_step *put, void *out, struct tb_frame *frame)
+{
+    if (G_UNLIKELY(!frame->shown)) {
+        put(out, tr_step_make(TR_STEP_ENTER, 0));
+        frame->shown = true;
+    }
+}
+
+/* `sp` is the stack pointer after the stretch. For a call, the stack must have room for a frame. */
+TB_INLINE void tb_retire_unlogged(tb_put_step *put, void *out, struct tb_frame **top, uint64_t *gap,
+                                  struct tb_stretch stretch, uint64_t sp)
+{
+    bool calls = stretch.effect == TB_CALLS;
+    *gap += stretch.length;
+    tb_unwind(put, out, top, sp + calls);
+    if (calls)
+        *++*top = (struct tb_frame){ sp, TR_NONE, false };
+}
+
+/* The same, once the top frame is shown. */
+TB_INLINE void tb_retire_logged(tb_put_step *put, void *out, struct tb_frame **top,
+                                struct tb_stretch stretch, bool taken, uint64_t sp)
+{
+    if (stretch.effect == TB_CALLS) {
+        tb_unwind(put, out, top, sp + 1);
+        put(out, tr_step_make(TR_STEP_BLOCK_CALL, stretch.block));
+        *++*top = (struct tb_frame){ sp, stretch.block, true };
+    } else if ((*top)->sp < sp && stretch.effect == TB_RETURNS) {
+        --*top;
+        put(out, tr_step_make(TR_STEP_BLOCK_RETURN, stretch.block));
+        tb_unwind(put, out, top, sp);
+    } else {
+        put(out, tr_step_make(TR_STEP_BLOCK + taken, stretch.block));
+        tb_unwind(put, out, top, sp);
+    }
+}
+
+/* Beside a write, as in a masked store or ENTER, a read-modify-write is only the emulator's test of
+ * whether a page is writable. A true one comes as one access. */
+TB_INLINE bool tb_write_replaces(unsigned earlier_kind, unsigned later_kind)
+{
+    return earlier_kind == TR_ACCESS_MODIFY && later_kind == TR_ACCESS_WRITE;
+}
+
+/* Extends `earlier` by an access that touches it. That may lie above, as the second part of one
+ * that crosses a page does, or below, as a masked load's next element does. */
+TB_INLINE bool tb_merge_access(struct tr_access *earlier, struct tr_access later)
+{
+    if (earlier->kind != later.kind || (earlier->vaddr + earlier->nbytes != later.vaddr &&
+                                        later.vaddr + later.nbytes != earlier->vaddr))
+        return false;
+    earlier->vaddr = MIN(earlier->vaddr, later.vaddr);
+    earlier->nbytes += later.nbytes;
+    return true;
+}
+
+#endif
