@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns data accesses and REP iterations into tokens. */
+/* Turns data accesses and REP iterations into events. */
 #define NEED_CPU_REG_SHORTCUTS 1
 #include "bochs.h"
 
@@ -17,17 +17,17 @@ static_assert(BX_READ + 1 == TR_ACCESS_READ && BX_WRITE + 1 == TR_ACCESS_WRITE &
                   BX_RW + 0 == TR_ACCESS_MODIFY,
               "kinds");
 
-/* What is known of an instruction before it runs. */
+/* What decoding tells of the accesses that an instruction will make. */
 struct traits {
-    uint8_t detail;         /* the fields up to the style */
+    uint8_t detail;         /* an access event's detail, up to the style */
     uint8_t element_nbytes; /* 0 for the styles that have no elements */
 };
 
-/* Entering the kernel reads its tables and writes its stack, wherever those may lie. */
+/* For instructions that enter the kernel: its tables and stack are not the program's accesses. */
 static const uint8_t SILENT = TB_DETAIL_STYLE_MASK;
 
 uint8_t tb_places[TB_SLOT_COUNT * TB_PLACES_PER_SLOT];
-static uint8_t element_sizes[sizeof tb_places]; /* beside the places that have a style */
+static uint8_t element_sizes[sizeof tb_places]; /* indexed alike; set only with a style */
 
 static traits styled(tb_access_style style, unsigned element_nbytes)
 {
@@ -74,7 +74,7 @@ static traits running_traits()
     return { tb_places[TB_RUNNING_PLACE], element_sizes[TB_RUNNING_PLACE] };
 }
 
-/* The last token, if it counts this instruction's iterations and can still be changed. */
+/* The last event, if it counts this instruction's iterations and can still be changed. */
 static tb_event *last_reps;
 
 static bool is_iterating(uint32_t head)

@@ -40,7 +40,7 @@ static void run_own_mark(bxInstruction_c *i)
     BX_CPU_C::linkTrace(i);
 }
 
-/* None of these instructions can fault, so a mark's tokens are always followed by the exit. */
+/* None of these instructions can fault, so an exit event always follows a mark's events. */
 static void run_foreign_mark(bxInstruction_c *i)
 {
     tb_mark_insn insn = running_insn(i);
@@ -49,7 +49,7 @@ static void run_foreign_mark(bxInstruction_c *i)
     run_original(i);
 }
 
-/* It is the last of its trace, so its handler comes back here unless it faults. */
+/* It is the last of its superblock, so its handler comes back here unless it faults. */
 static void run_clock_read(bxInstruction_c *i)
 {
     bool is_recorded = tb_hooks.running;

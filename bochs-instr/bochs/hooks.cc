@@ -181,7 +181,7 @@ static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t s
     tb_hooks.wanted = 0;
 }
 
-/* Inside a running trace this is an `int`, which retires only if it reaches the far-branch hook. */
+/* Within a superblock this is an `int`, which retires only if it reaches the far-branch hook. */
 void tb_hook_interrupt()
 {
     if (in_user_mode && !tb_hooks.running)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The hooks that Bochs compiles in. None runs for each instruction: a decoded trace is described
- * once, and each pass through it stores one token. Those marked "patched in" come from patches/.
+ * The hooks that Bochs compiles in. None runs for each instruction: a superblock ("trace" to Bochs)
+ * is described once, and each pass stores one event. patches/ adds those marked "patched in".
  */
 #ifndef BOCHS_INSTR_BOCHS_INSTRUMENT_H
 #define BOCHS_INSTR_BOCHS_INSTRUMENT_H
@@ -14,7 +14,7 @@ class bxInstruction_c;
 
 struct tb_hook_state {
     uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
-    uintptr_t running; /* the first instruction of a recorded trace until it is left, else 0 */
+    uintptr_t running; /* the first instruction of the recorded superblock that runs, or 0 */
     bool accesses;     /* data addresses are recorded; set before the guest runs */
 };
 extern tb_hook_state tb_hooks;
@@ -40,7 +40,7 @@ void tb_hook_interrupt();
 void tb_hook_far_branch_start();
 void tb_hook_far_branch(bxInstruction_c *i);
 
-/* An instruction's slot is its place in Bochs's pool, in units smaller than one instruction. */
+/* An instruction's slot is its offset in Bochs's pool, in units smaller than one instruction. */
 #define TB_SLOT_HEAD(i)                                                                            \
     (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TB_EVENT_KIND_BITS))
 
@@ -54,8 +54,8 @@ void tb_hook_far_branch(bxInstruction_c *i);
 #define TB_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
 
 /*
- * The access hooks are not told the instruction, so its place in the trace and its style are kept
- * by the trace's first slot and the offset from there.
+ * The access hooks are not told the instruction, so its index and style are looked up by the
+ * superblock's first slot and the instruction's byte offset in the superblock.
  */
 #define TB_PLACES_PER_SLOT (TR_INSN_MAX_NBYTES + 1)
 extern uint8_t tb_places[TB_SLOT_COUNT * TB_PLACES_PER_SLOT];
@@ -72,7 +72,7 @@ static inline __attribute__((always_inline)) void tb_put_access(uint32_t detail,
 {
     const unsigned kind = rw + (rw < 2), prefetch_nevents = 64;
     detail |= kind << TB_DETAIL_KIND_SHIFT | nbytes << TB_DETAIL_NBYTES_SHIFT;
-    /* The recorder's core read these tokens last, so each cache line has to be claimed back. */
+    /* The recorder's core read these events last, so each cache line has to be claimed back. */
     asm("prefetchw %a0" : : "p"(tb_ring.next + prefetch_nevents));
     tb_ring_put_unchecked(TB_EVENT_HEAD(TB_EVENT_ACCESS, detail), vaddr);
 }

@@ -29,7 +29,7 @@ bool tb_emulator_translate(uint64_t vaddr, uint64_t *paddr);
  */
 enum tb_touch { TB_TOUCH_READ, TB_TOUCH_FETCH, TB_TOUCH_PEEK };
 const uint8_t *tb_emulator_touch(uint64_t vaddr, enum tb_touch how);
-/* The guest's RAM, in one piece. */
+/* The guest's RAM, which is contiguous. */
 uint8_t *tb_emulator_ram(uint64_t *nbytes);
 /* Call before changing a page of that RAM, so that code decoded from it is forgotten. */
 void tb_emulator_page_changes(uint64_t paddr);

@@ -14,8 +14,8 @@
 #include "emulator.h"
 
 /*
- * The file "ram" holds the blocks that are not all zero, in order, and "ram.map" a byte for each
- * block that says whether it is one of them.
+ * The file "ram" holds the granules that are not all zero, in order, and "ram.map" a byte for each
+ * granule that says whether it is one of them.
  */
 #define GRANULE_NBYTES (256U << 10)
 #define VDSO_MAX_NBYTES (4 * TB_PAGE_NBYTES)

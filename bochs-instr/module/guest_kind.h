@@ -5,7 +5,7 @@
 
 #include "bochs-instr/recorder/recorder.h"
 
-/* Any member but the first three may be NULL. */
+/* Any function but the first three may be NULL. */
 struct tb_guest_kind {
     /* Returns NULL, or a message that the caller frees. `settings` lasts. */
     char *(*start)(struct tb_settings *settings);
@@ -33,7 +33,7 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *settings);
 /* NULL when logging is off or the trace is finished. */
 struct tb_recorder *tb_recording(void);
 /* The recorder, idle and up to date. NULL when logging is off or has stopped: past a limit the
- * guest runs on for a time that depends on the host, which must leave no mark. */
+ * guest runs on for a time that depends on the host, which must not show in the trace. */
 struct tb_recorder *tb_recording_drained(void);
 /* Adds `stopped` unless it is NULL, ends the trace and frees the recorder. Returns NULL, or the
  * cause of a failure, which the caller frees. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A guest that trrecord runs: serves its init's calls, and notices when the run must stop. */
+/* A guest that trrecord runs: serves its init's hypercalls, and notices when the run must stop. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>

@@ -10,7 +10,7 @@
 #define OWN_NBYTES 8
 #define OWN_FIRST_SIB 0xe0
 #define ANY (-1)
-/* Bounds the events' text that waits for the recorder, which the count of tokens does not. */
+/* The ring bounds the number of waiting events, but not the text that they point to. */
 #define TEXT_NBYTES_PER_FLUSH (1U << 18)
 
 static const struct sequence {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Recognises the instructions of docs/marks.md, and turns them into tokens when they run. */
+/* Recognises the instructions of docs/marks.md, and turns them into events when they run. */
 #ifndef BOCHS_INSTR_MODULE_MARKS_H
 #define BOCHS_INSTR_MODULE_MARKS_H
 
@@ -20,8 +20,7 @@ bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_typ
  * unless the instruction crosses the end of that. The registers are not needed. */
 bool tb_marks_may_be_foreign(const uint8_t *bytes, const struct tb_mark_insn *insn);
 
-/* When running. Either may fault, before it has stored any token. The piece must end after a mark.
- */
+/* When running. Either may fault, before it stores any event. A mark must end its superblock. */
 void tb_marks_run_own(const struct tb_mark_insn *insn, enum tr_mark_type type,
                       int32_t displacement);
 /* Returns whether it was one. */

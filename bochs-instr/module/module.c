@@ -164,7 +164,7 @@ void tb_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
         kind->leave_user(is_system_call, sp);
 }
 
-/* Every process's code is described, as a recorded one may come to run the same decoded piece. */
+/* Every process's code is described, as a recorded one may come to run the same superblock. */
 bool tb_module_superblock(const struct tb_superblock *superblock)
 {
     if (!recorder)

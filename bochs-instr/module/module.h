@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* All that the emulator tells the module, but for the tokens of feed.h. */
+/* All that the emulator tells the module, but for the events of ring.h. */
 #ifndef BOCHS_INSTR_MODULE_MODULE_H
 #define BOCHS_INSTR_MODULE_MODULE_H
 
@@ -15,12 +15,11 @@ bool tb_module_wants_accesses(void);
 /* The simulation has ended: by itself, by a failure, or as tb_emulator_request_stop() asked. */
 void tb_module_end(bool powered_off);
 
-/* Returns whether the pieces that run until the next tb_module_leave_user() are wanted. */
+/* Returns whether the superblocks that run until the next tb_module_leave_user() are wanted. */
 bool tb_module_enter_user(void);
 void tb_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp);
 
-/* User code was decoded. Returns whether to call tb_module_watched_superblock() each time it
- * starts. */
+/* User code was decoded. Returns whether to call the next function each time that it starts. */
 bool tb_module_superblock(const struct tb_superblock *superblock);
 /* Returns as tb_module_enter_user() does. */
 bool tb_module_watched_superblock(uint64_t vaddr);

@@ -174,8 +174,7 @@ static struct process *find_process(uint64_t cr3)
     return NULL;
 }
 
-/* The thread that left from this stack; or, for a signal, the one with this thread-local storage.
- */
+/* The thread that left from this stack or, for a signal, that has this thread-local storage. */
 static unsigned guess_thread(const struct process *process, const struct tb_cpu_state *cpu)
 {
     unsigned guess = MIN(process->threads->len, MAX_THREADS - 1);

@@ -19,13 +19,13 @@ struct tb_perf_record {
     uint32_t pid, tid;
     uint32_t parent_pid;                   /* of a fork; `pid` itself for a new thread */
     uint64_t vaddr, nbytes, offset, inode; /* of a mapping */
-    const char *path;                      /* of a mapping; lasts until the next event */
+    const char *path;                      /* of a mapping; lasts until the next record */
     bool is_code, writes_through; /* of a mapping; the latter if it is shared and writable */
 };
 
 enum tb_perf_result { TB_PERF_LOST = -1, TB_PERF_EMPTY, TB_PERF_RECORD };
 
-/* The mapping, in the current address space. Earlier events are passed over. */
+/* The mapping, in the current address space. Earlier records are passed over. */
 bool tb_perf_ring_attach(uint64_t vaddr, uint64_t nbytes);
 enum tb_perf_result tb_perf_ring_next(struct tb_perf_record *record);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The module's end of its socket to trrecord. See channel.h. */
+/* The module's end of its socket to trrecord. See guest/protocol/hypercall.h. */
 #ifndef BOCHS_INSTR_MODULE_SOCKET_H
 #define BOCHS_INSTR_MODULE_SOCKET_H
 

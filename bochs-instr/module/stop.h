@@ -11,7 +11,7 @@
 _Noreturn void tb_stop_now(enum tr_stop why, const char *text);
 /* Init has got to its end. */
 _Noreturn void tb_stop_at_exit(int wait_status);
-/* For a guest that is alive. It returns if there may be pages to write back: see channel.h. */
+/* For a guest that is alive. It returns if there may be pages to write back: see hypercall.h. */
 void tb_stop_gently(enum tr_stop why, const char *text);
 bool tb_stop_is_under_way(void);
 /* Gives a gentle stop more time, as it is getting somewhere. Safe in a signal handler. */

@@ -10,7 +10,7 @@
 void tb_tasks_start(const struct tb_settings *settings);
 /* The target is this process, from its next execve on. */
 void tb_tasks_set_target(uint32_t pid);
-/* Catches up with the ring. False when events were lost, after which no count could be trusted. */
+/* Catches up with the perf ring. False when records were lost, after which no count is reliable. */
 bool tb_tasks_update(void);
 
 uint32_t tb_tasks_running_pid(void);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The hot loop: what consume.c does, for pieces that it has met before and that need nothing
- * special. It calls nothing and so keeps to registers. It gives back a piece's tokens, untouched
- * or at a point from which consume.c makes the same steps.
+ * Events into steps, for exits that the slow path has met before and that need nothing special. The
+ * loop calls nothing, so its state stays in registers. When it declines a superblock, the slow path
+ * takes that superblock's events from the first, and makes the same steps.
  */
 #include "internal.h"
 
@@ -15,8 +15,8 @@ struct fast_state {
     tr_step *step;
     struct tb_frame *top;
     uint64_t gap, count;
-    size_t naccesses, first_staged; /* those from there on are the running piece's */
-    uint32_t last_descriptor;       /* of the last of them, or NO_SHAPE */
+    size_t naccesses, first_staged; /* from the latter on, the running superblock's */
+    uint32_t last_descriptor;       /* of the last of them, or NO_DESCRIPTOR */
 };
 
 TB_INLINE void settle_gap(struct fast_state *s)
@@ -52,9 +52,9 @@ TB_INLINE bool retire_logged(struct fast_state *s, struct tb_stretch stretch, bo
         settle_gap(s);
     }
     tb_show_frame(put, s, s->top);
-    if (stretch.effect == TB_CALLS
-            ? G_UNLIKELY(s->top->sp < sp + 1)
-            : s->top->sp < sp && G_UNLIKELY(stretch.effect != TB_RETURNS || s->top[-1].sp < sp))
+    bool calls = stretch.effect == TB_CALLS, returns = stretch.effect == TB_RETURNS;
+    if (calls ? G_UNLIKELY(s->top->sp < sp + 1)
+              : s->top->sp < sp && G_UNLIKELY(!returns || s->top[-1].sp < sp))
         return false;
     tb_retire_logged(put, s, &s->top, stretch, taken, sp);
     return true;
@@ -65,7 +65,8 @@ TB_INLINE unsigned kind_of(uint32_t descriptor)
     return descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
 }
 
-/* Declines unless the instruction's accesses so far have merged into one, and this joins them. */
+/* Declines unless the instruction's accesses so far have merged into one, and this one merges too.
+ */
 TB_INLINE bool merge(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
                      uint64_t vaddr)
 {
@@ -102,7 +103,7 @@ TB_INLINE bool is_plain_access(uint32_t head)
     return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
-/* A mark's token and the exit that follows it, when all of the piece is logged. */
+/* A mark event and the exit event that follows it, when all of the superblock is logged. */
 TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
                              const struct tb_event *events)
 {

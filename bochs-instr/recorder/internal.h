@@ -11,11 +11,11 @@
 struct tb_process {
     struct tr_process row;
     uint32_t number;     /* TR_NONE until it is in the trace */
-    uint32_t generation; /* unique to this process and the present meaning of its addresses */
+    uint32_t generation; /* of its mappings: renewed when they change, and never shared */
     struct tb_address_space *space;
     uint64_t count;             /* of its instructions, while another process runs */
     unsigned boundaries_passed; /* odd inside a window */
-    bool is_started;            /* by a client request */
+    bool is_started;            /* by Callgrind's or Cachegrind's client request */
 };
 
 #define TB_UNFINISHED_MAX_ACCESSES 16 /* a gather's */
@@ -33,10 +33,10 @@ struct tb_task {
     uint32_t number;
     struct tb_stack stack;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
-    GArray *unfinished;       /* struct tb_parked, innermost handler's last */
+    GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
 };
 
-/* What leaving a piece at a slot comes to, while the epoch stays the same. */
+/* A cache of what retires when a superblock is left at a slot. Good for one mapping generation. */
 struct tb_exit {
     uint32_t generation;
     struct tb_stretch stretch;
@@ -60,21 +60,21 @@ struct tb_scope {
 };
 
 struct tb_recorder {
-    struct tb_exit *exits; /* by slot: one of the two tables below */
+    struct tb_exit *exits; /* by slot: `logging_exits` or `muted_exits` */
     struct tb_task *task;  /* the one running */
     uint32_t generation;   /* its process's */
     uint64_t count;        /* of instructions so far */
     uint64_t boundary;     /* the count at which a window starts or ends, or the limit */
-    uint64_t slow_from;    /* the count from which each piece takes the slow way */
-    uint64_t reps_ahead;   /* iterations of the piece that is still running */
+    uint64_t slow_from;    /* the count from which every event takes the slow path */
+    uint64_t reps_ahead;   /* REP iterations of the superblock that is still running */
     uint64_t next_sp;      /* from TB_EVENT_STACK */
     struct {
-        struct tb_mark_name *name; /* NULL unless the running piece ends in a mark */
+        struct tb_mark_name *name; /* NULL unless the running superblock ends in a mark */
         enum tr_mark_type type;
         struct tr_mark_operand operand;
     } mark;
     enum tb_access_style style; /* of the last staged access that was not TB_STYLE_MERGED */
-    unsigned styled_insn;       /* its instruction's place in the running piece plus 1, or 0 */
+    unsigned styled_insn;       /* 1 + its instruction's index in the superblock, or 0 */
     uint64_t clock_reads;
 
     struct tb_scope scope;
@@ -90,10 +90,10 @@ struct tb_recorder {
     struct tb_step_buffer out;
 };
 
-/* In consume.c. */
+/* In slow_path.c. */
 void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task);
 
-/* In usual.c. Takes tokens for as long as they need nothing special, and returns the next. */
+/* In fast_path.c. Takes events for as long as they need nothing special, and returns the next. */
 const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
                                          const struct tb_event *end);
 
@@ -108,15 +108,15 @@ void tb_scope_follow_mark(struct tb_recorder *r);
 /* An instruction is about to retire at `boundary`. Returns false if the recording stops instead. */
 bool tb_scope_cross_boundary(struct tb_recorder *r);
 
-/* In staging.c: the data accesses of the running piece. */
+/* In staging.c: the running superblock's accesses, held back until their instructions retire. */
 void tb_staging_add(struct tb_recorder *r, uint32_t detail, uint64_t vaddr);
 void tb_staging_iterate(struct tb_recorder *r, unsigned insn, uint64_t iterations);
-/* The piece, which starts at `vaddr`, is over. Its first instruction may have started before. */
+/* The superblock at `vaddr` is over. Adds what its first instruction did before an interruption. */
 void tb_staging_resume(struct tb_recorder *r, uint64_t vaddr);
-/* The piece stopped at this instruction, and all before it have retired. */
+/* The superblock stopped at this instruction, and all before it have retired. */
 void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr);
 
-/* A token's detail is the shape of its access, unless it has a style. */
+/* An access event's detail is its access descriptor, unless it has a style. */
 G_STATIC_ASSERT((int)TB_DETAIL_KIND_SHIFT == (int)TR_DESCRIPTOR_KIND_SHIFT);
 G_STATIC_ASSERT((int)TB_DETAIL_NBYTES_SHIFT == (int)TR_DESCRIPTOR_NBYTES_SHIFT);
 
@@ -124,18 +124,18 @@ G_STATIC_ASSERT((int)TB_DETAIL_NBYTES_SHIFT == (int)TR_DESCRIPTOR_NBYTES_SHIFT);
 struct tb_slots *tb_slots_new(void);
 void tb_slots_free(struct tb_slots *slots);
 void tb_slots_define(struct tb_slots *slots, const struct tb_superblock *superblock);
-/* The last slot before `vaddr` in the piece that starts at `first`, or TR_NONE. */
+/* The last slot before `vaddr` in the superblock that starts at `first`, or TR_NONE. */
 uint32_t tb_slots_last_before(const struct tb_slots *slots, uint32_t first, uint64_t vaddr);
-/* The slot before this one in its piece, or TR_NONE. */
+/* The slot before this one in its superblock, or TR_NONE. */
 uint32_t tb_slots_previous(const struct tb_slots *slots, uint32_t slot);
 uint64_t tb_slots_superblock_vaddr(const struct tb_slots *slots, uint32_t slot);
-/* The number of instructions from the start of the piece up to and including this slot. */
+/* The number of instructions from the start of the superblock up to and including this slot. */
 unsigned tb_slots_length(const struct tb_slots *slots, uint32_t last);
-/* Splits the instructions from `start` up to `end` of the piece that holds `last` into stretches,
+/* Splits instructions `start` up to `end` of the superblock that holds `last` into stretches,
  * defining what they need in the trace. Returns how many. */
 unsigned tb_slots_stretches(const struct tb_recorder *r, uint32_t last, unsigned start,
                             unsigned end, struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH]);
-/* The run of this slot's instruction alone, or TR_NONE when that is out of range. */
+/* The block of this slot's instruction alone, or TR_NONE when that is out of range. */
 uint32_t tb_slots_lone_block(const struct tb_recorder *r, uint32_t number);
 
 #endif

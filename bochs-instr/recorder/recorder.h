@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Turns the tokens of feed.h into a trace. It knows nothing of the emulator. Apart from
- * tb_recorder_consume() and the calls marked "any time", the feed must be drained first.
+ * Turns the events of ring.h into a trace. It knows nothing of the emulator. Apart from
+ * tb_recorder_consume() and the calls marked "any time", the ring must be drained first.
  */
 #ifndef BOCHS_INSTR_RECORDER_RECORDER_H
 #define BOCHS_INSTR_RECORDER_RECORDER_H
@@ -51,7 +51,7 @@ uint64_t tb_recorder_clock_reads(const struct tb_recorder *r);
 /* Where the task last entered the kernel, and the calls that led there. Returns how many. */
 unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
                             struct tr_code_place *locations, unsigned room);
-/* Once the last token is consumed. */
+/* Once the last event is consumed. */
 struct tb_perf_map *tb_recorder_perf_map(struct tb_recorder *r);
 bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending);
 

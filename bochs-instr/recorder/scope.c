@@ -31,7 +31,7 @@ void tb_scope_init(struct tb_scope *scope, const struct tb_settings *settings)
 {
     *scope = (struct tb_scope){ .boundaries = boundaries_of(settings->windows),
                                 .max_instructions = settings->max_instructions,
-                                /* A child may always be still to come. */
+                                /* One stands for the children that may be still to come. */
                                 .nprocesses_pending = settings->children,
                                 .only_regions = settings->only_regions };
 }
@@ -46,7 +46,7 @@ static bool is_past_windows(const struct tb_scope *scope)
     return scope->boundaries->len && !scope->nprocesses_pending;
 }
 
-/* Returns how many more instructions the process can retire before its next edge. */
+/* Returns how many more instructions the process can retire before its next boundary. */
 static uint64_t pass_boundaries(struct tb_scope *scope, struct tb_process *process, uint64_t count)
 {
     while (process->boundaries_passed < scope->boundaries->len) {

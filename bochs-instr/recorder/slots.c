@@ -7,7 +7,7 @@
 
 struct slot {
     uint64_t vaddr;
-    uint32_t first, previous, next; /* in its piece; the last two may be TR_NONE */
+    uint32_t first, previous, next; /* in its superblock; the last two may be TR_NONE */
     uint32_t generation;            /* in which `insn` and `lone_block` hold */
     uint32_t insn;                  /* TR_NONE when unlogged */
     uint32_t lone_block;            /* TR_NONE until it is needed */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Tokens in, steps out. usual.c repeats the commonest cases, for speed. */
+/* Events in, steps out. It can take any event, and fills the caches that fast_path.c works from. */
 #include "internal.h"
 
-/* For a stretch that ends where the stack pointer was not seen: no frame lies below it. */
+/* For a stretch that ends where the stack pointer was not seen. It is too low to pop a frame. */
 #define UNSEEN_SP 0
 
-/* How a piece was left. */
+/* How a superblock was left. */
 struct leaving {
     bool taken;
     uint64_t sp;
@@ -86,7 +86,7 @@ static void add_reps_ahead(struct tb_recorder *r)
     r->reps_ahead = 0;
 }
 
-/* The piece up to and including `slot`, which may be TR_NONE. */
+/* The superblock up to and including `slot`, which may be TR_NONE. */
 static enum tb_effect retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
     enum tb_effect effect = TB_NO_EFFECT;

@@ -66,8 +66,7 @@ void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct 
     if (stack->state == TB_NOT_STARTED)
         return;
     if (at.sp == stack->left_at.sp) {
-        /* A system call may be restarted, and sysenter comes back elsewhere; it ends a block
-         * anyway. */
+        /* A system call may restart or come back elsewhere, but ends its basic block anyway. */
         if (stack->state == TB_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
             tb_step_buffer_put(out, tr_step_make(TR_STEP_DIVERT, 0));
         return;

@@ -33,7 +33,7 @@ void tb_stack_make_room(struct tb_stack *stack);
 
 /* The thread is back from the kernel: tells from where it is whether a signal came or went. */
 void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at);
-/* While a handler is in progress, after each piece: notices siglongjmp and the like. */
+/* While a handler is in progress, after each superblock: notices siglongjmp and the like. */
 void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp,
                              bool jumped_indirectly);
 

@@ -68,7 +68,7 @@ void tb_staging_iterate(struct tb_recorder *r, unsigned insn, uint64_t iteration
         access->count += iterations;
 }
 
-/* A REP's parked accesses replace those of its new start, and a gather's go before them. */
+/* A REP's earlier accesses replace those of its restart, and a gather's go before them. */
 static void restore(struct tb_step_buffer *out, const struct tb_unfinished *unfinished)
 {
     struct tr_access *staged = out->staged;

@@ -9,9 +9,8 @@
 #include "libtrace/write/writer.h"
 
 #define TB_STEP_BUFFER_STEPS 4096
-#define TB_STEP_BUFFER_MAX_STAGED 16384 /* more than one piece can make */
-#define TB_STEP_BUFFER_SEND_ACCESSES                                                               \
-    256 /* so few that the writer finds them in the nearest cache */
+#define TB_STEP_BUFFER_MAX_STAGED 16384  /* more than one superblock can make */
+#define TB_STEP_BUFFER_SEND_ACCESSES 256 /* so few that they stay in the L1 cache */
 #define TB_STEP_BUFFER_ACCESSES (TB_STEP_BUFFER_SEND_ACCESSES + TB_STEP_BUFFER_MAX_STAGED)
 
 struct tb_step_buffer {
@@ -27,7 +26,7 @@ struct tb_step_buffer {
     uint32_t descriptors[TB_STEP_BUFFER_ACCESSES];
     uint64_t vaddrs[TB_STEP_BUFFER_ACCESSES], counts[TB_STEP_BUFFER_ACCESSES];
 
-    /* Those of the running piece. Their `insn` is a place in that. */
+    /* Those of the running superblock. Their `insn` is an index into it. */
     uint32_t nstaged;
     struct tr_access staged[TB_STEP_BUFFER_MAX_STAGED];
 };
@@ -35,7 +34,7 @@ struct tb_step_buffer {
 void tb_step_buffer_send(struct tb_step_buffer *out);
 /* Turns `gap` and `reps` into steps. */
 void tb_step_buffer_settle(struct tb_step_buffer *out);
-/* A run step, with the staged accesses of the piece's instructions from `start` up to `end`. */
+/* A block's step, with the staged accesses of the superblock's instructions `start` up to `end`. */
 void tb_step_buffer_put_block(struct tb_step_buffer *out, tr_step step, unsigned start,
                               unsigned end);
 /* Forgets those of the instructions before `end`. */

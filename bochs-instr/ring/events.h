@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The tokens that only the module stores. They are apart from feed.h, as Bochs is built anew when
- * that changes. Each keeps a detail where feed.h's have a slot.
+ * The events that only the module stores. They are apart from ring.h, as Bochs is built anew when
+ * that changes. Each keeps a detail where ring.h's have a slot.
  */
 #ifndef BOCHS_INSTR_RING_EVENTS_H
 #define BOCHS_INSTR_RING_EVENTS_H
@@ -13,7 +13,7 @@
 enum {
     TB_EVENT_NUMBER = TB_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
     TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
-    TB_EVENT_MARK,  /* the piece ends in a mark. Detail: its type; value: a struct tb_mark_name */
+    TB_EVENT_MARK,  /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
     TB_EVENT_CLOCK, /* the program read a clock */
 };
 
@@ -34,7 +34,7 @@ enum tb_access_style {
     TB_STYLE_APART,       /* a string instruction without REP */
     TB_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
     TB_STYLE_REP,         /* only the first iteration's are needed; TB_EVENT_REPS counts them */
-    TB_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, which the emulator runs as read-modify-write
+    TB_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, emulated as read-modify-write
                            */
 };
 

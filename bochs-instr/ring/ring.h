@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Carries what the CPU did from the emulator's thread to the recorder's. The emulator only stores
- * a token for each piece of code that it leaves; naming, coding and compressing happen elsewhere.
+ * an event for each superblock that it leaves; naming, coding and compressing happen elsewhere.
  */
 #ifndef BOCHS_INSTR_RING_RING_H
 #define BOCHS_INSTR_RING_RING_H
@@ -12,9 +12,9 @@
 #include "libtrace/include/model.h"
 
 /*
- * A piece is one of Bochs's decoded traces: straight-line code at one address, which runs from its
- * first instruction until a branch is taken or something interrupts. Each decoded instruction has
- * a slot, and a later piece may take the same slots over.
+ * A superblock ("trace" to Bochs) is adjacent instructions that were decoded together. It runs from
+ * its first until a branch is taken or something interrupts. Each decoded instruction has a slot,
+ * its number in the emulator's cache, which a later superblock may take over.
  */
 #define TB_SUPERBLOCK_MAX_LENGTH 32
 #define TB_SLOT_COUNT (1U << 20)
@@ -34,13 +34,13 @@ struct tb_superblock {
 };
 
 enum tb_event_kind {
-    TB_EVENT_EXIT,  /* a piece ran up to and including this slot; value: the stack pointer */
-    TB_EVENT_TAKEN, /* the same, and that was a conditional branch, taken */
-    TB_EVENT_CUT,   /* the piece that starts at this slot stopped before the address in value */
-    TB_EVENT_REPS,  /* value: REP iterations */
+    TB_EVENT_EXIT,       /* a superblock ran up to and including this slot; value: stack pointer */
+    TB_EVENT_TAKEN,      /* the same, and that was a conditional branch, taken */
+    TB_EVENT_CUT,        /* the superblock from this slot stopped before the address in value */
+    TB_EVENT_REPS,       /* value: REP iterations */
     TB_EVENT_SUPERBLOCK, /* value: a struct tb_superblock, which the recorder frees */
     TB_EVENT_THREAD,     /* value: the struct tb_task that runs from now on */
-    TB_EVENT_STACK,      /* value: the stack pointer for the token that follows */
+    TB_EVENT_STACK,      /* value: the stack pointer for the event that follows */
     TB_EVENT_SUSPEND,    /* the kernel took over; value: the address of the next instruction */
     TB_EVENT_SYSCALL,    /* the same, at the thread's own request */
     TB_EVENT_RESUME,     /* back in user mode; value: the address */
@@ -50,9 +50,9 @@ enum tb_event_kind {
 #define TB_EVENT_KIND_BITS 5
 #define TB_EVENT_HEAD(kind, detail) ((uint32_t)(detail) << TB_EVENT_KIND_BITS | (kind))
 
-/* The detail of TB_EVENT_ACCESS. While there are such tokens, TB_EVENT_REPS has the first field. */
+/* The detail of TB_EVENT_ACCESS. While those are recorded, TB_EVENT_REPS has the first field. */
 enum {
-    TB_DETAIL_INSN_MASK = TB_SUPERBLOCK_MAX_LENGTH - 1, /* the instruction's place in its piece */
+    TB_DETAIL_INSN_MASK = TB_SUPERBLOCK_MAX_LENGTH - 1, /* its index in the superblock */
     TB_DETAIL_STYLE_SHIFT = 5,                          /* of an enum tb_access_style */
     TB_DETAIL_STYLE_MASK = 7 << TB_DETAIL_STYLE_SHIFT,
     TB_DETAIL_DESCENDS = 1 << 8,
@@ -65,7 +65,7 @@ struct __attribute__((packed)) tb_event {
     uint64_t value;
 };
 
-/* This many tokens always fit past `full`, so that linked pieces can store theirs unchecked. */
+/* This many events always fit past `full`, so chained superblocks can store theirs unchecked. */
 #define TB_RING_SLACK 8192
 
 struct tb_ring_cursor {
@@ -78,9 +78,9 @@ typedef void tb_ring_consumer(void *context, const struct tb_event *events, size
 typedef bool tb_ring_helper(void *context);
 
 void tb_ring_start(tb_ring_consumer *consume, tb_ring_helper *help, void *context);
-/* Hands the stored tokens to the recorder's thread. */
+/* Hands the stored events to the recorder's thread. */
 void tb_ring_flush(void);
-/* Returns once all tokens are consumed. Until the next flush the caller may use the context. */
+/* Returns once all events are consumed. Until the next flush the caller may use the context. */
 void tb_ring_drain(void);
 /* Drains, and ends the thread. */
 void tb_ring_stop(void);

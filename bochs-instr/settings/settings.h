@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What to record: from the `trfilter:` line of a bochsrc, or from trrecord over the channel. */
+/* What to record: from the `trfilter:` line of a bochsrc, or from trrecord over the socket. */
 #ifndef BOCHS_INSTR_SETTINGS_SETTINGS_H
 #define BOCHS_INSTR_SETTINGS_SETTINGS_H
 
@@ -13,7 +13,7 @@ struct tb_window {
     uint64_t first, count;
 };
 
-/* Each member's comment starts with its key. */
+/* Each field's comment starts with its key. */
 struct tb_settings {
     GPtrArray *ranges;         /* range, repeatable: as common/range.h parses it */
     uint64_t max_instructions; /* max_instructions */

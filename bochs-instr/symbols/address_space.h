@@ -7,7 +7,7 @@
 #include "common/code_location.h"
 #include "libtrace/write/writer.h"
 
-/* What all layouts share: the ranges, and the modules and symbols written so far. */
+/* What all address spaces share: the ranges, and the modules and symbols written so far. */
 struct tb_symbolizer;
 /* One process's executable mappings. */
 struct tb_address_space;
@@ -30,7 +30,7 @@ const char *tb_address_space_program(const struct tb_address_space *space);
 
 /* False when `insn->vaddr` is out of range. Otherwise fills in the module and symbol. */
 bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_insn *insn);
-/* For any address, logged or not. It leaves no mark on the trace. */
+/* For any address, logged or not. It adds nothing to the trace. */
 void tb_address_space_describe(const struct tb_address_space *space, uint64_t vaddr,
                                struct tr_code_place *location);
 

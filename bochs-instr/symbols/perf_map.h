@@ -7,8 +7,7 @@
 
 struct tb_perf_map;
 
-/* Borrows `writer`, whose instructions are all defined. Only lines that cover one become symbols.
- */
+/* Borrows `writer`, which has all its instructions. Only lines that cover one become symbols. */
 struct tb_perf_map *tb_perf_map_new(struct tr_writer *writer);
 /* More of the map of process `pid`, cut anywhere. Lines that make no sense are passed over. */
 void tb_perf_map_add(struct tb_perf_map *map, uint32_t pid, const char *text, size_t nbytes);

@@ -10,8 +10,8 @@ static bool is_dot_label(const char *name)
     return name[0] == '.' && name[1] == 'L';
 }
 
-/* GCC and Clang mark places for DWARF and unwinding with these stems and a number. Clang's block
- * labels (.LBB0_1) differ from GCC's scope marks (.LBB12) by their underscore. */
+/* GCC and Clang label addresses for DWARF and unwinding with these stems and a number. Clang's
+ * block labels (.LBB0_1) differ from GCC's scope marks (.LBB12) by their underscore. */
 static bool is_debug_label(const char *name)
 {
     static const char *const stems[] = {

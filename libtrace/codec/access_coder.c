@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A run mostly makes the same forms of access as the last time, so only the changes are stored.
- * The forms name the sites, from which address_coder.c predicts the addresses.
+ * A block mostly has the same access descriptors as the last time, so only changes are stored. They
+ * also give each access its site, by which address_coder.c predicts the address.
  */
 #include "access_coder.h"
 
@@ -13,12 +13,12 @@
 #define SITE_SPREAD 0x2f31 /* between the sites of one instruction */
 #define BATCH_STEPS 128
 #define BATCH_ACCESSES 2048
-#define COPY_LENGTH 8 /* forms are copied this many at a time, which spares most runs a loop */
+#define COPY_LENGTH 8 /* descriptors are copied this many at a time, so few blocks need a loop */
 
 enum access_column { DESCRIPTORS, COUNTS, COLUMNS };
 enum { STORED_KIND = 3, STORED_REPEATS = 4, STORED_DESCENDS = 8, STORED_SIZE_SHIFT = 4 };
 
-/* What a run's accesses were the last time. The shapes and sites lie side by side. */
+/* What a block's accesses were the last time: the same range of `descriptors` and of `sites`. */
 struct block_accesses {
     uint32_t first;
     uint16_t length, capacity;
@@ -29,9 +29,9 @@ struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
     struct tr_address_queue *queue; /* of the addresses to encode */
-    GArray *blocks;                 /* struct run_forms */
-    GArray *descriptors, *sites;    /* of all runs' forms, and COPY_LENGTH to spare */
-    /* Run steps since the last change of forms when encoding, until the next when decoding. */
+    GArray *blocks;                 /* struct block_accesses */
+    GArray *descriptors, *sites;    /* of all blocks, and COPY_LENGTH to spare */
+    /* Blocks since the last change of descriptors when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
     GString *payload; /* kept from chunk to chunk, as new pages are slow to come by */
@@ -70,7 +70,7 @@ static void resize_block(struct tr_access_coder *c, struct block_accesses *block
     block->length = length;
 }
 
-/* Returns false for forms that no run can have. */
+/* Returns false for descriptors that no block can have. */
 static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct block_accesses *block)
 {
     const struct tr_block *row = tr_block_at(c->tables, number);
@@ -135,7 +135,7 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
     return true;
 }
 
-/* Lines up the forms that the steps last had. Stops at a REP, or another number of accesses. */
+/* Lines up the steps' last descriptors. Stops at a REP, or at a changed number of accesses. */
 static size_t expect_descriptors(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                                  const uint32_t *first, size_t *nblocks)
 {
@@ -163,7 +163,7 @@ static size_t expect_descriptors(struct tr_access_coder *c, const tr_step *steps
     return i;
 }
 
-/* Does what encode_step() does for as long as no forms change, without a loop for each step. */
+/* Does what encode_step() does while no descriptor changes, in one comparison for all the steps. */
 static size_t encode_unchanged(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                                const struct tr_access_lists *accesses, const uint32_t *first)
 {
@@ -187,7 +187,7 @@ bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t ns
                       const struct tr_access_lists *accesses, const uint32_t *first)
 {
     g_array_set_size(c->blocks, c->tables->blocks->len);
-    /* Batches shrink where unusual steps are close together, as each wastes the rest of one. */
+    /* Batches shrink where changes are close together, as each wastes the rest of its batch. */
     for (size_t i = 0, limit = BATCH_STEPS; i < nsteps;) {
         size_t nwanted = MIN(nsteps - i, limit);
         size_t ntaken = encode_unchanged(c, steps + i, nwanted, accesses, first + i);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Codes the data accesses of a chunk's run steps, predicting each from its instruction's past. */
+/* Codes the data accesses of a chunk's blocks, predicting each from its instruction's past. */
 #ifndef LIBTRACE_CODEC_ACCESS_CODER_H
 #define LIBTRACE_CODEC_ACCESS_CODER_H
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * An address takes one bit when its site's favoured guess is right, and deflate squeezes the
- * patterns in those. No branch of the encoder depends on an address, as misses come at random and
- * the encoder has to keep up with the emulator. Every constant but GROUP is part of the format.
+ * An address takes one bit when its site's favoured guess is right: the last address plus a stride,
+ * or a neighbour's plus an offset. Deflate squeezes the patterns in those bits. No branch of the
+ * encoder depends on an address, as misses come at random and the encoder has to keep up with the
+ * emulator. Every constant but GROUP is part of the format.
  */
 #include "address_coder.h"
 
@@ -18,12 +19,12 @@ enum { SELECTOR_BITS = 4, SELECTOR_WIDTH = 7, SELECTOR_NEAR = 8, OTHER_GUESS = S
 /* What became of a site's last access. */
 enum { FAVOURS_OFFSET = 4, GUESSED = 8 /* by one guess alone */, MISSED = 128 };
 
-/* One access of one instruction. */
+/* An access site: the nth access of one instruction, over all its executions. */
 struct site {
     uint64_t last;
     uint64_t delta;  /* of `last` from the address before it */
     uint64_t stride; /* the last delta that came twice running */
-    uint64_t offset; /* of `last` from its neighbour */
+    uint64_t offset; /* of `last` from its neighbour, the latest address in its area */
 };
 
 struct outcomes {
@@ -31,7 +32,7 @@ struct outcomes {
     uint8_t results[GROUP];
 };
 
-/* In one piece, so that the encoder needs one register for all of it. */
+/* In one struct, so that the encoder needs one register for all of it. */
 struct model {
     struct site sites[TR_SITE_COUNT];
     uint8_t results[TR_SITE_COUNT];
@@ -97,8 +98,7 @@ static inline __attribute__((always_inline)) void judge(struct model *model, siz
     model->outcomes.from_near[i] = from_near;
 }
 
-/* Each access is fetched a turn early: a host may hold loads until earlier stores have addresses.
- */
+/* Fetches each access a turn early: a host may stall loads until earlier stores have addresses. */
 static __attribute__((noinline)) void predict(struct model *model, const uint16_t *sites,
                                               const uint64_t *vaddrs, size_t n)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Three levels, each tried when the one before misses: the two likeliest steps after the last
- * few, the steps that recently followed the last run, and a literal. The encoder and the decoder
+ * few, the steps that recently followed the last block, and a literal. The encoder and the decoder
  * run the same code. Every constant here is part of the format.
  */
 #include "path.h"
@@ -42,7 +42,7 @@ struct list {
     tr_step steps[LIST_LENGTH]; /* the latest first */
 };
 
-/* The chance is kept as its distance from even, so that zeroed memory is a fresh model. */
+/* The probability is kept XORed with one half, so that zeroed memory is a fresh model. */
 struct bit_model {
     uint16_t from_even;
     uint8_t age;
@@ -55,7 +55,7 @@ struct number_model {
 
 struct context {
     uint64_t history;
-    tr_step anchor; /* the last run step of this frame */
+    tr_step anchor; /* the step of this frame's last block */
 };
 
 struct path_state {
@@ -109,7 +109,7 @@ static uint32_t code_number(struct tr_path *p, struct number_model *model, uint3
     return result - 1;
 }
 
-/* Runs are numbered as they first execute, so a run is mostly the next new one or a neighbour. */
+/* Blocks are numbered as they first execute, so one is mostly the next new one or a neighbour. */
 static uint32_t code_block(struct tr_path *p, uint32_t block)
 {
     uint32_t last = tr_step_operand(p->state.context.anchor);
@@ -148,7 +148,7 @@ static struct list *find_list(struct tr_path *p)
     return list;
 }
 
-/* `missed` is the slot whose steps are ruled out, or NULL. */
+/* `missed` is the prediction whose steps are ruled out, or NULL. */
 static tr_step code_listed(struct tr_path *p, const struct prediction *missed, tr_step step)
 {
     struct list *list = find_list(p);
@@ -179,7 +179,7 @@ static bool code_guess(struct tr_path *p, struct prediction *guesses, int which,
     return hit;
 }
 
-/* Swaps the guesses, keeping the overall chance of each, once the second is twice as likely. */
+/* Swaps the guesses, keeping their overall probabilities, once the second is twice as likely. */
 static void reorder_guesses(struct prediction *guesses)
 {
     uint32_t first = guesses->probability[0],
@@ -221,7 +221,7 @@ TR_ALWAYS_INLINE void remember(struct path_state *s, tr_step step)
     s->context.history = (s->context.history << HISTORY_SHIFT) + (step + 1ULL) * MULTIPLIER;
 }
 
-/* After a return the caller's history comes back, and with it the place to return to. */
+/* After a return the caller's history comes back, and with it the block to return to. */
 TR_ALWAYS_INLINE void advance(struct tr_path *p, struct path_state *s, tr_step step)
 {
     enum tr_step_kind kind = tr_step_kind(step);

@@ -61,7 +61,7 @@ TR_ALWAYS_INLINE bool tr_range_code(struct tr_range_coder *r, bool decoding, uin
     return bit;
 }
 
-/* A young chance moves fast. Rounding up lets an old one reach 1 or TR_PROBABILITY_MAX. */
+/* A young probability moves fast. Rounding up lets an old one reach 1 or TR_PROBABILITY_MAX. */
 TR_ALWAYS_INLINE void tr_probability_learn(uint16_t *probability, uint8_t *age, bool bit)
 {
     if (G_LIKELY(bit && *probability == TR_PROBABILITY_MAX))

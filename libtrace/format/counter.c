@@ -8,15 +8,14 @@
 struct block_state {
     struct tr_block_summary summary;
     uint32_t counts[TR_STEP_BLOCK_RETURN + 1]; /* in this chunk, by kind of step */
-    uint32_t fallthrough_to,
-        fallthrough_count; /* its first join of this chunk, kept out of the table */
+    uint32_t edge_to, edge_count;              /* its first edge, not in the table */
 };
 
 struct thread_state {
     struct tr_totals totals; /* in this chunk */
     bool listed;             /* among the threads of this chunk */
-    uint32_t open_block;     /* that the thread's next run joins, or TR_NONE */
-    GSList *interrupted;     /* the open run that each handler set aside, innermost first */
+    uint32_t open_block;     /* that falls through to the thread's next, or TR_NONE */
+    GSList *interrupted;     /* the open block that each handler set aside, innermost first */
 };
 
 struct tr_counter {
@@ -113,7 +112,7 @@ static inline bool count_repeated_mark(struct tr_counter *c, uint32_t number, ui
 
 /*
  * The hot loop, which has no call in it and so keeps to registers. It takes steps that this chunk
- * has already seen and checked, and stops at any that is new or needs the table of joins.
+ * has already seen and checked, and stops at any that is new or needs the table of edges.
  */
 __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, const tr_step *steps,
                                                       size_t nsteps)
@@ -135,10 +134,9 @@ __attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, cons
         if (block->summary.process != process || !block->counts[kind])
             break;
         if (G_UNLIKELY(open_block != TR_NONE)) {
-            if (blocks[open_block].fallthrough_to != number ||
-                !blocks[open_block].fallthrough_count)
+            if (blocks[open_block].edge_to != number || !blocks[open_block].edge_count)
                 break;
-            blocks[open_block].fallthrough_count++;
+            blocks[open_block].edge_count++;
         }
         block->counts[kind]++;
         logged += block->summary.length;
@@ -156,13 +154,13 @@ static uint32_t executions(const struct block_state *block)
            block->counts[TR_STEP_BLOCK_CALL] + block->counts[TR_STEP_BLOCK_RETURN];
 }
 
-/* Only the runs of this chunk are visited when it closes, so only they may hold a join. */
+/* Only this chunk's blocks are visited when it closes, so only they may keep an edge. */
 static void count_fallthrough(struct tr_counter *c, uint32_t from, uint32_t to)
 {
     struct block_state *block = &g_array_index(c->blocks, struct block_state, from);
-    if (block->fallthrough_count ? block->fallthrough_to == to : executions(block) > 0) {
-        block->fallthrough_to = to;
-        block->fallthrough_count++;
+    if (block->edge_count ? block->edge_to == to : executions(block) > 0) {
+        block->edge_to = to;
+        block->edge_count++;
     } else {
         tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ from, to, 1 });
     }
@@ -339,10 +337,9 @@ static void move_blocks(struct tr_counter *c, GArray *sums)
         struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
         g_array_index(sums, struct tr_block_sum, i) =
             (struct tr_block_sum){ number, executions(block), block->counts[TR_STEP_BLOCK_TAKEN] };
-        if (block->fallthrough_count)
-            tr_fallthroughs_add(
-                &c->fallthroughs,
-                (struct tr_fallthrough){ number, block->fallthrough_to, block->fallthrough_count });
+        if (block->edge_count)
+            tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ number, block->edge_to,
+                                                                           block->edge_count });
         *block = (struct block_state){ .summary = block->summary };
     }
     g_array_set_size(c->chunk_blocks, 0);

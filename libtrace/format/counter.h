@@ -11,7 +11,7 @@ struct tr_counter;
 struct tr_counter *tr_counter_new(const struct tr_tables *tables);
 void tr_counter_free(struct tr_counter *counter);
 
-/* For a new counter that starts at a later chunk. It misses the joins that lead into that one. */
+/* For a new counter that starts at a later chunk. It misses fall-through edges into that one. */
 void tr_counter_resume(struct tr_counter *counter, const struct tr_sums *next);
 
 /*

@@ -149,7 +149,7 @@ static const char *get_insn(struct tr_columns_in *in, struct tr_tables *t)
     return in->malformed ? malformed : tr_rows_add_insn(t, &insn);
 }
 
-/* A run's first member is far less regular than the rest, so it has a column to itself. */
+/* A block's first instruction is far less regular than the rest, so it has a column to itself. */
 static void put_block(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
 {
     const struct tr_block *block = tr_block_at(t, row);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The constants and limits of the stored form, as docs/trace-format.md states them. */
+/* The constants and limits of the file format, as docs/trace-format.md states them. */
 #ifndef LIBTRACE_FORMAT_FORMAT_H
 #define LIBTRACE_FORMAT_FORMAT_H
 

@@ -8,7 +8,7 @@
 
 #include "tables.h"
 
-/* Only in an outline. Run number: it is one of a loop's, which ran any number of times. */
+/* Only in an outline. Block number: it is part of a loop, and ran any number of times. */
 #define TR_STEP_AMONG ((enum tr_step_kind)TR_STEP_KINDS)
 
 /* A TR_STEP_MARK that opens or closes a region, or a TR_STEP_EXEC. */
@@ -28,7 +28,7 @@ void tr_outline_clear(struct tr_outline *outline);
 
 /* The caller frees it. */
 GString *tr_outline_encode(const struct tr_outline *outline);
-/* False unless each operand is in range, and each run and mark belongs to its thread's space. */
+/* False unless each operand is in range, and each block and mark is of its thread's process. */
 bool tr_outline_decode(struct tr_outline *outline, const struct tr_tables *tables,
                        const GString *payload);
 

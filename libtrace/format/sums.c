@@ -53,12 +53,12 @@ static void put_block(struct tr_columns_out *out, const struct tr_block_sum *sum
     tr_put_number(out, TAKEN, sum->taken ? sum->executions - sum->taken + 1 : 0);
 }
 
-static void put_fallthrough(struct tr_columns_out *out, const struct tr_fallthrough *fallthrough)
+static void put_fallthrough(struct tr_columns_out *out, const struct tr_fallthrough *edge)
 {
-    tr_put_delta(out, FALLTHROUGH_FROM, fallthrough->from);
-    out->previous[FALLTHROUGH_TO] = fallthrough->from;
-    tr_put_delta(out, FALLTHROUGH_TO, fallthrough->to);
-    tr_put_number(out, FALLTHROUGH_COUNT, fallthrough->count);
+    tr_put_delta(out, FALLTHROUGH_FROM, edge->from);
+    out->previous[FALLTHROUGH_TO] = edge->from;
+    tr_put_delta(out, FALLTHROUGH_TO, edge->to);
+    tr_put_number(out, FALLTHROUGH_COUNT, edge->count);
 }
 
 static void put_mark(struct tr_columns_out *out, const struct tr_mark_sum *sum)
@@ -122,13 +122,12 @@ static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums)
 static void get_fallthroughs(struct tr_columns_in *in, struct tr_sums *sums)
 {
     for (uint64_t lowest = 0; tr_columns_more(in, FALLTHROUGH_FROM);) {
-        struct tr_fallthrough fallthrough = { .from = tr_get_delta(in, FALLTHROUGH_FROM,
-                                                                   TR_MAX_BLOCKS) };
-        in->previous[FALLTHROUGH_TO] = fallthrough.from;
-        fallthrough.to = tr_get_delta(in, FALLTHROUGH_TO, TR_MAX_BLOCKS);
-        fallthrough.count = tr_get_number(in, FALLTHROUGH_COUNT, sums->nsteps);
-        uint64_t key = (uint64_t)fallthrough.from << 32 | fallthrough.to;
-        append_row(in, sums, sums->fallthroughs, &fallthrough, fallthrough.count && key >= lowest);
+        struct tr_fallthrough edge = { .from = tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS) };
+        in->previous[FALLTHROUGH_TO] = edge.from;
+        edge.to = tr_get_delta(in, FALLTHROUGH_TO, TR_MAX_BLOCKS);
+        edge.count = tr_get_number(in, FALLTHROUGH_COUNT, sums->nsteps);
+        uint64_t key = (uint64_t)edge.from << 32 | edge.to;
+        append_row(in, sums, sums->fallthroughs, &edge, edge.count && key >= lowest);
         lowest = key + 1;
     }
 }

@@ -32,7 +32,7 @@ struct tr_sums {
 void tr_sums_init(struct tr_sums *sums);
 void tr_sums_clear(struct tr_sums *sums);
 GString *tr_sums_encode(const struct tr_sums *sums);
-/* NULL, or the cause of failure. It checks the form; tr_tally_accept() checks the sense. */
+/* NULL, or the cause of failure. It checks the syntax; tr_tally_accept() checks the sense. */
 const char *tr_sums_decode(struct tr_sums *sums, const GString *payload);
 
 /* Adds the next chunk's sums and returns NULL, or adds nothing and returns what is wrong. */

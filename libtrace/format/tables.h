@@ -16,7 +16,7 @@ struct tr_tables {
     GArray *symbols;   /* struct tr_symbol */
     GArray *insns;     /* struct tr_insn */
     GArray *blocks;    /* struct tr_block */
-    GArray *members;   /* uint32_t: the instruction numbers of every run, end to end */
+    GArray *members;   /* uint32_t: the instruction numbers of every block, end to end */
     GArray *marks;     /* struct tr_mark */
     GArray *metadata;  /* struct tr_metadata */
     GStringChunk *strings;

@@ -16,10 +16,10 @@ struct block_tally {
 
 struct tr_tally {
     const struct tr_tables *tables;
-    GArray *blocks;   /* struct run_tally */
+    GArray *blocks;   /* struct block_tally */
     GArray *threads;  /* struct tr_totals */
     GArray *marks;    /* uint64_t */
-    GArray *balances; /* int64_t for each space: scratch, all zero between calls */
+    GArray *balances; /* int64_t for each process: scratch, all zero between calls */
     struct tr_totals totals;
     struct tr_pairs fallthroughs;
     struct tr_counter *counter; /* made by the first tr_tally_add() */
@@ -87,10 +87,9 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
         block_tally(tally, sum->block)->count.taken += sum->taken;
     }
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        struct tr_fallthrough fallthrough =
-            g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
-        block_tally(tally, fallthrough.from)->fallthroughs_out += fallthrough.count;
-        tr_fallthroughs_add(&tally->fallthroughs, fallthrough);
+        struct tr_fallthrough edge = g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
+        block_tally(tally, edge.from)->fallthroughs_out += edge.count;
+        tr_fallthroughs_add(&tally->fallthroughs, edge);
     }
     for (uint32_t i = 0; i < sums->marks->len; i++) {
         const struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
@@ -188,7 +187,7 @@ static bool settle(int64_t *balance)
     return even;
 }
 
-/* In each space, the threads must have logged just what the runs come to. */
+/* In each process, the threads must have logged just what the blocks add up to. */
 static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums)
 {
     const struct tr_thread_sum *threads = (const void *)sums->threads->data;
@@ -219,31 +218,31 @@ static struct tr_block_sum *find_block(const GArray *blocks, uint32_t block)
     return bsearch(&block, blocks->data, blocks->len, sizeof(struct tr_block_sum), compare_block);
 }
 
-/* A join's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
+/* An edge's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
 static const char *check_fallthroughs(const struct tr_tally *tally, const struct tr_sums *sums)
 {
     g_autoptr(GArray) unentered = g_array_copy(sums->blocks);
-    const struct tr_fallthrough *fallthroughs = (const void *)sums->fallthroughs->data;
+    const struct tr_fallthrough *edges = (const void *)sums->fallthroughs->data;
     uint64_t unclaimed = 0;
     if (tally->fallthroughs.rows->len + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
         return "more joins than the format's limit";
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        if (MAX(fallthroughs[i].from, fallthroughs[i].to) >= tally->blocks->len)
+        if (MAX(edges[i].from, edges[i].to) >= tally->blocks->len)
             return "a join names an undefined run";
-        const struct block_tally *from = block_tally(tally, fallthroughs[i].from);
+        const struct block_tally *from = block_tally(tally, edges[i].from);
         if (!from->summary.open ||
-            from->summary.process != block_tally(tally, fallthroughs[i].to)->summary.process)
+            from->summary.process != block_tally(tally, edges[i].to)->summary.process)
             return "a join links runs that cannot join";
-        if (i == 0 || fallthroughs[i].from != fallthroughs[i - 1].from) {
-            const struct tr_block_sum *now = find_block(sums->blocks, fallthroughs[i].from);
+        if (i == 0 || edges[i].from != edges[i - 1].from) {
+            const struct tr_block_sum *now = find_block(sums->blocks, edges[i].from);
             unclaimed =
                 from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
         }
-        struct tr_block_sum *to = find_block(unentered, fallthroughs[i].to);
-        if (!to || fallthroughs[i].count > MIN(unclaimed, to->executions))
+        struct tr_block_sum *to = find_block(unentered, edges[i].to);
+        if (!to || edges[i].count > MIN(unclaimed, to->executions))
             return "runs join more often than they ran";
-        unclaimed -= fallthroughs[i].count;
-        to->executions -= fallthroughs[i].count;
+        unclaimed -= edges[i].count;
+        to->executions -= edges[i].count;
     }
     return NULL;
 }

@@ -19,9 +19,9 @@ struct tr_block_count {
 };
 
 /*
- * Run `from` ends in an instruction that ends no block, and its thread's next instruction was
- * the first of run `to`. Other threads, and handlers that resumed in place, do not come between;
- * a gap, a diversion, an exec or an abandoned handler does.
+ * A fall-through edge: block `from` ends in no branch, jump, call or return, and its thread's next
+ * instruction was the first of block `to`. Other threads, and handlers that resumed in place, do
+ * not come between; a gap, a diversion, an exec or an abandoned handler does.
  */
 struct tr_fallthrough {
     uint32_t from, to;

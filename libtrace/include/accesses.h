@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The data accesses of logged instructions. A trace that holds them has the fact mem=1. */
+/* The data accesses of logged instructions. A trace that holds them has metadata mem=1. */
 #ifndef LIBTRACE_INCLUDE_ACCESSES_H
 #define LIBTRACE_INCLUDE_ACCESSES_H
 
@@ -21,7 +21,7 @@ struct tr_access {
     uint64_t count; /* 1 but for a REP */
     uint16_t nbytes;
     uint8_t kind;  /* enum tr_access_kind */
-    uint8_t insn;  /* the place in its run of the instruction that made it, from 0 */
+    uint8_t insn;  /* the index in its block of the instruction that made it */
     bool descends; /* each iteration lies below the last */
 };
 

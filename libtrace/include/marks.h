@@ -3,7 +3,7 @@
  * What a program says to the recorder. docs/marks.md has the instructions that it uses.
  *
  * A TR_STEP_MARK names a row of the table of marks. The very next step is the mark's instruction
- * and nothing else: a run of length 1 where it is logged, or else a gap of 1. That instruction
+ * and nothing else: a block of length 1 where it is logged, or else a gap of 1. That instruction
  * counts in totals and instruction numbers, and belongs to no region.
  */
 #ifndef LIBTRACE_INCLUDE_MARKS_H

@@ -14,11 +14,11 @@
 /* A process: all its threads, before and after execve. */
 struct tr_process {
     uint32_t pid;    /* 0 when unknown */
-    uint32_t parent; /* a space, or TR_NONE */
+    uint32_t parent; /* a process, or TR_NONE */
     bool target;     /* the program that the user asked for */
 };
 
-/* What a space runs from now on: one at its start and one for each execve. */
+/* What a process runs from now on: one at its start and one for each execve. */
 struct tr_exec {
     uint32_t process;
     uint64_t cr3;        /* without the PCID and flag bits */
@@ -62,7 +62,7 @@ enum tr_insn_kind {
     TR_INSN_PLAIN,
     TR_INSN_REP,    /* a string instruction with a REP prefix */
     TR_INSN_MARK,   /* a no-op that speaks to the recorder */
-    TR_INSN_BRANCH, /* conditional. This and all later kinds end a block. */
+    TR_INSN_BRANCH, /* conditional. This and all later kinds end a basic block. */
     TR_INSN_JUMP,
     TR_INSN_JUMP_INDIRECT,
     TR_INSN_CALL,
@@ -86,12 +86,12 @@ struct tr_insn {
 };
 
 /*
- * Instructions of one space that retire one after another, each starting where the last ended.
+ * An executed block: adjacent instructions of one process that retired one after another.
  * Any but the last is plain, a REP, a mark, or a conditional branch that was not taken.
- * A run is no block: it may stop anywhere, and runs overlap.
+ * It is no basic block: it may stop anywhere, and executed blocks overlap.
  */
 struct tr_block {
-    uint32_t first;  /* where its instructions start in the table of run members */
+    uint32_t first;  /* where its instructions start in `members` of struct tr_tables */
     uint32_t length; /* 1 to TR_BLOCK_MAX_LENGTH */
 };
 
@@ -103,17 +103,17 @@ struct tr_block {
 typedef uint32_t tr_step;
 
 enum tr_step_kind {
-    TR_STEP_BLOCK,        /* run number. If it ends in a conditional branch, that was not taken. */
-    TR_STEP_BLOCK_TAKEN,  /* run number. It ends in a conditional branch that was taken. */
-    TR_STEP_BLOCK_CALL,   /* run number. A frame is pushed after it. */
-    TR_STEP_BLOCK_RETURN, /* run number. A frame is popped after it. */
+    TR_STEP_BLOCK,        /* block number. A conditional branch at its end was not taken. */
+    TR_STEP_BLOCK_TAKEN,  /* block number. It ends in a conditional branch that was taken. */
+    TR_STEP_BLOCK_CALL,   /* block number. A frame is pushed after it. */
+    TR_STEP_BLOCK_RETURN, /* block number. A frame is popped after it. */
     TR_STEP_GAP,          /* this many unlogged instructions retired */
     TR_STEP_REPS,         /* this many REP iterations, logged or not, since the last such step */
     TR_STEP_THREAD,       /* thread number: it takes the steps that follow */
-    TR_STEP_ENTER,        /* unlogged code called the next run: push a frame */
+    TR_STEP_ENTER,        /* unlogged code called the next block: push a frame */
     TR_STEP_LEAVE,        /* pop this many frames: a return from unlogged code, longjmp, a throw */
     TR_STEP_SIGNAL,    /* a handler starts: set the interrupted stack aside, start an empty one */
-    TR_STEP_SIGRETURN, /* back to the stack set aside; 1 if at the very place it was left */
+    TR_STEP_SIGRETURN, /* back to the stack set aside; 1 if at the very address it was left */
     TR_STEP_DIVERT,    /* the kernel moved the thread elsewhere, on the same stack */
     TR_STEP_EXEC,      /* execve: all the thread's stacks are gone */
     TR_STEP_MARK,      /* mark number: see marks.h */

@@ -15,7 +15,7 @@ struct tr_decoder {
     struct tr_records *records;
     const struct tr_tables *tables;
     const struct tr_chunks *index;
-    uint32_t nread, nskipped; /* chunks that the source has passed, and that the caller has */
+    uint32_t nread, nskipped; /* chunks that `records` has passed, and that a seek skips */
     bool failed;
     struct tr_error error;
     struct tr_counter *counter;
@@ -117,7 +117,7 @@ static void take_payload(struct tr_decoder *decoder, GString **kept)
     decoder->records->payload = spare;
 }
 
-/* Leaves the path as the source's payload. */
+/* Leaves the path as the payload of `records`. */
 static bool read_chunk(struct tr_decoder *decoder)
 {
     static const char changed[] = "the file changed while it was being read";
@@ -174,7 +174,7 @@ static bool resume(struct tr_decoder *decoder)
 static bool finish_chunk(struct tr_decoder *decoder)
 {
     struct tr_sums counted = *tr_counter_close_chunk(decoder->counter);
-    /* Joins may lead from any chunk that was skipped. */
+    /* Fall-through edges may lead from any chunk that was skipped. */
     if (decoder->nskipped)
         counted.fallthroughs = decoder->stored.fallthroughs;
     g_autoptr(GString) ours = tr_sums_encode(&counted);

@@ -21,23 +21,22 @@ struct tr_steps {
 
 enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
 
-/* Borrows `trace`, which allows one walk at a time. */
+/* Borrows `trace`, which allows one decoder at a time. */
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
 /* Before the first batch. Returns whether the trace holds data accesses. */
 bool tr_decoder_want_accesses(struct tr_decoder *decoder);
-/* How many chunks end before instruction number `at` of `process`, or of every space for TR_NONE.
- */
+/* How many chunks end before instruction number `at` of `process`, or of any for TR_NONE. */
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at);
 /*
  * Before the first batch: passes over `nchunks` chunks. Adds their instructions to
- * `retired`, which has an entry for each space. The steps still start with a TR_STEP_THREAD, but
+ * `retired`, which has an entry for each process. The steps still start with a TR_STEP_THREAD, but
  * only the chunks' outlines tell which frames, handlers and regions are open.
  */
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired);
 /*
- * The batch lasts until the next call. Its operands are in range, each run and mark belongs
- * to its thread's space, and a chunk whose steps disagree with its stored sums fails the walk.
- * Frames are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
+ * The batch lasts until the next call. Its operands are in range, each block and mark belongs to
+ * its thread's process, and a chunk whose steps disagree with its stored sums is a failure. Frames
+ * are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
  */
 enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
                                       struct tr_error *err);

@@ -9,7 +9,7 @@
 
 struct tr_input;
 
-/* A place from which reading can start afresh. */
+/* A position from which reading can start afresh. */
 struct tr_input_position {
     uint64_t file_offset, offset;
 };

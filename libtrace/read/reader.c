@@ -19,7 +19,7 @@ struct tr_trace {
     struct tr_error damage;
 };
 
-/* A chunk counts only once its path has arrived, so a walk can reach all that was counted. */
+/* A chunk counts only once its path has arrived, so a decoder can reach all that was counted. */
 struct open_chunk {
     bool is_open;
     uint64_t offset;
@@ -72,7 +72,7 @@ static const char *take_end(struct tr_trace *trace)
     return NULL;
 }
 
-/* One is of no use without all those before it. */
+/* An outline is of no use without all those before it. */
 static void keep_outline(struct tr_trace *trace, const GString *payload)
 {
     if (trace->skims && trace->outlines->len == trace->index.chunks->len)

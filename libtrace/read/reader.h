@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Opens a trace, checks all of it, and gives its tables and sums. walk.h gives the order. */
+/* Opens a trace, checks all of it, and gives its tables and sums. decoder.h gives the order. */
 #ifndef LIBTRACE_READ_READER_H
 #define LIBTRACE_READ_READER_H
 
@@ -22,7 +22,7 @@ enum tr_damage_policy { TR_REFUSE_DAMAGE, TR_KEEP_WHAT_PRECEDES_DAMAGE };
 struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_error *err);
 /*
  * The same, for a reader that will seek: where the file allows, it passes over each chunk's path
- * and side records unread. Damage to those then shows only when a walk reaches them.
+ * and side records unread. Damage to those then shows only when a decoder reaches them.
  */
 struct tr_trace *tr_trace_skim(int fd, enum tr_damage_policy policy, struct tr_error *err);
 void tr_trace_free(struct tr_trace *trace);

@@ -29,7 +29,7 @@ bool tr_records_expect_end(struct tr_records *records, struct tr_error *err);
 bool tr_error_set(struct tr_error *err, uint64_t offset, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* A place between two records. */
+/* A position between two records. */
 struct tr_records_position {
     struct tr_input_position input;
     uint32_t check;
@@ -41,7 +41,7 @@ void tr_records_seek(struct tr_records *records, struct tr_records_position posi
 /* After a chunk's sums: moves past its path unread, or stays and returns false if it cannot. */
 bool tr_records_skip_path(struct tr_records *records);
 
-/* What a walk needs of an open trace: its source, and the chunks that were accepted. */
+/* What a decoder needs of an open trace: its records, and the chunks that were accepted. */
 struct tr_chunk {
     struct tr_records_position end;
     bool can_seek;       /* to `end` */

@@ -8,7 +8,7 @@
 
 struct tr_index_bucket {
     uint32_t hash;
-    uint32_t row_plus_one; /* 0 in a free slot */
+    uint32_t row_plus_one; /* 0 in a free bucket */
 };
 
 struct block_key {
@@ -24,7 +24,7 @@ void tr_index_clear(struct tr_index *index)
     *index = (struct tr_index){ 0 };
 }
 
-/* The slot of the row that matches `key`, or else the free slot where it belongs. */
+/* The bucket of the row that matches `key`, or else the free bucket where it belongs. */
 static struct tr_index_bucket *probe(const struct tr_index *index, uint32_t hash,
                                      row_matches *matches, const struct tr_tables *t,
                                      const void *key)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finds instructions, runs and marks by content, so that the writer defines each once. */
+/* Finds instructions, blocks and marks by content, so that the writer defines each once. */
 #ifndef LIBTRACE_WRITE_INTERN_H
 #define LIBTRACE_WRITE_INTERN_H
 
 #include "libtrace/format/tables.h"
 
-/* Starts zeroed. It holds row numbers only: 8 bytes a slot, for tables of millions of rows. */
+/* Starts zeroed. It holds row numbers only: 8 bytes a bucket, for tables of millions of rows. */
 struct tr_index {
     struct tr_index_bucket *buckets;
     size_t nbuckets, nrows;

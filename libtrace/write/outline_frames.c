@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Goes through each thread's steps backwards, so that a frame's end is known before what ran in it.
- * Frames and handlers that end are passed over, and in the others each loop is told once.
+ * Frames and handlers that end are passed over, and in the others a loop's blocks are listed once.
  */
 #include <stdlib.h>
 
 #include "outliner.h"
 
-/* What came between a run and its frame's next one. */
+/* What came between a block and its frame's next one. */
 enum { CALL_ENDED = 1, GAP = 2, DIVERSION = 4 };
 
-/* One run that its frame ran once, or a loop: a stretch whose runs its frame ran nowhere else. */
+/* One block that its frame ran once, or a loop: a sequence of blocks that it ran nowhere else. */
 struct passage {
     uint32_t first_distinct;
     uint32_t first_block; /* of a loop; else TR_NONE */
@@ -24,9 +24,9 @@ struct sweep {
     uint32_t nending_handlers;
     /* The frame that is being outlined, the latest first. */
     GArray *passages;
-    GArray *distinct;   /* uint32_t: its distinct runs */
-    uint32_t *ordinals; /* by run: its index among those, plus 1, or 0 */
-    unsigned sequel;    /* of the run that is still to come */
+    GArray *distinct;   /* uint32_t: its distinct blocks */
+    uint32_t *ordinals; /* by block: its index among those, plus 1, or 0 */
+    unsigned sequel;    /* of the block that is still to come */
 };
 
 struct turn {
@@ -97,7 +97,7 @@ static struct passage *earliest_passage(const struct sweep *sweep)
     return &g_array_index(sweep->passages, struct passage, sweep->passages->len - 1);
 }
 
-/* A run that comes again makes one loop of all that lies between. */
+/* A block that comes again makes one loop of all that lies between. */
 static void take_block(struct sweep *sweep, enum tr_step_kind kind, uint32_t block)
 {
     if (sweep->ordinals[block]) {

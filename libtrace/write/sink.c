@@ -11,7 +11,7 @@
 
 #define DEFLATE_MEMORY_LEVEL 8
 #define SECTION_NBYTES (1U << 17)
-#define SECTION_OVERHEAD 64 /* more than the heads of its blocks take */
+#define SECTION_OVERHEAD 64 /* more than the heads of its deflate blocks take */
 #define SAMPLE_NBYTES (1U << 11)
 #define WORTHWHILE_PERCENT 30 /* of the sample, at most, is left */
 
@@ -28,7 +28,7 @@ static bool deflate_part(z_stream *z, size_t nbytes, int level)
     return deflate(z, Z_BLOCK) == Z_OK && !z->avail_in;
 }
 
-/* Deflate is slowest where it gains least, so a sample decides for each stretch. */
+/* Deflate is slowest where it gains least, so a sample decides for each section. */
 static bool deflate_if_worthwhile(z_stream *z, size_t nbytes, int level)
 {
     size_t nsampled = MIN(nbytes, SAMPLE_NBYTES), before = z->total_out;
@@ -83,7 +83,7 @@ void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role)
     sink->written_check = sink->check;
 }
 
-/* Returns the CRC of the bytes, which so are read once for gzip's check and the records'. */
+/* Returns the bytes' CRC, so that one pass over them serves both gzip's check and the records'. */
 static uint32_t append(struct tr_sink *sink, const void *bytes, size_t nbytes)
 {
     uint32_t crc = crc32_z(0, bytes, nbytes);

@@ -9,7 +9,7 @@
 
 struct tr_sink {
     int fd;
-    GString *pending;       /* the next member, not yet deflated */
+    GString *pending;       /* the next gzip member, not yet deflated */
     uint32_t pending_crc;   /* of that, for gzip */
     size_t nnoisy;          /* bytes at its end that may not be worth deflating */
     GByteArray *member;     /* kept, as fresh memory for each costs page faults */
@@ -23,7 +23,7 @@ void tr_sink_init(struct tr_sink *sink, int fd);
 void tr_sink_clear(struct tr_sink *sink);
 void tr_sink_fail(struct tr_sink *sink, const char *cause);
 void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload);
-/* Writes the records since the last flush, if any, as one member. */
+/* Writes the records since the last flush, if any, as one gzip member. */
 void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role);
 
 #endif

@@ -14,15 +14,15 @@
 #define CHUNK_INSTRUCTIONS (1U << 28)
 #define CHUNK_DEFINITIONS_NBYTES (1U << 24)
 #define CHUNK_OPERANDS_NBYTES (1U << 22)
-/* A seek decodes up to a chunk in vain. Where the path is next to free, each chunk's cost shows. */
+/* Short chunks make seeks quick. They are longer where their fixed cost would outweigh the path. */
 #define CHUNK_STEPS (1U << 20)
 #define LONG_CHUNK_STEPS (1U << 21)
 #define LONG_CHUNK_PATH_NBYTES 1024
 /* Deep stacks make outlines long. This keeps them within the limit on skippable records. */
 #define OUTLINES_FREE_NBYTES (TR_SKIPPABLE_FREE_NBYTES / 2)
 #define OUTLINES_PER_PATH_BYTE (TR_SKIPPABLE_MAX_RATIO / 2)
-#define ROW_NBYTES 48       /* no row takes more, apart from its strings and members */
-#define BLOCK_INSN_NBYTES 4 /* nor does a member */
+#define ROW_NBYTES 48       /* no row takes more, apart from strings and a block's instructions */
+#define BLOCK_INSN_NBYTES 4 /* nor does each of those instructions */
 
 struct tr_writer {
     struct tr_sink sink;

@@ -34,13 +34,13 @@ uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark);
 /* The rows so far. */
 const struct tr_tables *tr_writer_tables(const struct tr_writer *w);
 
-/* The first step is a TR_STEP_THREAD. How steps are split among calls leaves no mark. */
+/* The first step is a TR_STEP_THREAD. How steps are split among calls does not matter. */
 void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps);
 /* A TR_STEP_MARK whose type has an operand can be added only so. */
 void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
                                  const struct tr_mark_operand *operand);
 
-/* Before the first step: the trace will hold data accesses. Adds the fact mem=1. */
+/* Before the first step: the trace will hold data accesses. Adds the metadata mem=1. */
 void tr_writer_want_accesses(struct tr_writer *w);
 /* Step i made the accesses from first[i] up to, but not including, first[i + 1]. */
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
@@ -48,7 +48,7 @@ void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, si
 
 /*
  * Does a little of the writer's work, or returns false if there is none to share. Another thread
- * may call this at any time after tr_writer_want_accesses(). It leaves no mark on the trace.
+ * may call this at any time after tr_writer_want_accesses(). It does not change the trace's bytes.
  */
 bool tr_writer_help(struct tr_writer *w);
 

@@ -3,24 +3,24 @@
  * mktrace < DESCRIPTION > TRACE: makes a trace without an emulator. Lines are split into words as
  * a shell would, and then C escapes such as \033 are expanded.
  *
- *   process PID CR3 PROGRAM [target] [parent=SPACE]   and its first thread, whose tid is PID
+ *   process PID CR3 PROGRAM [target] [parent=PROCESS]   and its first thread, whose tid is PID
  *   exec CR3 PROGRAM
  *   thread TID                  switch to it; a new one joins the current process
  *   module PATH BIAS [dots] [build-id=HEX] [sha256=HEX]   for what follows; `module -` for none
  *   function|label|stub NAME ADDRESS [NBYTES [pid=N]]   without NBYTES, in an earlier symbol
  *   bits 16|32|64
- *   code NAME ADDRESS HEX[:KIND]...   a run of the current process; KIND is in `insn_kinds`
+ *   code NAME ADDRESS HEX[:KIND]...   a block of the current process; KIND is in `insn_kinds`
  *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
- *   access NAME PLACE r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
- *                               that run makes it, `stride` further on; `count` is for a REP
+ *   access NAME INDEX r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
+ *                               that block makes it, `stride` further on; `count` is for a REP
  *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return], WORD[=N] of `step_kinds`, or
- *                               ID[:NAME][=OPERAND]: a mark, then that run or else a gap of 1.
+ *                               ID[:NAME][=OPERAND]: a mark, then that block or else a gap of 1.
  *                               An event's OPERAND may be (null), or start with (cut).
  *   chunk                       ends one here
  *   fact KEY VALUE              `fact mem 1`, before the first process, allows accesses
  *   end STATUS [signal=N] [incomplete]   the default is `end 0`
  *
- * Addresses are as objdump shows them. SPACE counts from 1.
+ * Addresses are as objdump shows them. PROCESS counts from 1.
  */
 #include <stdio.h>
 #include <stdlib.h>

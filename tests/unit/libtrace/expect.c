@@ -77,7 +77,7 @@ static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
     }
 }
 
-/* Summed in one piece, the steps must join as they did chunk by chunk. */
+/* Summed all at once, the steps must give the same fall-through edges as chunk by chunk. */
 static void expect_fallthroughs(const struct tr_tally *tally, const struct tr_tables *t,
                                 const GArray *steps)
 {

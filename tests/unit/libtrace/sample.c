@@ -51,7 +51,7 @@ static void add_block(struct tr_tables *t, GRand *rand, uint32_t process)
     }
 }
 
-/* Mostly a neighbour of the last run, so that every level of the predictor has work. */
+/* Mostly a neighbour of the last block, so that every level of the predictor has work. */
 static tr_step random_block(const struct tr_tables *t, GRand *rand, uint32_t thread, uint32_t *last)
 {
     uint32_t half = t->blocks->len / 2;

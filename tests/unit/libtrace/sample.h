@@ -8,8 +8,7 @@
 
 #define STEP(kind, operand) ((tr_step)(operand) << TR_STEP_KIND_BITS | TR_STEP_##kind)
 
-/* Threads 0 and 2, mark 0 and the first half of the runs are in space 0; the rest are in space 1.
- */
+/* Threads 0 and 2, mark 0 and the first half of the blocks are in process 0, the rest in 1. */
 #define SAMPLE_THREADS 3
 
 struct sample {

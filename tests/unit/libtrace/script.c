@@ -10,7 +10,7 @@ static uint64_t any_magnitude(GRand *rand)
     return g_rand_boolean(rand) ? bits : -bits;
 }
 
-/* The sample's mark of a space gives way to an event or a value there, or stays. */
+/* The sample's mark of a process gives way to an event or a value there, or stays. */
 static struct tr_mark_operand vary_mark(GRand *rand, tr_step *step)
 {
     static const char *const texts[] = { "", "a", "\xff\n", "a longer text" };

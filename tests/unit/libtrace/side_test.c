@@ -33,7 +33,7 @@ static void expect_step(const struct tr_steps *batch, size_t i, const struct scr
                       &g_array_index(script->accesses, struct tr_access, first[0] + n));
 }
 
-/* How many steps a walk from there has, and where the first leaves it. */
+/* How many steps a decoder gives from there, and where the first leaves it. */
 static size_t count_steps(struct tr_trace *trace, uint32_t process, uint64_t at, uint64_t *retired,
                           tr_step *first)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The recorder without an emulator. careful_from = 0 keeps it out of its hot loop. */
+/* The recorder without an emulator. slow_from = 0 keeps it out of its fast path. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>

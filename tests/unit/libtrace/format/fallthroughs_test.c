@@ -3,7 +3,7 @@
 #include "libtrace/format/rows.h"
 #include "tests/unit/libtrace/expect.h"
 
-/* Runs 0, 1 and 2 end in a plain instruction, a REP and a mark; 3 in a branch; 4 in a jump. */
+/* Blocks 0, 1 and 2 end in a plain instruction, a REP and a mark; 3 in a branch; 4 in a jump. */
 static void make_tables(struct tr_tables *t)
 {
     tr_tables_init(t);

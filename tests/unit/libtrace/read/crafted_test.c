@@ -26,7 +26,7 @@ static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f
 
 /*
  * Bars part the columns. 7 is a number, +7 or -7 a delta, x90 a byte, and 'abc a string.
- * Runs 0 and 1 are a nop and a branch in space 0; run 2 is a nop in space 1.
+ * Blocks 0 and 1 are a nop and a branch in process 0; block 2 is a nop in process 1.
  */
 static const char *const good[RECORDS] = {
     [METADATA] = "'cpu | 'any",

@@ -55,7 +55,7 @@ TEST(every_cut_is_refused_and_keeps_whole_chunks)
         for (size_t nbytes = 1; nbytes < forms[form]->len; nbytes++) {
             g_autoptr(GString) cut = copy_of(form, nbytes);
             assert_true(expect_refusal(cut, "cut short") <= forms[PLAIN]->len);
-            if (nbytes % 8 != 0) /* a walk is slow to start under the sanitizers */
+            if (nbytes % 8 != 0) /* decoding is slow to start under the sanitizers */
                 continue;
             size_t nsteps = expect_partial(cut);
             assert_true(nsteps >= kept);
@@ -67,7 +67,7 @@ TEST(every_cut_is_refused_and_keeps_whole_chunks)
     }
 }
 
-/* Some bits of a gzip file mean nothing, such as those that pad a block to a whole byte. */
+/* Some bits of a gzip file mean nothing, such as those that pad a deflate block to a byte. */
 static void expect_flip_noticed(int form, size_t bit)
 {
     g_autoptr(GString) bytes = copy_of(form, SIZE_MAX);

@@ -13,7 +13,7 @@ static const enum tr_mark_type types[] = { TR_MARK_BEGIN, TR_MARK_END,    TR_MAR
                                            TR_MARK_END,   TR_MARK_TOGGLE, TR_MARK_START,
                                            TR_MARK_STOP,  TR_MARK_IR };
 
-/* Threads 0 and 1 and all code are in one space, and thread 2 in another. */
+/* Threads 0 and 1 and all code are in one process, and thread 2 in another. */
 static void define(struct tr_tables *t)
 {
     tr_tables_init(t);
