@@ -67,19 +67,6 @@ struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256)
     return binary;
 }
 
-void tb_binary_free(struct tb_binary *binary)
-{
-    if (!binary)
-        return;
-    g_free(binary->path);
-    g_free(binary->sha256);
-    g_free(binary->build_id);
-    g_array_unref(binary->segments);
-    g_array_unref(binary->symbols);
-    g_string_chunk_free(binary->names);
-    g_free(binary);
-}
-
 uint64_t tb_binary_bias(const struct tb_binary *binary, uint64_t vaddr, uint64_t nbytes,
                         uint64_t offset)
 {

@@ -24,9 +24,8 @@ struct tb_binary {
     GStringChunk *names;
 };
 
-/* Borrows `fd`, which may be -1 or no ELF file: the binary then has only its path. */
+/* Borrows `fd`, which may be -1 or no ELF file: the binary then has only its path. Never freed. */
 struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256);
-void tb_binary_free(struct tb_binary *binary);
 
 /* The load bias, given that `nbytes` from `offset` in the file are mapped at `vaddr`. */
 uint64_t tb_binary_bias(const struct tb_binary *binary, uint64_t vaddr, uint64_t nbytes,
