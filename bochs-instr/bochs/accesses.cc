@@ -48,8 +48,7 @@ static traits traits_by_name(const char *name)
     return styled(TB_STYLE_MERGED, 0);
 }
 
-void tb_note_access_traits(const bxInstruction_c *i, const tb_superblock &superblock,
-                           unsigned offset)
+void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset)
 {
     static struct {
         bool is_known;

@@ -9,8 +9,7 @@ bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
 bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
-void tb_note_access_traits(const bxInstruction_c *i, const tb_superblock &superblock,
-                           unsigned offset);
+void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);
 
 static inline unsigned tb_code_bits()
 {

@@ -141,7 +141,7 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memcpy(insn.bytes, bytes, insn.nbytes);
     if (tb_hooks.accesses)
-        tb_note_access_traits(i, superblock, superblock_nbytes);
+        tb_note_traits(i, superblock, superblock_nbytes);
     superblock_nbytes += insn.nbytes;
 }
 

@@ -65,8 +65,7 @@ TB_INLINE unsigned kind_of(uint32_t descriptor)
     return descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
 }
 
-/* Declines unless the instruction's accesses so far have merged into one, and this one merges too.
- */
+/* Declines unless the instruction's accesses, with this one, come to a single access. */
 TB_INLINE bool merge(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
                      uint64_t vaddr)
 {
@@ -137,13 +136,11 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
     const struct tb_frame *last_frame = r->task->stack.end - 1;
     const struct tb_event *start = event;
     uint32_t generation = r->generation;
-    struct fast_state s = { out->steps + out->nsteps,
-                            r->task->stack.top,
-                            out->gap + (out->reps ? REPS_PENDING : 0),
-                            r->count,
-                            out->naccesses,
-                            out->naccesses,
-                            NO_DESCRIPTOR };
+    struct fast_state s = { out->steps + out->nsteps, r->task->stack.top,
+                            .last_descriptor = NO_DESCRIPTOR };
+    s.gap = out->gap + (out->reps ? REPS_PENDING : 0);
+    s.count = r->count;
+    s.naccesses = s.first_staged = out->naccesses;
     for (; event < end; event++) {
         uint32_t kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
         uint32_t slot = event->head >> TB_EVENT_KIND_BITS;

@@ -104,9 +104,8 @@ static uint32_t insn_number(struct slot *slot, const struct tb_process *process,
     memcpy(insn.bytes, slot->bytes, slot->nbytes);
     slot->generation = process->generation;
     slot->lone_block = TR_NONE;
-    slot->insn = tb_address_space_identify_insn(process->space, &insn)
-                     ? tr_writer_insn(writer, &insn)
-                     : TR_NONE;
+    bool is_logged = tb_address_space_identify_insn(process->space, &insn);
+    slot->insn = is_logged ? tr_writer_insn(writer, &insn) : TR_NONE;
     return slot->insn;
 }
 

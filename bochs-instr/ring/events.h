@@ -34,8 +34,7 @@ enum tb_access_style {
     TB_STYLE_APART,       /* a string instruction without REP */
     TB_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
     TB_STYLE_REP,         /* only the first iteration's are needed; TB_EVENT_REPS counts them */
-    TB_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, emulated as read-modify-write
-                           */
+    TB_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, emulated as read-modify-write */
 };
 
 #endif

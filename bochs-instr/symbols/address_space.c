@@ -57,10 +57,9 @@ static void free_module(void *key)
 struct tb_symbolizer *tb_symbolizer_new(struct tr_writer *writer, const GPtrArray *ranges)
 {
     struct tb_symbolizer *symbolizer = g_new(struct tb_symbolizer, 1);
-    *symbolizer =
-        (struct tb_symbolizer){ writer, g_array_new(FALSE, FALSE, sizeof(struct watched_range)),
-                                g_hash_table_new_full(hash_module, same_module, free_module,
-                                                      NULL) };
+    symbolizer->writer = writer;
+    symbolizer->ranges = g_array_new(FALSE, FALSE, sizeof(struct watched_range));
+    symbolizer->modules = g_hash_table_new_full(hash_module, same_module, free_module, NULL);
     for (unsigned i = 0; i < ranges->len; i++) {
         struct watched_range watched = { .text = ranges->pdata[i] };
         tr_range_parse(watched.text, &watched.range);

@@ -18,8 +18,8 @@
 enum access_column { DESCRIPTORS, COUNTS, COLUMNS };
 enum { STORED_KIND = 3, STORED_REPEATS = 4, STORED_DESCENDS = 8, STORED_SIZE_SHIFT = 4 };
 
-/* What a block's accesses were the last time: the same range of `descriptors` and of `sites`. */
-struct block_accesses {
+/* A block's accesses as they were the last time: the same range of `descriptors` and of `sites`. */
+struct pattern {
     uint32_t first;
     uint16_t length, capacity;
     bool repeats;
@@ -29,7 +29,7 @@ struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
     struct tr_address_queue *queue; /* of the addresses to encode */
-    GArray *blocks;                 /* struct block_accesses */
+    GArray *blocks;                 /* struct pattern */
     GArray *descriptors, *sites;    /* of all blocks, and COPY_LENGTH to spare */
     /* Blocks since the last change of descriptors when encoding, until the next when decoding. */
     uint64_t nunchanged;
@@ -42,14 +42,12 @@ struct tr_access_coder {
 
 G_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
 
-static inline uint32_t *descriptors_of(const struct tr_access_coder *c,
-                                       const struct block_accesses *block)
+static inline uint32_t *descriptors_of(const struct tr_access_coder *c, const struct pattern *block)
 {
     return &g_array_index(c->descriptors, uint32_t, block->first);
 }
 
-static inline uint16_t *sites_of(const struct tr_access_coder *c,
-                                 const struct block_accesses *block)
+static inline uint16_t *sites_of(const struct tr_access_coder *c, const struct pattern *block)
 {
     return &g_array_index(c->sites, uint16_t, block->first);
 }
@@ -60,7 +58,7 @@ static void resize_lists(struct tr_access_coder *c, guint length)
     g_array_set_size(c->sites, length);
 }
 
-static void resize_block(struct tr_access_coder *c, struct block_accesses *block, unsigned length)
+static void resize_block(struct tr_access_coder *c, struct pattern *block, unsigned length)
 {
     if (length > block->capacity) {
         block->capacity = MAX(length, 2U * block->capacity);
@@ -71,7 +69,7 @@ static void resize_block(struct tr_access_coder *c, struct block_accesses *block
 }
 
 /* Returns false for descriptors that no block can have. */
-static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct block_accesses *block)
+static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct pattern *block)
 {
     const struct tr_block *row = tr_block_at(c->tables, number);
     block->repeats = false;
@@ -89,9 +87,8 @@ static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct bloc
     return true;
 }
 
-static bool put_descriptors(struct tr_access_coder *c, uint32_t number,
-                            struct block_accesses *block, const uint32_t *descriptors,
-                            unsigned length)
+static bool put_descriptors(struct tr_access_coder *c, uint32_t number, struct pattern *block,
+                            const uint32_t *descriptors, unsigned length)
 {
     if (length > TR_BLOCK_MAX_ACCESSES)
         return false;
@@ -117,8 +114,7 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
     const uint32_t *descriptors = accesses->descriptors + first, length = end - first;
     if (!tr_step_is_block(step))
         return !length;
-    struct block_accesses *block =
-        &g_array_index(c->blocks, struct block_accesses, tr_step_operand(step));
+    struct pattern *block = &g_array_index(c->blocks, struct pattern, tr_step_operand(step));
     if (length == block->length &&
         memcmp(descriptors, descriptors_of(c, block), length * sizeof *descriptors) == 0)
         c->nunchanged++;
@@ -139,13 +135,13 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
 static size_t expect_descriptors(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                                  const uint32_t *first, size_t *nblocks)
 {
-    static const struct block_accesses none;
-    const struct block_accesses *blocks = (const void *)c->blocks->data;
+    static const struct pattern none;
+    const struct pattern *blocks = (const void *)c->blocks->data;
     const uint32_t *descriptors = (const void *)c->descriptors->data;
     const uint16_t *sites = (const void *)c->sites->data;
     size_t i = 0, nothers = 0;
     for (uint32_t start = first[0]; i < nsteps; i++) {
-        const struct block_accesses *block = &none;
+        const struct pattern *block = &none;
         if (G_LIKELY(tr_step_is_block(steps[i])))
             block = &blocks[tr_step_operand(steps[i])];
         uint32_t at = first[i] - start, end = first[i + 1] - start, from = block->first;
@@ -207,20 +203,18 @@ static void get_next_change(struct tr_access_coder *c)
     c->nunchanged = tr_get_number(&c->in, DESCRIPTORS, TR_MAX_CHUNK_STEPS);
 }
 
-static bool get_descriptors(struct tr_access_coder *c, uint32_t number,
-                            struct block_accesses *block)
+static bool get_descriptors(struct tr_access_coder *c, uint32_t number, struct pattern *block)
 {
     resize_block(c, block, tr_get_number(&c->in, DESCRIPTORS, TR_BLOCK_MAX_ACCESSES));
     for (unsigned i = 0; i < block->length; i++) {
         uint8_t insn = tr_get_number(&c->in, DESCRIPTORS, UINT8_MAX);
         uint32_t bits =
             tr_get_number(&c->in, DESCRIPTORS, ((UINT16_MAX + 1U) << STORED_SIZE_SHIFT) - 1);
-        descriptors_of(c, block)[i] =
-            tr_access_descriptor(&(struct tr_access){ .count = bits & STORED_REPEATS ? 2 : 1,
-                                                      .nbytes = bits >> STORED_SIZE_SHIFT,
-                                                      .kind = bits & STORED_KIND,
-                                                      .insn = insn,
-                                                      .descends = bits & STORED_DESCENDS });
+        struct tr_access access = {
+            0,    bits & STORED_REPEATS ? 2 : 1, bits >> STORED_SIZE_SHIFT, bits & STORED_KIND,
+            insn, bits & STORED_DESCENDS
+        };
+        descriptors_of(c, block)[i] = tr_access_descriptor(&access);
     }
     get_next_change(c);
     return !c->in.malformed && assign_sites(c, number, block);
@@ -229,7 +223,7 @@ static bool get_descriptors(struct tr_access_coder *c, uint32_t number,
 /* Returns how many accesses. */
 static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
 {
-    struct block_accesses *block = &g_array_index(c->blocks, struct block_accesses, number);
+    struct pattern *block = &g_array_index(c->blocks, struct pattern, number);
     if (c->nunchanged) {
         c->nunchanged--;
     } else if (!get_descriptors(c, number, block)) {
@@ -254,7 +248,7 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
     c->tables = tables;
     c->addresses = tr_address_coder_new();
     c->queue = tr_address_queue_new(c->addresses);
-    c->blocks = g_array_new(FALSE, TRUE, sizeof(struct block_accesses));
+    c->blocks = g_array_new(FALSE, TRUE, sizeof(struct pattern));
     c->payload = g_string_new(NULL);
     c->descriptors = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     c->sites = g_array_new(FALSE, TRUE, sizeof(uint16_t));

@@ -20,10 +20,8 @@ GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid)
     GArray *index = g_array_new(FALSE, FALSE, sizeof(struct indexed_insn));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct indexed_insn indexed = { .vaddr = insn->vaddr,
-                                        .pid =
-                                            by_pid ? tr_process_at(tables, insn->process)->pid : 0,
-                                        .insn = number };
+        uint32_t pid = by_pid ? tr_process_at(tables, insn->process)->pid : 0;
+        struct indexed_insn indexed = { insn->vaddr, pid, number, 0 };
         if (insn->module == TR_NONE && insn->symbol == TR_NONE)
             g_array_append_val(index, indexed);
     }

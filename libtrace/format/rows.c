@@ -151,8 +151,7 @@ const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn)
     return append_unless(check_insn(t, insn), t->insns, insn);
 }
 
-static const char *check_block_insns(const struct tr_tables *t, const uint32_t *insns,
-                                     uint32_t length)
+static const char *check_block(const struct tr_tables *t, const uint32_t *insns, uint32_t length)
 {
     const struct tr_insn *before = NULL;
     for (uint32_t i = 0; i < length; i++) {
@@ -176,7 +175,7 @@ const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32
         return "a run has an impossible length";
     if (t->blocks->len >= TR_MAX_BLOCKS || t->members->len + length > TR_MAX_BLOCK_INSNS)
         return "more runs than the format's limit";
-    const char *cause = check_block_insns(t, insns, length);
+    const char *cause = check_block(t, insns, length);
     if (cause)
         return cause;
     struct tr_block block = { t->members->len, length };

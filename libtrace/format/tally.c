@@ -57,9 +57,8 @@ static struct block_tally *block_tally(const struct tr_tally *tally, uint32_t bl
 
 static void follow_tables(struct tr_tally *tally)
 {
-    while (tally->blocks->len < tally->tables->blocks->len) {
-        struct block_tally block = { .summary =
-                                         tr_block_summary(tally->tables, tally->blocks->len) };
+    for (uint32_t i = tally->blocks->len; i < tally->tables->blocks->len; i++) {
+        struct block_tally block = { .summary = tr_block_summary(tally->tables, i) };
         g_array_append_val(tally->blocks, block);
     }
     g_array_set_size(tally->threads, tally->tables->threads->len);
