@@ -26,8 +26,8 @@ struct traits {
 /* For instructions that enter the kernel: its tables and stack are not the program's accesses. */
 static const uint8_t SILENT = TB_DETAIL_STYLE_MASK;
 
-uint8_t tb_places[TB_SLOT_COUNT * TB_PLACES_PER_SLOT];
-static uint8_t element_sizes[sizeof tb_places]; /* indexed alike; set only with a style */
+uint8_t tb_details[TB_SLOT_COUNT * TB_DETAILS_PER_SLOT];
+static uint8_t element_sizes[sizeof tb_details]; /* indexed alike; set only with a style */
 
 static traits styled(tb_access_style style, unsigned element_nbytes)
 {
@@ -63,14 +63,14 @@ void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, u
     if (superblock.insns[nth].kind == TR_INSN_REP)
         result = styled(TB_STYLE_REP, result.element_nbytes);
     result.detail |= superblock.insns[nth].kind == TR_INSN_SYSTEM ? SILENT : nth;
-    tb_places[TB_PLACE(i - nth, offset)] = result.detail;
+    tb_details[TB_DETAIL_INDEX(i - nth, offset)] = result.detail;
     if (result.detail & TB_DETAIL_STYLE_MASK)
-        element_sizes[TB_PLACE(i - nth, offset)] = result.element_nbytes;
+        element_sizes[TB_DETAIL_INDEX(i - nth, offset)] = result.element_nbytes;
 }
 
 static traits running_traits()
 {
-    return { tb_places[TB_RUNNING_PLACE], element_sizes[TB_RUNNING_PLACE] };
+    return { tb_details[TB_RUNNING_INDEX], element_sizes[TB_RUNNING_INDEX] };
 }
 
 /* The last event, if it counts this instruction's iterations and can still be changed. */
@@ -120,7 +120,7 @@ void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
     /* In the kernel's half lie only the descriptor tables, which loading a segment reads. */
     if (unlikely(int64_t(vaddr) < 0 || rw > BX_RW))
         return;
-    uint8_t detail = tb_places[TB_RUNNING_PLACE];
+    uint8_t detail = tb_details[TB_RUNNING_INDEX];
     if (unlikely(detail & TB_DETAIL_STYLE_MASK))
         put_styled_access(running_traits(), vaddr, nbytes, rw);
     else

@@ -165,7 +165,7 @@ void tb_hook_decode_end(bxInstruction_c *first)
 }
 
 /* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
-void tb_hook_trace_cut()
+void tb_hook_cut()
 {
     if (!tb_hooks.running)
         return;
@@ -199,7 +199,7 @@ void tb_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
         /* vfork holds its return address in a register over the call, and its frame lives on. */
-        TB_TRACE_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
+        TB_PUT_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
         if (tb_hooks.wanted && tb_is_clock_call(i, far_branch_origin.is_64))
             tb_ring_put(TB_EVENT_CLOCK, 0);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);

@@ -31,7 +31,7 @@ void tb_hook_port_written(uint16_t port, uint32_t value);
 void tb_hook_decode_start();
 void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes);
 void tb_hook_decode_end(bxInstruction_c *first);
-void tb_hook_trace_cut();
+void tb_hook_cut();
 void tb_hook_repeat(uint64_t iterations);
 void tb_hook_repeat_bulk(bool copies, uint64_t source, uint64_t destination, unsigned nbytes,
                          uint64_t iterations);
@@ -44,7 +44,7 @@ void tb_hook_far_branch(bxInstruction_c *i);
 #define TB_SLOT_HEAD(i)                                                                            \
     (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TB_EVENT_KIND_BITS))
 
-#define TB_TRACE_EXIT(i, kind, sp)                                                                 \
+#define TB_PUT_EXIT(i, kind, sp)                                                                   \
     do {                                                                                           \
         if (tb_hooks.running) {                                                                    \
             tb_hooks.running = 0;                                                                  \
@@ -57,14 +57,14 @@ void tb_hook_far_branch(bxInstruction_c *i);
  * The access hooks are not told the instruction, so its index and style are looked up by the
  * superblock's first slot and the instruction's byte offset in the superblock.
  */
-#define TB_PLACES_PER_SLOT (TR_INSN_MAX_NBYTES + 1)
-extern uint8_t tb_places[TB_SLOT_COUNT * TB_PLACES_PER_SLOT];
-#define TB_PLACE(first, offset)                                                                    \
+#define TB_DETAILS_PER_SLOT (TR_INSN_MAX_NBYTES + 1)
+extern uint8_t tb_details[TB_SLOT_COUNT * TB_DETAILS_PER_SLOT];
+#define TB_DETAIL_INDEX(first, offset)                                                             \
     ((uintptr_t(first) - uintptr_t(BX_CPU(0)->iCache.mpool)) /                                     \
-         ((1U << TB_EVENT_KIND_BITS) / TB_PLACES_PER_SLOT) +                                       \
+         ((1U << TB_EVENT_KIND_BITS) / TB_DETAILS_PER_SLOT) +                                      \
      (offset))
-#define TB_RUNNING_PLACE                                                                           \
-    TB_PLACE(tb_hooks.running, uint16_t(BX_CPU(0)->prev_rip - BX_CPU(0)->trace_rip))
+#define TB_RUNNING_INDEX                                                                           \
+    TB_DETAIL_INDEX(tb_hooks.running, uint16_t(BX_CPU(0)->prev_rip - BX_CPU(0)->trace_rip))
 
 /* `rw` is BX_READ, BX_WRITE or BX_RW. */
 static inline __attribute__((always_inline)) void tb_put_access(uint32_t detail, uint64_t vaddr,
@@ -79,11 +79,11 @@ static inline __attribute__((always_inline)) void tb_put_access(uint32_t detail,
 
 /* Returns false for an access that is left to tb_hook_access(). */
 static inline __attribute__((always_inline)) bool
-tb_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw)
+tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
-    if (__builtin_expect(place > TB_DETAIL_INSN_MASK || tb_ring.next >= tb_ring.full, false))
+    if (__builtin_expect(detail > TB_DETAIL_INSN_MASK || tb_ring.next >= tb_ring.full, false))
         return false;
-    tb_put_access(place, vaddr, nbytes, rw);
+    tb_put_access(detail, vaddr, nbytes, rw);
     return true;
 }
 
@@ -94,12 +94,12 @@ tb_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw
 #define BX_INSTR_DECODE_END(first) tb_hook_decode_end(first)
 #define BX_INSTR_CHAIN_START() (tb_ring.next > tb_ring.full ? tb_ring_flush() : void())
 #define BX_INSTR_TRACE_ENTER(first) (tb_hooks.running = uintptr_t(first) & tb_hooks.wanted)
-#define BX_INSTR_TRACE_EXIT(i) TB_TRACE_EXIT(i, TB_EVENT_EXIT, TB_SP)
+#define BX_INSTR_TRACE_EXIT(i) TB_PUT_EXIT(i, TB_EVENT_EXIT, TB_SP)
 #define BX_INSTR_WATCHES_ACCESSES() tb_hooks.accesses
 #define BX_INSTR_QUICK_ACCESS(vaddr, nbytes, rw)                                                   \
-    (!tb_hooks.running || tb_put_plain_access(tb_places[TB_RUNNING_PLACE], vaddr, nbytes, rw))
+    (!tb_hooks.running || tb_put_plain_access(tb_details[TB_RUNNING_INDEX], vaddr, nbytes, rw))
 #define BX_INSTR_FAR_BRANCH_START() tb_hook_far_branch_start()
-#define BX_INSTR_REPEAT_SUSPENDED() tb_hook_trace_cut()
+#define BX_INSTR_REPEAT_SUSPENDED() tb_hook_cut()
 #define BX_INSTR_REPEAT_BULK(copies, source, destination, size, count)                             \
     (tb_hooks.running ? tb_hook_repeat_bulk(copies, source, destination, size, count) : void())
 #define BX_INSTR_TRACE_END(mark) BX_INSTR_TRACE_EXIT((mark)-1)
@@ -111,9 +111,9 @@ tb_put_plain_access(uint32_t place, uint64_t vaddr, unsigned nbytes, unsigned rw
 #define BX_INSTR_HLT(cpu) tb_hook_halt()
 #define BX_INSTR_MWAIT(cpu, address, length, flags)
 #define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tb_hook_opcode(i, bytes, nbytes)
-#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TB_TRACE_EXIT(i, TB_EVENT_TAKEN, TB_SP)
+#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TB_PUT_EXIT(i, TB_EVENT_TAKEN, TB_SP)
 #define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tb_hook_far_branch(i)
-#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tb_hook_trace_cut()
+#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tb_hook_cut()
 #define BX_INSTR_INTERRUPT(cpu, vector) tb_hook_interrupt()
 #define BX_INSTR_REPEAT_ITERATION(cpu, i) (tb_hooks.running ? tb_hook_repeat(1) : void())
 #define BX_INSTR_TLB_CNTRL(cpu, what, value)                                                       \
