@@ -141,7 +141,7 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memcpy(insn.bytes, bytes, insn.nbytes);
     if (tb_hooks.accesses)
-        tb_place_accesses(i, superblock, superblock_nbytes);
+        tb_note_traits(i, superblock, superblock_nbytes);
     superblock_nbytes += insn.nbytes;
 }
 
@@ -165,7 +165,7 @@ void tb_hook_decode_end(bxInstruction_c *first)
 }
 
 /* The instruction at PREV_RIP has not retired: it faulted, or is a REP with more to do. */
-void tb_hook_trace_cut()
+void tb_hook_cut()
 {
     if (!tb_hooks.running)
         return;
@@ -181,7 +181,7 @@ static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t s
     tb_hooks.wanted = 0;
 }
 
-/* Inside a running trace this is an `int`, which retires only if it reaches the far-branch hook. */
+/* Within a superblock this is an `int`, which retires only if it reaches the far-branch hook. */
 void tb_hook_interrupt()
 {
     if (in_user_mode && !tb_hooks.running)
@@ -199,7 +199,7 @@ void tb_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
         /* vfork holds its return address in a register over the call, and its frame lives on. */
-        TB_TRACE_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
+        TB_PUT_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
         if (tb_hooks.wanted && tb_is_clock_call(i, far_branch_origin.is_64))
             tb_ring_put(TB_EVENT_CLOCK, 0);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);

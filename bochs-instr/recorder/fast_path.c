@@ -1,120 +1,110 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The hot loop: what consume.c does, for pieces that it has met before and that need nothing
- * special. It calls nothing and so keeps to registers. It gives back a piece's tokens, untouched
- * or at a point from which consume.c makes the same steps.
+ * Events into steps, for exits that the slow path has met before and that need nothing special. The
+ * loop calls nothing, so its state stays in registers. When it declines a superblock, the slow path
+ * takes that superblock's events from the first, and makes the same steps.
  */
 #include "internal.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define MAX_STEPS_PER_EVENT 3
-#define NO_SHAPE UINT32_MAX
-#define MAX_QUICK_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
+#define NO_DESCRIPTOR UINT32_MAX
+#define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
 
-struct state {
+struct fast_state {
     tr_step *step;
     struct tb_frame *top;
     uint64_t gap, count;
-    size_t naccesses, first_staged; /* those from there on are the running piece's */
-    uint32_t last_shape;            /* of the last of them, or NO_SHAPE */
+    size_t naccesses, first_staged; /* from the latter on, the running superblock's */
+    uint32_t last_descriptor;       /* of the last of them, or NO_DESCRIPTOR */
 };
 
-ALWAYS_INLINE bool retire_unlogged(struct state *s, struct tb_stretch stretch, uint64_t sp)
+TB_INLINE void settle_gap(struct fast_state *s)
 {
-    bool calls = stretch.effect == TB_CALLS;
-    if (s->top->sp < sp + calls) {
-        if (G_UNLIKELY(s->top[-1].sp < sp + calls || (s->top->shown && s->gap > MAX_QUICK_GAP)))
-            return false;
-        if (s->top--->shown) {
-            *s->step++ = tr_step_make(TR_STEP_GAP, s->gap + stretch.length);
-            *s->step++ = tr_step_make(TR_STEP_LEAVE, 1);
-            s->gap = -(uint64_t)stretch.length;
-        }
-    }
-    s->gap += stretch.length;
-    if (calls)
-        *++s->top = (struct tb_frame){ sp, TR_NONE, false };
+    if (s->gap)
+        *s->step++ = tr_step_make(TR_STEP_GAP, s->gap);
+    s->gap = 0;
+}
+
+static inline void put(void *state, tr_step step)
+{
+    settle_gap(state);
+    *((struct fast_state *)state)->step++ = step;
+}
+
+/* These two decline a gap that needs several steps, and all but the simplest unwinding. */
+TB_INLINE bool retire_unlogged(struct fast_state *s, struct tb_stretch stretch, uint64_t sp)
+{
+    uint64_t limit = sp + (stretch.effect == TB_CALLS);
+    if (s->top->sp < limit &&
+        G_UNLIKELY(s->top[-1].sp < limit || (s->top->shown && s->gap > MAX_FAST_GAP)))
+        return false;
+    tb_retire_unlogged(put, s, &s->top, &s->gap, stretch, sp);
     return true;
 }
 
-ALWAYS_INLINE bool retire_logged(struct state *s, struct tb_stretch stretch, bool taken,
-                                 uint64_t sp)
+TB_INLINE bool retire_logged(struct fast_state *s, struct tb_stretch stretch, bool taken,
+                             uint64_t sp)
 {
-    if (G_UNLIKELY(s->gap || !s->top->shown)) {
-        if (s->gap > MAX_QUICK_GAP)
+    if (G_UNLIKELY(s->gap)) {
+        if (s->gap > MAX_FAST_GAP)
             return false;
-        if (s->gap)
-            *s->step++ = tr_step_make(TR_STEP_GAP, s->gap);
-        if (!s->top->shown)
-            *s->step++ = tr_step_make(TR_STEP_ENTER, 0);
-        s->gap = 0;
-        s->top->shown = true;
+        settle_gap(s);
     }
-    enum tr_step_kind kind = TR_STEP_BLOCK + taken;
-    if (stretch.effect == TB_CALLS) {
-        if (G_UNLIKELY(s->top->sp <= sp))
-            return false;
-        *++s->top = (struct tb_frame){ sp, stretch.block, true };
-        kind = TR_STEP_BLOCK_CALL;
-    } else if (s->top->sp < sp) {
-        if (G_UNLIKELY(stretch.effect != TB_RETURNS || s->top[-1].sp < sp))
-            return false;
-        s->top--;
-        kind = TR_STEP_BLOCK_RETURN;
-    }
-    *s->step++ = tr_step_make(kind, stretch.block);
+    tb_show_frame(put, s, s->top);
+    bool calls = stretch.effect == TB_CALLS, returns = stretch.effect == TB_RETURNS;
+    if (calls ? G_UNLIKELY(s->top->sp < sp + 1)
+              : s->top->sp < sp && G_UNLIKELY(!returns || s->top[-1].sp < sp))
+        return false;
+    tb_retire_logged(put, s, &s->top, stretch, taken, sp);
     return true;
 }
 
-ALWAYS_INLINE unsigned kind_of(uint32_t shape)
+TB_INLINE unsigned kind_of(uint32_t descriptor)
 {
-    return shape >> TR_SHAPE_KIND_SHIFT & TR_ACCESS_MODIFY;
+    return descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
 }
 
-/* As staging.c would, for an instruction whose accesses so far make one stretch. */
-ALWAYS_INLINE bool merge(struct state *s, struct tb_step_buffer *out, uint32_t shape,
-                         uint64_t vaddr)
+/* Declines unless the instruction's accesses, with this one, come to a single access. */
+TB_INLINE bool merge(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
+                     uint64_t vaddr)
 {
     size_t last = s->naccesses - 1;
-    uint64_t start = out->vaddrs[last], nbytes = shape >> TR_SHAPE_NBYTES_SHIFT;
-    if (last > s->first_staged && (uint8_t)out->shapes[last - 1] == (uint8_t)shape)
+    struct tr_access earlier = tr_access_of_descriptor(s->last_descriptor, out->vaddrs[last]);
+    struct tr_access later = tr_access_of_descriptor(descriptor, vaddr);
+    if (last > s->first_staged && (uint8_t)out->descriptors[last - 1] == later.insn)
         return false;
-    if (kind_of(s->last_shape) == TR_ACCESS_MODIFY && kind_of(shape) == TR_ACCESS_WRITE) {
-        out->shapes[last] = s->last_shape = shape;
-        out->vaddrs[last] = vaddr;
-        return true;
-    }
-    if (kind_of(s->last_shape) != kind_of(shape) ||
-        (vaddr + nbytes != start && start + (s->last_shape >> TR_SHAPE_NBYTES_SHIFT) != vaddr))
+    if (tb_write_replaces(earlier.kind, later.kind))
+        earlier = later;
+    else if (!tb_merge_access(&earlier, later))
         return false;
-    out->shapes[last] = s->last_shape += nbytes << TR_SHAPE_NBYTES_SHIFT;
-    out->vaddrs[last] = MIN(start, vaddr);
+    out->descriptors[last] = s->last_descriptor = tr_access_descriptor(&earlier);
+    out->vaddrs[last] = earlier.vaddr;
     return true;
 }
 
 /* An instruction's later accesses may need merging, unless one reads and the next writes. */
-ALWAYS_INLINE bool stage(struct state *s, struct tb_step_buffer *out, uint32_t shape,
-                         uint64_t vaddr)
+TB_INLINE bool stage(struct fast_state *s, struct tb_step_buffer *out, uint32_t descriptor,
+                     uint64_t vaddr)
 {
-    if (G_UNLIKELY((uint8_t)shape == (uint8_t)s->last_shape) &&
-        (kind_of(s->last_shape) != TR_ACCESS_READ || kind_of(shape) != TR_ACCESS_WRITE))
-        return merge(s, out, shape, vaddr);
-    out->shapes[s->naccesses] = s->last_shape = shape;
+    if (G_UNLIKELY((uint8_t)descriptor == (uint8_t)s->last_descriptor) &&
+        (kind_of(s->last_descriptor) != TR_ACCESS_READ || kind_of(descriptor) != TR_ACCESS_WRITE))
+        return merge(s, out, descriptor, vaddr);
+    out->descriptors[s->naccesses] = s->last_descriptor = descriptor;
     out->vaddrs[s->naccesses++] = vaddr;
     return true;
 }
 
-ALWAYS_INLINE bool is_plain_access(uint32_t head)
+TB_INLINE bool is_plain_access(uint32_t head)
 {
     const uint32_t kind_and_style =
         TB_EVENT_HEAD((1U << TB_EVENT_KIND_BITS) - 1, TB_DETAIL_STYLE_MASK);
     return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
-/* A mark's token and the exit that follows it, when all of the piece is logged. */
-ALWAYS_INLINE bool retire_marked(struct state *s, const struct tb_recorder *r,
-                                 const struct tb_event *events)
+/* A mark event and the exit event that follows it, when all of the superblock is logged. */
+TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
+                             const struct tb_event *events)
 {
     enum tr_mark_type type = events[0].head >> TB_EVENT_KIND_BITS;
     const struct tb_mark_name *name = (const void *)events[0].value;
@@ -122,12 +112,12 @@ ALWAYS_INLINE bool retire_marked(struct state *s, const struct tb_recorder *r,
         !s->top->shown || s->top->sp < events[1].value)
         return false;
     const struct tb_marked_exit *exit = &r->marked_exits[events[1].head >> TB_EVENT_KIND_BITS];
-    if (exit->epoch != r->epoch || !name->known[type].row_plus_one ||
+    if (exit->generation != r->generation || !name->known[type].row_plus_one ||
         name->known[type].process != r->task->process->number)
         return false;
     if (exit->previous != TR_NONE) {
         const struct tb_exit *before = &r->exits[exit->previous];
-        if (before->epoch != r->epoch || before->stretch.block == TR_NONE)
+        if (before->generation != r->generation || before->stretch.block == TR_NONE)
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
         s->count += before->stretch.length;
@@ -138,27 +128,25 @@ ALWAYS_INLINE bool retire_marked(struct state *s, const struct tb_recorder *r,
     return true;
 }
 
-ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
-                                          const struct tb_event *event, const struct tb_event *end)
+TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
+                                      const struct tb_event *event, const struct tb_event *end)
 {
     struct tb_step_buffer *out = &r->out;
     const struct tb_exit *exits = r->exits;
     const struct tb_frame *last_frame = r->task->stack.end - 1;
     const struct tb_event *start = event;
-    uint32_t epoch = r->epoch;
-    struct state s = { out->steps + out->nsteps,
-                       r->task->stack.top,
-                       out->gap + (out->reps ? REPS_PENDING : 0),
-                       r->count,
-                       out->naccesses,
-                       out->naccesses,
-                       NO_SHAPE };
+    uint32_t generation = r->generation;
+    struct fast_state s = { out->steps + out->nsteps, r->task->stack.top,
+                            .last_descriptor = NO_DESCRIPTOR };
+    s.gap = out->gap + (out->reps ? REPS_PENDING : 0);
+    s.count = r->count;
+    s.naccesses = s.first_staged = out->naccesses;
     for (; event < end; event++) {
         uint32_t kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
         uint32_t slot = event->head >> TB_EVENT_KIND_BITS;
         if (has_accesses && is_plain_access(event->head) && stage(&s, out, slot, event->value))
             continue;
-        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || exits[slot].epoch != epoch ||
+        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || exits[slot].generation != generation ||
                        s.top == last_frame)) {
             if (has_accesses || kind != TB_EVENT_MARK || event + 1 == end ||
                 !retire_marked(&s, r, event))
@@ -178,7 +166,7 @@ ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_access
                 out->accesses_by_step[s.step - 1 - out->steps] = s.naccesses - s.first_staged;
             s.first_staged = s.naccesses;
         }
-        s.last_shape = NO_SHAPE;
+        s.last_descriptor = NO_DESCRIPTOR;
         s.count += stretch.length;
     }
     out->nsteps = s.step - out->steps;
@@ -191,15 +179,14 @@ ALWAYS_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_access
     return event;
 }
 
-const struct tb_event *tb_recorder_take_usual(struct tb_recorder *r, const struct tb_event *event,
-                                              const struct tb_event *end)
+const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
+                                         const struct tb_event *end)
 {
     struct tb_step_buffer *out = &r->out;
     if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
         tb_step_buffer_send(out);
-    if (r->task->stack.top + 1 == r->task->stack.end)
-        tb_stack_grow(&r->task->stack);
+    tb_stack_make_room(&r->task->stack);
     uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
-    end = event + MIN(nevents, (r->careful_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
+    end = event + MIN(nevents, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "stack.h"
+#include "rules.h"
 
 #define MAX_HANDLERS 256
 /* The kernel's signal frame alone is this large, so a jump out of a handler's stack drops more. */
 #define SIGNAL_FRAME_MIN_NBYTES 1024
 
 struct handler {
-    struct tb_place interrupted;
+    struct tb_registers interrupted;
     uint64_t entry_sp, last_sp;
     size_t base; /* index of its base frame */
 };
@@ -26,8 +26,10 @@ void tb_stack_clear(struct tb_stack *stack)
     g_array_unref(stack->handlers);
 }
 
-void tb_stack_grow(struct tb_stack *stack)
+void tb_stack_make_room(struct tb_stack *stack)
 {
+    if (stack->top + 1 < stack->end)
+        return;
     size_t nframes = stack->end - stack->bottom;
     stack->bottom = g_renew(struct tb_frame, stack->bottom, 2 * nframes);
     stack->top = stack->bottom + nframes - 1;
@@ -44,29 +46,29 @@ static void end_handler(struct tb_stack *stack, struct tb_step_buffer *out, bool
 {
     stack->top = stack->bottom + innermost(stack)->base - 1;
     g_array_set_size(stack->handlers, stack->handlers->len - 1);
-    tb_step_buffer_put(out, TR_STEP_SIGRETURN, resumes_in_place);
+    tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGRETURN, resumes_in_place));
 }
 
 static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
-                          struct tb_place interrupted, uint64_t sp)
+                          struct tb_registers interrupted, uint64_t sp)
 {
     if (stack->handlers->len == MAX_HANDLERS)
         end_handler(stack, out, false);
-    tb_stack_push(stack, base_frame);
+    tb_stack_make_room(stack);
+    *++stack->top = base_frame;
     struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
     g_array_append_val(stack->handlers, handler);
-    tb_step_buffer_put(out, TR_STEP_SIGNAL, 0);
+    tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGNAL, 0));
 }
 
-void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_place at)
+void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at)
 {
     if (stack->state == TB_NOT_STARTED)
         return;
     if (at.sp == stack->left_at.sp) {
-        /* A system call may be restarted, and sysenter comes back elsewhere; it ends a block
-         * anyway. */
+        /* A system call may restart or come back elsewhere, but ends its basic block anyway. */
         if (stack->state == TB_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
-            tb_step_buffer_put(out, TR_STEP_DIVERT, 0);
+            tb_step_buffer_put(out, tr_step_make(TR_STEP_DIVERT, 0));
         return;
     }
 
@@ -75,7 +77,7 @@ void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct 
         end_handler(stack, out, at.vaddr == handler->interrupted.vaddr);
     } else if (handler && stack->left_at.sp > handler->entry_sp) {
         /* The handler returned, and sigreturn led straight to the next one. */
-        struct tb_place interrupted = handler->interrupted;
+        struct tb_registers interrupted = handler->interrupted;
         end_handler(stack, out, true);
         start_handler(stack, out, interrupted, at.sp);
     } else {
@@ -98,7 +100,7 @@ void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out,
     struct handler *handler;
     while ((handler = innermost(stack)) && has_jumped_out(handler, sp, jumped_indirectly)) {
         end_handler(stack, out, false);
-        tb_stack_unwind(stack, out, sp);
+        tb_unwind(tb_step_buffer_put, out, &stack->top, sp);
     }
     if (handler)
         handler->last_sp = sp;

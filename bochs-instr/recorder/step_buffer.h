@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Steps on their way to the writer. Unlogged instructions and REP iterations add up here until
  * some other step needs to follow them. */
-#ifndef INSTR_RECORDER_STEP_BUFFER_H
-#define INSTR_RECORDER_STEP_BUFFER_H
+#ifndef BOCHS_INSTR_RECORDER_STEP_BUFFER_H
+#define BOCHS_INSTR_RECORDER_STEP_BUFFER_H
 
 #include <glib.h>
 
 #include "libtrace/write/writer.h"
 
 #define TB_STEP_BUFFER_STEPS 4096
-#define TB_STEP_BUFFER_MAX_STAGED 16384 /* more than one piece can make */
-#define TB_STEP_BUFFER_SEND_ACCESSES                                                               \
-    256 /* so few that the writer finds them in the nearest cache */
+#define TB_STEP_BUFFER_MAX_STAGED 16384  /* more than one superblock can make */
+#define TB_STEP_BUFFER_SEND_ACCESSES 256 /* so few that they stay in the L1 cache */
 #define TB_STEP_BUFFER_ACCESSES (TB_STEP_BUFFER_SEND_ACCESSES + TB_STEP_BUFFER_MAX_STAGED)
 
 struct tb_step_buffer {
@@ -24,10 +23,10 @@ struct tb_step_buffer {
     bool has_accesses;
     uint32_t naccesses;
     uint16_t accesses_by_step[TB_STEP_BUFFER_STEPS];
-    uint32_t shapes[TB_STEP_BUFFER_ACCESSES];
+    uint32_t descriptors[TB_STEP_BUFFER_ACCESSES];
     uint64_t vaddrs[TB_STEP_BUFFER_ACCESSES], counts[TB_STEP_BUFFER_ACCESSES];
 
-    /* Those of the running piece. Their `insn` is a place in that. */
+    /* Those of the running superblock. Their `insn` is an index into it. */
     uint32_t nstaged;
     struct tr_access staged[TB_STEP_BUFFER_MAX_STAGED];
 };
@@ -35,7 +34,7 @@ struct tb_step_buffer {
 void tb_step_buffer_send(struct tb_step_buffer *out);
 /* Turns `gap` and `reps` into steps. */
 void tb_step_buffer_settle(struct tb_step_buffer *out);
-/* A run step, with the staged accesses of the piece's instructions from `start` up to `end`. */
+/* A block's step, with the staged accesses of the superblock's instructions `start` up to `end`. */
 void tb_step_buffer_put_block(struct tb_step_buffer *out, tr_step step, unsigned start,
                               unsigned end);
 /* Forgets those of the instructions before `end`. */
@@ -48,12 +47,13 @@ static inline void tb_step_buffer_append(struct tb_step_buffer *out, tr_step ste
         tb_step_buffer_send(out);
 }
 
-static inline void tb_step_buffer_put(struct tb_step_buffer *out, enum tr_step_kind kind,
-                                      uint32_t operand)
+/* `buffer` is untyped so that this is a tb_put_step. */
+static inline void tb_step_buffer_put(void *buffer, tr_step step)
 {
+    struct tb_step_buffer *out = buffer;
     if (out->gap | out->reps)
         tb_step_buffer_settle(out);
-    tb_step_buffer_append(out, tr_step_make(kind, operand));
+    tb_step_buffer_append(out, step);
 }
 
 #endif

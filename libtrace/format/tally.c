@@ -9,17 +9,17 @@
 #include "rows.h"
 
 struct block_tally {
-    struct tr_block_shape shape;
+    struct tr_block_summary summary;
     struct tr_block_count count;
     uint64_t fallthroughs_out;
 };
 
 struct tr_tally {
     const struct tr_tables *tables;
-    GArray *blocks;   /* struct run_tally */
+    GArray *blocks;   /* struct block_tally */
     GArray *threads;  /* struct tr_totals */
     GArray *marks;    /* uint64_t */
-    GArray *balances; /* int64_t for each space: scratch, all zero between calls */
+    GArray *balances; /* int64_t for each process: scratch, all zero between calls */
     struct tr_totals totals;
     struct tr_pairs fallthroughs;
     struct tr_counter *counter; /* made by the first tr_tally_add() */
@@ -57,8 +57,8 @@ static struct block_tally *block_tally(const struct tr_tally *tally, uint32_t bl
 
 static void follow_tables(struct tr_tally *tally)
 {
-    while (tally->blocks->len < tally->tables->blocks->len) {
-        struct block_tally block = { .shape = tr_block_shape(tally->tables, tally->blocks->len) };
+    for (uint32_t i = tally->blocks->len; i < tally->tables->blocks->len; i++) {
+        struct block_tally block = { .summary = tr_block_summary(tally->tables, i) };
         g_array_append_val(tally->blocks, block);
     }
     g_array_set_size(tally->threads, tally->tables->threads->len);
@@ -86,10 +86,9 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
         block_tally(tally, sum->block)->count.taken += sum->taken;
     }
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        struct tr_fallthrough fallthrough =
-            g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
-        block_tally(tally, fallthrough.from)->fallthroughs_out += fallthrough.count;
-        tr_fallthroughs_add(&tally->fallthroughs, fallthrough);
+        struct tr_fallthrough edge = g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
+        block_tally(tally, edge.from)->fallthroughs_out += edge.count;
+        tr_fallthroughs_add(&tally->fallthroughs, edge);
     }
     for (uint32_t i = 0; i < sums->marks->len; i++) {
         const struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
@@ -128,7 +127,7 @@ static const char *check_blocks(const struct tr_tally *tally, const GArray *bloc
         const struct tr_block_sum *sum = &g_array_index(blocks, struct tr_block_sum, i);
         if (sum->block >= tally->blocks->len)
             return "the sums name an undefined run";
-        if (sum->taken && !block_tally(tally, sum->block)->shape.branches)
+        if (sum->taken && !block_tally(tally, sum->block)->summary.branches)
             return "a run that ends in no branch is taken";
         if (!spend_steps(steps, sum->executions, 1))
             return too_few_steps;
@@ -176,7 +175,8 @@ static int64_t *thread_balance(const struct tr_tally *tally, const struct tr_thr
 
 static int64_t *block_balance(const struct tr_tally *tally, const struct tr_block_sum *sum)
 {
-    return &g_array_index(tally->balances, int64_t, block_tally(tally, sum->block)->shape.process);
+    return &g_array_index(tally->balances, int64_t,
+                          block_tally(tally, sum->block)->summary.process);
 }
 
 static bool settle(int64_t *balance)
@@ -186,7 +186,7 @@ static bool settle(int64_t *balance)
     return even;
 }
 
-/* In each space, the threads must have logged just what the runs come to. */
+/* In each process, the threads must have logged just what the blocks add up to. */
 static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums)
 {
     const struct tr_thread_sum *threads = (const void *)sums->threads->data;
@@ -196,7 +196,7 @@ static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums
         *thread_balance(tally, &threads[i]) += (int64_t)threads[i].totals.logged;
     for (uint32_t i = 0; i < sums->blocks->len; i++)
         *block_balance(tally, &blocks[i]) -=
-            (int64_t)blocks[i].executions * block_tally(tally, blocks[i].block)->shape.length;
+            (int64_t)blocks[i].executions * block_tally(tally, blocks[i].block)->summary.length;
     for (uint32_t i = 0; i < sums->threads->len; i++)
         even &= settle(thread_balance(tally, &threads[i]));
     for (uint32_t i = 0; i < sums->blocks->len; i++)
@@ -217,30 +217,31 @@ static struct tr_block_sum *find_block(const GArray *blocks, uint32_t block)
     return bsearch(&block, blocks->data, blocks->len, sizeof(struct tr_block_sum), compare_block);
 }
 
-/* A join's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
+/* An edge's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
 static const char *check_fallthroughs(const struct tr_tally *tally, const struct tr_sums *sums)
 {
-    g_autoptr(GArray) unjoined = g_array_copy(sums->blocks);
-    const struct tr_fallthrough *fallthroughs = (const void *)sums->fallthroughs->data;
-    uint64_t exits = 0;
+    g_autoptr(GArray) unentered = g_array_copy(sums->blocks);
+    const struct tr_fallthrough *edges = (const void *)sums->fallthroughs->data;
+    uint64_t unclaimed = 0;
     if (tally->fallthroughs.rows->len + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
         return "more joins than the format's limit";
     for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        if (MAX(fallthroughs[i].from, fallthroughs[i].to) >= tally->blocks->len)
+        if (MAX(edges[i].from, edges[i].to) >= tally->blocks->len)
             return "a join names an undefined run";
-        const struct block_tally *from = block_tally(tally, fallthroughs[i].from);
-        if (!from->shape.open ||
-            from->shape.process != block_tally(tally, fallthroughs[i].to)->shape.process)
+        const struct block_tally *from = block_tally(tally, edges[i].from);
+        if (!from->summary.open ||
+            from->summary.process != block_tally(tally, edges[i].to)->summary.process)
             return "a join links runs that cannot join";
-        if (i == 0 || fallthroughs[i].from != fallthroughs[i - 1].from) {
-            const struct tr_block_sum *now = find_block(sums->blocks, fallthroughs[i].from);
-            exits = from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
+        if (i == 0 || edges[i].from != edges[i - 1].from) {
+            const struct tr_block_sum *now = find_block(sums->blocks, edges[i].from);
+            unclaimed =
+                from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
         }
-        struct tr_block_sum *to = find_block(unjoined, fallthroughs[i].to);
-        if (!to || fallthroughs[i].count > MIN(exits, to->executions))
+        struct tr_block_sum *to = find_block(unentered, edges[i].to);
+        if (!to || edges[i].count > MIN(unclaimed, to->executions))
             return "runs join more often than they ran";
-        exits -= fallthroughs[i].count;
-        to->executions -= fallthroughs[i].count;
+        unclaimed -= edges[i].count;
+        to->executions -= edges[i].count;
     }
     return NULL;
 }

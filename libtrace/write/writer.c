@@ -2,7 +2,6 @@
 #include "writer.h"
 
 #include "intern.h"
-#include "libtrace/codec/access_coder.h"
 #include "libtrace/codec/path.h"
 #include "libtrace/format/counter.h"
 #include "libtrace/format/definitions.h"
@@ -15,15 +14,15 @@
 #define CHUNK_INSTRUCTIONS (1U << 28)
 #define CHUNK_DEFINITIONS_NBYTES (1U << 24)
 #define CHUNK_OPERANDS_NBYTES (1U << 22)
-/* A seek decodes up to a chunk in vain. Where the path is next to free, each chunk's cost shows. */
+/* Short chunks make seeks quick. They are longer where their fixed cost would outweigh the path. */
 #define CHUNK_STEPS (1U << 20)
 #define LONG_CHUNK_STEPS (1U << 21)
 #define LONG_CHUNK_PATH_NBYTES 1024
 /* Deep stacks make outlines long. This keeps them within the limit on skippable records. */
 #define OUTLINES_FREE_NBYTES (TR_SKIPPABLE_FREE_NBYTES / 2)
 #define OUTLINES_PER_PATH_BYTE (TR_SKIPPABLE_MAX_RATIO / 2)
-#define ROW_NBYTES 48   /* no row takes more, apart from its strings and members */
-#define MEMBER_NBYTES 4 /* nor does a member */
+#define ROW_NBYTES 48       /* no row takes more, apart from strings and a block's instructions */
+#define BLOCK_INSN_NBYTES 4 /* nor does each of those instructions */
 
 struct tr_writer {
     struct tr_sink sink;
@@ -95,7 +94,7 @@ static uint64_t definitions_nbytes(const struct tr_tables *t)
     uint64_t nrows = t->metadata->len + t->processes->len + t->execs->len + t->threads->len +
                      t->modules->len + t->symbols->len + t->insns->len + t->blocks->len +
                      t->marks->len;
-    return nrows * ROW_NBYTES + (uint64_t)t->members->len * MEMBER_NBYTES + t->strings_nbytes;
+    return nrows * ROW_NBYTES + (uint64_t)t->members->len * BLOCK_INSN_NBYTES + t->strings_nbytes;
 }
 
 static void write_definitions(struct tr_writer *w)
@@ -313,9 +312,9 @@ void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, si
 
 void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps)
 {
-    static uint32_t no_shape;
+    static uint32_t no_descriptor;
     static uint64_t no_number;
-    static const struct tr_access_lists none = { &no_shape, &no_number, &no_number };
+    static const struct tr_access_lists none = { &no_descriptor, &no_number, &no_number };
     static const uint32_t first[2];
     for (size_t done = 0; done < nsteps && !w->sink.error;)
         done += w->accesses ? add_to_chunk(w, steps + done, 1, &none, first)

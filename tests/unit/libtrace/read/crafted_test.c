@@ -26,7 +26,7 @@ static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f
 
 /*
  * Bars part the columns. 7 is a number, +7 or -7 a delta, x90 a byte, and 'abc a string.
- * Runs 0 and 1 are a nop and a branch in space 0; run 2 is a nop in space 1.
+ * Blocks 0 and 1 are a nop and a branch in process 0; block 2 is a nop in process 1.
  */
 static const char *const good[RECORDS] = {
     [METADATA] = "'cpu | 'any",
@@ -264,7 +264,7 @@ static void expect_decode_fails(GString *path, const char *cause)
     close_opened(&opened);
 }
 
-TEST(a_bad_path_fails_the_decode)
+TEST(a_bad_path_fails_to_decode)
 {
     static const struct {
         int at;
@@ -339,7 +339,7 @@ int main(void)
         cmocka_unit_test(the_good_trace_reads_with_a_skippable_record_anywhere),
         cmocka_unit_test(each_bad_field_is_named),
         cmocka_unit_test(records_keep_their_order),
-        cmocka_unit_test(a_bad_path_fails_the_decode),
+        cmocka_unit_test(a_bad_path_fails_to_decode),
         cmocka_unit_test(a_huge_record_is_refused_unread),
         cmocka_unit_test(a_table_stops_at_its_limit),
         cmocka_unit_test(a_bomb_of_skippable_records_is_refused),
