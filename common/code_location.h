@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Either name may be "". With a module, the address is the one that objdump shows. */
-struct tr_code_place {
+struct tr_code_location {
     uint64_t address;
     char module[256], function[1024];
 };

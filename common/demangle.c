@@ -17,12 +17,12 @@ struct expansion {
     jmp_buf too_long;
 };
 
-static void append(const char *piece, size_t nbytes, void *data)
+static void append(const char *part, size_t nbytes, void *data)
 {
     struct expansion *expansion = data;
     if (expansion->text->len + nbytes > MAX_NBYTES)
         longjmp(expansion->too_long, 1);
-    g_string_append_len(expansion->text, piece, nbytes);
+    g_string_append_len(expansion->text, part, nbytes);
 }
 
 static bool expand(demangler *demangle, const char *name, GString *text)

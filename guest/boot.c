@@ -24,6 +24,6 @@ __attribute__((used)) static void define_boot_sector(void)
             ".code64\n"
             ".popsection"
             :
-            : [port] "i"(TR_CHANNEL_PORT), [op] "i"(TR_OP_BOOT), [segment] "i"(TR_BOOT_SEGMENT),
+            : [port] "i"(TR_HYPERCALL_PORT), [op] "i"(TR_OP_BOOT), [segment] "i"(TR_BOOT_SEGMENT),
               [stack] "i"(TR_BOOT_STACK), [entry] "i"(TR_BOOT_SEGMENT + 0x20));
 }

@@ -19,7 +19,7 @@ extern "C" {
 
 static_assert(sizeof(bxInstruction_c) >= 1U << TB_EVENT_KIND_BITS, "slots must be distinct");
 static_assert(sizeof(bxICache_c::mpool) >> TB_EVENT_KIND_BITS <= TB_SLOT_COUNT, "too many slots");
-static_assert(BX_MAX_TRACE_LENGTH <= TB_SUPERBLOCK_MAX_LENGTH, "a trace must fit in a piece");
+static_assert(BX_MAX_TRACE_LENGTH <= TB_SUPERBLOCK_MAX_LENGTH, "a trace must fit in a superblock");
 
 tb_hook_state tb_hooks;
 

@@ -112,7 +112,7 @@ static void interrupt(void)
     reported_at = now;
 }
 
-static int32_t forward(struct tr_call *call, const void *request, uint64_t room)
+static int32_t forward(struct tr_hypercall *call, const void *request, uint64_t room)
 {
     /* No request that the program makes after its last counted instruction may reach the host. */
     stop_at_limit(true);
@@ -146,14 +146,14 @@ static int32_t take_blocked_thread(const void *request, size_t nbytes)
     return 0;
 }
 
-static int32_t answer(struct tr_call *call)
+static int32_t answer(struct tr_hypercall *call)
 {
-    static char request[TR_CHANNEL_MAX_NBYTES + 1];
+    static char request[TR_MESSAGE_MAX_NBYTES + 1];
     uint64_t room = call->reply_nbytes;
     call->reply_nbytes = 0;
     if (call->op == TR_OP_WATCH)
         return tb_perf_ring_attach(call->request_vaddr, call->request_nbytes) ? 0 : -EFAULT;
-    if (call->request_nbytes > TR_CHANNEL_MAX_NBYTES)
+    if (call->request_nbytes > TR_MESSAGE_MAX_NBYTES)
         return -EINVAL;
     if (!tb_guest_read(call->request_vaddr, request, call->request_nbytes))
         return -EFAULT;
@@ -179,14 +179,14 @@ static int32_t answer(struct tr_call *call)
     case TR_OP_WRITE_BACK:
         return forward(call, request, room);
     default:
-        return call->op >= TR_OP_FIRST_RELAYED ? forward(call, request, room) : -EINVAL;
+        return call->op >= TR_OP_FIRST_FORWARDED ? forward(call, request, room) : -EINVAL;
     }
 }
 
 static void serve_init(void)
 {
     struct tb_cpu_state cpu = tb_emulator_cpu();
-    struct tr_call call;
+    struct tr_hypercall call;
     if (!cpu.user || tb_tasks_running_pid() != TB_INIT_PID ||
         !tb_guest_read(cpu.di, &call, sizeof call))
         return;
@@ -205,9 +205,9 @@ static void port_written(uint16_t port, uint32_t value)
         const char *panic = tb_console_put((char)value);
         if (panic)
             tb_stop_now(TR_STOP_CRASHED, panic);
-    } else if (port == TR_CHANNEL_PORT && has_booted) {
+    } else if (port == TR_HYPERCALL_PORT && has_booted) {
         serve_init();
-    } else if (port == TR_CHANNEL_PORT && (value & 0xff) == TR_OP_BOOT) {
+    } else if (port == TR_HYPERCALL_PORT && (value & 0xff) == TR_OP_BOOT) {
         has_booted = true;
         char *problem = tb_boot_load(settings);
         if (problem)

@@ -44,19 +44,20 @@ struct tr_mark_operand tb_mark_read_text(uint64_t vaddr)
         length += part;
     }
     text[MIN(length, TR_MARK_MAX_TEXT_NBYTES)] = '\0';
-    return (struct tr_mark_operand){ .text = text, .flaw = length ? TR_TEXT_CUT : TR_TEXT_NULL };
+    return (struct tr_mark_operand){ .text = text,
+                                     .text_status = length ? TR_TEXT_CUT : TR_TEXT_NULL };
 }
 
-static struct tb_mark_name *intern(const char *text, enum tr_text_flaw flaw)
+static struct tb_mark_name *intern(const char *text, enum tr_text_status text_status)
 {
-    static GHashTable *names[TR_TEXT_FLAWS];
-    if (!names[flaw])
-        names[flaw] = g_hash_table_new(g_str_hash, g_str_equal);
-    struct tb_mark_name *name = g_hash_table_lookup(names[flaw], text);
+    static GHashTable *names[TR_TEXT_STATUSES];
+    if (!names[text_status])
+        names[text_status] = g_hash_table_new(g_str_hash, g_str_equal);
+    struct tb_mark_name *name = g_hash_table_lookup(names[text_status], text);
     if (!name) {
         name = g_new(struct tb_mark_name, 1);
-        *name = (struct tb_mark_name){ g_strdup(text), strlen(text), .flaw = flaw };
-        g_hash_table_insert(names[flaw], (char *)name->text, name);
+        *name = (struct tb_mark_name){ g_strdup(text), strlen(text), .text_status = text_status };
+        g_hash_table_insert(names[text_status], (char *)name->text, name);
     }
     return name;
 }
@@ -70,7 +71,7 @@ static bool is_at(const struct tb_mark_name *name, uint64_t vaddr)
         if (!page || memcmp(page, name->text + done, part) != 0)
             return false;
     }
-    return name->flaw == TR_TEXT_WHOLE;
+    return name->text_status == TR_TEXT_WHOLE;
 }
 
 struct tb_mark_name *tb_mark_read_name(uint64_t vaddr)
@@ -80,7 +81,7 @@ struct tb_mark_name *tb_mark_read_name(uint64_t vaddr)
     struct tb_mark_name **guess = &recent[vaddr * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
     if (!*guess || !is_at(*guess, vaddr)) {
         struct tr_mark_operand read = tb_mark_read_text(vaddr);
-        *guess = intern(read.text, read.flaw);
+        *guess = intern(read.text, read.text_status);
     }
     return *guess;
 }

@@ -52,7 +52,8 @@ static void put_mark(enum tr_mark_type type, struct tb_mark_name *name)
 static void put_event_mark(struct tr_mark_operand operand)
 {
     static size_t unflushed_nbytes;
-    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_TEXT, operand.flaw), (uintptr_t)g_strdup(operand.text));
+    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_TEXT, operand.text_status),
+                (uintptr_t)g_strdup(operand.text));
     put_mark(TR_MARK_EVENT, tb_mark_no_name());
     unflushed_nbytes += strlen(operand.text);
     if (unflushed_nbytes >= TEXT_NBYTES_PER_FLUSH) {

@@ -26,7 +26,7 @@ const char *tb_module_set(const char *assignment)
 {
     const char *problem = tb_settings_set(the_settings(), assignment);
     if (settings.socket_fd >= 0)
-        tr_memory_on_exhaustion(TR_CHANNEL_EXIT_NO_MEMORY, NULL);
+        tr_memory_on_exhaustion(TR_EXIT_NO_MEMORY, NULL);
     return problem;
 }
 

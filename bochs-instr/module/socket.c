@@ -10,7 +10,7 @@
 #include "common/io.h"
 
 static int socket_fd = -1;
-static char reply_data[TR_CHANNEL_MAX_NBYTES + 1];
+static char reply_data[TR_MESSAGE_MAX_NBYTES + 1];
 
 void tb_socket_open(int fd)
 {
@@ -44,7 +44,7 @@ struct tb_reply tb_socket_call(uint32_t op, int32_t arg, const void *request, si
     struct tr_message header;
     int fd = -1;
     if (!send_message(op, arg, request, nbytes) || !receive_header(&header, &fd) ||
-        header.nbytes > TR_CHANNEL_MAX_NBYTES || !tr_read_all(socket_fd, reply_data, header.nbytes))
+        header.nbytes > TR_MESSAGE_MAX_NBYTES || !tr_read_all(socket_fd, reply_data, header.nbytes))
         _exit(EXIT_FAILURE);
     reply_data[header.nbytes] = 0;
     return (struct tb_reply){ header.op != op, header.arg, fd, reply_data, header.nbytes };

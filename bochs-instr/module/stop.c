@@ -127,11 +127,11 @@ void tb_stop_be_patient(void)
 
 void tb_stop_locate_thread(const struct tr_blocked_thread *thread)
 {
-    struct tr_whereabouts whereabouts = { .thread = *thread };
+    struct tr_backtrace backtrace = { .thread = *thread };
     struct tb_recorder *recorder = tb_recording_drained();
     const struct tb_task *task = tb_tasks_find(thread->tid);
     if (recorder && task)
-        whereabouts.nplaces = tb_recorder_locate(recorder, task, whereabouts.places,
-                                                 G_N_ELEMENTS(whereabouts.places));
-    tb_socket_call(TR_OP_WHEREABOUTS, 0, &whereabouts, sizeof whereabouts);
+        backtrace.nlocations = tb_recorder_locate(recorder, task, backtrace.locations,
+                                                  G_N_ELEMENTS(backtrace.locations));
+    tb_socket_call(TR_OP_BACKTRACE, 0, &backtrace, sizeof backtrace);
 }

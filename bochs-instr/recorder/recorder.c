@@ -179,11 +179,11 @@ static uint64_t end_of_block(const struct tr_tables *tables, uint32_t number)
 }
 
 unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
-                            struct tr_code_place *locations, unsigned room)
+                            struct tr_code_location *locations, unsigned room)
 {
     const struct tb_stack *stack = &task->stack;
     const struct tb_address_space *space = task->process->space;
-    struct tr_code_place *location = locations, *end = locations + room;
+    struct tr_code_location *location = locations, *end = locations + room;
     if (stack->state == TB_NOT_STARTED)
         return 0;
     /* What follows a system call may be another function. */

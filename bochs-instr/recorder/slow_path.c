@@ -105,7 +105,7 @@ static enum tb_effect retire_up_to(struct tb_recorder *r, uint32_t slot, struct 
 static uint32_t mark_row(struct tb_recorder *r)
 {
     struct tb_mark_name *name = r->mark.name;
-    struct tr_mark mark = { r->task->process->number, r->mark.type, name->flaw, name->text };
+    struct tr_mark mark = { r->task->process->number, r->mark.type, name->text_status, name->text };
     if (!name->known[mark.type].row_plus_one || name->known[mark.type].process != mark.process) {
         name->known[mark.type].row_plus_one = tr_writer_mark(r->out.writer, &mark) + 1;
         name->known[mark.type].process = mark.process;
@@ -256,7 +256,8 @@ static void take(struct tb_recorder *r, const struct tb_event *event)
         define(r, (struct tb_superblock *)event->value);
     } else if (kind == TB_EVENT_TEXT) {
         g_free((char *)r->mark.operand.text);
-        r->mark.operand = (struct tr_mark_operand){ .text = (char *)event->value, .flaw = detail };
+        r->mark.operand =
+            (struct tr_mark_operand){ .text = (char *)event->value, .text_status = detail };
     } else if (!r->stopped) {
         take_while_recording(r, kind, detail, event->value);
     }

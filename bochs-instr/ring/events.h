@@ -12,7 +12,7 @@
 
 enum {
     TB_EVENT_NUMBER = TB_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
-    TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_flaw */
+    TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_status */
     TB_EVENT_MARK,  /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
     TB_EVENT_CLOCK, /* the program read a clock */
 };
@@ -21,7 +21,7 @@ enum {
 struct tb_mark_name {
     const char *text;
     size_t length;
-    enum tr_text_flaw flaw;
+    enum tr_text_status text_status;
     /* The recorder's own: the row in which this name was last used, plus 1, by type. */
     struct {
         uint32_t process, row_plus_one;

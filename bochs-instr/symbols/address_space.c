@@ -271,10 +271,10 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
 }
 
 void tb_address_space_describe(const struct tb_address_space *space, uint64_t vaddr,
-                               struct tr_code_place *location)
+                               struct tr_code_location *location)
 {
     const struct module *module = module_at(space, vaddr);
-    *location = (struct tr_code_place){ .address = module ? vaddr - module->bias : vaddr };
+    *location = (struct tr_code_location){ .address = module ? vaddr - module->bias : vaddr };
     if (!module)
         return;
     g_autofree char *name = g_path_get_basename(module->file->path);

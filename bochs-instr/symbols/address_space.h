@@ -32,6 +32,6 @@ const char *tb_address_space_program(const struct tb_address_space *space);
 bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_insn *insn);
 /* For any address, logged or not. It adds nothing to the trace. */
 void tb_address_space_describe(const struct tb_address_space *space, uint64_t vaddr,
-                               struct tr_code_place *location);
+                               struct tr_code_location *location);
 
 #endif

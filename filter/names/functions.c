@@ -36,7 +36,6 @@ uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn)
     if (!functions->nameless[insn]) {
         struct tf_function function = { .symbol = TR_NONE,
                                         .module = functions->owners[insn].module,
-                                        .first_insn = insn,
                                         .address =
                                             tf_insn_address(tables, tr_insn_at(tables, insn)),
                                         .has_address = true };
@@ -47,8 +46,7 @@ uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn)
 
 uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
 {
-    return intern(functions, (struct tf_function){
-                                 .symbol = TR_NONE, .module = module, .first_insn = TR_NONE });
+    return intern(functions, (struct tf_function){ .symbol = TR_NONE, .module = module });
 }
 
 static uint32_t *find_first_modules(const struct tr_tables *tables)
@@ -117,7 +115,6 @@ static uint32_t function_of_symbol(struct owner_search *search, uint32_t number)
         struct tf_function function = { .symbol = warm,
                                         .module =
                                             tf_first_module(search->functions, symbol->module),
-                                        .first_insn = TR_NONE,
                                         .address = symbol->address,
                                         .has_address = true,
                                         .is_stub = symbol->kind == TR_SYMBOL_STUB };
@@ -142,8 +139,6 @@ static void find_owner(struct owner_search *search, uint32_t number)
         owner->is_start = tf_insn_address(functions->tables, insn) == function->address;
         owner->is_fragment =
             symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
-        if (owner->is_start && function->first_insn == TR_NONE)
-            function->first_insn = number;
     }
     if (owner->is_fragment && (covering == TR_NONE || owner->is_start) &&
         g_hash_table_contains(search->targets, target_key(insn->process, insn->vaddr))) {

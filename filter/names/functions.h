@@ -10,11 +10,10 @@
 
 /* One for each function of each file, however many processes load it and wherever they do. */
 struct tf_function {
-    uint32_t symbol;     /* TR_NONE in stripped code */
-    uint32_t module;     /* as tf_first_module() gives it, or TR_NONE */
-    uint32_t first_insn; /* its first instruction; TR_NONE if that is unknown or never ran */
-    uint64_t address;    /* as objdump shows it */
-    bool has_address;    /* false for TF_UNLOGGED, and for tf_functions_of_module() */
+    uint32_t symbol;  /* TR_NONE in stripped code */
+    uint32_t module;  /* as tf_first_module() gives it, or TR_NONE */
+    uint64_t address; /* as objdump shows it */
+    bool has_address; /* false for TF_UNLOGGED, and for tf_functions_of_module() */
     bool is_stub;
     char *name; /* use tf_function_name() */
 };

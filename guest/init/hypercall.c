@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 
 char *init_request, *init_reply;
-static struct tr_call *call;
+static struct tr_hypercall *call;
 static bool is_cancelled;
 
 /* A fork would make these pages copy-on-write, which the module cannot resolve. */
@@ -27,19 +27,19 @@ void init_hypercall_open(void)
     call = resident_memory(sizeof *call);
     init_request = resident_memory(INIT_BUFFER_NBYTES);
     init_reply = resident_memory(INIT_BUFFER_NBYTES);
-    if (ioperm(TR_CHANNEL_PORT, 1, 1))
+    if (ioperm(TR_HYPERCALL_PORT, 1, 1))
         abort();
 }
 
 static void exchange(unsigned op, int arg, const void *request, size_t nbytes)
 {
-    *call = (struct tr_call){ .op = op,
-                              .arg = arg,
-                              .request_vaddr = (uintptr_t)request,
-                              .request_nbytes = nbytes,
-                              .reply_vaddr = (uintptr_t)init_reply,
-                              .reply_nbytes = INIT_BUFFER_NBYTES };
-    __asm__ volatile("outb %%al, %%dx" : : "a"(0), "d"(TR_CHANNEL_PORT), "D"(call) : "memory");
+    *call = (struct tr_hypercall){ .op = op,
+                                   .arg = arg,
+                                   .request_vaddr = (uintptr_t)request,
+                                   .request_nbytes = nbytes,
+                                   .reply_vaddr = (uintptr_t)init_reply,
+                                   .reply_nbytes = INIT_BUFFER_NBYTES };
+    __asm__ volatile("outb %%al, %%dx" : : "a"(0), "d"(TR_HYPERCALL_PORT), "D"(call) : "memory");
 }
 
 struct init_answer init_hypercall(unsigned op, int arg, const void *request, size_t nbytes)

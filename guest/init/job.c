@@ -24,7 +24,7 @@ static char *fetch_bytes(const char **end)
         bytes = resize(bytes, nbytes + part.nbytes);
         memcpy(bytes + nbytes, init_reply, part.nbytes);
         nbytes += part.nbytes;
-    } while (part.nbytes == TR_JOB_PIECE_NBYTES);
+    } while (part.nbytes == TR_JOB_PART_NBYTES);
     *end = bytes + nbytes;
     return bytes;
 }

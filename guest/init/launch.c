@@ -71,7 +71,7 @@ static void become_ordinary(uint64_t stack_nbytes)
     set_limit(RLIMIT_NOFILE, 1024, 65536);
     set_limit(RLIMIT_CORE, 0, 0);
     check(setsid(), "start a session");
-    check(ioperm(TR_CHANNEL_PORT, 1, 0), "give up the channel");
+    check(ioperm(TR_HYPERCALL_PORT, 1, 0), "give up the channel");
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

@@ -8,10 +8,10 @@
 
 #include "common/code_location.h"
 
-#define TR_CHANNEL_PORT 0x7472
-#define TR_CHANNEL_MAX_NBYTES (4U << 20) /* of a request or a reply */
+#define TR_HYPERCALL_PORT 0x7472
+#define TR_MESSAGE_MAX_NBYTES (4U << 20) /* of a request or a reply */
 /* How trbochs tells trrecord that the host's memory ran out, as any thread may find at any time. */
-#define TR_CHANNEL_EXIT_NO_MEMORY 12
+#define TR_EXIT_NO_MEMORY 12
 
 enum tr_op {
     /* From the boot sector, in AL: load Linux. Its real-mode part lands at TR_BOOT_SEGMENT. */
@@ -26,20 +26,20 @@ enum tr_op {
     TR_OP_HEARTBEAT,  /* the reply's arg: whether any other process has run since the last one */
     TR_OP_BLOCKED,    /* request: struct tr_blocked_thread, for the deadlock that follows */
     TR_OP_DEADLOCK,   /* no task can ever wake. Stops the run. */
-    TR_OP_WRITE_BACK, /* relayed like those below, but also once the run is stopped */
+    TR_OP_WRITE_BACK, /* forwarded like those below, but also once the run is stopped */
 
     /* From the module to trrecord. */
     TR_OP_SETTINGS = 0x40, /* reply: a list of settings: see settings.h */
     TR_OP_OPEN_CODE,       /* request: struct tr_code_query; reply: struct tr_code_file */
     TR_OP_PROGRESS,        /* request: uint64_t instructions so far */
     TR_OP_SHARED_MAP,      /* request: the guest's path of a file that a mapping can change */
-    TR_OP_WHEREABOUTS,     /* request: struct tr_whereabouts, of a killed or a blocked thread */
-    TR_OP_METADATA,        /* arg: enum tr_stop; reply: a list of facts for the trace's end */
+    TR_OP_BACKTRACE,       /* request: struct tr_backtrace, of a killed or a blocked thread */
+    TR_OP_METADATA,        /* arg: enum tr_stop; reply: a list of metadata for the trace's end */
     TR_OP_PERF_MAP,        /* reply: more of the perf maps' text; repeated until it is empty */
     TR_OP_DONE,            /* arg: enum tr_stop; request: struct tr_outcome. The last message. */
 
     /* From here up, init speaks to trrecord and the module only carries the bytes. */
-    TR_OP_FIRST_RELAYED = 0x80
+    TR_OP_FIRST_FORWARDED = 0x80
 };
 
 /*
@@ -56,7 +56,7 @@ enum tr_op {
  * Init writes any byte to the port with RDI pointing here. This and both buffers must be
  * resident, and this and the reply writable without a fault.
  */
-struct tr_call {
+struct tr_hypercall {
     uint32_t op;
     int32_t arg; /* replaced by the reply's; -EFAULT or -EINVAL when the module refuses the call */
     uint64_t request_vaddr, request_nbytes;
@@ -87,10 +87,10 @@ struct tr_blocked_thread {
     char name[16], wait[32]; /* its comm, and its system call or the like */
 };
 
-struct tr_whereabouts {
-    struct tr_blocked_thread thread; /* only the tid, if it was killed */
-    uint32_t nplaces;                /* 0 when it was not recorded */
-    struct tr_code_place places[5];  /* where it is, then the logged calls that led there */
+struct tr_backtrace {
+    struct tr_blocked_thread thread;      /* only the tid, if it was killed */
+    uint32_t nlocations;                  /* 0 when it was not recorded */
+    struct tr_code_location locations[5]; /* where it is, then the logged calls that led there */
 };
 
 enum tr_stop {

@@ -7,15 +7,15 @@
 
 #include "hypercall.h"
 
-enum tr_relayed_op {
-    TR_OP_JOB = TR_OP_FIRST_RELAYED, /* arg: an offset; reply: that piece of the job, or nothing */
+enum tr_forwarded_op {
+    TR_OP_JOB = TR_OP_FIRST_FORWARDED, /* arg: an offset; reply: that part of the job, or nothing */
     TR_OP_FILES,  /* request: struct tr_guest_time, then a FUSE request; reply: FUSE's, if any */
     TR_OP_INPUT,  /* reply: a block of standard input; a short one is the last */
     TR_OP_OUTPUT, /* arg: 1 or 2; request: the bytes; the reply's arg is -EPIPE with no reader */
     TR_OP_REPORT  /* request: struct tr_guest_report. It comes just before TR_OP_EXIT. */
 };
 
-#define TR_JOB_PIECE_NBYTES 65536
+#define TR_JOB_PART_NBYTES 65536
 #define TR_INPUT_BLOCK_NBYTES 4096
 #define TR_INPUT_IS_PIPE (-1)
 

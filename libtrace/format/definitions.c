@@ -176,7 +176,7 @@ static void put_mark(struct tr_columns_out *out, const struct tr_tables *t, uint
     const struct tr_mark *mark = tr_mark_at(t, row);
     put_reference(out, 0, mark->process);
     tr_put_number(out, 1, mark->type);
-    tr_put_number(out, 2, mark->flaw);
+    tr_put_number(out, 2, mark->text_status);
     tr_put_string(out, 3, mark->name);
 }
 
@@ -184,7 +184,7 @@ static const char *get_mark(struct tr_columns_in *in, struct tr_tables *t)
 {
     struct tr_mark mark = { .process = get_reference(in, 0),
                             .type = tr_get_number(in, 1, UINT8_MAX),
-                            .flaw = tr_get_number(in, 2, UINT8_MAX),
+                            .text_status = tr_get_number(in, 2, UINT8_MAX),
                             .name = tr_get_string(in, 3) };
     return in->malformed ? malformed : tr_rows_add_mark(t, mark);
 }

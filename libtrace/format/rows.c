@@ -120,7 +120,7 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
         return "more distinct marks than the format's limit";
     if (mark.process >= t->processes->len)
         return "a mark is in an undefined address space";
-    if ((unsigned)mark.type >= TR_MARK_TYPES || (unsigned)mark.flaw >= TR_TEXT_FLAWS)
+    if ((unsigned)mark.type >= TR_MARK_TYPES || (unsigned)mark.text_status >= TR_TEXT_STATUSES)
         return "a mark is of an unknown type";
     return append_unless(keep_string(t, &mark.name), t->marks, &mark);
 }
@@ -173,14 +173,14 @@ const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32
 {
     if (length < 1 || length > TR_BLOCK_MAX_LENGTH)
         return "a run has an impossible length";
-    if (t->blocks->len >= TR_MAX_BLOCKS || t->members->len + length > TR_MAX_BLOCK_INSNS)
+    if (t->blocks->len >= TR_MAX_BLOCKS || t->block_insns->len + length > TR_MAX_BLOCK_INSNS)
         return "more runs than the format's limit";
     const char *cause = check_block(t, insns, length);
     if (cause)
         return cause;
-    struct tr_block block = { t->members->len, length };
+    struct tr_block block = { t->block_insns->len, length };
     g_array_append_val(t->blocks, block);
-    g_array_append_vals(t->members, insns, length);
+    g_array_append_vals(t->block_insns, insns, length);
     return NULL;
 }
 

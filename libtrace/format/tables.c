@@ -13,7 +13,7 @@ void tr_tables_init(struct tr_tables *tables)
         .symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
         .insns = g_array_new(FALSE, FALSE, sizeof(struct tr_insn)),
         .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block)),
-        .members = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .block_insns = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark)),
         .metadata = g_array_new(FALSE, FALSE, sizeof(struct tr_metadata)),
         .strings = g_string_chunk_new(1 << 16),
@@ -23,7 +23,7 @@ void tr_tables_init(struct tr_tables *tables)
 void tr_tables_clear(struct tr_tables *tables)
 {
     GArray *arrays[] = { tables->processes, tables->execs,   tables->threads, tables->modules,
-                         tables->symbols,   tables->insns,   tables->blocks,  tables->members,
+                         tables->symbols,   tables->insns,   tables->blocks,  tables->block_insns,
                          tables->marks,     tables->metadata };
     if (!tables->strings)
         return;

@@ -9,16 +9,16 @@
 #include "libtrace/include/model.h"
 
 struct tr_tables {
-    GArray *processes; /* struct tr_process */
-    GArray *execs;     /* struct tr_exec */
-    GArray *threads;   /* struct tr_thread */
-    GArray *modules;   /* struct tr_module */
-    GArray *symbols;   /* struct tr_symbol */
-    GArray *insns;     /* struct tr_insn */
-    GArray *blocks;    /* struct tr_block */
-    GArray *members;   /* uint32_t: the instruction numbers of every block, end to end */
-    GArray *marks;     /* struct tr_mark */
-    GArray *metadata;  /* struct tr_metadata */
+    GArray *processes;   /* struct tr_process */
+    GArray *execs;       /* struct tr_exec */
+    GArray *threads;     /* struct tr_thread */
+    GArray *modules;     /* struct tr_module */
+    GArray *symbols;     /* struct tr_symbol */
+    GArray *insns;       /* struct tr_insn */
+    GArray *blocks;      /* struct tr_block */
+    GArray *block_insns; /* uint32_t: the instruction numbers of every block, end to end */
+    GArray *marks;       /* struct tr_mark */
+    GArray *metadata;    /* struct tr_metadata */
     GStringChunk *strings;
     size_t strings_nbytes;
 };
@@ -46,7 +46,7 @@ TR_TABLE_ROW(metadata, metadata)
 static inline const uint32_t *tr_block_insns(const struct tr_tables *t,
                                              const struct tr_block *block)
 {
-    return &g_array_index(t->members, uint32_t, block->first);
+    return &g_array_index(t->block_insns, uint32_t, block->first);
 }
 
 #endif

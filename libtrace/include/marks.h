@@ -34,26 +34,26 @@ enum tr_mark_type {
 
 #define TR_MARK_MAX_TEXT_NBYTES (1U << 20)
 
-enum tr_text_flaw {
+enum tr_text_status {
     TR_TEXT_WHOLE,
     TR_TEXT_NULL, /* the pointer was NULL or no user address; the text is "" */
     TR_TEXT_CUT,  /* these are only the first TR_MARK_MAX_TEXT_NBYTES */
-    TR_TEXT_FLAWS
+    TR_TEXT_STATUSES
 };
 
 /* No two rows are equal, so a region's TR_BEGINs in one process all share a row. */
 struct tr_mark {
     uint32_t process;
     enum tr_mark_type type;
-    enum tr_text_flaw flaw; /* of the name */
-    const char *name;       /* any bytes; "" for a type that has none */
+    enum tr_text_status text_status; /* of the name */
+    const char *name;                /* any bytes; "" for a type that has none */
 };
 
 /* What differs from one execution of a mark to the next. */
 struct tr_mark_operand {
     uint64_t number;
     const char *text; /* any bytes; NULL but for an event */
-    enum tr_text_flaw flaw;
+    enum tr_text_status text_status;
 };
 
 static inline bool tr_mark_has_operand(enum tr_mark_type type)

@@ -91,7 +91,7 @@ struct tr_insn {
  * It is no basic block: it may stop anywhere, and executed blocks overlap.
  */
 struct tr_block {
-    uint32_t first;  /* where its instructions start in `members` of struct tr_tables */
+    uint32_t first;  /* where its instructions start in `block_insns` of struct tr_tables */
     uint32_t length; /* 1 to TR_BLOCK_MAX_LENGTH */
 };
 

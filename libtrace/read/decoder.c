@@ -78,14 +78,14 @@ static const struct tr_chunk *chunk_at(const struct tr_decoder *decoder, uint32_
 
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at)
 {
-    const struct tr_share *shares = (const void *)decoder->index->shares->data;
+    const struct tr_thread_count *thread_counts = (const void *)decoder->index->thread_counts->data;
     g_autofree uint64_t *retired = g_new0(uint64_t, decoder->tables->processes->len);
     uint32_t nchunks = 0;
     for (uint32_t i = 0; at && nchunks < decoder->index->chunks->len; nchunks++) {
-        for (; i < chunk_at(decoder, nchunks)->shares_end; i++) {
-            retired[shares[i].process] += shares[i].ninstructions;
-            if ((process == TR_NONE || process == shares[i].process) &&
-                retired[shares[i].process] >= at)
+        for (; i < chunk_at(decoder, nchunks)->counts_end; i++) {
+            retired[thread_counts[i].process] += thread_counts[i].ninstructions;
+            if ((process == TR_NONE || process == thread_counts[i].process) &&
+                retired[thread_counts[i].process] >= at)
                 return nchunks;
         }
     }
@@ -94,9 +94,9 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
 
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired)
 {
-    const struct tr_share *shares = (const void *)decoder->index->shares->data;
-    for (uint32_t i = 0; nchunks && i < chunk_at(decoder, nchunks - 1)->shares_end; i++)
-        retired[shares[i].process] += shares[i].ninstructions;
+    const struct tr_thread_count *thread_counts = (const void *)decoder->index->thread_counts->data;
+    for (uint32_t i = 0; nchunks && i < chunk_at(decoder, nchunks - 1)->counts_end; i++)
+        retired[thread_counts[i].process] += thread_counts[i].ninstructions;
     decoder->nread = decoder->nskipped = nchunks;
     while (decoder->nread && decoder->nread < decoder->index->chunks->len &&
            !chunk_at(decoder, decoder->nread - 1)->can_seek)

@@ -40,11 +40,11 @@ static void add_to_index(struct tr_trace *trace, const GArray *threads)
 {
     for (uint32_t i = 0; i < threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(threads, struct tr_thread_sum, i);
-        struct tr_share share = { tr_thread_at(&trace->tables, sum->thread)->process,
-                                  sum->totals.logged + sum->totals.unlogged };
-        g_array_append_val(trace->index.shares, share);
+        struct tr_thread_count count = { tr_thread_at(&trace->tables, sum->thread)->process,
+                                         sum->totals.logged + sum->totals.unlogged };
+        g_array_append_val(trace->index.thread_counts, count);
     }
-    struct tr_chunk chunk = { .shares_end = trace->index.shares->len };
+    struct tr_chunk chunk = { .counts_end = trace->index.thread_counts->len };
     chunk.can_seek = tr_records_tell(&trace->records, &chunk.end);
     g_array_append_val(trace->index.chunks, chunk);
 }
@@ -145,7 +145,7 @@ static struct tr_trace *open_trace(int fd, enum tr_damage_policy policy, bool sk
     tr_tables_init(&trace->tables);
     trace->tally = tr_tally_new(&trace->tables);
     trace->index = (struct tr_chunks){ g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
-                                       g_array_new(FALSE, FALSE, sizeof(struct tr_share)) };
+                                       g_array_new(FALSE, FALSE, sizeof(struct tr_thread_count)) };
     trace->skims = skims;
     trace->outlines = g_ptr_array_new_with_free_func(free_outline);
     if (read_trace(trace, policy))
@@ -170,7 +170,7 @@ void tr_trace_free(struct tr_trace *trace)
     if (!trace)
         return;
     g_ptr_array_unref(trace->outlines);
-    g_array_unref(trace->index.shares);
+    g_array_unref(trace->index.thread_counts);
     g_array_unref(trace->index.chunks);
     tr_tally_free(trace->tally);
     tr_tables_clear(&trace->tables);

@@ -45,18 +45,18 @@ bool tr_records_skip_path(struct tr_records *records);
 struct tr_chunk {
     struct tr_records_position end;
     bool can_seek;       /* to `end` */
-    uint32_t shares_end; /* its shares lie between the last chunk's and this index */
+    uint32_t counts_end; /* its thread counts lie between the last chunk's and this index */
 };
 
 /* The instructions that one thread retired in one chunk. */
-struct tr_share {
+struct tr_thread_count {
     uint32_t process;
     uint64_t ninstructions;
 };
 
 struct tr_chunks {
-    GArray *chunks; /* struct tr_chunk */
-    GArray *shares; /* struct tr_share */
+    GArray *chunks;        /* struct tr_chunk */
+    GArray *thread_counts; /* struct tr_thread_count */
 };
 
 struct tr_records *tr_trace_records(struct tr_trace *trace);

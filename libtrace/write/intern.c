@@ -114,7 +114,7 @@ const char *tr_intern_block(struct tr_index *index, struct tr_tables *t, const u
 static bool mark_matches(const struct tr_tables *t, uint32_t row, const void *key)
 {
     const struct tr_mark *a = tr_mark_at(t, row), *b = key;
-    return a->process == b->process && a->type == b->type && a->flaw == b->flaw &&
+    return a->process == b->process && a->type == b->type && a->text_status == b->text_status &&
            g_str_equal(a->name, b->name);
 }
 

@@ -94,7 +94,8 @@ static uint64_t definitions_nbytes(const struct tr_tables *t)
     uint64_t nrows = t->metadata->len + t->processes->len + t->execs->len + t->threads->len +
                      t->modules->len + t->symbols->len + t->insns->len + t->blocks->len +
                      t->marks->len;
-    return nrows * ROW_NBYTES + (uint64_t)t->members->len * BLOCK_INSN_NBYTES + t->strings_nbytes;
+    return nrows * ROW_NBYTES + (uint64_t)t->block_insns->len * BLOCK_INSN_NBYTES +
+           t->strings_nbytes;
 }
 
 static void write_definitions(struct tr_writer *w)

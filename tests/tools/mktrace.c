@@ -234,7 +234,7 @@ static void on_mark(char **words)
                             .type = index_of(words[2], mark_types, TR_MARK_TYPES),
                             .name = words[3] ? words[3] : "" };
     if (words[3] && words[4])
-        mark.flaw = has(words + 4, "null") ? TR_TEXT_NULL : TR_TEXT_CUT;
+        mark.text_status = has(words + 4, "null") ? TR_TEXT_NULL : TR_TEXT_CUT;
     uint32_t row = tr_writer_mark(made.writer, &mark);
     g_hash_table_insert(made.marks, g_strdup(words[1]), GUINT_TO_POINTER(row));
 }
@@ -296,9 +296,10 @@ static void step_with_operand(uint32_t mark, const char *word)
     if (tr_mark_at(tr_writer_tables(made.writer), mark)->type != TR_MARK_EVENT)
         operand = (struct tr_mark_operand){ .number = number(word) };
     else if (g_str_equal(word, "(null)"))
-        operand = (struct tr_mark_operand){ .text = "", .flaw = TR_TEXT_NULL };
+        operand = (struct tr_mark_operand){ .text = "", .text_status = TR_TEXT_NULL };
     else if (g_str_has_prefix(word, "(cut)"))
-        operand = (struct tr_mark_operand){ .text = word + strlen("(cut)"), .flaw = TR_TEXT_CUT };
+        operand =
+            (struct tr_mark_operand){ .text = word + strlen("(cut)"), .text_status = TR_TEXT_CUT };
     tr_writer_step_with_operand(made.writer, mark, &operand);
 }
 

@@ -72,14 +72,14 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         g_error("%s", error.text);
     struct tf_names *names = tf_names_new(tr_trace_tables(whole));
     struct tf_functions *functions = tf_functions_new(tr_trace_tables(whole), names);
-    const GArray *shares = tr_trace_chunks(whole)->shares;
+    const GArray *thread_counts = tr_trace_chunks(whole)->thread_counts;
     uint64_t at = 0;
     unsigned nseeks = 0;
-    for (guint i = 0; i < shares->len; i++) {
-        at += g_array_index(shares, struct tr_share, i).ninstructions;
+    for (guint i = 0; i < thread_counts->len; i++) {
+        at += g_array_index(thread_counts, struct tr_thread_count, i).ninstructions;
         nseeks += check(whole, skimmed, functions, at + 1);
     }
-    printf("%u %u\n", nseeks, shares->len);
+    printf("%u %u\n", nseeks, thread_counts->len);
     tf_functions_free(functions);
     tf_names_free(names);
     tr_trace_free(skimmed);

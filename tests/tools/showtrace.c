@@ -25,14 +25,14 @@ static struct {
     uint64_t at;
 } now;
 
-static void show_text(const char *text, enum tr_text_flaw flaw)
+static void show_text(const char *text, enum tr_text_status text_status)
 {
     if (text && strlen(text) > MAX_SHOWN_NBYTES)
         printf(" %zu bytes", strlen(text));
     else if (text && *text)
         printf(" %s", text);
-    if (flaw)
-        printf(flaw == TR_TEXT_NULL ? " (null)" : " (cut)");
+    if (text_status)
+        printf(text_status == TR_TEXT_NULL ? " (null)" : " (cut)");
 }
 
 static void show_mark(const struct tr_steps *batch, size_t i)
@@ -45,9 +45,9 @@ static void show_mark(const struct tr_steps *batch, size_t i)
     const struct tr_mark *mark = tr_mark_at(now.tables, tr_step_operand(batch->steps[i]));
     const struct tr_mark_operand *operand = &batch->operands[i];
     printf("%" PRIu64 " %u %s", now.at, now.thread, types[mark->type]);
-    show_text(mark->name, mark->flaw);
+    show_text(mark->name, mark->text_status);
     if (mark->type == TR_MARK_EVENT)
-        show_text(operand->text, operand->flaw);
+        show_text(operand->text, operand->text_status);
     else if (tr_mark_has_operand(mark->type))
         printf(mark->type == TR_MARK_VALUE ? " %" PRId64 : " %" PRIu64, operand->number);
     putchar('\n');

@@ -24,7 +24,7 @@ void rec_list_add(GString *list, const char *format, ...)
 static bool receive(int socket, char *buffer, struct rec_request *request)
 {
     struct tr_message header;
-    if (!tr_read_all(socket, &header, sizeof header) || header.nbytes > TR_CHANNEL_MAX_NBYTES ||
+    if (!tr_read_all(socket, &header, sizeof header) || header.nbytes > TR_MESSAGE_MAX_NBYTES ||
         !tr_read_all(socket, buffer, header.nbytes))
         return false;
     buffer[header.nbytes] = '\0';
@@ -67,7 +67,7 @@ static bool answer(const struct rec_emulation *run, int socket, const struct rec
     if (request->op == TR_OP_SETTINGS) {
         reply.data = run->settings->str;
         reply.nbytes = run->settings->len;
-    } else if (request->op >= TR_OP_FIRST_RELAYED && rec_interrupted()) {
+    } else if (request->op >= TR_OP_FIRST_FORWARDED && rec_interrupted()) {
         go_on = false;
     } else if (run->answer) {
         go_on = run->answer(run->context, request, &reply);
@@ -81,7 +81,7 @@ static bool answer(const struct rec_emulation *run, int socket, const struct rec
 /* False if the module fell silent before TR_OP_DONE. */
 static bool serve(const struct rec_emulation *run, int socket, struct rec_finish *finish)
 {
-    g_autofree char *buffer = g_malloc(TR_CHANNEL_MAX_NBYTES + 1);
+    g_autofree char *buffer = g_malloc(TR_MESSAGE_MAX_NBYTES + 1);
     struct rec_request request;
     while (receive(socket, buffer, &request)) {
         if (request.op == TR_OP_DONE) {
@@ -103,7 +103,7 @@ static char *explain_death(int wait_status)
                                number == SIGKILL && !rec_interrupted()
                                    ? ", perhaps as the host ran out of memory"
                                    : "");
-    if (WEXITSTATUS(wait_status) == TR_CHANNEL_EXIT_NO_MEMORY)
+    if (WEXITSTATUS(wait_status) == TR_EXIT_NO_MEMORY)
         return g_strdup("trbochs is out of memory (a smaller --memory takes less of the host's)");
     return g_strdup_printf("trbochs stopped with status %d (TRFILTER_DEBUG=1 shows its log)",
                            WEXITSTATUS(wait_status));

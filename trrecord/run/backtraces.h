@@ -5,8 +5,8 @@
 
 #include <glib.h>
 
-/* Each takes an array of struct tr_whereabouts, and returns a text that the caller frees. */
-char *rec_describe_signal(int number, const GArray *whereabouts);
-char *rec_describe_deadlock(const GArray *whereabouts);
+/* Each takes an array of struct tr_backtrace, and returns a text that the caller frees. */
+char *rec_describe_signal(int number, const GArray *backtraces);
+char *rec_describe_deadlock(const GArray *backtraces);
 
 #endif

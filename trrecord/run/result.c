@@ -104,7 +104,7 @@ static int say_cut_short(const struct rec_finish *finish)
 static int judge_exit(int wait_status, const struct rec_session *session)
 {
     if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGPIPE) {
-        g_autofree char *text = rec_describe_signal(WTERMSIG(wait_status), session->whereabouts);
+        g_autofree char *text = rec_describe_signal(WTERMSIG(wait_status), session->backtraces);
         bool advises = !session->job->has_terminal && !session->streams->is_replay;
         tr_say("the program was killed by %s%s", text,
                advises ? "; if its last output is missing, try --tty" : "");
@@ -114,7 +114,7 @@ static int judge_exit(int wait_status, const struct rec_session *session)
 
 static int say_deadlocked(const struct rec_session *session)
 {
-    g_autofree char *text = rec_describe_deadlock(session->whereabouts);
+    g_autofree char *text = rec_describe_deadlock(session->backtraces);
     tr_say("deadlock: nothing can wake %s; the trace is incomplete", text);
     return REC_STATUS_FAILED;
 }

@@ -115,7 +115,7 @@ static struct rec_fs *open_files(const struct rec_run *run)
 static struct rec_finish emulate(const struct rec_run *run, struct rec_emulation *emulation)
 {
     g_autoptr(GString) settings = rec_settings_for_run(run->options, &run->job, &run->parts);
-    if (settings->len > TR_CHANNEL_MAX_NBYTES)
+    if (settings->len > TR_MESSAGE_MAX_NBYTES)
         return (struct rec_finish){ .stop = TR_STOP_FAILED,
                                     .outcome.text = "the command line is too long" };
     emulation->settings = settings;

@@ -15,23 +15,23 @@
 void rec_session_init(struct rec_session *session, const struct rec_job *job, struct rec_fs *fs,
                       struct rec_output *trace, struct rec_stream_log *streams)
 {
-    *session = (struct rec_session){ .job = job,
-                                     .fs = fs,
-                                     .trace = trace,
-                                     .streams = streams,
-                                     .report.input_offset = TR_INPUT_IS_PIPE,
-                                     .mapped_paths = g_ptr_array_new_with_free_func(g_free),
-                                     .mapped_path_set = g_hash_table_new(g_str_hash, g_str_equal),
-                                     .whereabouts =
-                                         g_array_new(false, false, sizeof(struct tr_whereabouts)),
-                                     .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
+    *session =
+        (struct rec_session){ .job = job,
+                              .fs = fs,
+                              .trace = trace,
+                              .streams = streams,
+                              .report.input_offset = TR_INPUT_IS_PIPE,
+                              .mapped_paths = g_ptr_array_new_with_free_func(g_free),
+                              .mapped_path_set = g_hash_table_new(g_str_hash, g_str_equal),
+                              .backtraces = g_array_new(false, false, sizeof(struct tr_backtrace)),
+                              .scratch = g_string_sized_new(TR_FS_MAX_MESSAGE_NBYTES) };
 }
 
 void rec_session_clear(struct rec_session *session)
 {
     rec_perf_maps_clear(&session->perf_maps);
     g_free(session->stream_error);
-    g_array_unref(session->whereabouts);
+    g_array_unref(session->backtraces);
     g_hash_table_unref(session->mapped_path_set);
     g_ptr_array_unref(session->mapped_paths);
     g_clear_pointer(&session->piped_input, g_checksum_free);
@@ -43,7 +43,7 @@ static void give_job(struct rec_session *session, uint32_t offset, struct rec_re
     const GByteArray *bytes = session->job->bytes;
     offset = MIN(offset, bytes->len);
     reply->data = bytes->data + offset;
-    reply->nbytes = MIN(bytes->len - offset, TR_JOB_PIECE_NBYTES);
+    reply->nbytes = MIN(bytes->len - offset, TR_JOB_PART_NBYTES);
 }
 
 static void serve_files(struct rec_session *session, const struct rec_request *request,
@@ -142,7 +142,7 @@ static void list_inputs(struct rec_session *session, GString *list)
 {
     g_autoptr(GPtrArray) inputs = rec_fs_inputs(session->fs);
     guint listed = 0;
-    while (listed < inputs->len && list->len < TR_CHANNEL_MAX_NBYTES - LAST_METADATA_NBYTES)
+    while (listed < inputs->len && list->len < TR_MESSAGE_MAX_NBYTES - LAST_METADATA_NBYTES)
         rec_list_add(list, "input=%s", (char *)inputs->pdata[listed++]);
     if (listed < inputs->len)
         rec_list_add(list, "warning=%u more inputs are not listed", inputs->len - listed);
@@ -192,9 +192,9 @@ bool rec_session_answer(void *context, const struct rec_request *request, struct
     case TR_OP_SHARED_MAP:
         note_shared_map(session, request->data);
         break;
-    case TR_OP_WHEREABOUTS:
-        if (request->nbytes == sizeof(struct tr_whereabouts))
-            g_array_append_vals(session->whereabouts, request->data, 1);
+    case TR_OP_BACKTRACE:
+        if (request->nbytes == sizeof(struct tr_backtrace))
+            g_array_append_vals(session->backtraces, request->data, 1);
         break;
     case TR_OP_REPORT:
         memcpy(&session->report, request->data, MIN(request->nbytes, sizeof session->report));

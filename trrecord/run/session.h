@@ -28,7 +28,7 @@ struct rec_session {
     char *stream_error;            /* why a standard stream stopped the run, or NULL */
     GPtrArray *mapped_paths;       /* of the files that the guest mapped for writing */
     GHashTable *mapped_path_set;
-    GArray *whereabouts;    /* struct tr_whereabouts, of killed or deadlocked threads */
+    GArray *backtraces;     /* struct tr_backtrace, of killed or deadlocked threads */
     GChecksum *piped_input; /* NULL until the program asks for some */
     GString *scratch;       /* holds a reply */
 };

@@ -2,7 +2,7 @@
 #include "insn_costs.h"
 
 struct tf_insn_costs {
-    const uint32_t *members;
+    const uint32_t *block_insns;
     struct tr_pairs parts;  /* of blocks, by their `first` and `length` */
     struct tr_pairs counts; /* struct tf_insn_cost, by key and part */
 };
@@ -10,7 +10,7 @@ struct tf_insn_costs {
 struct tf_insn_costs *tf_insn_costs_new(const struct tr_tables *tables)
 {
     struct tf_insn_costs *costs = g_new(struct tf_insn_costs, 1);
-    costs->members = (const uint32_t *)tables->members->data;
+    costs->block_insns = (const uint32_t *)tables->block_insns->data;
     tr_pairs_init(&costs->parts, sizeof(struct tr_pair));
     tr_pairs_init(&costs->counts, sizeof(struct tf_insn_cost));
     return costs;
@@ -34,7 +34,7 @@ static void add(struct tr_pairs *counts, uint32_t key, uint32_t item, uint64_t c
 void tf_insn_costs_add(struct tf_insn_costs *costs, uint32_t key, const struct tf_walk_event *event)
 {
     add(&costs->counts, key,
-        tr_pairs_number(&costs->parts, event->insns - costs->members, event->ninsns), 1);
+        tr_pairs_number(&costs->parts, event->insns - costs->block_insns, event->ninsns), 1);
 }
 
 GArray *tf_insn_costs_list(const struct tf_insn_costs *costs, tf_insn_grouper *group, void *data)
@@ -44,8 +44,8 @@ GArray *tf_insn_costs_list(const struct tf_insn_costs *costs, tf_insn_grouper *g
     for (uint32_t i = 0; i < costs->counts.rows->len; i++) {
         const struct tf_insn_cost *row = tr_pairs_row(&costs->counts, struct tf_insn_cost, i);
         const struct tr_pair *part = tr_pairs_row(&costs->parts, struct tr_pair, row->key.b);
-        for (uint32_t member = part->a; member < part->a + part->b; member++) {
-            uint32_t key = row->key.a, insn = costs->members[member];
+        for (uint32_t position = part->a; position < part->a + part->b; position++) {
+            uint32_t key = row->key.a, insn = costs->block_insns[position];
             add(&sums, key, group ? group(key, insn, data) : insn, row->count);
         }
     }

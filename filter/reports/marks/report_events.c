@@ -21,7 +21,7 @@ static json_t *value_cell(const struct tf_mark_hit *hit)
 {
     const struct tr_mark_operand *operand = &hit->operand;
     if (hit->mark->type == TR_MARK_EVENT)
-        return tf_cell_text(operand->flaw == TR_TEXT_NULL ? NULL : operand->text);
+        return tf_cell_text(operand->text_status == TR_TEXT_NULL ? NULL : operand->text);
     if (hit->mark->type == TR_MARK_UNSIGNED_VALUE && operand->number > INT64_MAX)
         return tf_cell_take(g_strdup_printf("%" PRIu64, operand->number));
     return json_integer((int64_t)operand->number);
@@ -36,7 +36,7 @@ static void add_row(const struct tf_mark_hit *hit, void *data)
     rows->nrows++;
     if (!tf_table_has_room(rows->table))
         return;
-    rows->ncut += hit->operand.flaw == TR_TEXT_CUT || mark->flaw == TR_TEXT_CUT;
+    rows->ncut += hit->operand.text_status == TR_TEXT_CUT || mark->text_status == TR_TEXT_CUT;
     tf_table_add(rows->table, tf_cell_count(hit->at));
     tf_table_add(rows->table, tf_cell_ordinal(mark->process));
     tf_table_add(rows->table, tf_cell_ordinal(hit->thread));

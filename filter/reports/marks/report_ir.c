@@ -73,7 +73,7 @@ static bool add_opcode(struct ir_sums *sums, char **fields, char *field, uint64_
 static bool add_mark(struct ir_sums *sums, const struct tr_mark *mark, uint64_t executions)
 {
     g_auto(GStrv) fields = g_strsplit(mark->name, " ", -1);
-    if (mark->flaw != TR_TEXT_WHOLE || g_strv_length(fields) < FIRST_OPCODE)
+    if (mark->text_status != TR_TEXT_WHOLE || g_strv_length(fields) < FIRST_OPCODE)
         return false;
     bool starts_function = g_str_equal(fields[START], "f");
     bool starts_basic_block = starts_function || g_str_equal(fields[START], "b");

@@ -123,7 +123,7 @@ static GString *describe(const struct tr_tables *t)
     PRINT_ROWS(insn, insns, "%jx %u %u %u %u %u %u", r->vaddr, r->process, r->module, r->symbol,
                r->bits, r->kind, r->nbytes)
     PRINT_ROWS(block, blocks, "%u %u", r->first, r->length)
-    PRINT_ROWS(mark, marks, "%u %d %d %s", r->process, r->type, r->flaw, r->name)
+    PRINT_ROWS(mark, marks, "%u %d %d %s", r->process, r->type, r->text_status, r->name)
     return text;
 }
 
@@ -132,8 +132,8 @@ static void expect_tables(const struct tr_tables *got, const struct tr_tables *w
     g_autoptr(GString) got_text = describe(got);
     g_autoptr(GString) wanted_text = describe(wanted);
     assert_string_equal(got_text->str, wanted_text->str);
-    assert_memory_equal(got->members->data, wanted->members->data,
-                        wanted->members->len * sizeof(uint32_t));
+    assert_memory_equal(got->block_insns->data, wanted->block_insns->data,
+                        wanted->block_insns->len * sizeof(uint32_t));
     for (uint32_t i = 0; i < wanted->insns->len; i++)
         assert_memory_equal(tr_insn_at(got, i)->bytes, tr_insn_at(wanted, i)->bytes,
                             tr_insn_at(wanted, i)->nbytes);

@@ -39,14 +39,14 @@ static void add_block(struct tr_tables *t, GRand *rand, uint32_t process)
                             .module = named ? 0 : TR_NONE,
                             .symbol = named ? 0 : TR_NONE,
                             .bits = 16 << below(rand, 3) };
-    APPEND(t->blocks, tr_block, t->members->len, length);
+    APPEND(t->blocks, tr_block, t->block_insns->len, length);
     for (uint32_t i = 1; i <= length; i++) {
         insn.vaddr += insn.nbytes;
         insn.kind = below(rand, i < length || below(rand, 2) ? TR_INSN_JUMP : TR_INSN_KINDS);
         insn.nbytes = 1 + below(rand, TR_INSN_MAX_NBYTES);
         for (int j = 0; j < insn.nbytes; j++)
             insn.bytes[j] = below(rand, 256);
-        g_array_append_val(t->members, t->insns->len);
+        g_array_append_val(t->block_insns, t->insns->len);
         g_array_append_val(t->insns, insn);
     }
 }

@@ -18,7 +18,8 @@ static struct tr_mark_operand vary_mark(GRand *rand, tr_step *step)
     *step = tr_step_make(TR_STEP_MARK, tr_step_operand(*step) + 2 * variant);
     if (variant == 1)
         return (struct tr_mark_operand){ .text = texts[g_rand_int_range(rand, 0, 4)],
-                                         .flaw = g_rand_int_range(rand, 0, TR_TEXT_FLAWS) };
+                                         .text_status =
+                                             g_rand_int_range(rand, 0, TR_TEXT_STATUSES) };
     return (struct tr_mark_operand){ .number = variant ? any_magnitude(rand) : 0 };
 }
 

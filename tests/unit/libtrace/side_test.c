@@ -23,7 +23,7 @@ static void expect_step(const struct tr_steps *batch, size_t i, const struct scr
     if (script_has_operand(script, at)) {
         struct tr_mark_operand wanted = g_array_index(script->operands, struct tr_mark_operand, at);
         assert_int_equal(batch->operands[i].number, wanted.number);
-        assert_int_equal(batch->operands[i].flaw, wanted.flaw);
+        assert_int_equal(batch->operands[i].text_status, wanted.text_status);
         assert_int_equal(g_strcmp0(batch->operands[i].text, wanted.text), 0);
     }
     const uint32_t *first = &g_array_index(script->first_access, uint32_t, at);

@@ -14,7 +14,7 @@ static const uint16_t sites[COUNT] = { 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 2 };
 static const uint64_t vaddrs[COUNT] = { 0x1000, 0x1008, 0x1010, 0x1018, 0x1018, 0x1019,
                                         0x1400, 0x1401, 0x1200, 0x1201, FAR };
 
-/* Worked out from docs/trace-format.md. */
+/* Worked out from docs/trace-codecs.md. */
 static const char coded[] = "\x00\x00"                 /* no descriptors or counts */
                             "\x02\xf7\x05"             /* all miss but accesses 3 and 9 */
                             "\x05\x12\x08\xa9\x28\x0f" /* selectors */
