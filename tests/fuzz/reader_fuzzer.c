@@ -37,8 +37,8 @@ static void check_references(const struct tr_tables *t)
         g_assert(insn->module == TR_NONE || insn->module < t->modules->len);
         g_assert(insn->symbol == TR_NONE || insn->symbol < t->symbols->len);
     }
-    for (uint32_t i = 0; i < t->members->len; i++)
-        g_assert(g_array_index(t->members, uint32_t, i) < t->insns->len);
+    for (uint32_t i = 0; i < t->block_insns->len; i++)
+        g_assert(g_array_index(t->block_insns, uint32_t, i) < t->insns->len);
     for (uint32_t i = 0; i < t->threads->len; i++)
         g_assert(tr_thread_at(t, i)->process < t->processes->len);
 }
