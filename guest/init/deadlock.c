@@ -15,7 +15,7 @@
 #define KERNEL_THREAD_FLAG 0x00200000
 #define NEVER_NANOSECONDS 9e18 /* "sleep infinity" sets a timer for the end of a 64-bit clock */
 
-struct thread {
+struct blocked_task {
     pid_t tid;
     char name[16], state;
     bool is_32_bit;
@@ -32,7 +32,7 @@ static const char *stat_field(const char *after_name, int number)
 }
 
 /* False for a thread of the kernel's, and for one that has ended. */
-static bool read_thread(pid_t tid, struct thread *thread)
+static bool read_thread(pid_t tid, struct blocked_task *thread)
 {
     enum { STATE = 3, FLAGS = 9, STACK_START = 28 };
     char text[1024];
@@ -40,7 +40,7 @@ static bool read_thread(pid_t tid, struct thread *thread)
     const char *open = strchr(text, '('), *close = strrchr(text, ')');
     if (!open || !close || strtoul(stat_field(close + 1, FLAGS), NULL, 10) & KERNEL_THREAD_FLAG)
         return false;
-    *thread = (struct thread){
+    *thread = (struct blocked_task){
         .tid = tid,
         .state = stat_field(close + 1, STATE)[1],
         .is_32_bit = strtoul(stat_field(close + 1, STACK_START), NULL, 10) <= UINT32_MAX,
@@ -54,11 +54,11 @@ static bool read_thread(pid_t tid, struct thread *thread)
     return thread->state != 'Z';
 }
 
-typedef bool thread_test(const struct thread *thread);
+typedef bool thread_test(const struct blocked_task *thread);
 
 static bool try_thread(int tid, const void *test)
 {
-    struct thread thread;
+    struct blocked_task thread;
     return read_thread(tid, &thread) && (*(thread_test *const *)test)(&thread);
 }
 
@@ -91,7 +91,7 @@ static bool is_timed_socket(int fd, const void *tid)
 }
 
 /* socketcall has its descriptor in memory, so any of them might be the one. */
-static bool waits_on_timed_socket(const struct thread *thread)
+static bool waits_on_timed_socket(const struct blocked_task *thread)
 {
     const char *call = init_call_name(thread->is_32_bit, thread->call);
     if (call && strcmp(call, "socketcall") == 0)
@@ -114,7 +114,7 @@ bool init_deadlock_has_timer_beyond(int seconds)
     return found || any_thread(waits_on_timed_socket);
 }
 
-static bool may_need_input(const struct thread *thread)
+static bool may_need_input(const struct blocked_task *thread)
 {
     return init_waits_maybe(thread->tid);
 }
@@ -124,7 +124,7 @@ bool init_deadlock_may_need_input(void)
     return any_thread(may_need_input);
 }
 
-static bool report_thread(const struct thread *thread)
+static bool report_thread(const struct blocked_task *thread)
 {
     struct tr_blocked_thread *blocked = (struct tr_blocked_thread *)init_request;
     *blocked = (struct tr_blocked_thread){ .tid = thread->tid };

@@ -43,13 +43,13 @@ static int64_t put_part(struct rec_node *node, int fd, const char *data, size_t 
     return put;
 }
 
-struct outcome {
+struct write_result {
     size_t nbytes;
     int error; /* that kept the rest from being written */
 };
 
-static struct outcome put(struct rec_fs *fs, struct rec_node *node, const char *data, size_t nbytes,
-                          uint64_t offset, bool appends)
+static struct write_result put(struct rec_fs *fs, struct rec_node *node, const char *data,
+                               size_t nbytes, uint64_t offset, bool appends)
 {
     int fd = begin_change(fs, node, offset, nbytes, true);
     int64_t result = fd;
@@ -60,10 +60,10 @@ static struct outcome put(struct rec_fs *fs, struct rec_node *node, const char *
     }
     if (done)
         end_change(fs, node, offset + done);
-    return (struct outcome){ done, MIN(result, 0) };
+    return (struct write_result){ done, MIN(result, 0) };
 }
 
-static int64_t as_result(struct outcome outcome)
+static int64_t as_result(struct write_result outcome)
 {
     return outcome.nbytes ? (int64_t)outcome.nbytes : outcome.error;
 }
@@ -91,8 +91,8 @@ static int64_t append_held(struct rec_fs *fs, const void *data, size_t nbytes)
     struct rec_node *node = g_steal_pointer(&fs->appending);
     size_t nheld = fs->held_back->len;
     g_byte_array_append(fs->held_back, data, nbytes);
-    struct outcome outcome = put(fs, node, (const char *)fs->held_back->data, nheld + nbytes,
-                                 node->nbytes - nheld, true);
+    struct write_result outcome = put(fs, node, (const char *)fs->held_back->data, nheld + nbytes,
+                                      node->nbytes - nheld, true);
     g_byte_array_set_size(fs->held_back, 0);
     if (outcome.nbytes < nheld)
         rec_report_failed_write(node, outcome.error);
