@@ -8,8 +8,9 @@ with_parallel() {
     PARALLEL_HOME=$BATS_TEST_TMPDIR "$ROOT/guest/examples/suite/with-parallel" "$@"
 }
 
+# Root can renew the stamp of a snapshot that it has checked, whatever the modes say.
 cached_files() {
-    find "$TRFILTER_CACHE" -type f -printf '%p %s %T@\n' | sort
+    find "$TRFILTER_CACHE" -type f ! -name .checked -printf '%p %s %T@\n' | sort
 }
 
 @test "the example suite gives the traces of lone runs, and only reads the cache" {
@@ -24,8 +25,8 @@ cached_files() {
     expect "$(cached_files)" "$before"
     cd 'my {} results'
     expect "$(echo ./*.done)" './gzip-1.done ./gzip-9.done ./sha256.done ./sort.done'
-    cmp ../alone.gz gzip-9.gz
-    gzip -d <gzip-9.out | cmp - /bin/sh
+    same_bytes ../alone.gz gzip-9.gz
+    gzip -d <gzip-9.out | same_bytes - /bin/sh
 }
 
 @test "a failed job is named and spares the rest, and a second pass runs only what is left" {

@@ -14,9 +14,9 @@ replays_alone() {
     trrecord --replay ../run.tar >../output 2>../messages
     grep -q "^trrecord: the trace is identical.*$(gzip -d <trace.gz | sha256sum | cut -c 1-64)" \
         ../messages
-    cmp trace.gz ../first.gz
+    same_bytes trace.gz ../first.gz
     expect "$(ls -A)" trace.gz
-    [ ! -e ../work ] && [ ! -e ../data ]
+    [[ ! -e ../work && ! -e ../data ]]
 }
 
 # Leaves the members of a small bundle in ../tree.
@@ -81,13 +81,14 @@ SCRIPT
 
 @test "standard input from the middle of a file" {
     seq 3 >numbers
-    { read -r && trrecord --bundle ../run.tar cat; } <numbers >/dev/null 2>&1
+    { read -r; trrecord --bundle ../run.tar cat; } <numbers >/dev/null 2>&1
     replays_alone
     expect "$(cat ../output)" $'2\n3'
 }
 
 @test "a reader that went away" {
-    trrecord --bundle ../run.tar yes 2>/dev/null | head -n 1
+    run -141 bash -o pipefail -c 'trrecord --bundle ../run.tar yes 2>/dev/null | head -n 1'
+    expect "$output" y
     replays_alone
 }
 
@@ -118,7 +119,7 @@ SCRIPT
     trrecord --bundle a.tar.gz cat input >/dev/null 2>&1
     touch -d 2001-01-01 input
     trrecord --bundle b.TGZ -o other.gz cat input >/dev/null 2>&1
-    cmp a.tar.gz b.TGZ
+    same_bytes a.tar.gz b.TGZ
     expect "$(od -An -tx1 -N8 a.tar.gz)" ' 1f 8b 08 00 00 00 00 00'
     expect "$(tar -xzOf a.tar.gz "files$PWD/input")" words
     trrecord --bundle c.tar.zst cat input >/dev/null 2>&1
@@ -180,7 +181,7 @@ SCRIPT
     ln ../tree/stdin ../tree/link
     repack
     refused 'is a link'
-    expect "$(find "$BATS_TEST_TMPDIR" -name escaped)" ''
+    expect_empty "$(find "$BATS_TEST_TMPDIR" -name escaped)"
 }
 
 @test "what is no whole bundle is refused" {

@@ -12,8 +12,7 @@ block_sum() {
 check_case() {
     echo "case: $*"
     build_case "$1"
-    run trrecord --range all "${@:2}" "./$1"
-    expect "$status" "$(case_header "$1" exit)"
+    run "-$(case_header "$1" exit)" trrecord --range all "${@:2}" "./$1"
     local count
     count=$(case_header "$1" instructions)
     expect "$(query summary '[.instructions, .total, .complete, .exit_status]')" "[$count,$count,true,$status]"
@@ -44,7 +43,7 @@ check_case() {
 
 @test "generated code outside the text is unlogged by default, and rewritten code is new rows" {
     build_case jit_rewrite
-    run trrecord ./jit_rewrite
+    run "-$(case_header jit_rewrite exit)" trrecord ./jit_rewrite
     expect "$(query summary '[.instructions, .unlogged]')" '[208,200]'
     check_case self_modify
     expect "$(query insns 'map(select(.symbol == "site") | [.bytes, .count]) | sort')" '[["4883c301",50],["ffc3",50]]'
@@ -86,7 +85,7 @@ check_case() {
 
 @test "without --children, a run whose children worked says so" {
     build_case fork_child
-    run --separate-stderr trrecord ./fork_child
+    run "-$(case_header fork_child exit)" --separate-stderr trrecord ./fork_child
     # shellcheck disable=SC2154
     [[ $stderr = *"3 child processes"*--children* ]]
 }

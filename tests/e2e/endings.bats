@@ -66,8 +66,8 @@ out_of_memory() {
         trrecord --limit 50M -o "$name.gz" ./mapper count
         mv mapped "$name"
     done
-    cmp one two
-    cmp one.gz two.gz
+    same_bytes one two
+    same_bytes one.gz two.gz
 }
 
 @test "pages that the host refuses are named" {
@@ -147,7 +147,7 @@ out_of_memory() {
     printf '%s\n' "memory: guest=$megabytes, host=$megabytes, block_size=8192" 'boot: floppy' \
         'romimage: file=$BXSHARE/BIOS-bochs-latest, options=fastboot' 'panic: action=fatal' >bochsrc
     run timeout 3 trbochs -q -f bochsrc </dev/null
-    [[ $output == *"$megabytes.00MB"* ]]
+    [[ $status =~ ^(1|124)$ && $output == *"$megabytes.00MB"* ]]
 }
 
 @test "each program says when memory runs out" {
@@ -157,7 +157,7 @@ out_of_memory() {
     out_of_memory 125 3000 trrecord true
     out_of_memory 125 1000000 trrecord true
     out_of_memory 125 $((2048 * 1024 + 1000)) trrecord true
-    cmp earlier.gz trace.gz
+    same_bytes earlier.gz trace.gz
     expect "$(ls -A)" $'earlier.gz\ntrace.gz'
     echo 'memory: guest=1024, host=1024' >bochsrc
     out_of_memory 1 500000 trbochs -q -f bochsrc

@@ -9,11 +9,11 @@ load endings/helpers
 refused() {
     echo earlier >trace.gz
     one_line "$@"
-    [ "$(cat trace.gz)" = earlier ]
+    expect "$(cat trace.gz)" earlier
 }
 
 has_partial_counts() {
-    trfilter trace.gz --partial --report summary --format json 2>/dev/null | grep -q '"total": *[1-9]'
+    trfilter trace.gz --partial --report summary --format json 2>/dev/null | grep '"total": *[1-9]'
 }
 
 executable() {
@@ -39,7 +39,7 @@ ends_with() {
     status=0
     wait "$recorder" || status=$?
     [ "$status" = "$1" ]
-    [ "$(wc -l <messages)" = 1 ]
+    expect "$(wc -l <messages)" 1
     [ ! -e "/proc/$emulator" ]
     no_partial_trace
 }
@@ -93,7 +93,7 @@ ends_with() {
     refused 125 'Is a directory' -o . true
     cp /bin/true program
     refused 125 'it is the program' -o program ./program
-    cmp /bin/true program
+    same_bytes /bin/true program
 }
 
 @test "a full disk, under the trace and under the program's output" {
@@ -152,7 +152,7 @@ ends_with() {
 
 @test "a boot that is stopped leaves nothing in the cache" {
     TRFILTER_CACHE=$PWD/cache refused 124 'no trace was written' --timeout 0.2 true
-    [ -z "$(find cache -mindepth 1 ! -name '*.lock')" ]
+    expect_empty "$(find cache -mindepth 1 ! -name '*.lock')"
 }
 
 @test "the emulator's death" {

@@ -39,11 +39,11 @@ echo moved >"$draft"
 mv "$draft" result
 END
     [[ $warnings != *--writable* ]]
-    [ "$(cat soft)" = $'alpha\nmore' ]
+    expect "$(cat soft)" $'alpha\nmore'
     [ hard -ef e/copy ]
-    [ "$(stat -c %a hard)" = 700 ]
-    [ "$(cat edited result)" = $'b c\nmoved' ]
-    [ "$(echo *)" = "e edited hard result soft trace.gz" ]
+    expect "$(stat -c %a hard)" 700
+    expect "$(cat edited result)" $'b c\nmoved'
+    expect "$(echo *)" "e edited hard result soft trace.gz"
 }
 
 @test "other changes stay in the guest, and a warning names them" {
@@ -57,7 +57,7 @@ cat ../data/* /tmp/trfilter-test-out.txt
 END
     [ "$output" = $'alpha\nmore\nnew' ]
     [[ $warnings == *../data/a*../data/b*/tmp/trfilter-test-out.txt*--writable* ]]
-    [ "$(cat ../data/*)" = $'alpha\nbeta' ]
+    expect "$(cat ../data/*)" $'alpha\nbeta'
     [ ! -e /tmp/trfilter-test-out.txt ]
 }
 
@@ -69,7 +69,7 @@ echo two >"$data/absolute"
 cat "$data/relative" ../data/absolute
 END
     [ "$output" = $'one\ntwo' ]
-    [ "$(cat ../data/relative ../data/absolute)" = $'one\ntwo' ]
+    expect "$(cat ../data/relative ../data/absolute)" $'one\ntwo'
     [[ $warnings != *--writable* ]]
 }
 
@@ -85,8 +85,8 @@ echo x >d/../../data/other
 if ln ../data/a hard || mv ../proj ../moved; then exit 1; fi
 mv ../data/a taken
 END
-    [ "$(echo ../* ../data/*)" = "../data ../proj ../data/a" ]
-    [ "$(cat ../data/a taken)" = $'alpha\nx' ]
+    expect "$(echo ../* ../data/*)" "../data ../proj ../data/a"
+    expect "$(cat ../data/a taken)" $'alpha\nx'
 }
 
 @test "a change by one name of a directory shows by the other" {
@@ -163,8 +163,8 @@ END
     for dir in one deeper/down/two; do
         (cd "$dir" && trrecord --range all ls -lUia --full-time </dev/null >"$BATS_TEST_TMPDIR/${dir##*/}.txt")
     done
-    cmp "$BATS_TEST_TMPDIR"/{one,two}.txt
-    cmp one/trace.gz deeper/down/two/trace.gz
+    same_bytes "$BATS_TEST_TMPDIR"/{one,two}.txt
+    same_bytes one/trace.gz deeper/down/two/trace.gz
 }
 
 @test "a program written in the guest runs, and shared mappings reach the host" {
@@ -184,5 +184,5 @@ cp map /tmp/trfilter-test-map
 /tmp/trfilter-test-map
 rm /tmp/trfilter-test-map
 END
-    [ "$(cat text)" = jello ]
+    expect "$(cat text)" jello
 }

@@ -11,7 +11,7 @@ load common
     run -100 env TRFILTER_CACHE="$PWD/cache" PATH=/usr/bin:/bin \
         strace -f --seccomp-bpf -e trace=openat,execve -o opened './moved here/bin/trrecord' ./rep_pages
     grep -q 'moved here/lib/trfilter' opened
-    run ! grep -F "$ROOT/build/" opened
+    run -1 grep -F "$ROOT/build/" opened
     expect "$('./moved here/bin/trfilter' trace.gz --format json | jq .total)" 40
     for program in 'moved here'/bin/*; do
         [ -s "moved here/share/man/man1/${program##*/}.1" ]
@@ -22,5 +22,5 @@ load common
     git -C "$ROOT" ls-files >tracked 2>/dev/null && [ -s tracked ] || skip "not a git checkout"
     (cd "$ROOT" && xargs -d '\n' cp --parents -t "$OLDPWD" <"$OLDPWD/tracked")
     env -u MAKEFLAGS make -s dist
-    tar -tzf trfilter-*.tar.gz | grep -v '/$' | cut -d / -f 2- | sort | diff - <(sort tracked)
+    tar -tzf trfilter-*.tar.gz | grep -v '/$' | cut -d / -f 2- | sort | same_bytes - <(sort tracked)
 }

@@ -23,10 +23,10 @@ limited() {
     # shellcheck disable=SC2016
     script='for name in part-*; do echo more >>$name; echo new >$name.new; done; cat part-*'
     limited --bundle ../limited.tar sh -ec "$script" >../output 2>/dev/null
-    seq $NFILES | sed 's/$/\nmore\nnew/' | cmp - ../output
-    trrecord --replay ../limited.tar | cmp - ../output
+    seq $NFILES | sed 's/$/\nmore\nnew/' | same_bytes - ../output
+    trrecord --replay ../limited.tar | same_bytes - ../output
     limited --replay ../limited.tar >../replayed
-    cmp ../replayed ../output
+    same_bytes ../replayed ../output
 }
 
 # shellcheck disable=SC2030

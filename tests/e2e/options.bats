@@ -13,7 +13,7 @@ wrong() {
 
 @test "--help names the options of the manual, and --version a version" {
     manual=$(grep -oP '^\.It .*Fl -\K[a-z-]+' "$BATS_TEST_DIRNAME/../../docs/man/trrecord.1")
-    [ "$(trrecord --help | grep -oP '^  (-., |    )--\K[a-z-]+')" = "$manual" ]
+    expect "$(trrecord --help | grep -oP '^  (-., |    )--\K[a-z-]+')" "$manual"
     [[ $(trrecord --version) == 'trrecord '[0-9]* ]]
 }
 
@@ -43,7 +43,7 @@ wrong() {
     expected=$(trrecord sh -c "$probe" 2>/dev/null)
     cp trace.gz ../first.gz
     expect "$(trrecord --no-trace sh -c "$probe" 2>/dev/null)" "$expected"
-    cmp trace.gz ../first.gz
+    same_bytes trace.gz ../first.gz
     for options in '--mem --range all' --only-regions '--skip 1000' '--bundle run.tar'; do
         # shellcheck disable=SC2086
         expect "$(trrecord $options sh -c "$probe" 2>/dev/null)" "$expected"
@@ -60,7 +60,7 @@ build_loop() {
 @test "--skip and --limit log a window, then stop with status 0" {
     build_loop
     run -0 trrecord --skip 1,001 --limit 2k ./loop
-    expect "$output" ''
+    expect_empty "$output"
     expect "$(query insns '[.[].count]')" '[1000,1000]'
     run -9 trrecord --skip 1e4 ./loop
     expect "$output $(query summary '[.instructions, .total]')" ' [4,10004]'
@@ -81,7 +81,7 @@ build_loop() {
 
 @test "arguments arrive as they are, and the status comes back" {
     long=$(printf '%0100000d' 7)
-    [ "$(trrecord -- printf '[%s]' --help '' $'a b\n\xff' "$long")" = $'[--help][][a b\n\xff]'"[$long]" ]
+    expect "$(trrecord -- printf '[%s]' --help '' $'a b\n\xff' "$long")" $'[--help][][a b\n\xff]'"[$long]"
     run -42 trrecord sh -c 'exit 42'
     [ -z "$output" ]
     run -143 trrecord sh -c 'kill $$'
@@ -89,7 +89,7 @@ build_loop() {
 
 @test "the environment is fixed but for --env" {
     SECRET=1 PASSED='a=b c' run -0 trrecord --env PASSED --env NEW=1 --env TZ=CET --env NEW=2 env
-    [ "$(cut -d = -f 1 <<<"$output" | xargs)" = 'PATH HOME PWD TZ PYTHONDONTWRITEBYTECODE PASSED NEW' ]
+    expect "$(cut -d = -f 1 <<<"$output" | xargs)" 'PATH HOME PWD TZ PYTHONDONTWRITEBYTECODE PASSED NEW'
     [[ $output == *$'\nTZ=CET\n'*$'\nPASSED=a=b c\nNEW=2' ]]
 }
 
@@ -99,27 +99,27 @@ build_loop() {
     # shellcheck disable=SC2016
     run -0 trrecord --children sh -c 'echo $$; id -u; uname -n; umask; ulimit -s; date +%FT%R
         ls /proc/self/fd | xargs; grep -E "^Sig(Blk|Ign)" /proc/self/status | tr -d "0\t"'
-    [ "$(xargs <<<"$output")" = '1000 0 trfilter 0022 8192 2024-01-01T00:00 0 1 2 3 SigBlk: SigIgn:' ]
+    expect "$(xargs <<<"$output")" '1000 0 trfilter 0022 8192 2024-01-01T00:00 0 1 2 3 SigBlk: SigIgn:'
 }
 
 @test "--stack sets the limit" {
-    [ "$(trrecord --stack 1GiB sh -c 'ulimit -s')" = 1048576 ]
-    [ "$(trrecord --stack unlimited sh -c 'ulimit -s')" = unlimited ]
+    expect "$(trrecord --stack 1GiB sh -c 'ulimit -s')" 1048576
+    expect "$(trrecord --stack unlimited sh -c 'ulimit -s')" unlimited
 }
 
 @test "a link found on the host's PATH keeps its own path, and the PATH's order leaves no mark" {
     mkdir bin
     ln -s /bin/sh bin/sh
     # shellcheck disable=SC2016
-    [ "$(PATH=$PWD/bin:$PATH trrecord sh -c 'echo $0')" = "$PWD/bin/sh" ]
+    expect "$(PATH=$PWD/bin:$PATH trrecord sh -c 'echo $0')" "$PWD/bin/sh"
     PATH=/bin:$PATH trrecord -o one.gz true
     PATH=/usr/bin:$PATH trrecord -o other.gz true
-    cmp one.gz other.gz
+    same_bytes one.gz other.gz
 }
 
 @test "--seed changes the randomness, and nothing else does" {
     first=$(trrecord od -N 16 /dev/urandom)
-    [ "$(trrecord --seed 0 --range all --children -o other.gz od -N 16 /dev/urandom)" = "$first" ]
+    expect "$(trrecord --seed 0 --range all --children -o other.gz od -N 16 /dev/urandom)" "$first"
     [ "$(trrecord --seed 1 od -N 16 /dev/urandom)" != "$first" ]
 }
 
@@ -129,16 +129,16 @@ build_loop() {
     ln -s ../real.gz link.gz
     trrecord -o link.gz true
     [ -L link.gz ]
-    trrecord -o /dev/fd/4 true 4>&1 | cmp - ../real.gz
+    trrecord -o /dev/fd/4 true 4>&1 | same_bytes - ../real.gz
     rm link.gz
     echo earlier >trace.gz
-    [ -z "$(trrecord ls -A)" ]
+    expect_empty "$(trrecord ls -A)"
 }
 
 @test "--cpu takes a model's name as people write it" {
     trrecord --cpu 'Tiger Lake' -o friendly.gz true
     trrecord -o default.gz true
-    cmp friendly.gz default.gz
+    same_bytes friendly.gz default.gz
     for name in Skylake_X corei7_skylake_x SANDY-BRIDGE; do
         run -127 trrecord --cpu "$name" ./absent
     done
@@ -151,7 +151,7 @@ build_loop() {
     trrecord --memory 128M -o one.gz true &
     trrecord --memory 128M -o two.gz true
     wait $!
-    cmp one.gz two.gz
+    same_bytes one.gz two.gz
     snapshots=("$TRFILTER_CACHE"/snapshot-*/)
     [[ ${#snapshots[@]} = 1 && -d $TRFILTER_CACHE/foreign ]]
 
@@ -162,9 +162,9 @@ build_loop() {
     touch -r sound "$ram"
     run -1 cmp -s sound "$ram"
     run -0 trrecord --memory 128M -o mended.gz true
-    expect "$output" ''
-    cmp sound "$ram"
-    cmp one.gz mended.gz
+    expect_empty "$output"
+    same_bytes sound "$ram"
+    same_bytes one.gz mended.gz
 
     # A copy is checked, and used as it is.
     cp -r "$TRFILTER_CACHE" copy
@@ -179,13 +179,15 @@ build_loop() {
 
     mkdir tmp
     TRFILTER_CACHE=/dev/null/cache TMPDIR=$PWD/tmp trrecord --memory 128M -o uncached.gz true
-    cmp one.gz uncached.gz
+    same_bytes one.gz uncached.gz
     rmdir tmp
 }
 
 @test "every model of --cpu list boots and counts right" {
     build_case rep_pages
-    for cpu in $(trrecord --cpu list | cut -d ' ' -f 1); do
+    cpus=$(trrecord --cpu list | cut -d ' ' -f 1)
+    contains "$cpus" tigerlake
+    for cpu in $cpus; do
         run "-$(case_header rep_pages exit)" trrecord --cpu "$cpu" --memory 128M ./rep_pages
         expect "$cpu $(query summary .total)" "$cpu $(case_header rep_pages instructions)"
     done

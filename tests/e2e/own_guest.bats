@@ -62,7 +62,8 @@ display_library: x, options="gui_debug"
 plugin_ctrl: e1000=0, unmapped=1, usb_uhci=0
 sound: driver=default
 END
-    run trbochs -q -f bochsrc </dev/null
+    # Bochs takes power-off for a panic, so its status is 1 however it ends.
+    run -1 trbochs -q -f bochsrc </dev/null
 }
 
 @test "cr3=auto locks on to a dynamic PIE at its entry point" {
@@ -80,21 +81,21 @@ END
 
     cr3=$(query spaces 'map(select(.instructions == 30000004))[0].cr3')
     boot "trace=trace.gz, cr3=$(printf %X $((cr3 & ~0x1000))), elf=target"
-    run trfilter trace.gz --cr3 auto
+    run -0 trfilter trace.gz --cr3 auto
     [[ $output = *30,000,004* ]]
     expect "$(query spaces 'map(.cr3) | unique')" "[\"$cr3\"]"
 }
 
 @test "a wrong line stops Bochs with its cause" {
     boot 'trace=trace.gz, cr3=auto'
-    [[ $status = 1 && $output = *"give elf=FILE"* && ! -e trace.gz ]]
+    [[ $output = *"give elf=FILE"* && ! -e trace.gz ]]
     boot 'trace=trace.gz, cr3=all, range=0x2000-0x1000'
-    [[ $status = 1 && $output = *"bochsrc:11"*"must end above"* ]]
+    [[ $output = *"bochsrc:11"*"must end above"* ]]
     boot 'trace=trace.gz cr3=all'
-    [[ $status = 1 && $output = *"comma"* ]]
+    [[ $output = *"comma"* ]]
     boot 'trace=./target, elf=target'
-    [[ $status = 1 && $output = *"same file"* ]]
-    cmp target "$BATS_FILE_TMPDIR/root/target"
+    [[ $output = *"same file"* ]]
+    same_bytes target "$BATS_FILE_TMPDIR/root/target"
     boot 'trace=trace.gz, elf=bochsrc'
-    [[ $status = 1 && $output = *"not an ELF program"* ]]
+    [[ $output = *"not an ELF program"* ]]
 }

@@ -15,7 +15,7 @@ loops() {
 
 @test "a perf map names generated code" {
     run -0 trrecord --range all "$BATS_FILE_TMPDIR/jit" 'a loop [tier 1]=1000' loop2=50000
-    expect "$output" ''
+    expect_empty "$output"
     expect "$(loops)" '[["a loop [tier 1]",2002],["loop2",100002]]'
 }
 

@@ -28,7 +28,7 @@ by_name() {
 annotated() {
     callgrind_annotate --threshold=100 --auto=no --show-percs=no "$@" 2>complaints |
         sed -n '/file:function/,$ s/^ *\([0-9,]*\)  *[^ :]*:\([^ ]*\).*/\2 \1/p' | tr -d , | by_name
-    expect "$(<complaints)" ''
+    expect_empty "$(<complaints)"
 }
 
 # topped COLUMN

@@ -15,7 +15,7 @@ load common
 @test "without .L labels, the report says how to keep them and shows blocks" {
     gcc -m32 "$ROOT/tests/workloads/labels.S" -o labels
     trrecord ./labels
-    run trfilter trace.gz --report labels
+    run -0 trfilter trace.gz --report labels
     [[ $output = *-Wa,-L* && $output = *5,000,001* ]]
 }
 
@@ -36,7 +36,7 @@ load common
 same_as_native() {
     LC_ALL=C "$@" <text >native
     trrecord --env LC_ALL=C --range all "$@" <text >guest
-    cmp native guest
+    same_bytes native guest
     all=$(query summary .instructions)
     trrecord --env LC_ALL=C "$@" <text >guest
     expect "$(query summary .total)" "$all"
@@ -105,7 +105,7 @@ END
     high=$(nm labels | awk '$3 == ".L2" { print $1 }')
     trrecord --range "0x$low-0x$high" ./labels
     expect "$(query summary .instructions)" 15000000
-    run trrecord --range libnothing ./labels
+    run -0 trrecord --range libnothing ./labels
     [[ $output = *"no code ran in --range libnothing"* ]]
 }
 

@@ -7,9 +7,9 @@ load recording/helpers
 @test "each kind of instruction makes the accesses that its comment lists" {
     assemble accesses
     trrecord --mem ./accesses
-    diff <(show accesses | cut -d' ' -f2-) \
+    same_bytes <(show accesses | cut -d' ' -f2-) \
         <(sed -n 's/.* # = //p' "$SOURCES/accesses.S" | sed 's/; /\n/g')
-    expect "$(show accesses | head -n 5 | cut -d' ' -f1 | xargs)" '1 2 3 4 4'
+    expect "$(show accesses | sed -n 1,5p | cut -d' ' -f1 | xargs)" '1 2 3 4 4'
 }
 
 @test "a window keeps only its own instructions' accesses" {

@@ -15,7 +15,7 @@ totals() {
     for window in '0 1' '3 1' '5 1000' '3003 3'; do
         read -r first count <<<"$window"
         trrecord --skip "$first" --limit "$count" ./choices >output
-        show insns | cmp - <(tail -n "+$((first + 1))" all | head -n "$count")
+        show insns | same_bytes - <(sed -n "$((first + 1)),$((first + count))p" all)
         expect "$(totals)" "[$count,$((first + count)),false]"
         expect "$(show facts | grep ^window | xargs)" "window=$first,$count windows_done=1"
         [ ! -s output ]
@@ -35,7 +35,7 @@ totals() {
     assemble choices
     printf '%s\n' '20 0' '3 1' '4 2' >points
     trrecord --simpoints points --interval 100 --warmup 7 ./choices
-    show insns | cut -d' ' -f1 | cmp - <(seq 293 499; seq 1993 2099)
+    show insns | cut -d' ' -f1 | same_bytes - <(seq 293 499; seq 1993 2099)
 }
 
 @test "each process has its own window" {
@@ -47,7 +47,7 @@ totals() {
 @test "only regions are logged, by name, and without their marks" {
     assemble choices
     trrecord --only-regions ./choices >/dev/null
-    show insns | cut -d' ' -f1 | cmp - <(seq 4 3003; echo 3006)
+    show insns | cut -d' ' -f1 | same_bytes - <(seq 4 3003; echo 3006)
     expect "$(totals)" '[3001,3021,true]'
 }
 
@@ -60,7 +60,7 @@ totals() {
     assemble choices
     trrecord ./choices >ticks
     for option in --mem --only-regions --skip=3019; do
-        trrecord "$option" ./choices | cmp - ticks
+        trrecord "$option" ./choices | same_bytes - ticks
         expect "$(show facts | grep ^clock_reads)" clock_reads=3
     done
 }

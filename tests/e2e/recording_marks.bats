@@ -45,7 +45,7 @@ distances() {
 @test "no event is lost over several chunks" {
     compile strings
     trrecord ./strings
-    show marks | cut -d' ' -f4- | cmp - <(seq -f 'event number %.0f' 0 299999)
+    show marks | cut -d' ' -f4- | same_bytes - <(seq -f 'event number %.0f' 0 299999)
 }
 
 @test "Callgrind's requests are five marks each, and the program is not on Valgrind" {

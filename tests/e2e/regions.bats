@@ -60,6 +60,6 @@ load marks/helpers
         expect "$(query summary .instructions --region callgrind)" $((setup + 1000))
         expect "$(query summary .instructions --region ssc)" 1000
         run -0 --separate-stderr trfilter trace.gz --report regions
-        expect "$stderr" ''
+        expect_empty "$stderr"
     done
 }

@@ -17,8 +17,8 @@ record_in() {
 }
 
 same_run() {
-    cmp "$1.out" "$2.out"
-    cmp "$1.gz" "$2.gz"
+    same_bytes "$1.out" "$2.out"
+    same_bytes "$1.gz" "$2.gz"
 }
 
 @test "directory, environment, file times and host load leave no mark" {
@@ -48,7 +48,7 @@ same_run() {
 @test "what is recorded does not change what runs" {
     record_in all </dev/null
     cd all
-    trrecord --children ./program </dev/null | cmp - ../all.out
+    trrecord --children ./program </dev/null | same_bytes - ../all.out
 }
 
 @test "--seed changes each source of randomness" {

@@ -13,16 +13,17 @@ await_pause() {
 with_pause() {
     rm -f paused
     {
-        await_pause && sh -ec "$1"
+        await_pause
+        sh -ec "$1"
         echo
     } | trrecord --bundle ../run.tar --children \
         sh -c "pause() { : >paused; read -r _; }; $2" >../output 2>../messages
     trrecord --replay ../run.tar -o /dev/null >../replayed
-    cmp ../output ../replayed
+    same_bytes ../output ../replayed
 }
 
 steady() {
-    if grep 'changed while open' ../messages; then return 1; fi
+    run -1 grep 'changed while open' ../messages
 }
 
 @test "appends to the file that is also standard output and error" {
@@ -51,7 +52,7 @@ steady() {
     trrecord --timeout 120 -o b.gz sh -c "$script" sh b a
     wait $!
     for name in a b; do
-        seq -f "$name %0999g" 300 | cmp - <(grep "^$name" log)
+        seq -f "$name %0999g" 300 | same_bytes - <(grep "^$name" log)
     done
     expect "$(wc -l <log)" 600
 }
@@ -86,7 +87,7 @@ END
     echo old >log
     with_pause 'echo theirs >>log' 'echo one >>log; pause; echo two >>log; date +%N'
     expect "$(xargs <log)" 'old one theirs two'
-    cmp trace.gz ../alone.gz
+    same_bytes trace.gz ../alone.gz
 }
 
 @test "a file that changes after stat, or after it was read, is read as it is now" {
@@ -155,13 +156,13 @@ END
     with_pause true "$script"
     mv trace.gz ../alone.gz
     with_pause 'touch -d 2001-01-01 touched; cp copied new; mv new copied' "$script"
-    cmp trace.gz ../alone.gz
+    same_bytes trace.gz ../alone.gz
     steady
 }
 
 @test "a file that is rewritten while open gets a warning" {
     echo old >text
-    { await_pause && echo a longer text >text && echo; } |
+    { await_pause; echo a longer text >text; echo; } |
         trrecord sh -c 'exec 3<text; : >paused; read -r _; read -r line <&3; true' 2>../messages
     grep -q '^trrecord: warning: text changed while open' ../messages
 }

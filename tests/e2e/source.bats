@@ -26,7 +26,7 @@ from_gcov() {
         select(.line_number | IN($heads[]) | not) | "DA:\(.line_number),\(.count)"' >wanted
     from_gcov '.functions[] | "FNDA:\(.execution_count),\(.name)"' >>wanted
     [ "$(wc -l <wanted)" -ge 20 ]
-    expect "$(grep -vxFf ours.info wanted)" ''
+    run -1 grep -vxFf ours.info wanted
     expect "$(sed -n 's/^BRDA:\([0-9]*\),.*,/\1 /p' ours.info | sort)" \
         "$(from_gcov '.lines[] | "\(.line_number) \(.branches[].count)"' | sort)"
     genhtml --quiet --branch-coverage ours.info -o pages
@@ -46,7 +46,7 @@ from_gcov() {
     record_collatz -O0
     expect "$(query lines 'map(.instructions) | add')" "$(query summary .total)"
     expect "$(query mix 'map(.count) | add')" "$(query summary .total)"
-    expect "$(query mix 'map(select(.class == "(unknown)"))')" '[]'
+    expect_empty "$(query mix 'map(select(.class == "(unknown)"))')" '[]'
     expect "$(query branches 'map(.taken + .not_taken) | add')" \
         "$(query mix '.[] | select(.class == "branch").count' --mix-by class)"
     # The loop's test comes last, and is reached once more than its body.
@@ -58,7 +58,7 @@ from_gcov() {
     local nsteps
     nsteps=$(seq 100 | awk '{ for (n = $1; n != 1; n = n % 2 ? (3 * n + 1) / 2 : n / 2) steps++ }
                             END { print steps }')
-    expect "$(nm collatz | grep -c halve)" 0
+    run -1 grep halve <(nm collatz)
     expect "$(trfilter trace.gz --annotate collatz.c --format json |
         jq '.[] | select(.source == "    return n / 2;").executions')" "$nsteps"
 }

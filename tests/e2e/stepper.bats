@@ -8,13 +8,11 @@ check_against_stepper() {
     gcc "$@" -ffreestanding -nostdlib -static -fno-pie -fno-stack-protector \
         "$ROOT/tests/programs/freestanding.c" -o program
     run "$ROOT/build/san/tools/stepper" ./program
-    native_status=$status
     sort <<<"$output" >native
     [ "$(wc -l <native)" -gt 100 ]
 
-    run trrecord ./program
-    expect "$status" "$native_status"
-    query insns '.[] | "\(.address) \(.count)"' | sort | diff native -
+    run "-$status" trrecord ./program
+    query insns '.[] | "\(.address) \(.count)"' | sort | same_bytes native -
     expect "$(query blocks 'map(.instructions) | add')" "$(awk '{ sum += $2 } END { print sum }' native)"
 }
 

@@ -46,8 +46,8 @@ END
     trrecord cat <bytes >from-file
     # shellcheck disable=SC2002
     cat bytes | trrecord cat >from-pipe
-    cmp bytes from-file
-    cmp bytes from-pipe
+    same_bytes bytes from-file
+    same_bytes bytes from-pipe
 }
 
 @test "output and error stay apart, and keep their order when joined" {
@@ -56,14 +56,14 @@ END
     [ "$output" = $'1\n3' ]
     # shellcheck disable=SC2154
     [ "$stderr" = $'2\n4' ]
-    [ "$(trrecord sh -c "$script" 2>&1)" = $'1\n2\n3\n4' ]
+    expect "$(trrecord sh -c "$script" 2>&1)" $'1\n2\n3\n4'
 }
 
 @test "a file is read from the host's offset, which is left where the program left it" {
     printf 'one\ntwo\nthree\n' >words
     { read -r _ && trrecord head -n 1 >second && cat >rest; } <words
-    [ "$(cat second)" = two ]
-    [ "$(cat rest)" = three ]
+    expect "$(cat second)" two
+    expect "$(cat rest)" three
 }
 
 @test "input is a file or a pipe, and never a terminal" {
@@ -75,7 +75,7 @@ END
 
 @test "input that is not asked for is neither waited for nor taken" {
     idle_input trrecord --timeout 60 sleep 3600
-    [ "$(echo kept | { trrecord true && cat; })" = kept ]
+    expect "$(echo kept | { trrecord true && cat; })" kept
     build_waiter
     rm idle
     idle_input trrecord --timeout 60 ./waiter other
@@ -85,7 +85,7 @@ END
     for bits in 64 32; do
         build_waiter "-m$bits"
         for call in poll select epoll splice; do
-            [ "$(echo "$call" | trrecord --timeout 60 ./waiter "$call")" = "$call" ]
+            expect "$(echo "$call" | trrecord --timeout 60 ./waiter "$call")" "$call"
         done
     done
 }
@@ -94,9 +94,9 @@ END
     seq 3000 | trrecord -o whole.gz sort -r >whole
     { seq 10 && sleep 0.5 && seq 11 2000 && sleep 0.1 && seq 2001 3000; } |
         trrecord -o split.gz sort -r >pieces
-    seq 3000 | LC_ALL=C sort -r | cmp - whole
-    cmp whole pieces
-    cmp whole.gz split.gz
+    seq 3000 | LC_ALL=C sort -r | same_bytes - whole
+    same_bytes whole pieces
+    same_bytes whole.gz split.gz
 }
 
 @test "a closed pipe gives the program SIGPIPE" {
@@ -127,10 +127,10 @@ END
     expect "$output, $stderr" '24 80, error'
     expect "$(query summary .tty)" 80x24
     perl -e 'srand 1; print map { chr rand 256 } 1 .. 100000' >bytes
-    trrecord --tty cat bytes | cmp - bytes
+    trrecord --tty cat bytes | same_bytes - bytes
     # shellcheck disable=SC2016
     trrecord --tty perl -e 'for (1 .. 1000) { syswrite $_ % 3 ? STDOUT : STDERR, "$_\n" }' >both 2>&1
-    seq 1000 | cmp - both
+    seq 1000 | same_bytes - both
     # shellcheck disable=SC2016
     run -0 bash -c 'trrecord --tty --timeout 60 yes | head -n 1; echo "${PIPESTATUS[0]}"'
     expect "$output" $'y\n141'
@@ -150,5 +150,5 @@ END
 
 @test "node's event loop reads a pipe" {
     seq 20000 | trrecord --timeout 200 node -e 'process.stdin.pipe(process.stdout)' >copy
-    seq 20000 | cmp - copy
+    seq 20000 | same_bytes - copy
 }

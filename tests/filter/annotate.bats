@@ -7,7 +7,7 @@ load elf
 
 @test "a function has objdump's instructions, those that never ran too" {
     run_countdown
-    gives "$(text_of countdown | head -8)" '.[] | "\(.address) \(.bytes)"' --annotate _start
+    gives "$(text_of countdown | sed -n 1,8p)" '.[] | "\(.address) \(.bytes)"' --annotate _start
     rows '1 5; 10 7; 10 8; 1 9; 1 10; 1 11; 0 13; 0 14' .count,.line --annotate _start
     gives '[[9,1],[0,1],[0,0]]' 'map(select(.taken) | [.taken, .not_taken])' --annotate _start
     said_nothing
@@ -51,7 +51,7 @@ load elf
     run_countdown
     mkdir moved
     mv countdown.s moved
-    gives null '.[1].source' --annotate countdown.s
+    gives_empty null '.[1].source' --annotate countdown.s
     said 'countdown.s was not found; --source-dir'
     gives $'\tdec %ecx' '.[6].source' --annotate moved/countdown.s
     gives $'\tdec %ecx' '.[6].source' --annotate countdown.s --source-dir moved
@@ -104,7 +104,7 @@ END
 @test "lcov has the arithmetic's counts, and genhtml reads it" {
     run_countdown
     trfilter t.gz --export lcov -o t.info
-    same "$(xargs <t.info)" "TN: SF:$PWD/countdown.s FN:5,_start FNDA:1,_start FN:18,spare \
+    expect "$(xargs <t.info)" "TN: SF:$PWD/countdown.s FN:5,_start FNDA:1,_start FN:18,spare \
 FNDA:0,spare FNF:2 FNH:1 BRDA:8,0,0,1 BRDA:8,0,1,9 BRDA:9,0,0,1 BRDA:9,0,1,0 BRDA:13,0,0,- \
 BRDA:13,0,1,- BRF:6 BRH:3 DA:5,1 DA:7,10 DA:8,10 DA:9,1 DA:10,1 DA:11,1 DA:13,0 DA:14,0 DA:18,0 \
 LF:9 LH:6 end_of_record"
@@ -120,5 +120,5 @@ LF:9 LH:6 end_of_record"
     echo earlier >t.info
     run -1 --separate-stderr trfilter t.gz --export lcov -o t.info
     said 'lcov needs source lines'
-    same "$(cat t.info)" earlier
+    expect "$(cat t.info)" earlier
 }

@@ -28,7 +28,7 @@ functions() {
 
 folded() {
     run -0 --separate-stderr trfilter t.gz --export folded "${@:2}"
-    same "${output//$'\n'/, }" "$1"
+    expect "${output//$'\n'/, }" "$1"
 }
 
 @test "gaps are charged to their caller, and self sums to the total" {
@@ -62,7 +62,7 @@ do 1 c_leaf:return
 EOF
     functions 'a 50000 100001 50000; b 50000 100000 50000; c 1 1 1'
     trfilter t.gz --export folded >stacks
-    same "$(awk '{ n = split($1, f, ";"); if (n > most) most = n; self[f[n]] += $2 }
+    expect "$(awk '{ n = split($1, f, ";"); if (n > most) most = n; self[f[n]] += $2 }
         END { print most, self["a"], self["b"], self["c"] }' stacks)" '256 50000 50000 1'
 }
 

@@ -37,11 +37,11 @@ load helpers
     sample loop
     trfilter t.gz >expected
     gzip -dc t.gz >plain
-    trfilter plain | cmp - expected
-    gzip -9 <plain | trfilter - | cmp - expected
-    gzip -9 <plain | trfilter - --verify | cmp - expected
+    trfilter plain | same_bytes - expected
+    gzip -9 <plain | trfilter - | same_bytes - expected
+    gzip -9 <plain | trfilter - --verify | same_bytes - expected
     cp t.gz ./$'-\xff.gz'
-    trfilter -- $'-\xff.gz' | cmp - expected
+    trfilter -- $'-\xff.gz' | same_bytes - expected
 }
 
 @test "a missing, empty, foreign or cut trace is one line and status 1" {
@@ -72,9 +72,9 @@ load helpers
     chmod 640 real
     ln -s real link
     run -0 trfilter t.gz --format json -o link
-    same "$output" ''
-    same "$(jq .total real) $(stat -c %a real) $(readlink link)" '5100 640 real'
-    same "$(trfilter t.gz --format json -o - | jq .total)" 5100
+    expect_empty "$output"
+    expect "$(jq .total real) $(stat -c %a real) $(readlink link)" '5100 640 real'
+    expect "$(trfilter t.gz --format json -o - | jq .total)" 5100
 }
 
 @test "-o never destroys the trace" {
@@ -92,7 +92,7 @@ load helpers
     fails 1 'no space 9' t.gz --space 9 -o new
     run -1 bash -c 'ulimit -f 1; trfilter t.gz --report insns --format json -o out'
     contains "$output" 'cannot write out: File too large'
-    same "$(<out) $(find . -type f | sort | paste -sd ' ')" 'old ./out ./t.gz'
+    expect "$(<out) $(find . -type f | sort | paste -sd ' ')" 'old ./out ./t.gz'
 }
 
 @test "a failed write is an error" {

@@ -26,11 +26,11 @@ pair() {
         '.functions | sort_by(-.change, .old) | map("\(.function) \(.old) \(.new) \(.change)") | join("; ")' \
         --diff old.gz
     run -0 trfilter t.gz --diff old.gz --format csv --top 1
-    same "${lines[1]}" 'summary,total,1000,1020,20,2.0,,,,'
-    same "${lines[-1]}" 'function,work,500,520,20,4.0,500,520,500,520'
+    expect "${lines[1]}" 'summary,total,1000,1020,20,2.0,,,,'
+    expect "${lines[-1]}" 'function,work,500,520,20,4.0,500,520,500,520'
     run -0 trfilter t.gz --diff old.gz
     contains "$output" '1,000  1,020     +20   +2.00%  total'
-    same "${lines[-1]}" '500  520     +20   +4.00%  work'
+    expect "${lines[-1]}" '500  520     +20   +4.00%  work'
 }
 
 @test "--fail-above passes exactly the limit, and keeps the report" {
@@ -44,7 +44,7 @@ pair() {
         said 'the total grew by 20 (2.00%)'
     done
     run -3 trfilter t.gz --diff old.gz --fail-above 1% --format json -o report.json
-    same "$(jq .over_limit report.json)" true
+    expect "$(jq .over_limit report.json)" true
     run -0 trfilter old.gz --diff t.gz --fail-above 0
     for limit in 0.5 -1% 2,5% nan% % ''; do
         fails 2 'expected a percentage' t.gz --diff old.gz --fail-above "$limit"
@@ -96,7 +96,7 @@ EOF
 @test "ranges agree in any order and spelling" {
     version old.gz 0x100 500 'fact range text' 'fact range 0x10-0x20'
     version t.gz 0x100 500 'fact range 10..20' 'fact range .TEXT'
-    gives '[]' .warnings --diff old.gz
+    gives_empty '[]' .warnings --diff old.gz
 }
 
 @test "changed inputs are named" {
@@ -113,7 +113,7 @@ EOF
     said 'new: the program read the clock 2,500 times'
     said 'exit statuses differ (old 0, new 1)'
     pair 'do 1 reps=50' 'fact clock_reads 5'
-    gives '[]' .warnings --diff old.gz
+    gives_empty '[]' .warnings --diff old.gz
 }
 
 @test "options that need --diff, or cannot go with it, are refused" {
@@ -128,7 +128,7 @@ EOF
     rows 't.gz 1020 false; old.gz 1000 true' .trace,.total,.complete --report summary old.gz
     said 't.gz: warning: the trace is incomplete'
     run -0 --separate-stderr trfilter t.gz old.gz --report summary --format csv --function work
-    same "$(cut -d, -f1,4 <<<"$output" | xargs)" 'trace,total t.gz,520 old.gz,500'
+    expect "$(cut -d, -f1,4 <<<"$output" | xargs)" 'trace,total t.gz,520 old.gz,500'
     fails 1 'absent: No such file' old.gz absent --report summary
     fails 2 'only --report summary takes several' t.gz old.gz --report insns
 }

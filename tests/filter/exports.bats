@@ -13,7 +13,7 @@ records() {
 writes() {
     run -0 --separate-stderr trfilter t.gz "${@:2}"
     local flat=${output//$'\n'/; }
-    same "${flat//$'\t'/ }" "$1"
+    expect "${flat//$'\t'/ }" "$1"
 }
 
 # Numbers 0-4 and 35-44 are unlogged. Pass p of the loop starts at 5 + 3p and reads 0x1000 + 8p.
@@ -54,7 +54,7 @@ END
     run -0 --separate-stderr trfilter t.gz --export bbv --interval 130000 -o p.bb
     said 'the rarest blocks share one entry'
     (($(wc -c <p.bb) < 1048575 && $(wc -c <p.bb) > 1048000))
-    same "$(tr ' ' '\n' <p.bb | awk -F: '$2 != NR { exit 1 } { sum += $3 } END { print sum }')" 130000
+    expect "$(tr ' ' '\n' <p.bb | awk -F: '$2 != NR { exit 1 } { sum += $3 } END { print sum }')" 130000
 }
 
 @test "ChampSim infers each kind of branch" {
@@ -68,7 +68,7 @@ END
         '48cf far : other 1' '0f05 system : - 0' '488d0500000000 plain : - 0'; do
         read -r bytes kind step _ <<<"$case"
         printf 'process 1 0x1000 /p target\ncode a 0x10 %s\ndo 1 a%s\n' "$bytes:$kind" "${step%:}" | trace
-        same "$bytes $kind $step $(trfilter t.gz --export champsim | records | cut -d' ' -f2,3)" "$case"
+        expect "$bytes $kind $step $(trfilter t.gz --export champsim | records | cut -d' ' -f2,3)" "$case"
     done
 }
 
@@ -80,7 +80,7 @@ process 1 0x1000 /p target
 code a 0x10 88dc 4889d8 664501c8 c5ec58d9 0f28cb 0f1f00 48f7e3 0f04
 do 1 a
 END
-    same "$(trfilter t.gz --export champsim 2>err | records | cut -d' ' -f4,5 | paste -sd';')" \
+    expect "$(trfilter t.gz --export champsim 2>err | records | cut -d' ' -f4,5 | paste -sd';')" \
         '10 7;10 7;11,25 11,12;35 33,34;33 35;- -;8,10 7,10;- -'
     contains "$(<err)" 'Capstone does not know the instruction: 1'
     contains "$(<err)" 'record with trrecord --mem'
@@ -88,7 +88,7 @@ END
 
 @test "test, cqo, cmpxchg and xadd write what the manual says" {
     printf 'process 1 0x1000 /p target\ncode a 0x10 a900002000 4899 f00fb117 f00fc107\ndo 1 a\n' | trace
-    same "$(trfilter t.gz --export champsim | records | cut -d' ' -f4 | paste -sd';')" '25;8;10,25;10,25'
+    expect "$(trfilter t.gz --export champsim | records | cut -d' ' -f4 | paste -sd';')" '25;8;10,25;10,25'
 }
 
 @test "a modification, a REP and a gather in each export" {
@@ -107,7 +107,7 @@ access a 2 r 4 0x4
 access a 2 r 4 0x5
 do 1 a
 END
-    same "$(trfilter t.gz --export champsim 2>err | records | cut -d' ' -f1,6,7 | paste -sd';')" \
+    expect "$(trfilter t.gz --export champsim 2>err | records | cut -d' ' -f1,6,7 | paste -sd';')" \
         '10 100 100;12 310 210;15 - 1,2,3,4'
     contains "$(<err)" 'first addresses of a REP or the like: 2'
     writes 'i 10 2; r 100 4; w 100 4; i 12 3; r 210 8; w 310 8; r 208 8; w 308 8' --export din --limit 2
@@ -120,7 +120,7 @@ END
 @test "a window that cuts a run keeps numbers, accesses and directions" {
     passes
     writes '10 1 0x14 f+0x4 jne 0x10; 11 1 0x10 f movl (%rdi), %eax r 0x1010 4' --export text --skip 10 --limit 2
-    same "$(trfilter t.gz --export champsim --skip 31 --limit 4 | records | cut -d' ' -f1,3,7 | paste -sd';')" \
+    expect "$(trfilter t.gz --export champsim --skip 31 --limit 4 | records | cut -d' ' -f1,3,7 | paste -sd';')" \
         '14 1 -;10 0 1048;12 0 -;14 0 -'
 }
 
@@ -131,7 +131,7 @@ END
         run -0 --separate-stderr trfilter t.gz --export "${words[@]}" -o plain
         said '15 of 45 instructions ran unlogged'
         trfilter t.gz --export "${words[@]}" -o packed.gz
-        gzip -d <packed.gz | cmp - plain
+        gzip -d <packed.gz | same_bytes - plain
         ln -sf /dev/full full.gz
         fails 1 'No space left' t.gz --export "${words[@]}" -o full.gz
     done
@@ -147,8 +147,8 @@ END
     [[ ! -e p.x.champsim.gz ]]
     trfilter t.gz --export champsim -o all
     # Record 0 is instruction 5.
-    gzip -d <p.x-3.champsim.gz | cmp - <(tail -c +$((3 * 64 + 1)) all | head -c $((12 * 64)))
-    gzip -d <p.x-4.champsim.gz | cmp - <(tail -c +$((8 * 64 + 1)) all | head -c $((12 * 64)))
+    gzip -d <p.x-3.champsim.gz | same_bytes - <(dd if=all bs=64 skip=3 count=12 status=none)
+    gzip -d <p.x-4.champsim.gz | same_bytes - <(dd if=all bs=64 skip=8 count=12 status=none)
     mkdir out
     rows 'out/simpoint-3.champsim.gz; out/simpoint-4.champsim.gz' .file \
         --export champsim --simpoints p.simpoints --interval 5 -o out
@@ -161,7 +161,7 @@ END
     said 'interval 1: 2 of its 7 instructions ran unlogged'
     said "interval 9: 5 of its 7 instructions lie past the trace's end"
     said 'nothing of 2 of the 3 intervals'
-    same "$(echo simpoint-*)" simpoint-1.champsim.gz
+    expect "$(echo simpoint-*)" simpoint-1.champsim.gz
 }
 
 @test "options that make no sense are refused" {

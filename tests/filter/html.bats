@@ -32,7 +32,7 @@ END
 @test "the overview has the totals and a flame graph that zooms" {
     dispatch 1200 1000
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 say(texts('.card b'));
 const frames = () => say(all('.frame').map((frame) =>
     `${frame.title.split(' ', 2).join(' ')} ${Math.round(parseFloat(frame.style.width))}%`).join('; '));
@@ -48,7 +48,7 @@ all: 9,010 100%; main: 9,002 100%; leaf: 2,400 100%'
 @test "tables sort by a click, numbers as numbers, and every tab draws" {
     dispatch 1200 1000
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 visit('tables/functions');
 for (const column of [0, 0, 6]) {
     all('th button')[column].click();
@@ -67,7 +67,7 @@ END
 @test "a control-flow graph counts the edges of an indirect jump, and steps over calls" {
     dispatch 1200 1000
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 visit('code/main');
 say(texts('.node .name'));
 say(all('.edge').map((edge) => `${edge.dataset.from}>${edge.dataset.to} ${edge.textContent}`).sort().join('; '));
@@ -83,14 +83,14 @@ END
     dispatch 3 2
     run -0 --separate-stderr env PATH=/nowhere "$(command -v trfilter)" t.gz --export html -o page.html
     said "needs Graphviz's dot"
-    same "$(in_browser page.html <<<"visit('code/main'); say(texts('.table tbody tr'));" | cut -d';' -f1-5)" \
+    expect "$(in_browser page.html <<<"visit('code/main'); say(texts('.table tbody tr'));" | cut -d';' -f1-5)" \
         '3|0x10|0x12; 3|0x12|0x10; 2|0x10|0x19; 2|0x19|0x10; 1|0x10|0x1c'
 }
 
 @test "code and source are annotated, and hotter rows have stronger colours" {
     run_countdown
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 visit('code');
 say(texts('.count'));
 say(texts('.taken'));
@@ -111,7 +111,7 @@ true
     mv t.gz old.gz
     dispatch 1300 1000
     run -3 trfilter t.gz --diff old.gz --fail-above 2% --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 say(texts('.card b'));
 say(texts('.table tbody tr'));
 say(all('.flame').length);
@@ -126,7 +126,7 @@ old; 2,400; new; 2,600'
 
     trfilter old.gz --format json >old.json
     trfilter t.gz --diff old.json --export html -o page.html
-    same "$(in_browser page.html <<<"say(texts('.card b')); all('.tabs a').forEach((a) => visit(a.hash));")" \
+    expect "$(in_browser page.html <<<"say(texts('.card b')); all('.tabs a').forEach((a) => visit(a.hash));")" \
         '9,010; 9,510; +500; 0'
 }
 
@@ -134,7 +134,7 @@ old; 2,400; new; 2,600'
     name='</script><!--<img/src=x>&amp;"#%/é'
     dispatch 3 2 "'$name'"
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 say(texts('h1'));
 visit(all('td a').find((a) => a.textContent.includes('img')).hash);
 say(texts('h2 code'));
@@ -148,15 +148,15 @@ END
 )" "$name
 $name
 0"
-    same "$(grep -o 'https\?://[^'\''"]*' page.html)" http://www.w3.org/2000/svg
+    expect "$(grep -o 'https\?://[^'\''"]*' page.html)" http://www.w3.org/2000/svg
 }
 
 @test "the same trace gives the same page, and an empty one gives a page too" {
     dispatch 3 2
-    same "$(trfilter t.gz --export html | cksum)" "$(trfilter t.gz --export html | cksum)"
+    expect "$(trfilter t.gz --export html | cksum)" "$(trfilter t.gz --export html | cksum)"
     echo 'process 1 0x5000 p target' | trace
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<<"say(texts('.card b')); all('.tabs a').forEach((a) => visit(a.hash));")" \
+    expect "$(in_browser page.html <<<"say(texts('.card b')); all('.tabs a').forEach((a) => visit(a.hash));")" \
         '0; 0; 0; 0; exit 0'
 }
 
@@ -173,7 +173,7 @@ do 100 idle
 do 99 sweep
 END
     trfilter t.gz --export html -o page.html
-    same "$(in_browser page.html <<'END'
+    expect "$(in_browser page.html <<'END'
 const bars = all('.of-data > div');
 say([bars.length, bars[99].title, bars[100].title, bars[99].style.cssText, bars[100].style.cssText].join('|'));
 END

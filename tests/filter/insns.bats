@@ -43,15 +43,15 @@ END
 code a 0x10 $(printf '90 %.0s' {1..25})
 do 1000 a"
     run -0 trfilter t.gz --report insns
-    same "${#lines[@]}" 22
-    same "${lines[0]}" 'count  share  address  module  symbol  disassembly'
-    same "${lines[1]}" '1,000   4.0%     0x10  -       -       nop'
+    expect "${#lines[@]}" 22
+    expect "${lines[0]}" 'count  share  address  module  symbol  disassembly'
+    expect "${lines[1]}" '1,000   4.0%     0x10  -       -       nop'
     contains "${lines[21]}" '5 more'
     run -0 trfilter t.gz --report insns --top all
-    same "${#lines[@]}" 26
+    expect "${#lines[@]}" 26
     run -0 trfilter t.gz --report insns --format csv
-    same "${#lines[@]}" 26
-    same "${lines[0]} ${lines[1]}" 'count,address,module,symbol,bytes,disassembly 1000,0x10,,,90,nop'
+    expect "${#lines[@]}" 26
+    expect "${lines[0]} ${lines[1]}" 'count,address,module,symbol,bytes,disassembly 1000,0x10,,,90,nop'
 }
 
 @test "a table longer than a page of text loses no row" {
@@ -60,5 +60,5 @@ do 1000 a"
         echo 'process 1 0x1000 p target'
         for i in {1..70}; do printf 'code a %d %s\ndo 1 a\n' $((i * 64)) "$nops"; done
     } | trace
-    same "$(trfilter t.gz --report insns --top all | sort -u | grep -c nop)" $((70 * 64))
+    expect "$(trfilter t.gz --report insns --top all | sort -u | grep -c nop)" $((70 * 64))
 }

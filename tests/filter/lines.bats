@@ -15,7 +15,7 @@ by_addr2line() {
 # agrees_with FILE OPTION...
 agrees_with() {
     run -0 --separate-stderr trfilter t.gz --report lines --format json "${@:2}"
-    same "$(jq -r '.[] | "\(.file):\(.line) \(.instructions)"' <<<"$output" | sort)" \
+    expect "$(jq -r '.[] | "\(.file):\(.line) \(.instructions)"' <<<"$output" | sort)" \
         "$(by_addr2line "$1")"
     contains "$output" '/shapes.h"'
     said_nothing
@@ -126,10 +126,10 @@ END
         echo 'volatile int v; int main(void) {'
         echo 'v = 1; return 0; }'
         echo 'void discarded(void) {'
-        yes 'v += v + 3;' | head -600
+        printf 'v += v + 3;\n%.0s' {1..600}
         echo '}'
     } >big.c
     gcc -g -ffunction-sections -Wl,--gc-sections big.c -o big
     run_everything big
-    gives '[]' 'map(select(.line > 2))' --report lines
+    gives_empty '[]' 'map(select(.line > 2))' --report lines
 }

@@ -142,7 +142,7 @@ END
 # timeline EXPECTED JQ_FILTER OPTION...
 timeline() {
     run -0 --separate-stderr trfilter t.gz --export chrome "${@:3}"
-    same "$(jq -c "[.traceEvents[] | $2]" <<<"$output")" "$1"
+    expect "$(jq -c "[.traceEvents[] | $2]" <<<"$output")" "$1"
 }
 
 @test "the timeline puts regions that partly overlap on tracks of their own" {

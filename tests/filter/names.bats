@@ -36,7 +36,7 @@ named() {
 @test "CSV quotes, and disarms formulas" {
     named 'a,b' 'say "hi"' '=1+1' '+x' '-x' '@x' 'two\nlines'
     run -0 trfilter t.gz --report insns --format csv
-    same "$(sed -E '1d; s/^1,0x..,p,//; s/,90,nop$//' <<<"$output" | paste -sd ' ')" \
+    expect "$(sed -E '1d; s/^1,0x..,p,//; s/,90,nop$//' <<<"$output" | paste -sd ' ')" \
         "\"a,b\" \"say \"\"hi\"\"\" '=1+1 '+x '-x '@x two\\x0alines"
 }
 

@@ -66,7 +66,7 @@ load helpers
     for report in summary insns blocks labels spaces threads; do
         trfilter t.gz --cr3 all --format json --report $report >stored
         trfilter t.gz --cr3 all --format json --report $report --verify >walked
-        cmp stored walked
+        same_bytes stored walked
     done
 }
 

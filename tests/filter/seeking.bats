@@ -31,7 +31,7 @@ EOF
 }
 
 stacks() {
-    same "$(trfilter t.gz --export folded "${@:2}" | sort | paste -sd,)" "$1"
+    expect "$(trfilter t.gz --export folded "${@:2}" | sort | paste -sd,)" "$1"
 }
 
 @test "calls, tail calls and handlers that began in chunks that are not read" {
@@ -57,7 +57,7 @@ EOF
     stacks 'f 4,g 3,main;f 1,main;f;g 2' --skip 84
     rows 'f 5 7 0; g 5 5 0; main 0 3 0' .function,.self,.inclusive,.calls --skip 84 --report functions
     gives 3 .total --skip 84 --function main
-    same "$(trfilter t.gz --skip 84 --thread 1 --export chrome |
+    expect "$(trfilter t.gz --skip 84 --thread 1 --export chrome |
         jq -c '[.traceEvents[] | select(.name == "main") | .ts, .dur]')" '[84,10]'
 }
 
@@ -162,7 +162,7 @@ EOF
             for view in --report=regions --export=chrome --report=events '--region=a --report=events'; do
                 read -ra view <<<"$view --skip $skip --limit 150"
                 run -0 trfilter t.gz "${view[@]}" --verify
-                same "$(trfilter t.gz "${view[@]}" 2>&1)" "$output"
+                expect "$(trfilter t.gz "${view[@]}" 2>&1)" "$output"
             done
         done
     done
@@ -178,5 +178,5 @@ EOF
     for skip in 2 3 4; do
         rows late .value --report events --skip $skip
     done
-    gives '[]' . --report events --skip 5
+    gives_empty '[]' . --report events --skip 5
 }

@@ -92,14 +92,14 @@ EOF
     for ((skip = 0; skip < 137; skip += 11)); do
         trfilter t.gz --skip $skip --limit 11 --export folded
     done | awk '{ sum[$1] += $2 } END { for (stack in sum) print stack, sum[stack] }' | sort >tiled
-    same "$(<tiled)" "$(trfilter t.gz --export folded | sort)"
+    expect "$(<tiled)" "$(trfilter t.gz --export folded | sort)"
 }
 
 @test "an empty selection is said" {
     sample calls
     gives 0 .total --skip 137
     said 'the selection holds no instructions'
-    gives '[]' . --skip 137 --report functions
+    gives_empty '[]' . --skip 137 --report functions
     said 'the selection holds no instructions'
 }
 

@@ -8,11 +8,11 @@ load ../spoil
 @test "a stored trace of format 1 gives its counts, names, marks and accesses" {
     stored=$BATS_TEST_DIRNAME/../traces/format-1.gz
     report() { trfilter "$stored" --verify --format json --report "$1" | jq -c "$2"; }
-    [ "$(report summary '[.total, .rep_iterations, .complete, .exit_status]')" = '[23,100,true,3]' ]
-    [ "$(report functions 'map(select(.self > 0) | [.function, .self])')" = '[["_start",23]]' ]
-    [ "$(report regions 'map([.region, .instructions])')" = '[["nops",10]]' ]
-    [ "$(report events 'map(.value)')" = '["hello",42]' ]
-    [ "$(trfilter "$stored" --export din | grep -c '^w')" = 100 ]
+    expect "$(report summary '[.total, .rep_iterations, .complete, .exit_status]')" '[23,100,true,3]'
+    expect "$(report functions 'map(select(.self > 0) | [.function, .self])')" '[["_start",23]]'
+    expect "$(report regions 'map([.region, .instructions])')" '[["nops",10]]'
+    expect "$(report events 'map(.value)')" '["hello",42]'
+    expect "$(trfilter "$stored" --export din | grep -c '^w')" 100
 }
 
 # traces/outlines.txt has 44 instructions in its first chunk, and 5 in its second.

@@ -16,7 +16,7 @@ load helpers
     gives '[["./loop","two words"],"tigerlake","7",["text"],"3.0","6.1.0","/data/in put",64]' \
         '[.command, .cpu, .seed, .ranges, .bochs, .kernel, (.inputs[] | .path, (.sha256 | length))]'
     run -0 trfilter t.gz --format csv
-    same "${#lines[@]}" 2
+    expect "${#lines[@]}" 2
     contains "${lines[0]}" instructions,unlogged,total,rep_iterations,complete,exit_status,signal,
     contains "${lines[1]}" 5011,89,5100,12,true,3,,
 }
@@ -60,11 +60,11 @@ total           5,100"
     gives '[2,"mind the gap"]' '[.uncounted_children, .warnings[1]]'
     run -0 --separate-stderr trfilter t.gz --report summary
     contains "$output" 'trrecord --children'
-    gives '[]' . --report blocks
+    gives_empty '[]' . --report blocks
     said 'mind the gap'
 
     trace <<<$'process 1 0x1000 p target\nfact uncounted_children 0'
-    gives '[]' .warnings
+    gives_empty '[]' .warnings
 }
 
 @test "the default view fits a screen, and suggests --range all only when much was unlogged" {

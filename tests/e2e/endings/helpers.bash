@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # bats sets lines and output
 
 no_partial_trace() {
-    [ -z "$(find . -name '*.partial-*')" ]
+    expect_empty "$(find . -name '*.partial-*')"
 }
 
 # one_line STATUS TEXT ARG...
@@ -34,11 +34,11 @@ build() {
 
 # address_of SYMBOL FILE
 address_of() {
-    printf '%#x' "0x$(nm "$2" | sed -n "s/ . $1\$//p")"
+    printf '%#x' "0x$(nm "$2" | grep -oP "^\w+(?= . $1\$)")"
 }
 
 # What ./mapper stored has reached the host.
 is_filled() {
-    perl -e 'print "x" x 4000000' | cmp - mapped
+    perl -e 'print "x" x 4000000' | same_bytes - mapped
     rm mapped
 }
