@@ -29,15 +29,28 @@ build/bochs.hooks: FORCE
 	$(call remember,$(BOCHS_HOOK_HEADERS),$(CXX) $(PGO))
 .PHONY: FORCE
 
+# $(call configure_bochs,PATCHES)
+define configure_bochs
+@rm -rf $(@D)
+$(call show,CONFIGURE)
+@tar -xf $< -C $(@D) --strip-components=1 --no-same-owner
+@set -e; for file in $(1); do patch -s -F0 -p1 -d $(@D) <$$file; done
+@mkdir $(@D)/instrument/trfilter && : >$(@D)/instrument/trfilter/Makefile.in
+@echo '#include "bochs-instr/bochs/instrument.h"' >$(@D)/instrument/trfilter/instrument.h
+@cd $(@D) && ../../scripts/quietly configure.log ./configure $(BOCHS_OPTIONS) CC='$(CC)' \
+    CXX='$(CXX)' CFLAGS=-O2 CXXFLAGS=-O2
+endef
+
 $(BOCHS_DIR)/config.h: build/parts/bochs.tar build/bochs.sources
-	@rm -rf $(@D)
-	$(call show,CONFIGURE)
-	@tar -xf $< -C $(@D) --strip-components=1 --no-same-owner
-	@set -e; for file in $(BOCHS_PATCHES); do patch -s -F0 -p1 -d $(@D) <$$file; done
-	@mkdir $(@D)/instrument/trfilter && : >$(@D)/instrument/trfilter/Makefile.in
-	@echo '#include "bochs-instr/bochs/instrument.h"' >$(@D)/instrument/trfilter/instrument.h
-	@cd $(@D) && ../../scripts/quietly configure.log ./configure $(BOCHS_OPTIONS) CC='$(CC)' \
-	    CXX='$(CXX)' CFLAGS=-O2 CXXFLAGS=-O2
+	$(call configure_bochs,$(BOCHS_PATCHES))
+
+build/patch-by-patch/config.h: build/parts/bochs.tar FORCE
+	$(call configure_bochs,)
+
+.PHONY: check-patches
+check-patches: build/patch-by-patch/config.h
+	@CXX='$(CXX) $(BOCHS_FLAGS)' scripts/check-patches $(<D) $(BOCHS_PATCHES)
+	@rm -rf $(<D)
 
 # $(call make_bochs,GOAL,FLAGS)
 make_bochs = scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) $(1) \
@@ -72,16 +85,19 @@ build/obj/bochs.o: build/train/profiled
 	$(call build_bochs,-fprofile-use -fprofile-partial-training -Wno-missing-profile -flto=auto)
 endif
 
+# $(call compile_adapter,FLAGS)
 define compile_adapter
 $(call show,CXX)
-@$(CXX) $(BOCHS_CPPFLAGS) -Wall -Wextra -Werror $(CFLAGS) -fno-pie -MMD -MP -c $< -o $@
+@$(CXX) $(BOCHS_CPPFLAGS) -Wall -Wextra -Werror $(CFLAGS) $(1) -fno-pie -MMD -MP -c $< -o $@
 endef
 build/obj/%.o: %.cc $(BOCHS_DIR)/config.h
 	$(compile_adapter)
 build/san/obj/%.o: %.cc $(BOCHS_DIR)/config.h
 	$(compile_adapter)
+build/tsan/obj/%.o: %.cc $(BOCHS_DIR)/config.h
+	$(call compile_adapter,$(SANITIZE))
 
-build/bin/trbochs build/san/bin/trbochs: %/bin/trbochs: build/obj/bochs.o \
+build/bin/trbochs build/san/bin/trbochs build/tsan/bin/trbochs: %/bin/trbochs: build/obj/bochs.o \
     $(call objects,%,$(TRBOCHS_SOURCES))
 	$(call link,$(TRBOCHS_LIBS))
 

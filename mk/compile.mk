@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# Our C is built twice: into build/, and into build/san/ under ASan and UBSan for the tests.
+# Our C is built into build/ and, for the tests, into build/san/ under ASan and UBSan and into
+# build/tsan/ under ThreadSanitizer.
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -15,6 +16,9 @@ GLIB_CFLAGS = $(eval GLIB_CFLAGS := $(call package_cflags,glib-2.0))$(GLIB_CFLAG
 TR_CFLAGS = -std=gnu11 $(WARNINGS)
 
 build/san/%: SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+build/tsan/obj/%.o build/tsan/bin/trbochs: private SANITIZE = -fsanitize=thread
+# Its malloc() is called before the sanitizer has started.
+build/tsan/obj/common/memory.o: private SANITIZE =
 
 # $(call objects,DIR,SOURCES)
 objects = $(addprefix $(1)/obj/,$(addsuffix .o,$(basename $(2))))
@@ -35,8 +39,10 @@ build/obj/%.o: %.c config.mak
 	$(compile)
 build/san/obj/%.o: %.c config.mak
 	$(compile)
+build/tsan/obj/%.o: %.c config.mak
+	$(compile)
 
--include $(shell find build/obj build/san/obj -name '*.d' 2>/dev/null)
+-include $(shell find build/obj build/san/obj build/tsan/obj -name '*.d' 2>/dev/null)
 
 COMMON_SOURCES = $(wildcard common/*.c)
 TRACE_SOURCES = $(wildcard libtrace/*/*.c)

@@ -7,22 +7,33 @@ FUZZ_SOURCES = tests/unit/libtrace/sample.c tests/unit/libtrace/script.c $(TRACE
 FUZZ_LIBS = $(call package_libs,glib-2.0 zlib)
 
 build/fuzz/%: override CC = $(FUZZ_CC)
-build/fuzz/%: SANITIZE = -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+# The stack's depth varies with ASLR, so as a guide it would keep a run from repeating.
+build/fuzz/%: SANITIZE = -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+    -fno-sanitize-coverage=stack-depth
 
 build/fuzz/obj/%.o: %.c config.mak
 	$(compile)
 
 -include $(shell find build/fuzz/obj -name '*.d' 2>/dev/null)
 
-build/fuzz/reader_fuzzer: $(call objects,build/fuzz,tests/fuzz/reader_fuzzer.c $(FUZZ_SOURCES))
+build/fuzz/reader_fuzzer: \
+    $(call objects,build/fuzz,tests/fuzz/reader_fuzzer.c tests/fuzz/fixed_hashes.c $(FUZZ_SOURCES))
 	$(call link,$(FUZZ_LIBS))
 
 build/tools/make_seeds: $(call objects,build,tests/fuzz/make_seeds.c $(FUZZ_SOURCES))
 	$(call link,$(FUZZ_LIBS))
 
-.PHONY: fuzz
-fuzz: build/fuzz/reader_fuzzer build/tools/make_seeds
-	@mkdir -p build/fuzz/corpus
-	@build/tools/make_seeds build/fuzz/corpus
-	build/fuzz/reader_fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 \
-	    -artifact_prefix=build/fuzz/ build/fuzz/corpus
+FUZZER = build/fuzz/reader_fuzzer -timeout=20 -max_len=4096 -artifact_prefix=build/fuzz/
+
+.PHONY: fuzz check-fuzz
+check fuzz check-fuzz: build/fuzz/reader_fuzzer build/tools/make_seeds
+
+fuzz:
+	@mkdir -p build/fuzz/corpus && build/tools/make_seeds build/fuzz/corpus
+	$(FUZZER) -max_total_time=$(FUZZ_SECONDS) build/fuzz/corpus
+
+# The same inputs each time. Compared values include pointers, which ASLR moves.
+check-fuzz:
+	@rm -rf build/fuzz/fresh && mkdir build/fuzz/fresh && build/tools/make_seeds build/fuzz/fresh
+	@scripts/quietly build/fuzz/check.log $(FUZZER) -seed=1 -runs=3000 -reload=0 -use_cmp=0 build/fuzz/fresh
+	@tail -n 1 build/fuzz/check.log

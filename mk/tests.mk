@@ -41,17 +41,25 @@ SANITIZED_RECORDER = $(addprefix build/san/,bin/trrecord bin/trbochs lib/trfilte
 # These run again with all our C under the sanitizers. The rest would take too long there.
 SANITIZED_TESTS = $(addprefix tests/e2e/,cases.bats programs.bats failures.bats)
 
+# trrecord starts the trbochs beside it. With the ordinary build's lib/ it shares its snapshots too.
+TSAN_RECORDER = build/tsan/bin/trrecord build/tsan/bin/trbochs
+build/tsan/bin/trrecord: build/bin/trrecord
+	@mkdir -p $(@D) && ln -sfn ../lib build/tsan/lib && cp $< $@
+build/tsan/bin/trbochs: build/tsan/obj/tests/e2e/races/tsan.o
+build/tsan/bin/trbochs: private TRBOCHS_LIBS += \
+    $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_trylock mutex_unlock cond_wait)
+
 .PHONY: check check-e2e check-sanitized
-check-e2e: all $(TEST_TOOLS)
+check-e2e: all $(TSAN_RECORDER) $(TEST_TOOLS)
 	@$(BATS) tests/e2e
 
 check-sanitized: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TEST_TOOLS)
 	@TR_BIN='$(CURDIR)/build/san/bin' $(BATS) $(SANITIZED_TESTS)
 
 # One after another, so that their output does not mix.
-check: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TEST_TOOLS) \
+check: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TSAN_RECORDER) $(TEST_TOOLS) \
     $(foreach area,$(UNIT_AREAS),$(UNIT_TESTS_$(area)))
-	@set -e; for part in $(addprefix unit-,$(UNIT_AREAS)) filter e2e sanitized; do \
+	@set -e; for part in $(addprefix unit-,$(UNIT_AREAS)) fuzz filter e2e sanitized; do \
 	    $(MAKE) check-$$part; done
 	@echo 'All tests passed.'
 
