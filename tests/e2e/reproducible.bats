@@ -67,6 +67,6 @@ same_run() {
 @test "a limit stops at the same instruction every time" {
     run -124 record_in one --max-instructions 7654321 </dev/null
     run -124 record_in two --max-instructions 7654321 </dev/null
-    same_run one two
+    same_bytes one.gz two.gz
     expect "$(trfilter one.gz --format json | jq -c '[.total, .complete]')" '[7654321,false]'
 }
