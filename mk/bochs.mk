@@ -77,7 +77,8 @@ build/train/bochs.o: $(BOCHS_DIR)/cold-parts
 TRAINING_OBJECTS = $(call objects,build,$(TRBOCHS_SOURCES))
 build/train/profiled: build/train/bochs.o | $(TRAINING_OBJECTS) guest
 	$(call show,TRAIN) && rm -rf $(@D)/run && mkdir -p $(@D)/run/bin
-	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(TRAINING_OBJECTS) $(TRBOCHS_LIBS) -lgcov -o $(@D)/run/bin/trbochs
+	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(TRAINING_OBJECTS) $(TRBOCHS_LIBS) -liberty -lgcov \
+	    -o $(@D)/run/bin/trbochs
 	@CC='$(CC)' scripts/quietly $(@D)/train.log scripts/train $(@D)/run
 	@rm -rf $(@D)/run && touch $@
 
