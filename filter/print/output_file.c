@@ -31,7 +31,7 @@ bool tf_output_file_spares(const char *path, const char *input, GError **error)
 
 static void remove_draft_and_die(int number)
 {
-    tr_drafts_remove();
+    tr_drafts_remove(); // NOLINT(bugprone-signal-handler): it only calls unlink()
     signal(number, SIG_DFL);
     raise(number);
 }
