@@ -24,6 +24,8 @@ tb_cpu_state tb_emulator_cpu()
     state.ip = BX_CPU_C::get_laddr(BX_SEG_REG_CS, RIP);
     state.ax = RAX;
     state.bx = RBX;
+    state.cx = RCX;
+    state.dx = RDX;
     state.di = RDI;
     state.sp = RSP;
     state.cr3 = cpu->cr3 & BX_CONST64(0x000ffffffffff000);

@@ -5,6 +5,10 @@
 
 /* Gives marks and clock reads handlers of their own. Returns whether it is a mark by its bytes. */
 bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
+/* Gives it a handler of its own if it may switch stacks. `nbefore` precede it in its superblock. */
+void tb_watch_stack_load(bxInstruction_c *i, unsigned nbefore);
+/* For such a handler: runs the one that it replaced. */
+void tb_run_original(bxInstruction_c *i);
 /* After it entered the kernel, from code of this mode. */
 bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
 

@@ -23,7 +23,7 @@ static tb_mark_insn running_insn(const bxInstruction_c *i)
              tb_hooks.running != 0 };
 }
 
-static void run_original(bxInstruction_c *i)
+void tb_run_original(bxInstruction_c *i)
 {
     bxInstruction_c original = *i;
     BX_CPU_C::assignHandler(&original, BX_CPU(0)->fetchModeMask);
@@ -46,14 +46,14 @@ static void run_foreign_mark(bxInstruction_c *i)
     tb_mark_insn insn = running_insn(i);
     if (tb_marks_run_foreign(&insn))
         BX_CPU(0)->async_event |= BX_ASYNC_EVENT_STOP_TRACE;
-    run_original(i);
+    tb_run_original(i);
 }
 
 /* It is the last of its superblock, so its handler comes back here unless it faults. */
 static void run_clock_read(bxInstruction_c *i)
 {
     bool is_recorded = tb_hooks.running;
-    run_original(i);
+    tb_run_original(i);
     if (is_recorded)
         tb_ring_put(TB_EVENT_CLOCK, 0);
 }

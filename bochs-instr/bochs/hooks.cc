@@ -137,6 +137,7 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
     tb_superblock_insn &insn = superblock.insns[superblock.length++];
     insn.slot = TB_SLOT_HEAD(i) >> TB_EVENT_KIND_BITS;
     bool is_mark = tb_choose_handler(i, bytes, linear(RIP + superblock_nbytes), tb_code_bits());
+    tb_watch_stack_load(i, superblock.length - 1);
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memcpy(insn.bytes, bytes, insn.nbytes);

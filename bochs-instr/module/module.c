@@ -95,7 +95,7 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
     }
     if (chosen->only_regions)
         tb_recorder_metadata(recorder, "only_regions", "1");
-    tb_ring_start(tb_recorder_consume, tb_recorder_help, recorder);
+    tb_ring_start(tb_recorder_consume, recorder);
     return recorder;
 }
 
@@ -135,10 +135,10 @@ char *tb_recording_finish(struct tr_ending ending, const char *stopped)
     return failure;
 }
 
-static void put_registers(enum tb_event_kind what, uint64_t vaddr, uint64_t sp)
+static void put_registers(uint32_t head, uint64_t vaddr, uint64_t sp)
 {
     tb_ring_put(TB_EVENT_STACK, sp);
-    tb_ring_put(what, vaddr);
+    tb_ring_put(head, vaddr);
 }
 
 static bool run_task(struct tb_task *task)
@@ -148,12 +148,21 @@ static bool run_task(struct tb_task *task)
     return task;
 }
 
+/* Whether the registers hold the arguments that Linux gives a signal handler. */
+static bool enters_handler(const struct tb_cpu_state *cpu)
+{
+    enum { MAX_SIGNAL = 64, INFO_OFFSET_32 = 16 };
+    if (cpu->bits == 64)
+        return cpu->ax == 0 && cpu->dx == cpu->sp + sizeof cpu->sp;
+    return cpu->ax - 1 < MAX_SIGNAL && (!(cpu->cx | cpu->dx) || cpu->dx == cpu->sp + INFO_OFFSET_32);
+}
+
 bool tb_module_enter_user(void)
 {
     if (!kind->enter_user || !run_task(kind->enter_user()))
         return false;
     struct tb_cpu_state cpu = tb_emulator_cpu();
-    put_registers(TB_EVENT_RESUME, cpu.ip, cpu.sp);
+    put_registers(TB_EVENT_HEAD(TB_EVENT_RESUME, enters_handler(&cpu)), cpu.ip, cpu.sp);
     return true;
 }
 

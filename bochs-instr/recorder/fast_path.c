@@ -14,7 +14,7 @@
 struct fast_state {
     tr_step *step;
     struct tb_frame *top;
-    uint64_t gap, count;
+    uint64_t gap, count, digest;
     size_t naccesses, first_staged; /* from the latter on, the running superblock's */
     uint32_t last_descriptor;       /* of the last of them, or NO_DESCRIPTOR */
 };
@@ -32,30 +32,26 @@ static inline void put(void *state, tr_step step)
     *((struct fast_state *)state)->step++ = step;
 }
 
-/* These two decline a gap that needs several steps, and all but the simplest unwinding. */
-TB_INLINE bool retire_unlogged(struct fast_state *s, struct tb_stretch stretch, uint64_t sp)
+/* These two decline a stretch that is not regular, and a gap that needs several steps. */
+TB_INLINE bool retire_unlogged(struct fast_state *s, const struct tb_stretch *stretch, uint64_t sp)
 {
-    uint64_t limit = sp + (stretch.effect == TB_CALLS);
-    if (s->top->sp < limit &&
-        G_UNLIKELY(s->top[-1].sp < limit || (s->top->shown && s->gap > MAX_FAST_GAP)))
+    if (G_UNLIKELY(!tb_is_regular(s->top, stretch->effect, sp) ||
+                   (stretch->effect == TB_RETURNS && s->top->shown && s->gap > MAX_FAST_GAP)))
         return false;
     tb_retire_unlogged(put, s, &s->top, &s->gap, stretch, sp);
     return true;
 }
 
-TB_INLINE bool retire_logged(struct fast_state *s, struct tb_stretch stretch, bool taken,
+TB_INLINE bool retire_logged(struct fast_state *s, const struct tb_stretch *stretch, bool taken,
                              uint64_t sp)
 {
+    if (G_UNLIKELY(!tb_is_regular(s->top, stretch->effect, sp)))
+        return false;
     if (G_UNLIKELY(s->gap)) {
         if (s->gap > MAX_FAST_GAP)
             return false;
         settle_gap(s);
     }
-    tb_show_frame(put, s, s->top);
-    bool calls = stretch.effect == TB_CALLS, returns = stretch.effect == TB_RETURNS;
-    if (calls ? G_UNLIKELY(s->top->sp < sp + 1)
-              : s->top->sp < sp && G_UNLIKELY(!returns || s->top[-1].sp < sp))
-        return false;
     tb_retire_logged(put, s, &s->top, stretch, taken, sp);
     return true;
 }
@@ -121,9 +117,11 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
         s->count += before->stretch.length;
+        s->digest = tb_digest_after(s->digest, r->powers, &before->stretch);
     }
     *s->step++ = tr_step_make(TR_STEP_MARK, name->known[type].row_plus_one - 1);
-    *s->step++ = tr_step_make(TR_STEP_BLOCK, exit->block);
+    *s->step++ = tr_step_make(TR_STEP_BLOCK, exit->alone.block);
+    s->digest = tb_digest_after(s->digest, r->powers, &exit->alone);
     s->count++;
     return true;
 }
@@ -133,10 +131,10 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
 {
     struct tb_step_buffer *out = &r->out;
     const struct tb_exit *exits = r->exits;
-    const struct tb_frame *last_frame = r->task->stack.end - 1;
+    const struct tb_frame *last_frame = r->task->stack->end - 1;
     const struct tb_event *start = event;
     uint32_t generation = r->generation;
-    struct fast_state s = { out->steps + out->nsteps, r->task->stack.top,
+    struct fast_state s = { out->steps + out->nsteps, r->task->stack->top, .digest = r->task->digest,
                             .last_descriptor = NO_DESCRIPTOR };
     s.gap = out->gap + (out->reps ? REPS_PENDING : 0);
     s.count = r->count;
@@ -154,8 +152,8 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
             event++;
             continue;
         }
-        struct tb_stretch stretch = exits[slot].stretch;
-        if (stretch.block == TR_NONE) {
+        const struct tb_stretch *stretch = &exits[slot].stretch;
+        if (stretch->block == TR_NONE) {
             if (!retire_unlogged(&s, stretch, event->value))
                 break;
             s.naccesses = s.first_staged;
@@ -167,14 +165,16 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
             s.first_staged = s.naccesses;
         }
         s.last_descriptor = NO_DESCRIPTOR;
-        s.count += stretch.length;
+        s.count += stretch->length;
+        s.digest = tb_digest_after(s.digest, r->powers, stretch);
     }
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;
     out->naccesses = s.first_staged;
     while (has_accesses && event > start && is_plain_access(event[-1].head))
         event--;
-    r->task->stack.top = s.top;
+    r->task->stack->top = s.top;
+    r->task->digest = s.digest;
     r->count = s.count;
     return event;
 }
@@ -185,7 +185,7 @@ const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_
     struct tb_step_buffer *out = &r->out;
     if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
         tb_step_buffer_send(out);
-    tb_stack_make_room(&r->task->stack);
+    tb_stack_make_room(r->task->stack);
     uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
     end = event + MIN(nevents, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);

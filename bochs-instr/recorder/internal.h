@@ -7,12 +7,16 @@
 #include "bochs-instr/symbols/address_space.h"
 #include "recorder.h"
 #include "rules.h"
+#include "suspended.h"
 
 struct tb_process {
     struct tr_process row;
     uint32_t number;     /* TR_NONE until it is in the trace */
     uint32_t generation; /* of its mappings: renewed when they change, and never shared */
     struct tb_address_space *space;
+    struct tb_suspended suspended;
+    struct tb_stack *inherited; /* the stack of the thread that forked it, until it has one */
+    uint64_t inherited_sp;
     uint64_t count;             /* of its instructions, while another process runs */
     unsigned boundaries_passed; /* odd inside a window */
     bool is_started;            /* by Callgrind's or Cachegrind's client request */
@@ -31,7 +35,13 @@ struct tb_unfinished {
 struct tb_task {
     struct tb_process *process;
     uint32_t number;
-    struct tb_stack stack;
+    uint64_t digest;
+    struct tb_stack *stack;
+    struct tb_transit transit;
+    unsigned word_nbytes;
+    uint64_t skipped_return; /* that of the latest frame to end without one */
+    struct tb_registers left_at; /* as it entered the kernel */
+    enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
     GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
 };
@@ -46,7 +56,7 @@ struct tb_exit {
 struct tb_marked_exit {
     uint32_t generation;
     uint32_t previous; /* slot, or TR_NONE */
-    uint32_t block;    /* of the mark alone */
+    struct tb_stretch alone;
 };
 
 struct tb_slots;
@@ -73,6 +83,10 @@ struct tb_recorder {
         enum tr_mark_type type;
         struct tr_mark_operand operand;
     } mark;
+    struct tb_stack_load {
+        bool is_pending; /* the running superblock loaded the stack pointer */
+        uint64_t word, from_sp;
+    } load;
     enum tb_access_style style; /* of the last staged access that was not TB_STYLE_MERGED */
     unsigned styled_insn;       /* 1 + its instruction's index in the superblock, or 0 */
     uint64_t clock_reads;
@@ -84,6 +98,10 @@ struct tb_recorder {
     struct tb_symbolizer *symbolizer;
     GPtrArray *processes, *tasks;
     uint32_t last_generation;
+    uint64_t powers[TB_SUPERBLOCK_MAX_LENGTH + 1]; /* of the digest's base */
+    struct tb_stack_numbers stack_numbers;
+    GHashTable *return_addresses; /* of every call that has run */
+    GHashTable *one_way_calls; /* the same, of those on another stack that outlived their caller */
 
     _Atomic uint64_t progress;
     _Atomic bool stopped;
@@ -96,6 +114,19 @@ void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task);
 /* In fast_path.c. Takes events for as long as they need nothing special, and returns the next. */
 const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
                                          const struct tb_event *end);
+
+/* In switches.c, for a stretch that is not regular or comes in transit. */
+void tb_switch_load(struct tb_task *task, uint64_t word, uint64_t from_sp);
+/* Before a call. False if it starts a coroutine: it then pushes no frame, and the next follows. */
+bool tb_switch_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr);
+void tb_switch_after_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr);
+/* After any other stretch, which has popped no frame. */
+void tb_switch_leave(struct tb_recorder *r, enum tb_effect effect, uint64_t sp);
+/* The next instruction's address, once the transit has a `to_sp`. */
+void tb_switch_arrive(struct tb_recorder *r, uint64_t vaddr);
+
+/* In signals.c. The thread is back from the kernel, perhaps with a handler's arguments. */
+void tb_signals_resume(struct tb_recorder *r, struct tb_registers at, bool enters_handler);
 
 /* In scope.c. */
 void tb_scope_init(struct tb_scope *scope, const struct tb_settings *settings);
@@ -133,9 +164,10 @@ uint64_t tb_slots_superblock_vaddr(const struct tb_slots *slots, uint32_t slot);
 unsigned tb_slots_length(const struct tb_slots *slots, uint32_t last);
 /* Splits instructions `start` up to `end` of the superblock that holds `last` into stretches,
  * defining what they need in the trace. Returns how many. */
-unsigned tb_slots_stretches(const struct tb_recorder *r, uint32_t last, unsigned start,
+unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start,
                             unsigned end, struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH]);
-/* The block of this slot's instruction alone, or TR_NONE when that is out of range. */
-uint32_t tb_slots_lone_block(const struct tb_recorder *r, uint32_t number);
+/* This slot's instruction alone. */
+struct tb_stretch tb_slots_lone_stretch(struct tb_recorder *r, uint32_t number, bool may_log);
+unsigned tb_slots_word_nbytes(const struct tb_slots *slots, uint32_t slot);
 
 #endif

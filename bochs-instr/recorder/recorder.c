@@ -6,6 +6,8 @@
 static void free_process(void *pointer)
 {
     struct tb_process *process = pointer;
+    tb_suspended_clear(&process->suspended);
+    tb_stack_free(process->inherited);
     tb_address_space_free(process->space);
     g_free(process);
 }
@@ -13,7 +15,7 @@ static void free_process(void *pointer)
 static void free_task(void *pointer)
 {
     struct tb_task *task = pointer;
-    tb_stack_clear(&task->stack);
+    tb_stack_free(task->stack);
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->unfinished);
     g_free(task);
@@ -34,6 +36,11 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings)
     r->symbolizer = tb_symbolizer_new(r->out.writer, settings->ranges);
     r->processes = g_ptr_array_new_with_free_func(free_process);
     r->tasks = g_ptr_array_new_with_free_func(free_task);
+    r->powers[0] = 1;
+    for (size_t i = 1; i < G_N_ELEMENTS(r->powers); i++)
+        r->powers[i] = tr_digest_reduce(tr_digest_extend(r->powers[i - 1], TR_DIGEST_BASE, 0));
+    r->return_addresses = g_hash_table_new(NULL, NULL);
+    r->one_way_calls = g_hash_table_new(NULL, NULL);
     return r;
 }
 
@@ -41,8 +48,11 @@ void tb_recorder_free(struct tb_recorder *r)
 {
     if (!r)
         return;
+    g_ptr_array_unref(r->processes); /* first, as they look at their tasks' stacks */
     g_ptr_array_unref(r->tasks);
-    g_ptr_array_unref(r->processes);
+    g_slist_free(r->stack_numbers.free);
+    g_hash_table_unref(r->return_addresses);
+    g_hash_table_unref(r->one_way_calls);
     tb_symbolizer_free(r->symbolizer);
     tb_slots_free(r->slots);
     g_free(r->logging_exits);
@@ -69,7 +79,12 @@ struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
         .row = { pid, parent ? parent->number : TR_NONE, target },
         .number = TR_NONE,
         .space = tb_address_space_new(r->symbolizer, parent ? parent->space : NULL),
+        .suspended.numbers = &r->stack_numbers,
     };
+    if (parent && r->task && r->task->process == parent) {
+        process->inherited = tb_stack_copy(r->task->stack);
+        process->inherited_sp = r->task->left_at.sp;
+    }
     start_generation(r, process);
     r->scope.nprocesses_pending++;
     g_ptr_array_add(r->processes, process);
@@ -87,9 +102,12 @@ struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_process *proce
 {
     struct tb_task *task = g_new0(struct tb_task, 1);
     task->process = process;
+    tb_step_buffer_send(&r->out);
     task->number =
         tr_writer_thread(r->out.writer, &(struct tr_thread){ process_number(r, process), tid });
-    tb_stack_init(&task->stack);
+    task->stack = process->inherited ? g_steal_pointer(&process->inherited) : tb_stack_new(UINT64_MAX - TB_NEAR_NBYTES);
+    task->stack->task = task;
+    task->left_at.sp = process->inherited_sp;
     task->unfinished = g_array_new(FALSE, FALSE, sizeof(struct tb_unfinished));
     g_ptr_array_add(r->tasks, task);
     return task;
@@ -101,12 +119,16 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
     process->space = tb_address_space_new(r->symbolizer, NULL);
     start_generation(r, process);
     process->is_started = false;
+    tb_suspended_clear(&process->suspended);
     if (!task)
         return;
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_set_size(task->unfinished, 0);
-    tb_stack_clear(&task->stack);
-    tb_stack_init(&task->stack);
+    tb_stack_free(task->stack);
+    task->stack = tb_stack_new(0);
+    task->stack->task = task;
+    task->transit = (struct tb_transit){ 0 };
+    task->state = TB_NOT_STARTED;
     tb_recorder_switch(r, task);
     tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_EXEC, 0));
 }
@@ -120,12 +142,14 @@ void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t
 
 void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, uint64_t cr3)
 {
+    tb_step_buffer_send(&r->out);
     tr_writer_exec(r->out.writer, &(struct tr_exec){ process_number(r, process), cr3,
                                                      tb_address_space_program(process->space) });
 }
 
 void tb_recorder_metadata(struct tb_recorder *r, const char *key, const char *value)
 {
+    tb_step_buffer_send(&r->out);
     tr_writer_metadata(r->out.writer, key, value);
 }
 
@@ -172,40 +196,34 @@ uint64_t tb_recorder_clock_reads(const struct tb_recorder *r)
     return r->clock_reads;
 }
 
-static uint64_t end_of_block(const struct tr_tables *tables, uint32_t number)
-{
-    const struct tr_block *block = tr_block_at(tables, number);
-    return tr_insn_at(tables, tr_block_insns(tables, block)[block->length - 1])->vaddr;
-}
-
 unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
                             struct tr_code_location *locations, unsigned room)
 {
-    const struct tb_stack *stack = &task->stack;
+    const struct tb_stack *stack = task->stack;
     const struct tb_address_space *space = task->process->space;
     struct tr_code_location *location = locations, *end = locations + room;
-    if (stack->state == TB_NOT_STARTED)
+    if (task->state == TB_NOT_STARTED)
         return 0;
     /* What follows a system call may be another function. */
-    bool is_past = stack->state == TB_IN_SYSTEM_CALL;
-    tb_address_space_describe(space, stack->left_at.vaddr - is_past, location);
+    bool is_past = task->state == TB_IN_SYSTEM_CALL;
+    tb_address_space_describe(space, task->left_at.vaddr - is_past, location);
     location++->address += is_past;
 
     uint64_t last_call = 0; /* a recursion is shown once */
     for (const struct tb_frame *frame = stack->top; frame > stack->bottom && location < end;
          frame--) {
-        if (frame->call_block == TR_NONE)
+        if (!frame->is_logged || frame->return_vaddr == last_call)
             continue;
-        uint64_t call = end_of_block(tr_writer_tables(r->out.writer), frame->call_block);
-        if (call != last_call)
-            tb_address_space_describe(space, call, location++);
-        last_call = call;
+        last_call = frame->return_vaddr;
+        tb_address_space_describe(space, last_call - 1, location);
+        location++->address++;
     }
     return location - locations;
 }
 
 struct tb_perf_map *tb_recorder_perf_map(struct tb_recorder *r)
 {
+    tb_step_buffer_send(&r->out);
     return tb_perf_map_new(r->out.writer);
 }
 
@@ -213,5 +231,10 @@ bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending)
 {
     tb_step_buffer_settle(&r->out);
     tb_step_buffer_send(&r->out);
-    return tr_writer_finish(r->out.writer, ending);
+    g_autoptr(GArray) digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < r->tasks->len; i++) {
+        const struct tb_task *task = r->tasks->pdata[i];
+        g_array_append_vals(digests, &(uint64_t){ tr_digest_reduce(task->digest) }, 1);
+    }
+    return tr_writer_finish(r->out.writer, ending, digests);
 }

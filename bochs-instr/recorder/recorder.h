@@ -21,7 +21,6 @@ struct tb_task;
 struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings);
 void tb_recorder_free(struct tb_recorder *r);
 tb_ring_consumer tb_recorder_consume;
-tb_ring_helper tb_recorder_help; /* any time */
 
 /* A child starts with its parent's mappings. A process enters the trace with its first task. */
 struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,

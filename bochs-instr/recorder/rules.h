@@ -3,6 +3,7 @@
 #ifndef BOCHS_INSTR_RECORDER_RULES_H
 #define BOCHS_INSTR_RECORDER_RULES_H
 
+#include "libtrace/include/digest.h"
 #include "stack.h"
 
 #define TB_INLINE static inline __attribute__((always_inline))
@@ -14,19 +15,19 @@ struct tb_stretch {
     uint32_t block; /* TR_NONE when unlogged */
     uint16_t length;
     uint16_t effect; /* enum tb_effect, of the last one */
+    uint64_t end;    /* the address after it */
+    uint64_t digest;
 };
 
 /* How a path adds a step to `out`. Any pending gap goes first. */
 typedef void tb_put_step(void *out, tr_step step);
 
-/* Pops the frames that lie below `sp`. */
-TB_INLINE void tb_unwind(tb_put_step *put, void *out, struct tb_frame **top, uint64_t sp)
+/* Whether the stack pointer after a stretch is where its effect should leave it. */
+TB_INLINE bool tb_is_regular(const struct tb_frame *top, enum tb_effect effect, uint64_t sp)
 {
-    uint32_t nshown = 0;
-    for (; (*top)->sp < sp; --*top)
-        nshown += (*top)->shown;
-    if (nshown)
-        put(out, tr_step_make(TR_STEP_LEAVE, nshown));
+    if (effect == TB_RETURNS)
+        return top->sp < sp && top[-1].sp >= sp;
+    return top->sp >= sp + (effect == TB_CALLS);
 }
 
 TB_INLINE void tb_show_frame(tb_put_step *put, void *out, struct tb_frame *frame)
@@ -37,33 +38,37 @@ TB_INLINE void tb_show_frame(tb_put_step *put, void *out, struct tb_frame *frame
     }
 }
 
-/* `sp` is the stack pointer after the stretch. For a call, the stack must have room for a frame. */
+/* These two are for a regular stretch. For a call, the stack must have room for a frame. */
 TB_INLINE void tb_retire_unlogged(tb_put_step *put, void *out, struct tb_frame **top, uint64_t *gap,
-                                  struct tb_stretch stretch, uint64_t sp)
+                                  const struct tb_stretch *stretch, uint64_t sp)
 {
-    bool calls = stretch.effect == TB_CALLS;
-    *gap += stretch.length;
-    tb_unwind(put, out, top, sp + calls);
-    if (calls)
-        *++*top = (struct tb_frame){ sp, TR_NONE, false };
+    *gap += stretch->length;
+    if (stretch->effect == TB_CALLS)
+        *++*top = (struct tb_frame){ sp, stretch->end, false };
+    else if (stretch->effect == TB_RETURNS && ((*top)--)->shown)
+        put(out, tr_step_make(TR_STEP_LEAVE, 1));
 }
 
-/* The same, once the top frame is shown. */
 TB_INLINE void tb_retire_logged(tb_put_step *put, void *out, struct tb_frame **top,
-                                struct tb_stretch stretch, bool taken, uint64_t sp)
+                                const struct tb_stretch *stretch, bool taken, uint64_t sp)
 {
-    if (stretch.effect == TB_CALLS) {
-        tb_unwind(put, out, top, sp + 1);
-        put(out, tr_step_make(TR_STEP_BLOCK_CALL, stretch.block));
-        *++*top = (struct tb_frame){ sp, stretch.block, true };
-    } else if ((*top)->sp < sp && stretch.effect == TB_RETURNS) {
+    tb_show_frame(put, out, *top);
+    if (stretch->effect == TB_CALLS) {
+        put(out, tr_step_make(TR_STEP_BLOCK_CALL, stretch->block));
+        *++*top = (struct tb_frame){ sp, stretch->end, true };
+    } else if (stretch->effect == TB_RETURNS) {
+        put(out, tr_step_make(TR_STEP_BLOCK_RETURN, stretch->block));
         --*top;
-        put(out, tr_step_make(TR_STEP_BLOCK_RETURN, stretch.block));
-        tb_unwind(put, out, top, sp);
     } else {
-        put(out, tr_step_make(TR_STEP_BLOCK + taken, stretch.block));
-        tb_unwind(put, out, top, sp);
+        put(out, tr_step_make(TR_STEP_BLOCK + taken, stretch->block));
     }
+}
+
+/* `powers` are those of the digest's base. */
+TB_INLINE uint64_t tb_digest_after(uint64_t digest, const uint64_t *powers,
+                                   const struct tb_stretch *stretch)
+{
+    return tr_digest_extend(digest, powers[stretch->length], stretch->digest);
 }
 
 /* Beside a write, as in a masked store or ENTER, a read-modify-write is only the emulator's test of

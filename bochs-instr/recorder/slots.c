@@ -7,6 +7,7 @@
 
 struct slot {
     uint64_t vaddr;
+    uint64_t digest; /* of this instruction; 0 until it is needed */
     uint32_t first, previous, next; /* in its superblock; the last two may be TR_NONE */
     uint32_t generation;            /* in which `insn` and `lone_block` hold */
     uint32_t insn;                  /* TR_NONE when unlogged */
@@ -73,6 +74,11 @@ unsigned tb_slots_length(const struct tb_slots *slots, uint32_t last)
     return slots->at[last].index + 1;
 }
 
+unsigned tb_slots_word_nbytes(const struct tb_slots *slots, uint32_t slot)
+{
+    return slots->at[slot].bits / 8;
+}
+
 static enum tb_effect effect_of(const struct slot *slot)
 {
     /* A call to the next instruction only fetches the program counter. */
@@ -91,9 +97,9 @@ static enum tb_effect effect_of(const struct slot *slot)
     }
 }
 
-static uint32_t insn_number(struct slot *slot, const struct tb_process *process,
-                            struct tr_writer *writer)
+static uint32_t insn_number(struct tb_recorder *r, struct slot *slot)
 {
+    const struct tb_process *process = r->task->process;
     if (slot->generation == process->generation)
         return slot->insn;
     struct tr_insn insn = { .vaddr = slot->vaddr,
@@ -105,38 +111,65 @@ static uint32_t insn_number(struct slot *slot, const struct tb_process *process,
     slot->generation = process->generation;
     slot->lone_block = TR_NONE;
     bool is_logged = tb_address_space_identify_insn(process->space, &insn);
-    slot->insn = is_logged ? tr_writer_insn(writer, &insn) : TR_NONE;
+    slot->insn = is_logged ? tr_writer_insn(r->out.writer, &insn) : TR_NONE;
     return slot->insn;
 }
 
-unsigned tb_slots_stretches(const struct tb_recorder *r, uint32_t last, unsigned start,
-                            unsigned end, struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH])
+static void extend(struct tb_stretch *stretch, struct slot *slot)
+{
+    if (!slot->digest)
+        slot->digest = tr_digest_of_insn(slot->vaddr, slot->bytes, slot->nbytes);
+    stretch->digest = tr_digest_extend(stretch->digest, TR_DIGEST_BASE, slot->digest);
+    stretch->length++;
+}
+
+static void finish(struct tb_stretch *stretch, const struct slot *last)
+{
+    stretch->effect = effect_of(last);
+    stretch->end = last->vaddr + last->nbytes;
+    stretch->digest = tr_digest_reduce(stretch->digest);
+}
+
+unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start, unsigned end,
+                            struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH])
 {
     uint32_t insns[TB_SUPERBLOCK_MAX_LENGTH];
-    uint8_t effects[TB_SUPERBLOCK_MAX_LENGTH];
-    struct slot *slots = r->slots->at;
-    for (uint32_t i = 0, n = slots[last].first; i < end; i++, n = slots[n].next) {
-        bool may_log = i >= start && r->exits == r->logging_exits;
-        insns[i] = may_log ? insn_number(&slots[n], r->task->process, r->out.writer) : TR_NONE;
-        effects[i] = effect_of(&slots[n]);
+    struct slot *slots[TB_SUPERBLOCK_MAX_LENGTH];
+    tb_step_buffer_send(&r->out);
+    for (uint32_t i = 0, n = r->slots->at[last].first; i < end; n = slots[i++]->next) {
+        slots[i] = &r->slots->at[n];
+        insns[i] = i >= start && r->exits == r->logging_exits ? insn_number(r, slots[i]) : TR_NONE;
     }
 
     unsigned nstretches = 0;
     for (unsigned from = start, to; from < end; from = to) {
+        struct tb_stretch *stretch = &stretches[nstretches++];
         bool logged = insns[from] != TR_NONE;
-        for (to = from + 1; to < end && (insns[to] != TR_NONE) == logged;)
-            to++;
-        uint32_t block = logged ? tr_writer_block(r->out.writer, insns + from, to - from) : TR_NONE;
-        stretches[nstretches++] = (struct tb_stretch){ block, to - from, effects[to - 1] };
+        *stretch = (struct tb_stretch){ .block = TR_NONE };
+        for (to = from; to < end && (insns[to] != TR_NONE) == logged; to++)
+            extend(stretch, slots[to]);
+        finish(stretch, slots[to - 1]);
+        if (logged)
+            stretch->block = tr_writer_block(r->out.writer, insns + from, to - from);
+        if (stretch->effect == TB_CALLS)
+            g_hash_table_add(r->return_addresses, GSIZE_TO_POINTER(stretch->end));
     }
     return nstretches;
 }
 
-uint32_t tb_slots_lone_block(const struct tb_recorder *r, uint32_t number)
+struct tb_stretch tb_slots_lone_stretch(struct tb_recorder *r, uint32_t number, bool may_log)
 {
     struct slot *slot = &r->slots->at[number];
-    uint32_t insn = insn_number(slot, r->task->process, r->out.writer);
+    struct tb_stretch stretch = { .block = TR_NONE };
+    extend(&stretch, slot);
+    finish(&stretch, slot);
+    if (!may_log)
+        return stretch;
+    if (slot->generation != r->generation || (slot->insn != TR_NONE && slot->lone_block == TR_NONE))
+        tb_step_buffer_send(&r->out);
+    uint32_t insn = insn_number(r, slot);
     if (insn != TR_NONE && slot->lone_block == TR_NONE)
         slot->lone_block = tr_writer_block(r->out.writer, &insn, 1);
-    return slot->lone_block;
+    stretch.block = slot->lone_block;
+    return stretch;
 }

@@ -28,28 +28,47 @@ static inline void put(void *context, tr_step step)
         tb_step_buffer_put(part->out, step);
 }
 
+static void put_stretch(struct tb_recorder *r, const struct tb_stretch *stretch, unsigned start,
+                        struct leaving how)
+{
+    struct tb_stack *stack = r->task->stack;
+    struct retiring part = { &r->out, start, start + stretch->length };
+    if (stretch->effect == TB_CALLS)
+        tb_stack_make_room(stack);
+    if (stretch->block == TR_NONE) {
+        tb_step_buffer_unstage(&r->out, part.end);
+        tb_retire_unlogged(put, &part, &stack->top, &r->out.gap, stretch, how.sp);
+    } else {
+        tb_retire_logged(put, &part, &stack->top, stretch, how.taken, how.sp);
+    }
+}
+
 /* `start` is the index of the stretch's first instruction in its superblock. */
 static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned start,
                    struct leaving how)
 {
-    struct tb_stack *stack = &r->task->stack;
-    struct retiring part = { &r->out, start, start + stretch.length };
+    struct tb_task *task = r->task;
+    enum tb_effect effect = stretch.effect;
     r->count += stretch.length;
-    if (stretch.effect == TB_CALLS)
-        tb_stack_make_room(stack);
-    if (stretch.block == TR_NONE) {
-        tb_step_buffer_unstage(&r->out, part.end);
-        tb_retire_unlogged(put, &part, &stack->top, &r->out.gap, stretch, how.sp);
-    } else {
-        tb_show_frame(put, &part, stack->top);
-        tb_retire_logged(put, &part, &stack->top, stretch, how.taken, how.sp);
+    task->digest = tb_digest_after(task->digest, r->powers, &stretch);
+    if ((how.sp != UNSEEN_SP && !task->transit.nexits_left &&
+         tb_is_regular(task->stack->top, effect, how.sp)) ||
+        (effect == TB_CALLS && tb_switch_call(r, how.sp, stretch.end))) {
+        put_stretch(r, &stretch, start, how);
+        return;
     }
+    stretch.effect = TB_NO_EFFECT;
+    put_stretch(r, &stretch, start, how);
+    if (effect == TB_CALLS)
+        tb_switch_after_call(r, how.sp, stretch.end);
+    else if (how.sp != UNSEEN_SP)
+        tb_switch_leave(r, effect, how.sp);
 }
 
 static void choose_path(struct tb_recorder *r)
 {
     bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
-               r->task->stack.handlers->len || r->task->unfinished->len ||
+               r->task->transit.nexits_left || r->load.is_pending || r->task->unfinished->len ||
                r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
     r->slow_from = now ? 0 : r->boundary - TB_SUPERBLOCK_MAX_LENGTH;
 }
@@ -59,11 +78,10 @@ static bool may_retire(struct tb_recorder *r)
     return !r->stopped && (r->count < r->boundary || tb_scope_cross_boundary(r));
 }
 
-/* Retires what comes before the end of the recording. Returns the last instruction's effect. */
-static enum tb_effect retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how)
+/* Retires what comes before the end of the recording. */
+static void retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
     struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH];
-    enum tb_effect effect = TB_NO_EFFECT;
     for (unsigned done = 0, whole = tb_slots_length(r->slots, slot);
          done < whole && may_retire(r);) {
         unsigned end = done + MIN(whole - done, r->boundary - r->count);
@@ -72,12 +90,9 @@ static enum tb_effect retire_anew(struct tb_recorder *r, uint32_t slot, struct l
             r->stopped = true;
         if (stretches[0].length == whole)
             r->exits[slot] = (struct tb_exit){ r->generation, stretches[0] };
-        for (unsigned i = 0; i < nstretches; done += stretches[i++].length) {
+        for (unsigned i = 0; i < nstretches; done += stretches[i++].length)
             retire(r, stretches[i], done, done + stretches[i].length == whole ? how : unseen);
-            effect = stretches[i].effect;
-        }
     }
-    return effect;
 }
 
 static void add_reps_ahead(struct tb_recorder *r)
@@ -87,19 +102,16 @@ static void add_reps_ahead(struct tb_recorder *r)
 }
 
 /* The superblock up to and including `slot`, which may be TR_NONE. */
-static enum tb_effect retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving how)
+static void retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
-    enum tb_effect effect = TB_NO_EFFECT;
     if (slot != TR_NONE) {
-        struct tb_exit exit = r->exits[slot];
-        effect = exit.stretch.effect;
-        if (exit.generation == r->generation && exit.stretch.length <= r->boundary - r->count)
-            retire(r, exit.stretch, 0, how);
+        const struct tb_exit *exit = &r->exits[slot];
+        if (exit->generation == r->generation && exit->stretch.length <= r->boundary - r->count)
+            retire(r, exit->stretch, 0, how);
         else
-            effect = retire_anew(r, slot, how);
+            retire_anew(r, slot, how);
     }
     add_reps_ahead(r);
-    return effect;
 }
 
 static uint32_t mark_row(struct tb_recorder *r)
@@ -107,6 +119,7 @@ static uint32_t mark_row(struct tb_recorder *r)
     struct tb_mark_name *name = r->mark.name;
     struct tr_mark mark = { r->task->process->number, r->mark.type, name->text_status, name->text };
     if (!name->known[mark.type].row_plus_one || name->known[mark.type].process != mark.process) {
+        tb_step_buffer_send(&r->out);
         name->known[mark.type].row_plus_one = tr_writer_mark(r->out.writer, &mark) + 1;
         name->known[mark.type].process = mark.process;
     }
@@ -124,22 +137,22 @@ static void put_mark_step(struct tb_recorder *r)
     tr_writer_step_with_operand(r->out.writer, mark_row(r), &r->mark.operand);
 }
 
-static void remember_mark(struct tb_recorder *r, uint32_t slot, uint32_t block)
+static void remember_mark(struct tb_recorder *r, uint32_t slot, struct tb_stretch alone)
 {
     if (!r->marked_exits)
         r->marked_exits = g_new0(struct tb_marked_exit, TB_SLOT_COUNT);
     r->marked_exits[slot] =
-        (struct tb_marked_exit){ r->generation, tb_slots_previous(r->slots, slot), block };
+        (struct tb_marked_exit){ r->generation, tb_slots_previous(r->slots, slot), alone };
 }
 
 /* A mark's instruction belongs to no region, so only_regions never logs it. */
 static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
     bool may_log = r->exits == r->logging_exits && !r->scope.only_regions;
-    struct tb_stretch alone = { may_log ? tb_slots_lone_block(r, slot) : TR_NONE, 1, TB_NO_EFFECT };
+    struct tb_stretch alone = tb_slots_lone_stretch(r, slot, may_log);
     if (alone.block != TR_NONE) {
-        remember_mark(r, slot, alone.block);
-        tb_show_frame(tb_step_buffer_put, &r->out, r->task->stack.top);
+        remember_mark(r, slot, alone);
+        tb_show_frame(tb_step_buffer_put, &r->out, r->task->stack->top);
     }
     put_mark_step(r);
     retire(r, alone, 0, how);
@@ -149,9 +162,20 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
         tb_scope_follow_mark(r);
 }
 
+/* A superblock's own load of the stack pointer follows the jump that led to it. */
+static void arrive_at_superblock(struct tb_recorder *r, uint32_t slot)
+{
+    if (r->task->transit.to_sp)
+        tb_switch_arrive(r, tb_slots_superblock_vaddr(r->slots, slot));
+    if (r->load.is_pending)
+        tb_switch_load(r->task, r->load.word, r->load.from_sp);
+    r->load.is_pending = false;
+    r->task->word_nbytes = tb_slots_word_nbytes(r->slots, slot);
+}
+
 static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
-    enum tb_effect effect = TB_NO_EFFECT;
+    arrive_at_superblock(r, slot);
     if (r->task->unfinished->len)
         tb_staging_resume(r, tb_slots_superblock_vaddr(r->slots, slot));
     if (r->mark.name) {
@@ -159,17 +183,16 @@ static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leavin
         if (may_retire(r))
             retire_mark(r, slot, how);
     } else {
-        effect = retire_up_to(r, slot, how);
+        retire_up_to(r, slot, how);
     }
     r->mark.name = NULL;
     r->styled_insn = 0;
-    if (r->task->stack.handlers->len)
-        tb_stack_check_handlers(&r->task->stack, &r->out, how.sp, effect == TB_JUMPS_INDIRECTLY);
 }
 
 static void cut(struct tb_recorder *r, uint32_t first, uint64_t vaddr)
 {
     uint32_t last = tb_slots_last_before(r->slots, first, vaddr);
+    arrive_at_superblock(r, first);
     tb_staging_resume(r, tb_slots_superblock_vaddr(r->slots, first));
     retire_up_to(r, last, unseen);
     tb_staging_cut(r, last == TR_NONE ? 0 : tb_slots_length(r->slots, last), vaddr);
@@ -197,17 +220,19 @@ void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
     choose_path(r);
 }
 
-static void take_thread_event(struct tb_recorder *r, unsigned kind, uint64_t value)
+static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t detail, uint64_t value)
 {
-    struct tb_stack *stack = &r->task->stack;
+    struct tb_task *task = r->task;
     struct tb_registers registers = { value, r->next_sp };
     if (kind == TB_EVENT_STACK) {
         r->next_sp = value;
     } else if (kind == TB_EVENT_RESUME) {
-        tb_stack_resume(stack, &r->out, registers);
+        tb_signals_resume(r, registers, detail);
     } else {
-        stack->left_at = registers;
-        stack->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;
+        if (task->transit.to_sp)
+            tb_switch_arrive(r, value);
+        task->left_at = registers;
+        task->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;
     }
 }
 
@@ -236,6 +261,9 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         r->mark.name = (struct tb_mark_name *)value;
         r->mark.type = detail;
         break;
+    case TB_EVENT_STACK_LOAD:
+        r->load = (struct tb_stack_load){ true, value, r->load.is_pending ? r->load.from_sp : r->next_sp };
+        break;
     case TB_EVENT_CLOCK:
         r->clock_reads++;
         break;
@@ -243,7 +271,7 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         tb_recorder_switch(r, (struct tb_task *)value);
         break;
     default:
-        take_thread_event(r, kind, value);
+        take_thread_event(r, kind, detail, value);
     }
     choose_path(r);
 }
@@ -261,11 +289,6 @@ static void take(struct tb_recorder *r, const struct tb_event *event)
     } else if (!r->stopped) {
         take_while_recording(r, kind, detail, event->value);
     }
-}
-
-bool tb_recorder_help(void *context)
-{
-    return tr_writer_help(((struct tb_recorder *)context)->out.writer);
 }
 
 void tb_recorder_consume(void *context, const struct tb_event *events, size_t nevents)

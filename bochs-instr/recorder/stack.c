@@ -1,29 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "rules.h"
+#include "stack.h"
 
-#define MAX_HANDLERS 256
-/* The kernel's signal frame alone is this large, so a jump out of a handler's stack drops more. */
-#define SIGNAL_FRAME_MIN_NBYTES 1024
+#include <string.h>
 
-struct handler {
-    struct tb_registers interrupted;
-    uint64_t entry_sp, last_sp;
-    size_t base; /* index of its base frame */
-};
-
-static const struct tb_frame base_frame = { UINT64_MAX, TR_NONE, true };
-
-void tb_stack_init(struct tb_stack *stack)
+static struct tb_stack *stack_of(const struct tb_frame *frames, size_t nframes,
+                                 const struct tb_tier *tiers, unsigned ntiers)
 {
-    *stack = (struct tb_stack){ .handlers = g_array_new(FALSE, FALSE, sizeof(struct handler)) };
-    stack->top = stack->bottom = g_memdup2(&base_frame, sizeof base_frame);
-    stack->end = stack->bottom + 1;
+    struct tb_stack *stack = g_new0(struct tb_stack, 1);
+    stack->bottom = g_memdup2(frames, nframes * sizeof *frames);
+    stack->end = stack->bottom + nframes;
+    stack->top = stack->end - 1;
+    stack->tiers = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *tiers), tiers, ntiers);
+    return stack;
 }
 
-void tb_stack_clear(struct tb_stack *stack)
+struct tb_stack *tb_stack_new(uint64_t origin)
 {
+    return stack_of(&(struct tb_frame){ UINT64_MAX, 0, true }, 1,
+                    &(struct tb_tier){ .origin = origin, .low = origin }, 1);
+}
+
+struct tb_stack *tb_stack_copy(const struct tb_stack *stack)
+{
+    struct tb_stack *copy = stack_of(stack->bottom, stack->top + 1 - stack->bottom,
+                                     tb_tier_at(stack, 0), stack->tiers->len);
+    copy->nhandlers = stack->nhandlers;
+    return copy;
+}
+
+void tb_stack_free(struct tb_stack *stack)
+{
+    if (!stack)
+        return;
     g_free(stack->bottom);
-    g_array_unref(stack->handlers);
+    g_array_unref(stack->tiers);
+    g_free(stack);
 }
 
 void tb_stack_make_room(struct tb_stack *stack)
@@ -31,77 +42,76 @@ void tb_stack_make_room(struct tb_stack *stack)
     if (stack->top + 1 < stack->end)
         return;
     size_t nframes = stack->end - stack->bottom;
-    stack->bottom = g_renew(struct tb_frame, stack->bottom, 2 * nframes);
+    stack->bottom = g_renew(struct tb_frame, stack->bottom, 2 * nframes + 2);
     stack->top = stack->bottom + nframes - 1;
-    stack->end = stack->bottom + 2 * nframes;
+    stack->end = stack->bottom + 2 * nframes + 2;
 }
 
-static struct handler *innermost(const struct tb_stack *stack)
+void tb_stack_push(struct tb_stack *stack, struct tb_frame frame)
 {
-    GArray *handlers = stack->handlers;
-    return handlers->len ? &g_array_index(handlers, struct handler, handlers->len - 1) : NULL;
-}
-
-static void end_handler(struct tb_stack *stack, struct tb_step_buffer *out, bool resumes_in_place)
-{
-    stack->top = stack->bottom + innermost(stack)->base - 1;
-    g_array_set_size(stack->handlers, stack->handlers->len - 1);
-    tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGRETURN, resumes_in_place));
-}
-
-static void start_handler(struct tb_stack *stack, struct tb_step_buffer *out,
-                          struct tb_registers interrupted, uint64_t sp)
-{
-    if (stack->handlers->len == MAX_HANDLERS)
-        end_handler(stack, out, false);
     tb_stack_make_room(stack);
-    *++stack->top = base_frame;
-    struct handler handler = { interrupted, sp, sp, stack->top - stack->bottom };
-    g_array_append_val(stack->handlers, handler);
-    tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGNAL, 0));
+    *++stack->top = frame;
 }
 
-void tb_stack_resume(struct tb_stack *stack, struct tb_step_buffer *out, struct tb_registers at)
+/* The base frame of a called tier stands for the frame below it, in which the caller runs. */
+void tb_stack_push_tier(struct tb_stack *stack, struct tb_tier tier, uint64_t left_sp)
 {
-    if (stack->state == TB_NOT_STARTED)
-        return;
-    if (at.sp == stack->left_at.sp) {
-        /* A system call may restart or come back elsewhere, but ends its basic block anyway. */
-        if (stack->state == TB_INTERRUPTED && at.vaddr != stack->left_at.vaddr)
-            tb_step_buffer_put(out, tr_step_make(TR_STEP_DIVERT, 0));
-        return;
-    }
-
-    const struct handler *handler = stack->state == TB_IN_SYSTEM_CALL ? innermost(stack) : NULL;
-    if (handler && at.sp == handler->interrupted.sp) {
-        end_handler(stack, out, at.vaddr == handler->interrupted.vaddr);
-    } else if (handler && stack->left_at.sp > handler->entry_sp) {
-        /* The handler returned, and sigreturn led straight to the next one. */
-        struct tb_registers interrupted = handler->interrupted;
-        end_handler(stack, out, true);
-        start_handler(stack, out, interrupted, at.sp);
-    } else {
-        start_handler(stack, out, stack->left_at, at.sp);
-    }
+    bool is_handler = tier.kind == TB_TIER_HANDLER;
+    tb_top_tier(stack)->low = left_sp;
+    tb_stack_push(stack, (struct tb_frame){ UINT64_MAX, 0, is_handler || stack->top->shown });
+    tier.base = stack->top - stack->bottom;
+    g_array_append_val(stack->tiers, tier);
+    stack->nhandlers += is_handler;
 }
 
-static bool has_jumped_out(const struct handler *handler, uint64_t sp, bool jumped_indirectly)
+void tb_stack_unwind(struct tb_stack *stack, struct tb_step_buffer *out, const struct tb_frame *top)
 {
-    if (handler->entry_sp < handler->interrupted.sp)
-        return sp >= handler->interrupted.sp;
-    /* The handler's stack lies above the thread's, as when it is an array in main's frame. */
-    return sp > handler->entry_sp + SIGNAL_FRAME_MIN_NBYTES ||
-           (jumped_indirectly && sp + SIGNAL_FRAME_MIN_NBYTES < handler->last_sp);
+    uint32_t nshown = 0;
+    for (; stack->top > top; stack->top--) {
+        if (!tb_frame_is_base(stack->top)) {
+            nshown += stack->top->shown;
+            continue;
+        }
+        if (tb_top_tier(stack)->kind == TB_TIER_HANDLER) {
+            tb_step_buffer_put(out, tr_step_make(TR_STEP_SIGRETURN, 0));
+            stack->nhandlers--;
+            nshown = 0;
+        } else {
+            stack->top[-1].shown |= stack->top->shown;
+        }
+        g_array_set_size(stack->tiers, stack->tiers->len - 1);
+    }
+    if (nshown)
+        tb_step_buffer_put(out, tr_step_make(TR_STEP_LEAVE, nshown));
 }
 
-void tb_stack_check_handlers(struct tb_stack *stack, struct tb_step_buffer *out, uint64_t sp,
-                             bool jumped_indirectly)
+struct tb_stack *tb_stack_split(struct tb_stack *stack, unsigned tier)
 {
-    struct handler *handler;
-    while ((handler = innermost(stack)) && has_jumped_out(handler, sp, jumped_indirectly)) {
-        end_handler(stack, out, false);
-        tb_unwind(tb_step_buffer_put, out, &stack->top, sp);
-    }
-    if (handler)
-        handler->last_sp = sp;
+    size_t base = tb_tier_at(stack, tier)->base;
+    struct tb_stack *upper = stack_of(stack->bottom + base, stack->top + 1 - (stack->bottom + base),
+                                      tb_tier_at(stack, tier), stack->tiers->len - tier);
+    for (unsigned i = 0; i < upper->tiers->len; i++)
+        tb_tier_at(upper, i)->base -= base;
+    tb_tier_at(upper, 0)->kind = TB_TIER_FIRST;
+    stack->top = stack->bottom + base - 1;
+    stack->top->shown |= upper->bottom->shown;
+    upper->bottom->shown = true;
+    g_array_set_size(stack->tiers, tier);
+    return upper;
+}
+
+void tb_stack_shift(struct tb_stack *stack, unsigned tier, uint64_t distance)
+{
+    tb_tier_at(stack, tier)->origin += distance;
+    tb_tier_at(stack, tier)->low += distance;
+    for (struct tb_frame *frame = tb_top_of_tier(stack, tier); !tb_frame_is_base(frame); frame--)
+        frame->sp = MIN(frame->sp + distance, UINT64_MAX - 1);
+}
+
+uint32_t tb_stack_count_shown(const struct tb_stack *stack)
+{
+    uint32_t nshown = 0;
+    for (const struct tb_frame *frame = stack->top; frame > stack->bottom; frame--)
+        nshown += tb_frame_is_base(frame) ? frame->shown && !frame[-1].shown : frame->shown;
+    return nshown;
 }

@@ -89,7 +89,7 @@ static void restore(struct tb_step_buffer *out, const struct tb_unfinished *unfi
 void tb_staging_resume(struct tb_recorder *r, uint64_t vaddr)
 {
     GArray *all = r->task->unfinished;
-    unsigned nhandlers = r->task->stack.handlers->len;
+    unsigned nhandlers = r->task->stack->nhandlers;
     for (; all->len; g_array_set_size(all, all->len - 1)) {
         const struct tb_unfinished *unfinished =
             &g_array_index(all, struct tb_unfinished, all->len - 1);
@@ -111,7 +111,7 @@ void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr)
     struct tr_access *first = first_of(out, insn);
     size_t naccesses = MIN(staged_end(out) - first, TB_UNFINISHED_MAX_ACCESSES);
     if (r->styled_insn == insn + 1 && naccesses && first->count) {
-        struct tb_unfinished unfinished = { vaddr, r->task->stack.handlers->len, naccesses,
+        struct tb_unfinished unfinished = { vaddr, r->task->stack->nhandlers, naccesses,
                                             .style = r->style };
         memcpy(unfinished.accesses, first, naccesses * sizeof *first);
         g_array_append_val(r->task->unfinished, unfinished);

@@ -31,6 +31,7 @@ struct tb_step_buffer {
     struct tr_access staged[TB_STEP_BUFFER_MAX_STAGED];
 };
 
+/* Call it before defining a row, or the buffer's size would decide which chunk the row is in. */
 void tb_step_buffer_send(struct tb_step_buffer *out);
 /* Turns `gap` and `reps` into steps. */
 void tb_step_buffer_settle(struct tb_step_buffer *out);

@@ -21,7 +21,6 @@ static struct {
     GCond changed;
     GThread *thread;
     tb_ring_consumer *consume;
-    tb_ring_helper *help;
     void *context;
 } ring;
 
@@ -55,10 +54,9 @@ static void *consume_buffers(void *unused)
     return unused;
 }
 
-void tb_ring_start(tb_ring_consumer *consume, tb_ring_helper *help, void *context)
+void tb_ring_start(tb_ring_consumer *consume, void *context)
 {
     ring.consume = consume;
-    ring.help = help;
     ring.context = context;
     ring.stopping = false;
     rewind_cursor();
@@ -76,15 +74,8 @@ void tb_ring_start(tb_ring_consumer *consume, tb_ring_helper *help, void *contex
 static void wait_for_backlog_below(uint64_t nbuffers)
 {
     g_mutex_lock(&ring.lock);
-    for (bool helped = true; ring.filled - ring.consumed >= nbuffers;) {
-        if (!helped) {
-            g_cond_wait(&ring.changed, &ring.lock);
-            continue;
-        }
-        g_mutex_unlock(&ring.lock);
-        helped = ring.help(ring.context);
-        g_mutex_lock(&ring.lock);
-    }
+    while (ring.filled - ring.consumed >= nbuffers)
+        g_cond_wait(&ring.changed, &ring.lock);
     g_mutex_unlock(&ring.lock);
 }
 

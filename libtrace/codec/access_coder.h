@@ -62,8 +62,6 @@ void tr_access_coder_free(struct tr_access_coder *coder);
 void tr_access_start_encoding(struct tr_access_coder *coder);
 bool tr_access_encode(struct tr_access_coder *coder, const tr_step *steps, size_t nsteps,
                       const struct tr_access_lists *accesses, const uint32_t *first);
-/* As tr_writer_help(). */
-bool tr_access_help_encode(struct tr_access_coder *coder);
 /* The payload, which lasts until the next finish. */
 const GString *tr_access_finish_encoding(struct tr_access_coder *coder);
 

@@ -20,10 +20,10 @@ GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid)
     GArray *index = g_array_new(FALSE, FALSE, sizeof(struct indexed_insn));
     for (uint32_t number = 0; number < tables->insns->len; number++) {
         const struct tr_insn *insn = tr_insn_at(tables, number);
+        if (insn->module != TR_NONE || insn->symbol != TR_NONE)
+            continue;
         uint32_t pid = by_pid ? tr_process_at(tables, insn->process)->pid : 0;
-        struct indexed_insn indexed = { insn->vaddr, pid, number, 0 };
-        if (insn->module == TR_NONE && insn->symbol == TR_NONE)
-            g_array_append_val(index, indexed);
+        g_array_append_vals(index, &(struct indexed_insn){ insn->vaddr, pid, number, 0 }, 1);
     }
     g_array_sort(index, by_address);
     return index;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TR_MAX_COLUMNS 13
+#define TR_MAX_COLUMNS 15
 
 static inline void tr_store_u32(uint8_t *to, uint32_t value)
 {

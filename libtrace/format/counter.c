@@ -1,52 +1,58 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Each thread's paths are counted first, and then each distinct path's steps are summed once. A
+ * path's context gives the fall-through edge into it, except just after a lone step.
+ */
 #include "counter.h"
 
-#include "fallthroughs.h"
 #include "format.h"
-#include "rows.h"
 
 struct block_state {
-    struct tr_block_summary summary;
-    uint32_t counts[TR_STEP_BLOCK_RETURN + 1]; /* in this chunk, by kind of step */
-    uint32_t edge_to, edge_count;              /* its first edge, not in the table */
+    uint32_t executions, taken;
+    uint32_t edge_to, edge_count; /* its first fall-through edge */
 };
 
 struct thread_state {
-    struct tr_totals totals; /* in this chunk */
-    bool listed;             /* among the threads of this chunk */
-    uint32_t open_block;     /* that falls through to the thread's next, or TR_NONE */
-    GSList *interrupted;     /* the open block that each handler set aside, innermost first */
+    uint32_t open_block; /* that falls through to the thread's next, or TR_NONE */
+    GSList *interrupted; /* the open block that each handler set aside, innermost first */
+};
+
+/* Paths that one thread ran with no lone step between. */
+struct turn {
+    uint32_t process, thread;
+    uint32_t first, end; /* items */
 };
 
 struct tr_counter {
+    const struct tr_paths *paths;
     const struct tr_tables *tables;
-    GArray *blocks, *threads; /* of their states, by number */
-    GArray *marks;            /* uint32_t: the count of each in this chunk */
-    GArray *chunk_blocks, *chunk_threads,
-        *chunk_marks; /* uint32_t: those that this chunk touched */
-    struct tr_pairs fallthroughs;
-    uint32_t thread, first_thread;
-    uint32_t nsteps;
+    uint32_t thread;
     uint32_t nhandlers; /* the length of all `interrupted` lists together */
-    uint64_t first_instruction, ninstructions;
-    struct tr_sums sums;
-    const char *error;
+    uint64_t ninstructions;
+    GArray *threads; /* struct thread_state */
+
+    /* For the chunk in hand. Between chunks all are zero or empty. */
+    GArray *turns;
+    GArray *path_counts, *counted_paths; /* uint32_t: by path, and those that are not 0 */
+    GArray *blocks, *counted_blocks;     /* struct block_state, and a bit for each that ran */
+    GArray *mark_counts;                 /* uint32_t, by mark */
+    struct tr_sums *sums;
+    uint64_t nsteps;
 };
 
-struct tr_counter *tr_counter_new(const struct tr_tables *tables)
+struct tr_counter *tr_counter_new(const struct tr_paths *paths)
 {
-    struct tr_counter *c = g_new0(struct tr_counter, 1);
-    c->tables = tables;
-    c->blocks = g_array_new(FALSE, FALSE, sizeof(struct block_state));
-    c->threads = g_array_new(FALSE, FALSE, sizeof(struct thread_state));
-    c->chunk_blocks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    c->chunk_threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    c->marks = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    c->chunk_marks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    c->thread = c->first_thread = TR_NONE;
-    tr_pairs_init(&c->fallthroughs, sizeof(struct tr_fallthrough));
-    tr_sums_init(&c->sums);
-    return c;
+    struct tr_counter c = { .paths = paths,
+                            .tables = paths->tables,
+                            .thread = TR_NONE,
+                            .threads = g_array_new(FALSE, FALSE, sizeof(struct thread_state)),
+                            .turns = g_array_new(FALSE, FALSE, sizeof(struct turn)),
+                            .path_counts = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+                            .counted_paths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                            .blocks = g_array_new(FALSE, TRUE, sizeof(struct block_state)),
+                            .counted_blocks = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
+                            .mark_counts = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
+    return g_memdup2(&c, sizeof c);
 }
 
 static struct thread_state *thread_state(const struct tr_counter *c, uint32_t thread)
@@ -60,142 +66,28 @@ void tr_counter_free(struct tr_counter *c)
         return;
     for (uint32_t i = 0; i < c->threads->len; i++)
         g_slist_free(thread_state(c, i)->interrupted);
-    g_array_unref(c->blocks);
-    g_array_unref(c->threads);
-    g_array_unref(c->marks);
-    g_array_unref(c->chunk_marks);
-    g_array_unref(c->chunk_blocks);
-    g_array_unref(c->chunk_threads);
-    tr_pairs_clear(&c->fallthroughs);
-    tr_sums_clear(&c->sums);
+    GArray *arrays[] = { c->threads, c->turns,          c->path_counts, c->counted_paths,
+                         c->blocks,  c->counted_blocks, c->mark_counts };
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
     g_free(c);
 }
 
 static void follow_tables(struct tr_counter *c)
 {
-    while (c->blocks->len < c->tables->blocks->len) {
-        struct block_state block = { .summary = tr_block_summary(c->tables, c->blocks->len) };
-        g_array_append_val(c->blocks, block);
-    }
-    while (c->threads->len < c->tables->threads->len) {
-        struct thread_state thread = { .open_block = TR_NONE };
-        g_array_append_val(c->threads, thread);
-    }
-    if (c->marks->len < c->tables->marks->len)
-        g_array_set_size(c->marks, c->tables->marks->len);
+    while (c->threads->len < c->tables->threads->len)
+        g_array_append_vals(c->threads, &(struct thread_state){ .open_block = TR_NONE }, 1);
+    g_array_set_size(c->path_counts, c->paths->rows->len);
+    g_array_set_size(c->counted_paths, c->paths->rows->len + 1);
+    g_array_set_size(c->blocks, c->tables->blocks->len);
+    g_array_set_size(c->counted_blocks, c->tables->blocks->len / 64 + 1);
+    g_array_set_size(c->mark_counts, c->tables->marks->len);
 }
 
 void tr_counter_resume(struct tr_counter *c, const struct tr_sums *next)
 {
-    c->first_instruction = next->first_instruction;
-    c->thread = c->first_thread = next->first_thread;
-}
-
-static struct thread_state *current_thread(struct tr_counter *c)
-{
-    struct thread_state *thread = thread_state(c, c->thread);
-    if (!thread->listed)
-        g_array_append_val(c->chunk_threads, c->thread);
-    thread->listed = true;
-    return thread;
-}
-
-static inline bool count_repeated_mark(struct tr_counter *c, uint32_t number, uint32_t process)
-{
-    uint32_t *counts = (void *)c->marks->data;
-    if (number >= c->marks->len || !counts[number] ||
-        tr_mark_at(c->tables, number)->process != process)
-        return false;
-    counts[number]++;
-    return true;
-}
-
-/*
- * The hot loop, which has no call in it and so keeps to registers. It takes steps that this chunk
- * has already seen and checked, and stops at any that is new or needs the table of edges.
- */
-__attribute__((noinline)) static size_t count_repeats(struct tr_counter *c, const tr_step *steps,
-                                                      size_t nsteps)
-{
-    struct thread_state *thread = current_thread(c);
-    struct block_state *blocks = (void *)c->blocks->data;
-    uint32_t nblocks = c->blocks->len, process = tr_thread_at(c->tables, c->thread)->process;
-    uint32_t open_block = thread->open_block;
-    uint64_t logged = 0;
-    size_t i = 0;
-    for (; i < nsteps; i++) {
-        uint32_t kind = tr_step_kind(steps[i]), number = tr_step_operand(steps[i]);
-        if (G_UNLIKELY(!tr_step_is_block(steps[i]) || number >= nblocks)) {
-            if (kind == TR_STEP_MARK && count_repeated_mark(c, number, process))
-                continue;
-            break;
-        }
-        struct block_state *block = &blocks[number];
-        if (block->summary.process != process || !block->counts[kind])
-            break;
-        if (G_UNLIKELY(open_block != TR_NONE)) {
-            if (blocks[open_block].edge_to != number || !blocks[open_block].edge_count)
-                break;
-            blocks[open_block].edge_count++;
-        }
-        block->counts[kind]++;
-        logged += block->summary.length;
-        open_block = block->summary.open ? number : TR_NONE;
-    }
-    thread->open_block = open_block;
-    thread->totals.logged += logged;
-    c->ninstructions += logged;
-    return i;
-}
-
-static uint32_t executions(const struct block_state *block)
-{
-    return block->counts[TR_STEP_BLOCK] + block->counts[TR_STEP_BLOCK_TAKEN] +
-           block->counts[TR_STEP_BLOCK_CALL] + block->counts[TR_STEP_BLOCK_RETURN];
-}
-
-/* Only this chunk's blocks are visited when it closes, so only they may keep an edge. */
-static void count_fallthrough(struct tr_counter *c, uint32_t from, uint32_t to)
-{
-    struct block_state *block = &g_array_index(c->blocks, struct block_state, from);
-    if (block->edge_count ? block->edge_to == to : executions(block) > 0) {
-        block->edge_to = to;
-        block->edge_count++;
-    } else {
-        tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ from, to, 1 });
-    }
-}
-
-static const char *count_block(struct tr_counter *c, enum tr_step_kind kind, uint32_t number)
-{
-    struct thread_state *thread = current_thread(c);
-    if (number >= c->blocks->len)
-        return "a step names an undefined run";
-    struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
-    if (block->summary.process != tr_thread_at(c->tables, c->thread)->process)
-        return "a thread runs code of another address space";
-    if (kind == TR_STEP_BLOCK_TAKEN && !block->summary.branches)
-        return "a run that ends in no branch is taken";
-    if (!executions(block))
-        g_array_append_vals(c->chunk_blocks, &(uint32_t){ number }, 1);
-    block->counts[kind]++;
-    thread->totals.logged += block->summary.length;
-    c->ninstructions += block->summary.length;
-    if (thread->open_block != TR_NONE)
-        count_fallthrough(c, thread->open_block, number);
-    thread->open_block = block->summary.open ? number : TR_NONE;
-    return NULL;
-}
-
-static const char *count_mark(struct tr_counter *c, uint32_t number)
-{
-    if (number >= c->marks->len)
-        return "a step names an undefined mark";
-    if (tr_mark_at(c->tables, number)->process != tr_thread_at(c->tables, c->thread)->process)
-        return "a thread makes a mark of another address space";
-    if (!g_array_index(c->marks, uint32_t, number)++)
-        g_array_append_vals(c->chunk_marks, &(uint32_t){ number }, 1);
-    return NULL;
+    c->ninstructions = next->first_instruction;
+    c->thread = next->first_thread;
 }
 
 static uint32_t leave_handler(struct tr_counter *c, struct thread_state *thread)
@@ -225,152 +117,234 @@ static void enter_handler(struct tr_counter *c, struct thread_state *thread)
     c->nhandlers++;
 }
 
-static const char *count_thread_step(struct tr_counter *c, enum tr_step_kind kind, uint32_t operand)
-{
-    struct thread_state *thread = current_thread(c);
-    switch (kind) {
-    case TR_STEP_GAP:
-        thread->totals.unlogged += operand;
-        c->ninstructions += operand;
-        if (operand)
-            thread->open_block = TR_NONE;
-        return NULL;
-    case TR_STEP_REPS:
-        thread->totals.rep_iterations += operand;
-        return NULL;
-    case TR_STEP_SIGNAL:
-        enter_handler(c, thread);
-        return NULL;
-    case TR_STEP_SIGRETURN:
-        thread->open_block = leave_handler(c, thread);
-        if (!operand)
-            thread->open_block = TR_NONE;
-        return operand > 1 ? "a return from a handler is of an unknown kind" : NULL;
-    case TR_STEP_EXEC:
-        forget_handlers(c, thread);
-        thread->open_block = TR_NONE;
-        return NULL;
-    case TR_STEP_MARK:
-        return count_mark(c, operand);
-    case TR_STEP_DIVERT:
-        thread->open_block = TR_NONE;
-        return NULL;
-    default:
-        return kind < TR_STEP_KINDS ? NULL : "a step is of an unknown kind";
-    }
-}
+static const char no_thread[] = "the first step names no thread";
 
-static const char *count_step(struct tr_counter *c, tr_step step)
+static const char *take_lone_step(struct tr_counter *c, enum tr_step_kind kind, uint32_t operand)
 {
-    uint32_t operand = tr_step_operand(step);
-    if (tr_step_kind(step) == TR_STEP_THREAD) {
-        if (operand >= c->threads->len)
-            return "a step names an undefined thread";
+    c->nsteps++;
+    if (kind == TR_STEP_THREAD) {
         c->thread = operand;
-        return NULL;
+        return operand < c->threads->len ? NULL : "a step names an undefined thread";
     }
     if (c->thread == TR_NONE)
-        return "the first step names no thread";
-    if (tr_step_is_block(step))
-        return count_block(c, tr_step_kind(step), operand);
-    return count_thread_step(c, tr_step_kind(step), operand);
+        return no_thread;
+    struct thread_state *thread = thread_state(c, c->thread);
+    if (kind == TR_STEP_SIGNAL) {
+        enter_handler(c, thread);
+    } else if (kind == TR_STEP_SIGRETURN) {
+        uint32_t set_aside = leave_handler(c, thread);
+        thread->open_block = operand ? set_aside : TR_NONE;
+        return operand > 1 ? "a return from a handler is of an unknown kind" : NULL;
+    } else if (kind == TR_STEP_EXEC) {
+        forget_handlers(c, thread);
+        thread->open_block = TR_NONE;
+    }
+    return NULL;
 }
 
-size_t tr_counter_add(struct tr_counter *c, const tr_step *steps, size_t nsteps,
-                      uint64_t max_instructions)
+static uint32_t open_block_of(const struct tr_counter *c, tr_step context)
 {
-    size_t done = 0;
-    follow_tables(c);
-    nsteps = MIN(nsteps, TR_MAX_CHUNK_STEPS - c->nsteps);
-    while (done < nsteps && c->ninstructions < max_instructions && !c->error) {
-        c->error = count_step(c, steps[done]);
-        if (c->error)
-            break;
-        done++;
-        if (c->ninstructions < max_instructions) {
-            uint64_t room = (max_instructions - c->ninstructions) / TR_BLOCK_MAX_LENGTH;
-            done += count_repeats(c, steps + done, MIN(nsteps - done, room));
+    return tr_step_is_block(context) && tr_block_at(c->tables, tr_step_operand(context))->is_open
+               ? tr_step_operand(context)
+               : TR_NONE;
+}
+
+static void add_edge(struct tr_counter *c, struct tr_edge_sum edge)
+{
+    g_array_append_val(c->sums->edges, edge);
+}
+
+/* Adds the edge from the block that was open as the turn began. */
+static void link_turn(struct tr_counter *c, const tr_item *items, struct turn turn)
+{
+    uint32_t *open_block = &thread_state(c, turn.thread)->open_block;
+    for (uint32_t i = turn.first; i < turn.end && *open_block != TR_NONE; i++) {
+        const struct tr_path *path = tr_path_at(c->paths, tr_step_operand(items[i]));
+        for (unsigned n = 0; n < path->nsteps && *open_block != TR_NONE; n++) {
+            tr_step step = path->steps[n];
+            if (tr_step_is_block(step))
+                add_edge(c,
+                         (struct tr_edge_sum){ turn.process, *open_block, tr_step_operand(step), 1 });
+            if (tr_step_is_block(step) || tr_step_breaks_fallthrough(step))
+                *open_block = TR_NONE;
         }
     }
-    c->nsteps += done;
-    return done;
+    tr_step context = tr_path_at(c->paths, tr_step_operand(items[turn.end - 1]))->next_context;
+    if (context != TR_NO_CONTEXT)
+        *open_block = open_block_of(c, context);
 }
 
-bool tr_counter_is_full(const struct tr_counter *c, uint64_t max_instructions)
+static const char *find_turns(struct tr_counter *c, const tr_item *items, size_t nitems)
 {
-    return c->nsteps == TR_MAX_CHUNK_STEPS || c->ninstructions >= max_instructions;
-}
-
-const char *tr_counter_error(const struct tr_counter *c)
-{
-    return c->error;
-}
-
-static int compare_numbers(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void move_threads(struct tr_counter *c, GArray *sums)
-{
-    g_array_set_size(sums, 0);
-    g_array_sort(c->chunk_threads, compare_numbers);
-    for (uint32_t i = 0; i < c->chunk_threads->len; i++) {
-        uint32_t number = g_array_index(c->chunk_threads, uint32_t, i);
-        struct thread_state *thread = thread_state(c, number);
-        struct tr_thread_sum sum = { number, thread->totals };
-        if (sum.totals.logged || sum.totals.unlogged || sum.totals.rep_iterations)
-            g_array_append_val(sums, sum);
-        thread->totals = (struct tr_totals){ 0 };
-        thread->listed = false;
+    const char *cause = NULL;
+    for (uint32_t first = 0, end; first < nitems && !cause; first = MAX(end, first + 1)) {
+        for (end = first; end < nitems && tr_item_is_path(items[end]);)
+            end++;
+        if (end == first) {
+            cause = take_lone_step(c, tr_step_kind(items[end]), tr_step_operand(items[end]));
+        } else if (c->thread == TR_NONE) {
+            cause = no_thread;
+        } else {
+            struct turn turn = { tr_thread_at(c->tables, c->thread)->process, c->thread, first, end };
+            struct turn *last =
+                c->turns->len ? &g_array_index(c->turns, struct turn, c->turns->len - 1) : NULL;
+            link_turn(c, items, turn);
+            if (last && last->thread == turn.thread && last->end + 1 == first)
+                last->end = end;
+            else
+                g_array_append_val(c->turns, turn);
+        }
     }
-    g_array_set_size(c->chunk_threads, 0);
+    return cause;
 }
 
-static void move_blocks(struct tr_counter *c, GArray *sums)
+/* Returns how many paths have been counted now. */
+static uint32_t count_paths(struct tr_counter *c, const tr_item *items, const struct turn *turn,
+                            uint32_t ncounted)
 {
-    g_array_set_size(sums, c->chunk_blocks->len);
-    g_array_sort(c->chunk_blocks, compare_numbers);
-    for (uint32_t i = 0; i < c->chunk_blocks->len; i++) {
-        uint32_t number = g_array_index(c->chunk_blocks, uint32_t, i);
-        struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
-        g_array_index(sums, struct tr_block_sum, i) =
-            (struct tr_block_sum){ number, executions(block), block->counts[TR_STEP_BLOCK_TAKEN] };
-        if (block->edge_count)
-            tr_fallthroughs_add(&c->fallthroughs, (struct tr_fallthrough){ number, block->edge_to,
-                                                                           block->edge_count });
-        *block = (struct block_state){ .summary = block->summary };
+    uint32_t *counts = (void *)c->path_counts->data, *counted = (void *)c->counted_paths->data;
+    for (const tr_item *item = items + turn->first, *end = items + turn->end; item < end; item++) {
+        if (G_UNLIKELY(!tr_item_is_path(*item)))
+            continue;
+        counted[ncounted] = tr_step_operand(*item);
+        ncounted += !counts[tr_step_operand(*item)]++;
     }
-    g_array_set_size(c->chunk_blocks, 0);
+    return ncounted;
 }
 
-static void move_marks(struct tr_counter *c, GArray *sums)
+static void count_edge(struct tr_counter *c, struct tr_edge_sum edge)
 {
-    g_array_set_size(sums, c->chunk_marks->len);
-    g_array_sort(c->chunk_marks, compare_numbers);
-    for (uint32_t i = 0; i < c->chunk_marks->len; i++) {
-        uint32_t number = g_array_index(c->chunk_marks, uint32_t, i);
-        uint32_t *count = &g_array_index(c->marks, uint32_t, number);
-        g_array_index(sums, struct tr_mark_sum, i) = (struct tr_mark_sum){ number, *count };
+    struct block_state *from = &g_array_index(c->blocks, struct block_state, edge.from);
+    if (from->edge_count && from->edge_to != edge.to) {
+        add_edge(c, edge);
+        return;
+    }
+    from->edge_to = edge.to;
+    from->edge_count += edge.count;
+}
+
+static void count_other(struct tr_counter *c, tr_step step, uint32_t count, struct tr_totals *totals)
+{
+    uint32_t operand = tr_step_operand(step);
+    if (tr_step_kind(step) == TR_STEP_GAP) {
+        totals->unlogged += (uint64_t)operand * count;
+    } else if (tr_step_kind(step) == TR_STEP_REPS) {
+        totals->rep_iterations += (uint64_t)operand * count;
+    } else if (tr_step_kind(step) == TR_STEP_MARK) {
+        uint32_t *mark_count = &g_array_index(c->mark_counts, uint32_t, operand);
+        if (!*mark_count)
+            g_array_append_vals(c->sums->marks, &(struct tr_mark_sum){ .mark = operand }, 1);
+        *mark_count += count;
+    }
+}
+
+static void count_steps(struct tr_counter *c, const struct tr_path *path, uint32_t count,
+                        uint32_t process, struct tr_totals *totals)
+{
+    struct block_state *blocks = (void *)c->blocks->data;
+    uint64_t *counted = (void *)c->counted_blocks->data, unlogged = totals->unlogged;
+    uint32_t open_block = open_block_of(c, path->context);
+    for (const tr_step *step = path->steps, *end = step + path->nsteps; step < end; step++) {
+        uint32_t number = tr_step_operand(*step);
+        if (G_UNLIKELY(!tr_step_is_block(*step))) {
+            count_other(c, *step, count, totals);
+            open_block = tr_step_breaks_fallthrough(*step) ? TR_NONE : open_block;
+            continue;
+        }
+        blocks[number].executions += count;
+        blocks[number].taken += count * (tr_step_kind(*step) == TR_STEP_BLOCK_TAKEN);
+        counted[number / 64] |= UINT64_C(1) << number % 64;
+        if (open_block != TR_NONE)
+            count_edge(c, (struct tr_edge_sum){ process, open_block, number, count });
+        open_block = tr_block_at(c->tables, number)->is_open ? number : TR_NONE;
+    }
+    totals->logged += (uint64_t)path->ninsns * count - (totals->unlogged - unlogged);
+    c->nsteps += (uint64_t)path->nsteps * count;
+}
+
+static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uint32_t npaths)
+{
+    struct tr_thread_sum sum = { .thread = turn->thread };
+    for (uint32_t i = 0; i < npaths; i++) {
+        uint32_t number = g_array_index(c->counted_paths, uint32_t, i);
+        uint32_t *count = &g_array_index(c->path_counts, uint32_t, number);
+        const struct tr_path *path = tr_path_at(c->paths, number);
+        if (G_UNLIKELY(path->process != TR_NONE && path->process != turn->process))
+            return "a thread runs code or makes a mark of another address space";
+        count_steps(c, path, *count, turn->process, &sum.totals);
         *count = 0;
     }
-    g_array_set_size(c->chunk_marks, 0);
+    c->ninstructions += sum.totals.logged + sum.totals.unlogged;
+    if (sum.totals.logged || sum.totals.unlogged || sum.totals.rep_iterations)
+        g_array_append_val(c->sums->threads, sum);
+    return NULL;
 }
 
-const struct tr_sums *tr_counter_close_chunk(struct tr_counter *c)
+static void move_blocks(struct tr_counter *c, uint32_t process)
 {
-    c->sums.first_instruction = c->first_instruction;
-    c->sums.first_thread = c->first_thread;
-    c->sums.nsteps = c->nsteps;
-    move_threads(c, c->sums.threads);
-    move_blocks(c, c->sums.blocks);
-    move_marks(c, c->sums.marks);
-    tr_pairs_sorted(&c->fallthroughs, c->sums.fallthroughs);
-    tr_pairs_clear(&c->fallthroughs);
-    tr_pairs_init(&c->fallthroughs, sizeof(struct tr_fallthrough));
-    c->first_instruction += c->ninstructions;
-    c->first_thread = c->thread;
-    c->ninstructions = c->nsteps = 0;
-    return &c->sums;
+    uint64_t *counted = (void *)c->counted_blocks->data;
+    for (uint32_t word = 0; word < c->counted_blocks->len; word++) {
+        for (; counted[word]; counted[word] &= counted[word] - 1) {
+            uint32_t number = 64 * word + __builtin_ctzll(counted[word]);
+            struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
+            struct tr_block_sum sum = { process, number, block->executions, block->taken };
+            g_array_append_val(c->sums->blocks, sum);
+            if (block->edge_count)
+                add_edge(c,
+                         (struct tr_edge_sum){ process, number, block->edge_to, block->edge_count });
+            *block = (struct block_state){ 0 };
+        }
+    }
+}
+
+static int by_process_and_thread(const void *left, const void *right)
+{
+    const struct turn *a = left, *b = right;
+    uint64_t one = (uint64_t)a->process << 32 | a->thread;
+    uint64_t other = (uint64_t)b->process << 32 | b->thread;
+    return (one > other) - (one < other);
+}
+
+static const char *sum_turns(struct tr_counter *c, const tr_item *items)
+{
+    g_array_sort(c->turns, by_process_and_thread);
+    const struct turn *turns = (const void *)c->turns->data;
+    for (uint32_t i = 0, npaths = 0; i < c->turns->len; i++) {
+        const struct turn *next = i + 1 < c->turns->len ? &turns[i + 1] : NULL;
+        npaths = count_paths(c, items, &turns[i], npaths);
+        if (next && next->thread == turns[i].thread)
+            continue;
+        const char *cause = sum_thread(c, &turns[i], npaths);
+        if (cause)
+            return cause;
+        npaths = 0;
+        if (!next || next->process != turns[i].process)
+            move_blocks(c, turns[i].process);
+    }
+    return NULL;
+}
+
+const char *tr_counter_sum(struct tr_counter *c, const tr_item *items, size_t nitems,
+                           struct tr_sums *sums)
+{
+    follow_tables(c);
+    tr_sums_empty(c->sums = sums);
+    sums->first_instruction = c->ninstructions;
+    sums->first_thread = c->thread;
+    c->nsteps = 0;
+    g_array_set_size(c->turns, 0);
+    const char *cause = find_turns(c, items, nitems);
+    if (cause || (cause = sum_turns(c, items)))
+        return cause;
+    if (c->nsteps > TR_MAX_CHUNK_STEPS)
+        return "more steps in a chunk than the format's limit";
+    sums->nsteps = c->nsteps;
+    for (uint32_t i = 0; i < sums->marks->len; i++) {
+        struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
+        uint32_t *count = &g_array_index(c->mark_counts, uint32_t, sum->mark);
+        sum->count = *count;
+        *count = 0;
+    }
+    tr_sums_sort(sums);
+    return NULL;
 }

@@ -7,7 +7,7 @@
 
 #define TR_MAGIC "\x89TRF\r\n\x1a\n"
 #define TR_MAGIC_NBYTES 8
-#define TR_FORMAT_VERSION 1
+#define TR_FORMAT_VERSION 2
 #define TR_HEADER_NBYTES (TR_MAGIC_NBYTES + 4)
 #define TR_RECORD_HEAD_NBYTES 5
 
@@ -23,23 +23,27 @@ enum tr_record_type {
     TR_RECORD_BLOCKS,
     TR_RECORD_MARKS,
     TR_RECORD_LAST_DEFINITION = TR_RECORD_MARKS,
-    /* A chunk is its sums, any side records, and its path. */
+    /* A chunk is its sums, any new paths, any side records, and its sequence. */
     TR_RECORD_SUMS = 0x20,
-    TR_RECORD_PATH,
+    TR_RECORD_SEQUENCE,
     TR_RECORD_OPERANDS,
     TR_RECORD_ACCESSES,
+    TR_RECORD_PATHS,
+    TR_RECORD_DIGESTS = 0x7e,
     TR_RECORD_END = 0x7f,
     TR_RECORD_SKIPPABLE = 0x80, /* set in each type that a reader may pass over */
-    TR_RECORD_OUTLINE = TR_RECORD_SKIPPABLE | 0x20 /* of the chunk that comes next */
 };
 
 /* What a gzip member holds, for a reader that wants to pass it without inflating. */
 enum tr_member_role {
     TR_MEMBER_HEADER,
     TR_MEMBER_TABLES,
-    TR_MEMBER_PATH,
+    TR_MEMBER_SEQUENCE,
     TR_MEMBER_END,
-    TR_MEMBER_SIDE
+    TR_MEMBER_SIDE,
+    TR_MEMBER_PATHS,
+    TR_MEMBER_SUMS,
+    TR_MEMBER_ROLES
 };
 
 #define TR_MAX_METADATA (1U << 20)
@@ -52,6 +56,8 @@ enum tr_member_role {
 #define TR_MAX_BLOCKS (1U << 24)
 #define TR_MAX_BLOCK_INSNS (1U << 27)
 #define TR_MAX_MARKS (1U << 22)
+#define TR_MAX_PATHS (1U << 20) /* in the dictionary at one time */
+#define TR_MAX_SUSPENDED_STACKS (1U << 22)
 #define TR_MAX_FALLTHROUGHS (1U << 24)
 #define TR_MAX_STRING_NBYTES (1U << 20)
 #define TR_MAX_ALL_STRINGS_NBYTES (1U << 28)

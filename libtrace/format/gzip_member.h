@@ -8,15 +8,20 @@
 #include "format.h"
 
 #define TR_MEMBER_TRAILER_NBYTES 8 /* gzip's CRC and inflated length */
+#define TR_MEMBER_HEAD_NBYTES 31
 
-/* zlib's own gzip header cannot hold the member's size, which is known only afterwards. */
+/* zlib's own gzip header cannot hold these, as they are known only afterwards. */
 struct tr_member_head {
-    uint8_t gzip[10], extra_nbytes[2], subfield_id[2], subfield_nbytes[2];
-    uint8_t member_nbytes[4], role, check[4];
-    uint8_t head_crc[2];
+    uint32_t member_nbytes;
+    uint8_t role;
+    uint32_t check; /* of the stream before the member */
+    bool has_body_crc; /* not in format 1 */
+    uint32_t body_crc; /* of all the member's bytes after the head, as they are in the file */
 };
 
-struct tr_member_head tr_member_head(uint32_t member_nbytes, uint8_t role, uint32_t check);
-bool tr_member_head_is_valid(const struct tr_member_head *head);
+/* Returns the head's size. */
+size_t tr_member_head_store(uint8_t bytes[TR_MEMBER_HEAD_NBYTES], const struct tr_member_head *head);
+/* False when the bytes are some other gzip header, or none. */
+bool tr_member_head_load(struct tr_member_head *head, const uint8_t bytes[TR_MEMBER_HEAD_NBYTES]);
 
 #endif

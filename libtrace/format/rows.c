@@ -127,8 +127,10 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
 
 static const char *check_insn(const struct tr_tables *t, const struct tr_insn *insn)
 {
-    if (insn->process >= t->processes->len)
+    if (!is_row_or_none(t->processes, insn->process))
         return "an instruction is in an undefined address space";
+    if (insn->process == TR_NONE && insn->module == TR_NONE)
+        return "an instruction is in no file and no address space";
     if (!is_row_or_none(t->modules, insn->module))
         return "an instruction is in an undefined module";
     if (insn->symbol != TR_NONE && !is_owner_in(t, insn->symbol, insn->module))
@@ -151,16 +153,20 @@ const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn)
     return append_unless(check_insn(t, insn), t->insns, insn);
 }
 
-static const char *check_block(const struct tr_tables *t, const uint32_t *insns, uint32_t length)
+/* Also finds its process. */
+static const char *check_block(const struct tr_tables *t, const uint32_t *insns,
+                               struct tr_block *block)
 {
     const struct tr_insn *before = NULL;
-    for (uint32_t i = 0; i < length; i++) {
+    for (uint32_t i = 0; i < block->length; i++) {
         if (insns[i] >= t->insns->len)
             return "a run holds an undefined instruction";
         const struct tr_insn *insn = tr_insn_at(t, insns[i]);
         if (before && before->kind > TR_INSN_BRANCH)
             return "a run goes on past a jump";
-        if (before && before->process != insn->process)
+        if (block->process == TR_NONE)
+            block->process = insn->process;
+        if (insn->process != TR_NONE && insn->process != block->process)
             return "a run spans two address spaces";
         if (before && before->vaddr + before->nbytes != insn->vaddr)
             return "a run's instructions are not adjacent";
@@ -175,21 +181,13 @@ const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32
         return "a run has an impossible length";
     if (t->blocks->len >= TR_MAX_BLOCKS || t->block_insns->len + length > TR_MAX_BLOCK_INSNS)
         return "more runs than the format's limit";
-    const char *cause = check_block(t, insns, length);
+    struct tr_block block = { .first = t->block_insns->len, .process = TR_NONE, .length = length };
+    const char *cause = check_block(t, insns, &block);
     if (cause)
         return cause;
-    struct tr_block block = { t->block_insns->len, length };
+    block.branches = tr_insn_at(t, insns[length - 1])->kind == TR_INSN_BRANCH;
+    block.is_open = tr_insn_at(t, insns[length - 1])->kind < TR_INSN_BRANCH;
     g_array_append_val(t->blocks, block);
     g_array_append_vals(t->block_insns, insns, length);
     return NULL;
-}
-
-struct tr_block_summary tr_block_summary(const struct tr_tables *t, uint32_t block)
-{
-    const struct tr_block *row = tr_block_at(t, block);
-    const struct tr_insn *last = tr_insn_at(t, tr_block_insns(t, row)[row->length - 1]);
-    return (struct tr_block_summary){ .process = last->process,
-                                      .length = (uint8_t)row->length,
-                                      .branches = last->kind == TR_INSN_BRANCH,
-                                      .open = last->kind < TR_INSN_BRANCH };
 }

@@ -16,14 +16,4 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark);
 const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn);
 const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32_t length);
 
-/* What sums need to know of a block, small enough to look at on every step. */
-struct tr_block_summary {
-    uint32_t process;
-    uint8_t length;
-    bool branches; /* it ends in a conditional branch */
-    bool open;     /* it ends in an instruction that ends no basic block */
-};
-
-struct tr_block_summary tr_block_summary(const struct tr_tables *t, uint32_t block);
-
 #endif

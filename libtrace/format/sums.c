@@ -3,6 +3,7 @@
 
 #include "columns.h"
 #include "format.h"
+#include "libtrace/include/digest.h"
 
 enum sums_column {
     HEAD,
@@ -18,6 +19,8 @@ enum sums_column {
     FALLTHROUGH_COUNT,
     MARK,
     MARK_COUNT,
+    BLOCK_PROCESS, /* format 1 ends before this */
+    FALLTHROUGH_PROCESS,
     SUMS_COLUMNS
 };
 
@@ -26,7 +29,7 @@ void tr_sums_init(struct tr_sums *sums)
     *sums =
         (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
                           .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
-                          .fallthroughs = g_array_new(FALSE, FALSE, sizeof(struct tr_fallthrough)),
+                          .edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge_sum)),
                           .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
 }
 
@@ -34,8 +37,44 @@ void tr_sums_clear(struct tr_sums *sums)
 {
     g_array_unref(sums->threads);
     g_array_unref(sums->blocks);
-    g_array_unref(sums->fallthroughs);
+    g_array_unref(sums->edges);
     g_array_unref(sums->marks);
+}
+
+void tr_sums_empty(struct tr_sums *sums)
+{
+    g_array_set_size(sums->threads, 0);
+    g_array_set_size(sums->blocks, 0);
+    g_array_set_size(sums->edges, 0);
+    g_array_set_size(sums->marks, 0);
+}
+
+/* Every row starts with its key, of one to three numbers. */
+static int compare_keys(const void *left, const void *right, void *length)
+{
+    const uint32_t *a = left, *b = right;
+    for (size_t i = 0; i < GPOINTER_TO_SIZE(length); i++)
+        if (a[i] != b[i])
+            return a[i] < b[i] ? -1 : 1;
+    return 0;
+}
+
+#define EDGE_KEY GSIZE_TO_POINTER(3)
+
+void tr_sums_sort(struct tr_sums *sums)
+{
+    g_array_sort_with_data(sums->threads, compare_keys, GSIZE_TO_POINTER(1));
+    g_array_sort_with_data(sums->marks, compare_keys, GSIZE_TO_POINTER(1));
+    g_array_sort_with_data(sums->edges, compare_keys, EDGE_KEY);
+    struct tr_edge_sum *edges = (void *)sums->edges->data;
+    guint nkept = 0;
+    for (guint i = 0; i < sums->edges->len; i++) {
+        if (nkept && !compare_keys(&edges[nkept - 1], &edges[i], EDGE_KEY))
+            edges[nkept - 1].count += edges[i].count;
+        else
+            edges[nkept++] = edges[i];
+    }
+    g_array_set_size(sums->edges, nkept);
 }
 
 static void put_thread(struct tr_columns_out *out, const struct tr_thread_sum *sum)
@@ -48,13 +87,15 @@ static void put_thread(struct tr_columns_out *out, const struct tr_thread_sum *s
 
 static void put_block(struct tr_columns_out *out, const struct tr_block_sum *sum)
 {
+    tr_put_delta(out, BLOCK_PROCESS, sum->process);
     tr_put_delta(out, BLOCK, sum->block);
     tr_put_number(out, EXECUTIONS, sum->executions);
     tr_put_number(out, TAKEN, sum->taken ? sum->executions - sum->taken + 1 : 0);
 }
 
-static void put_fallthrough(struct tr_columns_out *out, const struct tr_fallthrough *edge)
+static void put_fallthrough(struct tr_columns_out *out, const struct tr_edge_sum *edge)
 {
+    tr_put_delta(out, FALLTHROUGH_PROCESS, edge->process);
     tr_put_delta(out, FALLTHROUGH_FROM, edge->from);
     out->previous[FALLTHROUGH_TO] = edge->from;
     tr_put_delta(out, FALLTHROUGH_TO, edge->to);
@@ -73,12 +114,13 @@ GString *tr_sums_encode(const struct tr_sums *sums)
     tr_put_number(&out, HEAD, sums->nsteps);
     tr_put_number(&out, HEAD, sums->first_instruction);
     tr_put_number(&out, HEAD, (uint32_t)(sums->first_thread + 1));
+    tr_put_number(&out, HEAD, sums->empties_dictionary);
     for (uint32_t i = 0; i < sums->threads->len; i++)
         put_thread(&out, &g_array_index(sums->threads, struct tr_thread_sum, i));
     for (uint32_t i = 0; i < sums->blocks->len; i++)
         put_block(&out, &g_array_index(sums->blocks, struct tr_block_sum, i));
-    for (uint32_t i = 0; i < sums->fallthroughs->len; i++)
-        put_fallthrough(&out, &g_array_index(sums->fallthroughs, struct tr_fallthrough, i));
+    for (uint32_t i = 0; i < sums->edges->len; i++)
+        put_fallthrough(&out, &g_array_index(sums->edges, struct tr_edge_sum, i));
     for (uint32_t i = 0; i < sums->marks->len; i++)
         put_mark(&out, &g_array_index(sums->marks, struct tr_mark_sum, i));
     return tr_columns_join(&out, SUMS_COLUMNS);
@@ -107,29 +149,57 @@ static void get_threads(struct tr_columns_in *in, struct tr_sums *sums)
     }
 }
 
-static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums)
+static uint32_t get_process(struct tr_columns_in *in, int column, uint32_t version)
+{
+    return version > 1 ? tr_get_delta(in, column, TR_MAX_PROCESSES) : 0;
+}
+
+static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums, uint32_t version)
 {
     for (uint64_t lowest = 0; tr_columns_more(in, BLOCK);) {
-        struct tr_block_sum sum = { .block = tr_get_delta(in, BLOCK, UINT32_MAX),
+        struct tr_block_sum sum = { .process = get_process(in, BLOCK_PROCESS, version),
+                                    .block = tr_get_delta(in, BLOCK, UINT32_MAX),
                                     .executions = tr_get_number(in, EXECUTIONS, sums->nsteps) };
         uint32_t stored = tr_get_number(in, TAKEN, sum.executions);
+        uint64_t key = (uint64_t)sum.process << 32 | sum.block;
         sum.taken = stored ? sum.executions - stored + 1 : 0;
-        append_row(in, sums, sums->blocks, &sum, sum.executions && sum.block >= lowest);
-        lowest = (uint64_t)sum.block + 1;
+        append_row(in, sums, sums->blocks, &sum, sum.executions && key >= lowest);
+        lowest = key + 1;
     }
 }
 
-static void get_fallthroughs(struct tr_columns_in *in, struct tr_sums *sums)
+static void get_edges(struct tr_columns_in *in, struct tr_sums *sums, uint32_t version)
 {
-    for (uint64_t lowest = 0; tr_columns_more(in, FALLTHROUGH_FROM);) {
-        struct tr_fallthrough edge = { .from = tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS) };
-        in->previous[FALLTHROUGH_TO] = edge.from;
+    for (struct tr_edge_sum edge, last = { 0 }; tr_columns_more(in, FALLTHROUGH_FROM); last = edge) {
+        edge.process = get_process(in, FALLTHROUGH_PROCESS, version);
+        in->previous[FALLTHROUGH_TO] = edge.from = tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS);
         edge.to = tr_get_delta(in, FALLTHROUGH_TO, TR_MAX_BLOCKS);
         edge.count = tr_get_number(in, FALLTHROUGH_COUNT, sums->nsteps);
-        uint64_t key = (uint64_t)edge.from << 32 | edge.to;
-        append_row(in, sums, sums->fallthroughs, &edge, edge.count && key >= lowest);
-        lowest = key + 1;
+        bool rises = !last.count || compare_keys(&last, &edge, EDGE_KEY) < 0;
+        append_row(in, sums, sums->edges, &edge, edge.count && rises);
     }
+}
+
+static uint32_t process_of_block(const struct tr_tables *tables, uint32_t block)
+{
+    return block < tables->blocks->len ? tr_block_at(tables, block)->process : 0;
+}
+
+/* In format 1 each block has one process, so the sums do not name it. */
+static void add_processes(struct tr_sums *sums, const struct tr_tables *tables)
+{
+    for (guint i = 0; i < sums->blocks->len; i++) {
+        struct tr_block_sum *sum = &g_array_index(sums->blocks, struct tr_block_sum, i);
+        sum->process = process_of_block(tables, sum->block);
+    }
+    for (guint i = 0; i < sums->edges->len; i++) {
+        struct tr_edge_sum *edge = &g_array_index(sums->edges, struct tr_edge_sum, i);
+        edge->process = process_of_block(tables, edge->from);
+    }
+    if (tables->processes->len == 1)
+        return;
+    g_array_sort_with_data(sums->blocks, compare_keys, GSIZE_TO_POINTER(2));
+    tr_sums_sort(sums);
 }
 
 static void get_marks(struct tr_columns_in *in, struct tr_sums *sums)
@@ -142,24 +212,25 @@ static void get_marks(struct tr_columns_in *in, struct tr_sums *sums)
     }
 }
 
-const char *tr_sums_decode(struct tr_sums *sums, const GString *payload)
+const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_t version,
+                           const struct tr_tables *tables)
 {
     struct tr_columns_in in;
-    tr_columns_split(&in, payload, SUMS_COLUMNS);
+    tr_columns_split(&in, payload, version > 1 ? SUMS_COLUMNS : BLOCK_PROCESS);
     uint64_t nsteps = tr_get_number(&in, HEAD, UINT64_MAX);
     if (nsteps > TR_MAX_CHUNK_STEPS)
         return "more steps in a chunk than the format's limit";
     sums->nsteps = nsteps;
     sums->first_instruction = tr_get_number(&in, HEAD, TR_MAX_TOTAL);
     sums->first_thread = (uint32_t)tr_get_number(&in, HEAD, UINT32_MAX) - 1;
-    g_array_set_size(sums->threads, 0);
-    g_array_set_size(sums->blocks, 0);
-    g_array_set_size(sums->fallthroughs, 0);
-    g_array_set_size(sums->marks, 0);
+    sums->empties_dictionary = version > 1 && tr_get_number(&in, HEAD, 1);
+    tr_sums_empty(sums);
     get_threads(&in, sums);
-    get_blocks(&in, sums);
-    get_fallthroughs(&in, sums);
+    get_blocks(&in, sums, version);
+    get_edges(&in, sums, version);
     get_marks(&in, sums);
+    if (version == 1)
+        add_processes(sums, tables);
     return nsteps && tr_columns_done(&in) ? NULL : "malformed sums";
 }
 
@@ -188,4 +259,22 @@ const char *tr_end_decode(struct tr_end *end, const GString *payload)
     end->totals.unlogged = tr_get_number(&in, 0, UINT64_MAX);
     end->totals.rep_iterations = tr_get_number(&in, 0, UINT64_MAX);
     return tr_columns_done(&in) ? NULL : "malformed end record";
+}
+
+GString *tr_digests_encode(const GArray *digests)
+{
+    struct tr_columns_out out = { 0 };
+    for (guint i = 0; i < digests->len; i++)
+        tr_put_number(&out, 0, g_array_index(digests, uint64_t, i));
+    return tr_columns_join(&out, 1);
+}
+
+const char *tr_digests_decode(GArray *digests, const GString *payload, uint32_t nthreads)
+{
+    struct tr_columns_in in;
+    tr_columns_split(&in, payload, 1);
+    g_array_set_size(digests, 0);
+    while (digests->len < nthreads && !in.malformed)
+        g_array_append_vals(digests, &(uint64_t){ tr_get_number(&in, 0, TR_DIGEST_MODULUS - 1) }, 1);
+    return tr_columns_done(&in) ? NULL : "malformed digests";
 }

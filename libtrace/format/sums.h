@@ -11,29 +11,39 @@ struct tr_thread_sum {
 };
 
 struct tr_block_sum {
-    uint32_t block, executions, taken;
+    uint32_t process, block, executions, taken;
+};
+
+/* Of a fall-through edge. */
+struct tr_edge_sum {
+    uint32_t process, from, to, count;
 };
 
 struct tr_mark_sum {
     uint32_t mark, count;
 };
 
-/* Each array is sorted by number, and has no row that is all zero. */
+/* Each array is sorted by the fields that are no counts, and has no row that counts nothing. */
 struct tr_sums {
     uint64_t first_instruction; /* how many came before, logged or not */
     uint32_t first_thread;      /* current as the chunk starts, or TR_NONE */
     uint32_t nsteps;
+    bool empties_dictionary; /* before its own paths are added */
     GArray *threads;      /* struct tr_thread_sum */
     GArray *blocks;       /* struct tr_block_sum */
-    GArray *fallthroughs; /* struct tr_fallthrough */
+    GArray *edges; /* struct tr_edge_sum */
     GArray *marks;        /* struct tr_mark_sum */
 };
 
 void tr_sums_init(struct tr_sums *sums);
 void tr_sums_clear(struct tr_sums *sums);
+void tr_sums_empty(struct tr_sums *sums);
+/* Sorts all but the blocks, and merges rows of the same edge. */
+void tr_sums_sort(struct tr_sums *sums);
 GString *tr_sums_encode(const struct tr_sums *sums);
 /* NULL, or the cause of failure. It checks the syntax; tr_tally_accept() checks the sense. */
-const char *tr_sums_decode(struct tr_sums *sums, const GString *payload);
+const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_t version,
+                           const struct tr_tables *tables);
 
 /* Adds the next chunk's sums and returns NULL, or adds nothing and returns what is wrong. */
 const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums);
@@ -48,5 +58,9 @@ struct tr_end {
 
 GString *tr_end_encode(const struct tr_end *end);
 const char *tr_end_decode(struct tr_end *end, const GString *payload);
+
+/* uint64_t, by thread. */
+GString *tr_digests_encode(const GArray *digests);
+const char *tr_digests_decode(GArray *digests, const GString *payload, uint32_t nthreads);
 
 #endif

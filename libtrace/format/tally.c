@@ -1,17 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tally.h"
 
-#include <stdlib.h>
-
-#include "counter.h"
-#include "fallthroughs.h"
+#include "common/pairs.h"
 #include "format.h"
-#include "rows.h"
+#include "sums.h"
 
 struct block_tally {
-    struct tr_block_summary summary;
     struct tr_block_count count;
-    uint64_t fallthroughs_out;
+    uint64_t unleft;    /* executions that no fall-through edge leaves */
+    int64_t in, out;    /* scratch, zero between calls: the chunk's executions less its edges */
 };
 
 struct tr_tally {
@@ -22,14 +19,13 @@ struct tr_tally {
     GArray *balances; /* int64_t for each process: scratch, all zero between calls */
     struct tr_totals totals;
     struct tr_pairs fallthroughs;
-    struct tr_counter *counter; /* made by the first tr_tally_add() */
 };
 
 struct tr_tally *tr_tally_new(const struct tr_tables *tables)
 {
     struct tr_tally *tally = g_new0(struct tr_tally, 1);
     tally->tables = tables;
-    tally->blocks = g_array_new(FALSE, FALSE, sizeof(struct block_tally));
+    tally->blocks = g_array_new(FALSE, TRUE, sizeof(struct block_tally));
     tally->threads = g_array_new(FALSE, TRUE, sizeof(struct tr_totals));
     tally->marks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     tally->balances = g_array_new(FALSE, TRUE, sizeof(int64_t));
@@ -41,7 +37,6 @@ void tr_tally_free(struct tr_tally *tally)
 {
     if (!tally)
         return;
-    tr_counter_free(tally->counter);
     tr_pairs_clear(&tally->fallthroughs);
     g_array_unref(tally->balances);
     g_array_unref(tally->marks);
@@ -57,10 +52,7 @@ static struct block_tally *block_tally(const struct tr_tally *tally, uint32_t bl
 
 static void follow_tables(struct tr_tally *tally)
 {
-    for (uint32_t i = tally->blocks->len; i < tally->tables->blocks->len; i++) {
-        struct block_tally block = { .summary = tr_block_summary(tally->tables, i) };
-        g_array_append_val(tally->blocks, block);
-    }
+    g_array_set_size(tally->blocks, tally->tables->blocks->len);
     g_array_set_size(tally->threads, tally->tables->threads->len);
     g_array_set_size(tally->marks, tally->tables->marks->len);
     g_array_set_size(tally->balances, tally->tables->processes->len);
@@ -84,28 +76,17 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
         const struct tr_block_sum *sum = &g_array_index(sums->blocks, struct tr_block_sum, i);
         block_tally(tally, sum->block)->count.executions += sum->executions;
         block_tally(tally, sum->block)->count.taken += sum->taken;
+        block_tally(tally, sum->block)->unleft += sum->executions;
     }
-    for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        struct tr_fallthrough edge = g_array_index(sums->fallthroughs, struct tr_fallthrough, i);
-        block_tally(tally, edge.from)->fallthroughs_out += edge.count;
-        tr_fallthroughs_add(&tally->fallthroughs, edge);
+    for (uint32_t i = 0; i < sums->edges->len; i++) {
+        const struct tr_edge_sum *edge = &g_array_index(sums->edges, struct tr_edge_sum, i);
+        uint32_t number = tr_pairs_number(&tally->fallthroughs, edge->from, edge->to);
+        tr_pairs_row(&tally->fallthroughs, struct tr_fallthrough, number)->count += edge->count;
+        block_tally(tally, edge->from)->unleft -= edge->count;
     }
     for (uint32_t i = 0; i < sums->marks->len; i++) {
         const struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
         g_array_index(tally->marks, uint64_t, sum->mark) += sum->count;
-    }
-}
-
-void tr_tally_add(struct tr_tally *tally, const tr_step *steps, size_t nsteps)
-{
-    if (!tally->counter)
-        tally->counter = tr_counter_new(tally->tables);
-    follow_tables(tally);
-    for (size_t done = 0; done < nsteps;) {
-        done += tr_counter_add(tally->counter, steps + done, nsteps - done, UINT64_MAX);
-        if (tr_counter_error(tally->counter))
-            g_error("tr_tally_add: %s", tr_counter_error(tally->counter));
-        add_sums(tally, tr_counter_close_chunk(tally->counter));
     }
 }
 
@@ -121,13 +102,21 @@ static bool spend_steps(uint64_t *steps, uint64_t amount, uint64_t per_step)
 
 static const char too_few_steps[] = "a chunk's sums need more steps than it has";
 
+static bool may_run(const struct tr_tally *tally, uint32_t process, uint32_t block)
+{
+    uint32_t only = tr_block_at(tally->tables, block)->process;
+    return process < tally->balances->len && (only == TR_NONE || only == process);
+}
+
 static const char *check_blocks(const struct tr_tally *tally, const GArray *blocks, uint64_t *steps)
 {
     for (uint32_t i = 0; i < blocks->len; i++) {
         const struct tr_block_sum *sum = &g_array_index(blocks, struct tr_block_sum, i);
         if (sum->block >= tally->blocks->len)
             return "the sums name an undefined run";
-        if (sum->taken && !block_tally(tally, sum->block)->summary.branches)
+        if (!may_run(tally, sum->process, sum->block))
+            return "the sums put a run in the wrong address space";
+        if (sum->taken && !tr_block_at(tally->tables, sum->block)->branches)
             return "a run that ends in no branch is taken";
         if (!spend_steps(steps, sum->executions, 1))
             return too_few_steps;
@@ -175,8 +164,7 @@ static int64_t *thread_balance(const struct tr_tally *tally, const struct tr_thr
 
 static int64_t *block_balance(const struct tr_tally *tally, const struct tr_block_sum *sum)
 {
-    return &g_array_index(tally->balances, int64_t,
-                          block_tally(tally, sum->block)->summary.process);
+    return &g_array_index(tally->balances, int64_t, sum->process);
 }
 
 static bool settle(int64_t *balance)
@@ -196,7 +184,7 @@ static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums
         *thread_balance(tally, &threads[i]) += (int64_t)threads[i].totals.logged;
     for (uint32_t i = 0; i < sums->blocks->len; i++)
         *block_balance(tally, &blocks[i]) -=
-            (int64_t)blocks[i].executions * block_tally(tally, blocks[i].block)->summary.length;
+            (int64_t)blocks[i].executions * tr_block_at(tally->tables, blocks[i].block)->length;
     for (uint32_t i = 0; i < sums->threads->len; i++)
         even &= settle(thread_balance(tally, &threads[i]));
     for (uint32_t i = 0; i < sums->blocks->len; i++)
@@ -204,46 +192,49 @@ static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums
     return even;
 }
 
-static int compare_block(const void *key, const void *row)
+static const char *check_edges(const struct tr_tally *tally, const GArray *edges)
 {
-    uint32_t a = *(const uint32_t *)key, b = ((const struct tr_block_sum *)row)->block;
-    return (a > b) - (a < b);
+    if (tally->fallthroughs.rows->len + edges->len > TR_MAX_FALLTHROUGHS)
+        return "more joins than the format's limit";
+    for (uint32_t i = 0; i < edges->len; i++) {
+        const struct tr_edge_sum *edge = &g_array_index(edges, struct tr_edge_sum, i);
+        if (MAX(edge->from, edge->to) >= tally->blocks->len)
+            return "a join names an undefined run";
+        if (!tr_block_at(tally->tables, edge->from)->is_open ||
+            !may_run(tally, edge->process, edge->from) || !may_run(tally, edge->process, edge->to))
+            return "a join links runs that cannot join";
+    }
+    return NULL;
 }
 
-static struct tr_block_sum *find_block(const GArray *blocks, uint32_t block)
+/* Adds the chunk to the blocks' scratch, or takes it out again. */
+static void weigh_edges(struct tr_tally *tally, const struct tr_sums *sums, int64_t sign)
 {
-    if (!blocks->len)
-        return NULL;
-    return bsearch(&block, blocks->data, blocks->len, sizeof(struct tr_block_sum), compare_block);
+    for (uint32_t i = 0; i < sums->blocks->len; i++) {
+        const struct tr_block_sum *sum = &g_array_index(sums->blocks, struct tr_block_sum, i);
+        block_tally(tally, sum->block)->in += sign * sum->executions;
+        block_tally(tally, sum->block)->out += sign * sum->executions;
+    }
+    for (uint32_t i = 0; i < sums->edges->len; i++) {
+        const struct tr_edge_sum *edge = &g_array_index(sums->edges, struct tr_edge_sum, i);
+        block_tally(tally, edge->to)->in -= sign * edge->count;
+        block_tally(tally, edge->from)->out -= sign * edge->count;
+    }
 }
 
 /* An edge's `to` ran in this chunk. Its `from` may have run in any chunk so far. */
-static const char *check_fallthroughs(const struct tr_tally *tally, const struct tr_sums *sums)
+static bool edges_fit(struct tr_tally *tally, const struct tr_sums *sums)
 {
-    g_autoptr(GArray) unentered = g_array_copy(sums->blocks);
-    const struct tr_fallthrough *edges = (const void *)sums->fallthroughs->data;
-    uint64_t unclaimed = 0;
-    if (tally->fallthroughs.rows->len + sums->fallthroughs->len > TR_MAX_FALLTHROUGHS)
-        return "more joins than the format's limit";
-    for (uint32_t i = 0; i < sums->fallthroughs->len; i++) {
-        if (MAX(edges[i].from, edges[i].to) >= tally->blocks->len)
-            return "a join names an undefined run";
-        const struct block_tally *from = block_tally(tally, edges[i].from);
-        if (!from->summary.open ||
-            from->summary.process != block_tally(tally, edges[i].to)->summary.process)
-            return "a join links runs that cannot join";
-        if (i == 0 || edges[i].from != edges[i - 1].from) {
-            const struct tr_block_sum *now = find_block(sums->blocks, edges[i].from);
-            unclaimed =
-                from->count.executions - from->fallthroughs_out + (now ? now->executions : 0);
-        }
-        struct tr_block_sum *to = find_block(unentered, edges[i].to);
-        if (!to || edges[i].count > MIN(unclaimed, to->executions))
-            return "runs join more often than they ran";
-        unclaimed -= edges[i].count;
-        to->executions -= edges[i].count;
+    bool fit = true;
+    weigh_edges(tally, sums, 1);
+    for (uint32_t i = 0; i < sums->edges->len; i++) {
+        const struct tr_edge_sum *edge = &g_array_index(sums->edges, struct tr_edge_sum, i);
+        const struct block_tally *from = block_tally(tally, edge->from);
+        fit &= block_tally(tally, edge->to)->in >= 0 &&
+               (from->out >= 0 || (uint64_t)-from->out <= from->unleft);
     }
-    return NULL;
+    weigh_edges(tally, sums, -1);
+    return fit;
 }
 
 static const char *check_sums(struct tr_tally *tally, const struct tr_sums *sums)
@@ -260,7 +251,9 @@ static const char *check_sums(struct tr_tally *tally, const struct tr_sums *sums
         cause = check_threads(tally, sums->threads, &steps);
     if (!cause && !processes_balance(tally, sums))
         cause = "the threads' totals disagree with the runs' counts";
-    return cause ? cause : check_fallthroughs(tally, sums);
+    if (!cause)
+        cause = check_edges(tally, sums->edges);
+    return cause || edges_fit(tally, sums) ? cause : "runs join more often than they ran";
 }
 
 const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums)
@@ -295,10 +288,7 @@ struct tr_totals tr_tally_totals(const struct tr_tally *tally)
     return tally->totals;
 }
 
-GArray *tr_tally_fallthroughs(const struct tr_tally *tally)
+const GArray *tr_tally_fallthroughs(const struct tr_tally *tally)
 {
-    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct tr_fallthrough),
-                                     tally->fallthroughs.rows->len);
-    tr_pairs_sorted(&tally->fallthroughs, list);
-    return list;
+    return tally->fallthroughs.rows;
 }

@@ -31,16 +31,15 @@ struct tr_fallthrough {
 /* Borrows `tables`, which may grow meanwhile. */
 struct tr_tally *tr_tally_new(const struct tr_tables *tables);
 void tr_tally_free(struct tr_tally *tally);
-/* The steps must be valid, and the first one ever added a TR_STEP_THREAD. */
-void tr_tally_add(struct tr_tally *tally, const tr_step *steps, size_t nsteps);
 
+/* Like the edges, over all processes. */
 struct tr_block_count tr_tally_block(const struct tr_tally *tally, uint32_t block);
 /* How many TR_STEP_MARKs named this row. */
 uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark);
 struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread);
 /* Of all threads together. */
 struct tr_totals tr_tally_totals(const struct tr_tally *tally);
-/* A new array of struct tr_fallthrough, sorted by `from` then `to`. The caller frees it. */
-GArray *tr_tally_fallthroughs(const struct tr_tally *tally);
+/* struct tr_fallthrough, in no order. It lasts as the tally does. */
+const GArray *tr_tally_fallthroughs(const struct tr_tally *tally);
 
 #endif

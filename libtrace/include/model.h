@@ -76,7 +76,7 @@ enum tr_insn_kind {
 /* No two rows are equal, so a row's number is the instruction's identity. */
 struct tr_insn {
     uint64_t vaddr; /* linear */
-    uint32_t process;
+    uint32_t process; /* the only one that runs it; TR_NONE for a file's code, which all share */
     uint32_t module; /* or TR_NONE */
     uint32_t symbol; /* its owner, or TR_NONE */
     uint8_t bits;    /* CPU mode: 16, 32 or 64 */
@@ -86,13 +86,16 @@ struct tr_insn {
 };
 
 /*
- * An executed block: adjacent instructions of one process that retired one after another.
+ * An executed block: adjacent instructions that retired one after another.
  * Any but the last is plain, a REP, a mark, or a conditional branch that was not taken.
  * It is no basic block: it may stop anywhere, and executed blocks overlap.
  */
 struct tr_block {
     uint32_t first;  /* where its instructions start in `block_insns` of struct tr_tables */
-    uint32_t length; /* 1 to TR_BLOCK_MAX_LENGTH */
+    uint32_t process; /* the only one that may run it, or TR_NONE */
+    uint8_t length; /* 1 to TR_BLOCK_MAX_LENGTH */
+    bool branches; /* it ends in a conditional branch */
+    bool is_open; /* it ends in an instruction that ends no basic block */
 };
 
 /*
@@ -117,8 +120,22 @@ enum tr_step_kind {
     TR_STEP_DIVERT,    /* the kernel moved the thread elsewhere, on the same stack */
     TR_STEP_EXEC,      /* execve: all the thread's stacks are gone */
     TR_STEP_MARK,      /* mark number: see marks.h */
+    TR_STEP_SWITCH,    /* to another call stack: see below */
     TR_STEP_KINDS
 };
+
+/*
+ * The operand of a TR_STEP_SWITCH is a value above one of these. A call stack is suspended with any
+ * handlers that are in progress on it, and any thread may resume it.
+ */
+enum tr_switch_kind {
+    TR_SWITCH_SUSPEND, /* set the stack aside under this number, ending any that had it */
+    TR_SWITCH_RESUME,  /* end the stack, and take the one that has this number */
+    TR_SWITCH_KEEP,    /* the next suspension leaves the thread this many of its top frames */
+    TR_SWITCH_LOST,    /* the callers of the top frame may be wrong, for as long as it lasts */
+};
+
+#define TR_SWITCH_KIND_BITS 2
 
 #define TR_STEP_KIND_BITS 4
 #define TR_STEP_MAX_OPERAND (UINT32_MAX >> TR_STEP_KIND_BITS) /* larger amounts take more steps */
@@ -141,6 +158,21 @@ static inline uint32_t tr_step_operand(tr_step step)
 static inline bool tr_step_is_block(tr_step step)
 {
     return tr_step_kind(step) <= TR_STEP_BLOCK_RETURN;
+}
+
+static inline tr_step tr_switch_make(enum tr_switch_kind kind, uint32_t value)
+{
+    return tr_step_make(TR_STEP_SWITCH, value << TR_SWITCH_KIND_BITS | kind);
+}
+
+static inline enum tr_switch_kind tr_switch_kind(tr_step step)
+{
+    return (enum tr_switch_kind)(tr_step_operand(step) & ((1U << TR_SWITCH_KIND_BITS) - 1));
+}
+
+static inline uint32_t tr_switch_value(tr_step step)
+{
+    return tr_step_operand(step) >> TR_SWITCH_KIND_BITS;
 }
 
 /*

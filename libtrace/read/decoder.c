@@ -1,36 +1,42 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "decoder.h"
 
+#include <string.h>
+
+#include "chunks.h"
 #include "libtrace/codec/access_coder.h"
-#include "libtrace/codec/path.h"
+#include "libtrace/codec/cutter.h"
+#include "libtrace/codec/path_coder.h"
 #include "libtrace/format/counter.h"
-#include "libtrace/format/format.h"
 #include "libtrace/format/operands.h"
-#include "records.h"
+#include "libtrace/format1/step_decoder.h"
 
 #define BATCH_STEPS 8192
 #define BATCH_ACCESSES (TR_BLOCK_MAX_ACCESSES + 8192)
 
 struct tr_decoder {
-    struct tr_records *records;
+    struct tr_chunks *chunks;
     const struct tr_tables *tables;
-    const struct tr_chunks *index;
-    uint32_t nread, nskipped; /* chunks that `records` has passed, and that a seek skips */
+    uint32_t next_chunk, end_chunk, nskipped;
     bool failed;
     struct tr_error error;
+    struct tr_paths paths;
+    uint32_t ndictionaries;
+    struct tr_successors *successors;
+    struct tr_cutter cutter; /* for format 1 */
     struct tr_counter *counter;
-    struct tr_path *path;
     struct tr_access_coder *access_coder; /* NULL unless accesses are wanted */
 
     /* The current chunk. */
-    struct tr_sums stored;
-    GString *operand_bytes, *access_bytes;
+    struct tr_chunk_parts parts;
+    struct tr_sums counted;
+    GArray *items;
+    uint32_t next_item, naccesses;
     struct tr_columns_in operand_columns;
-    uint32_t nsteps_left, naccesses;
 
-    /* Decoded steps go out in several batches when they have many accesses. */
+    /* Expanded steps go out in several batches when they have many accesses. */
     size_t nsteps, nsteps_out;
-    tr_step steps[BATCH_STEPS];
+    tr_step steps[BATCH_STEPS + TR_PATH_MAX_STEPS];
     struct tr_mark_operand operands[BATCH_STEPS];
     uint32_t first_access[BATCH_STEPS + 1];
     struct tr_access accesses[BATCH_ACCESSES];
@@ -39,15 +45,15 @@ struct tr_decoder {
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
 {
     struct tr_decoder *decoder = g_new0(struct tr_decoder, 1);
-    decoder->records = tr_trace_records(trace);
+    decoder->chunks = tr_trace_chunks(trace);
     decoder->tables = tr_trace_tables(trace);
-    decoder->index = tr_trace_chunks(trace);
-    decoder->counter = tr_counter_new(decoder->tables);
-    decoder->path = tr_path_new();
-    tr_sums_init(&decoder->stored);
-    decoder->operand_bytes = g_string_new(NULL);
-    decoder->access_bytes = g_string_new(NULL);
-    tr_input_rewind(decoder->records->input);
+    decoder->end_chunk = decoder->chunks->list->len;
+    tr_paths_init(&decoder->paths, decoder->tables);
+    decoder->successors = tr_successors_new();
+    decoder->counter = tr_counter_new(&decoder->paths);
+    tr_chunk_parts_init(&decoder->parts);
+    tr_sums_init(&decoder->counted);
+    decoder->items = g_array_new(FALSE, FALSE, sizeof(tr_item));
     return decoder;
 }
 
@@ -55,12 +61,14 @@ void tr_decoder_free(struct tr_decoder *decoder)
 {
     if (!decoder)
         return;
-    g_string_free(decoder->access_bytes, TRUE);
-    g_string_free(decoder->operand_bytes, TRUE);
-    tr_sums_clear(&decoder->stored);
+    g_array_unref(decoder->items);
+    tr_sums_clear(&decoder->counted);
+    tr_chunk_parts_clear(&decoder->parts);
     tr_access_coder_free(decoder->access_coder);
-    tr_path_free(decoder->path);
     tr_counter_free(decoder->counter);
+    tr_cutter_clear(&decoder->cutter);
+    tr_successors_free(decoder->successors);
+    tr_paths_clear(&decoder->paths);
     g_free(decoder);
 }
 
@@ -71,22 +79,18 @@ bool tr_decoder_want_accesses(struct tr_decoder *decoder)
     return decoder->access_coder;
 }
 
-static const struct tr_chunk *chunk_at(const struct tr_decoder *decoder, uint32_t number)
-{
-    return &g_array_index(decoder->index->chunks, struct tr_chunk, number);
-}
-
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at)
 {
-    const struct tr_thread_count *thread_counts = (const void *)decoder->index->thread_counts->data;
+    const struct tr_chunks *chunks = decoder->chunks;
     g_autofree uint64_t *retired = g_new0(uint64_t, decoder->tables->processes->len);
     uint32_t nchunks = 0;
-    for (uint32_t i = 0; at && nchunks < decoder->index->chunks->len; nchunks++) {
-        for (; i < chunk_at(decoder, nchunks)->counts_end; i++) {
-            retired[thread_counts[i].process] += thread_counts[i].ninstructions;
-            if ((process == TR_NONE || process == thread_counts[i].process) &&
-                retired[thread_counts[i].process] >= at)
-                return nchunks;
+    for (; (at || process != TR_NONE) && nchunks < chunks->list->len; nchunks++) {
+        const struct tr_thread_count *count = tr_chunks_counts(chunks, nchunks);
+        for (; count < tr_chunks_counts(chunks, nchunks + 1); count++) {
+            retired[count->process] += count->ninstructions;
+            /* A process's first steps need not count anything, so they may lie a chunk earlier. */
+            if ((process == TR_NONE || process == count->process) && retired[count->process] >= at)
+                return nchunks - (nchunks && !at);
         }
     }
     return nchunks;
@@ -94,100 +98,180 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
 
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired)
 {
-    const struct tr_thread_count *thread_counts = (const void *)decoder->index->thread_counts->data;
-    for (uint32_t i = 0; nchunks && i < chunk_at(decoder, nchunks - 1)->counts_end; i++)
-        retired[thread_counts[i].process] += thread_counts[i].ninstructions;
-    decoder->nread = decoder->nskipped = nchunks;
-    while (decoder->nread && decoder->nread < decoder->index->chunks->len &&
-           !chunk_at(decoder, decoder->nread - 1)->can_seek)
-        decoder->nread--;
-    if (decoder->nread)
-        tr_records_seek(decoder->records, chunk_at(decoder, decoder->nread - 1)->end);
+    const struct tr_thread_count *count = tr_chunks_counts(decoder->chunks, 0);
+    for (; count < tr_chunks_counts(decoder->chunks, nchunks); count++)
+        retired[count->process] += count->ninstructions;
+    decoder->next_chunk = decoder->nskipped = nchunks;
 }
 
-static bool fail(struct tr_decoder *decoder, const char *cause)
+void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process)
 {
-    return tr_error_set(&decoder->error, decoder->records->offset, "%s", cause);
+    while (decoder->end_chunk &&
+           !tr_chunks_has_process(decoder->chunks, decoder->end_chunk - 1, process))
+        decoder->end_chunk--;
 }
 
-static void take_payload(struct tr_decoder *decoder, GString **kept)
+/* Returns true if there is no cause. */
+static bool check(struct tr_decoder *decoder, const char *cause)
 {
-    GString *spare = *kept;
-    *kept = decoder->records->payload;
-    decoder->records->payload = spare;
+    return !cause || tr_error_set(&decoder->error, decoder->chunks->records->offset, "%s", cause);
 }
 
-/* Leaves the path as the payload of `records`. */
-static bool read_chunk(struct tr_decoder *decoder)
+static bool read_parts(struct tr_decoder *decoder, uint32_t chunk, unsigned roles)
 {
-    static const char changed[] = "the file changed while it was being read";
-    struct tr_records *records = decoder->records;
-    if (!decoder->nread && !tr_records_read_header(records, &decoder->error))
-        return false;
-    decoder->stored.nsteps = 0;
-    g_string_truncate(decoder->operand_bytes, 0);
-    g_string_truncate(decoder->access_bytes, 0);
-    do {
-        if (!tr_records_next(records, &decoder->error))
+    return tr_chunks_read(decoder->chunks, chunk, roles, &decoder->parts, &decoder->error);
+}
+
+static bool add_paths(struct tr_decoder *decoder)
+{
+    const GString *payload = decoder->parts.paths;
+    return !payload->len || check(decoder, tr_path_decode_definitions(&decoder->paths, payload));
+}
+
+/* Leaves the dictionary as the chunk finds it. */
+static bool prepare_dictionary(struct tr_decoder *decoder, uint32_t chunk)
+{
+    uint32_t start = tr_chunk_at(decoder->chunks, chunk)->dictionary_start;
+    if (start < chunk && chunk > decoder->nskipped)
+        return true;
+    tr_paths_empty(&decoder->paths);
+    tr_successors_forget(decoder->successors);
+    decoder->ndictionaries++;
+    for (; start < chunk; start++)
+        if (!read_parts(decoder, start, TR_ROLE(TR_MEMBER_PATHS)) || !add_paths(decoder))
             return false;
-        if (records->type == TR_RECORD_SUMS && tr_sums_decode(&decoder->stored, records->payload))
-            return fail(decoder, changed);
-        if (records->type == TR_RECORD_OPERANDS)
-            take_payload(decoder, &decoder->operand_bytes);
-        if (records->type == TR_RECORD_ACCESSES)
-            take_payload(decoder, &decoder->access_bytes);
-    } while (records->type != TR_RECORD_PATH);
-    return (decoder->stored.nsteps &&
-            records->check == chunk_at(decoder, decoder->nread++)->end.check) ||
-           fail(decoder, changed);
+    return true;
+}
+
+static bool read_items(struct tr_decoder *decoder, uint32_t chunk, unsigned roles)
+{
+    if (!prepare_dictionary(decoder, chunk) || !read_parts(decoder, chunk, roles))
+        return false;
+    uint32_t first_new = decoder->paths.rows->len;
+    return add_paths(decoder) &&
+           check(decoder, tr_path_decode_sequence(decoder->successors, &decoder->paths, first_new,
+                                                  decoder->parts.sequence, decoder->items));
+}
+
+/* Format 1 has no paths, so its steps are cut into some here. */
+static bool read_items_of_format_1(struct tr_decoder *decoder, uint32_t chunk, unsigned roles)
+{
+    struct tr_cutter *cutter = &decoder->cutter;
+    if (!read_parts(decoder, chunk, roles))
+        return false;
+    if (!cutter->paths) {
+        tr_cutter_init(cutter, &decoder->paths, TR_MAX_CHUNK_STEPS + 1, UINT64_MAX);
+        cutter->max_npaths = UINT32_MAX;
+    }
+    bool empties = decoder->paths.rows->len >= TR_MAX_PATHS;
+    decoder->ndictionaries += empties;
+    tr_cutter_start_chunk(cutter, empties);
+    g_autofree struct tr_step_decoder *steps = tr_step_decoder_new(decoder->parts.sequence);
+    for (size_t left = decoder->parts.sums.nsteps, n; left && !cutter->error; left -= n) {
+        if (!check(decoder, tr_step_decoder_read(steps, decoder->steps, n = MIN(left, BATCH_STEPS))))
+            return false;
+        tr_cutter_add(cutter, decoder->steps, n);
+    }
+    tr_cutter_finish_chunk(cutter);
+    g_array_append_vals(g_array_set_size(decoder->items, 0), cutter->items, cutter->nitems);
+    return check(decoder, cutter->error) &&
+           check(decoder, tr_step_decoder_is_done(steps) ? NULL : "data follows a chunk's last step");
+}
+
+static bool have_same_rows(GArray *a, const GArray *b)
+{
+    return a->len == b->len &&
+           (!a->len || memcmp(a->data, b->data, (size_t)a->len * g_array_get_element_size(a)) == 0);
+}
+
+static bool have_same_threads(const GArray *a, const GArray *b)
+{
+    const struct tr_thread_sum *one = (const void *)a->data, *other = (const void *)b->data;
+    bool same = a->len == b->len;
+    for (guint i = 0; same && i < a->len; i++)
+        same = one[i].thread == other[i].thread &&
+               memcmp(&one[i].totals, &other[i].totals, sizeof one->totals) == 0;
+    return same;
+}
+
+static const char *compare_with_sums(struct tr_decoder *decoder)
+{
+    const struct tr_sums *ours = &decoder->counted, *theirs = &decoder->parts.sums;
+    const char *cause = tr_counter_sum(decoder->counter, (const void *)decoder->items->data,
+                                       decoder->items->len, &decoder->counted);
+    /* Fall-through edges may lead from any chunk that was skipped. */
+    bool agree = ours->nsteps == theirs->nsteps && ours->first_thread == theirs->first_thread &&
+                 have_same_threads(ours->threads, theirs->threads) &&
+                 have_same_rows(ours->blocks, theirs->blocks) &&
+                 have_same_rows(ours->marks, theirs->marks) &&
+                 (decoder->nskipped || have_same_rows(ours->edges, theirs->edges));
+    return cause || agree ? cause : "a chunk's steps disagree with its sums";
 }
 
 static bool start_chunk(struct tr_decoder *decoder)
 {
-    do
-        if (!read_chunk(decoder))
-            return false;
-    while (decoder->nread <= decoder->nskipped);
-    decoder->nsteps_left = decoder->stored.nsteps;
-    decoder->naccesses = 0;
-    tr_path_start_decoding(decoder->path, decoder->records->payload);
+    const struct tr_chunk_parts *parts = &decoder->parts;
+    uint32_t chunk = decoder->next_chunk++;
+    bool resumes = chunk && chunk == decoder->nskipped;
+    unsigned roles = TR_ROLE(TR_MEMBER_SUMS) | TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SEQUENCE);
+    if (decoder->access_coder || decoder->tables->marks->len)
+        roles |= TR_ROLE(TR_MEMBER_SIDE);
+    if (!(decoder->chunks->records->version > 1 ? read_items
+                                                : read_items_of_format_1)(decoder, chunk, roles))
+        return false;
+    if (resumes)
+        tr_counter_resume(decoder->counter, &parts->sums);
+    if (!check(decoder, compare_with_sums(decoder)))
+        return false;
+    if (resumes)
+        g_array_prepend_vals(decoder->items,
+                             &(tr_item){ tr_step_make(TR_STEP_THREAD, parts->sums.first_thread) }, 1);
+    decoder->next_item = decoder->naccesses = 0;
     decoder->operand_columns = (struct tr_columns_in){ 0 };
-    if (decoder->operand_bytes->len)
-        tr_columns_split(&decoder->operand_columns, decoder->operand_bytes, TR_OPERAND_COLUMNS);
+    if (parts->operands->len && decoder->tables->marks->len)
+        tr_columns_split(&decoder->operand_columns, parts->operands, TR_OPERAND_COLUMNS);
     if (decoder->access_coder)
-        tr_access_start_decoding(decoder->access_coder, decoder->access_bytes);
+        tr_access_start_decoding(decoder->access_coder, parts->accesses);
     return true;
 }
 
-/* After a seek, the first step is one that the chunk does not hold. */
-static bool resume(struct tr_decoder *decoder)
+/* Goes on to the next chunk if nothing is left of this one. */
+static enum tr_decode_result advance(struct tr_decoder *decoder, struct tr_error *err)
 {
-    if (decoder->stored.first_thread >= decoder->tables->threads->len)
-        return fail(decoder, "a chunk starts in the wrong thread");
-    tr_counter_resume(decoder->counter, &decoder->stored);
-    decoder->steps[0] = tr_step_make(TR_STEP_THREAD, decoder->stored.first_thread);
-    decoder->nsteps = 1;
-    return true;
+    if (!decoder->failed && decoder->nsteps_out == decoder->nsteps &&
+        decoder->next_item == decoder->items->len) {
+        if (!tr_columns_done(&decoder->operand_columns))
+            decoder->failed = !check(decoder, "data follows a chunk's last step");
+        else if (decoder->next_chunk >= decoder->end_chunk)
+            return TR_DECODE_END;
+        else
+            decoder->failed = !start_chunk(decoder);
+    }
+    if (!decoder->failed)
+        return TR_DECODE_STEPS;
+    *err = decoder->error;
+    return TR_DECODE_FAILED;
 }
 
-/* Sums have one encoding, so comparing bytes compares every field. */
-static bool finish_chunk(struct tr_decoder *decoder)
+enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_items *items,
+                                      struct tr_error *err)
 {
-    struct tr_sums counted = *tr_counter_close_chunk(decoder->counter);
-    /* Fall-through edges may lead from any chunk that was skipped. */
-    if (decoder->nskipped)
-        counted.fallthroughs = decoder->stored.fallthroughs;
-    g_autoptr(GString) ours = tr_sums_encode(&counted);
-    g_autoptr(GString) theirs = tr_sums_encode(&decoder->stored);
-    if (!g_string_equal(ours, theirs))
-        return fail(decoder, "a chunk's steps disagree with its sums");
-    return (tr_path_finish_decoding(decoder->path) && tr_columns_done(&decoder->operand_columns)) ||
-           fail(decoder, "data follows a chunk's last step");
+    enum tr_decode_result result = advance(decoder, err);
+    if (result == TR_DECODE_STEPS)
+        *items = (struct tr_items){ &g_array_index(decoder->items, tr_item, decoder->next_item),
+                                    decoder->items->len - decoder->next_item, &decoder->paths,
+                                    decoder->ndictionaries };
+    return result;
 }
 
-static bool read_operands(struct tr_decoder *decoder)
+void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems)
 {
-    for (size_t i = 0; i < decoder->nsteps; i++) {
+    decoder->next_item += nitems;
+}
+
+static void read_operands(struct tr_decoder *decoder, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
         if (tr_step_kind(decoder->steps[i]) != TR_STEP_MARK)
             continue;
         enum tr_mark_type type =
@@ -196,27 +280,28 @@ static bool read_operands(struct tr_decoder *decoder)
                                    ? tr_operand_get(&decoder->operand_columns, type)
                                    : (struct tr_mark_operand){ 0 };
     }
-    return !decoder->operand_columns.malformed || fail(decoder, "a mark's operand is malformed");
 }
 
-static bool read_steps(struct tr_decoder *decoder)
+static bool expand(struct tr_decoder *decoder, size_t max_nitems)
 {
-    decoder->nsteps_out = 0;
-    if (!decoder->nsteps_left) {
-        if (!start_chunk(decoder))
-            return false;
-        if (decoder->nskipped && decoder->nread == decoder->nskipped + 1)
-            return resume(decoder);
+    const tr_item *items = &g_array_index(decoder->items, tr_item, decoder->next_item);
+    size_t nitems = MIN(max_nitems, decoder->items->len - decoder->next_item), nsteps = 0;
+    nitems = MIN(nitems, BATCH_STEPS / TR_PATH_MAX_STEPS);
+    for (size_t i = 0; i < nitems; i++) {
+        if (!tr_item_is_path(items[i])) {
+            decoder->steps[nsteps++] = items[i];
+            continue;
+        }
+        const struct tr_path *path = tr_path_at(&decoder->paths, tr_step_operand(items[i]));
+        memcpy(decoder->steps + nsteps, path->steps, sizeof path->steps);
+        if (path->has_mark)
+            read_operands(decoder, nsteps, nsteps + path->nsteps);
+        nsteps += path->nsteps;
     }
-    size_t nsteps = decoder->nsteps = MIN(decoder->nsteps_left, BATCH_STEPS);
-    if (!tr_path_decode(decoder->path, decoder->steps, nsteps))
-        return fail(decoder, "a chunk's steps are cut short");
-    if (tr_counter_add(decoder->counter, decoder->steps, nsteps, UINT64_MAX) < nsteps)
-        return fail(decoder, tr_counter_error(decoder->counter));
-    if (decoder->tables->marks->len && !read_operands(decoder))
-        return false;
-    decoder->nsteps_left -= nsteps;
-    return decoder->nsteps_left || finish_chunk(decoder);
+    decoder->next_item += nitems;
+    decoder->nsteps = nsteps;
+    decoder->nsteps_out = 0;
+    return check(decoder, decoder->operand_columns.malformed ? "a mark's operand is malformed" : NULL);
 }
 
 /* Shortens the batch to the steps whose accesses fit. */
@@ -227,16 +312,17 @@ static bool read_accesses(struct tr_decoder *decoder, struct tr_steps *batch)
     batch->nsteps = tr_access_decode(decoder->access_coder, batch->steps, batch->nsteps,
                                      decoder->accesses, BATCH_ACCESSES, decoder->first_access);
     decoder->naccesses += decoder->first_access[batch->nsteps];
-    bool is_last = !decoder->nsteps_left && decoder->nsteps_out + batch->nsteps == decoder->nsteps;
+    bool is_last = decoder->next_item == decoder->items->len &&
+                   decoder->nsteps_out + batch->nsteps == decoder->nsteps;
     if (!batch->nsteps || (is_last && !tr_access_finish_decoding(decoder->access_coder)))
-        return fail(decoder, "a chunk's data accesses are malformed");
+        return check(decoder, "a chunk's data accesses are malformed");
     return decoder->naccesses < TR_MAX_CHUNK_ACCESSES + TR_BLOCK_MAX_ACCESSES ||
-           fail(decoder, "more data accesses in a chunk than the format's limit");
+           check(decoder, "more data accesses in a chunk than the format's limit");
 }
 
-static bool read_batch(struct tr_decoder *decoder, struct tr_steps *batch)
+static bool read_batch(struct tr_decoder *decoder, size_t max_nitems, struct tr_steps *batch)
 {
-    if (decoder->nsteps_out == decoder->nsteps && !read_steps(decoder))
+    if (decoder->nsteps_out == decoder->nsteps && !expand(decoder, max_nitems))
         return false;
     struct tr_steps next = { .steps = decoder->steps + decoder->nsteps_out,
                              .nsteps = decoder->nsteps - decoder->nsteps_out,
@@ -248,16 +334,13 @@ static bool read_batch(struct tr_decoder *decoder, struct tr_steps *batch)
     return true;
 }
 
-enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
-                                      struct tr_error *err)
+enum tr_decode_result tr_decoder_expand(struct tr_decoder *decoder, size_t max_nitems,
+                                        struct tr_steps *batch, struct tr_error *err)
 {
     *batch = (struct tr_steps){ .steps = decoder->steps };
-    if (!decoder->failed && decoder->nsteps_out == decoder->nsteps && !decoder->nsteps_left &&
-        decoder->nread == decoder->index->chunks->len)
-        return TR_DECODE_END;
-    if (!decoder->failed && read_batch(decoder, batch))
-        return TR_DECODE_STEPS;
+    enum tr_decode_result result = advance(decoder, err);
+    if (result != TR_DECODE_STEPS || read_batch(decoder, max_nitems, batch))
+        return result;
     decoder->failed = true;
-    *err = decoder->error;
-    return TR_DECODE_FAILED;
+    return advance(decoder, err);
 }

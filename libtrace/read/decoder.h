@@ -3,6 +3,7 @@
 #ifndef LIBTRACE_READ_DECODER_H
 #define LIBTRACE_READ_DECODER_H
 
+#include "libtrace/format/paths.h"
 #include "libtrace/include/accesses.h"
 #include "reader.h"
 
@@ -19,9 +20,17 @@ struct tr_steps {
     const uint32_t *first_access;
 };
 
+/* What is left of a chunk. */
+struct tr_items {
+    const tr_item *items;
+    size_t nitems;
+    const struct tr_paths *paths;
+    uint32_t dictionary; /* changes when the numbers of paths start again */
+};
+
 enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
 
-/* Borrows `trace`, which allows one decoder at a time. */
+/* Borrows `trace`. */
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
 /* Before the first batch. Returns whether the trace holds data accesses. */
 bool tr_decoder_want_accesses(struct tr_decoder *decoder);
@@ -30,16 +39,29 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
 /*
  * Before the first batch: passes over `nchunks` chunks. Adds their instructions to
  * `retired`, which has an entry for each process. The steps still start with a TR_STEP_THREAD, but
- * only the chunks' outlines tell which frames, handlers and regions are open.
+ * nothing tells which frames, handlers and regions are open.
  */
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired);
+/* Before the first batch: leaves out the chunks after the last in which this process ran. */
+void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process);
 /*
- * The batch lasts until the next call. Its operands are in range, each block and mark belongs to
+ * The steps of the next items, at most `max_nitems`. The batch lasts until the next call. Its operands are in range, each block and mark belongs to
  * its thread's process, and a chunk whose steps disagree with its stored sums is a failure. Frames
  * are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
  */
-enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
+enum tr_decode_result tr_decoder_expand(struct tr_decoder *decoder, size_t max_nitems, struct tr_steps *batch,
                                       struct tr_error *err);
 void tr_decoder_free(struct tr_decoder *decoder);
+
+/* Unless accesses are wanted, the next items can be looked at, and those with no mark passed. */
+enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_items *items,
+                                      struct tr_error *err);
+void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems);
+
+static inline enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
+                                      struct tr_error *err)
+{
+    return tr_decoder_expand(decoder, SIZE_MAX, batch, err);
+}
 
 #endif

@@ -3,23 +3,22 @@
 
 #include <string.h>
 
+#include "chunks.h"
 #include "libtrace/format/definitions.h"
-#include "libtrace/format/sums.h"
-#include "records.h"
 
 struct tr_trace {
     struct tr_records records;
     struct tr_tables tables;
     struct tr_tally *tally;
-    struct tr_chunks index;
+    struct tr_chunks chunks;
     bool skims;
-    GPtrArray *outlines;
+    GArray *digests; /* uint64_t, by thread, or empty */
     struct tr_ending ending;
     bool damaged;
     struct tr_error damage;
 };
 
-/* A chunk counts only once its path has arrived, so a decoder can reach all that was counted. */
+/* A chunk counts only once its sequence has arrived, so a decoder can reach all that was counted. */
 struct open_chunk {
     bool is_open;
     uint64_t offset;
@@ -30,23 +29,10 @@ static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
 {
     chunk->is_open = true;
     chunk->offset = trace->records.offset;
-    const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload);
-    if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->index.chunks->len == 0))
+    const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload, trace->records.version, &trace->tables);
+    if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->chunks.list->len == 0))
         return "a chunk starts in the wrong thread";
     return cause;
-}
-
-static void add_to_index(struct tr_trace *trace, const GArray *threads)
-{
-    for (uint32_t i = 0; i < threads->len; i++) {
-        const struct tr_thread_sum *sum = &g_array_index(threads, struct tr_thread_sum, i);
-        struct tr_thread_count count = { tr_thread_at(&trace->tables, sum->thread)->process,
-                                         sum->totals.logged + sum->totals.unlogged };
-        g_array_append_val(trace->index.thread_counts, count);
-    }
-    struct tr_chunk chunk = { .counts_end = trace->index.thread_counts->len };
-    chunk.can_seek = tr_records_tell(&trace->records, &chunk.end);
-    g_array_append_val(trace->index.chunks, chunk);
 }
 
 static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
@@ -55,7 +41,7 @@ static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struc
     if (cause)
         return tr_error_set(err, chunk->offset, "%s", cause);
     chunk->is_open = false;
-    add_to_index(trace, chunk->sums.threads);
+    tr_chunks_add(&trace->chunks, &chunk->sums);
     return true;
 }
 
@@ -66,39 +52,29 @@ static const char *take_end(struct tr_trace *trace)
     const char *cause = tr_end_decode(&end, trace->records.payload);
     if (cause)
         return cause;
-    if (end.nchunks != trace->index.chunks->len || memcmp(&end.totals, &totals, sizeof totals) != 0)
+    if (end.nchunks != trace->chunks.list->len || memcmp(&end.totals, &totals, sizeof totals) != 0)
         return "the end record's totals disagree with the chunks";
     trace->ending = end.ending;
     return NULL;
-}
-
-/* An outline is of no use without all those before it. */
-static void keep_outline(struct tr_trace *trace, const GString *payload)
-{
-    if (trace->skims && trace->outlines->len == trace->index.chunks->len)
-        g_ptr_array_add(trace->outlines, g_string_new_len(payload->str, (gssize)payload->len));
-}
-
-static void free_outline(void *outline)
-{
-    g_string_free(outline, TRUE);
 }
 
 static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
 {
     const struct tr_records *records = &trace->records;
     const char *cause;
-    bool is_side = records->type == TR_RECORD_OPERANDS || records->type == TR_RECORD_ACCESSES;
-    if (records->type == TR_RECORD_OUTLINE && !chunk->is_open)
-        keep_outline(trace, records->payload);
+    bool is_new = records->version > 1;
+    bool is_side = records->type == TR_RECORD_OPERANDS || records->type == TR_RECORD_ACCESSES ||
+                   (records->type == TR_RECORD_PATHS && is_new);
     if (records->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
     if (tr_record_is_definition(records->type) && !chunk->is_open)
         cause = tr_definitions_decode(&trace->tables, records->type, records->payload);
     else if (records->type == TR_RECORD_SUMS && !chunk->is_open)
         cause = start_chunk(trace, chunk);
-    else if (records->type == TR_RECORD_PATH && chunk->is_open)
+    else if (records->type == TR_RECORD_SEQUENCE && chunk->is_open)
         return finish_chunk(trace, chunk, err);
+    else if (records->type == TR_RECORD_DIGESTS && !chunk->is_open && is_new)
+        cause = tr_digests_decode(trace->digests, records->payload, trace->tables.threads->len);
     else if (records->type == TR_RECORD_END && !chunk->is_open)
         cause = take_end(trace);
     else
@@ -109,8 +85,11 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
 
 static bool take_next(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
 {
-    if (trace->skims && chunk->is_open && tr_records_skip_path(&trace->records))
-        return finish_chunk(trace, chunk, err);
+    const unsigned bulk =
+        TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SIDE) | TR_ROLE(TR_MEMBER_SEQUENCE);
+    enum tr_member_role role;
+    if (chunk->is_open && tr_records_skip_member(&trace->records, bulk, !trace->skims, &role))
+        return role != TR_MEMBER_SEQUENCE || finish_chunk(trace, chunk, err);
     return tr_records_next(&trace->records, err) && take_record(trace, chunk, err);
 }
 
@@ -144,10 +123,9 @@ static struct tr_trace *open_trace(int fd, enum tr_damage_policy policy, bool sk
     tr_records_init(&trace->records, fd);
     tr_tables_init(&trace->tables);
     trace->tally = tr_tally_new(&trace->tables);
-    trace->index = (struct tr_chunks){ g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
-                                       g_array_new(FALSE, FALSE, sizeof(struct tr_thread_count)) };
+    tr_chunks_init(&trace->chunks, &trace->records, &trace->tables);
     trace->skims = skims;
-    trace->outlines = g_ptr_array_new_with_free_func(free_outline);
+    trace->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     if (read_trace(trace, policy))
         return trace;
     *err = trace->damage;
@@ -169,9 +147,8 @@ void tr_trace_free(struct tr_trace *trace)
 {
     if (!trace)
         return;
-    g_ptr_array_unref(trace->outlines);
-    g_array_unref(trace->index.thread_counts);
-    g_array_unref(trace->index.chunks);
+    g_array_unref(trace->digests);
+    tr_chunks_clear(&trace->chunks);
     tr_tally_free(trace->tally);
     tr_tables_clear(&trace->tables);
     tr_records_clear(&trace->records);
@@ -198,17 +175,15 @@ const struct tr_error *tr_trace_damage(const struct tr_trace *trace)
     return trace->damaged ? &trace->damage : NULL;
 }
 
-const GPtrArray *tr_trace_outlines(const struct tr_trace *trace)
+bool tr_trace_digest(const struct tr_trace *trace, uint32_t thread, uint64_t *digest)
 {
-    return trace->outlines;
+    if (trace->damaged || thread >= trace->digests->len)
+        return false;
+    *digest = g_array_index(trace->digests, uint64_t, thread);
+    return true;
 }
 
-struct tr_records *tr_trace_records(struct tr_trace *trace)
+struct tr_chunks *tr_trace_chunks(struct tr_trace *trace)
 {
-    return &trace->records;
-}
-
-const struct tr_chunks *tr_trace_chunks(const struct tr_trace *trace)
-{
-    return &trace->index;
+    return &trace->chunks;
 }

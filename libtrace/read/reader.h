@@ -21,8 +21,8 @@ enum tr_damage_policy { TR_REFUSE_DAMAGE, TR_KEEP_WHAT_PRECEDES_DAMAGE };
  */
 struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_error *err);
 /*
- * The same, for a reader that will seek: where the file allows, it passes over each chunk's path
- * and side records unread. Damage to those then shows only when a decoder reaches them.
+ * The same, for a reader that will seek: where the file allows, it passes over all of each chunk
+ * but its sums unread. Damage to those then shows only when a decoder reaches them.
  */
 struct tr_trace *tr_trace_skim(int fd, enum tr_damage_policy policy, struct tr_error *err);
 void tr_trace_free(struct tr_trace *trace);
@@ -31,8 +31,8 @@ void tr_trace_free(struct tr_trace *trace);
 const struct tr_tables *tr_trace_tables(const struct tr_trace *trace);
 const struct tr_tally *tr_trace_tally(const struct tr_trace *trace);
 const struct tr_ending *tr_trace_ending(const struct tr_trace *trace);
-/* GString *: the outlines of the first chunks, for tr_outline_decode(). Only a skim keeps them. */
-const GPtrArray *tr_trace_outlines(const struct tr_trace *trace);
+/* Of one thread. False when the trace has none, as in format 1 or after damage. */
+bool tr_trace_digest(const struct tr_trace *trace, uint32_t thread, uint64_t *digest);
 /* NULL, or the damage at which reading stopped. The ending is then incomplete. */
 const struct tr_error *tr_trace_damage(const struct tr_trace *trace);
 

@@ -59,13 +59,19 @@ bool tr_records_read_header(struct tr_records *records, struct tr_error *err)
         return tr_error_set(err, 0, "not a trace file");
     if (!whole)
         return false;
-    uint32_t version = tr_load_u32(bytes_of(header) + TR_MAGIC_NBYTES);
-    if (version != TR_FORMAT_VERSION)
+    uint32_t version = records->version = tr_load_u32(bytes_of(header) + TR_MAGIC_NBYTES);
+    if (!version || version > TR_FORMAT_VERSION)
         return tr_error_set(err, TR_MAGIC_NBYTES, "format version %u is %s than this program's, %u",
                             version, version > TR_FORMAT_VERSION ? "newer" : "older",
                             TR_FORMAT_VERSION);
     records->check = crc32_z(0, bytes_of(header), header->len);
     return true;
+}
+
+bool tr_records_rewind(struct tr_records *records, struct tr_error *err)
+{
+    tr_input_rewind(records->input);
+    return tr_records_read_header(records, err);
 }
 
 /* The tables' limits bound what other records can hold, but these could be endless filler. */
@@ -123,37 +129,45 @@ void tr_records_seek(struct tr_records *records, struct tr_records_position posi
 static bool peek_head(const struct tr_records *records, uint64_t file_offset,
                       struct tr_member_head *head)
 {
-    return tr_input_peek(records->input, file_offset, head, sizeof *head) &&
-           tr_member_head_is_valid(head);
+    uint8_t bytes[TR_MEMBER_HEAD_NBYTES];
+    return tr_input_peek(records->input, file_offset, bytes, sizeof bytes) &&
+           tr_member_head_load(head, bytes);
 }
 
-/* Moves `position` and `head` on to the next member. */
-static bool skip_member(const struct tr_records *records, struct tr_records_position *position,
-                        struct tr_member_head *head)
+static bool is_intact(const struct tr_records *records, uint64_t file_offset,
+                      const struct tr_member_head *head)
 {
-    uint8_t inflated_nbytes[4];
-    position->input.file_offset += tr_load_u32(head->member_nbytes);
-    if (!tr_input_peek(records->input, position->input.file_offset - 4, inflated_nbytes, 4) ||
-        !peek_head(records, position->input.file_offset, head))
+    uint8_t buffer[1 << 16];
+    uint32_t crc = 0;
+    if (!head->has_body_crc)
         return false;
-    position->input.offset += tr_load_u32(inflated_nbytes);
-    position->check = tr_load_u32(head->check);
-    return true;
+    for (size_t at = TR_MEMBER_HEAD_NBYTES, nbytes; at < head->member_nbytes; at += nbytes) {
+        nbytes = MIN(head->member_nbytes - at, sizeof buffer);
+        if (!tr_input_peek(records->input, file_offset + at, buffer, nbytes))
+            return false;
+        crc = crc32_z(crc, buffer, nbytes);
+    }
+    return crc == head->body_crc;
 }
 
-bool tr_records_skip_path(struct tr_records *records)
+bool tr_records_skip_member(struct tr_records *records, unsigned roles, bool verifies,
+                            enum tr_member_role *role)
 {
     struct tr_records_position position;
-    struct tr_member_head head;
+    struct tr_member_head head, next;
+    uint8_t inflated_nbytes[4];
     if (!tr_records_tell(records, &position) ||
-        !peek_head(records, position.input.file_offset, &head) ||
-        tr_load_u32(head.check) != position.check)
+        !peek_head(records, position.input.file_offset, &head) || head.check != position.check ||
+        !(roles & TR_ROLE(head.role)) ||
+        (verifies && !is_intact(records, position.input.file_offset, &head)))
         return false;
-    if (head.role == TR_MEMBER_SIDE && !skip_member(records, &position, &head))
+    position.input.file_offset += head.member_nbytes;
+    if (!tr_input_peek(records->input, position.input.file_offset - 4, inflated_nbytes, 4) ||
+        !peek_head(records, position.input.file_offset, &next))
         return false;
-    if (head.role != TR_MEMBER_PATH || !skip_member(records, &position, &head))
-        return false;
+    position.input.offset += tr_load_u32(inflated_nbytes);
     tr_input_seek(records->input, position.input);
-    records->check = position.check;
+    records->check = next.check;
+    *role = head.role;
     return true;
 }

@@ -4,10 +4,12 @@
 #define LIBTRACE_READ_RECORDS_H
 
 #include "input.h"
+#include "libtrace/format/format.h"
 #include "reader.h"
 
 struct tr_records {
     struct tr_input *input;
+    uint32_t version; /* of the format */
     uint64_t skippable_nbytes;
     GString *framing;
     /* The record that was read last. */
@@ -22,6 +24,7 @@ void tr_records_clear(struct tr_records *records);
 
 /* On failure each of these fills `err` and returns false. */
 bool tr_records_read_header(struct tr_records *records, struct tr_error *err);
+bool tr_records_rewind(struct tr_records *records, struct tr_error *err); /* to the first */
 bool tr_records_next(struct tr_records *records, struct tr_error *err);
 bool tr_records_expect_end(struct tr_records *records, struct tr_error *err);
 
@@ -38,28 +41,14 @@ struct tr_records_position {
 /* False when reading cannot start afresh from here. */
 bool tr_records_tell(struct tr_records *records, struct tr_records_position *position);
 void tr_records_seek(struct tr_records *records, struct tr_records_position position);
-/* After a chunk's sums: moves past its path unread, or stays and returns false if it cannot. */
-bool tr_records_skip_path(struct tr_records *records);
 
-/* What a decoder needs of an open trace: its records, and the chunks that were accepted. */
-struct tr_chunk {
-    struct tr_records_position end;
-    bool can_seek;       /* to `end` */
-    uint32_t counts_end; /* its thread counts lie between the last chunk's and this index */
-};
+#define TR_ROLE(role) (1U << (role))
 
-/* The instructions that one thread retired in one chunk. */
-struct tr_thread_count {
-    uint32_t process;
-    uint64_t ninstructions;
-};
-
-struct tr_chunks {
-    GArray *chunks;        /* struct tr_chunk */
-    GArray *thread_counts; /* struct tr_thread_count */
-};
-
-struct tr_records *tr_trace_records(struct tr_trace *trace);
-const struct tr_chunks *tr_trace_chunks(const struct tr_trace *trace);
+/*
+ * Passes over the next gzip member without inflating it, if its role is in the set `roles`. With
+ * `verifies`, its bytes must also match their CRC. Stays and returns false if it cannot.
+ */
+bool tr_records_skip_member(struct tr_records *records, unsigned roles, bool verifies,
+                            enum tr_member_role *role);
 
 #endif

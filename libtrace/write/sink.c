@@ -15,7 +15,7 @@
 #define SAMPLE_NBYTES (1U << 11)
 #define WORTHWHILE_PERCENT 30 /* of the sample, at most, is left */
 
-static const int levels[] = { [TR_MEMBER_TABLES] = 6, [TR_MEMBER_SIDE] = 1 };
+static const int levels[] = { [TR_MEMBER_TABLES] = 1, [TR_MEMBER_SUMS] = 1, [TR_MEMBER_PATHS] = 1, [TR_MEMBER_SIDE] = 1, [TR_MEMBER_SEQUENCE] = 1 };
 
 /* Ends a deflate block, so that the level may change and `total_out` is up to date. */
 static bool deflate_part(z_stream *z, size_t nbytes, int level)
@@ -61,7 +61,7 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
 {
     const GString *plain = sink->pending;
     uint8_t trailer[TR_MEMBER_TRAILER_NBYTES];
-    GByteArray *member = g_byte_array_set_size(sink->member, sizeof(struct tr_member_head));
+    GByteArray *member = g_byte_array_set_size(sink->member, TR_MEMBER_HEAD_NBYTES);
     if (!append_deflated(member, plain, sink->nnoisy, levels[role])) {
         tr_sink_fail(sink, "cannot compress the trace");
         return;
@@ -69,7 +69,10 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
     tr_store_u32(trailer, sink->pending_crc);
     tr_store_u32(trailer + 4, plain->len);
     g_byte_array_append(member, trailer, sizeof trailer);
-    *(struct tr_member_head *)member->data = tr_member_head(member->len, role, sink->written_check);
+    uint32_t body_crc =
+        crc32_z(0, member->data + TR_MEMBER_HEAD_NBYTES, member->len - TR_MEMBER_HEAD_NBYTES);
+    tr_member_head_store(member->data, &(struct tr_member_head){ member->len, role,
+                                                                 sink->written_check, true, body_crc });
     if (!tr_write_all(sink->fd, member->data, member->len))
         sink->error = g_strdup(g_strerror(errno));
 }

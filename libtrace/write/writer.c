@@ -2,25 +2,19 @@
 #include "writer.h"
 
 #include "intern.h"
-#include "libtrace/codec/path.h"
+#include "libtrace/codec/cutter.h"
+#include "libtrace/codec/path_coder.h"
 #include "libtrace/format/counter.h"
 #include "libtrace/format/definitions.h"
 #include "libtrace/format/operands.h"
 #include "libtrace/format/rows.h"
-#include "outliner.h"
 #include "sink.h"
 
 /* These bound what a killed recorder loses, and keep a record of definitions within its limit. */
 #define CHUNK_INSTRUCTIONS (1U << 28)
 #define CHUNK_DEFINITIONS_NBYTES (1U << 24)
 #define CHUNK_OPERANDS_NBYTES (1U << 22)
-/* Short chunks make seeks quick. They are longer where their fixed cost would outweigh the path. */
-#define CHUNK_STEPS (1U << 20)
-#define LONG_CHUNK_STEPS (1U << 21)
-#define LONG_CHUNK_PATH_NBYTES 1024
-/* Deep stacks make outlines long. This keeps them within the limit on skippable records. */
-#define OUTLINES_FREE_NBYTES (TR_SKIPPABLE_FREE_NBYTES / 2)
-#define OUTLINES_PER_PATH_BYTE (TR_SKIPPABLE_MAX_RATIO / 2)
+#define CHUNK_ITEMS (TR_MAX_CHUNK_STEPS / TR_PATH_MAX_STEPS)
 #define ROW_NBYTES 48       /* no row takes more, apart from strings and a block's instructions */
 #define BLOCK_INSN_NBYTES 4 /* nor does each of those instructions */
 
@@ -32,13 +26,13 @@ struct tr_writer {
     uint64_t written_definitions_nbytes;
     struct tr_counter *counter;
     struct tr_tally *tally;
-    struct tr_path *path;
-    GString *path_bytes;
+    struct tr_sums sums;
+    struct tr_paths paths;
+    struct tr_cutter cutter;
+    uint32_t nwritten_paths;
     struct tr_columns_out operands;
     struct tr_access_coder *accesses; /* NULL unless they are wanted */
     uint32_t noperands, naccesses;    /* in this chunk */
-    GArray *steps, *tags;             /* of this chunk, as in struct tr_chunk_steps */
-    int64_t outline_allowance;        /* in bytes; below 0 once one has been left out */
     uint64_t nchunks;
 };
 
@@ -47,14 +41,11 @@ struct tr_writer *tr_writer_new(int fd)
     struct tr_writer *w = g_new0(struct tr_writer, 1);
     tr_sink_init(&w->sink, fd);
     tr_tables_init(&w->tables);
-    w->counter = tr_counter_new(&w->tables);
+    tr_paths_init(&w->paths, &w->tables);
+    tr_cutter_init(&w->cutter, &w->paths, CHUNK_ITEMS, CHUNK_INSTRUCTIONS);
+    w->counter = tr_counter_new(&w->paths);
+    tr_sums_init(&w->sums);
     w->tally = tr_tally_new(&w->tables);
-    w->path = tr_path_new();
-    w->path_bytes = g_string_new(NULL);
-    tr_path_start_encoding(w->path, w->path_bytes);
-    w->steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
-    w->tags = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    w->outline_allowance = OUTLINES_FREE_NBYTES;
     return w;
 }
 
@@ -62,14 +53,13 @@ void tr_writer_free(struct tr_writer *w)
 {
     if (!w)
         return;
-    g_array_unref(w->tags);
-    g_array_unref(w->steps);
     tr_access_coder_free(w->accesses);
     g_string_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS), TRUE);
-    g_string_free(w->path_bytes, TRUE);
-    tr_path_free(w->path);
+    tr_sums_clear(&w->sums);
     tr_tally_free(w->tally);
     tr_counter_free(w->counter);
+    tr_cutter_clear(&w->cutter);
+    tr_paths_clear(&w->paths);
     tr_index_clear(&w->marks);
     tr_index_clear(&w->blocks);
     tr_index_clear(&w->insns);
@@ -106,6 +96,7 @@ static void write_definitions(struct tr_writer *w)
             tr_sink_record(&w->sink, type, payload);
     }
     w->written_definitions_nbytes = definitions_nbytes(&w->tables);
+    tr_sink_flush(&w->sink, TR_MEMBER_TABLES);
 }
 
 static void check_operands(struct tr_writer *w, const GArray *marks)
@@ -134,55 +125,55 @@ static void write_accesses(struct tr_writer *w)
     w->naccesses = 0;
 }
 
-static void write_outline(struct tr_writer *w, uint32_t first_thread)
+/* Frees `payload`. */
+static void write_member(struct tr_writer *w, enum tr_member_role role, enum tr_record_type type,
+                         GString *payload)
 {
-    struct tr_chunk_steps chunk = { &w->tables, first_thread, (const void *)w->steps->data,
-                                    w->steps->len, (const void *)w->tags->data };
-    struct tr_outline outline;
-    tr_outline_init(&outline);
-    tr_outline_frames(&chunk, outline.steps);
-    tr_outline_marks(&chunk, outline.marks);
-    g_autoptr(GString) payload = tr_outline_encode(&outline);
-    tr_outline_clear(&outline);
-    w->outline_allowance -= (int64_t)payload->len;
-    if (w->outline_allowance < 0)
-        return;
-    tr_sink_record(&w->sink, TR_RECORD_OUTLINE, payload);
-    w->outline_allowance += (int64_t)w->path_bytes->len * OUTLINES_PER_PATH_BYTE;
+    tr_sink_record(&w->sink, type, payload);
+    tr_sink_flush(&w->sink, role);
+    g_string_free(payload, TRUE);
 }
 
-static void write_steps(struct tr_writer *w, const struct tr_sums *sums)
+static void write_steps(struct tr_writer *w)
 {
-    g_autoptr(GString) payload = tr_sums_encode(sums);
-    const char *cause = tr_tally_accept(w->tally, sums);
-    if (cause)
-        tr_sink_fail(&w->sink, cause);
-    check_operands(w, sums->marks);
-    if (w->outline_allowance >= 0 && !w->sink.error)
-        write_outline(w, sums->first_thread);
-    tr_sink_record(&w->sink, TR_RECORD_SUMS, payload);
-    tr_sink_flush(&w->sink, TR_MEMBER_TABLES);
+    struct tr_cutter *cutter = &w->cutter;
+    w->sums.empties_dictionary = !w->nwritten_paths;
+    write_member(w, TR_MEMBER_SUMS, TR_RECORD_SUMS, tr_sums_encode(&w->sums));
+    if (w->paths.rows->len > w->nwritten_paths)
+        write_member(w, TR_MEMBER_PATHS, TR_RECORD_PATHS,
+                     tr_path_encode_definitions(&w->paths, w->nwritten_paths));
     write_operands(w);
     if (w->accesses)
         write_accesses(w);
     tr_sink_flush(&w->sink, TR_MEMBER_SIDE);
-    tr_path_finish_encoding(w->path);
-    tr_sink_record(&w->sink, TR_RECORD_PATH, w->path_bytes);
-    tr_sink_flush(&w->sink, TR_MEMBER_PATH);
-    tr_path_start_encoding(w->path, w->path_bytes);
-    g_array_set_size(w->steps, 0);
-    g_array_set_size(w->tags, 0);
+    write_member(w, TR_MEMBER_SEQUENCE, TR_RECORD_SEQUENCE,
+                 tr_path_encode_sequence(&w->paths, w->nwritten_paths, cutter->items,
+                                         cutter->nitems));
+    tr_cutter_start_chunk(cutter, w->paths.rows->len == TR_MAX_PATHS);
+    w->nwritten_paths = w->paths.rows->len;
     w->nchunks++;
+}
+
+static void sum_steps(struct tr_writer *w)
+{
+    const char *cause = w->cutter.error;
+    if (!cause)
+        cause = tr_counter_sum(w->counter, w->cutter.items, w->cutter.nitems, &w->sums);
+    if (!cause)
+        cause = tr_tally_accept(w->tally, &w->sums);
+    if (cause)
+        tr_sink_fail(&w->sink, cause);
+    check_operands(w, w->sums.marks);
 }
 
 void tr_writer_close_chunk(struct tr_writer *w)
 {
-    const struct tr_sums *sums = tr_counter_close_chunk(w->counter);
+    tr_cutter_finish_chunk(&w->cutter);
+    if (!w->sink.error && (w->cutter.nitems || w->cutter.error))
+        sum_steps(w);
     write_definitions(w);
-    if (sums->nsteps)
-        write_steps(w, sums);
-    else
-        tr_sink_flush(&w->sink, TR_MEMBER_TABLES);
+    if (!w->sink.error && w->cutter.nitems)
+        write_steps(w);
 }
 
 /* Follows each attempt to add a row to `table`, and returns the number of its last row. */
@@ -236,9 +227,11 @@ void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
 
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
 {
+    struct tr_insn shared = *insn;
     uint32_t row = 0;
+    shared.process = insn->module == TR_NONE ? insn->process : TR_NONE;
     if (!w->sink.error)
-        defined(w, w->tables.insns, tr_intern_insn(&w->insns, &w->tables, insn, &row));
+        defined(w, w->tables.insns, tr_intern_insn(&w->insns, &w->tables, &shared, &row));
     return row;
 }
 
@@ -275,28 +268,19 @@ static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uin
     return nsteps;
 }
 
-static bool has_enough_steps(const struct tr_writer *w)
-{
-    return w->steps->len == LONG_CHUNK_STEPS ||
-           (w->steps->len == CHUNK_STEPS && w->path_bytes->len >= LONG_CHUNK_PATH_NBYTES);
-}
-
 /* Returns how many it took. `first` is NULL unless the trace holds accesses. */
 static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                            const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    nsteps = MIN(nsteps, CHUNK_STEPS - w->steps->len % CHUNK_STEPS);
-    nsteps = first ? steps_that_fit(w, nsteps, first) : nsteps;
-    size_t taken = tr_counter_add(w->counter, steps, nsteps, CHUNK_INSTRUCTIONS);
-    tr_path_encode(w->path, steps, taken);
-    g_array_append_vals(w->steps, steps, taken);
+    size_t taken = tr_cutter_add(&w->cutter, steps, first ? steps_that_fit(w, nsteps, first) : nsteps);
+    if (w->cutter.error) {
+        tr_sink_fail(&w->sink, w->cutter.error);
+        return taken;
+    }
     if (first && !tr_access_encode(w->accesses, steps, taken, accesses, first))
         tr_sink_fail(&w->sink, "a step has impossible data accesses");
     w->naccesses += first ? first[taken] - first[0] : 0;
-    if (tr_counter_error(w->counter))
-        tr_sink_fail(&w->sink, tr_counter_error(w->counter));
-    else if (tr_counter_is_full(w->counter, CHUNK_INSTRUCTIONS) || has_enough_steps(w) ||
-             w->naccesses >= TR_MAX_CHUNK_ACCESSES ||
+    if (tr_cutter_is_full(&w->cutter) || w->naccesses >= TR_MAX_CHUNK_ACCESSES ||
              (w->noperands && tr_columns_nbytes(&w->operands) >= CHUNK_OPERANDS_NBYTES))
         tr_writer_close_chunk(w);
     return taken;
@@ -332,19 +316,14 @@ void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
         cause = tr_operand_put(&w->operands, tr_mark_at(&w->tables, mark)->type, operand);
     if (cause)
         tr_sink_fail(&w->sink, cause);
-    else if (tr_mark_at(&w->tables, mark)->type == TR_MARK_SSC)
-        g_array_append_vals(w->tags, &operand->number, 1);
     w->noperands++;
     tr_writer_steps(w, &(tr_step){ tr_step_make(TR_STEP_MARK, mark) }, 1);
 }
 
-bool tr_writer_help(struct tr_writer *w)
+bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending, const GArray *digests)
 {
-    return w->accesses && tr_access_help_encode(w->accesses);
-}
-
-bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending)
-{
+    if (digests && digests->len != w->tables.threads->len)
+        tr_sink_fail(&w->sink, "a thread has no digest");
     if (ending->exit_status < -1 || ending->exit_status > TR_MAX_EXIT_STATUS ||
         ending->signal < 0 || ending->signal > TR_MAX_EXIT_STATUS)
         tr_sink_fail(&w->sink, "an impossible exit status or signal");
@@ -352,8 +331,10 @@ bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending)
         return false;
     tr_writer_close_chunk(w);
     struct tr_end end = { *ending, w->nchunks, tr_tally_totals(w->tally) };
-    g_autoptr(GString) payload = tr_end_encode(&end);
-    tr_sink_record(&w->sink, TR_RECORD_END, payload);
-    tr_sink_flush(&w->sink, TR_MEMBER_END);
+    if (digests) {
+        g_autoptr(GString) payload = tr_digests_encode(digests);
+        tr_sink_record(&w->sink, TR_RECORD_DIGESTS, payload);
+    }
+    write_member(w, TR_MEMBER_END, TR_RECORD_END, tr_end_encode(&end));
     return !w->sink.error;
 }

@@ -13,7 +13,7 @@ struct tr_writer;
  * Borrows `fd`, which need not be seekable, and writes the header at once. The first failure
  * sticks and later calls do nothing, so callers need only check tr_writer_error() now and then.
  * From then on every row number is 0. A row or step that breaks the rules of model.h is a failure.
- * One thread at a time may use a writer, but see tr_writer_help().
+ * One thread at a time may use a writer.
  */
 struct tr_writer *tr_writer_new(int fd);
 /* NULL, or the cause of the first failure: a failed write, a limit or a broken rule. */
@@ -27,7 +27,8 @@ uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol);
 void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec);
 void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value);
 
-/* These three return the number of an equal row when there is one. */
+/* These three return the number of an equal row when there is one. All processes share an
+ * instruction that has a module, whatever its `process`. */
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn);
 uint32_t tr_writer_block(struct tr_writer *w, const uint32_t *insns, uint32_t length);
 uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark);
@@ -46,16 +47,11 @@ void tr_writer_want_accesses(struct tr_writer *w);
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                                    const struct tr_access_lists *accesses, const uint32_t *first);
 
-/*
- * Does a little of the writer's work, or returns false if there is none to share. Another thread
- * may call this at any time after tr_writer_want_accesses(). It does not change the trace's bytes.
- */
-bool tr_writer_help(struct tr_writer *w);
-
 /* Ends the chunk here, as the writer otherwise does by itself. */
 void tr_writer_close_chunk(struct tr_writer *w);
-/* Writes what is pending and the end record. False on failure. */
-bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending);
+/* Writes what is pending and the end record. False on failure. `digests` has a uint64_t for each
+ * thread, or is NULL. */
+bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending, const GArray *digests);
 void tr_writer_free(struct tr_writer *w);
 
 #endif

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "cutter.h"
+
+#include <string.h>
+
+#include "libtrace/format/format.h"
+
+#define FIRST_NBUCKETS 1024
+#define NUMBER_BITS 23 /* a chunk of format 1 may overfill a dictionary */
+#define NUMBER_MASK ((1U << NUMBER_BITS) - 1)
+#define PATH_NBYTES (TR_PATH_MAX_STEPS * sizeof(tr_step))
+
+static inline uint64_t fold(uint64_t a, uint64_t b)
+{
+    unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_path(const struct tr_cutter *c, tr_step context, const tr_step *steps)
+{
+    uint64_t words[4];
+    memcpy(words, steps, sizeof words);
+    return fold(fold(words[0] ^ c->seed, words[1] ^ 0xa0761d6478bd642fU) + context,
+                fold(words[2] ^ c->seed, words[3] ^ 0xe7037ed1a0b428dbU));
+}
+
+/* The path's bucket, or the free one where it belongs. */
+static inline uint32_t *probe(const struct tr_cutter *c, uint64_t hash, tr_step context,
+                              const tr_step *steps)
+{
+    for (uint32_t i = hash >> 32;; i++) {
+        uint32_t *bucket = &c->buckets[i & (c->nbuckets - 1)];
+        uint32_t ordinal = *bucket ^ (uint32_t)hash << NUMBER_BITS;
+        if (!*bucket)
+            return bucket;
+        if (ordinal > NUMBER_MASK)
+            continue;
+        const struct tr_path *path = tr_path_at(c->paths, ordinal - 1);
+        if (G_LIKELY(memcmp(path->steps, steps, PATH_NBYTES) == 0 && path->context == context))
+            return bucket;
+    }
+}
+
+static void index_paths(struct tr_cutter *c, uint32_t nbuckets)
+{
+    g_free(c->buckets);
+    c->buckets = g_new0(uint32_t, c->nbuckets = nbuckets);
+    for (uint32_t number = 0; number < c->paths->rows->len; number++) {
+        const struct tr_path *path = tr_path_at(c->paths, number);
+        uint64_t hash = hash_path(c, path->context, path->steps);
+        *probe(c, hash, path->context, path->steps) = (uint32_t)hash << NUMBER_BITS | (number + 1);
+    }
+}
+
+void tr_cutter_init(struct tr_cutter *c, struct tr_paths *paths, uint32_t max_nitems,
+                    uint64_t max_ninsns)
+{
+    *c = (struct tr_cutter){ .paths = paths,
+                             .items = g_new(tr_item, max_nitems + 1),
+                             .max_nitems = max_nitems,
+                             .max_ninsns = max_ninsns,
+                             .max_npaths = TR_MAX_PATHS,
+                             .seed = (uint64_t)g_random_int() << 32 | g_random_int() };
+    tr_cutter_start_chunk(c, true);
+}
+
+void tr_cutter_clear(struct tr_cutter *c)
+{
+    g_free(c->buckets);
+    g_free(c->items);
+}
+
+void tr_cutter_start_chunk(struct tr_cutter *c, bool empties_dictionary)
+{
+    c->nitems = c->ninsns = 0;
+    c->context = TR_NO_CONTEXT;
+    if (!empties_dictionary)
+        return;
+    tr_paths_empty(c->paths);
+    index_paths(c, FIRST_NBUCKETS);
+}
+
+bool tr_cutter_is_full(const struct tr_cutter *c)
+{
+    return c->nitems >= c->max_nitems || c->ninsns >= c->max_ninsns ||
+           c->paths->rows->len >= c->max_npaths;
+}
+
+static void put_held(struct tr_cutter *c)
+{
+    for (; c->nheld < TR_PATH_MAX_STEPS; c->nheld++)
+        c->held[c->nheld] = TR_NO_STEP;
+    c->nheld = 0;
+    uint64_t hash = hash_path(c, c->context, c->held);
+    uint32_t *bucket = probe(c, hash, c->context, c->held);
+    if (!*bucket) {
+        if ((c->error = tr_paths_add(c->paths, c->context, c->held)))
+            return;
+        *bucket = (uint32_t)hash << NUMBER_BITS | c->paths->rows->len;
+    }
+    uint32_t number = (*bucket & NUMBER_MASK) - 1;
+    c->items[c->nitems++] = tr_item_of_path(number);
+    c->ninsns += tr_path_at(c->paths, number)->ninsns;
+    c->context = tr_path_at(c->paths, number)->next_context;
+    if (c->paths->rows->len > c->nbuckets / 4)
+        index_paths(c, 4 * c->nbuckets);
+}
+
+void tr_cutter_finish_chunk(struct tr_cutter *c)
+{
+    if (c->nheld && !c->error)
+        put_held(c);
+}
+
+/* Returns whether it took the step. */
+static inline bool take_step(struct tr_cutter *c, tr_step step)
+{
+    if (G_LIKELY(!tr_step_is_lone(step))) {
+        if ((c->error = tr_paths_check_step(c->paths, step)))
+            return false;
+        c->held[c->nheld++] = step;
+        if (c->nheld == TR_PATH_MAX_STEPS)
+            put_held(c);
+        return true;
+    }
+    if (c->nheld) {
+        put_held(c);
+        return false;
+    }
+    c->items[c->nitems++] = step;
+    c->context = TR_NO_CONTEXT;
+    return true;
+}
+
+/*
+ * The hot loop, for paths of full length that are known. The next context comes from the steps
+ * where it can, so that one look-up need not wait for the last.
+ */
+static const tr_step *take_known(struct tr_cutter *c, const tr_step *steps, const tr_step *end)
+{
+    const struct tr_cutter fixed = *c;
+    tr_item *item = c->items + c->nitems;
+    tr_step context = c->context;
+    uint64_t ninsns = c->ninsns;
+    size_t npaths = MIN((size_t)(end - steps) / TR_PATH_MAX_STEPS, c->max_nitems - c->nitems);
+    for (; npaths && ninsns < fixed.max_ninsns; npaths--, steps += TR_PATH_MAX_STEPS) {
+        uint32_t bucket = *probe(&fixed, hash_path(&fixed, context, steps), context, steps);
+        if (!bucket)
+            break;
+        const struct tr_path *path = tr_path_at(fixed.paths, (bucket & NUMBER_MASK) - 1);
+        *item++ = tr_item_of_path((bucket & NUMBER_MASK) - 1);
+        ninsns += path->ninsns;
+        context = steps[TR_PATH_MAX_STEPS - 1];
+        if (G_UNLIKELY(!tr_step_is_block(context))) {
+            if (context == TR_NO_STEP) /* it has passed for padding */
+                c->error = tr_paths_check_step(c->paths, context);
+            context = path->next_context;
+        }
+    }
+    c->nitems = item - c->items;
+    c->context = context;
+    c->ninsns = ninsns;
+    return steps;
+}
+
+size_t tr_cutter_add(struct tr_cutter *c, const tr_step *steps, size_t nsteps)
+{
+    const tr_step *next = steps, *end = steps + nsteps;
+    while (next < end && !c->error && !tr_cutter_is_full(c)) {
+        if (!c->nheld && ((next = take_known(c, next, end)) == end || tr_cutter_is_full(c)))
+            break;
+        while (!c->error && take_step(c, *next) && ++next < end && c->nheld)
+            continue;
+    }
+    return next - steps;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "paths.h"
+
+#include <string.h>
+
+void tr_paths_init(struct tr_paths *paths, const struct tr_tables *tables)
+{
+    *paths = (struct tr_paths){ tables, g_array_new(FALSE, FALSE, sizeof(struct tr_path)),
+                                g_array_new(FALSE, TRUE, sizeof(struct tr_context_state)) };
+}
+
+void tr_paths_clear(struct tr_paths *paths)
+{
+    g_array_unref(paths->contexts);
+    g_array_unref(paths->rows);
+}
+
+/* Only what the rows touched is cleared, or many small dictionaries would take quadratic time. */
+void tr_paths_empty(struct tr_paths *paths)
+{
+    for (uint32_t number = 0; number < paths->rows->len; number++) {
+        const struct tr_path *path = tr_path_at(paths, number);
+        tr_step context = path->context;
+        for (unsigned i = 0; i < path->nsteps; context = tr_context_after(context, path->steps[i++]))
+            *tr_paths_context(paths, context) = (struct tr_context_state){ 0 };
+    }
+    g_array_set_size(paths->rows, 0);
+}
+
+struct tr_context_state *tr_paths_context(struct tr_paths *paths, tr_step context)
+{
+    uint32_t index = tr_context_index(context);
+    if (index >= paths->contexts->len)
+        g_array_set_size(paths->contexts, tr_context_limit(paths->tables));
+    return &g_array_index(paths->contexts, struct tr_context_state, index);
+}
+
+const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step)
+{
+    const struct tr_tables *t = paths->tables;
+    enum tr_step_kind kind = tr_step_kind(step);
+    if (tr_step_is_block(step) && tr_step_operand(step) >= t->blocks->len)
+        return "a step names an undefined run";
+    if (kind == TR_STEP_BLOCK_TAKEN && !tr_block_at(t, tr_step_operand(step))->branches)
+        return "a run that ends in no branch is taken";
+    if (kind == TR_STEP_MARK && tr_step_operand(step) >= t->marks->len)
+        return "a step names an undefined mark";
+    return kind >= TR_STEP_KINDS || tr_step_is_lone(step) ? "a step is of an unknown kind" : NULL;
+}
+
+static bool confine(struct tr_path *path, uint32_t process)
+{
+    if (path->process == TR_NONE)
+        path->process = process;
+    return process == TR_NONE || process == path->process;
+}
+
+static const char *add_step(const struct tr_paths *paths, struct tr_path *path, tr_step step)
+{
+    const char *cause = tr_paths_check_step(paths, step);
+    uint32_t operand = tr_step_operand(step);
+    if (cause)
+        return cause;
+    path->next_context = tr_context_after(path->next_context, step);
+    if (tr_step_is_block(step)) {
+        const struct tr_block *block = tr_block_at(paths->tables, operand);
+        path->ninsns += block->length;
+        return confine(path, block->process) ? NULL : "a thread runs code of another address space";
+    }
+    path->ninsns += tr_step_kind(step) == TR_STEP_GAP ? operand : 0;
+    if (tr_step_kind(step) != TR_STEP_MARK)
+        return NULL;
+    path->has_mark = true;
+    return confine(path, tr_mark_at(paths->tables, operand)->process)
+               ? NULL
+               : "a thread makes a mark of another address space";
+}
+
+const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step *steps)
+{
+    struct tr_path path = { .context = context, .next_context = context, .process = TR_NONE };
+    memcpy(path.steps, steps, sizeof path.steps);
+    for (; path.nsteps < TR_PATH_MAX_STEPS && steps[path.nsteps] != TR_NO_STEP; path.nsteps++) {
+        const char *cause = add_step(paths, &path, steps[path.nsteps]);
+        if (cause)
+            return cause;
+    }
+    path.rank = tr_paths_context(paths, context)->npaths++;
+    g_array_append_val(paths->rows, path);
+    return NULL;
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The dictionary of paths. A path is up to eight steps that came one after another, together with
+ * what came just before them. A chunk is stored as a sequence of items: paths and lone steps.
+ */
+#ifndef LIBTRACE_FORMAT_PATHS_H
+#define LIBTRACE_FORMAT_PATHS_H
+
+#include "tables.h"
+
+#define TR_PATH_MAX_STEPS 8
+#define TR_NO_STEP UINT32_MAX
+
+/*
+ * A context is the latest block step; or that block as a TR_STEP_GAP, once a gap or a diversion
+ * has followed it. With no block since the last lone step, it is one of these two.
+ */
+#define TR_NO_CONTEXT TR_NO_STEP
+#define TR_DIVERTED_CONTEXT ((tr_step)TR_STEP_DIVERT)
+
+struct tr_path {
+    tr_step steps[TR_PATH_MAX_STEPS]; /* TR_NO_STEP after the last */
+    tr_step context, next_context;    /* before it, and after */
+    uint32_t rank;                    /* how many earlier paths have the same context */
+    uint32_t ninsns;                  /* logged or not */
+    uint32_t process;                 /* the only one that may run it, or TR_NONE */
+    uint8_t nsteps;
+    bool has_mark;
+};
+
+struct tr_context_state {
+    uint32_t npaths;
+    tr_step guess; /* the step that last followed it in a definition, for path_coder.c */
+};
+
+struct tr_paths {
+    const struct tr_tables *tables;
+    GArray *rows;     /* struct tr_path */
+    GArray *contexts; /* struct tr_context_state, by tr_context_index() */
+};
+
+/* Borrows `tables`, which may grow meanwhile. */
+void tr_paths_init(struct tr_paths *paths, const struct tr_tables *tables);
+void tr_paths_clear(struct tr_paths *paths);
+void tr_paths_empty(struct tr_paths *paths);
+/* NULL, or why no path may hold this step. */
+const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step);
+/* Appends a row and returns NULL, or returns the cause. `steps` is as in a row. */
+const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step *steps);
+/* The context must be valid. The pointer lasts until the next call. */
+struct tr_context_state *tr_paths_context(struct tr_paths *paths, tr_step context);
+
+static inline const struct tr_path *tr_path_at(const struct tr_paths *paths, uint32_t number)
+{
+    return &g_array_index(paths->rows, struct tr_path, number);
+}
+
+/* These change which thread or call stack runs, and are in no path. */
+static inline bool tr_step_is_lone(tr_step step)
+{
+    const unsigned lone = 1U << TR_STEP_THREAD | 1U << TR_STEP_SIGNAL | 1U << TR_STEP_SIGRETURN |
+                          1U << TR_STEP_EXEC | 1U << TR_STEP_SWITCH;
+    return lone >> tr_step_kind(step) & 1;
+}
+
+/* An item is a lone step, or a path's number in the operand of a step of kind 0. */
+typedef tr_step tr_item;
+
+static inline bool tr_item_is_path(tr_item item)
+{
+    return tr_step_kind(item) == TR_STEP_BLOCK;
+}
+
+static inline tr_item tr_item_of_path(uint32_t number)
+{
+    return tr_step_make(TR_STEP_BLOCK, number);
+}
+
+static inline bool tr_step_breaks_fallthrough(tr_step step)
+{
+    return tr_step_kind(step) == TR_STEP_DIVERT ||
+           (tr_step_kind(step) == TR_STEP_GAP && tr_step_operand(step));
+}
+
+static inline tr_step tr_context_after(tr_step context, tr_step step)
+{
+    if (tr_step_is_block(step))
+        return step;
+    if (!tr_step_breaks_fallthrough(step))
+        return context;
+    return tr_step_kind(context) <= TR_STEP_GAP
+               ? tr_step_make(TR_STEP_GAP, tr_step_operand(context))
+               : TR_DIVERTED_CONTEXT;
+}
+
+/* Numbers the contexts densely. */
+static inline uint32_t tr_context_index(tr_step context)
+{
+    if (tr_step_kind(context) > TR_STEP_GAP)
+        return context == TR_DIVERTED_CONTEXT;
+    return 2 + tr_step_operand(context) * (TR_STEP_GAP + 1) + tr_step_kind(context);
+}
+
+static inline tr_step tr_context_of_index(uint32_t index)
+{
+    if (index < 2)
+        return index ? TR_DIVERTED_CONTEXT : TR_NO_CONTEXT;
+    return tr_step_make((index - 2) % (TR_STEP_GAP + 1), (index - 2) / (TR_STEP_GAP + 1));
+}
+
+/* How many there are. */
+static inline uint32_t tr_context_limit(const struct tr_tables *tables)
+{
+    return tr_context_index(tr_step_make(TR_STEP_BLOCK, tables->blocks->len));
+}
+
+#endif

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "chunks.h"
+
+void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
+                    const struct tr_tables *tables)
+{
+    *chunks = (struct tr_chunks){
+        records, tables, g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
+        g_array_sized_new(FALSE, FALSE, sizeof(struct tr_thread_count), 1), .next = TR_NONE, .kept = TR_NONE
+    };
+    tr_chunk_parts_init(&chunks->kept_parts);
+}
+
+void tr_chunks_clear(struct tr_chunks *chunks)
+{
+    g_array_unref(chunks->thread_counts);
+    g_array_unref(chunks->list);
+    tr_chunk_parts_clear(&chunks->kept_parts);
+}
+
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums)
+{
+    for (uint32_t i = 0; i < sums->threads->len; i++) {
+        const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
+        struct tr_thread_count count = { tr_thread_at(chunks->tables, sum->thread)->process,
+                                         sum->totals.logged + sum->totals.unlogged };
+        g_array_append_val(chunks->thread_counts, count);
+    }
+    uint32_t number = chunks->list->len;
+    struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len, .dictionary_start = number };
+    if (number && !sums->empties_dictionary && chunks->records->version > 1)
+        chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;
+    chunk.can_seek = tr_records_tell(chunks->records, &chunk.end);
+    g_array_append_val(chunks->list, chunk);
+}
+
+bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process)
+{
+    const struct tr_thread_count *count = tr_chunks_counts(chunks, number);
+    for (; count < tr_chunks_counts(chunks, number + 1); count++)
+        if (count->process == process)
+            return true;
+    return false;
+}
+
+void tr_chunk_parts_init(struct tr_chunk_parts *parts)
+{
+    *parts = (struct tr_chunk_parts){ g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
+                                      .sequence = g_string_new(NULL) };
+    tr_sums_init(&parts->sums);
+}
+
+void tr_chunk_parts_clear(struct tr_chunk_parts *parts)
+{
+    g_string_free(parts->paths, TRUE);
+    g_string_free(parts->operands, TRUE);
+    g_string_free(parts->accesses, TRUE);
+    g_string_free(parts->sequence, TRUE);
+    tr_sums_clear(&parts->sums);
+}
+
+/* Goes as near to the start of a chunk as the file allows, but not past it. */
+static bool approach(struct tr_chunks *chunks, uint32_t number, struct tr_error *err)
+{
+    uint32_t start = number;
+    while (start && start != chunks->next && !tr_chunk_at(chunks, start - 1)->can_seek)
+        start--;
+    if (start == chunks->next)
+        return true;
+    chunks->next = start;
+    if (!start)
+        return tr_records_rewind(chunks->records, err);
+    tr_records_seek(chunks->records, tr_chunk_at(chunks, start - 1)->end);
+    return true;
+}
+
+static void take_payload(struct tr_records *records, GString **kept)
+{
+    GString *spare = *kept;
+    *kept = records->payload;
+    records->payload = spare;
+}
+
+static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_parts *parts,
+                      struct tr_error *err)
+{
+    struct tr_records *records = chunks->records;
+    GString **kept[] = { [TR_RECORD_SEQUENCE - TR_RECORD_SUMS] = &parts->sequence,
+                         &parts->operands, &parts->accesses, &parts->paths };
+    bool lacks_sums = roles & TR_ROLE(TR_MEMBER_SUMS);
+    if (lacks_sums && records->version == 1)
+        roles |= TR_ROLE(TR_MEMBER_TABLES);
+    for (size_t i = 1; i < G_N_ELEMENTS(kept); i++)
+        g_string_truncate(*kept[i], 0);
+    for (bool is_over = false; !is_over;) {
+        enum tr_member_role role;
+        if (tr_records_skip_member(records, ~roles, false, &role)) {
+            is_over = role == TR_MEMBER_SEQUENCE;
+            continue;
+        }
+        if (!tr_records_next(records, err))
+            return false;
+        is_over = records->type == TR_RECORD_SEQUENCE;
+        if (records->type == TR_RECORD_SUMS && lacks_sums)
+            lacks_sums =
+                tr_sums_decode(&parts->sums, records->payload, records->version, chunks->tables);
+        else if (records->type > TR_RECORD_SUMS && records->type <= TR_RECORD_PATHS)
+            take_payload(records, kept[records->type - TR_RECORD_SUMS]);
+    }
+    return (!lacks_sums && records->check == tr_chunk_at(chunks, chunks->next++)->end.check) ||
+           tr_error_set(err, records->offset, "the file changed while it was being read");
+}
+
+bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
+                    struct tr_chunk_parts *parts, struct tr_error *err)
+{
+    bool good = approach(chunks, number, err);
+    while (good && chunks->next <= number)
+        good = read_next(chunks, chunks->next == number ? roles : 0, parts, err);
+    if (!good)
+        chunks->next = TR_NONE;
+    return good;
+}
+
+const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number, struct tr_error *err)
+{
+    bool good = number == chunks->kept ||
+                tr_chunks_read(chunks, number, TR_ROLE(TR_MEMBER_SUMS), &chunks->kept_parts, err);
+    chunks->kept = good ? number : TR_NONE;
+    return good ? &chunks->kept_parts.sums : NULL;
+}

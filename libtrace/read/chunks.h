@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The chunks that were accepted as a trace was opened, and how to read any of them again. */
+#ifndef LIBTRACE_READ_CHUNKS_H
+#define LIBTRACE_READ_CHUNKS_H
+
+#include "libtrace/format/sums.h"
+#include "records.h"
+
+struct tr_chunk {
+    struct tr_records_position end;
+    bool can_seek;             /* to `end` */
+    uint32_t counts_end;       /* its thread counts lie between the last chunk's and this index */
+    uint32_t dictionary_start; /* the first chunk whose paths it may use */
+};
+
+/* The instructions that one thread retired in one chunk. */
+struct tr_thread_count {
+    uint32_t process;
+    uint64_t ninstructions;
+};
+
+/* The payloads of one chunk. One that it lacks is empty; one that was not wanted may be. */
+struct tr_chunk_parts {
+    GString *paths, *operands, *accesses, *sequence;
+    struct tr_sums sums;
+};
+
+struct tr_chunks {
+    struct tr_records *records;
+    const struct tr_tables *tables;
+    GArray *list;          /* struct tr_chunk */
+    GArray *thread_counts; /* struct tr_thread_count */
+    uint32_t next;         /* the chunk at which `records` stands, or TR_NONE */
+    uint32_t kept; /* the chunk whose sums are in `kept_parts`, or TR_NONE */
+    struct tr_chunk_parts kept_parts;
+};
+
+/* Borrows both. */
+void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
+                    const struct tr_tables *tables);
+void tr_chunks_clear(struct tr_chunks *chunks);
+/* `records` stands at the end of a chunk with these sums. */
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums);
+bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
+
+void tr_chunk_parts_init(struct tr_chunk_parts *parts);
+void tr_chunk_parts_clear(struct tr_chunk_parts *parts);
+/* `roles` is a set of TR_ROLE()s: what is wanted. On failure fills `err` and returns false. */
+bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
+                    struct tr_chunk_parts *parts, struct tr_error *err);
+/* They last until the next call. Many processes may share a chunk, so it is read only once. */
+const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number, struct tr_error *err);
+
+static inline const struct tr_chunk *tr_chunk_at(const struct tr_chunks *chunks, uint32_t number)
+{
+    return &g_array_index(chunks->list, struct tr_chunk, number);
+}
+
+/* Where a chunk's thread counts start. `number` may be one past the last. */
+static inline const struct tr_thread_count *tr_chunks_counts(const struct tr_chunks *chunks,
+                                                             uint32_t number)
+{
+    return &g_array_index(chunks->thread_counts, struct tr_thread_count,
+                          number ? tr_chunk_at(chunks, number - 1)->counts_end : 0);
+}
+
+struct tr_chunks *tr_trace_chunks(struct tr_trace *trace);
+
+#endif

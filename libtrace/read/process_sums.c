@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "process_sums.h"
+
+#include "chunks.h"
+
+/* Rows of blocks and of edges are the same size, and start with their process. */
+G_STATIC_ASSERT(sizeof(struct tr_block_sum) == sizeof(struct tr_edge_sum));
+
+static guint first_row_of(const GArray *rows, uint32_t process)
+{
+    guint low = 0, high = rows->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(rows, struct tr_block_sum, middle).process < process)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void visit(const struct tr_sums *sums, uint32_t process,
+                  const struct tr_sums_visitor *visitor)
+{
+    guint end = first_row_of(sums->blocks, process + 1);
+    for (guint i = first_row_of(sums->blocks, process); i < end; i++)
+        visitor->block(&g_array_index(sums->blocks, struct tr_block_sum, i), visitor->data);
+    end = first_row_of(sums->edges, process + 1);
+    for (guint i = first_row_of(sums->edges, process); i < end; i++)
+        visitor->edge(&g_array_index(sums->edges, struct tr_edge_sum, i), visitor->data);
+}
+
+/* The sums were checked as the trace was opened, and a change since fails the chunk's check. */
+bool tr_trace_visit_sums(struct tr_trace *trace, uint32_t process,
+                         const struct tr_sums_visitor *visitor, struct tr_error *err)
+{
+    struct tr_chunks *chunks = tr_trace_chunks(trace);
+    for (uint32_t number = 0; number < chunks->list->len; number++) {
+        if (!tr_chunks_has_process(chunks, number, process))
+            continue;
+        const struct tr_sums *sums = tr_chunks_sums(chunks, number, err);
+        if (!sums)
+            return false;
+        visit(sums, process, visitor);
+    }
+    return true;
+}
