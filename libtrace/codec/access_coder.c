@@ -28,8 +28,8 @@ struct pattern {
 struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
-    GArray *blocks;                 /* struct pattern */
-    GArray *descriptors, *sites;    /* of all blocks, and COPY_LENGTH to spare */
+    GArray *blocks;              /* struct pattern */
+    GArray *descriptors, *sites; /* of all blocks, and COPY_LENGTH to spare */
     /* Blocks since the last change of descriptors when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
@@ -173,7 +173,7 @@ static size_t encode_unchanged(struct tr_access_coder *c, const tr_step *steps, 
             nblocks -= tr_step_is_block(steps[--nsteps]);
     }
     tr_address_encode(c->addresses, c->expected_sites, accesses->vaddrs + first[0],
-                         first[nsteps] - first[0]);
+                      first[nsteps] - first[0]);
     c->nunchanged += nblocks;
     return nsteps;
 }

@@ -11,7 +11,7 @@ struct tr_cutter {
     uint32_t nitems, max_nitems;
     uint64_t ninsns, max_ninsns;
     uint32_t max_npaths; /* in the dictionary */
-    const char *error; /* why a step was invalid. The cutter then takes no more. */
+    const char *error;   /* why a step was invalid. The cutter then takes no more. */
 
     /* The rest is private. */
     uint32_t *buckets; /* the low bits of a hash above a path's number plus 1; 0 when free */

@@ -84,7 +84,8 @@ static const char *get_path(struct tr_columns_in *in, struct tr_paths *paths, tr
     for (unsigned i = 0; i < nsteps; *context = tr_context_after(*context, steps[i++])) {
         tr_step *guess = &tr_paths_context(paths, *context)->guess;
         steps[i] = *guess = misses >> i & 1 ? get_step(in, *context) : *guess;
-        const char *cause = in->malformed ? "malformed paths" : tr_paths_check_step(paths, steps[i]);
+        const char *cause =
+            in->malformed ? "malformed paths" : tr_paths_check_step(paths, steps[i]);
         if (cause)
             return cause;
     }

@@ -163,8 +163,8 @@ static void link_turn(struct tr_counter *c, const tr_item *items, struct turn tu
         for (unsigned n = 0; n < path->nsteps && *open_block != TR_NONE; n++) {
             tr_step step = path->steps[n];
             if (tr_step_is_block(step))
-                add_edge(c,
-                         (struct tr_edge_sum){ turn.process, *open_block, tr_step_operand(step), 1 });
+                add_edge(
+                    c, (struct tr_edge_sum){ turn.process, *open_block, tr_step_operand(step), 1 });
             if (tr_step_is_block(step) || tr_step_breaks_fallthrough(step))
                 *open_block = TR_NONE;
         }
@@ -185,7 +185,8 @@ static const char *find_turns(struct tr_counter *c, const tr_item *items, size_t
         } else if (c->thread == TR_NONE) {
             cause = no_thread;
         } else {
-            struct turn turn = { tr_thread_at(c->tables, c->thread)->process, c->thread, first, end };
+            struct turn turn = { tr_thread_at(c->tables, c->thread)->process, c->thread, first,
+                                 end };
             struct turn *last =
                 c->turns->len ? &g_array_index(c->turns, struct turn, c->turns->len - 1) : NULL;
             link_turn(c, items, turn);
@@ -223,7 +224,8 @@ static void count_edge(struct tr_counter *c, struct tr_edge_sum edge)
     from->edge_count += edge.count;
 }
 
-static void count_other(struct tr_counter *c, tr_step step, uint32_t count, struct tr_totals *totals)
+static void count_other(struct tr_counter *c, tr_step step, uint32_t count,
+                        struct tr_totals *totals)
 {
     uint32_t operand = tr_step_operand(step);
     if (tr_step_kind(step) == TR_STEP_GAP) {
@@ -290,8 +292,8 @@ static void move_blocks(struct tr_counter *c, uint32_t process)
             struct tr_block_sum sum = { process, number, block->executions, block->taken };
             g_array_append_val(c->sums->blocks, sum);
             if (block->edge_count)
-                add_edge(c,
-                         (struct tr_edge_sum){ process, number, block->edge_to, block->edge_count });
+                add_edge(
+                    c, (struct tr_edge_sum){ process, number, block->edge_to, block->edge_count });
             *block = (struct block_state){ 0 };
         }
     }

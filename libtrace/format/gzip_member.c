@@ -12,7 +12,9 @@ enum { CHECK = 21, BODY_CRC = 25 };
 size_t tr_member_head_store(uint8_t bytes[TR_MEMBER_HEAD_NBYTES], const struct tr_member_head *head)
 {
     /* Deflate, with an extra field and a header CRC; no time, no hints, an unknown system. */
-    static const uint8_t start[] = { 0x1f, 0x8b, 8, 0x06, 0, 0, 0, 0, 0, 0xff, 0, 0, 'T', 'R', 0, 0 };
+    static const uint8_t start[] = {
+        0x1f, 0x8b, 8, 0x06, 0, 0, 0, 0, 0, 0xff, 0, 0, 'T', 'R', 0, 0
+    };
     size_t end = BODY_CRC + (head->has_body_crc ? 4 : 0);
     memcpy(bytes, start, sizeof start);
     bytes[EXTRA_NBYTES] = end - SUBFIELD;
@@ -35,6 +37,6 @@ bool tr_member_head_load(struct tr_member_head *head, const uint8_t bytes[TR_MEM
                                      bytes[SUBFIELD_NBYTES] > BODY_CRC - MEMBER_NBYTES,
                                      tr_load_u32(bytes + BODY_CRC) };
     size_t nbytes = tr_member_head_store(right, head);
-    return head->member_nbytes > nbytes + TR_MEMBER_TRAILER_NBYTES && head->role < TR_MEMBER_ROLES &&
-           memcmp(bytes, right, nbytes) == 0;
+    return head->member_nbytes > nbytes + TR_MEMBER_TRAILER_NBYTES &&
+           head->role < TR_MEMBER_ROLES && memcmp(bytes, right, nbytes) == 0;
 }

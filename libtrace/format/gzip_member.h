@@ -14,13 +14,14 @@
 struct tr_member_head {
     uint32_t member_nbytes;
     uint8_t role;
-    uint32_t check; /* of the stream before the member */
+    uint32_t check;    /* of the stream before the member */
     bool has_body_crc; /* not in format 1 */
     uint32_t body_crc; /* of all the member's bytes after the head, as they are in the file */
 };
 
 /* Returns the head's size. */
-size_t tr_member_head_store(uint8_t bytes[TR_MEMBER_HEAD_NBYTES], const struct tr_member_head *head);
+size_t tr_member_head_store(uint8_t bytes[TR_MEMBER_HEAD_NBYTES],
+                            const struct tr_member_head *head);
 /* False when the bytes are some other gzip header, or none. */
 bool tr_member_head_load(struct tr_member_head *head, const uint8_t bytes[TR_MEMBER_HEAD_NBYTES]);
 

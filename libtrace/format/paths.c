@@ -21,7 +21,8 @@ void tr_paths_empty(struct tr_paths *paths)
     for (uint32_t number = 0; number < paths->rows->len; number++) {
         const struct tr_path *path = tr_path_at(paths, number);
         tr_step context = path->context;
-        for (unsigned i = 0; i < path->nsteps; context = tr_context_after(context, path->steps[i++]))
+        for (unsigned i = 0; i < path->nsteps;
+             context = tr_context_after(context, path->steps[i++]))
             *tr_paths_context(paths, context) = (struct tr_context_state){ 0 };
     }
     g_array_set_size(paths->rows, 0);

@@ -26,11 +26,10 @@ enum sums_column {
 
 void tr_sums_init(struct tr_sums *sums)
 {
-    *sums =
-        (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
-                          .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
-                          .edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge_sum)),
-                          .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
+    *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
+                              .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
+                              .edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge_sum)),
+                              .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
 }
 
 void tr_sums_clear(struct tr_sums *sums)
@@ -170,9 +169,11 @@ static void get_blocks(struct tr_columns_in *in, struct tr_sums *sums, uint32_t 
 
 static void get_edges(struct tr_columns_in *in, struct tr_sums *sums, uint32_t version)
 {
-    for (struct tr_edge_sum edge, last = { 0 }; tr_columns_more(in, FALLTHROUGH_FROM); last = edge) {
+    for (struct tr_edge_sum edge, last = { 0 }; tr_columns_more(in, FALLTHROUGH_FROM);
+         last = edge) {
         edge.process = get_process(in, FALLTHROUGH_PROCESS, version);
-        in->previous[FALLTHROUGH_TO] = edge.from = tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS);
+        in->previous[FALLTHROUGH_TO] = edge.from =
+            tr_get_delta(in, FALLTHROUGH_FROM, TR_MAX_BLOCKS);
         edge.to = tr_get_delta(in, FALLTHROUGH_TO, TR_MAX_BLOCKS);
         edge.count = tr_get_number(in, FALLTHROUGH_COUNT, sums->nsteps);
         bool rises = !last.count || compare_keys(&last, &edge, EDGE_KEY) < 0;
@@ -275,6 +276,7 @@ const char *tr_digests_decode(GArray *digests, const GString *payload, uint32_t 
     tr_columns_split(&in, payload, 1);
     g_array_set_size(digests, 0);
     while (digests->len < nthreads && !in.malformed)
-        g_array_append_vals(digests, &(uint64_t){ tr_get_number(&in, 0, TR_DIGEST_MODULUS - 1) }, 1);
+        g_array_append_vals(digests, &(uint64_t){ tr_get_number(&in, 0, TR_DIGEST_MODULUS - 1) },
+                            1);
     return tr_columns_done(&in) ? NULL : "malformed digests";
 }

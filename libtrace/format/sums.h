@@ -29,10 +29,10 @@ struct tr_sums {
     uint32_t first_thread;      /* current as the chunk starts, or TR_NONE */
     uint32_t nsteps;
     bool empties_dictionary; /* before its own paths are added */
-    GArray *threads;      /* struct tr_thread_sum */
-    GArray *blocks;       /* struct tr_block_sum */
-    GArray *edges; /* struct tr_edge_sum */
-    GArray *marks;        /* struct tr_mark_sum */
+    GArray *threads;         /* struct tr_thread_sum */
+    GArray *blocks;          /* struct tr_block_sum */
+    GArray *edges;           /* struct tr_edge_sum */
+    GArray *marks;           /* struct tr_mark_sum */
 };
 
 void tr_sums_init(struct tr_sums *sums);

@@ -7,8 +7,8 @@
 
 struct block_tally {
     struct tr_block_count count;
-    uint64_t unleft;    /* executions that no fall-through edge leaves */
-    int64_t in, out;    /* scratch, zero between calls: the chunk's executions less its edges */
+    uint64_t unleft; /* executions that no fall-through edge leaves */
+    int64_t in, out; /* scratch, zero between calls: the chunk's executions less its edges */
 };
 
 struct tr_tally {

@@ -198,10 +198,10 @@ static inline tr_step read_step(struct tr_step_decoder *d)
     struct prediction *guesses = &d->predictions[d->history.hash >> (64 - PREDICTION_BITS)];
     uint16_t tag = tag_of(d->history.hash);
     if (G_UNLIKELY(guesses->tag != tag))
-        *guesses = (struct prediction){
-            { read_listed(d, NULL), NO_STEP }, { NEW_PREDICTION_PROBABILITY, PROBABILITY_EVEN },
-            { 1, 1 }, tag
-        };
+        *guesses = (struct prediction){ { read_listed(d, NULL), NO_STEP },
+                                        { NEW_PREDICTION_PROBABILITY, PROBABILITY_EVEN },
+                                        { 1, 1 },
+                                        tag };
     else if (!read_and_learn(d, &guesses->probability[0], &guesses->age[0]))
         return read_after_miss(d, guesses);
     return guesses->step[0];

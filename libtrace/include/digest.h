@@ -35,7 +35,8 @@ static inline uint64_t tr_digest_of_insn(uint64_t vaddr, const uint8_t *bytes, u
     memcpy(words, bytes, nbytes);
     uint64_t digest = tr_digest_extend(nbytes, TR_DIGEST_INNER_BASE, vaddr & six_bytes);
     digest = tr_digest_extend(digest, TR_DIGEST_INNER_BASE, vaddr >> 48 | (words[0] << 32 >> 16));
-    digest = tr_digest_extend(digest, TR_DIGEST_INNER_BASE, words[0] >> 32 | (words[1] << 48 >> 16));
+    digest =
+        tr_digest_extend(digest, TR_DIGEST_INNER_BASE, words[0] >> 32 | (words[1] << 48 >> 16));
     return tr_digest_reduce(tr_digest_extend(digest, TR_DIGEST_INNER_BASE, words[1] >> 16));
 }
 

@@ -75,12 +75,12 @@ enum tr_insn_kind {
 
 /* No two rows are equal, so a row's number is the instruction's identity. */
 struct tr_insn {
-    uint64_t vaddr; /* linear */
+    uint64_t vaddr;   /* linear */
     uint32_t process; /* the only one that runs it; TR_NONE for a file's code, which all share */
-    uint32_t module; /* or TR_NONE */
-    uint32_t symbol; /* its owner, or TR_NONE */
-    uint8_t bits;    /* CPU mode: 16, 32 or 64 */
-    uint8_t kind;    /* enum tr_insn_kind */
+    uint32_t module;  /* or TR_NONE */
+    uint32_t symbol;  /* its owner, or TR_NONE */
+    uint8_t bits;     /* CPU mode: 16, 32 or 64 */
+    uint8_t kind;     /* enum tr_insn_kind */
     uint8_t nbytes;
     uint8_t bytes[TR_INSN_MAX_NBYTES];
 };
@@ -91,11 +91,11 @@ struct tr_insn {
  * It is no basic block: it may stop anywhere, and executed blocks overlap.
  */
 struct tr_block {
-    uint32_t first;  /* where its instructions start in `block_insns` of struct tr_tables */
+    uint32_t first;   /* where its instructions start in `block_insns` of struct tr_tables */
     uint32_t process; /* the only one that may run it, or TR_NONE */
-    uint8_t length; /* 1 to TR_BLOCK_MAX_LENGTH */
-    bool branches; /* it ends in a conditional branch */
-    bool is_open; /* it ends in an instruction that ends no basic block */
+    uint8_t length;   /* 1 to TR_BLOCK_MAX_LENGTH */
+    bool branches;    /* it ends in a conditional branch */
+    bool is_open;     /* it ends in an instruction that ends no basic block */
 };
 
 /*

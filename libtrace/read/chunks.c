@@ -4,10 +4,13 @@
 void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                     const struct tr_tables *tables)
 {
-    *chunks = (struct tr_chunks){
-        records, tables, g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
-        g_array_sized_new(FALSE, FALSE, sizeof(struct tr_thread_count), 1), .next = TR_NONE, .kept = TR_NONE
-    };
+    *chunks =
+        (struct tr_chunks){ records,
+                            tables,
+                            g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
+                            g_array_sized_new(FALSE, FALSE, sizeof(struct tr_thread_count), 1),
+                            .next = TR_NONE,
+                            .kept = TR_NONE };
     tr_chunk_parts_init(&chunks->kept_parts);
 }
 
@@ -27,7 +30,8 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums)
         g_array_append_val(chunks->thread_counts, count);
     }
     uint32_t number = chunks->list->len;
-    struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len, .dictionary_start = number };
+    struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len,
+                              .dictionary_start = number };
     if (number && !sums->empties_dictionary && chunks->records->version > 1)
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;
     chunk.can_seek = tr_records_tell(chunks->records, &chunk.end);
@@ -86,7 +90,9 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
 {
     struct tr_records *records = chunks->records;
     GString **kept[] = { [TR_RECORD_SEQUENCE - TR_RECORD_SUMS] = &parts->sequence,
-                         &parts->operands, &parts->accesses, &parts->paths };
+                         &parts->operands,
+                         &parts->accesses,
+                         &parts->paths };
     bool lacks_sums = roles & TR_ROLE(TR_MEMBER_SUMS);
     if (lacks_sums && records->version == 1)
         roles |= TR_ROLE(TR_MEMBER_TABLES);
@@ -122,7 +128,8 @@ bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
     return good;
 }
 
-const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number, struct tr_error *err)
+const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number,
+                                     struct tr_error *err)
 {
     bool good = number == chunks->kept ||
                 tr_chunks_read(chunks, number, TR_ROLE(TR_MEMBER_SUMS), &chunks->kept_parts, err);

@@ -31,7 +31,7 @@ struct tr_chunks {
     GArray *list;          /* struct tr_chunk */
     GArray *thread_counts; /* struct tr_thread_count */
     uint32_t next;         /* the chunk at which `records` stands, or TR_NONE */
-    uint32_t kept; /* the chunk whose sums are in `kept_parts`, or TR_NONE */
+    uint32_t kept;         /* the chunk whose sums are in `kept_parts`, or TR_NONE */
     struct tr_chunk_parts kept_parts;
 };
 
@@ -49,7 +49,8 @@ void tr_chunk_parts_clear(struct tr_chunk_parts *parts);
 bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
                     struct tr_chunk_parts *parts, struct tr_error *err);
 /* They last until the next call. Many processes may share a chunk, so it is read only once. */
-const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number, struct tr_error *err);
+const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number,
+                                     struct tr_error *err);
 
 static inline const struct tr_chunk *tr_chunk_at(const struct tr_chunks *chunks, uint32_t number)
 {

@@ -168,14 +168,16 @@ static bool read_items_of_format_1(struct tr_decoder *decoder, uint32_t chunk, u
     tr_cutter_start_chunk(cutter, empties);
     g_autofree struct tr_step_decoder *steps = tr_step_decoder_new(decoder->parts.sequence);
     for (size_t left = decoder->parts.sums.nsteps, n; left && !cutter->error; left -= n) {
-        if (!check(decoder, tr_step_decoder_read(steps, decoder->steps, n = MIN(left, BATCH_STEPS))))
+        if (!check(decoder,
+                   tr_step_decoder_read(steps, decoder->steps, n = MIN(left, BATCH_STEPS))))
             return false;
         tr_cutter_add(cutter, decoder->steps, n);
     }
     tr_cutter_finish_chunk(cutter);
     g_array_append_vals(g_array_set_size(decoder->items, 0), cutter->items, cutter->nitems);
     return check(decoder, cutter->error) &&
-           check(decoder, tr_step_decoder_is_done(steps) ? NULL : "data follows a chunk's last step");
+           check(decoder,
+                 tr_step_decoder_is_done(steps) ? NULL : "data follows a chunk's last step");
 }
 
 static bool have_same_rows(GArray *a, const GArray *b)
@@ -213,7 +215,8 @@ static bool start_chunk(struct tr_decoder *decoder)
     const struct tr_chunk_parts *parts = &decoder->parts;
     uint32_t chunk = decoder->next_chunk++;
     bool resumes = chunk && chunk == decoder->nskipped;
-    unsigned roles = TR_ROLE(TR_MEMBER_SUMS) | TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SEQUENCE);
+    unsigned roles =
+        TR_ROLE(TR_MEMBER_SUMS) | TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SEQUENCE);
     if (decoder->access_coder || decoder->tables->marks->len)
         roles |= TR_ROLE(TR_MEMBER_SIDE);
     if (!(decoder->chunks->records->version > 1 ? read_items
@@ -225,7 +228,8 @@ static bool start_chunk(struct tr_decoder *decoder)
         return false;
     if (resumes)
         g_array_prepend_vals(decoder->items,
-                             &(tr_item){ tr_step_make(TR_STEP_THREAD, parts->sums.first_thread) }, 1);
+                             &(tr_item){ tr_step_make(TR_STEP_THREAD, parts->sums.first_thread) },
+                             1);
     decoder->next_item = decoder->naccesses = 0;
     decoder->operand_columns = (struct tr_columns_in){ 0 };
     if (parts->operands->len && decoder->tables->marks->len)
@@ -301,7 +305,8 @@ static bool expand(struct tr_decoder *decoder, size_t max_nitems)
     decoder->next_item += nitems;
     decoder->nsteps = nsteps;
     decoder->nsteps_out = 0;
-    return check(decoder, decoder->operand_columns.malformed ? "a mark's operand is malformed" : NULL);
+    return check(decoder,
+                 decoder->operand_columns.malformed ? "a mark's operand is malformed" : NULL);
 }
 
 /* Shortens the batch to the steps whose accesses fit. */

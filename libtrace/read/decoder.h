@@ -45,12 +45,13 @@ void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *ret
 /* Before the first batch: leaves out the chunks after the last in which this process ran. */
 void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process);
 /*
- * The steps of the next items, at most `max_nitems`. The batch lasts until the next call. Its operands are in range, each block and mark belongs to
- * its thread's process, and a chunk whose steps disagree with its stored sums is a failure. Frames
- * are not checked: a pop may find the stack empty. Nor is the step that follows a mark.
+ * The steps of the next items, at most `max_nitems`. The batch lasts until the next call. Its
+ * operands are in range, each block and mark belongs to its thread's process, and a chunk whose
+ * steps disagree with its stored sums is a failure. Frames are not checked: a pop may find the
+ * stack empty. Nor is the step that follows a mark.
  */
-enum tr_decode_result tr_decoder_expand(struct tr_decoder *decoder, size_t max_nitems, struct tr_steps *batch,
-                                      struct tr_error *err);
+enum tr_decode_result tr_decoder_expand(struct tr_decoder *decoder, size_t max_nitems,
+                                        struct tr_steps *batch, struct tr_error *err);
 void tr_decoder_free(struct tr_decoder *decoder);
 
 /* Unless accesses are wanted, the next items can be looked at, and those with no mark passed. */
@@ -58,8 +59,8 @@ enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_item
                                       struct tr_error *err);
 void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems);
 
-static inline enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder, struct tr_steps *batch,
-                                      struct tr_error *err)
+static inline enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder,
+                                                    struct tr_steps *batch, struct tr_error *err)
 {
     return tr_decoder_expand(decoder, SIZE_MAX, batch, err);
 }

@@ -18,7 +18,8 @@ struct tr_trace {
     struct tr_error damage;
 };
 
-/* A chunk counts only once its sequence has arrived, so a decoder can reach all that was counted. */
+/* A chunk counts only once its sequence has arrived, so a decoder can reach all that was counted.
+ */
 struct open_chunk {
     bool is_open;
     uint64_t offset;
@@ -29,7 +30,8 @@ static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
 {
     chunk->is_open = true;
     chunk->offset = trace->records.offset;
-    const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload, trace->records.version, &trace->tables);
+    const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload, trace->records.version,
+                                       &trace->tables);
     if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->chunks.list->len == 0))
         return "a chunk starts in the wrong thread";
     return cause;

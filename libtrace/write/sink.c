@@ -15,7 +15,11 @@
 #define SAMPLE_NBYTES (1U << 11)
 #define WORTHWHILE_PERCENT 30 /* of the sample, at most, is left */
 
-static const int levels[] = { [TR_MEMBER_TABLES] = 1, [TR_MEMBER_SUMS] = 1, [TR_MEMBER_PATHS] = 1, [TR_MEMBER_SIDE] = 1, [TR_MEMBER_SEQUENCE] = 1 };
+static const int levels[] = { [TR_MEMBER_TABLES] = 1,
+                              [TR_MEMBER_SUMS] = 1,
+                              [TR_MEMBER_PATHS] = 1,
+                              [TR_MEMBER_SIDE] = 1,
+                              [TR_MEMBER_SEQUENCE] = 1 };
 
 /* Ends a deflate block, so that the level may change and `total_out` is up to date. */
 static bool deflate_part(z_stream *z, size_t nbytes, int level)
@@ -71,8 +75,9 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
     g_byte_array_append(member, trailer, sizeof trailer);
     uint32_t body_crc =
         crc32_z(0, member->data + TR_MEMBER_HEAD_NBYTES, member->len - TR_MEMBER_HEAD_NBYTES);
-    tr_member_head_store(member->data, &(struct tr_member_head){ member->len, role,
-                                                                 sink->written_check, true, body_crc });
+    tr_member_head_store(
+        member->data,
+        &(struct tr_member_head){ member->len, role, sink->written_check, true, body_crc });
     if (!tr_write_all(sink->fd, member->data, member->len))
         sink->error = g_strdup(g_strerror(errno));
 }

@@ -146,9 +146,9 @@ static void write_steps(struct tr_writer *w)
     if (w->accesses)
         write_accesses(w);
     tr_sink_flush(&w->sink, TR_MEMBER_SIDE);
-    write_member(w, TR_MEMBER_SEQUENCE, TR_RECORD_SEQUENCE,
-                 tr_path_encode_sequence(&w->paths, w->nwritten_paths, cutter->items,
-                                         cutter->nitems));
+    write_member(
+        w, TR_MEMBER_SEQUENCE, TR_RECORD_SEQUENCE,
+        tr_path_encode_sequence(&w->paths, w->nwritten_paths, cutter->items, cutter->nitems));
     tr_cutter_start_chunk(cutter, w->paths.rows->len == TR_MAX_PATHS);
     w->nwritten_paths = w->paths.rows->len;
     w->nchunks++;
@@ -272,7 +272,8 @@ static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uin
 static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                            const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    size_t taken = tr_cutter_add(&w->cutter, steps, first ? steps_that_fit(w, nsteps, first) : nsteps);
+    size_t taken =
+        tr_cutter_add(&w->cutter, steps, first ? steps_that_fit(w, nsteps, first) : nsteps);
     if (w->cutter.error) {
         tr_sink_fail(&w->sink, w->cutter.error);
         return taken;
@@ -281,7 +282,7 @@ static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nst
         tr_sink_fail(&w->sink, "a step has impossible data accesses");
     w->naccesses += first ? first[taken] - first[0] : 0;
     if (tr_cutter_is_full(&w->cutter) || w->naccesses >= TR_MAX_CHUNK_ACCESSES ||
-             (w->noperands && tr_columns_nbytes(&w->operands) >= CHUNK_OPERANDS_NBYTES))
+        (w->noperands && tr_columns_nbytes(&w->operands) >= CHUNK_OPERANDS_NBYTES))
         tr_writer_close_chunk(w);
     return taken;
 }

@@ -16,11 +16,13 @@
  *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return], WORD[=N] of `step_kinds`, or
  *                               ID[:NAME][=OPERAND]: a mark, then that block or else a gap of 1.
  *                               An event's OPERAND may be (null), or start with (cut).
+ *                               WORD[=N] of `switch_kinds` is a switch between call stacks.
  *   chunk                       ends one here
  *   fact KEY VALUE              `fact mem 1`, before the first process, allows accesses
  *   end STATUS [signal=N] [incomplete]   the default is `end 0`
  *
- * Addresses are as objdump shows them. PROCESS counts from 1.
+ * Addresses are as objdump shows them. PROCESS counts from 1. A gap has no instructions to hash, so
+ * the threads' digests leave it out.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +30,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "libtrace/include/digest.h"
 #include "libtrace/write/writer.h"
 
 static const char *const symbol_kinds[TR_SYMBOL_KINDS] = { "function", "label", "stub" };
@@ -39,6 +42,7 @@ static const char *const step_kinds[TR_STEP_KINDS] = {
     "run",   "taken", "call",   "return",    "gap",    "reps", "thread",
     "enter", "leave", "signal", "sigreturn", "divert", "exec", "mark",
 };
+static const char *const switch_kinds[] = { "suspend", "resume", "keep", "lost" };
 
 static const char *const mark_types[TR_MARK_TYPES] = {
     "begin", "end",  "event", "value", "unsigned-value", "ir", "toggle",
@@ -54,14 +58,15 @@ struct strided_access {
 
 struct action {
     tr_step step;
-    const char *operand; /* NULL but for a mark that has one */
+    const char *operand;   /* NULL but for a mark that has one */
+    uint64_t factor, term; /* by which a block extends the digest */
 };
 
 static struct {
     struct tr_writer *writer;
-    GArray *threads, *symbols, *strided_accesses;
+    GArray *threads, *symbols, *strided_accesses, *digests;
     GHashTable *blocks, *marks; /* name to number */
-    uint32_t process, module;
+    uint32_t process, thread, module;
     uint64_t bias;
     uint8_t bits;
     struct tr_ending ending;
@@ -123,7 +128,8 @@ static void add_thread(uint32_t tid)
 {
     struct tr_thread thread = { .process = made.process, .tid = tid };
     g_array_append_val(made.threads, thread);
-    step(TR_STEP_THREAD, tr_writer_thread(made.writer, &thread));
+    g_array_set_size(made.digests, made.threads->len);
+    step(TR_STEP_THREAD, made.thread = tr_writer_thread(made.writer, &thread));
 }
 
 static void on_process(char **words)
@@ -148,7 +154,7 @@ static void on_thread(char **words)
         const struct tr_thread *thread = &g_array_index(made.threads, struct tr_thread, i);
         if (thread->tid == number(words[1])) {
             made.process = thread->process;
-            step(TR_STEP_THREAD, i);
+            step(TR_STEP_THREAD, made.thread = i);
             return;
         }
     }
@@ -270,6 +276,9 @@ static tr_step parse_step(char *word)
     uint64_t operand = number(split(word, '=', "0"));
     if (operand > TR_STEP_MAX_OPERAND)
         die("too large", word);
+    for (unsigned kind = 0; kind < G_N_ELEMENTS(switch_kinds); kind++)
+        if (g_str_equal(word, switch_kinds[kind]))
+            return tr_switch_make(kind, operand);
     return tr_step_make(index_of(word, step_kinds, TR_STEP_KINDS), operand);
 }
 
@@ -283,9 +292,9 @@ static void parse_actions(char *word, GArray *actions)
     }
     const char *operand = split(word, '=', NULL), *block = split(word, ':', NULL);
     struct action pair[] = {
-        { tr_step_make(TR_STEP_MARK, GPOINTER_TO_UINT(row)), operand },
-        { block ? tr_step_make(TR_STEP_BLOCK, block_named(block)) : tr_step_make(TR_STEP_GAP, 1),
-          NULL },
+        { .step = tr_step_make(TR_STEP_MARK, GPOINTER_TO_UINT(row)), .operand = operand },
+        { .step = block ? tr_step_make(TR_STEP_BLOCK, block_named(block))
+                        : tr_step_make(TR_STEP_GAP, 1) },
     };
     g_array_append_vals(actions, pair, G_N_ELEMENTS(pair));
 }
@@ -319,8 +328,34 @@ static void step_with_accesses(tr_step block_step)
     tr_writer_steps_with_accesses(made.writer, &block_step, 1, &accesses, first);
 }
 
+static void hash_block(struct action *action)
+{
+    const struct tr_tables *t = tr_writer_tables(made.writer);
+    if (!tr_step_is_block(action->step) || tr_step_operand(action->step) >= t->blocks->len)
+        return;
+    const struct tr_block *block = tr_block_at(t, tr_step_operand(action->step));
+    action->factor = 1;
+    for (uint32_t i = 0; i < block->length; i++) {
+        const struct tr_insn *insn = tr_insn_at(t, tr_block_insns(t, block)[i]);
+        uint64_t term = tr_digest_of_insn(insn->vaddr, insn->bytes, insn->nbytes);
+        action->term = tr_digest_reduce(tr_digest_extend(action->term, TR_DIGEST_BASE, term));
+        action->factor = tr_digest_reduce(tr_digest_extend(action->factor, TR_DIGEST_BASE, 0));
+    }
+}
+
+static void extend_digest(const struct action *action)
+{
+    if (tr_step_kind(action->step) == TR_STEP_THREAD)
+        made.thread = tr_step_operand(action->step);
+    if (!action->factor || made.thread >= made.digests->len)
+        return;
+    uint64_t *digest = &g_array_index(made.digests, uint64_t, made.thread);
+    *digest = tr_digest_reduce(tr_digest_extend(*digest, action->factor, action->term));
+}
+
 static void act(const struct action *action)
 {
+    extend_digest(action);
     if (action->operand)
         step_with_operand(tr_step_operand(action->step), action->operand);
     else if (made.strided_accesses->len && tr_step_is_block(action->step))
@@ -334,6 +369,8 @@ static void on_do(char **words)
     g_autoptr(GArray) actions = g_array_new(FALSE, FALSE, sizeof(struct action));
     for (char **word = words + 2; *word; word++)
         parse_actions(*word, actions);
+    for (guint i = 0; i < actions->len; i++)
+        hash_block(&g_array_index(actions, struct action, i));
     for (uint64_t left = number(words[1]); left > 0 && !tr_writer_error(made.writer); left--)
         for (guint i = 0; i < actions->len; i++)
             act(&g_array_index(actions, struct action, i));
@@ -362,7 +399,7 @@ static void on_end(char **words)
 static const struct command {
     const char *name;
     guint min_nargs;
-    void (*block)(char **words);
+    void (*run)(char **words);
 } commands[] = {
     { "process", 3, on_process }, { "exec", 2, on_exec },       { "thread", 1, on_thread },
     { "module", 1, on_module },   { "function", 2, on_symbol }, { "label", 2, on_symbol },
@@ -371,7 +408,7 @@ static const struct command {
     { "mark", 2, on_mark },       { "access", 5, on_access },   { "chunk", 0, on_chunk },
 };
 
-static void block_line(const char *line)
+static void run_line(const char *line)
 {
     g_auto(GStrv) words = NULL;
     if (!*line || *line == '#')
@@ -385,7 +422,7 @@ static void block_line(const char *line)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(words[0], commands[i].name) &&
             g_strv_length(words) > commands[i].min_nargs) {
-            commands[i].block(words);
+            commands[i].run(words);
             return;
         }
     }
@@ -399,19 +436,21 @@ int main(void)
     made.threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread));
     made.symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
     made.strided_accesses = g_array_new(FALSE, FALSE, sizeof(struct strided_access));
+    made.digests = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     made.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     made.blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_autofree char *line = NULL;
     size_t capacity = 0;
     for (made.line = 1; getline(&line, &capacity, stdin) >= 0; made.line++)
-        block_line(g_strstrip(line));
-    if (!tr_writer_finish(made.writer, &made.ending))
+        run_line(g_strstrip(line));
+    if (!tr_writer_finish(made.writer, &made.ending, made.digests))
         die("cannot write", tr_writer_error(made.writer));
 
     g_hash_table_unref(made.blocks);
     g_hash_table_unref(made.marks);
     g_array_unref(made.strided_accesses);
+    g_array_unref(made.digests);
     g_array_unref(made.symbols);
     g_array_unref(made.threads);
     tr_writer_free(made.writer);

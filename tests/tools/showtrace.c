@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * showtrace marks|accesses|insns|facts < TRACE: what the recorder wrote, with no report between.
+ * showtrace WHAT < TRACE: what the recorder wrote, with no report between.
  *
  *   marks      AT THREAD TYPE [NAME] [OPERAND] [(null)|(cut)]
  *   accesses   AT KIND NBYTES ADDRESS [xCOUNT] [down]
  *   insns      AT ADDRESS, for each logged instruction
+ *   code       THREAD ADDRESS BYTES, for each logged instruction
+ *   switches   AT THREAD suspend|resume|keep|lost VALUE
+ *   steps      AT THREAD KIND OPERAND; a block is shown as its address and length
+ *   digests    THREAD DIGEST
  *   facts      KEY=VALUE, then generated=NAME for each symbol of generated code
  *
  * AT is the instruction's number in its process. Long text is shown as its length.
@@ -75,6 +79,57 @@ static void show_insns(const struct tr_steps *batch, size_t i)
                tr_insn_at(now.tables, tr_block_insns(now.tables, block)[n])->vaddr);
 }
 
+static void show_code(const struct tr_steps *batch, size_t i)
+{
+    if (!tr_step_is_block(batch->steps[i]))
+        return;
+    const struct tr_block *block = tr_block_at(now.tables, tr_step_operand(batch->steps[i]));
+    for (uint32_t n = 0; n < block->length; n++) {
+        const struct tr_insn *insn = tr_insn_at(now.tables, tr_block_insns(now.tables, block)[n]);
+        printf("%u %" PRIx64 " ", now.thread, insn->vaddr);
+        for (unsigned at = 0; at < insn->nbytes; at++)
+            printf("%02x", insn->bytes[at]);
+        putchar('\n');
+    }
+}
+
+static void show_switch(const struct tr_steps *batch, size_t i)
+{
+    static const char *const kinds[] = { "suspend", "resume", "keep", "lost" };
+    tr_step step = batch->steps[i];
+    if (tr_step_kind(step) == TR_STEP_SWITCH)
+        printf("%" PRIu64 " %u %s %u\n", now.at, now.thread, kinds[tr_switch_kind(step)],
+               tr_switch_value(step));
+}
+
+static void show_step(const struct tr_steps *batch, size_t i)
+{
+    static const char *const kinds[TR_STEP_KINDS] = { "run",   "taken",  "call",      "return",
+                                                      "gap",   "reps",   "thread",    "enter",
+                                                      "leave", "signal", "sigreturn", "divert",
+                                                      "exec",  "mark" };
+    tr_step step = batch->steps[i];
+    if (tr_step_kind(step) == TR_STEP_SWITCH) {
+        show_switch(batch, i);
+        return;
+    }
+    printf("%" PRIu64 " %u %s ", now.at, now.thread, kinds[tr_step_kind(step)]);
+    if (!tr_step_is_block(step)) {
+        printf("%u\n", tr_step_operand(step));
+        return;
+    }
+    const struct tr_block *block = tr_block_at(now.tables, tr_step_operand(step));
+    printf("%" PRIx64 "+%u\n", tr_insn_at(now.tables, *tr_block_insns(now.tables, block))->vaddr,
+           block->length);
+}
+
+static void show_digests(const struct tr_trace *trace)
+{
+    uint64_t digest;
+    for (uint32_t thread = 0; tr_trace_digest(trace, thread, &digest); thread++)
+        printf("%u %016" PRIx64 "\n", thread, digest);
+}
+
 static void show_metadata(const struct tr_tables *t)
 {
     for (uint32_t i = 0; i < t->metadata->len; i++)
@@ -97,14 +152,27 @@ static void advance(tr_step step, uint64_t *retired)
     now.at = *at;
 }
 
-static bool show_steps(struct tr_trace *trace, const char *what, struct tr_error *err)
+typedef void step_shower(const struct tr_steps *batch, size_t i);
+
+static step_shower *shower_named(const char *what)
+{
+    static const struct {
+        const char *name;
+        step_shower *show;
+    } showers[] = { { "marks", show_mark }, { "accesses", show_accesses }, { "insns", show_insns },
+                    { "code", show_code },  { "switches", show_switch },   { "steps", show_step } };
+    for (size_t i = 0; i < G_N_ELEMENTS(showers); i++)
+        if (g_str_equal(what, showers[i].name))
+            return showers[i].show;
+    return NULL;
+}
+
+static bool show_steps(struct tr_trace *trace, step_shower *show, struct tr_error *err)
 {
     g_autofree uint64_t *retired = g_new0(uint64_t, now.tables->processes->len);
     struct tr_decoder *decoder = tr_decoder_new(trace);
-    void (*show)(const struct tr_steps *, size_t) =
-        g_str_equal(what, "marks") ? show_mark : show_insns;
-    if (g_str_equal(what, "accesses") && tr_decoder_want_accesses(decoder))
-        show = show_accesses;
+    if (show == show_accesses && !tr_decoder_want_accesses(decoder))
+        show = show_insns;
     struct tr_steps batch;
     enum tr_decode_result result;
     while ((result = tr_decoder_next(decoder, &batch, err)) == TR_DECODE_STEPS) {
@@ -119,14 +187,16 @@ static bool show_steps(struct tr_trace *trace, const char *what, struct tr_error
 
 int main(int argc, char **argv)
 {
-    struct tr_error err = { .text = "expected marks, accesses, insns or facts" };
+    struct tr_error err = { .text = "expected what to show, such as marks or insns" };
     struct tr_trace *trace = argc == 2 ? tr_trace_open(STDIN_FILENO, TR_REFUSE_DAMAGE, &err) : NULL;
     bool good = trace;
     now.tables = trace ? tr_trace_tables(trace) : NULL;
     if (trace && g_str_equal(argv[1], "facts"))
         show_metadata(now.tables);
+    else if (trace && g_str_equal(argv[1], "digests"))
+        show_digests(trace);
     else if (trace)
-        good = show_steps(trace, argv[1], &err);
+        good = shower_named(argv[1]) && show_steps(trace, shower_named(argv[1]), &err);
     if (!good)
         tr_say("%s", err.text);
     tr_trace_free(trace);
