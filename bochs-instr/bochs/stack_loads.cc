@@ -22,10 +22,11 @@ static operation operation_of(const bxInstruction_c *i)
         const char *prefix;
         operation does;
     } operations[] = {
-        { "MOV_Gq", MOVE },       { "MOV_EqGq", MOVE },     { "MOV_Op32_", MOVE }, { "MOV_Op64_", MOVE },
-        { "LEA_Gd", ADDRESS },    { "LEA_Gq", ADDRESS },    { "ADD_", ADJUST },    { "SUB_", ADJUST },
-        { "AND_", ADJUST },       { "POP_Ed", POP },        { "POP_Eq", POP },     { "XCHG_Ed", EXCHANGE },
-        { "XCHG_Eq", EXCHANGE },  { "XCHG_ERX", EXCHANGE }, { "XCHG_RRX", EXCHANGE },
+        { "MOV_Gq", MOVE },      { "MOV_EqGq", MOVE },     { "MOV_Op32_", MOVE },
+        { "MOV_Op64_", MOVE },   { "LEA_Gd", ADDRESS },    { "LEA_Gq", ADDRESS },
+        { "ADD_", ADJUST },      { "SUB_", ADJUST },       { "AND_", ADJUST },
+        { "POP_Ed", POP },       { "POP_Eq", POP },        { "XCHG_Ed", EXCHANGE },
+        { "XCHG_Eq", EXCHANGE }, { "XCHG_ERX", EXCHANGE }, { "XCHG_RRX", EXCHANGE },
     };
     for (const auto &row : operations)
         if (strncmp(i->getIaOpcodeNameShort(), row.prefix, strlen(row.prefix)) == 0)
@@ -65,9 +66,10 @@ static bool loads_sp(const bxInstruction_c *i, unsigned nbefore)
 static void run_stack_load(bxInstruction_c *i)
 {
     if (tb_hooks.running) {
-        bool reads_word = !i->modC0() && i->getIaOpcode() != BX_IA_LEA_GqM &&
-                          i->getIaOpcode() != BX_IA_LEA_GdM;
-        uint64_t offset = reads_word ? (i->as64L() ? BX_CPU_C::BxResolve64(i) : BX_CPU_C::BxResolve32(i)) : 0;
+        bool reads_word =
+            !i->modC0() && i->getIaOpcode() != BX_IA_LEA_GqM && i->getIaOpcode() != BX_IA_LEA_GdM;
+        uint64_t offset =
+            reads_word ? (i->as64L() ? BX_CPU_C::BxResolve64(i) : BX_CPU_C::BxResolve32(i)) : 0;
         tb_ring_put(TB_EVENT_STACK, RSP);
         tb_ring_put(TB_EVENT_STACK_LOAD, reads_word ? BX_CPU_C::get_laddr(i->seg(), offset) : 0);
     }

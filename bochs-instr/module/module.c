@@ -95,7 +95,7 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
     }
     if (chosen->only_regions)
         tb_recorder_metadata(recorder, "only_regions", "1");
-    tb_ring_start(tb_recorder_consume, recorder);
+    tb_ring_start(tb_recorder_consume, NULL, recorder);
     return recorder;
 }
 
@@ -154,7 +154,8 @@ static bool enters_handler(const struct tb_cpu_state *cpu)
     enum { MAX_SIGNAL = 64, INFO_OFFSET_32 = 16 };
     if (cpu->bits == 64)
         return cpu->ax == 0 && cpu->dx == cpu->sp + sizeof cpu->sp;
-    return cpu->ax - 1 < MAX_SIGNAL && (!(cpu->cx | cpu->dx) || cpu->dx == cpu->sp + INFO_OFFSET_32);
+    return cpu->ax - 1 < MAX_SIGNAL &&
+           (!(cpu->cx | cpu->dx) || cpu->dx == cpu->sp + INFO_OFFSET_32);
 }
 
 bool tb_module_enter_user(void)

@@ -131,7 +131,7 @@ void tb_stop_locate_thread(const struct tr_blocked_thread *thread)
     struct tb_recorder *recorder = tb_recording_drained();
     const struct tb_task *task = tb_tasks_find(thread->tid);
     if (recorder && task)
-        backtrace.nlocations = tb_recorder_locate(recorder, task, backtrace.locations,
-                                                  G_N_ELEMENTS(backtrace.locations));
+        backtrace.nlocations =
+            tb_recorder_locate(task, backtrace.locations, G_N_ELEMENTS(backtrace.locations));
     tb_socket_call(TR_OP_BACKTRACE, 0, &backtrace, sizeof backtrace);
 }

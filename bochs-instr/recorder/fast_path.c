@@ -134,8 +134,8 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
     const struct tb_frame *last_frame = r->task->stack->end - 1;
     const struct tb_event *start = event;
     uint32_t generation = r->generation;
-    struct fast_state s = { out->steps + out->nsteps, r->task->stack->top, .digest = r->task->digest,
-                            .last_descriptor = NO_DESCRIPTOR };
+    struct fast_state s = { out->steps + out->nsteps, r->task->stack->top,
+                            .digest = r->task->digest, .last_descriptor = NO_DESCRIPTOR };
     s.gap = out->gap + (out->reps ? REPS_PENDING : 0);
     s.count = r->count;
     s.naccesses = s.first_staged = out->naccesses;

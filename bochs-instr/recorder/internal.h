@@ -39,7 +39,7 @@ struct tb_task {
     struct tb_stack *stack;
     struct tb_transit transit;
     unsigned word_nbytes;
-    uint64_t skipped_return; /* that of the latest frame to end without one */
+    uint64_t skipped_return;     /* that of the latest frame to end without one */
     struct tb_registers left_at; /* as it entered the kernel */
     enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
@@ -164,8 +164,8 @@ uint64_t tb_slots_superblock_vaddr(const struct tb_slots *slots, uint32_t slot);
 unsigned tb_slots_length(const struct tb_slots *slots, uint32_t last);
 /* Splits instructions `start` up to `end` of the superblock that holds `last` into stretches,
  * defining what they need in the trace. Returns how many. */
-unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start,
-                            unsigned end, struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH]);
+unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start, unsigned end,
+                            struct tb_stretch stretches[TB_SUPERBLOCK_MAX_LENGTH]);
 /* This slot's instruction alone. */
 struct tb_stretch tb_slots_lone_stretch(struct tb_recorder *r, uint32_t number, bool may_log);
 unsigned tb_slots_word_nbytes(const struct tb_slots *slots, uint32_t slot);

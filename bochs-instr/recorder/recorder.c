@@ -105,7 +105,8 @@ struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_process *proce
     tb_step_buffer_send(&r->out);
     task->number =
         tr_writer_thread(r->out.writer, &(struct tr_thread){ process_number(r, process), tid });
-    task->stack = process->inherited ? g_steal_pointer(&process->inherited) : tb_stack_new(UINT64_MAX - TB_NEAR_NBYTES);
+    task->stack =
+        process->inherited ? g_steal_pointer(&process->inherited) : tb_stack_new(TB_UNKNOWN_ORIGIN);
     task->stack->task = task;
     task->left_at.sp = process->inherited_sp;
     task->unfinished = g_array_new(FALSE, FALSE, sizeof(struct tb_unfinished));
@@ -125,7 +126,7 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_set_size(task->unfinished, 0);
     tb_stack_free(task->stack);
-    task->stack = tb_stack_new(0);
+    task->stack = tb_stack_new(TB_UNKNOWN_ORIGIN);
     task->stack->task = task;
     task->transit = (struct tb_transit){ 0 };
     task->state = TB_NOT_STARTED;
@@ -196,8 +197,8 @@ uint64_t tb_recorder_clock_reads(const struct tb_recorder *r)
     return r->clock_reads;
 }
 
-unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
-                            struct tr_code_location *locations, unsigned room)
+unsigned tb_recorder_locate(const struct tb_task *task, struct tr_code_location *locations,
+                            unsigned room)
 {
     const struct tb_stack *stack = task->stack;
     const struct tb_address_space *space = task->process->space;
@@ -212,11 +213,11 @@ unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *t
     uint64_t last_call = 0; /* a recursion is shown once */
     for (const struct tb_frame *frame = stack->top; frame > stack->bottom && location < end;
          frame--) {
-        if (!frame->is_logged || frame->return_vaddr == last_call)
+        uint64_t call = frame->return_vaddr - frame->call_nbytes;
+        if (!frame->call_nbytes || call == last_call)
             continue;
-        last_call = frame->return_vaddr;
-        tb_address_space_describe(space, last_call - 1, location);
-        location++->address++;
+        tb_address_space_describe(space, call, location++);
+        last_call = call;
     }
     return location - locations;
 }

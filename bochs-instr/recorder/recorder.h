@@ -48,8 +48,8 @@ bool tb_recorder_windows_are_done(const struct tb_recorder *r);
 char *tb_recorder_unmet_choice(const struct tb_recorder *r);
 uint64_t tb_recorder_clock_reads(const struct tb_recorder *r);
 /* Where the task last entered the kernel, and the calls that led there. Returns how many. */
-unsigned tb_recorder_locate(const struct tb_recorder *r, const struct tb_task *task,
-                            struct tr_code_location *locations, unsigned room);
+unsigned tb_recorder_locate(const struct tb_task *task, struct tr_code_location *locations,
+                            unsigned room);
 /* Once the last event is consumed. */
 struct tb_perf_map *tb_recorder_perf_map(struct tb_recorder *r);
 bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending);

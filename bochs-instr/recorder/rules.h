@@ -13,9 +13,10 @@ enum tb_effect { TB_NO_EFFECT, TB_CALLS, TB_RETURNS, TB_JUMPS_INDIRECTLY };
 /* Consecutive instructions that are all logged or all unlogged. */
 struct tb_stretch {
     uint32_t block; /* TR_NONE when unlogged */
-    uint16_t length;
-    uint16_t effect; /* enum tb_effect, of the last one */
-    uint64_t end;    /* the address after it */
+    uint8_t length;
+    uint8_t effect; /* enum tb_effect, of the last one */
+    uint8_t last_nbytes;
+    uint64_t end; /* the address after it */
     uint64_t digest;
 };
 
@@ -44,7 +45,7 @@ TB_INLINE void tb_retire_unlogged(tb_put_step *put, void *out, struct tb_frame *
 {
     *gap += stretch->length;
     if (stretch->effect == TB_CALLS)
-        *++*top = (struct tb_frame){ sp, stretch->end, false };
+        *++*top = (struct tb_frame){ sp, stretch->end, false, 0 };
     else if (stretch->effect == TB_RETURNS && ((*top)--)->shown)
         put(out, tr_step_make(TR_STEP_LEAVE, 1));
 }
@@ -55,7 +56,7 @@ TB_INLINE void tb_retire_logged(tb_put_step *put, void *out, struct tb_frame **t
     tb_show_frame(put, out, *top);
     if (stretch->effect == TB_CALLS) {
         put(out, tr_step_make(TR_STEP_BLOCK_CALL, stretch->block));
-        *++*top = (struct tb_frame){ sp, stretch->end, true };
+        *++*top = (struct tb_frame){ sp, stretch->end, true, stretch->last_nbytes };
     } else if (stretch->effect == TB_RETURNS) {
         put(out, tr_step_make(TR_STEP_BLOCK_RETURN, stretch->block));
         --*top;

@@ -33,8 +33,12 @@ static void start_handler(struct tb_recorder *r, struct tb_registers interrupted
     struct tb_task *task = r->task;
     if (task->stack->nhandlers == MAX_HANDLERS)
         end_handler(r, false);
-    struct tb_tier tier = { TB_TIER_HANDLER, .origin = sp, .low = sp, .vaddr = interrupted.vaddr,
-                            .interrupted_sp = interrupted.sp, .interrupted = task->transit };
+    struct tb_tier tier = { TB_TIER_HANDLER,
+                            .origin = sp,
+                            .low = sp,
+                            .vaddr = interrupted.vaddr,
+                            .interrupted_sp = interrupted.sp,
+                            .interrupted = task->transit };
     tb_stack_push_tier(task->stack, tier,
                        task->transit.has_loaded ? tb_top_tier(task->stack)->low : interrupted.sp);
     task->transit = (struct tb_transit){ 0 };
@@ -48,7 +52,7 @@ static void follow_edited_context(struct tb_recorder *r, struct tb_registers int
     struct tb_task *task = r->task;
     uint64_t drop = interrupted.sp - at.sp;
     if (drop == 4 || drop == 8) {
-        tb_stack_push(task->stack, (struct tb_frame){ at.sp, interrupted.vaddr, false });
+        tb_stack_push(task->stack, (struct tb_frame){ at.sp, interrupted.vaddr, false, 0 });
     } else if (drop > TB_NEAR_NBYTES) {
         tb_switch_load(task, 0, interrupted.sp);
         tb_switch_leave(r, TB_JUMPS_INDIRECTLY, at.sp);

@@ -7,7 +7,7 @@
 
 struct slot {
     uint64_t vaddr;
-    uint64_t digest; /* of this instruction; 0 until it is needed */
+    uint64_t digest;                /* of this instruction; 0 until it is needed */
     uint32_t first, previous, next; /* in its superblock; the last two may be TR_NONE */
     uint32_t generation;            /* in which `insn` and `lone_block` hold */
     uint32_t insn;                  /* TR_NONE when unlogged */
@@ -126,6 +126,7 @@ static void extend(struct tb_stretch *stretch, struct slot *slot)
 static void finish(struct tb_stretch *stretch, const struct slot *last)
 {
     stretch->effect = effect_of(last);
+    stretch->last_nbytes = last->nbytes;
     stretch->end = last->vaddr + last->nbytes;
     stretch->digest = tr_digest_reduce(stretch->digest);
 }

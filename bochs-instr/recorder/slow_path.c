@@ -262,7 +262,8 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         r->mark.type = detail;
         break;
     case TB_EVENT_STACK_LOAD:
-        r->load = (struct tb_stack_load){ true, value, r->load.is_pending ? r->load.from_sp : r->next_sp };
+        r->load = (struct tb_stack_load){ true, value,
+                                          r->load.is_pending ? r->load.from_sp : r->next_sp };
         break;
     case TB_EVENT_CLOCK:
         r->clock_reads++;

@@ -16,7 +16,7 @@ static struct tb_stack *stack_of(const struct tb_frame *frames, size_t nframes,
 
 struct tb_stack *tb_stack_new(uint64_t origin)
 {
-    return stack_of(&(struct tb_frame){ UINT64_MAX, 0, true }, 1,
+    return stack_of(&(struct tb_frame){ UINT64_MAX, 0, true, 0 }, 1,
                     &(struct tb_tier){ .origin = origin, .low = origin }, 1);
 }
 
@@ -58,7 +58,7 @@ void tb_stack_push_tier(struct tb_stack *stack, struct tb_tier tier, uint64_t le
 {
     bool is_handler = tier.kind == TB_TIER_HANDLER;
     tb_top_tier(stack)->low = left_sp;
-    tb_stack_push(stack, (struct tb_frame){ UINT64_MAX, 0, is_handler || stack->top->shown });
+    tb_stack_push(stack, (struct tb_frame){ UINT64_MAX, 0, is_handler || stack->top->shown, 0 });
     tier.base = stack->top - stack->bottom;
     g_array_append_val(stack->tiers, tier);
     stack->nhandlers += is_handler;

@@ -11,11 +11,13 @@
 
 /* No stack is smaller than this, and no signal frame. Arguments on the stack take less. */
 #define TB_NEAR_NBYTES 1024
+#define TB_UNKNOWN_ORIGIN (UINT64_MAX - TB_NEAR_NBYTES)
 
 struct tb_frame {
     uint64_t sp; /* of the return address; UINT64_MAX in the base frame of a tier */
     uint64_t return_vaddr;
     bool shown;
+    uint8_t call_nbytes; /* 0 unless the call was logged */
 };
 
 struct tb_registers {
@@ -25,7 +27,7 @@ struct tb_registers {
 /* A thread is in transit from a leap of its stack pointer until it is clear where that led. */
 struct tb_transit {
     unsigned nexits_left; /* 0 when it is not in transit */
-    bool has_loaded;      /* an instruction loaded the stack pointer, from `word` if that is not 0 */
+    bool has_loaded; /* an instruction loaded the stack pointer, from `word` if that is not 0 */
     uint64_t word;
     uint64_t to_sp; /* once it has jumped or returned, to an address that is not known yet; or 0 */
 };
@@ -67,7 +69,8 @@ void tb_stack_push(struct tb_stack *stack, struct tb_frame frame);
 /* `left_sp` is where the tier below was left. */
 void tb_stack_push_tier(struct tb_stack *stack, struct tb_tier tier, uint64_t left_sp);
 /* Ends all above this frame, and says so in the trace. Handlers end as if by longjmp. */
-void tb_stack_unwind(struct tb_stack *stack, struct tb_step_buffer *out, const struct tb_frame *top);
+void tb_stack_unwind(struct tb_stack *stack, struct tb_step_buffer *out,
+                     const struct tb_frame *top);
 /* Moves a tier, and those above it, to a new stack. */
 struct tb_stack *tb_stack_split(struct tb_stack *stack, unsigned tier);
 /* A tier's memory has moved by this much. */

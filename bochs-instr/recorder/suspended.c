@@ -14,7 +14,8 @@ static int compare_addresses(const void *left, const void *right)
 static uint32_t take_number(struct tb_stack_numbers *numbers)
 {
     if (!numbers->free)
-        return numbers->last + 1 < TR_MAX_SUSPENDED_STACKS ? ++numbers->last : NUMBER_OF_THE_DROPPED;
+        return numbers->last + 1 < TR_MAX_SUSPENDED_STACKS ? ++numbers->last
+                                                           : NUMBER_OF_THE_DROPPED;
     uint32_t number = GPOINTER_TO_UINT(numbers->free->data);
     numbers->free = g_slist_delete_link(numbers->free, numbers->free);
     return number;

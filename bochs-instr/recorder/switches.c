@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Where a thread lands when its stack pointer leaps: further up its own stack, in a suspended one,
- * in one that has moved, or in a new one. No library is known by name. docs/stacks.md has the rules.
+ * in one that has moved, or in a new one. No library is known by name. docs/stacks.md has the
+ * rules.
  */
 #include "internal.h"
 
@@ -54,8 +55,8 @@ static struct landing land(struct tb_stack *stack, struct tb_registers at, bool 
         if (holds(tier, at.sp) && frame < top && frame[1].return_vaddr == at.vaddr)
             return (struct landing){ stack, i, frame, RETURNED };
         /* Code that starts where an ended coroutine began is no landing. */
-        bool is_within = at.sp < tier->origin && (frame == top ? at.sp >= tier->low
-                                                               : at.sp - frame[1].sp <= RETURN_SLACK);
+        bool is_within = at.sp < tier->origin &&
+                         (frame == top ? at.sp >= tier->low : at.sp - frame[1].sp <= RETURN_SLACK);
         if (best.kind < MOVED && !tb_frame_is_base(top) && top->return_vaddr == at.vaddr)
             best = (struct landing){ stack, i, top - 1, MOVED };
         else if (!best.kind && (is_within || (follows_call && frame < top && holds(tier, at.sp))))
@@ -74,7 +75,8 @@ static struct landing find_landing(const struct tb_task *task, struct tb_registe
                                    bool follows_call)
 {
     const struct tb_suspended *set = &task->process->suspended;
-    struct tb_stack *candidates[MAX_CANDIDATES], *named = tb_suspended_by_word(set, task->transit.word);
+    struct tb_stack *candidates[MAX_CANDIDATES],
+        *named = tb_suspended_by_word(set, task->transit.word);
     struct landing best = named ? land(named, at, follows_call) : (struct landing){ 0 };
     bool trusts_word = set->moves_stacks && task->transit.word;
     if (best.kind == RETURNED || (trusts_word && best.kind))
@@ -84,7 +86,8 @@ static struct landing find_landing(const struct tb_task *task, struct tb_registe
     struct landing own = land(task->stack, at, follows_call);
     if (own.kind != MOVED || own.tier + 1 < task->stack->tiers->len || !task->transit.has_loaded)
         prefer(&best, own);
-    unsigned ncandidates = trusts_word ? 0 : tb_suspended_below(set, at.sp, candidates, MAX_CANDIDATES);
+    unsigned ncandidates =
+        trusts_word ? 0 : tb_suspended_below(set, at.sp, candidates, MAX_CANDIDATES);
     for (unsigned i = 0; i < ncandidates && best.kind != RETURNED; i++) {
         struct landing other = land(candidates[i], at, follows_call);
         if (other.kind != MOVED)
@@ -127,7 +130,8 @@ static void part_with_caller(struct tb_recorder *r, struct landing landing)
     run_on(runner, tb_stack_split(landing.stack, landing.tier + 1));
     if (runner != r->task)
         tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, runner->number));
-    tb_step_buffer_put(&r->out, tr_switch_make(TR_SWITCH_KEEP, tb_stack_count_shown(runner->stack)));
+    tb_step_buffer_put(&r->out,
+                       tr_switch_make(TR_SWITCH_KEEP, tb_stack_count_shown(runner->stack)));
     tb_suspended_add(&runner->process->suspended, landing.stack, &r->out);
     if (runner != r->task)
         tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, r->task->number));
@@ -227,7 +231,8 @@ bool tb_switch_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr)
         tb_stack_unwind(stack, &r->out, stack->top - 1);
         left_sp = tb_top_tier(stack)->low;
     }
-    struct tb_tier tier = { TB_TIER_CALLED, .origin = sp + task->word_nbytes, .vaddr = return_vaddr };
+    struct tb_tier tier = { TB_TIER_CALLED, .origin = sp + task->word_nbytes,
+                            .vaddr = return_vaddr };
     tb_stack_push_tier(stack, tier, left_sp);
     return true;
 }
@@ -235,7 +240,7 @@ bool tb_switch_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr)
 void tb_switch_after_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr)
 {
     start_stack(r, sp + r->task->word_nbytes);
-    tb_stack_push(r->task->stack, (struct tb_frame){ sp, return_vaddr, false });
+    tb_stack_push(r->task->stack, (struct tb_frame){ sp, return_vaddr, false, 0 });
 }
 
 void tb_switch_leave(struct tb_recorder *r, enum tb_effect effect, uint64_t sp)

@@ -12,10 +12,10 @@
 
 enum {
     TB_EVENT_NUMBER = TB_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
-    TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_status */
-    TB_EVENT_MARK,  /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
+    TB_EVENT_TEXT, /* the same, a string that the recorder frees; detail: enum tr_text_status */
+    TB_EVENT_MARK, /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
     TB_EVENT_STACK_LOAD, /* the stack pointer is loaded; value: the word that it is from, or 0 */
-    TB_EVENT_CLOCK, /* the program read a clock */
+    TB_EVENT_CLOCK,      /* the program read a clock */
 };
 
 /* There is one for each distinct name, and it lasts. */
