@@ -23,14 +23,16 @@ struct tf_frame {
     bool is_trampoline; /* a PLT stub or the resolver */
     bool is_binding;    /* a stub on its way to the resolver */
     bool is_repeat;     /* a tail call to a function that its chain holds already */
+    uint32_t level;     /* how many physical frames lie below its own */
     uint32_t active_row;
+    uint32_t context; /* see contexts.h */
 };
 
-/* The call stack of a thread, or of a signal handler in progress. Unlogged code is never on it. */
+/* The call stack of a thread, a coroutine or a signal handler. Unlogged code is never on it. */
 struct tf_call_stack {
     struct tf_frame *frames; /* the root first */
     uint32_t depth;
-    uint32_t thread;
+    uint32_t thread; /* that runs it, or last did */
     uint64_t clock; /* selected instructions that retired on it before the present event */
 };
 
@@ -47,6 +49,7 @@ struct tf_walk_event {
     const uint32_t *insns; /* of a block; NULL for other steps */
     uint32_t offset;       /* how many instructions of the block or gap precede this part */
     uint64_t at;           /* how many instructions its process retired before, selected or not */
+    uint64_t times;        /* 1, unless the observer takes repeats */
     bool selected;
     const struct tr_steps *batch; /* with `index`, for the functions below */
     size_t index;
@@ -63,15 +66,23 @@ typedef bool tf_event_visitor(const struct tf_walk_event *event, void *data);
 typedef void tf_frame_visitor(struct tf_frame *frame, const struct tf_call_stack *stack,
                               uint64_t at, void *data);
 
-/* A walk's callbacks. They see all events of the selected threads, even unselected events. */
+/* A walk's callbacks. They see the events of the selected threads, even unselected events. */
 struct tf_observer {
     tf_event_visitor *visit;
     /* Optional. Every frame ends, at the latest when the walk does. */
     tf_frame_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
     bool needs_accesses;
-    /* After a seek, also see the marks that left regions open. These have no `at` or stack. */
-    bool needs_marks;
+    bool needs_marks; /* even those before the window */
+    /*
+     * What has run before in the same calling context may be shown later, all at once, with `times`
+     * set and no valid `thread`, `process` or `at`. Frames then start and end more often than they
+     * did, so only their clocks count. Marks and lone steps come in order.
+     */
+    bool takes_repeats;
+    uint64_t *state; /* optional: all that it remembers of order, which a repeat restores */
+    bool ignores_sites; /* it reads no call site and no frame's `last`, so more contexts are alike */
+    bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     void *data;
 };
 

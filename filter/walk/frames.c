@@ -8,8 +8,26 @@ struct active_count {
 
 void tf_frames_init(struct tf_stacks *stacks)
 {
-    tr_pairs_init(&stacks->ids, sizeof(struct tr_pair));
+    stacks->suspended = g_hash_table_new(NULL, NULL);
+    stacks->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     tr_pairs_init(&stacks->active, sizeof(struct active_count));
+}
+
+void tf_frames_clear(struct tf_stacks *stacks)
+{
+    g_hash_table_unref(stacks->suspended);
+    g_array_unref(stacks->free_ids);
+    tr_pairs_clear(&stacks->active);
+}
+
+static uint32_t take_id(struct tf_stacks *stacks)
+{
+    GArray *ids = stacks->free_ids;
+    if (!ids->len)
+        return stacks->nids++;
+    uint32_t id = g_array_index(ids, uint32_t, ids->len - 1);
+    g_array_set_size(ids, ids->len - 1);
+    return id;
 }
 
 void tf_frames_start_stack(struct tf_stacks *stacks, uint32_t thread)
@@ -18,7 +36,8 @@ void tf_frames_start_stack(struct tf_stacks *stacks, uint32_t thread)
     state->stack.thread = thread;
     state->interrupted = stacks->threads[thread];
     state->nhandlers = state->interrupted ? state->interrupted->nhandlers + 1 : 0;
-    state->id = tr_pairs_number(&stacks->ids, thread, state->nhandlers);
+    state->lost_level = TR_NONE;
+    state->id = take_id(stacks);
     stacks->current = stacks->threads[thread] = state;
 }
 
@@ -26,35 +45,35 @@ void tf_frames_finish_stack(struct tf_stacks *stacks)
 {
     struct tf_stack_state *state = stacks->current;
     tf_frames_unwind(stacks, 0);
-    stacks->nphysical -= state->nbases;
+    stacks->nphysical -= state->level;
+    g_array_append_val(stacks->free_ids, state->id);
     stacks->current = stacks->threads[state->stack.thread] = state->interrupted;
     g_free(state->stack.frames);
-    g_free(state->bases);
     g_free(state);
 }
 
-void tf_frames_push_physical(struct tf_stacks *stacks)
+void tf_frames_set_level(struct tf_stacks *stacks, uint32_t level)
 {
-    struct tf_stack_state *state = stacks->current;
-    if (state->nbases == state->bases_capacity) {
-        state->bases_capacity = 2 * state->bases_capacity + 4;
-        state->bases = g_renew(uint32_t, state->bases, state->bases_capacity);
-    }
-    state->bases[state->nbases++] = state->base;
-    state->base = state->stack.depth;
-    stacks->nphysical++;
+    stacks->nphysical = stacks->nphysical - stacks->current->level + level;
+    stacks->current->level = level;
+}
+
+uint32_t tf_frames_below(const struct tf_stack_state *state, uint32_t level)
+{
+    uint32_t depth = state->stack.depth;
+    while (depth && state->stack.frames[depth - 1].level >= level)
+        depth--;
+    return depth;
 }
 
 void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical)
 {
     struct tf_stack_state *state = stacks->current;
-    for (; nphysical; nphysical--) {
-        tf_frames_unwind(stacks, state->base);
-        if (!state->nbases)
-            return;
-        state->base = state->bases[--state->nbases];
-        stacks->nphysical--;
-    }
+    uint32_t level = state->level - MIN(nphysical, state->level);
+    tf_frames_unwind(stacks, nphysical > state->level ? 0 : tf_frames_below(state, level + 1));
+    tf_frames_set_level(stacks, level);
+    if (state->lost_level > level)
+        state->lost_level = TR_NONE;
 }
 
 static uint32_t *nactive(const struct tf_stacks *stacks, uint32_t row)
@@ -67,16 +86,16 @@ bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function)
     return *nactive(stacks, tr_pairs_number(&stacks->active, stacks->current->id, function));
 }
 
-static void tell(const struct tf_stacks *stacks, tf_frame_visitor *visit)
+void tf_frames_tell(const struct tf_stacks *stacks, tf_frame_visitor *visit)
 {
     const struct tf_call_stack *stack = &stacks->current->stack;
-    uint32_t process = tr_thread_at(stacks->functions->tables, stack->thread)->process;
     if (visit)
-        visit(&stack->frames[stack->depth - 1], stack, stacks->retired[process],
+        visit(&stack->frames[stack->depth - 1], stack,
+              stacks->retired[tr_thread_at(stacks->functions->tables, stack->thread)->process],
               stacks->observer->data);
 }
 
-struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call)
+struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_frame *frame)
 {
     struct tf_stack_state *state = stacks->current;
     struct tf_call_stack *stack = &state->stack;
@@ -84,28 +103,33 @@ struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, str
         state->capacity = 2 * state->capacity + 4;
         stack->frames = g_renew(struct tf_frame, stack->frames, state->capacity);
     }
-    uint32_t row = tr_pairs_number(&stacks->active, state->id, function);
     struct tf_frame *top = &stack->frames[stack->depth++];
-    *top = (struct tf_frame){
-        .function = function,
-        .call = call,
-        .last = TR_NONE,
-        .since = stack->clock,
-        .is_recursive = (*nactive(stacks, row))++ > 0,
-        .is_wanted =
-            stacks->wanted && (stacks->wanted[function] || (stack->depth > 1 && top[-1].is_wanted)),
-        .is_trampoline = tf_function_at(stacks->functions, function)->is_stub,
-        .active_row = row,
-    };
-    tell(stacks, stacks->observer->enter);
+    *top = *frame;
+    top->since = stack->clock;
+    top->active_row = tr_pairs_number(&stacks->active, state->id, frame->function);
+    top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;
+    top->is_wanted = stacks->wanted && (stacks->wanted[frame->function] ||
+                                        (stack->depth > 1 && top[-1].is_wanted));
+    tf_frames_tell(stacks, stacks->observer->enter);
     return top;
+}
+
+struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call)
+{
+    struct tf_frame frame = { .function = function,
+                              .call = call,
+                              .last = TR_NONE,
+                              .is_trampoline = tf_function_at(stacks->functions, function)->is_stub,
+                              .level = stacks->current->level };
+    return tf_frames_push_copy(stacks, &frame);
 }
 
 void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth)
 {
     struct tf_call_stack *stack = &stacks->current->stack;
     for (; stack->depth > depth; stack->depth--) {
-        tell(stacks, stacks->observer->leave);
+        tf_frames_tell(stacks, stacks->observer->leave);
         --*nactive(stacks, stack->frames[stack->depth - 1].active_row);
     }
+    stacks->current->nsettled = MIN(stacks->current->nsettled, depth ? depth - 1 : 0);
 }

@@ -14,32 +14,18 @@ enum tf_transfer_kind {
     TF_TRANSFER_UNSEEN_CALL, /* of unlogged code or the kernel */
 };
 
-/* What catch_up.c is unsure of in one physical frame, and so in all above it. */
-struct tf_doubt {
-    enum tf_doubt_kind {
-        TF_DOUBTS_NOTHING,
-        TF_DOUBTS_LAST,   /* the top frame's last instruction */
-        TF_DOUBTS_VISITS, /* that of the frame at depth `anchor`, and nameless code above it */
-        TF_DOUBTS_CHAIN,  /* the whole chain */
-    } kind;
-    uint32_t chunk;  /* in which it arose */
-    uint32_t nbases; /* how many physical frames lie below that one */
-    uint32_t anchor;
-    bool had_no_chain;
-};
-
 /* A call stack, and what is needed to keep it up to date. */
 struct tf_stack_state {
     struct tf_call_stack stack;
     uint32_t capacity; /* of its frames */
-    uint32_t base;     /* how many frames lie below the top physical frame's chain */
-    uint32_t *bases;   /* the same for each lower physical frame */
-    uint32_t nbases, bases_capacity;
+    uint32_t level;    /* how many physical frames lie below the top one */
     enum tf_transfer_kind transfer;
-    uint32_t nhandlers; /* signal handlers in progress, this one included */
-    uint32_t id;        /* shared with no other stack that exists at the same time */
+    uint32_t lost_level; /* the lowest whose callers may be wrong, or TR_NONE */
+    uint32_t nhandlers;  /* signal handlers in progress, this one included */
+    uint32_t id;         /* shared with no other stack that exists at the same time */
     struct tf_stack_state *interrupted;
-    struct tf_doubt doubt;
+    /* So many frames have had nothing but callees since they got their `context`, in this epoch. */
+    uint32_t nsettled, epoch;
 };
 
 struct tf_stacks {
@@ -48,13 +34,15 @@ struct tf_stacks {
     const struct tf_observer *observer;
     const uint64_t *retired;
     struct tf_stack_state **threads, *current;
-    struct tr_pairs ids;    /* by thread and number of handlers */
+    GHashTable *suspended;  /* struct tf_stack_state, by the trace's number for it */
+    uint32_t nkept;         /* physical frames that the next suspension leaves to the thread */
+    GArray *free_ids;       /* uint32_t */
+    uint32_t nids;
     struct tr_pairs active; /* by stack and function: how many frames it has there */
-    size_t nphysical;       /* physical frames, in all threads */
-    bool *crosses;          /* by block: whether it crosses into another function */
+    size_t nphysical;       /* physical frames, on all stacks */
+    bool *is_undivided;     /* by block: it is known to cross into no other function */
     uint32_t *stays_in;     /* by block: a function that it was seen to carry on, or 0 */
     struct tf_call call;
-    bool is_lost; /* an outline could not be followed */
 };
 
 /*
@@ -75,13 +63,21 @@ void tf_frames_start_stack(struct tf_stacks *stacks, uint32_t thread);
 /* Ends the current stack. The one it interrupted, or NULL, takes its place. */
 void tf_frames_finish_stack(struct tf_stacks *stacks);
 
-void tf_frames_push_physical(struct tf_stacks *stacks);
+/* Changes no frame. */
+void tf_frames_set_level(struct tf_stacks *stacks, uint32_t level);
 /* Too many is no error: a forked child returns from calls made before the trace knew it. */
 void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical);
 
 void tf_frames_init(struct tf_stacks *stacks);
+void tf_frames_clear(struct tf_stacks *stacks);
+/* How many frames have a lower level. */
+uint32_t tf_frames_below(const struct tf_stack_state *state, uint32_t level);
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function);
 struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call);
+/* The same for a frame that was on a stack before. What follows from its callers is made anew. */
+struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_frame *frame);
+/* Shows the top frame to one of the observer's callbacks, if it has that one. */
+void tf_frames_tell(const struct tf_stacks *stacks, tf_frame_visitor *visit);
 /* Ends frames until `depth` are left. */
 void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth);
 

@@ -6,6 +6,7 @@
  * and so has the real caller.
  */
 #include "frames.h"
+#include "switches.h"
 
 #define MAX_HANDLERS 256
 #define PUSH_IMMEDIATE 0x68
@@ -18,7 +19,8 @@ static struct tf_frame *top_of(const struct tf_stack_state *state)
 
 static struct tf_frame *top_of_chain(const struct tf_stack_state *state)
 {
-    return state->stack.depth > state->base ? top_of(state) : NULL;
+    struct tf_frame *top = top_of(state);
+    return top && top->level == state->level ? top : NULL;
 }
 
 /* The depth at which the top chain has `function`, or 0. */
@@ -26,7 +28,8 @@ static uint32_t depth_in_chain(struct tf_stacks *stacks, uint32_t function)
 {
     const struct tf_stack_state *state = stacks->current;
     if (tf_frames_is_active(stacks, function))
-        for (uint32_t depth = state->stack.depth; depth > state->base; depth--)
+        for (uint32_t depth = state->stack.depth;
+             depth && state->stack.frames[depth - 1].level == state->level; depth--)
             if (state->stack.frames[depth - 1].function == function)
                 return depth;
     return 0;
@@ -129,7 +132,7 @@ static bool take_other(struct tf_stacks *stacks, uint32_t insn)
         return take_tail_call(stacks, function_entered_at(stacks, insn));
 
     /* Control is back in the middle of a function, which the trace may not have seen start. */
-    tf_frames_unwind(stacks, depth ? depth : state->base);
+    tf_frames_unwind(stacks, depth ? depth : tf_frames_below(state, state->level));
     if (!depth)
         tf_frames_push(stacks,
                        owner->function == TR_NONE
@@ -215,10 +218,10 @@ static void end_block(struct tf_stacks *stacks, const struct tf_walk_event *even
     enum tr_step_kind kind = tr_step_kind(event->step);
     uint32_t last = top_of(state)->last = event->insns[event->ninsns - 1];
     if (kind == TR_STEP_BLOCK_CALL) {
-        tf_frames_push_physical(stacks);
+        tf_frames_set_level(stacks, state->level + 1);
         state->transfer = TF_TRANSFER_CALL;
     } else if (kind == TR_STEP_BLOCK_RETURN ||
-               (!state->nbases && kind_of(stacks, last) == TR_INSN_RETURN)) {
+               (!state->level && kind_of(stacks, last) == TR_INSN_RETURN)) {
         tf_frames_pop_physical(stacks, 1);
         state->transfer = TF_TRANSFER_OTHER;
     } else {
@@ -239,11 +242,14 @@ static void end_other(struct tf_stacks *stacks, const struct tf_walk_event *even
     uint32_t operand = tr_step_operand(event->step);
     switch (tr_step_kind(event->step)) {
     case TR_STEP_ENTER:
-        tf_frames_push_physical(stacks);
+        tf_frames_set_level(stacks, stacks->current->level + 1);
         stacks->current->transfer = TF_TRANSFER_UNSEEN_CALL;
         return;
     case TR_STEP_SIGNAL:
         start_handler(stacks, event->thread);
+        return;
+    case TR_STEP_SWITCH:
+        tf_switches_take(stacks, event->step);
         return;
     case TR_STEP_LEAVE:
         tf_frames_pop_physical(stacks, operand);
@@ -270,7 +276,7 @@ static void end_other(struct tf_stacks *stacks, const struct tf_walk_event *even
 bool tf_stacks_end(struct tf_stacks *stacks, const struct tf_walk_event *event)
 {
     if (event->selected)
-        stacks->current->stack.clock += event->ninsns;
+        stacks->current->stack.clock += event->ninsns * event->times;
     if (event->insns)
         end_block(stacks, event);
     else
@@ -289,9 +295,12 @@ static uint32_t prefix_of(const struct tf_owner *owners, const uint32_t *insns, 
 
 uint32_t tf_stacks_prefix(const struct tf_stacks *stacks, const struct tf_walk_event *event)
 {
-    if (!stacks->crosses[tr_step_operand(event->step)])
+    uint32_t block = tr_step_operand(event->step);
+    if (stacks->is_undivided[block])
         return event->ninsns;
-    return prefix_of(stacks->functions->owners, event->insns, event->ninsns);
+    uint32_t ninsns = prefix_of(stacks->functions->owners, event->insns, event->ninsns);
+    stacks->is_undivided[block] = ninsns == tr_block_at(stacks->functions->tables, block)->length;
+    return ninsns;
 }
 
 struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *wanted,
@@ -304,14 +313,9 @@ struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *want
                                   observer,
                                   retired,
                                   .threads = g_new0(struct tf_stack_state *, tables->threads->len),
-                                  .crosses = g_new(bool, tables->blocks->len),
+                                  .is_undivided = g_new0(bool, tables->blocks->len),
                                   .stays_in = g_new0(uint32_t, tables->blocks->len) };
     tf_frames_init(stacks);
-    for (uint32_t number = 0; number < tables->blocks->len; number++) {
-        const struct tr_block *block = tr_block_at(tables, number);
-        stacks->crosses[number] = prefix_of(functions->owners, tr_block_insns(tables, block),
-                                            block->length) < block->length;
-    }
     return stacks;
 }
 
@@ -319,12 +323,12 @@ void tf_stacks_free(struct tf_stacks *stacks)
 {
     if (!stacks)
         return;
+    tf_switches_finish(stacks);
     for (uint32_t thread = 0; thread < stacks->functions->tables->threads->len; thread++)
         for (stacks->current = stacks->threads[thread]; stacks->current;)
             tf_frames_finish_stack(stacks);
-    tr_pairs_clear(&stacks->ids);
-    tr_pairs_clear(&stacks->active);
-    g_free(stacks->crosses);
+    tf_frames_clear(stacks);
+    g_free(stacks->is_undivided);
     g_free(stacks->stays_in);
     g_free(stacks->threads);
     g_free(stacks);

@@ -6,7 +6,7 @@
 #include "event.h"
 #include "filter/names/functions.h"
 
-/* The most physical frames, in all threads together. */
+/* The most physical frames, on all stacks together. */
 #define TF_MAX_NESTING (1U << 26)
 
 struct tf_stacks;

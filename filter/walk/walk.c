@@ -1,265 +1,183 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Takes each part of a trace in the quickest way that the observer and the selection allow. */
 #include "walk.h"
 
 #include <inttypes.h>
 
 #include "frames.h"
-#include "seek.h"
+#include "memo.h"
+
+/* Of items that are expanded before a quicker way is looked for again. */
+#define FEW_NITEMS 1
+#define SOME_NITEMS 64
 
 struct walk {
-    const struct tr_tables *tables;
-    const struct tf_selection *selection;
-    const struct tf_observer *observer;
-    bool selected_only;
-    bool judges;              /* each event needs judging, not only each thread */
-    bool cuts;                /* steps may need cutting: it judges, or has stacks */
-    bool only_stacks;         /* it has stacks, and nothing else cuts but windows */
-    bool starts_at_window;    /* nothing depends on what precedes the window */
-    struct tf_stacks *stacks; /* or NULL */
-    uint64_t *retired;        /* by process */
-    bool *reps_selected;      /* by thread */
-    struct tr_steps batch;
-    struct tf_walk_event now;
-    bool follows_thread, too_deep;
+    struct tr_trace *trace;
+    struct tf_walker walker;
+    struct tf_memo *memo;
+    bool has_ended; /* by the observer's wish */
+    struct tr_error cause;
 };
 
-static uint32_t prefix_in_window(const struct tf_window *window, const struct tf_walk_event *event)
+/* For paths that change nothing but the instruction number. */
+static size_t pass_over(struct tf_walker *walker, const struct tr_items *items, uint64_t bound)
 {
-    uint64_t bound = event->at < window->start ? window->start : window->end;
-    return event->at < bound ? MIN(event->ninsns, bound - event->at) : event->ninsns;
-}
-
-static bool is_in_window(const struct tf_selection *selection, const struct tf_walk_event *event)
-{
-    return !selection->windows || (event->at >= selection->windows[event->process].start &&
-                                   event->at < selection->windows[event->process].end);
-}
-
-static uint32_t prefix_in_code(const bool *code, const struct tf_walk_event *event)
-{
-    uint32_t ninsns = 1;
-    while (ninsns < event->ninsns && code[event->insns[ninsns]] == code[event->insns[0]])
-        ninsns++;
-    return ninsns;
-}
-
-/* Shortens the event to those of its first instructions that are all treated alike. */
-static void cut(struct walk *walk)
-{
-    const struct tf_selection *selection = walk->selection;
-    struct tf_walk_event *now = &walk->now;
-    if (walk->stacks && now->insns)
-        now->ninsns = tf_stacks_prefix(walk->stacks, now);
-    if (selection->windows)
-        now->ninsns = prefix_in_window(&selection->windows[now->process], now);
-    if (selection->code && now->insns)
-        now->ninsns = prefix_in_code(selection->code, now);
-    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
-        if (selector->prefix)
-            now->ninsns = selector->prefix(selector, now);
-}
-
-static bool may_repeat(const struct tr_tables *tables, const struct tf_walk_event *event)
-{
-    if (!event->insns || event->ninsns == tr_block_at(tables, tr_step_operand(event->step))->length)
-        return event->ninsns > 0;
-    for (uint32_t i = 0; i < event->ninsns; i++)
-        if (tr_insn_at(tables, event->insns[i])->kind == TR_INSN_REP)
-            return true;
-    return false;
-}
-
-static bool judge(struct walk *walk, bool in_wanted_function)
-{
-    const struct tf_selection *selection = walk->selection;
-    const struct tf_walk_event *now = &walk->now;
-    bool selected = (in_wanted_function || !selection->wanted) && is_in_window(selection, now);
-    if (selection->code && now->ninsns)
-        selected &= now->insns && selection->code[now->insns[0]];
-    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
-        selected &= selector->admit(selector, now);
-
-    /* A REP's iterations are a later step, by when its function may have returned. */
-    if (may_repeat(walk->tables, now))
-        walk->reps_selected[now->thread] = selected;
-    if (tr_step_kind(now->step) == TR_STEP_REPS)
-        return walk->reps_selected[now->thread];
-    return selected || tr_step_kind(now->step) == TR_STEP_THREAD;
-}
-
-static bool show(struct walk *walk)
-{
-    struct tf_walk_event *now = &walk->now;
-    bool in_wanted_function = walk->stacks && tf_stacks_begin(walk->stacks, now);
-    now->selected = !walk->judges || judge(walk, in_wanted_function);
-    bool goes_on =
-        (!now->selected && walk->selected_only) || walk->observer->visit(now, walk->observer->data);
-    walk->retired[now->process] += now->ninsns;
-    walk->too_deep = walk->stacks && !tf_stacks_end(walk->stacks, now);
-    return goes_on && !walk->too_deep;
-}
-
-static G_GNUC_NO_INLINE bool show_in_parts(struct walk *walk)
-{
-    struct tf_walk_event *now = &walk->now;
-    tr_step whole = now->step;
-    for (uint32_t left = now->ninsns;; now->ninsns = left) {
-        if (left > 1)
-            cut(walk);
-        left -= now->ninsns;
-        if (now->insns)
-            now->step = left ? tr_step_make(TR_STEP_BLOCK, tr_step_operand(whole)) : whole;
-        else if (now->ninsns)
-            now->step = tr_step_make(TR_STEP_GAP, now->ninsns);
-        if (!show(walk))
-            return false;
-        if (!left)
-            return true;
-        now->offset += now->ninsns;
-        now->at += now->ninsns;
-        if (now->insns)
-            now->insns += now->ninsns;
+    uint64_t at = walker->retired[walker->now.process];
+    size_t nitems = 0;
+    for (; nitems < items->nitems && tr_item_is_path(items->items[nitems]); nitems++) {
+        const struct tr_path *path = tr_path_at(items->paths, tr_step_operand(items->items[nitems]));
+        if (path->has_mark || path->ninsns >= bound - at)
+            break;
+        at += path->ninsns;
     }
+    walker->retired[walker->now.process] = at;
+    return nitems;
 }
 
-/* As show(), for a whole block that leaves the stack as it is. */
-static bool show_within(struct walk *walk, struct tf_frame *top)
+/* Returns how many items were taken. Sets `nslow` to how many are best expanded next. */
+static size_t take_quickly(struct walk *walk, const struct tr_items *items, size_t *nslow)
 {
-    struct tf_walk_event *now = &walk->now;
-    now->stack = &walk->stacks->current->stack;
-    now->function = top->function;
-    now->call = NULL;
-    now->selected =
-        (top->is_wanted || !walk->selection->wanted) && is_in_window(walk->selection, now);
-    walk->reps_selected[now->thread] = now->selected;
-    bool goes_on =
-        (!now->selected && walk->selected_only) || walk->observer->visit(now, walk->observer->data);
-    walk->retired[now->process] += now->ninsns;
-    walk->stacks->current->stack.clock += now->selected ? now->ninsns : 0;
-    top->last = now->insns[now->ninsns - 1];
-    return goes_on;
-}
-
-static void switch_thread(struct walk *walk, uint32_t thread)
-{
-    walk->now.thread = thread;
-    walk->now.process = tr_thread_at(walk->tables, thread)->process;
-    walk->follows_thread = tf_selection_has_thread(walk->selection, walk->tables, thread);
-}
-
-static void load(struct walk *walk, tr_step step)
-{
-    struct tf_walk_event *now = &walk->now;
-    uint32_t operand = tr_step_operand(step);
-    now->step = step;
-    now->insns = NULL;
-    now->ninsns = now->offset = 0;
-    if (tr_step_is_block(step)) {
-        const struct tr_block *block = tr_block_at(walk->tables, operand);
-        now->insns = tr_block_insns(walk->tables, block);
-        now->ninsns = block->length;
-    } else if (tr_step_kind(step) == TR_STEP_GAP) {
-        now->ninsns = operand;
-    } else if (tr_step_kind(step) == TR_STEP_THREAD) {
-        switch_thread(walk, operand);
+    struct tf_walker *walker = &walk->walker;
+    *nslow = FEW_NITEMS;
+    if (!walker->follows_thread)
+        return pass_over(walker, items, UINT64_MAX);
+    if (walker->nunsettled)
+        return 0;
+    uint64_t at = walker->retired[walker->now.process], bound = tf_walker_next_bound(walker, at);
+    bool is_in_window = walker->shows_thread && tf_walker_is_in_window(walker, at);
+    bool is_admitted = is_in_window && walker->selectors_admit;
+    bool is_seen = is_admitted || walker->reps_selected[walker->now.thread] ||
+                   (is_in_window && !walker->selected_only && !walker->observer->takes_repeats);
+    const struct tf_stack_state *state = walker->stacks ? walker->stacks->current : NULL;
+    if ((is_seen && !walker->observer->takes_repeats) ||
+        (state && (state->lost_level != TR_NONE || state->stack.depth > TF_MEMO_MAX_DEPTH))) {
+        *nslow = SOME_NITEMS;
+        return 0;
     }
-    now->at = walk->retired[now->process];
+    if (!is_seen && !state)
+        return pass_over(walker, items, bound);
+    walker->is_steady = true;
+    walker->is_admitted = is_admitted;
+    size_t nitems = tf_memo_take(walk->memo, items, bound);
+    walker->is_steady = false;
+    return nitems;
 }
 
-static bool is_past_window(const struct walk *walk)
+static bool is_past_window(const struct tf_walker *walker)
 {
-    const struct tf_selection *selection = walk->selection;
+    const struct tf_selection *selection = walker->selection;
     return selection->windows && selection->process != TR_NONE &&
-           walk->retired[selection->process] > selection->windows[selection->process].end;
+           walker->retired[selection->process] > selection->windows[selection->process].end &&
+           !walker->reps_selected[walker->now.thread];
 }
 
-static bool show_step(struct walk *walk)
+/* These return TR_DECODE_STEPS while there is more to take. */
+static enum tr_decode_result take_slowly(struct walk *walk, struct tr_decoder *decoder, size_t nitems)
 {
-    const struct tf_window *windows = walk->selection->windows;
-    const struct tf_walk_event *now = &walk->now;
-    bool is_whole = walk->only_stacks &&
-                    (!windows || prefix_in_window(&windows[now->process], now) == now->ninsns);
-    struct tf_frame *top = is_whole ? tf_frames_stays(walk->stacks, now->step) : NULL;
-    return top ? show_within(walk, top) : show_in_parts(walk);
+    struct tr_steps batch;
+    enum tr_decode_result result = tr_decoder_expand(decoder, nitems, &batch, &walk->cause);
+    if (result != TR_DECODE_STEPS)
+        return result;
+    walk->has_ended = !tf_walker_show(&walk->walker, &batch);
+    return walk->has_ended || is_past_window(&walk->walker) ? TR_DECODE_END : TR_DECODE_STEPS;
 }
 
-/* A mark goes with its instruction, which comes next. */
-static bool can_be_left_out(const struct walk *walk)
+static enum tr_decode_result take_items(struct walk *walk, struct tr_decoder *decoder)
 {
-    const struct tf_walk_event *now = &walk->now;
-    return !walk->follows_thread ||
-           (walk->starts_at_window && tr_step_kind(now->step) != TR_STEP_THREAD &&
-            now->at + MAX(now->ninsns, 1) <= walk->selection->windows[now->process].start);
+    struct tr_items items;
+    enum tr_decode_result result = tr_decoder_peek(decoder, &items, &walk->cause);
+    if (result != TR_DECODE_STEPS)
+        return result;
+    size_t nslow, nquick = items.nitems ? take_quickly(walk, &items, &nslow) : 0;
+    tr_decoder_pass(decoder, nquick);
+    if (walk->walker.too_deep)
+        return TR_DECODE_END;
+    size_t nleft = items.nitems - nquick;
+    if (nleft)
+        result = take_slowly(walk, decoder, nslow);
+    if (items.end_dictionary && (!nleft || nleft <= nslow))
+        tf_memo_flush(walk->memo);
+    return result;
 }
 
-static bool show_batch(struct walk *walk)
+/* Frees the decoder. Returns false if the trace is damaged. */
+static bool take_all(struct walk *walk, struct tr_decoder *decoder, bool step_by_step)
 {
-    struct tf_walk_event *now = &walk->now;
-    const struct tr_steps *batch = now->batch = &walk->batch;
-    for (size_t i = 0; i < batch->nsteps; i++) {
-        now->index = i;
-        load(walk, batch->steps[i]);
-        if (can_be_left_out(walk)) {
-            walk->retired[now->process] += now->ninsns;
-        } else if (walk->cuts) {
-            if (!show_step(walk))
-                return false;
-        } else {
-            walk->retired[now->process] += now->ninsns;
-            if (!walk->observer->visit(now, walk->observer->data))
-                return false;
-        }
-    }
-    return !is_past_window(walk);
-}
-
-static bool show_all(struct walk *walk, struct tr_trace *trace, GError **error)
-{
-    struct tr_decoder *decoder = tr_decoder_new(trace);
-    if (walk->observer->needs_accesses)
-        tr_decoder_want_accesses(decoder);
-    struct tf_seek seek = { trace, walk->selection, walk->observer, walk->stacks, walk->retired };
-    if (tf_selection_seeks(walk->selection) && !tf_seek(&seek, decoder, error)) {
-        tr_decoder_free(decoder);
-        return false;
-    }
-    struct tr_error cause;
     enum tr_decode_result result;
     do
-        result = tr_decoder_next(decoder, &walk->batch, &cause);
-    while (result == TR_DECODE_STEPS && show_batch(walk));
+        result = step_by_step ? take_slowly(walk, decoder, SIZE_MAX) : take_items(walk, decoder);
+    while (result == TR_DECODE_STEPS);
+    if (result == TR_DECODE_END)
+        tf_memo_flush(walk->memo);
     tr_decoder_free(decoder);
-    if (result == TR_DECODE_FAILED)
-        return tf_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
-    return !walk->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_NESTING);
+    return result == TR_DECODE_END;
+}
+
+static uint64_t earliest_start(const struct tf_walker *walker)
+{
+    const struct tf_selection *selection = walker->selection;
+    uint64_t start = selection->windows ? UINT64_MAX : 0;
+    for (uint32_t process = 0; start && process < walker->tables->processes->len; process++)
+        if (tf_selection_has_process(selection, process))
+            start = MIN(start, selection->windows[process].start);
+    return start;
+}
+
+static bool take_trace(struct walk *walk)
+{
+    struct tf_walker *walker = &walk->walker;
+    const struct tf_selection *selection = walker->selection;
+    struct tr_decoder *decoder = tr_decoder_new(walk->trace);
+    bool has_accesses = walker->observer->needs_accesses && tr_decoder_want_accesses(decoder);
+    if (selection->walks_from_start)
+        return take_all(walk, decoder, true);
+    if (selection->process != TR_NONE)
+        tr_decoder_end_with(decoder, selection->process);
+    uint32_t nbefore = tr_decoder_chunks_before(decoder, selection->process, earliest_start(walker));
+    uint32_t nskipped = walker->stacks || selection->selectors || walker->observer->needs_marks
+                            ? tr_decoder_chunks_before(decoder, selection->process, 0)
+                            : nbefore;
+    /* Addresses are slow to decode, and those before the window are not wanted. */
+    if (has_accesses && nskipped < nbefore) {
+        struct tr_decoder *prefix = tr_decoder_new(walk->trace);
+        tr_decoder_seek(prefix, nskipped, walker->retired);
+        tr_decoder_end_after(prefix, nbefore);
+        bool is_whole = take_all(walk, prefix, false);
+        if (!is_whole || walk->has_ended || walker->too_deep) {
+            tr_decoder_free(decoder);
+            return is_whole;
+        }
+        memset(walker->retired, 0, walker->tables->processes->len * sizeof *walker->retired);
+        nskipped = nbefore;
+    }
+    tr_decoder_seek(decoder, nskipped, walker->retired);
+    return take_all(walk, decoder, has_accesses);
 }
 
 static bool walk_trace(struct tr_trace *trace, const struct tf_selection *selection,
                        const struct tf_observer *observer, bool selected_only, GError **error)
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
-    g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len);
-    g_autofree bool *reps_selected = g_new0(bool, tables->threads->len);
-    struct walk walk = { .tables = tables,
-                         .selection = selection,
-                         .observer = observer,
-                         .selected_only = selected_only,
-                         .judges = tf_selection_cuts(selection),
-                         .retired = retired,
-                         .reps_selected = reps_selected,
-                         .now.selected = true };
+    g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len + 1);
+    g_autofree bool *reps_selected = g_new0(bool, tables->threads->len + 1);
+    struct walk walk = { trace, .walker = { tables, selection, observer, selected_only,
+                                            .retired = retired, .reps_selected = reps_selected,
+                                            .now.times = 1, .selectors_admit = true } };
+    struct tf_walker *walker = &walk.walker;
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
-        walk.stacks = tf_stacks_new(selection->functions, selection->wanted, observer, retired);
-    walk.cuts = walk.judges || walk.stacks;
-    walk.only_stacks = walk.stacks && !selection->code && !selection->selectors;
-    walk.starts_at_window = tf_selection_seeks(selection) && !walk.stacks &&
-                            !selection->selectors && !observer->needs_marks;
+        walker->stacks = tf_stacks_new(selection->functions, selection->wanted, observer, retired);
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
         if (selector->rewind)
             selector->rewind(selector);
-    bool done = show_all(&walk, trace, error);
-    tf_stacks_free(walk.stacks);
-    return done;
+    walk.memo = tf_memo_new(walker);
+    bool is_whole = take_trace(&walk);
+    tf_memo_free(walk.memo);
+    tf_stacks_free(walker->stacks);
+    if (selection->nlost)
+        *selection->nlost = MAX(*selection->nlost, walker->nlost);
+    if (!is_whole)
+        return tf_fail(error, "offset %" PRIu64 ": %s", walk.cause.offset, walk.cause.text);
+    return !walker->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_NESTING);
 }
 
 bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,

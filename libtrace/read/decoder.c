@@ -21,7 +21,6 @@ struct tr_decoder {
     bool failed;
     struct tr_error error;
     struct tr_paths paths;
-    uint32_t ndictionaries;
     struct tr_successors *successors;
     struct tr_cutter cutter; /* for format 1 */
     struct tr_counter *counter;
@@ -104,6 +103,11 @@ void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *ret
     decoder->next_chunk = decoder->nskipped = nchunks;
 }
 
+void tr_decoder_end_after(struct tr_decoder *decoder, uint32_t nchunks)
+{
+    decoder->end_chunk = MIN(decoder->end_chunk, nchunks);
+}
+
 void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process)
 {
     while (decoder->end_chunk &&
@@ -136,7 +140,6 @@ static bool prepare_dictionary(struct tr_decoder *decoder, uint32_t chunk)
         return true;
     tr_paths_empty(&decoder->paths);
     tr_successors_forget(decoder->successors);
-    decoder->ndictionaries++;
     for (; start < chunk; start++)
         if (!read_parts(decoder, start, TR_ROLE(TR_MEMBER_PATHS)) || !add_paths(decoder))
             return false;
@@ -153,6 +156,14 @@ static bool read_items(struct tr_decoder *decoder, uint32_t chunk, unsigned role
                                                   decoder->parts.sequence, decoder->items));
 }
 
+static bool empties_dictionary(const struct tr_decoder *decoder, uint32_t chunk)
+{
+    if (decoder->chunks->records->version == 1)
+        return decoder->paths.rows->len >= TR_MAX_PATHS;
+    return chunk < decoder->chunks->list->len &&
+           tr_chunk_at(decoder->chunks, chunk)->dictionary_start == chunk;
+}
+
 /* Format 1 has no paths, so its steps are cut into some here. */
 static bool read_items_of_format_1(struct tr_decoder *decoder, uint32_t chunk, unsigned roles)
 {
@@ -163,9 +174,7 @@ static bool read_items_of_format_1(struct tr_decoder *decoder, uint32_t chunk, u
         tr_cutter_init(cutter, &decoder->paths, TR_MAX_CHUNK_STEPS + 1, UINT64_MAX);
         cutter->max_npaths = UINT32_MAX;
     }
-    bool empties = decoder->paths.rows->len >= TR_MAX_PATHS;
-    decoder->ndictionaries += empties;
-    tr_cutter_start_chunk(cutter, empties);
+    tr_cutter_start_chunk(cutter, empties_dictionary(decoder, chunk));
     g_autofree struct tr_step_decoder *steps = tr_step_decoder_new(decoder->parts.sequence);
     for (size_t left = decoder->parts.sums.nsteps, n; left && !cutter->error; left -= n) {
         if (!check(decoder,
@@ -264,7 +273,7 @@ enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_item
     if (result == TR_DECODE_STEPS)
         *items = (struct tr_items){ &g_array_index(decoder->items, tr_item, decoder->next_item),
                                     decoder->items->len - decoder->next_item, &decoder->paths,
-                                    decoder->ndictionaries };
+                                    empties_dictionary(decoder, decoder->next_chunk) };
     return result;
 }
 

@@ -25,7 +25,7 @@ struct tr_items {
     const tr_item *items;
     size_t nitems;
     const struct tr_paths *paths;
-    uint32_t dictionary; /* changes when the numbers of paths start again */
+    bool end_dictionary; /* the next chunk starts the numbers of paths again */
 };
 
 enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
@@ -42,6 +42,8 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
  * nothing tells which frames, handlers and regions are open.
  */
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired);
+/* Before the first batch: leaves out all but the first `nchunks` chunks. */
+void tr_decoder_end_after(struct tr_decoder *decoder, uint32_t nchunks);
 /* Before the first batch: leaves out the chunks after the last in which this process ran. */
 void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process);
 /*
