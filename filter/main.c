@@ -40,9 +40,11 @@ static bool write_one(const struct tf_options *options, struct tf_output *output
     profile->diff = diff;
     say_warnings(profile);
     output->all_processes = profile->selection.process == TR_NONE;
-    bool done = options->report->write(profile, output, error) &&
-                tf_output_file_commit(file, error) &&
-                (!diff || tf_diff_judge(diff, options, error));
+    bool done = options->report->write(profile, output, error) && tf_output_file_commit(file, error);
+    g_autofree char *lost = tf_profile_take_lost(profile);
+    if (lost)
+        tr_say("warning: %s", lost);
+    done = done && (!diff || tf_diff_judge(diff, options, error));
     tf_diff_free(diff);
     return done;
 }

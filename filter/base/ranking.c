@@ -21,3 +21,17 @@ void tf_ranking_sort(GArray *ranking)
 {
     g_array_sort(ranking, by_cost_then_address); /* GLib's sort is stable */
 }
+
+void tf_shortlist_add(struct tf_shortlist *shortlist, struct tf_rank rank)
+{
+    GArray *ranking = shortlist->ranking;
+    shortlist->nadded++;
+    if (rank.cost < shortlist->least_cost)
+        return;
+    tf_ranking_add(ranking, rank);
+    if (ranking->len / 2 <= shortlist->limit)
+        return;
+    tf_ranking_sort(ranking);
+    shortlist->least_cost = tf_rank_at(ranking, shortlist->limit)->cost;
+    g_array_set_size(ranking, shortlist->limit);
+}

@@ -4,6 +4,8 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "libtrace/read/process_sums.h"
+
 #define PAGE_NBYTES 4096
 /* Each look-alike of the entry point costs a pass over the process's instructions. */
 #define MAX_ENTRY_TRIES 64
@@ -78,23 +80,40 @@ static bool ran_entry_point(const struct program *program, const GPtrArray *insn
     return false;
 }
 
-static bool *match_processes(const struct program *program, const struct tr_tables *tables)
-{
-    g_autoptr(GPtrArray) processes =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    while (processes->len < tables->processes->len)
-        g_ptr_array_add(processes, g_ptr_array_new());
-    for (uint32_t i = 0; i < tables->insns->len; i++)
-        g_ptr_array_add(processes->pdata[tr_insn_at(tables, i)->process],
-                        (void *)tr_insn_at(tables, i));
+struct process_code {
+    const struct tr_tables *tables;
+    GHashTable *blocks;
+    GPtrArray *insns; /* one that several blocks hold may come more than once */
+};
 
-    bool *matches = g_new(bool, processes->len);
-    for (guint i = 0; i < processes->len; i++) {
-        const GPtrArray *insns = processes->pdata[i];
-        matches[i] =
+static void add_block(const struct tr_block_sum *sum, void *data)
+{
+    const struct process_code *code = data;
+    const struct tr_block *block = tr_block_at(code->tables, sum->block);
+    if (g_hash_table_add(code->blocks, (void *)block))
+        for (uint32_t i = 0; i < block->length; i++)
+            g_ptr_array_add(code->insns,
+                            (void *)tr_insn_at(code->tables, tr_block_insns(code->tables, block)[i]));
+}
+
+static bool *match_processes(const struct program *program, struct tr_trace *trace, GError **error)
+{
+    const struct tr_tables *tables = tr_trace_tables(trace);
+    g_autofree bool *matches = g_new(bool, tables->processes->len + 1);
+    for (uint32_t process = 0; process < tables->processes->len; process++) {
+        g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
+        g_autoptr(GPtrArray) insns = g_ptr_array_new();
+        struct process_code code = { tables, blocks, insns };
+        struct tr_error cause;
+        if (!tr_trace_visit_sums(trace, process, &(struct tr_sums_visitor){ add_block, .data = &code },
+                                 &cause)) {
+            (void)tf_fail_reading(error, cause);
+            return NULL;
+        }
+        matches[process] =
             insns->len && (ran_nothing_else(program, insns) || ran_entry_point(program, insns));
     }
-    return matches;
+    return g_steal_pointer(&matches);
 }
 
 /* The segments point into `file`. */
@@ -118,7 +137,7 @@ static bool read_program(struct program *program, char *file, size_t nbytes)
     return program->segments->len > 0;
 }
 
-bool *tf_elf_match(const struct tr_tables *tables, const char *path, GError **error)
+bool *tf_elf_match(struct tr_trace *trace, const char *path, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     if (!file)
@@ -126,7 +145,7 @@ bool *tf_elf_match(const struct tr_tables *tables, const char *path, GError **er
     g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(struct segment));
     struct program program = { .segments = segments };
     if (read_program(&program, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
-        return match_processes(&program, tables);
+        return match_processes(&program, trace, error);
     (void)tf_fail(error, "%s is not an ELF program", path);
     return NULL;
 }

@@ -4,13 +4,13 @@
 #define FILTER_NAMES_ELF_MATCH_H
 
 #include "filter/base/failure.h"
-#include "libtrace/format/tables.h"
+#include "libtrace/read/reader.h"
 
 /*
  * Whether each process ran the file at `path`: at some load address, all its instructions are the
  * file's. If it ran the file's entry point, those outside the file's code may be libraries'.
  * Indexed by process, for the caller to free. NULL on failure.
  */
-bool *tf_elf_match(const struct tr_tables *tables, const char *path, GError **error);
+bool *tf_elf_match(struct tr_trace *trace, const char *path, GError **error);
 
 #endif

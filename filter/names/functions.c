@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/hash.h"
+
 #define CALL_RELATIVE 0xe8
 #define CALL_RELATIVE_NBYTES 5
 
@@ -65,9 +67,11 @@ static uint32_t *find_first_modules(const struct tr_tables *tables)
     return files;
 }
 
-static void *target_key(uint32_t process, uint64_t vaddr)
+/* Code that processes share has no process, but a direct call stays in its module. */
+static void *target_key(const struct tr_insn *insn, uint64_t vaddr)
 {
-    return GSIZE_TO_POINTER(vaddr ^ (uint64_t)process << 47);
+    uint64_t home = insn->process == TR_NONE ? ~(uint64_t)insn->module : insn->process;
+    return GSIZE_TO_POINTER(vaddr ^ tr_hash_mix(0, home));
 }
 
 /* A call to the very next instruction only fetches its address. */
@@ -81,7 +85,7 @@ static void note_target(GHashTable *targets, const struct tr_insn *insn)
     uint64_t target = insn->vaddr + insn->nbytes + (uint64_t)GINT32_FROM_LE(distance);
     if (distance)
         g_hash_table_add(targets,
-                         target_key(insn->process, insn->bits == 64 ? target : (uint32_t)target));
+                         target_key(insn, insn->bits == 64 ? target : (uint32_t)target));
 }
 
 /* Where ".cold" or ".cold.N" ends a name, or NULL. */
@@ -141,7 +145,7 @@ static void find_owner(struct owner_search *search, uint32_t number)
             symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
     }
     if (owner->is_fragment && (covering == TR_NONE || owner->is_start) &&
-        g_hash_table_contains(search->targets, target_key(insn->process, insn->vaddr))) {
+        g_hash_table_contains(search->targets, target_key(insn, insn->vaddr))) {
         if (covering == TR_NONE)
             owner->function = tf_functions_starting_at(functions, number);
         owner->is_start = true;

@@ -51,11 +51,15 @@ struct tf_table *tf_table_begin(const struct tf_output *output, const struct tf_
     return table;
 }
 
+uint64_t tf_table_max_rows(const struct tf_output *output)
+{
+    return output->top ? output->top : formats[output->format]->default_top;
+}
+
 bool tf_table_has_room(const struct tf_table *table)
 {
     const struct tf_output *output = table->printer.output;
-    uint64_t top = output->top ? output->top : table->format->default_top;
-    return table->printer.nrows < top && !ferror(output->file);
+    return table->printer.nrows < tf_table_max_rows(output) && !ferror(output->file);
 }
 
 void tf_table_add(struct tf_table *table, json_t *cell)

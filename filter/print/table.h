@@ -24,6 +24,7 @@ struct tf_table;
 
 /* Borrows both. A NULL key ends `columns`. */
 struct tf_table *tf_table_begin(const struct tf_output *output, const struct tf_column *columns);
+uint64_t tf_table_max_rows(const struct tf_output *output);
 /* Whether another row would be shown. Ask before making one. */
 bool tf_table_has_room(const struct tf_table *table);
 /* Takes the cell for the next column, shown or not. The last column's completes the row. */

@@ -1,46 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "basic_blocks.h"
 
-/*
- * The first instruction seen to follow another, and how often it did. One is enough: where a
- * second exists, neither follows every time.
- */
-struct follower {
-    uint32_t insn;
-    uint64_t count;
-};
-
-static void follow(struct follower *follower, uint32_t insn, uint64_t count)
-{
-    if (follower->count == 0)
-        follower->insn = insn;
-    if (follower->insn == insn)
-        follower->count += count;
-}
-
-static struct follower *find_followers(const struct tf_counts *counts)
-{
-    const struct tr_tables *tables = counts->tables;
-    struct follower *followers = g_new0(struct follower, tables->insns->len);
-    for (uint32_t number = 0; number < tables->blocks->len; number++) {
-        const struct tr_block *block = tr_block_at(tables, number);
-        const uint32_t *insns = tr_block_insns(tables, block);
-        for (uint32_t i = 1; i < block->length; i++)
-            follow(&followers[insns[i - 1]], insns[i], counts->blocks[number].executions);
-    }
-    for (guint i = 0; i < counts->fallthroughs->len; i++) {
-        const struct tr_fallthrough *fallthrough =
-            &g_array_index(counts->fallthroughs, struct tr_fallthrough, i);
-        const struct tr_block *from = tr_block_at(tables, fallthrough->from);
-        uint32_t last = tr_block_insns(tables, from)[from->length - 1];
-        follow(&followers[last], tr_block_insns(tables, tr_block_at(tables, fallthrough->to))[0],
-               fallthrough->count);
-    }
-    return followers;
-}
-
 static bool shares_basic_block(const struct tf_counts *counts, uint32_t insn,
-                               const struct follower *follower)
+                               const struct tf_follower *follower)
 {
     const struct tr_insn *a = tr_insn_at(counts->tables, insn);
     const struct tr_insn *b = tr_insn_at(counts->tables, follower->insn);
@@ -52,11 +14,10 @@ static bool shares_basic_block(const struct tf_counts *counts, uint32_t insn,
 /* Fills `next`. Returns, by instruction, whether it continues a basic block. */
 static bool *link_insns(const struct tf_counts *counts, uint32_t *next)
 {
-    uint32_t ninsns = counts->tables->insns->len;
-    g_autofree struct follower *followers = find_followers(counts);
-    bool *continues = g_new0(bool, ninsns);
-    for (uint32_t insn = 0; insn < ninsns; insn++) {
-        const struct follower *follower = &followers[insn];
+    bool *continues = g_new0(bool, counts->tables->insns->len);
+    for (guint i = 0; i < counts->ran->len; i++) {
+        uint32_t insn = tf_counts_ran_at(counts, i);
+        const struct tf_follower *follower = &counts->followers[insn];
         /* Only forged sums give an instruction two predecessors, but it must not count twice. */
         bool linked = shares_basic_block(counts, insn, follower) && !continues[follower->insn];
         next[insn] = linked ? follower->insn : TR_NONE;
@@ -80,8 +41,9 @@ tf_basic_blocks *tf_basic_blocks_new(const struct tf_counts *counts)
     basic_blocks->list = g_array_new(FALSE, FALSE, sizeof(struct tf_basic_block));
     basic_blocks->next = g_new(uint32_t, ninsns);
     g_autofree bool *continues = link_insns(counts, basic_blocks->next);
-    for (uint32_t insn = 0; insn < ninsns; insn++) {
-        if (counts->insns[insn] && !continues[insn]) {
+    for (guint i = 0; i < counts->ran->len; i++) {
+        uint32_t insn = tf_counts_ran_at(counts, i);
+        if (!continues[insn]) {
             struct tf_basic_block basic_block = basic_block_from(basic_blocks->next, insn);
             g_array_append_val(basic_blocks->list, basic_block);
         }

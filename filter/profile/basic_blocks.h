@@ -14,7 +14,7 @@ struct tf_basic_block {
 /* Each instruction that ran is in exactly one basic block. */
 typedef struct tf_basic_blocks {
     GArray *list;   /* struct tf_basic_block */
-    uint32_t *next; /* by instruction: the next in its basic block, or TR_NONE */
+    uint32_t *next; /* by instruction that ran: the next in its basic block, or TR_NONE */
 } tf_basic_blocks;
 
 tf_basic_blocks *tf_basic_blocks_new(const struct tf_counts *counts);

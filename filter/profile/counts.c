@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "counts.h"
 
-#include "common/pairs.h"
-#include "filter/walk/walk.h"
+#include "libtrace/read/process_sums.h"
+#include "recount.h"
 
-#define BATCH_NSTEPS (1U << 18)
+#define WORD_NBITS 64
 
 static void add_totals(struct tr_totals *sum, const struct tr_totals *part)
 {
@@ -13,8 +13,7 @@ static void add_totals(struct tr_totals *sum, const struct tr_totals *part)
     sum->rep_iterations += part->rep_iterations;
 }
 
-static void count_threads(struct tf_counts *counts, const struct tr_tally *tally,
-                          const struct tf_selection *selection)
+static void count_threads(struct tf_counts *counts, const struct tf_selection *selection)
 {
     const struct tr_tables *tables = counts->tables;
     counts->threads = g_new0(struct tr_totals, tables->threads->len);
@@ -22,142 +21,175 @@ static void count_threads(struct tf_counts *counts, const struct tr_tally *tally
     for (uint32_t thread = 0; thread < tables->threads->len; thread++) {
         if (!tf_selection_has_thread(selection, tables, thread))
             continue;
-        counts->threads[thread] = tr_tally_thread(tally, thread);
+        counts->threads[thread] = counts->recount
+                                      ? counts->recount->threads[thread]
+                                      : tr_tally_thread(tr_trace_tally(counts->trace), thread);
         add_totals(&counts->processes[tr_thread_at(tables, thread)->process],
                    &counts->threads[thread]);
         add_totals(&counts->totals, &counts->threads[thread]);
     }
 }
 
-static void count_blocks(struct tf_counts *counts, const struct tr_tally *tally,
-                         const struct tf_selection *selection)
+static void follow(struct tf_counts *counts, uint32_t from, uint32_t to, uint64_t count)
+{
+    struct tf_follower *follower = &counts->followers[from];
+    if (!counts->insns[from])
+        return;
+    if (follower->count == 0)
+        follower->insn = to;
+    if (follower->insn == to)
+        follower->count += count;
+}
+
+static void add_run(struct tf_counts *counts, const uint32_t *insns, uint32_t ninsns,
+                    struct tr_block_count count)
+{
+    if (!count.executions)
+        return;
+    for (uint32_t i = 0; i < ninsns; i++) {
+        counts->insns[insns[i]] += count.executions;
+        counts->has_run[insns[i] / WORD_NBITS] |= UINT64_C(1) << insns[i] % WORD_NBITS;
+        if (i + 1 < ninsns)
+            follow(counts, insns[i], insns[i + 1], count.executions);
+    }
+    if (count.taken)
+        counts->taken[insns[ninsns - 1]] += count.taken;
+}
+
+static void add_block(struct tf_counts *counts, uint32_t number, struct tr_block_count count)
+{
+    const struct tr_block *block = tr_block_at(counts->tables, number);
+    add_run(counts, tr_block_insns(counts->tables, block), block->length, count);
+}
+
+static void add_fallthrough(struct tf_counts *counts, struct tr_fallthrough edge)
 {
     const struct tr_tables *tables = counts->tables;
-    counts->blocks = g_new0(struct tr_block_count, tables->blocks->len);
-    counts->insns = g_new0(uint64_t, tables->insns->len);
-    for (uint32_t number = 0; number < tables->blocks->len; number++) {
-        const struct tr_block *block = tr_block_at(tables, number);
-        const uint32_t *insns = tr_block_insns(tables, block);
-        if (!tf_selection_has_process(selection, tr_insn_at(tables, insns[0])->process))
-            continue;
-        counts->blocks[number] = tr_tally_block(tally, number);
-        for (uint32_t i = 0; i < block->length; i++)
-            counts->insns[insns[i]] += counts->blocks[number].executions;
+    const struct tr_block *from = tr_block_at(tables, edge.from);
+    follow(counts, tr_block_insns(tables, from)[from->length - 1],
+           tr_block_insns(tables, tr_block_at(tables, edge.to))[0], edge.count);
+}
+
+static void add_tally(struct tf_counts *counts)
+{
+    const struct tr_tally *tally = tr_trace_tally(counts->trace);
+    for (uint32_t block = 0; block < counts->tables->blocks->len; block++)
+        add_block(counts, block, tr_tally_block(tally, block));
+    const GArray *edges = tr_tally_fallthroughs(tally);
+    for (guint i = 0; i < edges->len; i++)
+        add_fallthrough(counts, g_array_index(edges, struct tr_fallthrough, i));
+}
+
+static void add_block_sum(const struct tr_block_sum *sum, void *counts)
+{
+    add_block(counts, sum->block, (struct tr_block_count){ sum->executions, sum->taken });
+}
+
+static void add_edge_sum(const struct tr_edge_sum *sum, void *counts)
+{
+    add_fallthrough(counts, (struct tr_fallthrough){ sum->from, sum->to, sum->count });
+}
+
+static void add_recount(struct tf_counts *counts, const struct tf_recount *recount)
+{
+    size_t nruns;
+    const struct tf_run *runs = tf_recount_runs(recount, counts->process, &nruns);
+    for (const struct tf_run *run = runs; run < runs + nruns; run++)
+        if (run->from == TR_NONE)
+            add_run(counts, run->insns, run->ninsns, run->count);
+    for (const struct tf_run *run = runs; run < runs + nruns; run++)
+        if (run->from != TR_NONE)
+            follow(counts, run->from, run->insns[0], run->count.executions);
+}
+
+static void list_ran(struct tf_counts *counts)
+{
+    for (uint32_t word = 0; word <= counts->tables->insns->len / WORD_NBITS; word++) {
+        for (uint64_t *bits = &counts->has_run[word]; *bits; *bits &= *bits - 1) {
+            uint32_t insn = word * WORD_NBITS + __builtin_ctzll(*bits);
+            g_array_append_val(counts->ran, insn);
+        }
     }
 }
 
-static void count_fallthroughs(struct tf_counts *counts, const struct tr_tally *tally)
+/* Of `counts->process`, which all count 0 so far. */
+static bool count_insns(struct tf_counts *counts, const struct tf_recount *recount, GError **error)
 {
-    counts->fallthroughs = tr_tally_fallthroughs(tally);
-    struct tr_fallthrough *fallthroughs = (struct tr_fallthrough *)counts->fallthroughs->data;
-    guint nkept = 0;
-    for (guint i = 0; i < counts->fallthroughs->len; i++)
-        if (counts->blocks[fallthroughs[i].from].executions)
-            fallthroughs[nkept++] = fallthroughs[i];
-    g_array_set_size(counts->fallthroughs, nkept);
-}
-
-static struct tf_counts *from_tally(const struct tr_tables *tables, const struct tr_tally *tally,
-                                    const struct tf_selection *selection)
-{
-    struct tf_counts *counts = g_new0(struct tf_counts, 1);
-    counts->tables = tables;
-    count_threads(counts, tally, selection);
-    count_blocks(counts, tally, selection);
-    count_fallthroughs(counts, tally);
-    return counts;
-}
-
-/* Each call on a tally has a fixed cost, so steps go in by the batch. */
-struct recount {
-    struct tr_tables *tables;
-    struct tr_tally *tally;
-    struct tr_pairs parts; /* of blocks, by their `first` and `length` */
-    uint32_t nwhole_blocks;
-    tr_step *steps;
-    size_t nsteps;
-    bool diverted; /* the last step added was a TR_STEP_DIVERT */
-};
-
-static void flush(struct recount *recount)
-{
-    tr_tally_add(recount->tally, recount->steps, recount->nsteps);
-    recount->nsteps = 0;
-}
-
-/* Part of a block becomes a block of its own. */
-static tr_step step_of_block(struct recount *recount, const struct tf_walk_event *event)
-{
-    const struct tr_block *whole = tr_block_at(recount->tables, tr_step_operand(event->step));
-    if (event->ninsns == whole->length)
-        return event->step;
-    struct tr_block part = { whole->first + event->offset, event->ninsns };
-    uint32_t number =
-        recount->nwhole_blocks + tr_pairs_number(&recount->parts, part.first, part.length);
-    if (number == recount->tables->blocks->len)
-        g_array_append_val(recount->tables->blocks, part);
-    return tr_step_make(tr_step_kind(event->step), number);
-}
-
-static bool recount_event(const struct tf_walk_event *event, void *data)
-{
-    struct recount *recount = data;
-    tr_step step = event->step;
-    bool diverts = !event->selected && event->ninsns; /* no basic block may span what is left out */
-    if ((diverts && recount->diverted) || (!event->selected && tr_step_kind(step) == TR_STEP_REPS))
-        return true;
-    if (diverts)
-        step = tr_step_make(TR_STEP_DIVERT, 0);
-    else if (event->insns)
-        step = step_of_block(recount, event);
-    recount->diverted = diverts;
-    recount->steps[recount->nsteps++] = step;
-    if (recount->nsteps == BATCH_NSTEPS)
-        flush(recount);
+    struct tr_sums_visitor visitor = { add_block_sum, add_edge_sum, counts };
+    struct tr_error cause;
+    if (recount)
+        add_recount(counts, recount);
+    else if (counts->process == TR_NONE || counts->tables->processes->len == 1)
+        add_tally(counts);
+    else if (!tr_trace_visit_sums(counts->trace, counts->process, &visitor, &cause))
+        return tf_fail_reading(error, cause);
+    list_ran(counts);
     return true;
 }
 
-static struct tf_counts *from_walk(struct tr_trace *trace, const struct tf_selection *selection,
-                                   GError **error)
+static struct tf_counts *new_zeros(struct tr_trace *trace, uint32_t process)
 {
-    struct tr_tables *tables = g_memdup2(tr_trace_tables(trace), sizeof *tables);
-    tables->blocks = g_array_copy(tables->blocks);
-    struct recount recount = { .tables = tables,
-                               .tally = tr_tally_new(tables),
-                               .nwhole_blocks = tables->blocks->len,
-                               .steps = g_new(tr_step, BATCH_NSTEPS) };
-    tr_pairs_init(&recount.parts, sizeof(struct tr_pair));
-    struct tf_observer observer = { .visit = recount_event, .data = &recount };
-    bool done = tf_observe(trace, selection, &observer, error);
-    flush(&recount);
-    struct tf_counts *counts = from_tally(tables, recount.tally, selection);
-    counts->own_tables = tables;
-    tr_pairs_clear(&recount.parts);
-    g_free(recount.steps);
-    tr_tally_free(recount.tally);
-    if (!done)
-        g_clear_pointer(&counts, tf_counts_free);
-    return counts;
+    const struct tr_tables *tables = tr_trace_tables(trace);
+    struct tf_counts counts = { tables,
+                                process,
+                                .insns = g_new0(uint64_t, tables->insns->len),
+                                .taken = g_new0(uint64_t, tables->insns->len),
+                                .followers = g_new0(struct tf_follower, tables->insns->len),
+                                .ran = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                .trace = trace,
+                                .has_run = g_new0(uint64_t, tables->insns->len / WORD_NBITS + 1) };
+    return g_memdup2(&counts, sizeof counts);
 }
 
 struct tf_counts *tf_counts_new(struct tr_trace *trace, const struct tf_selection *selection,
                                 bool verify, GError **error)
 {
-    if (verify || tf_selection_needs_walk(selection))
-        return from_walk(trace, selection, error);
-    return from_tally(tr_trace_tables(trace), tr_trace_tally(trace), selection);
+    g_autoptr(tf_counts) counts = new_zeros(trace, selection->process);
+    if ((verify || tf_selection_needs_walk(selection)) &&
+        !(counts->recount = tf_recount_new(trace, selection, error)))
+        return NULL;
+    count_threads(counts, selection);
+    return count_insns(counts, counts->recount, error) ? g_steal_pointer(&counts) : NULL;
+}
+
+static void zero(struct tf_counts *counts)
+{
+    for (guint i = 0; i < counts->ran->len; i++) {
+        uint32_t insn = tf_counts_ran_at(counts, i);
+        counts->insns[insn] = counts->taken[insn] = counts->followers[insn].count = 0;
+    }
+    g_array_set_size(counts->ran, 0);
+}
+
+bool tf_counts_each_process(const struct tf_counts *counts, tf_process_visitor *visit, void *data,
+                            GError **error)
+{
+    if (counts->process != TR_NONE) {
+        visit(counts, data);
+        return true;
+    }
+    g_autoptr(tf_counts) one = new_zeros(counts->trace, 0);
+    for (; one->process < counts->tables->processes->len; one->process++) {
+        if (!counts->processes[one->process].logged)
+            continue;
+        zero(one);
+        if (!count_insns(one, counts->recount, error))
+            return false;
+        visit(one, data);
+    }
+    return true;
 }
 
 void tf_counts_free(struct tf_counts *counts)
 {
     if (!counts)
         return;
-    if (counts->own_tables)
-        g_array_unref(counts->own_tables->blocks);
-    g_free(counts->own_tables);
+    tf_recount_free(counts->recount);
+    g_free(counts->has_run);
     g_free(counts->insns);
-    g_free(counts->blocks);
-    g_array_unref(counts->fallthroughs);
+    g_free(counts->taken);
+    g_free(counts->followers);
+    g_array_unref(counts->ran);
     g_free(counts->threads);
     g_free(counts->processes);
     g_free(counts);

@@ -8,7 +8,7 @@
 
 /* An address that ran, however often its code was rewritten. */
 struct address_count {
-    uint32_t process, module;
+    uint32_t module;
     uint64_t address, count;
     uint32_t owner;
 };
@@ -16,8 +16,6 @@ struct address_count {
 static int by_address(const void *left, const void *right)
 {
     const struct address_count *a = left, *b = right;
-    if (a->process != b->process)
-        return tf_compare(a->process, b->process);
     if (a->module != b->module)
         return tf_compare(a->module, b->module);
     return tf_compare(a->address, b->address);
@@ -36,17 +34,15 @@ static void merge_rewritten(GArray *rows)
     g_array_set_size(rows, nkept);
 }
 
-static GArray *count_addresses(const tf_profile *profile)
+static GArray *count_addresses(const tf_profile *profile, const struct tf_counts *counts)
 {
-    const struct tr_tables *tables = profile->tables;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct address_count));
-    for (uint32_t number = 0; number < tables->insns->len; number++) {
-        const struct tr_insn *insn = tr_insn_at(tables, number);
-        struct address_count row = { insn->process, insn->module, tf_insn_address(tables, insn),
-                                     profile->counts->insns[number],
-                                     tf_insn_symbol(profile->names, number) };
-        if (row.count)
-            g_array_append_val(rows, row);
+    for (guint i = 0; i < counts->ran->len; i++) {
+        uint32_t number = tf_counts_ran_at(counts, i);
+        const struct tr_insn *insn = tr_insn_at(profile->tables, number);
+        struct address_count row = { insn->module, tf_insn_address(profile->tables, insn),
+                                     counts->insns[number], tf_insn_symbol(profile->names, number) };
+        g_array_append_val(rows, row);
     }
     g_array_sort(rows, by_address);
     merge_rewritten(rows);
@@ -72,31 +68,44 @@ static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const G
     const struct tr_symbol *symbol = tr_symbol_at(tables, number);
     if (symbol->kind == TR_SYMBOL_STUB)
         return;
-    struct address_count key = { .process = process,
-                                 .module = symbol->module,
+    struct address_count key = { .module = symbol->module,
                                  .address = symbol->address };
     const struct address_count *row = bsearch(&key, rows->data, rows->len, sizeof key, by_address);
     tf_ranking_add(ranking,
-                   (struct tf_rank){ row ? row->count : 0, symbol->address, number, process });
+                   (struct tf_rank){ row ? row->count : 0, symbol->address, number, .process = process });
+}
+
+struct label_search {
+    const tf_profile *profile;
+    GArray *ranking;
+    const uint32_t *next;
+    uint32_t *done_in; /* by symbol: a process plus 1 */
+    uint64_t nvisited;
+};
+
+static void rank_process(const struct tf_counts *counts, void *data)
+{
+    struct label_search *search = data;
+    g_autoptr(GArray) rows = count_addresses(search->profile, counts);
+    for (guint i = 0; i < rows->len && search->nvisited <= MAX_NROWS; i++) {
+        uint32_t symbol = g_array_index(rows, struct address_count, i).owner;
+        if (symbol == TR_NONE || search->done_in[symbol] == counts->process + 1)
+            continue;
+        search->done_in[symbol] = counts->process + 1;
+        for (; symbol != TR_NONE; symbol = search->next[symbol], search->nvisited++)
+            rank_symbol(search->ranking, counts->tables, rows, counts->process, symbol);
+    }
 }
 
 GArray *tf_labels_rank(const tf_profile *profile, GError **error)
 {
-    const struct tr_tables *tables = profile->tables;
-    g_autoptr(GArray) rows = count_addresses(profile);
-    g_autofree uint32_t *next = link_symbols(tables);
-    g_autofree uint32_t *done_in = g_new0(uint32_t, tables->symbols->len); /* process + 1 */
+    g_autofree uint32_t *next = link_symbols(profile->tables);
+    g_autofree uint32_t *done_in = g_new0(uint32_t, profile->tables->symbols->len);
     g_autoptr(GArray) ranking = tf_ranking_new();
-    uint64_t nvisited = 0;
-    for (guint i = 0; i < rows->len && nvisited <= MAX_NROWS; i++) {
-        const struct address_count *row = &g_array_index(rows, struct address_count, i);
-        if (row->owner == TR_NONE || done_in[row->owner] == row->process + 1)
-            continue;
-        done_in[row->owner] = row->process + 1;
-        for (uint32_t symbol = row->owner; symbol != TR_NONE; symbol = next[symbol], nvisited++)
-            rank_symbol(ranking, tables, rows, row->process, symbol);
-    }
-    if (nvisited > MAX_NROWS) {
+    struct label_search search = { profile, ranking, next, .done_in = done_in };
+    if (!tf_counts_each_process(profile->counts, rank_process, &search, error))
+        return NULL;
+    if (search.nvisited > MAX_NROWS) {
         (void)tf_fail(error, "more than %u labels; choose one process with --space N", MAX_NROWS);
         return NULL;
     }
@@ -104,20 +113,29 @@ GArray *tf_labels_rank(const tf_profile *profile, GError **error)
     return g_steal_pointer(&ranking);
 }
 
-/* Marks the modules that ran, or only those that were their process's program. */
-static bool mark_modules(const tf_profile *profile, bool programs_only, bool *marked)
+/* Marks the modules that ran. With `programs`, only those that have one of these paths. */
+static bool mark_modules(const tf_profile *profile, GHashTable *programs, bool *marked)
 {
     const struct tr_tables *tables = profile->tables;
     bool any = false;
-    for (uint32_t number = 0; number < tables->insns->len; number++) {
-        const struct tr_insn *insn = tr_insn_at(tables, number);
-        if (!profile->counts->insns[number] || insn->module == TR_NONE || marked[insn->module])
-            continue;
-        const char *program = tf_process_program(&profile->processes[insn->process]);
-        if (!programs_only || g_strcmp0(program, tr_module_at(tables, insn->module)->path) == 0)
-            any = marked[insn->module] = true;
+    for (guint i = 0; i < profile->counts->ran->len; i++) {
+        uint32_t module = tr_insn_at(tables, tf_counts_ran_at(profile->counts, i))->module;
+        if (module != TR_NONE && !marked[module] &&
+            (!programs || g_hash_table_contains(programs, tr_module_at(tables, module)->path)))
+            any = marked[module] = true;
     }
     return any;
+}
+
+static GHashTable *list_programs(const tf_profile *profile)
+{
+    GHashTable *programs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t process = 0; process < profile->tables->processes->len; process++) {
+        const char *program = tf_process_program(&profile->processes[process]);
+        if (program && profile->counts->processes[process].logged)
+            g_hash_table_add(programs, (char *)program);
+    }
+    return programs;
 }
 
 /* `_start` and `main` are often untyped symbols, and the linker adds labels of its own. */
@@ -131,8 +149,9 @@ enum tf_labels_kept tf_labels_kept(const tf_profile *profile)
 {
     const struct tr_tables *tables = profile->tables;
     g_autofree bool *judged = g_new0(bool, tables->modules->len);
-    if (!mark_modules(profile, true, judged))
-        mark_modules(profile, false, judged);
+    g_autoptr(GHashTable) programs = list_programs(profile);
+    if (!mark_modules(profile, programs, judged))
+        mark_modules(profile, NULL, judged);
     for (uint32_t module = 0; module < tables->modules->len; module++)
         if (judged[module] && tr_module_at(tables, module)->has_dot_labels)
             return TF_LABELS_ALL;

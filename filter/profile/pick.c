@@ -72,7 +72,7 @@ static bool settle(const struct candidates *candidates, const char *reason)
 
 static bool pick_by_elf(struct candidates *candidates, const char *path, GError **error)
 {
-    g_autofree bool *runs_it = tf_elf_match(candidates->profile->tables, path, error);
+    g_autofree bool *runs_it = tf_elf_match(candidates->profile->trace, path, error);
     if (!runs_it)
         return false;
     struct candidates matches = { candidates->profile, candidates->nprocesses, runs_it };

@@ -129,6 +129,7 @@ static bool load(tf_profile *profile, GError **error)
     if (!read_trace(profile, error) || !tf_pick(profile, error))
         return false;
     profile->selection.walks_from_start = options->verify;
+    profile->selection.nlost = &profile->nlost;
     gather_warnings(profile);
     profile->names = tf_names_new(profile->tables);
     profile->functions = profile->selection.functions =
@@ -145,9 +146,11 @@ static bool load(tf_profile *profile, GError **error)
     profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);
     if (!profile->counts)
         return false;
-    profile->tables = profile->counts->tables;
     if (tf_selection_cuts(&profile->selection) && !tf_total(&profile->counts->totals))
         g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
+    char *lost = tf_profile_take_lost(profile);
+    if (lost)
+        g_ptr_array_add(profile->warnings, lost);
     return true;
 }
 
@@ -194,6 +197,23 @@ void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total)
 {
     if (!total && !profile->counts && tf_selection_cuts(&profile->selection))
         tr_say("warning: %s", empty_selection);
+}
+
+char *tf_profile_take_lost(tf_profile *profile)
+{
+    if (!profile->nlost || !profile->selection.nlost)
+        return NULL;
+    profile->selection.nlost = NULL;
+    uint64_t total = 0;
+    for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
+        struct tr_totals totals = tr_tally_thread(tr_trace_tally(profile->trace), thread);
+        if (tf_selection_has_thread(&profile->selection, profile->tables, thread))
+            total += tf_total(&totals);
+    }
+    g_autofree char *number = tf_grouped((int64_t)profile->nlost);
+    return g_strdup_printf("the program switched stacks in a way that could not be followed, so "
+                           "the callers of %s instructions (%.1f%% of the total) may be wrong",
+                           number, 100.0 * (double)profile->nlost / (double)total);
 }
 
 uint64_t tf_profile_number(const tf_profile *profile, const char *key)

@@ -13,12 +13,13 @@ typedef struct tf_profile {
     const char *path;
     int fd;
     struct tr_trace *trace;
-    const struct tr_tables *tables;    /* those of `counts`, once there are any */
+    const struct tr_tables *tables;
     struct tf_process_info *processes; /* by process */
     struct tf_selection selection;
     char *pick_note;     /* which of several processes was picked and why, or NULL */
     char *stopped;       /* why the trace is incomplete, or NULL */
     GPtrArray *warnings; /* char *: what whoever reads the counts must be told */
+    uint64_t nlost; /* see the selection's */
     struct tf_counts *counts;
     struct tf_names *names;
     struct tf_functions *functions;
@@ -39,6 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_profile, tf_profile_free)
 uint64_t tf_profile_number(const tf_profile *profile, const char *key);
 /* For a report with TF_REPORT_NO_COUNTS, once it knows how much was selected. */
 void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total);
+/* Once a walk has found call stacks that were lost: the warning, once. Otherwise NULL. */
+char *tf_profile_take_lost(tf_profile *profile);
 
 /* Both take "-" for standard input. The first is -1, with errno set, on failure. */
 int tf_open_input(const char *path);

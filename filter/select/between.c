@@ -79,26 +79,24 @@ static GArray *find_insns(const tf_profile *profile, const char *text)
     return found;
 }
 
-/* Of several matches, a function beats its stub, and the program a library. 0 is no match. */
+/* Of several matches, a function beats its stub, and the program a library. */
 static int merit(const tf_profile *profile, const bool *programs, uint32_t number)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, number);
-    if (!tf_selection_has_process(&profile->selection, insn->process))
-        return 0;
     if (insn->symbol != TR_NONE &&
         tr_symbol_at(profile->tables, insn->symbol)->kind == TR_SYMBOL_STUB)
         return 1 + (insn->module != TR_NONE && programs[insn->module]);
     return 3 + (insn->module != TR_NONE && programs[insn->module]);
 }
 
-static void keep_best(const tf_profile *profile, GArray *found)
+static void keep_best(const tf_profile *profile, const struct tf_counts *ran, GArray *found)
 {
     g_autofree bool *programs = tf_find_programs(profile->tables);
     uint32_t *insns = (uint32_t *)found->data;
     guint nkept = 0;
     int best = 1;
     for (guint i = 0; i < found->len; i++) {
-        int own = merit(profile, programs, insns[i]);
+        int own = ran->insns[insns[i]] ? merit(profile, programs, insns[i]) : 0;
         if (own > best)
             nkept = 0;
         best = MAX(best, own);
@@ -151,7 +149,11 @@ static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t 
     if (!text)
         return true;
     g_autoptr(GArray) found = find_insns(profile, text);
-    keep_best(profile, found);
+    struct tf_selection whole = { .process = profile->selection.process, .thread = TR_NONE };
+    g_autoptr(tf_counts) ran = tf_counts_new(profile->trace, &whole, false, error);
+    if (!ran)
+        return false;
+    keep_best(profile, ran, found);
     if (!found->len)
         return fail_unknown(profile, text, error);
     bound->insns = g_new0(bool, profile->tables->insns->len);

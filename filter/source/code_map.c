@@ -7,17 +7,6 @@
 #include "filter/base/ranking.h"
 #include "filter/names/traits.h"
 
-uint64_t *tf_count_taken(const struct tf_counts *counts)
-{
-    const struct tr_tables *tables = counts->tables;
-    uint64_t *taken = g_new0(uint64_t, tables->insns->len);
-    for (uint32_t number = 0; number < tables->blocks->len; number++) {
-        const struct tr_block *block = tr_block_at(tables, number);
-        taken[tr_block_insns(tables, block)[block->length - 1]] += counts->blocks[number].taken;
-    }
-    return taken;
-}
-
 static int compare_address(const struct tf_merged_insn *merged, uint32_t module, uint64_t address)
 {
     return merged->module != module ? tf_compare(merged->module, module)
@@ -36,12 +25,11 @@ static int by_identity(const void *left, const void *right)
 static void list_insns(tf_code_map *map)
 {
     const struct tr_tables *tables = map->profile->tables;
-    g_autofree uint64_t *taken = tf_count_taken(map->profile->counts);
     for (uint32_t row = 0; row < tables->insns->len; row++) {
         const struct tr_insn *insn = tr_insn_at(tables, row);
         struct tf_merged_insn merged = { .address = tf_insn_address(tables, insn),
                                          .count = map->profile->counts->insns[row],
-                                         .taken = taken[row],
+                                         .taken = map->profile->counts->taken[row],
                                          .module =
                                              tf_first_module(map->profile->functions, insn->module),
                                          .row = row,

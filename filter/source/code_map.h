@@ -43,9 +43,6 @@ struct tf_line tf_merged_line(tf_code_map *map, const struct tf_merged_insn *mer
 /* For reports that show zeros: warns if code may have run without being logged. */
 void tf_warn_of_zeros(tf_code_map *map);
 
-/* By instruction, for the caller to free: how often each conditional branch was taken. */
-uint64_t *tf_count_taken(const struct tf_counts *counts);
-
 static inline struct tf_merged_insn *tf_merged_at(const GArray *list, size_t index)
 {
     return &g_array_index(list, struct tf_merged_insn, index);

@@ -81,9 +81,9 @@ static void add_whole_block(tf_flow *flow, const struct tf_walk_event *event, ui
         pending->from = from;
         pending->nfrom = 0;
     }
-    pending->count++;
-    pending->ntaken += tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
-    pending->nfrom++;
+    pending->count += event->times;
+    pending->ntaken += tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN ? event->times : 0;
+    pending->nfrom += event->times;
 }
 
 static bool follow(const struct tf_walk_event *event, void *data)
@@ -97,9 +97,9 @@ static bool follow(const struct tf_walk_event *event, void *data)
     if (event->ninsns == block->length) {
         add_whole_block(flow, event, from);
     } else {
-        add_insns(flow, event->function, event->insns, event->ninsns, 1,
-                  tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN);
-        add_edge(flow, event->function, from, event->insns[0], 1);
+        add_insns(flow, event->function, event->insns, event->ninsns, event->times,
+                  tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN ? event->times : 0);
+        add_edge(flow, event->function, from, event->insns[0], event->times);
     }
     return true;
 }
@@ -112,7 +112,7 @@ tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer)
     flow->pending = g_new0(struct pending, map->profile->tables->blocks->len);
     tr_pairs_init(&flow->usages, sizeof(struct usage));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
-    *observer = (struct tf_observer){ .visit = follow, .needs_stacks = true, .data = flow };
+    *observer = (struct tf_observer){ .visit = follow, .needs_stacks = true, .takes_repeats = true, .data = flow };
     return flow;
 }
 

@@ -13,10 +13,11 @@ struct tf_window {
 
 /* A report group's own way to narrow all reports. Put it first in a struct of its state. */
 struct tf_selector {
-    /* Whether the event is selected. Sees the same events as an observer that needs marks. */
+    /*
+     * Whether the event is selected. The answer may change only at a mark or a lone step, or at the
+     * two events with instructions that follow one. It may be shown no others.
+     */
     bool (*admit)(struct tf_selector *selector, const struct tf_walk_event *event);
-    /* Optional: how many of the event's first instructions, 1 or more, would be judged alike. */
-    uint32_t (*prefix)(const struct tf_selector *selector, const struct tf_walk_event *event);
     /* Optional: called before each walk. */
     void (*rewind)(struct tf_selector *selector);
     void (*free)(struct tf_selector *selector);
@@ -30,8 +31,9 @@ struct tf_selection {
     bool *wanted;                   /* by function: one of these is on the stack */
     bool *code;                     /* by instruction; gaps do not pass */
     struct tf_window *windows;      /* by process */
-    bool walks_from_start;          /* never seeks, whatever the windows */
+    bool walks_from_start;          /* and takes each step by itself, to check the quick ways */
     struct tf_selector *selectors;
+    uint64_t *nlost; /* NULL, or gets how many instructions a walk could not place under callers */
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
 
@@ -58,11 +60,6 @@ static inline bool tf_selection_has_thread(const struct tf_selection *selection,
 static inline bool tf_selection_cuts(const struct tf_selection *selection)
 {
     return selection->wanted || selection->code || selection->windows || selection->selectors;
-}
-
-static inline bool tf_selection_seeks(const struct tf_selection *selection)
-{
-    return selection->windows && !selection->walks_from_start;
 }
 
 /* The stored sums tell processes apart, and nothing finer. */

@@ -2,8 +2,6 @@
 /* Takes each part of a trace in the quickest way that the observer and the selection allow. */
 #include "walk.h"
 
-#include <inttypes.h>
-
 #include "frames.h"
 #include "memo.h"
 
@@ -88,9 +86,9 @@ static enum tr_decode_result take_items(struct walk *walk, struct tr_decoder *de
     enum tr_decode_result result = tr_decoder_peek(decoder, &items, &walk->cause);
     if (result != TR_DECODE_STEPS)
         return result;
-    size_t nslow, nquick = items.nitems ? take_quickly(walk, &items, &nslow) : 0;
+    size_t nslow = 0, nquick = items.nitems ? take_quickly(walk, &items, &nslow) : 0;
     tr_decoder_pass(decoder, nquick);
-    if (walk->walker.too_deep)
+    if (walk->walker.too_deep || is_past_window(&walk->walker))
         return TR_DECODE_END;
     size_t nleft = items.nitems - nquick;
     if (nleft)
@@ -160,6 +158,8 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     const struct tr_tables *tables = tr_trace_tables(trace);
     g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len + 1);
     g_autofree bool *reps_selected = g_new0(bool, tables->threads->len + 1);
+    for (uint32_t thread = 0; !tf_selection_cuts(selection) && thread < tables->threads->len; thread++)
+        reps_selected[thread] = tf_selection_has_thread(selection, tables, thread);
     struct walk walk = { trace, .walker = { tables, selection, observer, selected_only,
                                             .retired = retired, .reps_selected = reps_selected,
                                             .now.times = 1, .selectors_admit = true } };
@@ -176,7 +176,7 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     if (selection->nlost)
         *selection->nlost = MAX(*selection->nlost, walker->nlost);
     if (!is_whole)
-        return tf_fail(error, "offset %" PRIu64 ": %s", walk.cause.offset, walk.cause.text);
+        return tf_fail_reading(error, walk.cause);
     return !walker->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_NESTING);
 }
 

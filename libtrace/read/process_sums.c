@@ -26,7 +26,7 @@ static void visit(const struct tr_sums *sums, uint32_t process,
     for (guint i = first_row_of(sums->blocks, process); i < end; i++)
         visitor->block(&g_array_index(sums->blocks, struct tr_block_sum, i), visitor->data);
     end = first_row_of(sums->edges, process + 1);
-    for (guint i = first_row_of(sums->edges, process); i < end; i++)
+    for (guint i = first_row_of(sums->edges, process); visitor->edge && i < end; i++)
         visitor->edge(&g_array_index(sums->edges, struct tr_edge_sum, i), visitor->data);
 }
 

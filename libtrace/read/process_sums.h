@@ -12,7 +12,7 @@
 /* Each is called for a chunk's rows, so a block or an edge may come many times. */
 struct tr_sums_visitor {
     void (*block)(const struct tr_block_sum *sum, void *data);
-    void (*edge)(const struct tr_edge_sum *sum, void *data);
+    void (*edge)(const struct tr_edge_sum *sum, void *data); /* optional */
     void *data;
 };
 

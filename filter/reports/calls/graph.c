@@ -39,11 +39,11 @@ static void leave(struct tf_frame *frame, const struct tf_call_stack *stack,
 static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_event *event)
 {
     if (event->call) {
-        graph->costs[event->function].calls++;
-        arc_to(graph, *event->call, event->function)->calls++;
+        graph->costs[event->function].calls += event->times;
+        arc_to(graph, *event->call, event->function)->calls += event->times;
     }
     if (!event->insns)
-        add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED, event->ninsns);
+        add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED, event->ninsns * event->times);
     else if (graph->insn_costs)
         tf_insn_costs_add(graph->insn_costs, event->function, event);
 }
@@ -53,8 +53,8 @@ static bool visit(const struct tf_walk_event *event, void *data)
     tf_graph *graph = data;
     if (!event->selected || !event->ninsns)
         return true;
-    graph->total += event->ninsns;
-    graph->costs[event->function].self += event->ninsns;
+    graph->total += event->ninsns * event->times;
+    graph->costs[event->function].self += event->ninsns * event->times;
     if (event->call || !event->insns || graph->insn_costs)
         add_details(graph, event);
     return true;
@@ -67,7 +67,7 @@ tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_obse
     graph->insn_costs = by_insn ? tf_insn_costs_new(profile->tables) : NULL;
     tr_pairs_init(&graph->arcs, sizeof(struct tf_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
-    *observer = (struct tf_observer){ .visit = visit, .leave = leave, .data = graph };
+    *observer = (struct tf_observer){ .visit = visit, .leave = leave, .takes_repeats = true, .ignores_sites = !by_insn, .data = graph };
     return graph;
 }
 

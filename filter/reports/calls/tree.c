@@ -49,8 +49,8 @@ static bool visit(const struct tf_walk_event *event, void *data)
         node = find_child(tree, node, TF_UNLOGGED, tf_call_from(top).site);
     else if (tree->insn_costs)
         tf_insn_costs_add(tree->insn_costs, node, event);
-    node_at(tree, node)->self += event->ninsns;
-    tree->total += event->ninsns;
+    node_at(tree, node)->self += event->ninsns * event->times;
+    tree->total += event->ninsns * event->times;
     return true;
 }
 
@@ -60,7 +60,7 @@ tf_tree *tf_tree_start(const tf_profile *profile, bool by_insn, struct tf_observ
     tree->insn_costs = by_insn ? tf_insn_costs_new(profile->tables) : NULL;
     tr_pairs_init(&tree->nodes, sizeof(struct tf_node));
     tr_pairs_init(&tree->sites, sizeof(struct tr_pair));
-    *observer = (struct tf_observer){ .visit = visit, .enter = enter, .data = tree };
+    *observer = (struct tf_observer){ .visit = visit, .enter = enter, .takes_repeats = true, .ignores_sites = !by_insn, .data = tree };
     return tree;
 }
 

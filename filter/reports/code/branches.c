@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <string.h>
 
-#include "filter/base/ranking.h"
-#include "filter/reports/counts/columns.h"
-#include "filter/source/code_map.h"
+#include "common/pairs.h"
+#include "filter/reports/counts/insn_rows.h"
 #include "filter/walk/walk.h"
 #include "reports.h"
 
@@ -18,10 +17,15 @@ struct predictor {
     uint8_t counters[NCOUNTERS];
 };
 
+struct row {
+    struct tr_pair key; /* the process and the instruction */
+    uint64_t nmissed;
+};
+
 struct branch_sim {
     GPtrArray *predictors; /* by process, made on demand */
     int16_t *low_bits;     /* by instruction: of its address, or -1 when it is no branch */
-    uint64_t *missed;      /* by instruction */
+    struct tr_pairs *rows; /* those that are shown */
 };
 
 static const struct tf_column columns[] = {
@@ -59,14 +63,18 @@ static bool predict(const struct tf_walk_event *event, void *data)
     bool ends_taken = tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
     for (uint32_t i = 0; i < event->ninsns; i++) {
         uint32_t insn = event->insns[i];
-        if (simulation->low_bits[insn] >= 0)
-            simulation->missed[insn] += mispredicts(predictor, simulation->low_bits[insn],
-                                                    ends_taken && i + 1 == event->ninsns);
+        if (simulation->low_bits[insn] < 0 ||
+            !mispredicts(predictor, simulation->low_bits[insn], ends_taken && i + 1 == event->ninsns))
+            continue;
+        uint32_t ordinal =
+            tr_pairs_slot(simulation->rows, (struct tr_pair){ event->process, insn })->ordinal;
+        if (ordinal)
+            tr_pairs_row(simulation->rows, struct row, ordinal - 1)->nmissed++;
     }
     return true;
 }
 
-static bool count_missed(const tf_profile *profile, uint64_t *missed, GError **error)
+static bool count_missed(const tf_profile *profile, struct tr_pairs *rows, GError **error)
 {
     const struct tr_tables *tables = profile->tables;
     g_autoptr(GPtrArray) predictors = g_ptr_array_new_with_free_func(g_free);
@@ -76,56 +84,60 @@ static bool count_missed(const tf_profile *profile, uint64_t *missed, GError **e
         const struct tr_insn *insn = tr_insn_at(tables, i);
         low_bits[i] = insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % NCOUNTERS) : -1;
     }
-    struct branch_sim simulation = { predictors, low_bits, missed };
+    struct branch_sim simulation = { predictors, low_bits, rows };
     return tf_walk(profile->trace, &profile->selection, predict, &simulation, error);
 }
 
-static GArray *rank_branches(const struct tf_counts *counts)
+/* A rank's detail is how often the branch was taken. */
+static void rank_branches(const struct tf_counts *counts, void *shortlist)
 {
-    GArray *ranking = tf_ranking_new();
-    for (uint32_t i = 0; i < counts->tables->insns->len; i++) {
-        const struct tr_insn *insn = tr_insn_at(counts->tables, i);
-        if (insn->kind == TR_INSN_BRANCH && counts->insns[i])
-            tf_ranking_add(ranking,
-                           (struct tf_rank){ .cost = counts->insns[i],
-                                             .address = tf_insn_address(counts->tables, insn),
-                                             .item = i });
+    for (guint i = 0; i < counts->ran->len; i++) {
+        uint32_t insn = tf_counts_ran_at(counts, i);
+        if (tr_insn_at(counts->tables, insn)->kind == TR_INSN_BRANCH)
+            tf_insn_rows_add(shortlist, counts,
+                             (struct tf_rank){ .cost = counts->insns[insn],
+                                               .item = insn,
+                                               .detail = counts->taken[insn] });
     }
-    tf_ranking_sort(ranking);
-    return ranking;
 }
 
 static void add_row(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank,
-                    uint64_t taken, const uint64_t *missed)
+                    const struct row *simulated)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
     tf_table_add(table, tf_cell_count(rank->cost));
-    tf_table_add(table, tf_cell_count(taken));
-    tf_table_add(table, tf_cell_count(rank->cost - taken));
-    tf_table_add(table, tf_cell_share(taken, rank->cost));
-    tf_table_add(table, missed ? tf_cell_count(missed[rank->item]) : json_null());
-    tf_table_add_location(table, profile, rank->item);
+    tf_table_add(table, tf_cell_count(rank->detail));
+    tf_table_add(table, tf_cell_count(rank->cost - rank->detail));
+    tf_table_add(table, tf_cell_share(rank->detail, rank->cost));
+    tf_table_add(table, simulated ? tf_cell_count(simulated->nmissed) : json_null());
+    tf_table_add_location(table, profile, rank);
     tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 
-void tf_branches_write(const tf_profile *profile, const struct tf_output *output,
-                       const uint64_t *missed)
+bool tf_branches_write(const tf_profile *profile, const struct tf_output *output, bool simulates,
+                       GError **error)
 {
-    g_autofree uint64_t *taken = tf_count_taken(profile->counts);
-    g_autoptr(GArray) ranking = rank_branches(profile->counts);
-    struct tf_table *table = tf_table_begin(output, columns);
-    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
-        const struct tf_rank *rank = tf_rank_at(ranking, i);
-        add_row(table, profile, rank, taken[rank->item], missed);
+    struct tf_shortlist shortlist;
+    if (!tf_insn_rows_rank(profile, output, rank_branches, &shortlist, error))
+        return false;
+    g_autoptr(GArray) ranking = shortlist.ranking;
+    struct tr_pairs rows;
+    tr_pairs_init(&rows, sizeof(struct row));
+    for (guint i = 0; simulates && i < ranking->len; i++)
+        tr_pairs_number(&rows, tf_rank_at(ranking, i)->process, tf_rank_at(ranking, i)->item);
+    bool done = !simulates || count_missed(profile, &rows, error);
+    if (done) {
+        struct tf_table *table = tf_table_begin(output, columns);
+        for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
+            add_row(table, profile, tf_rank_at(ranking, i),
+                    simulates ? tr_pairs_row(&rows, struct row, i) : NULL);
+        tf_table_end(table, shortlist.nadded);
     }
-    tf_table_end(table, ranking->len);
+    tr_pairs_clear(&rows);
+    return done;
 }
 
 bool tf_report_branches(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autofree uint64_t *missed = g_new0(uint64_t, profile->tables->insns->len);
-    if (!count_missed(profile, missed, error))
-        return false;
-    tf_branches_write(profile, output, missed);
-    return true;
+    return tf_branches_write(profile, output, true, error);
 }

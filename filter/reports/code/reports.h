@@ -15,9 +15,9 @@ tf_report_writer tf_export_lcov;
 
 /* False if code ran and none of it has a line. */
 bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources);
-/* `missed` holds the mispredictions by instruction, or is NULL. */
-void tf_branches_write(const tf_profile *profile, const struct tf_output *output,
-                       const uint64_t *missed);
+/* Mispredictions take a walk, and are left empty unless it `simulates`. */
+bool tf_branches_write(const tf_profile *profile, const struct tf_output *output, bool simulates,
+                       GError **error);
 void tf_mix_write(const tf_profile *profile, const struct tf_output *output, enum tf_mix_by by);
 
 #endif

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/profile/basic_blocks.h"
 
-#include "columns.h"
-#include "filter/base/ranking.h"
+#include "insn_rows.h"
 #include "reports.h"
 
 static const struct tf_column columns[] = {
@@ -10,44 +9,39 @@ static const struct tf_column columns[] = {
     { "length", TF_COLUMN_COUNT },       TF_LOCATION_COLUMNS,          { 0 },
 };
 
-static GArray *rank_basic_blocks(const struct tf_counts *counts, const GArray *basic_blocks)
+/* A rank's detail is the block's length. */
+static void rank_basic_blocks(const struct tf_counts *counts, void *shortlist)
 {
-    GArray *ranking = tf_ranking_new();
-    for (uint32_t i = 0; i < basic_blocks->len; i++) {
-        const struct tf_basic_block *basic_block =
-            &g_array_index(basic_blocks, struct tf_basic_block, i);
-        const struct tr_insn *first = tr_insn_at(counts->tables, basic_block->first);
-        struct tf_rank rank = { .cost = counts->insns[basic_block->first] * basic_block->length,
-                                .address = tf_insn_address(counts->tables, first),
-                                .item = i };
-        tf_ranking_add(ranking, rank);
+    g_autoptr(tf_basic_blocks) basic_blocks = tf_basic_blocks_new(counts);
+    for (uint32_t i = 0; i < basic_blocks->list->len; i++) {
+        const struct tf_basic_block *block =
+            &g_array_index(basic_blocks->list, struct tf_basic_block, i);
+        tf_insn_rows_add(shortlist, counts,
+                         (struct tf_rank){ .cost = counts->insns[block->first] * block->length,
+                                           .item = block->first,
+                                           .detail = block->length });
     }
-    tf_ranking_sort(ranking);
-    return ranking;
 }
 
-static void add_row(struct tf_table *table, const tf_profile *profile,
-                    const struct tf_basic_block *basic_block)
+static void add_row(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
 {
-    uint64_t count = profile->counts->insns[basic_block->first];
-    tf_table_add(table, tf_cell_count(count * basic_block->length));
-    tf_table_add(table,
-                 tf_cell_share(count * basic_block->length, tf_total(&profile->counts->totals)));
-    tf_table_add(table, tf_cell_count(count));
-    tf_table_add(table, tf_cell_count(basic_block->length));
-    tf_table_add_location(table, profile, basic_block->first);
+    tf_table_add(table, tf_cell_count(rank->cost));
+    tf_table_add(table, tf_cell_share(rank->cost, tf_total(&profile->counts->totals)));
+    tf_table_add(table, tf_cell_count(rank->cost / rank->detail));
+    tf_table_add(table, tf_cell_count(rank->detail));
+    tf_table_add_location(table, profile, rank);
 }
 
 bool tf_report_blocks(const tf_profile *profile, const struct tf_output *output,
-                      GError **error G_GNUC_UNUSED)
+                      GError **error)
 {
-    g_autoptr(tf_basic_blocks) basic_blocks = tf_basic_blocks_new(profile->counts);
-    g_autoptr(GArray) ranking = rank_basic_blocks(profile->counts, basic_blocks->list);
+    struct tf_shortlist shortlist;
+    if (!tf_insn_rows_rank(profile, output, rank_basic_blocks, &shortlist, error))
+        return false;
+    g_autoptr(GArray) ranking = shortlist.ranking;
     struct tf_table *table = tf_table_begin(output, columns);
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
-        add_row(table, profile,
-                &g_array_index(basic_blocks->list, struct tf_basic_block,
-                               tf_rank_at(ranking, i)->item));
-    tf_table_end(table, ranking->len);
+        add_row(table, profile, tf_rank_at(ranking, i));
+    tf_table_end(table, shortlist.nadded);
     return true;
 }

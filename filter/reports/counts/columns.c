@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "columns.h"
 
-void tf_table_add_location(struct tf_table *table, const tf_profile *profile, uint32_t insn)
+void tf_table_add_location(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
 {
+    uint32_t insn = rank->item;
     const struct tr_insn *row = tr_insn_at(profile->tables, insn);
-    tf_table_add(table, tf_cell_ordinal(row->process));
+    tf_table_add(table, tf_cell_ordinal(rank->process));
     tf_table_add(table, tf_cell_address(tf_insn_address(profile->tables, row)));
     tf_table_add(table, tf_cell_text(tf_module_name(profile->tables, row->module)));
     tf_table_add(table, tf_cell_take(tf_insn_location(profile->names, insn)));

@@ -3,6 +3,7 @@
 #ifndef FILTER_REPORTS_COUNTS_COLUMNS_H
 #define FILTER_REPORTS_COUNTS_COLUMNS_H
 
+#include "filter/base/ranking.h"
 #include "filter/print/table.h"
 #include "filter/profile/profile.h"
 
@@ -24,7 +25,8 @@
     { "total", TF_COLUMN_COUNT }
 /* clang-format on */
 
-void tf_table_add_location(struct tf_table *table, const tf_profile *profile, uint32_t insn);
+/* The rank's item is an instruction. */
+void tf_table_add_location(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank);
 void tf_table_add_function(struct tf_table *table, const tf_profile *profile, uint32_t number);
 void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals);
 

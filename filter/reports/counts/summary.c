@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include "filter/profile/report_group.h"
+#include "libtrace/include/digest.h"
 #include "reports.h"
 
 static json_t *input_cell(const char *item)
@@ -62,6 +63,20 @@ static void add_warnings(json_t *summary, const tf_profile *profile)
     json_object_set_new(summary, "warnings", tf_cell_list(profile->warnings));
 }
 
+/* Of the selected threads, each as a whole. */
+static json_t *execution_cell(const tf_profile *profile)
+{
+    uint64_t digest = 0, own;
+    for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
+        if (!tf_selection_has_thread(&profile->selection, profile->tables, thread))
+            continue;
+        if (!tr_trace_digest(profile->trace, thread, &own))
+            return json_null();
+        digest = tr_digest_add_thread(digest, own);
+    }
+    return json_sprintf("%016" PRIx64, digest);
+}
+
 json_t *tf_summary_new(const tf_profile *profile, GError **error)
 {
     g_autoptr(json_t) summary = json_object();
@@ -75,6 +90,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->summarize && !(*group)->summarize(profile, summary, error))
             return NULL;
+    json_object_set_new(summary, "execution", execution_cell(profile));
     return g_steal_pointer(&summary);
 }
 

@@ -85,6 +85,8 @@ static char *describe_ending(const json_t *summary)
 static void print_setup(FILE *file, const json_t *summary)
 {
     static const char *const keys[] = { TF_GUEST_KEYS };
+    if (tf_text_at(summary, "execution"))
+        print_line(file, "execution", tf_text_at(summary, "execution"));
     print_words(file, summary, "ranges");
     print_words(file, summary, "env");
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

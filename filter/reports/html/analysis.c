@@ -6,7 +6,7 @@
 #define MAX_PHASES 200
 
 /* Only the tree uses a frame's tag, and none of them ends a walk early. */
-enum { GRAPH, TREE, FLOW, WORKING_SET, NOBSERVERS };
+enum { GRAPH, TREE, FLOW, NOBSERVERS };
 
 static bool visit(const struct tf_walk_event *event, void *data)
 {
@@ -44,10 +44,13 @@ tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
     analysis->flow = tf_flow_start(map, &observers[FLOW]);
     analysis->working_set =
         tf_working_set_new(profile, tf_total(&profile->counts->totals) / MAX_PHASES + 1);
-    observers[WORKING_SET] =
-        (struct tf_observer){ .visit = tf_working_set_visit, .data = analysis->working_set };
-    struct tf_observer all = { visit, enter, leave, .needs_accesses = true, .data = observers };
-    if (!tf_observe(profile->trace, &profile->selection, &all, error))
+    struct tf_observer all = { visit, enter, leave, .takes_repeats = true, .data = observers };
+    struct tf_observer in_order = { .visit = tf_working_set_visit,
+                                    .needs_accesses = true,
+                                    .ignores_sites = true,
+                                    .data = analysis->working_set };
+    if (!tf_observe(profile->trace, &profile->selection, &all, error) ||
+        !tf_observe(profile->trace, &profile->selection, &in_order, error))
         return NULL;
     tf_flow_finish(analysis->flow);
     return g_steal_pointer(&analysis);

@@ -48,14 +48,14 @@ bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error)
     struct capture capture;
     tf_lines_write(profile, begin(&capture, profile), map->sources);
     end(&capture, tables, "lines");
-    tf_branches_write(profile, begin(&capture, profile), NULL);
+    bool done = tf_branches_write(profile, begin(&capture, profile), false, error);
     end(&capture, tables, "branches");
     for (enum tf_mix_by by = 0; by < TF_MIX_WAYS; by++) {
         tf_mix_write(profile, begin(&capture, profile), by);
         end(&capture, tables, tf_mix_words[by]);
     }
     json_object_set_new(side, "top", json_real((double)capture.output.top));
-    return add_report(tables, profile, "blocks", error) &&
+    return done && add_report(tables, profile, "blocks", error) &&
            add_report(tables, profile, "insns", error) &&
            add_report(tables, profile, "threads", error);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* References and misses, under Cachegrind's names and by its rules. */
-#include "filter/base/ranking.h"
+#include "common/pairs.h"
 #include "filter/reports/counts/columns.h"
 #include "reports.h"
 #include "stream.h"
@@ -9,6 +9,7 @@ enum reference { FETCH, READ, WRITE, REFERENCE_KINDS };
 enum outcome { MADE, MISSED_FIRST, MISSED_LAST, OUTCOMES };
 
 struct cost {
+    struct tr_pair key; /* a process and an instruction; or 0 and a function; or both 0 */
     uint64_t counts[REFERENCE_KINDS][OUTCOMES];
 };
 
@@ -16,8 +17,8 @@ struct cache_sim {
     const tf_profile *profile;
     enum tf_cache_rows by;
     struct tf_cache caches[TF_CACHE_LEVELS];
-    struct cost *costs; /* by function or instruction, or just one */
-    uint32_t ncosts;
+    struct tr_pairs costs;
+    uint32_t *recent; /* by instruction: the row of its latest cost */
 };
 
 static const struct tf_cache_config default_configs[TF_CACHE_LEVELS] = {
@@ -54,19 +55,36 @@ static void refer(struct cache_sim *simulation, struct cost *cost, enum referenc
     }
 }
 
+static struct cost *cost_at(const struct cache_sim *simulation, uint32_t number)
+{
+    return tr_pairs_row(&simulation->costs, struct cost, number);
+}
+
+static struct cost *find_cost(struct cache_sim *simulation, const struct tf_execution *execution)
+{
+    if (simulation->by == TF_CACHE_BY_TOTAL)
+        return cost_at(simulation, 0);
+    struct tr_pair key = { execution->event->process, execution->number };
+    if (simulation->by == TF_CACHE_BY_FUNCTION)
+        key = (struct tr_pair){ 0, execution->event->function };
+    uint32_t *recent = &simulation->recent[execution->number];
+    if (memcmp(&cost_at(simulation, *recent)->key, &key, sizeof key) != 0)
+        *recent = tr_pairs_number(&simulation->costs, key.a, key.b);
+    return cost_at(simulation, *recent);
+}
+
 static bool simulate(const struct tf_execution *execution, void *data)
 {
     struct cache_sim *simulation = data;
     const struct tr_insn *insn = execution->insn;
-    struct cost *cost = simulation->costs;
-    if (simulation->by != TF_CACHE_BY_TOTAL)
-        cost += simulation->by == TF_CACHE_BY_INSN ? execution->number : execution->event->function;
-    refer(simulation, cost, FETCH, insn->process, insn->vaddr, insn->nbytes);
+    uint32_t process = execution->event->process;
+    struct cost *cost = find_cost(simulation, execution);
+    refer(simulation, cost, FETCH, process, insn->vaddr, insn->nbytes);
     for (uint64_t turn = 0; turn < tf_execution_iterations(execution); turn++) {
         for (size_t i = 0; i < execution->naccesses; i++) {
             const struct tr_access *access = &execution->accesses[i];
             /* The write of a modification cannot miss, so it counts as its read alone. */
-            refer(simulation, cost, access->kind & TR_ACCESS_READ ? READ : WRITE, insn->process,
+            refer(simulation, cost, access->kind & TR_ACCESS_READ ? READ : WRITE, process,
                   tr_access_vaddr(access, turn), access->nbytes);
         }
     }
@@ -86,7 +104,7 @@ static void add_cost(struct tf_table *table, const tf_profile *profile, const st
 static void add_insn(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
 {
     const struct tr_insn *insn = tr_insn_at(profile->tables, rank->item);
-    tf_table_add_location(table, profile, rank->item);
+    tf_table_add_location(table, profile, rank);
     tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 
@@ -94,15 +112,20 @@ static GArray *rank_by_misses(const struct cache_sim *simulation)
 {
     const tf_profile *profile = simulation->profile;
     GArray *ranking = tf_ranking_new();
-    for (uint32_t i = 0; i < simulation->ncosts; i++) {
-        if (!simulation->costs[i].counts[FETCH][MADE])
+    g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
+    tr_pairs_sorted(&simulation->costs, costs);
+    for (uint32_t i = 0; i < costs->len; i++) {
+        const struct cost *cost = &g_array_index(costs, struct cost, i);
+        if (!cost->counts[FETCH][MADE])
             continue;
-        struct tf_rank rank = { .item = i };
+        struct tf_rank rank = { .item = cost->key.b,
+                                .process = cost->key.a,
+                                .detail = tr_pairs_slot(&simulation->costs, cost->key)->ordinal - 1 };
         for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
-            rank.cost += simulation->costs[i].counts[kind][MISSED_FIRST];
+            rank.cost += cost->counts[kind][MISSED_FIRST];
         rank.address = simulation->by == TF_CACHE_BY_INSN
-                           ? tf_insn_address(profile->tables, tr_insn_at(profile->tables, i))
-                           : tf_function_at(profile->functions, i)->address;
+                           ? tf_insn_address(profile->tables, tr_insn_at(profile->tables, rank.item))
+                           : tf_function_at(profile->functions, rank.item)->address;
         tf_ranking_add(ranking, rank);
     }
     tf_ranking_sort(ranking);
@@ -115,7 +138,7 @@ static void write_rows(const struct cache_sim *simulation, const struct tf_outpu
     struct tf_table *table = tf_table_begin(output, columns[simulation->by]);
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
         const struct tf_rank *rank = tf_rank_at(ranking, i);
-        add_cost(table, simulation->profile, &simulation->costs[rank->item]);
+        add_cost(table, simulation->profile, cost_at(simulation, rank->detail));
         if (simulation->by == TF_CACHE_BY_INSN)
             add_insn(table, simulation->profile, rank);
         else
@@ -127,10 +150,10 @@ static void write_rows(const struct cache_sim *simulation, const struct tf_outpu
 static void write_total(const struct cache_sim *simulation, const struct tf_output *output)
 {
     struct cost total = { 0 };
-    for (uint32_t i = 0; i < simulation->ncosts; i++)
+    for (uint32_t i = 0; i < simulation->costs.rows->len; i++)
         for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
             for (size_t outcome = 0; outcome < OUTCOMES; outcome++)
-                total.counts[kind][outcome] += simulation->costs[i].counts[kind][outcome];
+                total.counts[kind][outcome] += cost_at(simulation, i)->counts[kind][outcome];
     struct tf_table *table = tf_table_begin(output, columns[TF_CACHE_BY_TOTAL]);
     add_cost(table, simulation->profile, &total);
     tf_table_end(table, 1);
@@ -150,19 +173,13 @@ static void write_tables(const struct cache_sim *simulation, const struct tf_out
     write_rows(simulation, output);
 }
 
-static uint32_t count_rows(const tf_profile *profile, enum tf_cache_rows by)
-{
-    if (by == TF_CACHE_BY_TOTAL)
-        return 1;
-    return by == TF_CACHE_BY_INSN ? profile->tables->insns->len : profile->functions->limit;
-}
-
 bool tf_report_cache(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     const struct tf_study_settings *settings = tf_study_settings(profile->options);
-    uint32_t ncosts = count_rows(profile, settings->cache_by);
-    g_autofree struct cost *costs = g_new0(struct cost, ncosts);
-    struct cache_sim simulation = { profile, settings->cache_by, .costs = costs, .ncosts = ncosts };
+    g_autofree uint32_t *recent = g_new0(uint32_t, profile->tables->insns->len);
+    struct cache_sim simulation = { profile, settings->cache_by, .recent = recent };
+    tr_pairs_init(&simulation.costs, sizeof(struct cost));
+    tr_pairs_number(&simulation.costs, 0, 0);
     for (size_t i = 0; i < TF_CACHE_LEVELS; i++)
         tf_cache_init(&simulation.caches[i],
                       settings->configs[i].nbytes ? &settings->configs[i] : &default_configs[i]);
@@ -173,10 +190,11 @@ bool tf_report_cache(const tf_profile *profile, const struct tf_output *output, 
     bool done = tf_stream_walk(&stream, error);
     for (size_t i = 0; i < TF_CACHE_LEVELS; i++)
         tf_cache_clear(&simulation.caches[i]);
-    if (!done)
-        return false;
-    tf_warn_if_no_accesses(profile);
-    tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
-    write_tables(&simulation, output);
-    return true;
+    if (done) {
+        tf_warn_if_no_accesses(profile);
+        tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
+        write_tables(&simulation, output);
+    }
+    tr_pairs_clear(&simulation.costs);
+    return done;
 }

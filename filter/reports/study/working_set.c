@@ -20,7 +20,7 @@ struct tf_working_set {
     uint64_t interval;
     GArray *phases;
     struct tf_phase *phase; /* the last */
-    uint32_t *seen_in;      /* by instruction: the latest phase that ran it, from 1 */
+    uint64_t *seen_in;      /* by instruction: the latest process and phase that ran it */
     struct line_set code, data;
 };
 
@@ -30,7 +30,7 @@ tf_working_set *tf_working_set_new(const tf_profile *profile, uint64_t interval)
     set->profile = profile;
     set->interval = interval;
     set->phases = g_array_new(FALSE, FALSE, sizeof(struct tf_phase));
-    set->seen_in = g_new0(uint32_t, profile->tables->insns->len);
+    set->seen_in = g_new0(uint64_t, profile->tables->insns->len);
     set->code.tags = g_hash_table_new(NULL, NULL);
     set->data.tags = g_hash_table_new(NULL, NULL);
     return set;
@@ -64,16 +64,17 @@ static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, 
     return nnew << LINE_BITS;
 }
 
-static void touch_code(tf_working_set *set, const uint32_t *insns, uint32_t ninsns)
+static void touch_code(tf_working_set *set, uint32_t process, const uint32_t *insns, uint32_t ninsns)
 {
     uint32_t phase = set->phases->len;
+    uint64_t stamp = (uint64_t)process << 32 | phase;
     for (uint32_t i = 0; i < ninsns; i++) {
-        if (set->seen_in[insns[i]] == phase)
+        if (set->seen_in[insns[i]] == stamp)
             continue;
-        set->seen_in[insns[i]] = phase;
+        set->seen_in[insns[i]] = stamp;
         const struct tr_insn *insn = tr_insn_at(set->profile->tables, insns[i]);
         set->phase->code_nbytes +=
-            touch(&set->code, phase, insn->process, insn->vaddr, insn->nbytes);
+            touch(&set->code, phase, process, insn->vaddr, insn->nbytes);
     }
 }
 
@@ -110,7 +111,7 @@ bool tf_working_set_visit(const struct tf_walk_event *event, void *data)
             start_phase(set, event->at + done);
         uint32_t ninsns = MIN(event->ninsns - done, set->interval - set->phase->ninsns);
         if (event->insns) {
-            touch_code(set, event->insns + done, ninsns);
+            touch_code(set, event->process, event->insns + done, ninsns);
             touch_data(set, event, event->offset + done, ninsns);
         } else {
             set->phase->unlogged += ninsns;
