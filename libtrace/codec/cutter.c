@@ -5,7 +5,7 @@
 
 #include "libtrace/format/format.h"
 
-#define FIRST_NBUCKETS 1024
+#define FIRST_NBUCKETS (1U << 14)
 #define NUMBER_BITS 23 /* a chunk of format 1 may overfill a dictionary */
 #define NUMBER_MASK ((1U << NUMBER_BITS) - 1)
 #define PATH_NBYTES (TR_PATH_MAX_STEPS * sizeof(tr_step))
@@ -16,26 +16,38 @@ static inline uint64_t fold(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline uint64_t hash_path(const struct tr_cutter *c, tr_step context, const tr_step *steps)
+static inline uint64_t hash_path(uint64_t seed, tr_step context, const tr_step *steps)
 {
     uint64_t words[4];
     memcpy(words, steps, sizeof words);
-    return fold(fold(words[0] ^ c->seed, words[1] ^ 0xa0761d6478bd642fU) + context,
-                fold(words[2] ^ c->seed, words[3] ^ 0xe7037ed1a0b428dbU));
+    return fold(fold(words[0] ^ seed, words[1] ^ 0xa0761d6478bd642fU) + context,
+                fold(words[2] ^ seed, words[3] ^ 0xe7037ed1a0b428dbU));
+}
+
+/* A copy of what a look-up needs, which can stay in registers. */
+struct index {
+    uint32_t *buckets;
+    uint32_t mask;
+    const struct tr_path *rows;
+};
+
+static inline struct index index_of(const struct tr_cutter *c)
+{
+    return (struct index){ c->buckets, c->nbuckets - 1, (const void *)c->paths->rows->data };
 }
 
 /* The path's bucket, or the free one where it belongs. */
-static inline uint32_t *probe(const struct tr_cutter *c, uint64_t hash, tr_step context,
+static inline uint32_t *probe(struct index index, uint64_t hash, tr_step context,
                               const tr_step *steps)
 {
     for (uint32_t i = hash >> 32;; i++) {
-        uint32_t *bucket = &c->buckets[i & (c->nbuckets - 1)];
+        uint32_t *bucket = &index.buckets[i & index.mask];
         uint32_t ordinal = *bucket ^ (uint32_t)hash << NUMBER_BITS;
-        if (!*bucket)
+        if (G_UNLIKELY(!*bucket))
             return bucket;
-        if (ordinal > NUMBER_MASK)
+        if (G_UNLIKELY(ordinal > NUMBER_MASK))
             continue;
-        const struct tr_path *path = tr_path_at(c->paths, ordinal - 1);
+        const struct tr_path *path = &index.rows[ordinal - 1];
         if (G_LIKELY(memcmp(path->steps, steps, PATH_NBYTES) == 0 && path->context == context))
             return bucket;
     }
@@ -47,8 +59,9 @@ static void index_paths(struct tr_cutter *c, uint32_t nbuckets)
     c->buckets = g_new0(uint32_t, c->nbuckets = nbuckets);
     for (uint32_t number = 0; number < c->paths->rows->len; number++) {
         const struct tr_path *path = tr_path_at(c->paths, number);
-        uint64_t hash = hash_path(c, path->context, path->steps);
-        *probe(c, hash, path->context, path->steps) = (uint32_t)hash << NUMBER_BITS | (number + 1);
+        uint64_t hash = hash_path(c->seed, path->context, path->steps);
+        *probe(index_of(c), hash, path->context, path->steps) =
+            (uint32_t)hash << NUMBER_BITS | (number + 1);
     }
 }
 
@@ -91,8 +104,8 @@ static void put_held(struct tr_cutter *c)
     for (; c->nheld < TR_PATH_MAX_STEPS; c->nheld++)
         c->held[c->nheld] = TR_NO_STEP;
     c->nheld = 0;
-    uint64_t hash = hash_path(c, c->context, c->held);
-    uint32_t *bucket = probe(c, hash, c->context, c->held);
+    uint64_t hash = hash_path(c->seed, c->context, c->held);
+    uint32_t *bucket = probe(index_of(c), hash, c->context, c->held);
     if (!*bucket) {
         if ((c->error = tr_paths_add(c->paths, c->context, c->held)))
             return;
@@ -136,20 +149,22 @@ static inline bool take_step(struct tr_cutter *c, tr_step step)
  * The hot loop, for paths of full length that are known. The next context comes from the steps
  * where it can, so that one look-up need not wait for the last.
  */
-static const tr_step *take_known(struct tr_cutter *c, const tr_step *steps, const tr_step *end)
+static __attribute__((noinline)) const tr_step *take_known(struct tr_cutter *c,
+                                                           const tr_step *steps, const tr_step *end)
 {
-    const struct tr_cutter fixed = *c;
+    const struct index index = index_of(c);
+    const uint64_t seed = c->seed;
     tr_item *item = c->items + c->nitems;
     tr_step context = c->context;
-    uint64_t ninsns = c->ninsns;
+    int64_t room = (int64_t)(c->max_ninsns - c->ninsns);
     size_t npaths = MIN((size_t)(end - steps) / TR_PATH_MAX_STEPS, c->max_nitems - c->nitems);
-    for (; npaths && ninsns < fixed.max_ninsns; npaths--, steps += TR_PATH_MAX_STEPS) {
-        uint32_t bucket = *probe(&fixed, hash_path(&fixed, context, steps), context, steps);
+    for (; npaths && room > 0; npaths--, steps += TR_PATH_MAX_STEPS) {
+        uint32_t bucket = *probe(index, hash_path(seed, context, steps), context, steps);
         if (!bucket)
             break;
-        const struct tr_path *path = tr_path_at(fixed.paths, (bucket & NUMBER_MASK) - 1);
+        const struct tr_path *path = &index.rows[(bucket & NUMBER_MASK) - 1];
         *item++ = tr_item_of_path((bucket & NUMBER_MASK) - 1);
-        ninsns += path->ninsns;
+        room -= path->ninsns;
         context = steps[TR_PATH_MAX_STEPS - 1];
         if (G_UNLIKELY(!tr_step_is_block(context))) {
             if (context == TR_NO_STEP) /* it has passed for padding */
@@ -159,7 +174,7 @@ static const tr_step *take_known(struct tr_cutter *c, const tr_step *steps, cons
     }
     c->nitems = item - c->items;
     c->context = context;
-    c->ninsns = ninsns;
+    c->ninsns = c->max_ninsns - room;
     return steps;
 }
 

@@ -35,7 +35,8 @@ struct tr_counter {
     GArray *turns;
     GArray *path_counts, *counted_paths; /* uint32_t: by path, and those that are not 0 */
     GArray *blocks, *counted_blocks;     /* struct block_state, and a bit for each that ran */
-    GArray *mark_counts;                 /* uint32_t, by mark */
+    GArray *counted_words; /* uint32_t: the words of `counted_blocks` that are not 0 */
+    GArray *mark_counts;   /* uint32_t, by mark */
     struct tr_sums *sums;
     uint64_t nsteps;
 };
@@ -51,6 +52,7 @@ struct tr_counter *tr_counter_new(const struct tr_paths *paths)
                             .counted_paths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                             .blocks = g_array_new(FALSE, TRUE, sizeof(struct block_state)),
                             .counted_blocks = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
+                            .counted_words = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                             .mark_counts = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
     return g_memdup2(&c, sizeof c);
 }
@@ -66,8 +68,8 @@ void tr_counter_free(struct tr_counter *c)
         return;
     for (uint32_t i = 0; i < c->threads->len; i++)
         g_slist_free(thread_state(c, i)->interrupted);
-    GArray *arrays[] = { c->threads, c->turns,          c->path_counts, c->counted_paths,
-                         c->blocks,  c->counted_blocks, c->mark_counts };
+    GArray *arrays[] = { c->threads, c->turns,          c->path_counts,   c->counted_paths,
+                         c->blocks,  c->counted_blocks, c->counted_words, c->mark_counts };
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(c);
@@ -117,6 +119,7 @@ static void enter_handler(struct tr_counter *c, struct thread_state *thread)
     c->nhandlers++;
 }
 
+static const char too_many_steps[] = "more steps in a chunk than the format's limit";
 static const char no_thread[] = "the first step names no thread";
 
 static const char *take_lone_step(struct tr_counter *c, enum tr_step_kind kind, uint32_t operand)
@@ -174,12 +177,27 @@ static void link_turn(struct tr_counter *c, const tr_item *items, struct turn tu
         *open_block = open_block_of(c, context);
 }
 
+static size_t count_leading_paths(const tr_item *items, size_t nitems)
+{
+    enum { GROUP = 16 }; /* which the compiler tests at once */
+    size_t npaths = 0;
+    for (; npaths + GROUP <= nitems; npaths += GROUP) {
+        tr_item merged = 0;
+        for (size_t i = 0; i < GROUP; i++)
+            merged |= items[npaths + i];
+        if (!tr_item_is_path(merged))
+            break;
+    }
+    while (npaths < nitems && tr_item_is_path(items[npaths]))
+        npaths++;
+    return npaths;
+}
+
 static const char *find_turns(struct tr_counter *c, const tr_item *items, size_t nitems)
 {
     const char *cause = NULL;
     for (uint32_t first = 0, end; first < nitems && !cause; first = MAX(end, first + 1)) {
-        for (end = first; end < nitems && tr_item_is_path(items[end]);)
-            end++;
+        end = first + count_leading_paths(items + first, nitems - first);
         if (end == first) {
             cause = take_lone_step(c, tr_step_kind(items[end]), tr_step_operand(items[end]));
         } else if (c->thread == TR_NONE) {
@@ -205,10 +223,9 @@ static uint32_t count_paths(struct tr_counter *c, const tr_item *items, const st
 {
     uint32_t *counts = (void *)c->path_counts->data, *counted = (void *)c->counted_paths->data;
     for (const tr_item *item = items + turn->first, *end = items + turn->end; item < end; item++) {
-        if (G_UNLIKELY(!tr_item_is_path(*item)))
-            continue;
-        counted[ncounted] = tr_step_operand(*item);
-        ncounted += !counts[tr_step_operand(*item)]++;
+        uint32_t number = tr_step_operand(*item);
+        if (G_LIKELY(tr_item_is_path(*item)) && G_UNLIKELY(!counts[number]++))
+            counted[ncounted++] = number;
     }
     return ncounted;
 }
@@ -240,11 +257,20 @@ static void count_other(struct tr_counter *c, tr_step step, uint32_t count,
     }
 }
 
+static void note_block(struct tr_counter *c, uint32_t number)
+{
+    uint32_t word = number / 64;
+    uint64_t *bits = &g_array_index(c->counted_blocks, uint64_t, word);
+    if (!*bits)
+        g_array_append_val(c->counted_words, word);
+    *bits |= UINT64_C(1) << number % 64;
+}
+
 static void count_steps(struct tr_counter *c, const struct tr_path *path, uint32_t count,
                         uint32_t process, struct tr_totals *totals)
 {
     struct block_state *blocks = (void *)c->blocks->data;
-    uint64_t *counted = (void *)c->counted_blocks->data, unlogged = totals->unlogged;
+    uint64_t unlogged = totals->unlogged;
     uint32_t open_block = open_block_of(c, path->context);
     for (const tr_step *step = path->steps, *end = step + path->nsteps; step < end; step++) {
         uint32_t number = tr_step_operand(*step);
@@ -253,15 +279,15 @@ static void count_steps(struct tr_counter *c, const struct tr_path *path, uint32
             open_block = tr_step_breaks_fallthrough(*step) ? TR_NONE : open_block;
             continue;
         }
+        if (G_UNLIKELY(!blocks[number].executions))
+            note_block(c, number);
         blocks[number].executions += count;
         blocks[number].taken += count * (tr_step_kind(*step) == TR_STEP_BLOCK_TAKEN);
-        counted[number / 64] |= UINT64_C(1) << number % 64;
         if (open_block != TR_NONE)
             count_edge(c, (struct tr_edge_sum){ process, open_block, number, count });
         open_block = tr_block_at(c->tables, number)->is_open ? number : TR_NONE;
     }
     totals->logged += (uint64_t)path->ninsns * count - (totals->unlogged - unlogged);
-    c->nsteps += (uint64_t)path->nsteps * count;
 }
 
 static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uint32_t npaths)
@@ -273,6 +299,8 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
         const struct tr_path *path = tr_path_at(c->paths, number);
         if (G_UNLIKELY(path->process != TR_NONE && path->process != turn->process))
             return "a thread runs code or makes a mark of another address space";
+        if ((c->nsteps += (uint64_t)path->nsteps * *count) > TR_MAX_CHUNK_STEPS)
+            return too_many_steps;
         count_steps(c, path, *count, turn->process, &sum.totals);
         *count = 0;
     }
@@ -282,10 +310,18 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
     return NULL;
 }
 
+static int by_value(const void *left, const void *right)
+{
+    const uint32_t *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
 static void move_blocks(struct tr_counter *c, uint32_t process)
 {
     uint64_t *counted = (void *)c->counted_blocks->data;
-    for (uint32_t word = 0; word < c->counted_blocks->len; word++) {
+    g_array_sort(c->counted_words, by_value);
+    for (guint i = 0; i < c->counted_words->len; i++) {
+        uint32_t word = g_array_index(c->counted_words, uint32_t, i);
         for (; counted[word]; counted[word] &= counted[word] - 1) {
             uint32_t number = 64 * word + __builtin_ctzll(counted[word]);
             struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
@@ -297,6 +333,7 @@ static void move_blocks(struct tr_counter *c, uint32_t process)
             *block = (struct block_state){ 0 };
         }
     }
+    g_array_set_size(c->counted_words, 0);
 }
 
 static int by_process_and_thread(const void *left, const void *right)
@@ -329,6 +366,8 @@ static const char *sum_turns(struct tr_counter *c, const tr_item *items)
 const char *tr_counter_sum(struct tr_counter *c, const tr_item *items, size_t nitems,
                            struct tr_sums *sums)
 {
+    if (nitems > TR_MAX_CHUNK_STEPS)
+        return too_many_steps;
     follow_tables(c);
     tr_sums_empty(c->sums = sums);
     sums->first_instruction = c->ninstructions;
@@ -338,8 +377,6 @@ const char *tr_counter_sum(struct tr_counter *c, const tr_item *items, size_t ni
     const char *cause = find_turns(c, items, nitems);
     if (cause || (cause = sum_turns(c, items)))
         return cause;
-    if (c->nsteps > TR_MAX_CHUNK_STEPS)
-        return "more steps in a chunk than the format's limit";
     sums->nsteps = c->nsteps;
     for (uint32_t i = 0; i < sums->marks->len; i++) {
         struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);

@@ -29,7 +29,6 @@ enum tr_record_type {
     TR_RECORD_OPERANDS,
     TR_RECORD_ACCESSES,
     TR_RECORD_PATHS,
-    TR_RECORD_DIGESTS = 0x7e,
     TR_RECORD_END = 0x7f,
     TR_RECORD_SKIPPABLE = 0x80, /* set in each type that a reader may pass over */
 };

@@ -30,7 +30,8 @@ struct tr_path {
 
 struct tr_context_state {
     uint32_t npaths;
-    tr_step guess; /* the step that last followed it in a definition, for path_coder.c */
+    tr_step guess;       /* the step that last followed it in a definition, for path_coder.c */
+    uint32_t list_start; /* of its paths, for sequence_coder.c */
 };
 
 struct tr_paths {

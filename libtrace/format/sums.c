@@ -3,7 +3,6 @@
 
 #include "columns.h"
 #include "format.h"
-#include "libtrace/include/digest.h"
 
 enum sums_column {
     HEAD,
@@ -233,50 +232,4 @@ const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_
     if (version == 1)
         add_processes(sums, tables);
     return nsteps && tr_columns_done(&in) ? NULL : "malformed sums";
-}
-
-GString *tr_end_encode(const struct tr_end *end)
-{
-    struct tr_columns_out out = { 0 };
-    tr_put_number(&out, 0, end->ending.complete);
-    tr_put_number(&out, 0, end->ending.exit_status + 1);
-    tr_put_number(&out, 0, end->ending.signal);
-    tr_put_number(&out, 0, end->nchunks);
-    tr_put_number(&out, 0, end->totals.logged);
-    tr_put_number(&out, 0, end->totals.unlogged);
-    tr_put_number(&out, 0, end->totals.rep_iterations);
-    return tr_columns_join(&out, 1);
-}
-
-const char *tr_end_decode(struct tr_end *end, const GString *payload)
-{
-    struct tr_columns_in in;
-    tr_columns_split(&in, payload, 1);
-    end->ending.complete = tr_get_number(&in, 0, 1);
-    end->ending.exit_status = (int)tr_get_number(&in, 0, TR_MAX_EXIT_STATUS + 1) - 1;
-    end->ending.signal = (int)tr_get_number(&in, 0, TR_MAX_EXIT_STATUS);
-    end->nchunks = tr_get_number(&in, 0, UINT64_MAX);
-    end->totals.logged = tr_get_number(&in, 0, UINT64_MAX);
-    end->totals.unlogged = tr_get_number(&in, 0, UINT64_MAX);
-    end->totals.rep_iterations = tr_get_number(&in, 0, UINT64_MAX);
-    return tr_columns_done(&in) ? NULL : "malformed end record";
-}
-
-GString *tr_digests_encode(const GArray *digests)
-{
-    struct tr_columns_out out = { 0 };
-    for (guint i = 0; i < digests->len; i++)
-        tr_put_number(&out, 0, g_array_index(digests, uint64_t, i));
-    return tr_columns_join(&out, 1);
-}
-
-const char *tr_digests_decode(GArray *digests, const GString *payload, uint32_t nthreads)
-{
-    struct tr_columns_in in;
-    tr_columns_split(&in, payload, 1);
-    g_array_set_size(digests, 0);
-    while (digests->len < nthreads && !in.malformed)
-        g_array_append_vals(digests, &(uint64_t){ tr_get_number(&in, 0, TR_DIGEST_MODULUS - 1) },
-                            1);
-    return tr_columns_done(&in) ? NULL : "malformed digests";
 }

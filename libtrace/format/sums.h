@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What one chunk of steps adds up to, and the totals that end a trace. */
+/* What one chunk of steps adds up to. */
 #ifndef LIBTRACE_FORMAT_SUMS_H
 #define LIBTRACE_FORMAT_SUMS_H
 
@@ -47,20 +47,5 @@ const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_
 
 /* Adds the next chunk's sums and returns NULL, or adds nothing and returns what is wrong. */
 const char *tr_tally_accept(struct tr_tally *tally, const struct tr_sums *sums);
-
-struct tr_end {
-    struct tr_ending ending;
-    uint64_t nchunks;
-    struct tr_totals totals;
-};
-
-#define TR_MAX_EXIT_STATUS 255 /* and the highest signal */
-
-GString *tr_end_encode(const struct tr_end *end);
-const char *tr_end_decode(struct tr_end *end, const GString *payload);
-
-/* uint64_t, by thread. */
-GString *tr_digests_encode(const GArray *digests);
-const char *tr_digests_decode(GArray *digests, const GString *payload, uint32_t nthreads);
 
 #endif

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "chunks.h"
 
+#include <string.h>
+
+#include "common/hash.h"
+
 void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                     const struct tr_tables *tables)
 {
@@ -11,6 +15,7 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                             g_array_sized_new(FALSE, FALSE, sizeof(struct tr_thread_count), 1),
                             .next = TR_NONE,
                             .kept = TR_NONE };
+    chunks->seed = (uint64_t)g_random_int() << 32 | g_random_int();
     tr_chunk_parts_init(&chunks->kept_parts);
 }
 
@@ -21,7 +26,19 @@ void tr_chunks_clear(struct tr_chunks *chunks)
     tr_chunk_parts_clear(&chunks->kept_parts);
 }
 
-void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums)
+uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks)
+{
+    const GString *payload = chunks->records->payload;
+    uint64_t hash = tr_hash_mix(chunks->seed, payload->len);
+    for (size_t at = 0; at < payload->len; at += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, payload->str + at, MIN(sizeof word, payload->len - at));
+        hash = tr_hash_mix(hash, word);
+    }
+    return hash;
+}
+
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash)
 {
     for (uint32_t i = 0; i < sums->threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
@@ -31,7 +48,8 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums)
     }
     uint32_t number = chunks->list->len;
     struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len,
-                              .dictionary_start = number };
+                              .dictionary_start = number,
+                              .sums_hash = sums_hash };
     if (number && !sums->empties_dictionary && chunks->records->version > 1)
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;
     chunk.can_seek = tr_records_tell(chunks->records, &chunk.end);
@@ -93,6 +111,7 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
                          &parts->operands,
                          &parts->accesses,
                          &parts->paths };
+    const struct tr_chunk *chunk = tr_chunk_at(chunks, chunks->next++);
     bool lacks_sums = roles & TR_ROLE(TR_MEMBER_SUMS);
     if (lacks_sums && records->version == 1)
         roles |= TR_ROLE(TR_MEMBER_TABLES);
@@ -109,11 +128,12 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
         is_over = records->type == TR_RECORD_SEQUENCE;
         if (records->type == TR_RECORD_SUMS && lacks_sums)
             lacks_sums =
+                tr_chunks_hash_payload(chunks) != chunk->sums_hash ||
                 tr_sums_decode(&parts->sums, records->payload, records->version, chunks->tables);
         else if (records->type > TR_RECORD_SUMS && records->type <= TR_RECORD_PATHS)
             take_payload(records, kept[records->type - TR_RECORD_SUMS]);
     }
-    return (!lacks_sums && records->check == tr_chunk_at(chunks, chunks->next++)->end.check) ||
+    return (!lacks_sums && records->check == chunk->end.check) ||
            tr_error_set(err, records->offset, "the file changed while it was being read");
 }
 

@@ -11,6 +11,7 @@ struct tr_chunk {
     bool can_seek;             /* to `end` */
     uint32_t counts_end;       /* its thread counts lie between the last chunk's and this index */
     uint32_t dictionary_start; /* the first chunk whose paths it may use */
+    uint64_t sums_hash;        /* sums are checked only once, and a CRC is easy to match */
 };
 
 /* The instructions that one thread retired in one chunk. */
@@ -33,14 +34,17 @@ struct tr_chunks {
     uint32_t next;         /* the chunk at which `records` stands, or TR_NONE */
     uint32_t kept;         /* the chunk whose sums are in `kept_parts`, or TR_NONE */
     struct tr_chunk_parts kept_parts;
+    uint64_t seed; /* of the hashes */
 };
 
 /* Borrows both. */
 void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                     const struct tr_tables *tables);
 void tr_chunks_clear(struct tr_chunks *chunks);
+/* Of the record that was read last. */
+uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks);
 /* `records` stands at the end of a chunk with these sums. */
-void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums);
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash);
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
 
 void tr_chunk_parts_init(struct tr_chunk_parts *parts);

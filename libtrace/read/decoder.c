@@ -7,6 +7,7 @@
 #include "libtrace/codec/access_coder.h"
 #include "libtrace/codec/cutter.h"
 #include "libtrace/codec/path_coder.h"
+#include "libtrace/codec/sequence_coder.h"
 #include "libtrace/format/counter.h"
 #include "libtrace/format/operands.h"
 #include "libtrace/format1/step_decoder.h"
@@ -21,7 +22,7 @@ struct tr_decoder {
     bool failed;
     struct tr_error error;
     struct tr_paths paths;
-    struct tr_successors *successors;
+    struct tr_sequence_decoder *sequence;
     struct tr_cutter cutter; /* for format 1 */
     struct tr_counter *counter;
     struct tr_access_coder *access_coder; /* NULL unless accesses are wanted */
@@ -48,7 +49,7 @@ struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
     decoder->tables = tr_trace_tables(trace);
     decoder->end_chunk = decoder->chunks->list->len;
     tr_paths_init(&decoder->paths, decoder->tables);
-    decoder->successors = tr_successors_new();
+    decoder->sequence = tr_sequence_decoder_new(&decoder->paths);
     decoder->counter = tr_counter_new(&decoder->paths);
     tr_chunk_parts_init(&decoder->parts);
     tr_sums_init(&decoder->counted);
@@ -66,7 +67,7 @@ void tr_decoder_free(struct tr_decoder *decoder)
     tr_access_coder_free(decoder->access_coder);
     tr_counter_free(decoder->counter);
     tr_cutter_clear(&decoder->cutter);
-    tr_successors_free(decoder->successors);
+    tr_sequence_decoder_free(decoder->sequence);
     tr_paths_clear(&decoder->paths);
     g_free(decoder);
 }
@@ -129,7 +130,7 @@ static bool read_parts(struct tr_decoder *decoder, uint32_t chunk, unsigned role
 static bool add_paths(struct tr_decoder *decoder)
 {
     const GString *payload = decoder->parts.paths;
-    return !payload->len || check(decoder, tr_path_decode_definitions(&decoder->paths, payload));
+    return !payload->len || check(decoder, tr_paths_decode(&decoder->paths, payload));
 }
 
 /* Leaves the dictionary as the chunk finds it. */
@@ -139,7 +140,7 @@ static bool prepare_dictionary(struct tr_decoder *decoder, uint32_t chunk)
     if (start < chunk && chunk > decoder->nskipped)
         return true;
     tr_paths_empty(&decoder->paths);
-    tr_successors_forget(decoder->successors);
+    tr_sequence_decoder_reset(decoder->sequence);
     for (; start < chunk; start++)
         if (!read_parts(decoder, start, TR_ROLE(TR_MEMBER_PATHS)) || !add_paths(decoder))
             return false;
@@ -152,8 +153,8 @@ static bool read_items(struct tr_decoder *decoder, uint32_t chunk, unsigned role
         return false;
     uint32_t first_new = decoder->paths.rows->len;
     return add_paths(decoder) &&
-           check(decoder, tr_path_decode_sequence(decoder->successors, &decoder->paths, first_new,
-                                                  decoder->parts.sequence, decoder->items));
+           check(decoder, tr_sequence_decode(decoder->sequence, first_new, decoder->parts.sequence,
+                                             decoder->items));
 }
 
 static bool empties_dictionary(const struct tr_decoder *decoder, uint32_t chunk)
@@ -171,7 +172,7 @@ static bool read_items_of_format_1(struct tr_decoder *decoder, uint32_t chunk, u
     if (!read_parts(decoder, chunk, roles))
         return false;
     if (!cutter->paths) {
-        tr_cutter_init(cutter, &decoder->paths, TR_MAX_CHUNK_STEPS + 1, UINT64_MAX);
+        tr_cutter_init(cutter, &decoder->paths, TR_MAX_CHUNK_STEPS + 1, TR_MAX_TOTAL);
         cutter->max_npaths = UINT32_MAX;
     }
     tr_cutter_start_chunk(cutter, empties_dictionary(decoder, chunk));

@@ -30,7 +30,6 @@ static void visit(const struct tr_sums *sums, uint32_t process,
         visitor->edge(&g_array_index(sums->edges, struct tr_edge_sum, i), visitor->data);
 }
 
-/* The sums were checked as the trace was opened, and a change since fails the chunk's check. */
 bool tr_trace_visit_sums(struct tr_trace *trace, uint32_t process,
                          const struct tr_sums_visitor *visitor, struct tr_error *err)
 {

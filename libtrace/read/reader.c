@@ -5,6 +5,7 @@
 
 #include "chunks.h"
 #include "libtrace/format/definitions.h"
+#include "libtrace/format/end.h"
 
 struct tr_trace {
     struct tr_records records;
@@ -24,12 +25,14 @@ struct open_chunk {
     bool is_open;
     uint64_t offset;
     struct tr_sums sums;
+    uint64_t sums_hash;
 };
 
 static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
 {
     chunk->is_open = true;
     chunk->offset = trace->records.offset;
+    chunk->sums_hash = tr_chunks_hash_payload(&trace->chunks);
     const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload, trace->records.version,
                                        &trace->tables);
     if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->chunks.list->len == 0))
@@ -43,7 +46,7 @@ static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struc
     if (cause)
         return tr_error_set(err, chunk->offset, "%s", cause);
     chunk->is_open = false;
-    tr_chunks_add(&trace->chunks, &chunk->sums);
+    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash);
     return true;
 }
 
@@ -51,7 +54,8 @@ static const char *take_end(struct tr_trace *trace)
 {
     struct tr_end end;
     struct tr_totals totals = tr_tally_totals(trace->tally);
-    const char *cause = tr_end_decode(&end, trace->records.payload);
+    const char *cause = tr_end_decode(&end, trace->digests, trace->records.payload,
+                                      trace->records.version, trace->tables.threads->len);
     if (cause)
         return cause;
     if (end.nchunks != trace->chunks.list->len || memcmp(&end.totals, &totals, sizeof totals) != 0)
@@ -64,9 +68,7 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
 {
     const struct tr_records *records = &trace->records;
     const char *cause;
-    bool is_new = records->version > 1;
-    bool is_side = records->type == TR_RECORD_OPERANDS || records->type == TR_RECORD_ACCESSES ||
-                   (records->type == TR_RECORD_PATHS && is_new);
+    bool is_side = records->type > TR_RECORD_SEQUENCE && records->type <= TR_RECORD_PATHS;
     if (records->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
     if (tr_record_is_definition(records->type) && !chunk->is_open)
@@ -75,12 +77,10 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
         cause = start_chunk(trace, chunk);
     else if (records->type == TR_RECORD_SEQUENCE && chunk->is_open)
         return finish_chunk(trace, chunk, err);
-    else if (records->type == TR_RECORD_DIGESTS && !chunk->is_open && is_new)
-        cause = tr_digests_decode(trace->digests, records->payload, trace->tables.threads->len);
     else if (records->type == TR_RECORD_END && !chunk->is_open)
         cause = take_end(trace);
     else
-        return tr_error_set(err, records->offset, "a record of type %u is unknown or out of place",
+        return tr_error_set(err, records->offset, "a record of type %u is out of place",
                             records->type);
     return !cause || tr_error_set(err, records->offset, "%s", cause);
 }

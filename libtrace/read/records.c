@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "libtrace/format/columns.h"
+#include "libtrace/format/definitions.h"
 #include "libtrace/format/gzip_member.h"
 
 void tr_records_init(struct tr_records *records, int fd)
@@ -82,6 +83,16 @@ static bool may_skip(struct tr_records *records, uint32_t nbytes)
            TR_SKIPPABLE_FREE_NBYTES + TR_SKIPPABLE_MAX_RATIO * tr_input_file_nbytes(records->input);
 }
 
+static bool check_type(const struct tr_records *records, struct tr_error *err)
+{
+    unsigned type = records->type;
+    unsigned last_in_chunk = records->version > 1 ? TR_RECORD_PATHS : TR_RECORD_ACCESSES;
+    return tr_record_is_definition(type) || (type >= TR_RECORD_SUMS && type <= last_in_chunk) ||
+           type >= TR_RECORD_END ||
+           tr_error_set(err, records->offset,
+                        "a record of type %u is unknown: a later release may read it", type);
+}
+
 bool tr_records_next(struct tr_records *records, struct tr_error *err)
 {
     GString *framing = records->framing, *payload = records->payload;
@@ -101,7 +112,7 @@ bool tr_records_next(struct tr_records *records, struct tr_error *err)
     if (records->type & TR_RECORD_SKIPPABLE && !may_skip(records, nbytes))
         return tr_error_set(err, records->offset,
                             "optional records inflate past the format's limit");
-    return true;
+    return check_type(records, err);
 }
 
 bool tr_records_expect_end(struct tr_records *records, struct tr_error *err)

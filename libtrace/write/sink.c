@@ -6,67 +6,16 @@
 #include <zlib.h>
 
 #include "common/io.h"
+#include "deflater.h"
 #include "libtrace/format/columns.h"
 #include "libtrace/format/gzip_member.h"
-
-#define DEFLATE_MEMORY_LEVEL 8
-#define SECTION_NBYTES (1U << 17)
-#define SECTION_OVERHEAD 64 /* more than the heads of its deflate blocks take */
-#define SAMPLE_NBYTES (1U << 11)
-#define WORTHWHILE_PERCENT 30 /* of the sample, at most, is left */
-
-static const int levels[] = { [TR_MEMBER_TABLES] = 1,
-                              [TR_MEMBER_SUMS] = 1,
-                              [TR_MEMBER_PATHS] = 1,
-                              [TR_MEMBER_SIDE] = 1,
-                              [TR_MEMBER_SEQUENCE] = 1 };
-
-/* Ends a deflate block, so that the level may change and `total_out` is up to date. */
-static bool deflate_part(z_stream *z, size_t nbytes, int level)
-{
-    if (!nbytes)
-        return true;
-    if (deflateParams(z, level, Z_DEFAULT_STRATEGY) != Z_OK)
-        return false;
-    z->avail_in = nbytes;
-    return deflate(z, Z_BLOCK) == Z_OK && !z->avail_in;
-}
-
-/* Deflate is slowest where it gains least, so a sample decides for each section. */
-static bool deflate_if_worthwhile(z_stream *z, size_t nbytes, int level)
-{
-    size_t nsampled = MIN(nbytes, SAMPLE_NBYTES), before = z->total_out;
-    if (!deflate_part(z, nsampled, level))
-        return false;
-    bool shrinks = (z->total_out - before) * 100 <= nsampled * WORTHWHILE_PERCENT;
-    return deflate_part(z, nbytes - nsampled, shrinks ? level : Z_NO_COMPRESSION);
-}
-
-/* Appends the deflated `plain` to `member`. Its last `nnoisy` bytes may be stored as they are. */
-static bool append_deflated(GByteArray *member, const GString *plain, size_t nnoisy, int level)
-{
-    z_stream z = { .next_in = (Bytef *)plain->str };
-    if (deflateInit2(&z, level, Z_DEFLATED, -MAX_WBITS, DEFLATE_MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
-        return false;
-    size_t start = member->len;
-    z.avail_out = deflateBound(&z, plain->len) + (nnoisy / SECTION_NBYTES + 2) * SECTION_OVERHEAD;
-    z.next_out = g_byte_array_set_size(member, start + z.avail_out)->data + start;
-    bool done = !nnoisy || deflate_part(&z, plain->len - nnoisy, level);
-    for (; nnoisy && done; nnoisy -= MIN(nnoisy, SECTION_NBYTES))
-        done = deflate_if_worthwhile(&z, MIN(nnoisy, SECTION_NBYTES), level);
-    z.avail_in = plain->len - z.total_in;
-    done = done && deflate(&z, Z_FINISH) == Z_STREAM_END;
-    g_byte_array_set_size(member, start + z.total_out);
-    deflateEnd(&z);
-    return done;
-}
 
 static void write_member(struct tr_sink *sink, enum tr_member_role role)
 {
     const GString *plain = sink->pending;
     uint8_t trailer[TR_MEMBER_TRAILER_NBYTES];
     GByteArray *member = g_byte_array_set_size(sink->member, TR_MEMBER_HEAD_NBYTES);
-    if (!append_deflated(member, plain, sink->nnoisy, levels[role])) {
+    if (!tr_deflate_member(member, plain, role, sink->nnoisy)) {
         tr_sink_fail(sink, "cannot compress the trace");
         return;
     }

@@ -4,10 +4,13 @@
 #include "intern.h"
 #include "libtrace/codec/cutter.h"
 #include "libtrace/codec/path_coder.h"
+#include "libtrace/codec/sequence_coder.h"
 #include "libtrace/format/counter.h"
 #include "libtrace/format/definitions.h"
+#include "libtrace/format/end.h"
 #include "libtrace/format/operands.h"
 #include "libtrace/format/rows.h"
+#include "libtrace/include/digest.h"
 #include "sink.h"
 
 /* These bound what a killed recorder loses, and keep a record of definitions within its limit. */
@@ -141,14 +144,13 @@ static void write_steps(struct tr_writer *w)
     write_member(w, TR_MEMBER_SUMS, TR_RECORD_SUMS, tr_sums_encode(&w->sums));
     if (w->paths.rows->len > w->nwritten_paths)
         write_member(w, TR_MEMBER_PATHS, TR_RECORD_PATHS,
-                     tr_path_encode_definitions(&w->paths, w->nwritten_paths));
+                     tr_paths_encode(&w->paths, w->nwritten_paths));
     write_operands(w);
     if (w->accesses)
         write_accesses(w);
     tr_sink_flush(&w->sink, TR_MEMBER_SIDE);
-    write_member(
-        w, TR_MEMBER_SEQUENCE, TR_RECORD_SEQUENCE,
-        tr_path_encode_sequence(&w->paths, w->nwritten_paths, cutter->items, cutter->nitems));
+    write_member(w, TR_MEMBER_SEQUENCE, TR_RECORD_SEQUENCE,
+                 tr_sequence_encode(&w->paths, w->nwritten_paths, cutter->items, cutter->nitems));
     tr_cutter_start_chunk(cutter, w->paths.rows->len == TR_MAX_PATHS);
     w->nwritten_paths = w->paths.rows->len;
     w->nchunks++;
@@ -321,10 +323,19 @@ void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
     tr_writer_steps(w, &(tr_step){ tr_step_make(TR_STEP_MARK, mark) }, 1);
 }
 
+static void check_digests(struct tr_writer *w, const GArray *digests)
+{
+    if (digests->len != w->tables.threads->len)
+        tr_sink_fail(&w->sink, "a thread has no digest");
+    for (guint i = 0; i < digests->len; i++)
+        if (g_array_index(digests, uint64_t, i) >= TR_DIGEST_MODULUS)
+            tr_sink_fail(&w->sink, "a digest is not reduced");
+}
+
 bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending, const GArray *digests)
 {
-    if (digests && digests->len != w->tables.threads->len)
-        tr_sink_fail(&w->sink, "a thread has no digest");
+    if (digests)
+        check_digests(w, digests);
     if (ending->exit_status < -1 || ending->exit_status > TR_MAX_EXIT_STATUS ||
         ending->signal < 0 || ending->signal > TR_MAX_EXIT_STATUS)
         tr_sink_fail(&w->sink, "an impossible exit status or signal");
@@ -332,10 +343,6 @@ bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending, const
         return false;
     tr_writer_close_chunk(w);
     struct tr_end end = { *ending, w->nchunks, tr_tally_totals(w->tally) };
-    if (digests) {
-        g_autoptr(GString) payload = tr_digests_encode(digests);
-        tr_sink_record(&w->sink, TR_RECORD_DIGESTS, payload);
-    }
-    write_member(w, TR_MEMBER_END, TR_RECORD_END, tr_end_encode(&end));
+    write_member(w, TR_MEMBER_END, TR_RECORD_END, tr_end_encode(&end, digests));
     return !w->sink.error;
 }
