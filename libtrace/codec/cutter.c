@@ -16,12 +16,17 @@ static inline uint64_t fold(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+static inline uint64_t pair_at(const tr_step *steps)
+{
+    uint64_t pair;
+    memcpy(&pair, steps, sizeof pair);
+    return pair;
+}
+
 static inline uint64_t hash_path(uint64_t seed, tr_step context, const tr_step *steps)
 {
-    uint64_t words[4];
-    memcpy(words, steps, sizeof words);
-    return fold(fold(words[0] ^ seed, words[1] ^ 0xa0761d6478bd642fU) + context,
-                fold(words[2] ^ seed, words[3] ^ 0xe7037ed1a0b428dbU));
+    return fold(fold(pair_at(steps) ^ seed, pair_at(steps + 2) ^ 0xa0761d6478bd642fU) + context,
+                fold(pair_at(steps + 4) ^ seed, pair_at(steps + 6) ^ 0xe7037ed1a0b428dbU));
 }
 
 /* A copy of what a look-up needs, which can stay in registers. */

@@ -12,14 +12,14 @@
 #define WORTHWHILE_PERCENT 30 /* of that sample, at most, is left */
 
 #define SEQUENCE_SAMPLE_NBYTES (1U << 13)
-#define MATCHING_PERCENT 75 /* of what runs alone leave of that sample, at most, is left */
+#define MATCHING_PERCENT 75 /* of what Huffman codes alone leave of that sample, at most, is left */
 #define REGULAR_PERCENT 5   /* of the sample itself */
 
 struct method {
     int level, strategy;
 };
 
-static const struct method runs_only = { 1, Z_RLE }, quick = { 1, Z_DEFAULT_STRATEGY },
+static const struct method unmatched = { 1, Z_HUFFMAN_ONLY }, quick = { 1, Z_DEFAULT_STRATEGY },
                            middling = { 3, Z_DEFAULT_STRATEGY },
                            thorough = { 6, Z_DEFAULT_STRATEGY };
 
@@ -76,8 +76,8 @@ static struct method method_for_sequence(const GString *plain)
     if (plain->len < SEQUENCE_SAMPLE_NBYTES)
         return thorough;
     size_t matched = deflated_sample_nbytes(plain, quick);
-    if (matched * 100 > deflated_sample_nbytes(plain, runs_only) * MATCHING_PERCENT)
-        return runs_only;
+    if (matched * 100 > deflated_sample_nbytes(plain, unmatched) * MATCHING_PERCENT)
+        return unmatched;
     return matched * 100 > (size_t)SEQUENCE_SAMPLE_NBYTES * REGULAR_PERCENT ? middling : thorough;
 }
 
