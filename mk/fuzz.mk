@@ -24,16 +24,18 @@ build/tools/make_seeds: $(call objects,build,tests/fuzz/make_seeds.c $(FUZZ_SOUR
 	$(call link,$(FUZZ_LIBS))
 
 FUZZER = build/fuzz/reader_fuzzer -timeout=20 -max_len=4096 -artifact_prefix=build/fuzz/
+# Nothing writes format 1, so the stored traces are its only seeds.
+make_seeds = build/tools/make_seeds $(1) tests/traces/*.gz
 
 .PHONY: fuzz check-fuzz
 check fuzz check-fuzz: build/fuzz/reader_fuzzer build/tools/make_seeds
 
 fuzz:
-	@mkdir -p build/fuzz/corpus && build/tools/make_seeds build/fuzz/corpus
+	@mkdir -p build/fuzz/corpus && $(call make_seeds,build/fuzz/corpus)
 	$(FUZZER) -max_total_time=$(FUZZ_SECONDS) build/fuzz/corpus
 
 # The same inputs each time. Compared values include pointers, which ASLR moves.
 check-fuzz:
-	@rm -rf build/fuzz/fresh && mkdir build/fuzz/fresh && build/tools/make_seeds build/fuzz/fresh
+	@rm -rf build/fuzz/fresh && mkdir build/fuzz/fresh && $(call make_seeds,build/fuzz/fresh)
 	@scripts/quietly build/fuzz/check.log $(FUZZER) -seed=1 -runs=3000 -reload=0 -use_cmp=0 build/fuzz/fresh
 	@tail -n 1 build/fuzz/check.log

@@ -16,7 +16,9 @@ struct tr_member_head {
     uint8_t role;
     uint32_t check;    /* of the stream before the member */
     bool has_body_crc; /* not in format 1 */
-    uint32_t body_crc; /* of all the member's bytes after the head, as they are in the file */
+    /* Of all the member's bytes after the head, as they are in the file. It starts from the check
+     * at the member's end, so it also tells whether the right member comes next. */
+    uint32_t body_crc;
 };
 
 /* Returns the head's size. */

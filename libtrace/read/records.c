@@ -146,10 +146,10 @@ static bool peek_head(const struct tr_records *records, uint64_t file_offset,
 }
 
 static bool is_intact(const struct tr_records *records, uint64_t file_offset,
-                      const struct tr_member_head *head)
+                      const struct tr_member_head *head, const struct tr_member_head *next)
 {
     uint8_t buffer[1 << 16];
-    uint32_t crc = 0;
+    uint32_t crc = next->check;
     if (!head->has_body_crc)
         return false;
     for (size_t at = TR_MEMBER_HEAD_NBYTES, nbytes; at < head->member_nbytes; at += nbytes) {
@@ -167,14 +167,15 @@ bool tr_records_skip_member(struct tr_records *records, unsigned roles, bool ver
     struct tr_records_position position;
     struct tr_member_head head, next;
     uint8_t inflated_nbytes[4];
-    if (!tr_records_tell(records, &position) ||
-        !peek_head(records, position.input.file_offset, &head) || head.check != position.check ||
-        !(roles & TR_ROLE(head.role)) ||
-        (verifies && !is_intact(records, position.input.file_offset, &head)))
+    if (!tr_records_tell(records, &position))
+        return false;
+    uint64_t start = position.input.file_offset;
+    if (!peek_head(records, start, &head) || head.check != position.check ||
+        !(roles & TR_ROLE(head.role)) || !peek_head(records, start + head.member_nbytes, &next) ||
+        (verifies && !is_intact(records, start, &head, &next)))
         return false;
     position.input.file_offset += head.member_nbytes;
-    if (!tr_input_peek(records->input, position.input.file_offset - 4, inflated_nbytes, 4) ||
-        !peek_head(records, position.input.file_offset, &next))
+    if (!tr_input_peek(records->input, position.input.file_offset - 4, inflated_nbytes, 4))
         return false;
     position.input.offset += tr_load_u32(inflated_nbytes);
     tr_input_seek(records->input, position.input);

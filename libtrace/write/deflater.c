@@ -12,8 +12,10 @@
 #define WORTHWHILE_PERCENT 30 /* of that sample, at most, is left */
 
 #define SEQUENCE_SAMPLE_NBYTES (1U << 13)
-#define MATCHING_PERCENT 75 /* of what Huffman codes alone leave of that sample, at most, is left */
-#define REGULAR_PERCENT 5   /* of the sample itself */
+#define MATCHING_PERCENT                                                                           \
+    75                    /* of what Huffman codes alone leave of that sample, at most, is left    \
+                           */
+#define REGULAR_PERCENT 5 /* of the sample itself */
 
 struct method {
     int level, strategy;

@@ -22,8 +22,8 @@ static void write_member(struct tr_sink *sink, enum tr_member_role role)
     tr_store_u32(trailer, sink->pending_crc);
     tr_store_u32(trailer + 4, plain->len);
     g_byte_array_append(member, trailer, sizeof trailer);
-    uint32_t body_crc =
-        crc32_z(0, member->data + TR_MEMBER_HEAD_NBYTES, member->len - TR_MEMBER_HEAD_NBYTES);
+    uint32_t body_crc = crc32_z(sink->check, member->data + TR_MEMBER_HEAD_NBYTES,
+                                member->len - TR_MEMBER_HEAD_NBYTES);
     tr_member_head_store(
         member->data,
         &(struct tr_member_head){ member->len, role, sink->written_check, true, body_crc });

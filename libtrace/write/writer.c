@@ -39,6 +39,19 @@ struct tr_writer {
     uint64_t nchunks;
 };
 
+static const char fewer_tasks[] = "record a part of the work, or leave out --children";
+static const char less_code[] = "log less code with --range, or with --skip and --limit";
+static const char fewer_names[] =
+    "keep the names of marks fixed, and put what varies in TR_EVENT or TR_VALUE";
+static const char less_text[] = "record a part of the work, with shorter arguments and variables";
+
+/* A run can reach a limit by no fault of the recorder's, so that comes with its remedy. */
+static void fail(struct tr_writer *w, const char *cause, const char *remedy)
+{
+    g_autofree char *advice = g_strconcat(cause, ": ", remedy, NULL);
+    tr_sink_fail(&w->sink, g_str_has_suffix(cause, "the format's limit") ? advice : cause);
+}
+
 struct tr_writer *tr_writer_new(int fd)
 {
     struct tr_writer *w = g_new0(struct tr_writer, 1);
@@ -164,7 +177,7 @@ static void sum_steps(struct tr_writer *w)
     if (!cause)
         cause = tr_tally_accept(w->tally, &w->sums);
     if (cause)
-        tr_sink_fail(&w->sink, cause);
+        fail(w, cause, less_code);
     check_operands(w, w->sums.marks);
 }
 
@@ -179,10 +192,11 @@ void tr_writer_close_chunk(struct tr_writer *w)
 }
 
 /* Follows each attempt to add a row to `table`, and returns the number of its last row. */
-static uint32_t defined(struct tr_writer *w, const GArray *table, const char *cause)
+static uint32_t defined(struct tr_writer *w, const GArray *table, const char *cause,
+                        const char *remedy)
 {
     if (cause) {
-        tr_sink_fail(&w->sink, cause);
+        fail(w, cause, remedy);
         return 0;
     }
     if (definitions_nbytes(&w->tables) - w->written_definitions_nbytes >= CHUNK_DEFINITIONS_NBYTES)
@@ -193,38 +207,39 @@ static uint32_t defined(struct tr_writer *w, const GArray *table, const char *ca
 uint32_t tr_writer_process(struct tr_writer *w, const struct tr_process *process)
 {
     struct tr_tables *t = &w->tables;
-    return w->sink.error ? 0 : defined(w, t->processes, tr_rows_add_process(t, *process));
+    return w->sink.error ? 0
+                         : defined(w, t->processes, tr_rows_add_process(t, *process), fewer_tasks);
 }
 
 uint32_t tr_writer_thread(struct tr_writer *w, const struct tr_thread *thread)
 {
     struct tr_tables *t = &w->tables;
-    return w->sink.error ? 0 : defined(w, t->threads, tr_rows_add_thread(t, *thread));
+    return w->sink.error ? 0 : defined(w, t->threads, tr_rows_add_thread(t, *thread), fewer_tasks);
 }
 
 uint32_t tr_writer_module(struct tr_writer *w, const struct tr_module *module)
 {
     struct tr_tables *t = &w->tables;
-    return w->sink.error ? 0 : defined(w, t->modules, tr_rows_add_module(t, *module));
+    return w->sink.error ? 0 : defined(w, t->modules, tr_rows_add_module(t, *module), fewer_tasks);
 }
 
 uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol)
 {
     struct tr_tables *t = &w->tables;
-    return w->sink.error ? 0 : defined(w, t->symbols, tr_rows_add_symbol(t, *symbol));
+    return w->sink.error ? 0 : defined(w, t->symbols, tr_rows_add_symbol(t, *symbol), less_code);
 }
 
 void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec)
 {
     if (!w->sink.error)
-        defined(w, w->tables.execs, tr_rows_add_exec(&w->tables, *exec));
+        defined(w, w->tables.execs, tr_rows_add_exec(&w->tables, *exec), fewer_tasks);
 }
 
 void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
 {
     if (!w->sink.error)
         defined(w, w->tables.metadata,
-                tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }));
+                tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }), less_text);
 }
 
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
@@ -233,7 +248,8 @@ uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
     uint32_t row = 0;
     shared.process = insn->module == TR_NONE ? insn->process : TR_NONE;
     if (!w->sink.error)
-        defined(w, w->tables.insns, tr_intern_insn(&w->insns, &w->tables, &shared, &row));
+        defined(w, w->tables.insns, tr_intern_insn(&w->insns, &w->tables, &shared, &row),
+                less_code);
     return row;
 }
 
@@ -241,7 +257,8 @@ uint32_t tr_writer_block(struct tr_writer *w, const uint32_t *insns, uint32_t le
 {
     uint32_t row = 0;
     if (!w->sink.error)
-        defined(w, w->tables.blocks, tr_intern_block(&w->blocks, &w->tables, insns, length, &row));
+        defined(w, w->tables.blocks, tr_intern_block(&w->blocks, &w->tables, insns, length, &row),
+                less_code);
     return row;
 }
 
@@ -249,7 +266,7 @@ uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark)
 {
     uint32_t row = 0;
     if (!w->sink.error)
-        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row));
+        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row), fewer_names);
     return row;
 }
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writes small traces, gzip and plain, into the folder that its argument names. */
+/* Writes small traces, gzip and plain, into a folder: some of its own, and those that are named. */
+#include <fcntl.h>
+
 #include "tests/unit/libtrace/script.h"
 
 static void save(const char *folder, uint32_t seed, const char *suffix, const GString *bytes)
@@ -10,12 +12,22 @@ static void save(const char *folder, uint32_t seed, const char *suffix, const GS
         g_error("%s", error->message);
 }
 
+static void copy_stored(const char *folder, uint32_t number, const char *path)
+{
+    g_autoptr(GString) gzip = file_contents(open(path, O_RDONLY));
+    g_autoptr(GString) plain = gunzipped(gzip);
+    save(folder, number, "-stored.gz", gzip);
+    save(folder, number, "-stored", plain);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
-        g_printerr("usage: make_seeds FOLDER\n");
+    if (argc < 2) {
+        g_printerr("usage: make_seeds FOLDER [TRACE...]\n");
         return 2;
     }
+    for (int i = 2; i < argc; i++)
+        copy_stored(argv[1], i, argv[i]);
     for (uint32_t seed = 0; seed < 12; seed++) {
         struct sample sample;
         sample_init(&sample, seed, 2 + seed, 4 * seed * seed, 1 + seed % 2);

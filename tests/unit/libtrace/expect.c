@@ -11,6 +11,13 @@ struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy
     return opened;
 }
 
+struct opened skim_bytes(const GString *bytes)
+{
+    struct opened opened = { .fd = file_holding(bytes->str, bytes->len) };
+    opened.trace = tr_trace_skim(opened.fd, TR_REFUSE_DAMAGE, &opened.error);
+    return opened;
+}
+
 void close_opened(struct opened *opened)
 {
     tr_trace_free(opened->trace);
@@ -44,52 +51,6 @@ uint64_t expect_refusal(const GString *bytes, const char *cause)
     return opened.error.offset;
 }
 
-/* The sums again, by the plainest route. */
-static void expect_sums(const struct tr_tally *tally, const struct tr_tables *t,
-                        const GArray *steps)
-{
-    g_autofree struct tr_block_count *blocks = g_new0(struct tr_block_count, t->blocks->len + 1);
-    struct tr_totals threads[SAMPLE_THREADS] = { 0 }, *thread = threads;
-    g_autofree uint64_t *marks = g_new0(uint64_t, t->marks->len + 1);
-    for (uint32_t i = 0; i < steps->len; i++) {
-        tr_step step = g_array_index(steps, tr_step, i);
-        uint32_t kind = tr_step_kind(step), operand = tr_step_operand(step);
-        if (tr_step_is_block(step)) {
-            blocks[operand].executions++;
-            blocks[operand].taken += kind == TR_STEP_BLOCK_TAKEN;
-            thread->logged += tr_block_at(t, operand)->length;
-        }
-        if (kind == TR_STEP_MARK)
-            marks[operand]++;
-        thread->unlogged += kind == TR_STEP_GAP ? operand : 0;
-        thread->rep_iterations += kind == TR_STEP_REPS ? operand : 0;
-        thread = kind == TR_STEP_THREAD ? &threads[operand] : thread;
-    }
-    for (uint32_t i = 0; i < t->blocks->len; i++) {
-        assert_int_equal(tr_tally_block(tally, i).executions, blocks[i].executions);
-        assert_int_equal(tr_tally_block(tally, i).taken, blocks[i].taken);
-    }
-    for (uint32_t i = 0; i < t->marks->len; i++)
-        assert_int_equal(tr_tally_mark(tally, i), marks[i]);
-    for (uint32_t i = 0; i < SAMPLE_THREADS; i++) {
-        struct tr_totals totals = tr_tally_thread(tally, i);
-        assert_memory_equal(&totals, &threads[i], sizeof totals);
-    }
-}
-
-/* Summed all at once, the steps must give the same fall-through edges as chunk by chunk. */
-static void expect_fallthroughs(const struct tr_tally *tally, const struct tr_tables *t,
-                                const GArray *steps)
-{
-    struct tr_tally *whole = tr_tally_new(t);
-    tr_tally_add(whole, (const void *)steps->data, steps->len);
-    g_autoptr(GArray) got = tr_tally_fallthroughs(tally);
-    g_autoptr(GArray) wanted = tr_tally_fallthroughs(whole);
-    assert_int_equal(got->len, wanted->len);
-    assert_memory_equal(got->data, wanted->data, got->len * sizeof(struct tr_fallthrough));
-    tr_tally_free(whole);
-}
-
 size_t expect_prefix(struct tr_trace *trace, const struct sample *sample)
 {
     struct tr_error err;
@@ -98,8 +59,7 @@ size_t expect_prefix(struct tr_trace *trace, const struct sample *sample)
         g_error("the walk failed: %s", err.text);
     assert_true(steps->len <= sample->steps->len);
     assert_memory_equal(steps->data, sample->steps->data, steps->len * sizeof(tr_step));
-    expect_sums(tr_trace_tally(trace), &sample->tables, steps);
-    expect_fallthroughs(tr_trace_tally(trace), &sample->tables, steps);
+    expect_sums(trace, steps);
     return steps->len;
 }
 
@@ -122,7 +82,7 @@ static GString *describe(const struct tr_tables *t)
                r->nbytes, r->kind, r->name, r->pid)
     PRINT_ROWS(insn, insns, "%jx %u %u %u %u %u %u", r->vaddr, r->process, r->module, r->symbol,
                r->bits, r->kind, r->nbytes)
-    PRINT_ROWS(block, blocks, "%u %u", r->first, r->length)
+    PRINT_ROWS(block, blocks, "%u %u %u", r->first, r->process, r->length)
     PRINT_ROWS(mark, marks, "%u %d %d %s", r->process, r->type, r->text_status, r->name)
     return text;
 }
@@ -139,6 +99,13 @@ static void expect_tables(const struct tr_tables *got, const struct tr_tables *w
                             tr_insn_at(wanted, i)->nbytes);
 }
 
+void expect_bytes_hold(const GString *bytes, const struct sample *sample)
+{
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    expect_sample(opened.trace, sample);
+    close_opened(&opened);
+}
+
 void expect_sample(struct tr_trace *trace, const struct sample *sample)
 {
     assert_non_null(trace);
@@ -147,5 +114,10 @@ void expect_sample(struct tr_trace *trace, const struct sample *sample)
     assert_int_equal(tr_trace_ending(trace)->exit_status, sample->ending.exit_status);
     assert_int_equal(tr_trace_ending(trace)->signal, sample->ending.signal);
     expect_tables(tr_trace_tables(trace), &sample->tables);
+    for (uint32_t thread = 0; thread < SAMPLE_THREADS; thread++) {
+        uint64_t digest;
+        assert_true(tr_trace_digest(trace, thread, &digest));
+        assert_int_equal(digest, g_array_index(sample->digests, uint64_t, thread));
+    }
     assert_int_equal(expect_prefix(trace, sample), sample->steps->len);
 }

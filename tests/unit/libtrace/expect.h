@@ -22,6 +22,7 @@ struct opened {
 };
 
 struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy policy);
+struct opened skim_bytes(const GString *bytes);
 void close_opened(struct opened *opened);
 
 /* All the steps, or NULL with `err` filled. */
@@ -30,9 +31,12 @@ GArray *decode_all(struct tr_trace *trace, struct tr_error *err);
 void expect_text(const char *text, const char *part);
 /* The trace is refused, with `cause` in the message. Returns the offset. */
 uint64_t expect_refusal(const GString *bytes, const char *cause);
+/* The trace's sums, in all and for each process, are those of these steps. */
+void expect_sums(struct tr_trace *trace, const GArray *steps);
 /* The trace holds the sample's first steps, and sums that match them. Returns how many. */
 size_t expect_prefix(struct tr_trace *trace, const struct sample *sample);
 /* The trace holds all of the sample. */
 void expect_sample(struct tr_trace *trace, const struct sample *sample);
+void expect_bytes_hold(const GString *bytes, const struct sample *sample);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "common/io.h"
 #include "libtrace/format/rows.h"
+#include "libtrace/include/digest.h"
 
 #define APPEND(table, type, ...) g_array_append_vals(table, &(struct type){ __VA_ARGS__ }, 1)
 
@@ -32,35 +33,35 @@ static void add_names(struct tr_tables *t)
 
 static void add_block(struct tr_tables *t, GRand *rand, uint32_t process)
 {
+    uint32_t insns[TR_BLOCK_MAX_LENGTH];
     uint32_t length = 1 + below(rand, below(rand, 16) ? 4 : TR_BLOCK_MAX_LENGTH);
-    bool named = g_rand_boolean(rand);
+    bool is_shared = g_rand_boolean(rand);
     struct tr_insn insn = { .vaddr = (uint64_t)g_rand_int(rand) << 32 | t->blocks->len << 10,
-                            .process = process,
-                            .module = named ? 0 : TR_NONE,
-                            .symbol = named ? 0 : TR_NONE,
+                            .process = is_shared ? TR_NONE : process,
+                            .module = is_shared ? 0 : TR_NONE,
+                            .symbol = is_shared ? 0 : TR_NONE,
                             .bits = 16 << below(rand, 3) };
-    APPEND(t->blocks, tr_block, t->block_insns->len, length);
     for (uint32_t i = 1; i <= length; i++) {
         insn.vaddr += insn.nbytes;
         insn.kind = below(rand, i < length || below(rand, 2) ? TR_INSN_JUMP : TR_INSN_KINDS);
         insn.nbytes = 1 + below(rand, TR_INSN_MAX_NBYTES);
         for (int j = 0; j < insn.nbytes; j++)
             insn.bytes[j] = below(rand, 256);
-        g_array_append_val(t->block_insns, t->insns->len);
+        insns[i - 1] = t->insns->len;
         g_array_append_val(t->insns, insn);
     }
+    tr_rows_add_block(t, insns, length);
 }
 
-/* Mostly a neighbour of the last block, so that every level of the predictor has work. */
+/* Mostly a neighbour of the last block, so that paths recur. */
 static tr_step random_block(const struct tr_tables *t, GRand *rand, uint32_t thread, uint32_t *last)
 {
     uint32_t half = t->blocks->len / 2;
     *last = (below(rand, 8) ? *last + 1 + below(rand, 9) / 8 : below(rand, half)) % half;
-    uint32_t number = *last + thread % 2 * half;
+    uint32_t number = *last + (tr_block_at(t, *last)->process == TR_NONE ? 0 : thread % 2 * half);
     const struct tr_block *block = tr_block_at(t, number);
     enum tr_step_kind kind = below(rand, 8) ? number % 4 : below(rand, 4);
-    if (kind == TR_STEP_BLOCK_TAKEN &&
-        tr_insn_at(t, tr_block_insns(t, block)[block->length - 1])->kind != TR_INSN_BRANCH)
+    if (kind == TR_STEP_BLOCK_TAKEN && !block->branches)
         kind = TR_STEP_BLOCK;
     return tr_step_make(kind, number);
 }
@@ -89,6 +90,9 @@ void sample_init(struct sample *sample, uint32_t seed, uint32_t nblocks, uint32_
     for (uint32_t i = 0; i < nblocks; i++)
         add_block(&sample->tables, rand, i >= nblocks / 2);
     sample->ending = (struct tr_ending){ true, (int)below(rand, 256), (int)below(rand, 65) };
+    sample->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (uint64_t i = 0; i < SAMPLE_THREADS; i++)
+        g_array_append_vals(sample->digests, &(uint64_t){ i * (TR_DIGEST_MODULUS - 1) / 2 }, 1);
     sample->steps = g_array_new(FALSE, FALSE, sizeof(tr_step));
     for (uint32_t i = 0; i < nsteps; i++) {
         tr_step step = i ? STEP(GAP, TR_STEP_MAX_OPERAND) : STEP(THREAD, 0);
@@ -102,6 +106,7 @@ void sample_init(struct sample *sample, uint32_t seed, uint32_t nblocks, uint32_
 void sample_clear(struct sample *sample)
 {
     tr_tables_clear(&sample->tables);
+    g_array_unref(sample->digests);
     g_array_unref(sample->steps);
 }
 
@@ -130,13 +135,21 @@ void sample_define(const struct sample *sample, struct tr_writer *w)
 
 GString *sample_write(const struct sample *sample, size_t batch)
 {
+    return sample_write_in_chunks(sample, batch, false);
+}
+
+GString *sample_write_in_chunks(const struct sample *sample, size_t batch, bool ends_chunks)
+{
     int fd = file_holding("", 0);
     struct tr_writer *w = tr_writer_new(fd);
     sample_define(sample, w);
-    for (size_t i = 0; i < sample->steps->len; i += batch)
+    for (size_t i = 0; i < sample->steps->len; i += batch) {
         tr_writer_steps(w, &g_array_index(sample->steps, tr_step, i),
                         MIN(batch, sample->steps->len - i));
-    if (!tr_writer_finish(w, &sample->ending))
+        if (ends_chunks)
+            tr_writer_close_chunk(w);
+    }
+    if (!tr_writer_finish(w, &sample->ending, sample->digests))
         g_error("%s", tr_writer_error(w));
     tr_writer_free(w);
     return file_contents(fd);

@@ -8,12 +8,15 @@
 
 #define STEP(kind, operand) ((tr_step)(operand) << TR_STEP_KIND_BITS | TR_STEP_##kind)
 
-/* Threads 0 and 2, mark 0 and the first half of the blocks are in process 0, the rest in 1. */
+/*
+ * Threads 0 and 2, mark 0 and the first half of the blocks are in process 0, and the rest in 1. But
+ * both may run the blocks that are in a module.
+ */
 #define SAMPLE_THREADS 3
 
 struct sample {
     struct tr_tables tables;
-    GArray *steps;
+    GArray *steps, *digests;
     struct tr_ending ending;
 };
 
@@ -24,6 +27,8 @@ void sample_clear(struct sample *sample);
 void sample_define(const struct sample *sample, struct tr_writer *w);
 /* The trace, with the steps handed over `batch` at a time. */
 GString *sample_write(const struct sample *sample, size_t batch);
+/* With `ends_chunks`, a chunk ends after each batch. */
+GString *sample_write_in_chunks(const struct sample *sample, size_t batch, bool ends_chunks);
 
 /* A descriptor at the start of a file in memory. */
 int file_holding(const void *bytes, size_t nbytes);

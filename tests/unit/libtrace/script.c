@@ -118,7 +118,7 @@ GString *script_write(const struct script *script, size_t batch)
     tr_writer_want_accesses(w);
     for (size_t i = 0; i < script->sample.steps->len;)
         i += write_some(script, w, i, batch);
-    if (!tr_writer_finish(w, &script->sample.ending))
+    if (!tr_writer_finish(w, &script->sample.ending, NULL))
         g_error("%s", tr_writer_error(w));
     tr_writer_free(w);
     return file_contents(fd);

@@ -98,13 +98,6 @@ static size_t expect_seek(struct tr_trace *trace, uint32_t process, uint64_t at,
     return nskipped;
 }
 
-static struct opened skim(const GString *bytes)
-{
-    struct opened opened = { .fd = file_holding(bytes->str, bytes->len) };
-    opened.trace = tr_trace_skim(opened.fd, TR_REFUSE_DAMAGE, &opened.error);
-    return opened;
-}
-
 TEST(operands_and_accesses_come_back_however_they_were_handed_over)
 {
     for (uint32_t seed = 0; seed < 6; seed++) {
@@ -128,7 +121,7 @@ TEST(a_seek_lands_before_its_instruction_in_every_form_of_file)
                        again = gzipped(plain);
     const GString *forms[] = { written, plain, again };
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        struct opened opened = skim(forms[i]);
+        struct opened opened = skim_bytes(forms[i]);
         size_t last = 0;
         for (uint64_t at = 1; at < 1ULL << 31; at += 3ULL << 27) {
             size_t nskipped = expect_seek(opened.trace, TR_NONE, at, &script);
@@ -144,21 +137,22 @@ TEST(a_seek_lands_before_its_instruction_in_every_form_of_file)
 
 static void damage_first_member(GString *bytes, enum tr_member_role role)
 {
-    struct tr_member_head *head = (void *)bytes->str;
-    while (head->role != role)
-        head = (void *)((char *)head + tr_load_u32(head->member_nbytes));
-    ((char *)head)[tr_load_u32(head->member_nbytes) - TR_MEMBER_TRAILER_NBYTES] ^= 1;
+    uint8_t *member = (uint8_t *)bytes->str;
+    struct tr_member_head head;
+    while (tr_member_head_load(&head, member) && head.role != role)
+        member += head.member_nbytes;
+    member[head.member_nbytes - TR_MEMBER_TRAILER_NBYTES] ^= 1;
 }
 
 TEST(what_a_seek_passes_over_is_never_read)
 {
     struct script script;
     script_init(&script, 8, 30, 600, 8);
-    for (enum tr_member_role role = TR_MEMBER_PATH; role <= TR_MEMBER_SIDE; role += 2) {
+    for (enum tr_member_role role = TR_MEMBER_SEQUENCE; role <= TR_MEMBER_SIDE; role += 2) {
         g_autoptr(GString) bytes = script_write(&script, 100);
         damage_first_member(bytes, role);
         expect_refusal(bytes, "damaged");
-        struct opened opened = skim(bytes);
+        struct opened opened = skim_bytes(bytes);
         assert_true(expect_seek(opened.trace, TR_NONE, 1ULL << 29, &script) > 0);
         assert_null(decode_all(opened.trace, &opened.error));
         close_opened(&opened);
@@ -172,7 +166,8 @@ TEST(a_skim_refuses_a_trace_that_is_cut_anywhere)
     script_init(&script, 9, 4, 30, 3);
     g_autoptr(GString) bytes = script_write(&script, 100);
     while (bytes->len) {
-        struct opened opened = skim(g_string_truncate(bytes, bytes->len - MIN(bytes->len, 3)));
+        struct opened opened =
+            skim_bytes(g_string_truncate(bytes, bytes->len - MIN(bytes->len, 3)));
         assert_null(opened.trace);
         close_opened(&opened);
     }
@@ -211,7 +206,7 @@ TEST(the_writer_refuses_what_breaks_the_rules)
         tr_writer_want_accesses(w);
         tr_writer_steps_with_accesses(w, (tr_step[]){ STEP(THREAD, 0), misuses[i].step }, 2, &lists,
                                       (uint32_t[]){ 0, 0, access->nbytes || access->kind });
-        assert_false(tr_writer_finish(w, &script.sample.ending));
+        assert_false(tr_writer_finish(w, &script.sample.ending, NULL));
         expect_text(tr_writer_error(w), misuses[i].cause);
         tr_writer_free(w);
         close(fd);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "libtrace/codec/address_queue.h"
+#include "libtrace/codec/address_coder.h"
 #include "libtrace/write/sink.h"
 #include "tests/unit/libtrace/expect.h"
 
@@ -94,44 +94,6 @@ TEST(distances_of_every_width_come_back)
         assert_int_equal(decoded[i].vaddr, addresses[i]);
 }
 
-static _Atomic bool is_over;
-
-static void *help_until_over(void *queue)
-{
-    while (!is_over)
-        tr_address_queue_help(queue);
-    return NULL;
-}
-
-TEST(a_helping_thread_leaves_no_mark_on_the_bytes)
-{
-    enum { N = 200000, PART = 5000 };
-    static uint64_t addresses[N];
-    static uint16_t at[N];
-    g_autoptr(GRand) rand = g_rand_new_with_seed(3);
-    for (size_t i = 0; i < N; i++) {
-        at[i] = i % 7;
-        addresses[i] = 8 * i + g_rand_int_range(rand, 0, 100) / 90;
-    }
-    g_autoptr(GString) alone = encode(at, addresses, N, N);
-    struct tr_address_coder *coder = tr_address_coder_new();
-    struct tr_address_queue *queue = tr_address_queue_new(coder);
-    GThread *helper = g_thread_new("helper", help_until_over, queue);
-    for (int chunk = 0; chunk < 5; chunk++) {
-        g_autoptr(GString) helped = g_string_new_len("\0\0", TR_FIRST_ADDRESS_COLUMN);
-        tr_address_start(coder);
-        for (size_t i = 0; i < N; i += PART)
-            tr_address_queue_put(queue, at + i, addresses + i, PART);
-        tr_address_queue_drain(queue);
-        tr_address_finish_encoding(coder, helped);
-        assert_true(g_string_equal(helped, alone));
-    }
-    is_over = true;
-    g_thread_join(helper);
-    tr_address_queue_free(queue);
-    tr_address_coder_free(coder);
-}
-
 /* Returns the size of a file of that one record, having checked that it inflates to it. */
 static size_t written_nbytes(uint8_t type, const GString *payload)
 {
@@ -171,7 +133,6 @@ int main(void)
         cmocka_unit_test(addresses_are_coded_as_the_format_says),
         cmocka_unit_test(missing_bytes_spare_bytes_and_set_padding_are_refused),
         cmocka_unit_test(distances_of_every_width_come_back),
-        cmocka_unit_test(a_helping_thread_leaves_no_mark_on_the_bytes),
         cmocka_unit_test(only_the_noisy_stretches_of_accesses_are_stored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

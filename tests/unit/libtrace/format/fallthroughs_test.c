@@ -1,46 +1,67 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <string.h>
+#include <unistd.h>
+
 #include "libtrace/format/format.h"
-#include "libtrace/format/rows.h"
 #include "tests/unit/libtrace/expect.h"
 
+struct writing {
+    int fd;
+    struct tr_writer *writer;
+};
+
 /* Blocks 0, 1 and 2 end in a plain instruction, a REP and a mark; 3 in a branch; 4 in a jump. */
-static void make_tables(struct tr_tables *t)
+static struct writing start_writing(void)
 {
-    tr_tables_init(t);
-    assert_null(tr_rows_add_process(t, (struct tr_process){ .parent = TR_NONE }));
-    assert_null(tr_rows_add_mark(t, (struct tr_mark){ .name = "" }));
+    int fd = file_holding("", 0);
+    struct tr_writer *w = tr_writer_new(fd);
+    tr_writer_process(w, &(struct tr_process){ .parent = TR_NONE });
+    tr_writer_mark(w, &(struct tr_mark){ .name = "" });
     for (uint32_t i = 0; i <= TR_INSN_JUMP; i++) {
         struct tr_insn insn = { i, 0, TR_NONE, TR_NONE, .bits = 64, .kind = i, .nbytes = 1 };
-        assert_null(tr_rows_add_thread(t, (struct tr_thread){ 0 }));
-        assert_null(tr_rows_add_insn(t, &insn));
-        assert_null(tr_rows_add_block(t, &i, 1));
+        tr_writer_thread(w, &(struct tr_thread){ 0 });
+        tr_writer_insn(w, &insn);
+        tr_writer_block(w, &i, 1);
     }
+    return (struct writing){ fd, w };
 }
 
 /* A word is a letter for the kind, in the order of enum tr_step_kind, and a digit. */
-static void add_steps(struct tr_tally *tally, const char *text, bool one_by_one)
+static void add_steps(struct writing writing, const char *text, bool ends_chunks)
 {
-    static const char letters[] = "rkcngpTELSRDXM";
+    static const char letters[] = "rkcngpTELSRDXMW";
     g_auto(GStrv) words = g_strsplit(text, " ", 0);
-    tr_step steps[32];
-    size_t nsteps = g_strv_length(words);
-    for (size_t i = 0; i < nsteps; i++)
-        steps[i] = tr_step_make(strchr(letters, words[i][0]) - letters, words[i][1] - '0');
-    for (size_t i = 0, batch = one_by_one ? 1 : nsteps; i < nsteps; i += batch)
-        tr_tally_add(tally, steps + i, batch);
+    for (char **word = words; *word; word++) {
+        tr_step step = tr_step_make(strchr(letters, **word) - letters, (*word)[1] - '0');
+        tr_writer_steps(writing.writer, &step, 1);
+        if (ends_chunks)
+            tr_writer_close_chunk(writing.writer);
+    }
 }
 
-static void expect_fallthroughs(const struct tr_tally *tally, const char *name, const char *wanted)
+static int by_blocks(const void *left, const void *right)
 {
-    g_autoptr(GArray) fallthroughs = tr_tally_fallthroughs(tally);
-    g_autoptr(GString) got = g_string_new(NULL);
-    for (uint32_t i = 0; i < fallthroughs->len; i++) {
-        struct tr_fallthrough fallthrough = g_array_index(fallthroughs, struct tr_fallthrough, i);
-        g_string_append_printf(got, "%s%u>%u x%ju", i ? "; " : "", fallthrough.from, fallthrough.to,
-                               fallthrough.count);
+    const struct tr_fallthrough *a = left, *b = right;
+    return (int)(10 * a->from + a->to) - (int)(10 * b->from + b->to);
+}
+
+/* Ends the writing. */
+static void expect_fallthroughs(struct writing writing, const char *name, const char *wanted)
+{
+    assert_true(tr_writer_finish(writing.writer, &(struct tr_ending){ 0 }, NULL));
+    tr_writer_free(writing.writer);
+    g_autoptr(GString) bytes = file_contents(writing.fd), got = g_string_new(NULL);
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    g_autoptr(GArray) edges =
+        g_array_copy((GArray *)tr_tally_fallthroughs(tr_trace_tally(opened.trace)));
+    g_array_sort(edges, by_blocks);
+    for (uint32_t i = 0; i < edges->len; i++) {
+        struct tr_fallthrough edge = g_array_index(edges, struct tr_fallthrough, i);
+        g_string_append_printf(got, "%s%u>%u x%ju", i ? "; " : "", edge.from, edge.to, edge.count);
     }
     if (strcmp(got->str, wanted) != 0)
         fail_msg("%s: expected \"%s\", got \"%s\"", name, wanted, got->str);
+    close_opened(&opened);
 }
 
 static const struct {
@@ -52,6 +73,8 @@ static const struct {
     { "a gap comes between", "T0 r0 g5 r1", "" },
     { "an empty gap does not", "T0 r0 g0 r1", "0>1 x1" },
     { "nor do amounts, frames or marks", "T0 r0 p9 E0 L2 M0 r1", "0>1 x1" },
+    { "nor does a switch of stacks", "T0 r0 W0 W5 r1", "0>1 x1" },
+    { "nor a path with no block", "T0 r0 T0 p1 p2 p3 p4 p5 p6 p7 p8 p9 r1", "0>1 x1" },
     { "nor does another thread", "T0 r0 T1 r2 g1 T0 r1", "0>1 x1" },
     { "each thread joins its own", "T0 r0 T1 r2 T0 r4 T1 r4", "0>4 x1; 2>4 x1" },
     { "a diversion comes between", "T0 r0 D0 r1", "" },
@@ -69,38 +92,30 @@ static const struct {
 
 TEST(fallthroughs_follow_the_rules)
 {
-    struct tr_tables tables;
-    make_tables(&tables);
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
-        struct tr_tally *tally = tr_tally_new(&tables);
-        add_steps(tally, cases[i / 2].steps, i % 2);
-        expect_fallthroughs(tally, cases[i / 2].name, cases[i / 2].fallthroughs);
-        tr_tally_free(tally);
+        struct writing writing = start_writing();
+        add_steps(writing, cases[i / 2].steps, i % 2);
+        expect_fallthroughs(writing, cases[i / 2].name, cases[i / 2].fallthroughs);
     }
-    tr_tables_clear(&tables);
 }
 
-static void repeat(struct tr_tally *tally, tr_step step, size_t count)
+static void repeat(struct writing writing, tr_step step, size_t count)
 {
     g_autofree tr_step *steps = g_new(tr_step, count);
     for (size_t i = 0; i < count; i++)
         steps[i] = step;
-    tr_tally_add(tally, steps, count);
+    tr_writer_steps(writing.writer, steps, count);
 }
 
 TEST(a_flood_of_handlers_forgets_the_oldest)
 {
-    struct tr_tables tables;
-    make_tables(&tables);
-    struct tr_tally *tally = tr_tally_new(&tables);
-    add_steps(tally, "T0 r0", false);
-    repeat(tally, STEP(SIGNAL, 0), TR_MAX_OPEN_HANDLERS);
-    add_steps(tally, "r1 S0 r4 R1 r2", false);
-    repeat(tally, STEP(SIGRETURN, 1), TR_MAX_OPEN_HANDLERS);
-    add_steps(tally, "r3", false);
-    expect_fallthroughs(tally, "flood", "1>2 x1");
-    tr_tally_free(tally);
-    tr_tables_clear(&tables);
+    struct writing writing = start_writing();
+    add_steps(writing, "T0 r0", false);
+    repeat(writing, STEP(SIGNAL, 0), TR_MAX_OPEN_HANDLERS);
+    add_steps(writing, "r1 S0 r4 R1 r2", false);
+    repeat(writing, STEP(SIGRETURN, 1), TR_MAX_OPEN_HANDLERS);
+    add_steps(writing, "r3", false);
+    expect_fallthroughs(writing, "flood", "1>2 x1");
 }
 
 int main(void)

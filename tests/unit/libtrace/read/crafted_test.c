@@ -2,7 +2,6 @@
 /* Traces spelled out field by field from docs/trace-format.md, with sound checksums. */
 #include <zlib.h>
 
-#include "libtrace/codec/path.h"
 #include "libtrace/format/columns.h"
 #include "libtrace/format/format.h"
 #include "tests/unit/libtrace/expect.h"
@@ -17,16 +16,18 @@ enum {
     INSNS,
     BLOCKS,
     SUMS,
-    PATH,
+    PATHS,
+    SEQUENCE,
     END,
     RECORDS
 };
 
-static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x21, 0x7f };
+static const uint8_t types[RECORDS] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x20, 0x24, 0x21, 0x7f };
 
 /*
  * Bars part the columns. 7 is a number, +7 or -7 a delta, x90 a byte, and 'abc a string.
- * Blocks 0 and 1 are a nop and a branch in process 0; block 2 is a nop in process 1.
+ * Blocks 0 and 1 are a nop and a branch in process 0; block 2 is a nop in process 1. The steps are
+ * a lone one and one path. Its first step is the guess, 0, and so is not spelled out.
  */
 static const char *const good[RECORDS] = {
     [METADATA] = "'cpu | 'any",
@@ -37,8 +38,10 @@ static const char *const good[RECORDS] = {
     [SYMBOLS] = "+1 +0 | +0 +1 | +16 +1 | 3 0 | 0 1 | 'f '.L1 | +0 +0",
     [INSNS] = "+16 +0 +0 | +1 +0 +1 | +1 +0 +0 | +1 +0 +0 | 64 64 64 | x01 x90 x32 x75 xfd x01 x90",
     [BLOCKS] = "1 1 1 | +0 +1 +1 |",
-    [SUMS] = "7 0 0 | +0 | 4 | 9 | 3 | +0 +1 | 2 2 | 0 2 | +0 | +1 | 2 | |",
-    [END] = "1 1 0 1 4 9 3",
+    [SUMS] = "7 0 0 1 | +0 | 4 | 9 | 3 | +0 +1 | 2 2 | 0 2 | +0 | +1 | 2 | | | +0 +0 | +0",
+    [PATHS] = "5 | | x3a | 10 9 0 0 | 148 53",
+    [SEQUENCE] = "x00 x01 | 6",
+    [END] = "1 1 0 1 4 9 3 | 77 0",
 };
 
 static const tr_step good_steps[] = { STEP(THREAD, 0), STEP(BLOCK, 0), STEP(BLOCK_TAKEN, 1),
@@ -73,17 +76,6 @@ static GString *spell(const char *text)
     return tr_columns_join(&out, column + 1);
 }
 
-static GString *coded(const tr_step *steps)
-{
-    GString *bytes = g_string_new(NULL);
-    struct tr_path *path = tr_path_new();
-    tr_path_start_encoding(path, bytes);
-    tr_path_encode(path, steps, G_N_ELEMENTS(good_steps));
-    tr_path_finish_encoding(path);
-    tr_path_free(path);
-    return bytes;
-}
-
 struct draft {
     GString *bytes;
     uint32_t check;
@@ -91,7 +83,7 @@ struct draft {
 
 static struct draft start_draft(void)
 {
-    static const char header[] = "\x89TRF\r\n\x1a\n\1\0\0\0";
+    static const char header[] = "\x89TRF\r\n\x1a\n\2\0\0\0";
     return (struct draft){ g_string_new_len(header, 12), crc32(0, (const Bytef *)header, 12) };
 }
 
@@ -111,7 +103,7 @@ static void add_record(struct draft *draft, uint8_t type, GString *payload)
 static void add_good(struct draft *draft, int first, int limit)
 {
     for (int i = first; i < limit; i++)
-        add_record(draft, types[i], i == PATH ? coded(good_steps) : spell(good[i]));
+        add_record(draft, types[i], spell(good[i]));
 }
 
 static GString *replacing(int record, GString *payload)
@@ -151,6 +143,8 @@ TEST(the_good_trace_reads_with_a_skippable_record_anywhere)
         assert_null(tr_tables_metadata(t, "seed"));
         assert_int_equal(tr_insn_at(t, 2)->vaddr, 19);
         assert_int_equal(tr_tally_block(tr_trace_tally(opened.trace), 1).taken, 1);
+        uint64_t digest;
+        assert_true(tr_trace_digest(opened.trace, 0, &digest) && digest == 77);
         g_autoptr(GArray) steps = decode_all(opened.trace, &opened.error);
         assert_non_null(steps);
         assert_memory_equal(steps->data, good_steps, sizeof good_steps);
@@ -158,7 +152,7 @@ TEST(the_good_trace_reads_with_a_skippable_record_anywhere)
     }
 }
 
-static const struct {
+static const struct bad_field {
     int record;
     const char *from, *to, *cause;
 } bad_fields[] = {
@@ -188,6 +182,7 @@ static const struct {
     { INSNS, "+1 | +1", "+1 | +2", "undefined module" },
     { INSNS, "+0 | 64", "+1 | 64", "no owner" },
     { INSNS, "+0 | 64", "+2 | 64", "no owner" },
+    { INSNS, "+1 +0 +1 | +1", "+0 +1 +1 | +0", "no file and no address space" },
     { INSNS, "64", "8", "CPU mode" },
     { INSNS, "x01", "xb1", "unknown kind" },
     { INSNS, "x01", "x00", "impossible length" },
@@ -203,6 +198,12 @@ static const struct {
     { SUMS, "7", "4194305", "limit" },
     { SUMS, "7 0", "7 1", "does not start where" },
     { SUMS, "7 0 0", "7 0 1", "wrong thread" },
+    { SUMS, "7 0 0 1", "7 0 0 2", "malformed" },
+    { SUMS, "| | +0 +0", "| | +0 +1", "wrong address space" },
+    { SUMS, "| | +0 +0", "| | +2 +0", "wrong address space" },
+    { SUMS, "| | +0 +0", "| | +1 -1", "malformed" },
+    { SUMS, "| | +0 +0", "| | +0", "malformed" },
+    { SUMS, "+0 +0 | +0", "+0 +0 | +1", "cannot join" },
     { SUMS, "+0", "+2", "undefined thread" },
     { SUMS, "+0", "+1", "disagree with the runs" },
     { SUMS, "4", "5", "disagree with the runs" },
@@ -217,14 +218,16 @@ static const struct {
     { SUMS, "0 2", "0 3", "malformed" },
     { SUMS, "0 2", "1 2", "no branch is taken" },
     { SUMS, "+0 | +1 | 2", "+0 | +1 | 3", "more often" },
-    { SUMS, "+0 | +1 | 2", "+0 +0 | +0 +1 | 1 2", "more often" },
-    { SUMS, "+0 | +1 | 2", "+0 +0 | +1 +1 | 1 1", "malformed" },
+    { SUMS, "+0 | +1 | 2 | | | +0 +0 | +0", "+0 +0 | +0 +1 | 1 2 | | | +0 +0 | +0 +0",
+      "more often" },
+    { SUMS, "+0 | +1 | 2 | | | +0 +0 | +0", "+0 +0 | +1 +1 | 1 1 | | | +0 +0 | +0 +0",
+      "malformed" },
     { SUMS, "+0 | +1 | 2", "+0 | +1 | 0", "malformed" },
     { SUMS, "+0 | +1 | 2", "+0 | +2 | 1", "cannot join" },
     { SUMS, "+0 | +1 | 2", "+1 | -1 | 1", "cannot join" },
     { SUMS, "+0 | +1 | 2", "+0 | +3 | 1", "undefined run" },
-    { SUMS, "2 | |", "2 | +0 | 1", "undefined mark" },
-    { SUMS, "2 | |", "2 | +0 | 0", "malformed" },
+    { SUMS, "2 | | |", "2 | +0 | 1 |", "undefined mark" },
+    { SUMS, "2 | | |", "2 | +0 | 0 |", "malformed" },
     { END, "1", "2", "malformed" },
     { END, "1 1", "1 257", "malformed" },
     { END, "0", "256", "malformed" },
@@ -232,6 +235,9 @@ static const struct {
     { END, "4", "5", "totals disagree" },
     { END, "9", "8", "totals disagree" },
     { END, "3", "2", "totals disagree" },
+    { END, "77 0", "77", "malformed" },
+    { END, "77 0", "77 0 0", "malformed" },
+    { END, "77", "2305843009213693951", "malformed" },
 };
 
 TEST(each_bad_field_is_named)
@@ -245,18 +251,64 @@ TEST(each_bad_field_is_named)
 
 TEST(records_keep_their_order)
 {
-    static const int cases[][2] = { { METADATA, 0 }, { METADATA, 0x45 }, { SUMS, 0x21 },
-                                    { SUMS, 0x22 },  { END, 0x23 },      { PATH, 0x20 },
-                                    { PATH, 1 },     { PATH, 0x7f } };
+    static const int cases[][2] = { { SUMS, 0x21 },    { SUMS, 0x22 },  { SUMS, 0x24 },
+                                    { END, 0x23 },     { PATHS, 0x20 }, { PATHS, 1 },
+                                    { SEQUENCE, 0x7f } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[METADATA]));
-        expect_refusal(bytes, "unknown or out of place");
+        expect_refusal(bytes, "out of place");
     }
 }
 
-static void expect_decode_fails(GString *path, const char *cause)
+/* So a later release can add what would change the counts, such as the kernel's instructions. */
+TEST(an_unknown_record_that_is_not_skippable_is_refused)
 {
-    g_autoptr(GString) bytes = replacing(PATH, path);
+    static const int cases[][2] = {
+        { METADATA, 0 }, { SUMS, 0x0a }, { PATHS, 0x25 }, { END, 0x7e }
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[METADATA]));
+        expect_refusal(bytes, "a later release may read it");
+    }
+}
+
+static const struct bad_field bad_steps[] = {
+    { PATHS, "5", "16", "malformed paths" },
+    { PATHS, "5", "4", "malformed paths" },
+    { PATHS, "5", "6", "disagree with its sums" },
+    { PATHS, "5 |", "13 | +17", "malformed paths" },
+    { PATHS, "5 |", "13 | +2", "sequence is malformed" },
+    { PATHS, "x3a", "x3e", "malformed paths" },
+    { PATHS, "53", "53 53", "malformed paths" },
+    { PATHS, "10", "25", "undefined run" },
+    { PATHS, "10", "5", "undefined run" },
+    { PATHS, "10", "17", "another address space" },
+    { PATHS, "10", "2", "no branch is taken" },
+    { PATHS, "10 9", "10 10", "disagree with its sums" },
+    { PATHS, "148", "132", "disagree with its sums" },
+    { PATHS, "148", "13", "undefined mark" },
+    { PATHS, "148", "6", "unknown kind" },
+    { PATHS, "148", "15", "unknown kind" },
+    { PATHS, "53", "4294967295", "unknown kind" },
+    { SEQUENCE, "x00 x01 | 6", "x01 |", "names no thread" },
+    { SEQUENCE, "x00 x01 | 6", "x00 x01 | 9", "names no thread" },
+    { SEQUENCE, "x00 x01 | 6", "x00 x00 x01 | 6 42", "unknown kind" },
+    { SEQUENCE, "6", "38", "undefined thread" },
+    { SEQUENCE, "6", "22", "another address space" },
+    { SEQUENCE, "6", "4", "sequence is malformed" },
+    { SEQUENCE, "6", "6 6", "sequence is malformed" },
+    { SEQUENCE, " x01", "", "sequence is malformed" },
+    { SEQUENCE, "x01", "x02", "sequence is malformed" },
+    { SEQUENCE, "x01", "x01 x01", "sequence is malformed" },
+    { SEQUENCE, "x01", "x01 x02", "sequence is malformed" },
+    { SEQUENCE, "x01", "x01 x00", "sequence is malformed" },
+    { SEQUENCE, "x01", "x01 xf0", "sequence is malformed" },
+    { SEQUENCE, "x01", "x01 xff xff xff xff", "sequence is malformed" },
+    { SEQUENCE, "x01 | 6", "x01 x00 x02 | 6 6", "disagree with its sums" },
+};
+
+static void expect_decode_fails(const GString *bytes, const char *cause)
+{
     struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
     assert_non_null(opened.trace);
     assert_null(decode_all(opened.trace, &opened.error));
@@ -264,31 +316,12 @@ static void expect_decode_fails(GString *path, const char *cause)
     close_opened(&opened);
 }
 
-TEST(a_bad_path_fails_to_decode)
+TEST(bad_steps_fail_to_decode)
 {
-    static const struct {
-        int at;
-        tr_step step;
-        const char *cause;
-    } cases[] = {
-        { 0, STEP(BLOCK, 0), "names no thread" },
-        { 0, STEP(THREAD, 2), "undefined thread" },
-        { 3, STEP(BLOCK, 3), "undefined run" },
-        { 3, STEP(BLOCK, 2), "another address space" },
-        { 3, STEP(BLOCK_TAKEN, 0), "no branch is taken" },
-        { 3, STEP(KINDS, 0), "unknown kind" },
-        { 3, STEP(SIGRETURN, 2), "unknown kind" },
-        { 2, STEP(BLOCK, 1), "disagree with its sums" },
-        { 5, STEP(GAP, 8), "disagree with its sums" },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        tr_step steps[G_N_ELEMENTS(good_steps)];
-        memcpy(steps, good_steps, sizeof steps);
-        steps[cases[i].at] = cases[i].step;
-        expect_decode_fails(coded(steps), cases[i].cause);
+    for (size_t i = 0; i < G_N_ELEMENTS(bad_steps); i++) {
+        g_autoptr(GString) bytes = edited(bad_steps[i].record, bad_steps[i].from, bad_steps[i].to);
+        expect_decode_fails(bytes, bad_steps[i].cause);
     }
-    expect_decode_fails(g_string_truncate(coded(good_steps), 3), "cut short");
-    expect_decode_fails(g_string_append(coded(good_steps), "x"), "follows a chunk's last step");
 }
 
 static GString *zeros(size_t nbytes)
@@ -312,6 +345,17 @@ TEST(a_table_stops_at_its_limit)
     tr_put_bytes(&out, 1, column->str, column->len);
     g_autoptr(GString) bytes = inserting(PROCESSES, types[METADATA], tr_columns_join(&out, 2));
     expect_refusal(bytes, "more facts than the format's limit");
+}
+
+/* Zeros spell paths of one step, which is the guess. */
+TEST(the_dictionary_stops_at_its_limit)
+{
+    struct tr_columns_out out = { 0 };
+    g_autoptr(GString) column = zeros(TR_MAX_PATHS + 1);
+    tr_put_bytes(&out, 0, column->str, column->len);
+    tr_put_bytes(&out, 2, column->str, column->len);
+    g_autoptr(GString) bytes = replacing(PATHS, tr_columns_join(&out, 5));
+    expect_decode_fails(bytes, "more paths than the format's limit");
 }
 
 /* Each megabyte of zeros is the same gzip member, which spares deflating them all. */
@@ -339,7 +383,9 @@ int main(void)
         cmocka_unit_test(the_good_trace_reads_with_a_skippable_record_anywhere),
         cmocka_unit_test(each_bad_field_is_named),
         cmocka_unit_test(records_keep_their_order),
-        cmocka_unit_test(a_bad_path_fails_to_decode),
+        cmocka_unit_test(an_unknown_record_that_is_not_skippable_is_refused),
+        cmocka_unit_test(bad_steps_fail_to_decode),
+        cmocka_unit_test(the_dictionary_stops_at_its_limit),
         cmocka_unit_test(a_huge_record_is_refused_unread),
         cmocka_unit_test(a_table_stops_at_its_limit),
         cmocka_unit_test(a_bomb_of_skippable_records_is_refused),

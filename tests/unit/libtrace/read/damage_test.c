@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "libtrace/format/columns.h"
-#include "libtrace/format/format.h"
+#include "libtrace/format/gzip_member.h"
 #include "tests/unit/libtrace/expect.h"
 
 enum { WRITTEN, PLAIN, REGZIPPED, FORMS };
@@ -112,6 +112,30 @@ TEST(a_dropped_repeated_or_swapped_record_is_noticed)
     }
 }
 
+static size_t member_end(size_t start)
+{
+    struct tr_member_head head;
+    assert_true(tr_member_head_load(&head, (const uint8_t *)forms[WRITTEN]->str + start));
+    return start + head.member_nbytes;
+}
+
+/* Opening passes over some members without inflating them. */
+TEST(a_dropped_repeated_or_swapped_gzip_member_is_noticed)
+{
+    const GString *file = forms[WRITTEN];
+    for (size_t start = member_end(0), end; (end = member_end(start)) < file->len; start = end) {
+        gssize nbytes = (gssize)(end - start);
+        g_autoptr(GString) bytes =
+            g_string_erase(copy_of(WRITTEN, SIZE_MAX), (gssize)start, nbytes);
+        expect_refusal(bytes, "checksum");
+        g_string_insert_len(bytes, (gssize)member_end(end) - nbytes, file->str + start, nbytes);
+        expect_refusal(bytes, "checksum");
+        g_autoptr(GString) twice = copy_of(WRITTEN, SIZE_MAX);
+        g_string_insert_len(twice, (gssize)end, file->str + start, nbytes);
+        expect_refusal(twice, "checksum");
+    }
+}
+
 TEST(nothing_may_follow_the_end)
 {
     for (int form = 0; form < FORMS; form++) {
@@ -176,6 +200,7 @@ int main(void)
         cmocka_unit_test(every_cut_is_refused_and_keeps_whole_chunks),
         cmocka_unit_test(every_flipped_bit_is_refused_or_harmless),
         cmocka_unit_test(a_dropped_repeated_or_swapped_record_is_noticed),
+        cmocka_unit_test(a_dropped_repeated_or_swapped_gzip_member_is_noticed),
         cmocka_unit_test(nothing_may_follow_the_end),
         cmocka_unit_test(empty_foreign_and_newer_files_are_named),
         cmocka_unit_test(a_directory_or_an_endless_device_is_refused),

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "libtrace/format/format.h"
@@ -48,7 +49,7 @@ static void expect_failure(const char *cause)
 {
     expect_text(tr_writer_error(w), cause);
     write_steps();
-    assert_false(tr_writer_finish(w, &success));
+    assert_false(tr_writer_finish(w, &success, NULL));
     expect_text(tr_writer_error(w), cause);
     g_autoptr(GString) bytes = file_contents(dup(fd));
     expect_refusal(bytes, "no end record");
@@ -75,11 +76,22 @@ TEST(equal_rows_get_one_number)
     }
 }
 
+TEST(processes_share_the_code_of_a_file_and_no_other)
+{
+    struct tr_insn one = nop, other = nop;
+    other.process = 1;
+    assert_int_not_equal(tr_writer_insn(w, &one), tr_writer_insn(w, &other));
+    one.module = other.module = 0;
+    assert_int_equal(tr_writer_insn(w, &one), tr_writer_insn(w, &other));
+}
+
 TEST(a_killed_writer_leaves_its_closed_chunks)
 {
     write_steps();
     struct opened opened = open_written(TR_KEEP_WHAT_PRECEDES_DAMAGE);
-    assert_int_equal(expect_prefix(opened.trace, &sample), 52); /* the huge gap is step 51 */
+    /* The chunk ends with the path that holds step 51, a huge gap. */
+    assert_in_range(expect_prefix(opened.trace, &sample), 52, 51 + TR_PATH_MAX_STEPS);
+    assert_false(tr_trace_digest(opened.trace, 0, &(uint64_t){ 0 }));
     expect_text(tr_trace_damage(opened.trace)->text, "no end record");
     close_opened(&opened);
 }
@@ -100,7 +112,7 @@ TEST(an_incomplete_ending_comes_back)
 {
     sample.ending = (struct tr_ending){ .exit_status = -1 };
     write_steps();
-    assert_true(tr_writer_finish(w, &sample.ending));
+    assert_true(tr_writer_finish(w, &sample.ending, sample.digests));
     struct opened opened = open_written(TR_REFUSE_DAMAGE);
     expect_sample(opened.trace, &sample);
     close_opened(&opened);
@@ -113,7 +125,7 @@ TEST(a_disk_that_fills_is_an_error)
     expect_text(tr_writer_error(late), "No space left");
     tr_writer_free(late);
     assert_int_equal(dup2(full, fd), fd);
-    assert_false(tr_writer_finish(w, &success));
+    assert_false(tr_writer_finish(w, &success, NULL));
     expect_text(tr_writer_error(w), "No space left");
     close(full);
 }
@@ -122,6 +134,16 @@ TEST(a_bad_step_is_an_error)
 {
     tr_writer_steps(w, (tr_step[]){ STEP(THREAD, 0), STEP(BLOCK, 10) }, 2);
     expect_failure("undefined run");
+}
+
+/* It must not pass for the padding of a short path that is known. */
+TEST(a_step_of_all_ones_is_an_error)
+{
+    tr_step steps[3 + TR_PATH_MAX_STEPS] = { STEP(THREAD, 0), STEP(GAP, 1), STEP(THREAD, 0),
+                                             STEP(GAP, 1) };
+    memset(steps + 4, 0xff, sizeof steps - 4 * sizeof *steps);
+    tr_writer_steps(w, steps, G_N_ELEMENTS(steps));
+    expect_failure("unknown kind");
 }
 
 TEST(a_block_past_a_jump_is_an_error)
@@ -135,8 +157,14 @@ TEST(a_block_past_a_jump_is_an_error)
 
 TEST(a_bad_ending_is_an_error)
 {
-    assert_false(tr_writer_finish(w, &(struct tr_ending){ .exit_status = 256 }));
+    assert_false(tr_writer_finish(w, &(struct tr_ending){ .exit_status = 256 }, NULL));
     expect_failure("exit status");
+}
+
+TEST(a_missing_digest_is_an_error)
+{
+    assert_false(tr_writer_finish(w, &success, g_array_set_size(sample.digests, 1)));
+    expect_failure("no digest");
 }
 
 TEST(a_long_string_is_an_error)
@@ -151,7 +179,8 @@ TEST(a_table_stops_at_its_limit)
     for (uint32_t i = SAMPLE_THREADS; i < TR_MAX_THREADS; i++)
         assert_int_equal(tr_writer_thread(w, &(struct tr_thread){ 0 }), i);
     tr_writer_thread(w, &(struct tr_thread){ 0 });
-    expect_failure("more threads than the format's limit");
+    expect_failure(
+        "more threads than the format's limit: record a part of the work, or leave out --children");
 }
 
 /* Each chunk is 2^22 gaps of 2^28 - 1, so the 8193rd would pass 2^63 - 1. */
@@ -177,6 +206,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_WRITER(equal_rows_get_one_number),
+        WITH_WRITER(processes_share_the_code_of_a_file_and_no_other),
+        WITH_WRITER(a_step_of_all_ones_is_an_error),
+        WITH_WRITER(a_missing_digest_is_an_error),
         WITH_WRITER(a_killed_writer_leaves_its_closed_chunks),
         WITH_WRITER(many_definitions_close_a_chunk),
         WITH_WRITER(an_incomplete_ending_comes_back),
