@@ -27,8 +27,6 @@ TEST_TOOLS = $(patsubst tests/tools/%.c,build/san/tools/%,$(wildcard tests/tools
 $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
     $(call objects,build/san,$(TRACE_SOURCES) $(COMMON_SOURCES))
 	$(call link,$(UNIT_LIBS))
-build/san/tools/seekcheck: $(call objects,build/san,$(wildcard filter/walk/*.c) \
-    $(addprefix filter/names/,functions names) filter/base/ranking.c)
 
 .PHONY: check-unit check-filter
 check-unit: $(addprefix check-unit-,$(UNIT_AREAS))

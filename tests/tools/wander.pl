@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # wander.pl SEED: a random description for mktrace, in many chunks. Its threads mostly call, loop
-# and return as programs do. The seed decides how often they do anything else that the format allows.
+# and return as programs do, and often repeat themselves. The seed decides how often they do anything
+# else that the format allows.
 use strict;
 use warnings;
 
@@ -52,6 +53,7 @@ END
 print "mark $_ $_\n" for qw(toggle start stop zero ssc);
 
 my %stacks = map { $_ => [[any(@functions)]] } 1 .. 1 + $seed % 3;
+my %suspended;
 my $thread = 1;
 
 sub call {
@@ -105,6 +107,13 @@ sub next_steps {
         pop @$stacks;
         return 'sigreturn=' . any(0, 1, 1);
     }
+    if ($roll >= 980 && $roll < 999 && $seed % 2) {
+        my ($from, $to) = (any(1 .. 3), any(1 .. 3));
+        $suspended{$from} = $stacks;
+        my $resumed = delete $suspended{$to};
+        $stacks{$thread} = $resumed // [[any(@functions)]];
+        return any('', '', 'keep=1 ') . "suspend=$from" . ($resumed ? " resume=$to" : any('', '', ' lost'));
+    }
     if ($roll >= 999) {
         @$stacks = (['f']);
         return 'exec f0';
@@ -114,11 +123,15 @@ sub next_steps {
 }
 
 my $chunk_length = any(10, 40, 150);
+my @recent;
 for (1 .. 400) {
     print 'thread ', $thread = any(sort keys %stacks), "\n" if rand() < 0.03;
     print "chunk\n" if rand($chunk_length) < 1;
     for my $step (split ' ', next_steps()) {
         print $step eq 'chunk' ? "chunk\n" : "do 1 $step\n";
+        push @recent, $step if $step ne 'chunk' && !grep { $_ eq $step } @marks;
+        shift @recent if @recent > 7;
+        print 'do ', any(3, 30), " @recent[rand(@recent) .. $#recent]\n" if @recent && rand() < 0.1;
         print "chunk\n" if rand(4 * $chunk_length) < 1;
     }
 }
