@@ -3,10 +3,11 @@
 #ifndef BOCHS_INSTR_BOCHS_DECODED_H
 #define BOCHS_INSTR_BOCHS_DECODED_H
 
-/* Gives marks and clock reads handlers of their own. Returns whether it is a mark by its bytes. */
+/* Gives marks, PAUSE and clock reads their own handlers. True for a mark by its bytes. */
 bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
 /* After it entered the kernel, from code of this mode. */
 bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
+void tb_put_clock_read();
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
 void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Handlers that take the place of Bochs's own, for marks and for instructions that read a clock. */
+/* Handlers that take the place of Bochs's own, for marks, PAUSE and reads of the clock. */
 #define NEED_CPU_REG_SHORTCUTS 1
 #include "bochs.h"
 
@@ -49,13 +49,27 @@ static void run_foreign_mark(bxInstruction_c *i)
     run_original(i);
 }
 
+/* A tick is a nanosecond. Those of the latest instructions have not reached the clock yet. */
+void tb_put_clock_read()
+{
+    BX_CPU_C *cpu = BX_CPU(0);
+    tb_ring_put(TB_EVENT_CLOCK, cpu->get_TSC() + cpu->get_icount() - cpu->get_icount_last_sync());
+}
+
 /* It is the last of its superblock, so its handler comes back here unless it faults. */
 static void run_clock_read(bxInstruction_c *i)
 {
     bool is_recorded = tb_hooks.running;
     run_original(i);
     if (is_recorded)
-        tb_ring_put(TB_EVENT_CLOCK, 0);
+        tb_put_clock_read();
+}
+
+static void run_pause(bxInstruction_c *i)
+{
+    if (tb_hooks.running)
+        tb_ring_put(TB_EVENT_PAUSE, i->position);
+    BX_CPU_C::PAUSE(i);
 }
 
 static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
@@ -92,6 +106,9 @@ bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
     case BX_IA_XCHG_EqGq:
     case BX_IA_MOV_EdId:
         choose_foreign_handler(i, bytes, vaddr, bits);
+        return false;
+    case BX_IA_PAUSE:
+        i->execute1 = run_pause;
         return false;
     case BX_IA_RDTSC:
     case BX_IA_RDTSCP:

@@ -10,6 +10,7 @@
 #define OWN_NBYTES 8
 #define OWN_FIRST_SIB 0xe0
 #define ANY (-1)
+#define DUMP_STATS_AT 0x43540003 /* its first argument points to a name */
 /* The ring bounds the number of waiting events, but not the text that they point to. */
 #define TEXT_NBYTES_PER_FLUSH (1U << 18)
 
@@ -31,12 +32,13 @@ static const struct sequence {
     /* clang-format on */
 };
 
-static const struct {
+static const struct request {
     uint64_t code;
     enum tr_mark_type type;
 } requests[] = {
-    { 0x43540001, TR_MARK_ZERO }, { 0x43540002, TR_MARK_TOGGLE }, { 0x43540004, TR_MARK_START },
-    { 0x43540005, TR_MARK_STOP }, { 0x43470000, TR_MARK_START },  { 0x43470001, TR_MARK_STOP },
+    { 0x43540000, TR_MARK_DUMP },    { 0x43540001, TR_MARK_ZERO },  { 0x43540002, TR_MARK_TOGGLE },
+    { DUMP_STATS_AT, TR_MARK_DUMP }, { 0x43540004, TR_MARK_START }, { 0x43540005, TR_MARK_STOP },
+    { 0x43470000, TR_MARK_START },   { 0x43470001, TR_MARK_STOP },
 };
 
 static uint64_t as_address(const struct tb_mark_insn *insn, uint64_t value)
@@ -140,29 +142,40 @@ static bool is_nth(const struct sequence *s, unsigned nth, const struct tb_mark_
             matches(s, split, (int)s->nbytes, tb_emulator_touch(vaddr + split, TB_TOUCH_FETCH)));
 }
 
-static bool find_request(const struct tb_mark_insn *insn, enum tr_mark_type *type)
+/* A request is an array of words: its code, then its arguments. */
+static bool read_request_word(const struct tb_mark_insn *insn, uint64_t nth, uint64_t *word)
+{
+    unsigned nbytes = insn->bits / 8;
+    return tb_mark_read_word(as_address(insn, insn->ax + nth * nbytes), nbytes, word);
+}
+
+static const struct request *find_request(const struct tb_mark_insn *insn)
 {
     uint64_t code;
-    if (!tb_mark_read_word(as_address(insn, insn->ax), insn->bits / 8, &code))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
-        *type = requests[i].type;
+    if (!read_request_word(insn, 0, &code))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
         if (requests[i].code == code)
-            return true;
-    }
-    return false;
+            return &requests[i];
+    return NULL;
 }
 
 static bool run_nth(const struct sequence *s, unsigned nth, const struct tb_mark_insn *insn)
 {
-    enum tr_mark_type type = TR_MARK_SSC;
-    if (s->is_request && !find_request(insn, &type))
+    const struct request *request = s->is_request ? find_request(insn) : NULL;
+    if (s->is_request && !request)
         return false;
-    type = nth + 1 < s->ninsns ? TR_MARK_PREAMBLE : type;
-    if (insn->is_recorded && type == TR_MARK_SSC)
+    bool is_last = nth + 1 == s->ninsns;
+    enum tr_mark_type type = request ? request->type : TR_MARK_SSC;
+    struct tb_mark_name *name = tb_mark_no_name();
+    uint64_t name_vaddr;
+    if (is_last && request && request->code == DUMP_STATS_AT &&
+        read_request_word(insn, 1, &name_vaddr))
+        name = tb_mark_read_name(name_vaddr);
+    if (insn->is_recorded && is_last && !request)
         tb_ring_put(TB_EVENT_NUMBER, (uint32_t)insn->bx);
     if (insn->is_recorded)
-        put_mark(type, tb_mark_no_name());
+        put_mark(is_last ? type : TR_MARK_PREAMBLE, name);
     return true;
 }
 

@@ -57,6 +57,8 @@ static enum tr_stop finish_trace(struct tb_recorder *recorder, enum tr_stop why)
         why = tb_recorder_windows_are_done(recorder) ? TR_STOP_WINDOWS_DONE : TR_STOP_LIMIT;
         *outcome.text = 0;
     }
+    uint64_t total = tb_recorder_progress(recorder);
+    tb_socket_call(TR_OP_PROGRESS, 0, &total, sizeof total);
     name_generated_code(recorder);
     bool explained = add_closing_metadata(recorder, why);
     struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };

@@ -5,8 +5,10 @@
 
 #include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/address_space.h"
+#include "fixed_time.h"
 #include "recorder.h"
 #include "rules.h"
+#include "spins.h"
 
 struct tb_process {
     struct tr_process row;
@@ -34,6 +36,9 @@ struct tb_task {
     struct tb_stack stack;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
     GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
+    uint64_t count;           /* of its instructions, until it last started to run */
+    struct tb_spins spins;
+    struct tb_fixed_time *fixed_time; /* NULL until it reads the clock */
 };
 
 /* A cache of what retires when a superblock is left at a slot. Good for one mapping generation. */
@@ -75,7 +80,8 @@ struct tb_recorder {
     } mark;
     enum tb_access_style style; /* of the last staged access that was not TB_STYLE_MERGED */
     unsigned styled_insn;       /* 1 + its instruction's index in the superblock, or 0 */
-    uint64_t clock_reads;
+    uint64_t clock_reads, pauses;
+    uint64_t task_since; /* the count at which `task` started to run */
 
     struct tb_scope scope;
     struct tb_exit *logging_exits, *muted_exits;
@@ -107,6 +113,12 @@ void tb_scope_switch(struct tb_recorder *r, struct tb_task *task);
 void tb_scope_follow_mark(struct tb_recorder *r);
 /* An instruction is about to retire at `boundary`. Returns false if the recording stops instead. */
 bool tb_scope_cross_boundary(struct tb_recorder *r);
+
+/* In waiting.c. `position` is that of the PAUSE in the running superblock, from 1. */
+void tb_waiting_pause(struct tb_recorder *r, unsigned position);
+void tb_waiting_read_clock(struct tb_recorder *r, uint64_t nanoseconds);
+/* Adds what it found to the metadata. */
+void tb_waiting_write(struct tb_recorder *r);
 
 /* In staging.c: the running superblock's accesses, held back until their instructions retire. */
 void tb_staging_add(struct tb_recorder *r, uint32_t detail, uint64_t vaddr);

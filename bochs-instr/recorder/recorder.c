@@ -16,6 +16,8 @@ static void free_task(void *pointer)
     tb_stack_clear(&task->stack);
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->unfinished);
+    tb_spins_clear(&task->spins);
+    g_free(task->fixed_time);
     g_free(task);
 }
 
@@ -213,5 +215,6 @@ bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending)
 {
     tb_step_buffer_settle(&r->out);
     tb_step_buffer_send(&r->out);
+    tb_waiting_write(r);
     return tr_writer_finish(r->out.writer, ending);
 }

@@ -78,7 +78,9 @@ void tb_scope_switch(struct tb_recorder *r, struct tb_task *task)
     if (r->task) {
         tb_scope_update(r);
         r->task->process->count = r->count - r->scope.others_count;
+        r->task->count += r->count - r->task_since;
     }
+    r->task_since = r->count;
     r->scope.others_count = r->count - task->process->count;
     r->task = task;
     tb_scope_update(r);

@@ -237,7 +237,10 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         r->mark.type = detail;
         break;
     case TB_EVENT_CLOCK:
-        r->clock_reads++;
+        tb_waiting_read_clock(r, value);
+        break;
+    case TB_EVENT_PAUSE:
+        tb_waiting_pause(r, value);
         break;
     case TB_EVENT_THREAD:
         tb_recorder_switch(r, (struct tb_task *)value);

@@ -14,7 +14,14 @@ enum tr_region_kind {
 };
 
 struct tr_region_effect {
-    enum tr_region_action { TR_NO_ACTION, TR_OPENS, TR_CLOSES, TR_TOGGLES, TR_ZEROES } action;
+    enum tr_region_action {
+        TR_NO_ACTION,
+        TR_OPENS,
+        TR_CLOSES,
+        TR_TOGGLES,
+        TR_ZEROES,
+        TR_DUMPS
+    } action;
     enum tr_region_kind kind;
 };
 
@@ -28,6 +35,7 @@ static inline struct tr_region_effect tr_mark_effect(enum tr_mark_type type, uin
         [TR_MARK_START] = { TR_OPENS, TR_REGION_STARTED },
         [TR_MARK_STOP] = { TR_CLOSES, TR_REGION_STARTED },
         [TR_MARK_ZERO] = { TR_ZEROES, TR_REGION_STARTED },
+        [TR_MARK_DUMP] = { TR_DUMPS, TR_REGION_STARTED },
     };
     if (type == TR_MARK_SSC && (tag == TR_SSC_START || tag == TR_SSC_STOP))
         return (struct tr_region_effect){ tag == TR_SSC_START ? TR_OPENS : TR_CLOSES,

@@ -53,8 +53,8 @@ distances() {
         compile requests "$bits"
         trrecord ./requests
         expect "$(show marks | cut -d' ' -f3 | uniq -c | xargs)" \
-            '4 preamble 1 start 4 preamble 1 zero 4 preamble 1 toggle 4 preamble 1 stop'
-        expect "$(distances | grep -c '^0 ')" 16
+            '4 preamble 1 start 4 preamble 1 zero 4 preamble 1 toggle 4 preamble 1 dump 4 preamble 1 stop'
+        expect "$(distances | grep -c '^0 ')" 20
     done
 }
 

@@ -41,8 +41,8 @@ static const char *const step_kinds[TR_STEP_KINDS] = {
 };
 
 static const char *const mark_types[TR_MARK_TYPES] = {
-    "begin", "end",  "event", "value", "unsigned-value", "ir", "toggle",
-    "start", "stop", "zero",  "ssc",   "preamble",
+    "begin", "end",  "event", "value", "unsigned-value", "ir",   "toggle",
+    "start", "stop", "zero",  "ssc",   "preamble",       "dump",
 };
 static const char *const access_kinds[] = { NULL, "r", "w", "m" };
 

@@ -39,7 +39,8 @@ static void show_mark(const struct tr_steps *batch, size_t i)
 {
     static const char *const types[TR_MARK_TYPES] = { "begin",    "end",  "event",  "value",
                                                       "unsigned", "ir",   "toggle", "start",
-                                                      "stop",     "zero", "ssc",    "preamble" };
+                                                      "stop",     "zero", "ssc",    "preamble",
+                                                      "dump" };
     if (tr_step_kind(batch->steps[i]) != TR_STEP_MARK)
         return;
     const struct tr_mark *mark = tr_mark_at(now.tables, tr_step_operand(batch->steps[i]));
