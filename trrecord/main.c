@@ -13,6 +13,8 @@
 static int record(struct rec_run *run)
 {
     int status = rec_run_prepare(run);
+    if (status == 0 && run->options->checks_clock)
+        status = rec_run_rehearse(run);
     if (status)
         return status;
     return run->options->bundle_path ? rec_bundle_record(run) : rec_run_execute(run);

@@ -45,14 +45,14 @@ static int pin_given_directory(struct rec_fs *fs, const char *path, struct rec_n
 }
 
 /* /usr keeps its times and caching even when it is writable, as in a run from the root. */
-static void mark_writable(struct rec_node *dir, bool below_usr)
+static void mark_writable(const struct rec_fs *fs, struct rec_node *dir, bool below_usr)
 {
-    dir->through = true;
+    dir->through = !fs->spares_host;
     dir->system = dir->system && !below_usr;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, dir->entries);
     for (void *entry; g_hash_table_iter_next(&iterator, NULL, &entry);)
-        mark_writable(((struct rec_entry *)entry)->node, below_usr);
+        mark_writable(fs, ((struct rec_entry *)entry)->node, below_usr);
 }
 
 static struct rec_node *add_writable(struct rec_fs *fs, const char *path, char **message)
@@ -63,7 +63,7 @@ static struct rec_node *add_writable(struct rec_fs *fs, const char *path, char *
         *message = g_strdup_printf("%s: %s", path, g_strerror(-error));
         return NULL;
     }
-    mark_writable(dir, dir != fs->root && rec_node_parent(dir)->system);
+    mark_writable(fs, dir, dir != fs->root && rec_node_parent(dir)->system);
     return dir;
 }
 
@@ -155,6 +155,7 @@ static void mark_tmp(struct rec_fs *fs)
 
 static bool set_up(struct rec_fs *fs, const struct rec_fs_options *options, char **message)
 {
+    fs->spares_host = options->spares_host;
     fs->root = rec_node_new(fs, S_IFDIR | 0755);
     fs->root->origin = g_strdup("/");
     fs->root->pinned = true;

@@ -100,7 +100,7 @@ struct rec_position {
 
 struct rec_fs {
     struct timespec now;
-    bool has_owners;
+    bool has_owners, spares_host;
     struct rec_owner caller; /* of this request; root without `has_owners` */
     struct rec_node *root, *stdin_file, *tmp, *views[REC_NBRANCHES];
     GPtrArray *nodes;       /* owns them */

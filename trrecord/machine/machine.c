@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "machine.h"
 
+#include "common/fast_clock.h"
 #include "guest/protocol/files.h"
+
+#define TICKS_PER_SECOND 1000000000
 
 const char rec_kernel_options[] =
     /* The module reads the console, for the cause of a panic. */
@@ -21,6 +24,20 @@ const char rec_kernel_options[] =
 /* IA32_MISC_ENABLE allows fast strings, or Linux would copy and clear memory in slow loops. */
 const char rec_machine_msrs[] = "0x1a0 0 00000000 00000001 00000000 00000000 00000000 00000000\n";
 
+static int ticks_per_second(const struct rec_machine *machine)
+{
+    return TICKS_PER_SECOND / (machine->has_fast_clock ? TR_FAST_CLOCK_FACTOR : 1);
+}
+
+/* Linux takes the last value of an option. */
+char *rec_machine_kernel_options(const struct rec_machine *machine)
+{
+    const char *options = machine->parts->kernel_options;
+    return machine->has_fast_clock
+               ? g_strdup_printf("%s tsc_early_khz=%d", options, ticks_per_second(machine) / 1000)
+               : g_strdup(options);
+}
+
 char *rec_machine_bochsrc(const struct rec_machine *machine)
 {
     unsigned megabytes = machine->memory_nbytes >> 20;
@@ -29,7 +46,7 @@ char *rec_machine_bochsrc(const struct rec_machine *machine)
         megabytes += 1024;
     return g_strdup_printf("display_library: nogui\n"
                            "plugin_ctrl: serial=0, parallel=0, speaker=0\n"
-                           "cpu: model=%s, ips=1000000000, reset_on_triple_fault=0\n"
+                           "cpu: model=%s, ips=%d, reset_on_triple_fault=0\n"
                            "cpu: ignore_bad_msrs=1, msrs=" REC_FD_PATH "\n"
                            "memory: guest=%u, host=%u, block_size=%u\n"
                            "clock: sync=none, time0=%d\n"
@@ -42,15 +59,15 @@ char *rec_machine_bochsrc(const struct rec_machine *machine)
                            "ata1: enabled=0\n"
                            "panic: action=fatal\n"
                            "trfilter: channel=%d\n",
-                           machine->cpu->bochs_name, REC_FD_MSRS, megabytes, megabytes,
-                           REC_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME, REC_FD_BIOS,
-                           REC_FD_VGABIOS, REC_FD_BOOT_SECTOR, REC_FD_SOCKET);
+                           machine->cpu->bochs_name, ticks_per_second(machine), REC_FD_MSRS,
+                           megabytes, megabytes, REC_MEMORY_BLOCK_NBYTES >> 10, TR_GUEST_START_TIME,
+                           REC_FD_BIOS, REC_FD_VGABIOS, REC_FD_BOOT_SECTOR, REC_FD_SOCKET);
 }
 
 char *rec_machine_hardware_hash(const struct rec_cpu *cpu, uint64_t memory_nbytes)
 {
     g_autofree char *bochsrc =
-        rec_machine_bochsrc(&(struct rec_machine){ NULL, cpu, memory_nbytes });
+        rec_machine_bochsrc(&(struct rec_machine){ .cpu = cpu, .memory_nbytes = memory_nbytes });
     g_autofree char *all = g_strconcat(rec_machine_msrs, bochsrc, NULL);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }

@@ -31,12 +31,14 @@ struct rec_machine {
     const struct rec_parts *parts;
     const struct rec_cpu *cpu;
     uint64_t memory_nbytes;
+    bool has_fast_clock; /* an instruction takes TR_FAST_CLOCK_FACTOR times as long */
 };
 
 extern const char rec_kernel_options[], rec_machine_msrs[];
 
 /* The caller frees these. */
 char *rec_machine_bochsrc(const struct rec_machine *machine);
+char *rec_machine_kernel_options(const struct rec_machine *machine);
 char *rec_machine_hash(const struct rec_machine *machine);
 /* Of what this release decides, whatever the emulator and the guest. */
 char *rec_machine_hardware_hash(const struct rec_cpu *cpu, uint64_t memory_nbytes);

@@ -126,7 +126,8 @@ static struct rec_finish boot(const struct rec_machine *machine, int dir_fd)
     rec_list_add(settings, "snapshot=" REC_FD_PATH, REC_FD_SNAPSHOT);
     rec_list_add(settings, "kernel=" REC_FD_PATH, REC_FD_KERNEL);
     rec_list_add(settings, "initrd=" REC_FD_PATH, REC_FD_INITRD);
-    rec_list_add(settings, "kernel_options=%s", machine->parts->kernel_options);
+    g_autofree char *kernel_options = rec_machine_kernel_options(machine);
+    rec_list_add(settings, "kernel_options=%s", kernel_options);
     rec_progress_booting();
     struct rec_finish finish = rec_emulator_run(&(struct rec_emulation){
         .machine = machine, .snapshot_fd = dir_fd, .trace_fd = -1, .settings = settings });

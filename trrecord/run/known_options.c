@@ -63,6 +63,12 @@ static const char *set_no_trace(struct rec_options *options, G_GNUC_UNUSED const
     return NULL;
 }
 
+static const char *set_check_clock(struct rec_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->checks_clock = true;
+    return NULL;
+}
+
 static const char *set_cpu(struct rec_options *options, const char *value)
 {
     if (g_ascii_strcasecmp(value, "list") == 0 || g_ascii_strcasecmp(value, "help") == 0) {
@@ -200,6 +206,7 @@ const struct rec_known_option rec_known_options[] = {
     { 0, "simpoints", "FILE", "log the intervals that SimPoint chose, then stop", set_simpoints },
     { 0, "interval", "N", "the length of those intervals", set_interval },
     { 0, "warmup", "N", "also log N instructions before each of them", set_warmup },
+    { 0, "check-clock", NULL, "run it twice, to learn if time decides the count", set_check_clock },
     { 0, "no-trace", NULL, "only run the program, to time the emulator alone", set_no_trace },
     { 0, "cpu", "MODEL", "the processor (default: tigerlake); see --cpu list", set_cpu },
     { 0, "memory", "SIZE", "the guest's memory (default: 2G)", set_memory },

@@ -84,6 +84,12 @@ static enum rec_parsed check_together(struct rec_options *options)
         tr_say("--no-trace counts nothing, so it cannot stop at an instruction; use --timeout");
     else if (options->no_trace && options->bundle_path)
         tr_say("--bundle needs a trace; leave out --no-trace");
+    else if (options->checks_clock &&
+             (options->no_trace || options->max_instructions || options->windows->len))
+        tr_say("--check-clock compares the totals of whole runs, so it goes with no --no-trace, "
+               "--max-instructions, --skip, --limit or --simpoints");
+    else if (options->checks_clock && options->bundle_path)
+        tr_say("a bundle holds one run, and --check-clock makes two; record them apart");
     else if (!*options->command)
         tr_say("no program given; usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]");
     else

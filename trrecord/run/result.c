@@ -2,6 +2,7 @@
 #include "result.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -169,4 +170,22 @@ int rec_result(const struct rec_finish *finish, const struct rec_session *sessio
             say_paths(g_ptr_array_ref(session->mapped_paths), "what was stored through mmap in",
                       " may be lost: the guest did not finish writing it back");
     return failed ? REC_STATUS_FAILED : status;
+}
+
+int rec_result_of_rehearsal(const struct rec_finish *finish, const struct rec_session *session,
+                            char **metadata)
+{
+    if (session->stream_error) {
+        tr_say("%s; no trace was written", session->stream_error);
+        return REC_STATUS_FAILED;
+    }
+    if (rec_interrupted() || finish->stop == TR_STOP_INTERRUPTED || finish->stop == TR_STOP_FAILED)
+        return rec_result_without_trace(finish);
+    if (finish->stop == TR_STOP_EXITED && !session->report.oom_kills)
+        *metadata = g_strdup_printf("fast_clock=%" PRIu64 ",%d", session->ninsns,
+                                    shell_status(finish->outcome.wait_status));
+    else
+        *metadata = g_strdup("warning=--check-clock has no result: at the faster clock the program "
+                             "did not run to its end");
+    return 0;
 }

@@ -10,5 +10,8 @@ int rec_result_without_trace(const struct rec_finish *finish);
 int rec_result(const struct rec_finish *finish, const struct rec_session *session);
 /* Whether the program started, and its trace was written to the end. */
 bool rec_finish_has_trace(const struct rec_finish *finish);
+/* Returns 0 if the real run may follow, and then sets a "key=value" for its trace. */
+int rec_result_of_rehearsal(const struct rec_finish *finish, const struct rec_session *session,
+                            char **metadata);
 
 #endif

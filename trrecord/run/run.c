@@ -25,13 +25,15 @@ void rec_run_init(struct rec_run *run, struct rec_options *options)
     *run = (struct rec_run){ .options = options,
                              .paths = { NULL, new_paths(), new_paths(), new_paths() },
                              .trace.fd = -1,
-                             .streams.input_copy_fd = -1 };
+                             .streams = { .input_copy_fd = -1, .earlier_input_fd = -1 } };
 }
 
 void rec_run_clear(struct rec_run *run)
 {
     g_clear_pointer(&run->sought, g_ptr_array_unref);
     rec_host_close(&run->streams.input_copy_fd);
+    rec_host_close(&run->streams.earlier_input_fd);
+    g_free(run->clock_metadata);
     rec_output_clear(&run->trace);
     g_ptr_array_unref(run->paths.hidden);
     g_ptr_array_unref(run->paths.pinned);
@@ -103,6 +105,7 @@ static struct rec_fs *open_files(const struct rec_run *run)
         .pinned_dirs = (const char *const *)run->paths.pinned->pdata,
         .journal = run->journal,
         .stdin_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? -1 : STDIN_FILENO,
+        .spares_host = run->streams.is_rehearsal,
         .must_stop = rec_is_interrupted
     };
     g_autofree char *error = NULL;
@@ -115,6 +118,8 @@ static struct rec_fs *open_files(const struct rec_run *run)
 static struct rec_finish emulate(const struct rec_run *run, struct rec_emulation *emulation)
 {
     g_autoptr(GString) settings = rec_settings_for_run(run->options, &run->job, &run->parts);
+    if (run->clock_metadata)
+        rec_list_add(settings, "fact=%s", run->clock_metadata);
     if (settings->len > TR_MESSAGE_MAX_NBYTES)
         return (struct rec_finish){ .stop = TR_STOP_FAILED,
                                     .outcome.text = "the command line is too long" };
@@ -135,6 +140,17 @@ static bool keep_trace(struct rec_run *run, const struct rec_finish *finish, int
     return rec_output_keep(&run->trace);
 }
 
+static int conclude(struct rec_run *run, const struct rec_finish *finish,
+                    const struct rec_session *session, int trace_fd)
+{
+    if (run->job.input_offset != TR_INPUT_IS_PIPE && session->report.input_offset >= 0)
+        lseek(STDIN_FILENO, session->report.input_offset, SEEK_SET);
+    bool kept = !session->trace_is_lost && keep_trace(run, finish, trace_fd);
+    run->is_repeatable &= kept;
+    run->sought = rec_fs_sought_files(session->fs);
+    return kept ? rec_result(finish, session) : REC_STATUS_FAILED;
+}
+
 static int run_program(struct rec_run *run, struct rec_fs *fs, struct rec_emulation *emulation)
 {
     struct rec_session session;
@@ -144,12 +160,9 @@ static int run_program(struct rec_run *run, struct rec_fs *fs, struct rec_emulat
     emulation->context = &session;
     struct rec_finish finish = emulate(run, emulation);
     emulation->context = NULL;
-    if (run->job.input_offset != TR_INPUT_IS_PIPE && session.report.input_offset >= 0)
-        lseek(STDIN_FILENO, session.report.input_offset, SEEK_SET);
-    bool kept = !session.trace_is_lost && keep_trace(run, &finish, emulation->trace_fd);
-    run->is_repeatable &= kept;
-    run->sought = rec_fs_sought_files(fs);
-    int status = kept ? rec_result(&finish, &session) : REC_STATUS_FAILED;
+    int status = run->streams.is_rehearsal
+                     ? rec_result_of_rehearsal(&finish, &session, &run->clock_metadata)
+                     : conclude(run, &finish, &session, emulation->trace_fd);
     rec_session_clear(&session);
     return status;
 }
@@ -176,11 +189,34 @@ static int run_snapshot(struct rec_run *run, const struct rec_machine *machine,
 
 int rec_run_execute(struct rec_run *run)
 {
-    struct rec_machine machine = { &run->parts, run->options->cpu, run->options->memory_nbytes };
+    struct rec_machine machine = { &run->parts, run->options->cpu, run->options->memory_nbytes,
+                                   .has_fast_clock = run->streams.is_rehearsal };
     struct rec_snapshot snapshot;
     struct rec_finish boot = rec_cache_get(&machine, &snapshot);
     int status = boot.stop == TR_STOP_SNAPSHOT ? run_snapshot(run, &machine, &snapshot)
                                                : rec_result_without_trace(&boot);
     rec_cache_release(&snapshot);
+    return status;
+}
+
+int rec_run_rehearse(struct rec_run *run)
+{
+    int input_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? rec_host_create_unnamed() : -1;
+    if (run->job.input_offset == TR_INPUT_IS_PIPE && input_fd < 0) {
+        tr_say("cannot keep a copy of standard input in %s: %s", g_get_tmp_dir(),
+               g_strerror(-input_fd));
+        return REC_STATUS_FAILED;
+    }
+    REC_AUTO_CLOSE int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    struct rec_run rehearsal = *run;
+    rehearsal.trace = (struct rec_output){ .fd = null_fd };
+    rehearsal.streams.is_rehearsal = true;
+    rehearsal.streams.input_copy_fd = run->streams.earlier_input_fd = input_fd;
+    guint nhidden = run->paths.hidden->len;
+    int status = rec_run_execute(&rehearsal);
+    g_ptr_array_set_size(run->paths.hidden, (int)nhidden);
+    run->clock_metadata = rehearsal.clock_metadata;
+    if (input_fd >= 0)
+        lseek(input_fd, 0, SEEK_SET);
     return status;
 }

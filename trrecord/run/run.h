@@ -20,6 +20,7 @@ struct rec_run {
     struct rec_output trace;
     struct rec_stream_log streams;
     struct rec_journal *journal; /* for a bundle or a replay, or NULL */
+    char *clock_metadata;        /* "key=value": what a rehearsal found, or NULL */
 
     /* With a journal, what came of it. */
     bool is_repeatable;    /* it left a trace, and nothing on the host cut it short */
@@ -37,5 +38,10 @@ int rec_run_prepare(struct rec_run *run);
 void rec_run_hide(struct rec_run *run, const struct rec_output *output);
 /* Says what the user should know, and returns the exit status. */
 int rec_run_execute(struct rec_run *run);
+/*
+ * For --check-clock: runs the program at a faster clock first, leaving the host's files and the
+ * standard streams for the real run as they were. Returns 0 or an exit status.
+ */
+int rec_run_rehearse(struct rec_run *run);
 
 #endif

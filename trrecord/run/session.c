@@ -69,7 +69,10 @@ static bool stop_for_stream(struct rec_session *session, const char *what)
 static bool give_input(struct rec_session *session, struct rec_reply *reply)
 {
     char *block = g_string_set_size(session->scratch, TR_INPUT_BLOCK_NBYTES)->str;
-    ssize_t nbytes = rec_streams_read(block, TR_INPUT_BLOCK_NBYTES);
+    int earlier_fd = session->streams->earlier_input_fd;
+    ssize_t nbytes = earlier_fd >= 0 ? read(earlier_fd, block, TR_INPUT_BLOCK_NBYTES) : 0;
+    if (nbytes == 0)
+        nbytes = rec_streams_read(block, TR_INPUT_BLOCK_NBYTES);
     if (nbytes < 0)
         return stop_for_stream(session, "read standard input");
     int copy_fd = session->streams->input_copy_fd;
@@ -86,6 +89,8 @@ static bool give_input(struct rec_session *session, struct rec_reply *reply)
 static bool take_output(struct rec_session *session, const struct rec_request *request,
                         struct rec_reply *reply)
 {
+    if (session->streams->is_rehearsal)
+        return true;
     bool is_error = request->arg == STDERR_FILENO;
     int fd = is_error ? STDERR_FILENO : STDOUT_FILENO;
     bool written = rec_streams_write(fd, request->data, request->nbytes);
@@ -132,7 +137,7 @@ static void note_shared_map(struct rec_session *session, const char *guest_path)
 /* The module first asks for code once execve has succeeded. */
 static bool note_start(struct rec_session *session)
 {
-    if (!session->started)
+    if (!session->started && !session->streams->is_rehearsal)
         session->trace_is_lost = !rec_output_name(session->trace);
     session->started = true;
     return !session->trace_is_lost;
@@ -162,11 +167,10 @@ static void give_metadata(struct rec_session *session, struct rec_reply *reply)
     reply->nbytes = list->len;
 }
 
-static void show_progress(const struct rec_request *request)
+static void show_progress(struct rec_session *session, const struct rec_request *request)
 {
-    uint64_t instructions = 0;
-    memcpy(&instructions, request->data, MIN(request->nbytes, sizeof instructions));
-    rec_progress_running(instructions);
+    memcpy(&session->ninsns, request->data, MIN(request->nbytes, sizeof session->ninsns));
+    rec_progress_running(session->ninsns);
 }
 
 bool rec_session_answer(void *context, const struct rec_request *request, struct rec_reply *reply)
@@ -203,7 +207,7 @@ bool rec_session_answer(void *context, const struct rec_request *request, struct
         open_code(session, request, reply);
         return note_start(session);
     case TR_OP_PROGRESS:
-        show_progress(request);
+        show_progress(session, request);
         break;
     case TR_OP_PERF_MAP:
         rec_perf_maps_give(&session->perf_maps, session->fs, session->with_children,

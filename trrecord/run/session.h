@@ -13,6 +13,8 @@
 /* What a replay needs to know of the standard streams. */
 struct rec_stream_log {
     bool is_replay;
+    bool is_rehearsal;                /* output goes nowhere, and there is no trace to name */
+    int earlier_input_fd;             /* what a rehearsal took from the pipe, or -1 */
     int input_copy_fd;                /* takes the input that came through the pipe, or -1 */
     int64_t nwrites[3], broken_at[3]; /* by descriptor: the write that found no reader, or 0 */
 };
@@ -30,6 +32,7 @@ struct rec_session {
     GHashTable *mapped_path_set;
     GArray *backtraces;     /* struct tr_backtrace, of killed or deadlocked threads */
     GChecksum *piped_input; /* NULL until the program asks for some */
+    uint64_t ninsns;        /* counted so far; at the end, the total */
     GString *scratch;       /* holds a reply */
 };
 
