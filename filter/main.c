@@ -41,6 +41,7 @@ static bool write_one(const struct tf_options *options, struct tf_output *output
     say_warnings(profile);
     output->all_processes = profile->selection.process == TR_NONE;
     bool done = options->report->write(profile, output, error) &&
+                tf_profile_warn_after_report(profile, error) &&
                 tf_output_file_commit(file, error) &&
                 (!diff || tf_diff_judge(diff, options, error));
     tf_diff_free(diff);

@@ -8,7 +8,7 @@ recorder_packages='g++ patch xz-utils cpio libarchive-dev llvm llvm-dev'
 test_packages='bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl python3 nodejs
     busybox-static procps valgrind time clang clang-format clang-tidy libclang-rt-dev shellcheck
     mandoc parallel syslinux mtools strace lcov chromium graphviz eslint
-    golang-go golang-github-google-pprof-dev default-jdk-headless'
+    golang-go golang-github-google-pprof-dev default-jdk-headless libbenchmark-dev'
 
 install_packages() {
     command -v apt-get >/dev/null || {

@@ -6,13 +6,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "blind_spots.h"
 #include "common/text.h"
 #include "libtrace/format/format.h"
 #include "pick.h"
 #include "report_group.h"
-
-/* A C program reads the clock about 10 times as it starts, and Python about 250. */
-#define MANY_CLOCK_READS 500
 
 static const char empty_selection[] = "the selection holds no instructions";
 
@@ -56,37 +54,6 @@ static char *why_stopped(const tf_profile *profile)
     return g_strdup(reason ? reason : "recording stopped before the program ended");
 }
 
-/* Only for reports whose total may be kept or compared. */
-static void warn_of_clock(tf_profile *profile)
-{
-    uint64_t nreads = MIN(tf_profile_number(profile, "clock_reads"), INT64_MAX);
-    if (nreads < MANY_CLOCK_READS ||
-        !(profile->options->report->flags & (TF_REPORT_SHOWS_WARNINGS | TF_REPORT_COMPARES)))
-        return;
-    g_autofree char *number = tf_grouped((int64_t)nreads);
-    g_ptr_array_add(profile->warnings,
-                    g_strdup_printf("the program read the clock %s times; if it runs for a fixed "
-                                    "time, no instruction count can show a regression",
-                                    number));
-}
-
-static void warn_of_children(tf_profile *profile)
-{
-    if (tf_profile_number(profile, "uncounted_children"))
-        g_ptr_array_add(profile->warnings,
-                        g_strdup("the program's children did work that is not counted; "
-                                 "record it with trrecord --children, and read it with --cr3 all"));
-    if (!profile->pick_note || !tr_process_at(profile->tables, profile->selection.process)->target)
-        return;
-    for (uint32_t process = 0; process < profile->tables->processes->len; process++) {
-        if (tr_process_at(profile->tables, process)->parent != profile->selection.process)
-            continue;
-        g_ptr_array_add(profile->warnings,
-                        g_strdup("the program's children are left out; --cr3 all counts them"));
-        return;
-    }
-}
-
 static bool selects_by(const tf_profile *profile, const char *option)
 {
     const GPtrArray *words = profile->selection.words;
@@ -114,8 +81,8 @@ static void gather_warnings(tf_profile *profile)
                                                            ? "the trace holds windows only: "
                                                            : "the trace is incomplete: ",
                                                        profile->stopped, NULL));
-    warn_of_clock(profile);
-    warn_of_children(profile);
+    tf_find_fixed_time(profile);
+    tf_find_other_processes(profile);
     for (uint32_t i = 0; i < profile->tables->metadata->len; i++) {
         const struct tr_metadata *item = tr_metadata_at(profile->tables, i);
         if (g_str_equal(item->key, "warning"))
@@ -129,6 +96,7 @@ static bool load(tf_profile *profile, GError **error)
     if (!read_trace(profile, error) || !tf_pick(profile, error))
         return false;
     profile->selection.walks_from_start = options->verify;
+    profile->selection.left_out = g_new0(struct tf_left_out, 1);
     gather_warnings(profile);
     profile->names = tf_names_new(profile->tables);
     profile->functions = profile->selection.functions =
@@ -141,14 +109,14 @@ static bool load(tf_profile *profile, GError **error)
             return false;
     warn_of_occurrences(profile);
     if (options->report->flags & TF_REPORT_NO_COUNTS)
-        return true;
+        return tf_find_spinning(profile, error);
     profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);
     if (!profile->counts)
         return false;
     profile->tables = profile->counts->tables;
     if (tf_selection_cuts(&profile->selection) && !tf_total(&profile->counts->totals))
         g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
-    return true;
+    return tf_find_other_threads(profile, error) && tf_find_spinning(profile, error);
 }
 
 tf_profile *tf_profile_open(const char *path, const struct tf_options *options, GError **error)
@@ -194,6 +162,21 @@ void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total)
 {
     if (!total && !profile->counts && tf_selection_cuts(&profile->selection))
         tr_say("warning: %s", empty_selection);
+}
+
+bool tf_profile_warn_after_report(tf_profile *profile, GError **error)
+{
+    guint nsaid = profile->warnings->len;
+    if (!profile->counts && !tf_find_other_threads(profile, error))
+        return false;
+    for (guint i = nsaid; i < profile->warnings->len; i++)
+        tr_say("warning: %s", (const char *)profile->warnings->pdata[i]);
+    return true;
+}
+
+bool tf_profile_shows_total(const tf_profile *profile)
+{
+    return profile->options->report->flags & (TF_REPORT_SHOWS_WARNINGS | TF_REPORT_COMPARES);
 }
 
 uint64_t tf_profile_number(const tf_profile *profile, const char *key)

@@ -8,6 +8,13 @@
 #include "options.h"
 #include "processes.h"
 
+/* See blind_spots.h. The numbers are of instructions. */
+struct tf_blind_spots {
+    uint64_t other_threads, other_processes, spinning;
+    uint64_t fast_clock_total;
+    bool has_clock_check, clock_steered;
+};
+
 typedef struct tf_profile {
     const struct tf_options *options;
     const char *path;
@@ -19,6 +26,7 @@ typedef struct tf_profile {
     char *pick_note;     /* which of several processes was picked and why, or NULL */
     char *stopped;       /* why the trace is incomplete, or NULL */
     GPtrArray *warnings; /* char *: what whoever reads the counts must be told */
+    struct tf_blind_spots blind_spots;
     struct tf_counts *counts;
     struct tf_names *names;
     struct tf_functions *functions;
@@ -39,6 +47,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_profile, tf_profile_free)
 uint64_t tf_profile_number(const tf_profile *profile, const char *key);
 /* For a report with TF_REPORT_NO_COUNTS, once it knows how much was selected. */
 void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total);
+/* Says what only the walk of a report with TF_REPORT_NO_COUNTS has shown. */
+bool tf_profile_warn_after_report(tf_profile *profile, GError **error);
+/* Whether the report gives a total that may be kept or compared. */
+bool tf_profile_shows_total(const tf_profile *profile);
 
 /* Both take "-" for standard input. The first is -1, with errno set, on failure. */
 int tf_open_input(const char *path);

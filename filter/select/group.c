@@ -13,6 +13,7 @@ struct select_settings {
     GPtrArray *functions, *modules, *ranges; /* char *; NULL when not given */
     struct tf_place from, to;
     uint64_t skip, limit; /* 0 when not given */
+    bool with_threads;
 };
 
 static struct select_settings *settings_of(const struct tf_options *options)
@@ -80,8 +81,17 @@ static gboolean take_limit(const char *name, const char *value, void *data, GErr
                          value);
 }
 
+static gboolean take_with_threads(const char *name G_GNUC_UNUSED, const char *value G_GNUC_UNUSED,
+                                  void *data, GError **error G_GNUC_UNUSED)
+{
+    settings_of(data)->with_threads = true;
+    return true;
+}
+
 static const GOptionEntry option_table[] = {
     { "function", 0, TF_OPTION_VALUE(take_function), "Only this function and its callees", "NAME" },
+    { "with-threads", 0, TF_OPTION_SWITCH(take_with_threads),
+      "Also other threads, while a function or region is open", NULL },
     { "module", 0, TF_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
     { "range", 0, TF_OPTION_VALUE(take_range), "Only text, a library or 0xLO-0xHI", "WHAT" },
     { "from", 0, TF_OPTION_VALUE(take_place), "Start at a label, symbol or address", "PLACE[:N]" },
@@ -125,15 +135,19 @@ static bool select_window(tf_profile *profile, const struct select_settings *set
 }
 
 /* --partial must find all damage before it counts. */
-static bool check(struct tf_options *options, GError **error G_GNUC_UNUSED)
+static bool check(struct tf_options *options, GError **error)
 {
     options->skims |= settings_of(options)->skip && !options->partial && !options->verify;
-    return true;
+    return !settings_of(options)->with_threads || !options->thread ||
+           tf_fail_usage(error, "--with-threads counts other threads, and --thread only one");
 }
 
 static bool prepare(tf_profile *profile, GError **error)
 {
     const struct select_settings *settings = settings_of(profile->options);
+    profile->selection.with_threads = settings->with_threads;
+    if (settings->with_threads)
+        tf_selection_describe(&profile->selection, "--with-threads");
     return (!settings->functions || tf_select_functions(profile, settings->functions, error)) &&
            (!settings->modules || tf_select_modules(profile, settings->modules, error)) &&
            (!settings->ranges || tf_select_ranges(profile, settings->ranges, error)) &&

@@ -48,6 +48,7 @@ struct tf_walk_event {
     uint32_t offset;       /* how many instructions of the block or gap precede this part */
     uint64_t at;           /* how many instructions its process retired before, selected or not */
     bool selected;
+    bool joins; /* --with-threads takes it, as another thread is in the function or region */
     const struct tr_steps *batch; /* with `index`, for the functions below */
     size_t index;
     /* Only in a walk with stacks. The last two are set only when instructions retire. */

@@ -27,6 +27,7 @@ void tf_frames_finish_stack(struct tf_stacks *stacks)
     struct tf_stack_state *state = stacks->current;
     tf_frames_unwind(stacks, 0);
     stacks->nphysical -= state->nbases;
+    stacks->finished_clocks += state->stack.clock;
     stacks->current = stacks->threads[state->stack.thread] = state->interrupted;
     g_free(state->stack.frames);
     g_free(state->bases);

@@ -54,7 +54,8 @@ struct tf_stacks {
     bool *crosses;          /* by block: whether it crosses into another function */
     uint32_t *stays_in;     /* by block: a function that it was seen to carry on, or 0 */
     struct tf_call call;
-    bool is_lost; /* an outline could not be followed */
+    uint64_t finished_clocks; /* the sum over the stacks that have ended */
+    bool is_lost;             /* an outline could not be followed */
 };
 
 /*

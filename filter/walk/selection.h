@@ -17,10 +17,18 @@ struct tf_selector {
     bool (*admit)(struct tf_selector *selector, const struct tf_walk_event *event);
     /* Optional: how many of the event's first instructions, 1 or more, would be judged alike. */
     uint32_t (*prefix)(const struct tf_selector *selector, const struct tf_walk_event *event);
+    /* Whether the thread is in it, after the latest event. If all its process is: `when_all`. */
+    bool (*holds)(const struct tf_selector *selector, uint32_t thread, bool when_all);
     /* Optional: called before each walk. */
     void (*rewind)(struct tf_selector *selector);
     void (*free)(struct tf_selector *selector);
     struct tf_selector *next;
+};
+
+/* What meanwhile.h measured. */
+struct tf_left_out {
+    bool is_known;
+    uint64_t ninsns;
 };
 
 /* An event must pass every field. One that is NULL passes all. */
@@ -32,6 +40,8 @@ struct tf_selection {
     struct tf_window *windows;      /* by process */
     bool walks_from_start;          /* never seeks, whatever the windows */
     struct tf_selector *selectors;
+    bool with_threads; /* `wanted` and `selectors` pass what runs while another thread does */
+    struct tf_left_out *left_out; /* owned, or NULL; each walk that is not cut short fills it in */
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
 
@@ -52,6 +62,12 @@ static inline bool tf_selection_has_thread(const struct tf_selection *selection,
 {
     return tf_selection_has_process(selection, tr_thread_at(tables, thread)->process) &&
            (selection->thread == TR_NONE || selection->thread == thread);
+}
+
+/* Whether it follows several threads, of which some may be inside it while others are not. */
+static inline bool tf_selection_parts_threads(const struct tf_selection *selection)
+{
+    return (selection->wanted || selection->selectors) && selection->thread == TR_NONE;
 }
 
 /* Whether it may take some of a thread's instructions and leave others. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "frames.h"
+#include "meanwhile.h"
 #include "seek.h"
 
 struct walk {
@@ -20,6 +21,7 @@ struct walk {
     bool *reps_selected;      /* by thread */
     struct tr_steps batch;
     struct tf_walk_event now;
+    struct tf_meanwhile *meanwhile; /* or NULL */
     bool follows_thread, too_deep;
 };
 
@@ -73,7 +75,8 @@ static bool judge(struct walk *walk, bool in_wanted_function)
 {
     const struct tf_selection *selection = walk->selection;
     const struct tf_walk_event *now = &walk->now;
-    bool selected = (in_wanted_function || !selection->wanted) && is_in_window(selection, now);
+    bool selected =
+        (in_wanted_function || now->joins || !selection->wanted) && is_in_window(selection, now);
     if (selection->code && now->ninsns)
         selected &= now->insns && selection->code[now->insns[0]];
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
@@ -129,8 +132,8 @@ static bool show_within(struct walk *walk, struct tf_frame *top)
     now->stack = &walk->stacks->current->stack;
     now->function = top->function;
     now->call = NULL;
-    now->selected =
-        (top->is_wanted || !walk->selection->wanted) && is_in_window(walk->selection, now);
+    now->selected = (top->is_wanted || now->joins || !walk->selection->wanted) &&
+                    is_in_window(walk->selection, now);
     walk->reps_selected[now->thread] = now->selected;
     bool goes_on =
         (!now->selected && walk->selected_only) || walk->observer->visit(now, walk->observer->data);
@@ -140,11 +143,55 @@ static bool show_within(struct walk *walk, struct tf_frame *top)
     return goes_on;
 }
 
+static struct tf_runner runner_of(const struct walk *walk, uint32_t thread)
+{
+    uint32_t process = tr_thread_at(walk->tables, thread)->process;
+    struct tf_runner runner = { thread, process, walk->retired[process], 0 };
+    if (!walk->stacks)
+        return runner;
+    runner.clock = walk->stacks->finished_clocks;
+    for (const struct tf_stack_state *at = walk->stacks->threads[thread]; at; at = at->interrupted)
+        runner.clock += at->stack.clock;
+    return runner;
+}
+
+/* A function stays open under a signal handler. */
+static bool is_in_wanted(const struct tf_stack_state *state)
+{
+    for (; state; state = state->interrupted)
+        if (state->stack.depth && tf_stack_top(&state->stack)->is_wanted)
+            return true;
+    return false;
+}
+
+static void stop_thread(const struct walk *walk, uint32_t thread)
+{
+    const struct tf_selection *selection = walk->selection;
+    bool is_inside = !selection->wanted || is_in_wanted(walk->stacks->threads[thread]);
+    for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
+        is_inside &= selector->holds(selector, thread, selection->wanted);
+    tf_meanwhile_stop(walk->meanwhile, runner_of(walk, thread), is_inside);
+}
+
 static void switch_thread(struct walk *walk, uint32_t thread)
 {
+    if (walk->meanwhile && walk->follows_thread)
+        stop_thread(walk, walk->now.thread);
     walk->now.thread = thread;
     walk->now.process = tr_thread_at(walk->tables, thread)->process;
     walk->follows_thread = tf_selection_has_thread(walk->selection, walk->tables, thread);
+    if (walk->meanwhile && walk->follows_thread)
+        walk->now.joins = tf_meanwhile_start(walk->meanwhile, runner_of(walk, thread)) &&
+                          walk->selection->with_threads;
+}
+
+static void note_left_out(const struct walk *walk)
+{
+    if (walk->follows_thread)
+        stop_thread(walk, walk->now.thread);
+    if (walk->selection->left_out)
+        *walk->selection->left_out =
+            (struct tf_left_out){ true, tf_meanwhile_left_out(walk->meanwhile) };
 }
 
 static void load(struct walk *walk, tr_step step)
@@ -223,12 +270,17 @@ static bool show_all(struct walk *walk, struct tr_trace *trace, GError **error)
         tr_decoder_free(decoder);
         return false;
     }
+    for (uint32_t thread = 0; walk->meanwhile && thread < walk->tables->threads->len; thread++)
+        if (tf_selection_has_thread(walk->selection, walk->tables, thread))
+            stop_thread(walk, thread);
     struct tr_error cause;
     enum tr_decode_result result;
     do
         result = tr_decoder_next(decoder, &walk->batch, &cause);
     while (result == TR_DECODE_STEPS && show_batch(walk));
     tr_decoder_free(decoder);
+    if (walk->meanwhile && (result != TR_DECODE_STEPS || is_past_window(walk)))
+        note_left_out(walk);
     if (result == TR_DECODE_FAILED)
         return tf_fail(error, "offset %" PRIu64 ": %s", cause.offset, cause.text);
     return !walk->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_NESTING);
@@ -257,7 +309,10 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
         if (selector->rewind)
             selector->rewind(selector);
+    if (tf_selection_parts_threads(selection))
+        walk.meanwhile = tf_meanwhile_new(trace, selection);
     bool done = show_all(&walk, trace, error);
+    tf_meanwhile_free(walk.meanwhile);
     tf_stacks_free(walk.stacks);
     return done;
 }

@@ -51,13 +51,6 @@ compared() {
     [[ $(compared .warnings) == *'REP iterations went'* ]]
 }
 
-@test "reading the clock in a loop gets a warning, though the vDSO is unlogged" {
-    version old.gz 'burn()'
-    version new.gz 'struct timespec t; for (int i = 0; i < 5000; i++) clock_gettime(CLOCK_MONOTONIC, &t)'
-    expect "$(compared '.warnings | map(select(test("clock")) | .[:36])')" \
-        '["new: the program read the clock 5,00"]'
-}
-
 @test "the two example sorts agree, and each splits 1,000 values 999 times" {
     local name
     for name in quicksort mergesort; do

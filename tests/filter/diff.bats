@@ -107,12 +107,12 @@ EOF
 }
 
 @test "what a total hides is a warning" {
-    pair 'do 1 reps=5000' 'fact clock_reads 2500' 'end 1'
+    pair 'do 1 reps=5000' 'fact fast_clock 255,1' 'end 1'
     gives 3 '.warnings | length' --diff old.gz
     said 'REP iterations went from 0 to 5,000'
-    said 'new: the program read the clock 2,500 times'
+    said 'new: the clock steered the run'
     said 'exit statuses differ (old 0, new 1)'
-    pair 'do 1 reps=50' 'fact clock_reads 5'
+    pair 'do 1 reps=50'
     gives_empty '[]' .warnings --diff old.gz
 }
 

@@ -62,6 +62,21 @@ static void add_warnings(json_t *summary, const tf_profile *profile)
     json_object_set_new(summary, "warnings", tf_cell_list(profile->warnings));
 }
 
+static void add_blind_spots(json_t *summary, const tf_profile *profile)
+{
+    const struct tf_blind_spots *found = &profile->blind_spots;
+    bool has_spins = tr_tables_metadata(profile->tables, "pauses");
+    json_object_set_new(summary, "other_threads", tf_cell_count(found->other_threads));
+    json_object_set_new(summary, "other_processes", tf_cell_count(found->other_processes));
+    json_object_set_new(summary, "spinning",
+                        has_spins ? tf_cell_count(found->spinning) : json_null());
+    json_object_set_new(summary, "fast_clock",
+                        found->has_clock_check ? tf_cell_count(found->fast_clock_total)
+                                               : json_null());
+    json_object_set_new(summary, "clock_steered",
+                        found->has_clock_check ? json_boolean(found->clock_steered) : json_null());
+}
+
 json_t *tf_summary_new(const tf_profile *profile, GError **error)
 {
     g_autoptr(json_t) summary = json_object();
@@ -75,6 +90,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->summarize && !(*group)->summarize(profile, summary, error))
             return NULL;
+    add_blind_spots(summary, profile);
     return g_steal_pointer(&summary);
 }
 

@@ -57,7 +57,7 @@ static void print_totals(FILE *file, const json_t *summary)
     }
 }
 
-/* The keys that report groups add follow "warnings". */
+/* The counts that only some runs have follow "warnings". */
 static void print_group_counts(FILE *file, const json_t *summary)
 {
     json_t *object = (json_t *)summary;
@@ -65,7 +65,7 @@ static void print_group_counts(FILE *file, const json_t *summary)
     while (at && (at = json_object_iter_next(object, at))) {
         const json_t *value = json_object_iter_value(at);
         g_autofree char *number = tf_grouped(json_integer_value(value));
-        if (json_is_integer(value))
+        if (json_integer_value(value))
             print_line(file, json_object_iter_key(at), number);
     }
 }

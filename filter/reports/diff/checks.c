@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/range.h"
+#include "filter/profile/blind_spots.h"
 #include "parts.h"
 
 /* A change in REP iterations is large when it passes all three. */
@@ -105,12 +106,70 @@ static void warn_of_reps(const json_t *old, const json_t *new, GPtrArray *found)
              to);
 }
 
-static void pass_on_warnings(const char *side, const json_t *summary, GPtrArray *found)
+/* Such as "from 100 to 150 (+50, +50.00%)". Both are counts. */
+static char *describe_change(json_int_t before, json_int_t after)
+{
+    g_autofree char *from = tf_grouped(before), *to = tf_grouped(after);
+    g_autofree char *change = tf_grouped(after - before);
+    g_autofree char *percent =
+        before ? g_strdup_printf(", %+.2f%%", 100.0 * (double)(after - before) / (double)before)
+               : g_strdup("");
+    return g_strdup_printf("from %s to %s (%s%s%s)", from, to, after >= before ? "+" : "", change,
+                           percent);
+}
+
+/* -1 where the summary does not say, as one that an earlier release saved may not. */
+static json_int_t count_at(const json_t *summary, const char *key)
+{
+    return json_is_integer(json_object_get(summary, key)) ? MAX(tf_number_at(summary, key), -1)
+                                                          : -1;
+}
+
+/* Returns whether it told of both sides. */
+static bool warn_of_children(const json_t *old, const json_t *new, GPtrArray *found)
+{
+    json_int_t before = count_at(old, "other_processes"), after = count_at(new, "other_processes");
+    if (before <= 0 && after <= 0)
+        return false;
+    g_autofree char *amount = before < 0 ? tf_grouped(after) : describe_change(before, after);
+    if (before < 0)
+        add_text(found,
+                 TF_CHILDREN_LEFT_OUT
+                 ": they ran %s instructions, and the baseline does "
+                 "not say how many before; save it again, and compare, with --cr3 all",
+                 amount);
+    else
+        add_text(found, TF_CHILDREN_LEFT_OUT ": their instructions went %s; --cr3 all counts them",
+                 amount);
+    return true;
+}
+
+static bool is_much_spinning(const json_t *summary)
+{
+    return count_at(summary, "spinning") >
+           tf_number_at(summary, "total") / 100 * TF_MAX_QUIET_SPIN_PERCENT;
+}
+
+static void warn_of_spinning(const json_t *old, const json_t *new, GPtrArray *found)
+{
+    json_int_t before = count_at(old, "spinning"), after = count_at(new, "spinning");
+    if (before < 0 || after < 0 || before > tf_number_at(old, "total") ||
+        (!is_much_spinning(old) && !is_much_spinning(new)))
+        return;
+    g_autofree char *change =
+        describe_change(tf_number_at(old, "total") - before, tf_number_at(new, "total") - after);
+    add_text(found, "without what spun in PAUSE loops, the total went %s", change);
+}
+
+static void pass_on_warnings(const char *side, const json_t *summary, bool told_of_children,
+                             GPtrArray *found)
 {
     const json_t *warnings = json_object_get(summary, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        if (json_is_string(json_array_get(warnings, i)))
-            add_text(found, "%s: %s", side, json_string_value(json_array_get(warnings, i)));
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *text = json_string_value(json_array_get(warnings, i));
+        if (text && !(told_of_children && g_str_has_prefix(text, TF_CHILDREN_LEFT_OUT)))
+            add_text(found, "%s: %s", side, text);
+    }
 }
 
 void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
@@ -122,6 +181,8 @@ void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
     };
     compare(old, new, keys, found);
     warn_of_reps(old, new, found);
-    pass_on_warnings("old", old, found);
-    pass_on_warnings("new", new, found);
+    warn_of_spinning(old, new, found);
+    bool told_of_children = warn_of_children(old, new, found);
+    pass_on_warnings("old", old, told_of_children, found);
+    pass_on_warnings("new", new, told_of_children, found);
 }

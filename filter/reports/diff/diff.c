@@ -25,19 +25,25 @@ static bool is_over_limit(const struct tf_diff_settings *settings, uint64_t old,
            (unsigned __int128)old * settings->limit;
 }
 
+static void add_total(json_t *totals, const char *key, const json_t *old, const json_t *new)
+{
+    const json_t *before = json_object_get(old, key), *after = json_object_get(new, key);
+    if (json_is_integer(before) && json_integer_value(before) >= 0 && json_is_integer(after))
+        json_object_set_new(totals, key,
+                            tf_diff_change(json_integer_value(before), json_integer_value(after)));
+}
+
 static void add_totals(json_t *result, const json_t *old, const json_t *new)
 {
     static const char *const keys[] = { "total", "instructions", "unlogged", "rep_iterations",
                                         "ir_instructions" };
+    static const char *const rare_keys[] = { "spinning", "other_threads", "other_processes" };
     json_t *totals = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const json_t *before = json_object_get(old, keys[i]);
-        const json_t *after = json_object_get(new, keys[i]);
-        if (json_is_integer(before) && json_integer_value(before) >= 0 && json_is_integer(after))
-            json_object_set_new(
-                totals, keys[i],
-                tf_diff_change(json_integer_value(before), json_integer_value(after)));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        add_total(totals, keys[i], old, new);
+    for (size_t i = 0; i < G_N_ELEMENTS(rare_keys); i++)
+        if (tf_number_at(old, rare_keys[i]) || tf_number_at(new, rare_keys[i]))
+            add_total(totals, rare_keys[i], old, new);
     json_object_set_new(result, "totals", totals);
 }
 

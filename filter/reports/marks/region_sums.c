@@ -37,18 +37,22 @@ static void add_entry(const struct tf_region_entry *entry, void *data)
 {
     struct summing *summing = data;
     struct tf_region_sums *sums = &summing->sums[entry->region];
-    if (!entry->is_selected)
+    bool with_threads = summing->profile->selection.with_threads;
+    uint64_t ninsns = with_threads ? entry->nall : entry->ninsns;
+    sums->nspanned += entry->nspanned;
+    sums->ninsns += with_threads ? entry->nspanned : entry->is_recursive ? 0 : entry->ninsns;
+    if (!entry->is_selected && !ninsns)
         return;
     sums->nunended += entry->balance == TF_NEVER_ENDED;
     sums->nunbegun += entry->balance == TF_NEVER_BEGUN;
     if (entry->balance == TF_NEVER_BEGUN)
         return;
-    sums->min = sums->nentries++ ? MIN(sums->min, entry->ninsns) : entry->ninsns;
-    sums->max = MAX(sums->max, entry->ninsns);
-    sums->ninsns += entry->is_recursive ? 0 : entry->ninsns;
-    sums->of_entries += (double)entry->ninsns;
+    sums->min = sums->nentries++ ? MIN(sums->min, ninsns) : ninsns;
+    sums->max = MAX(sums->max, ninsns);
+    sums->of_entries += (double)ninsns;
     sums->nempty +=
-        entry->ninsns <= kinds[tf_region_at(summing->regions, entry->region)->kind].setup_ninsns &&
+        !entry->is_leftover &&
+        ninsns <= kinds[tf_region_at(summing->regions, entry->region)->kind].setup_ninsns &&
         !began_before_window(summing->profile, entry);
 }
 
@@ -104,10 +108,16 @@ static char *describe_unbalanced(const struct tf_region *region, uint64_t count,
                            region->name, found, missing, count, count == 1 ? "" : "s", outcome);
 }
 
-static void warn(GPtrArray *warnings, const struct tf_region *region,
+static void warn(tf_profile *profile, const struct tf_region *region,
                  const struct tf_region_sums *sums)
 {
     const char *opener = kinds[region->kind].opener, *closer = kinds[region->kind].closer;
+    GPtrArray *warnings = profile->warnings;
+    if (region->is_dump && !sums->nentries && !profile->selection.windows)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("dump '%s' is empty: no %s was in force since the last dump or zero",
+                            region->name, opener));
     if (sums->nempty)
         g_ptr_array_add(warnings, describe_empty(region, sums));
     if (sums->nunended)
@@ -124,7 +134,7 @@ bool tf_regions_warn(tf_profile *profile, const tf_regions *regions, const bool 
     g_autofree struct tf_region_sums *sums = add_up(profile, regions, tf_observe_onwards, error);
     for (uint32_t i = 0; sums && i < regions->list->len; i++)
         if (!wanted || wanted[i])
-            warn(profile->warnings, tf_region_at(regions, i), &sums[i]);
+            warn(profile, tf_region_at(regions, i), &sums[i]);
     return sums != NULL;
 }
 

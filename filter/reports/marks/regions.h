@@ -9,6 +9,18 @@
 struct tf_region {
     enum tr_region_kind kind;
     const char *name;
+    bool is_dump; /* what Callgrind would write to one of its files */
+};
+
+/* A part of a process's run, up to a zero or a dump, or to its end. */
+struct tf_period {
+    bool is_kept;  /* no zero discards it */
+    uint32_t dump; /* the region of what Callgrind counts in it, or TR_NONE */
+};
+
+struct tf_requests {
+    GArray *list; /* struct tf_request, in order */
+    struct tf_period first;
 };
 
 /* A Callgrind client request or an execve: it acts on the process, whichever thread is selected. */
@@ -16,6 +28,8 @@ struct tf_request {
     enum tr_region_action action; /* none for an execve */
     uint32_t thread;
     uint64_t at;
+    uint32_t mark;         /* or TR_NONE */
+    struct tf_period next; /* if it ends a period, the one that follows */
 };
 
 typedef struct tf_regions {
@@ -23,7 +37,10 @@ typedef struct tf_regions {
     GArray *list;                      /* struct tf_region; one for a name in all processes */
     uint32_t *of_mark;                 /* by mark: a region, or TR_NONE */
     uint32_t of_kind[TR_REGION_KINDS]; /* the same, for other tools' marks */
-    GPtrArray *requests;               /* by process: a GArray of struct tf_request, in order */
+    struct tf_requests *requests;      /* by process */
+    enum tr_region_kind counted_kind;  /* the one that Callgrind's dumps divide */
+    bool starts_unasked;               /* the program dumps, but neither starts nor toggles */
+    GStringChunk *names;
 } tf_regions;
 
 /* Those of the selected processes. Borrows the trace. NULL on failure. */
@@ -36,6 +53,16 @@ static inline const struct tf_region *tf_region_at(const tf_regions *regions, ui
 {
     return &g_array_index(regions->list, struct tf_region, region);
 }
+
+/* Whether the request ends a period. An execve does only where no mark starts the counting. */
+static inline bool tf_request_ends_period(const tf_regions *regions,
+                                          const struct tf_request *request)
+{
+    return request->action == TR_ZEROES || request->action == TR_DUMPS ||
+           (request->action == TR_NO_ACTION && regions->starts_unasked);
+}
+
+uint32_t tf_regions_add(tf_regions *regions, struct tf_region region);
 
 /* Whether a selected process ran a mark of this type. */
 bool tf_has_mark(const tf_profile *profile, enum tr_mark_type type);

@@ -39,6 +39,16 @@ static void add_note(const tf_profile *profile, const tf_regions *regions,
         tr_say("%s", note);
 }
 
+/* With --function or --region, the selection has left other threads out, and warns of that. */
+static void warn_of_threads(const char *name, const struct tf_region_sums *sums)
+{
+    g_autofree char *number = tf_grouped((int64_t)(sums->nspanned - sums->ninsns));
+    if (sums->nspanned > sums->ninsns)
+        tr_say("warning: other threads ran %s instructions while region '%s' was open, and are "
+               "left out; --with-threads counts them",
+               number, name);
+}
+
 bool tf_report_regions(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
@@ -60,6 +70,8 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
         add_row(table, tf_region_at(regions, region)->name, &sums[region]);
     }
     tf_table_end(table, ranking->len);
+    for (uint32_t i = 0; i < regions->list->len; i++)
+        warn_of_threads(tf_region_at(regions, i)->name, &sums[i]);
     add_note(profile, regions, output);
     return true;
 }

@@ -17,8 +17,13 @@ struct region_selector {
 static bool admit(struct tf_selector *base, const struct tf_walk_event *event)
 {
     struct region_selector *selector = (struct region_selector *)base;
-    enum tf_region_status where = tf_tracker_follow(selector->tracker, event);
-    return where == TF_INSIDE || (where == TF_INSIDE_ON_MARK && selector->admits_marks);
+    struct tf_region_status status = tf_tracker_follow(selector->tracker, event);
+    return (status.is_inside || event->joins) && (!status.is_mark || selector->admits_marks);
+}
+
+static bool holds(const struct tf_selector *base, uint32_t thread, bool when_all)
+{
+    return tf_tracker_holds(((const struct region_selector *)base)->tracker, thread, when_all);
 }
 
 static void rewind_selector(struct tf_selector *base)
@@ -42,9 +47,10 @@ static bool want(struct region_selector *selector, const char *name, GError **er
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     bool found = false;
     for (uint32_t i = 0; i < selector->regions->list->len; i++) {
-        const char *candidate = tf_region_at(selector->regions, i)->name;
-        g_ptr_array_add(known, (char *)candidate);
-        if (g_str_equal(candidate, name))
+        const struct tf_region *candidate = tf_region_at(selector->regions, i);
+        g_ptr_array_add(known, (char *)candidate->name);
+        if (g_str_equal(candidate->name, name) ||
+            (candidate->is_dump && g_str_equal(name, "callgrind")))
             found = selector->wanted[i] = true;
     }
     if (found)
@@ -62,11 +68,12 @@ bool tf_select_regions(tf_profile *profile, const GPtrArray *names, GError **err
     if (!regions)
         return false;
     struct region_selector *selector = g_new(struct region_selector, 1);
-    *selector = (struct region_selector){
-        .selector = { .admit = admit, .rewind = rewind_selector, .free = free_selector },
-        .regions = regions,
-        .wanted = g_new0(bool, regions->list->len)
-    };
+    *selector = (struct region_selector){ .selector = { .admit = admit,
+                                                        .holds = holds,
+                                                        .rewind = rewind_selector,
+                                                        .free = free_selector },
+                                          .regions = regions,
+                                          .wanted = g_new0(bool, regions->list->len) };
     g_autofree char *words = g_strconcat("--region ", names->pdata[0], NULL);
     tf_selection_add_selector(&profile->selection, &selector->selector, words);
     for (guint i = 1; i < names->len; i++)

@@ -13,9 +13,14 @@ struct thread_regions {
 struct process_regions {
     uint64_t clock, at;
     const struct tf_request *next, *end;
-    const struct tf_request *last_zero; /* NULL once it has passed; Callgrind counts from there */
+    struct tf_period period;
     bool is_started;
     uint32_t starter; /* the thread that holds the entry of TR_REGION_STARTED, or TR_NONE */
+};
+
+/* A time in which some thread has an entry of a region open. */
+struct span {
+    uint64_t nopen, since;
 };
 
 struct tf_tracker {
@@ -25,7 +30,10 @@ struct tf_tracker {
     void *data;
     struct thread_regions *threads;
     struct process_regions *processes;
-    bool selected; /* the present event */
+    struct span *spans; /* by region */
+    uint64_t clock;     /* of all threads */
+    bool selected;      /* the present event */
+    bool at_dump;
 };
 
 static struct process_regions *process_of(const struct tf_tracker *tracker, uint32_t thread)
@@ -38,11 +46,15 @@ static bool follows(const struct tf_tracker *tracker, uint32_t region)
     return region != TR_NONE && (!tracker->wanted || tracker->wanted[region]);
 }
 
+static bool is_of_process(const struct tf_tracker *tracker, uint32_t region)
+{
+    return tf_region_at(tracker->regions, region)->kind == TR_REGION_STARTED;
+}
+
 static uint64_t clock_of(const struct tf_tracker *tracker, uint32_t thread, uint32_t region)
 {
-    return region == tracker->regions->of_kind[TR_REGION_STARTED]
-               ? process_of(tracker, thread)->clock
-               : tracker->threads[thread].clock;
+    return is_of_process(tracker, region) ? process_of(tracker, thread)->clock
+                                          : tracker->threads[thread].clock;
 }
 
 static void free_entries(void *entries)
@@ -64,7 +76,7 @@ static GArray *open_entries(struct tf_tracker *tracker, uint32_t thread, uint32_
     return entries;
 }
 
-/* While an entry is open, its `ninsns` holds the clock at its start. */
+/* While an entry is open, its `ninsns` and `nall` hold the clocks at its start. */
 static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at)
 {
     if (!follows(tracker, region))
@@ -74,10 +86,14 @@ static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, 
                                      .thread = thread,
                                      .start = at + 1,
                                      .ninsns = clock_of(tracker, thread, region),
+                                     .nall = tracker->clock,
+                                     .is_leftover = tracker->at_dump,
                                      .is_recursive = entries->len > 0,
                                      .is_selected = tracker->selected };
     g_array_append_val(entries, entry);
     tracker->threads[thread].nopen++;
+    if (!tracker->spans[region].nopen++)
+        tracker->spans[region].since = tracker->clock;
 }
 
 static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at,
@@ -97,41 +113,72 @@ static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, ui
         entry.balance = balance;
         entry.end = MAX(at, entry.start);
         entry.ninsns = clock_of(tracker, thread, region) - entry.ninsns;
+        entry.nall = tracker->clock - entry.nall;
+        if (!--tracker->spans[region].nopen)
+            entry.nspanned = tracker->clock - tracker->spans[region].since;
+        if (is_of_process(tracker, region))
+            entry.nall = entry.nspanned = entry.ninsns;
+        entry.is_leftover &= !tracker->at_dump;
         entry.is_selected |= entry.ninsns > 0;
     }
     if (tracker->visit)
         tracker->visit(&entry, tracker->data);
 }
 
+/* The region that marks of this kind now open in the process, or TR_NONE. */
+static uint32_t region_of_kind(const struct tf_tracker *tracker,
+                               const struct process_regions *process, enum tr_region_kind kind)
+{
+    const tf_regions *regions = tracker->regions;
+    if (kind == regions->counted_kind)
+        return process->period.dump;
+    return process->period.is_kept || kind == TR_REGION_SSC ? regions->of_kind[kind] : TR_NONE;
+}
+
+static void end_started(struct tf_tracker *tracker, struct process_regions *process, uint64_t at,
+                        enum tf_balance balance)
+{
+    if (process->starter != TR_NONE)
+        end(tracker, process->starter, region_of_kind(tracker, process, TR_REGION_STARTED), at,
+            balance);
+    process->starter = TR_NONE;
+}
+
 static void stop(struct tf_tracker *tracker, struct process_regions *process, uint64_t at,
                  enum tf_balance balance)
 {
-    if (process->starter != TR_NONE)
-        end(tracker, process->starter, tracker->regions->of_kind[TR_REGION_STARTED], at, balance);
-    process->starter = TR_NONE;
+    end_started(tracker, process, at, tracker->regions->starts_unasked ? TF_BALANCED : balance);
     process->is_started = false;
 }
 
 static void start(struct tf_tracker *tracker, struct process_regions *process,
                   const struct tf_request *request)
 {
-    uint32_t region = tracker->regions->of_kind[TR_REGION_STARTED];
+    uint32_t region = region_of_kind(tracker, process, TR_REGION_STARTED);
     process->is_started = true;
-    if (process->starter != TR_NONE || process->last_zero || !follows(tracker, region))
+    if (process->starter != TR_NONE || !follows(tracker, region))
         return;
     process->starter = request->thread;
     begin(tracker, request->thread, region, request->at);
 }
 
-static void start_afresh(struct tf_tracker *tracker, struct process_regions *process,
-                         const struct tf_request *zero)
+/* What is being counted goes on in the next period's region. */
+static void change_period(struct tf_tracker *tracker, struct process_regions *process,
+                          const struct tf_request *request)
 {
-    process->last_zero = NULL;
+    uint32_t before = region_of_kind(tracker, process, TR_REGION_TOGGLED);
+    tracker->at_dump = request->action == TR_DUMPS;
+    end_started(tracker, process, request->at, TF_BALANCED);
+    process->period = request->next;
     if (process->is_started)
-        start(tracker, process, zero);
-    for (uint32_t i = 0; i < tracker->regions->tables->threads->len; i++)
-        if (tracker->threads[i].is_in[TR_REGION_TOGGLED] && process_of(tracker, i) == process)
-            begin(tracker, i, tracker->regions->of_kind[TR_REGION_TOGGLED], zero->at);
+        start(tracker, process, request);
+    for (uint32_t i = 0; i < tracker->regions->tables->threads->len; i++) {
+        if (!tracker->threads[i].is_in[TR_REGION_TOGGLED] || process_of(tracker, i) != process)
+            continue;
+        end(tracker, i, before, request->at, TF_BALANCED);
+        begin(tracker, i, region_of_kind(tracker, process, TR_REGION_TOGGLED), request->at);
+    }
+    tracker->at_dump = false;
 }
 
 static void serve(struct tf_tracker *tracker, struct process_regions *process,
@@ -143,8 +190,8 @@ static void serve(struct tf_tracker *tracker, struct process_regions *process,
         stop(tracker, process, request->at, TF_BALANCED);
     else if (request->action == TR_NO_ACTION)
         stop(tracker, process, request->at, TF_NEVER_ENDED);
-    else if (request == process->last_zero)
-        start_afresh(tracker, process, request);
+    if (tf_request_ends_period(tracker->regions, request))
+        change_period(tracker, process, request);
 }
 
 static void abandon(struct tf_tracker *tracker, uint32_t number)
@@ -154,7 +201,7 @@ static void abandon(struct tf_tracker *tracker, uint32_t number)
         const GArray *entries =
             g_hash_table_lookup(thread->open, tf_region_at(tracker->regions, region));
         /* The started region belongs to the process, so only a request ends it. */
-        while (entries && entries->len && region != tracker->regions->of_kind[TR_REGION_STARTED])
+        while (entries && entries->len && !is_of_process(tracker, region))
             end(tracker, number, region, thread->at, TF_NEVER_ENDED);
     }
     memset(thread->is_in, false, sizeof thread->is_in);
@@ -175,17 +222,17 @@ static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *ev
     bool is_named = effect.kind == TR_REGION_NAMED,
          was_in = !is_named && thread->is_in[effect.kind];
     bool is_in = thread->is_in[effect.kind] = tr_region_depth(effect, was_in);
-    uint32_t region = is_named ? regions->of_mark[mark] : regions->of_kind[effect.kind];
-    if (effect.kind == TR_REGION_TOGGLED && tracker->processes[event->process].last_zero)
-        return;
+    uint32_t region =
+        is_named ? regions->of_mark[mark]
+                 : region_of_kind(tracker, &tracker->processes[event->process], effect.kind);
     if (!is_in)
         end(tracker, event->thread, region, event->at, TF_BALANCED);
     else if (!was_in)
         begin(tracker, event->thread, region, event->at);
 }
 
-enum tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
-                                        const struct tf_walk_event *event)
+struct tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
+                                          const struct tf_walk_event *event)
 {
     struct thread_regions *thread = &tracker->threads[event->thread];
     struct process_regions *process = &tracker->processes[event->process];
@@ -206,24 +253,26 @@ enum tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
         uint32_t ninsns = event->selected && !on_mark ? event->ninsns : 0;
         thread->clock += ninsns;
         process->clock += ninsns;
+        tracker->clock += ninsns;
         thread->at = process->at = event->at + event->ninsns;
         thread->on_mark = false;
     }
-    if (!thread->nopen && process->starter == TR_NONE)
-        return TF_OUTSIDE;
-    return on_mark ? TF_INSIDE_ON_MARK : TF_INSIDE;
+    return (struct tf_region_status){ thread->nopen || process->starter != TR_NONE, on_mark };
 }
 
-static struct process_regions process_before(const GArray *requests)
+bool tf_tracker_holds(const struct tf_tracker *tracker, uint32_t thread, bool when_all)
 {
-    struct process_regions process = { .starter = TR_NONE };
-    if (!requests->len)
+    return process_of(tracker, thread)->starter == TR_NONE ? tracker->threads[thread].nopen > 0
+                                                           : when_all;
+}
+
+static struct process_regions process_before(const struct tf_requests *requests)
+{
+    struct process_regions process = { .period = requests->first, .starter = TR_NONE };
+    if (!requests->list->len)
         return process;
-    process.next = &g_array_index(requests, struct tf_request, 0);
-    process.end = process.next + requests->len;
-    for (const struct tf_request *request = process.next; request != process.end; request++)
-        if (request->action == TR_ZEROES)
-            process.last_zero = request;
+    process.next = &g_array_index(requests->list, struct tf_request, 0);
+    process.end = process.next + requests->list->len;
     return process;
 }
 
@@ -231,27 +280,29 @@ struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
                                   tf_entry_visitor *visit, void *data)
 {
     struct tf_tracker *tracker = g_new(struct tf_tracker, 1);
-    *tracker =
-        (struct tf_tracker){ .regions = regions,
-                             .wanted = wanted,
-                             .visit = visit,
-                             .data = data,
-                             .threads =
-                                 g_new0(struct thread_regions, regions->tables->threads->len),
-                             .processes = g_new(struct process_regions, regions->requests->len) };
-    for (uint32_t process = 0; process < regions->requests->len; process++)
-        tracker->processes[process] = process_before(regions->requests->pdata[process]);
+    *tracker = (struct tf_tracker){
+        .regions = regions,
+        .wanted = wanted,
+        .visit = visit,
+        .data = data,
+        .spans = g_new0(struct span, regions->list->len),
+        .threads = g_new0(struct thread_regions, regions->tables->threads->len),
+        .processes = g_new(struct process_regions, regions->tables->processes->len)
+    };
+    for (uint32_t process = 0; process < regions->tables->processes->len; process++)
+        tracker->processes[process] = process_before(&regions->requests[process]);
     return tracker;
 }
 
 void tf_tracker_finish(struct tf_tracker *tracker)
 {
-    for (uint32_t process = 0; process < tracker->regions->requests->len; process++)
+    for (uint32_t process = 0; process < tracker->regions->tables->processes->len; process++)
         stop(tracker, &tracker->processes[process], tracker->processes[process].at, TF_NEVER_ENDED);
     for (uint32_t thread = 0; thread < tracker->regions->tables->threads->len; thread++) {
         abandon(tracker, thread);
         g_clear_pointer(&tracker->threads[thread].open, g_hash_table_unref);
     }
+    g_free(tracker->spans);
     g_free(tracker->threads);
     g_free(tracker->processes);
     g_free(tracker);

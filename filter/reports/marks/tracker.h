@@ -13,6 +13,9 @@ struct tf_region_entry {
     enum tf_balance balance;
     uint64_t start, end; /* as an event's `at` */
     uint64_t ninsns;     /* those selected, without marks */
+    uint64_t nall;       /* the same, of all threads */
+    uint64_t nspanned;   /* if no other entry of the region is still open: `nall` since none was */
+    bool is_leftover;    /* it only goes from a dump to the mark that stops the counting */
     bool is_recursive;   /* it lies in another entry of the same region */
     bool is_selected;    /* its first mark or one of its instructions is */
 };
@@ -28,10 +31,15 @@ struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
 /* Ends the entries that are still open, and frees the tracker. */
 void tf_tracker_finish(struct tf_tracker *tracker);
 
-enum tf_region_status { TF_OUTSIDE, TF_INSIDE, TF_INSIDE_ON_MARK /* a mark's own instruction */ };
+struct tf_region_status {
+    bool is_inside;
+    bool is_mark; /* a mark's own instruction */
+};
 
 /* Give it every event that an observer with `needs_marks` sees, selected or not. */
-enum tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
-                                        const struct tf_walk_event *event);
+struct tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
+                                          const struct tf_walk_event *event);
+/* As a selector's holds(). */
+bool tf_tracker_holds(const struct tf_tracker *tracker, uint32_t thread, bool when_all);
 
 #endif
