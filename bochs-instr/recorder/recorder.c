@@ -18,6 +18,8 @@ static void free_task(void *pointer)
     tb_stack_free(task->stack);
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->unfinished);
+    tb_spins_clear(&task->spins);
+    g_free(task->fixed_time);
     g_free(task);
 }
 
@@ -232,6 +234,7 @@ bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending)
 {
     tb_step_buffer_settle(&r->out);
     tb_step_buffer_send(&r->out);
+    tb_waiting_write(r);
     g_autoptr(GArray) digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < r->tasks->len; i++) {
         const struct tb_task *task = r->tasks->pdata[i];

@@ -51,6 +51,7 @@ struct tf_walk_event {
     uint64_t at;           /* how many instructions its process retired before, selected or not */
     uint64_t times;        /* 1, unless the observer takes repeats */
     bool selected;
+    bool joins; /* --with-threads takes it, as another thread is in the function or region */
     const struct tr_steps *batch; /* with `index`, for the functions below */
     size_t index;
     /* Only in a walk with stacks. The last two are set only when instructions retire. */

@@ -9,6 +9,7 @@ struct active_count {
 void tf_frames_init(struct tf_stacks *stacks)
 {
     stacks->suspended = g_hash_table_new(NULL, NULL);
+    stacks->nwanted_suspended = g_new0(uint32_t, stacks->functions->tables->processes->len);
     stacks->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     tr_pairs_init(&stacks->active, sizeof(struct active_count));
 }
@@ -16,6 +17,7 @@ void tf_frames_init(struct tf_stacks *stacks)
 void tf_frames_clear(struct tf_stacks *stacks)
 {
     g_hash_table_unref(stacks->suspended);
+    g_free(stacks->nwanted_suspended);
     g_array_unref(stacks->free_ids);
     tr_pairs_clear(&stacks->active);
 }
@@ -79,6 +81,14 @@ void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical)
 static uint32_t *nactive(const struct tf_stacks *stacks, uint32_t row)
 {
     return &tr_pairs_row(&stacks->active, struct active_count, row)->nactive;
+}
+
+bool tf_frames_is_wanted(const struct tf_stack_state *state)
+{
+    for (; state; state = state->interrupted)
+        if (state->stack.depth && tf_stack_top(&state->stack)->is_wanted)
+            return true;
+    return false;
 }
 
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function)

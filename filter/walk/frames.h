@@ -35,6 +35,7 @@ struct tf_stacks {
     const uint64_t *retired;
     struct tf_stack_state **threads, *current;
     GHashTable *suspended;  /* struct tf_stack_state, by the trace's number for it */
+    uint32_t *nwanted_suspended; /* by process: those that are in a wanted function */
     uint32_t nkept;         /* physical frames that the next suspension leaves to the thread */
     GArray *free_ids;       /* uint32_t */
     uint32_t nids;
@@ -72,6 +73,8 @@ void tf_frames_init(struct tf_stacks *stacks);
 void tf_frames_clear(struct tf_stacks *stacks);
 /* How many frames have a lower level. */
 uint32_t tf_frames_below(const struct tf_stack_state *state, uint32_t level);
+/* Whether a wanted function is open on the stack, or under it if it is a handler's. */
+bool tf_frames_is_wanted(const struct tf_stack_state *state);
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function);
 struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call);
 /* The same for a frame that was on a stack before. What follows from its callers is made anew. */

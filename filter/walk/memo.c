@@ -10,7 +10,7 @@
 #define MAX_NENTRIES (1U << 20)
 #define MAX_NCONTEXTS (1U << 21)
 
-enum flag { ADMITTED = 1, REPS_SELECTED = 2 };
+enum flag { ADMITTED = 1, REPS_SELECTED = 2, JOINS = 4 };
 
 struct entry {
     uint64_t key;  /* from key_of(); 0 in a free slot */
@@ -100,7 +100,7 @@ static uint32_t save(const struct tf_memo *memo)
     const struct tf_walker *walker = memo->walker;
     struct tf_state_extras extras = {
         walker->observer->state ? *walker->observer->state : 0,
-        (walker->is_admitted ? ADMITTED : 0) |
+        (walker->is_admitted ? ADMITTED : 0) | (walker->now.joins ? JOINS : 0) |
             (walker->reps_selected[walker->now.thread] ? REPS_SELECTED : 0),
     };
     return tf_contexts_save(memo->contexts, extras);
@@ -112,6 +112,7 @@ static void restore(const struct tf_memo *memo, uint32_t state)
     struct tf_state_extras extras = tf_contexts_restore(memo->contexts, state);
     if (walker->observer->state)
         *walker->observer->state = extras.observers;
+    walker->now.joins = extras.flags & JOINS;
     walker->is_admitted = extras.flags & ADMITTED;
     walker->reps_selected[walker->now.thread] = extras.flags & REPS_SELECTED;
 }

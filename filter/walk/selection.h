@@ -18,10 +18,19 @@ struct tf_selector {
      * two events with instructions that follow one. It may be shown no others.
      */
     bool (*admit)(struct tf_selector *selector, const struct tf_walk_event *event);
+    /* Whether the thread is in it, after the latest event. If all its process is: `when_all`. */
+    bool (*holds)(const struct tf_selector *selector, uint32_t thread, bool when_all);
     /* Optional: called before each walk. */
     void (*rewind)(struct tf_selector *selector);
     void (*free)(struct tf_selector *selector);
     struct tf_selector *next;
+};
+
+/* What a walk found beside the events that it showed. */
+struct tf_left_out {
+    bool is_known, has_coroutines;
+    uint64_t ninsns; /* as meanwhile.h measures them */
+    uint64_t nlost;  /* instructions in the window whose callers may be wrong */
 };
 
 /* An event must pass every field. One that is NULL passes all. */
@@ -33,7 +42,8 @@ struct tf_selection {
     struct tf_window *windows;      /* by process */
     bool walks_from_start;          /* and takes each step by itself, to check the quick ways */
     struct tf_selector *selectors;
-    uint64_t *nlost; /* NULL, or gets how many instructions a walk could not place under callers */
+    bool with_threads; /* `wanted` and `selectors` pass what runs while another thread does */
+    struct tf_left_out *left_out; /* owned, or NULL; each walk that is not cut short fills it in */
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
 };
 
@@ -54,6 +64,12 @@ static inline bool tf_selection_has_thread(const struct tf_selection *selection,
 {
     return tf_selection_has_process(selection, tr_thread_at(tables, thread)->process) &&
            (selection->thread == TR_NONE || selection->thread == thread);
+}
+
+/* Whether it follows several threads, of which some may be inside it while others are not. */
+static inline bool tf_selection_parts_threads(const struct tf_selection *selection)
+{
+    return (selection->wanted || selection->selectors) && selection->thread == TR_NONE;
 }
 
 /* Whether it may take some of a thread's instructions and leave others. */

@@ -2,6 +2,7 @@
 #include "steps.h"
 
 #include "frames.h"
+#include "turns.h"
 
 /* A selector may judge a mark's own instruction apart from the next. */
 #define SETTLING_NEVENTS 2
@@ -68,7 +69,7 @@ static bool judge(struct tf_walker *walker, bool in_wanted_function)
 {
     const struct tf_selection *selection = walker->selection;
     const struct tf_walk_event *now = &walker->now;
-    bool selected = admit(walker) && (in_wanted_function || !selection->wanted);
+    bool selected = admit(walker) && (in_wanted_function || now->joins || !selection->wanted);
     if (selection->code && now->ninsns)
         selected &= now->insns && selection->code[now->insns[0]];
 
@@ -98,6 +99,8 @@ static bool show(struct tf_walker *walker)
     now->selected = judge(walker, walker->stacks && tf_stacks_begin(walker->stacks, now));
     bool goes_on = visit(walker);
     walker->too_deep = walker->stacks && !tf_stacks_end(walker->stacks, now);
+    if (tr_step_kind(now->step) == TR_STEP_SWITCH)
+        tf_turns_switch_stack(walker);
     return goes_on && !walker->too_deep;
 }
 
@@ -133,7 +136,7 @@ static inline bool show_within(struct tf_walker *walker, struct tf_frame *top)
         now->function = top->function;
         now->call = NULL;
     }
-    now->selected = admit(walker) && (!walker->selection->wanted || (top && top->is_wanted));
+    now->selected = admit(walker) && (!walker->selection->wanted || now->joins || (top && top->is_wanted));
     walker->reps_selected[now->thread] = now->selected;
     bool goes_on = visit(walker);
     if (top) {
@@ -146,6 +149,7 @@ static inline bool show_within(struct tf_walker *walker, struct tf_frame *top)
 static void switch_thread(struct tf_walker *walker, uint32_t thread)
 {
     const struct tf_selection *selection = walker->selection;
+    tf_turns_stop(walker);
     walker->now.thread = thread;
     walker->now.process = tr_thread_at(walker->tables, thread)->process;
     walker->shows_thread = tf_selection_has_thread(selection, walker->tables, thread);
@@ -153,6 +157,7 @@ static void switch_thread(struct tf_walker *walker, uint32_t thread)
         walker->shows_thread ||
         (walker->stacks && tf_selection_has_process(selection, walker->now.process));
     walker->nunsettled = 0;
+    tf_turns_start(walker);
 }
 
 static void load_other(struct tf_walker *walker, tr_step step)

@@ -3,6 +3,7 @@
 #ifndef FILTER_WALK_STEPS_H
 #define FILTER_WALK_STEPS_H
 
+#include "meanwhile.h"
 #include "selection.h"
 #include "stacks.h"
 
@@ -12,6 +13,7 @@ struct tf_walker {
     const struct tf_observer *observer;
     bool selected_only;
     struct tf_stacks *stacks; /* or NULL */
+    struct tf_meanwhile *meanwhile; /* or NULL */
     uint64_t *retired;        /* by process */
     bool *reps_selected;      /* by thread */
     uint64_t nselected;

@@ -93,10 +93,17 @@ static void start_with(struct tf_stacks *stacks, uint32_t thread, struct kept ke
     g_free(kept.frames);
 }
 
+static void count_wanted(struct tf_stacks *stacks, const struct tf_stack_state *top, int change)
+{
+    if (tf_frames_is_wanted(top))
+        stacks->nwanted_suspended[tr_thread_at(stacks->functions->tables, top->stack.thread)->process] += change;
+}
+
 static struct tf_stack_state *take_suspended(struct tf_stacks *stacks, uint32_t number)
 {
     void *state = NULL;
     g_hash_table_steal_extended(stacks->suspended, GUINT_TO_POINTER(number), NULL, &state);
+    count_wanted(stacks, state, -1);
     return state;
 }
 
@@ -107,6 +114,7 @@ static void suspend(struct tf_stacks *stacks, uint32_t number)
     if (replaced)
         finish_suspended(stacks, replaced);
     struct kept kept = take_kept(stacks);
+    count_wanted(stacks, stacks->current, 1);
     g_hash_table_insert(stacks->suspended, GUINT_TO_POINTER(number), detach(stacks));
     start_with(stacks, thread, kept);
 }

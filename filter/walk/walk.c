@@ -4,6 +4,7 @@
 
 #include "frames.h"
 #include "memo.h"
+#include "turns.h"
 
 /* Of items that are expanded before a quicker way is looked for again. */
 #define FEW_NITEMS 1
@@ -169,12 +170,15 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
         if (selector->rewind)
             selector->rewind(selector);
+    if (tf_selection_parts_threads(selection))
+        walker->meanwhile = tf_meanwhile_new(trace, selection);
     walk.memo = tf_memo_new(walker);
     bool is_whole = take_trace(&walk);
+    if (selection->left_out && !walk.has_ended)
+        tf_turns_finish(walker, selection->left_out);
     tf_memo_free(walk.memo);
+    tf_meanwhile_free(walker->meanwhile);
     tf_stacks_free(walker->stacks);
-    if (selection->nlost)
-        *selection->nlost = MAX(*selection->nlost, walker->nlost);
     if (!is_whole)
         return tf_fail_reading(error, walk.cause);
     return !walker->too_deep || tf_fail(error, "more than %u calls are nested", TF_MAX_NESTING);

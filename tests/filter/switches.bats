@@ -44,7 +44,8 @@ EOF
     ping_pong
     rows 'main 103 105 1; task 32 33 1; swap 3 3 3' .function,.self,.inclusive,.calls --report functions
     said_nothing
-    gives 33 .total --function task
+    gives '33 102' '"\(.total) \(.other_threads)"' --function task
+    gives 135 .total --function task --with-threads
     stacks 'task 20' --skip 118
 }
 
