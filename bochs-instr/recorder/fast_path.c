@@ -98,6 +98,16 @@ TB_INLINE bool is_plain_access(uint32_t head)
     return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
+/* Whether the events from here on show that a return led back to its call. */
+TB_INLINE bool comes_back(const struct tb_exit *exits, const struct tb_frame *frame,
+                          bool has_accesses, const struct tb_event *next, const struct tb_event *end)
+{
+    while (has_accesses && next < end && is_plain_access(next->head))
+        next++;
+    return next < end && (next->head & ((1U << TB_EVENT_KIND_BITS) - 1)) <= TB_EVENT_TAKEN &&
+           exits[next->head >> TB_EVENT_KIND_BITS].entrance == (uint32_t)frame->return_vaddr;
+}
+
 /* A mark event and the exit event that follows it, when all of the superblock is logged. */
 TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
                              const struct tb_event *events)
@@ -153,6 +163,8 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
             continue;
         }
         const struct tb_stretch *stretch = &exits[slot].stretch;
+        if (stretch->effect == TB_RETURNS && !comes_back(exits, s.top, has_accesses, event + 1, end))
+            break;
         if (stretch->block == TR_NONE) {
             if (!retire_unlogged(&s, stretch, event->value))
                 break;

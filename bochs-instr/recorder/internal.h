@@ -5,6 +5,7 @@
 
 #include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/address_space.h"
+#include "call_sites.h"
 #include "recorder.h"
 #include "rules.h"
 #include "suspended.h"
@@ -14,6 +15,7 @@ struct tb_process {
     uint32_t number;     /* TR_NONE until it is in the trace */
     uint32_t generation; /* of its mappings: renewed when they change, and never shared */
     struct tb_address_space *space;
+    struct tb_call_sites *call_sites;
     struct tb_suspended suspended;
     struct tb_stack *inherited; /* the stack of the thread that forked it, until it has one */
     uint64_t inherited_sp;
@@ -39,7 +41,8 @@ struct tb_task {
     struct tb_stack *stack;
     struct tb_transit transit;
     unsigned word_nbytes;
-    uint64_t skipped_return;     /* that of the latest frame to end without one */
+    uint64_t returning_to; /* where the last instruction, a return, should have led; or 0 */
+    uint64_t left_low; /* the top tier's `low` in the stack that it last suspended */
     struct tb_registers left_at; /* as it entered the kernel */
     enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
@@ -49,6 +52,7 @@ struct tb_task {
 /* A cache of what retires when a superblock is left at a slot. Good for one mapping generation. */
 struct tb_exit {
     uint32_t generation;
+    uint32_t entrance; /* the low half of the superblock's address, in any generation */
     struct tb_stretch stretch;
 };
 
@@ -100,8 +104,7 @@ struct tb_recorder {
     uint32_t last_generation;
     uint64_t powers[TB_SUPERBLOCK_MAX_LENGTH + 1]; /* of the digest's base */
     struct tb_stack_numbers stack_numbers;
-    GHashTable *return_addresses; /* of every call that has run */
-    GHashTable *one_way_calls; /* the same, of those on another stack that outlived their caller */
+    GHashTable *call_sites; /* by program */
 
     _Atomic uint64_t progress;
     _Atomic bool stopped;
@@ -122,7 +125,7 @@ bool tb_switch_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr);
 void tb_switch_after_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr);
 /* After any other stretch, which has popped no frame. */
 void tb_switch_leave(struct tb_recorder *r, enum tb_effect effect, uint64_t sp);
-/* The next instruction's address, once the transit has a `to_sp`. */
+/* The next instruction's address, once there is a `to_sp` or a `returning_to`. */
 void tb_switch_arrive(struct tb_recorder *r, uint64_t vaddr);
 
 /* In signals.c. The thread is back from the kernel, perhaps with a handler's arguments. */

@@ -39,8 +39,7 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings)
     r->powers[0] = 1;
     for (size_t i = 1; i < G_N_ELEMENTS(r->powers); i++)
         r->powers[i] = tr_digest_reduce(tr_digest_extend(r->powers[i - 1], TR_DIGEST_BASE, 0));
-    r->return_addresses = g_hash_table_new(NULL, NULL);
-    r->one_way_calls = g_hash_table_new(NULL, NULL);
+    r->call_sites = tb_call_sites_by_program_new();
     return r;
 }
 
@@ -51,8 +50,7 @@ void tb_recorder_free(struct tb_recorder *r)
     g_ptr_array_unref(r->processes); /* first, as they look at their tasks' stacks */
     g_ptr_array_unref(r->tasks);
     g_slist_free(r->stack_numbers.free);
-    g_hash_table_unref(r->return_addresses);
-    g_hash_table_unref(r->one_way_calls);
+    g_hash_table_unref(r->call_sites);
     tb_symbolizer_free(r->symbolizer);
     tb_slots_free(r->slots);
     g_free(r->logging_exits);
@@ -67,6 +65,7 @@ void tb_recorder_free(struct tb_recorder *r)
 static void start_generation(struct tb_recorder *r, struct tb_process *process)
 {
     process->generation = ++r->last_generation;
+    process->call_sites = tb_call_sites_of(r->call_sites, tb_address_space_program(process->space));
     if (r->task)
         r->generation = r->task->process->generation;
 }
@@ -129,6 +128,7 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
     task->stack = tb_stack_new(TB_UNKNOWN_ORIGIN);
     task->stack->task = task;
     task->transit = (struct tb_transit){ 0 };
+    task->returning_to = 0;
     task->state = TB_NOT_STARTED;
     tb_recorder_switch(r, task);
     tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_EXEC, 0));

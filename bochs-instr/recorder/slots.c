@@ -153,7 +153,7 @@ unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start
         if (logged)
             stretch->block = tr_writer_block(r->out.writer, insns + from, to - from);
         if (stretch->effect == TB_CALLS)
-            g_hash_table_add(r->return_addresses, GSIZE_TO_POINTER(stretch->end));
+            tb_call_site_note(r->task->process->call_sites, stretch->end, TB_SITE_HAS_RUN);
     }
     return nstretches;
 }

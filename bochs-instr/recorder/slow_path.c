@@ -35,6 +35,8 @@ static void put_stretch(struct tb_recorder *r, const struct tb_stretch *stretch,
     struct retiring part = { &r->out, start, start + stretch->length };
     if (stretch->effect == TB_CALLS)
         tb_stack_make_room(stack);
+    else if (stretch->effect == TB_RETURNS)
+        r->task->returning_to = stack->top->return_vaddr;
     if (stretch->block == TR_NONE) {
         tb_step_buffer_unstage(&r->out, part.end);
         tb_retire_unlogged(put, &part, &stack->top, &r->out.gap, stretch, how.sp);
@@ -68,7 +70,7 @@ static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned st
 static void choose_path(struct tb_recorder *r)
 {
     bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
-               r->task->transit.nexits_left || r->load.is_pending || r->task->unfinished->len ||
+               r->task->transit.nexits_left || r->task->returning_to || r->load.is_pending || r->task->unfinished->len ||
                r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
     r->slow_from = now ? 0 : r->boundary - TB_SUPERBLOCK_MAX_LENGTH;
 }
@@ -88,8 +90,10 @@ static void retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how
         unsigned nstretches = tb_slots_stretches(r, slot, done, end, stretches);
         if (tr_writer_error(r->out.writer))
             r->stopped = true;
-        if (stretches[0].length == whole)
-            r->exits[slot] = (struct tb_exit){ r->generation, stretches[0] };
+        if (stretches[0].length == whole) {
+            r->exits[slot].generation = r->generation;
+            r->exits[slot].stretch = stretches[0];
+        }
         for (unsigned i = 0; i < nstretches; done += stretches[i++].length)
             retire(r, stretches[i], done, done + stretches[i].length == whole ? how : unseen);
     }
@@ -165,7 +169,7 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
 /* A superblock's own load of the stack pointer follows the jump that led to it. */
 static void arrive_at_superblock(struct tb_recorder *r, uint32_t slot)
 {
-    if (r->task->transit.to_sp)
+    if (r->task->transit.to_sp || r->task->returning_to)
         tb_switch_arrive(r, tb_slots_superblock_vaddr(r->slots, slot));
     if (r->load.is_pending)
         tb_switch_load(r->task, r->load.word, r->load.from_sp);
@@ -202,9 +206,10 @@ static void define(struct tb_recorder *r, struct tb_superblock *superblock)
 {
     tb_slots_define(r->slots, superblock);
     for (unsigned i = 0; i < superblock->length; i++) {
-        r->logging_exits[superblock->insns[i].slot].generation = 0;
+        struct tb_exit unknown = { .entrance = superblock->vaddr };
+        r->logging_exits[superblock->insns[i].slot] = unknown;
         if (r->muted_exits)
-            r->muted_exits[superblock->insns[i].slot].generation = 0;
+            r->muted_exits[superblock->insns[i].slot] = unknown;
         if (r->marked_exits)
             r->marked_exits[superblock->insns[i].slot].generation = 0;
     }
@@ -229,7 +234,7 @@ static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t det
     } else if (kind == TB_EVENT_RESUME) {
         tb_signals_resume(r, registers, detail);
     } else {
-        if (task->transit.to_sp)
+        if (task->transit.to_sp || task->returning_to)
             tb_switch_arrive(r, value);
         task->left_at = registers;
         task->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;

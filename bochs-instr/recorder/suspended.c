@@ -77,13 +77,28 @@ void tb_suspended_clear(struct tb_suspended *set)
     set->moves_stacks = false;
 }
 
+/* Keeps the part of a first tier that lies above `low`, as that of a Go thread does while its
+ * scheduler starts afresh below it. */
+static bool raise_key(struct tb_suspended *set, GTreeNode *node, uint64_t low)
+{
+    struct tb_stack *stack = g_tree_node_value(node);
+    struct tb_tier *first = tb_tier_at(stack, 0);
+    if (first->low != GPOINTER_TO_SIZE(g_tree_node_key(node)) || stack->top == stack->bottom ||
+        stack->bottom[1].sp <= low || g_tree_lookup(set->by_low, GSIZE_TO_POINTER(low)))
+        return false;
+    g_tree_remove(set->by_low, g_tree_node_key(node));
+    g_tree_insert(set->by_low, GSIZE_TO_POINTER(first->low = low), stack);
+    return true;
+}
+
 /* Whatever was left just above has been overwritten. Further up, a stack may be a local array. */
 static void add_key(struct tb_suspended *set, struct tb_stack *stack, const struct tb_tier *tier)
 {
-    uint64_t end = CLAMP(tier->origin, tier->low, tier->low + TB_NEAR_NBYTES);
+    uint64_t end = CLAMP(tier->origin, tier->low + 1, tier->low + TB_NEAR_NBYTES);
     for (GTreeNode *node; (node = g_tree_lower_bound(set->by_low, GSIZE_TO_POINTER(tier->low))) &&
-                          GPOINTER_TO_SIZE(g_tree_node_key(node)) <= end;)
-        remove_key(set, node);
+                          GPOINTER_TO_SIZE(g_tree_node_key(node)) < end;)
+        if (end != tier->origin || !raise_key(set, node, end))
+            remove_key(set, node);
     g_tree_insert(set->by_low, GSIZE_TO_POINTER(tier->low), stack);
     stack->nkeys++;
 }

@@ -71,6 +71,18 @@ static void prefer(struct landing *best, struct landing other)
         *best = other;
 }
 
+/* A stack that no word has led to yet may have moved while its thread was away, as when Go grows
+ * the stack of a call from one of C's threads. */
+static struct landing land_in_last_left(const struct tb_task *task, struct tb_registers at)
+{
+    struct tb_stack *left;
+    if (!task->transit.word ||
+        !tb_suspended_below(&task->process->suspended, task->left_low, &left, 1) ||
+        tb_top_tier(left)->low != task->left_low || left->tiers->len == 1)
+        return (struct landing){ 0 };
+    return land(left, at, false);
+}
+
 static struct landing find_landing(const struct tb_task *task, struct tb_registers at,
                                    bool follows_call)
 {
@@ -86,14 +98,13 @@ static struct landing find_landing(const struct tb_task *task, struct tb_registe
     struct landing own = land(task->stack, at, follows_call);
     if (own.kind != MOVED || own.tier + 1 < task->stack->tiers->len || !task->transit.has_loaded)
         prefer(&best, own);
-    unsigned ncandidates =
-        trusts_word ? 0 : tb_suspended_below(set, at.sp, candidates, MAX_CANDIDATES);
+    unsigned ncandidates = tb_suspended_below(set, at.sp, candidates, MAX_CANDIDATES);
     for (unsigned i = 0; i < ncandidates && best.kind != RETURNED; i++) {
         struct landing other = land(candidates[i], at, follows_call);
-        if (other.kind != MOVED)
+        if (other.kind == RETURNED || (other.kind == WITHIN && !trusts_word))
             prefer(&best, other);
     }
-    return best;
+    return best.kind ? best : land_in_last_left(task, at);
 }
 
 static void run_on(struct tb_task *task, struct tb_stack *stack)
@@ -104,6 +115,7 @@ static void run_on(struct tb_task *task, struct tb_stack *stack)
 
 static void start_stack(struct tb_recorder *r, uint64_t origin)
 {
+    r->task->left_low = tb_top_tier(r->task->stack)->low;
     tb_suspended_add(&r->task->process->suspended, r->task->stack, &r->out);
     run_on(r->task, tb_stack_new(origin));
 }
@@ -125,8 +137,7 @@ static bool leaves_coroutine(struct landing landing)
 static void part_with_caller(struct tb_recorder *r, struct landing landing)
 {
     struct tb_task *runner = landing.stack->task;
-    g_hash_table_add(r->one_way_calls,
-                     GSIZE_TO_POINTER(tb_tier_at(landing.stack, landing.tier + 1)->vaddr));
+    tb_call_site_note(runner->process->call_sites, tb_tier_at(landing.stack, landing.tier + 1)->vaddr, TB_SITE_SWITCHES);
     run_on(runner, tb_stack_split(landing.stack, landing.tier + 1));
     if (runner != r->task)
         tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, runner->number));
@@ -170,27 +181,62 @@ static bool go_to(struct tb_recorder *r, struct landing landing, uint64_t sp)
     return true;
 }
 
-void tb_switch_arrive(struct tb_recorder *r, uint64_t vaddr)
+/* A function may start right after a call that never returns. */
+static bool is_return_address(const struct tb_process *process, uint64_t vaddr)
+{
+    return tb_call_site_has(process->call_sites, vaddr, TB_SITE_HAS_RUN) &&
+           !tb_address_space_starts_function(process->space, vaddr);
+}
+
+/* Code has gone on at an address where no frame expected it. */
+static void lose_if_return(struct tb_recorder *r, uint64_t vaddr)
+{
+    const struct tb_process *process = r->task->process;
+    if (is_return_address(process, vaddr) && !tb_call_site_has(process->call_sites, vaddr, TB_SITE_UNSTACKED))
+        tb_step_buffer_put(&r->out, tr_switch_make(TR_SWITCH_LOST, 0));
+}
+
+/* A return to some other call shows that the stack's memory was replaced. */
+static void end_return(struct tb_recorder *r, uint64_t vaddr)
+{
+    if ((uint32_t)vaddr != (uint32_t)r->task->returning_to)
+        lose_if_return(r, vaddr);
+    r->task->returning_to = 0;
+}
+
+static void go_to_unknown(struct tb_recorder *r, uint64_t sp)
+{
+    struct tb_task *task = r->task;
+    if (task->transit.has_loaded) {
+        start_stack(r, sp);
+        tb_suspended_set_word(&task->process->suspended, task->stack, task->transit.word);
+    } else {
+        tb_stack_unwind(task->stack, &r->out, frame_above(task->stack->top, sp));
+        tb_top_tier(task->stack)->origin = MAX(tb_top_tier(task->stack)->origin, sp);
+    }
+}
+
+static void end_transit(struct tb_recorder *r, uint64_t vaddr)
 {
     struct tb_task *task = r->task;
     struct tb_registers at = { vaddr, task->transit.to_sp };
-    bool follows_call = g_hash_table_contains(r->return_addresses, GSIZE_TO_POINTER(vaddr));
+    bool follows_call = is_return_address(task->process, vaddr);
     struct landing landing = find_landing(task, at, follows_call);
-    bool is_lost = follows_call && vaddr != task->skipped_return;
     if (!task->transit.has_loaded && landing.stack == task->stack && landing.kind == WITHIN)
         landing.kind = NOWHERE;
-    if (landing.kind && go_to(r, landing, at.sp)) {
-        is_lost = false;
-    } else if (task->transit.has_loaded) {
-        start_stack(r, at.sp);
-        tb_suspended_set_word(&task->process->suspended, task->stack, task->transit.word);
-    } else {
-        tb_stack_unwind(task->stack, &r->out, frame_above(task->stack->top, at.sp));
-        tb_top_tier(task->stack)->origin = MAX(tb_top_tier(task->stack)->origin, at.sp);
+    if (!landing.kind || !go_to(r, landing, at.sp)) {
+        go_to_unknown(r, at.sp);
+        lose_if_return(r, vaddr);
     }
-    if (is_lost)
-        tb_step_buffer_put(&r->out, tr_switch_make(TR_SWITCH_LOST, 0));
     task->transit = (struct tb_transit){ 0 };
+}
+
+void tb_switch_arrive(struct tb_recorder *r, uint64_t vaddr)
+{
+    if (r->task->returning_to)
+        end_return(r, vaddr);
+    else
+        end_transit(r, vaddr);
 }
 
 void tb_switch_load(struct tb_task *task, uint64_t word, uint64_t from_sp)
@@ -206,8 +252,8 @@ static bool settle_nearby(struct tb_recorder *r, uint64_t sp)
     const struct tb_frame *frame = land_nearby(task, sp);
     if (!frame)
         return false;
-    if (frame < task->stack->top)
-        task->skipped_return = frame[1].return_vaddr;
+    if (frame + 1 == task->stack->top)
+        tb_call_site_note(task->process->call_sites, frame[1].return_vaddr, TB_SITE_UNSTACKED);
     tb_stack_unwind(task->stack, &r->out, frame);
     task->transit = (struct tb_transit){ 0 };
     return true;
@@ -223,7 +269,7 @@ bool tb_switch_call(struct tb_recorder *r, uint64_t sp, uint64_t return_vaddr)
     if (!task->transit.has_loaded)
         left_sp = MIN(stack->top->sp, tb_top_tier(stack)->origin);
     task->transit = (struct tb_transit){ 0 };
-    if (g_hash_table_contains(r->one_way_calls, GSIZE_TO_POINTER(return_vaddr))) {
+    if (tb_call_site_has(task->process->call_sites, return_vaddr, TB_SITE_SWITCHES)) {
         tb_top_tier(stack)->low = left_sp;
         return false;
     }

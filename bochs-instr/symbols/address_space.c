@@ -270,6 +270,16 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
     return true;
 }
 
+bool tb_address_space_starts_function(const struct tb_address_space *space, uint64_t vaddr)
+{
+    const struct module *module = module_at(space, vaddr);
+    uint32_t owner = module ? tb_binary_owner(module->file, vaddr - module->bias) : TR_NONE;
+    if (owner == TR_NONE)
+        return false;
+    const struct tr_symbol *symbol = &g_array_index(module->file->symbols, struct tr_symbol, owner);
+    return symbol->kind == TR_SYMBOL_FUNCTION && symbol->address == vaddr - module->bias;
+}
+
 void tb_address_space_describe(const struct tb_address_space *space, uint64_t vaddr,
                                struct tr_code_location *location)
 {

@@ -30,6 +30,7 @@ const char *tb_address_space_program(const struct tb_address_space *space);
 
 /* False when `insn->vaddr` is out of range. Otherwise fills in the module and symbol. */
 bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_insn *insn);
+bool tb_address_space_starts_function(const struct tb_address_space *space, uint64_t vaddr);
 /* For any address, logged or not. It adds nothing to the trace. */
 void tb_address_space_describe(const struct tb_address_space *space, uint64_t vaddr,
                                struct tr_code_location *location);
