@@ -42,5 +42,6 @@ void tb_call_site_note(struct tb_call_sites *sites, uint64_t return_vaddr, enum 
 {
     unsigned traits = traits_of(sites, return_vaddr);
     if (!(traits & trait))
-        g_hash_table_insert(sites->traits, GSIZE_TO_POINTER(return_vaddr), GUINT_TO_POINTER(traits | trait));
+        g_hash_table_insert(sites->traits, GSIZE_TO_POINTER(return_vaddr),
+                            GUINT_TO_POINTER(traits | trait));
 }

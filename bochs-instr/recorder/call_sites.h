@@ -21,6 +21,7 @@ GHashTable *tb_call_sites_by_program_new(void);
 struct tb_call_sites *tb_call_sites_of(GHashTable *by_program, const char *path);
 
 bool tb_call_site_has(struct tb_call_sites *sites, uint64_t return_vaddr, enum tb_site_trait trait);
-void tb_call_site_note(struct tb_call_sites *sites, uint64_t return_vaddr, enum tb_site_trait trait);
+void tb_call_site_note(struct tb_call_sites *sites, uint64_t return_vaddr,
+                       enum tb_site_trait trait);
 
 #endif

@@ -100,7 +100,8 @@ TB_INLINE bool is_plain_access(uint32_t head)
 
 /* Whether the events from here on show that a return led back to its call. */
 TB_INLINE bool comes_back(const struct tb_exit *exits, const struct tb_frame *frame,
-                          bool has_accesses, const struct tb_event *next, const struct tb_event *end)
+                          bool has_accesses, const struct tb_event *next,
+                          const struct tb_event *end)
 {
     while (has_accesses && next < end && is_plain_access(next->head))
         next++;
@@ -163,7 +164,8 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
             continue;
         }
         const struct tb_stretch *stretch = &exits[slot].stretch;
-        if (stretch->effect == TB_RETURNS && !comes_back(exits, s.top, has_accesses, event + 1, end))
+        if (stretch->effect == TB_RETURNS &&
+            !comes_back(exits, s.top, has_accesses, event + 1, end))
             break;
         if (stretch->block == TR_NONE) {
             if (!retire_unlogged(&s, stretch, event->value))

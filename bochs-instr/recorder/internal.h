@@ -41,8 +41,8 @@ struct tb_task {
     struct tb_stack *stack;
     struct tb_transit transit;
     unsigned word_nbytes;
-    uint64_t returning_to; /* where the last instruction, a return, should have led; or 0 */
-    uint64_t left_low; /* the top tier's `low` in the stack that it last suspended */
+    uint64_t returning_to;       /* where the last instruction, a return, should have led; or 0 */
+    uint64_t left_low;           /* the top tier's `low` in the stack that it last suspended */
     struct tb_registers left_at; /* as it entered the kernel */
     enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */

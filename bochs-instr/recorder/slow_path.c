@@ -70,8 +70,8 @@ static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned st
 static void choose_path(struct tb_recorder *r)
 {
     bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
-               r->task->transit.nexits_left || r->task->returning_to || r->load.is_pending || r->task->unfinished->len ||
-               r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
+               r->task->transit.nexits_left || r->task->returning_to || r->load.is_pending ||
+               r->task->unfinished->len || r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
     r->slow_from = now ? 0 : r->boundary - TB_SUPERBLOCK_MAX_LENGTH;
 }
 

@@ -137,7 +137,8 @@ static bool leaves_coroutine(struct landing landing)
 static void part_with_caller(struct tb_recorder *r, struct landing landing)
 {
     struct tb_task *runner = landing.stack->task;
-    tb_call_site_note(runner->process->call_sites, tb_tier_at(landing.stack, landing.tier + 1)->vaddr, TB_SITE_SWITCHES);
+    tb_call_site_note(runner->process->call_sites,
+                      tb_tier_at(landing.stack, landing.tier + 1)->vaddr, TB_SITE_SWITCHES);
     run_on(runner, tb_stack_split(landing.stack, landing.tier + 1));
     if (runner != r->task)
         tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, runner->number));
@@ -192,7 +193,8 @@ static bool is_return_address(const struct tb_process *process, uint64_t vaddr)
 static void lose_if_return(struct tb_recorder *r, uint64_t vaddr)
 {
     const struct tb_process *process = r->task->process;
-    if (is_return_address(process, vaddr) && !tb_call_site_has(process->call_sites, vaddr, TB_SITE_UNSTACKED))
+    if (is_return_address(process, vaddr) &&
+        !tb_call_site_has(process->call_sites, vaddr, TB_SITE_UNSTACKED))
         tb_step_buffer_put(&r->out, tr_switch_make(TR_SWITCH_LOST, 0));
 }
 
@@ -207,7 +209,8 @@ static void end_return(struct tb_recorder *r, uint64_t vaddr)
 static void go_to_unknown(struct tb_recorder *r, uint64_t sp)
 {
     struct tb_task *task = r->task;
-    if (task->transit.has_loaded) {
+    /* An interpreter may load the stack pointer to extend its frame, as Java's does. */
+    if (task->transit.has_loaded && tb_top_tier(task->stack)->low - sp > TB_NEAR_NBYTES) {
         start_stack(r, sp);
         tb_suspended_set_word(&task->process->suspended, task->stack, task->transit.word);
     } else {
