@@ -7,6 +7,7 @@
 #include "internal.h"
 
 #define MAX_STEPS_PER_EVENT 3
+#define PREFETCH_NEVENTS 128 /* they come from the other core's cache */
 #define NO_DESCRIPTOR UINT32_MAX
 #define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
@@ -14,7 +15,8 @@
 struct fast_state {
     tr_step *step;
     struct tb_frame *top;
-    uint64_t gap, count, digest;
+    uint64_t gap, count;
+    int64_t digest;
     size_t naccesses, first_staged; /* from the latter on, the running superblock's */
     uint32_t last_descriptor;       /* of the last of them, or NO_DESCRIPTOR */
 };
@@ -30,6 +32,13 @@ static inline void put(void *state, tr_step step)
 {
     settle_gap(state);
     *((struct fast_state *)state)->step++ = step;
+}
+
+TB_INLINE void count(struct fast_state *s, const struct tb_recorder *r,
+                     const struct tb_stretch *stretch)
+{
+    s->count += stretch->length;
+    s->digest = tb_digest_after(s->digest, r->factors[stretch->length], stretch->digest);
 }
 
 /* These two decline a stretch that is not regular, and a gap that needs several steps. */
@@ -98,6 +107,16 @@ TB_INLINE bool is_plain_access(uint32_t head)
     return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
+TB_INLINE bool is_exit(const struct tb_event *event)
+{
+    return (event->head & ((1U << TB_EVENT_KIND_BITS) - 1) & ~TB_EVENT_TAKEN) == TB_EVENT_EXIT;
+}
+
+TB_INLINE const struct tb_exit *exit_of(const struct tb_exit *exits, const struct tb_event *event)
+{
+    return &exits[event->head >> TB_EVENT_KIND_BITS];
+}
+
 /* Whether the events from here on show that a return led back to its call. */
 TB_INLINE bool comes_back(const struct tb_exit *exits, const struct tb_frame *frame,
                           bool has_accesses, const struct tb_event *next,
@@ -105,8 +124,8 @@ TB_INLINE bool comes_back(const struct tb_exit *exits, const struct tb_frame *fr
 {
     while (has_accesses && next < end && is_plain_access(next->head))
         next++;
-    return next < end && (next->head & ((1U << TB_EVENT_KIND_BITS) - 1)) <= TB_EVENT_TAKEN &&
-           exits[next->head >> TB_EVENT_KIND_BITS].entrance == (uint32_t)frame->return_vaddr;
+    return next < end && is_exit(next) &&
+           exit_of(exits, next)->entrance == (uint32_t)frame->return_vaddr;
 }
 
 /* A mark event and the exit event that follows it, when all of the superblock is logged. */
@@ -127,13 +146,11 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
         if (before->generation != r->generation || before->stretch.block == TR_NONE)
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
-        s->count += before->stretch.length;
-        s->digest = tb_digest_after(s->digest, r->powers, &before->stretch);
+        count(s, r, &before->stretch);
     }
     *s->step++ = tr_step_make(TR_STEP_MARK, name->known[type].row_plus_one - 1);
     *s->step++ = tr_step_make(TR_STEP_BLOCK, exit->alone.block);
-    s->digest = tb_digest_after(s->digest, r->powers, &exit->alone);
-    s->count++;
+    count(s, r, &exit->alone);
     return true;
 }
 
@@ -179,8 +196,7 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
             s.first_staged = s.naccesses;
         }
         s.last_descriptor = NO_DESCRIPTOR;
-        s.count += stretch->length;
-        s.digest = tb_digest_after(s.digest, r->powers, stretch);
+        count(&s, r, stretch);
     }
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;
@@ -193,6 +209,44 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
     return event;
 }
 
+/* Most events of most runs: logged blocks, in frames that are shown, with no gap before them. It is
+ * take() less all else, and apart from it so that the compiler has registers enough. */
+static G_GNUC_NO_INLINE const struct tb_event *
+take_logged(struct tb_recorder *r, const struct tb_event *event, const struct tb_event *end)
+{
+    struct tb_stack *stack = r->task->stack;
+    struct fast_state s = { r->out.steps + r->out.nsteps, stack->top, .count = r->count,
+                            .digest = r->task->digest };
+    const struct tb_exit *exits = r->exits;
+    const uint32_t generation = r->generation;
+    for (; G_LIKELY(event < end); event++) {
+        const struct tb_exit *exit = exit_of(exits, event);
+        __builtin_prefetch(event + PREFETCH_NEVENTS);
+        const struct tb_stretch *stretch = &exit->stretch;
+        if (G_UNLIKELY(!is_exit(event) || exit->generation != generation ||
+                       stretch->block == TR_NONE))
+            break;
+        if (G_LIKELY(stretch->effect < TB_CALLS)) {
+            if (G_UNLIKELY(!tb_is_regular(s.top, TB_NO_EFFECT, event->value)))
+                break;
+        } else if (stretch->effect == TB_CALLS) {
+            if (G_UNLIKELY(!tb_is_regular(s.top, TB_CALLS, event->value) ||
+                           s.top + 1 == stack->end))
+                break;
+        } else if (G_UNLIKELY(!tb_is_regular(s.top, TB_RETURNS, event->value) || !s.top[-1].shown ||
+                              !comes_back(exits, s.top, false, event + 1, end))) {
+            break;
+        }
+        *s.step++ = tb_retire_shown(&s.top, stretch, event->head & TB_EVENT_TAKEN, event->value);
+        count(&s, r, stretch);
+    }
+    r->out.nsteps = s.step - r->out.steps;
+    r->count = s.count;
+    r->task->digest = s.digest;
+    stack->top = s.top;
+    return event;
+}
+
 const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
                                          const struct tb_event *end)
 {
@@ -202,5 +256,9 @@ const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_
     tb_stack_make_room(r->task->stack);
     uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
     end = event + MIN(nevents, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
-    return out->has_accesses ? take(r, true, event, end) : take(r, false, event, end);
+    if (out->has_accesses)
+        return take(r, true, event, end);
+    if (!(out->gap | out->reps) && r->task->stack->top->shown)
+        event = take_logged(r, event, end);
+    return take(r, false, event, end);
 }

@@ -8,6 +8,7 @@
 #include "call_sites.h"
 #include "recorder.h"
 #include "rules.h"
+#include "running_digest.h"
 #include "suspended.h"
 
 struct tb_process {
@@ -37,7 +38,7 @@ struct tb_unfinished {
 struct tb_task {
     struct tb_process *process;
     uint32_t number;
-    uint64_t digest;
+    int64_t digest;
     struct tb_stack *stack;
     struct tb_transit transit;
     unsigned word_nbytes;
@@ -102,7 +103,7 @@ struct tb_recorder {
     struct tb_symbolizer *symbolizer;
     GPtrArray *processes, *tasks;
     uint32_t last_generation;
-    uint64_t powers[TB_SUPERBLOCK_MAX_LENGTH + 1]; /* of the digest's base */
+    int64_t factors[TB_SUPERBLOCK_MAX_LENGTH + 1]; /* of a digest, by a stretch's length */
     struct tb_stack_numbers stack_numbers;
     GHashTable *call_sites; /* by program */
 

@@ -36,9 +36,7 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings)
     r->symbolizer = tb_symbolizer_new(r->out.writer, settings->ranges);
     r->processes = g_ptr_array_new_with_free_func(free_process);
     r->tasks = g_ptr_array_new_with_free_func(free_task);
-    r->powers[0] = 1;
-    for (size_t i = 1; i < G_N_ELEMENTS(r->powers); i++)
-        r->powers[i] = tr_digest_reduce(tr_digest_extend(r->powers[i - 1], TR_DIGEST_BASE, 0));
+    tb_digest_make_factors(r->factors, G_N_ELEMENTS(r->factors));
     r->call_sites = tb_call_sites_by_program_new();
     return r;
 }
@@ -235,7 +233,7 @@ bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending)
     g_autoptr(GArray) digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < r->tasks->len; i++) {
         const struct tb_task *task = r->tasks->pdata[i];
-        g_array_append_vals(digests, &(uint64_t){ tr_digest_reduce(task->digest) }, 1);
+        g_array_append_vals(digests, &(uint64_t){ tb_digest_value(task->digest) }, 1);
     }
     return tr_writer_finish(r->out.writer, ending, digests);
 }

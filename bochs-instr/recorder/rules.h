@@ -3,12 +3,11 @@
 #ifndef BOCHS_INSTR_RECORDER_RULES_H
 #define BOCHS_INSTR_RECORDER_RULES_H
 
-#include "libtrace/include/digest.h"
 #include "stack.h"
 
 #define TB_INLINE static inline __attribute__((always_inline))
 
-enum tb_effect { TB_NO_EFFECT, TB_CALLS, TB_RETURNS, TB_JUMPS_INDIRECTLY };
+enum tb_effect { TB_NO_EFFECT, TB_JUMPS_INDIRECTLY, TB_CALLS, TB_RETURNS };
 
 /* Consecutive instructions that are all logged or all unlogged. */
 struct tb_stretch {
@@ -39,7 +38,7 @@ TB_INLINE void tb_show_frame(tb_put_step *put, void *out, struct tb_frame *frame
     }
 }
 
-/* These two are for a regular stretch. For a call, the stack must have room for a frame. */
+/* These three are for a regular stretch. For a call, the stack must have room for a frame. */
 TB_INLINE void tb_retire_unlogged(tb_put_step *put, void *out, struct tb_frame **top, uint64_t *gap,
                                   const struct tb_stretch *stretch, uint64_t sp)
 {
@@ -50,26 +49,25 @@ TB_INLINE void tb_retire_unlogged(tb_put_step *put, void *out, struct tb_frame *
         put(out, tr_step_make(TR_STEP_LEAVE, 1));
 }
 
+/* For a logged one in a frame that is shown. Returns its step. */
+TB_INLINE tr_step tb_retire_shown(struct tb_frame **top, const struct tb_stretch *stretch,
+                                  bool taken, uint64_t sp)
+{
+    if (G_LIKELY(stretch->effect < TB_CALLS))
+        return tr_step_make(TR_STEP_BLOCK, stretch->block) + taken;
+    if (stretch->effect == TB_CALLS) {
+        *++*top = (struct tb_frame){ sp, stretch->end, true, stretch->last_nbytes };
+        return tr_step_make(TR_STEP_BLOCK_CALL, stretch->block);
+    }
+    --*top;
+    return tr_step_make(TR_STEP_BLOCK_RETURN, stretch->block);
+}
+
 TB_INLINE void tb_retire_logged(tb_put_step *put, void *out, struct tb_frame **top,
                                 const struct tb_stretch *stretch, bool taken, uint64_t sp)
 {
     tb_show_frame(put, out, *top);
-    if (stretch->effect == TB_CALLS) {
-        put(out, tr_step_make(TR_STEP_BLOCK_CALL, stretch->block));
-        *++*top = (struct tb_frame){ sp, stretch->end, true, stretch->last_nbytes };
-    } else if (stretch->effect == TB_RETURNS) {
-        put(out, tr_step_make(TR_STEP_BLOCK_RETURN, stretch->block));
-        --*top;
-    } else {
-        put(out, tr_step_make(TR_STEP_BLOCK + taken, stretch->block));
-    }
-}
-
-/* `powers` are those of the digest's base. */
-TB_INLINE uint64_t tb_digest_after(uint64_t digest, const uint64_t *powers,
-                                   const struct tb_stretch *stretch)
-{
-    return tr_digest_extend(digest, powers[stretch->length], stretch->digest);
+    put(out, tb_retire_shown(top, stretch, taken, sp));
 }
 
 /* Beside a write, as in a masked store or ENTER, a read-modify-write is only the emulator's test of

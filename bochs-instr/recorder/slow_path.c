@@ -52,7 +52,7 @@ static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned st
     struct tb_task *task = r->task;
     enum tb_effect effect = stretch.effect;
     r->count += stretch.length;
-    task->digest = tb_digest_after(task->digest, r->powers, &stretch);
+    task->digest = tb_digest_after(task->digest, r->factors[stretch.length], stretch.digest);
     if ((how.sp != UNSEEN_SP && !task->transit.nexits_left &&
          tb_is_regular(task->stack->top, effect, how.sp)) ||
         (effect == TB_CALLS && tb_switch_call(r, how.sp, stretch.end))) {
