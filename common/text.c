@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 char *tr_printable(const char *text)
 {
@@ -20,6 +21,12 @@ char *tr_printable(const char *text)
         }
     }
     return g_string_free(copy, FALSE);
+}
+
+char *tr_shell_word(const char *word)
+{
+    bool is_plain = *word && !strpbrk(word, " '\"\\$`&|;<>()*?[]{}#~!");
+    return is_plain ? g_strdup(word) : g_shell_quote(word);
 }
 
 char *tr_first_few(const GPtrArray *words)

@@ -8,6 +8,9 @@
 /* A copy, for the caller to free, with control characters and invalid UTF-8 written as \xNN. */
 char *tr_printable(const char *text);
 
+/* A copy, for the caller to free, in quotes if a shell would need them. */
+char *tr_shell_word(const char *word);
+
 /* "a, b, c and 2 more", for the caller to free. */
 char *tr_first_few(const GPtrArray *words);
 

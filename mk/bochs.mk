@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # trbochs: Bochs, patched, and linked with the module.
 
-TRBOCHS_SOURCES = $(wildcard bochs-instr/*/*.c bochs-instr/bochs/*.cc) $(TRACE_SOURCES) $(COMMON_SOURCES)
+TRBOCHS_SOURCES = $(wildcard bochs-instr/*/*.c bochs-instr/bochs/*.cc) $(ELF_SOURCES) \
+    $(TRACE_SOURCES) $(COMMON_SOURCES)
 TRBOCHS_LIBS = -no-pie -pthread -lstdc++ -lm $(call package_libs,glib-2.0 zlib libelf nettle)
 
 BOCHS_DIR = build/bochs

@@ -45,4 +45,5 @@ build/tsan/obj/%.o: %.c config.mak
 -include $(shell find build/obj build/san/obj build/tsan/obj -name '*.d' 2>/dev/null)
 
 COMMON_SOURCES = $(wildcard common/*.c)
+ELF_SOURCES = $(wildcard elf/*.c)
 TRACE_SOURCES = $(wildcard libtrace/*/*.c)

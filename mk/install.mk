@@ -5,7 +5,7 @@ PROGRAMS = trfilter $(if $(filter yes,$(FILTER_ONLY)),,trrecord trbochs) $(OPTIO
 TO = $(DESTDIR)$(PREFIX)
 DIST = trfilter-$(VERSION)
 DIST_FILES = .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md configure \
-    bochs-instr common docs filter guest libtrace mk scripts tests trrecord
+    bochs-instr common docs elf filter guest libtrace mk scripts tests trrecord
 
 .PHONY: install uninstall dist demo
 install: all

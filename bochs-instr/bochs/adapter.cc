@@ -24,7 +24,10 @@ tb_cpu_state tb_emulator_cpu()
     state.ip = BX_CPU_C::get_laddr(BX_SEG_REG_CS, RIP);
     state.ax = RAX;
     state.bx = RBX;
+    state.dx = RDX;
+    state.si = RSI;
     state.di = RDI;
+    state.r10 = R10;
     state.sp = RSP;
     state.cr3 = cpu->cr3 & BX_CONST64(0x000ffffffffff000);
     state.tls_base = BX_CPU_C::get_segment_base(is_64 ? BX_SEG_REG_FS : BX_SEG_REG_GS);

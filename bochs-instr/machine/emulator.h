@@ -11,7 +11,7 @@
 
 struct tb_cpu_state {
     uint64_t ip; /* linear */
-    uint64_t ax, bx, di, sp;
+    uint64_t ax, bx, dx, si, di, r10, sp;
     uint64_t cr3;       /* without the PCID and flag bits */
     uint64_t tls_base;  /* FS's in 64-bit code, GS's in 32-bit code */
     unsigned bits;      /* of the running code */

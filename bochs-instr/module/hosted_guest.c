@@ -9,6 +9,7 @@
 #include "bochs-instr/machine/guest_memory.h"
 #include "bochs-instr/machine/snapshot.h"
 #include "guest_kind.h"
+#include "mappings.h"
 #include "perf_ring.h"
 #include "socket.h"
 #include "stop.h"
@@ -65,7 +66,7 @@ static void end(bool powered_off)
 
 static bool takes_signal(void)
 {
-    if (!tb_tasks_may_dirty_files())
+    if (!tb_mappings_may_dirty_files())
         return false;
     was_signalled = true;
     tb_stop_be_patient();
@@ -87,7 +88,7 @@ static void catch_up(void)
     if (!tb_tasks_update())
         tb_stop_now(TR_STOP_FAILED, "lost track of the guest's tasks");
     /* Stores to a mapping reach the host, so they must end at the same point in every run. */
-    stop_at_limit(tb_tasks_may_dirty_files());
+    stop_at_limit(tb_mappings_may_dirty_files());
     if (was_signalled)
         tb_stop_gently(TR_STOP_INTERRUPTED, "");
 }
@@ -231,6 +232,7 @@ const struct tb_guest_kind tb_hosted_guest = {
     .end = end,
     .enter_user = enter_user,
     .takes_signal = takes_signal,
+    .leave_user = tb_tasks_leave_user,
     .interrupt = interrupt,
     .port_written = port_written,
     .halt = halt,

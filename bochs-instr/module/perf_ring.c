@@ -24,7 +24,11 @@ struct task_id {
 static struct {
     struct perf_event_header header;
     union {
-        struct task_id comm, sample;
+        struct task_id sample;
+        struct {
+            struct task_id task;
+            char name[16];
+        } comm;
         struct {
             struct task_id other, self;
         } context_switch;
@@ -87,11 +91,14 @@ static bool decode(struct tb_perf_record *record)
         return !(raw.header.misc & PERF_RECORD_MISC_SWITCH_OUT) &&
                describe(record, TB_PERF_SWITCH, raw.context_switch.self);
     case PERF_RECORD_COMM:
-        return (raw.header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
-               describe(record, TB_PERF_EXEC, raw.comm);
+        describe(record, raw.header.misc & PERF_RECORD_MISC_COMM_EXEC ? TB_PERF_EXEC : TB_PERF_NAME,
+                 raw.comm.task);
+        record->name = raw.comm.name;
+        return true;
     case PERF_RECORD_FORK:
         describe(record, TB_PERF_FORK, (struct task_id){ raw.task.pid, raw.task.tid });
         record->parent_pid = raw.task.parent_pid;
+        record->parent_tid = raw.task.parent_tid;
         return true;
     case PERF_RECORD_MMAP2:
         describe(record, TB_PERF_MAP, raw.map.task);

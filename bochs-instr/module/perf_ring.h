@@ -12,12 +12,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum tb_perf_kind { TB_PERF_SWITCH, TB_PERF_FORK, TB_PERF_EXEC, TB_PERF_MAP, TB_PERF_SIGNAL };
+enum tb_perf_kind {
+    TB_PERF_SWITCH,
+    TB_PERF_FORK,
+    TB_PERF_EXEC,
+    TB_PERF_NAME,
+    TB_PERF_MAP,
+    TB_PERF_SIGNAL
+};
 
 struct tb_perf_record {
     enum tb_perf_kind kind;
     uint32_t pid, tid;
-    uint32_t parent_pid;                   /* of a fork; `pid` itself for a new thread */
+    const char *name; /* the thread's, after an exec or a renaming; lasts until the next record */
+    uint32_t parent_pid, parent_tid;       /* of a fork; a new thread's parent is in `pid` */
     uint64_t vaddr, nbytes, offset, inode; /* of a mapping */
     const char *path;                      /* of a mapping; lasts until the next record */
     bool is_code, writes_through; /* of a mapping; the latter if it is shared and writable */

@@ -9,8 +9,10 @@
 
 #include "bochs-instr/machine/emulator.h"
 #include "guest_kind.h"
+#include "mappings.h"
 #include "socket.h"
 #include "tasks.h"
+#include "titles.h"
 
 /* In processor time, which a hung guest uses up and a busy host or a slow disk does not. */
 #define PATIENCE_SECONDS 10
@@ -60,6 +62,7 @@ static enum tr_stop finish_trace(struct tb_recorder *recorder, enum tr_stop why)
     uint64_t total = tb_recorder_progress(recorder);
     tb_socket_call(TR_OP_PROGRESS, 0, &total, sizeof total);
     name_generated_code(recorder);
+    tb_titles_write(recorder);
     bool explained = add_closing_metadata(recorder, why);
     struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };
     if (why == TR_STOP_EXITED) {
@@ -109,7 +112,7 @@ void tb_stop_gently(enum tr_stop why, const char *text)
 {
     if (is_under_way)
         return;
-    if (!tb_tasks_may_dirty_files())
+    if (!tb_mappings_may_dirty_files())
         tb_stop_now(why, text);
     begin(why, text);
     tb_stop_be_patient();

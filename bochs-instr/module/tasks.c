@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tasks.h"
 
-#include <string.h>
-#include <unistd.h>
-
 #include "bochs-instr/machine/emulator.h"
-#include "bochs-instr/machine/snapshot.h"
 #include "guest_kind.h"
+#include "mappings.h"
 #include "perf_ring.h"
-#include "socket.h"
+#include "titles.h"
 
 /* The target or one of its descendants. */
 struct tracked_process {
@@ -18,14 +15,12 @@ struct tracked_process {
 
 static struct {
     const struct tb_settings *settings;
-    GHashTable *tracked;  /* pid -> struct tracked_process */
-    GHashTable *threads;  /* tid -> struct tb_task */
-    GHashTable *binaries; /* "SHA256 PATH" -> struct tb_binary */
-    uint32_t pid, tid;    /* running */
+    GHashTable *tracked; /* pid -> struct tracked_process */
+    GHashTable *threads; /* tid -> struct tb_task */
+    uint32_t pid, tid;   /* running */
     uint32_t target_pid, uncounted_children;
     uint32_t last_tid, signalled_tid; /* of the target's threads */
     bool target_started;
-    _Atomic bool may_dirty_files;
 } tasks;
 
 void tb_tasks_start(const struct tb_settings *settings)
@@ -33,7 +28,8 @@ void tb_tasks_start(const struct tb_settings *settings)
     tasks.settings = settings;
     tasks.tracked = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tasks.threads = g_hash_table_new(NULL, NULL);
-    tasks.binaries = g_hash_table_new(g_str_hash, g_str_equal);
+    tb_mappings_start(settings);
+    tb_titles_start();
     tasks.pid = tasks.tid = TB_INIT_PID;
 }
 
@@ -63,6 +59,8 @@ static void on_fork(const struct tb_perf_record *record)
     /* The number may have been used before. */
     g_hash_table_remove(tasks.threads, GUINT_TO_POINTER(record->tid));
     g_hash_table_remove(tasks.tracked, GUINT_TO_POINTER(record->tid));
+    tb_titles_fork(record);
+    tb_mappings_fork(record);
     const struct tracked_process *parent = find_tracked(record->parent_pid);
     struct tb_recorder *r = parent && record->pid == record->tid ? tb_recording_drained() : NULL;
     if (!r)
@@ -79,6 +77,8 @@ static void on_exec(const struct tb_perf_record *record)
     struct tb_task *task = tb_tasks_find(tasks.tid);
     g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(record->tid), task);
     tasks.tid = record->tid;
+    tb_mappings_exec(record->pid);
+    tb_titles_exec(record);
 
     struct tracked_process *known = find_tracked(record->pid);
     struct tb_recorder *r = tb_recording_drained();
@@ -91,74 +91,10 @@ static void on_exec(const struct tb_perf_record *record)
     }
 }
 
-/* Closes `fd`. */
-static const struct tb_binary *read_binary(int fd, const char *path, const char *sha256,
-                                           const char *variant)
-{
-    char *key = g_strconcat(sha256, variant, " ", path, NULL);
-    struct tb_binary *binary = g_hash_table_lookup(tasks.binaries, key);
-    if (binary) {
-        g_free(key);
-    } else {
-        binary = tb_binary_read(fd, path, sha256);
-        g_hash_table_insert(tasks.binaries, key, binary);
-    }
-    if (fd >= 0)
-        close(fd);
-    return binary;
-}
-
-/* The guest's own file systems have inode numbers too. */
-static bool is_served_by_trrecord(const char *path)
-{
-    static const char *const own[] = { "/dev/", "/proc/", "/sys/", "/memfd:", "/SYSV", "/anon_" };
-    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
-        if (g_str_has_prefix(path, own[i]))
-            return false;
-    return true;
-}
-
-static const struct tb_binary *mapped_file(const struct tb_perf_record *record)
-{
-    if (g_str_equal(record->path, "[vdso]")) {
-        bool is_64 = record->vaddr > UINT32_MAX;
-        int fd = tb_snapshot_open_vdso(tasks.settings->snapshot_dir, is_64 ? 64 : 32);
-        return read_binary(fd, record->path, "", is_64 ? "64" : "32");
-    }
-    if (!record->inode || g_str_has_prefix(record->path, "/dev/zero"))
-        return NULL;
-
-    struct tr_code_query query = { is_served_by_trrecord(record->path) ? record->inode : 0 };
-    g_autoptr(GString) request = g_string_new_len((const char *)&query, sizeof query);
-    g_string_append(request, record->path);
-    struct tb_reply reply = tb_socket_call(TR_OP_OPEN_CODE, 0, request->str, request->len + 1);
-    if (reply.stop)
-        tb_emulator_request_stop();
-    if (reply.nbytes <= sizeof(struct tr_code_file))
-        return read_binary(reply.fd, record->path, "", "");
-    return read_binary(reply.fd, reply.data + sizeof(struct tr_code_file), reply.data, "");
-}
-
-static void note_shared_map(const struct tb_perf_record *record)
-{
-    if (*record->path != '/' || !record->inode || !is_served_by_trrecord(record->path) ||
-        g_str_has_suffix(record->path, " (deleted)"))
-        return;
-    tasks.may_dirty_files = true;
-    tb_socket_call(TR_OP_SHARED_MAP, 0, record->path, strlen(record->path));
-}
-
 static void on_map(const struct tb_perf_record *record)
 {
-    if (record->writes_through)
-        note_shared_map(record);
     const struct tracked_process *known = find_tracked(record->pid);
-    if (!record->is_code || !known || !known->process)
-        return;
-    const struct tb_binary *file = mapped_file(record);
-    struct tb_recorder *r = tb_recording_drained();
-    if (r)
-        tb_recorder_map(r, known->process, record->vaddr, record->nbytes, file, record->offset);
+    tb_mappings_add(record, known ? known->process : NULL);
 }
 
 bool tb_tasks_update(void)
@@ -176,6 +112,9 @@ bool tb_tasks_update(void)
             break;
         case TB_PERF_EXEC:
             on_exec(&record);
+            break;
+        case TB_PERF_NAME:
+            tb_titles_rename(&record, tb_tasks_find(record.tid));
             break;
         case TB_PERF_MAP:
             on_map(&record);
@@ -201,6 +140,7 @@ struct tb_task *tb_tasks_running(void)
         return NULL;
     if (tasks.pid == tasks.target_pid)
         tasks.last_tid = tasks.tid;
+    tb_mappings_enter_user(known->process, tasks.pid, tasks.tid);
     struct tb_task *task = tb_tasks_find(tasks.tid);
     if (task && !known->has_new_exec)
         return task;
@@ -215,7 +155,14 @@ struct tb_task *tb_tasks_running(void)
         task = tb_recorder_task(r, known->process, tasks.tid);
         g_hash_table_insert(tasks.threads, GUINT_TO_POINTER(tasks.tid), task);
     }
+    tb_titles_first_run(task, tasks.pid, tasks.tid);
     return task;
+}
+
+void tb_tasks_leave_user(bool is_system_call, uint64_t sp G_GNUC_UNUSED)
+{
+    if (is_system_call)
+        tb_mappings_system_call(tasks.tid);
 }
 
 bool tb_tasks_target_started(void)
@@ -231,9 +178,4 @@ uint32_t tb_tasks_uncounted_children(void)
 uint32_t tb_tasks_signalled_tid(void)
 {
     return tasks.signalled_tid ? tasks.signalled_tid : tasks.last_tid;
-}
-
-bool tb_tasks_may_dirty_files(void)
-{
-    return tasks.may_dirty_files;
 }

@@ -16,13 +16,13 @@ bool tb_tasks_update(void);
 uint32_t tb_tasks_running_pid(void);
 /* NULL when the running task is not recorded. Call only as it enters user mode. */
 struct tb_task *tb_tasks_running(void);
+/* For struct tb_guest_kind. */
+void tb_tasks_leave_user(bool is_system_call, uint64_t sp);
 bool tb_tasks_target_started(void);
 uint32_t tb_tasks_uncounted_children(void);
 /* NULL when the thread was not recorded. */
 struct tb_task *tb_tasks_find(uint32_t tid);
 /* The target's thread that took a fatal signal; where it struck them all, the last to run. */
 uint32_t tb_tasks_signalled_tid(void);
-/* Whether any process has mapped one of the host's files for writing. Safe in a signal handler. */
-bool tb_tasks_may_dirty_files(void);
 
 #endif

@@ -120,6 +120,12 @@ void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t
         start_generation(r, process);
 }
 
+void tb_recorder_move(struct tb_recorder *r, struct tb_process *process, const struct tb_move *move)
+{
+    if (tb_address_space_move(process->space, move))
+        start_generation(r, process);
+}
+
 void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, uint64_t cr3)
 {
     tr_writer_exec(r->out.writer, &(struct tr_exec){ process_number(r, process), cr3,
@@ -129,6 +135,16 @@ void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, 
 void tb_recorder_metadata(struct tb_recorder *r, const char *key, const char *value)
 {
     tr_writer_metadata(r->out.writer, key, value);
+}
+
+uint32_t tb_task_number(const struct tb_task *task)
+{
+    return task->number;
+}
+
+uint32_t tb_task_process_number(const struct tb_task *task)
+{
+    return task->process->number;
 }
 
 uint64_t tb_recorder_progress(const struct tb_recorder *r)

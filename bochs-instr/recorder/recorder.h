@@ -33,9 +33,14 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
 /* `file` is NULL for anonymous memory, and otherwise outlasts the recorder. */
 void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t vaddr,
                      uint64_t nbytes, const struct tb_binary *file, uint64_t offset);
+void tb_recorder_move(struct tb_recorder *r, struct tb_process *process,
+                      const struct tb_move *move);
 /* The process is about to run for the first time since it started or called execve. */
 void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, uint64_t cr3);
 void tb_recorder_metadata(struct tb_recorder *r, const char *key, const char *value);
+/* The rows that the trace has for a task, and for its process. */
+uint32_t tb_task_number(const struct tb_task *task);
+uint32_t tb_task_process_number(const struct tb_task *task);
 
 /* Any time. Instructions so far, and whether a limit or a failure has ended the recording. */
 uint64_t tb_recorder_progress(const struct tb_recorder *r);

@@ -2,6 +2,7 @@
 #include "address_space.h"
 
 #include "common/range.h"
+#include "elf/got.h"
 
 /* A binary at one load address. */
 struct module {
@@ -9,6 +10,8 @@ struct module {
     uint64_t bias;
     uint32_t number;           /* in the trace; TR_NONE until its code is logged */
     GHashTable *owner_numbers; /* index in the binary -> number in the trace */
+    GHashTable *slots;         /* the addresses of the GOT slots that the trace has */
+    bool was_moved_here;
 };
 
 struct mapping {
@@ -51,6 +54,7 @@ static void free_module(void *key)
 {
     struct module *module = key;
     g_hash_table_unref(module->owner_numbers);
+    g_hash_table_unref(module->slots);
     g_free(module);
 }
 
@@ -89,11 +93,12 @@ const char *tb_symbolizer_unused_range(const struct tb_symbolizer *symbolizer)
 static struct module *find_module(struct tb_symbolizer *symbolizer, const struct tb_binary *file,
                                   uint64_t bias)
 {
-    struct module wanted = { file, bias, TR_NONE, NULL };
+    struct module wanted = { .file = file, .bias = bias, .number = TR_NONE };
     struct module *module = g_hash_table_lookup(symbolizer->modules, &wanted);
     if (!module) {
         module = g_memdup2(&wanted, sizeof wanted);
         module->owner_numbers = g_hash_table_new(NULL, NULL);
+        module->slots = g_hash_table_new(NULL, NULL);
         g_hash_table_add(symbolizer->modules, module);
     }
     return module;
@@ -153,6 +158,19 @@ static bool unmap(struct tb_address_space *space, uint64_t low, uint64_t high)
     return changed;
 }
 
+static void place(struct tb_address_space *space, struct mapping mapping)
+{
+    unmap(space, mapping.low, mapping.high);
+    g_array_insert_val(space->mappings, first_ending_above(space, mapping.low), mapping);
+}
+
+/* A file in the guest's own memory is mapped twice: before it can be read, and after. */
+static bool is_program(const struct tb_address_space *space, const struct tb_binary *file)
+{
+    return !space->program || (space->program->file->segments->len == 0 &&
+                               g_str_equal(space->program->file->path, file->path));
+}
+
 bool tb_address_space_map(struct tb_address_space *space, uint64_t vaddr, uint64_t nbytes,
                           const struct tb_binary *file, uint64_t offset)
 {
@@ -168,10 +186,24 @@ bool tb_address_space_map(struct tb_address_space *space, uint64_t vaddr, uint64
 
     mapping.module =
         find_module(space->symbolizer, file, tb_binary_bias(file, vaddr, nbytes, offset));
-    if (!space->program)
+    if (is_program(space, file))
         space->program = mapping.module;
-    unmap(space, mapping.low, mapping.high);
-    g_array_insert_val(space->mappings, first_ending_above(space, vaddr), mapping);
+    place(space, mapping);
+    return true;
+}
+
+bool tb_address_space_move(struct tb_address_space *space, const struct tb_move *move)
+{
+    const struct mapping *old = mapping_at(space, first_ending_above(space, move->from));
+    /* Anonymous memory that is put in place of code is a copy of it, as in huge pages. */
+    if (!old || old->low > move->from)
+        return !move->replaces && unmap(space, move->to, move->to + move->nbytes);
+    uint64_t distance = move->to - move->from;
+    struct module *module =
+        find_module(space->symbolizer, old->module->file, old->module->bias + distance);
+    module->was_moved_here = true;
+    place(space, (struct mapping){ move->to, move->to + move->nbytes, old->file_start + distance,
+                                   module });
     return true;
 }
 
@@ -190,8 +222,8 @@ static bool is_text(const struct module *program, const struct module *module, u
         if (segment->executable && vaddr - program->bias - segment->address < segment->nbytes)
             return true;
     }
-    /* A program in the guest's own memory, such as a memfd, cannot be read. */
-    return segments->len == 0 && module && module->file == program->file;
+    return module && module->file == program->file &&
+           (module->was_moved_here || segments->len == 0);
 }
 
 static bool is_in_range(const struct tr_range *range, const struct module *program,
@@ -216,9 +248,9 @@ static uint32_t module_number(struct tr_writer *writer, struct module *module)
 {
     const struct tb_binary *file = module->file;
     if (module->number == TR_NONE)
-        module->number =
-            tr_writer_module(writer, &(struct tr_module){ file->path, file->build_id, file->sha256,
-                                                          module->bias, file->has_dot_labels });
+        module->number = tr_writer_module(
+            writer, &(struct tr_module){ file->path, file->build_id, file->sha256, module->bias,
+                                         file->symbols.has_dot_labels });
     return module->number;
 }
 
@@ -228,7 +260,7 @@ static uint32_t owner_number(struct tr_writer *writer, struct module *module, ui
     void *known;
     if (g_hash_table_lookup_extended(module->owner_numbers, GUINT_TO_POINTER(index), NULL, &known))
         return GPOINTER_TO_UINT(known);
-    const GArray *symbols = module->file->symbols;
+    const GArray *symbols = module->file->symbols.list;
     uint32_t owner = TR_NONE;
     for (uint32_t i = index; i < symbols->len; i++) {
         struct tr_symbol symbol = g_array_index(symbols, struct tr_symbol, i);
@@ -242,6 +274,26 @@ static uint32_t owner_number(struct tr_writer *writer, struct module *module, ui
     }
     g_hash_table_insert(module->owner_numbers, GUINT_TO_POINTER(index), GUINT_TO_POINTER(owner));
     return owner;
+}
+
+static void define_slot(struct tr_writer *writer, struct module *module, uint64_t address,
+                        const char *name)
+{
+    struct tr_symbol slot = { module->number, TR_NONE, address, 0, TR_SYMBOL_STUB, name, 0 };
+    tr_writer_symbol(writer, &slot);
+}
+
+/* Code that is built with -fno-plt has no stubs, so the slots that it reads carry their names. */
+static void note_slot(struct tr_writer *writer, struct module *module, const struct tr_insn *insn)
+{
+    const struct tr_elf_symbols *symbols = &module->file->symbols;
+    uint64_t slot = tr_got_slot_read_by(insn, insn->vaddr - module->bias, symbols->got_address);
+    const char *name = slot ? g_hash_table_lookup(symbols->slots, GSIZE_TO_POINTER(slot)) : NULL;
+    if (!name || !g_hash_table_add(module->slots, GSIZE_TO_POINTER(slot)))
+        return;
+    if (symbols->got_address && g_hash_table_size(module->slots) == 1)
+        define_slot(writer, module, symbols->got_address, TR_GOT_SYMBOL);
+    define_slot(writer, module, slot, name);
 }
 
 static struct module *module_at(const struct tb_address_space *space, uint64_t vaddr)
@@ -264,9 +316,11 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
     if (!logged || !module)
         return logged;
     insn->module = module_number(symbolizer->writer, module);
-    uint32_t owner = tb_binary_owner(module->file, insn->vaddr - module->bias);
+    uint32_t owner = tr_elf_symbols_owner(&module->file->symbols, insn->vaddr - module->bias);
     if (owner != TR_NONE)
         insn->symbol = owner_number(symbolizer->writer, module, owner);
+    if (owner == TR_NONE || tr_elf_symbol_at(&module->file->symbols, owner)->kind != TR_SYMBOL_STUB)
+        note_slot(symbolizer->writer, module, insn);
     return true;
 }
 
@@ -279,9 +333,8 @@ void tb_address_space_describe(const struct tb_address_space *space, uint64_t va
         return;
     g_autofree char *name = g_path_get_basename(module->file->path);
     g_strlcpy(location->module, name, sizeof location->module);
-    uint32_t owner = tb_binary_owner(module->file, location->address);
+    uint32_t owner = tr_elf_symbols_owner(&module->file->symbols, location->address);
     if (owner != TR_NONE)
-        g_strlcpy(location->function,
-                  g_array_index(module->file->symbols, struct tr_symbol, owner).name,
+        g_strlcpy(location->function, tr_elf_symbol_at(&module->file->symbols, owner)->name,
                   sizeof location->function);
 }

@@ -22,9 +22,11 @@ struct tb_address_space *tb_address_space_new(struct tb_symbolizer *symbolizer,
                                               const struct tb_address_space *parent);
 void tb_address_space_free(struct tb_address_space *space);
 
-/* As tb_recorder_map(). Returns whether any address now means something else. */
+/* As tb_recorder_map() and tb_recorder_move(). They return whether any address now means something
+ * else. */
 bool tb_address_space_map(struct tb_address_space *space, uint64_t vaddr, uint64_t nbytes,
                           const struct tb_binary *file, uint64_t offset);
+bool tb_address_space_move(struct tb_address_space *space, const struct tb_move *move);
 /* "" until a file is mapped. */
 const char *tb_address_space_program(const struct tb_address_space *space);
 

@@ -4,8 +4,6 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "symbols.h"
-
 #define PAGE_MASK 0xfffULL
 
 static void read_build_id(struct tb_binary *binary, Elf *elf, const GElf_Phdr *header)
@@ -50,8 +48,6 @@ struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256)
         .sha256 = g_strdup(sha256),
         .build_id = g_strdup(""),
         .segments = g_array_new(FALSE, FALSE, sizeof(struct tb_segment)),
-        .symbols = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
-        .names = g_string_chunk_new(1 << 16),
     };
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
@@ -61,8 +57,8 @@ struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256)
         binary->bits = header.e_machine == EM_X86_64 ? 64 : 32;
         binary->is_position_independent = header.e_type == ET_DYN;
         read_program_headers(binary, elf);
-        tb_symbols_read(binary, elf);
     }
+    tr_elf_symbols_read(&binary->symbols, elf, NULL);
     elf_end(elf);
     return binary;
 }
@@ -80,21 +76,4 @@ uint64_t tb_binary_bias(const struct tb_binary *binary, uint64_t vaddr, uint64_t
             best = segment;
     }
     return vaddr - offset - (best ? best->address - best->offset : 0);
-}
-
-uint32_t tb_binary_owner(const struct tb_binary *binary, uint64_t address)
-{
-    const struct tr_symbol *symbols = (const struct tr_symbol *)binary->symbols->data;
-    uint32_t low = 0, high = binary->symbols->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (symbols[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
-        return TR_NONE;
-    uint32_t owner = symbols[low - 1].owner == TR_NONE ? low - 1 : symbols[low - 1].owner;
-    return address - symbols[owner].address < symbols[owner].nbytes ? owner : TR_NONE;
 }

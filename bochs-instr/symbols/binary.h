@@ -3,9 +3,7 @@
 #ifndef BOCHS_INSTR_SYMBOLS_BINARY_H
 #define BOCHS_INSTR_SYMBOLS_BINARY_H
 
-#include <glib.h>
-
-#include "libtrace/include/model.h"
+#include "elf/symbols.h"
 
 struct tb_segment {
     uint64_t address, nbytes, offset, file_nbytes;
@@ -16,12 +14,15 @@ struct tb_binary {
     char *path, *sha256, *build_id;
     uint64_t entry;
     unsigned bits;
-    bool is_position_independent, has_dot_labels;
+    bool is_position_independent;
     GArray *segments; /* struct tb_segment; none unless it is an ELF file that could be read */
-    /* struct tr_symbol, by address. Each owner comes before the symbols that it owns, and
-     * `owner` is an index here. */
-    GArray *symbols;
-    GStringChunk *names;
+    struct tr_elf_symbols symbols;
+};
+
+/* What mremap did. */
+struct tb_move {
+    uint64_t from, to, nbytes;
+    bool replaces; /* the program chose `to`, where something may have lain */
 };
 
 /* Borrows `fd`, which may be -1 or no ELF file: the binary then has only its path. Never freed. */
@@ -30,7 +31,5 @@ struct tb_binary *tb_binary_read(int fd, const char *path, const char *sha256);
 /* The load bias, given that `nbytes` from `offset` in the file are mapped at `vaddr`. */
 uint64_t tb_binary_bias(const struct tb_binary *binary, uint64_t vaddr, uint64_t nbytes,
                         uint64_t offset);
-/* The index of the symbol that owns this address, or TR_NONE. */
-uint32_t tb_binary_owner(const struct tb_binary *binary, uint64_t address);
 
 #endif

@@ -42,7 +42,7 @@ struct tr_module {
 enum tr_symbol_kind {
     TR_SYMBOL_FUNCTION,
     TR_SYMBOL_LABEL, /* a code symbol with no type: .L3, or an assembly programmer's own */
-    TR_SYMBOL_STUB,  /* a PLT entry, named like "puts@plt" */
+    TR_SYMBOL_STUB,  /* a PLT entry, named like "puts@plt"; with no extent, a GOT slot */
     TR_SYMBOL_KINDS
 };
 
@@ -147,7 +147,8 @@ static inline bool tr_step_is_block(tr_step step)
  * Text about the run. A key may repeat. Readers pass over keys that they do not know.
  *   command (one for each argument), cpu, memory, stack, seed, range, env, bochs, kernel,
  *   input ("SHA256 PATH"), uncounted_children, stopped (why the trace is incomplete), warning,
- *   window ("FIRST,COUNT"), windows_done, only_regions, mem, clock_reads
+ *   window ("FIRST,COUNT"), windows_done, only_regions, mem, clock_reads,
+ *   process_command (one for each process, in order), thread_name (one for each thread)
  */
 struct tr_metadata {
     const char *key, *value;

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "layout.h"
+#include "raw_symbols.h"
+
 #define MAX_NAME_NBYTES 4096
 
 static bool is_dot_label(const char *name)
@@ -33,14 +36,6 @@ static bool is_debug_label(const char *name)
     return strpbrk(name, "\1\2");
 }
 
-static Elf_Scn *find_section(Elf *elf, uint32_t type, GElf_Shdr *header)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) && header->sh_type == type)
-            return section;
-    return NULL;
-}
-
 static bool lies_in_code(Elf *elf, const GElf_Sym *symbol, uint64_t *section_end)
 {
     GElf_Shdr section;
@@ -52,16 +47,16 @@ static bool lies_in_code(Elf *elf, const GElf_Sym *symbol, uint64_t *section_end
            symbol->st_value < *section_end;
 }
 
-static void read_table(struct tb_binary *binary, Elf *elf, GArray *found)
+static void read_table(struct tr_elf_symbols *symbols, Elf *elf, GArray *found)
 {
     GElf_Shdr header;
-    Elf_Scn *table = find_section(elf, SHT_SYMTAB, &header);
-    if (!table && !(table = find_section(elf, SHT_DYNSYM, &header)))
+    Elf_Scn *table = tr_elf_section_of_type(elf, SHT_SYMTAB, &header);
+    if (!table && !(table = tr_elf_section_of_type(elf, SHT_DYNSYM, &header)))
         return;
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        struct tb_raw_symbol raw = { .address = symbol.st_value,
+        struct tr_raw_symbol raw = { .address = symbol.st_value,
                                      .nbytes = symbol.st_size,
                                      .binding = GELF_ST_BIND(symbol.st_info),
                                      .type = GELF_ST_TYPE(symbol.st_info) };
@@ -70,31 +65,29 @@ static void read_table(struct tb_binary *binary, Elf *elf, GArray *found)
         if (!name || !*name || !(is_function || raw.type == STT_NOTYPE) ||
             !lies_in_code(elf, &symbol, &raw.section_end))
             continue;
-        binary->has_dot_labels |= is_dot_label(name);
+        symbols->has_dot_labels |= is_dot_label(name);
         if (is_debug_label(name))
             continue;
         raw.kind = is_function ? TR_SYMBOL_FUNCTION : TR_SYMBOL_LABEL;
-        raw.name = g_string_chunk_insert_len(binary->names, name, strnlen(name, MAX_NAME_NBYTES));
+        /* An IFUNC's name is passed on, without the version that only .symtab would give it. */
+        size_t length = raw.type == STT_GNU_IFUNC ? strcspn(name, "@") : strlen(name);
+        raw.name =
+            g_string_chunk_insert_len(symbols->names, name, (gssize)MIN(length, MAX_NAME_NBYTES));
         g_array_append_val(found, raw);
     }
 }
 
-/* Of several names for one address, the lowest rank is the one that people know it by. */
-static size_t rank(const struct tb_raw_symbol *symbol)
+static bool repeats_name(const GArray *symbols, const struct tr_raw_symbol *raw)
 {
-    return (size_t)is_dot_label(symbol->name) << 19 | (size_t)(symbol->nbytes == 0) << 18 |
-           (size_t)(symbol->kind == TR_SYMBOL_LABEL) << 17 |
-           (size_t)(symbol->kind == TR_SYMBOL_LABEL && symbol->binding == STB_LOCAL) << 16 |
-           MIN(strspn(symbol->name, "_"), 3) << 14 | (size_t)(symbol->binding == STB_LOCAL) << 13 |
-           strlen(symbol->name);
-}
-
-static int compare(const void *left, const void *right)
-{
-    const struct tb_raw_symbol *a = left, *b = right;
-    if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
-    return rank(a) != rank(b) ? (rank(a) < rank(b) ? -1 : 1) : strcmp(a->name, b->name);
+    enum { MAX_COMPARED = 64 }; /* folding of identical code can give an address thousands */
+    for (uint32_t i = symbols->len; i > 0 && symbols->len - i < MAX_COMPARED; i--) {
+        const struct tr_symbol *other = &g_array_index(symbols, struct tr_symbol, i - 1);
+        if (other->address != raw->address)
+            return false;
+        if (g_str_equal(other->name, raw->name))
+            return true;
+    }
+    return false;
 }
 
 /* An owner with a size owns that much. One without owns all up to the next name but a .L label. */
@@ -103,7 +96,9 @@ static void assign_owners(const GArray *found, GArray *symbols)
     uint32_t owner = TR_NONE;
     bool owner_has_size = false;
     for (uint32_t i = 0; i < found->len; i++) {
-        const struct tb_raw_symbol *raw = &g_array_index(found, struct tb_raw_symbol, i);
+        const struct tr_raw_symbol *raw = &g_array_index(found, struct tr_raw_symbol, i);
+        if (repeats_name(symbols, raw))
+            continue;
         struct tr_symbol symbol = { TR_NONE, owner, raw->address, 0, raw->kind, raw->name, 0 };
         struct tr_symbol *last = i ? &g_array_index(symbols, struct tr_symbol, owner) : NULL;
         bool inside = last && raw->address - last->address < last->nbytes;
@@ -111,7 +106,7 @@ static void assign_owners(const GArray *found, GArray *symbols)
             !(owner_has_size || raw->address == last->address || is_dot_label(raw->name))) {
             if (inside)
                 last->nbytes = raw->address - last->address;
-            owner = i;
+            owner = symbols->len;
             owner_has_size = raw->nbytes;
             symbol.owner = TR_NONE;
             symbol.nbytes =
@@ -121,12 +116,43 @@ static void assign_owners(const GArray *found, GArray *symbols)
     }
 }
 
-void tb_symbols_read(struct tb_binary *binary, Elf *elf)
+void tr_elf_symbols_read(struct tr_elf_symbols *symbols, Elf *code, Elf *debug)
 {
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct tb_raw_symbol));
-    read_table(binary, elf, found);
-    g_array_sort(found, compare);
-    tb_stubs_read(found, binary->names, elf);
-    g_array_sort(found, compare);
-    assign_owners(found, binary->symbols);
+    *symbols = (struct tr_elf_symbols){ .list = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
+                                        .slots = g_hash_table_new(NULL, NULL),
+                                        .names = g_string_chunk_new(1 << 16) };
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct tr_raw_symbol));
+    read_table(symbols, code, found);
+    if (debug != code)
+        read_table(symbols, debug, found);
+    tr_raw_symbols_sort(found);
+    tr_elf_read_slots(symbols, found, code);
+    tr_elf_add_ifuncs(symbols, found, code);
+    tr_elf_add_stubs(symbols, found, code);
+    tr_raw_symbols_sort(found);
+    assign_owners(found, symbols->list);
+}
+
+void tr_elf_symbols_clear(struct tr_elf_symbols *symbols)
+{
+    g_array_unref(symbols->list);
+    g_hash_table_unref(symbols->slots);
+    g_string_chunk_free(symbols->names);
+}
+
+uint32_t tr_elf_symbols_owner(const struct tr_elf_symbols *symbols, uint64_t address)
+{
+    const struct tr_symbol *all = (const struct tr_symbol *)symbols->list->data;
+    uint32_t low = 0, high = symbols->list->len;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (all[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return TR_NONE;
+    uint32_t owner = all[low - 1].owner == TR_NONE ? low - 1 : all[low - 1].owner;
+    return address - all[owner].address < all[owner].nbytes ? owner : TR_NONE;
 }
