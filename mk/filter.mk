@@ -2,7 +2,7 @@
 # trfilter, which needs nothing of Bochs.
 
 FILTER_SOURCES = $(wildcard filter/*.c filter/*/*.c filter/reports/*/*.c)
-FILTER_LIBS = $(CAPSTONE_LIBS) $(call package_libs,glib-2.0 zlib libdw libelf jansson nettle) -lm
+FILTER_LIBS = $(CAPSTONE_LIBS) $(call package_libs,glib-2.0 zlib libdw libelf liblzma jansson nettle) -lm
 
 ifeq ($(SYSTEM_CAPSTONE),yes)
 CAPSTONE_LIBS = $(call package_libs,capstone)
@@ -24,7 +24,7 @@ build/capstone/libcapstone.a: build/parts/capstone.tar
 $(foreach dir,build build/san,$(call objects,$(dir),$(FILTER_SOURCES))): | $(CAPSTONE)
 
 build/bin/trfilter build/san/bin/trfilter: %/bin/trfilter: \
-    $(call objects,%,$(FILTER_SOURCES) $(TRACE_SOURCES) $(COMMON_SOURCES))
+    $(call objects,%,$(FILTER_SOURCES) $(ELF_SOURCES) $(TRACE_SOURCES) $(COMMON_SOURCES))
 	$(call link,$(FILTER_LIBS))
 
 .PHONY: filter

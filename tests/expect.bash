@@ -4,6 +4,9 @@
 
 bats_require_minimum_version 1.5.0
 
+# No test may depend on a server, or wait for one.
+unset DEBUGINFOD_URLS
+
 # So a reader must take all its input: after `| head` or `| grep -q` the writer may die of SIGPIPE.
 set -o pipefail
 

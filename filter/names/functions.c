@@ -49,20 +49,15 @@ uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module)
     return intern(functions, (struct tf_function){ .symbol = TR_NONE, .module = module });
 }
 
-static uint32_t *find_first_modules(const struct tr_tables *tables)
+uint32_t tf_functions_of_slot(struct tf_functions *functions, uint32_t symbol)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    uint32_t *files = g_new(uint32_t, tables->modules->len);
-    for (uint32_t number = 0; number < tables->modules->len; number++) {
-        const struct tr_module *module = tr_module_at(tables, number);
-        char *key = g_strconcat(module->sha256, " ", module->path, NULL);
-        void *first;
-        if (!g_hash_table_lookup_extended(firsts, key, NULL, &first))
-            first = GUINT_TO_POINTER(number);
-        g_hash_table_insert(firsts, key, first);
-        files[number] = GPOINTER_TO_UINT(first);
-    }
-    return files;
+    const struct tr_symbol *slot = tr_symbol_at(functions->tables, symbol);
+    return intern(functions,
+                  (struct tf_function){ .symbol = symbol,
+                                        .module = tf_first_module(functions, slot->module),
+                                        .address = slot->address,
+                                        .has_address = true,
+                                        .is_stub = true });
 }
 
 static void *target_key(uint32_t process, uint64_t vaddr)
@@ -174,10 +169,10 @@ struct tf_functions *tf_functions_new(const struct tr_tables *tables, struct tf_
     *functions = (struct tf_functions){
         .tables = tables,
         .names = names,
-        .first_modules = find_first_modules(tables),
+        .first_modules = tf_find_first_modules(tables),
         .owners = g_new(struct tf_owner, tables->insns->len),
         .list = g_array_new(FALSE, FALSE, sizeof(struct tf_function)),
-        .limit = tables->insns->len + tables->modules->len + 2,
+        .limit = tables->insns->len + tables->symbols->len + tables->modules->len + 2,
         .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .nameless = g_new0(uint32_t, tables->insns->len),
     };

@@ -24,6 +24,7 @@ struct tf_owner {
     uint32_t module;   /* as in tf_function */
     bool is_start;     /* of that function */
     bool is_fragment;  /* a cold part, a bare label or stripped code: part of what jumps to it */
+    uint32_t callee;   /* for a call or jump through the GOT, a stub that stands for it; else 0 */
 };
 
 struct tf_functions {
@@ -45,6 +46,8 @@ void tf_functions_free(struct tf_functions *functions);
 uint32_t tf_functions_starting_at(struct tf_functions *functions, uint32_t insn);
 /* Stands for code with no symbol in that module, whose start was not seen. */
 uint32_t tf_functions_of_module(struct tf_functions *functions, uint32_t module);
+/* The stub that stands for a GOT slot. It has no instructions. */
+uint32_t tf_functions_of_slot(struct tf_functions *functions, uint32_t symbol);
 
 /* Such as "main", "libc.so.6+0x27240", "(libc.so.6)" or "(unlogged)". Lasts as `functions` does. */
 const char *tf_function_name(struct tf_functions *functions, uint32_t function);

@@ -74,3 +74,19 @@ const char *tf_module_name(const struct tr_tables *tables, uint32_t module)
 {
     return module == TR_NONE ? NULL : tf_base_name(tr_module_at(tables, module)->path);
 }
+
+uint32_t *tf_find_first_modules(const struct tr_tables *tables)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    uint32_t *files = g_new(uint32_t, tables->modules->len);
+    for (uint32_t number = 0; number < tables->modules->len; number++) {
+        const struct tr_module *module = tr_module_at(tables, number);
+        char *key = g_strjoin(" ", module->sha256, module->build_id, module->path, NULL);
+        void *first;
+        if (!g_hash_table_lookup_extended(firsts, key, NULL, &first))
+            first = GUINT_TO_POINTER(number);
+        g_hash_table_insert(firsts, key, first);
+        files[number] = GPOINTER_TO_UINT(first);
+    }
+    return files;
+}

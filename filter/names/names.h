@@ -22,6 +22,14 @@ char *tf_insn_location(struct tf_names *names, uint32_t insn);
 const char *tf_base_name(const char *path);
 /* The file's base name. NULL for TR_NONE. */
 const char *tf_module_name(const struct tr_tables *tables, uint32_t module);
+/* By module, for the caller to free: the first module of the same file. */
+uint32_t *tf_find_first_modules(const struct tr_tables *tables);
+
+static inline bool tf_symbol_is_slot(const struct tr_symbol *symbol)
+{
+    return symbol->kind == TR_SYMBOL_STUB && symbol->owner == TR_NONE && !symbol->nbytes &&
+           symbol->module != TR_NONE;
+}
 
 static inline uint64_t tf_insn_address(const struct tr_tables *tables, const struct tr_insn *insn)
 {

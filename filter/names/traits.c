@@ -44,7 +44,7 @@ static const char *const classes[ZYDIS_CATEGORY_MAX_VALUE + 1] = {
     [ZYDIS_CATEGORY_SYSTEM] = "system",
 };
 
-static bool decode(const uint8_t *bytes, size_t nbytes, uint8_t bits, ZydisDecodedInstruction *out)
+static ZydisDecoder decoder_for(uint8_t bits)
 {
     ZydisDecoder decoder;
     if (bits == 64)
@@ -53,6 +53,12 @@ static bool decode(const uint8_t *bytes, size_t nbytes, uint8_t bits, ZydisDecod
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
     else
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_16, ZYDIS_STACK_WIDTH_16);
+    return decoder;
+}
+
+static bool decode(const uint8_t *bytes, size_t nbytes, uint8_t bits, ZydisDecodedInstruction *out)
+{
+    ZydisDecoder decoder = decoder_for(bits);
     return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, nbytes, out));
 }
 
@@ -140,4 +146,38 @@ struct tr_insn tf_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t b
     }
     memcpy(insn.bytes, bytes, insn.nbytes);
     return insn;
+}
+
+static uint8_t general_register(const ZydisDecodedOperand *operand)
+{
+    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return TF_NO_REGISTER;
+    ZydisRegister whole =
+        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
+    return ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64 ? ZydisRegisterGetId(whole)
+                                                                : TF_NO_REGISTER;
+}
+
+struct tf_register_use tf_insn_register_use(const struct tr_insn *insn)
+{
+    enum { CALLEE_MAY_CHANGE_64 = 0x0fc7, CALLEE_MAY_CHANGE_32 = 0x0007 }; /* by the ABIs */
+    struct tf_register_use use = { UINT16_MAX, TF_NO_REGISTER, TF_NO_REGISTER };
+    ZydisDecoder decoder = decoder_for(insn->bits);
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (!ZYAN_SUCCESS(
+            ZydisDecoderDecodeFull(&decoder, insn->bytes, insn->nbytes, &decoded, operands)))
+        return use;
+    use.written = 0;
+    for (unsigned i = 0; i < decoded.operand_count; i++)
+        if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            use.written |= (uint16_t)(1U << general_register(&operands[i]));
+    if (insn->kind == TR_INSN_CALL || insn->kind == TR_INSN_CALL_INDIRECT ||
+        insn->kind == TR_INSN_SYSTEM)
+        use.written |= insn->bits == 64 ? CALLEE_MAY_CHANGE_64 : CALLEE_MAY_CHANGE_32;
+    if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && decoded.operand_width == insn->bits)
+        use.copied = general_register(&operands[1]);
+    if (decoded.mnemonic == ZYDIS_MNEMONIC_CALL || decoded.mnemonic == ZYDIS_MNEMONIC_JMP)
+        use.target = general_register(&operands[0]);
+    return use;
 }

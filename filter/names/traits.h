@@ -20,4 +20,15 @@ bool tf_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *targ
 /* The first instruction in `bytes`, or else their first byte. Its kind is branch or plain. */
 struct tr_insn tf_insn_from_bytes(const uint8_t *bytes, size_t nbytes, uint8_t bits);
 
+#define TF_NO_REGISTER 16
+
+/* General registers, by their numbers in the encoding. */
+struct tf_register_use {
+    uint16_t written; /* a bit for each that may change, counting what a callee may change */
+    uint8_t copied;   /* the source of a move from one whole register to another */
+    uint8_t target;   /* of a call or jump through a register */
+};
+
+struct tf_register_use tf_insn_register_use(const struct tr_insn *insn);
+
 #endif

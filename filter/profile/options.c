@@ -120,7 +120,7 @@ static GOptionGroup *describe_options(struct tf_options *o)
           "WHICH" },
         { "space", 0, TF_OPTION_VALUE(take_process), "Process N of --report spaces", "N" },
         { "thread", 0, TF_OPTION_VALUE(take_thread), "Thread N of --report threads", "N" },
-        { "elf", 0, PATH(&o->elf_path), "The program's ELF file", "PATH" },
+        { "elf", 0, PATH(&o->elf_path), "The program's ELF file, or a debug file", "PATH" },
         { "partial", 0, SWITCH(&o->partial), "Report what precedes a trace's damage", NULL },
         { "verify", 0, SWITCH(&o->verify), "Count every step, not the stored sums", NULL },
         { "help", 'h', SWITCH(&o->help), "Show this help", NULL },

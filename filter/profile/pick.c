@@ -9,6 +9,7 @@
 #define CR3_FLAG_BITS 0xfffULL
 #define CR3_ISOLATION_BIT 0x1000ULL /* set in user mode under page-table isolation */
 #define MAX_LISTED 12
+#define MAX_COMMAND_NBYTES 40
 
 /* Processes under consideration. */
 struct candidates {
@@ -30,7 +31,10 @@ static void describe(GString *text, const tf_profile *profile, uint32_t process)
     const struct tf_process_info *info = &profile->processes[process];
     const char *program = tf_base_name(tf_process_program(info));
     g_string_append_printf(text, "space %" PRIu32 " (", process + 1);
-    if (program)
+    if (info->command)
+        g_string_append_printf(text, "%.*s%s, ", MAX_COMMAND_NBYTES, info->command,
+                               strlen(info->command) > MAX_COMMAND_NBYTES ? "..." : "");
+    else if (program)
         g_string_append_printf(text, "%s, ", program);
     if (info->exec)
         g_string_append_printf(text, "CR3 0x%" PRIx64 ", ", info->exec->cr3);

@@ -7,11 +7,15 @@
 
 struct tf_process_info {
     const struct tr_exec *exec; /* its last, or NULL */
+    const char *command;        /* its last command line, or NULL */
     uint64_t logged;
 };
 
 /* Indexed by process, for the caller to free. */
 struct tf_process_info *tf_processes_new(const struct tr_trace *trace);
+
+/* Indexed by thread, for the caller to free: each one's last name, or NULL. */
+const char **tf_thread_names_new(const struct tr_tables *tables);
 
 /* The path of the program that it ran last. NULL when unknown. */
 static inline const char *tf_process_program(const struct tf_process_info *process)

@@ -9,6 +9,7 @@
 #include "blind_spots.h"
 #include "common/text.h"
 #include "libtrace/format/format.h"
+#include "naming.h"
 #include "pick.h"
 #include "report_group.h"
 
@@ -98,15 +99,16 @@ static bool load(tf_profile *profile, GError **error)
     profile->selection.walks_from_start = options->verify;
     profile->selection.left_out = g_new0(struct tf_left_out, 1);
     gather_warnings(profile);
-    profile->names = tf_names_new(profile->tables);
-    profile->functions = profile->selection.functions =
-        tf_functions_new(profile->tables, profile->names);
+    if (!tf_naming_start(profile, error))
+        return false;
+    profile->selection.functions = profile->functions;
     profile->disassembler = tf_disassembler_new(options->syntax, error);
     if (!profile->disassembler)
         return false;
     for (const struct tf_report_group *const *group = tf_report_groups; *group; group++)
         if ((*group)->prepare && !(*group)->prepare(profile, error))
-            return false;
+            return tf_naming_fail(profile, error);
+    tf_naming_warn_of_ifuncs(profile);
     warn_of_occurrences(profile);
     if (options->report->flags & TF_REPORT_NO_COUNTS)
         return tf_find_spinning(profile, error);
@@ -148,6 +150,8 @@ void tf_profile_free(tf_profile *profile)
     tf_selection_clear(&profile->selection);
     tf_functions_free(profile->functions);
     tf_names_free(profile->names);
+    tf_debug_names_free(profile->debug_names);
+    tf_file_search_free(profile->file_search);
     g_ptr_array_unref(profile->warnings);
     g_free(profile->stopped);
     g_free(profile->pick_note);

@@ -4,6 +4,7 @@
 #define FILTER_PROFILE_PROFILE_H
 
 #include "counts.h"
+#include "filter/names/debug_names.h"
 #include "filter/names/names.h"
 #include "options.h"
 #include "processes.h"
@@ -28,6 +29,8 @@ typedef struct tf_profile {
     GPtrArray *warnings; /* char *: what whoever reads the counts must be told */
     struct tf_blind_spots blind_spots;
     struct tf_counts *counts;
+    struct tf_file_search *file_search; /* NULL when no name will be shown or looked up */
+    struct tf_debug_names *debug_names; /* likewise */
     struct tf_names *names;
     struct tf_functions *functions;
     struct tf_disassembler *disassembler;

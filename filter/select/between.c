@@ -139,6 +139,25 @@ static bool fail_unknown(const tf_profile *profile, const char *text, GError **e
                    !*near && g_str_has_prefix(text, ".L") ? "; -Wa,-L keeps .L labels" : near);
 }
 
+static bool is_stub(const tf_profile *profile, uint32_t insn)
+{
+    uint32_t symbol = tf_insn_symbol(profile->names, insn);
+    return symbol != TR_NONE && tr_symbol_at(profile->tables, symbol)->kind == TR_SYMBOL_STUB;
+}
+
+/* Where a function is unlogged and has no stub, each call of it through the GOT stands for it. */
+static bool add_got_calls(const tf_profile *profile, const char *name, bool *insns)
+{
+    bool found = false;
+    for (uint32_t insn = 0; insn < profile->tables->insns->len; insn++) {
+        uint32_t callee = profile->functions->owners[insn].callee;
+        if (callee &&
+            tf_symbol_answers_to(profile, tf_function_at(profile->functions, callee)->symbol, name))
+            found = insns[insn] = true;
+    }
+    return found;
+}
+
 static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t otherwise,
                        GError **error)
 {
@@ -152,9 +171,11 @@ static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t 
         return true;
     g_autoptr(GArray) found = find_insns(profile, text);
     keep_best(profile, found);
-    if (!found->len)
-        return fail_unknown(profile, text, error);
     bound->insns = g_new0(bool, profile->tables->insns->len);
+    bool is_unlogged = !found->len || is_stub(profile, g_array_index(found, uint32_t, 0));
+    bool has_got_calls = is_unlogged && add_got_calls(profile, text, bound->insns);
+    if (!found->len)
+        return has_got_calls || fail_unknown(profile, text, error);
     for (guint i = 0; i < found->len; i++)
         bound->insns[g_array_index(found, uint32_t, i)] = true;
     return check_one_place(profile, text, found, error);

@@ -137,8 +137,10 @@ static bool select_window(tf_profile *profile, const struct select_settings *set
 /* --partial must find all damage before it counts. */
 static bool check(struct tf_options *options, GError **error)
 {
-    options->skims |= settings_of(options)->skip && !options->partial && !options->verify;
-    return !settings_of(options)->with_threads || !options->thread ||
+    const struct select_settings *settings = settings_of(options);
+    options->skims |= settings->skip && !options->partial && !options->verify;
+    options->selects_by_name = settings->functions || settings->from.text || settings->to.text;
+    return !settings->with_threads || !options->thread ||
            tf_fail_usage(error, "--with-threads counts other threads, and --thread only one");
 }
 

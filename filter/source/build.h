@@ -4,11 +4,7 @@
 #define FILTER_SOURCE_BUILD_H
 
 #include "debug_info.h"
-#include "elf_file.h"
 #include "filter/profile/profile.h"
-
-/* Where the system's packages keep their debug files. */
-#define TF_DEBUG_ROOT "/usr/lib/debug"
 
 struct tf_build {
     const tf_elf_file *code;    /* or NULL */
@@ -18,10 +14,7 @@ struct tf_build {
     GPtrArray *files;
 };
 
-/* Looks on this machine only. */
 struct tf_build *tf_build_find(const tf_profile *profile, uint32_t module);
 void tf_build_free(struct tf_build *build);
-
-bool tf_is_recorded_build(const tf_profile *profile, uint32_t module, const tf_elf_file *file);
 
 #endif

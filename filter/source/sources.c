@@ -2,6 +2,7 @@
 #include "sources.h"
 
 #include "common/text.h"
+#include "filter/profile/naming.h"
 
 struct tf_sources {
     const tf_profile *profile;
@@ -29,15 +30,10 @@ const GPtrArray *tf_sources_warnings(const tf_sources *sources)
 
 static bool check_elf_option(tf_sources *sources, const char *path, GError **error)
 {
-    const tf_profile *profile = sources->profile;
     g_autoptr(tf_elf_file) file = tf_elf_file_open(path, error);
-    if (!file)
-        return false;
-    for (uint32_t module = 0; module < profile->tables->modules->len; module++)
-        if (tf_is_recorded_build(profile, module, file))
-            return true;
-    tf_sources_warn(sources, "%s is not the recorded build, so it is not used", path);
-    return true;
+    if (file && tf_naming_ignores_elf_option(sources->profile))
+        tf_sources_warn(sources, "%s is not the recorded build, so it is not used", path);
+    return file;
 }
 
 static void free_build(void *build)

@@ -55,6 +55,7 @@ struct tf_walk_event {
     const struct tf_call_stack *stack;
     uint32_t function;          /* the top of the stack, or TF_UNLOGGED in a gap */
     const struct tf_call *call; /* NULL unless this event starts a call of that function */
+    bool enters_stub; /* in a gap: it also starts the top frame, which stands for a GOT slot */
 };
 
 /* Returns false to end the walk early, which is no failure. */

@@ -9,7 +9,7 @@
 
 #define MAX_HANDLERS 256
 #define PUSH_IMMEDIATE 0x68
-#define BINDING_MAX_LENGTH 3 /* endbr, push, jmp */
+#define BINDING_MAX_LENGTH 5 /* mold's for 32 bits: endbr, push, lea, push, jmp */
 
 static struct tf_frame *top_of(const struct tf_stack_state *state)
 {
@@ -55,8 +55,10 @@ static bool continues(const struct tf_stacks *stacks, const struct tf_frame *top
     const struct tf_function *running = tf_function_at(stacks->functions, top->function);
     if (owner->module != running->module)
         return false;
-    if (running->is_stub)
-        return is_lazy_binding(stacks->functions->tables, event);
+    if (running->is_stub) /* lld's retpolines bind through more blocks of the PLT */
+        return is_lazy_binding(stacks->functions->tables, event) ||
+               (top->is_binding && owner->function != TR_NONE &&
+                tf_function_at(stacks->functions, owner->function)->is_stub);
     if (!owner->is_fragment || event->offset)
         return owner->is_fragment;
     /* A symbol says where its function ends, so a jump from there to nameless code leaves it. */
@@ -184,6 +186,14 @@ static void begin_gap(struct tf_stacks *stacks, struct tf_walk_event *event)
         state->transfer == TF_TRANSFER_CALL ||
         (state->transfer == TF_TRANSFER_JUMP && kind_of(stacks, top->last) >= TR_INSN_BRANCH &&
          kind_of(stacks, top->last) <= TR_INSN_JUMP_INDIRECT);
+    /* A call through the GOT gets the stub that it would have had in a PLT. */
+    uint32_t stub = called && top ? stacks->functions->owners[top->last].callee : 0;
+    event->enters_stub = stub;
+    if (stub) {
+        take_tail_call(stacks, stub);
+        top = top_of(state);
+        state->transfer = TF_TRANSFER_OTHER;
+    }
     if (top)
         top->is_binding = false; /* the resolver is unlogged */
     stacks->call = tf_call_from(top);

@@ -42,6 +42,11 @@ static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_e
         graph->costs[event->function].calls++;
         arc_to(graph, *event->call, event->function)->calls++;
     }
+    if (!event->insns && event->enters_stub) {
+        const struct tf_frame *stub = tf_stack_top(event->stack);
+        graph->costs[stub->function].calls++;
+        arc_to(graph, stub->call, stub->function)->calls++;
+    }
     if (!event->insns)
         add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED, event->ninsns);
     else if (graph->insn_costs)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/base/ranking.h"
 #include "filter/print/table.h"
+#include "filter/profile/naming.h"
 #include "filter/reports/counts/columns.h"
 #include "graph.h"
 #include "reports.h"
@@ -19,6 +20,17 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const tf_
     tf_table_add(table, tf_cell_count(cost->inclusive));
     tf_table_add(table, tf_cell_count(cost->calls));
     tf_table_add_function(table, profile, number);
+}
+
+static void suggest_names(const tf_profile *profile, const tf_graph *graph)
+{
+    g_autofree uint64_t *nameless = tf_nameless_costs_new(profile);
+    for (uint32_t i = TF_UNLOGGED + 1; i < profile->functions->list->len; i++) {
+        const struct tf_function *function = tf_function_at(profile->functions, i);
+        if (function->symbol == TR_NONE)
+            tf_nameless_costs_add(profile, nameless, function->module, graph->costs[i].self);
+    }
+    tf_nameless_costs_advise(profile, nameless, graph->total);
 }
 
 bool tf_report_functions(const tf_profile *profile, const struct tf_output *output, GError **error)
@@ -40,5 +52,6 @@ bool tf_report_functions(const tf_profile *profile, const struct tf_output *outp
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
         add_row(table, profile, graph, tf_rank_at(ranking, i)->item);
     tf_table_end(table, ranking->len);
+    suggest_names(profile, graph);
     return true;
 }

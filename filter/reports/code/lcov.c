@@ -174,7 +174,8 @@ static void drop_packaged_libraries(tf_code_map *map)
     for (guint i = map->modules->len; i-- > 0 && map->modules->len > 1;) {
         uint32_t module = g_array_index(map->modules, uint32_t, i);
         const tf_elf_file *file = tf_sources_build(map->sources, module)->symbols;
-        if (!is_program[module] && file && g_str_has_prefix(file->path, TF_DEBUG_ROOT "/"))
+        if (!is_program[module] && file &&
+            (file->is_fetched || g_str_has_prefix(file->path, TF_DEBUG_ROOT "/")))
             g_array_remove_index(map->modules, i);
     }
 }

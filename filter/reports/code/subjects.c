@@ -55,7 +55,7 @@ static void add_from_trace(struct subject_search *search, const bool *named, boo
     const struct tr_tables *tables = search->map->profile->tables;
     for (uint32_t i = 0; i < tables->symbols->len; i++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, i);
-        if (named[i] && (symbol->kind == TR_SYMBOL_STUB) == stubs)
+        if (named[i] && (symbol->kind == TR_SYMBOL_STUB) == stubs && !tf_symbol_is_slot(symbol))
             add_symbol(search, tf_first_module(search->map->profile->functions, symbol->module),
                        symbol);
     }

@@ -4,14 +4,15 @@
 #include "reports.h"
 
 static const struct tf_report reports[] = {
-    { TF_KIND_REPORT, TF_REPORT_SHOWS_WARNINGS, "summary",
+    { TF_KIND_REPORT, TF_REPORT_SHOWS_WARNINGS | TF_REPORT_NO_NAMES, "summary",
       "totals, how the run ended, and what it depended on", tf_report_summary },
     { TF_KIND_REPORT, 0, "insns", "executions of each instruction", tf_report_insns },
     { TF_KIND_REPORT, 0, "blocks", "executions of each basic block", tf_report_blocks },
     { TF_KIND_REPORT, 0, "labels", "times each label was reached", tf_report_labels },
-    { TF_KIND_REPORT, TF_REPORT_ALL_PROCESSES, "spaces", "instructions of each process",
-      tf_report_spaces },
-    { TF_KIND_REPORT, 0, "threads", "instructions of each thread", tf_report_threads },
+    { TF_KIND_REPORT, TF_REPORT_ALL_PROCESSES | TF_REPORT_NO_NAMES, "spaces",
+      "instructions of each process", tf_report_spaces },
+    { TF_KIND_REPORT, TF_REPORT_NO_NAMES, "threads", "instructions of each thread",
+      tf_report_threads },
     { 0 },
 };
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What is shown when no report is named. It fits 24 lines. */
+#include "filter/profile/naming.h"
 #include "reports.h"
 
 #define DEFAULT_TOP 5
@@ -11,6 +12,16 @@ static void suggest_range(const struct tr_totals *totals, FILE *file)
     if (percent >= MUCH_UNLOGGED_PERCENT)
         fprintf(file, "\n%.1f%% ran unlogged; to see where, record with trrecord --range all\n",
                 percent);
+}
+
+static void suggest_names(const tf_profile *profile)
+{
+    g_autofree uint64_t *nameless = tf_nameless_costs_new(profile);
+    for (uint32_t insn = 0; insn < profile->tables->insns->len; insn++)
+        if (tf_insn_symbol(profile->names, insn) == TR_NONE)
+            tf_nameless_costs_add(profile, nameless, tr_insn_at(profile->tables, insn)->module,
+                                  profile->counts->insns[insn]);
+    tf_nameless_costs_advise(profile, nameless, tf_total(&profile->counts->totals));
 }
 
 bool tf_report_overview(const tf_profile *profile, const struct tf_output *output, GError **error)
@@ -27,5 +38,6 @@ bool tf_report_overview(const tf_profile *profile, const struct tf_output *outpu
     if (!tf_report_insns(profile, &part, error))
         return false;
     suggest_range(&profile->counts->totals, output->file);
+    suggest_names(profile);
     return true;
 }

@@ -11,6 +11,7 @@ static const struct tf_column columns[] = {
     TF_TOTALS_COLUMNS,
     { "program", TF_COLUMN_TEXT },
     { "path", TF_COLUMN_DETAIL },
+    { "command", TF_COLUMN_TEXT },
     { 0 },
 };
 
@@ -25,6 +26,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, uint32_t 
     tf_table_add_totals(table, &profile->counts->processes[number]);
     tf_table_add(table, tf_cell_text(tf_base_name(tf_process_program(info))));
     tf_table_add(table, tf_cell_text(tf_process_program(info)));
+    tf_table_add(table, tf_cell_text(info->command));
 }
 
 bool tf_report_spaces(const tf_profile *profile, const struct tf_output *output,

@@ -15,8 +15,7 @@ static void print_list(FILE *file, const char *name, const json_t *words, bool q
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(words); i++) {
         g_autofree char *word = tf_cell_printable(json_array_get(words, i));
-        bool plain = !quotes || (*word && !strpbrk(word, " '\"\\$`&|;<>()*?[]{}#~!"));
-        g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
+        g_autofree char *quoted = quotes ? tr_shell_word(word) : g_strdup(word);
         g_string_append_printf(line, "%s%s", i ? " " : "", quoted);
     }
     if (line->len)

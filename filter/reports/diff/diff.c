@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "filter/profile/naming.h"
 #include "filter/reports/counts/summary.h"
 #include "parts.h"
 
@@ -14,6 +15,15 @@ static json_t *find_warnings(const json_t *old, const json_t *new, bool force, G
     }
     tf_diff_warnings(old, new, texts);
     return tf_cell_list(texts);
+}
+
+static void warn_of_uneven_names(json_t *warnings, const tf_profile *old, const tf_profile *new)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    tf_list_uneven_names(old, new, "old", texts);
+    tf_list_uneven_names(new, old, "new", texts);
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(warnings, tf_cell_text(texts->pdata[i]));
 }
 
 /* In whole numbers, so that a change of exactly the limit passes on every machine. */
@@ -64,6 +74,8 @@ static bool fill(struct tf_diff *diff, const tf_profile *profile, GError **error
     g_autoptr(json_t) warnings = new ? find_warnings(old, new, settings->force, error) : NULL;
     if (!warnings)
         return false;
+    if (diff->old)
+        warn_of_uneven_names(warnings, diff->old, profile);
     json_t *functions = diff->old ? tf_diff_functions(diff->old, profile, error) : json_null();
     if (!functions)
         return false;

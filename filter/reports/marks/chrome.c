@@ -112,12 +112,17 @@ static void put_title(struct timeline *timeline, const char *kind, const char *t
 static void put_titles(struct timeline *timeline)
 {
     const tf_profile *profile = timeline->profile;
+    g_autofree const char **names = tf_thread_names_new(profile->tables);
     for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
         if (!tf_selection_has_thread(&profile->selection, profile->tables, thread))
             continue;
         uint32_t process = tr_thread_at(profile->tables, thread)->process;
-        const char *program = tf_base_name(tf_process_program(&profile->processes[process]));
-        g_autofree char *title = g_strdup_printf("thread %" PRIu32, thread + 1);
+        const struct tf_process_info *info = &profile->processes[process];
+        const char *program =
+            info->command ? info->command : tf_base_name(tf_process_program(info));
+        g_autofree char *title =
+            names[thread] ? g_strdup_printf("thread %" PRIu32 " (%s)", thread + 1, names[thread])
+                          : g_strdup_printf("thread %" PRIu32, thread + 1);
         put_title(timeline, "process_name", program ? program : "program", thread, thread);
         put_title(timeline, "thread_name", title, thread, thread);
     }

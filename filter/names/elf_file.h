@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One ELF file on disk: what identifies it, and its code and symbols. */
-#ifndef FILTER_SOURCE_ELF_FILE_H
-#define FILTER_SOURCE_ELF_FILE_H
+#ifndef FILTER_NAMES_ELF_FILE_H
+#define FILTER_NAMES_ELF_FILE_H
 
 #include <gelf.h>
 #include <sys/stat.h>
@@ -16,11 +16,14 @@ typedef struct tf_elf_file {
     char *build_id; /* hexadecimal, or "" */
     int64_t modified_ns;
     uint8_t bits;
+    bool is_fetched;  /* from debuginfod */
     GArray *segments; /* GElf_Phdr: the loaded ones; none in a file of debug information alone */
 } tf_elf_file;
 
 /* NULL on failure. */
 tf_elf_file *tf_elf_file_open(const char *path, GError **error);
+/* The compressed symbol table in its .gnu_debugdata, as a file of its own. NULL without one. */
+tf_elf_file *tf_elf_file_mini_debug_info(const tf_elf_file *file);
 void tf_elf_file_free(tf_elf_file *file);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_elf_file, tf_elf_file_free)

@@ -3,10 +3,14 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <lzma.h>
 #include <nettle/sha2.h>
 #include <string.h>
 
 #include "common/memory.h"
+#include "elf/layout.h"
+
+#define MAX_MINI_DEBUG_INFO_NBYTES (1U << 30)
 
 static char *to_hex(const uint8_t *bytes, ssize_t nbytes)
 {
@@ -74,12 +78,46 @@ static bool map(tf_elf_file *file, GError **error)
     return mapped != NULL;
 }
 
-tf_elf_file *tf_elf_file_open(const char *path, GError **error)
+static tf_elf_file *start_file(const char *path)
 {
-    g_autoptr(tf_elf_file) file = g_new0(tf_elf_file, 1);
+    tf_elf_file *file = g_new0(tf_elf_file, 1);
     file->path = g_strdup(path);
     file->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
+    return file;
+}
+
+tf_elf_file *tf_elf_file_open(const char *path, GError **error)
+{
+    g_autoptr(tf_elf_file) file = start_file(path);
     return map(file, error) && read_headers(file, error) ? g_steal_pointer(&file) : NULL;
+}
+
+/* NULL on failure. */
+static GBytes *decompress_xz(const Elf_Data *packed)
+{
+    enum { STEP_NBYTES = 1 << 16 };
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    lzma_stream stream = { .next_in = packed->d_buf, .avail_in = packed->d_size };
+    lzma_ret result = lzma_stream_decoder(&stream, MAX_MINI_DEBUG_INFO_NBYTES, 0);
+    while (result == LZMA_OK && stream.total_out < MAX_MINI_DEBUG_INFO_NBYTES) {
+        g_byte_array_set_size(bytes, stream.total_out + STEP_NBYTES);
+        stream.next_out = bytes->data + stream.total_out;
+        stream.avail_out = STEP_NBYTES;
+        result = lzma_code(&stream, LZMA_FINISH);
+    }
+    g_byte_array_set_size(bytes, stream.total_out);
+    lzma_end(&stream);
+    return result == LZMA_STREAM_END ? g_byte_array_free_to_bytes(g_steal_pointer(&bytes)) : NULL;
+}
+
+tf_elf_file *tf_elf_file_mini_debug_info(const tf_elf_file *file)
+{
+    GElf_Shdr header;
+    const Elf_Data *packed =
+        elf_getdata(tr_elf_section_named(file->elf, ".gnu_debugdata", &header), NULL);
+    g_autoptr(tf_elf_file) mini = start_file(file->path);
+    mini->contents = packed && packed->d_buf ? decompress_xz(packed) : NULL;
+    return mini->contents && read_headers(mini, NULL) ? g_steal_pointer(&mini) : NULL;
 }
 
 void tf_elf_file_free(tf_elf_file *file)
@@ -127,20 +165,12 @@ bool tf_elf_file_holds(const tf_elf_file *file, const struct tr_insn *insn, uint
     return bytes && nbytes >= insn->nbytes && memcmp(bytes, insn->bytes, insn->nbytes) == 0;
 }
 
-static Elf_Scn *find_section(Elf *elf, uint32_t type, GElf_Shdr *header)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) && header->sh_type == type)
-            return section;
-    return NULL;
-}
-
 GArray *tf_elf_file_functions(const tf_elf_file *file)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol));
     GElf_Shdr header;
-    Elf_Scn *table = find_section(file->elf, SHT_SYMTAB, &header);
-    if (!table && !(table = find_section(file->elf, SHT_DYNSYM, &header)))
+    Elf_Scn *table = tr_elf_section_of_type(file->elf, SHT_SYMTAB, &header);
+    if (!table && !(table = tr_elf_section_of_type(file->elf, SHT_DYNSYM, &header)))
         return functions;
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym raw;
