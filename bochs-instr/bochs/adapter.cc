@@ -26,7 +26,9 @@ tb_cpu_state tb_emulator_cpu()
     state.bx = RBX;
     state.cx = RCX;
     state.dx = RDX;
+    state.si = RSI;
     state.di = RDI;
+    state.r10 = R10;
     state.sp = RSP;
     state.cr3 = cpu->cr3 & BX_CONST64(0x000ffffffffff000);
     state.tls_base = BX_CPU_C::get_segment_base(is_64 ? BX_SEG_REG_FS : BX_SEG_REG_GS);

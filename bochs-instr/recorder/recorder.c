@@ -141,6 +141,12 @@ void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t
         start_generation(r, process);
 }
 
+void tb_recorder_move(struct tb_recorder *r, struct tb_process *process, const struct tb_move *move)
+{
+    if (tb_address_space_move(process->space, move))
+        start_generation(r, process);
+}
+
 void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, uint64_t cr3)
 {
     tb_step_buffer_send(&r->out);
@@ -152,6 +158,16 @@ void tb_recorder_metadata(struct tb_recorder *r, const char *key, const char *va
 {
     tb_step_buffer_send(&r->out);
     tr_writer_metadata(r->out.writer, key, value);
+}
+
+uint32_t tb_task_number(const struct tb_task *task)
+{
+    return task->number;
+}
+
+uint32_t tb_task_process_number(const struct tb_task *task)
+{
+    return task->process->number;
 }
 
 uint64_t tb_recorder_progress(const struct tb_recorder *r)
