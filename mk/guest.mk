@@ -14,7 +14,7 @@ GUEST_PARTS = $(addprefix $(GUEST_DIR)/,kernel initrd bios vgabios boot.img)
 GUEST_CC = $(CC) -I. -D_GNU_SOURCE $(TR_CFLAGS) -O2
 
 build/bin/trrecord build/san/bin/trrecord: %/bin/trrecord: \
-    $(call objects,%,$(RECORD_SOURCES) $(COMMON_SOURCES))
+    $(call objects,%,$(RECORD_SOURCES) $(TRACE_SOURCES) $(COMMON_SOURCES))
 	$(call link,$(call package_libs,glib-2.0 libarchive libelf nettle zlib))
 
 # trrecord looks for the guest from where it lies.

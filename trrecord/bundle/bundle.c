@@ -87,7 +87,7 @@ static char *add_manifest(struct bundle *bundle, int status)
     const struct rec_run *run = bundle->run;
     struct rec_manifest *manifest = &bundle->manifest;
     manifest->status = status;
-    manifest->trace_sha256 = g_strdup(run->trace_sha256);
+    manifest->fingerprint = run->fingerprint;
     manifest->release = g_strdup(TR_VERSION);
     manifest->emulator = g_strdup(run->parts.bochs_id);
     manifest->hardware = rec_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);

@@ -7,13 +7,14 @@
 
 #define REC_MANIFEST_NAME "manifest"
 #define REC_MANIFEST_MAGIC "trfilter-bundle"
-#define REC_MANIFEST_VERSION 1
+#define REC_MANIFEST_VERSION 2
 #define REC_MANIFEST_MAX_NBYTES (64 << 20)
 
 /* What a manifest says beyond the struct rec_run. */
 struct rec_manifest {
     char *release, *emulator, *hardware; /* what made it: a version and two hashes */
-    char *trace_sha256;
+    int64_t version;
+    struct rec_fingerprint fingerprint; /* format 1 has only the SHA-256 */
     int64_t status;
     int64_t input_file; /* standard input's number in the journal */
     GHashTable *hashes; /* of each member, by name */

@@ -23,7 +23,6 @@ void rec_manifest_clear(struct rec_manifest *manifest)
     g_free(manifest->release);
     g_free(manifest->emulator);
     g_free(manifest->hardware);
-    g_free(manifest->trace_sha256);
     g_hash_table_unref(manifest->hashes);
     g_ptr_array_unref(manifest->members);
     g_ptr_array_unref(manifest->strings);
@@ -63,6 +62,25 @@ static bool add_path(const struct line *line)
 {
     g_ptr_array_add(line->field, g_strdup(line->words[0]));
     return is_path(line->words[0]);
+}
+
+static bool read_hash(const struct line *line)
+{
+    struct rec_fingerprint *print = &line->manifest->fingerprint;
+    return g_strlcpy(print->sha256, line->words[0], sizeof print->sha256) < sizeof print->sha256;
+}
+
+static bool read_unsigned(const char *word, unsigned base, uint64_t *number)
+{
+    return g_ascii_string_to_unsigned(word, base, 0, UINT64_MAX, number, NULL);
+}
+
+static bool read_execution(const struct line *line)
+{
+    struct rec_fingerprint *print = &line->manifest->fingerprint;
+    return read_unsigned(line->words[0], 16, &print->execution) &&
+           read_unsigned(line->words[1], 10, &print->ninstructions) &&
+           read_unsigned(line->words[2], 10, &print->rep_iterations);
 }
 
 static bool read_status(const struct line *line)
@@ -175,21 +193,20 @@ static char *take_line(char **rest)
     return line;
 }
 
-static char *version_problem(const char *line)
+static char *read_version(const char *line, int64_t *version)
 {
-    int64_t version;
     if (!g_str_has_prefix(line, REC_MANIFEST_MAGIC " ") ||
-        !rec_words_number(line + sizeof REC_MANIFEST_MAGIC, 10, 1, INT_MAX, &version))
+        !rec_words_number(line + sizeof REC_MANIFEST_MAGIC, 10, 1, INT_MAX, version))
         return g_strdup("not a bundle: its manifest is of another kind");
-    if (version > REC_MANIFEST_VERSION)
+    if (*version > REC_MANIFEST_VERSION)
         return g_strdup_printf("a bundle of format %d needs a later trrecord than " TR_VERSION,
-                               (int)version);
+                               (int)*version);
     return NULL;
 }
 
 static char *read_lines(struct key *keys, struct line line, char *text)
 {
-    char *problem = version_problem(take_line(&text));
+    char *problem = NULL;
     unsigned number = 2;
     for (const char *next; !problem && (next = take_line(&text)); number++)
         if (*next && !read_line(keys, line, next))
@@ -202,9 +219,13 @@ static char *read_lines(struct key *keys, struct line line, char *text)
 
 char *rec_manifest_read(char *text, struct rec_manifest *manifest, struct rec_run *run)
 {
+    char *problem = read_version(take_line(&text), &manifest->version);
+    if (problem)
+        return problem;
     struct key keys[] = {
         { "host", ANY, 4, ANY_NUMBER, read_answer, NULL },
-        { "trace", ONCE, 1, 1, read_text, &manifest->trace_sha256 },
+        { "trace", ONCE, 1, 1, read_hash, NULL },
+        { "execution", manifest->version > 1 ? ONCE : NO_MORE, 3, 3, read_execution, NULL },
         { "status", ONCE, 1, 1, read_status, NULL },
         { "release", ONCE, 1, 1, read_text, &manifest->release },
         { "emulator", ONCE, 1, 1, read_text, &manifest->emulator },

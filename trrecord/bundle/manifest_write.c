@@ -98,7 +98,10 @@ GString *rec_manifest_write(const struct rec_manifest *manifest, const struct re
                             const GArray *members)
 {
     GString *text = g_string_new(REC_MANIFEST_MAGIC " " G_STRINGIFY(REC_MANIFEST_VERSION) "\n");
-    put(text, "trace", manifest->trace_sha256);
+    const struct rec_fingerprint *print = &manifest->fingerprint;
+    put(text, "trace", print->sha256);
+    g_string_append_printf(text, "execution %016" PRIx64 " %" PRIu64 " %" PRIu64 "\n",
+                           print->execution, print->ninstructions, print->rep_iterations);
     g_string_append_printf(text, "status %" PRId64 "\n", manifest->status);
     put(text, "release", manifest->release);
     put(text, "emulator", manifest->emulator);

@@ -12,6 +12,7 @@
 #include "trrecord/host/status.h"
 #include "trrecord/host/tar.h"
 #include "trrecord/run/result.h"
+#include "verdict.h"
 
 struct replay {
     struct rec_run *run;
@@ -122,40 +123,6 @@ static char *replace_input(struct replay *replay)
     return error ? unpacking_problem(error) : NULL;
 }
 
-static void say_if_other(const char *what, const char *then, const char *now)
-{
-    if (strcmp(then, now) != 0)
-        tr_say("  %s differs: it was %.16s and is %.16s", what, then, now);
-}
-
-static void explain_difference(const struct replay *replay, int status)
-{
-    const struct rec_manifest *manifest = &replay->manifest;
-    const struct rec_run *run = replay->run;
-    g_autofree char *hardware =
-        rec_machine_hardware_hash(run->options->cpu, run->options->memory_nbytes);
-    say_if_other("the trace's hash", manifest->trace_sha256, run->trace_sha256);
-    say_if_other("trrecord's release", manifest->release, TR_VERSION);
-    say_if_other("the emulator's build", manifest->emulator, run->parts.bochs_id);
-    say_if_other("the emulated hardware", manifest->hardware, hardware);
-    if (replay->journal.answers.first_unanswered)
-        tr_say("  the bundle has no answer to: %s", replay->journal.answers.first_unanswered);
-    if (status != manifest->status)
-        tr_say("  the exit status differs: it was %d and is %d", (int)manifest->status, status);
-}
-
-static int compare(const struct replay *replay, int status)
-{
-    const struct rec_run *run = replay->run;
-    if (strcmp(run->trace_sha256, replay->manifest.trace_sha256) == 0) {
-        tr_say("the trace is identical to the bundle's (SHA-256 %s)", run->trace_sha256);
-        return 0;
-    }
-    tr_say("the trace differs from the bundle's:");
-    explain_difference(replay, status);
-    return REC_STATUS_DIFFERS;
-}
-
 /* Takes the problem. */
 static int fail(const struct replay *replay, char *problem)
 {
@@ -178,7 +145,9 @@ static int run_again(struct replay *replay)
     int status = rec_run_execute(run);
     if (replay->journal.error && !rec_interrupted())
         return fail(replay, unpacking_problem(replay->journal.error));
-    return run->is_repeatable && !replay->journal.error ? compare(replay, status) : status;
+    if (!run->is_repeatable || replay->journal.error)
+        return status;
+    return rec_verdict(&replay->manifest, run, status, replay->altered->len > 0);
 }
 
 static int load_and_run(struct replay *replay)

@@ -12,7 +12,6 @@
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/progress.h"
 #include "trrecord/host/status.h"
-#include "trrecord/host/trace_hash.h"
 #include "trrecord/machine/cache.h"
 
 static GPtrArray *new_paths(void)
@@ -134,7 +133,7 @@ static bool keep_trace(struct rec_run *run, const struct rec_finish *finish, int
 {
     if (!rec_finish_has_trace(finish))
         return true;
-    if (run->journal && !rec_trace_hash(fd, &run->trace, run->trace_sha256))
+    if (run->journal && !rec_fingerprint_take(fd, &run->trace, &run->fingerprint))
         return false;
     run->is_repeatable = run->journal && finish->stop != TR_STOP_INTERRUPTED;
     return rec_output_keep(&run->trace);

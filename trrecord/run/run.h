@@ -5,6 +5,7 @@
 
 #include "session.h"
 #include "trrecord/fs/journal.h"
+#include "trrecord/host/fingerprint.h"
 
 /* The host's paths that shape what the guest sees. The arrays own their strings and end in NULL. */
 struct rec_paths {
@@ -23,9 +24,9 @@ struct rec_run {
     char *clock_metadata;        /* "key=value": what a rehearsal found, or NULL */
 
     /* With a journal, what came of it. */
-    bool is_repeatable;    /* it left a trace, and nothing on the host cut it short */
-    char trace_sha256[65]; /* of the inflated bytes */
-    GPtrArray *sought;     /* the hidden files that the guest asked for, or NULL */
+    bool is_repeatable; /* it left a trace, and nothing on the host cut it short */
+    struct rec_fingerprint fingerprint;
+    GPtrArray *sought; /* the hidden files that the guest asked for, or NULL */
 };
 
 void rec_run_init(struct rec_run *run, struct rec_options *options);

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "trace_hash.h"
+#include "fingerprint.h"
 
 #include <errno.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "common/text.h"
+#include "libtrace/include/digest.h"
+#include "libtrace/read/reader.h"
 #include "streams.h"
 #include "trrecord/fs/host.h"
 
@@ -46,11 +48,28 @@ static bool hash_inflated(int fd, char sha256[65])
     return gzclose(file) == Z_OK && nbytes == 0;
 }
 
-bool rec_trace_hash(int fd, const struct rec_output *trace, char sha256[65])
+static bool read_execution(int fd, struct rec_fingerprint *print)
+{
+    struct tr_error error;
+    struct tr_trace *trace =
+        lseek(fd, 0, SEEK_SET) == 0 ? tr_trace_skim(fd, TR_REFUSE_DAMAGE, &error) : NULL;
+    if (!trace)
+        return false;
+    struct tr_totals totals = tr_tally_totals(tr_trace_tally(trace));
+    *print = (struct rec_fingerprint){ .ninstructions = totals.logged + totals.unlogged,
+                                       .rep_iterations = totals.rep_iterations };
+    uint64_t digest;
+    for (uint32_t thread = 0; tr_trace_digest(trace, thread, &digest); thread++)
+        print->execution = tr_digest_add_thread(print->execution, digest);
+    tr_trace_free(trace);
+    return true;
+}
+
+bool rec_fingerprint_take(int fd, const struct rec_output *trace, struct rec_fingerprint *print)
 {
     if (fd != trace->fd && !pass_on(fd, trace->fd))
         tr_say("cannot write %s: %s", trace->name, g_strerror(errno));
-    else if (!hash_inflated(fd, sha256))
+    else if (!read_execution(fd, print) || !hash_inflated(fd, print->sha256))
         tr_say("cannot read %s back", trace->name);
     else
         return true;
