@@ -66,8 +66,11 @@ int rec_verdict(const struct rec_manifest *manifest, const struct rec_run *run, 
         tr_say("the trace is identical to the bundle's (SHA-256 %s)", now->sha256);
         return 0;
     }
-    /* The digest knows nothing of data, so it vouches only for a run that had the same. */
-    bool is_same = ran_alike && !has_altered_members && !run->journal->answers.first_unanswered;
+    /* The digest knows nothing of data, so it vouches only where the bytes have cause to differ. */
+    bool is_other_build = strcmp(manifest->emulator, run->parts.bochs_id) != 0 ||
+                          strcmp(manifest->release, TR_VERSION) != 0;
+    bool is_same = ran_alike && is_other_build && !has_altered_members &&
+                   !run->journal->answers.first_unanswered;
     if (is_same)
         tr_say("each thread ran the same instructions as in the bundle (execution %016" PRIx64
                "), but the trace has other bytes:",
