@@ -17,6 +17,7 @@
 #define CHUNK_INSTRUCTIONS (1U << 28)
 #define CHUNK_DEFINITIONS_NBYTES (1U << 24)
 #define CHUNK_OPERANDS_NBYTES (1U << 22)
+#define CHUNK_PROCESSES 32 /* each has rows of its own in the sums, which are held whole */
 #define CHUNK_ITEMS (TR_MAX_CHUNK_STEPS / TR_PATH_MAX_STEPS)
 #define ROW_NBYTES 48       /* no row takes more, apart from strings and a block's instructions */
 #define BLOCK_INSN_NBYTES 4 /* nor does each of those instructions */
@@ -199,7 +200,9 @@ static uint32_t defined(struct tr_writer *w, const GArray *table, const char *ca
         fail(w, cause, remedy);
         return 0;
     }
-    if (definitions_nbytes(&w->tables) - w->written_definitions_nbytes >= CHUNK_DEFINITIONS_NBYTES)
+    if (definitions_nbytes(&w->tables) - w->written_definitions_nbytes >=
+            CHUNK_DEFINITIONS_NBYTES ||
+        w->tables.processes->len - w->nwritten[TR_RECORD_PROCESSES] >= CHUNK_PROCESSES)
         tr_writer_close_chunk(w);
     return table->len - 1;
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# The program of manifest-1. It prints the file "link" and exits with 5, in 4 + 5 + 5 + 3 instructions.
+# The program of each manifest. It prints the file "link" and exits with 5, in 4 + 5 + 5 + 3 instructions.
         .globl _start
 _start: mov $2, %eax            # open
         mov $name, %edi

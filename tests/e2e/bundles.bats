@@ -157,6 +157,10 @@ SCRIPT
     unpacked_bundle
     repack
     trrecord --replay ../run.tar
+    sed -i 's/^trace ..../trace ffff/' ../tree/manifest
+    repack
+    run -1 trrecord --replay ../run.tar
+    [[ $output == *'trace differs'*"trace's hash differs"* && $output != *digest* ]]
     echo other >"../tree/files$PWD/input"
     sed -i 's/^emulator .*/emulator 0123/' ../tree/manifest
     repack
@@ -211,7 +215,11 @@ SCRIPT
         edit "2i $line"
         refused 'of its manifest is wrong'
     done
-    edit '1s/1$/2/'
+    edit '1s/2$/1/'
+    refused 'wrong: execution'
+    edit '/^execution/d'
+    refused 'no line "execution"'
+    edit '1s/2$/3/'
     refused 'needs a later trrecord'
     edit '/^end/d'
     refused 'no line "end"'
@@ -220,22 +228,54 @@ SCRIPT
     [[ $output == *'original: No such file'* ]]
 }
 
-@test "a manifest of format 1 still replays" {
+# stored_bundle FORMAT: puts today's kernel and program.s under the stored manifest.
+stored_bundle() {
     mkdir -p ../tree/{files/study,machine}
-    gcc -nostdlib -static "$ROOT/tests/bundles/program.s" -o ../tree/files/study/program
+    gcc -nostdlib -static -Wl,-Ttext=0x401000 "$ROOT/tests/bundles/program.s" \
+        -o ../tree/files/study/program
     truncate -s 65536 ../tree/files/study/program
     cp "$(dirname "$(command -v trrecord)")"/../lib/trfilter/{kernel,initrd,bios,vgabios,boot.img} \
         ../tree/machine
     echo 'from the bundle' >../tree/files/study/'my data'
     : >../tree/stdin
-    cp "$ROOT/tests/bundles/manifest-1" ../tree/manifest
+    (cd ../tree && sha256sum machine/* files/study/program) |
+        sed -E 's/(\S+)  (.*)/s|^member .* \2$|member \1 \2|/' |
+        sed -f - "$ROOT/tests/bundles/manifest-$1" >../tree/manifest
     repack
-    # The kernel and the linker are today's, so the hashes are not the manifest's.
+}
+
+# shellcheck disable=SC2154
+@test "a bundle of format 1 still replays, but cannot vouch for the run" {
+    stored_bundle 1
     run -1 --separate-stderr trrecord --replay ../run.tar
     expect "$output" 'from the bundle'
-    # shellcheck disable=SC2154
-    [[ $stderr != *'no answer'* && $stderr != *'exit status'* ]]
+    [[ $stderr == *'cannot tell whether the run is the same'*'this run has 17 instructions'* ]]
+    [[ $stderr != *'no answer'* && $stderr != *'exit status'* && $stderr != *altered* ]]
     expect "$(query summary '[.total, .exit_status]')" '[17,5]'
+}
+
+@test "a bundle of format 2 from another build runs the same instructions" {
+    stored_bundle 2
+    run -0 --separate-stderr trrecord --replay ../run.tar
+    expect "$output" 'from the bundle'
+    contains "$stderr" "same instructions as in the bundle (execution $(query summary .execution))"
+}
+
+@test "from another build, each part of the result counts, and so do the files" {
+    stored_bundle 2
+    cp ../tree/manifest original
+    differs() {
+        sed -E "$1" original >../tree/manifest
+        repack
+        run -1 trrecord --replay ../run.tar
+        [[ $output == *'trace differs'* && $output == *"$2"* ]]
+    }
+    differs 's/^execution \S+/execution 1/' 'digest differs: it was 0000000000000001'
+    differs 's/ 17 0$/ 18 0/' 'instructions differs: it was 18 and is 17'
+    differs 's/ 17 0$/ 17 1/' 'REP iterations differs'
+    differs 's/^status 5/status 4/' 'exit status differs'
+    echo 'FROM THE BUNDLE' >../tree/files/study/'my data'
+    differs '' 'my data was altered'
 }
 
 @test "options that do not go together" {

@@ -108,6 +108,17 @@ TEST(many_definitions_close_a_chunk)
     close_opened(&opened);
 }
 
+TEST(many_processes_close_a_chunk)
+{
+    tr_writer_steps(w, (const void *)sample.steps->data, 10);
+    for (uint32_t i = sample.tables.processes->len; i < 32; i++)
+        tr_writer_process(w, &(struct tr_process){ .parent = 0 });
+    struct opened opened = open_written(TR_KEEP_WHAT_PRECEDES_DAMAGE);
+    g_autoptr(GArray) steps = decode_all(opened.trace, &opened.error);
+    assert_int_equal(steps->len, 10);
+    close_opened(&opened);
+}
+
 TEST(an_incomplete_ending_comes_back)
 {
     sample.ending = (struct tr_ending){ .exit_status = -1 };
@@ -211,6 +222,7 @@ int main(void)
         WITH_WRITER(a_missing_digest_is_an_error),
         WITH_WRITER(a_killed_writer_leaves_its_closed_chunks),
         WITH_WRITER(many_definitions_close_a_chunk),
+        WITH_WRITER(many_processes_close_a_chunk),
         WITH_WRITER(an_incomplete_ending_comes_back),
         WITH_WRITER(a_disk_that_fills_is_an_error),
         WITH_WRITER(a_bad_step_is_an_error),
