@@ -327,10 +327,10 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
 bool tb_address_space_starts_function(const struct tb_address_space *space, uint64_t vaddr)
 {
     const struct module *module = module_at(space, vaddr);
-    uint32_t owner = module ? tb_binary_owner(module->file, vaddr - module->bias) : TR_NONE;
+    uint32_t owner = module ? tr_elf_symbols_owner(&module->file->symbols, vaddr - module->bias) : TR_NONE;
     if (owner == TR_NONE)
         return false;
-    const struct tr_symbol *symbol = &g_array_index(module->file->symbols, struct tr_symbol, owner);
+    const struct tr_symbol *symbol = tr_elf_symbol_at(&module->file->symbols, owner);
     return symbol->kind == TR_SYMBOL_FUNCTION && symbol->address == vaddr - module->bias;
 }
 
