@@ -95,7 +95,7 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
     }
     if (chosen->only_regions)
         tb_recorder_metadata(recorder, "only_regions", "1");
-    tb_ring_start(tb_recorder_consume, NULL, recorder);
+    tb_ring_start(tb_recorder_consume, recorder);
     return recorder;
 }
 

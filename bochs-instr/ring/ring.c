@@ -54,7 +54,7 @@ static void *consume_buffers(void *unused)
     return unused;
 }
 
-void tb_ring_start(tb_ring_consumer *consume, tb_ring_helper *help G_GNUC_UNUSED, void *context)
+void tb_ring_start(tb_ring_consumer *consume, void *context)
 {
     ring.consume = consume;
     ring.context = context;

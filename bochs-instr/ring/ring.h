@@ -74,10 +74,8 @@ struct tb_ring_cursor {
 extern struct tb_ring_cursor tb_ring;
 
 typedef void tb_ring_consumer(void *context, const struct tb_event *events, size_t nevents);
-/* Run by the emulator's thread when it would otherwise wait. False when there is nothing to do. */
-typedef bool tb_ring_helper(void *context);
 
-void tb_ring_start(tb_ring_consumer *consume, tb_ring_helper *help, void *context);
+void tb_ring_start(tb_ring_consumer *consume, void *context);
 /* Hands the stored events to the recorder's thread. */
 void tb_ring_flush(void);
 /* Returns once all events are consumed. Until the next flush the caller may use the context. */
