@@ -104,6 +104,8 @@ bool tb_emulator_restore(const char *dir)
     if (!SIM->restore_hardware())
         return false;
     bx_sr_after_restore_state();
+    /* The state was saved in the middle of a superblock, with the clock ahead of the count. */
+    BX_CPU_C::sync_icount();
     stop_polling_devices();
     return true;
 }

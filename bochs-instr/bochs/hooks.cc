@@ -63,6 +63,7 @@ void tb_hook_start()
     if (const char *problem = tb_module_start())
         refuse("trfilter", problem);
     tb_hooks.accesses = tb_module_wants_accesses();
+    tb_hooks.stressed = tb_module_stress_seed() != 0;
     in_user_mode = USER_PL;
 }
 

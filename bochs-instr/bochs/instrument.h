@@ -16,6 +16,11 @@ struct tb_hook_state {
     uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
     uintptr_t running; /* the first instruction of the recorded superblock that runs, or 0 */
     bool accesses;     /* data addresses are recorded; set before the guest runs */
+
+    /* Only stress.cc changes these, and the guest cannot tell. */
+    bool stressed;
+    uint32_t chain_max_ticks = TB_CHAIN_MAX_TICKS;
+    uint32_t bulk_max_iterations = UINT32_MAX;
 };
 extern tb_hook_state tb_hooks;
 
@@ -28,6 +33,7 @@ void tb_hook_reset();
 void tb_hook_halt();
 void tb_hook_cr3_written();
 void tb_hook_port_written(uint16_t port, uint32_t value);
+void tb_hook_stress();
 void tb_hook_decode_start();
 void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes);
 void tb_hook_decode_end(bxInstruction_c *first);
@@ -93,6 +99,9 @@ tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned r
 #define BX_INSTR_DECODE_START() tb_hook_decode_start()
 #define BX_INSTR_DECODE_END(first) tb_hook_decode_end(first)
 #define BX_INSTR_CHAIN_START() (tb_ring.next > tb_ring.full ? tb_ring_flush() : void())
+#define BX_INSTR_CHAIN_LIMIT() tb_hooks.chain_max_ticks
+#define BX_INSTR_CHAIN_END() (unlikely(tb_hooks.stressed) ? tb_hook_stress() : void())
+#define BX_INSTR_BULK_LIMIT() tb_hooks.bulk_max_iterations
 #define BX_INSTR_TRACE_ENTER(first) (tb_hooks.running = uintptr_t(first) & tb_hooks.wanted)
 #define BX_INSTR_TRACE_EXIT(i) TB_PUT_EXIT(i, TB_EVENT_EXIT, TB_SP)
 #define BX_INSTR_WATCHES_ACCESSES() tb_hooks.accesses

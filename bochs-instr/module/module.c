@@ -70,6 +70,11 @@ bool tb_module_wants_accesses(void)
     return recorder && settings.mem;
 }
 
+uint64_t tb_module_stress_seed(void)
+{
+    return settings.stress_seed;
+}
+
 void tb_module_end(bool powered_off)
 {
     if (kind->end)

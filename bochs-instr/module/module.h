@@ -11,6 +11,8 @@ const char *tb_module_start(void);
 
 /* After the start: whether to set the hooks for data accesses. */
 bool tb_module_wants_accesses(void);
+/* After the start: the seed of the stress mode, or 0. */
+uint64_t tb_module_stress_seed(void);
 
 /* The simulation has ended: by itself, by a failure, or as tb_emulator_request_stop() asked. */
 void tb_module_end(bool powered_off);

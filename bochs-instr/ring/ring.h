@@ -65,8 +65,13 @@ struct __attribute__((packed)) tb_event {
     uint64_t value;
 };
 
-/* This many events always fit past `full`, so chained superblocks can store theirs unchecked. */
-#define TB_RING_SLACK 8192
+/*
+ * A chain of superblocks starts with `next` no further than `full`, and ends at its first exit
+ * after this many ticks. Only exits are stored unchecked, and each takes a tick, so they fit in the
+ * slack.
+ */
+#define TB_CHAIN_MAX_TICKS 2000
+#define TB_RING_SLACK (2 * TB_CHAIN_MAX_TICKS)
 
 struct tb_ring_cursor {
     struct tb_event *next, *full;

@@ -96,6 +96,7 @@ static const struct {
     { "only_regions", set_flag, FIELD(only_regions) },
     { "mem", set_flag, FIELD(mem) },
     { "seed", set_count, FIELD(seed) },
+    { "stress", set_count, FIELD(stress_seed) },
     { "channel", set_fd, FIELD(socket_fd) },
     { "trace_fd", set_fd, FIELD(trace_fd) },
     { "snapshot", set_text, FIELD(snapshot_dir) },

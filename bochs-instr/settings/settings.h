@@ -20,6 +20,7 @@ struct tb_settings {
     GArray *windows;           /* window, repeatable: FIRST,COUNT, as a struct tb_window */
     bool only_regions;         /* only_regions: 0 or 1 */
     bool mem;                  /* mem: 0 or 1 */
+    uint64_t stress_seed;      /* stress: unless 0, seeds changes to what must not show */
 
     /* For a user's own guest. */
     char *trace_path;              /* trace */

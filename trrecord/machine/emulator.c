@@ -21,6 +21,13 @@ void rec_list_add(GString *list, const char *format, ...)
     g_string_append_c(list, '\0');
 }
 
+void rec_list_add_stress(GString *settings)
+{
+    const char *seed = g_getenv("TRFILTER_STRESS");
+    if (seed && *seed)
+        rec_list_add(settings, "stress=%s", seed);
+}
+
 static bool receive(int socket, char *buffer, struct rec_request *request)
 {
     struct tr_message header;

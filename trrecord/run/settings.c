@@ -48,6 +48,7 @@ GString *rec_settings_for_run(const struct rec_options *options, const struct re
         rec_list_add(list, "trace_fd=%d", REC_FD_TRACE);
     rec_list_add(list, "children=%d", options->children);
     rec_list_add(list, "seed=%" PRIu64, options->seed);
+    rec_list_add_stress(list);
     add_scope(list, options);
     add_metadata(list, options, job, parts);
     return list;
