@@ -17,26 +17,12 @@ setup_file() {
 
 KINDS=(text all all32 static)
 
-# The stacks that end in burn(), with only the program's own functions, as "STACK COST" lines.
-burns() {
-    grep -ohP '^(KEEP [^(]*?|int |    KEEP )\K~?\w+(?=\()' "$STACKS"/{kinds.c,exceptions.cc} >own
-    trfilter trace.gz --cr3 all --export folded | sed 's/([a-z]*)//g; s/guard:://' | awk '
-        NR == FNR { own[$1]; next }
-        /;burn [0-9]+$/ {
-            stack = ""
-            for (i = 1; i <= split($1, names, ";"); i++)
-                if (names[i] in own) stack = stack (stack ? ";" : "") names[i]
-            cost[stack] += $2
-        }
-        END { for (stack in cost) print stack, cost[stack] }' own - | LC_ALL=C sort
-}
-
 # burned PATTERN EXPECTED: in every recording of kinds.c.
 burned() {
     local kind
     for kind in "${KINDS[@]}"; do
         use "$kind"
-        expect "$kind: $(burns | grep -E "$1" | xargs)" "$kind: $2"
+        expect "$kind: $(burns kinds.c exceptions.cc | grep -E "$1" | xargs)" "$kind: $2"
     done
 }
 
@@ -62,6 +48,14 @@ falls 1 3 1'
         total=$(query summary .total --cr3 all)
         expect "$(query functions 'map(.self) | add' --cr3 all)" "$total"
         expect "$(query functions "all(.self <= .inclusive and .inclusive <= $total)" --cr3 all)" true
+    done
+}
+
+@test "none of these programs switches stacks" {
+    local kind
+    for kind in "${KINDS[@]}" stripped throw_text throw_all; do
+        use "$kind"
+        expect_empty "$(show switches)"
     done
 }
 
@@ -112,7 +106,7 @@ falls 1 3 1'
     local kind
     for kind in throw_text throw_all; do
         use "$kind"
-        expect "$(burns | xargs)" 'main;caught 5000 main;middle;thrower 5000 main;middle;~guard 5000'
+        expect "$(burns kinds.c exceptions.cc | xargs)" 'main;caught 5000 main;middle;thrower 5000 main;middle;~guard 5000'
         expect "$(cost 'middle(int)' .calls)" 5
         expect "$(query functions 'map(select(.function | test("cold"))) | length')" 0
     done
@@ -134,6 +128,8 @@ int main(void) { forker(); }
 END
     for bits in 64 32; do
         gcc "-m$bits" -O1 -static forker.c -o forker
+        trrecord --children ./forker
+        expect_empty "$(show switches)"
         trrecord ./forker
         expect "$(query functions 'map(select(.function == "forker") | .calls)')" '[1]'
         expect "$(query calls 'map(select(.caller // "" | test("vfork$"))) | length')" 0

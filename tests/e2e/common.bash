@@ -14,6 +14,11 @@ query() {
     trfilter trace.gz --report "$1" --format json "${@:3}" | jq -rc "$2 | values" | grep ''
 }
 
+# show WHAT: as showtrace, from trace.gz
+show() {
+    "$ROOT/build/san/tools/showtrace" "$1" <trace.gz
+}
+
 # case_header NAME KEY: a value from the comment that opens tests/cases/NAME.S
 case_header() {
     grep -oP "^# $2: *\K.+" "$ROOT/tests/cases/$1.S"

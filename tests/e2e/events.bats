@@ -29,4 +29,5 @@ load marks/helpers
         -o libevents.so
     trrecord java -Xint -XX:+UseSerialGC -Xmx16m -Djava.library.path=. Events one 'and two'
     expect "$(rows events .name,.value)" 'event argument one; java 3; event argument and two; java 7'
+    expect_empty "$(show switches)"
 }

@@ -63,6 +63,7 @@ same_as_native() {
     echo 'let s = 0; for (let n = 0; n < 100000; n++) s += n; console.log(s);' >script.js
     expect "$(trrecord --range all node script.js)" 4999950000
     expect "$(query summary '[.complete, .unlogged]' --verify)" '[true,0]'
+    expect_empty "$(show switches)"
 }
 
 @test "a 32-bit program keeps its stack when it sleeps beside a busy child" {

@@ -23,6 +23,20 @@ cost() {
     query functions ".[] | select(.function == \"$1\") | $2" "${@:3}"
 }
 
+# burns SOURCE...: the stacks that call burn(), with only their functions, as "STACK COST" lines.
+burns() {
+    (cd "$STACKS" && grep -ohP '^(KEEP [^(]*?|int |    KEEP )\K~?\w+(?=\()' "$@") >own
+    trfilter trace.gz --cr3 all --export folded | sed 's/([a-z]*)//g; s/guard:://' | awk '
+        NR == FNR { own[$1]; next }
+        /;burn [0-9]+$/ {
+            stack = ""
+            for (i = 1; i <= split($0, names, ";"); i++)
+                if (names[i] in own) stack = stack (stack ? ";" : "") names[i]
+            cost[stack] += $NF
+        }
+        END { for (stack in cost) print stack, cost[stack] }' own - | LC_ALL=C sort
+}
+
 record_tails() {
     record tails '' gcc -g -nostdlib -static "$STACKS/tails.S"
 }

@@ -2,11 +2,6 @@
 
 SOURCES=$ROOT/tests/e2e/recording
 
-# show marks|accesses|insns|facts: from trace.gz
-show() {
-    "$ROOT/build/san/tools/showtrace" "$1" <trace.gz
-}
-
 # compile NAME [OPTION...]
 compile() {
     gcc -O2 -I"$ROOT/guest/include" "${@:2}" "$SOURCES/$1.c" -o "$1"

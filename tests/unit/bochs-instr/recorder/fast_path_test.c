@@ -14,16 +14,24 @@
 #define NSUPERBLOCKS 40
 #define SUPERBLOCK_LENGTH 8
 #define NEXITS 30000
+#define NSTACKS 6
+
+struct context {
+    uint64_t sp;
+    uint32_t next;       /* superblock */
+    uint8_t returns[64]; /* superblocks, by the low bits of where their addresses lie */
+};
 
 struct stream {
     GRand *rand;
     GArray *events;
     bool has_accesses;
-    uint64_t sp;
+    struct context now, others[NSTACKS];
+    uint64_t interrupted_sp;
 };
 
 static const uint8_t last_kinds[] = { TR_INSN_CALL_INDIRECT, TR_INSN_RETURN, TR_INSN_BRANCH,
-                                      TR_INSN_JUMP };
+                                      TR_INSN_JUMP_INDIRECT, TR_INSN_JUMP };
 
 static uint32_t below(struct stream *s, uint32_t limit)
 {
@@ -35,15 +43,20 @@ static void put(struct stream *s, unsigned kind, uint32_t detail, uint64_t value
     g_array_append_vals(s->events, &(struct tb_event){ TB_EVENT_HEAD(kind, detail), value }, 1);
 }
 
+static uint64_t vaddr_of(uint32_t superblock)
+{
+    return 0x1000 + SUPERBLOCK_LENGTH * superblock;
+}
+
 static void put_superblock(struct stream *s, uint32_t number)
 {
-    struct tb_superblock superblock = { .vaddr = 0x1000 + 16 * number,
+    struct tb_superblock superblock = { .vaddr = vaddr_of(number),
                                         .bits = 64,
                                         .length = SUPERBLOCK_LENGTH };
     for (uint32_t i = 0; i < SUPERBLOCK_LENGTH; i++)
         superblock.insns[i] =
             (struct tb_superblock_insn){ .slot = number * SUPERBLOCK_LENGTH + i, .nbytes = 1 };
-    superblock.insns[SUPERBLOCK_LENGTH - 1].kind = last_kinds[number % 4];
+    superblock.insns[SUPERBLOCK_LENGTH - 1].kind = last_kinds[number % 5];
     put(s, TB_EVENT_SUPERBLOCK, 0, (uintptr_t)g_memdup2(&superblock, sizeof superblock));
 }
 
@@ -55,30 +68,75 @@ static void put_accesses(struct stream *s, uint32_t length)
             0x8000 + 4 * below(s, 4));
 }
 
-/* Calls and returns move the stack pointer by a word, and now and then it leaps as in longjmp. */
+/* Loads the stack pointer: to go back to another stack, to go a little way, or to go far. */
+static void put_load(struct stream *s)
+{
+    unsigned number = below(s, NSTACKS);
+    put(s, TB_EVENT_STACK, 0, s->now.sp);
+    put(s, TB_EVENT_STACK_LOAD, 0, below(s, 2) ? 8 * number : 0);
+    struct context left = s->now;
+    s->now = s->others[number];
+    s->others[number] = left;
+    s->now.sp += below(s, 4) ? 0 : (8 << below(s, 16)) - 64;
+}
+
+/* The kernel takes over, and the thread comes back in place, in a handler, or out of one. */
+static void put_interruption(struct stream *s)
+{
+    put(s, TB_EVENT_STACK, 0, s->now.sp);
+    put(s, below(s, 2) ? TB_EVENT_SYSCALL : TB_EVENT_SUSPEND, 0, vaddr_of(s->now.next));
+    uint64_t choices[] = { s->now.sp, s->now.sp - 2048, s->now.sp - 8, s->interrupted_sp };
+    s->interrupted_sp = s->now.sp;
+    s->now.sp = choices[below(s, G_N_ELEMENTS(choices))];
+    put(s, TB_EVENT_STACK, 0, s->now.sp);
+    put(s, TB_EVENT_RESUME, below(s, 2), vaddr_of(s->now.next));
+}
+
+/* Calls and returns move the stack pointer by a word, and now and then it leaps as in longjmp.
+ * Most returns go back to their calls. */
+static void follow(struct stream *s, uint32_t number, uint8_t kind)
+{
+    struct context *now = &s->now;
+    now->next = below(s, NSUPERBLOCKS);
+    if (kind == TR_INSN_CALL_INDIRECT) {
+        now->sp -= 8;
+        now->returns[now->sp / 8 % G_N_ELEMENTS(now->returns)] = number + 1;
+    } else if (kind == TR_INSN_RETURN) {
+        if (below(s, 50))
+            now->next = now->returns[now->sp / 8 % G_N_ELEMENTS(now->returns)];
+        now->sp += 8;
+    }
+    now->sp += below(s, 100) ? 0 : 8 * below(s, 4);
+}
+
 static void put_pass(struct stream *s)
 {
     static struct tb_mark_name name = { .text = "" };
-    uint32_t number = below(s, NSUPERBLOCKS),
+    uint32_t number = s->now.next,
              length = below(s, 8) ? SUPERBLOCK_LENGTH : 1 + below(s, SUPERBLOCK_LENGTH - 1);
-    uint8_t kind = length == SUPERBLOCK_LENGTH ? last_kinds[number % 4] : TR_INSN_PLAIN;
+    uint8_t kind = length == SUPERBLOCK_LENGTH ? last_kinds[number % 5] : TR_INSN_PLAIN;
+    if (!below(s, 100))
+        put_load(s);
     put_accesses(s, length - 1);
     if (!below(s, 200))
         put(s, TB_EVENT_REPS, SUPERBLOCK_LENGTH, 5);
     name.known[TR_MARK_TOGGLE].row_plus_one = 0;
     if (kind == TR_INSN_PLAIN && !below(s, 4))
         put(s, TB_EVENT_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
-    s->sp += kind == TR_INSN_RETURN ? 8 : kind == TR_INSN_CALL_INDIRECT ? -8 : 0;
-    s->sp += below(s, 100) ? 0 : 8 * below(s, 4);
+    follow(s, number, kind);
     put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TB_EVENT_EXIT,
-        number * SUPERBLOCK_LENGTH + length - 1, s->sp);
+        number * SUPERBLOCK_LENGTH + length - 1, s->now.sp);
+    if (!below(s, 300))
+        put_interruption(s);
 }
 
 static GArray *make_events(uint32_t seed, bool has_accesses, struct tb_task *tasks[2])
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tb_event)), has_accesses,
-                        1 << 30 };
+                        .now.sp = 1 << 30, .interrupted_sp = 1 << 30 };
+    for (uint64_t i = 0; i < NSTACKS; i++)
+        s.others[i].sp = (i + 2) << 29;
     for (uint32_t i = 0; i < NSUPERBLOCKS; i++)
         put_superblock(&s, i);
     for (uint32_t i = 0; i < NEXITS; i++) {
@@ -112,12 +170,12 @@ static void both_paths_give_the_same_bytes(G_GNUC_UNUSED void **state)
 {
     static const char *const choices[][4] = {
         { "range=all" },
-        { "range=0x1043-0x1184" },
-        { "range=0x1043-0x1184", "mem=1" },
-        { "range=0x1043-0x1184", "mem=1", "only_regions=1" },
+        { "range=0x1023-0x10c4" },
+        { "range=0x1023-0x10c4", "mem=1" },
+        { "range=0x1023-0x10c4", "mem=1", "only_regions=1" },
         { "range=all", "mem=1", "window=90001,10000", "window=777,40000" },
         { "range=all", "window=5000,30000", "window=70000,40000" },
-        { "range=0x1000-0x1100", "max_instructions=123456" },
+        { "range=0x1000-0x1080", "max_instructions=123456" },
     };
     for (uint32_t i = 0; i < G_N_ELEMENTS(choices); i++) {
         struct tb_settings settings;
