@@ -35,3 +35,21 @@ void tf_shortlist_add(struct tf_shortlist *shortlist, struct tf_rank rank)
     shortlist->least_cost = tf_rank_at(ranking, shortlist->limit)->cost;
     g_array_set_size(ranking, shortlist->limit);
 }
+
+uint64_t tf_threshold(const uint64_t *costs, size_t ncosts, size_t nabove)
+{
+    uint64_t low = 0, high = 0;
+    for (size_t i = 0; i < ncosts; i++)
+        high = MAX(high, costs[i]);
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        size_t count = 0;
+        for (size_t i = 0; i < ncosts; i++)
+            count += costs[i] > middle;
+        if (count > nabove)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -37,4 +37,7 @@ static inline int tf_compare(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
+/* The least number that at most `nabove` of the costs exceed. */
+uint64_t tf_threshold(const uint64_t *costs, size_t ncosts, size_t nabove);
+
 #endif

@@ -15,7 +15,7 @@ struct tf_frame {
     uint32_t function;
     struct tf_call call;
     uint32_t last;     /* its latest instruction, or TR_NONE */
-    uint32_t tag;      /* for an observer's own use */
+    uint64_t tag;      /* for an observer's own use; it starts as 0 */
     uint64_t since;    /* its stack's `clock` when it started */
     bool is_recursive; /* the same function is active further down */
     /* The rest is private to the walk. */

@@ -115,6 +115,7 @@ struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_f
     }
     struct tf_frame *top = &stack->frames[stack->depth++];
     *top = *frame;
+    top->tag = 0;
     top->since = stack->clock;
     top->active_row = tr_pairs_number(&stacks->active, state->id, frame->function);
     top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;

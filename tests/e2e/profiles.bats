@@ -88,6 +88,34 @@ topped() {
     expect "$(awk -F';' 'NF > most { most = NF } END { print most }' stacks)" 256
 }
 
+@test "a pruned profile has the same cost on each line, and says that it is pruned" {
+    use all
+    trfilter trace.gz --export pprof -o profile
+    by_line() {
+        "$PPROF" -top -lines -nodefraction=0 profile |
+            awk 'started && $1 { print $6 $7, $1 } /flat%/ { started = 1 }' | by_name
+    }
+    by_line >whole
+    trfilter trace.gz --export pprof --max-stacks 500 -o profile
+    expect "$(by_line)" "$(<whole)"
+    contains "$("$PPROF" -comments profile)" 'too many call stacks'
+    contains "$(topped 4)" '(pruned)'
+}
+
+@test "stacks are pruned as they are gathered, which saves their memory" {
+    local kind limit
+    (record fan '' gcc -g -DLEVELS=19 "$STACKS/fan.c")
+    use fan
+    for kind in folded html; do
+        for limit in all 50K; do
+            /usr/bin/time -f %M -o peak.$limit trfilter trace.gz --export $kind --max-stacks $limit -o $kind
+        done
+        # Each of the million stacks takes over 48 bytes.
+        (($(<peak.50K) < $(<peak.all) - 30000))
+    done
+    expect "$(sed 's/.*;//' folded | by_name)" "$(ours self)"
+}
+
 @test "Callgrind itself counts the same in the program's functions" {
     use sort
     valgrind -q --tool=callgrind --separate-recs=1 --skip-plt=no --callgrind-out-file=theirs ./sort

@@ -25,8 +25,10 @@ static void print_stack(const tf_tree *tree, uint32_t leaf, const GPtrArray *nam
 {
     uint32_t depth = tf_node_at(tree, leaf)->depth;
     g_autofree const char **path = g_new(const char *, depth);
-    for (uint32_t i = depth, node = leaf; i-- > 0; node = tf_node_at(tree, node)->parent)
-        path[i] = names->pdata[tf_node_at(tree, node)->function];
+    for (uint32_t i = depth, node = leaf; i-- > 0; node = tf_node_at(tree, node)->parent) {
+        uint32_t function = tf_node_at(tree, node)->function;
+        path[i] = function == TF_PRUNED ? TF_PRUNED_NAME : names->pdata[function];
+    }
     for (uint32_t i = 0; i < depth; i++) {
         fputs(path[i], file);
         fputc(i + 1 < depth ? ';' : ' ', file);
@@ -36,7 +38,7 @@ static void print_stack(const tf_tree *tree, uint32_t leaf, const GPtrArray *nam
 
 bool tf_export_folded(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tf_tree) tree = tf_tree_new(profile, false, error);
+    g_autoptr(tf_tree) tree = tf_tree_new(profile, NULL, error);
     if (!tree)
         return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);

@@ -1,7 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/profile/report_group.h"
 
+#include "common/number.h"
 #include "reports.h"
+
+/* A C++ compiler has a few million. */
+#define DEFAULT_MAX_STACKS 4000000
+
+struct settings {
+    uint64_t max_stacks; /* 0 when not given */
+};
 
 static const struct tf_report reports[] = {
     { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "functions",
@@ -17,4 +25,42 @@ static const struct tf_report reports[] = {
     { 0 },
 };
 
-const struct tf_report_group tf_calls_group = { .reports = reports };
+static struct settings *settings_of(const struct tf_options *options)
+{
+    return tf_options_settings(options, &tf_calls_group);
+}
+
+uint64_t tf_max_stacks(const struct tf_options *options)
+{
+    uint64_t given = settings_of(options)->max_stacks;
+    return given ? given : DEFAULT_MAX_STACKS;
+}
+
+static gboolean take_max_stacks(const char *name, const char *value, void *data, GError **error)
+{
+    uint64_t *limit = &settings_of(data)->max_stacks;
+    *limit = UINT64_MAX;
+    return g_ascii_strcasecmp(value, "all") == 0 || (tr_parse_count(value, limit) && *limit) ||
+           tf_fail_usage(error, "%s '%s': expected a number from 1 up, or all", name, value);
+}
+
+static const GOptionEntry option_table[] = {
+    { "max-stacks", 0, TF_OPTION_VALUE(take_max_stacks), "Prune call stacks beyond N, or keep all",
+      "N" },
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool check(struct tf_options *options, GError **error)
+{
+    const char *name = options->report ? options->report->name : "";
+    return !settings_of(options)->max_stacks ||
+           g_strv_contains((const char *[]){ "folded", "pprof", "html", NULL }, name) ||
+           tf_fail_usage(error, "--max-stacks needs --export folded, pprof or html");
+}
+
+const struct tf_report_group tf_calls_group = {
+    .reports = reports,
+    .options = option_table,
+    .settings_nbytes = sizeof(struct settings),
+    .check = check,
+};

@@ -37,6 +37,22 @@ void tf_insn_costs_add(struct tf_insn_costs *costs, uint32_t key, const struct t
         tr_pairs_number(&costs->parts, event->insns - costs->block_insns, event->ninsns), event->times);
 }
 
+uint32_t tf_insn_costs_size(const struct tf_insn_costs *costs)
+{
+    return costs->counts.rows->len;
+}
+
+void tf_insn_costs_move(struct tf_insn_costs *costs, const uint32_t *new_keys)
+{
+    g_autoptr(GArray) old = g_array_ref(costs->counts.rows);
+    tr_pairs_clear(&costs->counts);
+    tr_pairs_init(&costs->counts, sizeof(struct tf_insn_cost));
+    for (guint i = 0; i < old->len; i++) {
+        const struct tf_insn_cost *row = &g_array_index(old, struct tf_insn_cost, i);
+        add(&costs->counts, new_keys[row->key.a], row->key.b, row->count);
+    }
+}
+
 GArray *tf_insn_costs_list(const struct tf_insn_costs *costs, tf_insn_grouper *group, void *data)
 {
     struct tr_pairs sums;

@@ -19,6 +19,10 @@ void tf_insn_costs_free(struct tf_insn_costs *costs);
 /* Counts each instruction of the event, which must be of a block. */
 void tf_insn_costs_add(struct tf_insn_costs *costs, uint32_t key,
                        const struct tf_walk_event *event);
+/* Its rows, of which a key has one for each executed block, or part of one. */
+uint32_t tf_insn_costs_size(const struct tf_insn_costs *costs);
+/* Gives what each key has to `new_keys[key]`. */
+void tf_insn_costs_move(struct tf_insn_costs *costs, const uint32_t *new_keys);
 
 /* What an instruction counts towards, such as its line. */
 typedef uint32_t tf_insn_grouper(uint32_t key, uint32_t insn, void *data);

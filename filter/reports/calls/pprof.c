@@ -9,10 +9,11 @@
 #include "filter/source/sources.h"
 #include "insn_costs.h"
 #include "protobuf.h"
+#include "prune.h"
 #include "reports.h"
 #include "tree.h"
 
-enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, COMMENT = 13 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE };
 enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINES = 10 };
@@ -96,7 +97,10 @@ static GString *list_lines(struct pprof *export, uint32_t function, uint32_t ins
         g_autofree char *name = tr_demangle(inlined->function ? inlined->function : "(inlined)");
         add_line(export, lines, name, line);
     }
-    add_line(export, lines, tf_function_name(export->profile->functions, function), line);
+    add_line(export, lines,
+             function == TF_PRUNED ? TF_PRUNED_NAME
+                                   : tf_function_name(export->profile->functions, function),
+             line);
     return lines;
 }
 
@@ -151,13 +155,20 @@ static void put_samples(struct pprof *export)
 {
     const tf_tree *tree = export->tree;
     g_autoptr(GArray) samples = tf_insn_costs_list(tree->insn_costs, leaf_location, export);
-    for (guint i = 0; i < samples->len; i++)
-        put_sample(export, g_array_index(samples, struct tf_insn_cost, i));
+    guint next = 0;
     for (uint32_t node = 0; node < tree->nodes.rows->len; node++) {
-        if (tf_node_at(tree, node)->function != TF_UNLOGGED)
-            continue;
-        struct tr_pair key = { node, leaf_location(node, TR_NONE, export) };
-        put_sample(export, (struct tf_insn_cost){ key, tf_node_at(tree, node)->self });
+        uint64_t without_line = tf_node_at(tree, node)->self;
+        for (; next < samples->len; next++) {
+            struct tf_insn_cost row = g_array_index(samples, struct tf_insn_cost, next);
+            if (row.key.a != node)
+                break;
+            put_sample(export, row);
+            without_line -= row.count;
+        }
+        if (without_line) {
+            struct tr_pair key = { node, leaf_location(node, TR_NONE, export) };
+            put_sample(export, (struct tf_insn_cost){ key, without_line });
+        }
     }
 }
 
@@ -182,6 +193,13 @@ static void put_heading(struct pprof *export)
     put(export, MAPPING, mapping);
 }
 
+static void put_comment(struct pprof *export, const char *text)
+{
+    g_autoptr(GString) field = g_string_new(NULL);
+    tf_proto_number(field, COMMENT, string_index(export, text));
+    gzwrite(export->out, field->str, field->len);
+}
+
 static void free_string(void *string)
 {
     g_string_free(string, TRUE);
@@ -197,6 +215,9 @@ static void put_profile(struct pprof *export)
     tr_pairs_init(&export->functions, sizeof(struct tr_pair));
     tr_pairs_init(&export->locations, sizeof(struct location));
     put_heading(export);
+    g_autofree char *pruned = tf_tree_describe_pruning(export->tree);
+    if (pruned)
+        put_comment(export, pruned);
     put_samples(export);
     tr_pairs_clear(&export->locations);
     tr_pairs_clear(&export->functions);
@@ -205,7 +226,7 @@ static void put_profile(struct pprof *export)
 bool tf_export_pprof(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
-    g_autoptr(tf_tree) tree = sources ? tf_tree_new(profile, true, error) : NULL;
+    g_autoptr(tf_tree) tree = sources ? tf_tree_new(profile, sources, error) : NULL;
     if (!tree)
         return false;
     struct pprof export = { profile, sources, tree,

@@ -11,4 +11,7 @@ tf_report_writer tf_export_callgrind;
 tf_report_writer tf_export_pprof;
 tf_report_writer tf_export_folded;
 
+/* What --max-stacks gave, or else the default. */
+uint64_t tf_max_stacks(const struct tf_options *options);
+
 #endif

@@ -40,7 +40,7 @@ tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
     struct tf_observer observers[NOBSERVERS];
     g_autoptr(tf_analysis) analysis = g_new(tf_analysis, 1);
     analysis->graph = tf_graph_start(profile, false, &observers[GRAPH]);
-    analysis->tree = tf_tree_start(profile, false, &observers[TREE]);
+    analysis->tree = tf_tree_start(profile, NULL, &observers[TREE]);
     analysis->flow = tf_flow_start(map, &observers[FLOW]);
     analysis->working_set =
         tf_working_set_new(profile, tf_total(&profile->counts->totals) / MAX_PHASES + 1);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The page's functions, the calls between them, and its flame graph. */
+#include "filter/base/ranking.h"
 #include "parts.h"
 
 /* The narrowest stacks go first when there are more than this. */
@@ -40,37 +41,11 @@ static json_t *list_calls(const tf_profile *profile, const tf_graph *graph)
     return rows;
 }
 
-static uint64_t *sum_subtrees(const tf_tree *tree)
-{
-    uint64_t *totals = g_new0(uint64_t, tree->nodes.rows->len);
-    for (uint32_t i = tree->nodes.rows->len; i-- > 0;) {
-        const struct tf_node *node = tf_node_at(tree, i);
-        totals[i] += node->self;
-        if (node->parent != TR_NONE)
-            totals[node->parent] += totals[i];
-    }
-    return totals;
-}
-
-/* A node must cost more than this to be shown. */
-static uint64_t find_threshold(const uint64_t *totals, uint32_t nnodes)
-{
-    for (uint64_t threshold = 0;; threshold += threshold / 2 + 1) {
-        uint32_t nshown = 0;
-        for (uint32_t i = 0; i < nnodes; i++)
-            nshown += totals[i] > threshold;
-        if (nshown <= MAX_FLAME_NODES)
-            return threshold;
-    }
-}
-
-/* [parent, function, total, self], where the parent is an earlier row or -1. */
-static json_t *list_nodes(const tf_tree *tree)
+/* [parent, function, total, self]. The parent is an earlier row or -1, and TF_PRUNED is -1 too. */
+static json_t *list_nodes(const tf_tree *tree, const uint64_t *totals, uint64_t threshold)
 {
     uint32_t nnodes = tree->nodes.rows->len;
-    g_autofree uint64_t *totals = sum_subtrees(tree);
     g_autofree int *row_of = g_new(int, nnodes);
-    uint64_t threshold = find_threshold(totals, nnodes);
     json_t *rows = json_array();
     for (uint32_t i = 0; i < nnodes; i++) {
         const struct tf_node *node = tf_node_at(tree, i);
@@ -88,5 +63,8 @@ void tf_html_add_calls(json_t *side, const tf_profile *profile, const tf_analysi
 {
     json_object_set_new(side, "functions", list_functions(profile, analysis->graph));
     json_object_set_new(side, "calls", list_calls(profile, analysis->graph));
-    json_object_set_new(side, "flame", list_nodes(analysis->tree));
+    g_autofree uint64_t *totals = tf_tree_inclusive(analysis->tree);
+    uint64_t threshold = tf_threshold(totals, analysis->tree->nodes.rows->len, MAX_FLAME_NODES);
+    json_object_set_new(side, "flame", list_nodes(analysis->tree, totals, threshold));
+    json_object_set_new(side, "flameThreshold", tf_cell_count(threshold));
 }

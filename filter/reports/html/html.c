@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* --export html. The C side gathers data as JSON, and the scripts in page/ draw it. */
 #include "filter/profile/report_group.h"
+#include "filter/reports/calls/prune.h"
 #include "filter/reports/counts/summary.h"
 #include "filter/reports/diff/diff.h"
 #include "parts.h"
@@ -51,6 +52,9 @@ static bool add_side(json_t *sides, const tf_profile *profile, const char *role,
     json_array_append_new(sides, side);
     json_object_set_new(side, "phases", phases_of(analysis->working_set));
     tf_html_add_calls(side, profile, analysis);
+    g_autofree char *pruned = tf_tree_describe_pruning(analysis->tree);
+    if (pruned)
+        tf_sources_warn(map->sources, "the flame graph has %s", pruned);
     tf_html_add_code(side, map, analysis->flow);
     if (!tf_html_add_tables(side, map, error))
         return false;

@@ -3,12 +3,13 @@
 
 const FLAME_ROW_HEIGHT = 20;
 const FLAME_NARROWEST = 0.001;
+const FLAME_PRUNED = '(pruned)';
 
 function flameTree(side) {
     const root = { name: 'all', total: side.summary.total, self: 0, children: [], parent: null };
     const nodes = [];
     for (const [parent, number, total, self] of side.flame) {
-        const { name, module } = side.functions[number];
+        const { name, module } = number < 0 ? { name: FLAME_PRUNED } : side.functions[number];
         const node = { name, module, total, self, children: [], parent: nodes[parent] || root };
         node.parent.children.push(node);
         nodes.push(node);
@@ -20,7 +21,7 @@ function flameTree(side) {
 
 /* A name has the same colour wherever it is, on both sides of a comparison too. */
 function flameColour({ name, parent }) {
-    if (!parent || name === '(unlogged)') return 'hsl(220 12% 82%)';
+    if (!parent || name === '(unlogged)' || name === FLAME_PRUNED) return 'hsl(220 12% 82%)';
     let hash = 0;
     for (let i = 0; i < name.length; i++) hash = (hash * 31 + name.charCodeAt(i)) % 9973;
     return `hsl(${8 + (hash % 40)} 92% ${68 + (hash % 11)}%)`;
@@ -52,6 +53,8 @@ function flameGraph(side) {
         'p',
         { class: 'hint status' },
         'Width is instructions. Click a frame to zoom in, or one above it to zoom out.',
+        side.flameThreshold > 0 &&
+            ` Frames that cost ${grouped(side.flameThreshold)} or less are too many to draw.`,
     );
     const describe = (node) =>
         `${grouped(node.total)} instructions (${share(node.total, root.total)}), ${grouped(node.self)} its own`;
@@ -74,7 +77,9 @@ function flameGraph(side) {
                             zoom(node);
                             replace(
                                 status,
-                                node.parent ? functionLink(node.name, node.module) : node.name,
+                                node.parent && node.name !== FLAME_PRUNED
+                                    ? functionLink(node.name, node.module)
+                                    : node.name,
                                 `: ${describe(node)}`,
                             );
                         },
