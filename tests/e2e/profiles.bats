@@ -57,6 +57,24 @@ topped() {
     done
 }
 
+@test "callgrind_annotate lists a function once in the source's folder, whichever file calls it" {
+    mkdir sub
+    echo 'int odd(int); int even(int n) { return n ? odd(n - 1) : 1; } int main(void) { return even(99); }' >even.c
+    echo 'int even(int); int odd(int n) { return n ? even(n - 1) : 0; }' >sub/odd.c
+    gcc -g even.c sub/odd.c -o parity
+    trrecord ./parity
+    trfilter trace.gz --export callgrind -o profile
+    local folder profile=$PWD/profile wanted
+    wanted=$(ours inclusive | grep -E '^(even|odd|main) ')
+    for folder in . sub .. /; do
+        pushd $folder
+        callgrind_annotate --inclusive=yes --threshold=100 --show-percs=no "$profile" >"$profile.txt"
+        popd
+        expect "$(sed -En 's/^ *([0-9,]+) +[^ =]*:(even|odd|main)( .*)?$/\2 \1/p' profile.txt | tr -d , | sort)" "$wanted"
+        contains "$(<profile.txt)" 'return n ? even(n - 1)'
+    done
+}
+
 @test "pprof gives our self and inclusive costs" {
     local name
     for name in all sort tails; do

@@ -36,7 +36,12 @@ static void put_name(struct callgrind *export, const char *key, enum name_kind k
     number = g_hash_table_size(numbers) + 1;
     g_hash_table_insert(numbers, (char *)name, GUINT_TO_POINTER(number));
     g_autofree char *printable = tr_printable(name);
-    fprintf(export->file, "%s=(%u) %s\n", key, number, printable);
+    /*
+     * callgrind_annotate strips its working directory from a function's file but not from a
+     * callee's, and so lists the function twice. No directory is a prefix of "/./".
+     */
+    const char *guard = kind == SOURCE && g_path_is_absolute(name) ? "/." : "";
+    fprintf(export->file, "%s=(%u) %s%s\n", key, number, guard, printable);
 }
 
 /* `keys` are those for each kind of name. Returns the function's first line. */
