@@ -83,14 +83,6 @@ static void note_target(GHashTable *targets, const struct tr_insn *insn)
                          target_key(insn, insn->bits == 64 ? target : (uint32_t)target));
 }
 
-/* Where ".cold" or ".cold.N" ends a name, or NULL. */
-static const char *cold_suffix(const char *name)
-{
-    const char *suffix = g_strrstr(name, ".cold");
-    const char *rest = suffix ? suffix + strlen(".cold") : NULL;
-    return rest && !rest[strspn(rest, ".0123456789")] ? suffix : NULL;
-}
-
 static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
 {
     return g_strdup_printf("%" PRIu32 " %.*s", symbol->module, (int)name_nbytes, symbol->name);
@@ -100,7 +92,7 @@ static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
 static uint32_t warm_symbol(const struct owner_search *search, uint32_t number)
 {
     const struct tr_symbol *symbol = tr_symbol_at(search->functions->tables, number);
-    const char *suffix = cold_suffix(symbol->name);
+    const char *suffix = tf_fragment_suffix(symbol->name);
     g_autofree char *key = suffix ? name_key(symbol, suffix - symbol->name) : NULL;
     uint32_t ordinal = key ? GPOINTER_TO_UINT(g_hash_table_lookup(search->by_name, key)) : 0;
     return ordinal ? ordinal - 1 : number;

@@ -18,6 +18,9 @@ const char *tf_names_symbol(struct tf_names *names, uint32_t symbol);
 /* Such as "main+0x1a", for the caller to free. NULL when no symbol covers the instruction. */
 char *tf_insn_location(struct tf_names *names, uint32_t insn);
 
+/* Where the likes of ".cold" or ".cold.2" end the name of a function's fragment. Else NULL. */
+const char *tf_fragment_suffix(const char *name);
+
 /* Points into `path`. NULL when that is NULL or empty. */
 const char *tf_base_name(const char *path);
 /* The file's base name. NULL for TR_NONE. */

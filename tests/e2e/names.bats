@@ -75,6 +75,15 @@ END
     expect "$(calls sort qsort@plt) $(calls sort qsort)" '7 7'
 }
 
+@test "a function that is split into a section for each block is still one" {
+    library_calls_are_named clang -fbasic-block-sections=all
+    contains "$(nm calls)" main.__part.1
+    objcopy --redefine-sym main.__part.1=main.warm calls
+    trrecord ./calls
+    expect "$(query functions 'map(.function | select(startswith("main")))')" '["main"]'
+    expect "$(query functions 'map(select(.function == "main").calls)')" '[1]'
+}
+
 @test "the routine that an IFUNC chose has the function's name" {
     local options
     for options in -m64 -static -m32 '-m32 -static'; do

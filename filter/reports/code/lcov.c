@@ -44,7 +44,7 @@ static void add_functions(tf_code_map *map, uint32_t module, GArray *functions)
         struct lcov_function function = { tf_sources_outer_line(map->sources, module,
                                                                 symbol->address),
                                           symbol->name, count_calls(map, module, symbol) };
-        if (function.line.file && !strstr(symbol->name, ".cold"))
+        if (function.line.file && !tf_fragment_suffix(symbol->name))
             g_array_append_val(functions, function);
     }
 }
