@@ -29,6 +29,15 @@ uint64_t tr_got_slot_read_by(const struct tr_insn *insn, uint64_t address, uint6
                                                         : 0;
 }
 
+/* An assembler gives a slot's offset 32 bits even when it is small, as it does no other offset. */
+bool tr_got_operand_is_doubtful(const struct tr_insn *insn)
+{
+    enum { EBP = 5 };
+    const uint8_t *modrm = insn->bytes + insn->nbytes - 5;
+    int64_t offset = (int64_t)tr_elf_offset_at(modrm + 1);
+    return *modrm >> 6 == 2 && (offset > INT8_MAX || (offset < INT8_MIN && (*modrm & 7) == EBP));
+}
+
 /* Whether some code takes `address` for the GOT's: it calls for its own, and adds to that. */
 static bool is_computed(Elf *elf, const char *section_name, uint64_t address)
 {

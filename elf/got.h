@@ -13,5 +13,10 @@
  * Otherwise 0. `address` is the instruction's, and all are as objdump shows them.
  */
 uint64_t tr_got_slot_read_by(const struct tr_insn *insn, uint64_t address, uint64_t got_address);
+/*
+ * Of an instruction for which that gave a slot. 32-bit code reaches the GOT through any register,
+ * so the operand may as well be a member of a large structure, or a local variable.
+ */
+bool tr_got_operand_is_doubtful(const struct tr_insn *insn);
 
 #endif

@@ -53,7 +53,7 @@ uint64_t tr_elf_unwound_nbytes(Elf *elf, uint64_t address)
 {
     static const uint8_t usual_encodings[] = { 1, 0x1b, 0x03, 0x3b };
     enum { TABLE = 12, PAIR_NBYTES = 8 };
-    GElf_Shdr header;
+    GElf_Shdr header = { 0 };
     const Elf_Data *data = elf_getdata(tr_elf_section_named(elf, ".eh_frame_hdr", &header), NULL);
     if (!data || !data->d_buf || data->d_size < TABLE ||
         memcmp(data->d_buf, usual_encodings, sizeof usual_encodings) != 0)

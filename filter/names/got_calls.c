@@ -41,8 +41,9 @@ static uint32_t slot_read_by(const struct tr_insn *insn, const void *data)
         return TR_NONE;
     uint64_t slot = tr_got_slot_read_by(insn, tf_insn_address(slots->functions->tables, insn),
                                         slots->got_addresses[insn->module]);
-    void *ordinal = slot ? g_hash_table_lookup(slots->symbols, slot_key(insn->module, slot)) : NULL;
-    return GPOINTER_TO_UINT(ordinal) - 1;
+    if (!slot || tr_got_operand_is_doubtful(insn))
+        return TR_NONE;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(slots->symbols, slot_key(insn->module, slot))) - 1;
 }
 
 static bool is_indirect(const struct tr_insn *insn)

@@ -13,12 +13,17 @@
 #define MIN_HOT_PERCENT 10
 #define MIN_HOT_COUNT 10000
 
+static bool is_readable(const char *elf_path, GError **error)
+{
+    g_autoptr(tf_elf_file) file = tf_elf_file_open(elf_path, error);
+    return file;
+}
+
 bool tf_naming_start(tf_profile *profile, GError **error)
 {
     const struct tf_options *options = profile->options;
     bool wants_names = options->selects_by_name || !(options->report->flags & TF_REPORT_NO_NAMES);
-    g_autoptr(tf_elf_file) given = NULL;
-    if (wants_names && options->elf_path && !(given = tf_elf_file_open(options->elf_path, error)))
+    if (wants_names && options->elf_path && !is_readable(options->elf_path, error))
         return false;
     if (wants_names) {
         profile->file_search =

@@ -64,6 +64,19 @@ END
     expect "$(calls main getpid@plt) $(calls main '(unlogged)')" '5 3'
 }
 
+@test "a 32-bit call through a table is not taken for one through the GOT slot at the same offset" {
+    printf 'void f%d(void) {}\n' {1..50} | gcc -m32 -shared -xc - -o libmany.so
+    cat >table.c <<END
+$(printf 'void f%d(void);\n' {1..50})
+int getpid(void), (*table[50])(void) = { [40] = getpid }, (**volatile methods)(void) = table;
+int main(int argc, char **argv) { if (argc > 1) { $(printf 'f%d(); ' {1..50}) } methods[40](); }
+END
+    gcc -m32 -O2 table.c ./libmany.so -o table
+    contains "$(objdump -d table)" 'call   *0xa0('
+    trrecord ./table
+    expect "$(calls main '(unlogged)')" 1
+}
+
 @test "mold's and lld's stubs are PLT stubs" {
     library_calls_are_named gcc -fuse-ld=mold
     library_calls_are_named gcc -fuse-ld=mold -m32
