@@ -79,8 +79,7 @@ static void note_target(GHashTable *targets, const struct tr_insn *insn)
     memcpy(&distance, insn->bytes + insn->nbytes - sizeof distance, sizeof distance);
     uint64_t target = insn->vaddr + insn->nbytes + (uint64_t)GINT32_FROM_LE(distance);
     if (distance)
-        g_hash_table_add(targets,
-                         target_key(insn, insn->bits == 64 ? target : (uint32_t)target));
+        g_hash_table_add(targets, target_key(insn, insn->bits == 64 ? target : (uint32_t)target));
 }
 
 static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
