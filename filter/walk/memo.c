@@ -32,6 +32,8 @@ struct tf_memo {
     const struct tr_paths *paths;
     struct table table;
     uint32_t nentries;
+    /* By path: the slot where it was last found. Trying that first need not wait for the state. */
+    GArray *recent;
 };
 
 static inline uint64_t key_of(uint32_t state, tr_item item)
@@ -84,6 +86,7 @@ struct tf_memo *tf_memo_new(struct tf_walker *walker)
         tf_contexts_new(walker->stacks, !walker->observer->ignores_sites),
         .table = { g_new0(struct entry, 1U << FIRST_NSLOTS_LOG),
                    (uint64_t)g_random_int() << 32 | g_random_int() | 1, FIRST_NSLOTS_LOG },
+        .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
     };
     return memo;
 }
@@ -91,6 +94,7 @@ struct tf_memo *tf_memo_new(struct tf_walker *walker)
 void tf_memo_free(struct tf_memo *memo)
 {
     tf_contexts_free(memo->contexts);
+    g_array_unref(memo->recent);
     g_free(memo->table.slots);
     g_free(memo);
 }
@@ -188,9 +192,17 @@ static const tr_item *take_known(const struct tf_memo *memo, const tr_item *item
     const struct table table = memo->table;
     uint64_t room = bound - walker->retired[walker->now.process], nselected = 0;
     uint32_t now = *state;
-    for (; item < end; item++) {
-        struct entry *entry = find(table, key_of(now, *item));
-        if (!entry->key || entry->ninsns >= room)
+    uint32_t *recent = (uint32_t *)memo->recent->data;
+    for (; item < end && tr_item_is_path(*item); item++) {
+        uint64_t key = key_of(now, *item);
+        struct entry *entry = &table.slots[recent[tr_step_operand(*item)]];
+        if (G_UNLIKELY(entry->key != key)) {
+            entry = find(table, key);
+            recent[tr_step_operand(*item)] = entry - table.slots;
+            if (!entry->key)
+                break;
+        }
+        if (G_UNLIKELY(entry->ninsns >= room))
             break;
         room -= entry->ninsns;
         nselected += entry->nselected;
@@ -234,6 +246,8 @@ size_t tf_memo_take(struct tf_memo *memo, const struct tr_items *items, uint64_t
 {
     const tr_item *item = items->items, *end = item + items->nitems;
     memo->paths = items->paths;
+    if (memo->recent->len < items->paths->rows->len)
+        g_array_set_size(memo->recent, items->paths->rows->len);
     if (!can_learn(memo, *item, bound))
         return 0;
     for (uint32_t state = save(memo);; item++) {
