@@ -6,96 +6,58 @@
 #include "contexts.h"
 #include "frames.h"
 
-#define FIRST_NSLOTS_LOG 10
-#define MAX_NENTRIES (1U << 20)
+#define MAX_NENTRIES (1U << 21)
 #define MAX_NCONTEXTS (1U << 21)
 
 enum flag { ADMITTED = 1, REPS_SELECTED = 2, JOINS = 4 };
 
 struct entry {
-    uint64_t key;  /* from key_of(); 0 in a free slot */
+    uint32_t state, path;
     uint32_t next; /* the state that follows */
     uint32_t ninsns, nselected;
     bool is_seen; /* by the observer */
+    bool is_indexed;
     uint64_t nrepeats;
 };
 
-struct table {
-    struct entry *slots;
-    uint64_t factor; /* no file can foresee it, so none can make all its keys collide */
-    unsigned nslots_log;
+struct indexed {
+    struct tr_pair key;
+    uint32_t entry;
 };
 
 struct tf_memo {
     struct tf_walker *walker;
     struct tf_contexts *contexts;
     const struct tr_paths *paths;
-    struct table table;
-    uint32_t nentries;
-    /* By path: the slot where it was last found. Trying that first need not wait for the state. */
+    GArray *entries; /* in the order of the walk, after one that matches no state */
+    /* By path: its latest entry. Most paths run in one state at a time, and so need no hashing. */
     GArray *recent;
+    struct tr_pairs index; /* struct indexed, by state and path: those that stopped being recent */
 };
 
-static inline uint64_t key_of(uint32_t state, tr_item item)
+static struct entry *entry_at(const struct tf_memo *memo, uint32_t number)
 {
-    return ((uint64_t)item << 32 | state) + 1;
-}
-
-static uint32_t state_of(const struct entry *entry)
-{
-    return (uint32_t)(entry->key - 1);
-}
-
-static const struct tr_path *path_of(const struct tf_memo *memo, const struct entry *entry)
-{
-    return tr_path_at(memo->paths, tr_step_operand(entry->key >> 32));
-}
-
-static inline size_t count_slots(struct table table)
-{
-    return (size_t)1 << table.nslots_log;
-}
-
-/* The key's slot, or the free one where it would go. */
-static inline struct entry *find(struct table table, uint64_t key)
-{
-    unsigned __int128 product = (unsigned __int128)key * table.factor;
-    for (size_t i = ((uint64_t)product ^ (uint64_t)(product >> 64)) >> (64 - table.nslots_log);; i++) {
-        struct entry *entry = &table.slots[i & (count_slots(table) - 1)];
-        if (G_LIKELY(entry->key == key) || !entry->key)
-            return entry;
-    }
-}
-
-static void grow(struct tf_memo *memo)
-{
-    struct table old = memo->table;
-    memo->table.nslots_log++;
-    memo->table.slots = g_new0(struct entry, count_slots(memo->table));
-    for (size_t i = 0; i < count_slots(old); i++)
-        if (old.slots[i].key)
-            *find(memo->table, old.slots[i].key) = old.slots[i];
-    g_free(old.slots);
+    return &g_array_index(memo->entries, struct entry, number);
 }
 
 struct tf_memo *tf_memo_new(struct tf_walker *walker)
 {
     struct tf_memo *memo = g_new(struct tf_memo, 1);
-    *memo = (struct tf_memo){
-        walker,
-        tf_contexts_new(walker->stacks, !walker->observer->ignores_sites),
-        .table = { g_new0(struct entry, 1U << FIRST_NSLOTS_LOG),
-                   (uint64_t)g_random_int() << 32 | g_random_int() | 1, FIRST_NSLOTS_LOG },
-        .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
-    };
+    *memo = (struct tf_memo){ walker,
+                              tf_contexts_new(walker->stacks, !walker->observer->ignores_sites),
+                              .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
+                              .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
+    g_array_append_vals(memo->entries, &(struct entry){ .state = TR_NONE }, 1);
+    tr_pairs_init(&memo->index, sizeof(struct indexed));
     return memo;
 }
 
 void tf_memo_free(struct tf_memo *memo)
 {
     tf_contexts_free(memo->contexts);
+    tr_pairs_clear(&memo->index);
     g_array_unref(memo->recent);
-    g_free(memo->table.slots);
+    g_array_unref(memo->entries);
     g_free(memo);
 }
 
@@ -121,32 +83,8 @@ static void restore(const struct tf_memo *memo, uint32_t state)
     walker->reps_selected[walker->now.thread] = extras.flags & REPS_SELECTED;
 }
 
-static bool is_due(const struct entry *entry)
-{
-    return entry->nrepeats && entry->is_seen;
-}
-
-/* In the order in which their states first arose, so that each is near the last. */
-static GPtrArray *list_due(const struct tf_memo *memo)
-{
-    const struct entry *slots = memo->table.slots;
-    uint32_t nstates = tf_contexts_limit(memo->contexts);
-    g_autofree uint32_t *starts = g_new0(uint32_t, nstates + 1);
-    for (size_t i = 0; i < count_slots(memo->table); i++)
-        if (is_due(&slots[i]))
-            starts[state_of(&slots[i]) + 1]++;
-    for (uint32_t state = 0; state < nstates; state++)
-        starts[state + 1] += starts[state];
-    GPtrArray *due = g_ptr_array_new();
-    g_ptr_array_set_size(due, (int)starts[nstates]);
-    for (size_t i = 0; i < count_slots(memo->table); i++)
-        if (is_due(&slots[i]))
-            due->pdata[starts[state_of(&slots[i])]++] = (void *)&slots[i];
-    return due;
-}
-
 /* On a stack of their own, since the thread's may be deep. */
-static void show_repeats(const struct tf_memo *memo, const GPtrArray *due)
+static void show_repeats(const struct tf_memo *memo)
 {
     struct tf_walker *walker = memo->walker, before = *walker;
     uint32_t thread = walker->now.thread;
@@ -157,10 +95,12 @@ static void show_repeats(const struct tf_memo *memo, const GPtrArray *due)
     if (walker->stacks)
         tf_frames_start_stack(walker->stacks, thread);
     walker->is_steady = walker->follows_thread = true;
-    for (guint i = 0; i < due->len; i++) {
-        const struct entry *entry = due->pdata[i];
-        restore(memo, state_of(entry));
-        tf_walker_show_path(walker, path_of(memo, entry), entry->nrepeats);
+    for (guint i = 0; i < memo->entries->len; i++) {
+        const struct entry *entry = entry_at(memo, i);
+        if (!entry->nrepeats || !entry->is_seen)
+            continue;
+        restore(memo, entry->state);
+        tf_walker_show_path(walker, tr_path_at(memo->paths, entry->path), entry->nrepeats);
     }
     if (walker->stacks) {
         tf_frames_finish_stack(walker->stacks);
@@ -175,33 +115,46 @@ static void show_repeats(const struct tf_memo *memo, const GPtrArray *due)
 
 void tf_memo_flush(struct tf_memo *memo)
 {
-    if (!memo->nentries)
+    if (memo->entries->len == 1)
         return;
-    g_autoptr(GPtrArray) due = list_due(memo);
-    show_repeats(memo, due);
+    show_repeats(memo);
     tf_contexts_forget(memo->contexts);
-    memset(memo->table.slots, 0, count_slots(memo->table) * sizeof(struct entry));
-    memo->nentries = 0;
+    g_array_set_size(memo->entries, 1);
+    memset(memo->recent->data, 0, memo->recent->len * sizeof(uint32_t));
+    tr_pairs_clear(&memo->index);
+    tr_pairs_init(&memo->index, sizeof(struct indexed));
+}
+
+/* Makes the path's entry for this state its recent one. That is entry 0 if there is none. */
+static uint32_t look_further(struct tf_memo *memo, uint32_t state, uint32_t path)
+{
+    uint32_t *recent = &g_array_index(memo->recent, uint32_t, path);
+    struct entry *former = entry_at(memo, *recent);
+    if (!*recent)
+        return 0;
+    if (!former->is_indexed) {
+        uint32_t number = tr_pairs_append(&memo->index, (struct tr_pair){ former->state, path });
+        tr_pairs_row(&memo->index, struct indexed, number)->entry = *recent;
+        former->is_indexed = true;
+    }
+    uint32_t ordinal = tr_pairs_slot(&memo->index, (struct tr_pair){ state, path })->ordinal;
+    return ordinal ? (*recent = tr_pairs_row(&memo->index, struct indexed, ordinal - 1)->entry) : 0;
 }
 
 /* The loop that nearly all of a walk goes through. Returns the first item that it did not take. */
-static const tr_item *take_known(const struct tf_memo *memo, const tr_item *item, const tr_item *end,
+static const tr_item *take_known(struct tf_memo *memo, const tr_item *item, const tr_item *end,
                                  uint32_t *state, uint64_t bound)
 {
     struct tf_walker *walker = memo->walker;
-    const struct table table = memo->table;
+    struct entry *entries = entry_at(memo, 0);
+    const uint32_t *recent = (const uint32_t *)memo->recent->data;
     uint64_t room = bound - walker->retired[walker->now.process], nselected = 0;
     uint32_t now = *state;
-    uint32_t *recent = (uint32_t *)memo->recent->data;
     for (; item < end && tr_item_is_path(*item); item++) {
-        uint64_t key = key_of(now, *item);
-        struct entry *entry = &table.slots[recent[tr_step_operand(*item)]];
-        if (G_UNLIKELY(entry->key != key)) {
-            entry = find(table, key);
-            recent[tr_step_operand(*item)] = entry - table.slots;
-            if (!entry->key)
-                break;
-        }
+        struct entry *entry = &entries[recent[tr_step_operand(*item)]];
+        if (G_UNLIKELY(entry->state != now) &&
+            (entry = &entries[look_further(memo, now, tr_step_operand(*item))]) == entries)
+            break;
         if (G_UNLIKELY(entry->ninsns >= room))
             break;
         room -= entry->ninsns;
@@ -216,19 +169,18 @@ static const tr_item *take_known(const struct tf_memo *memo, const tr_item *item
 }
 
 /* The walker is in `state`. Returns the one that follows. */
-static uint32_t learn(struct tf_memo *memo, uint32_t state, tr_item item)
+static uint32_t learn(struct tf_memo *memo, uint32_t state, uint32_t number)
 {
     struct tf_walker *walker = memo->walker;
-    const struct tr_path *path = tr_path_at(memo->paths, tr_step_operand(item));
+    const struct tr_path *path = tr_path_at(memo->paths, number);
     uint64_t nselected = walker->nselected;
     bool had_reps = walker->reps_selected[walker->now.thread];
     tf_walker_show_path(walker, path, 1);
-    if (2 * (size_t)++memo->nentries > count_slots(memo->table))
-        grow(memo);
-    struct entry entry = { key_of(state, item), save(memo), path->ninsns,
-                           walker->nselected - nselected, .nrepeats = 0 };
+    struct entry entry = { state, number, save(memo), path->ninsns,
+                           .nselected = walker->nselected - nselected };
     entry.is_seen = entry.nselected || had_reps;
-    *find(memo->table, entry.key) = entry;
+    g_array_index(memo->recent, uint32_t, number) = memo->entries->len;
+    g_array_append_val(memo->entries, entry);
     return entry.next;
 }
 
@@ -257,10 +209,10 @@ size_t tf_memo_take(struct tf_memo *memo, const struct tr_items *items, uint64_t
             restore(memo, state);
         if (item == end || !can_learn(memo, *item, bound))
             return item - items->items;
-        if (memo->nentries == MAX_NENTRIES || tf_contexts_limit(memo->contexts) >= MAX_NCONTEXTS) {
+        if (memo->entries->len == MAX_NENTRIES || tf_contexts_limit(memo->contexts) >= MAX_NCONTEXTS) {
             tf_memo_flush(memo);
             state = save(memo);
         }
-        state = learn(memo, state, *item);
+        state = learn(memo, state, tr_step_operand(*item));
     }
 }
