@@ -6,6 +6,7 @@
 #include "frames.h"
 
 #define FIRST_NSLOTS 1024
+#define ORDINAL_MASK (2 * TF_MAX_CONTEXTS - 1)
 
 /* Contexts and states share a table, and neither can pass for the other: see `is_state`. */
 union row {
@@ -30,19 +31,31 @@ struct tf_contexts {
     uint32_t epoch;
     uint64_t seed;
     union row *rows;
-    uint32_t *slots; /* a row's number plus 1, or 0 */
+    uint32_t *slots; /* 0, or a row's number plus 1 under bits of its hash, which spare most loads */
     uint32_t nrows, nslots;
     GArray *missing; /* uint32_t: the contexts that a restoration must start, the top first */
 };
 
-static uint32_t *slot_of(const struct tf_contexts *contexts, const union row *row)
+static uint64_t hash_of(const struct tf_contexts *contexts, const union row *row)
 {
     uint64_t hash = contexts->seed;
     for (size_t i = 0; i < G_N_ELEMENTS(row->words); i++)
         hash = tr_hash_mix(hash, row->words[i]);
-    for (;; hash++) {
-        uint32_t *slot = &contexts->slots[hash & (contexts->nslots - 1)];
-        if (!*slot || memcmp(contexts->rows[*slot - 1].words, row->words, sizeof row->words) == 0)
+    return hash;
+}
+
+static uint32_t slot_value(uint64_t hash, uint32_t ordinal)
+{
+    return (hash >> 32 & ~ORDINAL_MASK) | ordinal;
+}
+
+/* The row's slot, or the free one where it would go. */
+static uint32_t *slot_of(const struct tf_contexts *contexts, const union row *row, uint64_t hash)
+{
+    for (uint64_t i = hash;; i++) {
+        uint32_t *slot = &contexts->slots[i & (contexts->nslots - 1)], ordinal = *slot & ORDINAL_MASK;
+        if (!ordinal || (*slot == slot_value(hash, ordinal) &&
+                         memcmp(contexts->rows[ordinal - 1].words, row->words, sizeof row->words) == 0))
             return slot;
     }
 }
@@ -53,20 +66,23 @@ static void resize(struct tf_contexts *contexts, uint32_t nslots)
     contexts->nslots = nslots;
     contexts->slots = g_new0(uint32_t, nslots);
     contexts->rows = g_renew(union row, contexts->rows, nslots / 2);
-    for (uint32_t i = 0; i < contexts->nrows; i++)
-        *slot_of(contexts, &contexts->rows[i]) = i + 1;
+    for (uint32_t i = 0; i < contexts->nrows; i++) {
+        uint64_t hash = hash_of(contexts, &contexts->rows[i]);
+        *slot_of(contexts, &contexts->rows[i], hash) = slot_value(hash, i + 1);
+    }
 }
 
 static uint32_t intern(struct tf_contexts *contexts, const union row *row)
 {
     if (contexts->nrows == contexts->nslots / 2)
-        resize(contexts, 2 * contexts->nslots);
-    uint32_t *slot = slot_of(contexts, row);
+        resize(contexts, 4 * contexts->nslots);
+    uint64_t hash = hash_of(contexts, row);
+    uint32_t *slot = slot_of(contexts, row, hash);
     if (!*slot) {
         contexts->rows[contexts->nrows++] = *row;
-        *slot = contexts->nrows;
+        *slot = slot_value(hash, contexts->nrows);
     }
-    return *slot - 1;
+    return (*slot & ORDINAL_MASK) - 1;
 }
 
 struct tf_contexts *tf_contexts_new(struct tf_stacks *stacks, bool keeps_sites)

@@ -8,6 +8,9 @@
 
 #include "stacks.h"
 
+/* Forget them soon after there are this many. */
+#define TF_MAX_CONTEXTS (1U << 21)
+
 struct tf_contexts;
 
 /* The part of a state that is not the call stack. */

@@ -7,7 +7,6 @@
 #include "frames.h"
 
 #define MAX_NENTRIES (1U << 21)
-#define MAX_NCONTEXTS (1U << 21)
 
 enum flag { ADMITTED = 1, REPS_SELECTED = 2, JOINS = 4 };
 
@@ -209,7 +208,7 @@ size_t tf_memo_take(struct tf_memo *memo, const struct tr_items *items, uint64_t
             restore(memo, state);
         if (item == end || !can_learn(memo, *item, bound))
             return item - items->items;
-        if (memo->entries->len == MAX_NENTRIES || tf_contexts_limit(memo->contexts) >= MAX_NCONTEXTS) {
+        if (memo->entries->len == MAX_NENTRIES || tf_contexts_limit(memo->contexts) >= TF_MAX_CONTEXTS) {
             tf_memo_flush(memo);
             state = save(memo);
         }
