@@ -174,7 +174,7 @@ static void begin_block(struct tf_stacks *stacks, struct tf_walk_event *event)
     else if (!top || !continues(stacks, top, &stacks->functions->owners[insn], event))
         called = take_other(stacks, insn);
     else if (tf_function_at(stacks->functions, top->function)->is_stub)
-        top->is_binding |= is_lazy_binding(stacks->functions->tables, event);
+        top->is_binding |= top->level == state->level && is_lazy_binding(stacks->functions->tables, event);
     else
         remember_stay(stacks, top->function, event);
     event->function = top_of(state)->function;
@@ -197,7 +197,7 @@ static void begin_gap(struct tf_stacks *stacks, struct tf_walk_event *event)
         top = top_of(state);
         state->transfer = TF_TRANSFER_OTHER;
     }
-    if (top)
+    if (top && top->level == state->level)
         top->is_binding = false; /* the resolver is unlogged */
     stacks->call = tf_call_from(top);
     event->function = TF_UNLOGGED;
@@ -311,6 +311,26 @@ uint32_t tf_stacks_prefix(const struct tf_stacks *stacks, const struct tf_walk_e
     uint32_t ninsns = prefix_of(stacks->functions->owners, event->insns, event->ninsns);
     stacks->is_undivided[block] = ninsns == tr_block_at(stacks->functions->tables, block)->length;
     return ninsns;
+}
+
+bool tf_stacks_always_stays(const struct tf_stacks *stacks, uint32_t number)
+{
+    const struct tf_functions *functions = stacks->functions;
+    const struct tr_block *block = tr_block_at(functions->tables, number);
+    const uint32_t *insns = tr_block_insns(functions->tables, block);
+    const struct tf_owner *owner = &functions->owners[insns[0]];
+    const struct tf_frame *top = top_of_chain(stacks->current);
+    if (!top || stacks->current->transfer >= TF_TRANSFER_CALL)
+        return false;
+    const struct tf_function *running = tf_function_at(functions, top->function);
+    uint32_t last = insns[block->length - 1];
+    bool goes_on = owner->function == top->function ||
+                   (owner->module == running->module && owner->is_fragment &&
+                    (owner->function != TR_NONE || running->symbol == TR_NONE));
+    bool may_leave = kind_of(stacks, last) == TR_INSN_RETURN ||
+                     (functions->owners[last].callee && kind_of(stacks, last) < TR_INSN_CALL);
+    return goes_on && !may_leave && !running->is_stub &&
+           prefix_of(functions->owners, insns, block->length) == block->length;
 }
 
 struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *wanted,

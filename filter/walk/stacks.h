@@ -19,6 +19,8 @@ void tf_stacks_free(struct tf_stacks *stacks);
 
 /* How many of the event's instructions come before it falls into another function. */
 uint32_t tf_stacks_prefix(const struct tf_stacks *stacks, const struct tf_walk_event *event);
+/* Whether the block would only carry on the top frame, whichever of its like came before. */
+bool tf_stacks_always_stays(const struct tf_stacks *stacks, uint32_t block);
 /* Before an event is shown: fills in its stack, function and call. True in a wanted function. */
 bool tf_stacks_begin(struct tf_stacks *stacks, struct tf_walk_event *event);
 /* After the event has retired. False when calls are nested deeper than TF_MAX_NESTING. */

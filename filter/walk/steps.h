@@ -33,6 +33,11 @@ bool tf_walker_show(struct tf_walker *walker, const struct tr_steps *batch);
 /* Only while steady, and for a path with no mark. */
 bool tf_walker_show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times);
 
+static inline bool tf_walker_needs_sites(const struct tf_walker *walker)
+{
+    return !walker->observer->ignores_sites;
+}
+
 static inline bool tf_walker_is_in_window(const struct tf_walker *walker, uint64_t at)
 {
     const struct tf_window *windows = walker->selection->windows;

@@ -4,6 +4,7 @@
 
 #include "frames.h"
 #include "memo.h"
+#include "outlines.h"
 #include "turns.h"
 
 /* Of items that are expanded before a quicker way is looked for again. */
@@ -99,16 +100,13 @@ static enum tr_decode_result take_items(struct walk *walk, struct tr_decoder *de
     return result;
 }
 
-/* Frees the decoder. Returns false if the trace is damaged. */
+/* Returns false if the trace is damaged. */
 static bool take_all(struct walk *walk, struct tr_decoder *decoder, bool step_by_step)
 {
     enum tr_decode_result result;
     do
         result = step_by_step ? take_slowly(walk, decoder, SIZE_MAX) : take_items(walk, decoder);
     while (result == TR_DECODE_STEPS);
-    if (result == TR_DECODE_END)
-        tf_memo_flush(walk->memo);
-    tr_decoder_free(decoder);
     return result == TR_DECODE_END;
 }
 
@@ -122,35 +120,66 @@ static uint64_t earliest_start(const struct tf_walker *walker)
     return start;
 }
 
-static bool take_trace(struct walk *walk)
+static bool is_over(const struct walk *walk)
+{
+    return walk->has_ended || walk->walker.too_deep;
+}
+
+static bool needs_marks(const struct tf_walker *walker)
+{
+    return walker->selection->selectors || walker->observer->needs_marks;
+}
+
+/* An outline has neither marks nor call sites. A mark's instruction may be in the next chunk. */
+static bool may_follow_outline(const struct tf_walker *walker, const struct tr_decoder *decoder,
+                               uint32_t chunk)
+{
+    if (needs_marks(walker) &&
+        (tr_decoder_has_marks(decoder, chunk) || (chunk && tr_decoder_has_marks(decoder, chunk - 1))))
+        return false;
+    return !walker->stacks || !tf_walker_needs_sites(walker);
+}
+
+/* Learns what is open after the chunks from `chunk` to `end`, which lie before the window. */
+static bool catch_up(struct walk *walk, struct tr_decoder *decoder, uint32_t chunk, uint32_t end)
+{
+    struct tr_outline outline;
+    tr_outline_init(&outline);
+    bool is_whole = true;
+    for (; chunk < end && is_whole && !is_over(walk); chunk++) {
+        size_t nitems = 0;
+        if (may_follow_outline(&walk->walker, decoder, chunk) &&
+            tr_decoder_outline(decoder, chunk, &outline) &&
+            tf_outlines_follow(&walk->walker, &outline, &nitems)) {
+            tf_memo_flush(walk->memo);
+            continue;
+        }
+        tr_decoder_narrow(decoder, chunk, nitems, chunk + 1);
+        is_whole = take_all(walk, decoder, false);
+    }
+    tr_outline_clear(&outline);
+    return is_whole;
+}
+
+static bool take_trace(struct walk *walk, struct tr_decoder *decoder)
 {
     struct tf_walker *walker = &walk->walker;
     const struct tf_selection *selection = walker->selection;
-    struct tr_decoder *decoder = tr_decoder_new(walk->trace);
-    bool has_accesses = walker->observer->needs_accesses && tr_decoder_want_accesses(decoder);
-    if (selection->walks_from_start)
-        return take_all(walk, decoder, true);
-    if (selection->process != TR_NONE)
-        tr_decoder_end_with(decoder, selection->process);
-    uint32_t nbefore = tr_decoder_chunks_before(decoder, selection->process, earliest_start(walker));
-    uint32_t nskipped = walker->stacks || selection->selectors || walker->observer->needs_marks
-                            ? tr_decoder_chunks_before(decoder, selection->process, 0)
-                            : nbefore;
-    /* Addresses are slow to decode, and those before the window are not wanted. */
-    if (has_accesses && nskipped < nbefore) {
-        struct tr_decoder *prefix = tr_decoder_new(walk->trace);
-        tr_decoder_seek(prefix, nskipped, walker->retired);
-        tr_decoder_end_after(prefix, nbefore);
-        bool is_whole = take_all(walk, prefix, false);
-        if (!is_whole || walk->has_ended || walker->too_deep) {
-            tr_decoder_free(decoder);
-            return is_whole;
-        }
-        memset(walker->retired, 0, walker->tables->processes->len * sizeof *walker->retired);
-        nskipped = nbefore;
+    if (!selection->walks_from_start) {
+        uint32_t first = tr_decoder_chunks_before(decoder, selection->process, earliest_start(walker));
+        uint32_t nskipped = walker->stacks || needs_marks(walker)
+                                ? tr_decoder_chunks_before(decoder, selection->process, 0)
+                                : first;
+        tr_decoder_seek(decoder, nskipped, walker->retired);
+        if (!catch_up(walk, decoder, nskipped, first))
+            return false;
+        tr_decoder_narrow(decoder, first, 0, tr_decoder_chunks_through(decoder, selection->process));
     }
-    tr_decoder_seek(decoder, nskipped, walker->retired);
-    return take_all(walk, decoder, has_accesses);
+    bool has_accesses = walker->observer->needs_accesses && tr_decoder_want_accesses(decoder);
+    if (!is_over(walk) && !take_all(walk, decoder, has_accesses || selection->walks_from_start))
+        return false;
+    tf_memo_flush(walk->memo);
+    return true;
 }
 
 static bool walk_trace(struct tr_trace *trace, const struct tf_selection *selection,
@@ -173,7 +202,9 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     if (tf_selection_parts_threads(selection))
         walker->meanwhile = tf_meanwhile_new(trace, selection);
     walk.memo = tf_memo_new(walker);
-    bool is_whole = take_trace(&walk);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
+    bool is_whole = take_trace(&walk, decoder);
+    tr_decoder_free(decoder);
     if (selection->left_out && !walk.has_ended)
         tf_turns_finish(walker, selection->left_out);
     tf_memo_free(walk.memo);
@@ -187,7 +218,7 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
 bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,
              void *data, GError **error)
 {
-    return walk_trace(trace, selection, &(struct tf_observer){ .visit = visit, .data = data }, true,
+    return walk_trace(trace, selection, &(struct tf_observer){ .visit = visit, .ignores_sites = true, .data = data }, true,
                       error);
 }
 

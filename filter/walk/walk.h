@@ -7,7 +7,7 @@
 #include "libtrace/read/reader.h"
 #include "selection.h"
 
-/* Visits the selected events, and each TR_STEP_THREAD of a selected thread. */
+/* Visits the selected events, and each TR_STEP_THREAD of a selected thread. It shows no stacks. */
 bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,
              void *data, GError **error);
 

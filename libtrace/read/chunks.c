@@ -21,6 +21,9 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
 
 void tr_chunks_clear(struct tr_chunks *chunks)
 {
+    for (uint32_t number = 0; number < chunks->list->len; number++)
+        if (tr_chunk_at(chunks, number)->outline)
+            g_string_free(tr_chunk_at(chunks, number)->outline, TRUE);
     g_array_unref(chunks->thread_counts);
     g_array_unref(chunks->list);
     tr_chunk_parts_clear(&chunks->kept_parts);
@@ -38,7 +41,7 @@ uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks)
     return hash;
 }
 
-void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash)
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash, GString *outline)
 {
     for (uint32_t i = 0; i < sums->threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
@@ -48,7 +51,9 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
     }
     uint32_t number = chunks->list->len;
     struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len,
-                              .dictionary_start = number,
+                              .has_marks = sums->marks->len,
+ .outline = outline,
+ .dictionary_start = number,
                               .sums_hash = sums_hash };
     if (number && !sums->empties_dictionary && chunks->records->version > 1)
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;

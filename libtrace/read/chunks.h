@@ -9,6 +9,8 @@
 struct tr_chunk {
     struct tr_records_position end;
     bool can_seek;             /* to `end` */
+    bool has_marks;
+    GString *outline; /* a payload, or NULL */
     uint32_t counts_end;       /* its thread counts lie between the last chunk's and this index */
     uint32_t dictionary_start; /* the first chunk whose paths it may use */
     uint64_t sums_hash;        /* sums are checked only once, and a CRC is easy to match */
@@ -43,8 +45,8 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
 void tr_chunks_clear(struct tr_chunks *chunks);
 /* Of the record that was read last. */
 uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks);
-/* `records` stands at the end of a chunk with these sums. */
-void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash);
+/* `records` stands at the end of a chunk with these sums. Takes `outline`. */
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash, GString *outline);
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
 
 void tr_chunk_parts_init(struct tr_chunk_parts *parts);

@@ -18,7 +18,10 @@
 struct tr_decoder {
     struct tr_chunks *chunks;
     const struct tr_tables *tables;
-    uint32_t next_chunk, end_chunk, nskipped;
+    uint32_t next_chunk, end_chunk;
+    uint32_t nprepared; /* the chunks up to the last that was decoded */
+    size_t ndropped;    /* of the next chunk's items */
+    bool has_skipped;
     bool failed;
     struct tr_error error;
     struct tr_paths paths;
@@ -101,19 +104,37 @@ void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *ret
     const struct tr_thread_count *count = tr_chunks_counts(decoder->chunks, 0);
     for (; count < tr_chunks_counts(decoder->chunks, nchunks); count++)
         retired[count->process] += count->ninstructions;
-    decoder->next_chunk = decoder->nskipped = nchunks;
+    decoder->next_chunk = nchunks;
 }
 
-void tr_decoder_end_after(struct tr_decoder *decoder, uint32_t nchunks)
+void tr_decoder_narrow(struct tr_decoder *decoder, uint32_t first, size_t nitems, uint32_t end)
 {
-    decoder->end_chunk = MIN(decoder->end_chunk, nchunks);
+    decoder->next_chunk = first;
+    decoder->ndropped = nitems;
+    decoder->end_chunk = end;
 }
 
-void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process)
+bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk, struct tr_outline *outline)
 {
-    while (decoder->end_chunk &&
-           !tr_chunks_has_process(decoder->chunks, decoder->end_chunk - 1, process))
-        decoder->end_chunk--;
+    const GString *payload = tr_chunk_at(decoder->chunks, chunk)->outline;
+    const struct tr_thread_count *count = tr_chunks_counts(decoder->chunks, chunk);
+    uint64_t ninsns = 0;
+    for (; count < tr_chunks_counts(decoder->chunks, chunk + 1); count++)
+        ninsns += count->ninstructions;
+    return payload && tr_outline_decode(outline, payload, &decoder->paths, ninsns);
+}
+
+bool tr_decoder_has_marks(const struct tr_decoder *decoder, uint32_t chunk)
+{
+    return tr_chunk_at(decoder->chunks, chunk)->has_marks;
+}
+
+uint32_t tr_decoder_chunks_through(const struct tr_decoder *decoder, uint32_t process)
+{
+    uint32_t end = decoder->chunks->list->len;
+    while (process != TR_NONE && end && !tr_chunks_has_process(decoder->chunks, end - 1, process))
+        end--;
+    return end;
 }
 
 /* Returns true if there is no cause. */
@@ -137,10 +158,11 @@ static bool add_paths(struct tr_decoder *decoder)
 static bool prepare_dictionary(struct tr_decoder *decoder, uint32_t chunk)
 {
     uint32_t start = tr_chunk_at(decoder->chunks, chunk)->dictionary_start;
-    if (start < chunk && chunk > decoder->nskipped)
-        return true;
-    tr_paths_empty(&decoder->paths);
-    tr_sequence_decoder_reset(decoder->sequence);
+    if (start >= decoder->nprepared) {
+        tr_paths_empty(&decoder->paths);
+        tr_sequence_decoder_reset(decoder->sequence);
+    }
+    start = MAX(start, decoder->nprepared);
     for (; start < chunk; start++)
         if (!read_parts(decoder, start, TR_ROLE(TR_MEMBER_PATHS)) || !add_paths(decoder))
             return false;
@@ -216,71 +238,8 @@ static const char *compare_with_sums(struct tr_decoder *decoder)
                  have_same_threads(ours->threads, theirs->threads) &&
                  have_same_rows(ours->blocks, theirs->blocks) &&
                  have_same_rows(ours->marks, theirs->marks) &&
-                 (decoder->nskipped || have_same_rows(ours->edges, theirs->edges));
+                 (decoder->has_skipped || have_same_rows(ours->edges, theirs->edges));
     return cause || agree ? cause : "a chunk's steps disagree with its sums";
-}
-
-static bool start_chunk(struct tr_decoder *decoder)
-{
-    const struct tr_chunk_parts *parts = &decoder->parts;
-    uint32_t chunk = decoder->next_chunk++;
-    bool resumes = chunk && chunk == decoder->nskipped;
-    unsigned roles =
-        TR_ROLE(TR_MEMBER_SUMS) | TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SEQUENCE);
-    if (decoder->access_coder || decoder->tables->marks->len)
-        roles |= TR_ROLE(TR_MEMBER_SIDE);
-    if (!(decoder->chunks->records->version > 1 ? read_items
-                                                : read_items_of_format_1)(decoder, chunk, roles))
-        return false;
-    if (resumes)
-        tr_counter_resume(decoder->counter, &parts->sums);
-    if (!check(decoder, compare_with_sums(decoder)))
-        return false;
-    if (resumes)
-        g_array_prepend_vals(decoder->items,
-                             &(tr_item){ tr_step_make(TR_STEP_THREAD, parts->sums.first_thread) },
-                             1);
-    decoder->next_item = decoder->naccesses = 0;
-    decoder->operand_columns = (struct tr_columns_in){ 0 };
-    if (parts->operands->len && decoder->tables->marks->len)
-        tr_columns_split(&decoder->operand_columns, parts->operands, TR_OPERAND_COLUMNS);
-    if (decoder->access_coder)
-        tr_access_start_decoding(decoder->access_coder, parts->accesses);
-    return true;
-}
-
-/* Goes on to the next chunk if nothing is left of this one. */
-static enum tr_decode_result advance(struct tr_decoder *decoder, struct tr_error *err)
-{
-    if (!decoder->failed && decoder->nsteps_out == decoder->nsteps &&
-        decoder->next_item == decoder->items->len) {
-        if (!tr_columns_done(&decoder->operand_columns))
-            decoder->failed = !check(decoder, "data follows a chunk's last step");
-        else if (decoder->next_chunk >= decoder->end_chunk)
-            return TR_DECODE_END;
-        else
-            decoder->failed = !start_chunk(decoder);
-    }
-    if (!decoder->failed)
-        return TR_DECODE_STEPS;
-    *err = decoder->error;
-    return TR_DECODE_FAILED;
-}
-
-enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_items *items,
-                                      struct tr_error *err)
-{
-    enum tr_decode_result result = advance(decoder, err);
-    if (result == TR_DECODE_STEPS)
-        *items = (struct tr_items){ &g_array_index(decoder->items, tr_item, decoder->next_item),
-                                    decoder->items->len - decoder->next_item, &decoder->paths,
-                                    empties_dictionary(decoder, decoder->next_chunk) };
-    return result;
-}
-
-void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems)
-{
-    decoder->next_item += nitems;
 }
 
 static void read_operands(struct tr_decoder *decoder, size_t first, size_t end)
@@ -317,6 +276,82 @@ static bool expand(struct tr_decoder *decoder, size_t max_nitems)
     decoder->nsteps_out = 0;
     return check(decoder,
                  decoder->operand_columns.malformed ? "a mark's operand is malformed" : NULL);
+}
+
+/* They are expanded all the same, to pass their marks' operands. */
+static bool drop_items(struct tr_decoder *decoder)
+{
+    bool good = true;
+    for (size_t end = MIN(decoder->ndropped, decoder->items->len); good && decoder->next_item < end;)
+        good = expand(decoder, end - decoder->next_item);
+    decoder->nsteps_out = decoder->nsteps;
+    decoder->ndropped = 0;
+    return good;
+}
+
+static bool start_chunk(struct tr_decoder *decoder)
+{
+    const struct tr_chunk_parts *parts = &decoder->parts;
+    uint32_t chunk = decoder->next_chunk++;
+    bool resumes = chunk != decoder->nprepared;
+    decoder->has_skipped |= resumes;
+    unsigned roles =
+        TR_ROLE(TR_MEMBER_SUMS) | TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SEQUENCE);
+    if (decoder->access_coder || decoder->tables->marks->len)
+        roles |= TR_ROLE(TR_MEMBER_SIDE);
+    if (!(decoder->chunks->records->version > 1 ? read_items
+                                                : read_items_of_format_1)(decoder, chunk, roles))
+        return false;
+    decoder->nprepared = chunk + 1;
+    if (resumes)
+        tr_counter_resume(decoder->counter, &parts->sums);
+    if (!check(decoder, compare_with_sums(decoder)))
+        return false;
+    if (resumes && !decoder->ndropped)
+        g_array_prepend_vals(decoder->items,
+                             &(tr_item){ tr_step_make(TR_STEP_THREAD, parts->sums.first_thread) },
+                             1);
+    decoder->next_item = decoder->naccesses = 0;
+    decoder->operand_columns = (struct tr_columns_in){ 0 };
+    if (parts->operands->len && decoder->tables->marks->len)
+        tr_columns_split(&decoder->operand_columns, parts->operands, TR_OPERAND_COLUMNS);
+    if (decoder->access_coder)
+        tr_access_start_decoding(decoder->access_coder, parts->accesses);
+    return drop_items(decoder);
+}
+
+/* Goes on to the next chunk if nothing is left of this one. */
+static enum tr_decode_result advance(struct tr_decoder *decoder, struct tr_error *err)
+{
+    if (!decoder->failed && decoder->nsteps_out == decoder->nsteps &&
+        decoder->next_item == decoder->items->len) {
+        if (!tr_columns_done(&decoder->operand_columns))
+            decoder->failed = !check(decoder, "data follows a chunk's last step");
+        else if (decoder->next_chunk >= decoder->end_chunk)
+            return TR_DECODE_END;
+        else
+            decoder->failed = !start_chunk(decoder);
+    }
+    if (!decoder->failed)
+        return TR_DECODE_STEPS;
+    *err = decoder->error;
+    return TR_DECODE_FAILED;
+}
+
+enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_items *items,
+                                      struct tr_error *err)
+{
+    enum tr_decode_result result = advance(decoder, err);
+    if (result == TR_DECODE_STEPS)
+        *items = (struct tr_items){ &g_array_index(decoder->items, tr_item, decoder->next_item),
+                                    decoder->items->len - decoder->next_item, &decoder->paths,
+                                    empties_dictionary(decoder, decoder->next_chunk) };
+    return result;
+}
+
+void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems)
+{
+    decoder->next_item += nitems;
 }
 
 /* Shortens the batch to the steps whose accesses fit. */

@@ -3,7 +3,7 @@
 #ifndef LIBTRACE_READ_DECODER_H
 #define LIBTRACE_READ_DECODER_H
 
-#include "libtrace/format/paths.h"
+#include "libtrace/format/outline.h"
 #include "libtrace/include/accesses.h"
 #include "reader.h"
 
@@ -32,7 +32,7 @@ enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
 
 /* Borrows `trace`. */
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
-/* Before the first batch. Returns whether the trace holds data accesses. */
+/* Between chunks. Returns whether the trace holds data accesses. */
 bool tr_decoder_want_accesses(struct tr_decoder *decoder);
 /* How many chunks end before instruction number `at` of `process`, or of any for TR_NONE. */
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at);
@@ -42,10 +42,16 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
  * nothing tells which frames, handlers and regions are open.
  */
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired);
-/* Before the first batch: leaves out all but the first `nchunks` chunks. */
-void tr_decoder_end_after(struct tr_decoder *decoder, uint32_t nchunks);
-/* Before the first batch: leaves out the chunks after the last in which this process ran. */
-void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process);
+/*
+ * Between chunks: goes on at chunk `first`, after `nitems` of its items, and stops before chunk `end`.
+ * Any paths that the caller has looked at may lose their numbers.
+ */
+void tr_decoder_narrow(struct tr_decoder *decoder, uint32_t first, size_t nitems, uint32_t end);
+/* False if the chunk has no sound outline. Only a trace that was skimmed has any. */
+bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk, struct tr_outline *outline);
+bool tr_decoder_has_marks(const struct tr_decoder *decoder, uint32_t chunk);
+/* How many chunks there are up to the last in which this process ran, or any for TR_NONE. */
+uint32_t tr_decoder_chunks_through(const struct tr_decoder *decoder, uint32_t process);
 /*
  * The steps of the next items, at most `max_nitems`. The batch lasts until the next call. Its
  * operands are in range, each block and mark belongs to its thread's process, and a chunk whose

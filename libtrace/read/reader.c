@@ -26,6 +26,7 @@ struct open_chunk {
     uint64_t offset;
     struct tr_sums sums;
     uint64_t sums_hash;
+    GString *outline;
 };
 
 static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
@@ -46,7 +47,7 @@ static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struc
     if (cause)
         return tr_error_set(err, chunk->offset, "%s", cause);
     chunk->is_open = false;
-    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash);
+    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash, g_steal_pointer(&chunk->outline));
     return true;
 }
 
@@ -69,6 +70,9 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
     const struct tr_records *records = &trace->records;
     const char *cause;
     bool is_side = records->type > TR_RECORD_SEQUENCE && records->type <= TR_RECORD_PATHS;
+    if (records->type == TR_RECORD_OUTLINE && records->version > 1 && trace->skims && chunk->is_open &&
+        !chunk->outline)
+        chunk->outline = g_string_new_len(records->payload->str, (gssize)records->payload->len);
     if (records->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
     if (tr_record_is_definition(records->type) && !chunk->is_open)
@@ -103,6 +107,8 @@ static bool read_records(struct tr_trace *trace, struct tr_error *err)
     do
         good = take_next(trace, &chunk, err);
     while (good && trace->records.type != TR_RECORD_END);
+    if (chunk.outline)
+        g_string_free(chunk.outline, TRUE);
     tr_sums_clear(&chunk.sums);
     return good && tr_records_expect_end(&trace->records, err);
 }

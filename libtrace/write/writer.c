@@ -11,6 +11,7 @@
 #include "libtrace/format/operands.h"
 #include "libtrace/format/rows.h"
 #include "libtrace/include/digest.h"
+#include "outliner.h"
 #include "sink.h"
 
 /* These bound what a killed recorder loses, and keep a record of definitions within its limit. */
@@ -33,6 +34,7 @@ struct tr_writer {
     struct tr_sums sums;
     struct tr_paths paths;
     struct tr_cutter cutter;
+    struct tr_outliner *outliner;
     uint32_t nwritten_paths;
     struct tr_columns_out operands;
     struct tr_access_coder *accesses; /* NULL unless they are wanted */
@@ -61,6 +63,7 @@ struct tr_writer *tr_writer_new(int fd)
     tr_paths_init(&w->paths, &w->tables);
     tr_cutter_init(&w->cutter, &w->paths, CHUNK_ITEMS, CHUNK_INSTRUCTIONS);
     w->counter = tr_counter_new(&w->paths);
+    w->outliner = tr_outliner_new(&w->paths);
     tr_sums_init(&w->sums);
     w->tally = tr_tally_new(&w->tables);
     return w;
@@ -74,6 +77,7 @@ void tr_writer_free(struct tr_writer *w)
     g_string_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS), TRUE);
     tr_sums_clear(&w->sums);
     tr_tally_free(w->tally);
+    tr_outliner_free(w->outliner);
     tr_counter_free(w->counter);
     tr_cutter_clear(&w->cutter);
     tr_paths_clear(&w->paths);
@@ -151,11 +155,22 @@ static void write_member(struct tr_writer *w, enum tr_member_role role, enum tr_
     g_string_free(payload, TRUE);
 }
 
+static void write_sums(struct tr_writer *w)
+{
+    g_autoptr(GString) sums = tr_sums_encode(&w->sums);
+    g_autoptr(GString) outline = tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
+                                                  w->nwritten_paths, w->sums.first_thread);
+    tr_sink_record(&w->sink, TR_RECORD_SUMS, sums);
+    if (outline)
+        tr_sink_record(&w->sink, TR_RECORD_OUTLINE, outline);
+    tr_sink_flush(&w->sink, TR_MEMBER_SUMS);
+}
+
 static void write_steps(struct tr_writer *w)
 {
     struct tr_cutter *cutter = &w->cutter;
     w->sums.empties_dictionary = !w->nwritten_paths;
-    write_member(w, TR_MEMBER_SUMS, TR_RECORD_SUMS, tr_sums_encode(&w->sums));
+    write_sums(w);
     if (w->paths.rows->len > w->nwritten_paths)
         write_member(w, TR_MEMBER_PATHS, TR_RECORD_PATHS,
                      tr_paths_encode(&w->paths, w->nwritten_paths));

@@ -27,6 +27,10 @@ agree() {
         '--report blocks --top all --module prog --skip 500' '--format json --region b --limit 2500'
 }
 
+@test "in random traces, outlines give the call stacks of a whole replay" {
+    agree '3 4 6 13 18 27' '--export folded --limit 300 --skip '{400,1100,1800}
+}
+
 @test "in random traces, a window has the regions of a whole replay" {
     agree '1 2 10 11' {--report=regions,--export=chrome,--report=events}' --skip 900 --limit 600' \
         '--region=a --report=events --skip 300'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# --skip passes over chunks, unless it must learn from them which calls and regions are open.
+# --skip passes over chunks, and learns from their outlines which calls are open.
 load helpers
 load ../spoil
 
@@ -34,7 +34,7 @@ stacks() {
     expect "$(trfilter t.gz --export folded "${@:2}" | sort | paste -sd,)" "$1"
 }
 
-@test "calls, tail calls and handlers that began before the window" {
+@test "calls, tail calls and handlers that began in chunks that are not read" {
     program <<'EOF'
 do 1 main
 do 9 main1 maincall:call g gret:return
@@ -53,6 +53,7 @@ do 1 sigreturn=1 g1 gret:return f1
 thread 2
 do 3 g1
 EOF
+    spoil_paths t.gz 3
     stacks 'f 4,g 3,main;f 1,main;f;g 2' --skip 84
     rows 'f 5 7 0; g 5 5 0; main 0 3 0' .function,.self,.inclusive,.calls --skip 84 --report functions
     gives 3 .total --skip 84 --function main
@@ -60,34 +61,37 @@ EOF
         jq -c '[.traceEvents[] | select(.name == "main") | .ts, .dur]')" '[84,10]'
 }
 
-@test "counts need no chunk before the window's, but call stacks do" {
+@test "a long loop is passed over, unless call sites are wanted" {
     program <<'EOF'
 do 1 main
-do 10 main1 cold
+do 100 main1 maincall:call g gret:return
 chunk
-do 10 cold main1
+do 100 main1
 chunk
 do 4 main1
 EOF
-    stacks 'main 3' --skip 42
     spoil_paths t.gz 2
-    gives 3 .total --skip 42
-    fails 1 offset t.gz --skip 42 --report functions
+    stacks 'main 3' --skip 502
+    fails 1 offset t.gz --skip 502 --export callgrind
 }
 
-@test "a loop of tail calls before the window" {
-    program <<'EOF'
-do 1 main maincall:call f
+@test "a chunk is decoded when its outline may hide a tail call" {
+    local steps='do 1 main maincall:call f
 chunk
-do 3 g f
+do 100 f1
+do 1 g
+do 100 g1
 chunk
-do 4 g1
-do 1 gret:return main1
+do 100 g1
 chunk
-do 3 main1
-EOF
-    stacks 'main 4,main;f;g 2' --skip 12
-    stacks 'main 2' --skip 16
+do 5 g1'
+    program <<<"$steps"
+    spoil_paths t.gz 1
+    stacks 'main;f;g 3' --skip 306
+    program <<<"$steps"
+    spoil_paths t.gz 2
+    fails 1 offset t.gz --skip 306 --report functions
+    gives 3 .total --skip 306
 }
 
 @test "a region that began in an earlier chunk" {

@@ -52,7 +52,7 @@ static size_t count_steps(struct tr_decoder *decoder)
 }
 
 /* Five chunks of two steps. Process 1 runs only in the second and third. */
-TEST(decoding_may_end_after_a_chunk_or_with_a_process)
+TEST(decoding_may_start_within_a_chunk_and_end_after_another)
 {
     static const uint32_t threads[] = { 0, 1, 1, 2, 0 };
     struct sample sample;
@@ -62,10 +62,10 @@ TEST(decoding_may_end_after_a_chunk_or_with_a_process)
     g_autoptr(GString) bytes = sample_write_in_chunks(&sample, 2, true);
     struct opened opened = skim_bytes(bytes);
     struct tr_decoder *decoder = tr_decoder_new(opened.trace);
-    tr_decoder_end_with(decoder, 1);
+    tr_decoder_narrow(decoder, 0, 0, tr_decoder_chunks_through(decoder, 1));
     assert_int_equal(count_steps(decoder), 6);
-    tr_decoder_end_after(decoder = tr_decoder_new(opened.trace), 4);
-    assert_int_equal(count_steps(decoder), 8);
+    tr_decoder_narrow(decoder = tr_decoder_new(opened.trace), 1, 1, 4);
+    assert_int_equal(count_steps(decoder), 5);
     close_opened(&opened);
     sample_clear(&sample);
 }
@@ -128,7 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passing_and_expanding_may_take_turns),
-        cmocka_unit_test(decoding_may_end_after_a_chunk_or_with_a_process),
+        cmocka_unit_test(decoding_may_start_within_a_chunk_and_end_after_another),
         cmocka_unit_test(a_full_dictionary_starts_again_and_a_seek_may_land_on_either_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
