@@ -2,7 +2,8 @@
 # trfilter, which needs nothing of Bochs.
 
 FILTER_SOURCES = $(wildcard filter/*.c filter/*/*.c filter/reports/*/*.c)
-FILTER_LIBS = $(CAPSTONE_LIBS) $(call package_libs,glib-2.0 zlib libdw libelf liblzma jansson nettle) -lm
+FILTER_LIBS = $(CAPSTONE_LIBS) $(call package_libs,glib-2.0 zlib libdw libelf liblzma libzstd \
+    jansson nettle) -lm
 
 ifeq ($(SYSTEM_CAPSTONE),yes)
 CAPSTONE_LIBS = $(call package_libs,capstone)

@@ -4,7 +4,7 @@
 
 filter_packages='gcc libc6-dev make pkg-config zlib1g-dev libglib2.0-dev libelf-dev libdw-dev
     libjansson-dev nettle-dev libiberty-dev libzydis-dev liblzma-dev libdebuginfod-dev
-    debian-archive-keyring'
+    libzstd-dev debian-archive-keyring'
 recorder_packages='g++ patch xz-utils cpio libarchive-dev llvm llvm-dev'
 test_packages='bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl python3 nodejs
     busybox-static procps valgrind time clang clang-format clang-tidy libclang-rt-dev shellcheck

@@ -2,36 +2,57 @@
 #include "debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <elfutils/libdwelf.h>
+#include <inttypes.h>
+#include <string.h>
 
+#include "dwarf_name.h"
+#include "dwarf_package.h"
 #include "libtrace/include/model.h"
 #include "spans.h"
 
 #define MAX_DIE_DEPTH 256
 
+/* A function, or an inlined copy of one. */
+struct scope {
+    struct tf_inlined inlined; /* filled in when first asked for */
+    Dwarf_Die die;
+    struct scope *outer; /* NULL for a function */
+};
+
 struct unit {
     Dwarf_Die die;
+    const struct tf_packaged_unit *packaged; /* its split unit, if we took that from a .dwp */
+    bool was_sought;                         /* there */
     GArray *lines, *line_spans; /* struct tf_line, and where each applies; NULL until read */
-    GPtrArray *scopes;          /* struct tf_inlined, or NULL for a function; NULL until read */
+    GPtrArray *scopes;          /* struct scope; NULL until read */
     GArray *scope_spans;
 };
 
 struct tf_debug_info {
-    int fd;
+    char *path, *problem;
+    struct tf_sections *sections;
+    struct tf_dwarf_package *package; /* NULL until needed */
     Dwarf *dwarf;
     GArray *units, *unit_spans;
-    GHashTable *paths; /* from libdw's name for a file */
+    GHashTable *paths;        /* from libdw's name for a file */
+    GHashTable *functions;    /* struct tf_source_function, by its name and line */
+    GHashTable *declarations; /* the same, by where its DIE is in memory */
 };
 
-/* Linkers move the debug information of code that they discard to address 0. */
-static void add_ranges(GArray *spans, Dwarf_Die *die, uint32_t item)
+/* Linkers move the debug information of code that they discard to address 0. False if it was. */
+static bool add_ranges(GArray *spans, const struct tf_packaged_unit *packaged, Dwarf_Die *die,
+                       uint32_t item)
 {
-    Dwarf_Addr base, low, high;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
+    Dwarf_Addr base = packaged ? packaged->base : 0, low, high;
+    ptrdiff_t at = packaged ? tf_packaged_first_range(packaged, die) : 0;
+    bool is_kept = true;
+    while ((at = dwarf_ranges(die, at, &base, &low, &high)) > 0) {
         if (low)
             tf_spans_add(spans, low, high, item);
+        is_kept &= low != 0;
+    }
+    return is_kept;
 }
 
 static void read_units(struct tf_debug_info *info)
@@ -39,7 +60,7 @@ static void read_units(struct tf_debug_info *info)
     Dwarf_CU *cu = NULL;
     struct unit unit = { 0 };
     while (dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL) == 0) {
-        add_ranges(info->unit_spans, &unit.die, info->units->len);
+        add_ranges(info->unit_spans, NULL, &unit.die, info->units->len);
         g_array_append_val(info->units, unit);
     }
     tf_spans_sort(info->unit_spans);
@@ -54,6 +75,23 @@ static void clear_unit(void *data)
     g_clear_pointer(&unit->scope_spans, g_array_unref);
 }
 
+static void free_function(void *function)
+{
+    g_free(((struct tf_source_function *)function)->name);
+    g_free(function);
+}
+
+static void note_missing_supplement(struct tf_debug_info *info)
+{
+    const char *name;
+    const void *build_id;
+    if (info->dwarf && !info->problem &&
+        dwelf_dwarf_gnu_debugaltlink(info->dwarf, &name, &build_id) > 0 &&
+        !dwarf_getalt(info->dwarf))
+        info->problem = g_strdup_printf(
+            "dwz moved part of the DWARF of %s to %s, which cannot be read", info->path, name);
+}
+
 struct tf_debug_info *tf_debug_info_new(const char *path)
 {
     struct tf_debug_info *info = g_new0(struct tf_debug_info, 1);
@@ -61,11 +99,20 @@ struct tf_debug_info *tf_debug_info_new(const char *path)
     g_array_set_clear_func(info->units, clear_unit);
     info->unit_spans = tf_spans_new();
     info->paths = g_hash_table_new(NULL, NULL);
-    /* Given a descriptor, libdw finds .dwo and dwz files beside the file. */
-    info->fd = open(path, O_RDONLY | O_CLOEXEC);
-    info->dwarf = dwarf_begin(info->fd, DWARF_C_READ);
+    info->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_function);
+    info->declarations = g_hash_table_new(NULL, NULL);
+    info->path = g_strdup(path);
+    /* From its descriptor, libdw finds .dwo and dwz files beside the file. */
+    info->sections = tf_sections_open(path);
+    if (info->sections->damaged)
+        info->problem = g_strdup_printf("section %s of %s is damaged, or compressed with neither "
+                                        "zlib nor zstd",
+                                        info->sections->damaged, path);
+    if (info->sections->elf)
+        info->dwarf = dwarf_begin_elf(info->sections->elf, DWARF_C_READ, NULL);
+    note_missing_supplement(info);
     read_units(info);
-    if (info->unit_spans->len == 0)
+    if (info->unit_spans->len == 0 && !info->problem)
         g_clear_pointer(&info, tf_debug_info_free);
     return info;
 }
@@ -77,10 +124,19 @@ void tf_debug_info_free(struct tf_debug_info *info)
     g_hash_table_unref(info->paths);
     g_array_unref(info->unit_spans);
     g_array_unref(info->units);
+    g_hash_table_unref(info->declarations);
+    g_hash_table_unref(info->functions);
+    tf_dwarf_package_free(info->package);
     dwarf_end(info->dwarf);
-    if (info->fd >= 0)
-        close(info->fd);
+    tf_sections_free(info->sections);
+    g_free(info->problem);
+    g_free(info->path);
     g_free(info);
+}
+
+const char *tf_debug_info_problem(const struct tf_debug_info *info)
+{
+    return info->problem;
 }
 
 /* Reproducible builds record a relative directory, which libdw has put before some names. */
@@ -111,13 +167,47 @@ static struct tf_line make_line(struct tf_debug_info *info, struct unit *unit, c
     return (struct tf_line){ path, number };
 }
 
+static void note_missing_unit(struct tf_debug_info *info, Dwarf_Die *skeleton)
+{
+    if (info->problem)
+        return;
+    g_autofree char *loose = tf_split_unit_path(skeleton);
+    const char *package = tf_dwarf_package_path(info->package);
+    if (g_file_test(package, G_FILE_TEST_EXISTS))
+        info->problem = g_strdup_printf("%s lacks the split DWARF of %s: it is of another build, "
+                                        "damaged, or made from DWARF 5 by dwp and not by llvm-dwp",
+                                        package, info->path);
+    else if (g_file_test(loose, G_FILE_TEST_EXISTS))
+        info->problem =
+            g_strdup_printf("%s lacks the split DWARF of %s: it is of another build, or "
+                            "damaged",
+                            loose, info->path);
+    else
+        info->problem = g_strdup_printf("%s has split DWARF, but neither %s nor %s was found",
+                                        info->path, loose, package);
+}
+
 /* With split DWARF, all but the lines is in another file. */
-static Dwarf_Die full_die(struct unit *unit)
+static Dwarf_Die full_die(struct tf_debug_info *info, struct unit *unit)
 {
     uint8_t type = 0;
     Dwarf_Die split = { 0 };
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    return type == DW_UT_skeleton && split.addr ? split : unit->die;
+    if (type != DW_UT_skeleton)
+        return unit->die;
+    if (split.addr)
+        return split;
+    if (!info->package)
+        info->package = tf_dwarf_package_open(info->path, info->sections);
+    if (!unit->was_sought)
+        unit->packaged = tf_dwarf_package_unit(info->package, &unit->die);
+    unit->was_sought = true;
+    if (unit->packaged)
+        return unit->packaged->die;
+    /* Clang can copy the inlined calls to the skeleton. */
+    if (dwarf_haschildren(&unit->die) <= 0)
+        note_missing_unit(info, &unit->die);
+    return unit->die;
 }
 
 static int note_discarded(Dwarf_Die *function, void *data)
@@ -129,11 +219,11 @@ static int note_discarded(Dwarf_Die *function, void *data)
 }
 
 /* libdw sorts all rows by address, so below this those of discarded code are mixed with others. */
-static Dwarf_Addr end_of_discarded(struct unit *unit, Dwarf_Lines *rows)
+static Dwarf_Addr end_of_discarded(struct tf_debug_info *info, struct unit *unit, Dwarf_Lines *rows)
 {
     Dwarf_Addr first = 0, end = 0;
     if (dwarf_lineaddr(dwarf_onesrcline(rows, 0), &first) == 0 && first == 0) {
-        Dwarf_Die die = full_die(unit);
+        Dwarf_Die die = full_die(info, unit);
         dwarf_getfuncs(&die, note_discarded, &end, 0);
     }
     return end;
@@ -147,7 +237,7 @@ static void read_lines(struct tf_debug_info *info, struct unit *unit)
     size_t nrows;
     if (dwarf_getsrclines(&unit->die, &rows, &nrows) != 0)
         return;
-    Dwarf_Addr doubtful = end_of_discarded(unit, rows);
+    Dwarf_Addr doubtful = end_of_discarded(info, unit, rows);
     for (size_t i = 0; i + 1 < nrows; i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
         Dwarf_Addr low, high;
@@ -168,6 +258,11 @@ static struct unit *unit_at(struct tf_debug_info *info, uint64_t address)
 {
     uint32_t number = tf_spans_item(info->unit_spans, address);
     return number == TR_NONE ? NULL : &g_array_index(info->units, struct unit, number);
+}
+
+bool tf_debug_info_covers(struct tf_debug_info *info, uint64_t address)
+{
+    return unit_at(info, address) != NULL;
 }
 
 struct tf_line tf_debug_info_line(struct tf_debug_info *info, uint64_t address)
@@ -198,51 +293,73 @@ GArray *tf_debug_info_ranges(struct tf_debug_info *info)
     return ranges;
 }
 
-static struct tf_line call_line(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *die)
+/* A file's number is of the unit that the attribute is in, which after LTO or dwz is another. */
+static struct tf_line line_in(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *die,
+                              unsigned file_attribute, unsigned line_attribute)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word file, number;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) ||
-        dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &number) ||
-        dwarf_getsrcfiles(&unit->die, &files, NULL))
+    struct unit holder = { .die = unit->die };
+    if (dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &number) ||
+        dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &file) ||
+        (attribute.cu != die->cu &&
+         !dwarf_cu_die(attribute.cu, &holder.die, NULL, NULL, NULL, NULL, NULL, NULL)) ||
+        dwarf_getsrcfiles(&holder.die, &files, NULL))
         return (struct tf_line){ 0 };
-    return make_line(info, unit, dwarf_filesrc(files, file, NULL, NULL), number);
+    return make_line(info, &holder, dwarf_filesrc(files, file, NULL, NULL), number);
 }
 
-static struct tf_inlined *new_inlined(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *die,
-                                      const struct tf_inlined *outer)
+/* Each unit describes a header's functions anew. */
+static const struct tf_source_function *function_of(struct tf_debug_info *info, struct unit *unit,
+                                                    Dwarf_Die *die)
 {
-    Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    struct tf_inlined *inlined = g_new(struct tf_inlined, 1);
-    *inlined =
-        (struct tf_inlined){ name ? name : dwarf_diename(die), call_line(info, unit, die), outer };
-    return inlined;
+    void *declaration = tf_dwarf_declaration(*die).addr;
+    struct tf_source_function *function = g_hash_table_lookup(info->declarations, declaration);
+    if (function)
+        return function;
+    Dwarf_Die whole = full_die(info, unit);
+    bool is_bare;
+    g_autofree char *name = tf_dwarf_function_name(die, &whole, &is_bare);
+    struct tf_line line = line_in(info, unit, die, DW_AT_decl_file, DW_AT_decl_line);
+    /* Among a template's arguments, GCC writes different lambdas alike. */
+    const void *place = strstr(name, "<lambda(") ? declaration : line.file;
+    g_autofree char *key = g_strdup_printf("%p %" PRIu32 " %s", place, line.number, name);
+    if (!(function = g_hash_table_lookup(info->functions, key))) {
+        function = g_new(struct tf_source_function, 1);
+        *function = (struct tf_source_function){ g_steal_pointer(&name), line, is_bare };
+        g_hash_table_insert(info->functions, g_steal_pointer(&key), function);
+    }
+    g_hash_table_insert(info->declarations, declaration, function);
+    return function;
 }
 
-static bool is_discarded(Dwarf_Die *die)
+static void describe(struct tf_debug_info *info, struct unit *unit, struct scope *scope)
 {
-    Dwarf_Addr low;
-    return dwarf_tag(die) == DW_TAG_subprogram && dwarf_lowpc(die, &low) == 0 && low == 0;
+    for (; scope && !scope->inlined.function; scope = scope->outer)
+        scope->inlined =
+            (struct tf_inlined){ function_of(info, unit, &scope->die),
+                                 line_in(info, unit, &scope->die, DW_AT_call_file, DW_AT_call_line),
+                                 scope->outer && scope->outer->outer ? &scope->outer->inlined
+                                                                     : NULL };
 }
 
-static void find_scopes(struct tf_debug_info *info, struct unit *unit, Dwarf_Die *parent,
-                        const struct tf_inlined *outer, unsigned depth)
+static void find_scopes(struct unit *unit, Dwarf_Die *parent, struct scope *outer, unsigned depth)
 {
     Dwarf_Die die;
-    if (depth > MAX_DIE_DEPTH || is_discarded(parent) || dwarf_child(parent, &die) != 0)
+    if (depth > MAX_DIE_DEPTH || dwarf_child(parent, &die) != 0)
         return;
     do {
         int tag = dwarf_tag(&die);
-        struct tf_inlined *inlined =
-            tag == DW_TAG_inlined_subroutine ? new_inlined(info, unit, &die, outer) : NULL;
-        bool is_scope = inlined || tag == DW_TAG_subprogram;
-        if (is_scope) {
-            add_ranges(unit->scope_spans, &die, unit->scopes->len);
-            g_ptr_array_add(unit->scopes, inlined);
+        struct scope *scope = outer;
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+            scope = g_new(struct scope, 1);
+            *scope = (struct scope){ .die = die, .outer = tag == DW_TAG_subprogram ? NULL : outer };
+            g_ptr_array_add(unit->scopes, scope);
+            if (!add_ranges(unit->scope_spans, unit->packaged, &die, unit->scopes->len - 1))
+                continue;
         }
-        find_scopes(info, unit, &die, is_scope ? inlined : outer, depth + 1);
+        find_scopes(unit, &die, scope, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
@@ -251,18 +368,36 @@ static uint32_t scope_at(struct tf_debug_info *info, struct unit *unit, uint64_t
     if (unit && !unit->scopes) {
         unit->scopes = g_ptr_array_new_with_free_func(g_free);
         unit->scope_spans = tf_spans_new();
-        Dwarf_Die die = full_die(unit);
-        find_scopes(info, unit, &die, NULL, 0);
+        Dwarf_Die die = full_die(info, unit);
+        find_scopes(unit, &die, NULL, 0);
         tf_spans_sort(unit->scope_spans);
     }
     return unit ? tf_spans_item(unit->scope_spans, address) : TR_NONE;
 }
 
-const struct tf_inlined *tf_debug_info_inlined(struct tf_debug_info *info, uint64_t address)
+static const struct scope *described_scope(struct tf_debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
-    uint32_t scope = scope_at(info, unit, address);
-    return scope == TR_NONE ? NULL : unit->scopes->pdata[scope];
+    uint32_t number = scope_at(info, unit, address);
+    if (number == TR_NONE)
+        return NULL;
+    describe(info, unit, unit->scopes->pdata[number]);
+    return unit->scopes->pdata[number];
+}
+
+const struct tf_inlined *tf_debug_info_inlined(struct tf_debug_info *info, uint64_t address)
+{
+    const struct scope *scope = described_scope(info, address);
+    return scope && scope->outer ? &scope->inlined : NULL;
+}
+
+const struct tf_source_function *tf_debug_info_function(struct tf_debug_info *info,
+                                                        uint64_t address)
+{
+    const struct scope *scope = described_scope(info, address);
+    while (scope && scope->outer)
+        scope = scope->outer;
+    return scope ? scope->inlined.function : NULL;
 }
 
 uint64_t tf_debug_info_copy(struct tf_debug_info *info, uint64_t address)

@@ -86,15 +86,13 @@ static void add_line(struct pprof *export, GString *lines, const char *name, str
 /* Inlined functions first. `insn` may be TR_NONE. */
 static GString *list_lines(struct pprof *export, uint32_t function, uint32_t insn)
 {
-    const struct tr_tables *tables = export->profile->tables;
     GString *lines = g_string_new(NULL);
     struct tf_line line = { 0 };
     const struct tf_inlined *inlined = NULL;
     if (insn != TR_NONE && (line = tf_sources_line(export->sources, insn)).file)
-        inlined = tf_sources_inlined_at(export->sources, tr_insn_at(tables, insn)->module,
-                                        tf_insn_address(tables, tr_insn_at(tables, insn)));
+        inlined = tf_sources_inlined(export->sources, insn);
     for (; inlined; line = inlined->call, inlined = inlined->outer) {
-        g_autofree char *name = tr_demangle(inlined->function ? inlined->function : "(inlined)");
+        g_autofree char *name = tr_demangle(inlined->function->name);
         add_line(export, lines, name, line);
     }
     add_line(export, lines,
