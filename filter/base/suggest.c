@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ranking.h"
+#include "short_name.h"
 
 #define MAX_SUGGESTIONS 4
 #define MAX_COMPARED_NBYTES 96
@@ -58,7 +59,9 @@ char *tf_suggest(const char *wanted, const GPtrArray *names)
     for (guint i = 0; i < nshown; i++) {
         const char *joint = i + 1 < nshown ? ", " : " or ";
         g_string_append(text, i ? joint : "; did you mean ");
-        g_string_append(text, names->pdata[tf_rank_at(ranking, i)->item]);
+        g_autofree char *name =
+            tf_short_name(names->pdata[tf_rank_at(ranking, i)->item], TF_NAME_WIDTH);
+        g_string_append(text, name);
     }
     return g_string_free(g_string_append(text, nshown ? "?" : ""), FALSE);
 }

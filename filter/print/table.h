@@ -8,6 +8,7 @@
 
 enum tf_column_kind {
     TF_COLUMN_TEXT,
+    TF_COLUMN_NAME,    /* of code; as text: shortened when long */
     TF_COLUMN_COUNT,   /* as text: to the right, with digits grouped */
     TF_COLUMN_NUMBER,  /* as text: to the right, as it is */
     TF_COLUMN_SHARE,   /* a percentage; only in text */

@@ -2,6 +2,8 @@
 /* Aligned columns for people. */
 #include "table_format.h"
 
+#include "filter/base/short_name.h"
+
 #define DEFAULT_TOP 20
 /* Rows are aligned this many at a time, which bounds memory. Columns only ever widen. */
 #define PAGE_NROWS 4096
@@ -50,6 +52,11 @@ static char *render(const json_t *cell, enum tf_column_kind kind)
 static void hold(struct tf_printer *printer, size_t column, char *text)
 {
     struct page *page = printer->state;
+    if (printer->columns[column].kind == TF_COLUMN_NAME) {
+        g_autofree char *whole = text;
+        text = printer->output->brief ? tf_shortest_name(whole, MAX_WIDTH)
+                                      : tf_short_name(whole, TF_NAME_WIDTH);
+    }
     if (printer->output->brief)
         text = cut_middle(text);
     int width = width_of(text);
@@ -63,7 +70,8 @@ static void print_cell(const struct tf_printer *printer, size_t column, const ch
     bool last = column + 1 == printer->ncolumns;
     int padding = page->widths[column] - width_of(text);
     padding = MAX(padding, 0);
-    if (printer->columns[column].kind == TF_COLUMN_TEXT)
+    enum tf_column_kind kind = printer->columns[column].kind;
+    if (kind == TF_COLUMN_TEXT || kind == TF_COLUMN_NAME)
         fprintf(printer->output->file, "%s%*s", text, last ? 0 : padding, "");
     else
         fprintf(printer->output->file, "%*s%s", padding, "", text);

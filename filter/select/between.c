@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "filter/base/short_name.h"
 #include "filter/walk/walk.h"
 #include "select.h"
 
@@ -115,13 +116,13 @@ static bool check_one_place(const tf_profile *profile, const char *text, const G
         uint32_t number = g_array_index(found, uint32_t, i);
         const struct tr_insn *insn = tr_insn_at(profile->tables, number);
         const char *module = tf_module_name(profile->tables, insn->module);
-        g_autofree char *symbol = tf_insn_location(profile->names, number);
+        g_autofree char *location = tf_insn_location(profile->names, number);
+        g_autofree char *symbol = tf_short_name(location ? location : "no symbol", TF_NAME_WIDTH);
         g_autofree char *spelling =
             g_strdup_printf("%s%s0x%" PRIx64, module ? module : "", module ? "+" : "",
                             tf_insn_address(profile->tables, insn));
         if (g_hash_table_add(seen, g_strdup(spelling)))
-            g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", spelling,
-                                   symbol ? symbol : "no symbol");
+            g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", spelling, symbol);
     }
     return g_hash_table_size(seen) == 1 ||
            tf_fail(error, "'%s' is in several places; name one, such as %s", text, list->str);

@@ -45,6 +45,25 @@ all: 9,010 100%; main: 9,002 100%; leaf: 2,400 27%
 all: 9,010 100%; main: 9,002 100%; leaf: 2,400 100%'
 }
 
+@test "a long name shows folded, and whole under the pointer" {
+    symbol=_ZNSt3mapISsSt6vectorISsSaISsEESt4lessISsESaISt4pairIKSsS2_EEE2atERS6_
+    dispatch 1200 1000 $symbol
+    trfilter t.gz --export html -o page.html
+    short='std::map<...>::at(std::string const&)'
+    expect "$(in_browser page.html <<'END'
+say(all('.frame').pop().textContent);
+say(all('td a span')[0].title);
+visit(all('td a span')[0].parentNode.hash);
+say(texts('h2 code, .picker [aria-current] span:last-child, tr.label'));
+visit('tables/insns');
+say(texts('td span[title]'));
+END
+)" "$short
+$(c++filt -i $symbol)
+$short; $short; |$short:
+$short; $short+0x1"
+}
+
 @test "tables sort by a click, numbers as numbers, and every tab draws" {
     dispatch 1200 1000
     trfilter t.gz --export html -o page.html

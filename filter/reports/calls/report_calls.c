@@ -7,8 +7,8 @@
 static const struct tf_column columns[] = {
     { "inclusive", TF_COLUMN_COUNT }, { "share", TF_COLUMN_SHARE },
     { "calls", TF_COLUMN_COUNT },     { "caller_module", TF_COLUMN_DETAIL },
-    { "caller", TF_COLUMN_TEXT },     { "callee_module", TF_COLUMN_DETAIL },
-    { "callee", TF_COLUMN_TEXT },     { 0 },
+    { "caller", TF_COLUMN_NAME },     { "callee_module", TF_COLUMN_DETAIL },
+    { "callee", TF_COLUMN_NAME },     { 0 },
 };
 
 static void add_function(struct tf_table *table, const tf_profile *profile, uint32_t function)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "annotate.h"
+#include "filter/base/short_name.h"
 #include "filter/source/listing.h"
 #include "filter/source/source_text.h"
 
@@ -42,8 +43,10 @@ static char *describe_insn(const struct tf_listed *listed)
 {
     GString *text = g_string_new("    ");
     g_string_append(text, listed->disassembly);
-    if (listed->target)
-        g_string_append_printf(text, " <%s>", listed->target);
+    if (listed->target) {
+        g_autofree char *target = tf_short_name(listed->target, TF_NAME_WIDTH);
+        g_string_append_printf(text, " <%s>", target);
+    }
     if (listed->merged.insn.kind == TR_INSN_BRANCH && listed->merged.count) {
         g_autofree char *taken = tf_describe_taken(listed->merged.taken, listed->merged.count);
         g_string_append_printf(text, "  # %s", taken);
@@ -59,8 +62,10 @@ static unsigned add_text_rows(struct tf_table *table, tf_lister *lister,
     bool new_line = !tf_line_equal(listed->line, previous);
     if (listed->follows_gap)
         add_remark(table, g_strdup("    ..."));
-    for (guint i = 0; i < nlabels; i++)
-        add_remark(table, g_strconcat(listed->labels->pdata[i], ":", NULL));
+    for (guint i = 0; i < nlabels; i++) {
+        g_autofree char *label = tf_short_name(listed->labels->pdata[i], TF_NAME_WIDTH);
+        add_remark(table, g_strconcat(label, ":", NULL));
+    }
     if (new_line)
         add_remark(table,
                    listed->line.file ? quote_source(lister, listed) : g_strdup("  # no line"));
@@ -78,7 +83,8 @@ static void write_heading(const tf_code_map *map, const struct tf_subject *subje
         instructions += tf_listed_at(listing, i)->merged.count;
     const char *module = tf_module_name(
         map->profile->tables, g_array_index(subject->extents, struct tf_extent, 0).module);
-    g_autofree char *title = g_strconcat(subject->name, module ? " in " : NULL, module, NULL);
+    g_autofree char *name = tf_short_name(subject->name, TF_NAME_WIDTH);
+    g_autofree char *title = g_strconcat(name, module ? " in " : NULL, module, NULL);
     tf_annotate_heading(map, title, instructions, out);
 }
 

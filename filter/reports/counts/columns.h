@@ -12,12 +12,12 @@
     { "space", TF_COLUMN_PROCESS },   \
     { "address", TF_COLUMN_NUMBER },  \
     { "module", TF_COLUMN_TEXT },     \
-    { "symbol", TF_COLUMN_TEXT }
+    { "symbol", TF_COLUMN_NAME }
 
 #define TF_FUNCTION_COLUMNS           \
     { "address", TF_COLUMN_DETAIL },  \
     { "module", TF_COLUMN_TEXT },     \
-    { "function", TF_COLUMN_TEXT }
+    { "function", TF_COLUMN_NAME }
 
 #define TF_TOTALS_COLUMNS                 \
     { "instructions", TF_COLUMN_COUNT },  \

@@ -10,8 +10,8 @@ static const struct tf_column columns[] = {
     { "space", TF_COLUMN_PROCESS },
     { "address", TF_COLUMN_NUMBER },
     { "module", TF_COLUMN_TEXT },
-    { "label", TF_COLUMN_TEXT },
-    { "function", TF_COLUMN_TEXT },
+    { "label", TF_COLUMN_NAME },
+    { "function", TF_COLUMN_NAME },
     { 0 },
 };
 

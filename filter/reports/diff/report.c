@@ -16,7 +16,7 @@ static const struct tf_column total_columns[] = { CHANGE_COLUMNS,
                                                   { "count", TF_COLUMN_TEXT },
                                                   { 0 } };
 static const struct tf_column function_columns[] = { CHANGE_COLUMNS,
-                                                     { "function", TF_COLUMN_TEXT },
+                                                     { "function", TF_COLUMN_NAME },
                                                      { 0 } };
 
 static json_t *copy_at(const json_t *object, const char *key)

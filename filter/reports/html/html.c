@@ -95,6 +95,7 @@ static bool export_html(const tf_profile *profile, const struct tf_output *outpu
         return false;
     if (!add_side(sides, profile, diff ? "new" : NULL, error))
         return false;
+    json_object_set_new(data, "short_names", tf_html_short_names(data));
     write_page(data, output->file);
     return true;
 }

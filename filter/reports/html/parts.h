@@ -13,4 +13,7 @@ void tf_html_add_code(json_t *side, tf_code_map *map, const tf_flow *flow);
 /* tables */
 bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error);
 
+/* Unlike those, a new object: from each long name in the whole page's `data` to a short one. */
+json_t *tf_html_short_names(json_t *data);
+
 #endif

@@ -20,7 +20,7 @@ function picker(entries, chosenParts, panels) {
                     link(
                         entry.parts,
                         shareBar(entry.part, entry.whole),
-                        html('span', {}, entry.name),
+                        html('span', {}, shortName(entry.name)),
                     ),
                     {
                         title: entry.name,
@@ -89,7 +89,7 @@ function functionPanel(side, number) {
             ? 'trrecord --range all logs this code.'
             : 'Only the costliest functions are listed here; trfilter --annotate lists any.';
     return section(
-        [roleOf(side), html('code', {}, name), module && html('small', {}, module)],
+        [roleOf(side), html('code', {}, codeName(name)), module && html('small', {}, module)],
         html(
             'p',
             { class: 'facts' },
@@ -113,7 +113,10 @@ function functionPanels(side, name, module) {
     const inModule = named.filter((number) => side.functions[number].module === module);
     return named.length
         ? (inModule.length ? inModule : named).map((number) => functionPanel(side, number))
-        : section([roleOf(side), html('code', {}, name)], hint('No function of this name ran.'));
+        : section(
+              [roleOf(side), html('code', {}, codeName(name))],
+              hint('No function of this name ran.'),
+          );
 }
 
 function codeTab({ sides }, chosen) {

@@ -74,6 +74,19 @@ function roleOf(side) {
     return side.role && html('span', { class: `role ${side.role}` }, side.role);
 }
 
+/* From a whole name to its short one, for those that have one. */
+const shortNames = new Map();
+
+function shortName(name) {
+    const [, stem, offset] = name.match(/^(.*?)(\+0x[0-9a-f]+|)$/s);
+    return shortNames.has(stem) ? shortNames.get(stem) + offset : name;
+}
+
+/* The pointer shows all of a name that is shortened. */
+function codeName(name) {
+    return name && shortName(name) !== name ? html('span', { title: name }, shortName(name)) : name;
+}
+
 function functionLink(name, module) {
-    return link(module ? ['code', name, module] : ['code', name], name);
+    return link(module ? ['code', name, module] : ['code', name], codeName(name));
 }

@@ -84,7 +84,7 @@ function flameGraph(side) {
                             );
                         },
                     },
-                    width > 0.015 && node.name,
+                    width > 0.015 && shortName(node.name),
                 ),
             ),
         );

@@ -14,7 +14,7 @@ function clip(text, length) {
 
 function nodeLines(rows, room) {
     const lines = rows.map(([, , text, more = {}]) =>
-        more.target ? text.replace(/\S+$/, () => more.target) : text,
+        more.target ? text.replace(/\S+$/, () => shortName(more.target)) : text,
     );
     return lines.length <= room
         ? lines
@@ -46,7 +46,7 @@ function graphNode(listing, node, hottest, select) {
         },
         svg('rect', { class: 'body', width, height, rx: 4 }),
         svg('rect', { class: 'heading', x: 0.5, y: 0.5, width: width - 1, height: 19, rx: 3.5 }),
-        svg('text', { class: 'name', x: 7, y: 14 }, clip(more.label || address, 20)),
+        svg('text', { class: 'name', x: 7, y: 14 }, clip(shortName(more.label || address), 20)),
         svg(
             'text',
             { class: 'name', x: width - 7, y: 14, 'text-anchor': 'end' },

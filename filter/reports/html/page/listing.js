@@ -24,7 +24,7 @@ function instructionRows([address, count, text, more = {}], hottest) {
     const [file, number, source] = more.line || [];
     return [
         more.gap && remarkRow('quote', '…'),
-        more.label && remarkRow('label', `${more.label}:`),
+        more.label && remarkRow('label', codeName(more.label), ':'),
         more.line &&
             remarkRow(
                 'quote',
@@ -40,7 +40,7 @@ function instructionRows([address, count, text, more = {}], hottest) {
                 'td',
                 { class: 'instruction' },
                 text,
-                more.target && html('span', { class: 'target' }, ` <${more.target}>`),
+                more.target && html('span', { class: 'target' }, ' <', codeName(more.target), '>'),
                 'taken' in more && takenNote(more.taken, count),
             ),
         ),

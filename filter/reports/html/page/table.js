@@ -112,7 +112,7 @@ function table(wanted, rows, pageLength = 50) {
 function reportTable(rows, total) {
     const columns = Object.keys(rows[0] || {}).map((key) => ({
         key,
-        draw: ['line', 'tid'].includes(key) && ((value) => value),
+        draw: key === 'symbol' ? codeName : ['line', 'tid'].includes(key) && ((value) => value),
     }));
     const cost = columns.length && columns[0].key;
     if (cost === 'count' || cost === 'instructions') {

@@ -201,6 +201,7 @@ function showPage(data, root) {
 
 function openPage() {
     const data = JSON.parse(document.getElementById('data').textContent);
+    for (const [whole, short] of Object.entries(data.short_names)) shortNames.set(whole, short);
     const root = document.body.appendChild(html('div', { id: 'page' }));
     window.addEventListener('hashchange', () => showPage(data, root));
     showPage(data, root);
