@@ -3,6 +3,7 @@
 # sanitizers with the sources and the other C files of its top folder.
 
 UNIT_SOURCES_common =
+UNIT_SOURCES_filter = $(wildcard filter/base/*.c)
 UNIT_SOURCES_libtrace = $(TRACE_SOURCES)
 UNIT_SOURCES_trrecord = $(wildcard trrecord/fs/*.c)
 UNIT_SOURCES_bochs-instr = $(wildcard $(patsubst %,bochs-instr/%/*.c,recorder settings symbols)) \

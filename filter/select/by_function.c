@@ -1,51 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <string.h>
 
+#include "by_inlined.h"
 #include "common/number.h"
 #include "filter/base/suggest.h"
 #include "select.h"
-
-/* What may follow a name: parameters, template arguments, a tag, a clone's suffix, a version. */
-static bool is_name_suffix(const char *rest)
-{
-    static const char *const starts[] = {
-        "(", "<", "[abi:", "@", ".part.", ".isra.", ".llvm.", ".cold", ".lto_priv.", ".constprop."
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
-        if (g_str_has_prefix(rest, starts[i]))
-            return true;
-    return !*rest;
-}
-
-/* The next character outside all brackets that is one of `stops`, or the end. */
-static const char *next_outside_brackets(const char *text, const char *stops)
-{
-    for (int depth = 0; *text && (depth > 0 || !strchr(stops, *text)); text++)
-        depth += (strchr("<({", *text) != NULL) - (strchr(">)}", *text) != NULL);
-    return text;
-}
-
-/* Whether `full` is `name` with a suffix at most. "A" must not match "A<int>::f" or a lambda. */
-static bool opens(const char *full, const char *name)
-{
-    if (!g_str_has_prefix(full, name))
-        return false;
-    const char *rest = full + strlen(name);
-    return is_name_suffix(rest) && !g_str_has_prefix(next_outside_brackets(rest, ":"), "::");
-}
-
-bool tf_name_answers_to(const char *raw, const char *full, const char *name)
-{
-    if (opens(raw, name) || opens(full, name))
-        return true;
-    if (g_str_equal(raw, full))
-        return false;
-    /* A template's name follows its return type. */
-    for (const char *at = full; *(at = next_outside_brackets(at, " "));)
-        if (opens(++at, name))
-            return true;
-    return false;
-}
 
 bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char *name)
 {
@@ -53,35 +12,63 @@ bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char
                               tf_names_symbol(profile->names, symbol), name);
 }
 
-char *tf_suggest_symbol(const tf_profile *profile, const char *name, bool owners_only)
+static GPtrArray *list_symbols(const tf_profile *profile, bool owners_only)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    GPtrArray *names = g_ptr_array_new();
     for (uint32_t symbol = 0; symbol < profile->tables->symbols->len; symbol++)
         if (!owners_only || tr_symbol_at(profile->tables, symbol)->owner == TR_NONE)
             g_ptr_array_add(names, (char *)tf_names_symbol(profile->names, symbol));
+    return names;
+}
+
+char *tf_suggest_symbol(const tf_profile *profile, const char *name, bool owners_only)
+{
+    g_autoptr(GPtrArray) names = list_symbols(profile, owners_only);
     return tf_suggest(name, names);
 }
 
+/* Without its version, or the "@plt" of a stub. */
+static char *stem_of(const struct tr_symbol *symbol)
+{
+    return g_strndup(symbol->name, strcspn(symbol->name, "@"));
+}
+
 /* By symbol: whether it, or another name for its address, answers to `name`. */
-static bool *find_symbols(const tf_profile *profile, const char *name)
+static bool *find_symbols(const tf_profile *profile, const char *name, GHashTable *logged_stems)
 {
     const struct tr_tables *tables = profile->tables;
+    g_autofree bool *is_logged = g_new0(bool, tables->symbols->len);
+    for (uint32_t number = 0; number < profile->functions->list->len; number++) {
+        const struct tf_function *function = tf_function_at(profile->functions, number);
+        if (function->symbol != TR_NONE && !function->is_stub)
+            is_logged[function->symbol] = true;
+    }
     bool *named = g_new0(bool, tables->symbols->len);
     for (uint32_t number = 0; number < tables->symbols->len; number++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, number);
         uint32_t owner = symbol->owner == TR_NONE ? number : symbol->owner;
-        if (tr_symbol_at(tables, owner)->address == symbol->address)
-            named[owner] |= tf_symbol_answers_to(profile, number, name);
+        if (tr_symbol_at(tables, owner)->address != symbol->address ||
+            !tf_symbol_answers_to(profile, number, name))
+            continue;
+        named[owner] = true;
+        if (is_logged[owner])
+            g_hash_table_add(logged_stems, stem_of(symbol));
     }
     return named;
 }
 
-static bool want_symbols(tf_profile *profile, const bool *named, bool stubs)
+/* A PLT stub stands for its function only where the function itself is unlogged. */
+static bool want_symbols(tf_profile *profile, const char *name)
 {
+    g_autoptr(GHashTable) logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree bool *named = find_symbols(profile, name, logged);
     bool found = false;
     for (uint32_t number = 0; number < profile->functions->list->len; number++) {
         const struct tf_function *function = tf_function_at(profile->functions, number);
-        if (function->symbol != TR_NONE && named[function->symbol] && function->is_stub == stubs)
+        if (function->symbol == TR_NONE || !named[function->symbol])
+            continue;
+        g_autofree char *stem = stem_of(tr_symbol_at(profile->tables, function->symbol));
+        if (!function->is_stub || !g_hash_table_contains(logged, stem))
             found = profile->selection.wanted[number] = true;
     }
     return found;
@@ -107,26 +94,36 @@ static bool want_nameless(tf_profile *profile, const char *name)
     return found;
 }
 
-/* A PLT stub stands for its function only where the function itself is unlogged. */
-static bool want(tf_profile *profile, const char *name, GError **error)
+static bool fail_to_find(const tf_profile *profile, const tf_inlined_search *search,
+                         const char *name, GError **error)
 {
-    g_autofree bool *named = find_symbols(profile, name);
-    if (want_symbols(profile, named, false) || want_symbols(profile, named, true) ||
-        want_nameless(profile, name))
-        return true;
-    g_autofree char *near = tf_suggest_symbol(profile, name, true);
+    g_autoptr(GPtrArray) names = list_symbols(profile, true);
+    if (search)
+        tf_inlined_search_list(search, names);
+    g_autofree char *near = tf_suggest(name, names);
+    g_autofree char *problem = search ? tf_inlined_search_problem(search) : NULL;
+    if (problem)
+        return tf_fail(error, "no function named '%s' ran, unless inlined: %s%s", name, problem,
+                       near);
     return tf_fail(error, "no function named '%s' ran%s", name,
                    *near ? near
-                         : "; it may be inlined, unlogged or stripped: see --report functions");
+                         : "; it may be inlined, unlogged or stripped: see --report functions, "
+                           "and build with -g");
 }
 
-bool tf_select_functions(tf_profile *profile, const GPtrArray *names, GError **error)
+bool tf_select_functions(tf_profile *profile, const GPtrArray *names, bool with_inlined,
+                         GError **error)
 {
     profile->selection.wanted = g_new0(bool, profile->functions->limit);
+    g_autoptr(tf_inlined_search) search = with_inlined ? tf_inlined_search_new(profile) : NULL;
     for (guint i = 0; i < names->len; i++) {
-        if (!want(profile, names->pdata[i], error))
-            return false;
-        tf_selection_describe(&profile->selection, "--function %s", (char *)names->pdata[i]);
+        const char *name = names->pdata[i];
+        bool is_inlined = search && tf_inlined_search_want(search, name);
+        if (!want_symbols(profile, name) && !want_nameless(profile, name) && !is_inlined)
+            return fail_to_find(profile, search, name, error);
+        tf_selection_describe(&profile->selection, "--function %s", name);
     }
+    if (search)
+        tf_inlined_search_finish(search);
     return true;
 }

@@ -14,6 +14,7 @@ struct select_settings {
     struct tf_place from, to;
     uint64_t skip, limit; /* 0 when not given */
     bool with_threads;
+    bool no_inlines;
 };
 
 static struct select_settings *settings_of(const struct tf_options *options)
@@ -88,8 +89,18 @@ static gboolean take_with_threads(const char *name G_GNUC_UNUSED, const char *va
     return true;
 }
 
+static gboolean take_no_inlines(const char *name G_GNUC_UNUSED, const char *value G_GNUC_UNUSED,
+                                void *data, GError **error G_GNUC_UNUSED)
+{
+    settings_of(data)->no_inlines = true;
+    return true;
+}
+
 static const GOptionEntry option_table[] = {
-    { "function", 0, TF_OPTION_VALUE(take_function), "Only this function and its callees", "NAME" },
+    { "function", 0, TF_OPTION_VALUE(take_function),
+      "Only this function and its callees; * is any text", "NAME" },
+    { "no-inlines", 0, TF_OPTION_SWITCH(take_no_inlines), "Without that function's inlined copies",
+      NULL },
     { "with-threads", 0, TF_OPTION_SWITCH(take_with_threads),
       "Also other threads, while a function or region is open", NULL },
     { "module", 0, TF_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
@@ -150,10 +161,20 @@ static bool prepare(tf_profile *profile, GError **error)
     profile->selection.with_threads = settings->with_threads;
     if (settings->with_threads)
         tf_selection_describe(&profile->selection, "--with-threads");
-    return (!settings->functions || tf_select_functions(profile, settings->functions, error)) &&
+    return (!settings->functions ||
+            tf_select_functions(profile, settings->functions, !settings->no_inlines, error)) &&
            (!settings->modules || tf_select_modules(profile, settings->modules, error)) &&
            (!settings->ranges || tf_select_ranges(profile, settings->ranges, error)) &&
            select_window(profile, settings, error);
+}
+
+static bool summarize(const tf_profile *profile, json_t *summary, GError **error G_GNUC_UNUSED)
+{
+    const struct tf_selection *selection = &profile->selection;
+    bool is_known = selection->inlined || selection->knows_inlining;
+    json_object_set_new(summary, "inlined_copies",
+                        is_known ? json_boolean(selection->inlined) : json_null());
+    return true;
 }
 
 static void clear_settings(void *data)
@@ -170,4 +191,5 @@ const struct tf_report_group tf_select_group = { .options = option_table,
                                                  .settings_nbytes = sizeof(struct select_settings),
                                                  .clear_settings = clear_settings,
                                                  .check = check,
-                                                 .prepare = prepare };
+                                                 .prepare = prepare,
+                                                 .summarize = summarize };

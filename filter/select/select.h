@@ -3,6 +3,7 @@
 #ifndef FILTER_SELECT_SELECT_H
 #define FILTER_SELECT_SELECT_H
 
+#include "filter/base/name_match.h"
 #include "filter/profile/profile.h"
 
 /* The argument of --from or --to. */
@@ -12,17 +13,16 @@ struct tf_place {
 };
 
 /* The lists hold char *. */
-bool tf_select_functions(tf_profile *profile, const GPtrArray *names, GError **error);
+bool tf_select_functions(tf_profile *profile, const GPtrArray *names, bool with_inlined,
+                         GError **error);
 bool tf_select_modules(tf_profile *profile, const GPtrArray *names, GError **error);
 bool tf_select_ranges(tf_profile *profile, const GPtrArray *ranges, GError **error);
 /* Narrows the selection's windows, which must exist. */
 bool tf_select_between(tf_profile *profile, const struct tf_place *from, const struct tf_place *to,
                        GError **error);
 
-/* Whether `name` is the symbol's: as in the file or demangled, perhaps less a suffix. */
+/* Whether `name` is the symbol's: as in the file or demangled, whole, in part or a pattern. */
 bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char *name);
-/* The same, for a symbol as in the file and demangled. */
-bool tf_name_answers_to(const char *raw, const char *full, const char *name);
 /* As tf_suggest(), among the trace's symbols. */
 char *tf_suggest_symbol(const tf_profile *profile, const char *name, bool owners_only);
 /* By module, for the caller to free: whether a process ran it as its program. */

@@ -124,6 +124,12 @@ static struct tf_stack_state *current_stack(const struct tf_contexts *contexts)
     return state;
 }
 
+/* A site in a wanted inlined copy decides what is selected, whatever the observer reads. */
+static uint32_t kept_site(const struct tf_contexts *contexts, uint32_t insn)
+{
+    return contexts->keeps_sites || tf_frames_wants_insn(contexts->stacks, insn) ? insn : TR_NONE;
+}
+
 static union row row_of(const struct tf_contexts *contexts, const struct tf_frame *frame,
                         uint32_t parent, bool keeps_last)
 {
@@ -134,9 +140,8 @@ static union row row_of(const struct tf_contexts *contexts, const struct tf_fram
                             .level = frame->level,
                             .parent = parent,
                             .function = frame->function,
-                            .last = keeps_last || contexts->keeps_sites ? frame->last : TR_NONE,
-                            .call = { frame->call.caller,
-                                      contexts->keeps_sites ? frame->call.site : TR_NONE },
+                            .last = keeps_last ? frame->last : kept_site(contexts, frame->last),
+                            .call = { frame->call.caller, kept_site(contexts, frame->call.site) },
                         } };
 }
 

@@ -83,11 +83,13 @@ static uint32_t *nactive(const struct tf_stacks *stacks, uint32_t row)
     return &tr_pairs_row(&stacks->active, struct active_count, row)->nactive;
 }
 
-bool tf_frames_is_wanted(const struct tf_stack_state *state)
+bool tf_frames_is_wanted(const struct tf_stacks *stacks, const struct tf_stack_state *state)
 {
-    for (; state; state = state->interrupted)
-        if (state->stack.depth && tf_stack_top(&state->stack)->is_wanted)
+    for (; state; state = state->interrupted) {
+        const struct tf_frame *top = tf_stack_top(&state->stack);
+        if (top && (top->is_wanted || tf_frames_wants_insn(stacks, top->last)))
             return true;
+    }
     return false;
 }
 
@@ -120,6 +122,7 @@ struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_f
     top->active_row = tr_pairs_number(&stacks->active, state->id, frame->function);
     top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;
     top->is_wanted = stacks->wanted && (stacks->wanted[frame->function] ||
+                                        tf_frames_wants_insn(stacks, frame->call.site) ||
                                         (stack->depth > 1 && top[-1].is_wanted));
     tf_frames_tell(stacks, stacks->observer->enter);
     return top;

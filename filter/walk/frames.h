@@ -44,7 +44,14 @@ struct tf_stacks {
     bool *is_undivided;     /* by block: it is known to cross into no other function */
     uint32_t *stays_in;     /* by block: a function that it was seen to carry on, or 0 */
     struct tf_call call;
+    const bool *inlined; /* the selection's */
 };
+
+/* Whether an instruction, or TR_NONE, is in an inlined copy of a function that is wanted. */
+static inline bool tf_frames_wants_insn(const struct tf_stacks *stacks, uint32_t insn)
+{
+    return stacks->inlined && insn != TR_NONE && stacks->inlined[insn];
+}
 
 /*
  * The fast path for most steps: the top frame, if the step is a block that is known to change
@@ -74,7 +81,7 @@ void tf_frames_clear(struct tf_stacks *stacks);
 /* How many frames have a lower level. */
 uint32_t tf_frames_below(const struct tf_stack_state *state, uint32_t level);
 /* Whether a wanted function is open on the stack, or under it if it is a handler's. */
-bool tf_frames_is_wanted(const struct tf_stack_state *state);
+bool tf_frames_is_wanted(const struct tf_stacks *stacks, const struct tf_stack_state *state);
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function);
 struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call);
 /* The same for a frame that was on a stack before. What follows from its callers is made anew. */

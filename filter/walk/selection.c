@@ -30,6 +30,7 @@ void tf_selection_clear(struct tf_selection *selection)
         g_ptr_array_unref(selection->words);
     g_free(selection->left_out);
     g_free(selection->wanted);
+    g_free(selection->inlined);
     g_free(selection->code);
     g_free(selection->windows);
 }

@@ -38,6 +38,8 @@ struct tf_selection {
     uint32_t process, thread;       /* row numbers, or TR_NONE for all */
     struct tf_functions *functions; /* borrowed, and needed for call stacks */
     bool *wanted;                   /* by function: one of these is on the stack */
+    bool *inlined;                  /* by instruction: it, and what it calls, passes `wanted` */
+    bool knows_inlining;            /* so with no `inlined`, no copy of a wanted function ran */
     bool *code;                     /* by instruction; gaps do not pass */
     struct tf_window *windows;      /* by process */
     bool walks_from_start;          /* and takes each step by itself, to check the quick ways */

@@ -33,6 +33,8 @@ static void cut(struct tf_walker *walker)
     now->ninsns = prefix_in_window(walker);
     if (selection->code && now->insns)
         now->ninsns = prefix_in_code(selection->code, now);
+    if (selection->inlined && now->insns)
+        now->ninsns = prefix_in_code(selection->inlined, now);
 }
 
 static bool may_repeat(const struct tr_tables *tables, const struct tf_walk_event *event)
@@ -93,10 +95,22 @@ static inline bool visit(struct tf_walker *walker)
     return goes_on;
 }
 
+/* What has no instruction goes with the top frame's last. */
+static bool is_in_wanted_copy(const struct tf_walker *walker)
+{
+    const struct tf_walk_event *now = &walker->now;
+    uint32_t insn = now->insns ? now->insns[0] : tf_call_from(tf_stack_top(now->stack)).site;
+    if (tr_step_kind(now->step) == TR_STEP_MARK && walker->held_mark.insn != TR_NONE)
+        insn = walker->held_mark.insn;
+    return tf_frames_wants_insn(walker->stacks, insn);
+}
+
 static bool show(struct tf_walker *walker)
 {
     struct tf_walk_event *now = &walker->now;
-    now->selected = judge(walker, walker->stacks && tf_stacks_begin(walker->stacks, now));
+    bool is_in_wanted = walker->stacks && (tf_stacks_begin(walker->stacks, now) ||
+                                           (walker->stacks->inlined && is_in_wanted_copy(walker)));
+    now->selected = judge(walker, is_in_wanted);
     bool goes_on = visit(walker);
     walker->too_deep = walker->stacks && !tf_stacks_end(walker->stacks, now);
     if (tr_step_kind(now->step) == TR_STEP_SWITCH)
@@ -189,7 +203,8 @@ static inline bool show_step(struct tf_walker *walker, tr_step step)
         walker->retired[now->process] += now->ninsns;
         return true;
     }
-    if (!now->insns || walker->selection->code || prefix_in_window(walker) < now->ninsns)
+    if (!now->insns || walker->selection->code || walker->selection->inlined ||
+        prefix_in_window(walker) < now->ninsns)
         return show_in_parts(walker);
     if (!walker->stacks)
         return show_within(walker, NULL);
@@ -197,8 +212,51 @@ static inline bool show_step(struct tf_walker *walker, tr_step step)
     return top ? show_within(walker, top) : show_in_parts(walker);
 }
 
+static void hold_mark(struct tf_held_mark *held, const struct tr_steps *batch, size_t index)
+{
+    g_free(held->text);
+    *held = (struct tf_held_mark){ true, batch->steps[index], batch->operands[index],
+                                   g_strdup(batch->operands[index].text), TR_NONE };
+    held->operand.text = held->text;
+}
+
+static bool show_held_mark(struct tf_walker *walker, tr_step next)
+{
+    struct tf_held_mark *held = &walker->held_mark;
+    const struct tr_tables *tables = walker->tables;
+    /* A chunk may end between the two, and the next starts by naming its thread. */
+    if (!held->is_held || next == tr_step_make(TR_STEP_THREAD, walker->now.thread))
+        return true;
+    held->is_held = false;
+    if (tr_step_is_block(next))
+        held->insn = *tr_block_insns(tables, tr_block_at(tables, tr_step_operand(next)));
+    struct tr_steps alone = { &held->step, 1, .operands = &held->operand };
+    walker->now.batch = &alone;
+    walker->now.index = 0;
+    bool goes_on = show_step(walker, held->step);
+    walker->now.batch = NULL;
+    return goes_on;
+}
+
+static bool show_holding_marks(struct tf_walker *walker, const struct tr_steps *batch)
+{
+    for (size_t i = 0; i < batch->nsteps; i++) {
+        if (!show_held_mark(walker, batch->steps[i]))
+            return false;
+        walker->now.batch = batch;
+        walker->now.index = i;
+        if (tr_step_kind(batch->steps[i]) == TR_STEP_MARK && walker->follows_thread)
+            hold_mark(&walker->held_mark, batch, i);
+        else if (!show_step(walker, batch->steps[i]))
+            return false;
+    }
+    return true;
+}
+
 bool tf_walker_show(struct tf_walker *walker, const struct tr_steps *batch)
 {
+    if (walker->selection->inlined && !walker->is_steady)
+        return show_holding_marks(walker, batch);
     walker->now.batch = batch;
     for (size_t i = 0; i < batch->nsteps; i++) {
         walker->now.index = i;

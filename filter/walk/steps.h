@@ -7,6 +7,15 @@
 #include "selection.h"
 #include "stacks.h"
 
+/* With inlined copies, a mark waits for its instruction, which says whether it is in one. */
+struct tf_held_mark {
+    bool is_held;
+    tr_step step;
+    struct tr_mark_operand operand;
+    char *text;    /* owns the operand's */
+    uint32_t insn; /* while it is shown; TR_NONE if that is unlogged */
+};
+
 struct tf_walker {
     const struct tr_tables *tables;
     const struct tf_selection *selection;
@@ -26,6 +35,7 @@ struct tf_walker {
     /* While steady, `is_admitted` stands for the window, the selectors and `shows_thread`. */
     bool is_steady, is_admitted;
     bool too_deep;
+    struct tf_held_mark held_mark;
 };
 
 /* These return false when the observer has ended the walk, or calls are nested too deep. */

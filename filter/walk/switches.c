@@ -95,7 +95,7 @@ static void start_with(struct tf_stacks *stacks, uint32_t thread, struct kept ke
 
 static void count_wanted(struct tf_stacks *stacks, const struct tf_stack_state *top, int change)
 {
-    if (tf_frames_is_wanted(top))
+    if (tf_frames_is_wanted(stacks, top))
         stacks->nwanted_suspended[tr_thread_at(stacks->functions->tables, top->stack.thread)->process] += change;
 }
 

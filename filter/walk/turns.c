@@ -23,7 +23,9 @@ void tf_turns_stop(struct tf_walker *walker)
 {
     uint32_t thread = walker->now.thread;
     if (walker->meanwhile && walker->shows_thread)
-        stop(walker, thread, walker->stacks && tf_frames_is_wanted(walker->stacks->threads[thread]));
+        stop(walker, thread,
+             walker->stacks &&
+                 tf_frames_is_wanted(walker->stacks, walker->stacks->threads[thread]));
 }
 
 void tf_turns_start(struct tf_walker *walker)

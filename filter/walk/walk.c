@@ -40,7 +40,7 @@ static size_t take_quickly(struct walk *walk, const struct tr_items *items, size
     *nslow = FEW_NITEMS;
     if (!walker->follows_thread)
         return pass_over(walker, items, UINT64_MAX);
-    if (walker->nunsettled)
+    if (walker->nunsettled || walker->held_mark.is_held)
         return 0;
     uint64_t at = walker->retired[walker->now.process], bound = tf_walker_next_bound(walker, at);
     bool is_in_window = walker->shows_thread && tf_walker_is_in_window(walker, at);
@@ -167,6 +167,8 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     struct tf_walker *walker = &walk.walker;
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
         walker->stacks = tf_stacks_new(selection->functions, selection->wanted, observer, retired);
+    if (walker->stacks)
+        walker->stacks->inlined = selection->inlined;
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
         if (selector->rewind)
             selector->rewind(selector);
@@ -176,6 +178,7 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     bool is_whole = take_trace(&walk);
     if (selection->left_out && !walk.has_ended)
         tf_turns_finish(walker, selection->left_out);
+    g_free(walker->held_mark.text);
     tf_memo_free(walk.memo);
     tf_meanwhile_free(walker->meanwhile);
     tf_stacks_free(walker->stacks);

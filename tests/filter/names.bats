@@ -74,6 +74,20 @@ do 1 a"
     contains "$output" "$long+0x1"
 }
 
+@test "text folds a long name, and CSV and JSON keep it whole" {
+    symbol=_ZNSt3mapISsSt6vectorISsSaISsEESt4lessISsESaISt4pairIKSsS2_EEE2atERS6_
+    named $symbol
+    for report in insns blocks functions; do
+        contains "$(trfilter t.gz --report $report)" ' std::map<...>::at(std::string const&)'
+        for format in csv json; do
+            contains "$(trfilter t.gz --report $report --format $format)" "$(c++filt -i $symbol)"
+        done
+    done
+    gives 1 .total --function 'std::map<...>::at(std::string const&)'
+    contains "$(trfilter t.gz --annotate std::map::at)" 'std::map<...>::at(std::string const&) in p'
+    fails 1 'did you mean std::map<...>::at(std::string const&)?' t.gz --function ::at
+}
+
 @test "generated code takes its name by address, and the later name wins" {
     trace <<'END'
 process 1 0x1000 p target

@@ -47,6 +47,28 @@ EOF
     gives 5 .total --function other_name
 }
 
+@test "a pattern takes every function that fits, and the stubs of those that are unlogged" {
+    sample calls
+    selects '42 30' --function 'f*'
+    selects '3 30' --function '*uts'
+    gives "$(trfilter t.gz --function main --format json | jq .total)" .total --function 'm*n'
+    trace <<'EOF'
+process 1 0x1000 /prog target
+module /prog 0
+function strip 0x100 1
+stub strip@plt 0x200 1
+stub strlen@plt 0x300 1
+code own 0x100 c3:return
+code logged 0x200 c3:return
+code unlogged 0x300 c3:return
+do 1 enter own:return
+do 10 enter logged:return
+do 100 enter unlogged:return
+EOF
+    gives 101 .total --function 'str*'
+    fails 1 "no function named 'x*' ran" t.gz --function 'x*'
+}
+
 @test "--module and --range take logged code only, and cut runs" {
     sample calls
     selects '18 0' --module libg

@@ -9,6 +9,7 @@
 
 struct settings {
     uint64_t max_stacks; /* 0 when not given */
+    bool inlines;
 };
 
 static const struct tf_report reports[] = {
@@ -44,7 +45,21 @@ static gboolean take_max_stacks(const char *name, const char *value, void *data,
            tf_fail_usage(error, "%s '%s': expected a number from 1 up, or all", name, value);
 }
 
+bool tf_shows_inlines(const struct tf_options *options)
+{
+    return settings_of(options)->inlines;
+}
+
+static gboolean take_inlines(const char *name G_GNUC_UNUSED, const char *value G_GNUC_UNUSED,
+                             void *data, GError **error)
+{
+    settings_of(data)->inlines = true;
+    return tf_options_choose_report(data, tf_report_find(TF_KIND_REPORT, "functions", NULL), error);
+}
+
 static const GOptionEntry option_table[] = {
+    { "inlines", 0, TF_OPTION_SWITCH(take_inlines),
+      "In --report functions, give inlined functions rows", NULL },
     { "max-stacks", 0, TF_OPTION_VALUE(take_max_stacks), "Prune call stacks beyond N, or keep all",
       "N" },
     G_OPTION_ENTRY_NULL,

@@ -22,7 +22,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const tf_
     tf_table_add_function(table, profile, number);
 }
 
-static void suggest_names(const tf_profile *profile, const tf_graph *graph)
+void tf_suggest_names(const tf_profile *profile, const tf_graph *graph)
 {
     g_autofree uint64_t *nameless = tf_nameless_costs_new(profile);
     for (uint32_t i = TF_UNLOGGED + 1; i < profile->functions->list->len; i++) {
@@ -35,6 +35,8 @@ static void suggest_names(const tf_profile *profile, const tf_graph *graph)
 
 bool tf_report_functions(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
+    if (tf_shows_inlines(profile->options))
+        return tf_report_inlines(profile, output, error);
     g_autoptr(tf_graph) graph = tf_graph_new(profile, false, error);
     if (!graph)
         return false;
@@ -52,6 +54,6 @@ bool tf_report_functions(const tf_profile *profile, const struct tf_output *outp
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
         add_row(table, profile, graph, tf_rank_at(ranking, i)->item);
     tf_table_end(table, ranking->len);
-    suggest_names(profile, graph);
+    tf_suggest_names(profile, graph);
     return true;
 }
