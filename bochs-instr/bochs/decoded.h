@@ -11,7 +11,7 @@ void tb_watch_stack_load(bxInstruction_c *i, unsigned nbefore);
 void tb_run_original(bxInstruction_c *i);
 /* After it entered the kernel, from code of this mode. */
 bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
-void tb_put_clock_read();
+void tb_put_clock_read(uint64_t sp);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
 void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);

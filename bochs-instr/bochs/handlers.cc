@@ -50,10 +50,11 @@ static void run_foreign_mark(bxInstruction_c *i)
 }
 
 /* A tick is a nanosecond. Those of the latest instructions have not reached the clock yet. */
-void tb_put_clock_read()
+void tb_put_clock_read(uint64_t sp)
 {
     BX_CPU_C *cpu = BX_CPU(0);
-    tb_ring_put(TB_EVENT_CLOCK, cpu->get_TSC() + cpu->get_icount() - cpu->get_icount_last_sync());
+    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_CLOCK, sp),
+                cpu->get_TSC() + cpu->get_icount() - cpu->get_icount_last_sync());
 }
 
 /* It is the last of its superblock, so its handler comes back here unless it faults. */
@@ -62,7 +63,7 @@ static void run_clock_read(bxInstruction_c *i)
     bool is_recorded = tb_hooks.running;
     tb_run_original(i);
     if (is_recorded)
-        tb_put_clock_read();
+        tb_put_clock_read(TB_SP);
 }
 
 static void run_pause(bxInstruction_c *i)

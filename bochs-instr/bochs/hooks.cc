@@ -203,7 +203,7 @@ void tb_hook_far_branch(bxInstruction_c *i)
         /* vfork holds its return address in a register over the call, and its frame lives on. */
         TB_PUT_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
         if (tb_hooks.wanted && tb_is_clock_call(i, far_branch_origin.is_64))
-            tb_put_clock_read();
+            tb_put_clock_read(far_branch_origin.sp);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);
     } else if (!in_user_mode && USER_PL) {
         in_user_mode = true;

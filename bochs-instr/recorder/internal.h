@@ -6,12 +6,13 @@
 #include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/address_space.h"
 #include "call_sites.h"
-#include "fixed_time.h"
+#include "deadlines.h"
 #include "recorder.h"
 #include "rules.h"
 #include "running_digest.h"
 #include "spins.h"
 #include "suspended.h"
+#include "trials.h"
 
 struct tb_process {
     struct tr_process row;
@@ -52,7 +53,9 @@ struct tb_task {
     GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
     uint64_t count;           /* of its instructions, until it last started to run */
     struct tb_spins spins;
-    struct tb_fixed_time *fixed_time; /* NULL until it reads the clock */
+    struct tb_trials *trials; /* this and the next are NULL until it reads the clock */
+    struct tb_deadlines *deadlines;
+    struct tb_timed timed;
 };
 
 /* A cache of what retires when a superblock is left at a slot. Good for one mapping generation. */
@@ -151,7 +154,7 @@ bool tb_scope_cross_boundary(struct tb_recorder *r);
 
 /* In waiting.c. `position` is that of the PAUSE in the running superblock, from 1. */
 void tb_waiting_pause(struct tb_recorder *r, unsigned position);
-void tb_waiting_read_clock(struct tb_recorder *r, uint64_t nanoseconds);
+void tb_waiting_read_clock(struct tb_recorder *r, uint32_t depth, uint64_t nanoseconds);
 /* Adds what it found to the metadata. */
 void tb_waiting_write(struct tb_recorder *r);
 

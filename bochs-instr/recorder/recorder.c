@@ -19,7 +19,8 @@ static void free_task(void *pointer)
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->unfinished);
     tb_spins_clear(&task->spins);
-    g_free(task->fixed_time);
+    tb_trials_free(task->trials);
+    g_free(task->deadlines);
     g_free(task);
 }
 

@@ -271,7 +271,7 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
                                           r->load.is_pending ? r->load.from_sp : r->next_sp };
         break;
     case TB_EVENT_CLOCK:
-        tb_waiting_read_clock(r, value);
+        tb_waiting_read_clock(r, detail, value);
         break;
     case TB_EVENT_PAUSE:
         tb_waiting_pause(r, value);

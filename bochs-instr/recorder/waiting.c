@@ -21,13 +21,17 @@ void tb_waiting_pause(struct tb_recorder *r, unsigned position)
     tb_spins_add_pause(&r->task->spins, thread_count(r) + position, process_count);
 }
 
-void tb_waiting_read_clock(struct tb_recorder *r, uint64_t nanoseconds)
+void tb_waiting_read_clock(struct tb_recorder *r, uint32_t depth, uint64_t nanoseconds)
 {
     r->clock_reads++;
-    if (!r->task->fixed_time)
-        r->task->fixed_time = tb_fixed_time_new();
-    tb_fixed_time_add_read(r->task->fixed_time,
-                           (struct tb_clock_read){ thread_count(r), nanoseconds });
+    struct tb_task *task = r->task;
+    if (!task->trials) {
+        task->trials = tb_trials_new(&task->timed);
+        task->deadlines = tb_deadlines_new(&task->timed);
+    }
+    struct tb_clock_read read = { thread_count(r), nanoseconds, depth };
+    tb_trials_add_read(task->trials, read);
+    tb_deadlines_add_read(task->deadlines, read);
 }
 
 void tb_waiting_write(struct tb_recorder *r)
@@ -37,7 +41,9 @@ void tb_waiting_write(struct tb_recorder *r)
     for (guint i = 0; i < r->tasks->len; i++) {
         const struct tb_task *task = r->tasks->pdata[i];
         tb_spins_write(&task->spins, task->number, r->out.writer);
-        uint64_t ninsns = task->fixed_time ? tb_fixed_time_finish(task->fixed_time) : 0;
+        if (task->deadlines)
+            tb_deadlines_finish(task->deadlines);
+        uint64_t ninsns = task->timed.ninsns;
         g_autofree char *text = g_strdup_printf("%" PRIu32 ",%" PRIu64, task->number, ninsns);
         if (ninsns)
             tb_recorder_metadata(r, "fixed_time", text);

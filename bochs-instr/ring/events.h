@@ -14,7 +14,7 @@ enum {
     TB_EVENT_NUMBER = TB_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
     TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_status */
     TB_EVENT_MARK,  /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
-    TB_EVENT_CLOCK, /* the program read a clock; value: the guest's time in nanoseconds */
+    TB_EVENT_CLOCK, /* a clock was read. Detail: the stack pointer's low bits; value: nanoseconds */
     TB_EVENT_PAUSE, /* value: the position of a PAUSE in the running superblock, from 1 */
     TB_EVENT_STACK_LOAD, /* the stack pointer is loaded; value: the word that it is from, or 0 */
 };

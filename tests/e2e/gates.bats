@@ -73,9 +73,12 @@ END
 
 @test "work for a fixed time is warned of by default, and fixed work is not" {
     build harness -lbenchmark -lstdc++
-    trrecord ./harness --benchmark_min_time=0.02
-    contains "$(warnings)" 'the clock seems to have steered'
-    trrecord ./harness fixed
+    local name
+    for name in sets_up pauses; do
+        trrecord ./harness --benchmark_min_time=0.02 --benchmark_filter=$name
+        contains "$(warnings)" 'the clock seems to have steered'
+    done
+    trrecord ./harness --benchmark_filter=sweep
     expect "$(query summary '[.total > 2e7, .warnings]')" '[true,[]]'
     build timed
     trrecord ./timed polls

@@ -1,20 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* With an argument, Google Benchmark runs a fixed number of iterations, not for a fixed time. */
+/* Google Benchmark runs the first two for a fixed time, and the sweep for fixed iterations. */
 #include <benchmark/benchmark.h>
 
 #include "burn.h"
 
-static void burning(benchmark::State &state)
+static void burn_times(int64_t times)
 {
-    while (state.KeepRunning())
+    while (times--)
         burn();
 }
 
-int main(int argc, char **argv)
+static void sets_up(benchmark::State &state)
 {
-    benchmark::Initialize(&argc, argv);
-    auto *added = benchmark::RegisterBenchmark("burning", burning);
-    if (argc > 1)
-        added->Iterations(20000);
-    benchmark::RunSpecifiedBenchmarks();
+    burn_times(1000);
+    while (state.KeepRunning())
+        burn();
 }
+BENCHMARK(sets_up);
+
+static void pauses(benchmark::State &state)
+{
+    while (state.KeepRunning()) {
+        state.PauseTiming();
+        burn_times(10);
+        state.ResumeTiming();
+        burn_times(10);
+    }
+}
+BENCHMARK(pauses);
+
+static void sweep(benchmark::State &state)
+{
+    while (state.KeepRunning())
+        burn_times(state.range(0));
+}
+BENCHMARK(sweep)->RangeMultiplier(2)->Range(1, 512)->Iterations(10);
+BENCHMARK(sweep)->RangeMultiplier(10)->Range(1, 5000)->Iterations(2);
+
+BENCHMARK_MAIN();

@@ -8,65 +8,127 @@
 #include <cmocka.h>
 #include <stdio.h>
 
-#include "bochs-instr/recorder/fixed_time.h"
+#include "bochs-instr/recorder/deadlines.h"
 #include "bochs-instr/recorder/spins.h"
+#include "bochs-instr/recorder/trials.h"
 #include "libtrace/format/tables.h"
 
 #define START_UP_NINSNS 5000000
 #define SET_UP_NINSNS 2000
 
+enum depth { STARTS, STOPS, ELSEWHERE };
+
 /* An instruction takes a nanosecond. */
-static void read_after(struct tb_fixed_time *signs, uint64_t *count, uint64_t ninsns)
+static struct tb_clock_read read_after(uint64_t *count, uint64_t ninsns, enum depth depth)
 {
     *count += ninsns;
-    tb_fixed_time_add_read(signs, (struct tb_clock_read){ *count, *count });
+    return (struct tb_clock_read){ *count, *count, depth };
 }
 
-static void trials_show_a_fixed_time_only_when_they_grow_as_a_harness_makes_them(void **state)
+struct run {
+    uint64_t thousands[9]; /* of instructions in each trial */
+    uint64_t set_up;       /* before each */
+    bool has_one_depth, reads_in_trials;
+};
+
+/* The percentage of the trials' instructions, at most 100, that show a sign. */
+static uint64_t share_timed(const struct run *run)
+{
+    struct tb_timed timed = { 0 };
+    struct tb_trials *trials = tb_trials_new(&timed);
+    uint64_t count = 0, total = 0;
+    for (const uint64_t *trial = run->thousands; *trial; total += *trial++ * 1000) {
+        uint64_t early = run->reads_in_trials ? 777 : 0;
+        tb_trials_add_read(trials, read_after(&count, MAX(run->set_up, SET_UP_NINSNS), STARTS));
+        if (early)
+            tb_trials_add_read(trials, read_after(&count, early, ELSEWHERE));
+        tb_trials_add_read(
+            trials, read_after(&count, *trial * 1000 - early, run->has_one_depth ? STARTS : STOPS));
+    }
+    tb_trials_free(trials);
+    return MIN(100 * timed.ninsns / total, 100);
+}
+
+static void trials_that_grow_as_a_harness_makes_them_show_a_fixed_time(void **state)
 {
     (void)state;
-    static const struct {
-        uint64_t thousands[9]; /* of instructions in each trial */
-        bool is_timed;
-    } cases[] = {
-        { { 500, 5000, 50000, 700000 }, true },
-        { { 10, 1000, 100000, 1200000 }, true },
-        { { 100, 200, 400, 800, 1600, 3200, 6400 }, true },
-        { { 100, 200, 500, 1000, 2000, 5000, 10000 }, true },
-        { { 500, 5000, 50000, 500000 }, false },
-        { { 500, 6600, 83000, 1000000 }, false },
-        { { 1000, 2000, 4000, 8000 }, false },
-        { { 9000, 9000, 9000, 9000 }, false },
+    static const struct run runs[] = {
+        { .thousands = { 500, 5000, 50000, 700000 } },
+        { .thousands = { 500, 5000, 50000, 700000 }, .set_up = 9000000, .has_one_depth = true },
+        { .thousands = { 10, 1000, 100000, 1200000 }, .reads_in_trials = true },
+        { .thousands = { 3000, 30000, 141000 } },             /* 47 passes for 0.1 s */
+        { .thousands = { 100000, 700000 } },                  /* one slow pass, then seven */
+        { .thousands = { 40, 500, 6000, 70000, 250000 } },    /* a pass grows dearer */
+        { .thousands = { 30, 300, 3000, 9900, 9900, 9900 } }, /* repetitions */
+        { .thousands = { 100, 200, 400, 800, 1600, 3200, 6400 } },
+        { .thousands = { 100, 200, 500, 1000, 2000, 5000, 10000 }, .has_one_depth = true },
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree struct tb_fixed_time *signs = tb_fixed_time_new();
-        uint64_t count = 0;
-        for (const uint64_t *trial = cases[i].thousands; *trial; trial++) {
-            read_after(signs, &count, SET_UP_NINSNS);
-            read_after(signs, &count, 100);
-            read_after(signs, &count, *trial * 1000);
-        }
-        uint64_t ninsns = tb_fixed_time_finish(signs);
-        assert_in_range(ninsns, cases[i].is_timed ? count / 2 : 0, cases[i].is_timed ? count : 0);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
+        assert_int_equal(share_timed(&runs[i]), 100);
 }
 
+static void fixed_work_on_growing_sizes_shows_none(void **state)
+{
+    (void)state;
+    static const struct run runs[] = {
+        { .thousands = { 500, 5000, 50000, 500000 } },
+        { .thousands = { 70, 700, 7000, 14000 } },
+        { .thousands = { 23, 280, 3280, 38000, 210000 } }, /* n log n, and then five times n */
+        { .thousands = { 10000, 100000 } },                /* a warm-up, and ten passes */
+        { .thousands = { 100, 200, 400, 800, 1600, 3200, 6400 }, .set_up = 16000 },
+        { .thousands = { 1000, 2000, 4000, 8000 } },
+        { .thousands = { 9000, 9000, 9000, 9000 } },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
+        assert_int_equal(share_timed(&runs[i]), 0);
+}
+
+/* Each pass sets up with the timer paused. Returns whether most of the run shows a sign. */
+static bool is_timed_with_pauses(const int npasses[static 4])
+{
+    struct tb_timed timed = { 0 };
+    struct tb_trials *trials = tb_trials_new(&timed);
+    uint64_t count = 0;
+    for (int trial = 0; trial < 4; trial++) {
+        for (int pass = 0; pass <= npasses[trial]; pass++) {
+            tb_trials_add_read(trials, read_after(&count, pass ? 18000 : SET_UP_NINSNS, STARTS));
+            tb_trials_add_read(trials, read_after(&count, pass ? 20000 + pass : 100, STOPS));
+        }
+    }
+    tb_trials_free(trials);
+    return timed.ninsns > count / 2;
+}
+
+static void trials_that_pause_are_known_by_their_numbers_of_passes(void **state)
+{
+    (void)state;
+    assert_true(is_timed_with_pauses((int[]){ 1, 10, 100, 437 }));
+    assert_false(is_timed_with_pauses((int[]){ 100, 100, 100, 100 }));
+    assert_false(is_timed_with_pauses((int[]){ 8, 64, 512, 4096 }));
+}
+
+/* Other code reads the clock at once after the loop. */
 static uint64_t poll_for(uint64_t nanoseconds, uint64_t lap)
 {
-    g_autofree struct tb_fixed_time *signs = tb_fixed_time_new();
+    struct tb_timed timed = { 0 };
+    g_autofree struct tb_deadlines *deadlines = tb_deadlines_new(&timed);
     uint64_t count = 0;
-    read_after(signs, &count, 0);
-    read_after(signs, &count, START_UP_NINSNS);
+    tb_deadlines_add_read(deadlines, read_after(&count, 0, ELSEWHERE));
+    tb_deadlines_add_read(deadlines, read_after(&count, START_UP_NINSNS, STARTS));
     while (count - START_UP_NINSNS < nanoseconds)
-        read_after(signs, &count, lap);
-    return tb_fixed_time_finish(signs);
+        tb_deadlines_add_read(deadlines, read_after(&count, lap, STOPS));
+    for (int i = 0; i < 1000; i++)
+        tb_deadlines_add_read(deadlines, read_after(&count, lap / 100 * 97, ELSEWHERE));
+    tb_deadlines_finish(deadlines);
+    return timed.ninsns;
 }
 
 static void polling_shows_a_fixed_time_only_when_it_ends_on_a_round_one(void **state)
 {
     (void)state;
     assert_in_range(poll_for(250000000, 7001), 250000000, 250007000);
-    assert_in_range(poll_for(3000000000, 1234567), 3000000000, 3001234566);
+    /* Beside 3 s, the start-up is too short to be told from the loop. */
+    assert_in_range(poll_for(3000000000, 1234567), 3000000000, 3001234566 + START_UP_NINSNS);
     assert_int_equal(poll_for(273000000, 7001), 0);
     assert_int_equal(poll_for(1000000000, 30000000), 0); /* too few reads to tell */
 }
@@ -98,7 +160,9 @@ static void many_spins_keep_their_sum_in_a_short_list(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(trials_show_a_fixed_time_only_when_they_grow_as_a_harness_makes_them),
+        cmocka_unit_test(trials_that_grow_as_a_harness_makes_them_show_a_fixed_time),
+        cmocka_unit_test(fixed_work_on_growing_sizes_shows_none),
+        cmocka_unit_test(trials_that_pause_are_known_by_their_numbers_of_passes),
         cmocka_unit_test(polling_shows_a_fixed_time_only_when_it_ends_on_a_round_one),
         cmocka_unit_test(many_spins_keep_their_sum_in_a_short_list),
     };
