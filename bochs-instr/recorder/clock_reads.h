@@ -14,17 +14,16 @@ struct tb_clock_read {
     uint32_t depth; /* from the stack pointer: it tells apart the callers that want the time */
 };
 
-/* How many of a thread's instructions show a sign. Each counts once. */
+/* The parts of a thread's run that show a sign. Zeroed at first. */
 struct tb_timed {
-    uint64_t ninsns, until;
+    GArray *parts;
 };
 
-static inline void tb_timed_add(struct tb_timed *timed, uint64_t from, uint64_t to)
-{
-    from = MAX(from, timed->until);
-    timed->until = MAX(from, to);
-    timed->ninsns += timed->until - from;
-}
+/* By the thread's count of instructions. Parts may overlap, and come in any order. */
+void tb_timed_add(struct tb_timed *timed, uint64_t from, uint64_t to);
+/* How many instructions lie in any part. */
+uint64_t tb_timed_ninsns(struct tb_timed *timed);
+void tb_timed_clear(struct tb_timed *timed);
 
 static inline bool tb_is_near(double value, double target, double tolerance)
 {
@@ -32,16 +31,6 @@ static inline bool tb_is_near(double value, double target, double tolerance)
 }
 
 /* Whether a time that a person would choose, such as 0.25 s or 3 s, lies between the two. */
-static inline bool tb_holds_round_time(double shortest, double longest)
-{
-    static const double digits[] = { 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10 };
-    double unit = 1;
-    while (10 * unit <= shortest)
-        unit *= 10;
-    for (size_t i = 0; i < G_N_ELEMENTS(digits); i++)
-        if (digits[i] * unit >= shortest && digits[i] * unit <= longest)
-            return true;
-    return false;
-}
+bool tb_holds_round_time(double shortest, double longest);
 
 #endif

@@ -1,32 +1,36 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A lap is what a thread runs from one read of the clock to the next. It has that read's number. */
+/*
+ * A loop is the reads at one depth of the stack, until they stop for long. Fixed work may end on a
+ * round time by chance, and each start and end that is tried adds to that, so a loop is judged
+ * once.
+ */
 #include "deadlines.h"
 
-#define NREADS_KEPT 8
-#define NSTARTS_KEPT 16
+#define NLOOPS_KEPT 32
+#define MIN_LOOP_NREADS 500
+/* A runtime interrupts a loop, to collect garbage or to compile it. */
+#define SHORT_INTERRUPTION_NINSNS 1000000
+#define MAX_INTERRUPTION_SHARE 0.25
 
-/* A loop polls until its deadline. The bounds make it unlikely that fixed work ends on one. */
-#define EDGE_NLAPS 3
-#define MIN_POLLS 500
 #define MIN_DEADLINE_NANOSECONDS 1e7
-#define MAX_DEADLINE_DOUBT 0.006
+#define MAX_DEADLINE_DOUBT 0.002
 #define CLOCK_DRIFT 0.0005 /* between the wall clock and a thread's processor time */
 #define COARSE_CLOCK_NANOSECONDS 1e6
 #define MAX_COARSE_CLOCK_ERROR 0.004
-#define STEADY_TOLERANCE 0.05
 
-/* Where reads became frequent. The loop's own start is the first of them or the second. */
-struct polling_start {
-    struct tb_clock_read first;
-    uint64_t number, second_nanoseconds;
+/* Its time may count from its first read, or the one before: at any depth, or at its own. */
+enum { FIRST, BEFORE, BEFORE_AT_DEPTH, NSTARTS };
+
+struct loop {
+    struct tb_clock_read starts[NSTARTS], last_but_one, last;
+    uint64_t nreads;
 };
 
 struct tb_deadlines {
-    struct tb_clock_read reads[NREADS_KEPT];
-    struct polling_start starts[NSTARTS_KEPT];
-    uint64_t nreads, nstarts;
     struct tb_timed *timed;
-    bool was_steady; /* since the latest long lap */
+    struct tb_clock_read latest;
+    struct loop loops[NLOOPS_KEPT];
+    unsigned nloops;
 };
 
 struct tb_deadlines *tb_deadlines_new(struct tb_timed *timed)
@@ -36,105 +40,66 @@ struct tb_deadlines *tb_deadlines_new(struct tb_timed *timed)
     return deadlines;
 }
 
-static struct tb_clock_read read_at(const struct tb_deadlines *deadlines, uint64_t number)
+/* Whether a round time passed between the loop's last two reads. */
+static bool ends_on_deadline(const struct loop *loop, struct tb_clock_read start)
 {
-    return deadlines->reads[number % NREADS_KEPT];
-}
-
-static uint64_t ninsns_between(const struct tb_deadlines *deadlines, uint64_t from, uint64_t to)
-{
-    return read_at(deadlines, to).count - read_at(deadlines, from).count;
-}
-
-static double lap(const struct tb_deadlines *deadlines, uint64_t number)
-{
-    return (double)ninsns_between(deadlines, number - 1, number);
-}
-
-static bool is_deadline(const struct tb_deadlines *deadlines, const struct polling_start *start,
-                        uint64_t last)
-{
-    struct tb_clock_read early = read_at(deadlines, last - EDGE_NLAPS),
-                         late = read_at(deadlines, last);
-    double shortest = (double)early.nanoseconds - (double)start->second_nanoseconds;
-    double longest = (double)late.nanoseconds - (double)start->first.nanoseconds;
-    double ninsns_at_last_pace =
-        (double)(late.count - early.count) / EDGE_NLAPS * (double)(last - start->number);
-    bool polled_throughout = 4 * ninsns_at_last_pace >= (double)(late.count - start->first.count);
+    double shortest = (double)loop->last_but_one.nanoseconds - (double)start.nanoseconds;
+    double longest = (double)loop->last.nanoseconds - (double)start.nanoseconds;
     double rounding = MIN(COARSE_CLOCK_NANOSECONDS, MAX_COARSE_CLOCK_ERROR * longest);
-    return polled_throughout && last - start->number >= MIN_POLLS &&
-           longest >= MIN_DEADLINE_NANOSECONDS && shortest >= (1 - MAX_DEADLINE_DOUBT) * longest &&
+    return longest >= MIN_DEADLINE_NANOSECONDS && shortest >= (1 - MAX_DEADLINE_DOUBT) * longest &&
            tb_holds_round_time(shortest * (1 - CLOCK_DRIFT),
                                longest * (1 + CLOCK_DRIFT) + rounding);
 }
 
-static void look_for_deadline(struct tb_deadlines *deadlines, uint64_t last)
+static double longest_interruption(const struct loop *loop)
 {
-    for (uint64_t i = deadlines->nstarts - MIN(deadlines->nstarts, NSTARTS_KEPT);
-         i < deadlines->nstarts; i++) {
-        const struct polling_start *start = &deadlines->starts[i % NSTARTS_KEPT];
-        if (is_deadline(deadlines, start, last))
-            tb_timed_add(deadlines->timed, start->first.count, read_at(deadlines, last).count);
+    return MAX_INTERRUPTION_SHARE * (double)(loop->last.count - loop->starts[FIRST].count);
+}
+
+static void judge(struct tb_deadlines *deadlines, const struct loop *loop)
+{
+    uint64_t from = loop->starts[FIRST].count;
+    for (int i = 0; loop->nreads >= MIN_LOOP_NREADS && i < NSTARTS; i++)
+        if ((double)(from - loop->starts[i].count) <= longest_interruption(loop) &&
+            ends_on_deadline(loop, loop->starts[i]))
+            tb_timed_add(deadlines->timed, from, loop->last.count);
+}
+
+static bool goes_on(const struct loop *loop, struct tb_clock_read read)
+{
+    double pass = (double)(read.count - loop->last.count);
+    return loop->nreads && loop->last.depth == read.depth &&
+           (pass <= MAX(SHORT_INTERRUPTION_NINSNS, longest_interruption(loop)) ||
+            tb_is_near(pass, (double)(loop->last.count - loop->last_but_one.count), 0.5));
+}
+
+/* The one at this depth, or else the place for it: a free one, or that of the stalest. */
+static struct loop *loop_at(struct tb_deadlines *deadlines, uint32_t depth)
+{
+    struct loop *stalest = deadlines->loops, *end = deadlines->loops + deadlines->nloops;
+    for (struct loop *loop = deadlines->loops; loop < end; loop++) {
+        if (loop->last.depth == depth)
+            return loop;
+        stalest = loop->last.count < stalest->last.count ? loop : stalest;
     }
-}
-
-static void note_start(struct tb_deadlines *deadlines, uint64_t number)
-{
-    deadlines->starts[deadlines->nstarts++ % NSTARTS_KEPT] =
-        (struct polling_start){ read_at(deadlines, number), number,
-                                read_at(deadlines, number + 1).nanoseconds };
-}
-
-static bool is_steady(const struct tb_deadlines *deadlines, uint64_t first, uint64_t last)
-{
-    for (uint64_t number = first + 1; number < last; number++)
-        if (!tb_is_near(lap(deadlines, number), lap(deadlines, last), STEADY_TOLERANCE))
-            return false;
-    return true;
-}
-
-static bool is_at_one_depth(const struct tb_deadlines *deadlines, uint64_t first, uint64_t last)
-{
-    for (uint64_t number = first; number < last; number++)
-        if (read_at(deadlines, number).depth != read_at(deadlines, last).depth)
-            return false;
-    return true;
-}
-
-/*
- * Polling starts or ends where one lap is much longer than the few beside it. It may also start
- * where laps first become alike, or a lap earlier, since a loop's first pass does more; and it may
- * end where other code takes to reading the clock.
- */
-static void look_for_edges(struct tb_deadlines *deadlines, uint64_t last)
-{
-    uint64_t first = last - EDGE_NLAPS;
-    bool steady = is_steady(deadlines, first, last);
-    if (!first || lap(deadlines, first) > 2 * (double)ninsns_between(deadlines, first, last)) {
-        note_start(deadlines, first);
-        deadlines->was_steady = steady;
-    } else if (steady && !deadlines->was_steady) {
-        note_start(deadlines, first - 1);
-        note_start(deadlines, first);
-        deadlines->was_steady = true;
-    }
-    if (first &&
-        (lap(deadlines, last) > 2 * (double)ninsns_between(deadlines, first - 1, last - 1) ||
-         (is_at_one_depth(deadlines, first - 1, last - 1) &&
-          !is_at_one_depth(deadlines, last - 1, last))))
-        look_for_deadline(deadlines, last - 1);
+    return deadlines->nloops < NLOOPS_KEPT ? &deadlines->loops[deadlines->nloops++] : stalest;
 }
 
 void tb_deadlines_add_read(struct tb_deadlines *deadlines, struct tb_clock_read read)
 {
-    uint64_t number = deadlines->nreads++;
-    deadlines->reads[number % NREADS_KEPT] = read;
-    if (number >= EDGE_NLAPS)
-        look_for_edges(deadlines, number);
+    struct loop *loop = loop_at(deadlines, read.depth);
+    if (!goes_on(loop, read)) {
+        judge(deadlines, loop);
+        struct tb_clock_read before = loop->last.depth == read.depth ? loop->last : read;
+        *loop = (struct loop){ { read, deadlines->latest, before }, .last = before };
+    }
+    loop->last_but_one = loop->last;
+    loop->last = deadlines->latest = read;
+    loop->nreads++;
 }
 
 void tb_deadlines_finish(struct tb_deadlines *deadlines)
 {
-    if (deadlines->nreads > EDGE_NLAPS)
-        look_for_deadline(deadlines, deadlines->nreads - 1);
+    for (unsigned i = 0; i < deadlines->nloops; i++)
+        judge(deadlines, &deadlines->loops[i]);
 }

@@ -21,6 +21,7 @@ static void free_task(void *pointer)
     tb_spins_clear(&task->spins);
     tb_trials_free(task->trials);
     g_free(task->deadlines);
+    tb_timed_clear(&task->timed);
     g_free(task);
 }
 

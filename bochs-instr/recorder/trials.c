@@ -147,7 +147,8 @@ static bool follows_one_pass(struct view view, const struct harness *harness)
 {
     double npasses = round(harness->margin * harness->default_nanoseconds /
                            (double)MAX(trial(view, 1).nanoseconds, 1));
-    return tb_is_near(growth(view, 0), npasses, AIM_TOLERANCE);
+    bool was_busy = 2 * trial(view, 0).ninsns >= trial(view, 0).nanoseconds;
+    return was_busy && tb_is_near(growth(view, 0), npasses, AIM_TOLERANCE);
 }
 
 /* These three return how many trials before the latest belong with it, or 0 if it shows no sign. */

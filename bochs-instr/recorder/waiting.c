@@ -39,11 +39,11 @@ void tb_waiting_write(struct tb_recorder *r)
     g_autofree char *npauses = g_strdup_printf("%" PRIu64, r->pauses);
     tb_recorder_metadata(r, "pauses", npauses);
     for (guint i = 0; i < r->tasks->len; i++) {
-        const struct tb_task *task = r->tasks->pdata[i];
+        struct tb_task *task = r->tasks->pdata[i];
         tb_spins_write(&task->spins, task->number, r->out.writer);
         if (task->deadlines)
             tb_deadlines_finish(task->deadlines);
-        uint64_t ninsns = task->timed.ninsns;
+        uint64_t ninsns = tb_timed_ninsns(&task->timed);
         g_autofree char *text = g_strdup_printf("%" PRIu32 ",%" PRIu64, task->number, ninsns);
         if (ninsns)
             tb_recorder_metadata(r, "fixed_time", text);

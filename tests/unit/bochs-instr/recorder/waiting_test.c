@@ -25,6 +25,13 @@ static struct tb_clock_read read_after(uint64_t *count, uint64_t ninsns, enum de
     return (struct tb_clock_read){ *count, *count, depth };
 }
 
+static uint64_t finish(struct tb_timed *timed)
+{
+    uint64_t ninsns = tb_timed_ninsns(timed);
+    tb_timed_clear(timed);
+    return ninsns;
+}
+
 struct run {
     uint64_t thousands[9]; /* of instructions in each trial */
     uint64_t set_up;       /* before each */
@@ -46,7 +53,7 @@ static uint64_t share_timed(const struct run *run)
             trials, read_after(&count, *trial * 1000 - early, run->has_one_depth ? STARTS : STOPS));
     }
     tb_trials_free(trials);
-    return MIN(100 * timed.ninsns / total, 100);
+    return MIN(100 * finish(&timed) / total, 100);
 }
 
 static void trials_that_grow_as_a_harness_makes_them_show_a_fixed_time(void **state)
@@ -96,7 +103,7 @@ static bool is_timed_with_pauses(const int npasses[static 4])
         }
     }
     tb_trials_free(trials);
-    return timed.ninsns > count / 2;
+    return finish(&timed) > count / 2;
 }
 
 static void trials_that_pause_are_known_by_their_numbers_of_passes(void **state)
@@ -120,17 +127,39 @@ static uint64_t poll_for(uint64_t nanoseconds, uint64_t lap)
     for (int i = 0; i < 1000; i++)
         tb_deadlines_add_read(deadlines, read_after(&count, lap / 100 * 97, ELSEWHERE));
     tb_deadlines_finish(deadlines);
-    return timed.ninsns;
+    return finish(&timed);
 }
 
 static void polling_shows_a_fixed_time_only_when_it_ends_on_a_round_one(void **state)
 {
     (void)state;
-    assert_in_range(poll_for(250000000, 7001), 250000000, 250007000);
-    /* Beside 3 s, the start-up is too short to be told from the loop. */
-    assert_in_range(poll_for(3000000000, 1234567), 3000000000, 3001234566 + START_UP_NINSNS);
+    /* From the loop's first read to its last. */
+    assert_int_equal(poll_for(250000000, 7001), 250000000 / 7001 * 7001);
+    assert_int_equal(poll_for(3000000000, 765432), 3000000000 / 765432 * 765432);
     assert_int_equal(poll_for(273000000, 7001), 0);
     assert_int_equal(poll_for(1000000000, 30000000), 0); /* too few reads to tell */
+}
+
+static void fixed_work_that_polls_seldom_ends_on_a_round_time(void **state)
+{
+    (void)state;
+    enum { NRUNS = 200, MAX_PERCENT = 5 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int ntimed = 0;
+    for (int run = 0; run < NRUNS; run++) {
+        struct tb_timed timed = { 0 };
+        g_autofree struct tb_deadlines *deadlines = tb_deadlines_new(&timed);
+        uint64_t count = START_UP_NINSNS, lap = g_rand_int_range(random, 10000, 100000);
+        for (int pass = 0; pass < 5000; pass++) {
+            /* A collector interrupts, and reads the clock too. */
+            if (pass % 100 == 50)
+                tb_deadlines_add_read(deadlines, read_after(&count, 9 * lap, ELSEWHERE));
+            tb_deadlines_add_read(deadlines, read_after(&count, lap, STOPS));
+        }
+        tb_deadlines_finish(deadlines);
+        ntimed += finish(&timed) > 0;
+    }
+    assert_in_range(ntimed, 0, NRUNS * MAX_PERCENT / 100);
 }
 
 static void many_spins_keep_their_sum_in_a_short_list(void **state)
@@ -164,6 +193,7 @@ int main(void)
         cmocka_unit_test(fixed_work_on_growing_sizes_shows_none),
         cmocka_unit_test(trials_that_pause_are_known_by_their_numbers_of_passes),
         cmocka_unit_test(polling_shows_a_fixed_time_only_when_it_ends_on_a_round_one),
+        cmocka_unit_test(fixed_work_that_polls_seldom_ends_on_a_round_time),
         cmocka_unit_test(many_spins_keep_their_sum_in_a_short_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
