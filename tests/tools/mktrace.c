@@ -12,7 +12,8 @@
  *   code NAME ADDRESS HEX[:KIND]...   a block of the current process; KIND is in `insn_kinds`
  *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
  *   access NAME INDEX r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
- *                               that block makes it, `stride` further on; `count` is for a REP
+ *                               that block by the current process makes it, `stride` further on;
+ *                               `count` is for a REP
  *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return], WORD[=N] of `step_kinds`, or
  *                               ID[:NAME][=OPERAND]: a mark, then that block or else a gap of 1.
  *                               An event's OPERAND may be (null), or start with (cut).
@@ -51,7 +52,7 @@ static const char *const mark_types[TR_MARK_TYPES] = {
 static const char *const access_kinds[] = { NULL, "r", "w", "m" };
 
 struct strided_access {
-    uint32_t block;
+    uint32_t process, block;
     struct tr_access next;
     uint64_t stride;
 };
@@ -262,7 +263,7 @@ static void on_access(char **words)
                                 .vaddr = number(words[5]),
                                 .count = number(setting(words, "count=", "1")),
                                 .descends = has(words + 6, "down") };
-    struct strided_access strided = { block_named(words[1]), access,
+    struct strided_access strided = { made.process, block_named(words[1]), access,
                                       number(setting(words, "stride=", "0")) };
     g_array_append_val(made.strided_accesses, strided);
 }
@@ -320,7 +321,7 @@ static void step_with_accesses(tr_step block_step)
     for (guint i = 0; i < made.strided_accesses->len && first[1] < G_N_ELEMENTS(descriptors); i++) {
         struct strided_access *strided =
             &g_array_index(made.strided_accesses, struct strided_access, i);
-        if (strided->block != tr_step_operand(block_step))
+        if (strided->process != made.process || strided->block != tr_step_operand(block_step))
             continue;
         tr_access_store(&accesses, first[1]++, &strided->next);
         strided->next.vaddr += strided->stride;
