@@ -13,6 +13,7 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                             tables,
                             g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
                             g_array_sized_new(FALSE, FALSE, sizeof(struct tr_thread_count), 1),
+                            g_array_new(FALSE, TRUE, sizeof(struct tr_chunk_span)),
                             .next = TR_NONE,
                             .kept = TR_NONE };
     chunks->seed = (uint64_t)g_random_int() << 32 | g_random_int();
@@ -21,6 +22,7 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
 
 void tr_chunks_clear(struct tr_chunks *chunks)
 {
+    g_array_unref(chunks->spans);
     g_array_unref(chunks->thread_counts);
     g_array_unref(chunks->list);
     tr_chunk_parts_clear(&chunks->kept_parts);
@@ -40,13 +42,17 @@ uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks)
 
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash)
 {
+    uint32_t number = chunks->list->len;
+    g_array_set_size(chunks->spans, chunks->tables->processes->len);
     for (uint32_t i = 0; i < sums->threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
         struct tr_thread_count count = { tr_thread_at(chunks->tables, sum->thread)->process,
                                          sum->totals.logged + sum->totals.unlogged };
         g_array_append_val(chunks->thread_counts, count);
+        struct tr_chunk_span *span =
+            &g_array_index(chunks->spans, struct tr_chunk_span, count.process);
+        *span = (struct tr_chunk_span){ span->end ? span->first : number, number + 1 };
     }
-    uint32_t number = chunks->list->len;
     struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len,
                               .dictionary_start = number,
                               .sums_hash = sums_hash };
@@ -54,6 +60,13 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;
     chunk.can_seek = tr_records_tell(chunks->records, &chunk.end);
     g_array_append_val(chunks->list, chunk);
+}
+
+struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process)
+{
+    return process < chunks->spans->len
+               ? g_array_index(chunks->spans, struct tr_chunk_span, process)
+               : (struct tr_chunk_span){ 0 };
 }
 
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process)

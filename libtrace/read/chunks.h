@@ -20,6 +20,11 @@ struct tr_thread_count {
     uint64_t ninstructions;
 };
 
+/* The chunks from the first in which a process ran to the last. Both are 0 if it never did. */
+struct tr_chunk_span {
+    uint32_t first, end;
+};
+
 /* The payloads of one chunk. One that it lacks is empty; one that was not wanted may be. */
 struct tr_chunk_parts {
     GString *paths, *operands, *accesses, *sequence;
@@ -31,6 +36,7 @@ struct tr_chunks {
     const struct tr_tables *tables;
     GArray *list;          /* struct tr_chunk */
     GArray *thread_counts; /* struct tr_thread_count */
+    GArray *spans;         /* struct tr_chunk_span, by process */
     uint32_t next;         /* the chunk at which `records` stands, or TR_NONE */
     uint32_t kept;         /* the chunk whose sums are in `kept_parts`, or TR_NONE */
     struct tr_chunk_parts kept_parts;
@@ -45,6 +51,7 @@ void tr_chunks_clear(struct tr_chunks *chunks);
 uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks);
 /* `records` stands at the end of a chunk with these sums. */
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash);
+struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process);
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
 
 void tr_chunk_parts_init(struct tr_chunk_parts *parts);

@@ -111,9 +111,7 @@ void tr_decoder_end_after(struct tr_decoder *decoder, uint32_t nchunks)
 
 void tr_decoder_end_with(struct tr_decoder *decoder, uint32_t process)
 {
-    while (decoder->end_chunk &&
-           !tr_chunks_has_process(decoder->chunks, decoder->end_chunk - 1, process))
-        decoder->end_chunk--;
+    tr_decoder_end_after(decoder, tr_chunks_span(decoder->chunks, process).end);
 }
 
 /* Returns true if there is no cause. */

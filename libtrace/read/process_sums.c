@@ -34,7 +34,8 @@ bool tr_trace_visit_sums(struct tr_trace *trace, uint32_t process,
                          const struct tr_sums_visitor *visitor, struct tr_error *err)
 {
     struct tr_chunks *chunks = tr_trace_chunks(trace);
-    for (uint32_t number = 0; number < chunks->list->len; number++) {
+    struct tr_chunk_span span = tr_chunks_span(chunks, process);
+    for (uint32_t number = span.first; number < span.end; number++) {
         if (!tr_chunks_has_process(chunks, number, process))
             continue;
         const struct tr_sums *sums = tr_chunks_sums(chunks, number, err);
