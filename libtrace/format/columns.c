@@ -128,7 +128,8 @@ uint64_t tr_get_delta(struct tr_columns_in *in, int column, uint64_t max)
 const char *tr_get_string(struct tr_columns_in *in, int column)
 {
     struct tr_cursor *from = &in->column[column];
-    const uint8_t *text = from->at, *nul = memchr(text, 0, (size_t)(from->end - text));
+    const uint8_t *text = from->at;
+    const uint8_t *nul = text == from->end ? NULL : memchr(text, 0, (size_t)(from->end - text));
     if (!nul) {
         reject(in);
         return "";

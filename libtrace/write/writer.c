@@ -42,8 +42,6 @@ struct tr_writer {
 
 static const char fewer_tasks[] = "record a part of the work, or leave out --children";
 static const char less_code[] = "log less code with --range, or with --skip and --limit";
-static const char fewer_names[] =
-    "keep the names of marks fixed, and put what varies in TR_EVENT or TR_VALUE";
 static const char less_text[] = "record a part of the work, with shorter arguments and variables";
 
 /* A run can reach a limit by no fault of the recorder's, so that comes with its remedy. */
@@ -269,7 +267,7 @@ uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark)
 {
     uint32_t row = 0;
     if (!w->sink.error)
-        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row), fewer_names);
+        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row), fewer_tasks);
     return row;
 }
 

@@ -8,6 +8,7 @@ MANUAL=$ROOT/docs/trace-format.md
 PATH=$PATH:$ROOT/build/san/tools
 
 # The manual's digest of lines that say THREAD ADDRESS BYTES.
+# shellcheck disable=SC2016
 specified_digest() {
     python3 -c "$(sed -n '/^```python/,/^```$/{/^```/!p}' "$MANUAL")
 import sys
@@ -60,4 +61,14 @@ record_tiny() {
         expect "$(query summary .execution)" "$wanted"
     done
     expect "$(gzip -d <trace.gz | trfilter - --format json | jq -r .execution)" "$wanted"
+}
+
+# shellcheck disable=SC2016
+@test "a run that passes a limit of the format fails, and names the remedy" {
+    name=$(head -c 1100000 /dev/zero | tr '\0' f)
+    printf '.globl _start; _start: nop; .type %s, @function; %s: mov $60, %%eax; syscall\n' \
+        "$name" "$name" >long.s
+    gcc -nostdlib -static long.s -o long
+    run -125 trrecord ./long
+    contains "$output" "longer than the format's limit: log less code"
 }

@@ -6,6 +6,7 @@
 #include "expect.h"
 #include "libtrace/format/columns.h"
 #include "libtrace/format/gzip_member.h"
+#include "libtrace/format/operands.h"
 #include "script.h"
 
 static void expect_access(const struct tr_access *got, const struct tr_access *wanted)
@@ -174,6 +175,14 @@ TEST(a_skim_refuses_a_trace_that_is_cut_anywhere)
     script_clear(&script);
 }
 
+/* As in a chunk that has no record of operands. */
+TEST(an_event_with_no_operand_is_malformed)
+{
+    struct tr_columns_in none = { 0 };
+    assert_string_equal(tr_operand_get(&none, TR_MARK_EVENT).text, "");
+    assert_true(none.malformed);
+}
+
 static const struct {
     tr_step step;
     struct tr_access access; /* none unless it has a size or a kind */
@@ -221,6 +230,7 @@ int main(void)
         cmocka_unit_test(a_seek_lands_before_its_instruction_in_every_form_of_file),
         cmocka_unit_test(what_a_seek_passes_over_is_never_read),
         cmocka_unit_test(a_skim_refuses_a_trace_that_is_cut_anywhere),
+        cmocka_unit_test(an_event_with_no_operand_is_malformed),
         cmocka_unit_test(the_writer_refuses_what_breaks_the_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
