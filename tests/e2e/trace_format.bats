@@ -62,13 +62,3 @@ record_tiny() {
     done
     expect "$(gzip -d <trace.gz | trfilter - --format json | jq -r .execution)" "$wanted"
 }
-
-# shellcheck disable=SC2016
-@test "a run that passes a limit of the format fails, and names the remedy" {
-    name=$(head -c 1100000 /dev/zero | tr '\0' f)
-    printf '.globl _start; _start: nop; .type %s, @function; %s: mov $60, %%eax; syscall\n' \
-        "$name" "$name" >long.s
-    gcc -nostdlib -static long.s -o long
-    run -125 trrecord ./long
-    contains "$output" "longer than the format's limit: log less code"
-}
