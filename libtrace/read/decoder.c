@@ -131,10 +131,7 @@ bool tr_decoder_has_marks(const struct tr_decoder *decoder, uint32_t chunk)
 
 uint32_t tr_decoder_chunks_through(const struct tr_decoder *decoder, uint32_t process)
 {
-    uint32_t end = decoder->chunks->list->len;
-    while (process != TR_NONE && end && !tr_chunks_has_process(decoder->chunks, end - 1, process))
-        end--;
-    return end;
+    return process == TR_NONE ? decoder->chunks->list->len : tr_chunks_span(decoder->chunks, process).end;
 }
 
 /* Returns true if there is no cause. */

@@ -8,6 +8,7 @@ MANUAL=$ROOT/docs/trace-format.md
 PATH=$PATH:$ROOT/build/san/tools
 
 # The manual's digest of lines that say THREAD ADDRESS BYTES.
+# shellcheck disable=SC2016
 specified_digest() {
     python3 -c "$(sed -n '/^```python/,/^```$/{/^```/!p}' "$MANUAL")
 import sys
