@@ -72,7 +72,7 @@ static bool count_selected(const tf_profile *profile, bool with_threads, uint64_
     selection.with_threads = with_threads;
     *total = 0;
     struct tf_observer observer = {
-        .visit = add_ninsns, .takes_repeats = true, .ignores_sites = true, .data = total
+        .visit = add_ninsns, .takes_repeats = true, .data = total
     };
     return tf_observe(profile->trace, &selection, &observer, error);
 }
@@ -124,10 +124,29 @@ bool tf_find_other_threads(tf_profile *profile, GError **error)
     return true;
 }
 
+/* Format 1 does not say where stacks were switched, so only names can hint that they were. */
+static bool may_hide_switches(const tf_profile *profile)
+{
+    static const char *const switchers[] = { "swapcontext", "__swapcontext", "jump_fcontext", "runtime.mcall" };
+    for (uint32_t i = 0; tr_trace_version(profile->trace) == 1 && i < profile->tables->symbols->len; i++)
+        for (size_t n = 0; n < G_N_ELEMENTS(switchers); n++)
+            if (g_str_has_prefix(tr_symbol_at(profile->tables, i)->name, switchers[n]))
+                return true;
+    return false;
+}
+
 void tf_find_lost_frames(tf_profile *profile)
 {
     uint64_t nlost = profile->selection.left_out->nlost;
-    if (!nlost || profile->blind_spots.lost)
+    if (!profile->selection.left_out->has_stacks || profile->blind_spots.lost)
+        return;
+    if (may_hide_switches(profile)) {
+        profile->blind_spots.lost = tf_selected_threads_total(profile);
+        tf_profile_warn(profile, "the program switches stacks, which a trace of format 1 does not "
+                                 "tell apart, so any callers may be wrong; record it again");
+        return;
+    }
+    if (!nlost)
         return;
     profile->blind_spots.lost = nlost;
     g_autofree char *number = tf_grouped((int64_t)nlost);

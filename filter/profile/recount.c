@@ -152,7 +152,6 @@ struct tf_recount *tf_recount_new(struct tr_trace *trace, const struct tf_select
     struct tf_observer observer = { .visit = count_event,
                                     .takes_repeats = true,
                                     .state = &counter.now.word,
-                                    .ignores_sites = true,
                                     .data = &counter };
     bool done = tf_observe(trace, selection, &observer, error);
     tr_pairs_clear(&counter.parts);

@@ -74,6 +74,7 @@ struct tf_observer {
     /* Optional. Every frame ends, at the latest when the walk does. */
     tf_frame_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
+    bool needs_sites; /* or else call sites and frames' `last` may be wrong, which is quicker */
     bool needs_accesses;
     bool needs_marks; /* even those before the window */
     /*
@@ -83,7 +84,7 @@ struct tf_observer {
      */
     bool takes_repeats;
     uint64_t *state; /* optional: all that it remembers of order, which a repeat restores */
-    bool ignores_sites; /* it reads no call site and no frame's `last`, so more contexts are alike */
+    bool takes_totals; /* of the steps between marks, it may be shown just a gap of their length */
     bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     void *data;
 };

@@ -43,7 +43,7 @@ struct tf_memo *tf_memo_new(struct tf_walker *walker)
 {
     struct tf_memo *memo = g_new(struct tf_memo, 1);
     *memo = (struct tf_memo){ walker,
-                              tf_contexts_new(walker->stacks, tf_walker_needs_sites(walker)),
+                              tf_contexts_new(walker->stacks, walker->observer->needs_sites),
                               .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
                               .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
     g_array_append_vals(memo->entries, &(struct entry){ .state = TR_NONE }, 1);

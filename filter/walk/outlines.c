@@ -4,13 +4,6 @@
 #include "frames.h"
 #include "memo.h"
 
-static bool show(struct tf_walker *walker, const tr_step *step)
-{
-    bool goes_on = tf_walker_show(walker, &(struct tr_steps){ step, 1, .operands = NULL });
-    walker->now.batch = NULL;
-    return goes_on;
-}
-
 static void restore(struct tf_stacks *stacks, const struct tf_stack_state *saved)
 {
     tf_frames_unwind(stacks, 0);
@@ -35,7 +28,7 @@ static bool follow_paths(struct tf_walker *walker, const tr_step *steps, uint32_
     for (const tr_step *step = steps; is_sure && step < steps + nsteps; step++)
         is_sure = tr_step_kind(*step) == TR_STEP_AMONG
                       ? tf_stacks_always_stays(walker->stacks, tr_step_operand(*step))
-                      : show(walker, step);
+                      : tf_walker_show_step(walker, *step);
     walker->is_steady = false;
     if (!is_sure)
         restore(walker->stacks, &saved);
@@ -51,7 +44,7 @@ bool tf_outlines_follow(struct tf_walker *walker, const struct tr_outline *outli
         uint64_t *retired = &walker->retired[walker->now.process], before = *retired;
         bool is_sure = true;
         if (part->nsteps && tr_step_is_lone(*steps))
-            show(walker, steps);
+            tf_walker_show_step(walker, *steps);
         else if (walker->stacks && walker->follows_thread)
             is_sure = follow_paths(walker, steps, part->nsteps);
         *retired = before + (is_sure ? part->ninsns : 0);

@@ -28,7 +28,7 @@ struct tf_selector {
 
 /* What a walk found beside the events that it showed. */
 struct tf_left_out {
-    bool is_known, has_coroutines;
+    bool is_known, has_stacks, has_coroutines;
     uint64_t ninsns; /* as meanwhile.h measures them */
     uint64_t nlost;  /* instructions in the window whose callers may be wrong */
 };

@@ -266,6 +266,13 @@ bool tf_walker_show(struct tf_walker *walker, const struct tr_steps *batch)
     return true;
 }
 
+bool tf_walker_show_step(struct tf_walker *walker, tr_step step)
+{
+    bool goes_on = tf_walker_show(walker, &(struct tr_steps){ &step, 1, .operands = NULL });
+    walker->now.batch = NULL;
+    return goes_on;
+}
+
 bool tf_walker_show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times)
 {
     walker->now.times = times;

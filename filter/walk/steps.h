@@ -40,13 +40,10 @@ struct tf_walker {
 
 /* These return false when the observer has ended the walk, or calls are nested too deep. */
 bool tf_walker_show(struct tf_walker *walker, const struct tr_steps *batch);
+/* For one that is no mark, and has no accesses. */
+bool tf_walker_show_step(struct tf_walker *walker, tr_step step);
 /* Only while steady, and for a path with no mark. */
 bool tf_walker_show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times);
-
-static inline bool tf_walker_needs_sites(const struct tf_walker *walker)
-{
-    return !walker->observer->ignores_sites;
-}
 
 static inline bool tf_walker_is_in_window(const struct tf_walker *walker, uint64_t at)
 {

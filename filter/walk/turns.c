@@ -47,6 +47,7 @@ void tf_turns_switch_stack(struct tf_walker *walker)
 
 void tf_turns_finish(struct tf_walker *walker, struct tf_left_out *left_out)
 {
+    left_out->has_stacks |= walker->stacks != NULL;
     left_out->nlost = MAX(left_out->nlost, walker->nlost);
     if (!walker->meanwhile)
         return;

@@ -34,6 +34,17 @@ static size_t pass_over(struct tf_walker *walker, const struct tr_items *items, 
     return nitems;
 }
 
+static size_t show_total(struct walk *walk, const struct tr_items *items, uint64_t bound)
+{
+    struct tf_walker *walker = &walk->walker;
+    uint64_t *retired = &walker->retired[walker->now.process], start = *retired;
+    size_t nitems = pass_over(walker, items, MIN(bound, start + TR_STEP_MAX_OPERAND));
+    tr_step gap = tr_step_make(TR_STEP_GAP, *retired - start);
+    *retired = start;
+    walk->has_ended = tr_step_operand(gap) && !tf_walker_show_step(walker, gap);
+    return nitems;
+}
+
 /* Returns how many items were taken. Sets `nslow` to how many are best expanded next. */
 static size_t take_quickly(struct walk *walk, const struct tr_items *items, size_t *nslow)
 {
@@ -49,6 +60,8 @@ static size_t take_quickly(struct walk *walk, const struct tr_items *items, size
     bool is_seen = is_admitted || walker->reps_selected[walker->now.thread] ||
                    (is_in_window && !walker->selected_only && !walker->observer->takes_repeats);
     const struct tf_stack_state *state = walker->stacks ? walker->stacks->current : NULL;
+    if (is_seen && walker->observer->takes_totals && !state && !walker->selection->code)
+        return show_total(walk, items, bound);
     if ((is_seen && !walker->observer->takes_repeats) ||
         (state && (state->lost_level != TR_NONE || state->stack.depth > TF_MEMO_MAX_DEPTH))) {
         *nslow = SOME_NITEMS;
@@ -61,6 +74,11 @@ static size_t take_quickly(struct walk *walk, const struct tr_items *items, size
     size_t nitems = tf_memo_take(walk->memo, items, bound);
     walker->is_steady = false;
     return nitems;
+}
+
+static bool is_over(const struct walk *walk)
+{
+    return walk->has_ended || walk->walker.too_deep;
 }
 
 static bool is_past_window(const struct tf_walker *walker)
@@ -90,7 +108,7 @@ static enum tr_decode_result take_items(struct walk *walk, struct tr_decoder *de
         return result;
     size_t nslow = 0, nquick = items.nitems ? take_quickly(walk, &items, &nslow) : 0;
     tr_decoder_pass(decoder, nquick);
-    if (walk->walker.too_deep || is_past_window(&walk->walker))
+    if (is_over(walk) || is_past_window(&walk->walker))
         return TR_DECODE_END;
     size_t nleft = items.nitems - nquick;
     if (nleft)
@@ -120,11 +138,6 @@ static uint64_t earliest_start(const struct tf_walker *walker)
     return start;
 }
 
-static bool is_over(const struct walk *walk)
-{
-    return walk->has_ended || walk->walker.too_deep;
-}
-
 static bool needs_marks(const struct tf_walker *walker)
 {
     return walker->selection->selectors || walker->observer->needs_marks;
@@ -137,7 +150,7 @@ static bool may_follow_outline(const struct tf_walker *walker, const struct tr_d
     if (needs_marks(walker) &&
         (tr_decoder_has_marks(decoder, chunk) || (chunk && tr_decoder_has_marks(decoder, chunk - 1))))
         return false;
-    return !walker->stacks || !tf_walker_needs_sites(walker);
+    return !walker->stacks || (!walker->observer->needs_sites && !walker->selection->inlined);
 }
 
 /* Learns what is open after the chunks from `chunk` to `end`, which lie before the window. */
@@ -221,7 +234,7 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
 bool tf_walk(struct tr_trace *trace, const struct tf_selection *selection, tf_event_visitor *visit,
              void *data, GError **error)
 {
-    return walk_trace(trace, selection, &(struct tf_observer){ .visit = visit, .ignores_sites = true, .data = data }, true,
+    return walk_trace(trace, selection, &(struct tf_observer){ .visit = visit, .data = data }, true,
                       error);
 }
 

@@ -51,7 +51,7 @@ static bool is_valid(const struct tr_paths *paths, tr_step step, const struct tr
     if (tr_step_is_lone(step))
         return part->nsteps == 1 && !part->ninsns &&
                (kind != TR_STEP_THREAD || tr_step_operand(step) < paths->tables->threads->len);
-    return kind != TR_STEP_MARK && !tr_paths_check_step(paths, step);
+    return !tr_paths_check_step(paths, step);
 }
 
 bool tr_outline_decode(struct tr_outline *outline, const GString *payload,
@@ -69,7 +69,7 @@ bool tr_outline_decode(struct tr_outline *outline, const GString *payload,
         in.malformed |= !part.nitems && outline->parts->len;
         g_array_append_val(outline->parts, part);
         for (uint32_t i = 0; i < part.nsteps && !in.malformed; i++) {
-            unsigned kind = tr_get_number(&in, KINDS, TR_STEP_AMONG);
+            unsigned kind = tr_get_number(&in, KINDS, TR_STEP_KINDS - 1);
             tr_step step = tr_step_make(kind, names_block(kind)
                                                   ? tr_get_delta(&in, BLOCKS, TR_STEP_MAX_OPERAND)
                                                   : tr_get_number(&in, OPERANDS, TR_STEP_MAX_OPERAND));

@@ -178,6 +178,11 @@ const struct tr_ending *tr_trace_ending(const struct tr_trace *trace)
     return &trace->ending;
 }
 
+uint32_t tr_trace_version(const struct tr_trace *trace)
+{
+    return trace->records.version;
+}
+
 const struct tr_error *tr_trace_damage(const struct tr_trace *trace)
 {
     return trace->damaged ? &trace->damage : NULL;

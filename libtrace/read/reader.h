@@ -33,6 +33,7 @@ const struct tr_tally *tr_trace_tally(const struct tr_trace *trace);
 const struct tr_ending *tr_trace_ending(const struct tr_trace *trace);
 /* Of one thread. False when the trace has none, as in format 1 or after damage. */
 bool tr_trace_digest(const struct tr_trace *trace, uint32_t thread, uint64_t *digest);
+uint32_t tr_trace_version(const struct tr_trace *trace);
 /* NULL, or the damage at which reading stopped. The ending is then incomplete. */
 const struct tr_error *tr_trace_damage(const struct tr_trace *trace);
 

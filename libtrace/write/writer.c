@@ -40,6 +40,7 @@ struct tr_writer {
     struct tr_access_coder *accesses; /* NULL unless they are wanted */
     uint32_t noperands, naccesses;    /* in this chunk */
     uint64_t nchunks;
+    bool is_finishing; /* no reader seeks past the last chunk, so it needs no outline */
 };
 
 static const char fewer_tasks[] = "record a part of the work, or leave out --children";
@@ -156,7 +157,7 @@ static void write_member(struct tr_writer *w, enum tr_member_role role, enum tr_
 static void write_sums(struct tr_writer *w)
 {
     g_autoptr(GString) sums = tr_sums_encode(&w->sums);
-    g_autoptr(GString) outline = tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
+    g_autoptr(GString) outline = w->is_finishing ? NULL : tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
                                                   w->nwritten_paths, w->sums.first_thread);
     tr_sink_record(&w->sink, TR_RECORD_SUMS, sums);
     if (outline)
@@ -374,6 +375,7 @@ bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending, const
         tr_sink_fail(&w->sink, "an impossible exit status or signal");
     if (w->sink.error)
         return false;
+    w->is_finishing = true;
     tr_writer_close_chunk(w);
     struct tr_end end = { *ending, w->nchunks, tr_tally_totals(w->tally) };
     write_member(w, TR_MEMBER_END, TR_RECORD_END, tr_end_encode(&end, digests));

@@ -154,6 +154,25 @@ static void check_decode(struct tr_trace *trace, uint64_t from)
     tr_decoder_free(decoder);
 }
 
+static void check_outlines(struct tr_trace *trace)
+{
+    const struct tr_tables *t = tr_trace_tables(trace);
+    struct tr_decoder *decoder = tr_decoder_new(trace);
+    struct tr_outline outline;
+    tr_outline_init(&outline);
+    for (uint32_t chunk = 0; chunk < tr_decoder_chunks_through(decoder, TR_NONE); chunk++) {
+        bool is_sound = tr_decoder_outline(decoder, chunk, &outline);
+        for (guint i = 0; is_sound && i < outline.steps->len; i++) {
+            tr_step step = g_array_index(outline.steps, tr_step, i);
+            if (tr_step_is_block(step) || tr_step_kind(step) == TR_STEP_AMONG)
+                g_assert(tr_step_operand(step) < t->blocks->len);
+            g_assert(tr_step_kind(step) != TR_STEP_THREAD || tr_step_operand(step) < t->threads->len);
+        }
+    }
+    tr_outline_clear(&outline);
+    tr_decoder_free(decoder);
+}
+
 static void check_block_sum(const struct tr_block_sum *sum, void *trace)
 {
     g_assert(sum->executions <= tr_tally_block(tr_trace_tally(trace), sum->block).executions);
@@ -188,6 +207,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_references(tr_trace_tables(trace));
         check_sums(tr_trace_tables(trace), tr_trace_tally(trace));
         check_process_sums(trace);
+        check_outlines(trace);
         check_decode(trace, seeks ? (1U << 28) + 100 : 0);
     }
     tr_trace_free(trace);

@@ -72,7 +72,7 @@ tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_obse
     graph->insn_costs = by_insn ? tf_insn_costs_new(profile->tables) : NULL;
     tr_pairs_init(&graph->arcs, sizeof(struct tf_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
-    *observer = (struct tf_observer){ .visit = visit, .leave = leave, .takes_repeats = true, .ignores_sites = !by_insn, .data = graph };
+    *observer = (struct tf_observer){ .visit = visit, .leave = leave, .takes_repeats = true, .needs_sites = by_insn, .data = graph };
     return graph;
 }
 

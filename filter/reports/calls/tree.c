@@ -109,7 +109,7 @@ tf_tree *tf_tree_start(const tf_profile *profile, tf_sources *sources, struct tf
     *observer = (struct tf_observer){ .visit = visit,
                                       .needs_stacks = true,
                                       .takes_repeats = true,
-                                      .ignores_sites = !sources,
+                                      .needs_sites = sources,
                                       .data = tree };
     return tree;
 }

@@ -129,7 +129,7 @@ bool tf_walk_marks(const tf_profile *profile, tf_hit_visitor *visit, void *data,
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct mark_walk walk = { profile->tables, visit, data, .text = text };
-    struct tf_observer observer = { .visit = find_hit, .data = &walk };
+    struct tf_observer observer = { .visit = find_hit, .takes_totals = true, .data = &walk };
     admit_marks(&profile->selection, true);
     bool done = !profile->tables->marks->len ||
                 tf_observe(profile->trace, &profile->selection, &observer, error);
