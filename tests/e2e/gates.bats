@@ -6,7 +6,7 @@ load common
 
 # build NAME [GCC_OPTION...]: makes ./NAME
 build() {
-    gcc -O1 -I"$ROOT/tests/workloads/stacks" "$ROOT/tests/e2e/gates/$1".c* -o "$1" "${@:2}"
+    gcc -O1 -I"$ROOT" "$ROOT/tests/e2e/gates/$1".c* -o "$1" "${@:2}"
 }
 
 warnings() {

@@ -2,7 +2,7 @@
 /* Three dumps of different sizes. -DSTARTS or -DTOGGLES chooses what bounds the counting. */
 #include <valgrind/callgrind.h>
 
-#include "burn.h"
+#include "tests/workloads/stacks/burn.h"
 
 #if defined STARTS
 #define OPEN CALLGRIND_START_INSTRUMENTATION

@@ -2,7 +2,7 @@
 /* Google Benchmark runs the first two for a fixed time, and the sweep for fixed iterations. */
 #include <benchmark/benchmark.h>
 
-#include "burn.h"
+#include "tests/workloads/stacks/burn.h"
 
 static void burn_times(int64_t times)
 {

@@ -4,7 +4,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-#include "burn.h"
+#include "tests/workloads/stacks/burn.h"
 
 static volatile sig_atomic_t is_over;
 
