@@ -16,6 +16,7 @@ enum tf_exit { TF_EXIT_DONE, TF_EXIT_FAILURE, TF_EXIT_USAGE, TF_EXIT_OVER_LIMIT 
 #define tf_fail_usage(error, ...)                                                                  \
     (g_set_error(error, TF_FAILURE, TF_EXIT_USAGE, __VA_ARGS__), false)
 /* `cause` is a struct tr_error. */
-#define tf_fail_reading(error, cause) tf_fail(error, "offset %" PRIu64 ": %s", (cause).offset, (cause).text)
+#define tf_fail_reading(error, cause)                                                              \
+    tf_fail(error, "offset %" PRIu64 ": %s", (cause).offset, (cause).text)
 
 #endif

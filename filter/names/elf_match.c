@@ -92,8 +92,8 @@ static void add_block(const struct tr_block_sum *sum, void *data)
     const struct tr_block *block = tr_block_at(code->tables, sum->block);
     if (g_hash_table_add(code->blocks, (void *)block))
         for (uint32_t i = 0; i < block->length; i++)
-            g_ptr_array_add(code->insns,
-                            (void *)tr_insn_at(code->tables, tr_block_insns(code->tables, block)[i]));
+            g_ptr_array_add(code->insns, (void *)tr_insn_at(
+                                             code->tables, tr_block_insns(code->tables, block)[i]));
 }
 
 static bool *match_processes(const struct program *program, struct tr_trace *trace, GError **error)
@@ -105,8 +105,8 @@ static bool *match_processes(const struct program *program, struct tr_trace *tra
         g_autoptr(GPtrArray) insns = g_ptr_array_new();
         struct process_code code = { tables, blocks, insns };
         struct tr_error cause;
-        if (!tr_trace_visit_sums(trace, process, &(struct tr_sums_visitor){ add_block, .data = &code },
-                                 &cause)) {
+        if (!tr_trace_visit_sums(trace, process,
+                                 &(struct tr_sums_visitor){ add_block, .data = &code }, &cause)) {
             (void)tf_fail_reading(error, cause);
             return NULL;
         }

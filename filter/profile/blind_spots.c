@@ -71,9 +71,7 @@ static bool count_selected(const tf_profile *profile, bool with_threads, uint64_
     struct tf_selection selection = profile->selection;
     selection.with_threads = with_threads;
     *total = 0;
-    struct tf_observer observer = {
-        .visit = add_ninsns, .takes_repeats = true, .data = total
-    };
+    struct tf_observer observer = { .visit = add_ninsns, .takes_repeats = true, .data = total };
     return tf_observe(profile->trace, &selection, &observer, error);
 }
 
@@ -120,15 +118,18 @@ bool tf_find_other_threads(tf_profile *profile, GError **error)
         tf_profile_warn(profile,
                         "other threads%s ran %s instructions while the selected %s was "
                         "open, and are left out; --with-threads counts them",
-                        selection->left_out->has_coroutines ? " or coroutines" : "", number, selection->wanted ? "function" : "region");
+                        selection->left_out->has_coroutines ? " or coroutines" : "", number,
+                        selection->wanted ? "function" : "region");
     return true;
 }
 
 /* Format 1 does not say where stacks were switched, so only names can hint that they were. */
 static bool may_hide_switches(const tf_profile *profile)
 {
-    static const char *const switchers[] = { "swapcontext", "__swapcontext", "jump_fcontext", "runtime.mcall" };
-    for (uint32_t i = 0; tr_trace_version(profile->trace) == 1 && i < profile->tables->symbols->len; i++)
+    static const char *const switchers[] = { "swapcontext", "__swapcontext", "jump_fcontext",
+                                             "runtime.mcall" };
+    for (uint32_t i = 0; tr_trace_version(profile->trace) == 1 && i < profile->tables->symbols->len;
+         i++)
         for (size_t n = 0; n < G_N_ELEMENTS(switchers); n++)
             if (g_str_has_prefix(tr_symbol_at(profile->tables, i)->name, switchers[n]))
                 return true;

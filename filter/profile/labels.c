@@ -41,7 +41,8 @@ static GArray *count_addresses(const tf_profile *profile, const struct tf_counts
         uint32_t number = tf_counts_ran_at(counts, i);
         const struct tr_insn *insn = tr_insn_at(profile->tables, number);
         struct address_count row = { insn->module, tf_insn_address(profile->tables, insn),
-                                     counts->insns[number], tf_insn_symbol(profile->names, number) };
+                                     counts->insns[number],
+                                     tf_insn_symbol(profile->names, number) };
         g_array_append_val(rows, row);
     }
     g_array_sort(rows, by_address);
@@ -68,11 +69,10 @@ static void rank_symbol(GArray *ranking, const struct tr_tables *tables, const G
     const struct tr_symbol *symbol = tr_symbol_at(tables, number);
     if (symbol->kind == TR_SYMBOL_STUB)
         return;
-    struct address_count key = { .module = symbol->module,
-                                 .address = symbol->address };
+    struct address_count key = { .module = symbol->module, .address = symbol->address };
     const struct address_count *row = bsearch(&key, rows->data, rows->len, sizeof key, by_address);
-    tf_ranking_add(ranking,
-                   (struct tf_rank){ row ? row->count : 0, symbol->address, number, .process = process });
+    tf_ranking_add(ranking, (struct tf_rank){ row ? row->count : 0, symbol->address, number,
+                                              .process = process });
 }
 
 struct label_search {

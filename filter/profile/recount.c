@@ -6,7 +6,8 @@
 #include "filter/walk/walk.h"
 #include "libtrace/format/format.h"
 
-/* All that depends on order. `open` is the instruction that falls through to the next, or TR_NONE. */
+/* All that depends on order. `open` is the instruction that falls through to the next, or TR_NONE.
+ */
 union position {
     struct {
         uint32_t thread, open;
@@ -91,7 +92,8 @@ static void follow_lone_step(struct counter *counter, enum tr_step_kind kind, ui
 {
     union position *now = &counter->now;
     struct thread_state *thread = &counter->threads[now->thread];
-    if (kind == TR_STEP_EXEC || (kind == TR_STEP_SIGNAL && counter->nhandlers >= TR_MAX_OPEN_HANDLERS))
+    if (kind == TR_STEP_EXEC ||
+        (kind == TR_STEP_SIGNAL && counter->nhandlers >= TR_MAX_OPEN_HANDLERS))
         while (thread->interrupted)
             leave_handler(counter, thread);
     if (kind == TR_STEP_THREAD) {
@@ -131,7 +133,8 @@ static bool count_event(const struct tf_walk_event *event, void *data)
 
 static int by_process(const void *left, const void *right)
 {
-    return tf_compare(((const struct tf_run *)left)->process, ((const struct tf_run *)right)->process);
+    return tf_compare(((const struct tf_run *)left)->process,
+                      ((const struct tf_run *)right)->process);
 }
 
 struct tf_recount *tf_recount_new(struct tr_trace *trace, const struct tf_selection *selection,
@@ -149,10 +152,9 @@ struct tf_recount *tf_recount_new(struct tr_trace *trace, const struct tf_select
     tr_pairs_init(&counter.parts, sizeof(struct tr_pair));
     tr_pairs_init(&counter.runs, sizeof(struct run_number));
     tr_pairs_init(&counter.edges, sizeof(struct run_number));
-    struct tf_observer observer = { .visit = count_event,
-                                    .takes_repeats = true,
-                                    .state = &counter.now.word,
-                                    .data = &counter };
+    struct tf_observer observer = {
+        .visit = count_event, .takes_repeats = true, .state = &counter.now.word, .data = &counter
+    };
     bool done = tf_observe(trace, selection, &observer, error);
     tr_pairs_clear(&counter.parts);
     tr_pairs_clear(&counter.runs);

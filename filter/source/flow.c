@@ -112,7 +112,11 @@ tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer)
     flow->pending = g_new0(struct pending, map->profile->tables->blocks->len);
     tr_pairs_init(&flow->usages, sizeof(struct usage));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
-    *observer = (struct tf_observer){ .visit = follow, .needs_stacks = true, .needs_sites = true, .takes_repeats = true, .data = flow };
+    *observer = (struct tf_observer){ .visit = follow,
+                                      .needs_stacks = true,
+                                      .needs_sites = true,
+                                      .takes_repeats = true,
+                                      .data = flow };
     return flow;
 }
 

@@ -31,7 +31,8 @@ struct tf_contexts {
     uint32_t epoch;
     uint64_t seed;
     union row *rows;
-    uint32_t *slots; /* 0, or a row's number plus 1 under bits of its hash, which spare most loads */
+    uint32_t
+        *slots; /* 0, or a row's number plus 1 under bits of its hash, which spare most loads */
     uint32_t nrows, nslots;
     GArray *missing; /* uint32_t: the contexts that a restoration must start, the top first */
 };
@@ -53,9 +54,11 @@ static uint32_t slot_value(uint64_t hash, uint32_t ordinal)
 static uint32_t *slot_of(const struct tf_contexts *contexts, const union row *row, uint64_t hash)
 {
     for (uint64_t i = hash;; i++) {
-        uint32_t *slot = &contexts->slots[i & (contexts->nslots - 1)], ordinal = *slot & ORDINAL_MASK;
-        if (!ordinal || (*slot == slot_value(hash, ordinal) &&
-                         memcmp(contexts->rows[ordinal - 1].words, row->words, sizeof row->words) == 0))
+        uint32_t *slot = &contexts->slots[i & (contexts->nslots - 1)],
+                 ordinal = *slot & ORDINAL_MASK;
+        if (!ordinal ||
+            (*slot == slot_value(hash, ordinal) &&
+             memcmp(contexts->rows[ordinal - 1].words, row->words, sizeof row->words) == 0))
             return slot;
     }
 }
@@ -202,13 +205,15 @@ static void restore_stack(struct tf_contexts *contexts, const union row *saved)
     uint32_t depth = saved->state.depth, nmissing = 0;
     uint32_t *missing = (uint32_t *)g_array_set_size(contexts->missing, depth)->data;
     for (uint32_t context = saved->state.top; depth; depth--) {
-        if (nmissing && depth <= state->nsettled && state->stack.frames[depth - 1].context == context)
+        if (nmissing && depth <= state->nsettled &&
+            state->stack.frames[depth - 1].context == context)
             break;
         missing[nmissing++] = context;
         context = contexts->rows[context].context.parent;
     }
     if (nmissing && depth < state->stack.depth &&
-        can_go_on_as(contexts, &state->stack.frames[depth], &contexts->rows[missing[nmissing - 1]])) {
+        can_go_on_as(contexts, &state->stack.frames[depth],
+                     &contexts->rows[missing[nmissing - 1]])) {
         struct tf_frame *frame = &state->stack.frames[depth++];
         frame->context = missing[--nmissing];
         frame->last = contexts->rows[frame->context].context.last;

@@ -33,7 +33,7 @@ struct tf_call_stack {
     struct tf_frame *frames; /* the root first */
     uint32_t depth;
     uint32_t thread; /* that runs it, or last did */
-    uint64_t clock; /* selected instructions that retired on it before the present event */
+    uint64_t clock;  /* selected instructions that retired on it before the present event */
 };
 
 /*
@@ -74,7 +74,7 @@ struct tf_observer {
     /* Optional. Every frame ends, at the latest when the walk does. */
     tf_frame_visitor *enter, *leave;
     bool needs_stacks; /* implied by either of those */
-    bool needs_sites; /* or else call sites and frames' `last` may be wrong, which is quicker */
+    bool needs_sites;  /* or else call sites and frames' `last` may be wrong, which is quicker */
     bool needs_accesses;
     bool needs_marks; /* even those before the window */
     /*
@@ -83,7 +83,7 @@ struct tf_observer {
      * did, so only their clocks count. Marks and lone steps come in order.
      */
     bool takes_repeats;
-    uint64_t *state; /* optional: all that it remembers of order, which a repeat restores */
+    uint64_t *state;   /* optional: all that it remembers of order, which a repeat restores */
     bool takes_totals; /* of the steps between marks, it may be shown just a gap of their length */
     bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     void *data;

@@ -34,10 +34,10 @@ struct tf_stacks {
     const struct tf_observer *observer;
     const uint64_t *retired;
     struct tf_stack_state **threads, *current;
-    GHashTable *suspended;  /* struct tf_stack_state, by the trace's number for it */
+    GHashTable *suspended;       /* struct tf_stack_state, by the trace's number for it */
     uint32_t *nwanted_suspended; /* by process: those that are in a wanted function */
-    uint32_t nkept;         /* physical frames that the next suspension leaves to the thread */
-    GArray *free_ids;       /* uint32_t */
+    uint32_t nkept;              /* physical frames that the next suspension leaves to the thread */
+    GArray *free_ids;            /* uint32_t */
     uint32_t nids;
     struct tr_pairs active; /* by stack and function: how many frames it has there */
     size_t nphysical;       /* physical frames, on all stacks */

@@ -42,10 +42,10 @@ static struct entry *entry_at(const struct tf_memo *memo, uint32_t number)
 struct tf_memo *tf_memo_new(struct tf_walker *walker)
 {
     struct tf_memo *memo = g_new(struct tf_memo, 1);
-    *memo = (struct tf_memo){ walker,
-                              tf_contexts_new(walker->stacks, walker->observer->needs_sites),
-                              .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
-                              .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
+    *memo =
+        (struct tf_memo){ walker, tf_contexts_new(walker->stacks, walker->observer->needs_sites),
+                          .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
+                          .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
     g_array_append_vals(memo->entries, &(struct entry){ .state = TR_NONE }, 1);
     tr_pairs_init(&memo->index, sizeof(struct indexed));
     return memo;
@@ -208,7 +208,8 @@ size_t tf_memo_take(struct tf_memo *memo, const struct tr_items *items, uint64_t
             restore(memo, state);
         if (item == end || !can_learn(memo, *item, bound))
             return item - items->items;
-        if (memo->entries->len == MAX_NENTRIES || tf_contexts_limit(memo->contexts) >= TF_MAX_CONTEXTS) {
+        if (memo->entries->len == MAX_NENTRIES ||
+            tf_contexts_limit(memo->contexts) >= TF_MAX_CONTEXTS) {
             tf_memo_flush(memo);
             state = save(memo);
         }

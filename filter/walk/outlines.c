@@ -40,7 +40,8 @@ bool tf_outlines_follow(struct tf_walker *walker, const struct tr_outline *outli
     const tr_step *steps = (const tr_step *)outline->steps->data;
     *nitems = 0;
     for (guint i = 0; i < outline->parts->len; i++) {
-        const struct tr_outline_part *part = &g_array_index(outline->parts, struct tr_outline_part, i);
+        const struct tr_outline_part *part =
+            &g_array_index(outline->parts, struct tr_outline_part, i);
         uint64_t *retired = &walker->retired[walker->now.process], before = *retired;
         bool is_sure = true;
         if (part->nsteps && tr_step_is_lone(*steps))

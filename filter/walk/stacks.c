@@ -174,7 +174,8 @@ static void begin_block(struct tf_stacks *stacks, struct tf_walk_event *event)
     else if (!top || !continues(stacks, top, &stacks->functions->owners[insn], event))
         called = take_other(stacks, insn);
     else if (tf_function_at(stacks->functions, top->function)->is_stub)
-        top->is_binding |= top->level == state->level && is_lazy_binding(stacks->functions->tables, event);
+        top->is_binding |=
+            top->level == state->level && is_lazy_binding(stacks->functions->tables, event);
     else
         remember_stay(stacks, top->function, event);
     event->function = top_of(state)->function;

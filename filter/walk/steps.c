@@ -87,8 +87,8 @@ static inline bool visit(struct tf_walker *walker)
 {
     const struct tf_walk_event *now = &walker->now;
     bool is_shown =
-        now->selected ||
-        (!walker->selected_only && (walker->is_steady ? walker->is_admitted : walker->shows_thread));
+        now->selected || (!walker->selected_only &&
+                          (walker->is_steady ? walker->is_admitted : walker->shows_thread));
     bool goes_on = !is_shown || walker->observer->visit(now, walker->observer->data);
     walker->retired[now->process] += now->ninsns;
     walker->nselected += now->selected ? now->ninsns : 0;
@@ -150,7 +150,8 @@ static inline bool show_within(struct tf_walker *walker, struct tf_frame *top)
         now->function = top->function;
         now->call = NULL;
     }
-    now->selected = admit(walker) && (!walker->selection->wanted || now->joins || (top && top->is_wanted));
+    now->selected =
+        admit(walker) && (!walker->selection->wanted || now->joins || (top && top->is_wanted));
     walker->reps_selected[now->thread] = now->selected;
     bool goes_on = visit(walker);
     if (top) {
@@ -276,7 +277,8 @@ bool tf_walker_show_step(struct tf_walker *walker, tr_step step)
 bool tf_walker_show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times)
 {
     walker->now.times = times;
-    bool goes_on = tf_walker_show(walker, &(struct tr_steps){ path->steps, path->nsteps, .operands = NULL });
+    bool goes_on =
+        tf_walker_show(walker, &(struct tr_steps){ path->steps, path->nsteps, .operands = NULL });
     walker->now.times = 1;
     walker->now.batch = NULL;
     return goes_on;

@@ -21,15 +21,16 @@ struct tf_walker {
     const struct tf_selection *selection;
     const struct tf_observer *observer;
     bool selected_only;
-    struct tf_stacks *stacks; /* or NULL */
+    struct tf_stacks *stacks;       /* or NULL */
     struct tf_meanwhile *meanwhile; /* or NULL */
-    uint64_t *retired;        /* by process */
-    bool *reps_selected;      /* by thread */
+    uint64_t *retired;              /* by process */
+    bool *reps_selected;            /* by thread */
     uint64_t nselected;
     uint64_t nlost; /* instructions in the window whose callers may be wrong */
     struct tf_walk_event now;
     bool shows_thread;
-    bool follows_thread; /* also when it is not shown, if it may take over a stack from one that is */
+    bool follows_thread;  /* also when it is not shown, if it may take over a stack from one that is
+                           */
     bool selectors_admit; /* the latest instruction */
     unsigned nunsettled;  /* events with instructions until that holds for those that follow */
     /* While steady, `is_admitted` stands for the window, the selectors and `shows_thread`. */

@@ -52,7 +52,8 @@ static void finish_suspended(struct tf_stacks *stacks, struct tf_stack_state *to
     stacks->threads[thread] = threads_own;
 }
 
-/* What a thread keeps of a stack that it suspends, as when a call turns out to start a coroutine. */
+/* What a thread keeps of a stack that it suspends, as when a call turns out to start a coroutine.
+ */
 struct kept {
     struct tf_frame *frames;
     uint32_t nframes, nphysical;
@@ -74,7 +75,8 @@ static struct kept take_kept(struct tf_stacks *stacks)
         kept.frames[i].level -= level;
     }
     if (!kept.nframes)
-        kept.transfer = kept.transfer >= TF_TRANSFER_CALL ? TF_TRANSFER_UNSEEN_CALL : TF_TRANSFER_OTHER;
+        kept.transfer =
+            kept.transfer >= TF_TRANSFER_CALL ? TF_TRANSFER_UNSEEN_CALL : TF_TRANSFER_OTHER;
     tf_frames_pop_physical(stacks, nphysical);
     return kept;
 }
@@ -96,7 +98,8 @@ static void start_with(struct tf_stacks *stacks, uint32_t thread, struct kept ke
 static void count_wanted(struct tf_stacks *stacks, const struct tf_stack_state *top, int change)
 {
     if (tf_frames_is_wanted(stacks, top))
-        stacks->nwanted_suspended[tr_thread_at(stacks->functions->tables, top->stack.thread)->process] += change;
+        stacks->nwanted_suspended[tr_thread_at(stacks->functions->tables, top->stack.thread)
+                                      ->process] += change;
 }
 
 static struct tf_stack_state *take_suspended(struct tf_stacks *stacks, uint32_t number)

@@ -41,7 +41,8 @@ void tf_turns_switch_stack(struct tf_walker *walker)
     uint32_t process = walker->now.process;
     if (!walker->meanwhile || !walker->selection->wanted)
         return;
-    stop(walker, walker->tables->threads->len + process, walker->stacks->nwanted_suspended[process]);
+    stop(walker, walker->tables->threads->len + process,
+         walker->stacks->nwanted_suspended[process]);
     tf_turns_start(walker);
 }
 

@@ -25,7 +25,8 @@ static size_t pass_over(struct tf_walker *walker, const struct tr_items *items, 
     uint64_t at = walker->retired[walker->now.process];
     size_t nitems = 0;
     for (; nitems < items->nitems && tr_item_is_path(items->items[nitems]); nitems++) {
-        const struct tr_path *path = tr_path_at(items->paths, tr_step_operand(items->items[nitems]));
+        const struct tr_path *path =
+            tr_path_at(items->paths, tr_step_operand(items->items[nitems]));
         if (path->has_mark || path->ninsns >= bound - at)
             break;
         at += path->ninsns;
@@ -90,7 +91,8 @@ static bool is_past_window(const struct tf_walker *walker)
 }
 
 /* These return TR_DECODE_STEPS while there is more to take. */
-static enum tr_decode_result take_slowly(struct walk *walk, struct tr_decoder *decoder, size_t nitems)
+static enum tr_decode_result take_slowly(struct walk *walk, struct tr_decoder *decoder,
+                                         size_t nitems)
 {
     struct tr_steps batch;
     enum tr_decode_result result = tr_decoder_expand(decoder, nitems, &batch, &walk->cause);
@@ -147,8 +149,8 @@ static bool needs_marks(const struct tf_walker *walker)
 static bool may_follow_outline(const struct tf_walker *walker, const struct tr_decoder *decoder,
                                uint32_t chunk)
 {
-    if (needs_marks(walker) &&
-        (tr_decoder_has_marks(decoder, chunk) || (chunk && tr_decoder_has_marks(decoder, chunk - 1))))
+    if (needs_marks(walker) && (tr_decoder_has_marks(decoder, chunk) ||
+                                (chunk && tr_decoder_has_marks(decoder, chunk - 1))))
         return false;
     return !walker->stacks || (!walker->observer->needs_sites && !walker->selection->inlined);
 }
@@ -179,14 +181,16 @@ static bool take_trace(struct walk *walk, struct tr_decoder *decoder)
     struct tf_walker *walker = &walk->walker;
     const struct tf_selection *selection = walker->selection;
     if (!selection->walks_from_start) {
-        uint32_t first = tr_decoder_chunks_before(decoder, selection->process, earliest_start(walker));
+        uint32_t first =
+            tr_decoder_chunks_before(decoder, selection->process, earliest_start(walker));
         uint32_t nskipped = walker->stacks || needs_marks(walker)
                                 ? tr_decoder_chunks_before(decoder, selection->process, 0)
                                 : first;
         tr_decoder_seek(decoder, nskipped, walker->retired);
         if (!catch_up(walk, decoder, nskipped, first))
             return false;
-        tr_decoder_narrow(decoder, first, 0, tr_decoder_chunks_through(decoder, selection->process));
+        tr_decoder_narrow(decoder, first, 0,
+                          tr_decoder_chunks_through(decoder, selection->process));
     }
     bool has_accesses = walker->observer->needs_accesses && tr_decoder_want_accesses(decoder);
     if (!is_over(walk) && !take_all(walk, decoder, has_accesses || selection->walks_from_start))
@@ -201,7 +205,8 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
     const struct tr_tables *tables = tr_trace_tables(trace);
     g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len + 1);
     g_autofree bool *reps_selected = g_new0(bool, tables->threads->len + 1);
-    for (uint32_t thread = 0; !tf_selection_cuts(selection) && thread < tables->threads->len; thread++)
+    for (uint32_t thread = 0; !tf_selection_cuts(selection) && thread < tables->threads->len;
+         thread++)
         reps_selected[thread] = tf_selection_has_thread(selection, tables, thread);
     struct walk walk = { trace, .walker = { tables, selection, observer, selected_only,
                                             .retired = retired, .reps_selected = reps_selected,

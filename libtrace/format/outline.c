@@ -27,7 +27,8 @@ GString *tr_outline_encode(const struct tr_outline *outline)
 {
     struct tr_columns_out out = { 0 };
     for (guint i = 0; i < outline->parts->len; i++) {
-        const struct tr_outline_part *part = &g_array_index(outline->parts, struct tr_outline_part, i);
+        const struct tr_outline_part *part =
+            &g_array_index(outline->parts, struct tr_outline_part, i);
         tr_put_number(&out, NITEMS, part->nitems);
         tr_put_number(&out, NINSNS, part->ninsns);
         tr_put_number(&out, NSTEPS, part->nsteps);
@@ -70,9 +71,9 @@ bool tr_outline_decode(struct tr_outline *outline, const GString *payload,
         g_array_append_val(outline->parts, part);
         for (uint32_t i = 0; i < part.nsteps && !in.malformed; i++) {
             unsigned kind = tr_get_number(&in, KINDS, TR_STEP_KINDS - 1);
-            tr_step step = tr_step_make(kind, names_block(kind)
-                                                  ? tr_get_delta(&in, BLOCKS, TR_STEP_MAX_OPERAND)
-                                                  : tr_get_number(&in, OPERANDS, TR_STEP_MAX_OPERAND));
+            tr_step step = tr_step_make(
+                kind, names_block(kind) ? tr_get_delta(&in, BLOCKS, TR_STEP_MAX_OPERAND)
+                                        : tr_get_number(&in, OPERANDS, TR_STEP_MAX_OPERAND));
             in.malformed |= !is_valid(paths, step, &part);
             g_array_append_val(outline->steps, step);
         }

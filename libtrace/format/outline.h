@@ -5,7 +5,8 @@
 
 #include "paths.h"
 
-/* In place of marks, which an outline lacks: this block ran in the top frame, among steps left out. */
+/* In place of marks, which an outline lacks: this block ran in the top frame, among steps left out.
+ */
 #define TR_STEP_AMONG TR_STEP_MARK
 
 /* A lone step, or the paths between two. */

@@ -43,7 +43,8 @@ uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks)
     return hash;
 }
 
-void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash, GString *outline)
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
+                   GString *outline)
 {
     uint32_t number = chunks->list->len;
     g_array_set_size(chunks->spans, chunks->tables->processes->len);
@@ -58,8 +59,8 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
     }
     struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len,
                               .has_marks = sums->marks->len,
- .outline = outline,
- .dictionary_start = number,
+                              .outline = outline,
+                              .dictionary_start = number,
                               .sums_hash = sums_hash };
     if (number && !sums->empties_dictionary && chunks->records->version > 1)
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;

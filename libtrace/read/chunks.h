@@ -8,9 +8,9 @@
 
 struct tr_chunk {
     struct tr_records_position end;
-    bool can_seek;             /* to `end` */
+    bool can_seek; /* to `end` */
     bool has_marks;
-    GString *outline; /* a payload, or NULL */
+    GString *outline;          /* a payload, or NULL */
     uint32_t counts_end;       /* its thread counts lie between the last chunk's and this index */
     uint32_t dictionary_start; /* the first chunk whose paths it may use */
     uint64_t sums_hash;        /* sums are checked only once, and a CRC is easy to match */
@@ -52,7 +52,8 @@ void tr_chunks_clear(struct tr_chunks *chunks);
 /* Of the record that was read last. */
 uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks);
 /* `records` stands at the end of a chunk with these sums. Takes `outline`. */
-void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash, GString *outline);
+void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
+                   GString *outline);
 struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process);
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
 

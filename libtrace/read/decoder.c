@@ -114,7 +114,8 @@ void tr_decoder_narrow(struct tr_decoder *decoder, uint32_t first, size_t nitems
     decoder->end_chunk = end;
 }
 
-bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk, struct tr_outline *outline)
+bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk,
+                        struct tr_outline *outline)
 {
     const GString *payload = tr_chunk_at(decoder->chunks, chunk)->outline;
     const struct tr_thread_count *count = tr_chunks_counts(decoder->chunks, chunk);
@@ -131,7 +132,8 @@ bool tr_decoder_has_marks(const struct tr_decoder *decoder, uint32_t chunk)
 
 uint32_t tr_decoder_chunks_through(const struct tr_decoder *decoder, uint32_t process)
 {
-    return process == TR_NONE ? decoder->chunks->list->len : tr_chunks_span(decoder->chunks, process).end;
+    return process == TR_NONE ? decoder->chunks->list->len
+                              : tr_chunks_span(decoder->chunks, process).end;
 }
 
 /* Returns true if there is no cause. */
@@ -279,7 +281,8 @@ static bool expand(struct tr_decoder *decoder, size_t max_nitems)
 static bool drop_items(struct tr_decoder *decoder)
 {
     bool good = true;
-    for (size_t end = MIN(decoder->ndropped, decoder->items->len); good && decoder->next_item < end;)
+    for (size_t end = MIN(decoder->ndropped, decoder->items->len);
+         good && decoder->next_item < end;)
         good = expand(decoder, end - decoder->next_item);
     decoder->nsteps_out = decoder->nsteps;
     decoder->ndropped = 0;

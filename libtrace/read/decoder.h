@@ -43,12 +43,13 @@ uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t pro
  */
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired);
 /*
- * Between chunks: goes on at chunk `first`, after `nitems` of its items, and stops before chunk `end`.
- * Any paths that the caller has looked at may lose their numbers.
+ * Between chunks: goes on at chunk `first`, after `nitems` of its items, and stops before chunk
+ * `end`. Any paths that the caller has looked at may lose their numbers.
  */
 void tr_decoder_narrow(struct tr_decoder *decoder, uint32_t first, size_t nitems, uint32_t end);
 /* False if the chunk has no sound outline. Only a trace that was skimmed has any. */
-bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk, struct tr_outline *outline);
+bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk,
+                        struct tr_outline *outline);
 bool tr_decoder_has_marks(const struct tr_decoder *decoder, uint32_t chunk);
 /* How many chunks there are up to the last in which this process ran, or any for TR_NONE. */
 uint32_t tr_decoder_chunks_through(const struct tr_decoder *decoder, uint32_t process);

@@ -70,8 +70,8 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct
     const struct tr_records *records = &trace->records;
     const char *cause;
     bool is_side = records->type > TR_RECORD_SEQUENCE && records->type <= TR_RECORD_PATHS;
-    if (records->type == TR_RECORD_OUTLINE && records->version > 1 && trace->skims && chunk->is_open &&
-        !chunk->outline)
+    if (records->type == TR_RECORD_OUTLINE && records->version > 1 && trace->skims &&
+        chunk->is_open && !chunk->outline)
         chunk->outline = g_string_new_len(records->payload->str, (gssize)records->payload->len);
     if (records->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;

@@ -33,7 +33,7 @@ struct tr_outliner {
     struct tr_outline outline;
     size_t max_nsteps;
     uint32_t stay, nsteps; /* its steps so far, which need be right only up to NKEPT_STEPS + 1 */
-    uint64_t depth; /* above the staying frame */
+    uint64_t depth;        /* above the staying frame */
 };
 
 struct tr_outliner *tr_outliner_new(const struct tr_paths *paths)
@@ -263,7 +263,8 @@ GString *tr_outliner_make(struct tr_outliner *o, const tr_item *items, size_t ni
     if (thread != TR_NONE)
         add_part(o, &start, &start + 1, false);
     for (const tr_item *first = items, *end; first < items + nitems; first = end) {
-        for (end = first + 1; tr_item_is_path(*first) && end < items + nitems && tr_item_is_path(*end);)
+        for (end = first + 1;
+             tr_item_is_path(*first) && end < items + nitems && tr_item_is_path(*end);)
             end++;
         add_part(o, first, end, true);
         if (o->outline.steps->len > o->max_nsteps || o->stay > UINT32_MAX - TR_MAX_CHUNK_STEPS)

@@ -157,8 +157,10 @@ static void write_member(struct tr_writer *w, enum tr_member_role role, enum tr_
 static void write_sums(struct tr_writer *w)
 {
     g_autoptr(GString) sums = tr_sums_encode(&w->sums);
-    g_autoptr(GString) outline = w->is_finishing ? NULL : tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
-                                                  w->nwritten_paths, w->sums.first_thread);
+    g_autoptr(GString) outline =
+        w->is_finishing ? NULL
+                        : tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
+                                           w->nwritten_paths, w->sums.first_thread);
     tr_sink_record(&w->sink, TR_RECORD_SUMS, sums);
     if (outline)
         tr_sink_record(&w->sink, TR_RECORD_OUTLINE, outline);

@@ -166,7 +166,8 @@ static void check_outlines(struct tr_trace *trace)
             tr_step step = g_array_index(outline.steps, tr_step, i);
             if (tr_step_is_block(step) || tr_step_kind(step) == TR_STEP_AMONG)
                 g_assert(tr_step_operand(step) < t->blocks->len);
-            g_assert(tr_step_kind(step) != TR_STEP_THREAD || tr_step_operand(step) < t->threads->len);
+            g_assert(tr_step_kind(step) != TR_STEP_THREAD ||
+                     tr_step_operand(step) < t->threads->len);
         }
     }
     tr_outline_clear(&outline);

@@ -48,7 +48,8 @@ static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_e
         arc_to(graph, stub->call, stub->function)->calls += event->times;
     }
     if (!event->insns)
-        add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED, event->ninsns * event->times);
+        add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED,
+                      event->ninsns * event->times);
     else if (graph->insn_costs)
         tf_insn_costs_add(graph->insn_costs, event->function, event);
 }
@@ -72,7 +73,9 @@ tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_obse
     graph->insn_costs = by_insn ? tf_insn_costs_new(profile->tables) : NULL;
     tr_pairs_init(&graph->arcs, sizeof(struct tf_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
-    *observer = (struct tf_observer){ .visit = visit, .leave = leave, .takes_repeats = true, .needs_sites = by_insn, .data = graph };
+    *observer = (struct tf_observer){
+        .visit = visit, .leave = leave, .takes_repeats = true, .needs_sites = by_insn, .data = graph
+    };
     return graph;
 }
 

@@ -203,9 +203,12 @@ tf_graph *tf_inline_costs_count(const tf_profile *profile, tf_inline_rows *rows,
                                .open_by_stack = open_by_stack,
                                .is_open = is_open };
     g_autoptr(tf_graph) graph = tf_graph_start(profile, false, &counter.of_graph);
-    struct tf_observer observer = {
-        .visit = visit, .enter = enter, .leave = leave, .needs_sites = true, .takes_repeats = true, .data = &counter
-    };
+    struct tf_observer observer = { .visit = visit,
+                                    .enter = enter,
+                                    .leave = leave,
+                                    .needs_sites = true,
+                                    .takes_repeats = true,
+                                    .data = &counter };
     tr_pairs_init(&counter.parts, sizeof(struct part));
     bool done = tf_observe(profile->trace, &profile->selection, &observer, error);
     tr_pairs_clear(&counter.parts);

@@ -34,7 +34,8 @@ static void add(struct tr_pairs *counts, uint32_t key, uint32_t item, uint64_t c
 void tf_insn_costs_add(struct tf_insn_costs *costs, uint32_t key, const struct tf_walk_event *event)
 {
     add(&costs->counts, key,
-        tr_pairs_number(&costs->parts, event->insns - costs->block_insns, event->ninsns), event->times);
+        tr_pairs_number(&costs->parts, event->insns - costs->block_insns, event->ninsns),
+        event->times);
 }
 
 uint32_t tf_insn_costs_size(const struct tf_insn_costs *costs)

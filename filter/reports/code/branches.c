@@ -63,8 +63,8 @@ static bool predict(const struct tf_walk_event *event, void *data)
     bool ends_taken = tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
     for (uint32_t i = 0; i < event->ninsns; i++) {
         uint32_t insn = event->insns[i];
-        if (simulation->low_bits[insn] < 0 ||
-            !mispredicts(predictor, simulation->low_bits[insn], ends_taken && i + 1 == event->ninsns))
+        if (simulation->low_bits[insn] < 0 || !mispredicts(predictor, simulation->low_bits[insn],
+                                                           ends_taken && i + 1 == event->ninsns))
             continue;
         uint32_t ordinal =
             tr_pairs_slot(simulation->rows, (struct tr_pair){ event->process, insn })->ordinal;

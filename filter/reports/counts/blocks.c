@@ -32,8 +32,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const str
     tf_table_add_location(table, profile, rank);
 }
 
-bool tf_report_blocks(const tf_profile *profile, const struct tf_output *output,
-                      GError **error)
+bool tf_report_blocks(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     struct tf_shortlist shortlist;
     if (!tf_insn_rows_rank(profile, output, rank_basic_blocks, &shortlist, error))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "columns.h"
 
-void tf_table_add_location(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank)
+void tf_table_add_location(struct tf_table *table, const tf_profile *profile,
+                           const struct tf_rank *rank)
 {
     uint32_t insn = rank->item;
     const struct tr_insn *row = tr_insn_at(profile->tables, insn);

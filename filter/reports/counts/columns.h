@@ -26,7 +26,8 @@
 /* clang-format on */
 
 /* The rank's item is an instruction. */
-void tf_table_add_location(struct tf_table *table, const tf_profile *profile, const struct tf_rank *rank);
+void tf_table_add_location(struct tf_table *table, const tf_profile *profile,
+                           const struct tf_rank *rank);
 void tf_table_add_function(struct tf_table *table, const tf_profile *profile, uint32_t number);
 void tf_table_add_totals(struct tf_table *table, const struct tr_totals *totals);
 

@@ -6,8 +6,8 @@
 #include "columns.h"
 
 /*
- * Calls `rank` for each process, with `shortlist` as its data, and leaves those rows that the output
- * has room for. The caller frees `shortlist->ranking`, unless this fails.
+ * Calls `rank` for each process, with `shortlist` as its data, and leaves those rows that the
+ * output has room for. The caller frees `shortlist->ranking`, unless this fails.
  */
 bool tf_insn_rows_rank(const tf_profile *profile, const struct tf_output *output,
                        tf_process_visitor *rank, struct tf_shortlist *shortlist, GError **error);

@@ -26,8 +26,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const str
     tf_table_add(table, tf_cell_take(tf_disassemble(profile->disassembler, insn, rank->address)));
 }
 
-bool tf_report_insns(const tf_profile *profile, const struct tf_output *output,
-                     GError **error)
+bool tf_report_insns(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     struct tf_shortlist shortlist;
     if (!tf_insn_rows_rank(profile, output, rank_insns, &shortlist, error))

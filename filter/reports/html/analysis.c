@@ -44,7 +44,9 @@ tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
     analysis->flow = tf_flow_start(map, &observers[FLOW]);
     analysis->working_set =
         tf_working_set_new(profile, tf_total(&profile->counts->totals) / MAX_PHASES + 1);
-    struct tf_observer all = { visit, enter, leave, .needs_sites = true, .takes_repeats = true, .data = observers };
+    struct tf_observer all = {
+        visit, enter, leave, .needs_sites = true, .takes_repeats = true, .data = observers
+    };
     struct tf_observer in_order = { .visit = tf_working_set_visit,
                                     .needs_accesses = true,
                                     .data = analysis->working_set };

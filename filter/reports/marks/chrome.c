@@ -181,7 +181,9 @@ static void put_event(const struct tf_mark_hit *hit, void *data)
 static bool gather(struct timeline *timeline, GError **error)
 {
     const tf_profile *profile = timeline->profile;
-    struct tf_observer observer = { follow, enter, leave, .needs_marks = true, .ends_at_switches = true, .data = timeline };
+    struct tf_observer observer = {
+        follow, enter, leave, .needs_marks = true, .ends_at_switches = true, .data = timeline
+    };
     timeline->tracker = tf_tracker_new(timeline->regions, NULL, note_entry, timeline);
     bool done = tf_observe(profile->trace, &profile->selection, &observer, error);
     tf_tracker_finish(timeline->tracker);

@@ -122,7 +122,9 @@ static void add_undivided(tf_regions *regions, const tf_profile *profile, bool d
 /* Dumps are numbered from the start of the process, so with any the walk may not seek. */
 static bool gather(struct scan *scan, const tf_profile *profile, bool dumps, GError **error)
 {
-    struct tf_observer observer = { .visit = note_request, .needs_marks = true, .takes_totals = true, .data = scan };
+    struct tf_observer observer = {
+        .visit = note_request, .needs_marks = true, .takes_totals = true, .data = scan
+    };
     struct tf_selection whole = { profile->selection.process, .thread = TR_NONE };
     if (dumps)
         return tf_observe(profile->trace, &whole, &observer, error);

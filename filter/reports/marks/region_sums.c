@@ -75,7 +75,9 @@ add_up(const tf_profile *profile, const tf_regions *regions,
     g_autofree struct tf_region_sums *sums = g_new0(struct tf_region_sums, regions->list->len + 1);
     struct summing summing = { profile, regions, sums };
     struct tf_tracker *tracker = tf_tracker_new(regions, NULL, add_entry, &summing);
-    struct tf_observer observer = { .visit = follow, .needs_marks = true, .takes_totals = true, .data = tracker };
+    struct tf_observer observer = {
+        .visit = follow, .needs_marks = true, .takes_totals = true, .data = tracker
+    };
     bool done = !regions->list->len || observe(profile, &observer, error);
     tf_tracker_finish(tracker);
     return done ? g_steal_pointer(&sums) : NULL;

@@ -120,12 +120,14 @@ static GArray *rank_by_misses(const struct cache_sim *simulation)
             continue;
         struct tf_rank rank = { .item = cost->key.b,
                                 .process = cost->key.a,
-                                .detail = tr_pairs_slot(&simulation->costs, cost->key)->ordinal - 1 };
+                                .detail =
+                                    tr_pairs_slot(&simulation->costs, cost->key)->ordinal - 1 };
         for (size_t kind = 0; kind < REFERENCE_KINDS; kind++)
             rank.cost += cost->counts[kind][MISSED_FIRST];
-        rank.address = simulation->by == TF_CACHE_BY_INSN
-                           ? tf_insn_address(profile->tables, tr_insn_at(profile->tables, rank.item))
-                           : tf_function_at(profile->functions, rank.item)->address;
+        rank.address =
+            simulation->by == TF_CACHE_BY_INSN
+                ? tf_insn_address(profile->tables, tr_insn_at(profile->tables, rank.item))
+                : tf_function_at(profile->functions, rank.item)->address;
         tf_ranking_add(ranking, rank);
     }
     tf_ranking_sort(ranking);

@@ -64,7 +64,8 @@ static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, 
     return nnew << LINE_BITS;
 }
 
-static void touch_code(tf_working_set *set, uint32_t process, const uint32_t *insns, uint32_t ninsns)
+static void touch_code(tf_working_set *set, uint32_t process, const uint32_t *insns,
+                       uint32_t ninsns)
 {
     uint32_t phase = set->phases->len;
     uint64_t stamp = (uint64_t)process << 32 | phase;
@@ -73,8 +74,7 @@ static void touch_code(tf_working_set *set, uint32_t process, const uint32_t *in
             continue;
         set->seen_in[insns[i]] = stamp;
         const struct tr_insn *insn = tr_insn_at(set->profile->tables, insns[i]);
-        set->phase->code_nbytes +=
-            touch(&set->code, phase, process, insn->vaddr, insn->nbytes);
+        set->phase->code_nbytes += touch(&set->code, phase, process, insn->vaddr, insn->nbytes);
     }
 }
 
