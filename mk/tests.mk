@@ -29,6 +29,14 @@ $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
     $(call objects,build/san,$(TRACE_SOURCES) $(COMMON_SOURCES))
 	$(call link,$(UNIT_LIBS))
 
+# Debian 12 has lcov 1, and lcov 2 is far stricter. It is Perl, and runs from its tarball.
+LCOV2 = build/tools/lcov/bin/genhtml
+build/parts/lcov.tar:
+	@scripts/fetch-part lcov $(@D) '$(WITH_LCOV)'
+$(LCOV2): build/parts/lcov.tar
+	$(call show,UNPACK)
+	@tar -xmf $< -C $(@D)/.. --strip-components=1 --no-same-owner
+
 .PHONY: check-unit check-filter
 check-unit: $(addprefix check-unit-,$(UNIT_AREAS))
 
@@ -49,14 +57,14 @@ build/tsan/bin/trbochs: private TRBOCHS_LIBS += \
     $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_trylock mutex_unlock cond_wait)
 
 .PHONY: check check-e2e check-sanitized
-check-e2e: all $(TSAN_RECORDER) $(TEST_TOOLS)
+check-e2e: all $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2)
 	@$(BATS) tests/e2e
 
 check-sanitized: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TEST_TOOLS)
 	@TR_BIN='$(CURDIR)/build/san/bin' $(BATS) $(SANITIZED_TESTS)
 
 # One after another, so that their output does not mix.
-check: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TSAN_RECORDER) $(TEST_TOOLS) \
+check: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2) \
     $(foreach area,$(UNIT_AREAS),$(UNIT_TESTS_$(area)))
 	@set -e; for part in $(addprefix unit-,$(UNIT_AREAS)) fuzz filter e2e sanitized; do \
 	    $(MAKE) check-$$part; done

@@ -334,6 +334,16 @@ static const struct tf_source_function *function_of(struct tf_debug_info *info, 
     return function;
 }
 
+static uint64_t entry_of(const struct unit *unit, Dwarf_Die *die)
+{
+    Dwarf_Addr entry = 0;
+    if (dwarf_entrypc(die, &entry) == 0)
+        return entry;
+    g_autoptr(GArray) spans = tf_spans_new();
+    add_ranges(spans, unit->packaged, die, 0);
+    return spans->len ? tf_span_at(spans, 0)->low : 0;
+}
+
 static void describe(struct tf_debug_info *info, struct unit *unit, struct scope *scope)
 {
     for (; scope && !scope->inlined.function; scope = scope->outer)
@@ -341,7 +351,8 @@ static void describe(struct tf_debug_info *info, struct unit *unit, struct scope
             (struct tf_inlined){ function_of(info, unit, &scope->die),
                                  line_in(info, unit, &scope->die, DW_AT_call_file, DW_AT_call_line),
                                  scope->outer && scope->outer->outer ? &scope->outer->inlined
-                                                                     : NULL };
+                                                                     : NULL,
+                                 entry_of(unit, &scope->die) };
 }
 
 static void find_scopes(struct unit *unit, Dwarf_Die *parent, struct scope *outer, unsigned depth)

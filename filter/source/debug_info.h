@@ -25,6 +25,7 @@ struct tf_inlined {
     const struct tf_source_function *function;
     struct tf_line call;            /* in the function that it was inlined into */
     const struct tf_inlined *outer; /* that function, if it was inlined too */
+    uint64_t entry;                 /* where this copy starts to run; 0 when unknown */
 };
 
 struct tf_line_range {

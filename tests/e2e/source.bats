@@ -21,15 +21,14 @@ from_gcov() {
     gcc --coverage collatz.c -o counted
     ./counted
 
-    # gcov puts a function's entry on the line of its name, and DWARF on its opening brace.
-    from_gcov '[.functions[].start_line] as $heads | .lines[] |
-        select(.line_number | IN($heads[]) | not) | "DA:\(.line_number),\(.count)"' >wanted
+    from_gcov '.lines[] | "DA:\(.line_number),\(.count)"' >wanted
+    from_gcov '.functions[] | "FN:\(.start_line),\(.name)"' >>wanted
     from_gcov '.functions[] | "FNDA:\(.execution_count),\(.name)"' >>wanted
     [ "$(wc -l <wanted)" -ge 20 ]
     run -1 grep -vxFf ours.info wanted
     expect "$(sed -n 's/^BRDA:\([0-9]*\),.*,/\1 /p' ours.info | sort)" \
         "$(from_gcov '.lines[] | "\(.line_number) \(.branches[].count)"' | sort)"
-    genhtml --quiet --branch-coverage ours.info -o pages
+    "$ROOT/build/tools/lcov/bin/genhtml" --quiet --branch-coverage ours.info -o pages
 }
 
 @test "lines are addr2line's and sum to the total, in 32-bit optimised code" {
