@@ -140,7 +140,7 @@ void tr_elf_symbols_clear(struct tr_elf_symbols *symbols)
     g_string_chunk_free(symbols->names);
 }
 
-uint32_t tr_elf_symbols_owner(const struct tr_elf_symbols *symbols, uint64_t address)
+struct tr_elf_span tr_elf_symbols_span(const struct tr_elf_symbols *symbols, uint64_t address)
 {
     const struct tr_symbol *all = (const struct tr_symbol *)symbols->list->data;
     uint32_t low = 0, high = symbols->list->len;
@@ -151,8 +151,21 @@ uint32_t tr_elf_symbols_owner(const struct tr_elf_symbols *symbols, uint64_t add
         else
             high = middle;
     }
+    struct tr_elf_span span = { address,
+                                low < symbols->list->len ? all[low].address - address
+                                                         : UINT64_MAX - address,
+                                TR_NONE };
     if (low == 0)
-        return TR_NONE;
+        return span;
     uint32_t owner = all[low - 1].owner == TR_NONE ? low - 1 : all[low - 1].owner;
-    return address - all[owner].address < all[owner].nbytes ? owner : TR_NONE;
+    uint64_t offset = address - all[owner].address;
+    return offset < all[owner].nbytes
+               ? (struct tr_elf_span){ address, MIN(all[owner].nbytes - offset, span.nbytes),
+                                       owner }
+               : span;
+}
+
+uint32_t tr_elf_symbols_owner(const struct tr_elf_symbols *symbols, uint64_t address)
+{
+    return tr_elf_symbols_span(symbols, address).owner;
 }

@@ -28,6 +28,15 @@ void tr_elf_symbols_clear(struct tr_elf_symbols *symbols);
 /* The index of the symbol that owns this address, or TR_NONE. */
 uint32_t tr_elf_symbols_owner(const struct tr_elf_symbols *symbols, uint64_t address);
 
+/* Addresses that have one owner, or none. */
+struct tr_elf_span {
+    uint64_t address, nbytes;
+    uint32_t owner;
+};
+
+/* One that starts at this address. */
+struct tr_elf_span tr_elf_symbols_span(const struct tr_elf_symbols *symbols, uint64_t address);
+
 static inline const struct tr_symbol *tr_elf_symbol_at(const struct tr_elf_symbols *symbols,
                                                        uint32_t index)
 {

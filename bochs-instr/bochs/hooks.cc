@@ -141,6 +141,7 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
     tb_watch_stack_load(i, superblock.length - 1);
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
+    memset(insn.bytes, 0, sizeof insn.bytes); /* the recorder copies them all */
     memcpy(insn.bytes, bytes, insn.nbytes);
     if (tb_hooks.accesses)
         tb_note_traits(i, superblock, superblock_nbytes);

@@ -4,10 +4,9 @@
  * loop calls nothing, so its state stays in registers. When it declines a superblock, the slow path
  * takes that superblock's events from the first, and makes the same steps.
  */
-#include "internal.h"
+#include "fast_path.h"
 
 #define MAX_STEPS_PER_EVENT 3
-#define PREFETCH_NEVENTS 128 /* they come from the other core's cache */
 #define NO_DESCRIPTOR UINT32_MAX
 #define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
@@ -107,25 +106,12 @@ TB_INLINE bool is_plain_access(uint32_t head)
     return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
-TB_INLINE bool is_exit(const struct tb_event *event)
+TB_INLINE const struct tb_event *past_accesses(const struct tb_event *event,
+                                               const struct tb_event *end)
 {
-    return (event->head & ((1U << TB_EVENT_KIND_BITS) - 1) & ~TB_EVENT_TAKEN) == TB_EVENT_EXIT;
-}
-
-TB_INLINE const struct tb_exit *exit_of(const struct tb_exit *exits, const struct tb_event *event)
-{
-    return &exits[event->head >> TB_EVENT_KIND_BITS];
-}
-
-/* Whether the events from here on show that a return led back to its call. */
-TB_INLINE bool comes_back(const struct tb_exit *exits, const struct tb_frame *frame,
-                          bool has_accesses, const struct tb_event *next,
-                          const struct tb_event *end)
-{
-    while (has_accesses && next < end && is_plain_access(next->head))
-        next++;
-    return next < end && is_exit(next) &&
-           exit_of(exits, next)->entrance == (uint32_t)frame->return_vaddr;
+    while (event < end && is_plain_access(event->head))
+        event++;
+    return event;
 }
 
 /* A mark event and the exit event that follows it, when all of the superblock is logged. */
@@ -143,7 +129,7 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
         return false;
     if (exit->previous != TR_NONE) {
         const struct tb_exit *before = &r->exits[exit->previous];
-        if (before->generation != r->generation || before->stretch.block == TR_NONE)
+        if (!tb_exit_holds(before, r->generation) || before->stretch.block == TR_NONE)
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
         count(s, r, &before->stretch);
@@ -172,7 +158,7 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
         uint32_t slot = event->head >> TB_EVENT_KIND_BITS;
         if (has_accesses && is_plain_access(event->head) && stage(&s, out, slot, event->value))
             continue;
-        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || exits[slot].generation != generation ||
+        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || !tb_exit_holds(&exits[slot], generation) ||
                        s.top == last_frame)) {
             if (has_accesses || kind != TB_EVENT_MARK || event + 1 == end ||
                 !retire_marked(&s, r, event))
@@ -182,7 +168,8 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
         }
         const struct tb_stretch *stretch = &exits[slot].stretch;
         if (stretch->effect == TB_RETURNS &&
-            !comes_back(exits, s.top, has_accesses, event + 1, end))
+            !tb_comes_back(exits, s.top, has_accesses ? past_accesses(event + 1, end) : event + 1,
+                           end))
             break;
         if (stretch->block == TR_NONE) {
             if (!retire_unlogged(&s, stretch, event->value))
@@ -209,44 +196,6 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
     return event;
 }
 
-/* Most events of most runs: logged blocks, in frames that are shown, with no gap before them. It is
- * take() less all else, and apart from it so that the compiler has registers enough. */
-static G_GNUC_NO_INLINE const struct tb_event *
-take_logged(struct tb_recorder *r, const struct tb_event *event, const struct tb_event *end)
-{
-    struct tb_stack *stack = r->task->stack;
-    struct fast_state s = { r->out.steps + r->out.nsteps, stack->top, .count = r->count,
-                            .digest = r->task->digest };
-    const struct tb_exit *exits = r->exits;
-    const uint32_t generation = r->generation;
-    for (; G_LIKELY(event < end); event++) {
-        const struct tb_exit *exit = exit_of(exits, event);
-        __builtin_prefetch(event + PREFETCH_NEVENTS);
-        const struct tb_stretch *stretch = &exit->stretch;
-        if (G_UNLIKELY(!is_exit(event) || exit->generation != generation ||
-                       stretch->block == TR_NONE))
-            break;
-        if (G_LIKELY(stretch->effect < TB_CALLS)) {
-            if (G_UNLIKELY(!tb_is_regular(s.top, TB_NO_EFFECT, event->value)))
-                break;
-        } else if (stretch->effect == TB_CALLS) {
-            if (G_UNLIKELY(!tb_is_regular(s.top, TB_CALLS, event->value) ||
-                           s.top + 1 == stack->end))
-                break;
-        } else if (G_UNLIKELY(!tb_is_regular(s.top, TB_RETURNS, event->value) || !s.top[-1].shown ||
-                              !comes_back(exits, s.top, false, event + 1, end))) {
-            break;
-        }
-        *s.step++ = tb_retire_shown(&s.top, stretch, event->head & TB_EVENT_TAKEN, event->value);
-        count(&s, r, stretch);
-    }
-    r->out.nsteps = s.step - r->out.steps;
-    r->count = s.count;
-    r->task->digest = s.digest;
-    stack->top = s.top;
-    return event;
-}
-
 const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
                                          const struct tb_event *end)
 {
@@ -259,6 +208,6 @@ const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_
     if (out->has_accesses)
         return take(r, true, event, end);
     if (!(out->gap | out->reps) && r->task->stack->top->shown)
-        event = take_logged(r, event, end);
+        event = tb_logged_run_take(r, event, end);
     return take(r, false, event, end);
 }

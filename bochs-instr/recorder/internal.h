@@ -44,7 +44,7 @@ struct tb_task {
     int64_t digest;
     struct tb_stack *stack;
     struct tb_transit transit;
-    unsigned word_nbytes;
+    unsigned word_nbytes;        /* of its code at the last leap */
     uint64_t returning_to;       /* where the last instruction, a return, should have led; or 0 */
     uint64_t left_low;           /* the top tier's `low` in the stack that it last suspended */
     struct tb_registers left_at; /* as it entered the kernel */
@@ -60,10 +60,28 @@ struct tb_task {
 
 /* A cache of what retires when a superblock is left at a slot. Good for one mapping generation. */
 struct tb_exit {
-    uint32_t generation;
+    uint32_t key;      /* that generation and the exit's class, so that one comparison tests both */
     uint32_t entrance; /* the low half of the superblock's address, in any generation */
     struct tb_stretch stretch;
 };
+
+enum tb_exit_class {
+    TB_EXIT_PLAIN,
+    TB_EXIT_CALL,
+    TB_EXIT_RETURN,
+    TB_EXIT_UNLOGGED,
+    TB_EXIT_CLASSES
+};
+
+static inline uint32_t tb_exit_key(uint32_t generation, enum tb_exit_class class)
+{
+    return generation * TB_EXIT_CLASSES + class;
+}
+
+static inline bool tb_exit_holds(const struct tb_exit *exit, uint32_t generation)
+{
+    return exit->key - tb_exit_key(generation, 0) < TB_EXIT_CLASSES;
+}
 
 /* The same for a logged mark at a slot. */
 struct tb_marked_exit {
@@ -90,6 +108,7 @@ struct tb_recorder {
     uint64_t boundary;     /* the count at which a window starts or ends, or the limit */
     uint64_t slow_from;    /* the count from which every event takes the slow path */
     uint64_t reps_ahead;   /* REP iterations of the superblock that is still running */
+    uint32_t slot;         /* in the latest superblock that took the slow path */
     uint64_t next_sp;      /* from TB_EVENT_STACK */
     struct {
         struct tb_mark_name *name; /* NULL unless the running superblock ends in a mark */

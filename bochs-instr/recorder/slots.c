@@ -46,7 +46,7 @@ void tb_slots_define(struct tb_slots *slots, const struct tb_superblock *superbl
             .kind = insn->kind,
             .nbytes = insn->nbytes,
         };
-        memcpy(slot->bytes, insn->bytes, insn->nbytes);
+        memcpy(slot->bytes, insn->bytes, sizeof slot->bytes);
         vaddr += insn->nbytes;
     }
 }
@@ -97,22 +97,33 @@ static enum tb_effect effect_of(const struct slot *slot)
     }
 }
 
-static uint32_t insn_number(struct tb_recorder *r, struct slot *slot)
+/* Brings `insn` up to date. It takes two passes, so that the writer's cache misses overlap. */
+static void number_insns(struct tb_recorder *r, struct slot *const *slots, unsigned nslots)
 {
     const struct tb_process *process = r->task->process;
-    if (slot->generation == process->generation)
-        return slot->insn;
-    struct tr_insn insn = { .vaddr = slot->vaddr,
-                            .process = process->number,
-                            .bits = slot->bits,
-                            .kind = slot->kind,
-                            .nbytes = slot->nbytes };
-    memcpy(insn.bytes, slot->bytes, slot->nbytes);
-    slot->generation = process->generation;
-    slot->lone_block = TR_NONE;
-    bool is_logged = tb_address_space_identify_insn(process->space, &insn);
-    slot->insn = is_logged ? tr_writer_insn(r->out.writer, &insn) : TR_NONE;
-    return slot->insn;
+    struct tr_insn insns[TB_SUPERBLOCK_MAX_LENGTH];
+    struct slot *logged[TB_SUPERBLOCK_MAX_LENGTH];
+    unsigned nlogged = 0;
+    for (unsigned i = 0; i < nslots; i++) {
+        struct slot *slot = slots[i];
+        if (slot->generation == process->generation)
+            continue;
+        struct tr_insn *insn = &insns[nlogged];
+        *insn = (struct tr_insn){ .vaddr = slot->vaddr,
+                                  .process = process->number,
+                                  .bits = slot->bits,
+                                  .kind = slot->kind,
+                                  .nbytes = slot->nbytes };
+        memcpy(insn->bytes, slot->bytes, sizeof slot->bytes);
+        slot->generation = process->generation;
+        slot->insn = slot->lone_block = TR_NONE;
+        if (tb_address_space_identify_insn(process->space, insn)) {
+            tr_writer_expect_insn(r->out.writer, insn);
+            logged[nlogged++] = slot;
+        }
+    }
+    for (unsigned i = 0; i < nlogged; i++)
+        logged[i]->insn = tr_writer_insn(r->out.writer, &insns[i]);
 }
 
 static void extend(struct tb_stretch *stretch, struct slot *slot)
@@ -137,10 +148,13 @@ unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start
     uint32_t insns[TB_SUPERBLOCK_MAX_LENGTH];
     struct slot *slots[TB_SUPERBLOCK_MAX_LENGTH];
     tb_step_buffer_send(&r->out);
-    for (uint32_t i = 0, n = r->slots->at[last].first; i < end; n = slots[i++]->next) {
+    for (uint32_t i = 0, n = r->slots->at[last].first; i < end; n = slots[i++]->next)
         slots[i] = &r->slots->at[n];
-        insns[i] = i >= start && r->exits == r->logging_exits ? insn_number(r, slots[i]) : TR_NONE;
-    }
+    bool may_log = r->exits == r->logging_exits;
+    if (may_log)
+        number_insns(r, slots + start, end - start);
+    for (unsigned i = start; i < end; i++)
+        insns[i] = may_log ? slots[i]->insn : TR_NONE;
 
     unsigned nstretches = 0;
     for (unsigned from = start, to; from < end; from = to) {
@@ -168,7 +182,8 @@ struct tb_stretch tb_slots_lone_stretch(struct tb_recorder *r, uint32_t number, 
         return stretch;
     if (slot->generation != r->generation || (slot->insn != TR_NONE && slot->lone_block == TR_NONE))
         tb_step_buffer_send(&r->out);
-    uint32_t insn = insn_number(r, slot);
+    number_insns(r, &slot, 1);
+    uint32_t insn = slot->insn;
     if (insn != TR_NONE && slot->lone_block == TR_NONE)
         slot->lone_block = tr_writer_block(r->out.writer, &insn, 1);
     stretch.block = slot->lone_block;

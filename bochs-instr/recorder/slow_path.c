@@ -53,9 +53,11 @@ static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned st
     enum tb_effect effect = stretch.effect;
     r->count += stretch.length;
     task->digest = tb_digest_after(task->digest, r->factors[stretch.length], stretch.digest);
-    if ((how.sp != UNSEEN_SP && !task->transit.nexits_left &&
-         tb_is_regular(task->stack->top, effect, how.sp)) ||
-        (effect == TB_CALLS && tb_switch_call(r, how.sp, stretch.end))) {
+    bool is_regular = how.sp != UNSEEN_SP && !task->transit.nexits_left &&
+                      tb_is_regular(task->stack->top, effect, how.sp);
+    if (!is_regular)
+        task->word_nbytes = tb_slots_word_nbytes(r->slots, r->slot);
+    if (is_regular || (effect == TB_CALLS && tb_switch_call(r, how.sp, stretch.end))) {
         put_stretch(r, &stretch, start, how);
         return;
     }
@@ -80,6 +82,16 @@ static bool may_retire(struct tb_recorder *r)
     return !r->stopped && (r->count < r->boundary || tb_scope_cross_boundary(r));
 }
 
+static void remember_exit(struct tb_recorder *r, uint32_t slot, struct tb_stretch stretch)
+{
+    enum tb_exit_class class = stretch.block == TR_NONE       ? TB_EXIT_UNLOGGED
+                               : stretch.effect == TB_CALLS   ? TB_EXIT_CALL
+                               : stretch.effect == TB_RETURNS ? TB_EXIT_RETURN
+                                                              : TB_EXIT_PLAIN;
+    r->exits[slot].key = tb_exit_key(r->generation, class);
+    r->exits[slot].stretch = stretch;
+}
+
 /* Retires what comes before the end of the recording. */
 static void retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
@@ -90,10 +102,8 @@ static void retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how
         unsigned nstretches = tb_slots_stretches(r, slot, done, end, stretches);
         if (tr_writer_error(r->out.writer))
             r->stopped = true;
-        if (stretches[0].length == whole) {
-            r->exits[slot].generation = r->generation;
-            r->exits[slot].stretch = stretches[0];
-        }
+        if (stretches[0].length == whole)
+            remember_exit(r, slot, stretches[0]);
         for (unsigned i = 0; i < nstretches; done += stretches[i++].length)
             retire(r, stretches[i], done, done + stretches[i].length == whole ? how : unseen);
     }
@@ -110,7 +120,7 @@ static void retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving ho
 {
     if (slot != TR_NONE) {
         const struct tb_exit *exit = &r->exits[slot];
-        if (exit->generation == r->generation && exit->stretch.length <= r->boundary - r->count)
+        if (tb_exit_holds(exit, r->generation) && exit->stretch.length <= r->boundary - r->count)
             retire(r, exit->stretch, 0, how);
         else
             retire_anew(r, slot, how);
@@ -169,12 +179,14 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
 /* A superblock's own load of the stack pointer follows the jump that led to it. */
 static void arrive_at_superblock(struct tb_recorder *r, uint32_t slot)
 {
+    if ((uint32_t)r->task->returning_to == r->exits[slot].entrance)
+        r->task->returning_to = 0;
     if (r->task->transit.to_sp || r->task->returning_to)
         tb_switch_arrive(r, tb_slots_superblock_vaddr(r->slots, slot));
     if (r->load.is_pending)
         tb_switch_load(r->task, r->load.word, r->load.from_sp);
     r->load.is_pending = false;
-    r->task->word_nbytes = tb_slots_word_nbytes(r->slots, slot);
+    r->slot = slot;
 }
 
 static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leaving how)

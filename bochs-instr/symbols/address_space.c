@@ -12,6 +12,8 @@ struct module {
     GHashTable *owner_numbers; /* index in the binary -> number in the trace */
     GHashTable *slots;         /* the addresses of the GOT slots that the trace has */
     bool was_moved_here;
+    struct tr_elf_span span; /* of the last instruction named, and so likely of the next */
+    uint32_t span_owner;     /* in the trace */
 };
 
 struct mapping {
@@ -302,6 +304,13 @@ static struct module *module_at(const struct tb_address_space *space, uint64_t v
     return mapping && mapping->low <= vaddr ? mapping->module : NULL;
 }
 
+static void find_span(struct tr_writer *writer, struct module *module, uint64_t address)
+{
+    module->span = tr_elf_symbols_span(&module->file->symbols, address);
+    module->span_owner =
+        module->span.owner == TR_NONE ? TR_NONE : owner_number(writer, module, module->span.owner);
+}
+
 bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_insn *insn)
 {
     struct module *module = module_at(space, insn->vaddr);
@@ -316,9 +325,10 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
     if (!logged || !module)
         return logged;
     insn->module = module_number(symbolizer->writer, module);
-    uint32_t owner = tr_elf_symbols_owner(&module->file->symbols, insn->vaddr - module->bias);
-    if (owner != TR_NONE)
-        insn->symbol = owner_number(symbolizer->writer, module, owner);
+    if (insn->vaddr - module->bias - module->span.address >= module->span.nbytes)
+        find_span(symbolizer->writer, module, insn->vaddr - module->bias);
+    insn->symbol = module->span_owner;
+    uint32_t owner = module->span.owner;
     if (owner == TR_NONE || tr_elf_symbol_at(&module->file->symbols, owner)->kind != TR_SYMBOL_STUB)
         note_slot(symbolizer->writer, module, insn);
     return true;
@@ -327,7 +337,8 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
 bool tb_address_space_starts_function(const struct tb_address_space *space, uint64_t vaddr)
 {
     const struct module *module = module_at(space, vaddr);
-    uint32_t owner = module ? tr_elf_symbols_owner(&module->file->symbols, vaddr - module->bias) : TR_NONE;
+    uint32_t owner =
+        module ? tr_elf_symbols_owner(&module->file->symbols, vaddr - module->bias) : TR_NONE;
     if (owner == TR_NONE)
         return false;
     const struct tr_symbol *symbol = tr_elf_symbol_at(&module->file->symbols, owner);

@@ -6,6 +6,7 @@
 #include "libtrace/format/format.h"
 
 #define FIRST_NBUCKETS (1U << 14)
+#define FETCH_NPATHS 32
 #define NUMBER_BITS 23 /* a chunk of format 1 may overfill a dictionary */
 #define NUMBER_MASK ((1U << NUMBER_BITS) - 1)
 #define PATH_NBYTES (TR_PATH_MAX_STEPS * sizeof(tr_step))
@@ -150,6 +151,24 @@ static inline bool take_step(struct tr_cutter *c, tr_step step)
     return true;
 }
 
+/* Starts loading the buckets and rows of the next paths, so that their cache misses overlap. It
+ * takes each path's last step for the context of the next. */
+static inline void fetch_ahead(struct index index, uint64_t seed, tr_step context,
+                               const tr_step *steps, size_t npaths, uint64_t *hashes)
+{
+    for (size_t i = 0; i < npaths; i++, steps += TR_PATH_MAX_STEPS) {
+        hashes[i] = hash_path(seed, context, steps);
+        __builtin_prefetch(&index.buckets[hashes[i] >> 32 & index.mask]);
+        context = steps[TR_PATH_MAX_STEPS - 1];
+    }
+    for (size_t i = 0; index.mask >= FIRST_NBUCKETS && i < npaths; i++) {
+        uint32_t ordinal = index.buckets[hashes[i] >> 32 & index.mask] & NUMBER_MASK;
+        const struct tr_path *path = &index.rows[ordinal - (ordinal > 0)];
+        __builtin_prefetch(path->steps);
+        __builtin_prefetch(&path->ninsns);
+    }
+}
+
 /*
  * The hot loop, for paths of full length that are known. The next context comes from the steps
  * where it can, so that one look-up need not wait for the last.
@@ -163,8 +182,11 @@ static __attribute__((noinline)) const tr_step *take_known(struct tr_cutter *c,
     tr_step context = c->context;
     int64_t room = (int64_t)(c->max_ninsns - c->ninsns);
     size_t npaths = MIN((size_t)(end - steps) / TR_PATH_MAX_STEPS, c->max_nitems - c->nitems);
-    for (; npaths && room > 0; npaths--, steps += TR_PATH_MAX_STEPS) {
-        uint32_t bucket = *probe(index, hash_path(seed, context, steps), context, steps);
+    uint64_t hashes[FETCH_NPATHS];
+    npaths = MIN(npaths, FETCH_NPATHS);
+    fetch_ahead(index, seed, context, steps, npaths, hashes);
+    for (size_t i = 0; i < npaths && room > 0; i++, steps += TR_PATH_MAX_STEPS) {
+        uint32_t bucket = *probe(index, hashes[i], context, steps);
         if (!bucket)
             break;
         const struct tr_path *path = &index.rows[(bucket & NUMBER_MASK) - 1];
@@ -175,6 +197,8 @@ static __attribute__((noinline)) const tr_step *take_known(struct tr_cutter *c,
             if (context == TR_NO_STEP) /* it has passed for padding */
                 c->error = tr_paths_check_step(c->paths, context);
             context = path->next_context;
+            if (i + 1 < npaths)
+                hashes[i + 1] = hash_path(seed, context, steps + TR_PATH_MAX_STEPS);
         }
     }
     c->nitems = item - c->items;
@@ -187,7 +211,11 @@ size_t tr_cutter_add(struct tr_cutter *c, const tr_step *steps, size_t nsteps)
 {
     const tr_step *next = steps, *end = steps + nsteps;
     while (next < end && !c->error && !tr_cutter_is_full(c)) {
-        if (!c->nheld && ((next = take_known(c, next, end)) == end || tr_cutter_is_full(c)))
+        const tr_step *start = next;
+        if (!c->nheld &&
+            (next = take_known(c, next, end)) - start == FETCH_NPATHS * TR_PATH_MAX_STEPS)
+            continue;
+        if (next == end || tr_cutter_is_full(c))
             break;
         while (!c->error && take_step(c, *next) && ++next < end && c->nheld)
             continue;

@@ -51,21 +51,37 @@ static void make_room(struct tr_index *index)
     g_free(old.buckets);
 }
 
+/* Half of an instruction's bytes, with zeros after the last. It calls nothing, unlike a memcpy() of
+ * `nbytes`. */
+static inline uint64_t word_of(const struct tr_insn *insn, unsigned half)
+{
+    uint64_t word;
+    memcpy(&word, insn->bytes + (half ? TR_INSN_MAX_NBYTES - sizeof word : 0), sizeof word);
+    int nbytes = CLAMP(insn->nbytes - 8 * (int)half, 0, 8);
+    return word >> 8 * half & (nbytes == 8 ? UINT64_MAX : ~(UINT64_MAX << 8 * nbytes));
+}
+
 static bool insn_matches(const struct tr_tables *t, uint32_t row, const void *key)
 {
     const struct tr_insn *a = tr_insn_at(t, row), *b = key;
     return a->vaddr == b->vaddr && a->process == b->process && a->module == b->module &&
            a->symbol == b->symbol && a->bits == b->bits && a->kind == b->kind &&
-           a->nbytes == b->nbytes && memcmp(a->bytes, b->bytes, a->nbytes) == 0;
+           a->nbytes == b->nbytes && word_of(a, 0) == word_of(b, 0) &&
+           word_of(a, 1) == word_of(b, 1);
 }
 
 static uint32_t hash_insn(const struct tr_insn *insn)
 {
-    uint64_t words[2] = { 0 };
-    memcpy(words, insn->bytes, MIN(insn->nbytes, TR_INSN_MAX_NBYTES));
     uint64_t hash = tr_hash_mix(0, insn->vaddr);
     hash = tr_hash_mix(hash, (uint64_t)insn->process << 32 | insn->module);
-    return (uint32_t)tr_hash_mix(tr_hash_mix(hash + insn->symbol, words[0]), words[1]);
+    return (uint32_t)tr_hash_mix(tr_hash_mix(hash + insn->symbol, word_of(insn, 0)),
+                                 word_of(insn, 1));
+}
+
+void tr_intern_expect_insn(const struct tr_index *index, const struct tr_insn *insn)
+{
+    if (index->nbuckets)
+        __builtin_prefetch(&index->buckets[hash_insn(insn) & (index->nbuckets - 1)]);
 }
 
 const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const struct tr_insn *insn,

@@ -13,6 +13,8 @@ struct tr_index {
 
 void tr_index_clear(struct tr_index *index);
 
+void tr_intern_expect_insn(const struct tr_index *index, const struct tr_insn *insn);
+
 /* Each sets `*row` to an equal row, adding one if need be. NULL, or why it cannot be added. */
 const char *tr_intern_insn(struct tr_index *index, struct tr_tables *t, const struct tr_insn *insn,
                            uint32_t *row);

@@ -245,11 +245,23 @@ void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
                 tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }), less_text);
 }
 
-uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
+static struct tr_insn as_shared(const struct tr_insn *insn)
 {
     struct tr_insn shared = *insn;
-    uint32_t row = 0;
     shared.process = insn->module == TR_NONE ? insn->process : TR_NONE;
+    return shared;
+}
+
+void tr_writer_expect_insn(const struct tr_writer *w, const struct tr_insn *insn)
+{
+    struct tr_insn shared = as_shared(insn);
+    tr_intern_expect_insn(&w->insns, &shared);
+}
+
+uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
+{
+    struct tr_insn shared = as_shared(insn);
+    uint32_t row = 0;
     if (!w->sink.error)
         defined(w, w->tables.insns, tr_intern_insn(&w->insns, &w->tables, &shared, &row),
                 less_code);

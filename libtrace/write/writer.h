@@ -32,6 +32,8 @@ void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn);
 uint32_t tr_writer_block(struct tr_writer *w, const uint32_t *insns, uint32_t length);
 uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark);
+/* Only for speed: announcing several instructions lets their cache misses overlap. */
+void tr_writer_expect_insn(const struct tr_writer *w, const struct tr_insn *insn);
 /* The rows so far. */
 const struct tr_tables *tr_writer_tables(const struct tr_writer *w);
 
