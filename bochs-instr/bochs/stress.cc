@@ -74,6 +74,8 @@ void tb_hook_stress()
         flush_tlbs(cpu);
     if (once_in(8192))
         cpu->iCache.flushICacheEntries();
-    if (once_in(16384))
+    if (once_in(16384)) {
+        cpu->info("the stress mode flushes all decoded code");
         flushICaches();
+    }
 }

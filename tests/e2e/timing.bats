@@ -45,7 +45,17 @@ same_under_stress() {
 }
 
 @test "stress changes nothing among processes that share code" {
-    same_under_stress --children --range all sh -c 'seq 3000 | sort -r | gzip | cksum'
+    same_under_stress --children --range all sh -c 'seq 3000 | sort -r | sort -n | cksum'
+}
+
+@test "stress moves no row to another chunk" {
+    gcc -nostdlib -static "$BATS_TEST_DIRNAME/timing/ever_new.S" -o ever_new
+    same_under_stress ./ever_new
+}
+
+@test "stress changes no switch of stacks" {
+    gcc "$ROOT"/tests/workloads/stacks/{coroutines,ticker}.c -o coroutines
+    same_under_stress --range all ./coroutines
 }
 
 @test "stress moves no mark and no window" {
@@ -84,7 +94,11 @@ same_under_stress() {
     cmp stressed.gz calm.gz
 }
 
-@test "the stress mode's seed reaches the emulator" {
+@test "the stress mode is on only when it is asked for" {
+    TRFILTER_DEBUG=1 TRFILTER_STRESS=1 run -0 trrecord "$RESTLESS"
+    contains "$output" 'the stress mode flushes'
+    TRFILTER_DEBUG=1 TRFILTER_STRESS=0 run -0 trrecord "$RESTLESS"
+    [[ $output != *'stress mode'* ]]
     TRFILTER_STRESS=often run -125 trrecord true
     contains "$output" 'stress=often: expected a whole number'
 }
