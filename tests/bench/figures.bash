@@ -6,9 +6,9 @@ declare -A field_of=([wall]=1 [cpu]=2 [mib]=3 [recorder]=4)
 
 # measure NAME COMMAND...: adds a line of those fields to NAME.figures
 measure() {
-    ./measure "$1.figures" "${@:2}" >/dev/null </dev/null 2>errors || {
+    ./measure "$1.figures" "${@:2}" >/dev/null </dev/null 2>"$1.errors" || {
         echo "bench: status $? from: ${*:2}"
-        cat errors
+        cat "$1.errors"
         return 1
     } >&2
 }

@@ -45,9 +45,9 @@ part_processes() {
         "$(ratio runs1000.functions mib runs100.functions mib)" ''
 }
 
-# try_once NAME COMMAND...: a row. Here a failure is a result.
-try_once() {
-    if measure "make.$1" "${@:2}"; then
+# build_row STEP: here a failure is a result.
+build_row() {
+    if [ -e "make.$1.figures" ]; then
         row "$1" "$(seconds "make.$1")" "$(mib "make.$1")"
     else
         row "$1" fails ''
@@ -64,16 +64,29 @@ make_project() {
     printf '%s\n' 'CFLAGS = -O2' 'all: $(patsubst %.c,%.o,$(wildcard *.c))' >project/Makefile
 }
 
-# The other reports need marks, data accesses or the compiler's source.
+# The others need marks or data accesses. The slowest come first, and two run at a time.
+build_reports=(functions calls branches working-set summary insns blocks labels spaces threads lines mix)
+
+measure_build_reports() {
+    local report nstarted=0
+    for report in "${build_reports[@]}"; do
+        ((nstarted++ < 2)) || wait -n || true
+        measure "make.$report" trfilter make.gz --cr3 all --report "$report" &
+    done
+    wait
+}
+
 part_make() {
     local report
     make_project
     echo "measuring make" >&2
+    measure make.trrecord trrecord --children -o make.gz make -C project || true
     heading "A build of $nfiles files" Step Seconds MiB
-    try_once trrecord trrecord --children -o make.gz make -C project
+    build_row trrecord
     [ -e make.trrecord.figures ] || return 0
-    for report in summary insns blocks labels spaces threads functions calls lines branches mix working-set; do
-        try_once "$report" trfilter make.gz --cr3 all --report "$report"
+    measure_build_reports
+    for report in "${build_reports[@]}"; do
+        build_row "$report"
     done
     printf '\nThe trace holds %s instructions in %s bytes.\n' "$(grouped "$(total make.gz --cr3 all)")" \
         "$(grouped "$(stat -c %s make.gz)")"
