@@ -54,7 +54,7 @@ build/tsan/bin/trrecord: build/bin/trrecord
 	@mkdir -p $(@D) && ln -sfn ../lib build/tsan/lib && cp $< $@
 build/tsan/bin/trbochs: build/tsan/obj/tests/e2e/races/tsan.o
 build/tsan/bin/trbochs: private TRBOCHS_LIBS += \
-    $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_trylock mutex_unlock cond_wait)
+    $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_unlock cond_wait)
 
 .PHONY: check check-e2e check-sanitized
 check-e2e: all $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Two processes whose addresses are so costly to code that the emulator's thread has to help. */
+/* Two processes whose addresses are so costly to code that the emulator's thread has to wait. */
 #include <sys/wait.h>
 #include <trmark.h>
 #include <unistd.h>

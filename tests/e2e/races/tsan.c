@@ -8,7 +8,6 @@
 
 const char *__tsan_default_options(void);
 __typeof__(g_mutex_lock) __real_g_mutex_lock, __wrap_g_mutex_lock;
-__typeof__(g_mutex_trylock) __real_g_mutex_trylock, __wrap_g_mutex_trylock;
 __typeof__(g_mutex_unlock) __real_g_mutex_unlock, __wrap_g_mutex_unlock;
 __typeof__(g_cond_wait) __real_g_cond_wait, __wrap_g_cond_wait;
 
@@ -22,14 +21,6 @@ void __wrap_g_mutex_lock(GMutex *mutex)
 {
     __real_g_mutex_lock(mutex);
     __tsan_acquire(mutex);
-}
-
-gboolean __wrap_g_mutex_trylock(GMutex *mutex)
-{
-    gboolean is_held = __real_g_mutex_trylock(mutex);
-    if (is_held)
-        __tsan_acquire(mutex);
-    return is_held;
 }
 
 void __wrap_g_mutex_unlock(GMutex *mutex)
