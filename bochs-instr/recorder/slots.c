@@ -161,8 +161,10 @@ unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start
         struct tb_stretch *stretch = &stretches[nstretches++];
         bool logged = insns[from] != TR_NONE;
         *stretch = (struct tb_stretch){ .block = TR_NONE };
-        for (to = from; to < end && (insns[to] != TR_NONE) == logged; to++)
-            extend(stretch, slots[to]);
+        to = from;
+        do
+            extend(stretch, slots[to++]);
+        while (to < end && (insns[to] != TR_NONE) == logged);
         finish(stretch, slots[to - 1]);
         if (logged)
             stretch->block = tr_writer_block(r->out.writer, insns + from, to - from);
