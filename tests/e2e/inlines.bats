@@ -67,6 +67,7 @@ selected() {
     run -1 trfilter --diff old.gz trace.gz --function partly --fail-above 0
     contains "$output" 'inlined copies, which the old side was counted without'
     trfilter --diff old.gz trace.gz --function partly --fail-above 0 --no-inlines
+    run -2 trfilter --diff old.gz trace.gz --inlines
     trfilter --diff old.json trace.gz --function partly --fail-above 0
 
     build_copies

@@ -68,6 +68,8 @@ static const GOptionEntry option_table[] = {
 static bool check(struct tf_options *options, GError **error)
 {
     const char *name = options->report ? options->report->name : "";
+    if (settings_of(options)->inlines && options->old_path)
+        return tf_fail_usage(error, "--diff compares real functions only, so not with --inlines");
     return !settings_of(options)->max_stacks ||
            g_strv_contains((const char *[]){ "folded", "pprof", "html", NULL }, name) ||
            tf_fail_usage(error, "--max-stacks needs --export folded, pprof or html");

@@ -8,10 +8,12 @@
 
 #define INLINED static inline __attribute__((always_inline))
 #define HOLDER static __attribute__((noinline))
+/* NOLINTBEGIN(bugprone-macro-parentheses): the text must be a bare literal */
 #define ASM(text)                                                                                  \
     __asm__ volatile(text ::                                                                       \
                          : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc",      \
                            "memory")
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* 2n + 1 instructions */
 #define BURN(n) ASM("mov $" #n ", %%ecx\n1: dec %%ecx\njnz 1b")
 /* Keeps a holder's own entry and exit away from its copies. */
