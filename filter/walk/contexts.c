@@ -124,15 +124,23 @@ static struct tf_stack_state *current_stack(const struct tf_contexts *contexts)
     return state;
 }
 
-/* A site in a wanted inlined copy decides what is selected, whatever the observer reads. */
-static uint32_t kept_site(const struct tf_contexts *contexts, uint32_t insn)
+/*
+ * Each site that is kept multiplies the contexts of a recursion. One in a wanted inlined copy
+ * decides what is selected, whatever the observer reads, unless its frame is wanted anyway.
+ */
+static uint32_t kept_site(const struct tf_contexts *contexts, uint32_t insn, bool is_in_wanted)
 {
-    return contexts->keeps_sites || tf_frames_wants_insn(contexts->stacks, insn) ? insn : TR_NONE;
+    const uint32_t *like_sites = contexts->stacks->observer->like_sites;
+    if (contexts->keeps_sites)
+        return like_sites && insn != TR_NONE ? like_sites[insn] : insn;
+    return !is_in_wanted && tf_frames_wants_insn(contexts->stacks, insn) ? insn : TR_NONE;
 }
 
 static union row row_of(const struct tf_contexts *contexts, const struct tf_frame *frame,
                         uint32_t parent, bool keeps_last)
 {
+    uint32_t last = keeps_last ? frame->last : kept_site(contexts, frame->last, frame->is_wanted);
+    uint32_t site = kept_site(contexts, frame->call.site, frame->has_wanted_caller);
     return (union row){ .context = {
                             .is_trampoline = frame->is_trampoline,
                             .is_binding = frame->is_binding,
@@ -140,8 +148,8 @@ static union row row_of(const struct tf_contexts *contexts, const struct tf_fram
                             .level = frame->level,
                             .parent = parent,
                             .function = frame->function,
-                            .last = keeps_last ? frame->last : kept_site(contexts, frame->last),
-                            .call = { frame->call.caller, kept_site(contexts, frame->call.site) },
+                            .last = last,
+                            .call = { frame->call.caller, site },
                         } };
 }
 

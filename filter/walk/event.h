@@ -20,6 +20,7 @@ struct tf_frame {
     bool is_recursive; /* the same function is active further down */
     /* The rest is private to the walk. */
     bool is_wanted;     /* it, or a caller, was chosen with --function */
+    bool has_wanted_caller;
     bool is_trampoline; /* a PLT stub or the resolver */
     bool is_binding;    /* a stub on its way to the resolver */
     bool is_repeat;     /* a tail call to a function that its chain holds already */
@@ -84,6 +85,8 @@ struct tf_observer {
     bool takes_repeats;
     uint64_t *state; /* optional: all that it remembers of order, which a repeat restores */
     bool ignores_sites; /* it reads no call site and no frame's `last`, so more contexts are alike */
+    /* Optional, by instruction: a site that may stand for it, and is in the same inlined copy. */
+    const uint32_t *like_sites;
     bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     void *data;
 };

@@ -121,9 +121,9 @@ struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_f
     top->since = stack->clock;
     top->active_row = tr_pairs_number(&stacks->active, state->id, frame->function);
     top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;
-    top->is_wanted = stacks->wanted && (stacks->wanted[frame->function] ||
-                                        tf_frames_wants_insn(stacks, frame->call.site) ||
-                                        (stack->depth > 1 && top[-1].is_wanted));
+    top->has_wanted_caller = stack->depth > 1 && top[-1].is_wanted;
+    top->is_wanted = stacks->wanted && (stacks->wanted[frame->function] || top->has_wanted_caller ||
+                                        tf_frames_wants_insn(stacks, frame->call.site));
     tf_frames_tell(stacks, stacks->observer->enter);
     return top;
 }

@@ -30,9 +30,12 @@ selected() {
     expect "$(costs interrupt)" '[4,4,4,0]'
     # Three calls of recurse lie inside the first copy, each with two NOPs and a return.
     expect "$(costs descend)" "[11,11,$((11 + 3 * 3)),0]"
+    # A tree of 511 inner calls and 512 leaves, of which most are counted as repeats.
+    local tree=$((511 * 5 + 512 * 3))
+    expect "$(costs split)" "[$tree,$tree,$((tree + 1022 * 3)),0]"
     expect "$(costs library)" "[1,1,$((1 + $(selected getppid))),0]"
     expect "$(query functions 'map(.self) | add' --inlines)" "$(query summary .total)"
-    for name in inner outer partly take_turn interrupt descend library nest; do
+    for name in inner outer partly take_turn interrupt descend split library nest; do
         expect "$(selected $name)" "$(costs $name | jq '.[2]')"
     done
 

@@ -187,6 +187,20 @@ static bool visit(const struct tf_walk_event *event, void *data)
     return counter->of_graph.visit(event, counter->of_graph.data);
 }
 
+/* By instruction: the first of its copy, or TR_NONE. Only the copy matters of a call site. */
+static uint32_t *find_like_sites(const tf_inline_rows *rows, uint32_t ninsns)
+{
+    g_autofree uint32_t *firsts = g_new0(uint32_t, rows->copies->len); /* plus 1 */
+    uint32_t *sites = g_new(uint32_t, ninsns);
+    for (uint32_t insn = 0; insn < ninsns; insn++) {
+        uint32_t copy = rows->copy_by_insn[insn];
+        if (copy != TR_NONE && !firsts[copy])
+            firsts[copy] = insn + 1;
+        sites[insn] = copy == TR_NONE ? TR_NONE : firsts[copy] - 1;
+    }
+    return sites;
+}
+
 static void free_array(void *array)
 {
     g_array_unref(array);
@@ -196,6 +210,7 @@ tf_graph *tf_inline_costs_count(const tf_profile *profile, tf_inline_rows *rows,
 {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(struct share));
     g_autoptr(GHashTable) open_by_stack = g_hash_table_new_full(NULL, NULL, NULL, free_array);
+    g_autofree uint32_t *like_sites = find_like_sites(rows, profile->tables->insns->len);
     g_autofree bool *is_open = g_new0(bool, rows->rows->len);
     struct counter counter = { .block_insns = (const uint32_t *)profile->tables->block_insns->data,
                                .rows = rows,
@@ -203,9 +218,12 @@ tf_graph *tf_inline_costs_count(const tf_profile *profile, tf_inline_rows *rows,
                                .open_by_stack = open_by_stack,
                                .is_open = is_open };
     g_autoptr(tf_graph) graph = tf_graph_start(profile, false, &counter.of_graph);
-    struct tf_observer observer = {
-        .visit = visit, .enter = enter, .leave = leave, .takes_repeats = true, .data = &counter
-    };
+    struct tf_observer observer = { .visit = visit,
+                                    .enter = enter,
+                                    .leave = leave,
+                                    .takes_repeats = true,
+                                    .like_sites = like_sites,
+                                    .data = &counter };
     tr_pairs_init(&counter.parts, sizeof(struct part));
     bool done = tf_observe(profile->trace, &profile->selection, &observer, error);
     tr_pairs_clear(&counter.parts);

@@ -19,7 +19,7 @@
 /* Keeps a holder's own entry and exit away from its copies. */
 #define FENCE() ASM("nop")
 
-int depth = 4, pid;
+int depth = 4, height = 10, pid;
 const struct timespec moment = { 0, 1000000 };
 
 /* 102 and 5 instructions */
@@ -67,6 +67,19 @@ HOLDER __attribute__((used)) void recurse(void)
 {
     FENCE();
     descend();
+    FENCE();
+}
+
+/* 5, or 3 in a leaf of the tree */
+INLINED void split(void)
+{
+    ASM("decl height(%%rip)\njz 1f\ncall branch\ncall branch\n1: incl height(%%rip)");
+}
+
+HOLDER __attribute__((used)) void branch(void)
+{
+    FENCE();
+    split();
     FENCE();
 }
 
@@ -127,6 +140,7 @@ int main(void)
     }
     call();
     recurse();
+    branch();
     pthread_t thread;
     pthread_create(&thread, NULL, take_turns, NULL);
     take_turns(NULL);
