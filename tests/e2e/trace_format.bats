@@ -46,7 +46,7 @@ record_tiny() {
     for name in threads segv_resume exec_self self_modify rep_interrupted fork_child; do
         build_case $name
         rm -f trace.gz
-        run trrecord --range all --children ./$name
+        trrecord --range all --children ./$name || true # some end with a status of their own
         expect "$(query summary .execution --cr3 all)" "$(showtrace code <trace.gz | specified_digest)"
     done
 }

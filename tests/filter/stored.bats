@@ -56,7 +56,7 @@ every_report() {
         for format in 1 2; do
             every_report "$STORED/format-$format-family.gz" $options >$format.out 2>&1
         done
-        diff 1.out 2.out
+        same_bytes 1.out 2.out
     done
     gives 407 .total --space 1
     gives 33 .total --space 2

@@ -8,16 +8,18 @@
 
 #define INLINED static inline __attribute__((always_inline))
 #define HOLDER static __attribute__((noinline))
+/* NOLINTBEGIN(bugprone-macro-parentheses): the text must be a bare literal */
 #define ASM(text)                                                                                  \
     __asm__ volatile(text ::                                                                       \
                          : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc",      \
                            "memory")
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* 2n + 1 instructions */
 #define BURN(n) ASM("mov $" #n ", %%ecx\n1: dec %%ecx\njnz 1b")
 /* Keeps a holder's own entry and exit away from its copies. */
 #define FENCE() ASM("nop")
 
-int depth = 4, pid;
+int depth = 4, height = 10, pid;
 const struct timespec moment = { 0, 1000000 };
 
 /* 102 and 5 instructions */
@@ -65,6 +67,19 @@ HOLDER __attribute__((used)) void recurse(void)
 {
     FENCE();
     descend();
+    FENCE();
+}
+
+/* 5, or 3 in a leaf of the tree */
+INLINED void split(void)
+{
+    ASM("decl height(%%rip)\njz 1f\ncall branch\ncall branch\n1: incl height(%%rip)");
+}
+
+HOLDER __attribute__((used)) void branch(void)
+{
+    FENCE();
+    split();
     FENCE();
 }
 
@@ -125,6 +140,7 @@ int main(void)
     }
     call();
     recurse();
+    branch();
     pthread_t thread;
     pthread_create(&thread, NULL, take_turns, NULL);
     take_turns(NULL);
