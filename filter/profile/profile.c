@@ -91,6 +91,20 @@ static void gather_warnings(tf_profile *profile)
     }
 }
 
+static bool count(tf_profile *profile, GError **error)
+{
+    const struct tf_options *options = profile->options;
+    if (options->report->flags & TF_REPORT_NO_COUNTS)
+        return tf_find_spinning(profile, error);
+    profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);
+    if (!profile->counts)
+        return false;
+    if (tf_selection_cuts(&profile->selection) && !tf_total(&profile->counts->totals))
+        g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
+    tf_find_lost_frames(profile);
+    return tf_find_other_threads(profile, error) && tf_find_spinning(profile, error);
+}
+
 static bool load(tf_profile *profile, GError **error)
 {
     const struct tf_options *options = profile->options;
@@ -110,15 +124,18 @@ static bool load(tf_profile *profile, GError **error)
             return tf_naming_fail(profile, error);
     tf_naming_warn_of_ifuncs(profile);
     warn_of_occurrences(profile);
-    if (options->report->flags & TF_REPORT_NO_COUNTS)
-        return tf_find_spinning(profile, error);
-    profile->counts = tf_counts_new(profile->trace, &profile->selection, options->verify, error);
-    if (!profile->counts)
-        return false;
-    if (tf_selection_cuts(&profile->selection) && !tf_total(&profile->counts->totals))
-        g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
-    tf_find_lost_frames(profile);
-    return tf_find_other_threads(profile, error) && tf_find_spinning(profile, error);
+    profile->nwarnings_before_counts = profile->warnings->len;
+    return count(profile, error);
+}
+
+bool tf_profile_drop_inlined_copies(tf_profile *profile, GError **error)
+{
+    g_clear_pointer(&profile->selection.inlined, g_free);
+    g_clear_pointer(&profile->counts, tf_counts_free);
+    g_ptr_array_set_size(profile->warnings, (int)profile->nwarnings_before_counts);
+    profile->selection.knows_inlining = false;
+    profile->blind_spots.lost = 0;
+    return count(profile, error);
 }
 
 tf_profile *tf_profile_open(const char *path, const struct tf_options *options, GError **error)

@@ -28,6 +28,7 @@ typedef struct tf_profile {
     char *pick_note;     /* which of several processes was picked and why, or NULL */
     char *stopped;       /* why the trace is incomplete, or NULL */
     GPtrArray *warnings; /* char *: what whoever reads the counts must be told */
+    guint nwarnings_before_counts;
     struct tf_blind_spots blind_spots;
     struct tf_counts *counts;
     struct tf_file_search *file_search; /* NULL when no name will be shown or looked up */
@@ -43,6 +44,8 @@ tf_profile *tf_profile_open(const char *path, const struct tf_options *options, 
 /* The same, but takes `fd`, as tf_open_input() gave it. */
 tf_profile *tf_profile_read(int fd, const char *path, const struct tf_options *options,
                             GError **error);
+/* Counts again, as with --no-inlines. */
+bool tf_profile_drop_inlined_copies(tf_profile *profile, GError **error);
 void tf_profile_free(tf_profile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_profile, tf_profile_free)

@@ -67,8 +67,13 @@ selected() {
     run -1 trfilter old.gz --function outer
     contains "$output" 'unless inlined: copies is not the recorded build'
 
-    run -1 trfilter --diff old.gz trace.gz --function partly --fail-above 0
-    contains "$output" 'inlined copies, which the old side was counted without'
+    trfilter trace.gz --function partly --no-inlines --format json | jq 'del(.inlined_copies)' >released.json
+    for old in old.gz released.json; do
+        run -0 trfilter --diff $old trace.gz --function partly --fail-above 0
+        contains "$output" "inlined copies are left out, as the other side was counted without them"
+    done
+    run -1 trfilter --diff old.json trace.gz --function partly --no-inlines
+    contains "$output" "the baseline counts --function's inlined copies"
     trfilter --diff old.gz trace.gz --function partly --fail-above 0 --no-inlines
     run -2 trfilter --diff old.gz trace.gz --inlines
     trfilter --diff old.json trace.gz --function partly --fail-above 0

@@ -18,7 +18,7 @@ same_under_stress() {
     for seed in ${STRESS_SEEDS:-1}; do
         echo "seed $seed: $*"
         TRFILTER_STRESS=$seed trrecord -o stressed.gz "$@" &>stressed.out
-        same_bytes stressed.out calm.out
+        expect "[$(<stressed.out)]" "[$(<calm.out)]"
         same_bytes stressed.gz calm.gz
     done
 }

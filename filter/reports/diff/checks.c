@@ -77,15 +77,10 @@ static void compare(const json_t *old, const json_t *new, const char *const *key
     }
 }
 
-static void object_to_inlining(const char *side, const json_t *summary, const json_t *other,
-                               GPtrArray *objections)
+bool tf_diff_has_more_inlining(const json_t *summary, const json_t *other)
 {
-    if (json_is_true(json_object_get(other, "inlined_copies")) &&
-        !json_is_boolean(json_object_get(summary, "inlined_copies")))
-        add_text(objections,
-                 "--function has inlined copies, which the %s side was counted without "
-                 "(it needs its own build's DWARF; --no-inlines leaves them out of both)",
-                 side);
+    return json_is_true(json_object_get(summary, "inlined_copies")) &&
+           !json_is_boolean(json_object_get(other, "inlined_copies"));
 }
 
 void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections)
@@ -97,8 +92,9 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
     object_to_run("old", old, objections);
     object_to_run("new", new, objections);
     compare(old, new, keys, objections);
-    object_to_inlining("old", old, new, objections);
-    object_to_inlining("new", new, old, objections);
+    if (tf_diff_has_more_inlining(old, new))
+        add_text(objections, "the baseline counts --function's inlined copies, which the new side "
+                             "cannot know of (it needs its build's DWARF, and no --no-inlines)");
     if (json_is_null(json_object_get(old, "space")) != json_is_null(json_object_get(new, "space")))
         add_text(objections, "only one side counts all processes (--cr3 all)");
     if (json_is_true(json_object_get(old, "only_regions")) !=

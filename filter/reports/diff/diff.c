@@ -66,12 +66,31 @@ static void add_limit(json_t *result, const struct tf_diff_settings *settings, c
                         settings->limit_text ? json_boolean(over) : json_null());
 }
 
-static bool fill(struct tf_diff *diff, const tf_profile *profile, GError **error)
+/* Replaces the summary of a side that has inlined copies, when the other cannot know of any. */
+static bool even_out_inlining(tf_profile *profile, json_t **summary, const json_t *other,
+                              GError **error)
+{
+    if (!profile || !tf_diff_has_more_inlining(*summary, other))
+        return true;
+    if (!tf_profile_drop_inlined_copies(profile, error))
+        return false;
+    g_ptr_array_add(
+        profile->warnings,
+        g_strdup("--function's inlined copies are left out, as the other side was counted "
+                 "without them; to compare them too, save its summary while its build is there"));
+    json_decref(*summary);
+    return (*summary = tf_summary_new(profile, error)) != NULL;
+}
+
+static bool fill(struct tf_diff *diff, tf_profile *profile, GError **error)
 {
     const struct tf_diff_settings *settings = tf_diff_settings(profile->options);
     g_autoptr(json_t) old = tf_baseline_open(profile->options, &diff->old, error);
     g_autoptr(json_t) new = old ? tf_summary_new(profile, error) : NULL;
-    g_autoptr(json_t) warnings = new ? find_warnings(old, new, settings->force, error) : NULL;
+    if (!new || !even_out_inlining(profile, &new, old, error) ||
+        !even_out_inlining(diff->old, &old, new, error))
+        return false;
+    g_autoptr(json_t) warnings = find_warnings(old, new, settings->force, error);
     if (!warnings)
         return false;
     if (diff->old)
@@ -89,7 +108,7 @@ static bool fill(struct tf_diff *diff, const tf_profile *profile, GError **error
     return true;
 }
 
-struct tf_diff *tf_diff_new(const tf_profile *new, GError **error)
+struct tf_diff *tf_diff_new(tf_profile *new, GError **error)
 {
     struct tf_diff *diff = g_new0(struct tf_diff, 1);
     diff->result = json_object();

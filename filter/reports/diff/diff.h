@@ -16,7 +16,7 @@ struct tf_diff {
 };
 
 /* Opens OLD, and refuses runs that cannot be compared. NULL on failure. */
-struct tf_diff *tf_diff_new(const tf_profile *new, GError **error);
+struct tf_diff *tf_diff_new(tf_profile *new, GError **error);
 void tf_diff_free(struct tf_diff *diff);
 /* Fails with TF_EXIT_OVER_LIMIT when the total grew by more than --fail-above allows. */
 bool tf_diff_judge(const struct tf_diff *diff, const struct tf_options *options, GError **error);

@@ -20,6 +20,7 @@ const struct tf_diff_settings *tf_diff_settings(const struct tf_options *options
 json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile, GError **error);
 
 /* These add char *: what makes the comparison meaningless, and what only merits a warning. */
+bool tf_diff_has_more_inlining(const json_t *summary, const json_t *other);
 void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
 void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found);
 
