@@ -19,8 +19,9 @@ const struct tf_diff_settings *tf_diff_settings(const struct tf_options *options
 /* OLD's summary, or NULL on failure. If OLD is a trace, `*profile` is then the caller's to free. */
 json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile, GError **error);
 
-/* These add char *: what makes the comparison meaningless, and what only merits a warning. */
+/* Whether it counts inlined copies that the other cannot know of. */
 bool tf_diff_has_more_inlining(const json_t *summary, const json_t *other);
+/* These add char *: what makes the comparison meaningless, and what only merits a warning. */
 void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
 void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found);
 
