@@ -168,15 +168,6 @@ static bool prepare(tf_profile *profile, GError **error)
            select_window(profile, settings, error);
 }
 
-static bool summarize(const tf_profile *profile, json_t *summary, GError **error G_GNUC_UNUSED)
-{
-    const struct tf_selection *selection = &profile->selection;
-    bool is_known = selection->inlined || selection->knows_inlining;
-    json_object_set_new(summary, "inlined_copies",
-                        is_known ? json_boolean(selection->inlined) : json_null());
-    return true;
-}
-
 static void clear_settings(void *data)
 {
     struct select_settings *settings = data;
@@ -191,5 +182,4 @@ const struct tf_report_group tf_select_group = { .options = option_table,
                                                  .settings_nbytes = sizeof(struct select_settings),
                                                  .clear_settings = clear_settings,
                                                  .check = check,
-                                                 .prepare = prepare,
-                                                 .summarize = summarize };
+                                                 .prepare = prepare };

@@ -21,6 +21,16 @@ load helpers
     contains "${lines[1]}" 5011,89,5100,12,true,3,,
 }
 
+@test "released CSV columns keep their places" {
+    sample loop
+    local released=(instructions unlogged total rep_iterations complete exit_status signal stopped space
+        thread selection command ranges env cpu memory stack seed tty bochs kernel inputs
+        uncounted_children clock_reads only_regions warnings ir_instructions regions events) columns
+    run -0 trfilter t.gz --format csv
+    IFS=, read -ra columns <<<"${lines[0]}"
+    expect "${columns[*]:0:${#released[@]}}" "${released[*]}"
+}
+
 @test "as text" {
     sample loop
     run -0 trfilter t.gz --report summary

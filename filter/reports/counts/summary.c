@@ -92,6 +92,13 @@ static void add_blind_spots(json_t *summary, const tf_profile *profile)
                         found->has_clock_check ? json_boolean(found->clock_steered) : json_null());
 }
 
+static json_t *inlined_copies_cell(const struct tf_selection *selection)
+{
+    bool is_known = selection->inlined || selection->knows_inlining;
+    return is_known ? json_boolean(selection->inlined) : json_null();
+}
+
+/* The keys are also CSV's columns, so a new one goes last. */
 json_t *tf_summary_new(const tf_profile *profile, GError **error)
 {
     g_autoptr(json_t) summary = json_object();
@@ -107,6 +114,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
             return NULL;
     add_blind_spots(summary, profile);
     json_object_set_new(summary, "execution", execution_cell(profile));
+    json_object_set_new(summary, "inlined_copies", inlined_copies_cell(&profile->selection));
     return g_steal_pointer(&summary);
 }
 
