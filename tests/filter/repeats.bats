@@ -36,6 +36,24 @@ agree() {
         '--region=a --report=events --skip 300'
 }
 
+@test "Callgrind's export lists calls in one order, whichever frame ends first" {
+    trace <<'EOF'
+process 1 0x1000 /prog target
+module /prog 0
+function f 0x100 16
+function g 0x200 16
+code in_f 0x100 90 ebfd:jump
+code in_g 0x200 90 ebfd:jump
+do 1 in_f
+thread 2
+do 1000 in_g
+thread 1
+do 1 in_f
+EOF
+    run -0 trfilter t.gz --export callgrind --skip 100 --verify
+    expect "$(trfilter t.gz --export callgrind --skip 100 2>&1)" "$output"
+}
+
 @test "repeats add up, in recursion too deep to remember and across a change of thread" {
     trace <<'EOF'
 process 1 0x1000 /prog target

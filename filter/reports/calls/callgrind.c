@@ -112,17 +112,21 @@ static void put_root(struct callgrind *export)
     put_name(export, "fn", FUNCTION, "(root)");
 }
 
-static int by_caller(const void *a, const void *b)
+/* Leaves no ties, since the order in which a walk finds arcs depends on how it took repeats. */
+static int by_call(const void *left, const void *right)
 {
-    return tf_compare(((const struct tf_arc *)a)->call.caller,
-                      ((const struct tf_arc *)b)->call.caller);
+    const struct tf_arc *a = left, *b = right;
+    if (a->call.caller != b->call.caller)
+        return tf_compare(a->call.caller, b->call.caller);
+    return a->call.site != b->call.site ? tf_compare(a->call.site, b->call.site)
+                                        : tf_compare(a->callee, b->callee);
 }
 
 static void put_body(struct callgrind *export, const tf_graph *graph)
 {
     g_autoptr(GArray) costs = tf_insn_costs_list(graph->insn_costs, NULL, NULL);
     g_autoptr(GArray) arcs = g_array_copy(graph->arcs.rows);
-    g_array_sort(arcs, by_caller);
+    g_array_sort(arcs, by_call);
     if (graph->costs[TF_UNLOGGED].self)
         put_cost(export, TF_UNLOGGED, TR_NONE, graph->costs[TF_UNLOGGED].self);
     guint next = 0, arc = 0;
