@@ -218,7 +218,7 @@ const struct rec_known_option rec_known_options[] = {
     { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
     { 0, "max-instructions", "N", "stop after this many instructions", set_max_instructions },
     { 0, "bundle", "FILE", "also save all that the run depended on, as a tar", set_bundle },
-    { 0, "replay", "FILE", "run a bundle again, and compare the traces", set_replay },
+    { 0, "replay", "FILE", "run a bundle again, and compare the runs", set_replay },
     { 'h', "help", NULL, "show this help", print_help },
     { 0, "version", NULL, "show the version", print_version },
 };
@@ -241,6 +241,6 @@ static const char *print_help(G_GNUC_UNUSED struct rec_options *options,
     puts("\n--range, --env and --writable may be repeated.\n"
          "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
          "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.\n"
-         "A replay gives 0 if the trace is identical, and 1 if not.");
+         "A replay gives 0 if the run is the same, and 1 if it differs or is too old to tell.");
     return rec_option_answered;
 }
