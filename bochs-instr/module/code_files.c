@@ -11,14 +11,14 @@
 #include "socket.h"
 
 static struct {
-    const char *snapshot_dir;
+    const struct tb_settings *settings;
     GHashTable *binaries; /* "SHA256 PATH" -> struct tb_binary */
     GHashTable *not_elf;  /* "INODE PATH" of files in the guest, which a JIT maps again and again */
 } files;
 
-void tb_code_files_start(const char *snapshot_dir)
+void tb_code_files_start(const struct tb_settings *settings)
 {
-    files.snapshot_dir = snapshot_dir;
+    files.settings = settings;
     files.binaries = g_hash_table_new(g_str_hash, g_str_equal);
     files.not_elf = g_hash_table_new(g_str_hash, g_str_equal);
 }
@@ -54,7 +54,7 @@ const struct tb_binary *tb_code_file_mapped(const struct tb_perf_record *record)
 {
     if (g_str_equal(record->path, "[vdso]")) {
         bool is_64 = record->vaddr > UINT32_MAX;
-        int fd = tb_snapshot_open_vdso(files.snapshot_dir, is_64 ? 64 : 32);
+        int fd = tb_snapshot_open_vdso(files.settings->snapshot_dir, is_64 ? 64 : 32);
         return read_binary(fd, record->path, "", is_64 ? "64" : "32");
     }
     if (!record->inode || g_str_has_prefix(record->path, "/dev/zero"))

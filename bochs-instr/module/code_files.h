@@ -3,14 +3,15 @@
 #ifndef BOCHS_INSTR_MODULE_CODE_FILES_H
 #define BOCHS_INSTR_MODULE_CODE_FILES_H
 
+#include "bochs-instr/settings/settings.h"
 #include "bochs-instr/symbols/binary.h"
 #include "perf_ring.h"
 
 /* Linux adds this to the path of an unlinked file, or a memfd. */
 #define TB_DELETED_SUFFIX " (deleted)"
 
-/* Borrows `snapshot_dir`, which holds the vDSOs. */
-void tb_code_files_start(const char *snapshot_dir);
+/* Borrows `settings`, which may be filled in later. Their snapshot holds the vDSOs. */
+void tb_code_files_start(const struct tb_settings *settings);
 
 /* NULL for anonymous memory. It has only a path unless trrecord serves it, or it is a vDSO. */
 const struct tb_binary *tb_code_file_mapped(const struct tb_perf_record *record);

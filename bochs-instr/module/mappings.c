@@ -26,7 +26,7 @@ static struct {
 
 void tb_mappings_start(const struct tb_settings *settings)
 {
-    tb_code_files_start(settings->snapshot_dir);
+    tb_code_files_start(settings);
     mappings.unread = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     mappings.moves = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }

@@ -132,14 +132,17 @@ static bool merge(const struct tf_file_search *search, const struct symbol_files
 }
 
 static void name_file(struct tf_debug_names *names, const struct tf_file_search *search,
-                      uint32_t nrecorded, uint32_t file)
+                      uint32_t nrecorded, uint32_t file, bool lacks_ifuncs)
 {
     struct symbol_files files = { 0 };
     g_autofree char *other_build = tf_module_files_find(search, file, take_file, &files);
     if (!files.table && files.code)
         files.table = tf_elf_file_mini_debug_info(files.code);
+    bool is_stripped = !files.table;
+    if (is_stripped && lacks_ifuncs)
+        files.table = files.code;
     const char *name = tf_module_name(search->tables, file);
-    if (files.table && merge(search, &files, nrecorded, file) && name)
+    if (files.table && merge(search, &files, nrecorded, file) && !is_stripped && name)
         g_hash_table_add(names->named, (char *)name);
     else if (name)
         g_hash_table_insert(names->stripped, (char *)name, g_steal_pointer(&other_build));
@@ -156,7 +159,7 @@ static bool lacks_names(const struct tf_file_search *search, uint32_t file)
     return false;
 }
 
-struct tf_debug_names *tf_debug_names_add(const struct tf_file_search *search)
+struct tf_debug_names *tf_debug_names_add(const struct tf_file_search *search, bool lacks_ifuncs)
 {
     const struct tr_tables *tables = search->tables;
     uint32_t nrecorded = tables->symbols->len;
@@ -167,8 +170,10 @@ struct tf_debug_names *tf_debug_names_add(const struct tf_file_search *search)
     for (uint32_t module = 0; module < tables->modules->len; module++) {
         /* With neither, no file could be shown to be the recorded build. */
         const struct tr_module *row = tr_module_at(tables, module);
-        if (lacks_names(search, module) && (*row->build_id || *row->sha256))
-            name_file(names, search, nrecorded, module);
+        bool may_gain =
+            lacks_ifuncs ? search->first_insns[module] != TR_NONE : lacks_names(search, module);
+        if (may_gain && (*row->build_id || *row->sha256))
+            name_file(names, search, nrecorded, module, lacks_ifuncs);
     }
     return names;
 }

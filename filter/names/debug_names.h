@@ -11,8 +11,11 @@ struct tf_debug_names {
     GHashTable *stripped; /* none did; to NULL, or the path of a file that is another build */
 };
 
-/* Adds to the search's tables the symbols that recording the unstripped files would have given. */
-struct tf_debug_names *tf_debug_names_add(const struct tf_file_search *search);
+/*
+ * Adds to the search's tables the symbols that recording the unstripped files would have given.
+ * A trace of format 1 `lacks_ifuncs`: the names that their routines answer to.
+ */
+struct tf_debug_names *tf_debug_names_add(const struct tf_file_search *search, bool lacks_ifuncs);
 void tf_debug_names_free(struct tf_debug_names *names);
 
 #endif

@@ -62,11 +62,10 @@ uint32_t tf_functions_of_slot(struct tf_functions *functions, uint32_t symbol)
                                         .is_stub = true });
 }
 
-/* Code that processes share has no process, but a direct call stays in its module. */
+/* A direct call stays in its module, and generated code in its process. */
 static void *target_key(const struct tr_insn *insn, uint64_t vaddr)
 {
-    uint64_t home = insn->process == TR_NONE ? ~(uint64_t)insn->module : insn->process;
-    return GSIZE_TO_POINTER(vaddr ^ tr_hash_mix(0, home));
+    return GSIZE_TO_POINTER(vaddr ^ tr_hash_mix(0, (uint64_t)insn->process << 32 | insn->module));
 }
 
 /* A call to the very next instruction only fetches its address. */

@@ -28,7 +28,8 @@ bool tf_naming_start(tf_profile *profile, GError **error)
     if (wants_names) {
         profile->file_search =
             tf_file_search_new(profile->tables, profile->path, options->elf_path);
-        profile->debug_names = tf_debug_names_add(profile->file_search);
+        profile->debug_names =
+            tf_debug_names_add(profile->file_search, tr_trace_version(profile->trace) == 1);
     }
     profile->names = tf_names_new(profile->tables);
     profile->functions = tf_functions_new(profile->tables, profile->names);

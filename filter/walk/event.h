@@ -19,7 +19,7 @@ struct tf_frame {
     uint64_t since;    /* its stack's `clock` when it started */
     bool is_recursive; /* the same function is active further down */
     /* The rest is private to the walk. */
-    bool is_wanted;     /* it, or a caller, was chosen with --function */
+    bool is_wanted; /* it, or a caller, was chosen with --function */
     bool has_wanted_caller;
     bool is_trampoline; /* a PLT stub or the resolver */
     bool is_binding;    /* a stub on its way to the resolver */

@@ -247,7 +247,7 @@ stored_bundle() {
 # shellcheck disable=SC2154
 @test "a bundle of format 1 still replays, but cannot vouch for the run" {
     stored_bundle 1
-    run -1 --separate-stderr trrecord --replay ../run.tar
+    run -0 --separate-stderr trrecord --replay ../run.tar
     expect "$output" 'from the bundle'
     [[ $stderr == *'cannot tell whether the run is the same'*'this run has 17 instructions'* ]]
     [[ $stderr != *'no answer'* && $stderr != *'exit status'* && $stderr != *altered* ]]

@@ -74,7 +74,7 @@ setup_file() {
     gcc -O2 "$ROOT/tests/workloads/qsort.c" -o qsort
     local range skip
     for range in text all; do
-        trrecord --range $range ./qsort 150000 >/dev/null
+        trrecord --range $range ./qsort 400000 >/dev/null
         skip=$(($(query summary .total) * 9 / 10))
         expect "$(query calls . --skip $skip)" "$(query calls . --skip $skip --verify)"
         expect "$(cost main .inclusive --skip $skip --limit 1M)" 1000000

@@ -18,7 +18,7 @@ same_under_stress() {
     for seed in ${STRESS_SEEDS:-1}; do
         echo "seed $seed: $*"
         TRFILTER_STRESS=$seed trrecord -o stressed.gz "$@" &>stressed.out
-        expect "[$(<stressed.out)]" "[$(<calm.out)]"
+        expect "output: $(<stressed.out)" "output: $(<calm.out)"
         same_bytes stressed.gz calm.gz
     done
 }

@@ -71,3 +71,14 @@ every_report() {
         fails 1 offset t.gz
     done
 }
+
+# The resolver has 2 instructions, and the routine 11.
+@test "a stored trace of format 1 gains its IFUNCs from the file, and warns of switched stacks" {
+    cp "$STORED/format-1-ifunc.gz" t.gz
+    gcc -nostdlib -static -Wl,--build-id=0x0123456789abcdef "$STORED/ifunc.s" -o ifunc
+    gives 13 .total --function work
+    run -0 --separate-stderr trfilter t.gz --report functions
+    said 'a trace of format 1 does not tell apart'
+    gives 20 .total
+    said_nothing
+}

@@ -42,15 +42,18 @@ static void list_causes(const struct rec_manifest *manifest, const struct rec_ru
 
 /* Its manifest has only the hash of a trace of format 1, and nothing writes those any more. */
 static int judge_format_1(const struct rec_manifest *manifest, const struct rec_run *run,
-                          int status)
+                          int status, bool has_altered_members)
 {
-    tr_say("cannot tell whether the run is the same: the bundle has only the hash of a trace in "
+    tr_say("warning: cannot tell whether the run is the same: the bundle has only the hash of a "
+           "trace in "
            "format 1, which this release does not write");
     list_causes(manifest, run, status);
     tr_say("  this run has %" PRIu64 " instructions; to compare with the first trace, use "
            "trfilter --diff",
            run->fingerprint.ninstructions);
-    return REC_STATUS_DIFFERS;
+    bool differs =
+        manifest->status != status || has_altered_members || run->journal->answers.first_unanswered;
+    return differs ? REC_STATUS_DIFFERS : 0;
 }
 
 int rec_verdict(const struct rec_manifest *manifest, const struct rec_run *run, int status,
@@ -58,7 +61,7 @@ int rec_verdict(const struct rec_manifest *manifest, const struct rec_run *run, 
 {
     const struct rec_fingerprint *then = &manifest->fingerprint, *now = &run->fingerprint;
     if (manifest->version == 1)
-        return judge_format_1(manifest, run, status);
+        return judge_format_1(manifest, run, status, has_altered_members);
     bool ran_alike = then->execution == now->execution &&
                      then->ninstructions == now->ninstructions &&
                      then->rep_iterations == now->rep_iterations && manifest->status == status;

@@ -54,7 +54,9 @@ static gboolean take_inlines(const char *name G_GNUC_UNUSED, const char *value G
                              void *data, GError **error)
 {
     settings_of(data)->inlines = true;
-    return tf_options_choose_report(data, tf_report_find(TF_KIND_REPORT, "functions", NULL), error);
+    return tf_options_choose_report(data, tf_report_find(TF_KIND_REPORT, "functions", NULL),
+                                    NULL) ||
+           tf_fail_usage(error, "--inlines is only for --report functions");
 }
 
 static const GOptionEntry option_table[] = {

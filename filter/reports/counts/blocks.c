@@ -34,13 +34,5 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const str
 
 bool tf_report_blocks(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    struct tf_shortlist shortlist;
-    if (!tf_insn_rows_rank(profile, output, rank_basic_blocks, &shortlist, error))
-        return false;
-    g_autoptr(GArray) ranking = shortlist.ranking;
-    struct tf_table *table = tf_table_begin(output, columns);
-    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
-        add_row(table, profile, tf_rank_at(ranking, i));
-    tf_table_end(table, shortlist.nadded);
-    return true;
+    return tf_insn_rows_write(profile, output, columns, rank_basic_blocks, add_row, error);
 }

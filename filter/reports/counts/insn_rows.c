@@ -13,6 +13,21 @@ bool tf_insn_rows_rank(const tf_profile *profile, const struct tf_output *output
     return true;
 }
 
+bool tf_insn_rows_write(const tf_profile *profile, const struct tf_output *output,
+                        const struct tf_column *columns, tf_process_visitor *rank,
+                        tf_row_writer *add_row, GError **error)
+{
+    struct tf_shortlist shortlist;
+    if (!tf_insn_rows_rank(profile, output, rank, &shortlist, error))
+        return false;
+    g_autoptr(GArray) ranking = shortlist.ranking;
+    struct tf_table *table = tf_table_begin(output, columns);
+    for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
+        add_row(table, profile, tf_rank_at(ranking, i));
+    tf_table_end(table, shortlist.nadded);
+    return true;
+}
+
 void tf_insn_rows_add(struct tf_shortlist *shortlist, const struct tf_counts *counts,
                       struct tf_rank rank)
 {

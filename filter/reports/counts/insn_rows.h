@@ -11,6 +11,12 @@
  */
 bool tf_insn_rows_rank(const tf_profile *profile, const struct tf_output *output,
                        tf_process_visitor *rank, struct tf_shortlist *shortlist, GError **error);
+typedef void tf_row_writer(struct tf_table *table, const tf_profile *profile,
+                           const struct tf_rank *rank);
+/* Ranks the rows, and writes the table. */
+bool tf_insn_rows_write(const tf_profile *profile, const struct tf_output *output,
+                        const struct tf_column *columns, tf_process_visitor *rank,
+                        tf_row_writer *add_row, GError **error);
 void tf_insn_rows_add(struct tf_shortlist *shortlist, const struct tf_counts *counts,
                       struct tf_rank rank);
 
