@@ -143,8 +143,7 @@ static bool fits_from(const struct match *match, const char *at, const char *pat
 
 static bool fits(const char *name, const char *pattern)
 {
-    g_autofree const char **failures =
-        strchr(pattern, WILDCARD) ? g_new0(const char *, strlen(pattern)) : NULL;
+    g_autofree const char **failures = g_new0(const char *, strlen(pattern) + 1);
     return fits_from(&(struct match){ name, pattern, failures }, name, pattern);
 }
 

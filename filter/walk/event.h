@@ -84,11 +84,11 @@ struct tf_observer {
      * did, so only their clocks count. Marks and lone steps come in order.
      */
     bool takes_repeats;
-    uint64_t *state;   /* optional: all that it remembers of order, which a repeat restores */
     bool takes_totals; /* of the steps between marks, it may be shown just a gap of their length */
+    bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
+    uint64_t *state;       /* optional: all that it remembers of order, which a repeat restores */
     /* Optional, by instruction: a site that may stand for it, and is in the same inlined copy. */
     const uint32_t *like_sites;
-    bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     void *data;
 };
 

@@ -254,32 +254,33 @@ static bool show_holding_marks(struct tf_walker *walker, const struct tr_steps *
     return true;
 }
 
+static bool show_batch(struct tf_walker *walker, const struct tr_steps *batch)
+{
+    bool goes_on = true;
+    walker->now.batch = batch;
+    for (size_t i = 0; goes_on && i < batch->nsteps; i++) {
+        walker->now.index = i;
+        goes_on = show_step(walker, batch->steps[i]);
+    }
+    walker->now.batch = NULL;
+    return goes_on;
+}
+
 bool tf_walker_show(struct tf_walker *walker, const struct tr_steps *batch)
 {
-    if (walker->selection->inlined && !walker->is_steady)
-        return show_holding_marks(walker, batch);
-    walker->now.batch = batch;
-    for (size_t i = 0; i < batch->nsteps; i++) {
-        walker->now.index = i;
-        if (!show_step(walker, batch->steps[i]))
-            return false;
-    }
-    return true;
+    return walker->selection->inlined ? show_holding_marks(walker, batch)
+                                      : show_batch(walker, batch);
 }
 
 bool tf_walker_show_step(struct tf_walker *walker, tr_step step)
 {
-    bool goes_on = tf_walker_show(walker, &(struct tr_steps){ &step, 1, .operands = NULL });
-    walker->now.batch = NULL;
-    return goes_on;
+    return show_batch(walker, &(struct tr_steps){ &step, .nsteps = 1 });
 }
 
 bool tf_walker_show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times)
 {
     walker->now.times = times;
-    bool goes_on =
-        tf_walker_show(walker, &(struct tr_steps){ path->steps, path->nsteps, .operands = NULL });
+    bool goes_on = show_batch(walker, &(struct tr_steps){ path->steps, .nsteps = path->nsteps });
     walker->now.times = 1;
-    walker->now.batch = NULL;
     return goes_on;
 }

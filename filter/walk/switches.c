@@ -8,6 +8,7 @@
 static struct tf_stack_state *detach(struct tf_stacks *stacks)
 {
     struct tf_stack_state *top = stacks->current;
+    uint32_t thread = top->stack.thread;
     for (; stacks->observer->ends_at_switches && stacks->current;
          stacks->current = stacks->current->interrupted) {
         struct tf_call_stack *stack = &stacks->current->stack;
@@ -16,7 +17,7 @@ static struct tf_stack_state *detach(struct tf_stacks *stacks)
             tf_frames_tell(stacks, stacks->observer->leave);
         stack->depth = depth;
     }
-    stacks->current = stacks->threads[top->stack.thread] = NULL;
+    stacks->current = stacks->threads[thread] = NULL;
     return top;
 }
 

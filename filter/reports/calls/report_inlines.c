@@ -93,7 +93,7 @@ static void add_row(struct tf_table *table, const struct report *report, struct 
         tf_table_add(table, tf_cell_count(inlined));
     tf_table_add(table, tf_cell_count(entry.cost.inclusive));
     tf_table_add(table, tf_cell_count(entry.cost.calls));
-    if (entry.function != TR_NONE) {
+    if (entry.function != TR_NONE || !entry.copies) {
         tf_table_add_function(table, report->profile, entry.function);
     } else {
         tf_table_add(table, json_null());
