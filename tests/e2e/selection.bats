@@ -81,5 +81,5 @@ setup_file() {
     done
     # With libc logged, a chunk that happens to end in one of its tail calls must be decoded.
     spoil_paths trace.gz 2
-    expect "$(cost main .inclusive --skip $skip --limit 1M)" 1000000
+    expect "$(cost main .inclusive --skip "$skip" --limit 1M)" 1000000
 }
