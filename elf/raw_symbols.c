@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "common/search.h"
+
 /* Of several names for one address, the lowest rank is the one that people know it by. */
 static size_t rank(const struct tr_raw_symbol *symbol)
 {
@@ -31,13 +33,6 @@ void tr_raw_symbols_sort(GArray *raw)
 
 uint32_t tr_raw_symbols_search(const GArray *raw, uint64_t address)
 {
-    uint32_t low = 0, high = raw->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (g_array_index(raw, struct tr_raw_symbol, middle).address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(raw->len,
+                              g_array_index(raw, struct tr_raw_symbol, middle).address < address);
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/search.h"
 #include "layout.h"
 #include "raw_symbols.h"
 
@@ -143,14 +144,7 @@ void tr_elf_symbols_clear(struct tr_elf_symbols *symbols)
 struct tr_elf_span tr_elf_symbols_span(const struct tr_elf_symbols *symbols, uint64_t address)
 {
     const struct tr_symbol *all = (const struct tr_symbol *)symbols->list->data;
-    uint32_t low = 0, high = symbols->list->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (all[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = TR_PARTITION_POINT(symbols->list->len, all[middle].address <= address);
     struct tr_elf_span span = { address,
                                 low < symbols->list->len ? all[low].address - address
                                                          : UINT64_MAX - address,

@@ -2,6 +2,7 @@
 #include "address_space.h"
 
 #include "common/range.h"
+#include "common/search.h"
 #include "elf/got.h"
 
 /* A binary at one load address. */
@@ -131,15 +132,7 @@ static struct mapping *mapping_at(const struct tb_address_space *space, unsigned
 
 static unsigned first_ending_above(const struct tb_address_space *space, uint64_t vaddr)
 {
-    unsigned low = 0, high = space->mappings->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (mapping_at(space, middle)->high <= vaddr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(space->mappings->len, mapping_at(space, middle)->high <= vaddr);
 }
 
 /* Returns whether anything lay there. */

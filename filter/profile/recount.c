@@ -2,6 +2,7 @@
 #include "recount.h"
 
 #include "common/pairs.h"
+#include "common/search.h"
 #include "filter/base/ranking.h"
 #include "filter/walk/walk.h"
 #include "libtrace/format/format.h"
@@ -179,15 +180,8 @@ void tf_recount_free(struct tf_recount *recount)
 
 static guint first_run_of(const GArray *runs, uint32_t process)
 {
-    guint low = 0;
-    for (guint high = runs->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(runs, struct tf_run, middle).process < process)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(runs->len,
+                              g_array_index(runs, struct tf_run, middle).process < process);
 }
 
 const struct tf_run *tf_recount_runs(const struct tf_recount *recount, uint32_t process,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/range.h"
+#include "common/search.h"
 #include "filter/base/ranking.h"
 #include "filter/names/traits.h"
 
@@ -99,15 +100,8 @@ void tf_code_map_free(tf_code_map *map)
 
 static guint first_from(const GArray *list, uint32_t module, uint64_t address)
 {
-    guint low = 0, high = list->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (compare_address(tf_merged_at(list, middle), module, address) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(list->len,
+                              compare_address(tf_merged_at(list, middle), module, address) < 0);
 }
 
 /* Stops at the next instruction that ran, so data among the code cannot mislead it for long. */

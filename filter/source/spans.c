@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "spans.h"
 
+#include "common/search.h"
 #include "filter/base/ranking.h"
 #include "libtrace/include/model.h"
 
@@ -39,14 +40,7 @@ void tf_spans_sort(GArray *spans)
 
 uint32_t tf_spans_item(const GArray *spans, uint64_t address)
 {
-    uint32_t low = 0, high = spans->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (tf_span_at(spans, middle)->low <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = TR_PARTITION_POINT(spans->len, tf_span_at(spans, middle)->low <= address);
     uint32_t index = climb(spans, low ? low - 1 : TR_NONE, address);
     return index == TR_NONE ? TR_NONE : tf_span_at(spans, index)->item;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "anonymous_code.h"
 
+#include "common/search.h"
+
 struct indexed_insn {
     uint64_t vaddr;
     uint32_t pid; /* 0 in the index across all processes */
@@ -32,15 +34,8 @@ GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid)
 static uint32_t first_at_or_above(const GArray *index, const struct tr_symbol *symbol)
 {
     struct indexed_insn start = { .vaddr = symbol->address, .pid = symbol->pid };
-    uint32_t low = 0, high = index->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (by_address(&g_array_index(index, struct indexed_insn, middle), &start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(
+        index->len, by_address(&g_array_index(index, struct indexed_insn, middle), &start) < 0);
 }
 
 static bool covers(const struct tr_symbol *symbol, const GArray *index, uint32_t number)

@@ -2,21 +2,15 @@
 #include "process_sums.h"
 
 #include "chunks.h"
+#include "common/search.h"
 
 /* Rows of blocks and of edges are the same size, and start with their process. */
 G_STATIC_ASSERT(sizeof(struct tr_block_sum) == sizeof(struct tr_edge_sum));
 
 static guint first_row_of(const GArray *rows, uint32_t process)
 {
-    guint low = 0, high = rows->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(rows, struct tr_block_sum, middle).process < process)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(rows->len,
+                              g_array_index(rows, struct tr_block_sum, middle).process < process);
 }
 
 static void visit(const struct tr_sums *sums, uint32_t process,

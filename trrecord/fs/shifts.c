@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "shifts.h"
 
+#include "common/search.h"
+
 struct shift {
     int64_t offset, host_offset;
 };
@@ -12,15 +14,7 @@ static const struct shift *shift_at(const GArray *shifts, unsigned index)
 
 static unsigned count_up_to(const GArray *shifts, int64_t offset)
 {
-    unsigned low = 0, high = shifts ? shifts->len : 0;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (shift_at(shifts, middle)->offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TR_PARTITION_POINT(shifts ? shifts->len : 0, shift_at(shifts, middle)->offset <= offset);
 }
 
 int64_t rec_shifts_find(const GArray *shifts, int64_t offset, size_t *nbytes)
