@@ -3,7 +3,14 @@
 #ifndef COMMON_HASH_H
 #define COMMON_HASH_H
 
+#include <glib.h>
 #include <stdint.h>
+
+/* No file can foresee it, so none can make all its keys collide. */
+static inline uint64_t tr_hash_new_seed(void)
+{
+    return (uint64_t)g_random_int() << 32 | g_random_int();
+}
 
 static inline uint64_t tr_hash_mix(uint64_t hash, uint64_t word)
 {

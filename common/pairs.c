@@ -10,7 +10,7 @@ void tr_pairs_init(struct tr_pairs *pairs, size_t row_nbytes)
     *pairs = (struct tr_pairs){ .rows = g_array_new(FALSE, TRUE, row_nbytes),
                                 .slots = g_new0(struct tr_pair_slot, FIRST_NSLOTS),
                                 .nslots = FIRST_NSLOTS,
-                                .seed = g_random_int() };
+                                .seed = tr_hash_new_seed() };
 }
 
 void tr_pairs_clear(struct tr_pairs *pairs)

@@ -20,7 +20,7 @@ struct tr_pairs {
     GArray *rows; /* in order of first use. Each starts with its pair; the rest starts as zeros. */
     struct tr_pair_slot *slots;
     size_t nslots;
-    uint64_t seed; /* no file can foresee it, so none can make all its pairs collide */
+    uint64_t seed;
 };
 
 void tr_pairs_init(struct tr_pairs *pairs, size_t row_nbytes);

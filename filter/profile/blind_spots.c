@@ -18,12 +18,8 @@ uint64_t tf_selected_threads_total(const tf_profile *profile)
 
 uint64_t tf_trace_total(const tf_profile *profile)
 {
-    uint64_t total = 0;
-    for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
-        struct tr_totals totals = tr_tally_thread(tr_trace_tally(profile->trace), thread);
-        total += tf_total(&totals);
-    }
-    return total;
+    struct tr_totals totals = tr_tally_totals(tr_trace_tally(profile->trace));
+    return tf_total(&totals);
 }
 
 bool tf_parse_numbers(const char *text, uint64_t *numbers, size_t nnumbers)
@@ -139,17 +135,17 @@ static bool may_hide_switches(const tf_profile *profile)
 void tf_find_lost_frames(tf_profile *profile)
 {
     uint64_t nlost = profile->selection.left_out->nlost;
-    if (!profile->selection.left_out->has_stacks || profile->blind_spots.lost)
+    if (!profile->selection.left_out->has_stacks || profile->blind_spots.has_lost_frames)
         return;
     if (may_hide_switches(profile)) {
-        profile->blind_spots.lost = tf_selected_threads_total(profile);
+        profile->blind_spots.has_lost_frames = true;
         tf_profile_warn(profile, "the program switches stacks, which a trace of format 1 does not "
                                  "tell apart, so any callers may be wrong; record it again");
         return;
     }
     if (!nlost)
         return;
-    profile->blind_spots.lost = nlost;
+    profile->blind_spots.has_lost_frames = true;
     g_autofree char *number = tf_grouped((int64_t)nlost);
     tf_profile_warn(profile,
                     "the program switched stacks in a way that could not be followed, so the "

@@ -134,7 +134,7 @@ bool tf_profile_drop_inlined_copies(tf_profile *profile, GError **error)
     g_clear_pointer(&profile->counts, tf_counts_free);
     g_ptr_array_set_size(profile->warnings, (int)profile->nwarnings_before_counts);
     profile->selection.knows_inlining = false;
-    profile->blind_spots.lost = 0;
+    profile->blind_spots.has_lost_frames = false;
     return count(profile, error);
 }
 

@@ -11,10 +11,9 @@
 
 /* See blind_spots.h. The numbers are of instructions. */
 struct tf_blind_spots {
-    uint64_t lost; /* whose callers may be wrong */
     uint64_t other_threads, other_processes, spinning;
     uint64_t fast_clock_total;
-    bool has_clock_check, clock_steered;
+    bool has_clock_check, clock_steered, has_lost_frames;
 };
 
 typedef struct tf_profile {

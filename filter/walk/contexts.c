@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "frames.h"
 
 #define FIRST_NSLOTS 1024
@@ -91,8 +92,7 @@ static uint32_t intern(struct tf_contexts *contexts, const union row *row)
 struct tf_contexts *tf_contexts_new(struct tf_stacks *stacks, bool keeps_sites)
 {
     struct tf_contexts *contexts = g_new(struct tf_contexts, 1);
-    *contexts = (struct tf_contexts){ stacks, keeps_sites,
-                                      .seed = (uint64_t)g_random_int() << 32 | g_random_int(),
+    *contexts = (struct tf_contexts){ stacks, keeps_sites, .seed = tr_hash_new_seed(),
                                       .missing = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
     resize(contexts, FIRST_NSLOTS);
     return contexts;

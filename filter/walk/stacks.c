@@ -334,15 +334,16 @@ bool tf_stacks_always_stays(const struct tf_stacks *stacks, uint32_t number)
            prefix_of(functions->owners, insns, block->length) == block->length;
 }
 
-struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *wanted,
+struct tf_stacks *tf_stacks_new(const struct tf_selection *selection,
                                 const struct tf_observer *observer, const uint64_t *retired)
 {
-    const struct tr_tables *tables = functions->tables;
+    const struct tr_tables *tables = selection->functions->tables;
     struct tf_stacks *stacks = g_new(struct tf_stacks, 1);
-    *stacks = (struct tf_stacks){ functions,
-                                  wanted,
+    *stacks = (struct tf_stacks){ selection->functions,
+                                  selection->wanted,
                                   observer,
                                   retired,
+                                  .inlined = selection->inlined,
                                   .threads = g_new0(struct tf_stack_state *, tables->threads->len),
                                   .is_undivided = g_new0(bool, tables->blocks->len),
                                   .stays_in = g_new0(uint32_t, tables->blocks->len) };

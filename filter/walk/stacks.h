@@ -3,16 +3,15 @@
 #ifndef FILTER_WALK_STACKS_H
 #define FILTER_WALK_STACKS_H
 
-#include "event.h"
-#include "filter/names/functions.h"
+#include "selection.h"
 
 /* The most physical frames, on all stacks together. */
 #define TF_MAX_NESTING (1U << 26)
 
 struct tf_stacks;
 
-/* Borrows all. `wanted` is by function, or NULL. `retired` is by process, and kept up to date. */
-struct tf_stacks *tf_stacks_new(struct tf_functions *functions, const bool *wanted,
+/* Borrows all. `retired` is by process, and kept up to date. */
+struct tf_stacks *tf_stacks_new(const struct tf_selection *selection,
                                 const struct tf_observer *observer, const uint64_t *retired);
 /* Ends every frame first. */
 void tf_stacks_free(struct tf_stacks *stacks);

@@ -115,7 +115,7 @@ static enum tr_decode_result take_items(struct walk *walk, struct tr_decoder *de
     size_t nleft = items.nitems - nquick;
     if (nleft)
         result = take_slowly(walk, decoder, nslow);
-    if (items.end_dictionary && (!nleft || nleft <= nslow))
+    if (items.end_dictionary && nleft <= nslow)
         tf_memo_flush(walk->memo);
     return result;
 }
@@ -213,9 +213,7 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
                                             .now.times = 1, .selectors_admit = true } };
     struct tf_walker *walker = &walk.walker;
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
-        walker->stacks = tf_stacks_new(selection->functions, selection->wanted, observer, retired);
-    if (walker->stacks)
-        walker->stacks->inlined = selection->inlined;
+        walker->stacks = tf_stacks_new(selection, observer, retired);
     for (struct tf_selector *selector = selection->selectors; selector; selector = selector->next)
         if (selector->rewind)
             selector->rewind(selector);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "libtrace/format/format.h"
 
 #define FIRST_NBUCKETS (1U << 14)
@@ -79,7 +80,7 @@ void tr_cutter_init(struct tr_cutter *c, struct tr_paths *paths, uint32_t max_ni
                              .max_nitems = max_nitems,
                              .max_ninsns = max_ninsns,
                              .max_npaths = TR_MAX_PATHS,
-                             .seed = (uint64_t)g_random_int() << 32 | g_random_int() };
+                             .seed = tr_hash_new_seed() };
     tr_cutter_start_chunk(c, true);
 }
 

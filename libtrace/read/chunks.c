@@ -16,7 +16,7 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                             g_array_new(FALSE, TRUE, sizeof(struct tr_chunk_span)),
                             .next = TR_NONE,
                             .kept = TR_NONE };
-    chunks->seed = (uint64_t)g_random_int() << 32 | g_random_int();
+    chunks->seed = tr_hash_new_seed();
     tr_chunk_parts_init(&chunks->kept_parts);
 }
 
