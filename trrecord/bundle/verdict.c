@@ -45,8 +45,7 @@ static int judge_format_1(const struct rec_manifest *manifest, const struct rec_
                           int status, bool has_altered_members)
 {
     tr_say("warning: cannot tell whether the run is the same: the bundle has only the hash of a "
-           "trace in "
-           "format 1, which this release does not write");
+           "trace in format 1, which this release does not write");
     list_causes(manifest, run, status);
     tr_say("  this run has %" PRIu64 " instructions; to compare with the first trace, use "
            "trfilter --diff",
