@@ -73,12 +73,11 @@ static traits running_traits()
     return { tb_details[TB_RUNNING_INDEX], element_sizes[TB_RUNNING_INDEX] };
 }
 
-/* The last event, if it counts this instruction's iterations and can still be changed. */
-static tb_event *last_reps;
-
+/* Whether the last event counts this instruction's iterations, and can still be changed. */
 static bool is_iterating(uint32_t head)
 {
-    return last_reps && last_reps + 1 == tb_ring.next && last_reps->head == head;
+    return tb_ring_open_event && uintptr_t(tb_ring_open_event + 1) == uintptr_t(tb_ring.next) &&
+           tb_ring_open_event->head == head;
 }
 
 static uint32_t reps_head(traits at)
@@ -90,10 +89,10 @@ void tb_hook_repeat(uint64_t iterations)
 {
     uint32_t head = tb_hooks.accesses ? reps_head(running_traits()) : uint32_t(TB_EVENT_REPS);
     if (is_iterating(head)) {
-        last_reps->value += iterations;
+        tb_ring_open_event->value += iterations;
         return;
     }
-    last_reps = tb_ring.next;
+    tb_ring_open_event = reinterpret_cast<tb_event *>(tb_ring.next);
     tb_ring_put(head, iterations);
 }
 

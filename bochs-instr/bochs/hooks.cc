@@ -136,7 +136,7 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
     if (!USER_PL)
         return;
     tb_superblock_insn &insn = superblock.insns[superblock.length++];
-    insn.slot = TB_SLOT_HEAD(i) >> TB_EVENT_KIND_BITS;
+    insn.slot = TB_SLOT(i);
     bool is_mark = tb_choose_handler(i, bytes, linear(RIP + superblock_nbytes), tb_code_bits());
     tb_watch_stack_load(i, superblock.length - 1);
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
@@ -152,7 +152,7 @@ static void start_watched_superblock(bxInstruction_c *first)
 {
     tb_hooks.wanted = -uintptr_t(tb_module_watched_superblock(linear(PREV_RIP)));
     BX_INSTR_TRACE_ENTER(first);
-    watched_handlers[TB_SLOT_HEAD(first) >> TB_EVENT_KIND_BITS](first);
+    watched_handlers[TB_SLOT(first)](first);
 }
 
 void tb_hook_decode_end(bxInstruction_c *first)
@@ -202,7 +202,7 @@ void tb_hook_far_branch(bxInstruction_c *i)
 {
     if (in_user_mode && !USER_PL) {
         /* vfork holds its return address in a register over the call, and its frame lives on. */
-        TB_PUT_EXIT(i, TB_EVENT_EXIT, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
+        TB_PUT_EXIT(i, false, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
         if (tb_hooks.wanted && tb_is_clock_call(i, far_branch_origin.is_64))
             tb_put_clock_read(far_branch_origin.sp);
         leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);

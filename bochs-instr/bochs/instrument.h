@@ -16,6 +16,7 @@ struct tb_hook_state {
     uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
     uintptr_t running; /* the first instruction of the recorded superblock that runs, or 0 */
     bool accesses;     /* data addresses are recorded; set before the guest runs */
+    bool translates;   /* likewise */
 
     /* Only stress.cc changes these, and the guest cannot tell. */
     bool stressed;
@@ -45,16 +46,24 @@ void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw);
 void tb_hook_interrupt();
 void tb_hook_far_branch_start();
 void tb_hook_far_branch(bxInstruction_c *i);
+void tb_hook_chain_head(bxInstruction_c *first);
+void tb_hook_tlb_flush(bool global_too);
+void tb_hook_tlb_flush_page(uint64_t vaddr);
+void tb_hook_page_holds_code(uint64_t paddr);
+void tb_hook_store_to_code(uint64_t paddr, uint32_t lines);
+void tb_hook_code_flush();
 
 /* An instruction's slot is its offset in Bochs's pool, in units smaller than one instruction. */
 #define TB_SLOT_HEAD(i)                                                                            \
     (uint32_t(uintptr_t(i) - uintptr_t(BX_CPU(0)->iCache.mpool)) & -(1U << TB_EVENT_KIND_BITS))
 
-#define TB_PUT_EXIT(i, kind, sp)                                                                   \
+#define TB_SLOT(i) (TB_SLOT_HEAD(i) >> TB_EVENT_KIND_BITS)
+
+#define TB_PUT_EXIT(i, taken, sp)                                                                  \
     do {                                                                                           \
         if (tb_hooks.running) {                                                                    \
             tb_hooks.running = 0;                                                                  \
-            tb_ring_put_unchecked(TB_SLOT_HEAD(i) | (kind), sp);                                   \
+            tb_ring_put_exit(TB_SLOT(i), taken, sp);                                               \
         }                                                                                          \
     } while (0)
 #define TB_SP (BX_CPU(0)->gen_reg[BX_64BIT_REG_RSP].rrx)
@@ -76,10 +85,13 @@ extern uint8_t tb_details[TB_SLOT_COUNT * TB_DETAILS_PER_SLOT];
 static inline __attribute__((always_inline)) void tb_put_access(uint32_t detail, uint64_t vaddr,
                                                                 unsigned nbytes, unsigned rw)
 {
-    const unsigned kind = rw + (rw < 2), prefetch_nevents = 64;
+    const unsigned kind = rw + (rw < 2);
     detail |= kind << TB_DETAIL_KIND_SHIFT | nbytes << TB_DETAIL_NBYTES_SHIFT;
+#ifdef __x86_64__
     /* The recorder's core read these events last, so each cache line has to be claimed back. */
-    asm("prefetchw %a0" : : "p"(tb_ring.next + prefetch_nevents));
+    const unsigned prefetch_nwords = 192;
+    asm("prefetchw %a0" : : "p"(tb_ring.next + prefetch_nwords));
+#endif
     tb_ring_put_unchecked(TB_EVENT_HEAD(TB_EVENT_ACCESS, detail), vaddr);
 }
 
@@ -99,11 +111,17 @@ tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned r
 #define BX_INSTR_DECODE_START() tb_hook_decode_start()
 #define BX_INSTR_DECODE_END(first) tb_hook_decode_end(first)
 #define BX_INSTR_CHAIN_START() (tb_ring.next > tb_ring.full ? tb_ring_flush() : void())
+#define BX_INSTR_CHAIN_HEAD(first) (tb_hooks.translates ? tb_hook_chain_head(first) : void())
+#define BX_INSTR_TLB_FLUSH(global_too) tb_hook_tlb_flush(global_too)
+#define BX_INSTR_TLB_FLUSH_PAGE(vaddr) tb_hook_tlb_flush_page(vaddr)
+#define BX_INSTR_PAGE_HOLDS_CODE(paddr) tb_hook_page_holds_code(paddr)
+#define BX_INSTR_STORE_TO_CODE(paddr, lines) tb_hook_store_to_code(paddr, lines)
+#define BX_INSTR_CODE_FLUSH() tb_hook_code_flush()
 #define BX_INSTR_CHAIN_LIMIT() tb_hooks.chain_max_ticks
 #define BX_INSTR_CHAIN_END() (unlikely(tb_hooks.stressed) ? tb_hook_stress() : void())
 #define BX_INSTR_BULK_LIMIT() tb_hooks.bulk_max_iterations
 #define BX_INSTR_TRACE_ENTER(first) (tb_hooks.running = uintptr_t(first) & tb_hooks.wanted)
-#define BX_INSTR_TRACE_EXIT(i) TB_PUT_EXIT(i, TB_EVENT_EXIT, TB_SP)
+#define BX_INSTR_TRACE_EXIT(i) TB_PUT_EXIT(i, false, TB_SP)
 #define BX_INSTR_WATCHES_ACCESSES() tb_hooks.accesses
 #define BX_INSTR_QUICK_ACCESS(vaddr, nbytes, rw)                                                   \
     (!tb_hooks.running || tb_put_plain_access(tb_details[TB_RUNNING_INDEX], vaddr, nbytes, rw))
@@ -120,7 +138,7 @@ tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned r
 #define BX_INSTR_HLT(cpu) tb_hook_halt()
 #define BX_INSTR_MWAIT(cpu, address, length, flags)
 #define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tb_hook_opcode(i, bytes, nbytes)
-#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TB_PUT_EXIT(i, TB_EVENT_TAKEN, TB_SP)
+#define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TB_PUT_EXIT(i, true, TB_SP)
 #define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tb_hook_far_branch(i)
 #define BX_INSTR_EXCEPTION(cpu, vector, error_code) tb_hook_cut()
 #define BX_INSTR_INTERRUPT(cpu, vector) tb_hook_interrupt()

@@ -70,7 +70,7 @@ static void run_stack_load(bxInstruction_c *i)
             !i->modC0() && i->getIaOpcode() != BX_IA_LEA_GqM && i->getIaOpcode() != BX_IA_LEA_GdM;
         uint64_t offset =
             reads_word ? (i->as64L() ? BX_CPU_C::BxResolve64(i) : BX_CPU_C::BxResolve32(i)) : 0;
-        tb_ring_put(TB_EVENT_STACK, RSP);
+        tb_ring_put_sp(RSP);
         tb_ring_put(TB_EVENT_STACK_LOAD, reads_word ? BX_CPU_C::get_laddr(i->seg(), offset) : 0);
     }
     tb_run_original(i);

@@ -142,7 +142,7 @@ char *tb_recording_finish(struct tr_ending ending, const char *stopped)
 
 static void put_registers(uint32_t head, uint64_t vaddr, uint64_t sp)
 {
-    tb_ring_put(TB_EVENT_STACK, sp);
+    tb_ring_put_sp(sp);
     tb_ring_put(head, vaddr);
 }
 

@@ -106,24 +106,16 @@ TB_INLINE bool is_plain_access(uint32_t head)
     return (head & kind_and_style) == TB_EVENT_ACCESS;
 }
 
-TB_INLINE const struct tb_event *past_accesses(const struct tb_event *event,
-                                               const struct tb_event *end)
-{
-    while (event < end && is_plain_access(event->head))
-        event++;
-    return event;
-}
-
 /* A mark event and the exit event that follows it, when all of the superblock is logged. */
 TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
-                             const struct tb_event *events)
+                             const uint32_t *words, uint64_t sp)
 {
-    enum tr_mark_type type = events[0].head >> TB_EVENT_KIND_BITS;
-    const struct tb_mark_name *name = (const void *)events[0].value;
+    enum tr_mark_type type = words[0] >> TB_EVENT_KIND_BITS;
+    const struct tb_mark_name *name = (const void *)tb_event_value(words);
     if (!r->marked_exits || r->exits != r->logging_exits || tr_mark_has_operand(type) || s->gap ||
-        !s->top->shown || s->top->sp < events[1].value)
+        !s->top->shown || s->top->sp < sp)
         return false;
-    const struct tb_marked_exit *exit = &r->marked_exits[events[1].head >> TB_EVENT_KIND_BITS];
+    const struct tb_marked_exit *exit = &r->marked_exits[tb_exit_slot(words[TB_EVENT_NWORDS])];
     if (exit->generation != r->generation || !name->known[type].row_plus_one ||
         name->known[type].process != r->task->process->number)
         return false;
@@ -140,43 +132,54 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
     return true;
 }
 
-TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
-                                      const struct tb_event *event, const struct tb_event *end)
+TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const uint32_t *word,
+                               const uint32_t *limit, const uint32_t *end)
 {
     struct tb_step_buffer *out = &r->out;
     const struct tb_exit *exits = r->exits;
     const struct tb_frame *last_frame = r->task->stack->end - 1;
-    const struct tb_event *start = event;
+    const uint32_t *untaken = word; /* the running superblock's first event */
     uint32_t generation = r->generation;
+    uint64_t sp = r->sp;
     struct fast_state s = { out->steps + out->nsteps, r->task->stack->top,
                             .digest = r->task->digest, .last_descriptor = NO_DESCRIPTOR };
     s.gap = out->gap + (out->reps ? REPS_PENDING : 0);
     s.count = r->count;
     s.naccesses = s.first_staged = out->naccesses;
-    for (; event < end; event++) {
-        uint32_t kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
-        uint32_t slot = event->head >> TB_EVENT_KIND_BITS;
-        if (has_accesses && is_plain_access(event->head) && stage(&s, out, slot, event->value))
-            continue;
-        if (G_UNLIKELY(kind > TB_EVENT_TAKEN || !tb_exit_holds(&exits[slot], generation) ||
-                       s.top == last_frame)) {
-            if (has_accesses || kind != TB_EVENT_MARK || event + 1 == end ||
-                !retire_marked(&s, r, event))
+    while (word < limit) {
+        uint32_t head = *word;
+        if (has_accesses && is_plain_access(head)) {
+            if (!stage(&s, out, head >> TB_EVENT_KIND_BITS, tb_event_value(word)))
                 break;
-            event++;
+            word += TB_EVENT_NWORDS;
             continue;
         }
-        const struct tb_stretch *stretch = &exits[slot].stretch;
-        if (stretch->effect == TB_RETURNS &&
-            !tb_comes_back(exits, s.top, has_accesses ? past_accesses(event + 1, end) : event + 1,
-                           end))
+        if (G_UNLIKELY(!tb_is_exit(head))) {
+            const uint32_t *next = word + TB_EVENT_NWORDS;
+            if (head == TB_EVENT_STACK) {
+                sp = tb_event_value(word);
+                word = next;
+                continue;
+            }
+            if (has_accesses || tb_event_kind_of(head) != TB_EVENT_MARK || next == end ||
+                !tb_is_exit(*next) || !retire_marked(&s, r, word, sp += tb_exit_sp_move(*next)))
+                break;
+            untaken = word = next + 1;
+            r->sp = sp;
+            continue;
+        }
+        const struct tb_exit *exit = &exits[tb_exit_slot(head)];
+        const struct tb_stretch *stretch = &exit->stretch;
+        sp += tb_exit_sp_move(head);
+        if (G_UNLIKELY(!tb_exit_holds(exit, generation) || s.top == last_frame) ||
+            (stretch->effect == TB_RETURNS && !tb_comes_back(exits, s.top, word + 1, end)))
             break;
         if (stretch->block == TR_NONE) {
-            if (!retire_unlogged(&s, stretch, event->value))
+            if (!retire_unlogged(&s, stretch, sp))
                 break;
             s.naccesses = s.first_staged;
         } else {
-            if (!retire_logged(&s, stretch, kind == TB_EVENT_TAKEN, event->value))
+            if (!retire_logged(&s, stretch, head & TB_EXIT_TAKEN, sp))
                 break;
             if (has_accesses)
                 out->accesses_by_step[s.step - 1 - out->steps] = s.naccesses - s.first_staged;
@@ -184,30 +187,30 @@ TB_INLINE const struct tb_event *take(struct tb_recorder *r, bool has_accesses,
         }
         s.last_descriptor = NO_DESCRIPTOR;
         count(&s, r, stretch);
+        untaken = ++word;
+        r->sp = sp;
     }
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;
     out->naccesses = s.first_staged;
-    while (has_accesses && event > start && is_plain_access(event[-1].head))
-        event--;
     r->task->stack->top = s.top;
     r->task->digest = s.digest;
     r->count = s.count;
-    return event;
+    return untaken;
 }
 
-const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
-                                         const struct tb_event *end)
+const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end)
 {
     struct tb_step_buffer *out = &r->out;
     if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
         tb_step_buffer_send(out);
     tb_stack_make_room(r->task->stack);
-    uint64_t nevents = MIN(end - event, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
-    end = event + MIN(nevents, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
+    uint64_t nwords = MIN(end - word, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
+    const uint32_t *limit =
+        word + MIN(nwords, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     if (out->has_accesses)
-        return take(r, true, event, end);
+        return take(r, true, word, limit, end);
     if (!(out->gap | out->reps) && r->task->stack->top->shown)
-        event = tb_logged_run_take(r, event, end);
-    return take(r, false, event, end);
+        word = tb_logged_run_take(r, word, limit, end);
+    return take(r, false, word, limit, end);
 }

@@ -109,7 +109,7 @@ struct tb_recorder {
     uint64_t slow_from;    /* the count from which every event takes the slow path */
     uint64_t reps_ahead;   /* REP iterations of the superblock that is still running */
     uint32_t slot;         /* in the latest superblock that took the slow path */
-    uint64_t next_sp;      /* from TB_EVENT_STACK */
+    uint64_t sp;           /* the stack pointer, as the last event left it */
     struct {
         struct tb_mark_name *name; /* NULL unless the running superblock ends in a mark */
         enum tr_mark_type type;
@@ -144,8 +144,7 @@ struct tb_recorder {
 void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task);
 
 /* In fast_path.c. Takes events for as long as they need nothing special, and returns the next. */
-const struct tb_event *tb_fast_path_take(struct tb_recorder *r, const struct tb_event *event,
-                                         const struct tb_event *end);
+const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end);
 
 /* In switches.c, for a stretch that is not regular or comes in transit. */
 void tb_switch_load(struct tb_task *task, uint64_t word, uint64_t from_sp);

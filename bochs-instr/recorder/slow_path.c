@@ -240,10 +240,8 @@ void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
 static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t detail, uint64_t value)
 {
     struct tb_task *task = r->task;
-    struct tb_registers registers = { value, r->next_sp };
-    if (kind == TB_EVENT_STACK) {
-        r->next_sp = value;
-    } else if (kind == TB_EVENT_RESUME) {
+    struct tb_registers registers = { value, r->sp };
+    if (kind == TB_EVENT_RESUME) {
         tb_signals_resume(r, registers, detail);
     } else {
         if (task->transit.to_sp || task->returning_to)
@@ -257,9 +255,8 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
                                  uint64_t value)
 {
     switch (kind) {
-    case TB_EVENT_EXIT:
-    case TB_EVENT_TAKEN:
-        leave_superblock(r, detail, (struct leaving){ kind == TB_EVENT_TAKEN, value });
+    case TB_EVENT_STACK:
+        r->sp = value;
         break;
     case TB_EVENT_CUT:
         cut(r, detail, value);
@@ -279,8 +276,8 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         r->mark.type = detail;
         break;
     case TB_EVENT_STACK_LOAD:
-        r->load = (struct tb_stack_load){ true, value,
-                                          r->load.is_pending ? r->load.from_sp : r->next_sp };
+        r->load =
+            (struct tb_stack_load){ true, value, r->load.is_pending ? r->load.from_sp : r->sp };
         break;
     case TB_EVENT_CLOCK:
         tb_waiting_read_clock(r, detail, value);
@@ -297,9 +294,18 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
     choose_path(r);
 }
 
-static void take(struct tb_recorder *r, const struct tb_event *event)
+static void take_exit(struct tb_recorder *r, uint32_t word)
 {
-    unsigned kind = event->head & ((1U << TB_EVENT_KIND_BITS) - 1);
+    r->sp += tb_exit_sp_move(word);
+    if (r->stopped)
+        return;
+    leave_superblock(r, tb_exit_slot(word), (struct leaving){ word & TB_EXIT_TAKEN, r->sp });
+    choose_path(r);
+}
+
+static void take_event(struct tb_recorder *r, const struct tb_event *event)
+{
+    unsigned kind = tb_event_kind_of(event->head);
     uint32_t detail = event->head >> TB_EVENT_KIND_BITS;
     if (kind == TB_EVENT_SUPERBLOCK) {
         define(r, (struct tb_superblock *)event->value);
@@ -312,13 +318,18 @@ static void take(struct tb_recorder *r, const struct tb_event *event)
     }
 }
 
-void tb_recorder_consume(void *context, const struct tb_event *events, size_t nevents)
+void tb_recorder_consume(void *context, const uint32_t *words, size_t nwords)
 {
     struct tb_recorder *r = context;
-    for (const struct tb_event *event = events, *end = events + nevents; event < end; event++) {
-        if (r->count < r->slow_from && (event = tb_fast_path_take(r, event, end)) == end)
+    for (const uint32_t *word = words, *end = words + nwords; word < end;) {
+        if (r->count < r->slow_from && (word = tb_fast_path_take(r, word, end)) == end)
             break;
-        take(r, event);
+        if (tb_is_exit(*word)) {
+            take_exit(r, *word++);
+        } else {
+            take_event(r, (const struct tb_event *)word);
+            word += TB_EVENT_NWORDS;
+        }
     }
     r->progress = r->count;
     if (tr_writer_error(r->out.writer))

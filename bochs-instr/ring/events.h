@@ -10,14 +10,46 @@
 #include "libtrace/include/marks.h"
 #include "ring.h"
 
+/* The most ticks that one entry into translated code may take. */
+#define TB_TRANSLATED_MAX_TICKS 16384
+
 enum {
-    TB_EVENT_NUMBER = TB_EVENT_ACCESS + 1, /* value: the operand of the mark that follows */
-    TB_EVENT_TEXT,  /* the same, a string that the recorder frees; detail: enum tr_text_status */
-    TB_EVENT_MARK,  /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
-    TB_EVENT_CLOCK, /* a clock was read. Detail: the stack pointer's low bits; value: nanoseconds */
-    TB_EVENT_PAUSE, /* value: the position of a PAUSE in the running superblock, from 1 */
-    TB_EVENT_STACK_LOAD, /* the stack pointer is loaded; value: the word that it is from, or 0 */
+    TB_EVENT_NUMBER = 18, /* value: the operand of the mark that follows */
+    TB_EVENT_TEXT = 20,   /* likewise, a string for the recorder to free; detail: its text status */
+    TB_EVENT_MARK = 22,   /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
+    TB_EVENT_CLOCK = 24,  /* a clock was read. Detail: the stack pointer's low bits; value: ns */
+    TB_EVENT_PAUSE = 26,  /* value: the position of a PAUSE in the running superblock, from 1 */
+    TB_EVENT_STACK_LOAD = 28, /* the stack pointer is loaded; value: the word it is from, or 0 */
 };
+
+/* An event that its writer may still change. It becomes NULL when the events are handed over. */
+extern struct tb_event *tb_ring_open_event;
+
+static inline bool tb_is_exit(uint32_t word)
+{
+    return word & TB_EXIT_FLAG;
+}
+
+static inline uint32_t tb_exit_slot(uint32_t word)
+{
+    return word >> TB_EXIT_SLOT_SHIFT & (TB_SLOT_COUNT - 1);
+}
+
+static inline int64_t tb_exit_sp_move(uint32_t word)
+{
+    return (int64_t)((int32_t)word >> TB_EXIT_MOVE_SHIFT) * TB_EXIT_MOVE_UNIT;
+}
+
+/* These are for the other events. */
+static inline unsigned tb_event_kind_of(uint32_t head)
+{
+    return head & ((1U << TB_EVENT_KIND_BITS) - 1);
+}
+
+static inline uint64_t tb_event_value(const uint32_t *head)
+{
+    return ((const struct tb_event *)head)->value;
+}
 
 /* There is one for each distinct name, and it lasts. */
 struct tb_mark_name {

@@ -5,16 +5,28 @@
 #include <signal.h>
 
 #include "common/memory.h"
+#include "events.h"
 
 /* Large enough that waking the other thread costs little, few enough to bound memory. */
-#define BUFFER_NEVENTS (64 * 1024)
+#define BUFFER_NWORDS (128 * 1024)
 #define BUFFER_COUNT 8
 
+/*
+ * For what is stored unchecked. In a tick the interpreter may store a stack pointer and an exit,
+ * and translated code two accesses besides. The latter may overrun its limit by a superblock.
+ */
+#define INTERPRETED_TICK_NWORDS (TB_EVENT_NWORDS + 1)
+#define TRANSLATED_TICK_NWORDS (3 * TB_EVENT_NWORDS + 1)
+#define SLACK_NWORDS                                                                               \
+    (TB_CHAIN_MAX_TICKS * INTERPRETED_TICK_NWORDS +                                                \
+     (TB_TRANSLATED_MAX_TICKS + 2 * TB_SUPERBLOCK_MAX_LENGTH) * TRANSLATED_TICK_NWORDS)
+
 struct tb_ring_cursor tb_ring;
+struct tb_event *tb_ring_open_event;
 
 static struct {
-    struct tb_event buffers[BUFFER_COUNT][BUFFER_NEVENTS + TB_RING_SLACK];
-    size_t nevents[BUFFER_COUNT];
+    uint32_t buffers[BUFFER_COUNT][BUFFER_NWORDS + SLACK_NWORDS];
+    size_t nwords[BUFFER_COUNT];
     uint64_t filled, consumed; /* buffers so far */
     bool stopping;
     GMutex lock;
@@ -24,7 +36,7 @@ static struct {
     void *context;
 } ring;
 
-static struct tb_event *open_buffer(void)
+static uint32_t *open_buffer(void)
 {
     return ring.buffers[ring.filled % BUFFER_COUNT];
 }
@@ -32,7 +44,8 @@ static struct tb_event *open_buffer(void)
 static void rewind_cursor(void)
 {
     tb_ring.next = open_buffer();
-    tb_ring.full = tb_ring.next + BUFFER_NEVENTS;
+    tb_ring.full = tb_ring.next + BUFFER_NWORDS;
+    tb_ring_open_event = NULL;
 }
 
 static void *consume_buffers(void *unused)
@@ -45,7 +58,7 @@ static void *consume_buffers(void *unused)
         }
         unsigned index = ring.consumed % BUFFER_COUNT;
         g_mutex_unlock(&ring.lock);
-        ring.consume(ring.context, ring.buffers[index], ring.nevents[index]);
+        ring.consume(ring.context, ring.buffers[index], ring.nwords[index]);
         g_mutex_lock(&ring.lock);
         ring.consumed++;
         g_cond_signal(&ring.changed);
@@ -59,6 +72,7 @@ void tb_ring_start(tb_ring_consumer *consume, void *context)
     ring.consume = consume;
     ring.context = context;
     ring.stopping = false;
+    tb_ring.sp = 0;
     rewind_cursor();
 
     /* Signals are for the emulator's thread. */
@@ -84,7 +98,7 @@ void tb_ring_flush(void)
     if (tb_ring.next == open_buffer())
         return;
     g_mutex_lock(&ring.lock);
-    ring.nevents[ring.filled % BUFFER_COUNT] = tb_ring.next - open_buffer();
+    ring.nwords[ring.filled % BUFFER_COUNT] = tb_ring.next - open_buffer();
     ring.filled++;
     g_cond_signal(&ring.changed);
     g_mutex_unlock(&ring.lock);

@@ -24,7 +24,9 @@ struct context {
 
 struct stream {
     GRand *rand;
-    GArray *events;
+    GRand *noise; /* NULL, or what scatters stack pointers that must not show */
+    GArray *words;
+    uint64_t told_sp;
     bool has_accesses;
     struct context now, others[NSTACKS];
     uint64_t interrupted_sp;
@@ -40,7 +42,27 @@ static uint32_t below(struct stream *s, uint32_t limit)
 
 static void put(struct stream *s, unsigned kind, uint32_t detail, uint64_t value)
 {
-    g_array_append_vals(s->events, &(struct tb_event){ TB_EVENT_HEAD(kind, detail), value }, 1);
+    struct tb_event event = { TB_EVENT_HEAD(kind, detail), value };
+    g_array_append_vals(s->words, &event, TB_EVENT_NWORDS);
+    if (kind == TB_EVENT_STACK)
+        s->told_sp = value;
+}
+
+static void put_noise(struct stream *s)
+{
+    if (s->noise && !g_rand_int_range(s->noise, 0, 40))
+        put(s, TB_EVENT_STACK, 0, s->told_sp + 8 * (uint64_t)g_rand_int_range(s->noise, -99, 99));
+}
+
+static void put_exit(struct stream *s, uint32_t slot, bool taken)
+{
+    put_noise(s);
+    if (!tb_exit_can_hold(s->now.sp - s->told_sp))
+        put(s, TB_EVENT_STACK, 0, s->now.sp);
+    uint32_t word = tb_exit_word(slot, taken, s->now.sp - s->told_sp);
+    g_array_append_val(s->words, word);
+    s->told_sp = s->now.sp;
+    put_noise(s);
 }
 
 static uint64_t vaddr_of(uint32_t superblock)
@@ -124,17 +146,21 @@ static void put_pass(struct stream *s)
     if (kind == TR_INSN_PLAIN && !below(s, 4))
         put(s, TB_EVENT_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
     follow(s, number, kind);
-    put(s, kind == TR_INSN_BRANCH ? below(s, 2) : TB_EVENT_EXIT,
-        number * SUPERBLOCK_LENGTH + length - 1, s->now.sp);
+    put_exit(s, number * SUPERBLOCK_LENGTH + length - 1, kind == TR_INSN_BRANCH && below(s, 2));
     if (!below(s, 300))
         put_interruption(s);
 }
 
-static GArray *make_events(uint32_t seed, bool has_accesses, struct tb_task *tasks[2])
+static GArray *make_events(uint32_t seed, bool has_accesses, bool is_noisy,
+                           struct tb_task *tasks[2])
 {
-    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-    struct stream s = { rand, g_array_new(FALSE, FALSE, sizeof(struct tb_event)), has_accesses,
-                        .now.sp = 1 << 30, .interrupted_sp = 1 << 30 };
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed), noise = g_rand_new_with_seed(~seed);
+    struct stream s = { rand,
+                        is_noisy ? noise : NULL,
+                        g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                        .has_accesses = has_accesses,
+                        .now.sp = 1 << 30,
+                        .interrupted_sp = 1 << 30 };
     for (uint64_t i = 0; i < NSTACKS; i++)
         s.others[i].sp = (i + 2) << 29;
     for (uint32_t i = 0; i < NSUPERBLOCKS; i++)
@@ -144,7 +170,7 @@ static GArray *make_events(uint32_t seed, bool has_accesses, struct tb_task *tas
             put(&s, TB_EVENT_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
         put_pass(&s);
     }
-    return s.events;
+    return s.words;
 }
 
 static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool slow_path_only)
@@ -153,10 +179,12 @@ static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool sl
     struct tb_recorder *r = tb_recorder_new(fd, settings);
     struct tb_process *process = tb_recorder_process(r, 2, NULL, true);
     struct tb_task *tasks[] = { tb_recorder_task(r, process, 2), tb_recorder_task(r, process, 3) };
-    g_autoptr(GArray) events = make_events(seed, settings->mem, tasks);
-    for (size_t i = 0, batch = slow_path_only ? 1 : events->len; i < events->len; i += batch) {
+    g_autoptr(GArray) words = make_events(seed, settings->mem, !slow_path_only, tasks);
+    for (size_t i = 0, nwords; i < words->len; i += nwords) {
+        const uint32_t *word = &g_array_index(words, uint32_t, i);
+        nwords = !slow_path_only ? words->len : tb_is_exit(*word) ? 1 : TB_EVENT_NWORDS;
         r->slow_from = 0;
-        tb_recorder_consume(r, &g_array_index(events, struct tb_event, i), batch);
+        tb_recorder_consume(r, word, nwords);
     }
     assert_true(tb_recorder_progress(r) >= 100000);
     assert_true(tb_recorder_finish(r, &(struct tr_ending){ 0 }));
