@@ -49,3 +49,9 @@ void tr_say(const char *format, ...)
     g_autofree char *line = tr_printable(message);
     fprintf(stderr, "%s: %s\n", g_get_prgname(), line);
 }
+
+void tr_say_once(const char *text)
+{
+    if (!g_quark_try_string(text))
+        tr_say("%s", g_quark_to_string(g_quark_from_string(text)));
+}

@@ -16,5 +16,7 @@ char *tr_first_few(const GPtrArray *words);
 
 /* Writes "PROGRAM: message" to standard error as one printable line. See g_set_prgname(). */
 void tr_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* The same, unless this process has said the text so before. */
+void tr_say_once(const char *text);
 
 #endif

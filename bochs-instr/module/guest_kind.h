@@ -24,6 +24,7 @@ struct tb_guest_kind {
     void (*port_written)(uint16_t port, uint32_t value);
     void (*halt)(void);
     void (*reset)(void);
+    void (*notice)(const char *text);
 };
 
 extern const struct tb_guest_kind tb_hosted_guest, tb_own_guest;

@@ -227,6 +227,11 @@ static void reset(void)
     tb_stop_now(TR_STOP_CRASHED, "the guest reset the machine");
 }
 
+static void notice(const char *text)
+{
+    tb_socket_call(TR_OP_NOTICE, 0, text, strlen(text));
+}
+
 const struct tb_guest_kind tb_hosted_guest = {
     .start = start,
     .end = end,
@@ -237,4 +242,5 @@ const struct tb_guest_kind tb_hosted_guest = {
     .port_written = port_written,
     .halt = halt,
     .reset = reset,
+    .notice = notice,
 };

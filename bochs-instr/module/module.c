@@ -8,6 +8,7 @@
 
 #include "bochs-instr/machine/emulator.h"
 #include "common/memory.h"
+#include "common/text.h"
 #include "guest/protocol/hypercall.h"
 #include "guest_kind.h"
 
@@ -73,6 +74,19 @@ bool tb_module_wants_accesses(void)
 uint64_t tb_module_stress_seed(void)
 {
     return settings.stress_seed;
+}
+
+const struct tb_engine_settings *tb_module_engine(void)
+{
+    return &settings.engine;
+}
+
+void tb_module_notice(const char *text)
+{
+    if (kind->notice)
+        kind->notice(text);
+    else
+        tr_say_once(text);
 }
 
 void tb_module_end(bool powered_off)

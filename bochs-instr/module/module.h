@@ -4,6 +4,7 @@
 #define BOCHS_INSTR_MODULE_MODULE_H
 
 #include "bochs-instr/ring/ring.h"
+#include "bochs-instr/settings/engine.h"
 
 /* Each returns NULL, or a message that lasts. */
 const char *tb_module_set(const char *assignment);
@@ -13,6 +14,10 @@ const char *tb_module_start(void);
 bool tb_module_wants_accesses(void);
 /* After the start: the seed of the stress mode, or 0. */
 uint64_t tb_module_stress_seed(void);
+/* After the start, whether or not anything is recorded. */
+const struct tb_engine_settings *tb_module_engine(void);
+/* After the start: one line for the user, which changes neither the trace nor the exit status. */
+void tb_module_notice(const char *text);
 
 /* The simulation has ended: by itself, by a failure, or as tb_emulator_request_stop() asked. */
 void tb_module_end(bool powered_off);

@@ -81,6 +81,48 @@ static const char *set_cr3(struct tb_settings *settings, void *field, const char
     return NULL;
 }
 
+static const char *set_engine(struct tb_settings *settings G_GNUC_UNUSED, void *field,
+                              const char *value)
+{
+    static const char *const names[] = { [TB_ENGINE_TRANSLATOR] = "translator",
+                                         [TB_ENGINE_INTERPRETER] = "interpreter",
+                                         [TB_ENGINE_EAGER] = "eager" };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_ascii_strcasecmp(value, names[i]) == 0) {
+            *(enum tb_engine *)field = i;
+            return NULL;
+        }
+    }
+    return "expected translator, interpreter or eager";
+}
+
+/* 0 for no such feature. */
+static unsigned find_host_feature(const char *name)
+{
+    static const GDebugKey features[] = { { "avx512", TB_LACKS_AVX512 },
+                                          { "avx2", TB_LACKS_AVX2 },
+                                          { "fma", TB_LACKS_FMA },
+                                          { "crypto", TB_LACKS_CRYPTO },
+                                          { "exec", TB_LACKS_EXEC } };
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
+        if (g_ascii_strcasecmp(name, features[i].key) == 0)
+            return features[i].value;
+    return 0;
+}
+
+static const char *add_host_lacks(struct tb_settings *settings G_GNUC_UNUSED, void *field,
+                                  const char *value)
+{
+    g_auto(GStrv) names = g_strsplit(value, ",", 0);
+    for (char **name = names; *name; name++) {
+        unsigned feature = find_host_feature(g_strstrip(*name));
+        if (!feature)
+            return "expected a list of avx512, avx2, fma, crypto or exec";
+        *(unsigned *)field |= feature;
+    }
+    return NULL;
+}
+
 #define FIELD(name) offsetof(struct tb_settings, name)
 static const struct {
     const char *key;
@@ -97,6 +139,9 @@ static const struct {
     { "mem", set_flag, FIELD(mem) },
     { "seed", set_count, FIELD(seed) },
     { "stress", set_count, FIELD(stress_seed) },
+    { "engine", set_engine, FIELD(engine.engine) },
+    { "host_lacks", add_host_lacks, FIELD(engine.host_lacks) },
+    { "engine_report", set_text, FIELD(engine.report_path) },
     { "channel", set_fd, FIELD(socket_fd) },
     { "trace_fd", set_fd, FIELD(trace_fd) },
     { "snapshot", set_text, FIELD(snapshot_dir) },
@@ -133,6 +178,11 @@ void tb_settings_clear(struct tb_settings *settings)
 
 char *tb_settings_set(struct tb_settings *settings, const char *assignment)
 {
+    /* Bochs splits its line at each comma, so the rest of that list comes with no key. */
+    if (settings->engine.host_lacks && find_host_feature(assignment)) {
+        settings->engine.host_lacks |= find_host_feature(assignment);
+        return NULL;
+    }
     g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
     if (g_strv_length(parts) != 2 || !*parts[1])
         return g_strdup_printf("\"%s\" is not of the form key=value", assignment);
@@ -144,7 +194,7 @@ char *tb_settings_set(struct tb_settings *settings, const char *assignment)
     }
     return g_strdup_printf(
         "unknown key \"%s\"; the keys are trace, cr3, elf, range, max_instructions, "
-        "only_regions, mem and seed",
+        "only_regions, mem, seed and engine",
         parts[0]);
 }
 
@@ -168,7 +218,7 @@ char *tb_settings_check(const struct tb_settings *settings)
     bool wants_trace = settings->cr3_choice || settings->elf_path || settings->ranges->len;
     if (!settings->trace_path)
         return wants_trace ? g_strdup("trace=FILE is missing") : NULL;
-    if (g_regex_match_simple("(cr3|elf|range|seed|max_instructions)=", settings->trace_path,
+    if (g_regex_match_simple("(cr3|elf|range|seed|max_instructions|engine)=", settings->trace_path,
                              G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return g_strdup_printf("trace=%s: a comma seems to be missing", settings->trace_path);
     if (settings->cr3_choice <= TB_CR3_AUTO && !settings->elf_path)

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine.h"
+
 enum tb_cr3_choice { TB_CR3_UNSET, TB_CR3_AUTO, TB_CR3_ALL, TB_CR3_VALUE };
 
 struct tb_window {
@@ -21,6 +23,8 @@ struct tb_settings {
     bool only_regions;         /* only_regions: 0 or 1 */
     bool mem;                  /* mem: 0 or 1 */
     uint64_t stress_seed;      /* stress: unless 0, seeds changes to what must not show */
+
+    struct tb_engine_settings engine; /* engine, host_lacks and engine_report */
 
     /* For a user's own guest. */
     char *trace_path;              /* trace */

@@ -36,6 +36,7 @@ enum tr_op {
     TR_OP_BACKTRACE,       /* request: struct tr_backtrace, of a killed or a blocked thread */
     TR_OP_METADATA,        /* arg: enum tr_stop; reply: a list of metadata for the trace's end */
     TR_OP_PERF_MAP,        /* reply: more of the perf maps' text; repeated until it is empty */
+    TR_OP_NOTICE,          /* request: a line for the user */
     TR_OP_DONE,            /* arg: enum tr_stop; request: struct tr_outcome. The last message. */
 
     /* From here up, init speaks to trrecord and the module only carries the bytes. */

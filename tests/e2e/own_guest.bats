@@ -43,6 +43,13 @@ setup_file() {
     make_disk
 }
 
+# What trrecord takes from the environment.
+engine_lines() {
+    echo "${TRFILTER_ENGINE:+trfilter: engine=$TRFILTER_ENGINE}"
+    echo "${TRFILTER_HOST_LACKS:+trfilter: host_lacks=$TRFILTER_HOST_LACKS}"
+    echo "${TRFILTER_ENGINE_REPORT:+trfilter: engine_report=$TRFILTER_ENGINE_REPORT}"
+}
+
 # boot SETTINGS
 boot() {
     cp "$BATS_FILE_TMPDIR"/{disk.img,root/target,root/dynamic} .
@@ -58,6 +65,7 @@ boot: disk
 log: bochs.log
 panic: action=fatal
 trfilter: $1
+$(engine_lines)
 display_library: x, options="gui_debug"
 plugin_ctrl: e1000=0, unmapped=1, usb_uhci=0
 sound: driver=default
@@ -91,6 +99,12 @@ END
     [[ $output = *"give elf=FILE"* && ! -e trace.gz ]]
     boot 'trace=trace.gz, cr3=all, range=0x2000-0x1000'
     [[ $output = *"bochsrc:11"*"must end above"* ]]
+    boot 'engine=jit'
+    contains "$output" 'engine=jit: expected translator, interpreter or eager'
+    boot 'host_lacks=avx512,fma, trace=trace.gz, cr3=auto'
+    contains "$output" 'give elf=FILE'
+    boot 'host_lacks=avx512,sse'
+    contains "$output" '"sse" is not of the form key=value'
     boot 'trace=trace.gz cr3=all'
     [[ $output = *"comma"* ]]
     boot 'trace=./target, elf=target'

@@ -9,8 +9,10 @@
 #include <unistd.h>
 
 #include "common/io.h"
+#include "common/text.h"
 #include "spawn.h"
 #include "trrecord/host/interrupt.h"
+#include "trrecord/host/progress.h"
 
 void rec_list_add(GString *list, const char *format, ...)
 {
@@ -21,11 +23,20 @@ void rec_list_add(GString *list, const char *format, ...)
     g_string_append_c(list, '\0');
 }
 
-void rec_list_add_stress(GString *settings)
+static void add_from_environment(GString *settings, const char *key, const char *variable)
 {
-    const char *seed = g_getenv("TRFILTER_STRESS");
-    if (seed && *seed)
-        rec_list_add(settings, "stress=%s", seed);
+    const char *value = g_getenv(variable);
+    if (value && *value)
+        rec_list_add(settings, "%s=%s", key, value);
+}
+
+void rec_list_add_engine(GString *settings, bool interprets)
+{
+    add_from_environment(settings, "stress", "TRFILTER_STRESS");
+    add_from_environment(settings, "host_lacks", "TRFILTER_HOST_LACKS");
+    add_from_environment(settings, "engine", "TRFILTER_ENGINE");
+    if (interprets)
+        rec_list_add(settings, "engine=interpreter");
 }
 
 static bool receive(int socket, char *buffer, struct rec_request *request)
@@ -74,6 +85,10 @@ static bool answer(const struct rec_emulation *run, int socket, const struct rec
     if (request->op == TR_OP_SETTINGS) {
         reply.data = run->settings->str;
         reply.nbytes = run->settings->len;
+    } else if (request->op == TR_OP_NOTICE) {
+        /* The boot and a rehearsal say what the run does. */
+        rec_progress_erase();
+        tr_say_once(request->data);
     } else if (request->op >= TR_OP_FIRST_FORWARDED && rec_interrupted()) {
         go_on = false;
     } else if (run->answer) {

@@ -46,7 +46,7 @@ struct rec_finish rec_emulator_run(const struct rec_emulation *run);
 
 /* Appends one "key=value" to a list. */
 void rec_list_add(GString *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Turns on the stress mode of docs/timing.md, if the environment asks for it. */
-void rec_list_add_stress(GString *settings);
+/* Appends how to execute the guest: the engine, and the environment's switches for tests. */
+void rec_list_add_engine(GString *settings, bool interprets);
 
 #endif

@@ -32,6 +32,7 @@ struct rec_machine {
     const struct rec_cpu *cpu;
     uint64_t memory_nbytes;
     bool has_fast_clock; /* an instruction takes TR_FAST_CLOCK_FACTOR times as long */
+    bool interprets;     /* which no snapshot shows */
 };
 
 extern const char rec_kernel_options[], rec_machine_msrs[];

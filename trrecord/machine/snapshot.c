@@ -128,7 +128,7 @@ static struct rec_finish boot(const struct rec_machine *machine, int dir_fd)
     rec_list_add(settings, "initrd=" REC_FD_PATH, REC_FD_INITRD);
     g_autofree char *kernel_options = rec_machine_kernel_options(machine);
     rec_list_add(settings, "kernel_options=%s", kernel_options);
-    rec_list_add_stress(settings);
+    rec_list_add_engine(settings, machine->interprets);
     rec_progress_booting();
     struct rec_finish finish = rec_emulator_run(&(struct rec_emulation){
         .machine = machine, .snapshot_fd = dir_fd, .trace_fd = -1, .settings = settings });

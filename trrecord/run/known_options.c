@@ -69,6 +69,12 @@ static const char *set_check_clock(struct rec_options *options, G_GNUC_UNUSED co
     return NULL;
 }
 
+static const char *set_interpret(struct rec_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->interprets = true;
+    return NULL;
+}
+
 static const char *set_cpu(struct rec_options *options, const char *value)
 {
     if (g_ascii_strcasecmp(value, "list") == 0 || g_ascii_strcasecmp(value, "help") == 0) {
@@ -208,6 +214,7 @@ const struct rec_known_option rec_known_options[] = {
     { 0, "warmup", "N", "also log N instructions before each of them", set_warmup },
     { 0, "check-clock", NULL, "run it twice, to learn if time decides the count", set_check_clock },
     { 0, "no-trace", NULL, "only run the program, to time the emulator alone", set_no_trace },
+    { 0, "interpret", NULL, "translate no code: slower, with the same trace", set_interpret },
     { 0, "cpu", "MODEL", "the processor (default: tigerlake); see --cpu list", set_cpu },
     { 0, "memory", "SIZE", "the guest's memory (default: 2G)", set_memory },
     { 0, "stack", "SIZE", "the stack limit (default: 8M)", set_stack },
@@ -228,7 +235,7 @@ static const char *print_help(G_GNUC_UNUSED struct rec_options *options,
                               G_GNUC_UNUSED const char *value)
 {
     puts("Usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]\n"
-         "       trrecord [-o FILE] [--timeout SECONDS] --replay FILE\n"
+         "       trrecord [-o FILE] [--timeout SECONDS] [--interpret] --replay FILE\n"
          "Runs PROGRAM in a Linux guest under Bochs, and writes a trace for trfilter.\n");
     for (const struct rec_known_option *known = rec_known_options;
          known < rec_known_options + rec_nknown_options; known++) {

@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "known_options.h"
 
-static const char *const replay_options[] = { "replay", "output", "timeout", NULL };
+static const char *const replay_options[] = { "replay", "output", "timeout", "interpret", NULL };
 /* None of these names a file on the host. */
 static const char *const stored_options[] = { "range", "children", "only-regions",
                                               "mem",   "cpu",      "memory",
@@ -70,7 +70,8 @@ static void set_defaults(struct rec_options *options)
 static enum rec_parsed check_replay(const struct rec_options *options, const char *other)
 {
     if (other)
-        tr_say("--%s does not go with --replay, which takes only -o and --timeout", other);
+        tr_say("--%s does not go with --replay, which takes only -o, --timeout and --interpret",
+               other);
     else if (*options->command)
         tr_say("%s: --replay takes no program: the bundle names it", *options->command);
     return other || *options->command ? REC_PARSED_WRONG : REC_PARSED_RUN;

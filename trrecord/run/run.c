@@ -119,6 +119,8 @@ static struct rec_finish emulate(const struct rec_run *run, struct rec_emulation
     g_autoptr(GString) settings = rec_settings_for_run(run->options, &run->job, &run->parts);
     if (run->clock_metadata)
         rec_list_add(settings, "fact=%s", run->clock_metadata);
+    if (!run->streams.is_rehearsal)
+        rec_settings_add_engine_report(settings);
     if (settings->len > TR_MESSAGE_MAX_NBYTES)
         return (struct rec_finish){ .stop = TR_STOP_FAILED,
                                     .outcome.text = "the command line is too long" };
@@ -189,7 +191,8 @@ static int run_snapshot(struct rec_run *run, const struct rec_machine *machine,
 int rec_run_execute(struct rec_run *run)
 {
     struct rec_machine machine = { &run->parts, run->options->cpu, run->options->memory_nbytes,
-                                   .has_fast_clock = run->streams.is_rehearsal };
+                                   .has_fast_clock = run->streams.is_rehearsal,
+                                   .interprets = run->options->interprets };
     struct rec_snapshot snapshot;
     struct rec_finish boot = rec_cache_get(&machine, &snapshot);
     int status = boot.stop == TR_STOP_SNAPSHOT ? run_snapshot(run, &machine, &snapshot)

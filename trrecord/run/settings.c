@@ -48,8 +48,19 @@ GString *rec_settings_for_run(const struct rec_options *options, const struct re
         rec_list_add(list, "trace_fd=%d", REC_FD_TRACE);
     rec_list_add(list, "children=%d", options->children);
     rec_list_add(list, "seed=%" PRIu64, options->seed);
-    rec_list_add_stress(list);
+    rec_list_add_engine(list, options->interprets);
     add_scope(list, options);
     add_metadata(list, options, job, parts);
     return list;
+}
+
+void rec_settings_add_engine_report(GString *list)
+{
+    const char *path = g_getenv("TRFILTER_ENGINE_REPORT");
+    if (!path || !*path)
+        return;
+    /* trbochs runs in another directory. */
+    g_autofree char *here = g_path_is_absolute(path) ? g_strdup("/") : g_get_current_dir();
+    g_autofree char *absolute = g_build_filename(here, path, NULL);
+    rec_list_add(list, "engine_report=%s", absolute);
 }
