@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What hooks.cc does with each user-mode instruction that Bochs decodes, beyond describing it. */
+/* What hooks.cc does with the instructions that Bochs decodes, beyond describing them. */
 #ifndef BOCHS_INSTR_BOCHS_DECODED_H
 #define BOCHS_INSTR_BOCHS_DECODED_H
 
@@ -15,6 +15,9 @@ void tb_put_clock_read(uint64_t sp);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
 void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);
+
+/* Once the module has started: starts the translator, unless the interpreter must run alone. */
+void tb_translate_start();
 
 static inline unsigned tb_code_bits()
 {

@@ -65,6 +65,7 @@ void tb_hook_start()
     tb_hooks.accesses = tb_module_wants_accesses();
     tb_hooks.stressed = tb_module_stress_seed() != 0;
     in_user_mode = USER_PL;
+    tb_translate_start();
 }
 
 void tb_hook_end()

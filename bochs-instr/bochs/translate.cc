@@ -1,12 +1,298 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a second engine is told of. */
+/* Joins the translator to Bochs: it enters by a handler, and leaves by calling one. */
+#define NEED_CPU_REG_SHORTCUTS 1
 #include "bochs.h"
 
-#include "cpu/cpu.h"
+#include <cerrno>
+#include <glib.h>
+#include <vector>
 
-void tb_hook_chain_head(bxInstruction_c *) {}
-void tb_hook_tlb_flush(bool) {}
-void tb_hook_tlb_flush_page(uint64_t) {}
-void tb_hook_page_holds_code(uint64_t) {}
-void tb_hook_store_to_code(uint64_t, uint32_t) {}
-void tb_hook_code_flush() {}
+#include "cpu/cpu.h"
+#include "cpu/decoder/ia_opcodes.h"
+#include "pc_system.h"
+
+#include "decoded.h"
+
+extern "C" {
+#include "bochs-instr/machine/emulator.h"
+#include "bochs-instr/module/module.h"
+#include "bochs-instr/ring/events.h"
+#include "bochs-instr/translator/translator.h"
+}
+
+static BX_CPU_C *const cpu = BX_CPU(0);
+
+/* The instructions whose handler is enter(), and by slot what that runs. */
+static std::vector<bxInstruction_c *> entrances;
+static tb_translation *translation_by_slot[TB_SLOT_COUNT];
+static uint64_t first_tick, kernel_ticks, last_head_tick;
+
+static void enter(bxInstruction_c *i);
+
+static BxExecutePtr_tR own_handler(const bxInstruction_c *i)
+{
+    return i->execute1 == enter ? BxExecutePtr_tR(translation_by_slot[TB_SLOT(i)]->handler)
+                                : i->execute1;
+}
+
+static void give_up(int error)
+{
+    g_autofree char *text = g_strdup_printf(
+        "the host refuses memory for translated code (%s), so the guest is interpreted, which "
+        "is slower",
+        strerror(error));
+    tb_module_notice(text);
+    tb_hook_code_flush();
+    tb_hooks.translates = false;
+}
+
+static void write_report()
+{
+    const char *path = tb_module_engine()->report_path;
+    if (!tb_translator_report(path, cpu->icount - first_tick, kernel_ticks))
+        fprintf(stderr, "trbochs: %s: %s\n", path, strerror(errno));
+}
+
+void tb_translate_start()
+{
+    static_assert(sizeof *cpu->gen_reg == 8 && sizeof *cpu->opmask == 8 && sizeof *cpu->vmm == 64);
+    tb_guest guest = { &cpu->gen_reg[0].rrx,
+                       reinterpret_cast<uint8_t(*)[64]>(cpu->vmm),
+                       &cpu->opmask[0].rrx,
+                       &cpu->mxcsr.mxcsr,
+                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_AVX512),
+                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_LZCNT),
+                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_BMI1),
+                       tb_hooks.accesses };
+    first_tick = last_head_tick = cpu->icount;
+    if (tb_module_engine()->report_path)
+        atexit(write_report);
+    tb_hooks.translates = tb_translator_start(&guest, tb_module_engine());
+    if (!tb_hooks.translates && errno)
+        give_up(errno);
+}
+
+static tb_mapping mapping_of(const bx_TLB_entry &entry)
+{
+    return { entry.lpf,
+             entry.ppf,
+             entry.lpf_mask,
+             reinterpret_cast<uint8_t *>(entry.hostPageAddr),
+             (entry.accessBits & TLB_GlobalPage) != 0,
+             false };
+}
+
+static bool verify(const tb_translation *translation)
+{
+    if (tb_translator_is_verified(translation))
+        return true;
+    const bx_TLB_entry &entry = *BX_ITLB_ENTRY_OF(translation->vaddr);
+    tb_mapping mapping = mapping_of(entry);
+    return entry.lpf == LPFOf(translation->vaddr) &&
+           (entry.accessBits & TLB_SysExecuteOK << USER_PL) &&
+           tb_translator_verify(translation, &mapping);
+}
+
+/* By now the interpreter has made the access that missed, unless it faulted. */
+static void follow_miss()
+{
+    uint64_t vaddr;
+    if (!tb_translator_take_miss(USER_PL, &vaddr))
+        return;
+    const bx_TLB_entry *entry = BX_DTLB_ENTRY_OF(vaddr, 0);
+    if (entry->lpf != LPFOf(vaddr) || !isReadOK(entry, USER_PL))
+        return;
+    tb_mapping mapping = mapping_of(*entry);
+    mapping.is_writable =
+        isWriteOK(entry, USER_PL) && !pageWriteStampTable.getFineGranularityMapping(entry->ppf);
+    tb_translator_map(USER_PL, &mapping);
+}
+
+/* Whether every offset can be read and written. */
+static bool is_unlimited(unsigned segment)
+{
+    const bx_descriptor_t &d = cpu->sregs[segment].cache;
+    return d.valid && d.p && d.u.segment.limit_scaled == UINT32_MAX && IS_DATA_SEGMENT(d.type) &&
+           IS_DATA_SEGMENT_WRITEABLE(d.type) && !IS_DATA_SEGMENT_EXPAND_DOWN(d.type);
+}
+
+static bool is_flat(unsigned segment)
+{
+    return is_unlimited(segment) && !uint32_t(cpu->sregs[segment].cache.u.segment.base);
+}
+
+static bool has_translatable_code()
+{
+    const auto &cs = cpu->sregs[BX_SEG_REG_CS].cache.u.segment;
+    return BX_CPU_C::long64_mode() ||
+           (BX_CPU_C::protected_mode() && cs.d_b && !cs.base && cs.limit_scaled == UINT32_MAX);
+}
+
+static bool may_enter()
+{
+    if (cpu->async_event || (USER_PL && cpu->alignment_check_mask))
+        return false;
+    return BX_CPU_C::long64_mode() ||
+           (has_translatable_code() && is_flat(BX_SEG_REG_DS) && is_flat(BX_SEG_REG_ES) &&
+            is_flat(BX_SEG_REG_SS) && cpu->sregs[BX_SEG_REG_SS].cache.u.segment.d_b && RSP == ESP);
+}
+
+static uint32_t arithmetic_flags()
+{
+    const bx_lazyflags_entry &flags = cpu->oszapc;
+    return flags.getB_CF() * EFlagsCFMask | flags.getB_PF() * EFlagsPFMask |
+           flags.getB_AF() * EFlagsAFMask | flags.getB_ZF() * EFlagsZFMask |
+           flags.getB_SF() * EFlagsSFMask | flags.getB_OF() * EFlagsOFMask;
+}
+
+static uint32_t ticks_to_deadline()
+{
+    int64_t left = cpu->icount_last_sync + bx_pc_system.getNumCpuTicksLeftNextEvent() - cpu->icount;
+    return CLAMP(left, 1, tb_hooks.stressed ? tb_hooks.chain_max_ticks : TB_TRANSLATED_MAX_TICKS);
+}
+
+/* Returns the instruction at which the interpreter goes on, or null if the chain ends. */
+static __attribute__((noinline)) bxInstruction_c *visit(const tb_translation *translation)
+{
+    tb_visit state;
+    state.flags = arithmetic_flags();
+    state.max_ticks = ticks_to_deadline();
+    state.is_recorded = tb_hooks.wanted;
+    for (unsigned n = 0; n < 2; n++)
+        state.segments[n] = { cpu->sregs[BX_SEG_REG_FS + n].cache.u.segment.base,
+                              BX_CPU_C::long64_mode() || is_unlimited(BX_SEG_REG_FS + n) };
+    follow_miss();
+    tb_translator_run(translation, &state);
+    BX_CPU_C::setEFlagsOSZAPC(state.flags);
+    cpu->icount += state.ticks;
+    if (!state.inside) {
+        tb_hooks.running = 0;
+        RIP = PREV_RIP = state.vaddr;
+        return nullptr;
+    }
+    auto *first = static_cast<bxInstruction_c *>(state.inside->first), *i = first + state.nth;
+    BX_INSTR_TRACE_ENTER(first);
+    BX_CPU_C::runningTrace = first;
+    cpu->trace_rip = state.inside->vaddr;
+    RIP = cpu->trace_rip + i->endOffset;
+    PREV_RIP = RIP - i->ilen();
+    if (state.wants_chain_head)
+        cpu->iCache.chainEnd = 0;
+    return i;
+}
+
+static void enter(bxInstruction_c *i)
+{
+    const tb_translation *translation = translation_by_slot[TB_SLOT(i)];
+    if (may_enter() && verify(translation))
+        i = visit(translation);
+    else if (tb_translation_is_dead(translation))
+        i->execute1 = own_handler(i);
+    if (i)
+        own_handler(i)(i);
+}
+
+/* Bochs may have decoded the superblock again since it was translated. Either copy will do. */
+static void attach(tb_translation *translation, bxInstruction_c *first)
+{
+    for (; translation; translation = translation->next) {
+        bxInstruction_c *i = first + translation->start;
+        if (!translation->is_worth_entering)
+            continue;
+        translation->handler = reinterpret_cast<void *>(own_handler(i));
+        if (!translation_by_slot[TB_SLOT(i)])
+            entrances.push_back(i);
+        translation_by_slot[TB_SLOT(i)] = translation;
+        i->execute1 = enter;
+    }
+}
+
+static tb_source_insn describe(const bxInstruction_c *i)
+{
+    static const BxExecutePtr_tR faults[] = { BX_CPU_C::BxError, BX_CPU_C::BxNoSSE,
+                                              BX_CPU_C::BxNoAVX, BX_CPU_C::BxNoEVEX,
+                                              BX_CPU_C::BxNoOpMask };
+    bxInstruction_c original = *i;
+    BX_CPU_C::assignHandler(&original, cpu->fetchModeMask);
+    BxExecutePtr_tR handler = own_handler(i);
+    bool is_ordinary = handler == original.execute1;
+    for (BxExecutePtr_tR fault : faults)
+        is_ordinary &= handler != fault;
+    return { TB_SLOT(i), uint8_t(i->ilen()), is_ordinary,
+             handler == BX_CPU_C::NOP || handler == BX_CPU_C::PREFETCH };
+}
+
+static tb_translation *translate(const tb_place &place, bxInstruction_c *first)
+{
+    if (!tb_translator_has_room())
+        tb_hook_code_flush();
+    tb_source source;
+    source.place = place;
+    source.first = first;
+    source.bytes = cpu->eipFetchPtr + PAGE_OFFSET(place.vaddr);
+    for (source.length = 0; first[source.length].ilen(); source.length++)
+        source.insns[source.length] = describe(first + source.length);
+    tb_translation *translation = tb_translator_translate(&source);
+    if (!translation)
+        give_up(errno);
+    return translation;
+}
+
+void tb_hook_chain_head(bxInstruction_c *first)
+{
+    static bool was_user;
+    kernel_ticks += was_user ? 0 : cpu->icount - last_head_tick;
+    last_head_tick = cpu->icount;
+    was_user = USER_PL;
+    if (!tb_translator_wants_head(cpu->icount - tb_translator_ticks()) ||
+        !has_translatable_code() || PAGE_OFFSET(RIP) + first->ilen() > TB_PAGE_NBYTES)
+        return;
+    tb_place place = { RIP, cpu->pAddrFetchPage + PAGE_OFFSET(RIP),
+                       cpu->fetchModeMask << TB_MODE_NBITS | BX_CPU_C::long64_mode() * TB_MODE_64 |
+                           USER_PL * TB_MODE_USER };
+    bool is_hot;
+    tb_translation *translation = tb_translator_find(&place, &is_hot);
+    if (is_hot)
+        translation = translate(place, first);
+    if (!translation)
+        return;
+    attach(translation, first);
+    verify(translation);
+    tb_translator_arrive(translation);
+}
+
+void tb_hook_tlb_flush(bool global_too)
+{
+    if (tb_hooks.translates)
+        tb_translator_flush_tlb(global_too);
+}
+
+void tb_hook_tlb_flush_page(uint64_t vaddr)
+{
+    if (tb_hooks.translates)
+        tb_translator_flush_page(vaddr);
+}
+
+void tb_hook_page_holds_code(uint64_t paddr)
+{
+    if (tb_hooks.translates)
+        tb_translator_page_holds_code(paddr);
+}
+
+void tb_hook_store_to_code(uint64_t paddr, uint32_t lines)
+{
+    if (tb_hooks.translates)
+        tb_translator_store_to_code(paddr, lines);
+}
+
+void tb_hook_code_flush()
+{
+    if (!tb_hooks.translates)
+        return;
+    for (bxInstruction_c *i : entrances) {
+        i->execute1 = own_handler(i);
+        translation_by_slot[TB_SLOT(i)] = nullptr;
+    }
+    entrances.clear();
+    tb_translator_forget_code();
+}

@@ -15,7 +15,8 @@ enum {
     TB_LACKS_AVX2 = 2,
     TB_LACKS_FMA = 4,
     TB_LACKS_CRYPTO = 8, /* AES, PCLMUL, SHA, GFNI and VAES */
-    TB_LACKS_EXEC = 16   /* executable memory */
+    TB_LACKS_EXEC = 16,  /* executable memory */
+    TB_LACKS_FLAGS = 32  /* the usual values of undefined flags, which then need more repairs */
 };
 
 struct tb_engine_settings {

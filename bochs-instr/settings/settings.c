@@ -99,11 +99,10 @@ static const char *set_engine(struct tb_settings *settings G_GNUC_UNUSED, void *
 /* 0 for no such feature. */
 static unsigned find_host_feature(const char *name)
 {
-    static const GDebugKey features[] = { { "avx512", TB_LACKS_AVX512 },
-                                          { "avx2", TB_LACKS_AVX2 },
-                                          { "fma", TB_LACKS_FMA },
-                                          { "crypto", TB_LACKS_CRYPTO },
-                                          { "exec", TB_LACKS_EXEC } };
+    static const GDebugKey features[] = {
+        { "avx512", TB_LACKS_AVX512 }, { "avx2", TB_LACKS_AVX2 },   { "fma", TB_LACKS_FMA },
+        { "crypto", TB_LACKS_CRYPTO }, { "flags", TB_LACKS_FLAGS }, { "exec", TB_LACKS_EXEC }
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
         if (g_ascii_strcasecmp(name, features[i].key) == 0)
             return features[i].value;
@@ -117,7 +116,7 @@ static const char *add_host_lacks(struct tb_settings *settings G_GNUC_UNUSED, vo
     for (char **name = names; *name; name++) {
         unsigned feature = find_host_feature(g_strstrip(*name));
         if (!feature)
-            return "expected a list of avx512, avx2, fma, crypto or exec";
+            return "expected a list of avx512, avx2, fma, crypto, flags or exec";
         *(unsigned *)field |= feature;
     }
     return NULL;

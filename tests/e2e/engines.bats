@@ -11,7 +11,7 @@ BUSY=(sh -c 'seq 20000 | sort -r | cksum')
     contains "$output" 'engine=jit: expected translator, interpreter or eager'
     for list in sse avx2,sse 'avx2,' 'avx2 fma'; do
         TRFILTER_HOST_LACKS=$list run -125 trrecord true
-        contains "$output" "host_lacks=$list: expected a list of avx512, avx2, fma, crypto or exec"
+        contains "$output" "host_lacks=$list: expected a list of avx512, avx2, fma, crypto, flags or exec"
     done
     TRFILTER_ENGINE=Eager TRFILTER_HOST_LACKS='AVX512, fma' trrecord true
 }

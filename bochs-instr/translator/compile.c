@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compile.h"
+
+#include "emitter.h"
+#include "flags.h"
+
+/* Going in and out of translated code costs as much as interpreting this many instructions. */
+#define ROUND_TRIP_COST 8
+#define VECTOR_COST 4
+
+static struct tb_insn insns[TB_SUPERBLOCK_MAX_LENGTH];
+
+static void emit_need_for_vectors(struct tb_emitter *e, enum tb_vectors level)
+{
+    tb_emit(&e->code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.lacks_vectors[level]));
+    struct tb_label has_them = tb_emit_skip(&e->code, TB_IF_RCX_ZERO);
+    tb_emit_call(&e->code, tb_gate.load_vectors[level]);
+    tb_emit_stop_unless_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
+    tb_land(&e->code, has_them);
+}
+
+static void emit_translation(struct tb_emitter *e, unsigned start, unsigned end)
+{
+    enum tb_vectors vectors = TB_VECTORS_NONE;
+    e->at = (struct tb_progress){ 0 };
+    e->nstubs = e->nexits = 0;
+    if (start == 0)
+        tb_emit_entrances(e);
+    e->translation->start = start;
+    e->translation->code = tb_here(&e->code);
+    tb_flags_drop_dead_repairs(insns + start, end - start);
+    for (unsigned n = start; n < end; n++) {
+        e->at.nth = n;
+        e->naccesses_before = e->at.naccesses;
+        if (insns[n].vectors > vectors)
+            emit_need_for_vectors(e, vectors = insns[n].vectors);
+        tb_emit_insn(e, &insns[n]);
+    }
+    if (end < e->source->length) {
+        e->at.nth = end;
+        e->naccesses_before = e->at.naccesses;
+        tb_emit_stop(e, TB_STOP_HANDLER);
+    } else if (insns[end - 1].form < TB_FORM_JUMP) {
+        tb_emit_exit(e, false, insns[end - 1].end);
+    }
+    tb_emit_cold_code(e);
+}
+
+static unsigned cost_to_interpret(unsigned start, unsigned end)
+{
+    unsigned cost = 0;
+    for (unsigned n = start; n < end; n++)
+        cost += insns[n].vectors ? VECTOR_COST : 1;
+    return cost;
+}
+
+struct tb_translation *tb_compile(struct tb_code *code, const struct tb_source *source,
+                                  bool logs_accesses, bool is_eager)
+{
+    static struct tb_emitter e;
+    e.code = *code;
+    e.source = source;
+    e.translation = NULL;
+    e.is_user = tb_is_user(&source->place);
+    e.logs_accesses = logs_accesses && e.is_user;
+    e.word_nbytes = source->place.mode & TB_MODE_64 ? 8 : 4;
+    tb_decode(source, insns);
+
+    struct tb_translation *first = NULL;
+    for (unsigned start = 0, end; start < source->length; start = end + 1) {
+        for (end = start; end < source->length && insns[end].form != TB_FORM_HANDLER;)
+            end++;
+        bool is_worth_entering = end - start == source->length ||
+                                 cost_to_interpret(start, end) >= (is_eager ? 1 : ROUND_TRIP_COST);
+        if (first && !is_worth_entering)
+            continue;
+        e.translation = tb_translation_new(source, e.translation);
+        e.translation->is_worth_entering = is_worth_entering;
+        emit_translation(&e, start, end);
+        first = first ? first : e.translation;
+    }
+    *code = e.code;
+    return first;
+}
