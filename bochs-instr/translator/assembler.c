@@ -179,6 +179,14 @@ void tb_land(struct tb_code *code, struct tb_label label)
     aim(label, code->next - label.after);
 }
 
+struct tb_label tb_emit_leap_unless_rcx_zero(struct tb_code *code)
+{
+    struct tb_label is_zero = tb_emit_skip(code, TB_IF_RCX_ZERO);
+    struct tb_label label = tb_emit_leap(code, TB_ALWAYS);
+    tb_land(code, is_zero);
+    return label;
+}
+
 void tb_emit_jump(struct tb_code *code, enum tb_condition condition, const uint8_t *target)
 {
     bool is_short = condition > TB_ALWAYS || fits_byte(target - tb_here(code) - 2);

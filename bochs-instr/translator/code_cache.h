@@ -7,7 +7,7 @@
 #include "assembler.h"
 
 /* The most that may be emitted between tb_code_begin() and tb_code_commit(). */
-#define TB_CODE_MAX_NBYTES (32 * 1024)
+#define TB_CODE_MAX_NBYTES (64 * 1024)
 
 /* False, with errno set, if the host refuses. */
 bool tb_code_cache_open(void);

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "compile.h"
 
+#include <glib.h>
+
 #include "emitter.h"
 #include "flags.h"
+#include "groups.h"
 
 /* Going in and out of translated code costs as much as interpreting this many instructions. */
 #define ROUND_TRIP_COST 8
@@ -19,31 +22,71 @@ static void emit_need_for_vectors(struct tb_emitter *e, enum tb_vectors level)
     tb_land(&e->code, has_them);
 }
 
+static void begin_insn(struct tb_emitter *e, unsigned nth)
+{
+    e->at.nth = nth;
+    e->naccesses_before = e->at.naccesses;
+}
+
+static void emit_nth(struct tb_emitter *e, unsigned nth)
+{
+    begin_insn(e, nth);
+    if (insns[nth].vectors > e->at.vectors)
+        emit_need_for_vectors(e, e->at.vectors = insns[nth].vectors);
+    tb_emit_insn(e, &insns[nth]);
+}
+
+/* Where each instruction starts in the main line, and after the last. */
+struct point {
+    const uint8_t *code;
+    struct tb_progress at;
+};
+
+/* Detours that overlap are one, which goes back to the main line once all their groups are over. */
+static void emit_detours(struct tb_emitter *e, const struct point *points)
+{
+    e->is_in_detour = true;
+    for (const struct tb_detour *next = e->detours, *end = next + e->ndetours; next < end;) {
+        unsigned nth = next->first_nth, last_nth = nth;
+        for (e->at = points[nth].at; nth <= last_nth; nth++) {
+            for (; next < end && next->first_nth == nth; next++) {
+                tb_land(&e->code, next->label);
+                last_nth = MAX(last_nth, next->last_nth);
+            }
+            emit_nth(e, nth);
+        }
+        if (insns[last_nth].form < TB_FORM_JUMP)
+            tb_emit_jump(&e->code, TB_ALWAYS, points[nth].code);
+    }
+    e->is_in_detour = false;
+}
+
 static void emit_translation(struct tb_emitter *e, unsigned start, unsigned end)
 {
-    enum tb_vectors vectors = TB_VECTORS_NONE;
+    struct point points[TB_SUPERBLOCK_MAX_LENGTH + 1];
     e->at = (struct tb_progress){ 0 };
-    e->nstubs = e->nexits = 0;
+    e->nstubs = e->nexits = e->ndetours = 0;
     if (start == 0)
         tb_emit_entrances(e);
     e->translation->start = start;
     e->translation->code = tb_here(&e->code);
     tb_flags_drop_dead_repairs(insns + start, end - start);
-    for (unsigned n = start; n < end; n++) {
-        e->at.nth = n;
-        e->naccesses_before = e->at.naccesses;
-        if (insns[n].vectors > vectors)
-            emit_need_for_vectors(e, vectors = insns[n].vectors);
-        tb_emit_insn(e, &insns[n]);
+    tb_group_accesses(insns, start, end);
+    for (unsigned nth = start; nth <= end; nth++) {
+        points[nth] = (struct point){ tb_here(&e->code), e->at };
+        if (nth < end)
+            emit_nth(e, nth);
     }
     if (end < e->source->length) {
-        e->at.nth = end;
-        e->naccesses_before = e->at.naccesses;
+        begin_insn(e, end);
         tb_emit_stop(e, TB_STOP_HANDLER);
     } else if (insns[end - 1].form < TB_FORM_JUMP) {
         tb_emit_exit(e, false, insns[end - 1].end);
     }
-    tb_emit_cold_code(e);
+    tb_emit_late_exits(e);
+    emit_detours(e, points);
+    tb_emit_late_exits(e);
+    tb_emit_stubs(e);
 }
 
 static unsigned cost_to_interpret(unsigned start, unsigned end)

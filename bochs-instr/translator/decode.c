@@ -113,12 +113,12 @@ static bool take_register(struct tb_insn *insn, const ZydisDecodedOperand *opera
         return (reg >= ZYDIS_REGISTER_XMM0 && reg <= ZYDIS_REGISTER_ZMM31) ||
                (reg >= ZYDIS_REGISTER_K0 && reg <= ZYDIS_REGISTER_K7) ||
                operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN;
-    if (operand->encoding == ZYDIS_OPERAND_ENCODING_NONE)
-        return insn->form != TB_FORM_COPY || tb_number_of(reg) <= TB_RDX;
-    insn->has_high_byte |= tb_is_high_byte(reg);
-    insn->writes_sp |=
-        tb_number_of(reg) == TB_RSP && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
-    return true;
+    bool is_implied = operand->encoding == ZYDIS_OPERAND_ENCODING_NONE;
+    unsigned number = tb_number_of(reg);
+    if ((operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) && !(is_implied && number == TB_RSP))
+        insn->written_registers |= 1U << number;
+    insn->has_high_byte |= !is_implied && tb_is_high_byte(reg);
+    return !is_implied || insn->form != TB_FORM_COPY || number <= TB_RDX;
 }
 
 static bool take_memory(struct tb_insn *insn, const ZydisDecodedOperand *operand)
@@ -128,10 +128,8 @@ static bool take_memory(struct tb_insn *insn, const ZydisDecodedOperand *operand
     bool reads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
     bool writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     insn->memory = operand;
-    insn->access = (struct tb_access_form){ !writes ? TR_ACCESS_READ
-                                            : reads ? TR_ACCESS_MODIFY
-                                                    : TR_ACCESS_WRITE,
-                                            operand->size / 8, false };
+    insn->access.kind = !writes ? TR_ACCESS_READ : reads ? TR_ACCESS_MODIFY : TR_ACCESS_WRITE;
+    insn->access.nbytes = operand->size / 8;
     return operand->mem.type <= ZYDIS_MEMOP_TYPE_AGEN && insn->z.address_width != 16 &&
            (is_64(insn) || operand->mem.segment != ZYDIS_REGISTER_CS);
 }
@@ -249,7 +247,7 @@ static bool admit(struct tb_insn *insn, bool is_user)
     if (insn->z.operand_width != insn->z.stack_width)
         return false;
     if (insn->form == TB_FORM_POP)
-        return !insn->memory && !insn->writes_sp;
+        return !insn->memory && !(insn->written_registers & 1U << TB_RSP);
     return insn->form < TB_FORM_BRANCH || admit_control(insn);
 }
 
@@ -276,6 +274,32 @@ static void choose_form(struct tb_insn *insn)
     }
 }
 
+static void use_stack(struct tb_insn *insn, enum tr_access_kind kind)
+{
+    insn->stack = (struct tb_access){ .kind = kind, .nbytes = insn->z.stack_width / 8 };
+    insn->sp_move = kind == TR_ACCESS_WRITE ? -insn->stack.nbytes : insn->stack.nbytes;
+}
+
+/* A 32-bit stack pointer may wrap around, so only one of 64 bits moves by what is added to it. */
+static void follow_stack(struct tb_insn *insn)
+{
+    const ZydisDecodedOperand *amount = &insn->operands[1];
+    bool adds = insn->z.mnemonic == M(ADD);
+    if (insn->form == TB_FORM_PUSH || insn->form == TB_FORM_CALL) {
+        use_stack(insn, TR_ACCESS_WRITE);
+    } else if (insn->form == TB_FORM_POP || insn->form == TB_FORM_LEAVE ||
+               insn->form == TB_FORM_RETURN) {
+        use_stack(insn, TR_ACCESS_READ);
+        if (insn->form == TB_FORM_LEAVE || insn->z.raw.imm[0].size)
+            insn->written_registers |= 1U << TB_RSP;
+    } else if (insn->written_registers == 1U << TB_RSP && (adds || insn->z.mnemonic == M(SUB)) &&
+               insn->z.operand_width == 64 && amount->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+               amount->imm.value.s > INT32_MIN) {
+        insn->written_registers = 0;
+        insn->sp_move = (int32_t)(adds ? amount->imm.value.s : -amount->imm.value.s);
+    }
+}
+
 static void decode_one(struct tb_insn *insn, const struct tb_source_insn *known, uint32_t mode)
 {
     const ZydisDecoder *decoder = &decoders[(mode & TB_MODE_64) != 0];
@@ -292,6 +316,8 @@ static void decode_one(struct tb_insn *insn, const struct tb_source_insn *known,
                            decoder, &context, &insn->z, insn->operands, insn->z.operand_count)) ||
                        !admit(insn, mode & TB_MODE_USER)))
         insn->form = TB_FORM_HANDLER;
+    if (insn->form)
+        follow_stack(insn);
     if ((insn->repair == TB_REPAIR_LOGIC && host->logic_clears_af) ||
         (insn->repair == TB_REPAIR_BIT_TEST && host->bit_tests_keep_flags))
         insn->repair = TB_REPAIR_NONE;

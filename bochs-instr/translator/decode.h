@@ -42,22 +42,37 @@ enum tb_repair {
     TB_REPAIR_ROTATE_RIGHT,
 };
 
+/* Accesses that share one check of the TLB, which the first of them makes. */
+struct tb_group {
+    enum { TB_GROUP_NONE, TB_GROUP_LEADS, TB_GROUP_FOLLOWS } role;
+    uint8_t number;
+    /* Only the leader knows the rest. */
+    uint8_t last_nth;
+    bool writes;
+    int16_t low, high; /* all their bytes, from its own address */
+};
+
+struct tb_access {
+    enum tr_access_kind kind;
+    uint8_t nbytes;  /* 0 if there is none */
+    bool is_aligned; /* or else it faults */
+    struct tb_group group;
+};
+
 struct tb_insn {
     enum tb_form form;
     enum tb_vectors vectors;
     enum tb_repair repair;
     bool counts_by_cl; /* a count of 0 leaves the flags as they were */
-    bool has_high_byte, writes_sp;
+    bool has_high_byte;
+    uint16_t written_registers; /* a bit for each, but for a stack pointer that only has a move */
+    int32_t sp_move;
     const uint8_t *bytes;
     uint64_t end;    /* the next instruction's address */
     uint64_t target; /* of a direct branch */
 
     const ZydisDecodedOperand *memory; /* the explicit operand, or NULL */
-    struct tb_access_form {
-        enum tr_access_kind kind;
-        unsigned nbytes;
-        bool is_aligned; /* or else it faults */
-    } access;
+    struct tb_access access, stack;
 
     ZydisDecodedInstruction z;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -83,6 +98,30 @@ static inline unsigned tb_number_of(ZydisRegister reg)
     if (reg >= ZYDIS_REGISTER_AX)
         return (reg - ZYDIS_REGISTER_AX) % TB_NREGISTERS;
     return reg - (reg < ZYDIS_REGISTER_AH ? ZYDIS_REGISTER_AL : ZYDIS_REGISTER_AH);
+}
+
+static inline bool tb_has_segment(const struct tb_insn *insn)
+{
+    ZydisRegister segment = insn->memory->mem.segment;
+    return segment == ZYDIS_REGISTER_FS || segment == ZYDIS_REGISTER_GS;
+}
+
+/* With the instruction's own address, where it is relative to that. */
+static inline uint64_t tb_displacement_of(const struct tb_insn *insn)
+{
+    const ZydisDecodedOperandMem *mem = &insn->memory->mem;
+    return (mem->base && !tb_is_general(mem->base) ? insn->end : 0) + mem->disp.value;
+}
+
+/* These two give the address of the access to the stack. */
+static inline unsigned tb_stack_register_of(const struct tb_insn *insn)
+{
+    return insn->form == TB_FORM_LEAVE ? TB_RBP : TB_RSP;
+}
+
+static inline int32_t tb_stack_offset_of(const struct tb_insn *insn)
+{
+    return insn->stack.kind == TR_ACCESS_WRITE ? -insn->stack.nbytes : 0;
 }
 
 static inline bool tb_is_direct(const struct tb_insn *insn)

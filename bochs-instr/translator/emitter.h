@@ -6,8 +6,8 @@
 #include "decode.h"
 #include "translations.h"
 
-/* An indirect call through memory can stop for its segment, two pages and its target. */
-#define TB_MAX_STUBS (3 * TB_SUPERBLOCK_MAX_LENGTH + 2)
+/* An instruction can stop four times, and be emitted twice. */
+#define TB_MAX_STUBS (8 * TB_SUPERBLOCK_MAX_LENGTH)
 
 /* What the code so far has done to the ring and the stack pointer. */
 struct tb_progress {
@@ -15,6 +15,7 @@ struct tb_progress {
     unsigned naccesses; /* events that lie beyond the cursor, until an exit moves it */
     int64_t sp_move;    /* since the translation's start */
     bool is_sp_unknown;
+    enum tb_vectors vectors; /* that are known to be loaded */
 };
 
 struct tb_emitter {
@@ -38,6 +39,14 @@ struct tb_emitter {
         struct tb_progress at;
         uint64_t target;
     } exits[TB_SUPERBLOCK_MAX_LENGTH];
+
+    /* Where a group's check fails, a detour runs the same instructions with a check for each. */
+    bool is_in_detour;
+    unsigned ndetours;
+    struct tb_detour {
+        struct tb_label label;
+        unsigned first_nth, last_nth;
+    } detours[TB_FRAME_NGROUPS];
 };
 
 /* In exits.c. A stop leaves the instruction in hand, which has had no effect, to the interpreter.
@@ -51,7 +60,8 @@ void tb_emit_branch(struct tb_emitter *e, enum tb_condition condition, uint64_t 
 /* Finds the code for the target in TB_ADDRESS, or stops. Returns the word that holds it. */
 struct tb_rm tb_emit_look_up(struct tb_emitter *e);
 void tb_emit_indirect_exit(struct tb_emitter *e, struct tb_rm code);
-void tb_emit_cold_code(struct tb_emitter *e);
+void tb_emit_late_exits(struct tb_emitter *e);
+void tb_emit_stubs(struct tb_emitter *e);
 
 /* In operands.c. Returns the host register that holds it: its home, or else `scratch`. */
 unsigned tb_emit_get(struct tb_emitter *e, unsigned guest_register, unsigned scratch);
@@ -64,8 +74,7 @@ void tb_emit_address(struct tb_emitter *e, const struct tb_insn *insn, unsigned 
  * all three scratch registers, and the result needs all but RCX.
  */
 struct tb_rm tb_emit_access(struct tb_emitter *e, const struct tb_insn *insn);
-struct tb_rm tb_emit_stack_access(struct tb_emitter *e, unsigned guest_register, int32_t offset,
-                                  enum tr_access_kind kind);
+struct tb_rm tb_emit_stack_access(struct tb_emitter *e, const struct tb_insn *insn);
 /* The same, or the home of a register operand. */
 struct tb_rm tb_emit_source(struct tb_emitter *e, const struct tb_insn *insn, unsigned nth);
 

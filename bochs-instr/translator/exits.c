@@ -41,11 +41,9 @@ void tb_emit_stop(struct tb_emitter *e, enum tb_stop why)
 
 void tb_emit_stop_unless_rcx_zero(struct tb_emitter *e, enum tb_stop why, struct tb_rm address)
 {
-    struct tb_label goes_on = tb_emit_skip(&e->code, TB_IF_RCX_ZERO);
     g_assert(e->nstubs < TB_MAX_STUBS);
     e->stubs[e->nstubs++] =
-        (struct tb_stub){ tb_emit_leap(&e->code, TB_ALWAYS), site_of(e, why), address };
-    tb_land(&e->code, goes_on);
+        (struct tb_stub){ tb_emit_leap_unless_rcx_zero(&e->code), site_of(e, why), address };
 }
 
 /* The superblock's instructions retire, up to and including the one in hand. */
@@ -73,7 +71,7 @@ static void emit_retire(struct tb_emitter *e, bool is_taken)
 static const struct tb_translation *neighbour_at(const struct tb_emitter *e, uint64_t vaddr)
 {
     struct tb_place place = e->source->place;
-    if ((vaddr ^ place.vaddr) & ~TB_PAGE_MASK)
+    if (!tb_is_same_page(vaddr, place.vaddr))
         return NULL;
     place.paddr += vaddr - place.vaddr;
     place.vaddr = vaddr;
@@ -126,13 +124,18 @@ void tb_emit_indirect_exit(struct tb_emitter *e, struct tb_rm code)
     tb_emit(&e->code, 4, TB_OP_INDIRECT, TB_JMP, code);
 }
 
-void tb_emit_cold_code(struct tb_emitter *e)
+void tb_emit_late_exits(struct tb_emitter *e)
 {
     for (const struct tb_late_exit *exit = e->exits; exit < e->exits + e->nexits; exit++) {
         tb_land(&e->code, exit->label);
         e->at = exit->at;
         tb_emit_exit(e, true, exit->target);
     }
+    e->nexits = 0;
+}
+
+void tb_emit_stubs(struct tb_emitter *e)
+{
     for (const struct tb_stub *stub = e->stubs; stub < e->stubs + e->nstubs; stub++) {
         tb_land(&e->code, stub->label);
         if (stub->address.base != TB_ADDRESS || stub->address.displacement)

@@ -93,21 +93,21 @@ static void emit_divide(struct tb_emitter *e, const struct tb_insn *insn)
     tb_emit_write_flags(code);
 }
 
+static void follow_sp(struct tb_emitter *e, const struct tb_insn *insn)
+{
+    e->at.sp_move += insn->sp_move;
+    e->at.is_sp_unknown |= insn->written_registers >> TB_RSP & 1;
+}
+
 static void emit_move_sp(struct tb_emitter *e, int32_t distance)
 {
     unsigned sp = tb_home_of(TB_RSP).base;
     tb_emit(&e->code, e->word_nbytes, TB_OP_LEA, sp, tb_at(sp, distance));
-    e->at.sp_move += distance;
 }
 
-static struct tb_rm emit_room_for_push(struct tb_emitter *e)
+static void emit_push_constant(struct tb_emitter *e, const struct tb_insn *insn, uint64_t value)
 {
-    return tb_emit_stack_access(e, TB_RSP, -(int32_t)e->word_nbytes, TR_ACCESS_WRITE);
-}
-
-static void emit_push_constant(struct tb_emitter *e, uint64_t value)
-{
-    struct tb_rm room = emit_room_for_push(e);
+    struct tb_rm room = tb_emit_stack_access(e, insn);
     if (e->word_nbytes == 4 || (int64_t)value == (int32_t)value) {
         tb_emit_store_constant(&e->code, e->word_nbytes, room, (int32_t)value);
     } else {
@@ -118,50 +118,49 @@ static void emit_push_constant(struct tb_emitter *e, uint64_t value)
 }
 
 /* Through RCX, to a word of the frame. */
-static struct tb_rm emit_save(struct tb_emitter *e, unsigned nbytes, struct tb_rm word, int offset)
+static struct tb_rm emit_save(struct tb_emitter *e, unsigned nbytes, struct tb_rm word)
 {
     tb_emit(&e->code, nbytes, TB_OP_LOAD, TB_RCX, word);
-    tb_emit_store(&e->code, tb_in_frame(offset), TB_RCX);
-    return tb_in_frame(offset);
+    tb_emit_store(&e->code, tb_in_frame(TB_FRAME_SAVED_WORD), TB_RCX);
+    return tb_in_frame(TB_FRAME_SAVED_WORD);
 }
 
 static void emit_push(struct tb_emitter *e, const struct tb_insn *insn)
 {
     if (insn->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-        emit_push_constant(e, insn->operands[0].imm.value.u);
+        emit_push_constant(e, insn, insn->operands[0].imm.value.u);
         return;
     }
     struct tb_rm value = tb_emit_source(e, insn, 0);
     if (insn->memory)
-        value = emit_save(e, e->word_nbytes, value, TB_FRAME_SAVED_WORD);
-    struct tb_rm room = emit_room_for_push(e);
+        value = emit_save(e, e->word_nbytes, value);
+    struct tb_rm room = tb_emit_stack_access(e, insn);
     if (value.is_memory)
         tb_emit_load(&e->code, TB_RCX, value);
     tb_emit(&e->code, e->word_nbytes, TB_OP_STORE, value.is_memory ? TB_RCX : value.base, room);
     emit_move_sp(e, -(int32_t)e->word_nbytes);
 }
 
-static void emit_load_top(struct tb_emitter *e, unsigned reg, unsigned guest_pointer)
+static void emit_load_top(struct tb_emitter *e, const struct tb_insn *insn, unsigned reg)
 {
-    struct tb_rm top = tb_emit_stack_access(e, guest_pointer, 0, TR_ACCESS_READ);
+    struct tb_rm top = tb_emit_stack_access(e, insn);
     tb_emit(&e->code, e->word_nbytes, TB_OP_LOAD, reg, top);
 }
 
 static void emit_pop(struct tb_emitter *e, const struct tb_insn *insn)
 {
     unsigned reg = host_for(number_of(insn, 0));
-    emit_load_top(e, reg, TB_RSP);
+    emit_load_top(e, insn, reg);
     tb_emit_set(e, number_of(insn, 0), reg);
     emit_move_sp(e, (int32_t)e->word_nbytes);
 }
 
-static void emit_leave(struct tb_emitter *e)
+static void emit_leave(struct tb_emitter *e, const struct tb_insn *insn)
 {
-    emit_load_top(e, TB_RCX, TB_RBP);
+    emit_load_top(e, insn, TB_RCX);
     tb_emit(&e->code, e->word_nbytes, TB_OP_LEA, tb_home_of(TB_RSP).base,
             tb_at(tb_home_of(TB_RBP).base, (int32_t)e->word_nbytes));
     tb_emit_set(e, TB_RBP, TB_RCX);
-    e->at.is_sp_unknown = true;
 }
 
 static void emit_jump_or_call(struct tb_emitter *e, const struct tb_insn *insn)
@@ -169,39 +168,29 @@ static void emit_jump_or_call(struct tb_emitter *e, const struct tb_insn *insn)
     bool is_call = insn->form == TB_FORM_CALL;
     if (tb_is_direct(insn)) {
         if (is_call)
-            emit_push_constant(e, insn->end);
+            emit_push_constant(e, insn, insn->end);
+        follow_sp(e, insn);
         tb_emit_exit(e, false, insn->target);
         return;
     }
     tb_emit(&e->code, e->word_nbytes, TB_OP_LOAD, TB_ADDRESS, tb_emit_source(e, insn, 0));
     struct tb_rm code = tb_emit_look_up(e);
     if (is_call) {
-        code = emit_save(e, 8, code, TB_FRAME_SAVED_CODE);
-        emit_push_constant(e, insn->end);
+        code = emit_save(e, 8, code);
+        emit_push_constant(e, insn, insn->end);
     }
+    follow_sp(e, insn);
     tb_emit_indirect_exit(e, code);
 }
 
 static void emit_return(struct tb_emitter *e, const struct tb_insn *insn)
 {
     uint16_t dropped_nbytes = insn->z.raw.imm[0].value.u;
-    emit_load_top(e, TB_ADDRESS, TB_RSP);
+    emit_load_top(e, insn, TB_ADDRESS);
     struct tb_rm code = tb_emit_look_up(e);
     emit_move_sp(e, (int32_t)e->word_nbytes + dropped_nbytes);
-    e->at.is_sp_unknown |= dropped_nbytes != 0;
+    follow_sp(e, insn);
     tb_emit_indirect_exit(e, code);
-}
-
-/* A 32-bit stack pointer may wrap around, so only a 64-bit one moves by a constant. */
-static void follow_sp(struct tb_emitter *e, const struct tb_insn *insn)
-{
-    const ZydisDecodedOperand *amount = &insn->operands[1];
-    bool adds = insn->z.mnemonic == ZYDIS_MNEMONIC_ADD;
-    if ((adds || insn->z.mnemonic == ZYDIS_MNEMONIC_SUB) && insn->operands[0].size == 64 &&
-        amount->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        e->at.sp_move += adds ? amount->imm.value.s : -amount->imm.value.s;
-    else
-        e->at.is_sp_unknown = true;
 }
 
 void tb_emit_insn(struct tb_emitter *e, const struct tb_insn *insn)
@@ -232,7 +221,7 @@ void tb_emit_insn(struct tb_emitter *e, const struct tb_insn *insn)
         emit_pop(e, insn);
         break;
     case TB_FORM_LEAVE:
-        emit_leave(e);
+        emit_leave(e, insn);
         break;
     case TB_FORM_BRANCH:
         tb_emit_branch(e, insn->z.opcode % 16, insn->target);
@@ -245,6 +234,6 @@ void tb_emit_insn(struct tb_emitter *e, const struct tb_insn *insn)
         emit_return(e, insn);
         break;
     }
-    if (insn->writes_sp)
+    if (insn->form < TB_FORM_JUMP)
         follow_sp(e, insn);
 }

@@ -18,13 +18,17 @@ static const uint8_t callee_saved[] = { TB_RBX, TB_RBP, TB_R12, TB_R13, TB_R14, 
 /* Instructions that imply RAX or RDX, or name their high bytes, need those where they are. */
 struct tb_rm tb_home_of(unsigned guest_register)
 {
+    enum { IN_FRAME = 0x80 };
     static const uint8_t homes[TB_NREGISTERS] = {
-        TB_RAX, TB_R8,          TB_RDX,         TB_RBX,         TB_R9,          TB_RBP,
-        TB_R10, TB_R11,         TB_R13,         TB_NO_REGISTER, TB_NO_REGISTER, TB_NO_REGISTER,
-        TB_R12, TB_NO_REGISTER, TB_NO_REGISTER, TB_NO_REGISTER,
+        [TB_RAX] = TB_RAX,        [TB_RCX] = TB_R8,         [TB_RDX] = TB_RDX,
+        [TB_RBX] = TB_RBX,        [TB_RSP] = TB_R9,         [TB_RBP] = TB_RBP,
+        [TB_RSI] = TB_R10,        [TB_RDI] = TB_R11,        [TB_R8] = TB_R13,
+        [TB_R9] = IN_FRAME,       [TB_R10] = IN_FRAME + 8,  [TB_R11] = IN_FRAME + 16,
+        [TB_R12] = TB_R12,        [TB_R13] = IN_FRAME + 24, [TB_R14] = IN_FRAME + 32,
+        [TB_R15] = IN_FRAME + 40,
     };
     unsigned home = homes[guest_register];
-    return home == TB_NO_REGISTER ? tb_in_frame(8 * ((int)guest_register - 8)) : tb_register(home);
+    return home >= IN_FRAME ? tb_in_frame((int)home - IN_FRAME) : tb_register(home);
 }
 
 static void emit_copy(struct tb_code *code, struct tb_rm to, struct tb_rm from)

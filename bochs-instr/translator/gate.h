@@ -20,12 +20,13 @@ enum {
 /* The budget's low bits stay equal to the page shift, which saves SHRX a register. */
 #define TB_BUDGET_PER_TICK 64
 
-/* The host's stack holds the guest's other registers, each at 8 times its number less 8, and: */
+/* The host's stack holds six of the guest's registers, and then: */
 enum {
-    TB_FRAME_SAVED_FLAGS = 64,
-    TB_FRAME_SAVED_WORD = 72,
-    TB_FRAME_SAVED_CODE = 80,
-    TB_FRAME_NBYTES = 88,
+    TB_FRAME_SAVED_FLAGS = 48,
+    TB_FRAME_SAVED_WORD = 56,
+    TB_FRAME_GROUPS = 64, /* what each adds to an address */
+    TB_FRAME_NGROUPS = 8,
+    TB_FRAME_NBYTES = TB_FRAME_GROUPS + 8 * TB_FRAME_NGROUPS,
 };
 
 /* Vector registers stay in the emulator's memory until an instruction needs them. */

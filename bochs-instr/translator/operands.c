@@ -20,13 +20,18 @@ void tb_emit_set(struct tb_emitter *e, unsigned guest_register, unsigned reg)
         tb_emit_store(&e->code, home, reg);
 }
 
+static bool is_constant(const ZydisDecodedOperandMem *mem)
+{
+    return !tb_is_general(mem->base) && !mem->index;
+}
+
 void tb_emit_address(struct tb_emitter *e, const struct tb_insn *insn, unsigned nbytes,
                      unsigned reg)
 {
     const ZydisDecodedOperandMem *mem = &insn->memory->mem;
     nbytes = MIN(nbytes, insn->z.address_width / 8U);
-    if (!tb_is_general(mem->base) && !mem->index) {
-        uint64_t vaddr = (mem->base ? insn->end : 0) + mem->disp.value;
+    if (is_constant(mem)) {
+        uint64_t vaddr = tb_displacement_of(insn);
         tb_emit_constant(&e->code, reg, nbytes == 8 ? vaddr : (uint32_t)vaddr);
         return;
     }
@@ -40,11 +45,11 @@ void tb_emit_address(struct tb_emitter *e, const struct tb_insn *insn, unsigned 
     tb_emit(&e->code, nbytes, TB_OP_LEA, reg, address);
 }
 
-static void emit_event(struct tb_emitter *e, struct tb_rm address, struct tb_access_form access)
+static void emit_event(struct tb_emitter *e, struct tb_rm address, const struct tb_access *access)
 {
     int32_t offset = e->at.naccesses++ * sizeof(struct tb_event);
     uint32_t detail =
-        e->at.nth | access.kind << TB_DETAIL_KIND_SHIFT | access.nbytes << TB_DETAIL_NBYTES_SHIFT;
+        e->at.nth | access->kind << TB_DETAIL_KIND_SHIFT | access->nbytes << TB_DETAIL_NBYTES_SHIFT;
     tb_emit_store_constant(&e->code, 4, tb_at(TB_CURSOR, offset),
                            TB_EVENT_HEAD(TB_EVENT_ACCESS, detail));
     if (address.displacement)
@@ -53,32 +58,66 @@ static void emit_event(struct tb_emitter *e, struct tb_rm address, struct tb_acc
                   address.displacement ? TB_RCX : address.base);
 }
 
-/* The first byte chooses the entry and the last must match it, so a straddling access misses. */
-static struct tb_rm emit_check(struct tb_emitter *e, struct tb_rm address,
-                               struct tb_access_form access)
+static const uint64_t *tags_for(const struct tb_emitter *e, const struct tb_group *span)
+{
+    return span->writes ? tb_tlbs[e->is_user].write_tags : tb_tlbs[e->is_user].read_tags;
+}
+
+/*
+ * These two leave RCX 0 for a hit, and return the word that holds what to add to the address.
+ * The first byte chooses the entry and the last must match it, so a straddling access misses.
+ */
+static struct tb_rm emit_probe(struct tb_emitter *e, struct tb_rm address,
+                               const struct tb_group *span, bool is_aligned)
 {
     struct tb_code *code = &e->code;
-    const struct tb_tlb *tlb = &tb_tlbs[e->is_user];
-    if (address.displacement)
-        tb_emit(code, 4, TB_OP_LEA, TB_ENTRY, address);
-    tb_emit_rotate_right(code, TB_ENTRY, address.displacement ? TB_ENTRY : address.base,
-                         TB_PAGE_SHIFT);
+    struct tb_rm first = tb_at(address.base, address.displacement + span->low);
+    if (first.displacement)
+        tb_emit(code, 4, TB_OP_LEA, TB_ENTRY, first);
+    tb_emit_rotate_right(code, TB_ENTRY, first.displacement ? TB_ENTRY : first.base, TB_PAGE_SHIFT);
     tb_emit(code, 4, TB_OP_MOVZX_WORD, TB_ENTRY, tb_register(TB_ENTRY));
-    tb_emit_load(
-        code, TB_RCX,
-        tb_element(access.kind == TR_ACCESS_READ ? tlb->read_tags : tlb->write_tags, TB_ENTRY));
-    int32_t reach = access.is_aligned ? 0 : (int32_t)access.nbytes - 1;
-    tb_emit(code, 8, TB_OP_LEA, TB_RCX,
-            tb_indexed(TB_RCX, address.base, address.displacement + reach));
-    if (access.is_aligned) {
+    tb_emit_load(code, TB_RCX, tb_element(tags_for(e, span), TB_ENTRY));
+    tb_emit(
+        code, 8, TB_OP_LEA, TB_RCX,
+        tb_indexed(TB_RCX, address.base, address.displacement + (is_aligned ? 0 : span->high - 1)));
+    if (is_aligned) {
         /* The bits that must be 0 go to the top, and the rest of the offset is cleared. */
-        tb_emit_rotate_right(code, TB_RCX, TB_RCX, g_bit_nth_lsf(access.nbytes, -1));
+        tb_emit_rotate_right(code, TB_RCX, TB_RCX, g_bit_nth_lsf(span->high, -1));
         tb_emit_store_constant(code, 1, tb_register(TB_RCX), 0);
     } else {
         tb_emit_shift_right(code, TB_RCX, TB_BUDGET);
     }
-    tb_emit_stop_unless_rcx_zero(e, TB_STOP_TLB, address);
-    tb_emit_load(code, TB_ENTRY, tb_element(tlb->to_host, TB_ENTRY));
+    return tb_element(tb_tlbs[e->is_user].to_host, TB_ENTRY);
+}
+
+static struct tb_rm emit_probe_of_page(struct tb_emitter *e, uint64_t page,
+                                       const struct tb_group *span)
+{
+    tb_emit_load(&e->code, TB_RCX, tb_static(&tags_for(e, span)[tb_tlb_index_of(page)]));
+    tb_emit(&e->code, 8, TB_OP_LEA, TB_RCX, tb_indexed(TB_RCX, TB_ADDRESS, 0));
+    return tb_static(&tb_tlbs[e->is_user].to_host[tb_tlb_index_of(page)]);
+}
+
+/* `page` is NULL, or the value of TB_ADDRESS when that is a constant page's address. */
+static struct tb_rm emit_check(struct tb_emitter *e, struct tb_rm address, const uint64_t *page,
+                               const struct tb_access *access)
+{
+    struct tb_group span = access->group;
+    if (span.role == TB_GROUP_NONE || e->is_in_detour)
+        span =
+            (struct tb_group){ .writes = access->kind != TR_ACCESS_READ, .high = access->nbytes };
+    struct tb_rm kept = tb_in_frame(TB_FRAME_GROUPS + 8 * span.number), to_host = kept;
+    if (span.role != TB_GROUP_FOLLOWS)
+        to_host = page ? emit_probe_of_page(e, *page, &span)
+                       : emit_probe(e, address, &span, access->is_aligned);
+    if (span.role == TB_GROUP_NONE)
+        tb_emit_stop_unless_rcx_zero(e, TB_STOP_TLB, address);
+    else if (span.role == TB_GROUP_LEADS)
+        e->detours[e->ndetours++] =
+            (struct tb_detour){ tb_emit_leap_unless_rcx_zero(&e->code), e->at.nth, span.last_nth };
+    tb_emit_load(&e->code, TB_ENTRY, to_host);
+    if (span.role == TB_GROUP_LEADS)
+        tb_emit_store(&e->code, kept, TB_ENTRY);
     if (e->logs_accesses)
         emit_event(e, address, access);
     return tb_indexed(TB_ENTRY, address.base, address.displacement);
@@ -94,30 +133,43 @@ static void emit_add_segment(struct tb_emitter *e, unsigned segment)
     tb_emit(&e->code, e->word_nbytes, TB_OP_LEA, TB_ADDRESS, tb_indexed(TB_ADDRESS, TB_ENTRY, 0));
 }
 
+/* Whether a constant address needs only its page checked. */
+static bool fits_page(uint64_t vaddr, const struct tb_access *access)
+{
+    return access->is_aligned ? vaddr % access->nbytes == 0
+                              : tb_is_same_page(vaddr, vaddr + access->nbytes - 1);
+}
+
 struct tb_rm tb_emit_access(struct tb_emitter *e, const struct tb_insn *insn)
 {
     const ZydisDecodedOperandMem *mem = &insn->memory->mem;
-    bool has_segment = mem->segment == ZYDIS_REGISTER_FS || mem->segment == ZYDIS_REGISTER_GS;
-    if (insn->z.address_width == 64 && tb_is_general(mem->base) && !mem->index && !has_segment &&
-        mem->disp.value <= INT32_MAX - insn->access.nbytes) {
+    uint64_t displacement = tb_displacement_of(insn);
+    if (is_constant(mem) && !tb_has_segment(insn) && fits_page(displacement, &insn->access)) {
+        uint64_t page = displacement & ~TB_PAGE_MASK & UINT64_MAX >> (64 - insn->z.address_width);
+        tb_emit_constant(&e->code, TB_ADDRESS, page);
+        return emit_check(e, tb_at(TB_ADDRESS, displacement & TB_PAGE_MASK), &page, &insn->access);
+    }
+    /* A group's extent is added to the displacement. */
+    if (insn->z.address_width == 64 && tb_is_general(mem->base) && !mem->index &&
+        !tb_has_segment(insn) && ABS(mem->disp.value) < INT32_MAX / 2) {
         unsigned base = tb_emit_get(e, tb_number_of(mem->base), TB_ADDRESS);
-        return emit_check(e, tb_at(base, (int32_t)mem->disp.value), insn->access);
+        return emit_check(e, tb_at(base, (int32_t)mem->disp.value), NULL, &insn->access);
     }
     tb_emit_address(e, insn, 8, TB_ADDRESS);
-    if (has_segment)
+    if (tb_has_segment(insn))
         emit_add_segment(e, mem->segment == ZYDIS_REGISTER_GS);
-    return emit_check(e, tb_at(TB_ADDRESS, 0), insn->access);
+    return emit_check(e, tb_at(TB_ADDRESS, 0), NULL, &insn->access);
 }
 
-struct tb_rm tb_emit_stack_access(struct tb_emitter *e, unsigned guest_register, int32_t offset,
-                                  enum tr_access_kind kind)
+struct tb_rm tb_emit_stack_access(struct tb_emitter *e, const struct tb_insn *insn)
 {
-    struct tb_rm address = tb_at(tb_home_of(guest_register).base, offset);
+    struct tb_rm address =
+        tb_at(tb_home_of(tb_stack_register_of(insn)).base, tb_stack_offset_of(insn));
     if (e->word_nbytes == 4) {
         tb_emit(&e->code, 4, TB_OP_LEA, TB_ADDRESS, address);
         address = tb_at(TB_ADDRESS, 0);
     }
-    return emit_check(e, address, (struct tb_access_form){ kind, e->word_nbytes, false });
+    return emit_check(e, address, NULL, &insn->stack);
 }
 
 struct tb_rm tb_emit_source(struct tb_emitter *e, const struct tb_insn *insn, unsigned nth)

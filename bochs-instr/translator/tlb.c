@@ -8,11 +8,6 @@
 /* An aligned access is not checked for the lowest bits of its page's number. */
 #define NPAGES_TAKEN_FOR_FIRST 8
 
-static unsigned index_of(uint64_t vaddr)
-{
-    return (vaddr >> TB_PAGE_SHIFT) % TB_TLB_NENTRIES;
-}
-
 static unsigned region_of(uint64_t vaddr)
 {
     return (vaddr >> REGION_SHIFT << 1 | vaddr >> 63) % TB_LARGE_NREGIONS;
@@ -52,7 +47,7 @@ void tb_tlb_map(struct tb_tlb *tlb, const struct tb_mapping *mapping)
     /* A 32-bit stack pointer could wrap around here, and would not move by a constant. */
     if ((vaddr | TB_PAGE_MASK) == UINT32_MAX)
         return;
-    unsigned index = index_of(vaddr);
+    unsigned index = tb_tlb_index_of(vaddr);
     tlb->read_tags[index] = -vaddr;
     tlb->write_tags[index] = mapping->is_writable ? -vaddr : void_tag(index);
     tlb->to_host[index] = (uintptr_t)mapping->host - vaddr;
@@ -92,8 +87,8 @@ void tb_tlb_flush_page(struct tb_tlb *tlb, uint64_t vaddr)
         flush_list(tlb, &tlb->local);
     if (tlb->global.has_large[region_of(vaddr)])
         flush_list(tlb, &tlb->global);
-    if (tlb->read_tags[index_of(vaddr)] == -(vaddr & ~TB_PAGE_MASK))
-        drop(tlb, index_of(vaddr));
+    if (tlb->read_tags[tb_tlb_index_of(vaddr)] == -(vaddr & ~TB_PAGE_MASK))
+        drop(tlb, tb_tlb_index_of(vaddr));
 }
 
 void tb_tlb_forbid_writes(struct tb_tlb *tlb, uint64_t paddr)

@@ -32,6 +32,16 @@ struct tb_tlb {
     uint32_t writers[TB_FRAME_COUNT]; /* 1 + the index of the entry that may write the frame */
 };
 
+static inline bool tb_is_same_page(uint64_t a, uint64_t b)
+{
+    return (a ^ b) <= TB_PAGE_MASK;
+}
+
+static inline unsigned tb_tlb_index_of(uint64_t vaddr)
+{
+    return (vaddr >> TB_PAGE_SHIFT) % TB_TLB_NENTRIES;
+}
+
 static inline uint32_t tb_frame_of(uint64_t paddr)
 {
     return (paddr >> TB_PAGE_SHIFT) % TB_FRAME_COUNT;

@@ -52,7 +52,7 @@ void tb_translations_clear(void)
 bool tb_translations_have_room(void)
 {
     return ntranslations + TB_SUPERBLOCK_MAX_LENGTH <= TB_MAX_TRANSLATIONS && npages < MAX_PAGES &&
-           nlinks + TB_SUPERBLOCK_MAX_LENGTH + 1 <= MAX_LINKS;
+           nlinks + 2 * TB_SUPERBLOCK_MAX_LENGTH + 1 <= MAX_LINKS;
 }
 
 static bool holds(const struct tb_code_page *page, const struct tb_place *place)
