@@ -5,5 +5,10 @@
 
 /* Takes the FUSE device. */
 void init_files_open(int fd);
+/*
+ * The requests that were made before the snapshot went to another server. This repeats them to the
+ * run's own, and ends the run unless the replies are the same.
+ */
+void init_files_resume(void);
 
 #endif

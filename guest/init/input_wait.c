@@ -6,16 +6,15 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "hypercall.h"
+#include "system.h"
 #include "waits.h"
 
 #define X64 AUDIT_ARCH_X86_64
@@ -56,13 +55,8 @@ static const struct {
 };
 #define NCALLS (sizeof calls / sizeof *calls)
 
-/* Shared with the program's process. */
-static struct {
-    sem_t ready;
-    int fd;
-} * listener;
-
-static atomic_bool met;
+static int *listener_fd; /* shared with the program's process */
+static atomic_bool met, is_dropped;
 
 static bool waits_for_input(const struct seccomp_notif *notice)
 {
@@ -75,10 +69,9 @@ static bool waits_for_input(const struct seccomp_notif *notice)
 /* A thread of its own, because reading the program's memory may need the file server. */
 static void *watch(void *unused)
 {
-    TEMP_FAILURE_RETRY(sem_wait(&listener->ready));
-    for (;;) {
+    while (!is_dropped) {
         struct seccomp_notif notice = { 0 };
-        if (ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) {
+        if (ioctl(*listener_fd, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) {
             /* The caller was interrupted, or every process is gone. Either way, do not spin. */
             usleep(100);
             continue;
@@ -86,7 +79,7 @@ static void *watch(void *unused)
         if (!met && waits_for_input(&notice))
             kill(getpid(), SIGIO);
         struct seccomp_notif_resp go_on = { notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
-        ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
+        ioctl(*listener_fd, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
     }
     return unused;
 }
@@ -94,10 +87,11 @@ static void *watch(void *unused)
 void init_input_wait_prepare(void)
 {
     init_waits_prepare();
-    listener =
-        mmap(NULL, sizeof *listener, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (listener == MAP_FAILED || sem_init(&listener->ready, 1, 0))
-        init_abort("share memory");
+    listener_fd = init_shared_memory(sizeof *listener_fd);
+}
+
+void init_input_wait_start(void)
+{
     pthread_t thread;
     errno = pthread_create(&thread, NULL, watch, NULL);
     if (!errno)
@@ -125,11 +119,16 @@ int init_input_wait_watch_self(void)
 
     struct sock_fprog filter = { next - code, code };
     unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
-    listener->fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+    *listener_fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
                            flags | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, &filter);
-    if (listener->fd < 0 && errno == EINVAL) /* before Linux 5.19 */
-        listener->fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
-    return listener->fd < 0 ? -1 : sem_post(&listener->ready);
+    if (*listener_fd < 0 && errno == EINVAL) /* before Linux 5.19 */
+        *listener_fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
+    return *listener_fd;
+}
+
+void init_input_wait_drop(void)
+{
+    is_dropped = true;
 }
 
 void init_input_wait_over(void)

@@ -6,10 +6,14 @@
 #ifndef GUEST_INIT_INPUT_WAIT_H
 #define GUEST_INIT_INPUT_WAIT_H
 
-/* Starts the watching thread. Init's standard input must already be the pipe. */
+/* Init's standard input must already be the pipe. */
 void init_input_wait_prepare(void);
 /* For the program's process, while it shares init's descriptors. Returns -1 on failure. */
 int init_input_wait_watch_self(void);
+/* Starts the watching thread, once that has succeeded. */
+void init_input_wait_start(void);
+/* That process is about to be ended, and none will take its place. */
+void init_input_wait_drop(void);
 /* The input is flowing, so calls need no more looking into. */
 void init_input_wait_over(void);
 

@@ -1,31 +1,44 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "job.h"
 
-#include <stdlib.h>
+#include <errno.h>
+#include <stdalign.h>
 #include <string.h>
 
 #include "hypercall.h"
+#include "system.h"
 
-static void *resize(void *memory, size_t nbytes)
+#define ROOM_NBYTES (64U << 20) /* ten times what execve takes */
+
+static char *room, *room_end;
+
+void init_job_prepare(void)
 {
-    void *resized = realloc(memory, nbytes);
-    if (!resized)
+    room = init_shared_memory(ROOM_NBYTES);
+    room_end = room + ROOM_NBYTES;
+    *room = 0; /* most jobs fit in this page */
+}
+
+static void *allocate(size_t nbytes, size_t alignment)
+{
+    room += -(uintptr_t)room % alignment;
+    if (nbytes > (size_t)(room_end - room)) {
+        errno = E2BIG;
         init_abort("hold the command line");
-    return resized;
+    }
+    room += nbytes;
+    return room - nbytes;
 }
 
 static char *fetch_bytes(const char **end)
 {
-    char *bytes = NULL;
-    size_t nbytes = 0;
+    char *bytes = room;
     struct init_answer part;
     do {
-        part = init_hypercall(TR_OP_JOB, nbytes, init_request, 0);
-        bytes = resize(bytes, nbytes + part.nbytes);
-        memcpy(bytes + nbytes, init_reply, part.nbytes);
-        nbytes += part.nbytes;
+        part = init_hypercall(TR_OP_JOB, room - bytes, init_request, 0);
+        memcpy(allocate(part.nbytes, 1), init_reply, part.nbytes);
     } while (part.nbytes == TR_JOB_PART_NBYTES);
-    *end = bytes + nbytes;
+    *end = room;
     return bytes;
 }
 
@@ -38,15 +51,16 @@ static char *take_string(char **cursor)
 
 static char **take_strings(char **cursor, size_t count)
 {
-    char **strings = resize(NULL, (count + 1) * sizeof *strings);
+    char **strings = allocate((count + 1) * sizeof *strings, alignof(char *));
     for (size_t i = 0; i < count; i++)
         strings[i] = take_string(cursor);
     strings[count] = NULL;
     return strings;
 }
 
-void init_job_fetch(struct init_guest_job *job)
+const struct init_guest_job *init_job_fetch(void)
 {
+    struct init_guest_job *job = allocate(sizeof *job, alignof(struct init_guest_job));
     const char *end;
     char *cursor = fetch_bytes(&end);
     memcpy(&job->header, cursor, sizeof job->header);
@@ -55,4 +69,5 @@ void init_job_fetch(struct init_guest_job *job)
     job->args = take_strings(&cursor, job->header.nargs);
     job->variables = take_strings(&cursor, job->header.nvariables);
     job->flags = cursor < end ? *cursor : 0;
+    return job;
 }

@@ -12,7 +12,8 @@ struct init_guest_job {
     unsigned flags;           /* enum tr_job_flag */
 };
 
-/* The job's memory lasts as long as the machine. */
-void init_job_fetch(struct init_guest_job *job);
+/* Maps the memory for the job, which later children share. */
+void init_job_prepare(void);
+const struct init_guest_job *init_job_fetch(void);
 
 #endif

@@ -20,6 +20,8 @@
 
 /* The kernel finishes booting in the background, which no run should have to repeat. */
 #define SETTLING_SECONDS 3
+/* Likewise after making the program's process, which comes last so that its age is near zero. */
+#define LAST_SETTLING_MICROSECONDS 50000
 
 static bool target_ended, children_remain = true;
 static int target_status;
@@ -68,12 +70,15 @@ static void prepare(void)
     init_events_add(&signals, EPOLLIN);
     init_streams_open();
     init_input_wait_prepare();
-    init_launch_prepare();
+    init_job_prepare();
     init_watch_open();
     init_heartbeat_start();
     init_must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 99 }),
               "raise init's priority");
     sleep(SETTLING_SECONDS);
+    init_launch_prepare();
+    init_input_wait_start();
+    usleep(LAST_SETTLING_MICROSECONDS);
 }
 
 /* A dying process queues the writes of its shared mappings, so an empty queue means all is out. */
@@ -104,15 +109,15 @@ int main(void)
     prepare();
     init_hypercall(TR_OP_SNAPSHOT, 0, init_request, 0);
 
-    static struct init_guest_job job;
     init_watch_announce();
-    init_job_fetch(&job);
-    init_system_start(job.header.seed);
-    if (job.header.input_offset != TR_INPUT_IS_PIPE)
+    init_files_resume();
+    const struct init_guest_job *job = init_job_fetch();
+    init_system_start(job->header.seed);
+    if (job->header.input_offset != TR_INPUT_IS_PIPE)
         init_streams_drop_input();
-    if (job.flags & TR_JOB_TTY)
+    if (job->flags & TR_JOB_TTY)
         init_streams_use_terminals();
-    init_launch(&job);
+    init_launch(job);
     while (!target_ended && !init_is_cancelled())
         init_events_handle(true);
     finish();

@@ -3,7 +3,6 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <linux/fuse.h>
 #include <linux/ipv6.h>
 #include <linux/random.h>
 #include <net/if.h>
@@ -12,6 +11,7 @@
 #include <string.h>
 #include <sys/io.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -169,16 +169,6 @@ static void reseed(uint64_t seed)
     close(fd);
 }
 
-static void ask_for_owners(void)
-{
-    struct owners_request {
-        struct tr_guest_time now;
-        struct fuse_in_header header;
-    } *request = (struct owners_request *)init_request;
-    *request = (struct owners_request){ .header = { sizeof request->header, TR_FS_USE_OWNERS } };
-    init_hypercall(TR_OP_FILES, 0, request, sizeof *request);
-}
-
 int init_system_prepare(void)
 {
     umask(022);
@@ -194,7 +184,6 @@ int init_system_prepare(void)
 
 void init_system_start(uint64_t seed)
 {
-    ask_for_owners();
     reseed(seed);
     init_must(clock_settime(CLOCK_REALTIME, &(struct timespec){ .tv_sec = TR_GUEST_START_TIME }),
               "set the clock");
@@ -212,4 +201,13 @@ unsigned init_system_oom_kills(void)
     text[length] = '\0';
     const char *line = strstr(text, key);
     return line ? strtoul(line + strlen(key), NULL, 10) : 0;
+}
+
+void *init_shared_memory(size_t nbytes)
+{
+    void *memory = mmap(NULL, nbytes, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        init_abort("share memory");
+    return memory;
 }

@@ -91,7 +91,7 @@ static bool answer(const struct rec_emulation *run, int socket, const struct rec
         tr_say_once(request->data);
     } else if (request->op >= TR_OP_FIRST_FORWARDED && rec_interrupted()) {
         go_on = false;
-    } else if (run->answer) {
+    } else {
         go_on = run->answer(run->context, request, &reply);
     }
     bool sent = send_reply(socket, go_on ? request->op : 0, &reply);

@@ -31,7 +31,7 @@ struct rec_emulation {
     int snapshot_fd;
     int trace_fd;            /* or -1 */
     const GString *settings; /* a list */
-    rec_answer_fn *answer;   /* for all else that is asked; may be NULL */
+    rec_answer_fn *answer;   /* for all else that is asked */
     void *context;
 };
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "files.h"
 #include "trrecord/fs/host.h"
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/progress.h"
@@ -130,7 +131,7 @@ static struct rec_finish boot(const struct rec_machine *machine, int dir_fd)
     rec_list_add(settings, "kernel_options=%s", kernel_options);
     rec_list_add_engine(settings, machine->interprets);
     rec_progress_booting();
-    struct rec_finish finish = rec_emulator_run(&(struct rec_emulation){
+    struct rec_finish finish = rec_emulator_run_without_files((struct rec_emulation){
         .machine = machine, .snapshot_fd = dir_fd, .trace_fd = -1, .settings = settings });
     rec_progress_erase();
     return finish;

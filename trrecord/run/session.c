@@ -8,6 +8,7 @@
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/progress.h"
 #include "trrecord/host/streams.h"
+#include "trrecord/machine/files.h"
 
 /* Room at the end of the metadata, for the items that follow the inputs. */
 #define LAST_METADATA_NBYTES 65536
@@ -44,19 +45,6 @@ static void give_job(struct rec_session *session, uint32_t offset, struct rec_re
     offset = MIN(offset, bytes->len);
     reply->data = bytes->data + offset;
     reply->nbytes = MIN(bytes->len - offset, TR_JOB_PART_NBYTES);
-}
-
-static void serve_files(struct rec_session *session, const struct rec_request *request,
-                        struct rec_reply *reply)
-{
-    struct tr_guest_time now;
-    if (request->nbytes < sizeof now)
-        return;
-    memcpy(&now, request->data, sizeof now);
-    reply->data = g_string_set_size(session->scratch, TR_FS_MAX_MESSAGE_NBYTES)->str;
-    reply->nbytes = rec_fs_serve(session->fs, (struct timespec){ now.seconds, now.nanoseconds },
-                                 request->data + sizeof now, request->nbytes - sizeof now,
-                                 session->scratch->str);
 }
 
 static bool stop_for_stream(struct rec_session *session, const char *what)
@@ -187,10 +175,10 @@ bool rec_session_answer(void *context, const struct rec_request *request, struct
         give_job(session, request->arg, reply);
         break;
     case TR_OP_FILES:
-        serve_files(session, request, reply);
+        rec_answer_files(session->fs, session->scratch, request, reply);
         break;
     case TR_OP_WRITE_BACK:
-        serve_files(session, request, reply);
+        rec_answer_files(session->fs, session->scratch, request, reply);
         rec_interrupt_note_progress();
         break;
     case TR_OP_SHARED_MAP:
