@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include "common/core.h"
 #include "common/io.h"
 
 static int socket_fd = -1;
@@ -17,10 +19,16 @@ void tb_socket_open(int fd)
     socket_fd = fd;
 }
 
-static bool send_message(uint32_t op, int32_t arg, const void *data, size_t nbytes)
+/* Header and payload go in one call, so that trrecord is woken once. */
+static bool send_message(struct tr_message header, const void *data)
 {
-    struct tr_message header = { op, arg, nbytes };
-    return tr_write_all(socket_fd, &header, sizeof header) && tr_write_all(socket_fd, data, nbytes);
+    struct iovec parts[] = { { &header, sizeof header }, { (void *)data, header.nbytes } };
+    ssize_t sent = TEMP_FAILURE_RETRY(writev(socket_fd, parts, sizeof parts / sizeof *parts));
+    if (sent < (ssize_t)sizeof header)
+        return false;
+    size_t done = sent - sizeof header;
+    return done == header.nbytes ||
+           tr_write_all(socket_fd, (const char *)data + done, header.nbytes - done);
 }
 
 static bool receive_header(struct tr_message *header, int *fd)
@@ -41,16 +49,19 @@ static bool receive_header(struct tr_message *header, int *fd)
 
 struct tb_reply tb_socket_call(uint32_t op, int32_t arg, const void *request, size_t nbytes)
 {
-    struct tr_message header;
+    struct tr_message header = { op, arg, nbytes, sched_getcpu() };
+    struct tr_binding binding = { 0 };
+    tr_core_bind(&binding, header.core);
     int fd = -1;
-    if (!send_message(op, arg, request, nbytes) || !receive_header(&header, &fd) ||
+    if (!send_message(header, request) || !receive_header(&header, &fd) ||
         header.nbytes > TR_MESSAGE_MAX_NBYTES || !tr_read_all(socket_fd, reply_data, header.nbytes))
         _exit(EXIT_FAILURE);
+    tr_core_release(&binding);
     reply_data[header.nbytes] = 0;
     return (struct tb_reply){ header.op != op, header.arg, fd, reply_data, header.nbytes };
 }
 
 void tb_socket_send_last(enum tr_stop why, const struct tr_outcome *outcome)
 {
-    send_message(TR_OP_DONE, why, outcome, sizeof *outcome);
+    send_message((struct tr_message){ TR_OP_DONE, why, sizeof *outcome, -1 }, outcome);
 }

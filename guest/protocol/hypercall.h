@@ -69,6 +69,7 @@ struct tr_message {
     uint32_t op; /* a reply repeats it, or holds 0 to stop the run as TR_STOP_INTERRUPTED */
     int32_t arg;
     uint32_t nbytes;
+    int32_t core; /* in a request, the host's core on which the module waits; else -1 */
 };
 
 /* A "list" above is a series of "key=value" strings, each ended by a zero byte. */

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/core.h"
 #include "common/io.h"
 #include "common/text.h"
 #include "spawn.h"
@@ -39,12 +40,15 @@ void rec_list_add_engine(GString *settings, bool interprets)
         rec_list_add(settings, "engine=interpreter");
 }
 
-static bool receive(int socket, char *buffer, struct rec_request *request)
+/* The next request will most likely come from the same core, so that is where to wait for it. */
+static bool receive(int socket, char *buffer, struct rec_request *request,
+                    struct tr_binding *binding)
 {
     struct tr_message header;
     if (!tr_read_all(socket, &header, sizeof header) || header.nbytes > TR_MESSAGE_MAX_NBYTES ||
         !tr_read_all(socket, buffer, header.nbytes))
         return false;
+    tr_core_bind(binding, header.core);
     buffer[header.nbytes] = '\0';
     *request = (struct rec_request){ header.op, header.arg, buffer, header.nbytes };
     return true;
@@ -64,7 +68,7 @@ static void attach_descriptor(struct msghdr *message, void *control, int fd)
 /* Header and payload go in one call, so that the module is woken once. */
 static bool send_reply(int socket, uint32_t op, const struct rec_reply *reply)
 {
-    struct tr_message header = { op, reply->arg, reply->nbytes };
+    struct tr_message header = { op, reply->arg, reply->nbytes, -1 };
     struct iovec parts[] = { { &header, sizeof header }, { (void *)reply->data, reply->nbytes } };
     struct msghdr message = { .msg_iov = parts, .msg_iovlen = G_N_ELEMENTS(parts) };
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof reply->fd)] = { 0 };
@@ -104,8 +108,9 @@ static bool answer(const struct rec_emulation *run, int socket, const struct rec
 static bool serve(const struct rec_emulation *run, int socket, struct rec_finish *finish)
 {
     g_autofree char *buffer = g_malloc(TR_MESSAGE_MAX_NBYTES + 1);
+    __attribute__((cleanup(tr_core_release))) struct tr_binding binding = { 0 };
     struct rec_request request;
-    while (receive(socket, buffer, &request)) {
+    while (receive(socket, buffer, &request, &binding)) {
         if (request.op == TR_OP_DONE) {
             finish->stop = request.arg;
             memcpy(&finish->outcome, buffer, MIN(request.nbytes, sizeof finish->outcome - 1));
