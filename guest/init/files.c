@@ -30,7 +30,8 @@ static bool has_resumed;
 
 static void keep_exchange(size_t request_nbytes, size_t reply_nbytes)
 {
-    if (early_count == MAX_EARLY_EXCHANGES || MAX(request_nbytes, reply_nbytes) > MAX_EARLY_NBYTES) {
+    if (early_count == MAX_EARLY_EXCHANGES ||
+        MAX(request_nbytes, reply_nbytes) > MAX_EARLY_NBYTES) {
         errno = ENOBUFS;
         init_abort("keep a file request");
     }

@@ -291,3 +291,14 @@ stored_bundle() {
     run -125 trrecord --replay run.tar -o run.tar
     [[ $output == *'bundle to run' ]]
 }
+
+@test "a bundle's guest sees none of the host's files as it boots" {
+    unpacked_bundle
+    gcc -static -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME/bundles/prying_init.c" \
+        "$ROOT/guest/init/hypercall.c" -o init
+    echo init | cpio --quiet --create --format=newc >../tree/machine/initrd
+    sed -Ei "s|^member .* machine/initrd$|member $(cd ../tree && sha256sum machine/initrd | tr -s ' ')|" \
+        ../tree/manifest
+    repack
+    refused 'cannot find /etc beside /proc: No such file or directory'
+}

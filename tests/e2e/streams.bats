@@ -152,3 +152,12 @@ END
     seq 20000 | trrecord --timeout 200 node -e 'process.stdin.pipe(process.stdout)' >copy
     seq 20000 | same_bytes - copy
 }
+
+@test "the program starts alike whether its input is a pipe or a file" {
+    # shellcheck disable=SC2016 # for the guest's shell
+    local script='echo $$ $PPID; cd -P . && pwd; ulimit -n; ulimit -c; cd /proc/self/fd && echo *'
+    local wanted=$'1000 1\n/@/@/@/@/@/@/@/@/@/@/@/@/@cwd\n1024\n0\n0 1 2 3'
+    echo text >input
+    expect "$(echo text | trrecord sh -c "$script")" "$wanted"
+    expect "$(trrecord sh -c "$script" <input)" "$wanted"
+}
