@@ -5,11 +5,18 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
 
 /* No file can foresee it, so none can make all its keys collide. */
 static inline uint64_t tr_hash_new_seed(void)
 {
     return (uint64_t)g_random_int() << 32 | g_random_int();
+}
+
+/* Zeroed by hand: a page from calloc() that is read before it is written takes two faults. */
+static inline void *tr_hash_new_buckets(size_t nbuckets, size_t bucket_nbytes)
+{
+    return memset(g_malloc_n(nbuckets, bucket_nbytes), 0, nbuckets * bucket_nbytes);
 }
 
 static inline uint64_t tr_hash_mix(uint64_t hash, uint64_t word)

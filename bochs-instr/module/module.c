@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "bochs-instr/machine/emulator.h"
+#include "bochs-instr/ring/events.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "guest/protocol/hypercall.h"
@@ -198,9 +199,7 @@ bool tb_module_superblock(const struct tb_superblock *superblock)
 {
     if (!recorder)
         return false;
-    size_t nbytes =
-        offsetof(struct tb_superblock, insns) + superblock->length * sizeof *superblock->insns;
-    tb_ring_put(TB_EVENT_SUPERBLOCK, (uintptr_t)g_memdup2(superblock, nbytes));
+    tb_ring_put_superblock(superblock);
     return kind->wants_watch && kind->wants_watch(superblock);
 }
 

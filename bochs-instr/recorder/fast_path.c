@@ -7,6 +7,9 @@
 #include "fast_path.h"
 
 #define MAX_STEPS_PER_EVENT 3
+#define MAX_NWORDS 640 /* at a time */
+G_STATIC_ASSERT(MAX_NWORDS *MAX_STEPS_PER_EVENT < TB_STEP_BUFFER_STEPS / 2);
+#define MAX_VAIN_TRIES 32
 #define NO_DESCRIPTOR UINT32_MAX
 #define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
@@ -121,7 +124,7 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
         return false;
     if (exit->previous != TR_NONE) {
         const struct tb_exit *before = &r->exits[exit->previous];
-        if (!tb_exit_holds(before, r->generation) || before->stretch.block == TR_NONE)
+        if (before->generation != r->generation || before->stretch.block == TR_NONE)
             return false;
         *s->step++ = tr_step_make(TR_STEP_BLOCK, before->stretch.block);
         count(s, r, &before->stretch);
@@ -171,7 +174,7 @@ TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const u
         const struct tb_exit *exit = &exits[tb_exit_slot(head)];
         const struct tb_stretch *stretch = &exit->stretch;
         sp += tb_exit_sp_move(head);
-        if (G_UNLIKELY(!tb_exit_holds(exit, generation) || s.top == last_frame) ||
+        if (G_UNLIKELY(exit->generation != generation || s.top == last_frame) ||
             (stretch->effect == TB_RETURNS && !tb_comes_back(exits, s.top, word + 1, end)))
             break;
         if (stretch->block == TR_NONE) {
@@ -199,18 +202,47 @@ TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const u
     return untaken;
 }
 
-const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end)
+/* Takes the events that start within so many words. False if it declines one. */
+static bool take_steps(struct tb_recorder *r, size_t nwords, const uint32_t **word,
+                       const uint32_t *end)
 {
     struct tb_step_buffer *out = &r->out;
     if (out->nsteps > TB_STEP_BUFFER_STEPS / 2 || out->naccesses > TB_STEP_BUFFER_SEND_ACCESSES)
         tb_step_buffer_send(out);
-    tb_stack_make_room(r->task->stack);
-    uint64_t nwords = MIN(end - word, (TB_STEP_BUFFER_STEPS / 2 - 1) / MAX_STEPS_PER_EVENT);
-    const uint32_t *limit =
-        word + MIN(nwords, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
-    if (out->has_accesses)
-        return take(r, true, word, limit, end);
-    if (!(out->gap | out->reps) && r->task->stack->top->shown)
-        word = tb_logged_run_take(r, word, limit, end);
-    return take(r, false, word, limit, end);
+    nwords = MIN(nwords, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
+    const uint32_t *first = *word, *limit = first + MIN(nwords, (size_t)(end - first));
+    *word =
+        out->has_accesses ? take(r, true, first, limit, end) : take(r, false, first, limit, end);
+    if (*word > first)
+        r->last_exit = (*word)[-1];
+    return *word >= limit;
+}
+
+/* Returns how many words to take step by step before trying again. */
+static size_t try_whole_paths(struct tb_recorder *r, const uint32_t **word, const uint32_t *end)
+{
+    size_t nsteps = TR_PATH_MAX_STEPS;
+    r->nvain_tries = MIN(r->nvain_tries + 1, MAX_VAIN_TRIES);
+    if (!(r->out.gap | r->out.reps) && r->task->stack->top->shown) {
+        tb_step_buffer_send(&r->out);
+        struct tr_path_room room = tr_writer_path_room(r->out.writer);
+        const uint32_t *first = *word;
+        nsteps -= room.nheld;
+        if (!room.nheld && (*word = tb_whole_paths_take(r, room, first, end)) > first)
+            r->nvain_tries = 0;
+    }
+    /* Logged code that is mixed with other code gains nothing from the tries. */
+    return nsteps + (r->nvain_tries < MAX_VAIN_TRIES ? 0 : MAX_NWORDS - TR_PATH_MAX_STEPS);
+}
+
+const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end)
+{
+    bool may_take_paths = !r->out.has_accesses && r->exits == r->logging_exits;
+    while (word < end && r->count < r->slow_from) {
+        tb_stack_make_room(r->task->stack, TR_PATH_MAX_STEPS + 1);
+        size_t nwords = may_take_paths ? try_whole_paths(r, &word, end) : MAX_NWORDS;
+        if (r->count >= r->slow_from || !take_steps(r, nwords, &word, end))
+            break;
+    }
+    return word;
 }

@@ -5,9 +5,9 @@
 
 #include "internal.h"
 
-/* As tb_fast_path_take(), up to `limit`. The step buffer must have room for a step a word. */
-const uint32_t *tb_logged_run_take(struct tb_recorder *r, const uint32_t *word,
-                                   const uint32_t *limit, const uint32_t *end);
+/* As tb_fast_path_take(). No step may be waiting, and the top frame must be shown. */
+const uint32_t *tb_whole_paths_take(struct tb_recorder *r, struct tr_path_room room,
+                                    const uint32_t *word, const uint32_t *end);
 
 /* Whether the next exit shows that a return led back to its call. */
 TB_INLINE bool tb_comes_back(const struct tb_exit *exits, const struct tb_frame *frame,

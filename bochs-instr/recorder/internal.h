@@ -28,7 +28,8 @@ struct tb_process {
     bool is_started;            /* by Callgrind's or Cachegrind's client request */
 };
 
-#define TB_UNFINISHED_MAX_ACCESSES 16 /* a gather's */
+#define TB_PATH_MAX_NINSNS (TR_PATH_MAX_STEPS * TB_SUPERBLOCK_MAX_LENGTH) /* if it has no gap */
+#define TB_UNFINISHED_MAX_ACCESSES 16                                     /* a gather's */
 
 /* What a REP or gather had done when it was interrupted. It counts once the instruction retires. */
 struct tb_unfinished {
@@ -60,28 +61,10 @@ struct tb_task {
 
 /* A cache of what retires when a superblock is left at a slot. Good for one mapping generation. */
 struct tb_exit {
-    uint32_t key;      /* that generation and the exit's class, so that one comparison tests both */
+    uint32_t generation;
     uint32_t entrance; /* the low half of the superblock's address, in any generation */
     struct tb_stretch stretch;
 };
-
-enum tb_exit_class {
-    TB_EXIT_PLAIN,
-    TB_EXIT_CALL,
-    TB_EXIT_RETURN,
-    TB_EXIT_UNLOGGED,
-    TB_EXIT_CLASSES
-};
-
-static inline uint32_t tb_exit_key(uint32_t generation, enum tb_exit_class class)
-{
-    return generation * TB_EXIT_CLASSES + class;
-}
-
-static inline bool tb_exit_holds(const struct tb_exit *exit, uint32_t generation)
-{
-    return exit->key - tb_exit_key(generation, 0) < TB_EXIT_CLASSES;
-}
 
 /* The same for a logged mark at a slot. */
 struct tb_marked_exit {
@@ -91,6 +74,7 @@ struct tb_marked_exit {
 };
 
 struct tb_slots;
+struct tb_shortcuts;
 
 struct tb_scope {
     GArray *boundaries; /* uint64_t: where each window starts and ends, after merging */
@@ -110,6 +94,8 @@ struct tb_recorder {
     uint64_t reps_ahead;   /* REP iterations of the superblock that is still running */
     uint32_t slot;         /* in the latest superblock that took the slow path */
     uint64_t sp;           /* the stack pointer, as the last event left it */
+    uint32_t last_exit;    /* only for the hash of a shortcut */
+    unsigned nvain_tries;  /* to take whole paths, since one that took any */
     struct {
         struct tb_mark_name *name; /* NULL unless the running superblock ends in a mark */
         enum tr_mark_type type;
@@ -128,10 +114,11 @@ struct tb_recorder {
     struct tb_exit *logging_exits, *muted_exits;
     struct tb_marked_exit *marked_exits; /* by slot; NULL until a mark is logged */
     struct tb_slots *slots;
+    struct tb_shortcuts *shortcuts;
     struct tb_symbolizer *symbolizer;
     GPtrArray *processes, *tasks;
     uint32_t last_generation;
-    int64_t factors[TB_SUPERBLOCK_MAX_LENGTH + 1]; /* of a digest, by a stretch's length */
+    int64_t factors[TB_PATH_MAX_NINSNS + 1]; /* of a digest, by the number of instructions */
     struct tb_stack_numbers stack_numbers;
     GHashTable *call_sites; /* by program */
 
@@ -145,6 +132,11 @@ void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task);
 
 /* In fast_path.c. Takes events for as long as they need nothing special, and returns the next. */
 const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end);
+
+/* In shortcuts.c. Free them with g_free(). */
+struct tb_shortcuts *tb_shortcuts_new(void);
+/* Other instructions have taken some slots. */
+void tb_shortcuts_reuse_slots(struct tb_shortcuts *table, uint32_t lowest);
 
 /* In switches.c, for a stretch that is not regular or comes in transit. */
 void tb_switch_load(struct tb_task *task, uint64_t word, uint64_t from_sp);
@@ -191,7 +183,8 @@ G_STATIC_ASSERT((int)TB_DETAIL_NBYTES_SHIFT == (int)TR_DESCRIPTOR_NBYTES_SHIFT);
 /* In slots.c: the decoded instruction in each slot. */
 struct tb_slots *tb_slots_new(void);
 void tb_slots_free(struct tb_slots *slots);
-void tb_slots_define(struct tb_slots *slots, const struct tb_superblock *superblock);
+void tb_slots_define(struct tb_slots *slots, uint64_t vaddr, uint8_t bits,
+                     const struct tb_superblock_insn *insns, unsigned length);
 /* The last slot before `vaddr` in the superblock that starts at `first`, or TR_NONE. */
 uint32_t tb_slots_last_before(const struct tb_slots *slots, uint32_t first, uint64_t vaddr);
 /* The slot before this one in its superblock, or TR_NONE. */

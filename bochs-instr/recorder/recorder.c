@@ -37,6 +37,7 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings)
     if (settings->mem)
         tr_writer_want_accesses(r->out.writer);
     r->slots = tb_slots_new();
+    r->shortcuts = tb_shortcuts_new();
     r->symbolizer = tb_symbolizer_new(r->out.writer, settings->ranges);
     r->processes = g_ptr_array_new_with_free_func(free_process);
     r->tasks = g_ptr_array_new_with_free_func(free_task);
@@ -55,6 +56,7 @@ void tb_recorder_free(struct tb_recorder *r)
     g_hash_table_unref(r->call_sites);
     tb_symbolizer_free(r->symbolizer);
     tb_slots_free(r->slots);
+    g_free(r->shortcuts);
     g_free(r->logging_exits);
     g_free(r->muted_exits);
     g_free(r->marked_exits);

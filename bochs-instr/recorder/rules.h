@@ -51,11 +51,11 @@ TB_INLINE void tb_retire_unlogged(tb_put_step *put, void *out, struct tb_frame *
 
 /* For a logged one in a frame that is shown. Returns its step. */
 TB_INLINE tr_step tb_retire_shown(struct tb_frame **top, const struct tb_stretch *stretch,
-                                  enum tb_effect effect, bool taken, uint64_t sp)
+                                  bool taken, uint64_t sp)
 {
-    if (effect < TB_CALLS)
+    if (stretch->effect < TB_CALLS)
         return tr_step_make(TR_STEP_BLOCK, stretch->block) + taken;
-    if (effect == TB_CALLS) {
+    if (stretch->effect == TB_CALLS) {
         *++*top = (struct tb_frame){ sp, stretch->end, true, stretch->last_nbytes };
         return tr_step_make(TR_STEP_BLOCK_CALL, stretch->block);
     }
@@ -67,7 +67,7 @@ TB_INLINE void tb_retire_logged(tb_put_step *put, void *out, struct tb_frame **t
                                 const struct tb_stretch *stretch, bool taken, uint64_t sp)
 {
     tb_show_frame(put, out, *top);
-    put(out, tb_retire_shown(top, stretch, stretch->effect, taken, sp));
+    put(out, tb_retire_shown(top, stretch, taken, sp));
 }
 
 /* Beside a write, as in a masked store or ENTER, a read-modify-write is only the emulator's test of

@@ -21,9 +21,8 @@ static inline void tb_digest_make_factors(int64_t *factors, size_t nfactors)
 /* `term` is the reduced digest of the instructions that follow. */
 static inline int64_t tb_digest_after(int64_t digest, int64_t factor, uint64_t term)
 {
-    int64_t high; /* GCC would pass an __int128 through memory */
-    __asm__("imulq %2" : "+a"(digest), "=d"(high) : "rm"(factor) : "cc");
-    return high + (int64_t)(((uint64_t)digest >> 3) + term);
+    __int128 product = (__int128)digest * factor;
+    return (int64_t)(product >> 64) + (int64_t)(((uint64_t)product >> 3) + term);
 }
 
 static inline uint64_t tb_digest_value(int64_t digest)

@@ -13,7 +13,7 @@ struct slot {
     uint32_t insn;                  /* TR_NONE when unlogged */
     uint32_t lone_block;            /* TR_NONE until it is needed */
     uint8_t index, bits, kind, nbytes;
-    uint8_t bytes[TR_INSN_MAX_NBYTES];
+    uint8_t bytes[TR_DIGEST_PADDED_NBYTES];
 };
 
 struct tb_slots {
@@ -30,23 +30,23 @@ void tb_slots_free(struct tb_slots *slots)
     g_free(slots);
 }
 
-void tb_slots_define(struct tb_slots *slots, const struct tb_superblock *superblock)
+void tb_slots_define(struct tb_slots *slots, uint64_t vaddr, uint8_t bits,
+                     const struct tb_superblock_insn *insns, unsigned length)
 {
-    uint64_t vaddr = superblock->vaddr;
-    for (unsigned i = 0; i < superblock->length; i++) {
-        const struct tb_superblock_insn *insn = &superblock->insns[i];
+    for (unsigned i = 0; i < length; i++) {
+        const struct tb_superblock_insn *insn = &insns[i];
         struct slot *slot = &slots->at[insn->slot];
         *slot = (struct slot){
             .vaddr = vaddr,
-            .first = superblock->insns[0].slot,
+            .first = insns[0].slot,
             .previous = i ? insn[-1].slot : TR_NONE,
-            .next = i + 1 < superblock->length ? insn[1].slot : TR_NONE,
+            .next = i + 1 < length ? insn[1].slot : TR_NONE,
             .index = i,
-            .bits = superblock->bits,
+            .bits = bits,
             .kind = insn->kind,
             .nbytes = insn->nbytes,
         };
-        memcpy(slot->bytes, insn->bytes, sizeof slot->bytes);
+        memcpy(slot->bytes, insn->bytes, sizeof insn->bytes);
         vaddr += insn->nbytes;
     }
 }
@@ -97,7 +97,7 @@ static enum tb_effect effect_of(const struct slot *slot)
     }
 }
 
-/* Brings `insn` up to date. It takes two passes, so that the writer's cache misses overlap. */
+/* Brings `insn` up to date. */
 static void number_insns(struct tb_recorder *r, struct slot *const *slots, unsigned nslots)
 {
     const struct tb_process *process = r->task->process;
@@ -114,22 +114,22 @@ static void number_insns(struct tb_recorder *r, struct slot *const *slots, unsig
                                   .bits = slot->bits,
                                   .kind = slot->kind,
                                   .nbytes = slot->nbytes };
-        memcpy(insn->bytes, slot->bytes, sizeof slot->bytes);
+        memcpy(insn->bytes, slot->bytes, sizeof insn->bytes);
         slot->generation = process->generation;
         slot->insn = slot->lone_block = TR_NONE;
-        if (tb_address_space_identify_insn(process->space, insn)) {
-            tr_writer_expect_insn(r->out.writer, insn);
+        if (tb_address_space_identify_insn(process->space, insn))
             logged[nlogged++] = slot;
-        }
     }
+    uint32_t rows[TB_SUPERBLOCK_MAX_LENGTH];
+    tr_writer_insns(r->out.writer, insns, nlogged, rows);
     for (unsigned i = 0; i < nlogged; i++)
-        logged[i]->insn = tr_writer_insn(r->out.writer, &insns[i]);
+        logged[i]->insn = rows[i];
 }
 
 static void extend(struct tb_stretch *stretch, struct slot *slot)
 {
     if (!slot->digest)
-        slot->digest = tr_digest_of_insn(slot->vaddr, slot->bytes, slot->nbytes);
+        slot->digest = tr_digest_of_padded_insn(slot->vaddr, slot->bytes, slot->nbytes);
     stretch->digest = tr_digest_extend(stretch->digest, TR_DIGEST_BASE, slot->digest);
     stretch->length++;
 }

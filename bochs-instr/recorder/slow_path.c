@@ -34,7 +34,7 @@ static void put_stretch(struct tb_recorder *r, const struct tb_stretch *stretch,
     struct tb_stack *stack = r->task->stack;
     struct retiring part = { &r->out, start, start + stretch->length };
     if (stretch->effect == TB_CALLS)
-        tb_stack_make_room(stack);
+        tb_stack_make_room(stack, 1);
     else if (stretch->effect == TB_RETURNS)
         r->task->returning_to = stack->top->return_vaddr;
     if (stretch->block == TR_NONE) {
@@ -84,11 +84,7 @@ static bool may_retire(struct tb_recorder *r)
 
 static void remember_exit(struct tb_recorder *r, uint32_t slot, struct tb_stretch stretch)
 {
-    enum tb_exit_class class = stretch.block == TR_NONE       ? TB_EXIT_UNLOGGED
-                               : stretch.effect == TB_CALLS   ? TB_EXIT_CALL
-                               : stretch.effect == TB_RETURNS ? TB_EXIT_RETURN
-                                                              : TB_EXIT_PLAIN;
-    r->exits[slot].key = tb_exit_key(r->generation, class);
+    r->exits[slot].generation = r->generation;
     r->exits[slot].stretch = stretch;
 }
 
@@ -120,7 +116,7 @@ static void retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving ho
 {
     if (slot != TR_NONE) {
         const struct tb_exit *exit = &r->exits[slot];
-        if (tb_exit_holds(exit, r->generation) && exit->stretch.length <= r->boundary - r->count)
+        if (exit->generation == r->generation && exit->stretch.length <= r->boundary - r->count)
             retire(r, exit->stretch, 0, how);
         else
             retire_anew(r, slot, how);
@@ -214,18 +210,22 @@ static void cut(struct tb_recorder *r, uint32_t first, uint64_t vaddr)
     tb_staging_cut(r, last == TR_NONE ? 0 : tb_slots_length(r->slots, last), vaddr);
 }
 
-static void define(struct tb_recorder *r, struct tb_superblock *superblock)
+static void define(struct tb_recorder *r, const struct tb_event *event)
 {
-    tb_slots_define(r->slots, superblock);
-    for (unsigned i = 0; i < superblock->length; i++) {
-        struct tb_exit unknown = { .entrance = superblock->vaddr };
-        r->logging_exits[superblock->insns[i].slot] = unknown;
+    const struct tb_superblock_insn *insns = (const void *)(event + 1);
+    unsigned length = tb_superblock_length(event->head);
+    tb_slots_define(r->slots, event->value, tb_superblock_bits(event->head), insns, length);
+    uint32_t lowest = TR_NONE;
+    for (unsigned i = 0; i < length; i++) {
+        struct tb_exit unknown = { .entrance = event->value };
+        r->logging_exits[insns[i].slot] = unknown;
         if (r->muted_exits)
-            r->muted_exits[superblock->insns[i].slot] = unknown;
+            r->muted_exits[insns[i].slot] = unknown;
         if (r->marked_exits)
-            r->marked_exits[superblock->insns[i].slot].generation = 0;
+            r->marked_exits[insns[i].slot].generation = 0;
+        lowest = MIN(lowest, insns[i].slot);
     }
-    g_free(superblock);
+    tb_shortcuts_reuse_slots(r->shortcuts, lowest);
 }
 
 void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
@@ -297,6 +297,7 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
 static void take_exit(struct tb_recorder *r, uint32_t word)
 {
     r->sp += tb_exit_sp_move(word);
+    r->last_exit = word;
     if (r->stopped)
         return;
     leave_superblock(r, tb_exit_slot(word), (struct leaving){ word & TB_EXIT_TAKEN, r->sp });
@@ -308,7 +309,7 @@ static void take_event(struct tb_recorder *r, const struct tb_event *event)
     unsigned kind = tb_event_kind_of(event->head);
     uint32_t detail = event->head >> TB_EVENT_KIND_BITS;
     if (kind == TB_EVENT_SUPERBLOCK) {
-        define(r, (struct tb_superblock *)event->value);
+        define(r, event);
     } else if (kind == TB_EVENT_TEXT) {
         g_free((char *)r->mark.operand.text);
         r->mark.operand =
@@ -322,14 +323,14 @@ void tb_recorder_consume(void *context, const uint32_t *words, size_t nwords)
 {
     struct tb_recorder *r = context;
     for (const uint32_t *word = words, *end = words + nwords; word < end;) {
-        if (r->count < r->slow_from && (word = tb_fast_path_take(r, word, end)) == end)
+        if (r->count < r->slow_from && tb_event_kind_of(*word) != TB_EVENT_SUPERBLOCK &&
+            (word = tb_fast_path_take(r, word, end)) == end)
             break;
-        if (tb_is_exit(*word)) {
-            take_exit(r, *word++);
-        } else {
+        if (tb_is_exit(*word))
+            take_exit(r, *word);
+        else
             take_event(r, (const struct tb_event *)word);
-            word += TB_EVENT_NWORDS;
-        }
+        word += tb_event_nwords(*word);
     }
     r->progress = r->count;
     if (tr_writer_error(r->out.writer))

@@ -37,19 +37,19 @@ void tb_stack_free(struct tb_stack *stack)
     g_free(stack);
 }
 
-void tb_stack_make_room(struct tb_stack *stack)
+void tb_stack_make_room(struct tb_stack *stack, size_t nframes)
 {
-    if (stack->top + 1 < stack->end)
+    if ((size_t)(stack->end - stack->top) > nframes)
         return;
-    size_t nframes = stack->end - stack->bottom;
-    stack->bottom = g_renew(struct tb_frame, stack->bottom, 2 * nframes + 2);
-    stack->top = stack->bottom + nframes - 1;
-    stack->end = stack->bottom + 2 * nframes + 2;
+    size_t nused = stack->top + 1 - stack->bottom, room = 2 * nused + nframes + 1;
+    stack->bottom = g_renew(struct tb_frame, stack->bottom, room);
+    stack->top = stack->bottom + nused - 1;
+    stack->end = stack->bottom + room;
 }
 
 void tb_stack_push(struct tb_stack *stack, struct tb_frame frame)
 {
-    tb_stack_make_room(stack);
+    tb_stack_make_room(stack, 1);
     *++stack->top = frame;
 }
 

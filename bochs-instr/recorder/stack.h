@@ -63,8 +63,8 @@ struct tb_stack *tb_stack_new(uint64_t origin);
 /* Its frames and tiers. */
 struct tb_stack *tb_stack_copy(const struct tb_stack *stack);
 void tb_stack_free(struct tb_stack *stack);
-/* For one more frame. */
-void tb_stack_make_room(struct tb_stack *stack);
+/* For so many more frames. */
+void tb_stack_make_room(struct tb_stack *stack, size_t nframes);
 void tb_stack_push(struct tb_stack *stack, struct tb_frame frame);
 /* `left_sp` is where the tier below was left. */
 void tb_stack_push_tier(struct tb_stack *stack, struct tb_tier tier, uint64_t left_sp);

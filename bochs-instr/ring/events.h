@@ -25,6 +25,24 @@ enum {
 /* An event that its writer may still change. It becomes NULL when the events are handed over. */
 extern struct tb_event *tb_ring_open_event;
 
+/*
+ * A TB_EVENT_SUPERBLOCK has its length and bits for a detail, and its address for a value. Its
+ * instructions follow it in the ring.
+ */
+#define TB_SUPERBLOCK_DETAIL(length, bits) ((length) << 8 | (bits))
+#define TB_SUPERBLOCK_INSN_NWORDS (sizeof(struct tb_superblock_insn) / sizeof(uint32_t))
+void tb_ring_put_superblock(const struct tb_superblock *superblock);
+
+static inline unsigned tb_superblock_length(uint32_t head)
+{
+    return head >> TB_EVENT_KIND_BITS >> 8;
+}
+
+static inline uint8_t tb_superblock_bits(uint32_t head)
+{
+    return (uint8_t)(head >> TB_EVENT_KIND_BITS);
+}
+
 static inline bool tb_is_exit(uint32_t word)
 {
     return word & TB_EXIT_FLAG;
@@ -49,6 +67,15 @@ static inline unsigned tb_event_kind_of(uint32_t head)
 static inline uint64_t tb_event_value(const uint32_t *head)
 {
     return ((const struct tb_event *)head)->value;
+}
+
+static inline size_t tb_event_nwords(uint32_t head)
+{
+    if (tb_is_exit(head))
+        return 1;
+    return TB_EVENT_NWORDS + (tb_event_kind_of(head) == TB_EVENT_SUPERBLOCK
+                                  ? tb_superblock_length(head) * TB_SUPERBLOCK_INSN_NWORDS
+                                  : 0);
 }
 
 /* There is one for each distinct name, and it lasts. */

@@ -3,13 +3,14 @@
 
 #include <glib.h>
 #include <signal.h>
+#include <string.h>
 
 #include "common/memory.h"
 #include "events.h"
 
-/* Large enough that waking the other thread costs little, few enough to bound memory. */
-#define BUFFER_NWORDS (128 * 1024)
-#define BUFFER_COUNT 8
+/* Enough that the emulator need not wait while a chunk is compressed. */
+#define BUFFER_COUNT 16
+#define BUFFER_NWORDS (256 * 1024)
 
 /*
  * For what is stored unchecked. In a tick the interpreter may store a stack pointer and an exit,
@@ -19,15 +20,23 @@
 #define TRANSLATED_TICK_NWORDS (3 * TB_EVENT_NWORDS + 1)
 #define SLACK_NWORDS                                                                               \
     (TB_CHAIN_MAX_TICKS * INTERPRETED_TICK_NWORDS +                                                \
-     (TB_TRANSLATED_MAX_TICKS + 2 * TB_SUPERBLOCK_MAX_LENGTH) * TRANSLATED_TICK_NWORDS)
+     (TB_TRANSLATED_MAX_TICKS + 2 * TB_SUPERBLOCK_MAX_LENGTH) * TRANSLATED_TICK_NWORDS +           \
+     TB_EVENT_NWORDS + TB_SUPERBLOCK_MAX_LENGTH * TB_SUPERBLOCK_INSN_NWORDS)
 
 struct tb_ring_cursor tb_ring;
 struct tb_event *tb_ring_open_event;
 
 static struct {
     uint32_t buffers[BUFFER_COUNT][BUFFER_NWORDS + SLACK_NWORDS];
-    size_t nwords[BUFFER_COUNT];
+    uint32_t *open;
+    struct filled {
+        uint32_t *words;
+        size_t nwords;
+    } queue[BUFFER_COUNT];
     uint64_t filled, consumed; /* buffers so far */
+    /* The last to come back goes out first, so a recorder that keeps up needs only two or three. */
+    uint32_t *spare[BUFFER_COUNT];
+    unsigned nspare;
     bool stopping;
     GMutex lock;
     GCond changed;
@@ -36,14 +45,9 @@ static struct {
     void *context;
 } ring;
 
-static uint32_t *open_buffer(void)
-{
-    return ring.buffers[ring.filled % BUFFER_COUNT];
-}
-
 static void rewind_cursor(void)
 {
-    tb_ring.next = open_buffer();
+    tb_ring.next = ring.open;
     tb_ring.full = tb_ring.next + BUFFER_NWORDS;
     tb_ring_open_event = NULL;
 }
@@ -56,11 +60,12 @@ static void *consume_buffers(void *unused)
             g_cond_wait(&ring.changed, &ring.lock);
             continue;
         }
-        unsigned index = ring.consumed % BUFFER_COUNT;
+        struct filled buffer = ring.queue[ring.consumed % BUFFER_COUNT];
         g_mutex_unlock(&ring.lock);
-        ring.consume(ring.context, ring.buffers[index], ring.nwords[index]);
+        ring.consume(ring.context, buffer.words, buffer.nwords);
         g_mutex_lock(&ring.lock);
         ring.consumed++;
+        ring.spare[ring.nspare++] = buffer.words;
         g_cond_signal(&ring.changed);
     }
     g_mutex_unlock(&ring.lock);
@@ -72,6 +77,9 @@ void tb_ring_start(tb_ring_consumer *consume, void *context)
     ring.consume = consume;
     ring.context = context;
     ring.stopping = false;
+    for (ring.nspare = 0; ring.nspare < BUFFER_COUNT; ring.nspare++)
+        ring.spare[ring.nspare] = ring.buffers[ring.nspare];
+    ring.open = ring.spare[--ring.nspare];
     tb_ring.sp = 0;
     rewind_cursor();
 
@@ -85,31 +93,38 @@ void tb_ring_start(tb_ring_consumer *consume, void *context)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void wait_for_backlog_below(uint64_t nbuffers)
-{
-    g_mutex_lock(&ring.lock);
-    while (ring.filled - ring.consumed >= nbuffers)
-        g_cond_wait(&ring.changed, &ring.lock);
-    g_mutex_unlock(&ring.lock);
-}
-
 void tb_ring_flush(void)
 {
-    if (tb_ring.next == open_buffer())
+    if (tb_ring.next == ring.open)
         return;
     g_mutex_lock(&ring.lock);
-    ring.nwords[ring.filled % BUFFER_COUNT] = tb_ring.next - open_buffer();
-    ring.filled++;
+    ring.queue[ring.filled++ % BUFFER_COUNT] =
+        (struct filled){ ring.open, tb_ring.next - ring.open };
     g_cond_signal(&ring.changed);
+    while (!ring.nspare)
+        g_cond_wait(&ring.changed, &ring.lock);
+    ring.open = ring.spare[--ring.nspare];
     g_mutex_unlock(&ring.lock);
-    wait_for_backlog_below(BUFFER_COUNT);
     rewind_cursor();
+}
+
+void tb_ring_put_superblock(const struct tb_superblock *superblock)
+{
+    uint32_t detail = TB_SUPERBLOCK_DETAIL(superblock->length, superblock->bits);
+    tb_ring_put_unchecked(TB_EVENT_HEAD(TB_EVENT_SUPERBLOCK, detail), superblock->vaddr);
+    memcpy(tb_ring.next, superblock->insns, superblock->length * sizeof *superblock->insns);
+    tb_ring.next += superblock->length * TB_SUPERBLOCK_INSN_NWORDS;
+    if (tb_ring.next >= tb_ring.full)
+        tb_ring_flush();
 }
 
 void tb_ring_drain(void)
 {
-    wait_for_backlog_below(1);
-    ring.consume(ring.context, open_buffer(), tb_ring.next - open_buffer());
+    g_mutex_lock(&ring.lock);
+    while (ring.consumed < ring.filled)
+        g_cond_wait(&ring.changed, &ring.lock);
+    g_mutex_unlock(&ring.lock);
+    ring.consume(ring.context, ring.open, tb_ring.next - ring.open);
     rewind_cursor();
 }
 

@@ -60,10 +60,26 @@ static inline uint32_t *probe(struct index index, uint64_t hash, tr_step context
     }
 }
 
+/* Starts loading their buckets and rows, so that the cache misses overlap. */
+static inline void fetch_paths(struct index index, const uint64_t *hashes, size_t npaths)
+{
+    if (index.mask < FIRST_NBUCKETS)
+        return;
+    for (size_t i = 0; i < npaths; i++)
+        __builtin_prefetch(&index.buckets[hashes[i] >> 32 & index.mask]);
+    for (size_t i = 0; i < npaths; i++) {
+        uint32_t ordinal = index.buckets[hashes[i] >> 32 & index.mask] ^ (uint32_t)hashes[i]
+                                                                             << NUMBER_BITS;
+        const struct tr_path *path = &index.rows[ordinal - 1 < NUMBER_MASK ? ordinal - 1 : 0];
+        __builtin_prefetch(path->steps);
+        __builtin_prefetch(&path->ninsns);
+    }
+}
+
 static void index_paths(struct tr_cutter *c, uint32_t nbuckets)
 {
     g_free(c->buckets);
-    c->buckets = g_new0(uint32_t, c->nbuckets = nbuckets);
+    c->buckets = tr_hash_new_buckets(c->nbuckets = nbuckets, sizeof *c->buckets);
     for (uint32_t number = 0; number < c->paths->rows->len; number++) {
         const struct tr_path *path = tr_path_at(c->paths, number);
         uint64_t hash = hash_path(c->seed, path->context, path->steps);
@@ -97,6 +113,7 @@ void tr_cutter_start_chunk(struct tr_cutter *c, bool empties_dictionary)
     if (!empties_dictionary)
         return;
     tr_paths_empty(c->paths);
+    c->dictionary++;
     index_paths(c, FIRST_NBUCKETS);
 }
 
@@ -106,24 +123,65 @@ bool tr_cutter_is_full(const struct tr_cutter *c)
            c->paths->rows->len >= c->max_npaths;
 }
 
+/* The path's number, which may be new, or TR_NONE after an error. */
+static uint32_t number_path(struct tr_cutter *c, uint64_t hash, tr_step context,
+                            const tr_step *steps)
+{
+    uint32_t *bucket = probe(index_of(c), hash, context, steps);
+    if (*bucket)
+        return (*bucket & NUMBER_MASK) - 1;
+    if ((c->error = tr_paths_add(c->paths, context, steps)))
+        return TR_NONE;
+    *bucket = (uint32_t)hash << NUMBER_BITS | c->paths->rows->len;
+    if (c->paths->rows->len > c->nbuckets / 2)
+        index_paths(c, 4 * c->nbuckets);
+    return c->paths->rows->len - 1;
+}
+
 static void put_held(struct tr_cutter *c)
 {
     for (; c->nheld < TR_PATH_MAX_STEPS; c->nheld++)
         c->held[c->nheld] = TR_NO_STEP;
     c->nheld = 0;
-    uint64_t hash = hash_path(c->seed, c->context, c->held);
-    uint32_t *bucket = probe(index_of(c), hash, c->context, c->held);
-    if (!*bucket) {
-        if ((c->error = tr_paths_add(c->paths, c->context, c->held)))
-            return;
-        *bucket = (uint32_t)hash << NUMBER_BITS | c->paths->rows->len;
-    }
-    uint32_t number = (*bucket & NUMBER_MASK) - 1;
+    uint32_t number = number_path(c, hash_path(c->seed, c->context, c->held), c->context, c->held);
+    if (number == TR_NONE)
+        return;
     c->items[c->nitems++] = tr_item_of_path(number);
     c->ninsns += tr_path_at(c->paths, number)->ninsns;
     c->context = tr_path_at(c->paths, number)->next_context;
-    if (c->paths->rows->len > c->nbuckets / 4)
-        index_paths(c, 4 * c->nbuckets);
+}
+
+struct tr_path_room tr_cutter_path_room(const struct tr_cutter *c)
+{
+    const unsigned path_max_ninsns = TR_PATH_MAX_STEPS * TR_BLOCK_MAX_LENGTH;
+    struct tr_path_room room = { c->nheld, c->context, c->dictionary, c->items + c->nitems, 0 };
+    if (!c->error && !tr_cutter_is_full(c))
+        room.npaths = MIN(MIN(c->max_nitems - c->nitems, c->max_npaths - c->paths->rows->len) - 1,
+                          (c->max_ninsns - c->ninsns - 1) / path_max_ninsns);
+    return room;
+}
+
+void tr_cutter_find_paths(struct tr_cutter *c, const struct tr_path_key *keys, size_t nkeys,
+                          tr_item *items)
+{
+    for (size_t done = 0; done < nkeys; done += FETCH_NPATHS) {
+        uint64_t hashes[FETCH_NPATHS];
+        size_t npaths = MIN(nkeys - done, FETCH_NPATHS);
+        const struct tr_path_key *key = keys + done;
+        for (size_t i = 0; i < npaths; i++)
+            hashes[i] = hash_path(c->seed, key[i].context, key[i].steps);
+        fetch_paths(index_of(c), hashes, npaths);
+        for (size_t i = 0; i < npaths; i++)
+            items[done + i] = tr_item_of_path(
+                c->error ? TR_NONE : number_path(c, hashes[i], key[i].context, key[i].steps));
+    }
+}
+
+void tr_cutter_took_paths(struct tr_cutter *c, size_t npaths, uint64_t ninsns, tr_step last_step)
+{
+    c->nitems += npaths;
+    c->ninsns += ninsns;
+    c->context = last_step;
 }
 
 void tr_cutter_finish_chunk(struct tr_cutter *c)
@@ -152,24 +210,6 @@ static inline bool take_step(struct tr_cutter *c, tr_step step)
     return true;
 }
 
-/* Starts loading the buckets and rows of the next paths, so that their cache misses overlap. It
- * takes each path's last step for the context of the next. */
-static inline void fetch_ahead(struct index index, uint64_t seed, tr_step context,
-                               const tr_step *steps, size_t npaths, uint64_t *hashes)
-{
-    for (size_t i = 0; i < npaths; i++, steps += TR_PATH_MAX_STEPS) {
-        hashes[i] = hash_path(seed, context, steps);
-        __builtin_prefetch(&index.buckets[hashes[i] >> 32 & index.mask]);
-        context = steps[TR_PATH_MAX_STEPS - 1];
-    }
-    for (size_t i = 0; index.mask >= FIRST_NBUCKETS && i < npaths; i++) {
-        uint32_t ordinal = index.buckets[hashes[i] >> 32 & index.mask] & NUMBER_MASK;
-        const struct tr_path *path = &index.rows[ordinal - (ordinal > 0)];
-        __builtin_prefetch(path->steps);
-        __builtin_prefetch(&path->ninsns);
-    }
-}
-
 /*
  * The hot loop, for paths of full length that are known. The next context comes from the steps
  * where it can, so that one look-up need not wait for the last.
@@ -185,7 +225,10 @@ static __attribute__((noinline)) const tr_step *take_known(struct tr_cutter *c,
     size_t npaths = MIN((size_t)(end - steps) / TR_PATH_MAX_STEPS, c->max_nitems - c->nitems);
     uint64_t hashes[FETCH_NPATHS];
     npaths = MIN(npaths, FETCH_NPATHS);
-    fetch_ahead(index, seed, context, steps, npaths, hashes);
+    for (size_t i = 0; i < npaths; i++)
+        hashes[i] = hash_path(seed, i ? steps[i * TR_PATH_MAX_STEPS - 1] : context,
+                              steps + i * TR_PATH_MAX_STEPS);
+    fetch_paths(index, hashes, npaths);
     for (size_t i = 0; i < npaths && room > 0; i++, steps += TR_PATH_MAX_STEPS) {
         uint32_t bucket = *probe(index, hashes[i], context, steps);
         if (!bucket)

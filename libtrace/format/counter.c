@@ -177,27 +177,11 @@ static void link_turn(struct tr_counter *c, const tr_item *items, struct turn tu
         *open_block = open_block_of(c, context);
 }
 
-static size_t count_leading_paths(const tr_item *items, size_t nitems)
-{
-    enum { GROUP = 16 }; /* which the compiler tests at once */
-    size_t npaths = 0;
-    for (; npaths + GROUP <= nitems; npaths += GROUP) {
-        tr_item merged = 0;
-        for (size_t i = 0; i < GROUP; i++)
-            merged |= items[npaths + i];
-        if (!tr_item_is_path(merged))
-            break;
-    }
-    while (npaths < nitems && tr_item_is_path(items[npaths]))
-        npaths++;
-    return npaths;
-}
-
 static const char *find_turns(struct tr_counter *c, const tr_item *items, size_t nitems)
 {
     const char *cause = NULL;
     for (uint32_t first = 0, end; first < nitems && !cause; first = MAX(end, first + 1)) {
-        end = first + count_leading_paths(items + first, nitems - first);
+        end = first + tr_count_leading_paths(items + first, nitems - first);
         if (end == first) {
             cause = take_lone_step(c, tr_step_kind(items[end]), tr_step_operand(items[end]));
         } else if (c->thread == TR_NONE) {

@@ -77,6 +77,22 @@ static inline tr_item tr_item_of_path(uint32_t number)
     return tr_step_make(TR_STEP_BLOCK, number);
 }
 
+static inline size_t tr_count_leading_paths(const tr_item *items, size_t nitems)
+{
+    enum { GROUP = 16 }; /* which the compiler tests at once */
+    size_t npaths = 0;
+    for (; npaths + GROUP <= nitems; npaths += GROUP) {
+        tr_item merged = 0;
+        for (size_t i = 0; i < GROUP; i++)
+            merged |= items[npaths + i];
+        if (!tr_item_is_path(merged))
+            break;
+    }
+    while (npaths < nitems && tr_item_is_path(items[npaths]))
+        npaths++;
+    return npaths;
+}
+
 static inline bool tr_step_breaks_fallthrough(tr_step step)
 {
     return tr_step_kind(step) == TR_STEP_DIVERT ||

@@ -27,17 +27,26 @@ static inline uint64_t tr_digest_reduce(uint64_t digest)
     return digest % TR_DIGEST_MODULUS;
 }
 
-/* The term of one instruction. */
-static inline uint64_t tr_digest_of_insn(uint64_t vaddr, const uint8_t *bytes, unsigned nbytes)
+#define TR_DIGEST_PADDED_NBYTES 16
+
+/* The term of one instruction, whose bytes are padded with zeros. */
+static inline uint64_t tr_digest_of_padded_insn(uint64_t vaddr, const uint8_t *padded,
+                                                unsigned nbytes)
 {
     const uint64_t six_bytes = (UINT64_C(1) << 48) - 1;
-    uint64_t words[2] = { 0 };
-    memcpy(words, bytes, nbytes);
+    uint64_t words[2];
+    memcpy(words, padded, sizeof words);
     uint64_t digest = tr_digest_extend(nbytes, TR_DIGEST_INNER_BASE, vaddr & six_bytes);
     digest = tr_digest_extend(digest, TR_DIGEST_INNER_BASE, vaddr >> 48 | (words[0] << 32 >> 16));
     digest =
         tr_digest_extend(digest, TR_DIGEST_INNER_BASE, words[0] >> 32 | (words[1] << 48 >> 16));
     return tr_digest_reduce(tr_digest_extend(digest, TR_DIGEST_INNER_BASE, words[1] >> 16));
+}
+
+static inline uint64_t tr_digest_of_insn(uint64_t vaddr, const uint8_t *bytes, unsigned nbytes)
+{
+    uint8_t padded[TR_DIGEST_PADDED_NBYTES] = { 0 };
+    return tr_digest_of_padded_insn(vaddr, memcpy(padded, bytes, nbytes), nbytes);
 }
 
 /* Adds the next thread to the digest of several, which starts at 0. */

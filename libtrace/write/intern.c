@@ -44,7 +44,7 @@ static void make_room(struct tr_index *index)
     if (old.nrows < old.nbuckets / 4 * 3)
         return;
     index->nbuckets = MAX(2 * old.nbuckets, 1024);
-    index->buckets = g_new0(struct tr_index_bucket, index->nbuckets);
+    index->buckets = tr_hash_new_buckets(index->nbuckets, sizeof *index->buckets);
     for (size_t i = 0; i < old.nbuckets; i++)
         if (old.buckets[i].row_plus_one)
             *probe(index, old.buckets[i].hash, NULL, NULL, NULL) = old.buckets[i];
@@ -68,6 +68,11 @@ static bool insn_matches(const struct tr_tables *t, uint32_t row, const void *ke
            a->symbol == b->symbol && a->bits == b->bits && a->kind == b->kind &&
            a->nbytes == b->nbytes && word_of(a, 0) == word_of(b, 0) &&
            word_of(a, 1) == word_of(b, 1);
+}
+
+bool tr_intern_insn_is(const struct tr_tables *t, uint32_t row, const struct tr_insn *insn)
+{
+    return row < t->insns->len && insn_matches(t, row, insn);
 }
 
 static uint32_t hash_insn(const struct tr_insn *insn)

@@ -13,6 +13,8 @@ struct tr_index {
 
 void tr_index_clear(struct tr_index *index);
 
+bool tr_intern_insn_is(const struct tr_tables *t, uint32_t row, const struct tr_insn *insn);
+/* Only for speed: announcing several instructions lets their cache misses overlap. */
 void tr_intern_expect_insn(const struct tr_index *index, const struct tr_insn *insn);
 
 /* Each sets `*row` to an equal row, adding one if need be. NULL, or why it cannot be added. */

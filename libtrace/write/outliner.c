@@ -263,9 +263,8 @@ GString *tr_outliner_make(struct tr_outliner *o, const tr_item *items, size_t ni
     if (thread != TR_NONE)
         add_part(o, &start, &start + 1, false);
     for (const tr_item *first = items, *end; first < items + nitems; first = end) {
-        for (end = first + 1;
-             tr_item_is_path(*first) && end < items + nitems && tr_item_is_path(*end);)
-            end++;
+        size_t npaths = tr_count_leading_paths(first, items + nitems - first);
+        end = first + MAX(npaths, 1);
         add_part(o, first, end, true);
         if (o->outline.steps->len > o->max_nsteps || o->stay > UINT32_MAX - TR_MAX_CHUNK_STEPS)
             return NULL;

@@ -2,7 +2,6 @@
 #include "writer.h"
 
 #include "intern.h"
-#include "libtrace/codec/cutter.h"
 #include "libtrace/codec/path_coder.h"
 #include "libtrace/codec/sequence_coder.h"
 #include "libtrace/format/counter.h"
@@ -261,26 +260,28 @@ void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
                 tr_rows_add_metadata(&w->tables, (struct tr_metadata){ key, value }), less_text);
 }
 
-static struct tr_insn as_shared(const struct tr_insn *insn)
+/* Code is mostly met again as it was first met, in consecutive rows. New code comes in runs too. */
+void tr_writer_insns(struct tr_writer *w, struct tr_insn *insns, size_t ninsns, uint32_t *rows)
 {
-    struct tr_insn shared = *insn;
-    shared.process = insn->module == TR_NONE ? insn->process : TR_NONE;
-    return shared;
-}
-
-void tr_writer_expect_insn(const struct tr_writer *w, const struct tr_insn *insn)
-{
-    struct tr_insn shared = as_shared(insn);
-    tr_intern_expect_insn(&w->insns, &shared);
+    struct tr_tables *t = &w->tables;
+    for (size_t i = 0; i < ninsns; i++)
+        insns[i].process = insns[i].module == TR_NONE ? insns[i].process : TR_NONE;
+    for (size_t i = 0, nexpected = 1; i < ninsns; i++) {
+        if (i && !w->sink.error && tr_intern_insn_is(t, rows[i] = rows[i - 1] + 1, &insns[i]))
+            continue;
+        for (nexpected = MAX(nexpected, i + 1); i && nexpected < ninsns; nexpected++)
+            tr_intern_expect_insn(&w->insns, &insns[nexpected]);
+        rows[i] = 0;
+        if (!w->sink.error)
+            defined(w, t->insns, tr_intern_insn(&w->insns, t, &insns[i], &rows[i]), less_code);
+    }
 }
 
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn)
 {
-    struct tr_insn shared = as_shared(insn);
-    uint32_t row = 0;
-    if (!w->sink.error)
-        defined(w, w->tables.insns, tr_intern_insn(&w->insns, &w->tables, &shared, &row),
-                less_code);
+    struct tr_insn copy = *insn;
+    uint32_t row;
+    tr_writer_insns(w, &copy, 1, &row);
     return row;
 }
 
@@ -355,6 +356,23 @@ void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps)
     for (size_t done = 0; done < nsteps && !w->sink.error;)
         done += w->accesses ? add_to_chunk(w, steps + done, 1, &none, first)
                             : add_to_chunk(w, steps + done, nsteps - done, NULL, NULL);
+}
+
+struct tr_path_room tr_writer_path_room(const struct tr_writer *w)
+{
+    return w->sink.error || w->accesses ? (struct tr_path_room){ 0 }
+                                        : tr_cutter_path_room(&w->cutter);
+}
+
+void tr_writer_find_paths(struct tr_writer *w, const struct tr_path_key *keys, size_t nkeys,
+                          tr_item *items)
+{
+    tr_cutter_find_paths(&w->cutter, keys, nkeys, items);
+}
+
+void tr_writer_took_paths(struct tr_writer *w, size_t npaths, uint64_t ninsns, tr_step last_step)
+{
+    tr_cutter_took_paths(&w->cutter, npaths, ninsns, last_step);
 }
 
 void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "libtrace/codec/access_coder.h"
+#include "libtrace/codec/cutter.h"
 
 struct tr_writer;
 
@@ -32,8 +33,8 @@ void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value)
 uint32_t tr_writer_insn(struct tr_writer *w, const struct tr_insn *insn);
 uint32_t tr_writer_block(struct tr_writer *w, const uint32_t *insns, uint32_t length);
 uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark);
-/* Only for speed: announcing several instructions lets their cache misses overlap. */
-void tr_writer_expect_insn(const struct tr_writer *w, const struct tr_insn *insn);
+/* tr_writer_insn() for each, but quicker. It may change their `process`. */
+void tr_writer_insns(struct tr_writer *w, struct tr_insn *insns, size_t ninsns, uint32_t *rows);
 /* The rows so far. */
 const struct tr_tables *tr_writer_tables(const struct tr_writer *w);
 
@@ -42,6 +43,12 @@ void tr_writer_steps(struct tr_writer *w, const tr_step *steps, size_t nsteps);
 /* A TR_STEP_MARK whose type has an operand can be added only so. */
 void tr_writer_step_with_operand(struct tr_writer *w, uint32_t mark,
                                  const struct tr_mark_operand *operand);
+
+/* A quicker way to add steps that have no accesses: see cutter.h. */
+struct tr_path_room tr_writer_path_room(const struct tr_writer *w);
+void tr_writer_find_paths(struct tr_writer *w, const struct tr_path_key *keys, size_t nkeys,
+                          tr_item *items);
+void tr_writer_took_paths(struct tr_writer *w, size_t npaths, uint64_t ninsns, tr_step last_step);
 
 /* Before the first step: the trace will hold data accesses. Adds the metadata mem=1. */
 void tr_writer_want_accesses(struct tr_writer *w);

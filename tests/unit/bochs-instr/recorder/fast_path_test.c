@@ -9,11 +9,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bochs-instr/recorder/internal.h"
+#include "bochs-instr/recorder/shortcuts.h"
 
 #define NSUPERBLOCKS 40
 #define SUPERBLOCK_LENGTH 8
-#define NEXITS 30000
+#define NEXITS 120000
+#define NEXITS_PER_ROTATION 70000
 #define NSTACKS 6
 
 struct context {
@@ -28,12 +29,14 @@ struct stream {
     GArray *words;
     uint64_t told_sp;
     bool has_accesses;
+    bool has_habits;   /* it mostly goes the same few ways, so that paths repeat */
+    uint32_t rotation; /* of slots among the superblocks */
     struct context now, others[NSTACKS];
     uint64_t interrupted_sp;
 };
 
-static const uint8_t last_kinds[] = { TR_INSN_CALL_INDIRECT, TR_INSN_RETURN, TR_INSN_BRANCH,
-                                      TR_INSN_JUMP_INDIRECT, TR_INSN_JUMP };
+static const uint8_t last_kinds[] = { TR_INSN_CALL_INDIRECT, TR_INSN_BRANCH, TR_INSN_JUMP_INDIRECT,
+                                      TR_INSN_RETURN, TR_INSN_JUMP };
 
 static uint32_t below(struct stream *s, uint32_t limit)
 {
@@ -70,6 +73,11 @@ static uint64_t vaddr_of(uint32_t superblock)
     return 0x1000 + SUPERBLOCK_LENGTH * superblock;
 }
 
+static uint32_t first_slot_of(const struct stream *s, uint32_t superblock)
+{
+    return (superblock + s->rotation) % NSUPERBLOCKS * SUPERBLOCK_LENGTH;
+}
+
 static void put_superblock(struct stream *s, uint32_t number)
 {
     struct tb_superblock superblock = { .vaddr = vaddr_of(number),
@@ -77,9 +85,10 @@ static void put_superblock(struct stream *s, uint32_t number)
                                         .length = SUPERBLOCK_LENGTH };
     for (uint32_t i = 0; i < SUPERBLOCK_LENGTH; i++)
         superblock.insns[i] =
-            (struct tb_superblock_insn){ .slot = number * SUPERBLOCK_LENGTH + i, .nbytes = 1 };
+            (struct tb_superblock_insn){ .slot = first_slot_of(s, number) + i, .nbytes = 1 };
     superblock.insns[SUPERBLOCK_LENGTH - 1].kind = last_kinds[number % 5];
-    put(s, TB_EVENT_SUPERBLOCK, 0, (uintptr_t)g_memdup2(&superblock, sizeof superblock));
+    put(s, TB_EVENT_SUPERBLOCK, TB_SUPERBLOCK_DETAIL(SUPERBLOCK_LENGTH, 64), superblock.vaddr);
+    g_array_append_vals(s->words, superblock.insns, SUPERBLOCK_LENGTH * TB_SUPERBLOCK_INSN_NWORDS);
 }
 
 static void put_accesses(struct stream *s, uint32_t length)
@@ -114,28 +123,43 @@ static void put_interruption(struct stream *s)
     put(s, TB_EVENT_RESUME, below(s, 2), vaddr_of(s->now.next));
 }
 
+/* Three functions, of five superblocks each, that call each other and loop. */
+static uint32_t habitual_next(struct stream *s, uint32_t number, uint8_t kind)
+{
+    if (kind == TR_INSN_CALL_INDIRECT || kind == TR_INSN_RETURN)
+        return (number / 5 + 1 + !below(s, 4)) % 3 * 5 + 1;
+    if (kind == TR_INSN_BRANCH && below(s, 2))
+        return number - 1;
+    return kind == TR_INSN_JUMP_INDIRECT && below(s, 4) ? number : (number + 1) % NSUPERBLOCKS;
+}
+
 /* Calls and returns move the stack pointer by a word, and now and then it leaps as in longjmp.
  * Most returns go back to their calls. */
 static void follow(struct stream *s, uint32_t number, uint8_t kind)
 {
     struct context *now = &s->now;
     now->next = below(s, NSUPERBLOCKS);
+    if (s->has_habits && below(s, 100))
+        now->next = habitual_next(s, number, kind);
     if (kind == TR_INSN_CALL_INDIRECT) {
         now->sp -= 8;
         now->returns[now->sp / 8 % G_N_ELEMENTS(now->returns)] = number + 1;
     } else if (kind == TR_INSN_RETURN) {
-        if (below(s, 50))
+        if (below(s, s->has_habits ? 10 : 50))
             now->next = now->returns[now->sp / 8 % G_N_ELEMENTS(now->returns)];
         now->sp += 8;
+    } else if (kind == TR_INSN_JUMP_INDIRECT && !below(s, 40)) {
+        now->sp += 16 * (uint64_t)below(s, 2) - 8;
     }
-    now->sp += below(s, 100) ? 0 : 8 * below(s, 4);
+    now->sp += below(s, 100) ? 0 : 4 * (uint64_t)below(s, 10) - 12;
 }
 
 static void put_pass(struct stream *s)
 {
     static struct tb_mark_name name = { .text = "" };
-    uint32_t number = s->now.next,
-             length = below(s, 8) ? SUPERBLOCK_LENGTH : 1 + below(s, SUPERBLOCK_LENGTH - 1);
+    uint32_t number = s->now.next, length = below(s, s->has_habits ? 100 : 8)
+                                                ? SUPERBLOCK_LENGTH
+                                                : 1 + below(s, SUPERBLOCK_LENGTH - 1);
     uint8_t kind = length == SUPERBLOCK_LENGTH ? last_kinds[number % 5] : TR_INSN_PLAIN;
     if (!below(s, 100))
         put_load(s);
@@ -146,13 +170,14 @@ static void put_pass(struct stream *s)
     if (kind == TR_INSN_PLAIN && !below(s, 4))
         put(s, TB_EVENT_MARK, TR_MARK_TOGGLE, (uintptr_t)&name);
     follow(s, number, kind);
-    put_exit(s, number * SUPERBLOCK_LENGTH + length - 1, kind == TR_INSN_BRANCH && below(s, 2));
+    put_exit(s, first_slot_of(s, number) + length - 1,
+             kind == TR_INSN_BRANCH && s->now.next != number + 1);
     if (!below(s, 300))
         put_interruption(s);
 }
 
 static GArray *make_events(uint32_t seed, bool has_accesses, bool is_noisy,
-                           struct tb_task *tasks[2])
+                           struct tb_task *tasks[3])
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed), noise = g_rand_new_with_seed(~seed);
     struct stream s = { rand,
@@ -163,11 +188,13 @@ static GArray *make_events(uint32_t seed, bool has_accesses, bool is_noisy,
                         .interrupted_sp = 1 << 30 };
     for (uint64_t i = 0; i < NSTACKS; i++)
         s.others[i].sp = (i + 2) << 29;
-    for (uint32_t i = 0; i < NSUPERBLOCKS; i++)
-        put_superblock(&s, i);
     for (uint32_t i = 0; i < NEXITS; i++) {
+        s.has_habits = i > NEXITS / 4;
+        s.rotation = 5 * (i / NEXITS_PER_ROTATION);
+        for (uint32_t number = 0; i % NEXITS_PER_ROTATION == 0 && number < NSUPERBLOCKS; number++)
+            put_superblock(&s, number);
         if (i % 5000 == 0)
-            put(&s, TB_EVENT_THREAD, 0, (uintptr_t)tasks[below(&s, 2)]);
+            put(&s, TB_EVENT_THREAD, 0, (uintptr_t)tasks[i / 5000 % 3]);
         put_pass(&s);
     }
     return s.words;
@@ -178,15 +205,19 @@ static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool sl
     int fd = memfd_create("trace", 0);
     struct tb_recorder *r = tb_recorder_new(fd, settings);
     struct tb_process *process = tb_recorder_process(r, 2, NULL, true);
-    struct tb_task *tasks[] = { tb_recorder_task(r, process, 2), tb_recorder_task(r, process, 3) };
+    struct tb_task *tasks[] = { tb_recorder_task(r, process, 2), tb_recorder_task(r, process, 3),
+                                tb_recorder_task(r, tb_recorder_process(r, 4, NULL, false), 4) };
     g_autoptr(GArray) words = make_events(seed, settings->mem, !slow_path_only, tasks);
     for (size_t i = 0, nwords; i < words->len; i += nwords) {
         const uint32_t *word = &g_array_index(words, uint32_t, i);
-        nwords = !slow_path_only ? words->len : tb_is_exit(*word) ? 1 : TB_EVENT_NWORDS;
+        nwords = !slow_path_only ? words->len : tb_event_nwords(*word);
         r->slow_from = 0;
         tb_recorder_consume(r, word, nwords);
     }
     assert_true(tb_recorder_progress(r) >= 100000);
+    if (!slow_path_only && !settings->mem && g_str_equal(settings->ranges->pdata[0], "all") &&
+        !settings->windows->len)
+        assert_true(r->shortcuts->nshortcuts > 100);
     assert_true(tb_recorder_finish(r, &(struct tr_ending){ 0 }));
     tb_recorder_free(r);
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
@@ -198,7 +229,9 @@ static void both_paths_give_the_same_bytes(G_GNUC_UNUSED void **state)
 {
     static const char *const choices[][4] = {
         { "range=all" },
+        { "range=all", "max_instructions=900001" },
         { "range=0x1023-0x10c4" },
+        { "range=0x1050-0x1140" },
         { "range=0x1023-0x10c4", "mem=1" },
         { "range=0x1023-0x10c4", "mem=1", "only_regions=1" },
         { "range=all", "mem=1", "window=90001,10000", "window=777,40000" },
