@@ -18,6 +18,8 @@ void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, u
 
 /* Once the module has started: starts the translator, unless the interpreter must run alone. */
 void tb_translate_start();
+/* Has the superblock translated once it has run often enough. */
+void tb_count_runs(bxInstruction_c *first);
 
 static inline unsigned tb_code_bits()
 {

@@ -158,6 +158,7 @@ static void start_watched_superblock(bxInstruction_c *first)
 
 void tb_hook_decode_end(bxInstruction_c *first)
 {
+    tb_count_runs(first);
     if (!USER_PL)
         return;
     superblock.vaddr = linear(RIP);

@@ -20,6 +20,9 @@ extern "C" {
 #include "bochs-instr/translator/translator.h"
 }
 
+/* By then, interpreting a superblock has cost about what translating it does. */
+#define HOT_NRUNS 32
+
 static BX_CPU_C *const cpu = BX_CPU(0);
 
 /* The instructions whose handler is enter(), and by slot what that runs. */
@@ -33,6 +36,18 @@ static BxExecutePtr_tR own_handler(const bxInstruction_c *i)
 {
     return i->execute1 == enter ? BxExecutePtr_tR(translation_by_slot[TB_SLOT(i)]->handler)
                                 : i->execute1;
+}
+
+void tb_count_runs(bxInstruction_c *first)
+{
+    static const uint8_t nruns = tb_module_engine()->engine == TB_ENGINE_EAGER ? 1 : HOT_NRUNS;
+    first->runsLeft = tb_hooks.translates ? nruns : 0;
+}
+
+static void detach(bxInstruction_c *i)
+{
+    i->execute1 = own_handler(i);
+    tb_count_runs(i - (i->position - 1));
 }
 
 static void give_up(int error)
@@ -187,12 +202,11 @@ static void enter(bxInstruction_c *i)
     if (may_enter() && verify(translation))
         i = visit(translation);
     else if (tb_translation_is_dead(translation))
-        i->execute1 = own_handler(i);
+        detach(i);
     if (i)
         own_handler(i)(i);
 }
 
-/* Bochs may have decoded the superblock again since it was translated. Either copy will do. */
 static void attach(tb_translation *translation, bxInstruction_c *first)
 {
     for (; translation; translation = translation->next) {
@@ -235,6 +249,25 @@ static tb_translation *translate(const tb_place &place, bxInstruction_c *first)
     tb_translation *translation = tb_translator_translate(&source);
     if (!translation)
         give_up(errno);
+    attach(translation, first);
+    first->runsLeft = 0;
+    return translation;
+}
+
+static const tb_translation *translation_of(bxInstruction_c *first, bool is_hot)
+{
+    if (!has_translatable_code() || PAGE_OFFSET(RIP) + first->ilen() > TB_PAGE_NBYTES)
+        return nullptr;
+    tb_place place = { RIP, cpu->pAddrFetchPage + PAGE_OFFSET(RIP),
+                       cpu->fetchModeMask << TB_MODE_NBITS | BX_CPU_C::long64_mode() * TB_MODE_64 |
+                           USER_PL * TB_MODE_USER };
+    const tb_translation *translation = tb_translator_find(&place);
+    if (!translation && is_hot)
+        translation = translate(place, first);
+    else if (!translation)
+        tb_count_runs(first);
+    if (translation)
+        verify(translation);
     return translation;
 }
 
@@ -244,21 +277,10 @@ void tb_hook_chain_head(bxInstruction_c *first)
     kernel_ticks += was_user ? 0 : cpu->icount - last_head_tick;
     last_head_tick = cpu->icount;
     was_user = USER_PL;
-    if (!tb_translator_wants_head(cpu->icount - tb_translator_ticks()) ||
-        !has_translatable_code() || PAGE_OFFSET(RIP) + first->ilen() > TB_PAGE_NBYTES)
-        return;
-    tb_place place = { RIP, cpu->pAddrFetchPage + PAGE_OFFSET(RIP),
-                       cpu->fetchModeMask << TB_MODE_NBITS | BX_CPU_C::long64_mode() * TB_MODE_64 |
-                           USER_PL * TB_MODE_USER };
-    bool is_hot;
-    tb_translation *translation = tb_translator_find(&place, &is_hot);
-    if (is_hot)
-        translation = translate(place, first);
-    if (!translation)
-        return;
-    attach(translation, first);
-    verify(translation);
-    tb_translator_arrive(translation);
+
+    bool is_hot = first->runsLeft && --first->runsLeft == 0;
+    bool is_wanted = is_hot || (!first->runsLeft && tb_translator_awaits_arrival());
+    tb_translator_arrive(is_wanted ? translation_of(first, is_hot) : nullptr);
 }
 
 void tb_hook_tlb_flush(bool global_too)
@@ -290,7 +312,7 @@ void tb_hook_code_flush()
     if (!tb_hooks.translates)
         return;
     for (bxInstruction_c *i : entrances) {
-        i->execute1 = own_handler(i);
+        detach(i);
         translation_by_slot[TB_SLOT(i)] = nullptr;
     }
     entrances.clear();

@@ -18,7 +18,7 @@
  * its number in the emulator's cache, which a later superblock may take over.
  */
 #define TB_SUPERBLOCK_MAX_LENGTH 32
-#define TB_SLOT_COUNT (1U << 20)
+#define TB_SLOT_COUNT (1U << 21)
 
 struct tb_superblock_insn {
     uint32_t slot;
@@ -43,7 +43,7 @@ enum {
     TB_EXIT_FLAG = 1,
     TB_EXIT_TAKEN = 2, /* the last instruction was a conditional branch, and was taken */
     TB_EXIT_SLOT_SHIFT = 2,
-    TB_EXIT_MOVE_SHIFT = 22, /* signed, in units of TB_EXIT_MOVE_UNIT bytes */
+    TB_EXIT_MOVE_SHIFT = 23, /* signed, in units of TB_EXIT_MOVE_UNIT bytes */
     TB_EXIT_MOVE_UNIT = 4,
     TB_EXIT_MOVE_LIMIT = TB_EXIT_MOVE_UNIT << (31 - TB_EXIT_MOVE_SHIFT),
 };

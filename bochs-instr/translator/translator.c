@@ -12,16 +12,6 @@
 #include "flags.h"
 #include "translations.h"
 
-/*
- * A superblock is translated once it has cost about what that does. It gains a little heat each
- * time that translated code has to leave for it, and more when a sample of the interpreter finds
- * it.
- */
-#define HOT 32
-#define HEAT_OF_SAMPLE 16
-#define SAMPLE_NTICKS 1000
-#define HEAT_NENTRIES (1U << 18)
-
 #define MXCSR_MASKS 0x1f80
 #define MAX_WORDS_PER_TICK 10
 
@@ -33,15 +23,11 @@ static struct tb_host host;
 static bool is_eager;
 static struct tb_code gate_code;
 
-static uint8_t heat[HEAT_NENTRIES];
-static uint64_t last_sample_ticks;
-
-/* What translated code left for, until the next chain starts. */
+/* What translated code was left for, until the next chain starts. */
 static struct arrival {
-    unsigned heat;
     struct tb_link *link;
     bool is_by_jump;
-} expected, arrival;
+} awaited;
 
 static struct {
     bool is_pending;
@@ -74,27 +60,9 @@ bool tb_translator_start(const struct tb_guest *the_guest,
     return tb_code_commit(&gate_code);
 }
 
-bool tb_translator_wants_head(uint64_t interpreted_ticks)
+struct tb_translation *tb_translator_find(const struct tb_place *place)
 {
-    arrival = expected;
-    expected = (struct arrival){ 0 };
-    if (is_eager) {
-        arrival.heat = HOT;
-    } else if (!arrival.heat && interpreted_ticks - last_sample_ticks >= SAMPLE_NTICKS) {
-        arrival.heat = HEAT_OF_SAMPLE;
-        last_sample_ticks = interpreted_ticks;
-    }
-    return arrival.heat;
-}
-
-struct tb_translation *tb_translator_find(const struct tb_place *place, bool *is_hot)
-{
-    struct tb_translation *translation = tb_translation_at(place);
-    uint8_t *its_heat = &heat[(place->paddr + (place->paddr >> 18) * 0x9e37) % HEAT_NENTRIES];
-    *is_hot = !translation && (*its_heat += arrival.heat) >= HOT;
-    if (*is_hot)
-        *its_heat = 0;
-    return translation;
+    return tb_translation_at(place);
 }
 
 bool tb_translator_has_room(void)
@@ -113,12 +81,18 @@ struct tb_translation *tb_translator_translate(const struct tb_source *source)
     return tb_code_commit(&code) ? first : NULL;
 }
 
+bool tb_translator_awaits_arrival(void)
+{
+    return awaited.link || awaited.is_by_jump;
+}
+
 void tb_translator_arrive(const struct tb_translation *translation)
 {
-    if (arrival.link)
-        tb_link_to(arrival.link, translation);
-    if (arrival.is_by_jump)
+    if (translation && awaited.link)
+        tb_link_to(awaited.link, translation);
+    if (translation && awaited.is_by_jump)
         tb_jumps_add(translation);
+    awaited = (struct arrival){ 0 };
 }
 
 bool tb_translation_is_dead(const struct tb_translation *translation)
@@ -187,7 +161,7 @@ static enum departure leave_inside(struct tb_visit *visit)
         tb_ring_put_sp(guest.registers[TB_RSP]);
     }
     if (site.stop == TB_STOP_JUMP)
-        expected = (struct arrival){ .heat = 1, .is_by_jump = true };
+        awaited = (struct arrival){ NULL, true };
     if (site.stop == TB_STOP_TLB) {
         bool is_user = tb_is_user(&visit->inside->page->place);
         misses[is_user].is_pending = true;
@@ -208,7 +182,7 @@ static enum departure leave_between(struct tb_visit *visit)
         return FOR_BUDGET;
     /* Without a link, an indirect branch found code that its target may no longer hold. */
     struct tb_link *link = tb_link_at(tb_gate.entry);
-    expected = (struct arrival){ 1, link, !link };
+    awaited = (struct arrival){ link, !link };
     return FOR_LINK;
 }
 
@@ -256,12 +230,7 @@ void tb_translator_forget_code(void)
 {
     tb_translations_clear();
     tb_code_cache_rewind(&gate_code);
-    expected.link = arrival.link = NULL;
-}
-
-uint64_t tb_translator_ticks(void)
-{
-    return counts.ticks;
+    awaited.link = NULL;
 }
 
 bool tb_translator_report(const char *path, uint64_t ticks, uint64_t kernel_ticks)

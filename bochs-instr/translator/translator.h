@@ -86,16 +86,14 @@ struct tb_visit {
 /* False if the interpreter must run alone. errno is then 0, unless the host refused memory. */
 bool tb_translator_start(const struct tb_guest *guest, const struct tb_engine_settings *settings);
 
-/*
- * A chain starts, after the interpreter has run so many ticks in all. Returns whether to look at
- * its first superblock: with tb_translator_find() and then, if that says so, translate it.
- */
-bool tb_translator_wants_head(uint64_t interpreted_ticks);
-struct tb_translation *tb_translator_find(const struct tb_place *place, bool *is_hot);
+/* NULL, or the first of a superblock's translations. */
+struct tb_translation *tb_translator_find(const struct tb_place *place);
 bool tb_translator_has_room(void);
 /* NULL, with errno set, if the host refuses. Nothing translated may run after that. */
 struct tb_translation *tb_translator_translate(const struct tb_source *source);
-/* Links the branch that led to the chain's first superblock, if translated code made it. */
+/* Whether translated code was left for the superblock that starts the next chain. */
+bool tb_translator_awaits_arrival(void);
+/* Links the branch by which it was, unless that superblock has no translation. */
 void tb_translator_arrive(const struct tb_translation *translation);
 
 /* Whether a store has made it void. */
@@ -115,7 +113,6 @@ void tb_translator_page_holds_code(uint64_t paddr);
 void tb_translator_store_to_code(uint64_t paddr, uint32_t lines);
 void tb_translator_forget_code(void);
 
-uint64_t tb_translator_ticks(void);
 /* Appends the counts of docs/translator.md to a file. */
 bool tb_translator_report(const char *path, uint64_t ticks, uint64_t kernel_ticks);
 
