@@ -17,7 +17,8 @@ build/fuzz/obj/%.o: %.c config.mak
 -include $(shell find build/fuzz/obj -name '*.d' 2>/dev/null)
 
 build/fuzz/reader_fuzzer: \
-    $(call objects,build/fuzz,tests/fuzz/reader_fuzzer.c tests/fuzz/fixed_hashes.c $(FUZZ_SOURCES))
+    $(call objects,build/fuzz,$(addprefix tests/fuzz/,reader_fuzzer.c fixed_hashes.c no_threads.c) \
+    $(FUZZ_SOURCES))
 	$(call link,$(FUZZ_LIBS))
 
 build/tools/make_seeds: $(call objects,build,tests/fuzz/make_seeds.c $(FUZZ_SOURCES))

@@ -9,12 +9,21 @@
 #define CALL_RELATIVE 0xe8
 #define CALL_RELATIVE_NBYTES 5
 
+#define LOW_BITS_LIMIT (1U << 20)
+
+/* The targets of direct calls. */
+struct targets {
+    GHashTable *keys; /* by target_key() */
+    uint64_t
+        *low_bits; /* a set of their addresses' low bits, which rules out most others quickly */
+};
+
 /* What is needed only while the owning functions are found. */
 struct owner_search {
     struct tf_functions *functions;
     uint32_t *by_symbol; /* its function; 0 until needed */
     GHashTable *by_name; /* "MODULE NAME" of each function symbol, to its number plus 1 */
-    GHashTable *targets; /* the targets of direct calls, by target_key() */
+    struct targets targets;
 };
 
 static uint32_t intern(struct tf_functions *functions, struct tf_function function)
@@ -69,7 +78,7 @@ static void *target_key(const struct tr_insn *insn, uint64_t vaddr)
 }
 
 /* A call to the very next instruction only fetches its address. */
-static void note_target(GHashTable *targets, const struct tr_insn *insn)
+static void note_target(struct targets *targets, const struct tr_insn *insn)
 {
     if (insn->kind != TR_INSN_CALL || insn->nbytes < CALL_RELATIVE_NBYTES ||
         insn->bytes[insn->nbytes - CALL_RELATIVE_NBYTES] != CALL_RELATIVE)
@@ -77,8 +86,16 @@ static void note_target(GHashTable *targets, const struct tr_insn *insn)
     int32_t distance;
     memcpy(&distance, insn->bytes + insn->nbytes - sizeof distance, sizeof distance);
     uint64_t target = insn->vaddr + insn->nbytes + (uint64_t)GINT32_FROM_LE(distance);
-    if (distance)
-        g_hash_table_add(targets, target_key(insn, insn->bits == 64 ? target : (uint32_t)target));
+    if (!distance)
+        return;
+    g_hash_table_add(targets->keys, target_key(insn, insn->bits == 64 ? target : (uint32_t)target));
+    targets->low_bits[target % LOW_BITS_LIMIT / 64] |= UINT64_C(1) << target % 64;
+}
+
+static bool is_target(const struct targets *targets, const struct tr_insn *insn)
+{
+    return targets->low_bits[insn->vaddr % LOW_BITS_LIMIT / 64] >> insn->vaddr % 64 & 1 &&
+           g_hash_table_contains(targets->keys, target_key(insn, insn->vaddr));
 }
 
 static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
@@ -130,7 +147,7 @@ static void find_owner(struct owner_search *search, uint32_t number)
             symbol->kind == TR_SYMBOL_LABEL || symbol->address != function->address;
     }
     if (owner->is_fragment && (covering == TR_NONE || owner->is_start) &&
-        g_hash_table_contains(search->targets, target_key(insn, insn->vaddr))) {
+        is_target(&search->targets, insn)) {
         if (covering == TR_NONE)
             owner->function = tf_functions_starting_at(functions, number);
         owner->is_start = true;
@@ -143,7 +160,9 @@ static void find_owners(struct tf_functions *functions)
     const struct tr_tables *tables = functions->tables;
     g_autofree uint32_t *by_symbol = g_new0(uint32_t, tables->symbols->len);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+    g_autofree uint64_t *low_bits = g_new0(uint64_t, LOW_BITS_LIMIT / 64);
+    struct targets targets = { keys, low_bits };
     for (uint32_t number = 0; number < tables->symbols->len; number++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, number);
         if (symbol->kind == TR_SYMBOL_FUNCTION)
@@ -151,7 +170,7 @@ static void find_owners(struct tf_functions *functions)
                                 GUINT_TO_POINTER(number + 1));
     }
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
-        note_target(targets, tr_insn_at(tables, insn));
+        note_target(&targets, tr_insn_at(tables, insn));
     struct owner_search search = { functions, by_symbol, by_name, targets };
     for (uint32_t insn = 0; insn < tables->insns->len; insn++)
         find_owner(&search, insn);

@@ -69,9 +69,14 @@ static void follow_registers(const struct slots *slots, GHashTable *loaders)
 {
     const struct tr_tables *tables = slots->functions->tables;
     g_autoptr(GArray) insns = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t number = 0; number < tables->insns->len; number++)
-        if (g_hash_table_contains(loaders, neighbourhood(tr_insn_at(tables, number))))
+    bool loads = false;
+    for (uint32_t number = 0; number < tables->insns->len; number++) {
+        void *key = neighbourhood(tr_insn_at(tables, number));
+        if (!number || key != neighbourhood(tr_insn_at(tables, number - 1)))
+            loads = g_hash_table_contains(loaders, key);
+        if (loads)
             g_array_append_val(insns, number);
+    }
     struct tf_register_flow *flow =
         tf_register_flow_new(slots->functions, insns, slot_read_by, slots);
     for (guint i = 0; i < insns->len; i++) {

@@ -7,43 +7,51 @@
 /* Keeps the time linear in the number of calls. */
 #define MAX_VISITS 2048
 
+struct jump {
+    uint32_t insn;
+    uint32_t next; /* another jump to the same instruction, plus 1 */
+};
+
 struct tf_register_flow {
     const struct tf_functions *functions;
     tf_load_judge *judge;
     const void *data;
-    GHashTable *predecessors; /* place_key() -> GSList of instructions that lead there */
+    uint32_t *places; /* a hash table of each address's first instruction, plus 1 */
+    size_t nplaces;
+    uint64_t seed;
+    GArray *jumps;        /* struct jump */
+    uint32_t *last_jumps; /* by instruction: a jump to it, plus 1 */
 };
-
-static void *place_key(uint32_t module, uint64_t vaddr)
-{
-    return GSIZE_TO_POINTER(vaddr ^ (uint64_t)module << 47);
-}
 
 static const struct tr_insn *insn_at(const struct tf_register_flow *flow, uint32_t number)
 {
     return tr_insn_at(flow->functions->tables, number);
 }
 
-static void add_edge(struct tf_register_flow *flow, uint32_t from, uint64_t to)
+/* Neighbours in the code are neighbours in the table, which spares most cache misses. */
+static uint32_t *place_of(const struct tf_register_flow *flow, uint32_t module, uint64_t vaddr)
 {
-    void *key = place_key(insn_at(flow, from)->module, to);
-    GSList *list = g_hash_table_lookup(flow->predecessors, key);
-    if (list)
-        list->next = g_slist_prepend(list->next, GUINT_TO_POINTER(from));
-    else
-        g_hash_table_insert(flow->predecessors, key, g_slist_prepend(NULL, GUINT_TO_POINTER(from)));
+    for (size_t i = tr_hash_mix(flow->seed + module, vaddr / 64) + vaddr % 64 / 2;; i++) {
+        uint32_t *place = &flow->places[i & (flow->nplaces - 1)];
+        const struct tr_insn *insn = *place ? insn_at(flow, *place - 1) : NULL;
+        if (!insn || (insn->vaddr == vaddr && insn->module == module))
+            return place;
+    }
 }
 
-static void add_edges(struct tf_register_flow *flow, uint32_t number)
+static void add_jump(struct tf_register_flow *flow, uint32_t number)
 {
     const struct tr_insn *insn = insn_at(flow, number);
     uint64_t target;
-    if ((insn->kind == TR_INSN_BRANCH || insn->kind == TR_INSN_JUMP) &&
-        tf_insn_target(insn, insn->vaddr, &target))
-        add_edge(flow, number, target);
-    if (insn->kind != TR_INSN_JUMP && insn->kind != TR_INSN_JUMP_INDIRECT &&
-        insn->kind != TR_INSN_RETURN)
-        add_edge(flow, number, insn->vaddr + insn->nbytes);
+    if ((insn->kind != TR_INSN_BRANCH && insn->kind != TR_INSN_JUMP) ||
+        *place_of(flow, insn->module, insn->vaddr) != number + 1 ||
+        !tf_insn_target(insn, insn->vaddr, &target))
+        return;
+    uint32_t ordinal = *place_of(flow, insn->module, target);
+    if (!ordinal)
+        return;
+    struct jump jump = { number, flow->last_jumps[ordinal - 1] };
+    flow->last_jumps[ordinal - 1] = g_array_append_val(flow->jumps, jump)->len;
 }
 
 struct tf_register_flow *tf_register_flow_new(const struct tf_functions *functions,
@@ -51,22 +59,31 @@ struct tf_register_flow *tf_register_flow_new(const struct tf_functions *functio
                                               const void *data)
 {
     struct tf_register_flow *flow = g_new(struct tf_register_flow, 1);
-    *flow = (struct tf_register_flow){ functions, judge, data,
-                                       g_hash_table_new_full(NULL, NULL, NULL,
-                                                             (GDestroyNotify)g_slist_free) };
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* processes repeat rows */
-    for (guint i = 0; i < insns->len; i++) {
+    size_t nplaces = (size_t)4 << g_bit_storage(insns->len);
+    *flow = (struct tf_register_flow){ functions,
+                                       judge,
+                                       data,
+                                       g_new0(uint32_t, nplaces),
+                                       nplaces,
+                                       tr_hash_new_seed(),
+                                       g_array_new(FALSE, FALSE, sizeof(struct jump)),
+                                       g_new0(uint32_t, functions->tables->insns->len) };
+    /* Backwards, so that the first stays where processes repeat rows. */
+    for (guint i = insns->len; i--;) {
         uint32_t number = g_array_index(insns, uint32_t, i);
         const struct tr_insn *insn = insn_at(flow, number);
-        if (g_hash_table_add(seen, place_key(insn->module, insn->vaddr)))
-            add_edges(flow, number);
+        *place_of(flow, insn->module, insn->vaddr) = number + 1;
     }
+    for (guint i = 0; i < insns->len; i++)
+        add_jump(flow, g_array_index(insns, uint32_t, i));
     return flow;
 }
 
 void tf_register_flow_free(struct tf_register_flow *flow)
 {
-    g_hash_table_unref(flow->predecessors);
+    g_free(flow->last_jumps);
+    g_array_unref(flow->jumps);
+    g_free(flow->places);
     g_free(flow);
 }
 
@@ -92,17 +109,35 @@ static bool pass_back(const struct tf_register_flow *flow, struct search *search
     return agrees;
 }
 
+static bool falls_through(const struct tr_insn *insn)
+{
+    return insn->kind != TR_INSN_JUMP && insn->kind != TR_INSN_JUMP_INDIRECT &&
+           insn->kind != TR_INSN_RETURN;
+}
+
 static bool visit(const struct tf_register_flow *flow, struct search *search, struct tr_pair place)
 {
     const struct tr_insn *insn = insn_at(flow, place.a);
-    const GSList *from =
-        g_hash_table_lookup(flow->predecessors, place_key(insn->module, insn->vaddr));
-    if (!from || flow->functions->owners[place.a].is_start)
+    if (flow->functions->owners[place.a].is_start)
         return false;
-    for (; from; from = from->next)
-        if (!pass_back(flow, search, GPOINTER_TO_UINT(from->data), place.b))
+    uint32_t ordinal = flow->last_jumps[*place_of(flow, insn->module, insn->vaddr) - 1];
+    bool is_reached = ordinal;
+    while (ordinal) {
+        struct jump jump = g_array_index(flow->jumps, struct jump, ordinal - 1);
+        if (!pass_back(flow, search, jump.insn, place.b))
             return false;
-    return true;
+        ordinal = jump.next;
+    }
+    for (unsigned nbytes = 1; nbytes <= TR_INSN_MAX_NBYTES; nbytes++) {
+        ordinal = *place_of(flow, insn->module, insn->vaddr - nbytes);
+        const struct tr_insn *before = ordinal ? insn_at(flow, ordinal - 1) : NULL;
+        if (!before || before->nbytes != nbytes || !falls_through(before))
+            continue;
+        if (!pass_back(flow, search, ordinal - 1, place.b))
+            return false;
+        is_reached = true;
+    }
+    return is_reached;
 }
 
 uint32_t tf_register_flow_target(struct tf_register_flow *flow, uint32_t insn)

@@ -33,7 +33,9 @@ bool tf_naming_start(tf_profile *profile, GError **error)
     }
     profile->names = tf_names_new(profile->tables);
     profile->functions = tf_functions_new(profile->tables, profile->names);
-    if (wants_names)
+    /* A slot stands only for a callee that is unlogged, or that an option names. */
+    if (options->selects_by_name ||
+        (wants_names && tr_tally_totals(tr_trace_tally(profile->trace)).unlogged))
         tf_got_calls_find(profile->functions);
     return true;
 }

@@ -24,6 +24,7 @@ struct tf_options {
     uint64_t process, thread; /* as shown, so from 1; 0 when not given */
     gboolean partial, verify;
     bool skims; /* only a late part of the trace may be wanted, so the rest need not be read */
+    uint64_t first_wanted; /* a guess at the first instruction that a walk will show */
     bool selects_by_name;
     gboolean help, version;
     GHashTable *settings; /* by report group */

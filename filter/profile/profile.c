@@ -112,6 +112,9 @@ static bool load(tf_profile *profile, GError **error)
         return false;
     profile->selection.walks_from_start = options->verify;
     profile->selection.left_out = g_new0(struct tf_left_out, 1);
+    /* Where a walk is sure to come, its first chunk is decoded while the code is named. */
+    if (options->first_wanted || (options->report->flags & TF_REPORT_NO_COUNTS && !options->skims))
+        tr_decoder_expect(profile->trace, profile->selection.process, options->first_wanted);
     gather_warnings(profile);
     if (!tf_naming_start(profile, error))
         return false;

@@ -150,6 +150,7 @@ static bool check(struct tf_options *options, GError **error)
 {
     const struct select_settings *settings = settings_of(options);
     options->skims |= settings->skip && !options->partial && !options->verify;
+    options->first_wanted = options->verify ? 0 : settings->skip;
     options->selects_by_name = settings->functions || settings->from.text || settings->to.text;
     return !settings->with_threads || !options->thread ||
            tf_fail_usage(error, "--with-threads counts other threads, and --thread only one");

@@ -84,6 +84,11 @@ struct tf_observer {
      * did, so only their clocks count. Marks and lone steps come in order.
      */
     bool takes_repeats;
+    /*
+     * With repeats: a span's blocks may be shown as one event if they are selected, and else not at
+     * all. Its `insns` has only their last instruction, and its `offset` is not valid.
+     */
+    bool takes_spans;
     bool takes_totals; /* of the steps between marks, it may be shown just a gap of their length */
     bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     uint64_t *state;       /* optional: all that it remembers of order, which a repeat restores */

@@ -11,6 +11,7 @@ void tf_frames_init(struct tf_stacks *stacks)
     stacks->suspended = g_hash_table_new(NULL, NULL);
     stacks->nwanted_suspended = g_new0(uint32_t, stacks->functions->tables->processes->len);
     stacks->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    stacks->active_rows = g_new0(uint32_t, stacks->functions->limit);
     tr_pairs_init(&stacks->active, sizeof(struct active_count));
 }
 
@@ -19,6 +20,7 @@ void tf_frames_clear(struct tf_stacks *stacks)
     g_hash_table_unref(stacks->suspended);
     g_free(stacks->nwanted_suspended);
     g_array_unref(stacks->free_ids);
+    g_free(stacks->active_rows);
     tr_pairs_clear(&stacks->active);
 }
 
@@ -54,12 +56,6 @@ void tf_frames_finish_stack(struct tf_stacks *stacks)
     g_free(state);
 }
 
-void tf_frames_set_level(struct tf_stacks *stacks, uint32_t level)
-{
-    stacks->nphysical = stacks->nphysical - stacks->current->level + level;
-    stacks->current->level = level;
-}
-
 uint32_t tf_frames_below(const struct tf_stack_state *state, uint32_t level)
 {
     uint32_t depth = state->stack.depth;
@@ -83,6 +79,15 @@ static uint32_t *nactive(const struct tf_stacks *stacks, uint32_t row)
     return &tr_pairs_row(&stacks->active, struct active_count, row)->nactive;
 }
 
+/* On the current stack. */
+static inline uint32_t active_row(struct tf_stacks *stacks, uint32_t function)
+{
+    uint32_t *ordinal = &stacks->active_rows[function], id = stacks->current->id;
+    if (!*ordinal || tr_pairs_row(&stacks->active, struct active_count, *ordinal - 1)->key.a != id)
+        *ordinal = tr_pairs_number(&stacks->active, id, function) + 1;
+    return *ordinal - 1;
+}
+
 bool tf_frames_is_wanted(const struct tf_stacks *stacks, const struct tf_stack_state *state)
 {
     for (; state; state = state->interrupted) {
@@ -95,7 +100,7 @@ bool tf_frames_is_wanted(const struct tf_stacks *stacks, const struct tf_stack_s
 
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function)
 {
-    return *nactive(stacks, tr_pairs_number(&stacks->active, stacks->current->id, function));
+    return *nactive(stacks, active_row(stacks, function));
 }
 
 void tf_frames_tell(const struct tf_stacks *stacks, tf_frame_visitor *visit)
@@ -107,35 +112,46 @@ void tf_frames_tell(const struct tf_stacks *stacks, tf_frame_visitor *visit)
               stacks->observer->data);
 }
 
-struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_frame *frame)
+static inline struct tf_frame *add_frame(struct tf_stack_state *state)
 {
-    struct tf_stack_state *state = stacks->current;
     struct tf_call_stack *stack = &state->stack;
     if (stack->depth == state->capacity) {
         state->capacity = 2 * state->capacity + 4;
         stack->frames = g_renew(struct tf_frame, stack->frames, state->capacity);
     }
-    struct tf_frame *top = &stack->frames[stack->depth++];
-    *top = *frame;
+    return &stack->frames[stack->depth++];
+}
+
+static inline struct tf_frame *start_top(struct tf_stacks *stacks, struct tf_frame *top)
+{
+    const struct tf_call_stack *stack = &stacks->current->stack;
     top->tag = 0;
     top->since = stack->clock;
-    top->active_row = tr_pairs_number(&stacks->active, state->id, frame->function);
+    top->active_row = active_row(stacks, top->function);
     top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;
     top->has_wanted_caller = stack->depth > 1 && top[-1].is_wanted;
-    top->is_wanted = stacks->wanted && (stacks->wanted[frame->function] || top->has_wanted_caller ||
-                                        tf_frames_wants_insn(stacks, frame->call.site));
+    top->is_wanted = stacks->wanted && (stacks->wanted[top->function] || top->has_wanted_caller ||
+                                        tf_frames_wants_insn(stacks, top->call.site));
     tf_frames_tell(stacks, stacks->observer->enter);
     return top;
 }
 
+struct tf_frame *tf_frames_push_copy(struct tf_stacks *stacks, const struct tf_frame *frame)
+{
+    struct tf_frame *top = add_frame(stacks->current);
+    *top = *frame;
+    return start_top(stacks, top);
+}
+
 struct tf_frame *tf_frames_push(struct tf_stacks *stacks, uint32_t function, struct tf_call call)
 {
-    struct tf_frame frame = { .function = function,
+    struct tf_frame *top = add_frame(stacks->current);
+    *top = (struct tf_frame){ .function = function,
                               .call = call,
                               .last = TR_NONE,
                               .is_trampoline = tf_function_at(stacks->functions, function)->is_stub,
                               .level = stacks->current->level };
-    return tf_frames_push_copy(stacks, &frame);
+    return start_top(stacks, top);
 }
 
 void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth)

@@ -28,6 +28,16 @@ struct tf_stack_state {
     uint32_t nsettled, epoch;
 };
 
+/* What a whole block was seen to do, and so will do again. All is 0 until then. */
+struct tf_habits {
+    uint32_t stays_in; /* a function that it carries on, unless a call led to it */
+    uint32_t starts;   /* the function that it starts when a call did */
+    uint32_t last;     /* instruction */
+    uint8_t length;
+    bool ends_in_return;
+    bool is_undivided; /* it crosses into no other function */
+};
+
 struct tf_stacks {
     struct tf_functions *functions;
     const bool *wanted;
@@ -39,10 +49,10 @@ struct tf_stacks {
     uint32_t nkept;              /* physical frames that the next suspension leaves to the thread */
     GArray *free_ids;            /* uint32_t */
     uint32_t nids;
-    struct tr_pairs active; /* by stack and function: how many frames it has there */
-    size_t nphysical;       /* physical frames, on all stacks */
-    bool *is_undivided;     /* by block: it is known to cross into no other function */
-    uint32_t *stays_in;     /* by block: a function that it was seen to carry on, or 0 */
+    struct tr_pairs active;   /* by stack and function: how many frames it has there */
+    size_t nphysical;         /* physical frames, on all stacks */
+    uint32_t *active_rows;    /* by function: its latest row in `active`, plus 1 */
+    struct tf_habits *habits; /* by block */
     struct tf_call call;
     const bool *inlined; /* the selection's */
 };
@@ -63,7 +73,8 @@ static inline struct tf_frame *tf_frames_stays(const struct tf_stacks *stacks, t
     if (tr_step_kind(step) > TR_STEP_BLOCK_TAKEN || state->transfer != TF_TRANSFER_JUMP)
         return NULL;
     struct tf_frame *top = &state->stack.frames[state->stack.depth - 1];
-    return top->function == stacks->stays_in[tr_step_operand(step)] ? top : NULL;
+    const struct tf_habits *habits = &stacks->habits[tr_step_operand(step)];
+    return top->function == habits->stays_in && !habits->ends_in_return ? top : NULL;
 }
 
 /* Makes an empty stack the thread's own and the current one, setting aside any that it had. */
@@ -72,9 +83,29 @@ void tf_frames_start_stack(struct tf_stacks *stacks, uint32_t thread);
 void tf_frames_finish_stack(struct tf_stacks *stacks);
 
 /* Changes no frame. */
-void tf_frames_set_level(struct tf_stacks *stacks, uint32_t level);
+static inline void tf_frames_set_level(struct tf_stacks *stacks, uint32_t level)
+{
+    stacks->nphysical = stacks->nphysical - stacks->current->level + level;
+    stacks->current->level = level;
+}
+
 /* Too many is no error: a forked child returns from calls made before the trace knew it. */
 void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical);
+
+/* After a block step of this kind. */
+static inline void tf_frames_end_block(struct tf_stacks *stacks, enum tr_step_kind kind)
+{
+    struct tf_stack_state *state = stacks->current;
+    if (kind == TR_STEP_BLOCK_CALL) {
+        tf_frames_set_level(stacks, state->level + 1);
+        state->transfer = TF_TRANSFER_CALL;
+    } else if (kind == TR_STEP_BLOCK_RETURN) {
+        tf_frames_pop_physical(stacks, 1);
+        state->transfer = TF_TRANSFER_OTHER;
+    } else {
+        state->transfer = TF_TRANSFER_JUMP;
+    }
+}
 
 void tf_frames_init(struct tf_stacks *stacks);
 void tf_frames_clear(struct tf_stacks *stacks);

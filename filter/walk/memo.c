@@ -5,8 +5,18 @@
 
 #include "contexts.h"
 #include "frames.h"
+#include "spans.h"
 
 #define MAX_NENTRIES (1U << 21)
+
+/*
+ * To learn a path costs several times what its spans do, which is lost if it does not repeat. So
+ * where spans apply, learning is paid for by repeats, and by a share of the items taken as spans.
+ */
+#define LEARNING_COST 12
+#define MAX_CREDIT (1 << 17)
+#define SPANS_NITEMS 2048
+#define SPANS_PER_CREDIT 8
 
 enum flag { ADMITTED = 1, REPS_SELECTED = 2, JOINS = 4 };
 
@@ -31,6 +41,7 @@ struct tf_memo {
     GArray *entries; /* in the order of the walk, after one that matches no state */
     /* By path: its latest entry. Most paths run in one state at a time, and so need no hashing. */
     GArray *recent;
+    int64_t credit;        /* in items */
     struct tr_pairs index; /* struct indexed, by state and path: those that stopped being recent */
 };
 
@@ -45,7 +56,8 @@ struct tf_memo *tf_memo_new(struct tf_walker *walker)
     *memo =
         (struct tf_memo){ walker, tf_contexts_new(walker->stacks, walker->observer->needs_sites),
                           .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
-                          .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
+                          .recent = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+                          .credit = MAX_CREDIT / 2 };
     g_array_append_vals(memo->entries, &(struct entry){ .state = TR_NONE }, 1);
     tr_pairs_init(&memo->index, sizeof(struct indexed));
     return memo;
@@ -82,6 +94,14 @@ static void restore(const struct tf_memo *memo, uint32_t state)
     walker->reps_selected[walker->now.thread] = extras.flags & REPS_SELECTED;
 }
 
+static void show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times)
+{
+    if (tf_spans_apply(walker))
+        tf_spans_show_path(walker, path, times);
+    else
+        tf_walker_show_path(walker, path, times);
+}
+
 /* On a stack of their own, since the thread's may be deep. */
 static void show_repeats(const struct tf_memo *memo)
 {
@@ -99,7 +119,7 @@ static void show_repeats(const struct tf_memo *memo)
         if (!entry->nrepeats || !entry->is_seen)
             continue;
         restore(memo, entry->state);
-        tf_walker_show_path(walker, tr_path_at(memo->paths, entry->path), entry->nrepeats);
+        show_path(walker, tr_path_at(memo->paths, entry->path), entry->nrepeats);
     }
     if (walker->stacks) {
         tf_frames_finish_stack(walker->stacks);
@@ -174,7 +194,7 @@ static uint32_t learn(struct tf_memo *memo, uint32_t state, uint32_t number)
     const struct tr_path *path = tr_path_at(memo->paths, number);
     uint64_t nselected = walker->nselected;
     bool had_reps = walker->reps_selected[walker->now.thread];
-    tf_walker_show_path(walker, path, 1);
+    show_path(walker, path, 1);
     struct entry entry = { state, number, save(memo), path->ninsns,
                            .nselected = walker->nselected - nselected };
     entry.is_seen = entry.nselected || had_reps;
@@ -193,26 +213,51 @@ static bool can_learn(const struct tf_memo *memo, tr_item item, uint64_t bound)
     return !path->has_mark && path->ninsns < bound - walker->retired[walker->now.process];
 }
 
-size_t tf_memo_take(struct tf_memo *memo, const struct tr_items *items, uint64_t bound)
+static bool is_in_debt(const struct tf_memo *memo)
 {
-    const tr_item *item = items->items, *end = item + items->nitems;
-    memo->paths = items->paths;
-    if (memo->recent->len < items->paths->rows->len)
-        g_array_set_size(memo->recent, items->paths->rows->len);
-    if (!can_learn(memo, *item, bound))
-        return 0;
+    return memo->credit < 0 && tf_spans_apply(memo->walker);
+}
+
+/* These two return the first item that they did not take. */
+static const tr_item *take_spans(struct tf_memo *memo, const tr_item *item, const tr_item *end,
+                                 uint64_t bound)
+{
+    const tr_item *next =
+        tf_spans_take(memo->walker, memo->paths, item, item + MIN(end - item, SPANS_NITEMS), bound);
+    memo->credit += (next - item + SPANS_PER_CREDIT - 1) / SPANS_PER_CREDIT;
+    return next;
+}
+
+static const tr_item *take_learning(struct tf_memo *memo, const tr_item *item, const tr_item *end,
+                                    uint64_t bound)
+{
     for (uint32_t state = save(memo);; item++) {
         uint32_t before = state;
+        const tr_item *first = item;
         item = take_known(memo, item, end, &state, bound);
+        memo->credit = CLAMP(memo->credit + (item - first), -LEARNING_COST, MAX_CREDIT);
         if (state != before)
             restore(memo, state);
-        if (item == end || !can_learn(memo, *item, bound))
-            return item - items->items;
+        if (item == end || !can_learn(memo, *item, bound) || is_in_debt(memo))
+            return item;
         if (memo->entries->len == MAX_NENTRIES ||
             tf_contexts_limit(memo->contexts) >= TF_MAX_CONTEXTS) {
             tf_memo_flush(memo);
             state = save(memo);
         }
         state = learn(memo, state, tr_step_operand(*item));
+        memo->credit -= LEARNING_COST;
     }
+}
+
+size_t tf_memo_take(struct tf_memo *memo, const struct tr_items *items, uint64_t bound)
+{
+    const tr_item *item = items->items, *end = item + items->nitems;
+    memo->paths = items->paths;
+    if (memo->recent->len < items->paths->rows->len)
+        g_array_set_size(memo->recent, items->paths->rows->len);
+    while (item < end && can_learn(memo, *item, bound))
+        item = is_in_debt(memo) ? take_spans(memo, item, end, bound)
+                                : take_learning(memo, item, end, bound);
+    return item - items->items;
 }

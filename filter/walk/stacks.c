@@ -149,18 +149,37 @@ static uint8_t kind_of(const struct tf_stacks *stacks, uint32_t insn)
     return tr_insn_at(stacks->functions->tables, insn)->kind;
 }
 
-/* Feeds tf_frames_stays(). Not for nameless code in a named function: that depends on the path. */
+/* NULL for a part of a block. */
+static struct tf_habits *habits_of(struct tf_stacks *stacks, const struct tf_walk_event *event)
+{
+    uint32_t block = tr_step_operand(event->step);
+    struct tf_habits *habits = &stacks->habits[block];
+    if (event->ninsns != tr_block_at(stacks->functions->tables, block)->length)
+        return NULL;
+    habits->length = event->ninsns;
+    habits->last = event->insns[event->ninsns - 1];
+    habits->ends_in_return = kind_of(stacks, habits->last) == TR_INSN_RETURN;
+    return habits;
+}
+
+/* Not for nameless code in a named function: that depends on the path. */
 static void remember_stay(struct tf_stacks *stacks, uint32_t function,
                           const struct tf_walk_event *event)
 {
     const struct tf_functions *functions = stacks->functions;
-    uint32_t block = tr_step_operand(event->step);
-    if (tr_step_kind(event->step) <= TR_STEP_BLOCK_TAKEN &&
-        event->ninsns == tr_block_at(functions->tables, block)->length &&
-        kind_of(stacks, event->insns[event->ninsns - 1]) != TR_INSN_RETURN &&
-        (functions->owners[event->insns[0]].function != TR_NONE ||
-         tf_function_at(functions, function)->symbol == TR_NONE))
-        stacks->stays_in[block] = function;
+    struct tf_habits *habits = habits_of(stacks, event);
+    if (habits && (functions->owners[event->insns[0]].function != TR_NONE ||
+                   tf_function_at(functions, function)->symbol == TR_NONE))
+        habits->stays_in = function;
+}
+
+/* Not where the call could be an inner one. */
+static void remember_start(struct tf_stacks *stacks, const struct tf_walk_event *event)
+{
+    const struct tf_owner *owner = &stacks->functions->owners[event->insns[0]];
+    struct tf_habits *habits = habits_of(stacks, event);
+    if (habits && owner->is_start && !owner->is_fragment)
+        habits->starts = owner->function;
 }
 
 static void begin_block(struct tf_stacks *stacks, struct tf_walk_event *event)
@@ -169,15 +188,17 @@ static void begin_block(struct tf_stacks *stacks, struct tf_walk_event *event)
     uint32_t insn = event->insns[0];
     struct tf_frame *top = top_of(state);
     bool called = false;
-    if (state->transfer >= TF_TRANSFER_CALL)
+    if (state->transfer >= TF_TRANSFER_CALL) {
         called = take_call(stacks, insn);
-    else if (!top || !continues(stacks, top, &stacks->functions->owners[insn], event))
+        remember_start(stacks, event);
+    } else if (!top || !continues(stacks, top, &stacks->functions->owners[insn], event)) {
         called = take_other(stacks, insn);
-    else if (tf_function_at(stacks->functions, top->function)->is_stub)
+    } else if (tf_function_at(stacks->functions, top->function)->is_stub) {
         top->is_binding |=
             top->level == state->level && is_lazy_binding(stacks->functions->tables, event);
-    else
+    } else {
         remember_stay(stacks, top->function, event);
+    }
     event->function = top_of(state)->function;
     event->call = called ? &stacks->call : NULL;
 }
@@ -228,16 +249,9 @@ static void end_block(struct tf_stacks *stacks, const struct tf_walk_event *even
     struct tf_stack_state *state = stacks->current;
     enum tr_step_kind kind = tr_step_kind(event->step);
     uint32_t last = top_of(state)->last = event->insns[event->ninsns - 1];
-    if (kind == TR_STEP_BLOCK_CALL) {
-        tf_frames_set_level(stacks, state->level + 1);
-        state->transfer = TF_TRANSFER_CALL;
-    } else if (kind == TR_STEP_BLOCK_RETURN ||
-               (!state->level && kind_of(stacks, last) == TR_INSN_RETURN)) {
-        tf_frames_pop_physical(stacks, 1);
-        state->transfer = TF_TRANSFER_OTHER;
-    } else {
-        state->transfer = TF_TRANSFER_JUMP;
-    }
+    bool leaves_root =
+        kind != TR_STEP_BLOCK_CALL && !state->level && kind_of(stacks, last) == TR_INSN_RETURN;
+    tf_frames_end_block(stacks, leaves_root ? TR_STEP_BLOCK_RETURN : kind);
 }
 
 static void start_handler(struct tf_stacks *stacks, uint32_t thread)
@@ -307,10 +321,11 @@ static uint32_t prefix_of(const struct tf_owner *owners, const uint32_t *insns, 
 uint32_t tf_stacks_prefix(const struct tf_stacks *stacks, const struct tf_walk_event *event)
 {
     uint32_t block = tr_step_operand(event->step);
-    if (stacks->is_undivided[block])
+    if (stacks->habits[block].is_undivided)
         return event->ninsns;
     uint32_t ninsns = prefix_of(stacks->functions->owners, event->insns, event->ninsns);
-    stacks->is_undivided[block] = ninsns == tr_block_at(stacks->functions->tables, block)->length;
+    stacks->habits[block].is_undivided =
+        ninsns == tr_block_at(stacks->functions->tables, block)->length;
     return ninsns;
 }
 
@@ -345,8 +360,7 @@ struct tf_stacks *tf_stacks_new(const struct tf_selection *selection,
                                   retired,
                                   .inlined = selection->inlined,
                                   .threads = g_new0(struct tf_stack_state *, tables->threads->len),
-                                  .is_undivided = g_new0(bool, tables->blocks->len),
-                                  .stays_in = g_new0(uint32_t, tables->blocks->len) };
+                                  .habits = g_new0(struct tf_habits, tables->blocks->len + 1) };
     tf_frames_init(stacks);
     return stacks;
 }
@@ -360,8 +374,7 @@ void tf_stacks_free(struct tf_stacks *stacks)
         for (stacks->current = stacks->threads[thread]; stacks->current;)
             tf_frames_finish_stack(stacks);
     tf_frames_clear(stacks);
-    g_free(stacks->is_undivided);
-    g_free(stacks->stays_in);
+    g_free(stacks->habits);
     g_free(stacks->threads);
     g_free(stacks);
 }

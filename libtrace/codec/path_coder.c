@@ -2,8 +2,6 @@
 /* A step is stored only if it is not the one that last followed the same context. */
 #include "path_coder.h"
 
-#include <string.h>
-
 #include "libtrace/format/columns.h"
 #include "libtrace/format/format.h"
 
@@ -28,7 +26,7 @@ static void put_step(struct tr_columns_out *out, tr_step context, tr_step step)
     }
 }
 
-static tr_step get_step(struct tr_columns_in *in, tr_step context)
+static inline tr_step get_step(struct tr_columns_in *in, tr_step context)
 {
     uint64_t number = tr_get_number(in, BLOCK_STEPS, (uint64_t)TR_MAX_BLOCKS << 3);
     if (!number--)
@@ -36,7 +34,7 @@ static tr_step get_step(struct tr_columns_in *in, tr_step context)
     return tr_step_make(number & 3, block_of(context) + tr_unzigzag(number >> 2));
 }
 
-static void put_path(struct tr_columns_out *out, struct tr_paths *paths, const struct tr_path *path,
+static void put_path(struct tr_columns_out *out, tr_step *guesses, const struct tr_path *path,
                      tr_step expected_context)
 {
     tr_step context = path->context;
@@ -45,7 +43,7 @@ static void put_path(struct tr_columns_out *out, struct tr_paths *paths, const s
     if (context != expected_context)
         tr_put_delta(out, CONTEXT, tr_context_index(context));
     for (unsigned i = 0; i < path->nsteps; context = tr_context_after(context, path->steps[i++])) {
-        tr_step *guess = &tr_paths_context(paths, context)->guess;
+        tr_step *guess = &guesses[tr_context_index(context)];
         if (*guess == path->steps[i])
             continue;
         misses |= 1U << i;
@@ -57,46 +55,48 @@ static void put_path(struct tr_columns_out *out, struct tr_paths *paths, const s
 GString *tr_paths_encode(struct tr_paths *paths, uint32_t first)
 {
     struct tr_columns_out out = { 0 };
-    tr_step context = TR_NO_CONTEXT;
+    tr_step context = TR_NO_CONTEXT, *guesses = tr_paths_guesses(paths);
     for (uint32_t number = first; number < paths->rows->len; number++) {
-        put_path(&out, paths, tr_path_at(paths, number), context);
+        put_path(&out, guesses, tr_path_at(paths, number), context);
         context = tr_path_at(paths, number)->next_context;
     }
     return tr_columns_join(&out, DEFINITION_COLUMNS);
 }
 
-static const char *get_path(struct tr_columns_in *in, struct tr_paths *paths, tr_step *context)
+static const char *get_path(struct tr_columns_in *in, struct tr_paths *paths, tr_step *guesses,
+                            tr_step *context)
 {
-    tr_step steps[TR_PATH_MAX_STEPS];
     uint8_t shape = tr_get_number(in, SHAPE, 2 * HAS_OWN_CONTEXT - 1), misses;
     unsigned nsteps = shape % HAS_OWN_CONTEXT + 1;
     if (shape & HAS_OWN_CONTEXT)
         *context =
             tr_context_of_index(tr_get_delta(in, CONTEXT, tr_context_limit(paths->tables) - 1));
-    tr_step first_context = *context;
+    struct tr_path path = tr_path_start(*context);
     tr_get_bytes(in, MISSES, &misses, 1);
     in->malformed |= misses >> nsteps != 0;
-    memset(steps, 0xff, sizeof steps);
-    for (unsigned i = 0; i < nsteps; *context = tr_context_after(*context, steps[i++])) {
-        tr_step *guess = &tr_paths_context(paths, *context)->guess;
-        steps[i] = *guess = misses >> i & 1 ? get_step(in, *context) : *guess;
+    for (unsigned i = 0; i < nsteps; i++) {
+        tr_step *guess = &guesses[tr_context_index(path.next_context)];
+        if (misses >> i & 1)
+            *guess = get_step(in, path.next_context);
         const char *cause =
-            in->malformed ? "malformed paths" : tr_paths_check_step(paths, steps[i]);
+            in->malformed ? "malformed paths" : tr_paths_add_step(paths, &path, *guess);
         if (cause)
             return cause;
     }
-    return tr_paths_add(paths, first_context, steps);
+    *context = path.next_context;
+    tr_paths_append(paths, &path);
+    return NULL;
 }
 
 const char *tr_paths_decode(struct tr_paths *paths, const GString *payload)
 {
     struct tr_columns_in in;
-    tr_step context = TR_NO_CONTEXT;
+    tr_step context = TR_NO_CONTEXT, *guesses = tr_paths_guesses(paths);
     tr_columns_split(&in, payload, DEFINITION_COLUMNS);
     while (tr_columns_more(&in, SHAPE)) {
         if (paths->rows->len == TR_MAX_PATHS)
             return "more paths than the format's limit";
-        const char *cause = get_path(&in, paths, &context);
+        const char *cause = get_path(&in, paths, guesses, &context);
         if (cause)
             return cause;
     }

@@ -60,14 +60,12 @@ GString *tr_sequence_encode(const struct tr_paths *paths, uint32_t first_new, co
  * so the old place stays right for the ranks that it had.
  */
 struct successor {
-    tr_item item;
-    uint32_t next; /* that list's start, above how many short ranks it had */
+    uint32_t item : 24;
+    uint32_t nnext : 8; /* how many short ranks that list had */
+    uint32_t next;      /* its start */
 };
 
-#define NRANKS_BITS 8
-
-/* All copies of a list take less than four times its length. */
-G_STATIC_ASSERT(4 * TR_MAX_PATHS <= UINT32_MAX >> NRANKS_BITS);
+G_STATIC_ASSERT(TR_MAX_PATHS << TR_STEP_KIND_BITS <= 1U << 24);
 
 struct tr_sequence_decoder {
     struct tr_paths *paths;
@@ -76,8 +74,9 @@ struct tr_sequence_decoder {
 
     /* Of the chunk in hand. */
     struct tr_columns_in in;
-    uint32_t next_new;
+    uint32_t next_new, end_new;
     struct successor lone; /* stands in for an entry, after a lone step */
+    tr_step lone_step;
 };
 
 struct tr_sequence_decoder *tr_sequence_decoder_new(struct tr_paths *paths)
@@ -104,19 +103,39 @@ static struct successor *successor_at(const struct tr_sequence_decoder *d, uint3
     return &g_array_index(d->lists, struct successor, index);
 }
 
-static void list_path(struct tr_sequence_decoder *d, uint32_t number)
+static struct successor make_successor(tr_item item, const struct tr_context_state *next)
 {
-    const struct tr_path *path = tr_path_at(d->paths, number);
-    uint32_t *start = &tr_paths_context(d->paths, path->context)->list_start;
-    bool is_full = !(path->rank & (path->rank - 1));
-    if (is_full) {
-        uint32_t end = d->lists->len;
-        g_array_set_size(d->lists, end + MAX(2 * path->rank, 1));
-        memcpy(successor_at(d, end), successor_at(d, *start),
-               path->rank * sizeof(struct successor));
-        *start = end;
+    return (struct successor){ item, MIN(next->npaths, SHORT_RANKS), next->list_start };
+}
+
+/* For all the context's paths, of which `nlisted` are in its list so far. */
+static void make_room(struct tr_sequence_decoder *d, struct tr_context_state *context,
+                      uint32_t nlisted)
+{
+    uint32_t start = d->lists->len;
+    context->list_capacity = MAX(context->npaths, 2 * context->list_capacity);
+    g_array_set_size(d->lists, start + context->list_capacity);
+    memcpy(successor_at(d, start), successor_at(d, context->list_start),
+           nlisted * sizeof(struct successor));
+    context->list_start = start;
+}
+
+static void list_paths(struct tr_sequence_decoder *d)
+{
+    uint32_t npaths = d->paths->rows->len;
+    for (uint32_t number = d->nlisted; number < npaths; number++) {
+        const struct tr_path *path = tr_path_at(d->paths, number);
+        struct tr_context_state *context = tr_paths_context(d->paths, path->context);
+        if (context->npaths > context->list_capacity)
+            make_room(d, context, path->rank);
     }
-    *successor_at(d, *start + path->rank) = (struct successor){ .item = tr_item_of_path(number) };
+    for (uint32_t number = d->nlisted; number < npaths; number++) {
+        const struct tr_path *path = tr_path_at(d->paths, number);
+        uint32_t start = tr_paths_context(d->paths, path->context)->list_start;
+        *successor_at(d, start + path->rank) =
+            make_successor(tr_item_of_path(number), tr_paths_context(d->paths, path->next_context));
+    }
+    d->nlisted = npaths;
 }
 
 static uint32_t get_code(struct tr_columns_in *in)
@@ -135,16 +154,16 @@ static struct successor *get_item(struct tr_sequence_decoder *d, struct successo
 {
     uint32_t code = get_code(&d->in);
     if (code == LONE_STEP) {
-        d->lone.item = tr_get_number(&d->in, LONE_STEPS, UINT32_MAX);
-        d->in.malformed |= !tr_step_is_lone(d->lone.item);
+        d->lone_step = tr_get_number(&d->in, LONE_STEPS, UINT32_MAX);
+        d->in.malformed |= !tr_step_is_lone(d->lone_step);
         return &d->lone;
     }
     const struct tr_context_state *context = tr_paths_context(
         d->paths, last == &d->lone
                       ? TR_NO_CONTEXT
                       : tr_path_at(d->paths, tr_step_operand(last->item))->next_context);
-    last->next = context->list_start << NRANKS_BITS | MIN(context->npaths, SHORT_RANKS);
-    bool is_new = code == NEW_PATH && d->next_new < d->nlisted;
+    *last = make_successor(last->item, context);
+    bool is_new = code == NEW_PATH && d->next_new < d->end_new;
     uint32_t rank = is_new ? tr_path_at(d->paths, d->next_new)->rank : code - FIRST_RANK;
     if (rank >= context->npaths) {
         d->in.malformed = true;
@@ -155,39 +174,75 @@ static struct successor *get_item(struct tr_sequence_decoder *d, struct successo
     return found;
 }
 
+/* The hot loop. Each item waits for the one before, but only for one load. */
+static inline const uint8_t *get_short_ranks(struct successor *lists, struct successor **last,
+                                             const uint8_t *at, const uint8_t *end, tr_item **to)
+{
+    struct successor *found = *last;
+    for (size_t rank; at < end && (rank = (size_t)*at - FIRST_RANK) < found->nnext; at++) {
+        struct successor *ranked = lists + rank;
+        __asm__("" : "+r"(ranked)); /* or the compiler adds the rank after that load */
+        found = ranked + found->next;
+        *(*to)++ = found->item;
+    }
+    *last = found;
+    return at;
+}
+
+/* The entry of the next new path, if that is next. It has the right context if it is in the list.
+ */
+static struct successor *get_new_path(struct tr_sequence_decoder *d, const struct successor *last)
+{
+    struct tr_cursor *codes = &d->in.column[CODES];
+    if (*codes->at != NEW_PATH || d->next_new == d->end_new)
+        return NULL;
+    uint32_t rank = tr_path_at(d->paths, d->next_new)->rank;
+    if (rank >= last->nnext ||
+        successor_at(d, last->next + rank)->item != tr_item_of_path(d->next_new))
+        return NULL;
+    d->next_new++;
+    codes->at++;
+    return successor_at(d, last->next + rank);
+}
+
 /* Returns the end of the items. */
 static tr_item *get_items(struct tr_sequence_decoder *d, tr_item *to)
 {
     struct successor *lists = (void *)d->lists->data, *last = &d->lone;
     struct tr_cursor *codes = &d->in.column[CODES];
-    for (const uint8_t *at = codes->at, *end = codes->end; at < end; *to++ = last->item) {
-        uint32_t rank = (uint32_t)*at - FIRST_RANK, next = last->next;
-        if (G_LIKELY(rank < (next & ((1U << NRANKS_BITS) - 1)))) {
-            last = lists + rank + (next >> NRANKS_BITS);
-            at++;
-            continue;
-        }
-        codes->at = at;
-        last = get_item(d, last);
-        at = d->in.malformed ? end : codes->at;
+    while (!d->in.malformed &&
+           (codes->at = get_short_ranks(lists, &last, codes->at, codes->end, &to)) < codes->end) {
+        struct successor *new = get_new_path(d, last);
+        last = new ? new : get_item(d, last);
+        *to++ = last == &d->lone ? d->lone_step : last->item;
     }
-    codes->at = codes->end;
     return to;
 }
 
-const char *tr_sequence_decode(struct tr_sequence_decoder *d, uint32_t first_new,
+static bool has_later_path(const tr_item *item, const tr_item *end, uint32_t npaths)
+{
+    for (; item < end; item++)
+        if (tr_item_is_path(*item) && tr_step_operand(*item) >= npaths)
+            return true;
+    return false;
+}
+
+const char *tr_sequence_decode(struct tr_sequence_decoder *d, uint32_t first_new, uint32_t end_new,
                                const GString *payload, GArray *items)
 {
-    while (d->nlisted < d->paths->rows->len)
-        list_path(d, d->nlisted++);
+    list_paths(d);
     d->next_new = first_new;
+    d->end_new = end_new;
     d->lone = (struct successor){ 0 };
     tr_columns_split(&d->in, payload, SEQUENCE_COLUMNS);
     size_t nbytes = d->in.column[CODES].end - d->in.column[CODES].at;
     if (nbytes > (size_t)CODE_MAX_NBYTES * TR_MAX_CHUNK_STEPS)
         return "more steps in a chunk than the format's limit";
-    tr_item *first = (void *)g_array_set_size(items, nbytes + 1)->data;
-    g_array_set_size(items, get_items(d, first) - first);
-    return tr_columns_done(&d->in) && d->next_new == d->nlisted ? NULL
-                                                                : "a chunk's sequence is malformed";
+    guint nold = items->len;
+    tr_item *first = &g_array_index(g_array_set_size(items, nold + nbytes + 1), tr_item, nold);
+    tr_item *end = get_items(d, first);
+    d->in.malformed |= end_new < d->nlisted && has_later_path(first, end, end_new);
+    g_array_set_size(items, nold + (end - first));
+    return tr_columns_done(&d->in) && d->next_new == end_new ? NULL
+                                                             : "a chunk's sequence is malformed";
 }

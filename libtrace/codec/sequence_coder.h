@@ -16,9 +16,11 @@ struct tr_sequence_decoder *tr_sequence_decoder_new(struct tr_paths *paths);
 void tr_sequence_decoder_reset(struct tr_sequence_decoder *decoder);
 void tr_sequence_decoder_free(struct tr_sequence_decoder *decoder);
 
-/* Replaces what `items` holds. NULL, or the cause of failure. Lone steps' operands are unchecked.
+/*
+ * Appends to `items`. The chunk's own paths go from `first_new` up to `end_new`; the dictionary may
+ * have later ones. NULL, or the cause of failure. Lone steps' operands are unchecked.
  */
 const char *tr_sequence_decode(struct tr_sequence_decoder *decoder, uint32_t first_new,
-                               const GString *payload, GArray *items);
+                               uint32_t end_new, const GString *payload, GArray *items);
 
 #endif

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "columns.h"
 
-#include <string.h>
-
 static GString *column_at(struct tr_columns_out *out, int column)
 {
     if (!out->column[column])
@@ -64,14 +62,8 @@ GString *tr_columns_join(struct tr_columns_out *out, int ncolumns)
     return payload;
 }
 
-static uint64_t reject(struct tr_columns_in *in)
-{
-    in->malformed = true;
-    return 0;
-}
-
 /* Only a number's shortest form is valid, so equal values mean equal bytes. */
-static uint64_t read_varint(struct tr_columns_in *in, struct tr_cursor *from)
+uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_cursor *from)
 {
     uint64_t value = 0;
     for (int shift = 0; from->at < from->end; shift += 7) {
@@ -82,7 +74,7 @@ static uint64_t read_varint(struct tr_columns_in *in, struct tr_cursor *from)
         if (byte < 0x80)
             return value;
     }
-    return reject(in);
+    return tr_columns_reject(in);
 }
 
 void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncolumns)
@@ -91,38 +83,14 @@ void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncol
     struct tr_cursor rest = { bytes, bytes + payload->len };
     *in = (struct tr_columns_in){ 0 };
     for (int i = 0; i < ncolumns; i++) {
-        uint64_t nbytes = read_varint(in, &rest);
+        uint64_t nbytes = tr_get_varint(in, &rest);
         if (nbytes > (uint64_t)(rest.end - rest.at))
-            nbytes = reject(in);
+            nbytes = tr_columns_reject(in);
         in->column[i] = (struct tr_cursor){ rest.at, rest.at + nbytes };
         rest.at += nbytes;
     }
     if (rest.at != rest.end)
-        reject(in);
-}
-
-void tr_get_bytes(struct tr_columns_in *in, int column, void *bytes, size_t nbytes)
-{
-    struct tr_cursor *from = &in->column[column];
-    if (nbytes > (size_t)(from->end - from->at)) {
-        memset(bytes, 0, nbytes);
-        reject(in);
-        return;
-    }
-    memcpy(bytes, from->at, nbytes);
-    from->at += nbytes;
-}
-
-uint64_t tr_get_number(struct tr_columns_in *in, int column, uint64_t max)
-{
-    uint64_t value = read_varint(in, &in->column[column]);
-    return value <= max ? value : reject(in);
-}
-
-uint64_t tr_get_delta(struct tr_columns_in *in, int column, uint64_t max)
-{
-    in->previous[column] += tr_unzigzag(read_varint(in, &in->column[column]));
-    return in->previous[column] <= max ? in->previous[column] : reject(in);
+        tr_columns_reject(in);
 }
 
 const char *tr_get_string(struct tr_columns_in *in, int column)
@@ -131,16 +99,11 @@ const char *tr_get_string(struct tr_columns_in *in, int column)
     const uint8_t *text = from->at;
     const uint8_t *nul = text == from->end ? NULL : memchr(text, 0, (size_t)(from->end - text));
     if (!nul) {
-        reject(in);
+        tr_columns_reject(in);
         return "";
     }
     from->at = nul + 1;
     return (const char *)text;
-}
-
-bool tr_columns_more(const struct tr_columns_in *in, int column)
-{
-    return !in->malformed && in->column[column].at != in->column[column].end;
 }
 
 bool tr_columns_done(const struct tr_columns_in *in)

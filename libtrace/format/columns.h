@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define TR_MAX_COLUMNS 15
 
@@ -61,13 +62,51 @@ struct tr_columns_in {
 
 /* Borrows `payload`, into which the strings that are read point. */
 void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncolumns);
-void tr_get_bytes(struct tr_columns_in *in, int column, void *bytes, size_t nbytes);
-uint64_t tr_get_number(struct tr_columns_in *in, int column, uint64_t max);
-uint64_t tr_get_delta(struct tr_columns_in *in, int column, uint64_t max);
 const char *tr_get_string(struct tr_columns_in *in, int column);
-/* Whether a row is left in `column` and all is well so far. */
-bool tr_columns_more(const struct tr_columns_in *in, int column);
 /* Whether every read succeeded and every byte was read. */
 bool tr_columns_done(const struct tr_columns_in *in);
+uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_cursor *from);
+
+static inline uint64_t tr_columns_reject(struct tr_columns_in *in)
+{
+    in->malformed = true;
+    return 0;
+}
+
+static inline uint64_t tr_get_varint(struct tr_columns_in *in, struct tr_cursor *from)
+{
+    return G_LIKELY(from->at < from->end && *from->at < 0x80) ? *from->at++
+                                                              : tr_get_long_varint(in, from);
+}
+
+static inline uint64_t tr_get_number(struct tr_columns_in *in, int column, uint64_t max)
+{
+    uint64_t value = tr_get_varint(in, &in->column[column]);
+    return value <= max ? value : tr_columns_reject(in);
+}
+
+static inline uint64_t tr_get_delta(struct tr_columns_in *in, int column, uint64_t max)
+{
+    uint64_t value = in->previous[column] += tr_unzigzag(tr_get_varint(in, &in->column[column]));
+    return value <= max ? value : tr_columns_reject(in);
+}
+
+static inline void tr_get_bytes(struct tr_columns_in *in, int column, void *bytes, size_t nbytes)
+{
+    struct tr_cursor *from = &in->column[column];
+    if (nbytes > (size_t)(from->end - from->at)) {
+        memset(bytes, 0, nbytes);
+        tr_columns_reject(in);
+        return;
+    }
+    memcpy(bytes, from->at, nbytes);
+    from->at += nbytes;
+}
+
+/* Whether a row is left in `column` and all is well so far. */
+static inline bool tr_columns_more(const struct tr_columns_in *in, int column)
+{
+    return !in->malformed && in->column[column].at != in->column[column].end;
+}
 
 #endif

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "paths.h"
 
-#include <string.h>
-
 void tr_paths_init(struct tr_paths *paths, const struct tr_tables *tables)
 {
     *paths = (struct tr_paths){ tables, g_array_new(FALSE, FALSE, sizeof(struct tr_path)),
-                                g_array_new(FALSE, TRUE, sizeof(struct tr_context_state)) };
+                                g_array_new(FALSE, TRUE, sizeof(struct tr_context_state)),
+                                g_array_new(FALSE, TRUE, sizeof(tr_step)) };
 }
 
 void tr_paths_clear(struct tr_paths *paths)
 {
+    g_array_unref(paths->guesses);
     g_array_unref(paths->contexts);
     g_array_unref(paths->rows);
 }
@@ -18,22 +18,21 @@ void tr_paths_clear(struct tr_paths *paths)
 /* Only what the rows touched is cleared, or many small dictionaries would take quadratic time. */
 void tr_paths_empty(struct tr_paths *paths)
 {
+    tr_step *guesses = tr_paths_guesses(paths);
     for (uint32_t number = 0; number < paths->rows->len; number++) {
         const struct tr_path *path = tr_path_at(paths, number);
         tr_step context = path->context;
+        *tr_paths_context(paths, context) = (struct tr_context_state){ 0 };
         for (unsigned i = 0; i < path->nsteps;
              context = tr_context_after(context, path->steps[i++]))
-            *tr_paths_context(paths, context) = (struct tr_context_state){ 0 };
+            guesses[tr_context_index(context)] = 0;
     }
     g_array_set_size(paths->rows, 0);
 }
 
-struct tr_context_state *tr_paths_context(struct tr_paths *paths, tr_step context)
+tr_step *tr_paths_guesses(struct tr_paths *paths)
 {
-    uint32_t index = tr_context_index(context);
-    if (index >= paths->contexts->len)
-        g_array_set_size(paths->contexts, tr_context_limit(paths->tables));
-    return &g_array_index(paths->contexts, struct tr_context_state, index);
+    return (void *)g_array_set_size(paths->guesses, tr_context_limit(paths->tables))->data;
 }
 
 const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step)
@@ -56,12 +55,14 @@ static bool confine(struct tr_path *path, uint32_t process)
     return process == TR_NONE || process == path->process;
 }
 
-static const char *add_step(const struct tr_paths *paths, struct tr_path *path, tr_step step)
+const char *tr_paths_add_other_step(const struct tr_paths *paths, struct tr_path *path,
+                                    tr_step step)
 {
     const char *cause = tr_paths_check_step(paths, step);
     uint32_t operand = tr_step_operand(step);
     if (cause)
         return cause;
+    path->steps[path->nsteps++] = step;
     path->next_context = tr_context_after(path->next_context, step);
     if (tr_step_is_block(step)) {
         const struct tr_block *block = tr_block_at(paths->tables, operand);
@@ -79,14 +80,18 @@ static const char *add_step(const struct tr_paths *paths, struct tr_path *path, 
 
 const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step *steps)
 {
-    struct tr_path path = { .context = context, .next_context = context, .process = TR_NONE };
-    memcpy(path.steps, steps, sizeof path.steps);
-    for (; path.nsteps < TR_PATH_MAX_STEPS && steps[path.nsteps] != TR_NO_STEP; path.nsteps++) {
-        const char *cause = add_step(paths, &path, steps[path.nsteps]);
+    struct tr_path path = tr_path_start(context);
+    for (unsigned i = 0; i < TR_PATH_MAX_STEPS && steps[i] != TR_NO_STEP; i++) {
+        const char *cause = tr_paths_add_step(paths, &path, steps[i]);
         if (cause)
             return cause;
     }
-    path.rank = tr_paths_context(paths, context)->npaths++;
-    g_array_append_val(paths->rows, path);
+    tr_paths_append(paths, &path);
     return NULL;
+}
+
+void tr_paths_append(struct tr_paths *paths, struct tr_path *path)
+{
+    path->rank = tr_paths_context(paths, path->context)->npaths++;
+    g_array_append_vals(paths->rows, path, 1);
 }

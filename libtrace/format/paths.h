@@ -6,6 +6,8 @@
 #ifndef LIBTRACE_FORMAT_PATHS_H
 #define LIBTRACE_FORMAT_PATHS_H
 
+#include <string.h>
+
 #include "tables.h"
 
 #define TR_PATH_MAX_STEPS 8
@@ -30,26 +32,31 @@ struct tr_path {
 
 struct tr_context_state {
     uint32_t npaths;
-    tr_step guess;       /* the step that last followed it in a definition, for path_coder.c */
-    uint32_t list_start; /* of its paths, for sequence_coder.c */
+    uint32_t list_start, list_capacity; /* of its paths, for sequence_coder.c */
 };
 
 struct tr_paths {
     const struct tr_tables *tables;
     GArray *rows;     /* struct tr_path */
     GArray *contexts; /* struct tr_context_state, by tr_context_index() */
+    GArray
+        *guesses; /* tr_step, likewise: what last followed it in a definition, for path_coder.c */
 };
 
 /* Borrows `tables`, which may grow meanwhile. */
 void tr_paths_init(struct tr_paths *paths, const struct tr_tables *tables);
 void tr_paths_clear(struct tr_paths *paths);
 void tr_paths_empty(struct tr_paths *paths);
+/* The pointer lasts until the tables grow. */
+tr_step *tr_paths_guesses(struct tr_paths *paths);
 /* NULL, or why no path may hold this step. */
 const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step);
 /* Appends a row and returns NULL, or returns the cause. `steps` is as in a row. */
 const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step *steps);
-/* The context must be valid. The pointer lasts until the next call. */
-struct tr_context_state *tr_paths_context(struct tr_paths *paths, tr_step context);
+/* The same in parts: tr_path_start(), tr_paths_add_step() for each step, and then this. */
+void tr_paths_append(struct tr_paths *paths, struct tr_path *path);
+const char *tr_paths_add_other_step(const struct tr_paths *paths, struct tr_path *path,
+                                    tr_step step);
 
 static inline const struct tr_path *tr_path_at(const struct tr_paths *paths, uint32_t number)
 {
@@ -129,6 +136,37 @@ static inline tr_step tr_context_of_index(uint32_t index)
 static inline uint32_t tr_context_limit(const struct tr_tables *tables)
 {
     return tr_context_index(tr_step_make(TR_STEP_BLOCK, tables->blocks->len));
+}
+
+/* The context must be valid. The pointer lasts until the tables grow. */
+static inline struct tr_context_state *tr_paths_context(struct tr_paths *paths, tr_step context)
+{
+    uint32_t index = tr_context_index(context);
+    if (G_UNLIKELY(index >= paths->contexts->len))
+        g_array_set_size(paths->contexts, tr_context_limit(paths->tables));
+    return &g_array_index(paths->contexts, struct tr_context_state, index);
+}
+
+static inline struct tr_path tr_path_start(tr_step context)
+{
+    struct tr_path path = { .context = context, .next_context = context, .process = TR_NONE };
+    memset(path.steps, 0xff, sizeof path.steps);
+    return path;
+}
+
+/* NULL, or the cause. The commonest steps, of valid blocks that all may run, take no call. */
+static inline const char *tr_paths_add_step(const struct tr_paths *paths, struct tr_path *path,
+                                            tr_step step)
+{
+    if (G_UNLIKELY(!tr_step_is_block(step) || tr_step_operand(step) >= paths->tables->blocks->len))
+        return tr_paths_add_other_step(paths, path, step);
+    const struct tr_block *block = tr_block_at(paths->tables, tr_step_operand(step));
+    if (G_UNLIKELY((block->process != TR_NONE) |
+                   ((tr_step_kind(step) == TR_STEP_BLOCK_TAKEN) & !block->branches)))
+        return tr_paths_add_other_step(paths, path, step);
+    path->next_context = path->steps[path->nsteps++] = step;
+    path->ninsns += block->length;
+    return NULL;
 }
 
 #endif

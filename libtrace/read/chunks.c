@@ -16,6 +16,7 @@ void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                             g_array_new(FALSE, TRUE, sizeof(struct tr_chunk_span)),
                             .next = TR_NONE,
                             .kept = TR_NONE };
+    g_mutex_init(&chunks->lock);
     chunks->seed = tr_hash_new_seed();
     tr_chunk_parts_init(&chunks->kept_parts);
 }
@@ -25,15 +26,15 @@ void tr_chunks_clear(struct tr_chunks *chunks)
     for (uint32_t number = 0; number < chunks->list->len; number++)
         if (tr_chunk_at(chunks, number)->outline)
             g_string_free(tr_chunk_at(chunks, number)->outline, TRUE);
+    g_mutex_clear(&chunks->lock);
     g_array_unref(chunks->spans);
     g_array_unref(chunks->thread_counts);
     g_array_unref(chunks->list);
     tr_chunk_parts_clear(&chunks->kept_parts);
 }
 
-uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks)
+uint64_t tr_chunks_hash(const struct tr_chunks *chunks, const GString *payload)
 {
-    const GString *payload = chunks->records->payload;
     uint64_t hash = tr_hash_mix(chunks->seed, payload->len);
     for (size_t at = 0; at < payload->len; at += sizeof hash) {
         uint64_t word = 0;
@@ -44,7 +45,7 @@ uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks)
 }
 
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
-                   GString *outline)
+                   GString *outline, const struct tr_scanned *sequence)
 {
     uint32_t number = chunks->list->len;
     g_array_set_size(chunks->spans, chunks->tables->processes->len);
@@ -57,15 +58,32 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
             &g_array_index(chunks->spans, struct tr_chunk_span, count.process);
         *span = (struct tr_chunk_span){ span->end ? span->first : number, number + 1 };
     }
-    struct tr_chunk chunk = { .counts_end = chunks->thread_counts->len,
+    struct tr_chunk chunk = { sequence->end,
+                              sequence->can_seek,
+                              .counts_end = chunks->thread_counts->len,
                               .has_marks = sums->marks->len,
                               .outline = outline,
                               .dictionary_start = number,
                               .sums_hash = sums_hash };
-    if (number && !sums->empties_dictionary && chunks->records->version > 1)
+    if (number && !sums->empties_dictionary && chunks->version > 1)
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;
-    chunk.can_seek = tr_records_tell(chunks->records, &chunk.end);
     g_array_append_val(chunks->list, chunk);
+}
+
+uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at)
+{
+    g_autofree uint64_t *retired = g_new0(uint64_t, chunks->tables->processes->len);
+    uint32_t nchunks = 0;
+    for (; (at || process != TR_NONE) && nchunks < chunks->list->len; nchunks++) {
+        const struct tr_thread_count *count = tr_chunks_counts(chunks, nchunks);
+        for (; count < tr_chunks_counts(chunks, nchunks + 1); count++) {
+            retired[count->process] += count->ninstructions;
+            /* A process's first steps need not count anything, so they may lie a chunk earlier. */
+            if ((process == TR_NONE || process == count->process) && retired[count->process] >= at)
+                return nchunks - (nchunks && !at);
+        }
+    }
+    return nchunks;
 }
 
 struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process)
@@ -98,6 +116,12 @@ void tr_chunk_parts_clear(struct tr_chunk_parts *parts)
     g_string_free(parts->accesses, TRUE);
     g_string_free(parts->sequence, TRUE);
     tr_sums_clear(&parts->sums);
+}
+
+bool tr_chunk_parts_check(const struct tr_chunk_parts *parts, const char *cause,
+                          struct tr_error *err)
+{
+    return !cause || tr_error_set(err, parts->offset, "%s", cause);
 }
 
 /* Goes as near to the start of a chunk as the file allows, but not past it. */
@@ -147,11 +171,13 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
         is_over = records->type == TR_RECORD_SEQUENCE;
         if (records->type == TR_RECORD_SUMS && lacks_sums)
             lacks_sums =
-                tr_chunks_hash_payload(chunks) != chunk->sums_hash ||
+                tr_chunks_hash(chunks, records->payload) != chunk->sums_hash ||
                 tr_sums_decode(&parts->sums, records->payload, records->version, chunks->tables);
         else if (records->type > TR_RECORD_SUMS && records->type <= TR_RECORD_PATHS)
             take_payload(records, kept[records->type - TR_RECORD_SUMS]);
     }
+    if (chunk->can_seek && !tr_records_check_trailer(records, err))
+        return false;
     return (!lacks_sums && records->check == chunk->end.check) ||
            tr_error_set(err, records->offset, "the file changed while it was being read");
 }
@@ -159,11 +185,14 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
 bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
                     struct tr_chunk_parts *parts, struct tr_error *err)
 {
+    g_mutex_lock(&chunks->lock);
     bool good = approach(chunks, number, err);
     while (good && chunks->next <= number)
         good = read_next(chunks, chunks->next == number ? roles : 0, parts, err);
     if (!good)
         chunks->next = TR_NONE;
+    parts->offset = chunks->records->offset;
+    g_mutex_unlock(&chunks->lock);
     return good;
 }
 

@@ -4,7 +4,7 @@
 #define LIBTRACE_READ_CHUNKS_H
 
 #include "libtrace/format/sums.h"
-#include "records.h"
+#include "scanner.h"
 
 struct tr_chunk {
     struct tr_records_position end;
@@ -31,6 +31,7 @@ struct tr_chunk_span {
 struct tr_chunk_parts {
     GString *paths, *operands, *accesses, *sequence;
     struct tr_sums sums;
+    uint64_t offset; /* of the last record that was read */
 };
 
 struct tr_chunks {
@@ -42,24 +43,31 @@ struct tr_chunks {
     uint32_t next;         /* the chunk at which `records` stands, or TR_NONE */
     uint32_t kept;         /* the chunk whose sums are in `kept_parts`, or TR_NONE */
     struct tr_chunk_parts kept_parts;
-    uint64_t seed; /* of the hashes */
+    uint64_t seed;    /* of the hashes */
+    uint32_t version; /* of the format */
+    GMutex lock;      /* of `records` and `next`, once the trace is open */
 };
 
 /* Borrows both. */
 void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
                     const struct tr_tables *tables);
 void tr_chunks_clear(struct tr_chunks *chunks);
-/* Of the record that was read last. */
-uint64_t tr_chunks_hash_payload(const struct tr_chunks *chunks);
-/* `records` stands at the end of a chunk with these sums. Takes `outline`. */
+uint64_t tr_chunks_hash(const struct tr_chunks *chunks, const GString *payload);
+/* The chunk has these sums, and ends with `sequence`. Takes `outline`. */
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
-                   GString *outline);
+                   GString *outline, const struct tr_scanned *sequence);
+/* How many end before instruction number `at` of `process`, or of any for TR_NONE. */
+uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at);
 struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process);
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
 
 void tr_chunk_parts_init(struct tr_chunk_parts *parts);
 void tr_chunk_parts_clear(struct tr_chunk_parts *parts);
-/* `roles` is a set of TR_ROLE()s: what is wanted. On failure fills `err` and returns false. */
+/* Returns true if there is no cause. */
+bool tr_chunk_parts_check(const struct tr_chunk_parts *parts, const char *cause,
+                          struct tr_error *err);
+/* `roles` is a set of TR_ROLE()s: what is wanted. On failure fills `err` and returns false. Any
+ * thread may call it. */
 bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
                     struct tr_chunk_parts *parts, struct tr_error *err);
 /* They last until the next call. Many processes may share a chunk, so it is read only once. */
@@ -80,5 +88,7 @@ static inline const struct tr_thread_count *tr_chunks_counts(const struct tr_chu
 }
 
 struct tr_chunks *tr_trace_chunks(struct tr_trace *trace);
+/* One that no decoder is using, or NULL. It spares the next decoder what the last has done. */
+struct tr_unpacker **tr_trace_spare_unpacker(struct tr_trace *trace);
 
 #endif

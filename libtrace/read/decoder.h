@@ -32,6 +32,11 @@ enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
 
 /* Borrows `trace`. */
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
+/*
+ * A hint, before the first decoder: it will want instruction number `at` of `process`, or of any
+ * for TR_NONE. Another thread then reads the trace's blocks, marks and threads until it is freed.
+ */
+void tr_decoder_expect(struct tr_trace *trace, uint32_t process, uint64_t at);
 /* Between chunks. Returns whether the trace holds data accesses. */
 bool tr_decoder_want_accesses(struct tr_decoder *decoder);
 /* How many chunks end before instruction number `at` of `process`, or of any for TR_NONE. */

@@ -6,12 +6,14 @@
 #include "chunks.h"
 #include "libtrace/format/definitions.h"
 #include "libtrace/format/end.h"
+#include "unpacker.h"
 
 struct tr_trace {
     struct tr_records records;
     struct tr_tables tables;
     struct tr_tally *tally;
     struct tr_chunks chunks;
+    struct tr_unpacker *spare_unpacker;
     bool skims;
     GArray *digests; /* uint64_t, by thread, or empty */
     struct tr_ending ending;
@@ -29,34 +31,37 @@ struct open_chunk {
     GString *outline;
 };
 
-static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk)
+static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk,
+                               const struct tr_scanned *record)
 {
     chunk->is_open = true;
-    chunk->offset = trace->records.offset;
-    chunk->sums_hash = tr_chunks_hash_payload(&trace->chunks);
-    const char *cause = tr_sums_decode(&chunk->sums, trace->records.payload, trace->records.version,
-                                       &trace->tables);
+    chunk->offset = record->offset;
+    chunk->sums_hash = tr_chunks_hash(&trace->chunks, record->payload);
+    const char *cause =
+        tr_sums_decode(&chunk->sums, record->payload, trace->chunks.version, &trace->tables);
     if (!cause && (chunk->sums.first_thread == TR_NONE) != (trace->chunks.list->len == 0))
         return "a chunk starts in the wrong thread";
     return cause;
 }
 
-static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
+static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk,
+                         const struct tr_scanned *record, struct tr_error *err)
 {
     const char *cause = tr_tally_accept(trace->tally, &chunk->sums);
     if (cause)
         return tr_error_set(err, chunk->offset, "%s", cause);
     chunk->is_open = false;
-    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash, g_steal_pointer(&chunk->outline));
+    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash, g_steal_pointer(&chunk->outline),
+                  record);
     return true;
 }
 
-static const char *take_end(struct tr_trace *trace)
+static const char *take_end(struct tr_trace *trace, const struct tr_scanned *record)
 {
     struct tr_end end;
     struct tr_totals totals = tr_tally_totals(trace->tally);
-    const char *cause = tr_end_decode(&end, trace->digests, trace->records.payload,
-                                      trace->records.version, trace->tables.threads->len);
+    const char *cause = tr_end_decode(&end, trace->digests, record->payload, trace->chunks.version,
+                                      trace->tables.threads->len);
     if (cause)
         return cause;
     if (end.nchunks != trace->chunks.list->len || memcmp(&end.totals, &totals, sizeof totals) != 0)
@@ -65,48 +70,41 @@ static const char *take_end(struct tr_trace *trace)
     return NULL;
 }
 
-static bool take_record(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
+static bool take_record(struct tr_trace *trace, struct open_chunk *chunk,
+                        const struct tr_scanned *record, struct tr_error *err)
 {
-    const struct tr_records *records = &trace->records;
     const char *cause;
-    bool is_side = records->type > TR_RECORD_SEQUENCE && records->type <= TR_RECORD_PATHS;
-    if (records->type == TR_RECORD_OUTLINE && records->version > 1 && trace->skims &&
+    bool is_side = record->type > TR_RECORD_SEQUENCE && record->type <= TR_RECORD_PATHS;
+    if (record->type == TR_RECORD_OUTLINE && trace->chunks.version > 1 && trace->skims &&
         chunk->is_open && !chunk->outline)
-        chunk->outline = g_string_new_len(records->payload->str, (gssize)records->payload->len);
-    if (records->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
+        chunk->outline = g_string_new_len(record->payload->str, (gssize)record->payload->len);
+    if (record->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
-    if (tr_record_is_definition(records->type) && !chunk->is_open)
-        cause = tr_definitions_decode(&trace->tables, records->type, records->payload);
-    else if (records->type == TR_RECORD_SUMS && !chunk->is_open)
-        cause = start_chunk(trace, chunk);
-    else if (records->type == TR_RECORD_SEQUENCE && chunk->is_open)
-        return finish_chunk(trace, chunk, err);
-    else if (records->type == TR_RECORD_END && !chunk->is_open)
-        cause = take_end(trace);
+    if (tr_record_is_definition(record->type) && !chunk->is_open)
+        cause = tr_definitions_decode(&trace->tables, record->type, record->payload);
+    else if (record->type == TR_RECORD_SUMS && !chunk->is_open)
+        cause = start_chunk(trace, chunk, record);
+    else if (record->type == TR_RECORD_SEQUENCE && chunk->is_open)
+        return finish_chunk(trace, chunk, record, err);
+    else if (record->type == TR_RECORD_END && !chunk->is_open)
+        cause = take_end(trace, record);
     else
-        return tr_error_set(err, records->offset, "a record of type %u is out of place",
-                            records->type);
-    return !cause || tr_error_set(err, records->offset, "%s", cause);
-}
-
-static bool take_next(struct tr_trace *trace, struct open_chunk *chunk, struct tr_error *err)
-{
-    const unsigned bulk =
-        TR_ROLE(TR_MEMBER_PATHS) | TR_ROLE(TR_MEMBER_SIDE) | TR_ROLE(TR_MEMBER_SEQUENCE);
-    enum tr_member_role role;
-    if (chunk->is_open && tr_records_skip_member(&trace->records, bulk, !trace->skims, &role))
-        return role != TR_MEMBER_SEQUENCE || finish_chunk(trace, chunk, err);
-    return tr_records_next(&trace->records, err) && take_record(trace, chunk, err);
+        return tr_error_set(err, record->offset, "a record of type %u is out of place",
+                            record->type);
+    return !cause || tr_error_set(err, record->offset, "%s", cause);
 }
 
 static bool read_records(struct tr_trace *trace, struct tr_error *err)
 {
     struct open_chunk chunk = { 0 };
+    struct tr_scanner *scanner = tr_scanner_new(&trace->records, trace->skims);
+    const struct tr_scanned *record;
     bool good;
     tr_sums_init(&chunk.sums);
     do
-        good = take_next(trace, &chunk, err);
-    while (good && trace->records.type != TR_RECORD_END);
+        good = (record = tr_scanner_next(scanner, err)) && take_record(trace, &chunk, record, err);
+    while (good && record->type != TR_RECORD_END);
+    tr_scanner_free(scanner);
     if (chunk.outline)
         g_string_free(chunk.outline, TRUE);
     tr_sums_clear(&chunk.sums);
@@ -117,6 +115,7 @@ static bool read_trace(struct tr_trace *trace, enum tr_damage_policy policy)
 {
     if (!tr_records_read_header(&trace->records, &trace->damage))
         return false;
+    trace->chunks.version = trace->records.version;
     if (read_records(trace, &trace->damage))
         return true;
     trace->damaged = true;
@@ -155,6 +154,7 @@ void tr_trace_free(struct tr_trace *trace)
 {
     if (!trace)
         return;
+    tr_unpacker_free(trace->spare_unpacker);
     g_array_unref(trace->digests);
     tr_chunks_clear(&trace->chunks);
     tr_tally_free(trace->tally);
@@ -180,7 +180,7 @@ const struct tr_ending *tr_trace_ending(const struct tr_trace *trace)
 
 uint32_t tr_trace_version(const struct tr_trace *trace)
 {
-    return trace->records.version;
+    return trace->chunks.version;
 }
 
 const struct tr_error *tr_trace_damage(const struct tr_trace *trace)
@@ -199,4 +199,9 @@ bool tr_trace_digest(const struct tr_trace *trace, uint32_t thread, uint64_t *di
 struct tr_chunks *tr_trace_chunks(struct tr_trace *trace)
 {
     return &trace->chunks;
+}
+
+struct tr_unpacker **tr_trace_spare_unpacker(struct tr_trace *trace)
+{
+    return &trace->spare_unpacker;
 }

@@ -115,6 +115,14 @@ bool tr_records_next(struct tr_records *records, struct tr_error *err)
     return check_type(records, err);
 }
 
+bool tr_records_check_trailer(struct tr_records *records, struct tr_error *err)
+{
+    struct tr_input_position position;
+    const char *cause =
+        tr_input_tell(records->input, &position) ? NULL : tr_input_error(records->input);
+    return !cause || tr_error_set(err, position.offset, "%s", cause);
+}
+
 bool tr_records_expect_end(struct tr_records *records, struct tr_error *err)
 {
     uint64_t offset = tr_input_offset(records->input);

@@ -26,6 +26,8 @@ void tr_records_clear(struct tr_records *records);
 bool tr_records_read_header(struct tr_records *records, struct tr_error *err);
 bool tr_records_rewind(struct tr_records *records, struct tr_error *err); /* to the first */
 bool tr_records_next(struct tr_records *records, struct tr_error *err);
+/* Of the gzip member that ends with the last record. A seek would forget its damage. */
+bool tr_records_check_trailer(struct tr_records *records, struct tr_error *err);
 bool tr_records_expect_end(struct tr_records *records, struct tr_error *err);
 
 /* Fills `err` and returns false. */

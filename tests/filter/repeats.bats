@@ -7,7 +7,7 @@ load helpers
 agree() {
     local seed view words
     for seed in $1; do
-        perl "$BATS_TEST_DIRNAME/../tools/wander.pl" "$seed" | trace
+        perl "$BATS_TEST_DIRNAME/../tools/wander.pl" "$seed" "${unique_paths-0}" | trace
         for view in "${@:2}"; do
             read -ra words <<<"$view"
             run -0 trfilter t.gz "${words[@]}" --verify
@@ -20,6 +20,11 @@ agree() {
     agree '4 5 18 27 35' '--report functions --top all' '--report calls --top all --function g' \
         '--export folded --skip 700 --limit 2000' '--export callgrind' \
         '--export folded --thread 1' '--report functions --region b'
+}
+
+@test "in random traces, a memo that has stopped paying gives way to spans" {
+    unique_paths=6000 agree '2 4 5 27' '--report calls --top all' '--report calls --top all --function g' \
+        '--report functions --top all --skip 700 --limit 2000' '--export callgrind --skip 1500'
 }
 
 @test "in random traces, repeats give the counts of a whole replay" {

@@ -135,6 +135,7 @@ static void check_steps(const struct tr_tables *t, const struct tr_steps *batch,
 static void check_decode(struct tr_trace *trace, uint64_t from)
 {
     const struct tr_tables *t = tr_trace_tables(trace);
+    tr_decoder_expect(trace, TR_NONE, tr_tally_totals(tr_trace_tally(trace)).logged);
     struct tr_decoder *decoder = tr_decoder_new(trace);
     enum tr_decode_result result = TR_DECODE_STEPS;
     struct tr_steps batch;

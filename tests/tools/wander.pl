@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# wander.pl SEED: a random description for mktrace, in many chunks. Its threads mostly call, loop
-# and return as programs do, and often repeat themselves. The seed decides how often they do anything
-# else that the format allows.
+# wander.pl SEED [NPATHS]: a random description for mktrace, in many chunks. Its threads mostly call,
+# loop and return as programs do, and often repeat themselves. The seed decides how often they do
+# anything else that the format allows. First come NPATHS paths that never repeat.
 use strict;
 use warnings;
 
-my $seed = shift;
+my ($seed, $nunique) = @ARGV;
 srand $seed;
 my $wildness = (0, 0.03, 0.1, 0.3)[$seed % 4];
 sub any { return $_[rand @_] }
@@ -122,6 +122,7 @@ sub next_steps {
     return wild_steps($stacks->[-1]) . any('', '', ' chunk');
 }
 
+print "do 1 reps=$_", " reps=1" x 7, "\n" for 1 .. $nunique // 0;
 my $chunk_length = any(10, 40, 150);
 my @recent;
 for (1 .. 400) {

@@ -160,7 +160,7 @@ static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *fi
 bool tf_export_callgrind(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
-    g_autoptr(tf_graph) graph = sources ? tf_graph_new(profile, true, error) : NULL;
+    g_autoptr(tf_graph) graph = sources ? tf_graph_new(profile, TF_GRAPH_INSNS, error) : NULL;
     if (!graph)
         return false;
     struct callgrind export = { profile, sources, output->file, .function = TR_NONE };

@@ -26,7 +26,15 @@ static struct tf_arc *arc_to(tf_graph *graph, struct tf_call call, uint32_t call
 static void add_inclusive(tf_graph *graph, struct tf_call call, uint32_t callee, uint64_t cost)
 {
     graph->costs[callee].inclusive += cost;
-    arc_to(graph, call, callee)->inclusive += cost;
+    if (graph->detail >= TF_GRAPH_ARCS)
+        arc_to(graph, call, callee)->inclusive += cost;
+}
+
+static void add_calls(tf_graph *graph, struct tf_call call, uint32_t callee, uint64_t ncalls)
+{
+    graph->costs[callee].calls += ncalls;
+    if (graph->detail >= TF_GRAPH_ARCS)
+        arc_to(graph, call, callee)->calls += ncalls;
 }
 
 static void leave(struct tf_frame *frame, const struct tf_call_stack *stack,
@@ -38,14 +46,11 @@ static void leave(struct tf_frame *frame, const struct tf_call_stack *stack,
 
 static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_event *event)
 {
-    if (event->call) {
-        graph->costs[event->function].calls += event->times;
-        arc_to(graph, *event->call, event->function)->calls += event->times;
-    }
+    if (event->call)
+        add_calls(graph, *event->call, event->function, event->times);
     if (!event->insns && event->enters_stub) {
         const struct tf_frame *stub = tf_stack_top(event->stack);
-        graph->costs[stub->function].calls += event->times;
-        arc_to(graph, stub->call, stub->function)->calls += event->times;
+        add_calls(graph, stub->call, stub->function, event->times);
     }
     if (!event->insns)
         add_inclusive(graph, tf_call_from(tf_stack_top(event->stack)), TF_UNLOGGED,
@@ -66,23 +71,29 @@ static bool visit(const struct tf_walk_event *event, void *data)
     return true;
 }
 
-tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer)
+tf_graph *tf_graph_start(const tf_profile *profile, enum tf_graph_detail detail,
+                         struct tf_observer *observer)
 {
     tf_graph *graph = g_new0(tf_graph, 1);
+    bool by_insn = detail == TF_GRAPH_INSNS;
+    graph->detail = detail;
     graph->costs = g_new0(struct tf_function_cost, profile->functions->limit);
     graph->insn_costs = by_insn ? tf_insn_costs_new(profile->tables) : NULL;
     tr_pairs_init(&graph->arcs, sizeof(struct tf_arc));
     tr_pairs_init(&graph->sites, sizeof(struct tr_pair));
-    *observer = (struct tf_observer){
-        .visit = visit, .leave = leave, .takes_repeats = true, .needs_sites = by_insn, .data = graph
-    };
+    *observer = (struct tf_observer){ .visit = visit,
+                                      .leave = leave,
+                                      .takes_repeats = true,
+                                      .takes_spans = !by_insn,
+                                      .needs_sites = by_insn,
+                                      .data = graph };
     return graph;
 }
 
-tf_graph *tf_graph_new(const tf_profile *profile, bool by_insn, GError **error)
+tf_graph *tf_graph_new(const tf_profile *profile, enum tf_graph_detail detail, GError **error)
 {
     struct tf_observer observer;
-    g_autoptr(tf_graph) graph = tf_graph_start(profile, by_insn, &observer);
+    g_autoptr(tf_graph) graph = tf_graph_start(profile, detail, &observer);
     if (!tf_observe(profile->trace, &profile->selection, &observer, error))
         return NULL;
     tf_profile_warn_if_empty(profile, graph->total);

@@ -10,9 +10,12 @@ struct tf_function_cost {
     uint64_t self, inclusive, calls;
 };
 
+/* What a graph holds. Each takes longer than the one before, and includes it. */
+enum tf_graph_detail { TF_GRAPH_COSTS, TF_GRAPH_ARCS, TF_GRAPH_INSNS };
+
 struct tf_arc {
     struct tr_pair key;
-    struct tf_call call; /* its call site is TR_NONE unless `by_insn` was set */
+    struct tf_call call; /* its call site is TR_NONE without TF_GRAPH_INSNS */
     uint32_t callee;
     uint64_t calls;
     uint64_t inclusive; /* of calls that were not recursive, so a callee's arcs sum to its own */
@@ -21,15 +24,17 @@ struct tf_arc {
 typedef struct tf_graph {
     struct tf_function_cost *costs; /* by function */
     uint64_t total;
+    enum tf_graph_detail detail;
     struct tr_pairs arcs;             /* struct tf_arc */
     struct tr_pairs sites;            /* by caller and call site */
-    struct tf_insn_costs *insn_costs; /* keyed by function; NULL unless `by_insn` was set */
+    struct tf_insn_costs *insn_costs; /* keyed by function; NULL without TF_GRAPH_INSNS */
 } tf_graph;
 
 /* Walks the selection. NULL on failure. */
-tf_graph *tf_graph_new(const tf_profile *profile, bool by_insn, GError **error);
+tf_graph *tf_graph_new(const tf_profile *profile, enum tf_graph_detail detail, GError **error);
 /* An empty one, which a walk of the caller's own fills through `observer`. */
-tf_graph *tf_graph_start(const tf_profile *profile, bool by_insn, struct tf_observer *observer);
+tf_graph *tf_graph_start(const tf_profile *profile, enum tf_graph_detail detail,
+                         struct tf_observer *observer);
 void tf_graph_free(tf_graph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_graph, tf_graph_free)

@@ -217,7 +217,7 @@ tf_graph *tf_inline_costs_count(const tf_profile *profile, tf_inline_rows *rows,
                                .shares = shares,
                                .open_by_stack = open_by_stack,
                                .is_open = is_open };
-    g_autoptr(tf_graph) graph = tf_graph_start(profile, false, &counter.of_graph);
+    g_autoptr(tf_graph) graph = tf_graph_start(profile, TF_GRAPH_ARCS, &counter.of_graph);
     struct tf_observer observer = { .visit = visit,
                                     .enter = enter,
                                     .leave = leave,

@@ -30,7 +30,7 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const tf_
 
 bool tf_report_calls(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tf_graph) graph = tf_graph_new(profile, false, error);
+    g_autoptr(tf_graph) graph = tf_graph_new(profile, TF_GRAPH_ARCS, error);
     if (!graph)
         return false;
     g_autoptr(GArray) ranking = tf_ranking_new();

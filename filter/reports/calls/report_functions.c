@@ -37,7 +37,7 @@ bool tf_report_functions(const tf_profile *profile, const struct tf_output *outp
 {
     if (tf_shows_inlines(profile->options))
         return tf_report_inlines(profile, output, error);
-    g_autoptr(tf_graph) graph = tf_graph_new(profile, false, error);
+    g_autoptr(tf_graph) graph = tf_graph_new(profile, TF_GRAPH_COSTS, error);
     if (!graph)
         return false;
     g_autoptr(GArray) ranking = tf_ranking_new();

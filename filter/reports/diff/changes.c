@@ -38,7 +38,7 @@ static struct match *find_match(GArray *matches, GHashTable *ordinals, const cha
 static bool add_side(GArray *matches, GHashTable *ordinals, const tf_profile *profile, int side,
                      GError **error)
 {
-    g_autoptr(tf_graph) graph = tf_graph_new(profile, false, error);
+    g_autoptr(tf_graph) graph = tf_graph_new(profile, TF_GRAPH_COSTS, error);
     for (uint32_t function = 0; graph && function < profile->functions->list->len; function++) {
         if (!tf_graph_shows(graph, profile, function))
             continue;

@@ -39,7 +39,7 @@ tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
     const tf_profile *profile = map->profile;
     struct tf_observer observers[NOBSERVERS];
     g_autoptr(tf_analysis) analysis = g_new(tf_analysis, 1);
-    analysis->graph = tf_graph_start(profile, false, &observers[GRAPH]);
+    analysis->graph = tf_graph_start(profile, TF_GRAPH_ARCS, &observers[GRAPH]);
     analysis->tree = tf_tree_start(profile, NULL, &observers[TREE]);
     analysis->flow = tf_flow_start(map, &observers[FLOW]);
     analysis->working_set =

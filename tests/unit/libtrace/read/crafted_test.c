@@ -278,7 +278,7 @@ static const struct bad_field bad_steps[] = {
     { PATHS, "5", "6", "disagree with its sums" },
     { PATHS, "5 |", "13 | +17", "malformed paths" },
     { PATHS, "5 |", "13 | +2", "sequence is malformed" },
-    { PATHS, "x3a", "x3e", "malformed paths" },
+    { PATHS, "9 0 0 | 148 53", "9 0 | 148", "malformed paths" },
     { PATHS, "53", "53 53", "malformed paths" },
     { PATHS, "10", "25", "undefined run" },
     { PATHS, "10", "5", "undefined run" },

@@ -70,6 +70,52 @@ TEST(decoding_may_start_within_a_chunk_and_end_after_another)
     sample_clear(&sample);
 }
 
+/* Stops after at most `nbatches`, and returns whether it came to the end. */
+static bool expect_steps_from(struct tr_decoder *decoder, const struct sample *sample, size_t first,
+                              unsigned nbatches)
+{
+    struct tr_steps batch;
+    struct tr_error err;
+    enum tr_decode_result result = TR_DECODE_STEPS;
+    for (bool names_thread = first; nbatches-- && result == TR_DECODE_STEPS; names_thread = false) {
+        assert_int_not_equal(result = tr_decoder_next(decoder, &batch, &err), TR_DECODE_FAILED);
+        size_t nsteps = batch.nsteps - names_thread;
+        assert_in_range(first + nsteps, first, sample->steps->len);
+        assert_memory_equal(batch.steps + names_thread,
+                            &g_array_index(sample->steps, tr_step, first),
+                            nsteps * sizeof(tr_step));
+        first += nsteps;
+    }
+    return result == TR_DECODE_END && first == sample->steps->len;
+}
+
+/* Each takes over the dictionary and the chunks that the last one, or a wrong hint, has left. */
+TEST(decoders_may_follow_and_overlap_each_other_anywhere)
+{
+    enum { CHUNK_NSTEPS = 500, NCHUNKS = 8 };
+    struct sample sample;
+    sample_init(&sample, 4, 20, CHUNK_NSTEPS * NCHUNKS, 1);
+    g_autoptr(GString) bytes = sample_write_in_chunks(&sample, CHUNK_NSTEPS, true);
+    g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+    struct opened opened = skim_bytes(bytes);
+    tr_decoder_expect(opened.trace, TR_NONE, tr_tally_totals(tr_trace_tally(opened.trace)).logged);
+    struct tr_decoder *decoders[2] = { 0 };
+    for (unsigned turn = 0; turn < 200; turn++) {
+        struct tr_decoder **decoder = &decoders[g_rand_int_range(rand, 0, 2)];
+        uint32_t chunk = g_rand_int_range(rand, 0, NCHUNKS);
+        bool goes_to_end = turn % 4 == 0;
+        tr_decoder_free(*decoder);
+        tr_decoder_seek(*decoder = tr_decoder_new(opened.trace), chunk, (uint64_t[2]){ 0 });
+        assert_true(expect_steps_from(*decoder, &sample, (size_t)chunk * CHUNK_NSTEPS,
+                                      goes_to_end ? UINT_MAX : turn % 4) ||
+                    !goes_to_end);
+    }
+    tr_decoder_free(decoders[0]);
+    tr_decoder_free(decoders[1]);
+    close_opened(&opened);
+    sample_clear(&sample);
+}
+
 #define NSPARE 1000
 
 /* A lone step, then a path of one step that has no equal until the numbers wrap. */
@@ -129,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passing_and_expanding_may_take_turns),
         cmocka_unit_test(decoding_may_start_within_a_chunk_and_end_after_another),
+        cmocka_unit_test(decoders_may_follow_and_overlap_each_other_anywhere),
         cmocka_unit_test(a_full_dictionary_starts_again_and_a_seek_may_land_on_either_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
