@@ -53,8 +53,15 @@ TSAN_RECORDER = build/tsan/bin/trrecord build/tsan/bin/trbochs
 build/tsan/bin/trrecord: build/bin/trrecord
 	@mkdir -p $(@D) && ln -sfn ../lib build/tsan/lib && cp $< $@
 build/tsan/bin/trbochs: build/tsan/obj/tests/e2e/races/tsan.o
-build/tsan/bin/trbochs: private TRBOCHS_LIBS += \
-    $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_unlock cond_wait)
+TSAN_LOCKS = $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_unlock cond_wait)
+build/tsan/bin/trbochs: private TRBOCHS_LIBS += $(TSAN_LOCKS)
+
+TSAN_READER = build/tsan/tools/showtrace
+$(TSAN_READER): private SANITIZE = -fsanitize=thread
+$(TSAN_READER): $(call objects,build/tsan,tests/tools/showtrace.c tests/e2e/races/tsan.c \
+    $(TRACE_SOURCES) $(COMMON_SOURCES))
+	$(call link,$(UNIT_LIBS) $(TSAN_LOCKS))
+check check-e2e: $(TSAN_READER)
 
 .PHONY: check check-e2e check-sanitized
 check-e2e: all $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2)

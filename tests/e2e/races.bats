@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# The emulator's thread and the recorder's, under ThreadSanitizer.
+# The emulator's thread and the recorder's, and the reader's two, under ThreadSanitizer.
 
 load common
 
@@ -24,3 +24,16 @@ has_no_race() {
 @test "no race when only regions are logged" { has_no_race 0 --only-regions --mem; }
 @test "no race when a window ends the run" { has_no_race 0 --skip 500k --limit 1M --mem; }
 @test "no race when a limit ends the run" { has_no_race 124 --max-instructions 3M; }
+
+@test "the reader's threads do not race, in a trace of many chunks" {
+    local launch=(env)
+    if setarch -R true; then launch=(setarch -R); fi
+    {
+        perl "$ROOT/tests/tools/wander.pl" 4
+        for _ in {1..600}; do printf 'do 9 f0 g1\nchunk\n'; done
+    } | "$ROOT/build/san/tools/mktrace" >t.gz
+    run -0 "$ROOT/build/san/tools/showtrace" insns <t.gz
+    local steps=$output
+    run -0 "${launch[@]}" "$ROOT/build/tsan/tools/showtrace" insns <t.gz
+    expect "$output" "$steps"
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Linked into the trbochs that runs under ThreadSanitizer. GLib makes its locks from futexes, which
+ * Linked into what runs under ThreadSanitizer. GLib makes its locks from futexes, which
  * the sanitizer does not see, so the linker sends each use through here.
  */
 #include <glib.h>
