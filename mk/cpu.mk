@@ -6,7 +6,7 @@ CPU_TOOLS = $(addprefix build/cpu/,generate run tabulate)
 CPU_MODELS = sapphire-rapids tigerlake icelake skylake-x haswell sandybridge penryn ryzen
 cpu_objects = $(call objects,build,$(addprefix tests/cpu/,$(1)))
 
-build/cpu/generate: $(call cpu_objects,describe encoding forms rules values)
+build/cpu/generate: $(call cpu_objects,describe draft encoding forms rules values)
 build/cpu/run: $(call cpu_objects,encoding inputs outcome processor show values) \
     $(call objects,build,$(wildcard tests/cpu/manual/*.c))
 $(CPU_TOOLS): build/cpu/%: $(call cpu_objects,% extensions)

@@ -5,14 +5,13 @@
 #include <stdlib.h>
 
 #include "describe.h"
+#include "draft.h"
 #include "extensions.h"
 #include "forms.h"
 #include "random.h"
-#include "values.h"
 
 /* The legacy forms are few, and most programs run on them. */
 #define LEGACY_WEIGHT 3
-#define ANY_IMMEDIATE (-1)
 
 struct plan {
     unsigned nencodings; /* for each form, each with its own registers, address and immediates */
@@ -20,65 +19,6 @@ struct plan {
     bool every_immediate;
     uint64_t seed;
 };
-
-struct draft {
-    struct fields fields;
-    struct decoded decoded;
-    uint64_t key, seed;
-};
-
-/* Only Zydis knows which values a field may take without leaving the form. */
-static void vary(struct draft *draft, uint8_t *field, unsigned limit)
-{
-    uint8_t before = *field;
-    *field = random_below(&draft->seed, limit);
-    if (!encode(&draft->fields, &draft->decoded) ||
-        form_key(&draft->fields, &draft->decoded.insn) != draft->key)
-        *field = before;
-}
-
-static void vary_register(struct draft *draft, uint8_t *field)
-{
-    vary(draft, field, 8);
-    if (draft->fields.mode_nbits == 64 || draft->fields.scheme != LEGACY)
-        vary(draft, field, draft->fields.scheme == EVEX ? 32 : 16);
-}
-
-static void vary_fields(struct draft *draft)
-{
-    struct fields *f = &draft->fields;
-    for (size_t i = 0; i < sizeof f->tail; i++)
-        f->tail[i] = random_bits(&draft->seed);
-    f->optional_rex = one_in(&draft->seed, 4);
-    f->address_prefix = one_in(&draft->seed, f->mode_nbits == 64 ? 12 : 60);
-    vary_register(draft, &f->reg);
-    vary_register(draft, &f->vvvv);
-    if (f->aaa)
-        vary(draft, &f->aaa, 8);
-    if (f->mod != 3) {
-        vary_register(draft, &f->index);
-        vary_register(draft, &f->base);
-        vary(draft, &f->scale, 4);
-        /* Half get an 8-bit displacement, which EVEX scales by the operand's size. */
-        f->mod = one_in(&draft->seed, 3) ? 1 : random_below(&draft->seed, 3);
-    }
-    if (f->mod == 3 || one_in(&draft->seed, 2))
-        vary_register(draft, &f->rm);
-}
-
-static void put_immediates(struct draft *draft, int first)
-{
-    const ZydisDecodedInstruction *insn = &draft->decoded.insn;
-    for (unsigned i = 0; i < 2; i++) {
-        unsigned nbits = insn->raw.imm[i].size;
-        uint64_t value = nbits == 8 && one_in(&draft->seed, 2)
-                             ? random_bits(&draft->seed)
-                             : random_integer(&draft->seed, MAX(nbits, 8));
-        if (i == 0 && first != ANY_IMMEDIATE)
-            value = first;
-        memcpy(draft->decoded.bytes + insn->raw.imm[i].offset, &value, nbits / 8);
-    }
-}
 
 /* With no base register to aim it, an address must point at the data by itself. */
 static void aim_displacement(struct draft *draft)
@@ -100,12 +40,9 @@ static void aim_displacement(struct draft *draft)
 static bool try_probe(struct draft *draft, int immediate, struct probe *probe)
 {
     unsigned mode_nbits = draft->fields.mode_nbits;
-    vary_fields(draft);
-    if (!encode(&draft->fields, &draft->decoded) ||
-        form_key(&draft->fields, &draft->decoded.insn) != draft->key)
+    draft_vary(draft);
+    if (!draft_finish(draft, immediate))
         return false;
-    decode(mode_nbits, &draft->decoded);
-    put_immediates(draft, immediate);
     aim_displacement(draft);
     decode(mode_nbits, &draft->decoded);
     memset(probe, 0, sizeof *probe);
