@@ -2,7 +2,11 @@
 #include "outlines.h"
 
 #include "frames.h"
+#include "libtrace/format/outliner.h"
 #include "memo.h"
+
+/* An outliner looks at every path in the dictionary, and at about this many in an item's time. */
+#define PATHS_PER_ITEM 4
 
 static void restore(struct tf_stacks *stacks, const struct tf_stack_state *saved)
 {
@@ -55,4 +59,33 @@ bool tf_outlines_follow(struct tf_walker *walker, const struct tr_outline *outli
         steps += part->nsteps;
     }
     return true;
+}
+
+static size_t count_items(const struct tr_items *items, uint64_t ninsns)
+{
+    size_t nitems = 0;
+    for (; nitems < items->nitems; nitems++) {
+        if (!tr_item_is_path(items->items[nitems]))
+            continue;
+        const struct tr_path *path =
+            tr_path_at(items->paths, tr_step_operand(items->items[nitems]));
+        if (path->has_mark || path->ninsns >= ninsns)
+            break;
+        ninsns -= path->ninsns;
+    }
+    return nitems;
+}
+
+size_t tf_outlines_make_and_follow(struct tf_walker *walker, const struct tr_items *items,
+                                   uint64_t ninsns)
+{
+    size_t nitems = count_items(items, ninsns), ntaken = 0;
+    if (nitems <= items->paths->rows->len / PATHS_PER_ITEM)
+        return 0;
+    struct tr_outliner *outliner = tr_outliner_new(items->paths);
+    const struct tr_outline *outline = tr_outliner_make(outliner, items->items, nitems, 0, TR_NONE);
+    if (outline)
+        tf_outlines_follow(walker, outline, &ntaken);
+    tr_outliner_free(outliner);
+    return ntaken;
 }

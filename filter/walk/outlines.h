@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Brings a walk past a chunk before its window, from the chunk's outline alone. */
+/* Brings a walk past what lies before its window, from outlines alone. */
 #ifndef FILTER_WALK_OUTLINES_H
 #define FILTER_WALK_OUTLINES_H
 
@@ -11,5 +11,11 @@
  * `nitems` items, and must decode the rest.
  */
 bool tf_outlines_follow(struct tf_walker *walker, const struct tr_outline *outline, size_t *nitems);
+/*
+ * Outlines the first items, as far as they hold no mark and fewer than `ninsns` instructions, and
+ * follows that. Returns how many the walk has taken, which is 0 where that would not pay.
+ */
+size_t tf_outlines_make_and_follow(struct tf_walker *walker, const struct tr_items *items,
+                                   uint64_t ninsns);
 
 #endif

@@ -130,14 +130,17 @@ static bool take_all(struct walk *walk, struct tr_decoder *decoder, bool step_by
     return result == TR_DECODE_END;
 }
 
-static uint64_t earliest_start(const struct tf_walker *walker)
+/* How many instructions may still retire, in whichever process, before any window starts. */
+static uint64_t distance_to_window(const struct tf_walker *walker)
 {
     const struct tf_selection *selection = walker->selection;
-    uint64_t start = selection->windows ? UINT64_MAX : 0;
-    for (uint32_t process = 0; start && process < walker->tables->processes->len; process++)
+    uint64_t distance = selection->windows ? UINT64_MAX : 0;
+    for (uint32_t process = 0; distance && process < walker->tables->processes->len; process++) {
+        uint64_t start = selection->windows[process].start;
         if (tf_selection_has_process(selection, process))
-            start = MIN(start, selection->windows[process].start);
-    return start;
+            distance = MIN(distance, start - MIN(start, walker->retired[process]));
+    }
+    return distance;
 }
 
 static bool needs_marks(const struct tf_walker *walker)
@@ -176,13 +179,26 @@ static bool catch_up(struct walk *walk, struct tr_decoder *decoder, uint32_t chu
     return is_whole;
 }
 
+/* The same for the start of the window's own chunk. Damage is left for the next step to find. */
+static void approach_window(struct walk *walk, struct tr_decoder *decoder, uint32_t chunk)
+{
+    struct tf_walker *walker = &walk->walker;
+    uint64_t distance = distance_to_window(walker);
+    struct tr_items items;
+    tf_memo_flush(walk->memo); /* the outline may take the last item of a dictionary */
+    if (distance && walker->stacks && !walker->observer->needs_accesses &&
+        tr_decoder_peek(decoder, &items, &walk->cause) == TR_DECODE_STEPS &&
+        may_follow_outline(walker, decoder, chunk))
+        tr_decoder_pass(decoder, tf_outlines_make_and_follow(walker, &items, distance));
+}
+
 static bool take_trace(struct walk *walk, struct tr_decoder *decoder)
 {
     struct tf_walker *walker = &walk->walker;
     const struct tf_selection *selection = walker->selection;
     if (!selection->walks_from_start) {
         uint32_t first =
-            tr_decoder_chunks_before(decoder, selection->process, earliest_start(walker));
+            tr_decoder_chunks_before(decoder, selection->process, distance_to_window(walker));
         uint32_t nskipped = walker->stacks || needs_marks(walker)
                                 ? tr_decoder_chunks_before(decoder, selection->process, 0)
                                 : first;
@@ -191,6 +207,8 @@ static bool take_trace(struct walk *walk, struct tr_decoder *decoder)
             return false;
         tr_decoder_narrow(decoder, first, 0,
                           tr_decoder_chunks_through(decoder, selection->process));
+        if (!is_over(walk))
+            approach_window(walk, decoder, first);
     }
     bool has_accesses = walker->observer->needs_accesses && tr_decoder_want_accesses(decoder);
     if (!is_over(walk) && !take_all(walk, decoder, has_accesses || selection->walks_from_start))

@@ -63,28 +63,28 @@ GString *tr_paths_encode(struct tr_paths *paths, uint32_t first)
     return tr_columns_join(&out, DEFINITION_COLUMNS);
 }
 
-static const char *get_path(struct tr_columns_in *in, struct tr_paths *paths, tr_step *guesses,
-                            tr_step *context)
+static const char *get_path(struct tr_columns_in *in, const struct tr_paths *paths,
+                            tr_step *guesses, tr_step context, struct tr_path *path)
 {
     uint8_t shape = tr_get_number(in, SHAPE, 2 * HAS_OWN_CONTEXT - 1), misses;
     unsigned nsteps = shape % HAS_OWN_CONTEXT + 1;
     if (shape & HAS_OWN_CONTEXT)
-        *context =
+        context =
             tr_context_of_index(tr_get_delta(in, CONTEXT, tr_context_limit(paths->tables) - 1));
-    struct tr_path path = tr_path_start(*context);
+    tr_path_start(path, context);
     tr_get_bytes(in, MISSES, &misses, 1);
     in->malformed |= misses >> nsteps != 0;
     for (unsigned i = 0; i < nsteps; i++) {
-        tr_step *guess = &guesses[tr_context_index(path.next_context)];
-        if (misses >> i & 1)
-            *guess = get_step(in, path.next_context);
+        tr_step *guess = &guesses[tr_context_index(context)];
+        tr_step step = misses >> i & 1 ? (*guess = get_step(in, context)) : *guess;
         const char *cause =
-            in->malformed ? "malformed paths" : tr_paths_add_step(paths, &path, *guess);
-        if (cause)
+            in->malformed ? "malformed paths" : tr_paths_add_step(paths, path, i, step);
+        if (G_UNLIKELY(cause))
             return cause;
+        context = tr_context_after(context, step);
     }
-    *context = path.next_context;
-    tr_paths_append(paths, &path);
+    path->next_context = context;
+    path->nsteps = nsteps;
     return NULL;
 }
 
@@ -93,12 +93,20 @@ const char *tr_paths_decode(struct tr_paths *paths, const GString *payload)
     struct tr_columns_in in;
     tr_step context = TR_NO_CONTEXT, *guesses = tr_paths_guesses(paths);
     tr_columns_split(&in, payload, DEFINITION_COLUMNS);
-    while (tr_columns_more(&in, SHAPE)) {
-        if (paths->rows->len == TR_MAX_PATHS)
-            return "more paths than the format's limit";
-        const char *cause = get_path(&in, paths, guesses, &context);
-        if (cause)
+    uint32_t first = paths->rows->len;
+    size_t npaths = in.column[SHAPE].end - in.column[SHAPE].at; /* a valid shape is one byte */
+    if (npaths > TR_MAX_PATHS - first)
+        return "more paths than the format's limit";
+    struct tr_path *rows = (void *)g_array_set_size(paths->rows, first + npaths)->data;
+    for (uint32_t i = first; i < first + npaths; context = rows[i++].next_context) {
+        const char *cause = get_path(&in, paths, guesses, context, &rows[i]);
+        if (cause) {
+            g_array_set_size(paths->rows, first);
             return cause;
+        }
     }
+    /* In a loop of its own, the cache misses overlap. */
+    for (uint32_t i = first; i < first + npaths; i++)
+        rows[i].rank = tr_paths_context(paths, rows[i].context)->npaths++;
     return tr_columns_done(&in) ? NULL : "malformed paths";
 }

@@ -55,15 +55,12 @@ static bool confine(struct tr_path *path, uint32_t process)
     return process == TR_NONE || process == path->process;
 }
 
-const char *tr_paths_add_other_step(const struct tr_paths *paths, struct tr_path *path,
-                                    tr_step step)
+const char *tr_paths_add_rare_step(const struct tr_paths *paths, struct tr_path *path, tr_step step)
 {
     const char *cause = tr_paths_check_step(paths, step);
     uint32_t operand = tr_step_operand(step);
     if (cause)
         return cause;
-    path->steps[path->nsteps++] = step;
-    path->next_context = tr_context_after(path->next_context, step);
     if (tr_step_is_block(step)) {
         const struct tr_block *block = tr_block_at(paths->tables, operand);
         path->ninsns += block->length;
@@ -80,18 +77,15 @@ const char *tr_paths_add_other_step(const struct tr_paths *paths, struct tr_path
 
 const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step *steps)
 {
-    struct tr_path path = tr_path_start(context);
-    for (unsigned i = 0; i < TR_PATH_MAX_STEPS && steps[i] != TR_NO_STEP; i++) {
-        const char *cause = tr_paths_add_step(paths, &path, steps[i]);
+    struct tr_path path = { .next_context = context };
+    tr_path_start(&path, context);
+    for (; path.nsteps < TR_PATH_MAX_STEPS && steps[path.nsteps] != TR_NO_STEP; path.nsteps++) {
+        const char *cause = tr_paths_add_step(paths, &path, path.nsteps, steps[path.nsteps]);
         if (cause)
             return cause;
+        path.next_context = tr_context_after(path.next_context, steps[path.nsteps]);
     }
-    tr_paths_append(paths, &path);
+    path.rank = tr_paths_context(paths, context)->npaths++;
+    g_array_append_val(paths->rows, path);
     return NULL;
-}
-
-void tr_paths_append(struct tr_paths *paths, struct tr_path *path)
-{
-    path->rank = tr_paths_context(paths, path->context)->npaths++;
-    g_array_append_vals(paths->rows, path, 1);
 }

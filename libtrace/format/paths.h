@@ -53,10 +53,9 @@ tr_step *tr_paths_guesses(struct tr_paths *paths);
 const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step);
 /* Appends a row and returns NULL, or returns the cause. `steps` is as in a row. */
 const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step *steps);
-/* The same in parts: tr_path_start(), tr_paths_add_step() for each step, and then this. */
-void tr_paths_append(struct tr_paths *paths, struct tr_path *path);
-const char *tr_paths_add_other_step(const struct tr_paths *paths, struct tr_path *path,
-                                    tr_step step);
+/* For tr_paths_add_step(). */
+const char *tr_paths_add_rare_step(const struct tr_paths *paths, struct tr_path *path,
+                                   tr_step step);
 
 static inline const struct tr_path *tr_path_at(const struct tr_paths *paths, uint32_t number)
 {
@@ -147,24 +146,26 @@ static inline struct tr_context_state *tr_paths_context(struct tr_paths *paths, 
     return &g_array_index(paths->contexts, struct tr_context_state, index);
 }
 
-static inline struct tr_path tr_path_start(tr_step context)
+static inline void tr_path_start(struct tr_path *path, tr_step context)
 {
-    struct tr_path path = { .context = context, .next_context = context, .process = TR_NONE };
-    memset(path.steps, 0xff, sizeof path.steps);
-    return path;
+    memset(path->steps, 0xff, sizeof path->steps);
+    path->context = context;
+    path->ninsns = 0;
+    path->process = TR_NONE;
+    path->has_mark = false;
 }
 
-/* NULL, or the cause. The commonest steps, of valid blocks that all may run, take no call. */
+/* NULL, or the cause. The caller sets the path's `next_context`, `nsteps` and `rank`. */
 static inline const char *tr_paths_add_step(const struct tr_paths *paths, struct tr_path *path,
-                                            tr_step step)
+                                            unsigned index, tr_step step)
 {
+    path->steps[index] = step;
     if (G_UNLIKELY(!tr_step_is_block(step) || tr_step_operand(step) >= paths->tables->blocks->len))
-        return tr_paths_add_other_step(paths, path, step);
+        return tr_paths_add_rare_step(paths, path, step);
     const struct tr_block *block = tr_block_at(paths->tables, tr_step_operand(step));
-    if (G_UNLIKELY((block->process != TR_NONE) |
-                   ((tr_step_kind(step) == TR_STEP_BLOCK_TAKEN) & !block->branches)))
-        return tr_paths_add_other_step(paths, path, step);
-    path->next_context = path->steps[path->nsteps++] = step;
+    bool is_wrongly_taken = (tr_step_kind(step) == TR_STEP_BLOCK_TAKEN) & !block->branches;
+    if (G_UNLIKELY((block->process != TR_NONE) | is_wrongly_taken))
+        return tr_paths_add_rare_step(paths, path, step);
     path->ninsns += block->length;
     return NULL;
 }

@@ -8,9 +8,9 @@
 #include "libtrace/format/definitions.h"
 #include "libtrace/format/end.h"
 #include "libtrace/format/operands.h"
+#include "libtrace/format/outliner.h"
 #include "libtrace/format/rows.h"
 #include "libtrace/include/digest.h"
-#include "outliner.h"
 #include "sink.h"
 
 /* These bound what a killed recorder loses, and keep a record of definitions within its limit. */
@@ -156,13 +156,14 @@ static void write_member(struct tr_writer *w, enum tr_member_role role, enum tr_
 static void write_sums(struct tr_writer *w)
 {
     g_autoptr(GString) sums = tr_sums_encode(&w->sums);
-    g_autoptr(GString) outline =
+    const struct tr_outline *outline =
         w->is_finishing ? NULL
                         : tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
                                            w->nwritten_paths, w->sums.first_thread);
     tr_sink_record(&w->sink, TR_RECORD_SUMS, sums);
-    if (outline)
-        tr_sink_record(&w->sink, TR_RECORD_OUTLINE, outline);
+    g_autoptr(GString) encoded = outline ? tr_outline_encode(outline) : NULL;
+    if (encoded)
+        tr_sink_record(&w->sink, TR_RECORD_OUTLINE, encoded);
     tr_sink_flush(&w->sink, TR_MEMBER_SUMS);
 }
 

@@ -6,7 +6,7 @@
  */
 #include "outliner.h"
 
-#include "libtrace/format/format.h"
+#include "format.h"
 
 #define NKEPT_STEPS 32
 /* An outline may have this many steps, and one more for so many items. */
@@ -252,8 +252,8 @@ static void follow_dictionary(struct tr_outliner *o, uint32_t first_new)
     g_array_set_size(o->block_stays, o->paths->tables->blocks->len);
 }
 
-GString *tr_outliner_make(struct tr_outliner *o, const tr_item *items, size_t nitems,
-                          uint32_t first_new, uint32_t thread)
+const struct tr_outline *tr_outliner_make(struct tr_outliner *o, const tr_item *items,
+                                          size_t nitems, uint32_t first_new, uint32_t thread)
 {
     follow_dictionary(o, first_new);
     g_array_set_size(o->outline.parts, 0);
@@ -269,5 +269,5 @@ GString *tr_outliner_make(struct tr_outliner *o, const tr_item *items, size_t ni
         if (o->outline.steps->len > o->max_nsteps || o->stay > UINT32_MAX - TR_MAX_CHUNK_STEPS)
             return NULL;
     }
-    return tr_outline_encode(&o->outline);
+    return &o->outline;
 }
