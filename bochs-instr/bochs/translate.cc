@@ -21,7 +21,7 @@ extern "C" {
 }
 
 /* By then, interpreting a superblock has cost about what translating it does. */
-#define HOT_NRUNS 32
+#define HOT_NRUNS 100
 
 static BX_CPU_C *const cpu = BX_CPU(0);
 

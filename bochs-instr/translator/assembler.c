@@ -5,6 +5,8 @@
 
 enum { REX = 0x40, REX_W = 8, OPERAND_SIZE = 0x66, ADDRESS_SIZE = 0x67, HAS_SIB = 4, NO_BASE = 5 };
 
+#define LONG_NOP 0x841f0f
+
 static unsigned bit(unsigned value, unsigned nth)
 {
     return value >> nth & 1;
@@ -179,12 +181,13 @@ void tb_land(struct tb_code *code, struct tb_label label)
     aim(label, code->next - label.after);
 }
 
-struct tb_label tb_emit_leap_unless_rcx_zero(struct tb_code *code)
+/* JRCXZ cannot reach far, so it lands inside a long NOP whose last five bytes are a jump. */
+struct tb_label tb_emit_leap_if_rcx_zero(struct tb_code *code)
 {
     struct tb_label is_zero = tb_emit_skip(code, TB_IF_RCX_ZERO);
-    struct tb_label label = tb_emit_leap(code, TB_ALWAYS);
+    tb_emit_number(code, LONG_NOP, 3);
     tb_land(code, is_zero);
-    return label;
+    return tb_emit_leap(code, TB_ALWAYS);
 }
 
 void tb_emit_jump(struct tb_code *code, enum tb_condition condition, const uint8_t *target)

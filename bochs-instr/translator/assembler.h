@@ -165,7 +165,7 @@ struct tb_label {
 };
 struct tb_label tb_emit_skip(struct tb_code *code, enum tb_condition condition);
 struct tb_label tb_emit_leap(struct tb_code *code, enum tb_condition condition);
-struct tb_label tb_emit_leap_unless_rcx_zero(struct tb_code *code);
+struct tb_label tb_emit_leap_if_rcx_zero(struct tb_code *code);
 void tb_land(struct tb_code *code, struct tb_label label);
 
 #endif

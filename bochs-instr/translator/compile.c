@@ -15,11 +15,10 @@ static struct tb_insn insns[TB_SUPERBLOCK_MAX_LENGTH];
 
 static void emit_need_for_vectors(struct tb_emitter *e, enum tb_vectors level)
 {
-    tb_emit(&e->code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.lacks_vectors[level]));
-    struct tb_label has_them = tb_emit_skip(&e->code, TB_IF_RCX_ZERO);
-    tb_emit_call(&e->code, tb_gate.load_vectors[level]);
-    tb_emit_stop_unless_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
-    tb_land(&e->code, has_them);
+    tb_emit(&e->code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.has_vectors[level]));
+    tb_emit_stop_if_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
+    e->stubs[e->nstubs - 1].vectors = level;
+    e->stubs[e->nstubs - 1].resume = tb_here(&e->code);
 }
 
 static void begin_insn(struct tb_emitter *e, unsigned nth)

@@ -33,6 +33,8 @@ struct tb_emitter {
         struct tb_label label;
         union tb_site site;
         struct tb_rm address;
+        enum tb_vectors vectors; /* to load, and if that works to resume with */
+        const uint8_t *resume;
     } stubs[TB_MAX_STUBS];
     struct tb_late_exit {
         struct tb_label label;
@@ -54,7 +56,9 @@ struct tb_emitter {
 void tb_emit_entrances(struct tb_emitter *e);
 void tb_emit_stop(struct tb_emitter *e, enum tb_stop why);
 /* `address` is what missed the TLB. */
-void tb_emit_stop_unless_rcx_zero(struct tb_emitter *e, enum tb_stop why, struct tb_rm address);
+void tb_emit_stop_if_rcx_zero(struct tb_emitter *e, enum tb_stop why, struct tb_rm address);
+/* Makes RCX 0 unless it is less than a page's size. */
+void tb_emit_is_offset(struct tb_emitter *e);
 void tb_emit_exit(struct tb_emitter *e, bool is_taken, uint64_t target);
 void tb_emit_branch(struct tb_emitter *e, enum tb_condition condition, uint64_t target);
 /* Finds the code for the target in TB_ADDRESS, or stops. Returns the word that holds it. */

@@ -39,11 +39,18 @@ void tb_emit_stop(struct tb_emitter *e, enum tb_stop why)
     emit_leave_inside(&e->code, site_of(e, why));
 }
 
-void tb_emit_stop_unless_rcx_zero(struct tb_emitter *e, enum tb_stop why, struct tb_rm address)
+void tb_emit_stop_if_rcx_zero(struct tb_emitter *e, enum tb_stop why, struct tb_rm address)
 {
     g_assert(e->nstubs < TB_MAX_STUBS);
     e->stubs[e->nstubs++] =
-        (struct tb_stub){ tb_emit_leap_unless_rcx_zero(&e->code), site_of(e, why), address };
+        (struct tb_stub){ tb_emit_leap_if_rcx_zero(&e->code), site_of(e, why), address, TB_VECTORS_NONE, NULL };
+}
+
+void tb_emit_is_offset(struct tb_emitter *e)
+{
+    tb_emit_shift_right(&e->code, TB_RCX, TB_BUDGET);
+    tb_emit_advance(&e->code, TB_RCX, -1);
+    tb_emit_shift_right(&e->code, TB_RCX, TB_RSP);
 }
 
 /* The superblock's instructions retire, up to and including the one in hand. */
@@ -114,7 +121,8 @@ struct tb_rm tb_emit_look_up(struct tb_emitter *e)
     tb_emit(code, 4, TB_OP_MOVZX_WORD, TB_ENTRY, tb_register(TB_ENTRY));
     tb_emit_load(code, TB_RCX, tb_element(jumps->tags, TB_ENTRY));
     tb_emit(code, 8, TB_OP_LEA, TB_RCX, tb_indexed(TB_RCX, TB_ADDRESS, 0));
-    tb_emit_stop_unless_rcx_zero(e, TB_STOP_JUMP, tb_at(TB_ADDRESS, 0));
+    tb_emit_is_offset(e);
+    tb_emit_stop_if_rcx_zero(e, TB_STOP_JUMP, tb_at(TB_ADDRESS, 0));
     return tb_element(jumps->code, TB_ENTRY);
 }
 
@@ -138,6 +146,12 @@ void tb_emit_stubs(struct tb_emitter *e)
 {
     for (const struct tb_stub *stub = e->stubs; stub < e->stubs + e->nstubs; stub++) {
         tb_land(&e->code, stub->label);
+        if (stub->vectors) {
+            tb_emit_call(&e->code, tb_gate.load_vectors[stub->vectors]);
+            struct tb_label is_refused = tb_emit_skip(&e->code, TB_IF_RCX_ZERO);
+            tb_emit_jump(&e->code, TB_ALWAYS, stub->resume);
+            tb_land(&e->code, is_refused);
+        }
         if (stub->address.base != TB_ADDRESS || stub->address.displacement)
             tb_emit(&e->code, 8, TB_OP_LEA, TB_ADDRESS, stub->address);
         emit_leave_inside(&e->code, stub->site);

@@ -60,37 +60,44 @@ static void emit_move_all(struct tb_code *code, const struct tb_guest *guest, bo
         tb_emit_vex(code, kmovq, 0x80 | opcode, n, 0, tb_static(&guest->masks[n]));
 }
 
-static void emit_return_unless_zero(struct tb_code *code)
+static void emit_return_if(struct tb_code *code, enum tb_condition condition)
 {
-    struct tb_label is_zero = tb_emit_skip(code, TB_IF_RCX_ZERO);
+    struct tb_label goes_on = tb_emit_skip(code, condition ^ 1);
+    tb_emit_write_flags(code);
+    tb_emit_constant(code, TB_RCX, 0);
     tb_emit_byte(code, RET);
-    tb_land(code, is_zero);
+    tb_land(code, goes_on);
 }
 
+static void emit_test(struct tb_code *code, const uint32_t *variable)
+{
+    tb_emit_arithmetic(code, 4, TB_CMP, tb_static(variable), 0);
+}
+
+/* Until emit_loaded(), the flags are kept in RCX. */
 static void emit_refusal(struct tb_code *code)
 {
-    tb_emit(code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.refuses_vectors));
-    emit_return_unless_zero(code);
+    tb_emit_read_flags(code);
+    emit_test(code, &tb_gate.may_load_vectors);
+    emit_return_if(code, TB_IF_EQUAL);
 }
 
 /* VEX instructions clear a register above bit 255. A host without those bits needs them clear. */
 static void emit_refusal_of_wide_values(struct tb_code *code, const struct tb_guest *guest)
 {
-    tb_emit_read_flags(code);
     tb_emit_constant(code, TB_ADDRESS, 0);
     for (unsigned n = 0; n < 16; n++)
         for (unsigned offset = 32; offset < 64; offset += 8)
             tb_emit(code, 8, TB_OP_OR, TB_ADDRESS, tb_static(guest->vectors[n] + offset));
-    tb_emit_write_flags(code);
-    tb_emit_load(code, TB_RCX, tb_register(TB_ADDRESS));
-    emit_return_unless_zero(code);
+    emit_return_if(code, TB_IF_NOT_EQUAL);
 }
 
 static void emit_loaded(struct tb_code *code, enum tb_vectors level)
 {
-    tb_emit_constant(code, TB_RCX, 0);
+    tb_emit_write_flags(code);
+    tb_emit_constant(code, TB_RCX, true);
     for (; level > TB_VECTORS_NONE; level--)
-        tb_emit(code, 4, TB_OP_STORE, TB_RCX, tb_static(&tb_gate.lacks_vectors[level]));
+        tb_emit(code, 4, TB_OP_STORE, TB_RCX, tb_static(&tb_gate.has_vectors[level]));
     tb_emit_byte(code, RET);
 }
 
@@ -106,8 +113,8 @@ static void emit_load_vectors(struct tb_code *code, const struct tb_guest *guest
     emit_refusal(code);
     if (guest->has_avx512 && !is_wide)
         emit_refusal_of_wide_values(code, guest);
-    tb_emit(code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.lacks_vectors[TB_VECTORS_XMM]));
-    struct tb_label has_xmm = tb_emit_skip(code, TB_IF_RCX_ZERO);
+    emit_test(code, &tb_gate.has_vectors[TB_VECTORS_XMM]);
+    struct tb_label has_xmm = tb_emit_skip(code, TB_IF_NOT_EQUAL);
     tb_emit(code, 4, TB_OP_MXCSR, LDMXCSR, tb_static(guest->mxcsr));
     struct tb_label is_ready = tb_emit_leap(code, TB_ALWAYS);
     tb_land(code, has_xmm);
@@ -119,8 +126,8 @@ static void emit_load_vectors(struct tb_code *code, const struct tb_guest *guest
 
 static struct tb_label emit_leap_if_lacking(struct tb_code *code, enum tb_vectors level)
 {
-    tb_emit_arithmetic(code, 4, TB_CMP, tb_static(&tb_gate.lacks_vectors[level]), 0);
-    return tb_emit_leap(code, TB_IF_NOT_EQUAL);
+    emit_test(code, &tb_gate.has_vectors[level]);
+    return tb_emit_leap(code, TB_IF_EQUAL);
 }
 
 static void emit_store_vectors(struct tb_code *code, const struct tb_guest *guest, bool is_wide)
@@ -143,7 +150,10 @@ static void emit_enter(struct tb_code *code, const struct tb_guest *guest)
     tb_gate.enter = (void (*)(void))tb_here(code);
     for (size_t i = 0; i < G_N_ELEMENTS(callee_saved); i++)
         tb_emit_short(code, 4, PUSH, callee_saved[i]);
+    tb_emit_store(code, tb_static(&tb_gate.host_sp), TB_RSP);
     tb_emit_advance(code, TB_RSP, -TB_FRAME_NBYTES);
+    tb_emit_arithmetic(code, 8, TB_AND, tb_register(TB_RSP), -64);
+    tb_emit_advance(code, TB_RSP, -8);
     for (unsigned n = 0; n < TB_NREGISTERS; n++)
         emit_copy(code, tb_home_of(n), tb_static(&guest->registers[n]));
     tb_emit_load(code, TB_CURSOR, tb_static(&tb_gate.cursor));
@@ -172,7 +182,7 @@ static void emit_leave(struct tb_code *code, const struct tb_guest *guest, bool 
     for (unsigned n = 0; n < TB_NREGISTERS; n++)
         emit_copy(code, tb_static(&guest->registers[n]), tb_home_of(n));
     emit_store_vectors(code, guest, is_wide);
-    tb_emit_advance(code, TB_RSP, TB_FRAME_NBYTES);
+    tb_emit_load(code, TB_RSP, tb_static(&tb_gate.host_sp));
     for (size_t i = G_N_ELEMENTS(callee_saved); i--;)
         tb_emit_short(code, 4, POP, callee_saved[i]);
     tb_emit_byte(code, RET);

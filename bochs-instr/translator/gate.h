@@ -17,7 +17,7 @@ enum {
     TB_BUDGET = TB_R15,  /* counts down, and has an upper half of 0 once the ticks are used up */
 };
 
-/* The budget's low bits stay equal to the page shift, which saves SHRX a register. */
+/* SHRX needs a register for its count, so the budget's low bits stay 12 and RSP's are 56. */
 #define TB_BUDGET_PER_TICK 64
 
 /* The host's stack holds six of the guest's registers, and then: */
@@ -49,11 +49,12 @@ struct tb_gate {
     uint32_t *cursor;
     uint64_t budget;
     uint32_t flags; /* as tb_emit_read_flags() gives them */
-    uint32_t refuses_vectors;
-    uint32_t lacks_vectors[TB_VECTOR_LEVELS];
+    uint32_t may_load_vectors;
+    uint32_t has_vectors[TB_VECTOR_LEVELS];
     uint64_t segment_bases[2];
-    uint32_t lacks_segment[2];
+    uint32_t has_segment[2];
     uint32_t host_mxcsr;
+    uint64_t host_sp;
 
     /* On leaving: TB_ENTRY and TB_ADDRESS, and whether they mean a site and what it missed. */
     uint64_t entry, address;
@@ -63,7 +64,7 @@ struct tb_gate {
     const uint8_t *leave_inside;  /* before the site in TB_ENTRY */
     const uint8_t *leave_for;     /* the superblock at TB_ADDRESS. TB_ENTRY may hold a link to it */
     const uint8_t *leave_by_link; /* in TB_ENTRY */
-    const uint8_t *load_vectors[TB_VECTOR_LEVELS]; /* to be called. RCX is 0 if it could */
+    const uint8_t *load_vectors[TB_VECTOR_LEVELS]; /* to be called. RCX is 0 if it could not */
 };
 extern struct tb_gate tb_gate;
 

@@ -64,7 +64,7 @@ static const uint64_t *tags_for(const struct tb_emitter *e, const struct tb_grou
 }
 
 /*
- * These two leave RCX 0 for a hit, and return the word that holds what to add to the address.
+ * These two leave RCX 0 for a miss, and return the word that holds what to add to the address.
  * The first byte chooses the entry and the last must match it, so a straddling access misses.
  */
 static struct tb_rm emit_probe(struct tb_emitter *e, struct tb_rm address,
@@ -80,13 +80,9 @@ static struct tb_rm emit_probe(struct tb_emitter *e, struct tb_rm address,
     tb_emit(
         code, 8, TB_OP_LEA, TB_RCX,
         tb_indexed(TB_RCX, address.base, address.displacement + (is_aligned ? 0 : span->high - 1)));
-    if (is_aligned) {
-        /* The bits that must be 0 go to the top, and the rest of the offset is cleared. */
+    if (is_aligned) /* the bits that must be 0 go to the top */
         tb_emit_rotate_right(code, TB_RCX, TB_RCX, g_bit_nth_lsf(span->high, -1));
-        tb_emit_store_constant(code, 1, tb_register(TB_RCX), 0);
-    } else {
-        tb_emit_shift_right(code, TB_RCX, TB_BUDGET);
-    }
+    tb_emit_is_offset(e);
     return tb_element(tb_tlbs[e->is_user].to_host, TB_ENTRY);
 }
 
@@ -95,6 +91,7 @@ static struct tb_rm emit_probe_of_page(struct tb_emitter *e, uint64_t page,
 {
     tb_emit_load(&e->code, TB_RCX, tb_static(&tags_for(e, span)[tb_tlb_index_of(page)]));
     tb_emit(&e->code, 8, TB_OP_LEA, TB_RCX, tb_indexed(TB_RCX, TB_ADDRESS, 0));
+    tb_emit_is_offset(e);
     return tb_static(&tb_tlbs[e->is_user].to_host[tb_tlb_index_of(page)]);
 }
 
@@ -111,10 +108,10 @@ static struct tb_rm emit_check(struct tb_emitter *e, struct tb_rm address, const
         to_host = page ? emit_probe_of_page(e, *page, &span)
                        : emit_probe(e, address, &span, access->is_aligned);
     if (span.role == TB_GROUP_NONE)
-        tb_emit_stop_unless_rcx_zero(e, TB_STOP_TLB, address);
+        tb_emit_stop_if_rcx_zero(e, TB_STOP_TLB, address);
     else if (span.role == TB_GROUP_LEADS)
         e->detours[e->ndetours++] =
-            (struct tb_detour){ tb_emit_leap_unless_rcx_zero(&e->code), e->at.nth, span.last_nth };
+            (struct tb_detour){ tb_emit_leap_if_rcx_zero(&e->code), e->at.nth, span.last_nth };
     tb_emit_load(&e->code, TB_ENTRY, to_host);
     if (span.role == TB_GROUP_LEADS)
         tb_emit_store(&e->code, kept, TB_ENTRY);
@@ -126,8 +123,8 @@ static struct tb_rm emit_check(struct tb_emitter *e, struct tb_rm address, const
 static void emit_add_segment(struct tb_emitter *e, unsigned segment)
 {
     if (e->word_nbytes == 4) {
-        tb_emit(&e->code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.lacks_segment[segment]));
-        tb_emit_stop_unless_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
+        tb_emit(&e->code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.has_segment[segment]));
+        tb_emit_stop_if_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
     }
     tb_emit_load(&e->code, TB_ENTRY, tb_static(&tb_gate.segment_bases[segment]));
     tb_emit(&e->code, e->word_nbytes, TB_OP_LEA, TB_ADDRESS, tb_indexed(TB_ADDRESS, TB_ENTRY, 0));

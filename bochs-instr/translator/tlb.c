@@ -6,7 +6,7 @@
 #define SEVERAL_WRITERS UINT32_MAX
 #define REGION_SHIFT 22
 /* An aligned access is not checked for the lowest bits of its page's number. */
-#define NPAGES_TAKEN_FOR_FIRST 8
+#define NPAGES_TAKEN_FOR_FIRST 64
 
 static unsigned region_of(uint64_t vaddr)
 {

@@ -45,7 +45,8 @@ void tb_translations_clear(void)
     ntranslations = npages = nlinks = 0;
     for (unsigned is_user = 0; is_user < 2; is_user++) {
         verified[is_user].length = 0;
-        tb_jumps[is_user].tags[jump_index(0)] = 1; /* 0 would match address 0 */
+        for (unsigned vaddr = 0; vaddr <= TB_PAGE_MASK; vaddr++)
+            tb_jumps[is_user].tags[jump_index(vaddr)] = TB_JUMPS_NENTRIES / 2; /* 0 would match */
     }
 }
 

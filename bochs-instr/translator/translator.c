@@ -141,11 +141,11 @@ static void prepare_gate(const struct tb_visit *visit)
     }
     tb_gate.flags = tb_image_of_flags(visit->flags);
     /* The host would trap on an unmasked exception, and may not know the bits above. */
-    tb_gate.refuses_vectors = (*guest.mxcsr & (MXCSR_MASKS | ~0xffffU)) != MXCSR_MASKS;
-    tb_gate.lacks_vectors[TB_VECTORS_XMM] = tb_gate.lacks_vectors[TB_VECTORS_ALL] = true;
+    tb_gate.may_load_vectors = (*guest.mxcsr & (MXCSR_MASKS | ~0xffffU)) == MXCSR_MASKS;
+    tb_gate.has_vectors[TB_VECTORS_XMM] = tb_gate.has_vectors[TB_VECTORS_ALL] = false;
     for (size_t i = 0; i < G_N_ELEMENTS(visit->segments); i++) {
         tb_gate.segment_bases[i] = visit->segments[i].base;
-        tb_gate.lacks_segment[i] = !visit->segments[i].is_usable;
+        tb_gate.has_segment[i] = visit->segments[i].is_usable;
     }
     tb_gate.is_inside = false;
 }
