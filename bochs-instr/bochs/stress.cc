@@ -39,6 +39,7 @@ static void flush_tlbs(BX_CPU_C *cpu)
     cpu->DTLB.flush();
     cpu->ITLB.flush();
     cpu->iCache.forgetMappings();
+    tb_hook_tlb_flush(true);
 }
 
 /* As if code had once been decoded from a page that now holds data. */

@@ -40,8 +40,9 @@ static BxExecutePtr_tR own_handler(const bxInstruction_c *i)
 
 void tb_count_runs(bxInstruction_c *first)
 {
-    static const uint8_t nruns = tb_module_engine()->engine == TB_ENGINE_EAGER ? 1 : HOT_NRUNS;
-    first->runsLeft = tb_hooks.translates ? nruns : 0;
+    static const bool is_eager = tb_module_engine()->engine == TB_ENGINE_EAGER;
+    unsigned nruns = tb_hooks.stressed ? 1 + tb_hooks.chain_max_ticks % HOT_NRUNS : HOT_NRUNS;
+    first->runsLeft = !tb_hooks.translates ? 0 : is_eager ? 1 : nruns;
 }
 
 static void detach(bxInstruction_c *i)
@@ -97,15 +98,23 @@ static tb_mapping mapping_of(const bx_TLB_entry &entry)
              false };
 }
 
-static bool verify(const tb_translation *translation)
+/* Null unless the ITLB knows the page to be executable now. */
+static const bx_TLB_entry *code_entry(uint64_t vaddr)
 {
-    if (tb_translator_is_verified(translation))
+    const bx_TLB_entry *entry = BX_ITLB_ENTRY_OF(vaddr);
+    bool is_allowed = entry->accessBits & TLB_SysExecuteOK << USER_PL;
+    return entry->lpf == LPFOf(vaddr) && is_allowed ? entry : nullptr;
+}
+
+static bool verify(tb_code_page *page)
+{
+    if (page->is_verified)
         return true;
-    const bx_TLB_entry &entry = *BX_ITLB_ENTRY_OF(translation->vaddr);
-    tb_mapping mapping = mapping_of(entry);
-    return entry.lpf == LPFOf(translation->vaddr) &&
-           (entry.accessBits & TLB_SysExecuteOK << USER_PL) &&
-           tb_translator_verify(translation, &mapping);
+    if (const bx_TLB_entry *entry = code_entry(page->place.vaddr)) {
+        tb_mapping mapping = mapping_of(*entry);
+        tb_translator_verify(page, &mapping);
+    }
+    return page->is_verified;
 }
 
 /* By now the interpreter has made the access that missed, unless it faulted. */
@@ -167,7 +176,7 @@ static uint32_t ticks_to_deadline()
 }
 
 /* Returns the instruction at which the interpreter goes on, or null if the chain ends. */
-static __attribute__((noinline)) bxInstruction_c *visit(const tb_translation *translation)
+static __attribute__((noinline)) bxInstruction_c *visit(tb_translation *translation)
 {
     tb_visit state;
     state.flags = arithmetic_flags();
@@ -198,10 +207,12 @@ static __attribute__((noinline)) bxInstruction_c *visit(const tb_translation *tr
 
 static void enter(bxInstruction_c *i)
 {
-    const tb_translation *translation = translation_by_slot[TB_SLOT(i)];
-    if (may_enter() && verify(translation))
+    tb_translation *translation = translation_by_slot[TB_SLOT(i)];
+    if (translation->nbypasses)
+        translation->nbypasses--;
+    else if (may_enter() && verify(translation->page))
         i = visit(translation);
-    else if (tb_translation_is_dead(translation))
+    else if (translation->page->is_dead)
         detach(i);
     if (i)
         own_handler(i)(i);
@@ -236,14 +247,31 @@ static tb_source_insn describe(const bxInstruction_c *i)
              handler == BX_CPU_C::NOP || handler == BX_CPU_C::PREFETCH };
 }
 
-static tb_translation *translate(const tb_place &place, bxInstruction_c *first)
+static bool straddles(const bxInstruction_c *first)
+{
+    return PAGE_OFFSET(RIP) + first->ilen() > TB_PAGE_NBYTES;
+}
+
+/* For the superblock at RIP: its two pages, or the same one twice. */
+struct code_pages {
+    const bx_TLB_entry *first, *last;
+};
+
+static tb_translation *translate(const tb_place &place, code_pages pages, bxInstruction_c *first)
 {
     if (!tb_translator_has_room())
         tb_hook_code_flush();
     tb_source source;
     source.place = place;
     source.first = first;
-    source.bytes = cpu->eipFetchPtr + PAGE_OFFSET(place.vaddr);
+    source.bytes = mapping_of(*pages.first).host + PAGE_OFFSET(RIP);
+    uint8_t joined[2 * TR_INSN_MAX_NBYTES];
+    if (place.straddles) {
+        unsigned nbytes = TB_PAGE_NBYTES - PAGE_OFFSET(RIP);
+        memcpy(joined, source.bytes, nbytes);
+        memcpy(joined + nbytes, mapping_of(*pages.last).host, TR_INSN_MAX_NBYTES);
+        source.bytes = joined;
+    }
     for (source.length = 0; first[source.length].ilen(); source.length++)
         source.insns[source.length] = describe(first + source.length);
     tb_translation *translation = tb_translator_translate(&source);
@@ -256,18 +284,23 @@ static tb_translation *translate(const tb_place &place, bxInstruction_c *first)
 
 static const tb_translation *translation_of(bxInstruction_c *first, bool is_hot)
 {
-    if (!has_translatable_code() || PAGE_OFFSET(RIP) + first->ilen() > TB_PAGE_NBYTES)
-        return nullptr;
-    tb_place place = { RIP, cpu->pAddrFetchPage + PAGE_OFFSET(RIP),
-                       cpu->fetchModeMask << TB_MODE_NBITS | BX_CPU_C::long64_mode() * TB_MODE_64 |
-                           USER_PL * TB_MODE_USER };
-    const tb_translation *translation = tb_translator_find(&place);
-    if (!translation && is_hot)
-        translation = translate(place, first);
-    else if (!translation)
+    code_pages pages = { code_entry(RIP), code_entry(RIP + first->ilen() - 1) };
+    tb_translation *translation = nullptr;
+    if (has_translatable_code() && pages.first && pages.last) {
+        tb_place place = { RIP, pages.first->ppf + PAGE_OFFSET(RIP),
+                           cpu->fetchModeMask << TB_MODE_NBITS |
+                               BX_CPU_C::long64_mode() * TB_MODE_64 | USER_PL * TB_MODE_USER,
+                           straddles(first), pages.last->ppf };
+        translation = tb_translator_find(&place);
+        if (!translation && is_hot)
+            translation = translate(place, pages, first);
+    }
+    if (!translation && !first->runsLeft)
         tb_count_runs(first);
     if (translation)
-        verify(translation);
+        verify(translation->page);
+    if (translation && translation->second_page)
+        verify(translation->second_page);
     return translation;
 }
 
@@ -279,7 +312,9 @@ void tb_hook_chain_head(bxInstruction_c *first)
     was_user = USER_PL;
 
     bool is_hot = first->runsLeft && --first->runsLeft == 0;
-    bool is_wanted = is_hot || (!first->runsLeft && tb_translator_awaits_arrival());
+    /* Bochs decodes a straddling instruction again after each flush of the TLB. */
+    bool is_wanted =
+        is_hot || (tb_translator_awaits_arrival() && (!first->runsLeft || straddles(first)));
     tb_translator_arrive(is_wanted ? translation_of(first, is_hot) : nullptr);
 }
 

@@ -22,13 +22,14 @@ bool tb_code_cache_open(void)
     cache.fd = memfd_create("translated code", MFD_CLOEXEC);
     if (cache.fd < 0)
         return false;
-    uint8_t *room = mmap(NULL, CACHE_NBYTES + HUGE_PAGE_NBYTES, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *room =
+        mmap(NULL, CACHE_NBYTES + HUGE_PAGE_NBYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)
         return false;
     room += -(uintptr_t)room % HUGE_PAGE_NBYTES;
     cache.free = cache.start = room;
-    return mmap(room, CACHE_NBYTES, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, cache.fd, 0) == room;
+    return mmap(room, CACHE_NBYTES, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, cache.fd, 0) ==
+           room;
 }
 
 bool tb_code_begin(struct tb_code *code)

@@ -65,10 +65,10 @@ static void emit_translation(struct tb_emitter *e, unsigned start, unsigned end)
     struct point points[TB_SUPERBLOCK_MAX_LENGTH + 1];
     e->at = (struct tb_progress){ 0 };
     e->nstubs = e->nexits = e->ndetours = 0;
-    if (start == 0)
-        tb_emit_entrances(e);
     e->translation->start = start;
     e->translation->code = tb_here(&e->code);
+    if (start == 0)
+        tb_emit_entrances(e);
     tb_flags_drop_dead_repairs(insns + start, end - start);
     tb_group_accesses(insns, start, end);
     for (unsigned nth = start; nth <= end; nth++) {
@@ -117,7 +117,7 @@ struct tb_translation *tb_compile(struct tb_code *code, const struct tb_source *
         if (first && !is_worth_entering)
             continue;
         e.translation = tb_translation_new(source, e.translation);
-        e.translation->is_worth_entering = is_worth_entering;
+        e.translation->is_worth_entering = is_worth_entering && !source->place.straddles;
         emit_translation(&e, start, end);
         first = first ? first : e.translation;
     }

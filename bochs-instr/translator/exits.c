@@ -4,6 +4,13 @@
 
 #include "emitter.h"
 
+static void emit_verify(struct tb_code *code, const struct tb_code_page *page,
+                        const uint8_t *refusal)
+{
+    tb_emit(code, 4, TB_OP_LOAD, TB_RCX, tb_static(&page->is_verified));
+    tb_emit_jump(code, TB_IF_ECX_ZERO, refusal);
+}
+
 void tb_emit_entrances(struct tb_emitter *e)
 {
     struct tb_code *code = &e->code;
@@ -12,12 +19,14 @@ void tb_emit_entrances(struct tb_emitter *e)
     tb_emit_jump(code, TB_ALWAYS, tb_gate.leave_for);
 
     const uint8_t *far = tb_here(code);
-    tb_emit(code, 4, TB_OP_LOAD, TB_RCX, tb_static(&e->translation->page->is_verified));
-    tb_emit_jump(code, TB_IF_ECX_ZERO, refusal);
+    emit_verify(code, e->translation->page, refusal);
     const uint8_t *near = tb_here(code);
     tb_emit_rotate_right(code, TB_RCX, TB_BUDGET, 32);
     tb_emit_jump(code, TB_IF_ECX_ZERO, refusal);
     g_assert(far == tb_here(code) + TB_FAR_ENTRANCE && near == tb_here(code) + TB_NEAR_ENTRANCE);
+    e->translation->code = tb_here(code);
+    if (e->translation->second_page)
+        emit_verify(code, e->translation->second_page, refusal);
 }
 
 static union tb_site site_of(const struct tb_emitter *e, enum tb_stop why)
@@ -42,8 +51,8 @@ void tb_emit_stop(struct tb_emitter *e, enum tb_stop why)
 void tb_emit_stop_if_rcx_zero(struct tb_emitter *e, enum tb_stop why, struct tb_rm address)
 {
     g_assert(e->nstubs < TB_MAX_STUBS);
-    e->stubs[e->nstubs++] =
-        (struct tb_stub){ tb_emit_leap_if_rcx_zero(&e->code), site_of(e, why), address, TB_VECTORS_NONE, NULL };
+    e->stubs[e->nstubs++] = (struct tb_stub){ tb_emit_leap_if_rcx_zero(&e->code), site_of(e, why),
+                                              address, TB_VECTORS_NONE, NULL };
 }
 
 void tb_emit_is_offset(struct tb_emitter *e)
@@ -82,6 +91,7 @@ static const struct tb_translation *neighbour_at(const struct tb_emitter *e, uin
         return NULL;
     place.paddr += vaddr - place.vaddr;
     place.vaddr = vaddr;
+    place.straddles = false;
     return tb_translation_at(&place);
 }
 

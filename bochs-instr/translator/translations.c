@@ -52,8 +52,8 @@ void tb_translations_clear(void)
 
 bool tb_translations_have_room(void)
 {
-    return ntranslations + TB_SUPERBLOCK_MAX_LENGTH <= TB_MAX_TRANSLATIONS && npages < MAX_PAGES &&
-           nlinks + 2 * TB_SUPERBLOCK_MAX_LENGTH + 1 <= MAX_LINKS;
+    return ntranslations + TB_SUPERBLOCK_MAX_LENGTH <= TB_MAX_TRANSLATIONS &&
+           npages + 2 <= MAX_PAGES && nlinks + 2 * TB_SUPERBLOCK_MAX_LENGTH + 1 <= MAX_LINKS;
 }
 
 static bool holds(const struct tb_code_page *page, const struct tb_place *place)
@@ -74,7 +74,9 @@ static struct tb_code_page *page_for(const struct tb_place *place)
         if (holds(page, place))
             return page;
     pages[npages] = (struct tb_code_page){
-        .place = { place->vaddr & ~TB_PAGE_MASK, place->paddr & ~TB_PAGE_MASK, place->mode },
+        .place = { .vaddr = place->vaddr & ~TB_PAGE_MASK,
+                   .paddr = place->paddr & ~TB_PAGE_MASK,
+                   .mode = place->mode },
         .same_frame = *first,
     };
     return *first = &pages[npages++];
@@ -90,7 +92,14 @@ static uint32_t lines_of(const struct tb_source *source)
     unsigned first = source->place.vaddr & TB_PAGE_MASK, last = first - 1;
     for (unsigned n = 0; n < source->length; n++)
         last += source->insns[n].nbytes;
-    return (2U << (last >> LINE_SHIFT)) - (1U << (first >> LINE_SHIFT));
+    return (2U << (MIN(last, TB_PAGE_MASK) >> LINE_SHIFT)) - (1U << (first >> LINE_SHIFT));
+}
+
+static struct tb_place second_part_of(const struct tb_place *place)
+{
+    return (struct tb_place){ .vaddr = (place->vaddr | TB_PAGE_MASK) + 1,
+                              .paddr = place->second_paddr,
+                              .mode = place->mode };
 }
 
 struct tb_translation *tb_translation_new(const struct tb_source *source,
@@ -103,18 +112,32 @@ struct tb_translation *tb_translation_new(const struct tb_source *source,
     if (previous)
         return previous->next = translation;
     translation->page->lines |= lines_of(source);
+    if (source->place.straddles) {
+        struct tb_place second = second_part_of(&source->place);
+        translation->second_page = page_for(&second);
+        translation->second_page->lines |= 1;
+    }
     translation->same_hash = *bucket_of(&source->place);
     *bucket_of(&source->place) = ntranslations;
     return translation;
+}
+
+static bool is_at(const struct tb_translation *translation, const struct tb_place *place)
+{
+    const struct tb_code_page *second = translation->second_page;
+    return translation->vaddr == place->vaddr && holds(translation->page, place) &&
+           (second ? place->straddles && second->place.paddr == place->second_paddr
+                   : !place->straddles);
 }
 
 struct tb_translation *tb_translation_at(const struct tb_place *place)
 {
     for (uint32_t *number = bucket_of(place); *number;) {
         struct tb_translation *translation = &tb_translations[*number - 1];
-        if (translation->page->is_dead)
+        if (translation->page->is_dead ||
+            (translation->second_page && translation->second_page->is_dead))
             *number = translation->same_hash;
-        else if (translation->vaddr == place->vaddr && holds(translation->page, place))
+        else if (is_at(translation, place))
             return translation;
         else
             number = &translation->same_hash;

@@ -15,16 +15,6 @@
  */
 enum { TB_FAR_ENTRANCE = -19, TB_NEAR_ENTRANCE = -9 };
 
-/* One page of code at one address, in one mode. Its translations live and die together. */
-struct tb_code_page {
-    uint32_t is_verified; /* the address is known to lead here, in the mode that now runs */
-    uint32_t lines;       /* that hold translated code, of 128 bytes each */
-    struct tb_place place;
-    uint64_t size_mask; /* as in the mapping that verified it */
-    struct tb_code_page *same_frame;
-    bool is_global, is_dead;
-};
-
 /* A direct branch jumps through one of these, so that code is never patched. */
 struct tb_link {
     const uint8_t *code;

@@ -12,6 +12,10 @@
 #include "flags.h"
 #include "translations.h"
 
+#define SHORT_VISIT_NTICKS 8
+#define MAX_SHORT_VISITS 32
+#define NBYPASSES 1024
+
 #define MXCSR_MASKS 0x1f80
 #define MAX_WORDS_PER_TICK 10
 
@@ -95,23 +99,10 @@ void tb_translator_arrive(const struct tb_translation *translation)
     awaited = (struct arrival){ 0 };
 }
 
-bool tb_translation_is_dead(const struct tb_translation *translation)
+void tb_translator_verify(struct tb_code_page *page, const struct tb_mapping *code)
 {
-    return translation->page->is_dead;
-}
-
-bool tb_translator_is_verified(const struct tb_translation *translation)
-{
-    return translation->page->is_verified;
-}
-
-bool tb_translator_verify(const struct tb_translation *translation, const struct tb_mapping *code)
-{
-    struct tb_code_page *page = translation->page;
-    if (page->is_dead || code->paddr != page->place.paddr)
-        return false;
-    tb_page_verify(page, code);
-    return true;
+    if (!page->is_dead && code->paddr == page->place.paddr)
+        tb_page_verify(page, code);
 }
 
 bool tb_translator_take_miss(bool is_user, uint64_t *vaddr)
@@ -186,7 +177,20 @@ static enum departure leave_between(struct tb_visit *visit)
     return FOR_LINK;
 }
 
-void tb_translator_run(const struct tb_translation *translation, struct tb_visit *visit)
+/* Some code stops at once each time, as a store to a page of code does. Interpreting it is quicker.
+ */
+static void judge(struct tb_translation *entered, const struct tb_visit *visit)
+{
+    bool is_short = visit->inside && !visit->wants_chain_head &&
+                    visit->ticks + visit->nth - entered->start < SHORT_VISIT_NTICKS;
+    entered->nshort_visits = is_short && !is_eager ? entered->nshort_visits + 1 : 0;
+    if (entered->nshort_visits < MAX_SHORT_VISITS)
+        return;
+    entered->nshort_visits = 0;
+    entered->nbypasses = NBYPASSES;
+}
+
+void tb_translator_run(struct tb_translation *translation, struct tb_visit *visit)
 {
     uint64_t budget =
         (UINT64_C(1) << 32) + (visit->max_ticks - 1) * TB_BUDGET_PER_TICK + TB_PAGE_SHIFT;
@@ -199,6 +203,7 @@ void tb_translator_run(const struct tb_translation *translation, struct tb_visit
     counts.ticks += visit->ticks;
     counts.entries++;
     counts.departures[(tb_gate.is_inside ? leave_inside : leave_between)(visit)]++;
+    judge(translation, visit);
 }
 
 void tb_translator_flush_tlb(bool global_too)

@@ -22,10 +22,22 @@ struct tb_guest {
 /* Equal addresses in an equal mode hold the same superblock, until there is a store to it. */
 struct tb_place {
     uint64_t vaddr, paddr;
-    uint32_t mode; /* TB_MODE_*, below whatever else decoding depends on */
+    uint32_t mode;  /* TB_MODE_*, below whatever else decoding depends on */
+    bool straddles; /* it is one instruction, which goes on at: */
+    uint64_t second_paddr;
 };
 
 enum { TB_MODE_USER = 1, TB_MODE_64 = 2, TB_MODE_NBITS = 2 };
+
+/* One page of code at one address, in one mode. Its translations live and die together. */
+struct tb_code_page {
+    uint32_t is_verified; /* the address is known to lead here, in the mode that now runs */
+    uint32_t lines;       /* that hold translated code, of 128 bytes each */
+    struct tb_place place;
+    uint64_t size_mask; /* as in the mapping that verified it */
+    struct tb_code_page *same_frame;
+    bool is_global, is_dead;
+};
 
 struct tb_source_insn {
     uint32_t slot;
@@ -34,7 +46,7 @@ struct tb_source_insn {
     bool does_nothing;
 };
 
-/* A superblock as the emulator decoded it. It lies in one page. */
+/* A superblock as the emulator decoded it. */
 struct tb_source {
     struct tb_place place;
     void *first; /* the emulator's first instruction */
@@ -46,15 +58,17 @@ struct tb_source {
 /* The host code for a superblock's instructions from `start` on, as far as they can be translated.
  */
 struct tb_translation {
-    struct tb_code_page *page;
-    struct tb_translation *next; /* of the same superblock */
-    void *first;                 /* as in its source */
-    void *handler;               /* the emulator's to set: that of instruction `start` */
-    uint64_t vaddr;              /* of the superblock */
+    struct tb_code_page *page, *second_page; /* the latter is NULL unless it straddles */
+    struct tb_translation *next;             /* of the same superblock */
+    void *first;                             /* as in its source */
+    void *handler;  /* the emulator's to set: that of instruction `start` */
+    uint64_t vaddr; /* of the superblock */
     const uint8_t *code;
     uint32_t same_hash;
     uint8_t start;
     bool is_worth_entering; /* from the interpreter. If not, it only serves branches to it */
+    uint8_t nshort_visits;  /* in a row */
+    uint16_t nbypasses;     /* for which the interpreter is to run it instead */
 };
 
 /* A page of the emulator's TLB. */
@@ -96,15 +110,12 @@ bool tb_translator_awaits_arrival(void);
 /* Links the branch by which it was, unless that superblock has no translation. */
 void tb_translator_arrive(const struct tb_translation *translation);
 
-/* Whether a store has made it void. */
-bool tb_translation_is_dead(const struct tb_translation *translation);
-/* Whether it is known to be what its address holds now. If not, tb_translator_verify() may tell. */
-bool tb_translator_is_verified(const struct tb_translation *translation);
-bool tb_translator_verify(const struct tb_translation *translation, const struct tb_mapping *code);
+/* For a page that is not verified: this is where its address leads now. */
+void tb_translator_verify(struct tb_code_page *page, const struct tb_mapping *code);
 /* Whether translated code missed an address in its TLB, which tb_translator_map() should follow. */
 bool tb_translator_take_miss(bool is_user, uint64_t *vaddr);
 void tb_translator_map(bool is_user, const struct tb_mapping *data);
-void tb_translator_run(const struct tb_translation *translation, struct tb_visit *visit);
+void tb_translator_run(struct tb_translation *translation, struct tb_visit *visit);
 
 void tb_translator_flush_tlb(bool global_too);
 void tb_translator_flush_page(uint64_t vaddr);
