@@ -121,6 +121,12 @@ static bool take_register(struct tb_insn *insn, const ZydisDecodedOperand *opera
     return !is_implied || insn->form != TB_FORM_COPY || number <= TB_RDX;
 }
 
+/* Such an address has no base, but Zydis 4.0 drops its displacement and gives it R13D. */
+static bool is_misdecoded(const struct tb_insn *insn, const ZydisDecodedOperand *operand)
+{
+    return operand->mem.base == ZYDIS_REGISTER_R13D && insn->z.raw.modrm.mod == 0;
+}
+
 static bool take_memory(struct tb_insn *insn, const ZydisDecodedOperand *operand)
 {
     if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
@@ -131,6 +137,7 @@ static bool take_memory(struct tb_insn *insn, const ZydisDecodedOperand *operand
     insn->access.kind = !writes ? TR_ACCESS_READ : reads ? TR_ACCESS_MODIFY : TR_ACCESS_WRITE;
     insn->access.nbytes = operand->size / 8;
     return operand->mem.type <= ZYDIS_MEMOP_TYPE_AGEN && insn->z.address_width != 16 &&
+           !is_misdecoded(insn, operand) &&
            (is_64(insn) || operand->mem.segment != ZYDIS_REGISTER_CS);
 }
 

@@ -93,5 +93,11 @@ const struct fields *catalog_pick(uint64_t *seed, unsigned mode_nbits, enum kind
     if (!shelf->len)
         shelf = of_mode[kind == KIND_AVX512 && of_mode[KIND_AVX]->len ? KIND_AVX : KIND_SSE];
     const GArray *list = shelf->pdata[random_below(seed, shelf->len)];
-    return &g_array_index(list, struct fields, random_below(seed, list->len));
+    /* Most forms have a prefix that little code has. */
+    const struct fields *form;
+    do
+        form = &g_array_index(list, struct fields, random_below(seed, list->len));
+    while ((form->operand_prefix || form->lock || form->repeat) && kind <= KIND_STACK &&
+           !one_in(seed, 4));
+    return form;
 }

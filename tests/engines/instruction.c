@@ -24,7 +24,7 @@ static void base_on_pointer(struct builder *b, struct draft *draft)
         draft_try(draft, &f->rm, gpr);
 }
 
-/* A segment's prefix, or one that the form ignores. */
+/* A segment's. Of several, not all count. */
 static void add_prefix(struct builder *b, struct decoded *decoded)
 {
     static const uint8_t prefixes[] = {
@@ -57,7 +57,7 @@ static bool try_encoding(struct builder *b, const struct fields *form, struct de
     if (!draft_finish(&draft, ANY_IMMEDIATE))
         return false;
     *decoded = draft.decoded;
-    if (one_in(&b->seed, 12))
+    for (unsigned odds = 12; one_in(&b->seed, odds); odds = 4)
         add_prefix(b, decoded);
     decode(f->mode_nbits, decoded);
     /* That would be a system call with any number. */

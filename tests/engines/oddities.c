@@ -34,11 +34,12 @@ static const struct oddity oddities[] = {
     { "666666666666666666666666666666 90" },   /* 16 bytes */
     { "66e9 00000000", 0, 64 },                /* Intel ignores the prefix */
     { "660f84 00000000", 0, 64 },
-    { "e8 00000000 58", A },       /* a call that only finds its address */
-    { "7401 f0 ff0425 10600010" }, /* a jump past a prefix, to an INC in the log */
-    { "9c 810c2400010000 9d" },    /* sets TF */
-    { "9c 810c2400000400 9d" },    /* sets AC */
-    { "8cd0 8ed0", A },            /* loads SS, which holds interrupts off */
+    { "6741 8d0425 78563412", A, 64 }, /* LEA with no base, in spite of REX.B */
+    { "e8 00000000 58", A },           /* a call that only finds its address */
+    { "7401 f0 ff0425 10600010" },     /* a jump past a prefix, to an INC in the log */
+    { "9c 810c2400010000 9d" },        /* sets TF */
+    { "9c 810c2400000400 9d" },        /* sets AC */
+    { "8cd0 8ed0", A },                /* loads SS, which holds interrupts off */
 };
 
 static void add_listed(struct builder *b, const struct oddity *oddity)
