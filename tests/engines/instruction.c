@@ -32,7 +32,7 @@ static void add_prefix(struct builder *b, struct decoded *decoded)
     };
     if (decoded->insn.length == ZYDIS_MAX_INSTRUCTION_LENGTH)
         return;
-    memmove(decoded->bytes + 1, decoded->bytes, decoded->insn.length);
+    memmove(decoded->bytes + 1, decoded->bytes, decoded->insn.length++);
     decoded->bytes[0] = RANDOM_OF(&b->seed, prefixes);
 }
 
