@@ -96,8 +96,9 @@ void tf_spans_show_path(struct tf_walker *walker, const struct tr_path *path, ui
     walker->now.times = 1;
 }
 
-static inline void fetch_ahead(const struct tf_stacks *stacks, const struct tr_paths *paths,
-                               const tr_item *item)
+/* Unless it is inlined first, GCC drops it as having no effect. */
+static inline __attribute__((always_inline)) void
+fetch_ahead(const struct tf_stacks *stacks, const struct tr_paths *paths, const tr_item *item)
 {
     if (!tr_item_is_path(item[FETCH_NITEMS] | item[FETCH_NITEMS / 2]))
         return;
@@ -105,10 +106,8 @@ static inline void fetch_ahead(const struct tf_stacks *stacks, const struct tr_p
     __builtin_prefetch(path->steps);
     __builtin_prefetch(&path->has_mark);
     path = tr_path_at(paths, tr_step_operand(item[FETCH_NITEMS / 2]));
-    for (unsigned i = 0; i < TR_PATH_MAX_STEPS; i++)
-        __builtin_prefetch(
-            &stacks
-                 ->habits[tr_step_is_block(path->steps[i]) ? tr_step_operand(path->steps[i]) : 0]);
+    for (const tr_step *step = path->steps; step < path->steps + TR_PATH_MAX_STEPS; step++)
+        __builtin_prefetch(&stacks->habits[tr_step_is_block(*step) ? tr_step_operand(*step) : 0]);
 }
 
 const tr_item *tf_spans_take(struct tf_walker *walker, const struct tr_paths *paths,

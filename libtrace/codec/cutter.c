@@ -60,8 +60,10 @@ static inline uint32_t *probe(struct index index, uint64_t hash, tr_step context
     }
 }
 
-/* Starts loading their buckets and rows, so that the cache misses overlap. */
-static inline void fetch_paths(struct index index, const uint64_t *hashes, size_t npaths)
+/* Starts loading their buckets and rows, so that the cache misses overlap. Unless it is inlined
+ * first, GCC drops it as having no effect. */
+static inline __attribute__((always_inline)) void fetch_paths(struct index index,
+                                                              const uint64_t *hashes, size_t npaths)
 {
     if (index.mask < FIRST_NBUCKETS)
         return;
