@@ -58,6 +58,7 @@ static const struct {
     /* They need state or an address that translated code does not have. */
     { "ldmxcsr", REFUSED },
     { "cvtpi2", REFUSED },
+    { "fisttp", REFUSED },
     { "maskmovdqu", REFUSED },
     { "clflush", REFUSED },
     { "mova", ALIGNS },

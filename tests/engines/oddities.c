@@ -23,6 +23,7 @@ static const struct oddity oddities[] = {
     { "b8 40000000 cd80", A | R8_UP },         /* getppid */
     { "660fc8", A },                           /* bswap ax, which is undefined */
     { "d9f0" },                                /* f2xm1 */
+    { "db0c25 10600010" },                     /* fisttp, which Zydis files under SSE3 */
     { "f390" },                                /* pause */
     { "f30f1efa" },                            /* endbr64 */
     { "c5f877" },                              /* vzeroupper */
