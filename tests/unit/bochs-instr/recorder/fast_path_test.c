@@ -176,6 +176,21 @@ static void put_pass(struct stream *s)
         put_interruption(s);
 }
 
+/* Two sites call one function, which now and then returns to the wrong one. This comes first, as
+ * the recorder excuses such a return once the site's frames have ended in odd ways. */
+static void put_stray_returns(struct stream *s)
+{
+    enum { CALLEE = 3, LAST = SUPERBLOCK_LENGTH - 1 };
+    for (uint32_t i = 0; i < 1000; i++) {
+        uint32_t site = 5 * below(s, 2), back = below(s, 20) ? site + 1 : 6 - site;
+        s->now.sp -= 8;
+        put_exit(s, first_slot_of(s, site) + LAST, false);
+        s->now.sp += 8;
+        put_exit(s, first_slot_of(s, CALLEE) + LAST, false);
+        put_exit(s, first_slot_of(s, back) + LAST, true);
+    }
+}
+
 static GArray *make_events(uint32_t seed, bool has_accesses, bool is_noisy,
                            struct tb_task *tasks[3])
 {
@@ -195,6 +210,8 @@ static GArray *make_events(uint32_t seed, bool has_accesses, bool is_noisy,
             put_superblock(&s, number);
         if (i % 5000 == 0)
             put(&s, TB_EVENT_THREAD, 0, (uintptr_t)tasks[i / 5000 % 3]);
+        if (!i)
+            put_stray_returns(&s);
         put_pass(&s);
     }
     return s.words;
