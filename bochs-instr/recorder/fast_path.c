@@ -9,6 +9,7 @@
 #define MAX_STEPS_PER_EVENT 3
 #define MAX_NWORDS 640 /* at a time */
 G_STATIC_ASSERT(MAX_NWORDS *MAX_STEPS_PER_EVENT < TB_STEP_BUFFER_STEPS / 2);
+G_STATIC_ASSERT(MAX_NWORDS / TB_EVENT_NWORDS < TB_STEP_BUFFER_SEND_ACCESSES);
 #define MAX_VAIN_TRIES 32
 #define NO_DESCRIPTOR UINT32_MAX
 #define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
@@ -149,9 +150,10 @@ TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const u
     s.gap = out->gap + (out->reps ? REPS_PENDING : 0);
     s.count = r->count;
     s.naccesses = s.first_staged = out->naccesses;
-    while (word < limit) {
+    while (word < (has_accesses ? end : limit)) {
         uint32_t head = *word;
         if (has_accesses && is_plain_access(head)) {
+            __builtin_prefetch(word + TB_PREFETCH_NWORDS);
             if (!stage(&s, out, head >> TB_EVENT_KIND_BITS, tb_event_value(word)))
                 break;
             word += TB_EVENT_NWORDS;
@@ -192,6 +194,9 @@ TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const u
         count(&s, r, stretch);
         untaken = ++word;
         r->sp = sp;
+        __builtin_prefetch(word + TB_PREFETCH_NWORDS);
+        if (word >= limit)
+            break;
     }
     out->nsteps = s.step - out->steps;
     out->gap = s.gap & ~REPS_PENDING;

@@ -5,6 +5,8 @@
 
 #include "internal.h"
 
+#define TB_PREFETCH_NWORDS 512 /* they come from another core's cache */
+
 /* As tb_fast_path_take(). No step may be waiting, and the top frame must be shown. */
 const uint32_t *tb_whole_paths_take(struct tb_recorder *r, struct tr_path_room room,
                                     const uint32_t *word, const uint32_t *end);

@@ -11,7 +11,7 @@
 #define TB_STEP_BUFFER_STEPS 4096
 #define TB_STEP_BUFFER_MAX_STAGED 16384  /* more than one superblock can make */
 #define TB_STEP_BUFFER_SEND_ACCESSES 256 /* so few that they stay in the L1 cache */
-#define TB_STEP_BUFFER_ACCESSES (TB_STEP_BUFFER_SEND_ACCESSES + TB_STEP_BUFFER_MAX_STAGED)
+#define TB_STEP_BUFFER_ACCESSES (2 * TB_STEP_BUFFER_SEND_ACCESSES + TB_STEP_BUFFER_MAX_STAGED)
 
 struct tb_step_buffer {
     struct tr_writer *writer;

@@ -7,7 +7,6 @@
 #include "shortcuts.h"
 
 #define BATCH_NPATHS 32
-#define PREFETCH_NWORDS 512    /* they come from another core's cache */
 #define CACHED_NSHORTCUTS 1024 /* no more than this need no prefetch */
 #define BATCH_MAX_SP_MOVE ((uint64_t)BATCH_NPATHS * TR_PATH_MAX_STEPS * TB_EXIT_MOVE_LIMIT)
 
@@ -73,7 +72,7 @@ static __attribute__((noinline)) void gather(struct batch *b, const struct tb_re
     b->sp = r->sp;
     for (; n < max_npaths && end - word >= TR_PATH_MAX_STEPS; n++) {
         const uint32_t *exits = word;
-        __builtin_prefetch(word + PREFETCH_NWORDS);
+        __builtin_prefetch(word + TB_PREFETCH_NWORDS);
         if (G_LIKELY(are_all_exits(word)))
             word += TR_PATH_MAX_STEPS;
         else if ((word = fold(b, n, word, end)))

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ring.h"
 
-#include <glib.h>
-#include <signal.h>
 #include <string.h>
 
-#include "common/memory.h"
+#include "common/worker.h"
 #include "events.h"
 
 /* Enough that the emulator need not wait while a chunk is compressed. */
 #define BUFFER_COUNT 16
 #define BUFFER_NWORDS (256 * 1024)
+/* Drains come close together, as a program starts, and should find little left to do. */
+#define FIRST_NWORDS (16 * 1024)
 
 /*
  * For what is stored unchecked. In a tick the interpreter may store a stack pointer and an exit,
@@ -26,86 +26,44 @@
 struct tb_ring_cursor tb_ring;
 struct tb_event *tb_ring_open_event;
 
-static struct {
-    uint32_t buffers[BUFFER_COUNT][BUFFER_NWORDS + SLACK_NWORDS];
-    uint32_t *open;
-    struct filled {
-        uint32_t *words;
-        size_t nwords;
-    } queue[BUFFER_COUNT];
-    uint64_t filled, consumed; /* buffers so far */
-    /* The last to come back goes out first, so a recorder that keeps up needs only two or three. */
-    uint32_t *spare[BUFFER_COUNT];
-    unsigned nspare;
-    bool stopping;
-    GMutex lock;
-    GCond changed;
-    GThread *thread;
-    tb_ring_consumer *consume;
-    void *context;
-} ring;
+static struct tr_worker *worker;
+static tb_ring_consumer *consume_words; /* NULL once stopped; later events are dropped */
+static size_t room_nwords;
 
-static void rewind_cursor(void)
+static void rewind_cursor(size_t nwords)
 {
-    tb_ring.next = ring.open;
-    tb_ring.full = tb_ring.next + BUFFER_NWORDS;
+    room_nwords = nwords < BUFFER_NWORDS ? nwords : BUFFER_NWORDS;
+    tb_ring.next = tr_worker_buffer(worker);
+    tb_ring.full = tb_ring.next + room_nwords;
     tb_ring_open_event = NULL;
 }
 
-static void *consume_buffers(void *unused)
+static size_t count_stored_words(void)
 {
-    g_mutex_lock(&ring.lock);
-    while (!ring.stopping) {
-        if (ring.consumed == ring.filled) {
-            g_cond_wait(&ring.changed, &ring.lock);
-            continue;
-        }
-        struct filled buffer = ring.queue[ring.consumed % BUFFER_COUNT];
-        g_mutex_unlock(&ring.lock);
-        ring.consume(ring.context, buffer.words, buffer.nwords);
-        g_mutex_lock(&ring.lock);
-        ring.consumed++;
-        ring.spare[ring.nspare++] = buffer.words;
-        g_cond_signal(&ring.changed);
-    }
-    g_mutex_unlock(&ring.lock);
-    return unused;
+    return tb_ring.next - (uint32_t *)tr_worker_buffer(worker);
+}
+
+static void consume_buffer(void *context, const void *words, size_t nwords)
+{
+    consume_words(context, words, nwords);
 }
 
 void tb_ring_start(tb_ring_consumer *consume, void *context)
 {
-    ring.consume = consume;
-    ring.context = context;
-    ring.stopping = false;
-    for (ring.nspare = 0; ring.nspare < BUFFER_COUNT; ring.nspare++)
-        ring.spare[ring.nspare] = ring.buffers[ring.nspare];
-    ring.open = ring.spare[--ring.nspare];
+    tr_worker_free(worker);
+    consume_words = consume;
+    worker = tr_worker_new("recorder", BUFFER_COUNT, (BUFFER_NWORDS + SLACK_NWORDS) * sizeof *tb_ring.next, consume_buffer, context);
     tb_ring.sp = 0;
-    rewind_cursor();
-
-    /* Signals are for the emulator's thread. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    ring.thread = g_thread_try_new("recorder", consume_buffers, NULL, NULL);
-    if (!ring.thread)
-        tr_memory_exhausted();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    rewind_cursor(FIRST_NWORDS);
 }
 
 void tb_ring_flush(void)
 {
-    if (tb_ring.next == ring.open)
+    if (!worker || !count_stored_words())
         return;
-    g_mutex_lock(&ring.lock);
-    ring.queue[ring.filled++ % BUFFER_COUNT] =
-        (struct filled){ ring.open, tb_ring.next - ring.open };
-    g_cond_signal(&ring.changed);
-    while (!ring.nspare)
-        g_cond_wait(&ring.changed, &ring.lock);
-    ring.open = ring.spare[--ring.nspare];
-    g_mutex_unlock(&ring.lock);
-    rewind_cursor();
+    if (consume_words)
+        tr_worker_hand_over(worker, count_stored_words());
+    rewind_cursor(room_nwords + FIRST_NWORDS);
 }
 
 void tb_ring_put_superblock(const struct tb_superblock *superblock)
@@ -120,20 +78,13 @@ void tb_ring_put_superblock(const struct tb_superblock *superblock)
 
 void tb_ring_drain(void)
 {
-    g_mutex_lock(&ring.lock);
-    while (ring.consumed < ring.filled)
-        g_cond_wait(&ring.changed, &ring.lock);
-    g_mutex_unlock(&ring.lock);
-    ring.consume(ring.context, ring.open, tb_ring.next - ring.open);
-    rewind_cursor();
+    tr_worker_drain(worker, count_stored_words());
+    rewind_cursor(FIRST_NWORDS);
 }
 
 void tb_ring_stop(void)
 {
     tb_ring_drain();
-    g_mutex_lock(&ring.lock);
-    ring.stopping = true;
-    g_cond_signal(&ring.changed);
-    g_mutex_unlock(&ring.lock);
-    g_thread_join(ring.thread);
+    tr_worker_stop(worker);
+    consume_words = NULL;
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "address_coder.h"
+#include "address_queue.h"
 #include "libtrace/format/format.h"
 
 #define SITE_SPREAD 0x2f31 /* between the sites of one instruction */
@@ -28,6 +28,7 @@ struct pattern {
 struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
+    struct tr_address_queue queue;
     GArray *blocks;              /* struct pattern */
     GArray *descriptors, *sites; /* of all blocks, and COPY_LENGTH to spare */
     /* Blocks since the last change of descriptors when encoding, until the next when decoding. */
@@ -126,7 +127,7 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
             return false;
         tr_put_number(&c->out, COUNTS, accesses->counts[i]);
     }
-    tr_address_encode(c->addresses, sites_of(c, block), accesses->vaddrs + first, length);
+    tr_address_queue_add(&c->queue, sites_of(c, block), accesses->vaddrs + first, length);
     return true;
 }
 
@@ -172,7 +173,7 @@ static size_t encode_unchanged(struct tr_access_coder *c, const tr_step *steps, 
         while (first[nsteps] - first[0] > nmatched)
             nblocks -= tr_step_is_block(steps[--nsteps]);
     }
-    tr_address_encode(c->addresses, c->expected_sites, accesses->vaddrs + first[0],
+    tr_address_queue_add(&c->queue, c->expected_sites, accesses->vaddrs + first[0],
                       first[nsteps] - first[0]);
     c->nunchanged += nblocks;
     return nsteps;
@@ -245,7 +246,7 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
 {
     struct tr_access_coder *c = g_new0(struct tr_access_coder, 1);
     c->tables = tables;
-    c->addresses = tr_address_coder_new();
+    c->queue.coder = c->addresses = tr_address_coder_new();
     c->blocks = g_array_new(FALSE, TRUE, sizeof(struct pattern));
     c->payload = g_string_new(NULL);
     c->descriptors = g_array_new(FALSE, TRUE, sizeof(uint32_t));
@@ -262,12 +263,14 @@ void tr_access_coder_free(struct tr_access_coder *c)
     g_array_unref(c->sites);
     g_array_unref(c->descriptors);
     g_array_unref(c->blocks);
+    tr_address_queue_clear(&c->queue);
     tr_address_coder_free(c->addresses);
     g_free(c);
 }
 
 void tr_access_start_encoding(struct tr_access_coder *c)
 {
+    tr_address_queue_drain(&c->queue);
     tr_address_start(c->addresses);
     g_array_set_size(c->blocks, 0);
     resize_lists(c, COPY_LENGTH);
@@ -279,6 +282,7 @@ const GString *tr_access_finish_encoding(struct tr_access_coder *c)
     tr_put_number(&c->out, DESCRIPTORS, c->nunchanged);
     g_autoptr(GString) columns = tr_columns_join(&c->out, COLUMNS);
     g_string_append_len(g_string_truncate(c->payload, 0), columns->str, (gssize)columns->len);
+    tr_address_queue_drain(&c->queue);
     tr_address_finish_encoding(c->addresses, c->payload);
     return c->payload;
 }
