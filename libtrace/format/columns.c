@@ -15,20 +15,14 @@ static void append_varint(GString *to, uint64_t value)
     g_string_append_c(to, (char)value);
 }
 
-void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes)
+void tr_put_more_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes)
 {
     g_string_append_len(column_at(out, column), bytes, (gssize)nbytes);
 }
 
-void tr_put_number(struct tr_columns_out *out, int column, uint64_t value)
+void tr_put_long_number(struct tr_columns_out *out, int column, uint64_t value)
 {
     append_varint(column_at(out, column), value);
-}
-
-void tr_put_delta(struct tr_columns_out *out, int column, uint64_t value)
-{
-    tr_put_number(out, column, tr_zigzag(value - out->previous[column]));
-    out->previous[column] = value;
 }
 
 void tr_put_string(struct tr_columns_out *out, int column, const char *text)

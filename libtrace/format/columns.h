@@ -32,22 +32,48 @@ static inline uint64_t tr_unzigzag(uint64_t number)
     return number >> 1 ^ -(number & 1);
 }
 
-/* Starts zeroed. */
+/* Starts zeroed. Its strings need not end in a NUL. */
 struct tr_columns_out {
     GString *column[TR_MAX_COLUMNS];
     uint64_t previous[TR_MAX_COLUMNS];
 };
 
-void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes);
-void tr_put_number(struct tr_columns_out *out, int column, uint64_t value);
-/* As its difference from the column's previous such value. */
-void tr_put_delta(struct tr_columns_out *out, int column, uint64_t value);
+/* These two are what the inline ones below leave over. */
+void tr_put_more_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes);
+void tr_put_long_number(struct tr_columns_out *out, int column, uint64_t value);
 void tr_put_string(struct tr_columns_out *out, int column, const char *text);
 size_t tr_columns_nbytes(const struct tr_columns_out *out);
 /* Frees the columns and returns the payload, which the caller frees. */
 GString *tr_columns_join(struct tr_columns_out *out, int ncolumns);
 /* Adds a column to a payload. */
 void tr_columns_append(GString *payload, const void *column, size_t nbytes);
+
+static inline void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes)
+{
+    GString *to = out->column[column];
+    if (G_UNLIKELY(!to || to->len + nbytes >= to->allocated_len)) {
+        tr_put_more_bytes(out, column, bytes, nbytes);
+        return;
+    }
+    char *at = to->str + to->len;
+    to->len += nbytes;
+    memcpy(at, bytes, nbytes);
+}
+
+static inline void tr_put_number(struct tr_columns_out *out, int column, uint64_t value)
+{
+    if (G_LIKELY(value < 0x80))
+        tr_put_bytes(out, column, &(uint8_t){ value }, 1);
+    else
+        tr_put_long_number(out, column, value);
+}
+
+/* As its difference from the column's previous such value. */
+static inline void tr_put_delta(struct tr_columns_out *out, int column, uint64_t value)
+{
+    tr_put_number(out, column, tr_zigzag(value - out->previous[column]));
+    out->previous[column] = value;
+}
 
 struct tr_cursor {
     const uint8_t *at, *end;
