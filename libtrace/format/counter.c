@@ -7,6 +7,8 @@
 
 #include "format.h"
 
+#define PREFETCH_NPATHS 8
+
 struct block_state {
     uint32_t executions, taken;
     uint32_t edge_to, edge_count; /* its first fall-through edge */
@@ -281,6 +283,10 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
         uint32_t number = g_array_index(c->counted_paths, uint32_t, i);
         uint32_t *count = &g_array_index(c->path_counts, uint32_t, number);
         const struct tr_path *path = tr_path_at(c->paths, number);
+        const struct tr_path *later = tr_path_at(
+            c->paths, g_array_index(c->counted_paths, uint32_t, MIN(i + PREFETCH_NPATHS, npaths - 1)));
+        __builtin_prefetch(later->steps);
+        __builtin_prefetch(&later->nsteps);
         if (G_UNLIKELY(path->process != TR_NONE && path->process != turn->process))
             return "a thread runs code or makes a mark of another address space";
         if ((c->nsteps += (uint64_t)path->nsteps * *count) > TR_MAX_CHUNK_STEPS)
