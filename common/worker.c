@@ -34,7 +34,11 @@ struct tr_worker *tr_worker_new(const char *name, unsigned nbuffers, size_t buff
                                 tr_worker_consumer *consume, void *context)
 {
     struct tr_worker *w = g_new(struct tr_worker, 1);
-    *w = (struct tr_worker){ name, consume, context, nbuffers, buffer_nbytes,
+    *w = (struct tr_worker){ name,
+                             consume,
+                             context,
+                             nbuffers,
+                             buffer_nbytes,
                              .open = g_malloc(buffer_nbytes),
                              .queue = g_new(struct filled, nbuffers),
                              .spare = g_ptr_array_new_with_free_func(g_free) };

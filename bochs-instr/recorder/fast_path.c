@@ -10,10 +10,18 @@
 #define MAX_NWORDS 640 /* at a time */
 G_STATIC_ASSERT(MAX_NWORDS *MAX_STEPS_PER_EVENT < TB_STEP_BUFFER_STEPS / 2);
 G_STATIC_ASSERT(MAX_NWORDS / TB_EVENT_NWORDS < TB_STEP_BUFFER_SEND_ACCESSES);
-#define MAX_VAIN_TRIES 32
 #define NO_DESCRIPTOR UINT32_MAX
 #define MAX_FAST_GAP (TR_STEP_MAX_OPERAND - TB_SUPERBLOCK_MAX_LENGTH)
 #define REPS_PENDING (UINT64_C(1) << 63) /* added to the gap, so that one test finds both */
+
+/*
+ * Where logged code is mixed with other code, or much is new, few whole paths come in a row. Trying
+ * for them then costs more than it gains, so the tries take a rest. The unit is a word taken.
+ */
+#define TRY_COST 64
+#define MAX_DEBT (32 * TRY_COST)
+#define NTRIES_AFTER_REST 4
+#define REST_NWORDS 8192
 
 struct fast_state {
     tr_step *step;
@@ -226,28 +234,33 @@ static bool take_steps(struct tb_recorder *r, size_t nwords, const uint32_t **wo
 /* Returns how many words to take step by step before trying again. */
 static size_t try_whole_paths(struct tb_recorder *r, const uint32_t **word, const uint32_t *end)
 {
+    const uint32_t *first = *word;
     size_t nsteps = TR_PATH_MAX_STEPS;
-    r->nvain_tries = MIN(r->nvain_tries + 1, MAX_VAIN_TRIES);
     if (!(r->out.gap | r->out.reps) && r->task->stack->top->shown) {
         tb_step_buffer_send(&r->out);
         struct tr_path_room room = tr_writer_path_room(r->out.writer);
-        const uint32_t *first = *word;
         nsteps -= room.nheld;
-        if (!room.nheld && (*word = tb_whole_paths_take(r, room, first, end)) > first)
-            r->nvain_tries = 0;
+        if (!room.nheld)
+            *word = tb_whole_paths_take(r, room, first, end);
     }
-    /* Logged code that is mixed with other code gains nothing from the tries. */
-    return nsteps + (r->nvain_tries < MAX_VAIN_TRIES ? 0 : MAX_NWORDS - TR_PATH_MAX_STEPS);
+    r->tries_debt = MAX(r->tries_debt + TRY_COST - (*word - first), 0);
+    if (r->tries_debt > MAX_DEBT) {
+        r->tries_debt = MAX_DEBT - NTRIES_AFTER_REST * TRY_COST;
+        r->rest_nwords = REST_NWORDS;
+    }
+    return nsteps;
 }
 
 const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end)
 {
-    bool may_take_paths = !r->out.has_accesses && r->exits == r->logging_exits;
-    while (word < end && r->count < r->slow_from) {
+    bool may_take_paths = !r->out.has_accesses && r->exits == r->logging_exits, goes_on = true;
+    while (goes_on && word < end && r->count < r->slow_from) {
+        const uint32_t *first = word;
+        bool tries = may_take_paths && !r->rest_nwords;
         tb_stack_make_room(r->task->stack, TR_PATH_MAX_STEPS + 1);
-        size_t nwords = may_take_paths ? try_whole_paths(r, &word, end) : MAX_NWORDS;
-        if (r->count >= r->slow_from || !take_steps(r, nwords, &word, end))
-            break;
+        size_t nwords = tries ? try_whole_paths(r, &word, end) : MAX_NWORDS;
+        goes_on = r->count < r->slow_from && take_steps(r, nwords, &word, end);
+        r->rest_nwords -= MIN(r->rest_nwords, word - first);
     }
     return word;
 }

@@ -95,7 +95,7 @@ struct tb_recorder {
     uint32_t slot;         /* in the latest superblock that took the slow path */
     uint64_t sp;           /* the stack pointer, as the last event left it */
     uint32_t last_exit;    /* only for the hash of a shortcut */
-    unsigned nvain_tries;  /* to take whole paths, since one that took any */
+    ptrdiff_t tries_debt, rest_nwords; /* of the tries to take whole paths */
     struct {
         struct tb_mark_name *name; /* NULL unless the running superblock ends in a mark */
         enum tr_mark_type type;

@@ -52,7 +52,9 @@ void tb_ring_start(tb_ring_consumer *consume, void *context)
 {
     tr_worker_free(worker);
     consume_words = consume;
-    worker = tr_worker_new("recorder", BUFFER_COUNT, (BUFFER_NWORDS + SLACK_NWORDS) * sizeof *tb_ring.next, consume_buffer, context);
+    worker = tr_worker_new("recorder", BUFFER_COUNT,
+                           (BUFFER_NWORDS + SLACK_NWORDS) * sizeof *tb_ring.next, consume_buffer,
+                           context);
     tb_ring.sp = 0;
     rewind_cursor(FIRST_NWORDS);
 }

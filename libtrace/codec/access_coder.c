@@ -174,7 +174,7 @@ static size_t encode_unchanged(struct tr_access_coder *c, const tr_step *steps, 
             nblocks -= tr_step_is_block(steps[--nsteps]);
     }
     tr_address_queue_add(&c->queue, c->expected_sites, accesses->vaddrs + first[0],
-                      first[nsteps] - first[0]);
+                         first[nsteps] - first[0]);
     c->nunchanged += nblocks;
     return nsteps;
 }

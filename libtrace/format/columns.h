@@ -48,7 +48,8 @@ GString *tr_columns_join(struct tr_columns_out *out, int ncolumns);
 /* Adds a column to a payload. */
 void tr_columns_append(GString *payload, const void *column, size_t nbytes);
 
-static inline void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes)
+static inline void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes,
+                                size_t nbytes)
 {
     GString *to = out->column[column];
     if (G_UNLIKELY(!to || to->len + nbytes >= to->allocated_len)) {

@@ -283,8 +283,9 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
         uint32_t number = g_array_index(c->counted_paths, uint32_t, i);
         uint32_t *count = &g_array_index(c->path_counts, uint32_t, number);
         const struct tr_path *path = tr_path_at(c->paths, number);
-        const struct tr_path *later = tr_path_at(
-            c->paths, g_array_index(c->counted_paths, uint32_t, MIN(i + PREFETCH_NPATHS, npaths - 1)));
+        const struct tr_path *later =
+            tr_path_at(c->paths, g_array_index(c->counted_paths, uint32_t,
+                                               MIN(i + PREFETCH_NPATHS, npaths - 1)));
         __builtin_prefetch(later->steps);
         __builtin_prefetch(&later->nsteps);
         if (G_UNLIKELY(path->process != TR_NONE && path->process != turn->process))

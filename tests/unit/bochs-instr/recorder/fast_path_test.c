@@ -15,6 +15,7 @@
 #define SUPERBLOCK_LENGTH 8
 #define NEXITS 120000
 #define NEXITS_PER_ROTATION 70000
+#define PIECE_NWORDS 400
 #define NSTACKS 6
 
 struct context {
@@ -176,18 +177,38 @@ static void put_pass(struct stream *s)
         put_interruption(s);
 }
 
+static void put_whole(struct stream *s, uint32_t superblock, int sp_move)
+{
+    s->now.sp += sp_move;
+    put_exit(s, first_slot_of(s, superblock) + SUPERBLOCK_LENGTH - 1, false);
+}
+
 /* Two sites call one function, which now and then returns to the wrong one. This comes first, as
  * the recorder excuses such a return once the site's frames have ended in odd ways. */
 static void put_stray_returns(struct stream *s)
 {
-    enum { CALLEE = 3, LAST = SUPERBLOCK_LENGTH - 1 };
     for (uint32_t i = 0; i < 1000; i++) {
-        uint32_t site = 5 * below(s, 2), back = below(s, 20) ? site + 1 : 6 - site;
-        s->now.sp -= 8;
-        put_exit(s, first_slot_of(s, site) + LAST, false);
-        s->now.sp += 8;
-        put_exit(s, first_slot_of(s, CALLEE) + LAST, false);
-        put_exit(s, first_slot_of(s, back) + LAST, true);
+        uint32_t site = 5 * below(s, 2);
+        put_whole(s, site, -8);
+        put_whole(s, 3, 8);
+        put_whole(s, below(s, 20) ? site + 1 : 6 - site, 0);
+    }
+}
+
+/* The same loop in other frames: one that is not shown yet, or one that a word popped will end. */
+static void put_loops_in_frames(struct stream *s)
+{
+    for (uint32_t i = 0; i < 300; i++) {
+        int nbytes_pushed = below(s, 4) ? 8 : 0;
+        put_whole(s, 0, -8);
+        put_whole(s, 10, -8);
+        for (unsigned depth = 2; depth > 0; depth--) {
+            put_whole(s, 11, -nbytes_pushed);
+            for (uint32_t n = 16 + below(s, 8); n > 0; n--)
+                put_whole(s, 14, n == 8 && i % 2 ? 8 : n == 7 && i % 2 ? -8 : 0);
+            put_whole(s, 13, nbytes_pushed + 8);
+        }
+        put_whole(s, 1, 0);
     }
 }
 
@@ -210,8 +231,10 @@ static GArray *make_events(uint32_t seed, bool has_accesses, bool is_noisy,
             put_superblock(&s, number);
         if (i % 5000 == 0)
             put(&s, TB_EVENT_THREAD, 0, (uintptr_t)tasks[i / 5000 % 3]);
-        if (!i)
+        if (!i) {
             put_stray_returns(&s);
+            put_loops_in_frames(&s);
+        }
         put_pass(&s);
     }
     return s.words;
@@ -227,8 +250,11 @@ static GBytes *record(uint32_t seed, const struct tb_settings *settings, bool sl
     g_autoptr(GArray) words = make_events(seed, settings->mem, !slow_path_only, tasks);
     for (size_t i = 0, nwords; i < words->len; i += nwords) {
         const uint32_t *word = &g_array_index(words, uint32_t, i);
-        nwords = !slow_path_only ? words->len : tb_event_nwords(*word);
+        size_t least = slow_path_only ? 1 : MIN(PIECE_NWORDS, words->len - i);
+        for (nwords = 0; nwords < least;)
+            nwords += tb_event_nwords(word[nwords]);
         r->slow_from = 0;
+        r->tries_debt = r->rest_nwords = 0; /* or so wild a program would seldom use shortcuts */
         tb_recorder_consume(r, word, nwords);
     }
     assert_true(tb_recorder_progress(r) >= 100000);
@@ -248,7 +274,7 @@ static void both_paths_give_the_same_bytes(G_GNUC_UNUSED void **state)
         { "range=all" },
         { "range=all", "max_instructions=900001" },
         { "range=0x1023-0x10c4" },
-        { "range=0x1050-0x1140" },
+        { "range=0x1058-0x1140" },
         { "range=0x1023-0x10c4", "mem=1" },
         { "range=0x1023-0x10c4", "mem=1", "only_regions=1" },
         { "range=all", "mem=1", "window=90001,10000", "window=777,40000" },
