@@ -10,7 +10,8 @@ test_packages='bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl pyt
     busybox-static procps valgrind time clang clang-format clang-tidy libclang-rt-dev shellcheck
     mandoc parallel syslinux mtools strace lcov chromium graphviz eslint sqlite3
     golang-go golang-github-google-pprof-dev default-jdk-headless libbenchmark-dev
-    libc6-dbg lld mold libboost-context-dev libdatetime-perl libcapture-tiny-perl libtimedate-perl'
+    libc6-dbg lld mold libboost-context-dev libdatetime-perl libcapture-tiny-perl libtimedate-perl
+    qemu-user bzip2 zstd mawk lua5.4'
 
 install_packages() {
     command -v apt-get >/dev/null || {

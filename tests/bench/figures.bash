@@ -62,17 +62,29 @@ heading() {
     echo
 }
 
-# with_means COLUMN...: copies a table's rows, and adds one with the geometric means of those columns
-with_means() {
-    awk -F '|' -v wanted=" $* " '{
+# summarize TITLES COLUMN...: copies a table's rows, and adds one for each title, of those columns
+summarize() {
+    awk -F '|' -v titles="$1" -v wanted=" ${*:2} " '{
         print
         for (i = 2; i < NF; i++)
-            if (index(wanted, " " i - 1 " "))
+            if (index(wanted, " " i - 1 " ")) {
                 logs[i] += log($i)
+                most[i] = $i + 0 > most[i] ? $i + 0 : most[i]
+            }
     } END {
-        printf "| Geometric mean |"
-        for (i = 3; i < NF; i++)
-            printf "%s |", (i in logs) ? sprintf(" %#.3g", exp(logs[i] / NR)) : ""
-        print ""
+        for (n = 1; n <= split(titles, title, ","); n++) {
+            printf "| %s |", title[n]
+            for (i = 3; i < NF; i++)
+                printf "%s |", (i in logs) ? sprintf(" %#.3g", n == 1 ? exp(logs[i] / NR) : most[i]) : ""
+            print ""
+        }
     }'
+}
+
+with_means() {
+    summarize 'Geometric mean' "$@"
+}
+
+with_means_and_worst() {
+    summarize 'Geometric mean,The worst' "$@"
 }

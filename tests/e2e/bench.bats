@@ -13,6 +13,7 @@ BENCH=$ROOT/tests/bench
     printf '%s\n' 4 30 1 5 >even.figures
     expect "$(seconds odd) $(median even wall) $(ratio even wall odd wall)" '9.000 (4.000) 4.5 0.500'
     expect "$({ row a 0.5 7 && row b 8 7; } | with_means 2 | sed -n 3p)" '| Geometric mean | 2.00 | |'
+    expect "$({ row a 10 7 && row b 9 7; } | with_means_and_worst 2 | sed -n 4p)" '| The worst | 10.0 | |'
     expect "$(grouped 999) $(grouped '2469134 / 2')" '999 1,234,567'
 }
 
@@ -22,6 +23,14 @@ BENCH=$ROOT/tests/bench
     ./measure figures trrecord --no-trace true
     run -1 ./measure figures trrecord false
     expect "$(awk '{ print ($4 > 0), ($4 < $2) }' figures | xargs)" '1 1 0 1'
+}
+
+@test "the plugin for QEMU counts a known program" {
+    [[ $(qemu-x86_64 -h) = *-plugin* ]] || skip 'this qemu-x86_64 takes no plugins'
+    gcc -shared -fPIC "$BENCH/count_plugin.c" -o count_plugin.so
+    gcc -nostdlib -static -DPASSES=1000 "$ROOT/tests/programs/counted.S" -o counted
+    run -7 qemu-x86_64 -plugin ./count_plugin.so ./counted
+    expect "$(<qemu.count)" $((2 * 1000 + 4))
 }
 
 @test "a part of the benchmark runs alone" {
