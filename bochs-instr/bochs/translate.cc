@@ -23,11 +23,16 @@ extern "C" {
 /* By then, interpreting a superblock has cost about what translating it does. */
 #define HOT_NRUNS 100
 
+static_assert(!BX_SUPPORT_PKEYS && !BX_SUPPORT_CET && !BX_SUPPORT_SVM && !BX_SUPPORT_VMX &&
+                  !BX_X86_DEBUGGER,
+              "translated code makes none of their checks");
+
 static BX_CPU_C *const cpu = BX_CPU(0);
 
 /* The instructions whose handler is enter(), and by slot what that runs. */
 static std::vector<bxInstruction_c *> entrances;
 static tb_translation *translation_by_slot[TB_SLOT_COUNT];
+static bool has_given_up;
 static uint64_t first_tick, kernel_ticks, last_head_tick;
 
 static void enter(bxInstruction_c *i);
@@ -42,7 +47,7 @@ void tb_count_runs(bxInstruction_c *first)
 {
     static const bool is_eager = tb_module_engine()->engine == TB_ENGINE_EAGER;
     unsigned nruns = tb_hooks.stressed ? 1 + tb_hooks.chain_max_ticks % HOT_NRUNS : HOT_NRUNS;
-    first->runsLeft = !tb_hooks.translates ? 0 : is_eager ? 1 : nruns;
+    first->runsLeft = !tb_hooks.translates || has_given_up ? 0 : is_eager ? 1 : nruns;
 }
 
 static void detach(bxInstruction_c *i)
@@ -58,8 +63,8 @@ static void give_up(int error)
         "is slower",
         strerror(error));
     tb_module_notice(text);
+    has_given_up = true;
     tb_hook_code_flush();
-    tb_hooks.translates = false;
 }
 
 static void write_report()
@@ -286,7 +291,7 @@ static const tb_translation *translation_of(bxInstruction_c *first, bool is_hot)
 {
     code_pages pages = { code_entry(RIP), code_entry(RIP + first->ilen() - 1) };
     tb_translation *translation = nullptr;
-    if (has_translatable_code() && pages.first && pages.last) {
+    if (!has_given_up && has_translatable_code() && pages.first && pages.last) {
         tb_place place = { RIP, pages.first->ppf + PAGE_OFFSET(RIP),
                            cpu->fetchModeMask << TB_MODE_NBITS |
                                BX_CPU_C::long64_mode() * TB_MODE_64 | USER_PL * TB_MODE_USER,

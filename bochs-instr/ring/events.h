@@ -12,6 +12,9 @@
 
 /* The most ticks that one entry into translated code may take. */
 #define TB_TRANSLATED_MAX_TICKS 16384
+/* And what it may store: for each instruction two accesses, the stack pointer and an exit. */
+#define TB_TRANSLATED_MAX_NWORDS                                                                   \
+    ((TB_TRANSLATED_MAX_TICKS + 2 * TB_SUPERBLOCK_MAX_LENGTH) * (3 * TB_EVENT_NWORDS + 1))
 
 enum {
     TB_EVENT_NUMBER = 18, /* value: the operand of the mark that follows */

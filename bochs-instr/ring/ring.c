@@ -13,15 +13,13 @@
 #define FIRST_NWORDS (16 * 1024)
 
 /*
- * For what is stored unchecked. In a tick the interpreter may store a stack pointer and an exit,
- * and translated code two accesses besides. The latter may overrun its limit by a superblock.
+ * For what is stored unchecked: by the interpreter, which may store a stack pointer and an exit in
+ * each tick, by translated code, and for a new superblock.
  */
 #define INTERPRETED_TICK_NWORDS (TB_EVENT_NWORDS + 1)
-#define TRANSLATED_TICK_NWORDS (3 * TB_EVENT_NWORDS + 1)
 #define SLACK_NWORDS                                                                               \
-    (TB_CHAIN_MAX_TICKS * INTERPRETED_TICK_NWORDS +                                                \
-     (TB_TRANSLATED_MAX_TICKS + 2 * TB_SUPERBLOCK_MAX_LENGTH) * TRANSLATED_TICK_NWORDS +           \
-     TB_EVENT_NWORDS + TB_SUPERBLOCK_MAX_LENGTH * TB_SUPERBLOCK_INSN_NWORDS)
+    (TB_CHAIN_MAX_TICKS * INTERPRETED_TICK_NWORDS + TB_TRANSLATED_MAX_NWORDS + TB_EVENT_NWORDS +   \
+     TB_SUPERBLOCK_MAX_LENGTH * TB_SUPERBLOCK_INSN_NWORDS)
 
 struct tb_ring_cursor tb_ring;
 struct tb_event *tb_ring_open_event;

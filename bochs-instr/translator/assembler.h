@@ -37,7 +37,6 @@ enum {
     TB_OP_CMP = 0x3b,
     TB_OP_ARITHMETIC_IMM32 = 0x81,
     TB_OP_ARITHMETIC_IMM8 = 0x83,
-    TB_OP_XCHG = 0x87,
     TB_OP_STORE = 0x89,
     TB_OP_LOAD = 0x8b,
     TB_OP_LEA = 0x8d,
@@ -53,7 +52,7 @@ enum {
 };
 
 /* What the register field selects, for the opcodes that stand for a group. */
-enum { TB_ADD, TB_OR, TB_AND = 4, TB_SUB, TB_CMP = 7 };
+enum { TB_ADD, TB_OR, TB_AND = 4, TB_CMP = 7 };
 enum { TB_ROL, TB_ROR, TB_RCL, TB_RCR, TB_SAR = 7 };
 enum { TB_NOT = 2, TB_DIV = 6, TB_IDIV };
 enum { TB_JMP = 4 };

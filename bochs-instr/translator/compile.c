@@ -88,12 +88,16 @@ static void emit_translation(struct tb_emitter *e, unsigned start, unsigned end)
     tb_emit_stubs(e);
 }
 
-static unsigned cost_to_interpret(unsigned start, unsigned end)
+static bool repays_entering(const struct tb_source *source, unsigned start, unsigned end)
 {
     unsigned cost = 0;
-    for (unsigned n = start; n < end; n++)
+    for (unsigned n = start; n < end; n++) {
+        /* A loop, which need not reach the instruction that stops it. */
+        if (start == 0 && insns[n].form == TB_FORM_BRANCH && insns[n].target <= source->place.vaddr)
+            return true;
         cost += insns[n].vectors ? VECTOR_COST : 1;
-    return cost;
+    }
+    return end - start == source->length || cost >= ROUND_TRIP_COST;
 }
 
 struct tb_translation *tb_compile(struct tb_code *code, const struct tb_source *source,
@@ -112,8 +116,7 @@ struct tb_translation *tb_compile(struct tb_code *code, const struct tb_source *
     for (unsigned start = 0, end; start < source->length; start = end + 1) {
         for (end = start; end < source->length && insns[end].form != TB_FORM_HANDLER;)
             end++;
-        bool is_worth_entering = end - start == source->length ||
-                                 cost_to_interpret(start, end) >= (is_eager ? 1 : ROUND_TRIP_COST);
+        bool is_worth_entering = is_eager ? end > start : repays_entering(source, start, end);
         if (first && !is_worth_entering)
             continue;
         e.translation = tb_translation_new(source, e.translation);

@@ -179,6 +179,9 @@ static bool admit_vector(struct tb_insn *insn)
     if ((traits & REFUSED) ||
         (!is_64(insn) && (z->mnemonic == M(VZEROUPPER) || z->mnemonic == M(VZEROALL))))
         return false;
+    /* Zydis counts its VEX form as AVX. */
+    if (z->mnemonic == M(VPCLMULQDQ) && !host->runs[ZYDIS_ISA_SET_PCLMULQDQ])
+        return false;
     if (!insn->memory)
         return true;
     if (is_legacy && z->meta.exception_class == ZYDIS_EXCEPTION_CLASS_SSE4)

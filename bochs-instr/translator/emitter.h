@@ -6,8 +6,8 @@
 #include "decode.h"
 #include "translations.h"
 
-/* An instruction can stop four times, and be emitted twice. */
-#define TB_MAX_STUBS (8 * TB_SUPERBLOCK_MAX_LENGTH)
+/* An instruction can stop five times, and be emitted twice. */
+#define TB_MAX_STUBS (10 * TB_SUPERBLOCK_MAX_LENGTH)
 
 /* What the code so far has done to the ring and the stack pointer. */
 struct tb_progress {

@@ -35,10 +35,12 @@ enum tb_vectors { TB_VECTORS_NONE, TB_VECTORS_XMM, TB_VECTORS_ALL, TB_VECTOR_LEV
 /* Why translated code left an instruction to the interpreter. */
 enum tb_stop { TB_STOP_HANDLER, TB_STOP_TLB, TB_STOP_JUMP, TB_STOP_OTHER };
 
+#define TB_TRANSLATION_NBITS 18
+
 /* Where it did so. Stubs hold this as a constant. */
 union tb_site {
     struct {
-        uint32_t translation : 18, nth : 5, naccesses : 7, stop : 2;
+        uint32_t translation : TB_TRANSLATION_NBITS, nth : 5, naccesses : 7, stop : 2;
     };
     uint32_t word;
 };

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 struct tb_host {
-    bool can_translate; /* it has AVX2 and BMI2, on which all translated code relies */
+    bool can_translate; /* it has what translated code assumes: x86-64-v3, but for FMA and F16C */
     bool has_avx512;
     bool runs[ZYDIS_ISA_SET_MAX_VALUE + 1]; /* and the translator may use it */
     /* The manuals leave these open. Bochs does as the processors that we know. */

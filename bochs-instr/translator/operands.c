@@ -120,10 +120,15 @@ static struct tb_rm emit_check(struct tb_emitter *e, struct tb_rm address, const
     return tb_indexed(TB_ENTRY, address.base, address.displacement);
 }
 
-static void emit_add_segment(struct tb_emitter *e, unsigned segment)
+static void emit_add_segment(struct tb_emitter *e, unsigned segment, unsigned nbytes)
 {
     if (e->word_nbytes == 4) {
         tb_emit(&e->code, 4, TB_OP_LOAD, TB_RCX, tb_static(&tb_gate.has_segment[segment]));
+        tb_emit_stop_if_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
+        /* Its limit is 4 GiB, so the last byte's offset must not carry. */
+        tb_emit(&e->code, 8, TB_OP_LEA, TB_RCX, tb_at(TB_ADDRESS, (int32_t)nbytes - 1));
+        tb_emit_rotate_right(&e->code, TB_RCX, TB_RCX, 32);
+        tb_emit(&e->code, 4, TB_OP_LEA, TB_RCX, tb_at(TB_RCX, -1));
         tb_emit_stop_if_rcx_zero(e, TB_STOP_OTHER, tb_at(TB_ADDRESS, 0));
     }
     tb_emit_load(&e->code, TB_ENTRY, tb_static(&tb_gate.segment_bases[segment]));
@@ -154,7 +159,7 @@ struct tb_rm tb_emit_access(struct tb_emitter *e, const struct tb_insn *insn)
     }
     tb_emit_address(e, insn, 8, TB_ADDRESS);
     if (tb_has_segment(insn))
-        emit_add_segment(e, mem->segment == ZYDIS_REGISTER_GS);
+        emit_add_segment(e, mem->segment == ZYDIS_REGISTER_GS, insn->access.nbytes);
     return emit_check(e, tb_at(TB_ADDRESS, 0), NULL, &insn->access);
 }
 

@@ -17,7 +17,6 @@
 #define NBYPASSES 1024
 
 #define MXCSR_MASKS 0x1f80
-#define MAX_WORDS_PER_TICK 10
 
 enum departure { FOR_HANDLER, FOR_TLB, FOR_JUMP, FOR_OTHER, FOR_LINK, FOR_BUDGET, NDEPARTURES };
 G_STATIC_ASSERT((int)FOR_OTHER == (int)TB_STOP_OTHER);
@@ -121,7 +120,7 @@ void tb_translator_map(bool is_user, const struct tb_mapping *data)
 static void prepare_gate(const struct tb_visit *visit)
 {
     /* Processes share translations, so those that are not recorded store events too. */
-    static uint32_t unread_events[(TB_TRANSLATED_MAX_TICKS + 64) * MAX_WORDS_PER_TICK];
+    static uint32_t unread_events[TB_TRANSLATED_MAX_NWORDS];
     tb_gate.cursor = unread_events;
     if (visit->is_recorded) {
         if (tb_ring.next > tb_ring.full)

@@ -124,7 +124,7 @@ void tb_translator_page_holds_code(uint64_t paddr);
 void tb_translator_store_to_code(uint64_t paddr, uint32_t lines);
 void tb_translator_forget_code(void);
 
-/* Appends the counts of docs/translator.md to a file. */
+/* Appends the counts of docs/engines.md to a file. */
 bool tb_translator_report(const char *path, uint64_t ticks, uint64_t kernel_ticks);
 
 #endif
