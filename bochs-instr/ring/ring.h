@@ -64,7 +64,7 @@ static inline uint32_t tb_exit_word(uint32_t slot, bool taken, uint64_t sp_move)
 enum tb_event_kind {
     TB_EVENT_CUT = 0,        /* the superblock from this slot stopped before the address in value */
     TB_EVENT_REPS = 2,       /* value: REP iterations */
-    TB_EVENT_SUPERBLOCK = 4, /* value: a struct tb_superblock, which the recorder frees */
+    TB_EVENT_SUPERBLOCK = 4, /* its instructions follow it: see events.h */
     TB_EVENT_THREAD = 6,     /* value: the struct tb_task that runs from now on */
     TB_EVENT_STACK = 8,      /* value: the stack pointer. It may come anywhere, and shows nothing */
     TB_EVENT_SUSPEND = 10,   /* the kernel took over; value: the address of the next instruction */
