@@ -27,7 +27,7 @@ remember = @mkdir -p $(@D) && { $(contents) | cmp -s - $@ || $(contents) >$@; }
 build/bochs.sources: FORCE
 	$(call remember,$(BOCHS_PATCHES),$(BOCHS_OPTIONS))
 build/bochs.hooks: FORCE
-	$(call remember,$(BOCHS_HOOK_HEADERS),$(CXX) $(PGO))
+	$(call remember,$(BOCHS_HOOK_HEADERS),$(CXX))
 .PHONY: FORCE
 
 # $(call configure_bochs,PATCHES)
@@ -53,39 +53,11 @@ check-patches: build/patch-by-patch/config.h
 	@CXX='$(CXX) $(BOCHS_FLAGS)' scripts/check-patches $(<D) $(BOCHS_PATCHES)
 	@rm -rf $(<D)
 
-# $(call make_bochs,GOAL,FLAGS)
-make_bochs = scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) $(1) \
-    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS) $(2)' CXX='$(CXX) $(BOCHS_FLAGS) $(2)'
-
-$(BOCHS_DIR)/cold-parts: $(BOCHS_DIR)/config.h build/bochs.hooks
-	$(call show,BUILD) && find $(@D) -name '*.[oa]' -delete
-	+@$(call make_bochs,cold-parts,) && touch $@
-
-# $(call build_bochs,FLAGS)
-define build_bochs
-$(call show,BUILD) && rm -f $(addprefix $(BOCHS_DIR)/,*.o cpu/*.o cpu/decoder/*.o memory/*.o)
-+@$(call make_bochs,bochs.o,$(1)) && mv $(BOCHS_DIR)/bochs.o $@
-endef
-
-ifeq ($(PGO),no)
-build/obj/bochs.o: $(BOCHS_DIR)/cold-parts
-	$(call build_bochs,)
-else
-build/train/bochs.o: $(BOCHS_DIR)/cold-parts
-	$(call build_bochs,-fprofile-generate)
-
-# The profile is Bochs's alone, so a change to the rest need not renew it.
-TRAINING_OBJECTS = $(call objects,build,$(TRBOCHS_SOURCES))
-build/train/profiled: build/train/bochs.o | $(TRAINING_OBJECTS) guest
-	$(call show,TRAIN) && rm -rf $(@D)/run && mkdir -p $(@D)/run/bin
-	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(TRAINING_OBJECTS) $(TRBOCHS_LIBS) -liberty -lgcov \
-	    -o $(@D)/run/bin/trbochs
-	@CC='$(CC)' scripts/quietly $(@D)/train.log scripts/train $(@D)/run
-	@rm -rf $(@D)/run && touch $@
-
-build/obj/bochs.o: build/train/profiled
-	$(call build_bochs,-fprofile-use -fprofile-partial-training -Wno-missing-profile -flto=auto)
-endif
+build/obj/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
+	$(call show,BUILD) && find $(BOCHS_DIR) -name '*.[oa]' -delete
+	+@scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) bochs.o \
+	    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS)' CXX='$(CXX) $(BOCHS_FLAGS)'
+	@mv $(BOCHS_DIR)/bochs.o $@
 
 # $(call compile_adapter,FLAGS)
 define compile_adapter

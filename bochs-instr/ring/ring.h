@@ -95,7 +95,8 @@ struct __attribute__((packed)) tb_event {
 
 /*
  * A chain of superblocks starts with `next` no further than `full`, and ends at its first exit
- * after this many ticks. What it stores unchecked fits in the slack that ring.c leaves.
+ * after this many ticks, or when translated code is left later. What it stores unchecked fits in
+ * the slack that ring.c leaves.
  */
 #define TB_CHAIN_MAX_TICKS 2000
 
