@@ -151,7 +151,9 @@ char *tb_recording_finish(struct tr_ending ending, const char *stopped)
     char *failure = NULL;
     if (!tb_recorder_finish(recorder, &ending))
         failure = g_strdup(tb_recorder_error(recorder));
-    g_clear_pointer(&recorder, tb_recorder_free);
+    /* The process is about to end, and freeing large tables takes as long as a short run. */
+    static struct tb_recorder *volatile finished G_GNUC_UNUSED;
+    finished = g_steal_pointer(&recorder);
     return failure;
 }
 
