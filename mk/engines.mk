@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# The comparison of the translator with the interpreter, on random programs.
+# The comparison of the translator with the interpreter, on random programs and on the tests' traces.
 
 ENGINE_TOOLS = $(addprefix build/engines/,generate inspect run)
 ENGINE_SECONDS = 600
@@ -16,6 +16,16 @@ build/obj/tests/engines/%: TR_CFLAGS += -fPIE -fno-stack-protector -Wno-missing-
 
 check check-e2e: $(ENGINE_TOOLS)
 
-.PHONY: fuzz-engines
-fuzz-engines: all $(ENGINE_TOOLS)
+# `make check` compares the traces of these end-to-end tests, and `make check-engines` those of all.
+QUICK_ENGINE_TESTS = $(patsubst %,tests/e2e/%.bats,calls digest events recording_accesses \
+    recording_choices recording_marks regions switches)
+
+.PHONY: check-engines check-engines-quick fuzz-engines
+check-engines: all $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2) $(CPU_TOOLS) $(ENGINE_TOOLS)
+	@tests/engines/suite translator,eager tests/e2e
+
+check-engines-quick: all $(TEST_TOOLS)
+	@tests/engines/suite eager $(QUICK_ENGINE_TESTS)
+
+fuzz-engines: all $(ENGINE_TOOLS) $(TEST_TOOLS)
 	@TRFILTER_CACHE='$(CURDIR)/build/test-cache' tests/engines/compare -t $(ENGINE_SECONDS) $(ENGINE_SEED)

@@ -73,7 +73,7 @@ check-sanitized: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TEST_TOOLS)
 # One after another, so that their output does not mix.
 check: all build/san/bin/trfilter $(SANITIZED_RECORDER) $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2) \
     $(foreach area,$(UNIT_AREAS),$(UNIT_TESTS_$(area)))
-	@set -e; for part in $(addprefix unit-,$(UNIT_AREAS)) fuzz filter e2e sanitized; do \
+	@set -e; for part in $(addprefix unit-,$(UNIT_AREAS)) fuzz filter e2e engines-quick sanitized; do \
 	    $(MAKE) check-$$part; done
 	@echo 'All tests passed.'
 

@@ -3,6 +3,7 @@
 # For tests that run the real emulator and kernel. TR_BIN picks the programs under test.
 
 load ../expect
+[ -z "${TRACE_LEDGER:-}" ] || load ledger
 
 ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 export PATH=${TR_BIN:-$ROOT/build/bin}:$PATH
@@ -16,6 +17,7 @@ query() {
 
 # show WHAT: as showtrace, from trace.gz
 show() {
+    [ -z "${TRACE_LEDGER:-}" ] || note_traces trace.gz
     "$ROOT/build/san/tools/showtrace" "$1" <trace.gz
 }
 

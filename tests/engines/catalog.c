@@ -60,7 +60,10 @@ static void shelve(const struct fields *form, ZydisMnemonic mnemonic, unsigned k
     GArray **list = &lists[is_long][kind][mnemonic];
     if (!*list) {
         *list = g_array_new(false, false, sizeof *form);
-        g_ptr_array_add(shelves[is_long][kind], *list);
+        bool is_frequent = is_named(mnemonic, "mov *mov?p? *movs? *movdq* *movd *movq *broadcast* "
+                                              "*add?? *mul?? *comis? *cvtsi2s? *pcmpeq? *pmovmskb");
+        for (unsigned n = is_frequent ? 4 : 1; n; n--)
+            g_ptr_array_add(shelves[is_long][kind], *list);
     }
     g_array_append_vals(*list, form, 1);
 }
