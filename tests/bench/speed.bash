@@ -15,7 +15,9 @@ workloads_of() {
         echo "${named_workloads[@]}"
         return
     fi
-    ! is_among speed "$@" && ! is_among modes "$@" || echo "${all_workloads[@]}"
+    if is_among speed "$@" || is_among modes "$@"; then
+        echo "${all_workloads[@]}"
+    fi
     ! is_among others "$@" || echo "${other_workloads[@]}"
 }
 

@@ -12,7 +12,7 @@ declare -A commands=(
     [python]='/usr/bin/python3 index.py text 600' [sqlite]='sqlite3 -bail -init orders.sql :memory: .quit'
     [float]='./nbody' [avx2]='./matrix'
     [bzip2]='bzip2 -c text' [zstd]='zstd -q -12 --single-thread --no-asyncio -c text'
-    [awk]='mawk -f pairs.awk text' [jq]='jq -Rn [limit(8000;inputs)/"\u0020"|.[]]|group_by(.)|map(length)|max text'
+    [awk]='mawk -f pairs.awk text' [jq]='jq -Rn [limit(1500;inputs)/"\u0020"|.[]]|group_by(.)|map(length)|max text'
     [lua]='lua5.4 paths.lua text'
 )
 
