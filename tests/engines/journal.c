@@ -45,15 +45,16 @@ void journal_note(const char *name, const void *bytes, size_t nbytes, size_t uni
     memcpy(note->words, bytes, nbytes);
 }
 
-#define FOR_EACH_NOTE(note)                                                                        \
-    for (const struct note *note = (void *)journal->words; (void *)(note) != journal->end;         \
-         (note) = (const void *)((note)->words + (note)->nwords))
+static const struct note *note_at(const uint64_t *word)
+{
+    return word == journal->end ? NULL : (const struct note *)word;
+}
 
 uint64_t journal_hash(void)
 {
     uint64_t hash = 0;
-    FOR_EACH_NOTE(note)
-    {
+    for (const struct note *note = note_at(journal->words); note;
+         note = note_at(note->words + note->nwords)) {
         const uint64_t *end = note->words + (note->event ? note->nwords : 0);
 #pragma GCC unroll 8
         for (const uint64_t *word = note->words; word < end; word++)
@@ -64,8 +65,8 @@ uint64_t journal_hash(void)
 
 void journal_print(void)
 {
-    FOR_EACH_NOTE(note)
-    {
+    for (const struct note *note = note_at(journal->words); note;
+         note = note_at(note->words + note->nwords)) {
         for (unsigned at = 0; at < note->nwords; at += note->unit_nwords) {
             printf("%u.%u %s", note->pass, note->event, note->name);
             if (note->nwords > note->unit_nwords)
