@@ -73,7 +73,8 @@ out_of_memory() {
 @test "pages that the host refuses are named" {
     build mapper
     truncate -s 4000000 mapped
-    run -125 bash -c 'ulimit -f 1000; trrecord --limit 20M ./mapper spin quietly'
+    # The limit would bind translated code too, with a line of its own.
+    run -125 bash -c 'ulimit -f 1000; trrecord --interpret --limit 20M ./mapper spin quietly'
     expect "$output" 'trrecord: cannot write mapped (File too large)'
 }
 
