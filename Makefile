@@ -4,7 +4,7 @@
 # install  honours PREFIX and DESTDIR                        lint     formatters and linters
 # dist     a source tarball                                  bench    speed, size and memory
 # clean    remove what was built                             fuzz     fuzz the trace reader
-VERSION = 0.1.0
+VERSION = 0.2.0
 
 MAKEFLAGS += --no-print-directory
 .SUFFIXES:

@@ -26,6 +26,12 @@ static const char *set_bundle(struct rec_options *options, const char *value)
     return rec_tar_check_name(value);
 }
 
+static const char *set_bundle_emulator(struct rec_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->bundles_emulator = true;
+    return NULL;
+}
+
 static const char *set_replay(struct rec_options *options, const char *value)
 {
     options->replay_path = value;
@@ -225,6 +231,7 @@ const struct rec_known_option rec_known_options[] = {
     { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
     { 0, "max-instructions", "N", "stop after this many instructions", set_max_instructions },
     { 0, "bundle", "FILE", "also save all that the run depended on, as a tar", set_bundle },
+    { 0, "bundle-emulator", NULL, "put the portable build in the bundle too", set_bundle_emulator },
     { 0, "replay", "FILE", "run a bundle again, and compare the runs", set_replay },
     { 'h', "help", NULL, "show this help", print_help },
     { 0, "version", NULL, "show the version", print_version },

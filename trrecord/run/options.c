@@ -85,6 +85,8 @@ static enum rec_parsed check_together(struct rec_options *options)
         tr_say("--no-trace counts nothing, so it cannot stop at an instruction; use --timeout");
     else if (options->no_trace && options->bundle_path)
         tr_say("--bundle needs a trace; leave out --no-trace");
+    else if (options->bundles_emulator && !options->bundle_path)
+        tr_say("--bundle-emulator adds to a bundle; name one with --bundle FILE");
     else if (options->checks_clock &&
              (options->no_trace || options->max_instructions || options->windows->len))
         tr_say("--check-clock compares the totals of whole runs, so it goes with no --no-trace, "
