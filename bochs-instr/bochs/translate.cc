@@ -22,6 +22,8 @@ extern "C" {
 
 /* By then, interpreting a superblock has cost about what translating it does. */
 #define HOT_NRUNS 100
+/* Not every handler ends in a tail call, so the host's stack grows until the chain ends. */
+#define CHAIN_MAX_VISITS (TB_CHAIN_MAX_TICKS / TB_SUPERBLOCK_MAX_LENGTH)
 
 static_assert(!BX_SUPPORT_PKEYS && !BX_SUPPORT_CET && !BX_SUPPORT_SVM && !BX_SUPPORT_VMX &&
                   !BX_X86_DEBUGGER,
@@ -33,6 +35,7 @@ static BX_CPU_C *const cpu = BX_CPU(0);
 static std::vector<bxInstruction_c *> entrances;
 static tb_translation *translation_by_slot[TB_SLOT_COUNT];
 static bool has_given_up;
+static unsigned chain_nvisits;
 static uint64_t first_tick, kernel_ticks, last_head_tick;
 
 static void enter(bxInstruction_c *i);
@@ -159,7 +162,8 @@ static bool has_translatable_code()
 
 static bool may_enter()
 {
-    if (cpu->async_event || (USER_PL && cpu->alignment_check_mask))
+    if (cpu->async_event || chain_nvisits == CHAIN_MAX_VISITS ||
+        (USER_PL && cpu->alignment_check_mask))
         return false;
     return BX_CPU_C::long64_mode() ||
            (has_translatable_code() && is_flat(BX_SEG_REG_DS) && is_flat(BX_SEG_REG_ES) &&
@@ -205,7 +209,7 @@ static __attribute__((noinline)) bxInstruction_c *visit(tb_translation *translat
     cpu->trace_rip = state.inside->vaddr;
     RIP = cpu->trace_rip + i->endOffset;
     PREV_RIP = RIP - i->ilen();
-    if (state.wants_chain_head)
+    if (++chain_nvisits == CHAIN_MAX_VISITS || state.wants_chain_head)
         cpu->iCache.chainEnd = 0;
     return i;
 }
@@ -315,6 +319,7 @@ void tb_hook_chain_head(bxInstruction_c *first)
     kernel_ticks += was_user ? 0 : cpu->icount - last_head_tick;
     last_head_tick = cpu->icount;
     was_user = USER_PL;
+    chain_nvisits = 0;
 
     bool is_hot = first->runsLeft && --first->runsLeft == 0;
     /* Bochs decodes a straddling instruction again after each flush of the TLB. */

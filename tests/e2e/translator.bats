@@ -21,6 +21,12 @@ SOURCES=$BATS_TEST_DIRNAME/translator
     (($(report_sum report translated_ticks) > 29000000 && $(report_sum report entries) < 100000))
 }
 
+@test "a loop that keeps leaving for handlers does not fill the host's stack" {
+    gcc -nostdlib -static "$SOURCES/handlers.S" -o program
+    TRFILTER_HOST_LACKS=avx512 prlimit --stack=2000000 trrecord ./program
+    expect "$(query summary .total)" $((1 + 300000 * (3 * 13 + 14) + 2))
+}
+
 @test "a store wakes UMWAIT, whatever the TLBs held" {
     gcc -O1 "$SOURCES/monitor.c" -o program
     expect "$(trrecord --no-trace --cpu sapphire-rapids ./program)" 0
