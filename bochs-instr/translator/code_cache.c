@@ -39,8 +39,13 @@ bool tb_code_commit(const struct tb_code *code)
 {
     ssize_t nbytes = code->next - code->start;
     g_assert(nbytes <= TB_CODE_MAX_NBYTES);
-    if (pwrite(cache.fd, code->start, nbytes, code->origin - cache.start) != nbytes)
-        return false;
+    /* After a short write, only the next says why. */
+    for (ssize_t done = 0, put; done < nbytes; done += put) {
+        put =
+            pwrite(cache.fd, code->start + done, nbytes - done, code->origin - cache.start + done);
+        if (put < 0)
+            return false;
+    }
     tb_code_cache_rewind(code);
     return true;
 }

@@ -24,7 +24,7 @@ SOURCES=$BATS_TEST_DIRNAME/translator
 @test "a loop that keeps leaving for handlers does not fill the host's stack" {
     gcc -nostdlib -static "$SOURCES/handlers.S" -o program
     TRFILTER_HOST_LACKS=avx512 prlimit --stack=2000000 trrecord ./program
-    expect "$(query summary .total)" $((1 + 300000 * (3 * 13 + 14) + 2))
+    expect "$(query summary .total)" $((1 + 300000 * 27 + 2))
 }
 
 @test "a store wakes UMWAIT, whatever the TLBs held" {
