@@ -84,9 +84,9 @@ void tb_translate_start()
                        reinterpret_cast<uint8_t(*)[64]>(cpu->vmm),
                        &cpu->opmask[0].rrx,
                        &cpu->mxcsr.mxcsr,
-                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_AVX512),
-                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_LZCNT),
-                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_BMI1),
+                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_AVX512) != 0,
+                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_LZCNT) != 0,
+                       BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_BMI1) != 0,
                        tb_hooks.accesses };
     first_tick = last_head_tick = cpu->icount;
     if (tb_module_engine()->report_path)
