@@ -103,6 +103,7 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
                         g_strdup(chosen->trace_path && !chosen->elf_path ? "all" : "text"));
     recorder = tb_recorder_new(fd, chosen);
     tb_recorder_metadata(recorder, "bochs", tb_emulator_version());
+    tb_recorder_metadata(recorder, "release", TR_VERSION);
     for (unsigned i = 0; i < chosen->metadata->len; i++)
         tb_recording_metadata(chosen->metadata->pdata[i]);
     for (unsigned i = 0; i < chosen->ranges->len; i++)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "bochs-instr/machine/guest_memory.h"
@@ -54,6 +55,17 @@ static void free_process(void *pointer)
     g_free(process);
 }
 
+/* As bochs.id has it, which spares trrecord's runs the work. */
+static void name_emulator(void)
+{
+    g_autoptr(GMappedFile) self =
+        g_mapped_file_new((const char *)getauxval(AT_EXECFN), false, NULL);
+    g_autoptr(GBytes) bytes = self ? g_mapped_file_get_bytes(self) : NULL;
+    g_autofree char *hash = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    if (hash)
+        tb_recorder_metadata(guest.recorder, "emulator", hash);
+}
+
 static char *start(struct tb_settings *settings)
 {
     char *problem = tb_settings_check(settings);
@@ -69,6 +81,7 @@ static char *start(struct tb_settings *settings)
     guest.processes = g_ptr_array_new_with_free_func(free_process);
     guest.exit_status = -1;
     guest.recorder = tb_recording_start(guest.fd, settings);
+    name_emulator();
     return NULL;
 }
 

@@ -178,6 +178,7 @@ static inline uint32_t tr_switch_value(tr_step step)
 /*
  * Text about the run. A key may repeat. Readers pass over keys that they do not know.
  *   command (one for each argument), cpu, memory, stack, seed, range, env, bochs, kernel,
+ *   release, emulator, root,
  *   input ("SHA256 PATH"), uncounted_children, stopped (why the trace is incomplete), warning,
  *   window ("FIRST,COUNT"), windows_done, only_regions, mem, clock_reads,
  *   process_command (one for each process, in order), thread_name (one for each thread)

@@ -40,15 +40,20 @@ static void add_ending(json_t *summary, const tf_profile *profile)
     json_object_set_new(summary, "stopped", tf_cell_text(profile->stopped));
 }
 
+static void add_texts(json_t *summary, const struct tr_tables *tables, const char *const *keys,
+                      size_t nkeys)
+{
+    for (size_t i = 0; i < nkeys; i++)
+        json_object_set_new(summary, keys[i], tf_cell_text(tr_tables_metadata(tables, keys[i])));
+}
+
 static void add_setup(json_t *summary, const struct tr_tables *tables)
 {
     static const char *const single[] = { TF_GUEST_KEYS };
     json_object_set_new(summary, "command", all_metadata(tables, "command", tf_cell_text));
     json_object_set_new(summary, "ranges", all_metadata(tables, "range", tf_cell_text));
     json_object_set_new(summary, "env", all_metadata(tables, "env", tf_cell_text));
-    for (size_t i = 0; i < G_N_ELEMENTS(single); i++)
-        json_object_set_new(summary, single[i],
-                            tf_cell_text(tr_tables_metadata(tables, single[i])));
+    add_texts(summary, tables, single, G_N_ELEMENTS(single));
     json_object_set_new(summary, "inputs", all_metadata(tables, "input", input_cell));
 }
 
@@ -115,6 +120,8 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     add_blind_spots(summary, profile);
     json_object_set_new(summary, "execution", execution_cell(profile));
     json_object_set_new(summary, "inlined_copies", inlined_copies_cell(&profile->selection));
+    static const char *const origins[] = { TF_ORIGIN_KEYS };
+    add_texts(summary, profile->tables, origins, G_N_ELEMENTS(origins));
     return g_steal_pointer(&summary);
 }
 

@@ -8,6 +8,7 @@
 
 /* The metadata about the guest that a summary copies as text. */
 #define TF_GUEST_KEYS "cpu", "memory", "stack", "seed", "tty", "bochs", "kernel"
+#define TF_ORIGIN_KEYS "release", "emulator", "root"
 
 /* A new object. Every trace gives the same keys, in the same order. NULL on failure. */
 json_t *tf_summary_new(const tf_profile *profile, GError **error);

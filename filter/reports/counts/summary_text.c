@@ -83,7 +83,7 @@ static char *describe_ending(const json_t *summary)
 
 static void print_setup(FILE *file, const json_t *summary)
 {
-    static const char *const keys[] = { TF_GUEST_KEYS };
+    static const char *const keys[] = { TF_GUEST_KEYS, TF_ORIGIN_KEYS };
     if (tf_text_at(summary, "execution"))
         print_line(file, "execution", tf_text_at(summary, "execution"));
     print_words(file, summary, "ranges");

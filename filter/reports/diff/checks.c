@@ -181,14 +181,29 @@ static void pass_on_warnings(const char *side, const json_t *summary, bool told_
     }
 }
 
+/* The first release did not name itself. A user's own guest has no kernel of ours, and no cause. */
+static void warn_of_releases(const json_t *old, const json_t *new, GPtrArray *found)
+{
+    static const char *const keys[] = { "release", "releases of trfilter", NULL };
+    bool old_is_first = !tf_text_at(old, "release"), new_is_first = !tf_text_at(new, "release");
+    if (old_is_first == new_is_first)
+        compare(old, new, keys, found);
+    else if (tf_text_at(old, "kernel"))
+        add_text(found,
+                 "the %s run is of release 0.1.0, whose totals also depend on the host's other "
+                 "libraries and on its file times; record it again",
+                 old_is_first ? "old" : "new");
+}
+
 void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
 {
     static const char *const keys[] = {
-        "exit_status", "exit statuses",     "env",    "environments", "memory", "memory sizes",
-        "stack",       "stack sizes",       "kernel", "kernels",      "bochs",  "Bochs versions",
-        "tty",         "terminals (--tty)", NULL,
+        "exit_status", "exit statuses",     "env",    "environments",   "memory", "memory sizes",
+        "stack",       "stack sizes",       "kernel", "kernels",        "bochs",  "Bochs versions",
+        "tty",         "terminals (--tty)", "root",   "roots (--root)", NULL,
     };
     compare(old, new, keys, found);
+    warn_of_releases(old, new, found);
     warn_of_reps(old, new, found);
     warn_of_spinning(old, new, found);
     bool told_of_children = warn_of_children(old, new, found);
