@@ -15,7 +15,7 @@ GUEST_CC = $(CC) -I. -D_GNU_SOURCE $(TR_CFLAGS) -O2
 
 build/bin/trrecord build/san/bin/trrecord: %/bin/trrecord: \
     $(call objects,%,$(RECORD_SOURCES) $(TRACE_SOURCES) $(COMMON_SOURCES))
-	$(call link,$(call package_libs,glib-2.0 libarchive libelf nettle zlib))
+	$(call link,$(call package_libs,glib-2.0 jansson libarchive libelf nettle zlib))
 
 # trrecord looks for the guest from where it lies.
 build/san/bin/trrecord: | $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id)

@@ -11,7 +11,7 @@ test_packages='bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl pyt
     mandoc parallel syslinux mtools strace lcov chromium graphviz eslint sqlite3
     golang-go golang-github-google-pprof-dev default-jdk-headless libbenchmark-dev
     libc6-dbg lld mold libboost-context-dev libdatetime-perl libcapture-tiny-perl libtimedate-perl
-    qemu-user bzip2 zstd mawk lua5.4'
+    ninja-build qemu-user bzip2 zstd mawk lua5.4'
 
 install_packages() {
     command -v apt-get >/dev/null || {

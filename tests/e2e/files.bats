@@ -144,14 +144,14 @@ END
     [[ $warnings == *"cannot open"*hosts-pipe* ]]
 }
 
-@test "times are fixed, except under /usr" {
+@test "times are fixed" {
     enter_project
     guest <<'END'
 stat -c '%Y %u' . ../data/a /usr/bin/env
 cp -p ../data/a copy
 END
     fixed=$(date -ud 2023-01-01 +%s)
-    [ "$output" = "$fixed 0"$'\n'"$fixed 0"$'\n'"$(stat -c %Y /usr/bin/env) 0" ]
+    [ "$output" = "$fixed 0"$'\n'"$fixed 0"$'\n'"$fixed 0" ]
     [ ! copy -ot ../data/a ]
 }
 

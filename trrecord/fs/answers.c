@@ -19,6 +19,7 @@ struct question {
     char *text; /* " CALL PATH" */
     GPtrArray *answers;
     unsigned next;
+    unsigned turn; /* in a replay, from 1, when it was first asked; or 0 */
 };
 
 static void free_question(void *pointer)
@@ -102,6 +103,8 @@ int rec_answers_recall(struct rec_answers *answers, const char *call, const char
             answers->first_unanswered = g_strjoin(" ", call, path, NULL);
         return -ENOENT;
     }
+    if (!question->turn)
+        question->turn = ++answers->nasked;
     struct answer *answer = question->answers->pdata[question->next];
     if (question->next + 1 < question->answers->len && --answer->times == 0)
         question->next++;
@@ -110,6 +113,22 @@ int rec_answers_recall(struct rec_answers *answers, const char *call, const char
         *more = words ? words : g_new0(char *, 1);
     }
     return answer->result;
+}
+
+char *rec_answers_first_misplaced(const struct rec_answers *answers)
+{
+    unsigned last_turn = 0;
+    for (unsigned i = 0; i < answers->questions->len; i++) {
+        const struct question *question = answers->questions->pdata[i];
+        /* These depend on what the recorder reads, and on the release. */
+        if (g_str_has_prefix(question->text, " reread ") ||
+            g_str_has_prefix(question->text, " rewrite "))
+            continue;
+        if (question->turn <= last_turn)
+            return g_strdup(question->text);
+        last_turn = question->turn;
+    }
+    return NULL;
 }
 
 void rec_answers_write(const struct rec_answers *answers, const char *key, GString *text)

@@ -12,6 +12,7 @@
 struct rec_answers {
     GPtrArray *questions; /* in the order first asked */
     GHashTable *by_text;
+    unsigned nasked;
     char *first_unanswered; /* as "CALL PATH", or NULL */
 };
 
@@ -28,6 +29,9 @@ bool rec_answers_has(const struct rec_answers *answers, const char *call, const 
  */
 int rec_answers_recall(struct rec_answers *answers, const char *call, const char *path,
                        char ***more);
+
+/* After a replay: " CALL PATH" of the first that was asked too early or never, or NULL. */
+char *rec_answers_first_misplaced(const struct rec_answers *answers);
 
 /* Appends a line "`key` CALL PATH TIMES RESULT WORD..." for each run of equal answers. */
 void rec_answers_write(const struct rec_answers *answers, const char *key, GString *text);

@@ -158,7 +158,7 @@ static struct timespec time_for_host(const struct rec_fs *fs, struct timespec ti
         return (struct timespec){ .tv_nsec = UTIME_OMIT };
     if (time.tv_sec >= TR_GUEST_START_TIME && time.tv_sec <= fs->now.tv_sec)
         return (struct timespec){ .tv_nsec = UTIME_NOW };
-    return time;
+    return rec_times_restore(fs, time);
 }
 
 static int set_host_times(const struct rec_fs *fs, const char *path, int fd, struct timespec atime,

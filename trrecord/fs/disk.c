@@ -8,14 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "own_hosts.h"
+#include "bytecode.h"
+#include "loader_cache.h"
+#include "root.h"
 
 #define SAFE_MODE_BITS 01777 /* no set-uid or set-gid */
 
 /* Opens the directory that holds `path`, a step at a time so that no link is followed. */
 static int open_parent(const char *path, const char **name)
 {
-    int dir = rec_checked(open("/", O_PATH | O_CLOEXEC));
+    const char *root = rec_root_folder_of(path);
+    int dir = rec_checked(open(root ? root : "/", O_PATH | O_CLOEXEC));
     *name = path[1] ? path + 1 : ".";
     for (const char *slash; dir >= 0 && (slash = strchr(*name, '/')); *name = slash + 1) {
         g_autofree char *step = g_strndup(*name, slash - *name);
@@ -35,8 +38,8 @@ static int open_path(const char *path, int flags, mode_t mode)
 
 static int find_file(const char *path)
 {
-    return strcmp(path, REC_OWN_HOSTS_PATH) == 0 ? rec_own_hosts_open()
-                                                 : open_path(path, O_PATH, 0);
+    int fd = rec_own_open(path);
+    return fd == -ENOENT ? open_path(path, O_PATH, 0) : fd;
 }
 
 int rec_disk_resolve(const char *path, char **real)
@@ -48,7 +51,7 @@ int rec_disk_resolve(const char *path, char **real)
     return 0;
 }
 
-int rec_disk_stat(const char *path, struct stat *status, char **target)
+static int stat_file(const char *path, struct stat *status, char **target)
 {
     REC_AUTO_CLOSE int fd = find_file(path);
     int error = fd < 0 ? fd : rec_checked(fstat(fd, status));
@@ -62,7 +65,34 @@ int rec_disk_stat(const char *path, struct stat *status, char **target)
     return 0;
 }
 
-int rec_disk_list(const char *path, GPtrArray *names)
+/* Two copies of a root may differ in their hard links and devices, so it shows neither. */
+static int stat_in_root(const char *path, struct stat *status, char **target)
+{
+    int error = stat_file(path, status, target);
+    if (rec_root_leads_to_mounts(path, NULL) && (error || !S_ISDIR(status->st_mode))) {
+        g_clear_pointer(target, g_free);
+        *status = (struct stat){ .st_mode = S_IFDIR | (g_str_equal(path, "/tmp") ? 01777 : 0755) };
+        return 0;
+    }
+    if (error)
+        return error == -ENOTDIR ? -ENOENT : error;
+    status->st_nlink = 1;
+    status->st_mode = rec_root_mode(status->st_mode);
+    return status->st_mode ? 0 : -ENOENT;
+}
+
+int rec_disk_stat(const char *path, struct stat *status, char **target)
+{
+    int error = (rec_root_folder_of(path) ? stat_in_root : stat_file)(path, status, target);
+    const char *library = error == -ENOENT ? rec_loader_cache_link(path) : NULL;
+    if (!library)
+        return error;
+    *status = (struct stat){ .st_mode = S_IFLNK | ACCESSPERMS };
+    *target = g_strdup(library);
+    return 0;
+}
+
+static int list_folder(const char *path, GPtrArray *names)
 {
     int fd = open_path(path, O_RDONLY | O_DIRECTORY, 0);
     if (fd < 0)
@@ -77,10 +107,20 @@ int rec_disk_list(const char *path, GPtrArray *names)
             g_ptr_array_add(names, g_strdup(entry->d_name));
     int error = -errno;
     closedir(dir);
-    if (strcmp(path, REC_OWN_HOSTS_DIR) == 0 &&
-        !g_ptr_array_find_with_equal_func(names, REC_OWN_HOSTS_NAME, g_str_equal, NULL))
-        g_ptr_array_add(names, g_strdup(REC_OWN_HOSTS_NAME));
     return error;
+}
+
+int rec_disk_list(const char *path, GPtrArray *names)
+{
+    g_autoptr(GPtrArray) added = g_ptr_array_new_with_free_func(g_free);
+    bool leads_to_mounts = rec_root_leads_to_mounts(path, added);
+    if (strcmp(path, REC_OWN_DIR) == 0)
+        g_ptr_array_add(added, g_strdup(REC_HOSTS_NAME));
+    int error = list_folder(path, names);
+    for (unsigned i = 0; i < added->len; i++)
+        if (!g_ptr_array_find_with_equal_func(names, added->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(names, g_strdup(added->pdata[i]));
+    return leads_to_mounts ? 0 : error;
 }
 
 int rec_disk_reopen(int fd, bool for_writing)
@@ -101,7 +141,8 @@ int rec_disk_reopen(int fd, bool for_writing)
 int rec_disk_open(const char *path, bool for_writing)
 {
     REC_AUTO_CLOSE int fd = find_file(path);
-    return fd < 0 ? fd : rec_disk_reopen(fd, for_writing);
+    int opened = fd < 0 ? fd : rec_disk_reopen(fd, for_writing);
+    return for_writing ? opened : rec_bytecode_adapt(path, opened);
 }
 
 int rec_disk_create(const char *path, mode_t mode)

@@ -7,6 +7,7 @@
 
 #include "content.h"
 #include "disk.h"
+#include "loader_cache.h"
 #include "request.h"
 
 #define MAX_SYMLINKS 40
@@ -44,7 +45,7 @@ static int pin_given_directory(struct rec_fs *fs, const char *path, struct rec_n
     return error ? error : pin_directory(fs, real_path, dir);
 }
 
-/* /usr keeps its times and caching even when it is writable, as in a run from the root. */
+/* /usr keeps its caching even when it is writable, as in a run from the root. */
 static void mark_writable(const struct rec_fs *fs, struct rec_node *dir, bool below_usr)
 {
     dir->through = !fs->spares_host;
@@ -156,6 +157,7 @@ static void mark_tmp(struct rec_fs *fs)
 static bool set_up(struct rec_fs *fs, const struct rec_fs_options *options, char **message)
 {
     fs->spares_host = options->spares_host;
+    fs->is_format_1 = options->is_format_1;
     fs->root = rec_node_new(fs, S_IFDIR | 0755);
     fs->root->origin = g_strdup("/");
     fs->root->pinned = true;
@@ -187,6 +189,8 @@ struct rec_fs *rec_fs_new(const struct rec_fs_options *options, char **error)
     fs->hard_links = g_hash_table_new(g_str_hash, g_str_equal);
     fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, rec_handle_free);
     fs->retries = g_hash_table_new_full(NULL, NULL, NULL, rec_retry_end);
+    fs->sources_seen = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    rec_times_init(&fs->times, options->shows_times);
     fs->held_back = g_byte_array_new();
     fs->touched_entries = g_ptr_array_new();
     fs->inputs = g_ptr_array_new_with_free_func(g_free);
@@ -209,6 +213,9 @@ void rec_fs_free(struct rec_fs *fs)
     g_ptr_array_unref(fs->inputs);
     g_ptr_array_unref(fs->touched_entries);
     g_byte_array_unref(fs->held_back);
+    rec_loader_cache_forget();
+    rec_times_clear(&fs->times);
+    g_hash_table_unref(fs->sources_seen);
     g_hash_table_unref(fs->retries);
     g_hash_table_unref(fs->handles);
     g_hash_table_unref(fs->hard_links);

@@ -22,6 +22,8 @@ struct rec_fs_options {
     struct rec_journal *journal;      /* or NULL; borrowed. One server at a time may have one. */
     int stdin_fd;                     /* a regular file to show as TR_GUEST_STDIN, or -1 */
     bool spares_host;                 /* changes stay in the guest even in the writable folders */
+    bool shows_times;                 /* of the host's files, to every program */
+    bool is_format_1; /* the journal's: files under /usr have real times, and no others have */
     /* Or NULL. While it says yes, no large file is hashed or copied: an input opens but is not
      * listed, and a request that needs a copy fails with EINTR. */
     bool (*must_stop)(void);

@@ -46,16 +46,14 @@ int rec_host_resolve(const char *path, char **real)
     return 0;
 }
 
-/* MODE, then TARGET for a link, or NBYTES MTIME LINK_GROUP for a regular file. */
-static void describe_status(GString *words, const char *path, const struct stat *status,
-                            const char *target)
+/* MODE, then TARGET for a link, or NBYTES MTIME LINK_GROUP for a file. Only format 1 has times. */
+static void describe_status(GString *words, const struct stat *status, const char *target)
 {
     g_string_append_printf(words, " %o", (unsigned)status->st_mode);
     if (S_ISLNK(status->st_mode))
         rec_words_add(words, target);
     if (S_ISREG(status->st_mode))
-        g_string_append_printf(words, " %jd %jd %u", (intmax_t)status->st_size,
-                               (intmax_t)(g_str_has_prefix(path, "/usr/") ? status->st_mtime : 0),
+        g_string_append_printf(words, " %jd 0 %u", (intmax_t)status->st_size,
                                status->st_nlink > 1 ? rec_journal_link_group(journal, status) : 0);
 }
 
@@ -92,7 +90,7 @@ static int note_status(const char *path, const struct stat *status, const char *
     if (!journal)
         return 0;
     g_autoptr(GString) words = g_string_new(NULL);
-    describe_status(words, path, status, target);
+    describe_status(words, status, target);
     return rec_answers_note(&journal->answers, "stat", path, 0, words->str);
 }
 
@@ -102,6 +100,30 @@ int rec_host_stat(const char *path, struct stat *status, char **target)
         return recall_status(path, status, target);
     int error = rec_disk_stat(path, status, target);
     return error ? note("stat", path, error) : note_status(path, status, *target);
+}
+
+static int recall_time(const char *path, struct timespec *time)
+{
+    g_auto(GStrv) words = NULL;
+    int error = recall("time", path, &words);
+    return error || (rec_words_number(words[0], 10, INT64_MIN, INT64_MAX, &time->tv_sec) &&
+                     rec_words_number(words[1], 10, 0, 999999999, &time->tv_nsec))
+               ? error
+               : -EIO;
+}
+
+int rec_host_time(const char *path, struct timespec *time)
+{
+    if (is_replay())
+        return recall_time(path, time);
+    struct stat status;
+    g_autofree char *target = NULL;
+    int error = rec_disk_stat(path, &status, &target);
+    if (error)
+        return note("time", path, error);
+    *time = status.st_mtim;
+    g_autofree char *words = g_strdup_printf(" %jd %ld", (intmax_t)time->tv_sec, time->tv_nsec);
+    return journal ? rec_answers_note(&journal->answers, "time", path, 0, words) : 0;
 }
 
 static int compare_names(const void *a, const void *b)

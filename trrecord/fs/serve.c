@@ -162,22 +162,40 @@ static int dispatch(struct rec_fs_request *request, const struct fuse_in_header 
     return error ? error : operation->serve(request);
 }
 
-static size_t put_notices(struct rec_fs *fs, struct rec_node *dir, char *start)
+struct notice {
+    struct fuse_out_header header;
+    struct fuse_notify_inval_inode_out body;
+};
+
+/* Tells the guest's kernel to ask for the node's attributes again. */
+static char *put_notices(struct rec_fs *fs, struct rec_node *node, unsigned branches, char *end)
 {
-    char *end = start;
-    for (unsigned branch = 0; dir && branch < REC_NBRANCHES; branch++) {
-        if (!(dir->trusting_branches & 1u << branch))
+    for (unsigned branch = 0; branch < REC_NBRANCHES; branch++) {
+        if (!(branches & 1u << branch))
             continue;
-        dir->trusting_branches &= ~(1u << branch);
-        struct {
-            struct fuse_out_header header;
-            struct fuse_notify_inval_inode_out body;
-        } notice = { { .len = sizeof notice, .error = FUSE_NOTIFY_INVAL_INODE },
-                     { .ino = rec_request_nodeid(fs, (struct rec_position){ dir, branch }),
-                       .off = -1 } };
+        struct notice notice = {
+            { .len = sizeof notice, .error = FUSE_NOTIFY_INVAL_INODE },
+            { .ino = rec_request_nodeid(fs, (struct rec_position){ node, branch }), .off = -1 }
+        };
         end = mempcpy(end, &notice, sizeof notice);
     }
-    return end - start;
+    return end;
+}
+
+/* Those that do not fit go with the next replies, of which a program's start has dozens. */
+static size_t add_notices(struct rec_fs *fs, struct rec_node *outdated, char *reply, size_t nbytes)
+{
+    char *end = reply + nbytes;
+    if (outdated) {
+        end = put_notices(fs, outdated, outdated->trusting_branches, end);
+        outdated->trusting_branches = 0;
+    }
+    const char *limit = reply + TR_FS_MAX_MESSAGE_NBYTES - REC_NBRANCHES * sizeof(struct notice);
+    while (fs->has_owners && fs->times.next_notice < fs->times.notices_end && end <= limit) {
+        struct rec_node *node = fs->numbered->pdata[fs->times.next_notice++];
+        end = put_notices(fs, node, node->branches | 1u << REC_ROOT_BRANCH, end);
+    }
+    return end - reply;
 }
 
 size_t rec_fs_serve(struct rec_fs *fs, struct timespec now, const void *request,
@@ -207,5 +225,5 @@ size_t rec_fs_serve(struct rec_fs *fs, struct timespec now, const void *request,
     rec_files_trim();
     out.len = sizeof out + (out.error ? 0 : parsed.out_nbytes);
     memcpy(reply, &out, sizeof out);
-    return out.len + put_notices(fs, parsed.outdated, (char *)reply + out.len);
+    return add_notices(fs, parsed.outdated, reply, out.len);
 }

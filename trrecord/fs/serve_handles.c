@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "content.h"
+#include "purpose.h"
 #include "request.h"
 #include "write.h"
 
@@ -89,7 +90,7 @@ static void turn_to_successor(const struct rec_fs_request *request, struct rec_n
         rec_content_update(request->fs, entry->node, false);
 }
 
-int rec_serve_open(struct rec_fs_request *request)
+static int try_to_open(struct rec_fs_request *request)
 {
     struct rec_node *node = request->position.node;
     void *thread = GUINT_TO_POINTER(request->thread);
@@ -105,6 +106,15 @@ int rec_serve_open(struct rec_fs_request *request)
     else if (error != -ESTALE || is_retry)
         g_hash_table_remove(request->fs->retries, thread);
     return is_gone ? -ESTALE : error;
+}
+
+int rec_serve_open(struct rec_fs_request *request)
+{
+    rec_purpose_begin_open(request->fs, request->thread, request->position.node,
+                           request->in.open.flags);
+    int error = try_to_open(request);
+    rec_purpose_end_open(request->fs, request->thread, error);
+    return error;
 }
 
 /* The guest's kernel had cached the name's absence, or another process was quicker. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "content.h"
+#include "purpose.h"
 #include "request.h"
 #include "write.h"
 
@@ -24,20 +25,23 @@ static uint32_t count_links(const struct rec_node *node)
     return count;
 }
 
-static struct fuse_attr tell_attributes(struct rec_node *node)
+static struct fuse_attr tell_attributes(const struct rec_fs_request *request, struct rec_node *node)
 {
+    struct timespec atime = node->atime, mtime = node->mtime, ctime = node->ctime;
+    if (rec_times_show(request->fs, request->thread, node, &mtime))
+        atime = ctime = mtime;
     node->has_untold_size = false;
     uint64_t nbytes = S_ISDIR(node->mode) ? BLOCK_NBYTES : node->nbytes;
     return (struct fuse_attr){
         .ino = node->number,
         .size = nbytes,
         .blocks = (nbytes + BLOCK_NBYTES - 1) / BLOCK_NBYTES * (BLOCK_NBYTES / S_BLKSIZE),
-        .atime = node->atime.tv_sec,
-        .atimensec = node->atime.tv_nsec,
-        .mtime = node->mtime.tv_sec,
-        .mtimensec = node->mtime.tv_nsec,
-        .ctime = node->ctime.tv_sec,
-        .ctimensec = node->ctime.tv_nsec,
+        .atime = atime.tv_sec,
+        .atimensec = atime.tv_nsec,
+        .mtime = mtime.tv_sec,
+        .mtimensec = mtime.tv_nsec,
+        .ctime = ctime.tv_sec,
+        .ctimensec = ctime.tv_nsec,
         .mode = node->mode,
         .nlink = count_links(node),
         .uid = rec_node_real(node)->owner.uid,
@@ -62,6 +66,9 @@ static bool has_one_branch(struct rec_position position)
  */
 static uint64_t attribute_timeout(const struct rec_fs *fs, struct rec_position position)
 {
+    bool is_often_passed = S_ISDIR(position.node->mode) && is_system(position);
+    if (fs->times.is_mixed && !position.node->shown && !is_often_passed)
+        return 0;
     if (!S_ISDIR(position.node->mode) || position.node->shown || is_system(position))
         return FOR_EVER;
     if (!fs->has_owners || !has_one_branch(position))
@@ -72,6 +79,8 @@ static uint64_t attribute_timeout(const struct rec_fs *fs, struct rec_position p
 
 static uint64_t entry_timeout(const struct rec_fs_request *request, struct rec_position position)
 {
+    if (rec_purpose_watches(request->fs, position.node))
+        return 0;
     bool is_reserved = position.node->shown || position.node == request->fs->stdin_file;
     return is_reserved || has_one_branch(position) || is_system(request->position) ? FOR_EVER : 0;
 }
@@ -87,7 +96,7 @@ int rec_reply_entry(struct rec_fs_request *request, struct rec_position position
     out.entry_valid = entry_timeout(request, position);
     position.node->cached_branches |= out.entry_valid ? branch_bit : 0;
     out.attr_valid = attribute_timeout(request->fs, position);
-    out.attr = tell_attributes(position.node);
+    out.attr = tell_attributes(request, position.node);
     return rec_request_reply(request, &out, sizeof out);
 }
 
@@ -108,6 +117,7 @@ int rec_serve_lookup(struct rec_fs_request *request)
         return error;
     if (entry)
         rec_entry_mark_named(entry, found.branch);
+    rec_purpose_note_lookup(request->fs, request->thread, entry);
     return rec_reply_entry(request, found);
 }
 
@@ -125,7 +135,7 @@ int rec_serve_getattr(struct rec_fs_request *request)
 {
     show_write_permission(request->fs, request->position.node);
     struct fuse_attr_out out = { .attr_valid = attribute_timeout(request->fs, request->position),
-                                 .attr = tell_attributes(request->position.node) };
+                                 .attr = tell_attributes(request, request->position.node) };
     return rec_request_reply(request, &out, sizeof out);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "host.h"
-#include "own_hosts.h"
+#include "own_files.h"
 #include "shifts.h"
 
 uint32_t rec_perf_map_pid(const char *name)
@@ -27,8 +27,7 @@ static bool is_guest_only(const struct rec_node *dir, const char *name)
 
 static bool is_through(const struct rec_node *dir, const char *name)
 {
-    bool is_own_hosts = dir->is_etc && strcmp(name, REC_OWN_HOSTS_NAME) == 0;
-    return dir->through && !is_guest_only(dir, name) && !is_own_hosts;
+    return dir->through && !is_guest_only(dir, name) && !(dir->is_etc && rec_own_is_name(name));
 }
 
 struct rec_node *rec_node_new(struct rec_fs *fs, mode_t mode)
@@ -89,9 +88,9 @@ uint32_t rec_node_reveal(struct rec_fs *fs, struct rec_position position)
     struct rec_node *node = position.node;
     if (node->number)
         return node->number;
-    /* By the branch too, or "../data" would tell whether the working directory is under /usr. */
-    if (node->system && position.branch == REC_ROOT_BRANCH && S_ISREG(node->mode))
-        rec_node_set_times(node, (struct timespec){ .tv_sec = node->host_mtime });
+    if (fs->is_format_1 && node->system && position.branch == REC_ROOT_BRANCH &&
+        S_ISREG(node->mode))
+        rec_node_set_times(node, node->host_time);
     node->number = fs->numbered->len;
     g_ptr_array_add(fs->numbered, node);
     return node->number;
@@ -192,7 +191,7 @@ static struct rec_node *node_from_status(struct rec_fs *fs, const struct stat *s
     bool special = !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode);
     struct rec_node *node = rec_node_new(fs, special ? S_IFREG | (mode & 0666) : mode);
     node->special = special;
-    node->host_mtime = status->st_mtime;
+    node->host_time = status->st_mtim;
     node->version = rec_version_of(status);
     node->target = g_strdup(target);
     if (target)
@@ -235,7 +234,7 @@ static int load_node(struct rec_fs *fs, const struct rec_node *dir, const char *
     node->through = through;
     node->origin = through ? NULL : g_strdup(path);
     node->system = dir->system || strcmp(path, "/usr") == 0;
-    node->is_etc = strcmp(path, REC_OWN_HOSTS_DIR) == 0;
+    node->is_etc = strcmp(path, REC_OWN_DIR) == 0;
     share(fs, node, key);
     return 0;
 }
@@ -284,7 +283,7 @@ void rec_node_renew(struct rec_fs *fs, struct rec_node *node, const struct stat 
         node->mode = status->st_mode;
     node->nbytes = status->st_size;
     node->version = rec_version_of(status);
-    node->new_data = false;
+    node->new_data = node->knows_host_time = false;
     node->has_untold_size = node->has_stale_pages = true;
     g_clear_pointer(&node->sha256, g_free);
     rec_shifts_cut(&node->shifts, 0);

@@ -10,6 +10,7 @@
 
 #include "file.h"
 #include "fs.h"
+#include "host_times.h"
 #include "version.h"
 
 /*
@@ -49,7 +50,8 @@ struct rec_node {
     struct rec_owner owner; /* in the guest: the host's files start as root's */
     int64_t nbytes;
     struct timespec atime, mtime, ctime;
-    time_t host_mtime;
+    struct timespec host_time; /* of modification */
+    bool knows_host_time;
     GQueue links;           /* its entries, the one last named first */
     GHashTable *entries;    /* of a directory, by name */
     char *target;           /* of a symbolic link */
@@ -68,7 +70,7 @@ struct rec_node {
     bool pinned;     /* cannot be renamed or removed */
     bool masked;     /* a mount point of the guest's */
     bool is_tmp;     /* the directory of perf maps */
-    bool is_etc;     /* the directory of the guest's own hosts file */
+    bool is_etc;     /* the directory of the guest's own files */
     bool special;    /* a host device, FIFO or socket, shown as a file so that opening it asks us */
     bool refused;    /* it is in `refused_files` */
     bool new_data;   /* the contents are the guest's work */
@@ -100,7 +102,10 @@ struct rec_position {
 
 struct rec_fs {
     struct timespec now;
-    bool has_owners, spares_host;
+    bool has_owners, spares_host, is_format_1;
+    struct rec_times times;
+    GHashTable
+        *sources_seen; /* by thread, the set of Python's that it looked up since it opened a file */
     struct rec_owner caller; /* of this request; root without `has_owners` */
     struct rec_node *root, *stdin_file, *tmp, *views[REC_NBRANCHES];
     GPtrArray *nodes;       /* owns them */

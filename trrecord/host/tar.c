@@ -48,7 +48,12 @@ const char *rec_tar_check_name(const char *name)
                : NULL;
 }
 
-static char *failure(struct archive *archive)
+bool rec_tar_climbs(const char *name)
+{
+    return strstr(name, "..") && matches("(^|/)\\.\\.(/|\\z)", name);
+}
+
+char *rec_tar_failure(struct archive *archive)
 {
     const char *text = archive_error_string(archive);
     int error = archive_errno(archive);
@@ -116,7 +121,8 @@ char *rec_tar_write(int fd, const char *name, const struct rec_spool *spool, con
     bool written = start_writing(archive, fd, name);
     for (unsigned i = 0; written && i < members->len; i++)
         written = write_member(archive, spool, &g_array_index(members, struct rec_member, i));
-    char *problem = written && archive_write_close(archive) == ARCHIVE_OK ? NULL : failure(archive);
+    char *problem =
+        written && archive_write_close(archive) == ARCHIVE_OK ? NULL : rec_tar_failure(archive);
     archive_write_fail(archive); /* or freeing would pad a member that was given up */
     archive_write_free(archive);
     return problem;
@@ -146,7 +152,7 @@ static char *entry_problem(struct archive_entry *entry, const char *name)
 {
     if (!name || strlen(name) > 2 * PATH_MAX)
         return g_strdup("a member's name is missing or too long");
-    if (*name == '/' || (strstr(name, "..") && matches("(^|/)\\.\\.(/|\\z)", name)))
+    if (*name == '/' || rec_tar_climbs(name))
         return g_strdup_printf("its member %s leads outside the bundle", name);
     mode_t type = archive_entry_filetype(entry);
     if (archive_entry_hardlink(entry) || (type != AE_IFREG && type != AE_IFDIR))
@@ -154,20 +160,27 @@ static char *entry_problem(struct archive_entry *entry, const char *name)
     return NULL;
 }
 
-static char *read_member(struct archive *archive, struct archive_entry *entry,
-                         struct rec_spool *spool, GArray *members)
+struct unpacked {
+    struct rec_spool *spool;
+    GArray *members;
+};
+
+static char *read_member(void *context, struct archive *archive, struct archive_entry *entry)
 {
+    struct rec_spool *spool = ((struct unpacked *)context)->spool;
+    GArray *members = ((struct unpacked *)context)->members;
     const char *name = archive_entry_pathname(entry);
     char *problem = entry_problem(entry, name);
     if (problem)
         return problem;
     struct member_source source = { .archive = archive, .nbytes = archive_entry_size(entry) };
-    if (source.nbytes < 0 || source.nbytes > MAX_NBYTES - spool->nbytes)
+    if (source.nbytes < 0 || source.nbytes > MAX_NBYTES - spool->nbytes ||
+        members->len == MAX_MEMBERS)
         return g_strdup(TOO_LARGE);
     struct rec_member member = { .mode = archive_entry_perm(entry) };
     int error = rec_spool_add(spool, read_data, &source, &member.contents);
     if (error)
-        return source.has_failed ? failure(archive)
+        return source.has_failed ? rec_tar_failure(archive)
                                  : g_strdup_printf("cannot unpack it in %s: %s", g_get_tmp_dir(),
                                                    g_strerror(-error));
     member.name = g_strdup(g_str_has_prefix(name, "./") ? name + 2 : name);
@@ -176,29 +189,33 @@ static char *read_member(struct archive *archive, struct archive_entry *entry,
 }
 
 /* A warning is about a name's encoding, whose bytes are kept. */
-static char *read_members(struct archive *archive, struct rec_spool *spool, GArray *members)
+static char *read_members(struct archive *archive, rec_member_fn *take, void *context)
 {
     struct archive_entry *entry;
     for (int result; (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         if (rec_interrupted() || (result != ARCHIVE_OK && result != ARCHIVE_WARN))
-            return failure(archive);
-        char *problem = members->len < MAX_MEMBERS ? read_member(archive, entry, spool, members)
-                                                   : g_strdup(TOO_LARGE);
+            return rec_tar_failure(archive);
+        char *problem = take(context, archive, entry);
         if (problem)
             return problem;
     }
     return NULL;
 }
 
-char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members)
+char *rec_tar_each(int fd, rec_member_fn *take, void *context)
 {
     struct archive *archive = archive_read_new();
     for (size_t i = 0; i < G_N_ELEMENTS(compressions); i++)
         compressions[i].for_reading(archive);
     archive_read_support_format_tar(archive);
     char *problem = archive_read_open_fd(archive, fd, REC_SPOOL_CHUNK_NBYTES) == ARCHIVE_OK
-                        ? read_members(archive, spool, members)
-                        : failure(archive);
+                        ? read_members(archive, take, context)
+                        : rec_tar_failure(archive);
     archive_read_free(archive);
     return problem;
+}
+
+char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members)
+{
+    return rec_tar_each(fd, read_member, &(struct unpacked){ spool, members });
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A bundle as a tar file. Its members are unpacked into a spool, so no name in it is ever made. */
+/* Tar files. A bundle's members are unpacked into a spool, so no name in it is ever made. */
 #ifndef TRRECORD_HOST_TAR_H
 #define TRRECORD_HOST_TAR_H
 
@@ -21,5 +21,16 @@ const char *rec_tar_check_name(const char *name);
 /* The end of `name` chooses the compression. */
 char *rec_tar_write(int fd, const char *name, const struct rec_spool *spool, const GArray *members);
 char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members);
+
+struct archive;
+struct archive_entry;
+typedef char *rec_member_fn(void *context, struct archive *archive, struct archive_entry *entry);
+/* Stops at the first message. The file may be compressed. */
+char *rec_tar_each(int fd, rec_member_fn *take, void *context);
+/* Why the archive's last call failed. */
+char *rec_tar_failure(struct archive *archive);
+
+/* Whether a member's name has a "..". */
+bool rec_tar_climbs(const char *name);
 
 #endif

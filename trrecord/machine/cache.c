@@ -12,17 +12,18 @@
 #include "common/text.h"
 #include "snapshot.h"
 #include "trrecord/host/interrupt.h"
+#include "trrecord/host/remove.h"
 
 /* Pruning touches no other names, whatever directory the cache is pointed at. */
 #define ENTRY_FORMAT "snapshot-%.32s"
-#define ENTRY_PATTERN "^snapshot-[0-9a-f]{32}(\\.lock|\\.new-\\w{6})?$"
+#define ENTRY_PATTERN "^(snapshot|root)-[0-9a-f]{32}(-digest|\\.lock|\\.new-\\w{6})?$"
 
 #define DAY_SECONDS (24 * 60 * 60)
 #define KEEP_DAYS 14
 
 static const struct rec_finish ready = { .stop = TR_STOP_SNAPSHOT };
 
-static char *cache_dir(void)
+char *rec_cache_dir(void)
 {
     const char *chosen = g_getenv("TRFILTER_CACHE");
     return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
@@ -30,8 +31,10 @@ static char *cache_dir(void)
 }
 
 /* A directory's time is that of its last use. What a killed run left half-made goes sooner. */
-static void prune(const char *dir)
+void rec_cache_prepare(void)
 {
+    g_autofree char *dir = rec_cache_dir();
+    g_mkdir_with_parents(dir, 0777);
     g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(dir, name, NULL);
@@ -39,7 +42,7 @@ static void prune(const char *dir)
         struct stat info;
         if (g_regex_match_simple(ENTRY_PATTERN, name, G_REGEX_RAW, 0) && lstat(path, &info) == 0 &&
             time(NULL) - info.st_mtime > lifetime)
-            rec_snapshot_remove(path);
+            rec_remove_tree(path);
     }
 }
 
@@ -83,7 +86,7 @@ static void publish(const char *entry, struct rec_snapshot *snapshot)
 {
     if (use_entry(entry, snapshot) || rec_interrupted())
         return;
-    rec_snapshot_remove(entry);
+    rec_remove_tree(entry);
     rename(snapshot->dir, entry);
     use_entry(entry, snapshot);
 }
@@ -115,13 +118,12 @@ static struct rec_finish boot_elsewhere(const struct rec_machine *machine,
 struct rec_finish rec_cache_get(const struct rec_machine *machine, struct rec_snapshot *snapshot)
 {
     *snapshot = (struct rec_snapshot){ 0 };
-    g_autofree char *dir = cache_dir(), *hash = rec_machine_hash(machine);
+    g_autofree char *dir = rec_cache_dir(), *hash = rec_machine_hash(machine);
     g_autofree char *entry = g_strdup_printf("%s/" ENTRY_FORMAT, dir, hash);
     if (use_entry(entry, snapshot))
         return ready;
 
-    g_mkdir_with_parents(dir, 0777);
-    prune(dir);
+    rec_cache_prepare();
     struct rec_finish finish = fill_entry(machine, entry, snapshot);
     if (finish.stop == TR_STOP_FAILED)
         finish = boot_elsewhere(machine, snapshot);
@@ -142,7 +144,7 @@ void rec_cache_blame(const struct rec_snapshot *snapshot)
 void rec_cache_release(struct rec_snapshot *snapshot)
 {
     if (snapshot->is_temporary)
-        rec_snapshot_remove(snapshot->dir);
+        rec_remove_tree(snapshot->dir);
     g_free(snapshot->dir);
     *snapshot = (struct rec_snapshot){ 0 };
 }

@@ -10,6 +10,11 @@ struct rec_snapshot {
     bool is_temporary; /* the cache could not take it */
 };
 
+/* The caller frees it. Unpacked roots are kept there too. */
+char *rec_cache_dir(void);
+/* Before something is added: makes the directory, and removes what has long gone unused. */
+void rec_cache_prepare(void);
+
 /* Finds or makes the machine's snapshot. Success is TR_STOP_SNAPSHOT. */
 struct rec_finish rec_cache_get(const struct rec_machine *machine, struct rec_snapshot *snapshot);
 /* After a failed run: looks for damage that no file's times show, such as a disk's, and says so. */

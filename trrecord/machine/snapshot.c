@@ -150,14 +150,3 @@ struct rec_finish rec_snapshot_make(const struct rec_machine *machine, const cha
         close(dir_fd);
     return finish;
 }
-
-void rec_snapshot_remove(const char *dir)
-{
-    g_autoptr(GDir) listing =
-        g_file_test(dir, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(dir, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(dir, name, NULL);
-        unlink(path);
-    }
-    remove(dir);
-}

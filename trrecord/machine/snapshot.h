@@ -11,7 +11,5 @@ struct rec_finish rec_snapshot_make(const struct rec_machine *machine, const cha
 bool rec_snapshot_check(const char *dir);
 /* The same, but it trusts a check of the last day if no file was touched since. */
 bool rec_snapshot_is_whole(const char *dir);
-/* Also removes a plain file. */
-void rec_snapshot_remove(const char *dir);
 
 #endif

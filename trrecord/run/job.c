@@ -15,7 +15,7 @@
 
 static const char *const fixed_variables[] = {
     "PATH=" DEFAULT_PATH, "HOME=" TR_GUEST_HOME, "PWD=" TR_GUEST_CWD, "TZ=UTC",
-    /* File times are fixed, so a cache that Python wrote would go stale unseen. */
+    /* A cache that Python wrote would hold the guest's time, and make the next run another. */
     "PYTHONDONTWRITEBYTECODE=1", NULL
 };
 
@@ -45,11 +45,15 @@ static bool is_same_entry(const char *one_path, const char *other_path)
  * Sets the path and returns argv[0]. Where the guest's PATH leads to the same file, its spelling
  * is used, so that the order of the host's PATH leaves no mark on the trace.
  */
-static const char *locate(struct rec_job *job, const char *name)
+static const char *locate(struct rec_job *job, const char *name, bool has_root)
 {
+    g_autofree char *in_guest = rec_program_find(name, g_environ_getenv(job->variables, "PATH"));
+    if (has_root) {
+        job->path = g_steal_pointer(&in_guest);
+        return name;
+    }
     const char *host_path = g_getenv("PATH");
     job->path = rec_program_find(name, host_path ? host_path : DEFAULT_PATH);
-    g_autofree char *in_guest = rec_program_find(name, g_environ_getenv(job->variables, "PATH"));
     if (!job->path || !in_guest || !is_same_entry(job->path, in_guest))
         return job->path;
     g_free(job->path);
@@ -57,10 +61,13 @@ static const char *locate(struct rec_job *job, const char *name)
     return name;
 }
 
-static int say_not_found(const char *name)
+static int say_not_found(const struct rec_job *job, const char *name, bool has_root)
 {
     if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
         tr_say("%s: command not found; for the file in this directory, write ./%s", name, name);
+    else if (has_root)
+        tr_say("%s: command not found in the root's %s; give its path, or --env PATH=...", name,
+               g_environ_getenv(job->variables, "PATH"));
     else
         tr_say("%s: command not found", name);
     return REC_STATUS_NOT_FOUND;
@@ -107,9 +114,9 @@ int rec_job_make(struct rec_job *job, const struct rec_options *options)
 {
     *job = (struct rec_job){ .variables = make_environment(options->variables),
                              .input_offset = input_offset() };
-    job->first_arg = g_strdup(locate(job, options->command[0]));
+    job->first_arg = g_strdup(locate(job, options->command[0], options->root_path));
     if (!job->path)
-        return say_not_found(options->command[0]);
+        return say_not_found(job, options->command[0], options->root_path);
     rec_job_serialize(job, options);
     return rec_program_check(job->path);
 }

@@ -7,7 +7,7 @@
 
 /* Starts as zeros. */
 struct rec_job {
-    char *path;           /* the same on the host and in the guest */
+    char *path;           /* in the guest */
     char *first_arg;      /* its argv[0] */
     char **variables;     /* the guest's whole environment */
     int64_t input_offset; /* as in struct tr_job_header */

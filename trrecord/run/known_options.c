@@ -122,6 +122,18 @@ static const char *add_writable(struct rec_options *options, const char *value)
     return g_file_test(value, G_FILE_TEST_IS_DIR) ? NULL : "no such directory";
 }
 
+static const char *set_root(struct rec_options *options, const char *value)
+{
+    options->root_path = value;
+    return NULL;
+}
+
+static const char *set_file_times(struct rec_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->file_times = true;
+    return NULL;
+}
+
 static const char *set_tty(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->tty = true;
@@ -226,6 +238,8 @@ const struct rec_known_option rec_known_options[] = {
     { 0, "stack", "SIZE", "the stack limit (default: 8M)", set_stack },
     { 0, "env", "NAME[=VALUE]", "set a variable, or pass on the host's", add_variable },
     { 0, "writable", "DIR", "changes under DIR reach the host too", add_writable },
+    { 0, "root", "PATH", "the guest's system: a folder, tar file or image", set_root },
+    { 0, "file-times", NULL, "show the program the times of the host's files", set_file_times },
     { 0, "tty", NULL, "make output and error a terminal; changes counts", set_tty },
     { 0, "seed", "N", "seed all of the guest's randomness (default: 0)", set_seed },
     { 0, "timeout", "SECONDS", "stop after this much of the host's time", set_timeout },
@@ -242,7 +256,7 @@ static const char *print_help(G_GNUC_UNUSED struct rec_options *options,
                               G_GNUC_UNUSED const char *value)
 {
     puts("Usage: trrecord [OPTIONS] [--] PROGRAM [ARG...]\n"
-         "       trrecord [-o FILE] [--timeout SECONDS] [--interpret] --replay FILE\n"
+         "       trrecord [-o FILE] [OPTIONS THAT CHOOSE WHAT TO LOG] --replay FILE\n"
          "Runs PROGRAM in a Linux guest under Bochs, and writes a trace for trfilter.\n");
     for (const struct rec_known_option *known = rec_known_options;
          known < rec_known_options + rec_nknown_options; known++) {

@@ -6,12 +6,15 @@
 #include "common/text.h"
 #include "known_options.h"
 
-static const char *const replay_options[] = { "replay", "output", "timeout", "interpret", NULL };
+static const char *const replay_options[] = { "replay", "output",   "timeout",      "interpret",
+                                              "range",  "children", "only-regions", "mem",
+                                              "skip",   "limit",    "simpoints",    "interval",
+                                              "warmup", NULL };
 /* None of these names a file on the host. */
-static const char *const stored_options[] = { "range", "children", "only-regions",
-                                              "mem",   "cpu",      "memory",
-                                              "stack", "seed",     "max-instructions",
-                                              "tty",   NULL };
+static const char *const stored_options[] = { "range", "children",   "only-regions",
+                                              "mem",   "cpu",        "memory",
+                                              "stack", "seed",       "max-instructions",
+                                              "tty",   "file-times", NULL };
 
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)
@@ -67,14 +70,15 @@ static void set_defaults(struct rec_options *options)
 }
 
 /* `other` is an option that was given and that no replay takes, or NULL. */
-static enum rec_parsed check_replay(const struct rec_options *options, const char *other)
+static enum rec_parsed check_replay(struct rec_options *options, const char *other)
 {
     if (other)
-        tr_say("--%s does not go with --replay, which takes only -o, --timeout and --interpret",
-               other);
+        tr_say("--%s does not go with --replay, which can change only what is logged", other);
     else if (*options->command)
         tr_say("%s: --replay takes no program: the bundle names it", *options->command);
-    return other || *options->command ? REC_PARSED_WRONG : REC_PARSED_RUN;
+    else if (rec_windows_choose(&options->window_options, options->windows))
+        return REC_PARSED_RUN;
+    return REC_PARSED_WRONG;
 }
 
 static enum rec_parsed check_together(struct rec_options *options)

@@ -16,7 +16,8 @@ struct rec_options {
     char **command; /* NULL-terminated */
     const struct rec_cpu *cpu;
     uint64_t memory_nbytes, stack_nbytes, seed;
-    bool tty;
+    bool tty, file_times;
+    const char *root_path;
     GPtrArray *variables; /* NAME or NAME=VALUE */
     GPtrArray *writable_dirs;
 
@@ -25,6 +26,7 @@ struct rec_options {
     GPtrArray *ranges;
     bool children, only_regions, mem, no_trace, checks_clock, interprets, bundles_emulator;
     struct rec_window_options window_options;
+    bool runs_on;              /* past the last window */
     GArray *windows;           /* of struct rec_window; none means the whole run */
     uint64_t max_instructions; /* 0 for no limit */
     double timeout_seconds;    /* 0 for no limit */

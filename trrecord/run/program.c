@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "trrecord/fs/root.h"
 #include "trrecord/host/status.h"
 
 /* The kernel's limits. */
@@ -24,9 +25,10 @@ char *rec_program_find(const char *name, const char *search_path)
     g_autofree char *not_executable = NULL;
     for (char **dir = dirs; *dir; dir++) {
         g_autofree char *path = g_build_filename(**dir ? *dir : ".", name, NULL);
-        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_autofree char *on_host = rec_root_host_path(path);
+        if (!g_file_test(on_host, G_FILE_TEST_IS_REGULAR))
             continue;
-        if (access(path, X_OK) == 0)
+        if (access(on_host, X_OK) == 0)
             return g_steal_pointer(&path);
         if (!not_executable)
             not_executable = g_steal_pointer(&path);
@@ -122,8 +124,9 @@ static char *content_problem(int fd, int depth)
     return g_strdup("neither an ELF program nor a script with a #! line");
 }
 
-static char *file_problem(const char *path, int depth)
+static char *file_problem(const char *guest_path, int depth)
 {
+    g_autofree char *path = rec_root_host_path(guest_path);
     struct stat info;
     if (stat(path, &info) != 0)
         return g_strdup(g_strerror(errno));
@@ -145,6 +148,7 @@ int rec_program_check(const char *path)
     if (!problem)
         return 0;
     tr_say("%s: %s", path, problem);
-    return access(path, F_OK) != 0 && errno == ENOENT ? REC_STATUS_NOT_FOUND
-                                                      : REC_STATUS_CANNOT_RUN;
+    g_autofree char *on_host = rec_root_host_path(path);
+    return access(on_host, F_OK) != 0 && errno == ENOENT ? REC_STATUS_NOT_FOUND
+                                                         : REC_STATUS_CANNOT_RUN;
 }

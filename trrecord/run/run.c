@@ -9,10 +9,12 @@
 #include "common/text.h"
 #include "result.h"
 #include "settings.h"
+#include "trrecord/fs/root.h"
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/progress.h"
 #include "trrecord/host/status.h"
 #include "trrecord/machine/cache.h"
+#include "trrecord/root/open.h"
 
 static GPtrArray *new_paths(void)
 {
@@ -33,6 +35,8 @@ void rec_run_clear(struct rec_run *run)
     rec_host_close(&run->streams.input_copy_fd);
     rec_host_close(&run->streams.earlier_input_fd);
     g_free(run->clock_metadata);
+    g_free(run->root_digest);
+    rec_root_use(NULL, NULL);
     rec_output_clear(&run->trace);
     g_ptr_array_unref(run->paths.hidden);
     g_ptr_array_unref(run->paths.pinned);
@@ -42,13 +46,17 @@ void rec_run_clear(struct rec_run *run)
     rec_job_clear(&run->job);
 }
 
-int rec_run_open_output(struct rec_output *output, const char *name, const char *spared)
+/* After a failure whose cause, if it was any other, has been said. */
+static int say_if_interrupted(void)
 {
-    if (rec_output_open(output, name, spared))
-        return 0;
     if (rec_interrupted())
         return rec_result_without_trace(&(struct rec_finish){ .stop = TR_STOP_INTERRUPTED });
     return REC_STATUS_FAILED;
+}
+
+int rec_run_open_output(struct rec_output *output, const char *name, const char *spared)
+{
+    return rec_output_open(output, name, spared) ? 0 : say_if_interrupted();
 }
 
 void rec_run_hide(struct rec_run *run, const struct rec_output *output)
@@ -77,10 +85,31 @@ static bool find_paths(struct rec_paths *paths, const GPtrArray *writable_dirs)
     return true;
 }
 
+static int enter_root(struct rec_run *run)
+{
+    g_autoptr(GPtrArray) mounts = g_ptr_array_new_null_terminated(1, NULL, true);
+    g_ptr_array_add(mounts, run->paths.working_dir);
+    g_ptr_array_extend(mounts, run->paths.writable, NULL, NULL);
+    if (g_ptr_array_find_with_equal_func(mounts, "/", g_str_equal, NULL)) {
+        tr_say("--root would not show if / is the working directory, or is --writable");
+        return REC_STATUS_FAILED;
+    }
+    g_autofree char *folder = NULL;
+    rec_host_stop_when(rec_is_interrupted);
+    if (!rec_root_open(run->options->root_path, &folder, &run->root_digest))
+        return say_if_interrupted();
+    rec_root_use(folder, (const char *const *)mounts->pdata);
+    return 0;
+}
+
 int rec_run_prepare(struct rec_run *run)
 {
     const struct rec_options *options = run->options;
-    int status = rec_job_make(&run->job, options);
+    if (!find_paths(&run->paths, options->writable_dirs))
+        return REC_STATUS_FAILED;
+    int status = options->root_path ? enter_root(run) : 0;
+    if (status == 0)
+        status = rec_job_make(&run->job, options);
     /* With no trace, its name is hidden all the same, so that the guest does the same work. */
     if (status == 0 && options->no_trace)
         rec_output_skip(&run->trace, options->output_path);
@@ -91,8 +120,7 @@ int rec_run_prepare(struct rec_run *run)
     if (status)
         return status;
     rec_run_hide(run, &run->trace);
-    bool found = rec_parts_find(&run->parts) && find_paths(&run->paths, options->writable_dirs);
-    return found ? 0 : REC_STATUS_FAILED;
+    return rec_parts_find(&run->parts) ? 0 : REC_STATUS_FAILED;
 }
 
 static struct rec_fs *open_files(const struct rec_run *run)
@@ -105,6 +133,8 @@ static struct rec_fs *open_files(const struct rec_run *run)
         .journal = run->journal,
         .stdin_fd = run->job.input_offset == TR_INPUT_IS_PIPE ? -1 : STDIN_FILENO,
         .spares_host = run->streams.is_rehearsal,
+        .shows_times = run->options->file_times,
+        .is_format_1 = run->is_format_1,
         .must_stop = rec_is_interrupted
     };
     g_autofree char *error = NULL;
@@ -117,6 +147,8 @@ static struct rec_fs *open_files(const struct rec_run *run)
 static struct rec_finish emulate(const struct rec_run *run, struct rec_emulation *emulation)
 {
     g_autoptr(GString) settings = rec_settings_for_run(run->options, &run->job, &run->parts);
+    if (run->root_digest)
+        rec_list_add(settings, "fact=root=%s", run->root_digest);
     if (run->clock_metadata)
         rec_list_add(settings, "fact=%s", run->clock_metadata);
     if (!run->streams.is_rehearsal)

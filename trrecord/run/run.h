@@ -21,6 +21,8 @@ struct rec_run {
     struct rec_output trace;
     struct rec_stream_log streams;
     struct rec_journal *journal; /* for a bundle or a replay, or NULL */
+    char *root_digest;           /* or NULL */
+    bool is_format_1;            /* it replays such a bundle */
     char *clock_metadata;        /* "key=value": what a rehearsal found, or NULL */
 
     /* With a journal, what came of it. */

@@ -21,6 +21,7 @@ static void add_metadata(GString *list, const struct rec_options *options,
         rec_list_add(list, "fact=env=%s", *variable);
     rec_list_add(list, "fact=kernel=%s", parts->kernel_release);
     rec_list_add(list, "fact=guest=%s", parts->guest_id);
+    rec_list_add(list, "fact=emulator=%s", parts->bochs_id);
 }
 
 static void add_scope(GString *list, const struct rec_options *options)
@@ -29,6 +30,8 @@ static void add_scope(GString *list, const struct rec_options *options)
         rec_list_add(list, "max_instructions=%" PRIu64, options->max_instructions);
     if (options->only_regions)
         rec_list_add(list, "only_regions=1");
+    if (options->runs_on)
+        rec_list_add(list, "run_on=1");
     if (options->mem)
         rec_list_add(list, "mem=1");
     for (guint i = 0; i < options->ranges->len; i++)

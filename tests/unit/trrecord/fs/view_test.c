@@ -90,19 +90,14 @@ static void a_rename_outdates_names_cached_on_other_branches(void **state G_GNUC
     OK(ask(FUSE_LOOKUP, id, NULL, 0, "b", NULL));
 }
 
-static void only_files_under_usr_have_real_times(void **state G_GNUC_UNUSED)
+static void no_file_has_its_real_time(void **state G_GNUC_UNUSED)
 {
-    struct stat status;
-    OK(stat(SYSTEM_FILE, &status));
-    assert_int_equal(attributes_of(SYSTEM_FILE).mtime, status.st_mtime);
-    assert_int_equal(attributes_of(SYSTEM_FILE).atime, status.st_mtime);
+    assert_int_equal(attributes_of(SYSTEM_FILE).mtime, TR_GUEST_FILE_TIME);
     assert_int_equal(attributes_of("/usr/include").mtime, TR_GUEST_FILE_TIME);
     assert_int_equal(attributes_of("in").mtime, TR_GUEST_FILE_TIME);
     restart("/usr/include", -1);
     assert_int_equal(attributes_of("stdio.h").mtime, TR_GUEST_FILE_TIME);
     assert_false(is_cached("stdio.h"));
-    restart("/", -1);
-    assert_int_equal(attributes_of(SYSTEM_FILE).mtime, status.st_mtime);
 }
 
 static GBytes *replies_in(const char *working_dir)
@@ -236,7 +231,7 @@ int main(void)
         TEST(only_names_without_aliases_are_cached),
         TEST(a_removed_directory_keeps_only_its_attributes),
         TEST(a_rename_outdates_names_cached_on_other_branches),
-        TEST(only_files_under_usr_have_real_times),
+        TEST(no_file_has_its_real_time),
         TEST(replies_do_not_depend_on_the_host),
         TEST(host_hard_links_share_a_node),
         TEST(executing_needs_an_execute_bit),

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "host_times.h"
+
+#include "host.h"
+#include "tree.h"
+
+/* Times from 2004 move back by 34 years, which serves until 2057. Earlier ones are squeezed. */
+#define PIVOT (INT64_C(1) << 30)
+#define SQUEEZE 1024
+#define SHIFT (PIVOT - PIVOT / SQUEEZE - 1)
+
+void rec_times_init(struct rec_times *times, bool are_exact)
+{
+    *times = (struct rec_times){ .after_first_exec = are_exact ? REC_TIMES_EXACT : REC_TIMES_FIXED,
+                                 .views = g_hash_table_new(NULL, NULL),
+                                 .ordered = g_hash_table_new(NULL, NULL) };
+}
+
+void rec_times_clear(struct rec_times *times)
+{
+    g_hash_table_unref(times->views);
+    g_hash_table_unref(times->ordered);
+}
+
+static enum rec_time_view view_needed_by(const char *program_name)
+{
+    static const char *const compare[] = { "make", "gmake", "bmake", "remake", "cargo", NULL };
+    static const char *const store[] = { "ninja", "ninja-build", "samu", NULL };
+    return g_strv_contains(compare, program_name) ? REC_TIMES_ORDERED
+           : g_strv_contains(store, program_name) ? REC_TIMES_EXACT
+                                                  : REC_TIMES_FIXED;
+}
+
+void rec_times_note_exec(struct rec_fs *fs, uint32_t thread, const char *program_name)
+{
+    struct rec_times *times = &fs->times, before = *times;
+    enum rec_time_view needed = view_needed_by(program_name);
+    if (!times->usual)
+        times->usual = times->after_first_exec ? times->after_first_exec : needed;
+    /* The kernel opens the program's loader next, in the same way, so nothing is taken back. */
+    if (needed)
+        g_hash_table_insert(times->views, GUINT_TO_POINTER(thread), GUINT_TO_POINTER(needed));
+    times->is_mixed |= needed && needed != times->usual;
+    if (times->usual != before.usual || times->is_mixed != before.is_mixed) {
+        times->next_notice = 1;
+        times->notices_end = fs->numbered->len;
+    }
+}
+
+enum rec_time_view rec_times_view(const struct rec_fs *fs, uint32_t thread)
+{
+    void *own = g_hash_table_lookup(fs->times.views, GUINT_TO_POINTER(thread));
+    return own ? GPOINTER_TO_UINT(own) : fs->times.usual;
+}
+
+struct timespec rec_time_in_view(struct timespec host_time, enum rec_time_view view)
+{
+    if (view != REC_TIMES_ORDERED)
+        return view ? host_time : (struct timespec){ .tv_sec = TR_GUEST_FILE_TIME };
+    if (host_time.tv_sec >= PIVOT)
+        return (struct timespec){ host_time.tv_sec - SHIFT, host_time.tv_nsec };
+    int64_t seconds = MAX(host_time.tv_sec, 0);
+    return (struct timespec){ 1 + seconds / SQUEEZE, seconds % SQUEEZE };
+}
+
+struct timespec rec_times_restore(const struct rec_fs *fs, struct timespec time)
+{
+    if (time.tv_nsec == UTIME_OMIT || time.tv_nsec == UTIME_NOW ||
+        !g_hash_table_contains(fs->times.ordered, GSIZE_TO_POINTER(time.tv_sec)))
+        return time;
+    if (time.tv_sec >= PIVOT - SHIFT)
+        return (struct timespec){ time.tv_sec + SHIFT, time.tv_nsec };
+    return (struct timespec){ .tv_sec = (time.tv_sec - 1) * SQUEEZE + time.tv_nsec % SQUEEZE };
+}
+
+static bool ask_host(struct rec_node *node)
+{
+    g_autofree char *path = node->masked ? NULL : rec_node_host_path(node);
+    node->knows_host_time = path && rec_host_time(path, &node->host_time) == 0;
+    return node->knows_host_time;
+}
+
+bool rec_times_show(struct rec_fs *fs, uint32_t thread, struct rec_node *node,
+                    struct timespec *time)
+{
+    enum rec_time_view view = rec_times_view(fs, thread);
+    bool is_changed = node->mtime.tv_sec != TR_GUEST_FILE_TIME || node->mtime.tv_nsec;
+    node = rec_node_real(node);
+    if (!view || (is_changed && !(view == REC_TIMES_EXACT && node->through)))
+        return false;
+    if ((is_changed || !node->knows_host_time) && !ask_host(node))
+        return false;
+    *time = rec_time_in_view(node->host_time, view);
+    if (view == REC_TIMES_ORDERED)
+        g_hash_table_add(fs->times.ordered, GSIZE_TO_POINTER(time->tv_sec));
+    return true;
+}
