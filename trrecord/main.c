@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "trrecord/bundle/bundle.h"
 #include "trrecord/bundle/replay.h"
 #include "trrecord/host/interrupt.h"
@@ -17,6 +18,9 @@ static int record(struct rec_run *run)
         status = rec_run_rehearse(run);
     if (status)
         return status;
+    if (run->options->window_options.simpoints_path)
+        tr_say("warning: nothing shows that this is the run that SimPoint saw; record that one "
+               "with --bundle, and this one with --replay");
     return run->options->bundle_path ? rec_bundle_record(run) : rec_run_execute(run);
 }
 

@@ -31,8 +31,8 @@ void tb_scope_init(struct tb_scope *scope, const struct tb_settings *settings)
 {
     *scope = (struct tb_scope){ .boundaries = boundaries_of(settings->windows),
                                 .max_instructions = settings->max_instructions,
-                                /* One stands for the children that may be still to come. */
-                                .nprocesses_pending = settings->children,
+                                /* One stands for children still to come, or never passes. */
+                                .nprocesses_pending = settings->children || settings->runs_on,
                                 .only_regions = settings->only_regions };
 }
 

@@ -148,6 +148,7 @@ static const struct {
     { "initrd", set_text, FIELD(initrd_path) },
     { "kernel_options", set_text, FIELD(kernel_options) },
     { "children", set_flag, FIELD(children) },
+    { "run_on", set_flag, FIELD(runs_on) },
     { "fact", add_text, FIELD(metadata) },
 };
 

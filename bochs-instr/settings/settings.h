@@ -40,6 +40,7 @@ struct tb_settings {
     char *initrd_path;    /* initrd */
     char *kernel_options; /* kernel_options */
     bool children;        /* children: 0 or 1 */
+    bool runs_on;         /* run_on: 0 or 1; the last window does not stop the run */
     uint64_t seed;        /* seed */
     GPtrArray *metadata;  /* fact, repeatable: "key=value" for the trace's start */
 };

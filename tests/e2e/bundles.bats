@@ -245,13 +245,23 @@ stored_bundle() {
 }
 
 # shellcheck disable=SC2154
-@test "a bundle of format 1 still replays, but cannot vouch for the run" {
+@test "a bundle of format 1 replays, and all but the trace's bytes is checked" {
     stored_bundle 1
     run -0 --separate-stderr trrecord --replay ../run.tar
     expect "$output" 'from the bundle'
-    [[ $stderr == *'cannot tell whether the run is the same'*'this run has 17 instructions'* ]]
-    [[ $stderr != *'no answer'* && $stderr != *'exit status'* && $stderr != *altered* ]]
+    [[ $stderr == *'exit status agree'*'bytes were not compared'*'this run has 17 instructions'* ]]
+    [[ $stderr != *'no answer'* && $stderr != *altered* ]]
     expect "$(query summary '[.total, .exit_status]')" '[17,5]'
+    cp ../tree/manifest original
+    differs() {
+        sed -E "$1" original >../tree/manifest
+        repack
+        run -1 trrecord --replay ../run.tar
+        contains "$output" "$2"
+    }
+    differs '\|^host stat /study/link|{h; d}; \|^host read /study/my|G' 'in its turn for: stat /study/link'
+    differs 's|^end|host stat /study/absent 1 -2\nend|' 'in its turn for: stat /study/absent'
+    differs 's/^status 5/status 4/' 'exit status differs'
 }
 
 @test "a bundle of format 2 from another build runs the same instructions" {

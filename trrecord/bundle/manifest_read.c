@@ -77,10 +77,10 @@ static bool read_unsigned(const char *word, unsigned base, uint64_t *number)
 
 static bool read_execution(const struct line *line)
 {
-    struct rec_fingerprint *print = &line->manifest->fingerprint;
-    return read_unsigned(line->words[0], 16, &print->execution) &&
-           read_unsigned(line->words[1], 10, &print->ninstructions) &&
-           read_unsigned(line->words[2], 10, &print->rep_iterations);
+    struct rec_execution *execution = &line->manifest->fingerprint.all;
+    return read_unsigned(line->words[0], 16, &execution->digest) &&
+           read_unsigned(line->words[1], 10, &execution->ninstructions) &&
+           read_unsigned(line->words[2], 10, &execution->rep_iterations);
 }
 
 static bool read_status(const struct line *line)
@@ -161,7 +161,7 @@ static bool read_end(G_GNUC_UNUSED const struct line *line)
 
 struct key {
     const char *name;
-    enum { ONCE, ANY, NO_MORE } times;
+    enum { ONCE, AT_MOST_ONCE, ANY, NO_MORE } times;
     unsigned min_words, max_words;
     bool (*read)(const struct line *line);
     void *field;
@@ -178,7 +178,7 @@ static bool read_line(struct key *keys, struct line line, const char *text)
     unsigned nwords = g_strv_length(words) - 1;
     if (!key->name || key->times == NO_MORE || nwords < key->min_words || nwords > key->max_words)
         return false;
-    if (key->times == ONCE)
+    if (key->times != ANY)
         key->times = NO_MORE;
     line.words = words + 1;
     line.field = key->field;
@@ -222,6 +222,7 @@ char *rec_manifest_read(char *text, struct rec_manifest *manifest, struct rec_ru
     char *problem = read_version(take_line(&text), &manifest->version);
     if (problem)
         return problem;
+    run->is_format_1 = manifest->version == 1;
     struct key keys[] = {
         { "host", ANY, 4, ANY_NUMBER, read_answer, NULL },
         { "trace", ONCE, 1, 1, read_hash, NULL },
@@ -231,6 +232,7 @@ char *rec_manifest_read(char *text, struct rec_manifest *manifest, struct rec_ru
         { "emulator", ONCE, 1, 1, read_text, &manifest->emulator },
         { "hardware", ONCE, 1, 1, read_text, &manifest->hardware },
         { "kernel-options", ONCE, 1, 1, read_text, &run->parts.kernel_options },
+        { "root", AT_MOST_ONCE, 1, 1, read_text, &run->root_digest },
         { "option", ANY, 1, 2, read_option, NULL },
         { "window", ANY, 2, 2, read_window, NULL },
         { "command", ONCE, 1, ANY_NUMBER, read_command, NULL },

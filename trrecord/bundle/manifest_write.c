@@ -33,6 +33,7 @@ static void put_options(GString *text, const struct rec_options *options)
     g_string_append_printf(text, "option stack %" PRIu64 "\n", options->stack_nbytes);
     g_string_append_printf(text, "option seed %" PRIu64 "\n", options->seed);
     g_string_append(text, options->tty ? "option tty\n" : "");
+    g_string_append(text, options->file_times ? "option file-times\n" : "");
     put_each(text, "option range", options->ranges);
     g_string_append(text, options->children ? "option children\n" : "");
     g_string_append(text, options->only_regions ? "option only-regions\n" : "");
@@ -101,12 +102,14 @@ GString *rec_manifest_write(const struct rec_manifest *manifest, const struct re
     const struct rec_fingerprint *print = &manifest->fingerprint;
     put(text, "trace", print->sha256);
     g_string_append_printf(text, "execution %016" PRIx64 " %" PRIu64 " %" PRIu64 "\n",
-                           print->execution, print->ninstructions, print->rep_iterations);
+                           print->all.digest, print->all.ninstructions, print->all.rep_iterations);
     g_string_append_printf(text, "status %" PRId64 "\n", manifest->status);
     put(text, "release", manifest->release);
     put(text, "emulator", manifest->emulator);
     put(text, "hardware", manifest->hardware);
     put(text, "kernel-options", run->parts.kernel_options);
+    if (run->root_digest)
+        put(text, "root", run->root_digest);
     put_options(text, run->options);
     put_job(text, manifest, run);
     put_paths(text, run);

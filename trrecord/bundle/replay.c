@@ -18,6 +18,7 @@ struct replay {
     struct rec_run *run;
     struct rec_journal journal;
     struct rec_manifest manifest;
+    struct rec_logging logging;
     GArray *members;
     GHashTable *unclaimed; /* members by name. Each serves once, so unpacking cannot multiply. */
     GPtrArray *altered;    /* the names of those that do not match their hash */
@@ -108,7 +109,7 @@ static char *load(struct replay *replay, const char *path)
     if (replay->manifest.input_file >= replay->journal.files->len)
         return g_strdup("its manifest names no file for standard input");
     rec_job_serialize(&replay->run->job, replay->run->options);
-    return NULL;
+    return g_strdup(rec_logging_apply(&replay->logging, replay->run->options));
 }
 
 static char *replace_input(struct replay *replay)
@@ -147,7 +148,7 @@ static int run_again(struct replay *replay)
         return fail(replay, unpacking_problem(replay->journal.error));
     if (!run->is_repeatable || replay->journal.error)
         return status;
-    return rec_verdict(&replay->manifest, run, status, replay->altered->len > 0);
+    return rec_verdict(&replay->manifest, &replay->logging, run, status, replay->altered->len > 0);
 }
 
 static int load_and_run(struct replay *replay)
@@ -173,12 +174,14 @@ int rec_replay(struct rec_run *run)
     memset(replay.part_fds, -1, sizeof replay.part_fds);
     rec_journal_init(&replay.journal, true);
     rec_manifest_init(&replay.manifest);
+    rec_logging_take(&replay.logging, run->options);
     run->journal = &replay.journal;
     run->streams.is_replay = true;
     int status = load_and_run(&replay);
     run->journal = NULL;
     for (size_t i = 0; i < REC_NPARTS; i++)
         rec_host_close(&replay.part_fds[i]);
+    rec_logging_clear(&replay.logging);
     rec_manifest_clear(&replay.manifest);
     rec_journal_clear(&replay.journal);
     g_ptr_array_unref(replay.altered);

@@ -48,6 +48,13 @@ static bool hash_inflated(int fd, char sha256[65])
     return gzclose(file) == Z_OK && nbytes == 0;
 }
 
+static void add_thread(struct rec_execution *execution, uint64_t digest, struct tr_totals totals)
+{
+    execution->digest = tr_digest_add_thread(execution->digest, digest);
+    execution->ninstructions += totals.logged + totals.unlogged;
+    execution->rep_iterations += totals.rep_iterations;
+}
+
 static bool read_execution(int fd, struct rec_fingerprint *print)
 {
     struct tr_error error;
@@ -55,12 +62,14 @@ static bool read_execution(int fd, struct rec_fingerprint *print)
         lseek(fd, 0, SEEK_SET) == 0 ? tr_trace_skim(fd, TR_REFUSE_DAMAGE, &error) : NULL;
     if (!trace)
         return false;
-    struct tr_totals totals = tr_tally_totals(tr_trace_tally(trace));
-    *print = (struct rec_fingerprint){ .ninstructions = totals.logged + totals.unlogged,
-                                       .rep_iterations = totals.rep_iterations };
+    *print = (struct rec_fingerprint){ 0 };
     uint64_t digest;
-    for (uint32_t thread = 0; tr_trace_digest(trace, thread, &digest); thread++)
-        print->execution = tr_digest_add_thread(print->execution, digest);
+    for (uint32_t thread = 0; tr_trace_digest(trace, thread, &digest); thread++) {
+        struct tr_totals totals = tr_tally_thread(tr_trace_tally(trace), thread);
+        add_thread(&print->all, digest, totals);
+        if (tr_thread_at(tr_trace_tables(trace), thread)->process == 0)
+            add_thread(&print->first_process, digest, totals);
+    }
     tr_trace_free(trace);
     return true;
 }

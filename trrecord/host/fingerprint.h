@@ -7,10 +7,14 @@
 
 #include "output.h"
 
+/* Of some threads. It depends on no encoding or release, nor on what was logged. */
+struct rec_execution {
+    uint64_t digest, ninstructions, rep_iterations;
+};
+
 struct rec_fingerprint {
     char sha256[65]; /* of the inflated bytes, which every build of zlib agrees on */
-    /* These are of all threads, and depend on no encoding or release. */
-    uint64_t execution, ninstructions, rep_iterations;
+    struct rec_execution all, first_process;
 };
 
 /* Both say why they fail. */
