@@ -175,6 +175,8 @@ static inline uint32_t tr_switch_value(tr_step step)
     return tr_step_operand(step) >> TR_SWITCH_KIND_BITS;
 }
 
+#define TR_FIRST_RELEASE "0.1.0" /* whose traces have no key "release" */
+
 /*
  * Text about the run. A key may repeat. Readers pass over keys that they do not know.
  *   command (one for each argument), cpu, memory, stack, seed, range, env, bochs, kernel,

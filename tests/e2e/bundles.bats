@@ -252,6 +252,8 @@ stored_bundle() {
     [[ $stderr == *'exit status agree'*'bytes were not compared'*'this run has 17 instructions'* ]]
     [[ $stderr != *'no answer'* && $stderr != *altered* ]]
     expect "$(query summary '[.total, .exit_status]')" '[17,5]'
+    trrecord -o fresh.gz --range all --seed 7 true
+    contains "$(trfilter fresh.gz --diff trace.gz)" 'the old run is of release 0.1.0'
     cp ../tree/manifest original
     differs() {
         sed -E "$1" original >../tree/manifest

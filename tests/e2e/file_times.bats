@@ -4,6 +4,8 @@
 
 load common
 
+unset PYTHONDONTWRITEBYTECODE
+
 # write_module DIR TIME: a module that says which version ran, with a cache that is valid
 write_module() {
     mkdir -p "$1"
@@ -59,6 +61,20 @@ write_projects() {
     write_module one '2023-01-01 00:00 UTC'
     touch one/mine.py
     expect "$(import_in one)" source
+    write_module ../outside yesterday
+    echo 'print("moved!")' >../outside/other.py
+    expect "$(trrecord sh -c 'cd ../outside; mv other.py mine.py; /usr/bin/python3 -Sc "import mine"')" 'moved!'
+}
+
+@test "Python takes a cache that an earlier run wrote, or that lies under a prefix" {
+    mkdir one
+    echo 'print("ran")' >one/mine.py
+    touch -d yesterday one/mine.py
+    (cd one && trrecord /usr/bin/python3 -S -m py_compile mine.py && import_in . &&
+        expect "$(query summary '[.inputs[].path | select(test("mine"))[-3:]]')" '["pyc"]')
+    PYTHONPYCACHEPREFIX=$PWD/prefix /usr/bin/python3 -Sc 'import json'
+    trrecord --env "PYTHONPYCACHEPREFIX=$PWD/prefix" /usr/bin/python3 -Sc 'import json'
+    expect "$(query summary '[.inputs[].path | select(test("/json/"))[-3:]] | unique')" '["pyc"]'
 }
 
 @test "Python takes the system's caches, and those behind a link" {
@@ -77,6 +93,8 @@ write_projects() {
     expect "$(cat said)" 'cache!'
     same_bytes {one,before}/__pycache__/*.pyc
     same_bytes {one,after}/__pycache__/*.pyc
+    trrecord perl -e '-f for @ARGV; open F, $ARGV[0]; print <F>' one/{__pycache__/*,mine.py} |
+        same_bytes - one/__pycache__/*.pyc
 }
 
 @test "make rebuilds what it would on the host, and only that" {
@@ -91,6 +109,32 @@ write_projects() {
     expect "$(stat -c %y guest/kept)" "$(stat -c %y guest/a.in)"
     run -1 make -C guest -q
     build_both 'make -s' make
+}
+
+@test "make judges the dates that the run sets, and warns of copies that lost theirs" {
+    write_projects
+    build_both : make
+    build_both : sh -c 'touch -d 2020-01-01 out/a.txt; make'
+    build_both : sh -c 'touch -d 2020-01-01 a.in; make'
+    build_both 'touch b.in; touch -r b.in -d -1min out/b.txt; tar -cf old.tar out' \
+        sh -c 'tar --warning=no-timestamp -xf old.tar; make'
+    cd guest
+    touch a.in
+    run -0 trrecord --children sh -c 'cp -a . /tmp/copy; make -C /tmp/copy'
+    contains "$output" 'were copied before the build tool started'
+    run -0 trrecord --children --file-times sh -c 'cp -a . /tmp/again; make -C /tmp/again'
+    [[ $output == *'cp a.in'* && $output != *'cp b.in'* && $output != *'were copied'* ]]
+}
+
+@test "ninja sees the changes that stay in the guest" {
+    write_projects
+    cd native
+    ninja
+    mkdir ../here
+    cd ../here
+    run -0 trrecord --children --bundle ../run.tar sh -c 'cd ../native; ninja; echo new >b.in; ninja -j1; ninja; cat all.txt'
+    expect "$(grep -o 'no work\|^\[./.\]\|^new' <<<"$output" | xargs)" 'no work [1/3] [2/3] [3/3] no work new'
+    contains "$(trrecord --replay ../run.tar 2>&1)" identical
 }
 
 @test "make's trace depends only on the order of the times, and replays" {

@@ -31,7 +31,8 @@ what_ran() {
     before=$(what_ran ./linked; what_ran ./opener libmine.so.1)
     expect "$(jq '.[0]' <<<"$before")" $'42\n42'
     cp ../root/etc/ld.so.cache ../first.cache
-    for path in /usr/lib/x86_64-linux-gnu/lib{a,c2,z}.so.1 /usr/local/lib/lib{b,mine2}.so.1; do
+    for path in /usr/lib/x86_64-linux-gnu/{lib{a,c2,z},glibc-hwcaps/x86-64-v3/libfast}.so.1 \
+        /usr/local/lib/lib{b,mine2}.so.1; do
         install_library ../root "$path" 'int other;'
     done
     # shellcheck disable=SC2016
@@ -55,6 +56,31 @@ what_ran() {
     run -1 trrecord --root ../root ./opener libinner.so
     rm -r ../root
     trrecord --replay ../run.tar
+}
+
+# shellcheck disable=SC2016
+@test "a library takes the one beside it, though another has that name or the cache has none" {
+    make_system ../root
+    install_library ../root /usr/local/lib/libinner.so.1 'int inner = 1;'
+    for inner in libinner.so.1 helper.so; do
+        install_library ../root "/opt/vendor/lib/$inner" 'int inner = 2;'
+        install_library ../root /opt/vendor/lib/libouter.so.1 'extern int inner; int answer(void) { return inner; }' \
+            "../root/opt/vendor/lib/$inner" -Wl,-rpath,'$ORIGIN'
+        build_users ../root/opt/vendor/lib/libouter.so.1
+        run -2 trrecord --root ../root ./linked
+    done
+}
+
+@test "a 32-bit library is found in a configured folder, even if it needs no C library" {
+    make_system ../root
+    install_library ../root /usr/local/lib/libmine.so.1 'int answer(void) { return 42; }' -m32 -nostdlib
+    gcc -m32 -x c - -x none -o linked ../root/usr/local/lib/libmine.so.1 \
+        <<<'int answer(void); int main(void) { return answer(); }'
+    install -D /lib/ld-linux.so.2 ../root/lib/ld-linux.so.2
+    install -D /lib32/libc.so.6 ../root/lib32/libc.so.6
+    echo /lib32 >>../root/etc/ld.so.conf
+    /sbin/ldconfig -r ../root
+    run -42 trrecord --root ../root ./linked
 }
 
 @test "the guest's cache is not the host's, but ldconfig lists all that is installed" {

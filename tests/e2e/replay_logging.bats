@@ -54,6 +54,14 @@ bundle_gzip() {
     same_bytes trace.gz direct.gz
 }
 
+@test "a replay warns of a choice that logs nothing" {
+    bundle_gzip --only-regions --limit 1G
+    contains "$(trrecord --replay ../run.tar --range nosuch 2>&1 >/dev/null)" 'no code ran in --range'
+    contains "$(trrecord --replay ../run.tar --skip 1G 2>&1 >/dev/null)" 'ended before the window'
+    trrecord --replay ../run.tar --range all --children >/dev/null
+    expect "$(query summary .unlogged)" 0
+}
+
 @test "a run that was stopped takes nothing that would move its end" {
     bundle_gzip --limit 1000
     trrecord --replay ../run.tar --range all

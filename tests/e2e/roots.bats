@@ -146,6 +146,9 @@ refused() {
     echo next >../root/etc/name
     tar -cf ../root.tar -C ../root .
     expect "$(trrecord --root ../root.tar cat /etc/name)" next
+    touch -d @1234567890 ../root/etc/name
+    tar -cf ../root.tar -C ../root .
+    contains "$(trrecord --root ../root.tar --file-times ls -l --time-style=+%s /etc/name)" 1234567890
     expect_empty "$(find ../cache -maxdepth 1 -name 'root-*.new-*')"
 }
 
@@ -177,6 +180,12 @@ refused() {
     tar -c -C "$BATS_FILE_TMPDIR/root" . >../cut.tar
     truncate -s 1M ../cut.tar
     refused ../cut.tar 'not a whole tar file'
+    tar -b 1 -cf ../cut.tar -C "$BATS_FILE_TMPDIR/root" etc
+    truncate -s -1024 ../cut.tar
+    refused ../cut.tar 'cut short'
+    tar -czf ../bad.tgz -C "$BATS_FILE_TMPDIR/root" etc
+    printf '\0\0\0\0' | dd of=../bad.tgz bs=1 seek=$(($(stat -c %s ../bad.tgz) - 8)) conv=notrunc
+    refused ../bad.tgz 'damaged'
     mkdir ../image
     truncate -s 33G ../image/huge
     tar -cSf ../huge.tar -C ../image huge
@@ -188,6 +197,9 @@ refused() {
     rm ../image/manifest.json
     echo '{}' >../image/oci-layout
     refused ../image 'index.json is missing or damaged'
+    echo "{\"layers\": [$(blob ../image <../cut.tar)]}" >../image/index.json
+    echo more | tee -a ../image/blobs/sha256/*
+    refused ../image 'layer blobs/sha256/'
     run -125 trrecord --root "$BATS_FILE_TMPDIR/root" --writable / sh
     contains "$output" 'would not show'
 }

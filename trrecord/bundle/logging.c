@@ -13,25 +13,44 @@ void rec_logging_take(struct rec_logging *logging, struct rec_options *options)
     options->children = options->only_regions = options->mem = false;
 }
 
-static bool stopped_after_windows(const struct rec_options *options)
+/* Format 1 does not say how far its run went. */
+static bool reached(const struct rec_manifest *manifest, uint64_t ninstructions)
 {
-    const struct rec_window *windows = (const struct rec_window *)options->windows->data;
-    return !options->children && options->windows->len && windows[0].count != UINT64_MAX;
+    return ninstructions &&
+           (manifest->version == 1 || manifest->fingerprint.all.ninstructions >= ninstructions);
+}
+
+static bool stopped_after_windows(const struct rec_manifest *manifest,
+                                  const struct rec_options *options)
+{
+    uint64_t end = 0;
+    for (unsigned i = 0; i < options->windows->len; i++) {
+        const struct rec_window *window = &g_array_index(options->windows, struct rec_window, i);
+        if (window->count > UINT64_MAX - 1 - window->first)
+            return false;
+        end = MAX(end, window->first + window->count);
+    }
+    return !options->children && reached(manifest, end);
 }
 
 /* The whole run is repeated, since only that can be checked, so it must end where it did. */
-const char *rec_logging_apply(struct rec_logging *logging, struct rec_options *options)
+const char *rec_logging_apply(struct rec_logging *logging, const struct rec_manifest *manifest,
+                              struct rec_options *options)
 {
     logging->adds_children = logging->children && !options->children;
-    if ((logging->adds_children || logging->windows->len) && stopped_after_windows(options))
+    if ((logging->adds_children || logging->windows->len) &&
+        stopped_after_windows(manifest, options))
         return "its run stopped after its windows, so a replay can have no others, and no "
                "--children; make the bundle without --limit or --simpoints";
-    if (logging->adds_children && options->max_instructions)
+    if (logging->adds_children && reached(manifest, options->max_instructions))
         return "its run stopped at --max-instructions, and --children would move that point";
     logging->differs = logging->adds_children || logging->ranges->len || logging->windows->len ||
                        (logging->only_regions && !options->only_regions) ||
                        (logging->mem && !options->mem);
+    if (logging->adds_children)
+        options->max_instructions = 0;
     options->children |= logging->children;
+    options->only_regions &= !logging->ranges->len && !logging->windows->len;
     options->only_regions |= logging->only_regions;
     options->mem |= logging->mem;
     if (logging->ranges->len) {

@@ -3,7 +3,7 @@
 #ifndef TRRECORD_BUNDLE_LOGGING_H
 #define TRRECORD_BUNDLE_LOGGING_H
 
-#include "trrecord/run/options.h"
+#include "manifest.h"
 
 struct rec_logging {
     GPtrArray *ranges;
@@ -16,7 +16,8 @@ struct rec_logging {
 /* Moves the command line's choices out of `options`, before the manifest fills it. */
 void rec_logging_take(struct rec_logging *logging, struct rec_options *options);
 /* Puts them back. Returns NULL, or why they cannot be followed. */
-const char *rec_logging_apply(struct rec_logging *logging, struct rec_options *options);
+const char *rec_logging_apply(struct rec_logging *logging, const struct rec_manifest *manifest,
+                              struct rec_options *options);
 void rec_logging_clear(struct rec_logging *logging);
 
 #endif

@@ -109,7 +109,7 @@ static char *load(struct replay *replay, const char *path)
     if (replay->manifest.input_file >= replay->journal.files->len)
         return g_strdup("its manifest names no file for standard input");
     rec_job_serialize(&replay->run->job, replay->run->options);
-    return g_strdup(rec_logging_apply(&replay->logging, replay->run->options));
+    return g_strdup(rec_logging_apply(&replay->logging, &replay->manifest, replay->run->options));
 }
 
 static char *replace_input(struct replay *replay)

@@ -4,26 +4,22 @@
 #include <string.h>
 
 #include "disk.h"
+#include "guest/protocol/files.h"
 #include "own_files.h"
 #include "root.h"
 
 #define MAX_NBYTES (256 << 20)
 #define MAGIC_OF_3_7 3392 /* from which flags come before the time: PEP 552 */
 
-static char *imported;
+static char *imported, *source;
 static enum rec_time_view importer_view;
 
-char *rec_bytecode_source_name(const char *name)
-{
-    if (!g_str_has_suffix(name, ".pyc"))
-        return NULL;
-    return g_strdup_printf("%.*s.py", (int)strcspn(name, "."), name);
-}
-
-void rec_bytecode_import(const char *path, enum rec_time_view view)
+void rec_bytecode_import(const char *path, const char *source_path, enum rec_time_view view)
 {
     g_free(imported);
+    g_free(source);
     imported = g_strdup(path);
+    source = g_strdup(source_path);
     importer_view = view;
 }
 
@@ -36,20 +32,21 @@ static size_t offset_of_time(const char *bytes)
     memcpy(&flags, bytes + 4, sizeof flags);
     if (memcmp(bytes + 2, "\r\n", 2) != 0)
         return 0;
-    bool is_pypy = magic < 3000;
-    return magic < MAGIC_OF_3_7 && !is_pypy ? 4 : flags == 0 ? 8 : 0;
+    bool is_pypy = magic<3000, is_python_2 = magic> 20000;
+    return is_python_2 || (magic < MAGIC_OF_3_7 && !is_pypy) ? 4 : flags == 0 ? 8 : 0;
 }
 
-static uint32_t time_for_guest(const char *path, uint32_t stored)
+/* A cache that an earlier run wrote has the fixed time, and is valid while it is the newer. */
+static uint32_t time_for_guest(const struct stat *cache, uint32_t stored)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *source_name = rec_bytecode_source_name(name);
-    g_autofree char *source = g_build_filename(folder, "..", source_name, NULL);
-    g_autofree char *on_host = rec_root_host_path(source);
+    g_autofree char *on_host = source ? rec_root_host_path(source) : NULL;
     struct stat status;
-    if (stat(on_host, &status) != 0 || (uint32_t)status.st_mtime != stored)
+    if (!on_host || stat(on_host, &status) != 0)
         return 0;
-    return rec_time_in_view(status.st_mtim, importer_view).tv_sec;
+    bool is_valid =
+        stored == (uint32_t)status.st_mtime ||
+        (stored == TR_GUEST_FILE_TIME && rec_time_is_before(status.st_mtim, cache->st_mtim));
+    return is_valid ? rec_time_in_view(status.st_mtim, importer_view).tv_sec : 0;
 }
 
 int rec_bytecode_adapt(const char *path, int fd)
@@ -65,7 +62,7 @@ int rec_bytecode_adapt(const char *path, int fd)
         return fd;
     uint32_t time;
     memcpy(&time, bytes + offset, sizeof time);
-    time = time_for_guest(path, time);
+    time = time_for_guest(&status, time);
     memcpy(bytes + offset, &time, sizeof time);
     rec_host_close(&fd);
     return rec_own_make(bytes, status.st_size, status.st_mode);

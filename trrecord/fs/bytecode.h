@@ -9,10 +9,11 @@
 
 #include "host_times.h"
 
-/* "NAME.py" for a cache's "NAME.TAG.pyc", for the caller to free, or NULL for any other name. */
-char *rec_bytecode_source_name(const char *name);
-/* Until the next call, the cache at this path is opened for an import. NULL for none. */
-void rec_bytecode_import(const char *path, enum rec_time_view view);
+/*
+ * Until the next call, the cache at this path, unless NULL, is opened for an import. The source's
+ * is NULL if the guest wrote that.
+ */
+void rec_bytecode_import(const char *path, const char *source_path, enum rec_time_view view);
 /* Takes a descriptor that reads this path, and returns the one to use or a negative errno. */
 int rec_bytecode_adapt(const char *path, int fd);
 

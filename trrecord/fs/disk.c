@@ -84,6 +84,10 @@ static int stat_in_root(const char *path, struct stat *status, char **target)
 int rec_disk_stat(const char *path, struct stat *status, char **target)
 {
     int error = (rec_root_folder_of(path) ? stat_in_root : stat_file)(path, status, target);
+    if (error == -ENOENT && rec_loader_cache_adds_folder(path)) {
+        *status = (struct stat){ .st_mode = S_IFDIR | 0755 };
+        return 0;
+    }
     const char *library = error == -ENOENT ? rec_loader_cache_link(path) : NULL;
     if (!library)
         return error;
@@ -120,7 +124,7 @@ int rec_disk_list(const char *path, GPtrArray *names)
     for (unsigned i = 0; i < added->len; i++)
         if (!g_ptr_array_find_with_equal_func(names, added->pdata[i], g_str_equal, NULL))
             g_ptr_array_add(names, g_strdup(added->pdata[i]));
-    return leads_to_mounts ? 0 : error;
+    return leads_to_mounts || rec_loader_cache_adds_folder(path) ? 0 : error;
 }
 
 int rec_disk_reopen(int fd, bool for_writing)

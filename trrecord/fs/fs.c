@@ -8,6 +8,7 @@
 #include "content.h"
 #include "disk.h"
 #include "loader_cache.h"
+#include "purpose.h"
 #include "request.h"
 
 #define MAX_SYMLINKS 40
@@ -189,7 +190,7 @@ struct rec_fs *rec_fs_new(const struct rec_fs_options *options, char **error)
     fs->hard_links = g_hash_table_new(g_str_hash, g_str_equal);
     fs->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, rec_handle_free);
     fs->retries = g_hash_table_new_full(NULL, NULL, NULL, rec_retry_end);
-    fs->sources_seen = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    fs->lookups = g_hash_table_new_full(NULL, NULL, NULL, rec_purpose_free_lookups);
     rec_times_init(&fs->times, options->shows_times);
     fs->held_back = g_byte_array_new();
     fs->touched_entries = g_ptr_array_new();
@@ -215,7 +216,7 @@ void rec_fs_free(struct rec_fs *fs)
     g_byte_array_unref(fs->held_back);
     rec_loader_cache_forget();
     rec_times_clear(&fs->times);
-    g_hash_table_unref(fs->sources_seen);
+    g_hash_table_unref(fs->lookups);
     g_hash_table_unref(fs->retries);
     g_hash_table_unref(fs->handles);
     g_hash_table_unref(fs->hard_links);

@@ -64,6 +64,8 @@ GPtrArray *rec_fs_lost_changes(const struct rec_fs *fs);
 GPtrArray *rec_fs_failed_writes(const struct rec_fs *fs);
 /* Files that were read after they had changed while open, and so may have been seen half new. */
 GPtrArray *rec_fs_unsteady_files(const struct rec_fs *fs);
+/* Copies whose time a build tool asked for, but that were made while times were still fixed. */
+GPtrArray *rec_fs_timeless_files(const struct rec_fs *fs);
 /* The host's paths of the hidden files that the guest asked for. */
 GPtrArray *rec_fs_sought_files(const struct rec_fs *fs);
 /* Host devices, FIFOs and sockets that the guest tried to open. */

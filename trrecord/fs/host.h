@@ -30,6 +30,8 @@ unsigned rec_host_max_descriptors(void);
 /* For a symbolic link, also sets `*target`, which the caller frees. */
 int rec_host_stat(const char *path, struct stat *status, char **target);
 int rec_host_time(const char *path, struct timespec *time);
+/* `*time` is what the host's clock said at that time of the guest's. A replay replaces it. */
+int rec_host_clock(struct timespec guest_time, struct timespec *time);
 /* Fills an empty array with the names that are wanted, sorted. */
 int rec_host_list(const char *path, bool (*is_wanted)(void *context, const char *name),
                   void *context, GPtrArray *names);

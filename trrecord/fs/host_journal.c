@@ -102,28 +102,40 @@ int rec_host_stat(const char *path, struct stat *status, char **target)
     return error ? note("stat", path, error) : note_status(path, status, *target);
 }
 
-static int recall_time(const char *path, struct timespec *time)
+static int recall_time(const char *call, const char *path, struct timespec *time)
 {
     g_auto(GStrv) words = NULL;
-    int error = recall("time", path, &words);
+    int error = recall(call, path, &words);
     return error || (rec_words_number(words[0], 10, INT64_MIN, INT64_MAX, &time->tv_sec) &&
                      rec_words_number(words[1], 10, 0, 999999999, &time->tv_nsec))
                ? error
                : -EIO;
 }
 
+static int note_time(const char *call, const char *path, struct timespec time)
+{
+    g_autofree char *words = g_strdup_printf(" %jd %ld", (intmax_t)time.tv_sec, time.tv_nsec);
+    return journal ? rec_answers_note(&journal->answers, call, path, 0, words) : 0;
+}
+
+int rec_host_clock(struct timespec guest_time, struct timespec *time)
+{
+    g_autofree char *key =
+        g_strdup_printf("%jd.%09ld", (intmax_t)guest_time.tv_sec, guest_time.tv_nsec);
+    return is_replay() ? recall_time("clock", key, time) : note_time("clock", key, *time);
+}
+
 int rec_host_time(const char *path, struct timespec *time)
 {
     if (is_replay())
-        return recall_time(path, time);
+        return recall_time("time", path, time);
     struct stat status;
     g_autofree char *target = NULL;
     int error = rec_disk_stat(path, &status, &target);
     if (error)
         return note("time", path, error);
     *time = status.st_mtim;
-    g_autofree char *words = g_strdup_printf(" %jd %ld", (intmax_t)time->tv_sec, time->tv_nsec);
-    return journal ? rec_answers_note(&journal->answers, "time", path, 0, words) : 0;
+    return note_time("time", path, *time);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -9,23 +9,51 @@
 #define SQUEEZE 1024
 #define SHIFT (PIVOT - PIVOT / SQUEEZE - 1)
 
+struct clocks {
+    struct timespec guest, host;
+};
+
 void rec_times_init(struct rec_times *times, bool are_exact)
 {
     *times = (struct rec_times){ .after_first_exec = are_exact ? REC_TIMES_EXACT : REC_TIMES_FIXED,
+                                 .clocks = g_array_new(false, false, sizeof(struct clocks)),
                                  .views = g_hash_table_new(NULL, NULL),
                                  .ordered = g_hash_table_new(NULL, NULL) };
 }
 
 void rec_times_clear(struct rec_times *times)
 {
+    g_array_unref(times->clocks);
     g_hash_table_unref(times->views);
     g_hash_table_unref(times->ordered);
 }
 
+/* Files are stamped by the coarse clock, so a pair is kept only at each of its ticks. */
+void rec_times_note_clock(struct rec_fs *fs)
+{
+    GArray *all = fs->times.clocks;
+    struct clocks now = { .guest = fs->now };
+    clock_gettime(CLOCK_REALTIME_COARSE, &now.host);
+    if (!all->len ||
+        rec_time_is_before(g_array_index(all, struct clocks, all->len - 1).host, now.host))
+        g_array_append_val(all, now);
+}
+
+static struct timespec host_clock_at(const struct rec_fs *fs, struct timespec guest_time)
+{
+    const struct clocks *all = (const struct clocks *)fs->times.clocks->data;
+    unsigned low = 0, high = fs->times.clocks->len;
+    while (high - low > 1) {
+        unsigned middle = low + (high - low) / 2;
+        *(rec_time_is_before(guest_time, all[middle].guest) ? &high : &low) = middle;
+    }
+    return all[low].host;
+}
+
 static enum rec_time_view view_needed_by(const char *program_name)
 {
-    static const char *const compare[] = { "make", "gmake", "bmake", "remake", "cargo", NULL };
-    static const char *const store[] = { "ninja", "ninja-build", "samu", NULL };
+    static const char *const compare[] = { "make", "gmake", "bmake", "remake", NULL };
+    static const char *const store[] = { "ninja", "ninja-build", "samu", "cargo", NULL };
     return g_strv_contains(compare, program_name) ? REC_TIMES_ORDERED
            : g_strv_contains(store, program_name) ? REC_TIMES_EXACT
                                                   : REC_TIMES_FIXED;
@@ -80,15 +108,62 @@ static bool ask_host(struct rec_node *node)
     return node->knows_host_time;
 }
 
+static bool is_fixed(struct timespec time)
+{
+    return time.tv_sec == TR_GUEST_FILE_TIME && !time.tv_nsec;
+}
+
+static bool is_by_guest_clock(const struct rec_fs *fs, struct timespec time)
+{
+    return time.tv_sec >= TR_GUEST_START_TIME && time.tv_sec <= fs->now.tv_sec;
+}
+
+/* As `touch -d` or tar sets one. */
+static bool is_real_date(const struct rec_fs *fs, struct timespec time)
+{
+    return !is_fixed(time) && !is_by_guest_clock(fs, time) &&
+           !g_hash_table_contains(fs->times.ordered, GSIZE_TO_POINTER(time.tv_sec));
+}
+
+bool rec_times_vary(const struct rec_fs *fs, const struct rec_node *node, bool is_often_asked)
+{
+    return (fs->times.is_mixed && !is_often_asked) ||
+           (fs->times.usual == REC_TIMES_ORDERED && is_real_date(fs, node->mtime));
+}
+
+/* Only make sees a real date moved, since others may store what they have set. */
+static bool show_changed(struct rec_fs *fs, uint32_t thread, struct rec_node *node,
+                         struct timespec *time)
+{
+    if (rec_times_view(fs, thread) == REC_TIMES_ORDERED) {
+        bool moves = g_hash_table_contains(fs->times.views, GUINT_TO_POINTER(thread)) &&
+                     is_real_date(fs, node->mtime);
+        *time = moves ? rec_time_in_view(node->mtime, REC_TIMES_ORDERED) : node->mtime;
+        return moves;
+    }
+    if (rec_node_real(node)->through) {
+        bool is_known = ask_host(rec_node_real(node));
+        *time = is_known ? rec_node_real(node)->host_time : node->mtime;
+        return is_known;
+    }
+    *time = node->mtime;
+    struct timespec host_time = host_clock_at(fs, node->mtime);
+    if (!is_by_guest_clock(fs, node->mtime) || rec_host_clock(node->mtime, &host_time) != 0)
+        return false;
+    *time = host_time;
+    return true;
+}
+
 bool rec_times_show(struct rec_fs *fs, uint32_t thread, struct rec_node *node,
                     struct timespec *time)
 {
     enum rec_time_view view = rec_times_view(fs, thread);
-    bool is_changed = node->mtime.tv_sec != TR_GUEST_FILE_TIME || node->mtime.tv_nsec;
+    if (!view || !is_fixed(node->mtime))
+        return view && show_changed(fs, thread, node, time);
     node = rec_node_real(node);
-    if (!view || (is_changed && !(view == REC_TIMES_EXACT && node->through)))
-        return false;
-    if ((is_changed || !node->knows_host_time) && !ask_host(node))
+    node->lost_its_time |= node->new_data && S_ISREG(node->mode) &&
+                           g_hash_table_contains(fs->times.views, GUINT_TO_POINTER(thread));
+    if (!node->knows_host_time && !ask_host(node))
         return false;
     *time = rec_time_in_view(node->host_time, view);
     if (view == REC_TIMES_ORDERED)

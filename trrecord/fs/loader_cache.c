@@ -2,15 +2,18 @@
 /* The format is that of glibc's sysdeps/generic/dl-cache.h. */
 #include "loader_cache.h"
 
-#include <gelf.h>
 #include <string.h>
 
 #include "disk.h"
+#include "origin.h"
 #include "root.h"
 
 #define MAGIC "glibc-ld.so.cache1.1"
+#define LIBC "libc.so.6"
 #define MAX_NBYTES (64 << 20)
 #define IS_LITTLE_ENDIAN 2
+#define ABI_ANY_ELF 1 /* of an i386 library that needs no C library */
+#define ABI_I386 3
 #define ABI_X86_64 0x303
 
 /* Offsets of strings count from its start. */
@@ -31,6 +34,7 @@ struct library {
 
 static struct {
     GHashTable *links; /* targets by path; NULL until the host's cache has been read */
+    char *libc_folder;
     int fd;
     bool shows_all;
 } cache = { .fd = -1 };
@@ -67,7 +71,8 @@ static GArray *parse(const GString *contents)
         memcpy(&entry, contents->str + sizeof header + i * sizeof entry, sizeof entry);
         if (entry.name >= contents->len || entry.path >= contents->len)
             return NULL;
-        struct library next = { entry.abi, contents->str + entry.name, contents->str + entry.path };
+        struct library next = { entry.abi == ABI_ANY_ELF ? ABI_I386 : entry.abi,
+                                contents->str + entry.name, contents->str + entry.path };
         if (entry.hwcap || *next.path != '/' ||
             (next.abi == last.abi && g_str_equal(next.name, last.name)))
             continue;
@@ -75,11 +80,6 @@ static GArray *parse(const GString *contents)
         last = next;
     }
     return g_steal_pointer(&libraries);
-}
-
-static bool is_libc(const struct library *library)
-{
-    return g_str_equal(library->name, "libc.so.6");
 }
 
 static const char *without_usr(const char *path)
@@ -94,54 +94,6 @@ static bool is_searched(const char *folder, const char *libc_folder)
            (is_multiarch && g_str_equal(without_usr(folder), "/lib"));
 }
 
-static bool leads_elsewhere(const char *search_path, const char *folder)
-{
-    g_autoptr(GString) expanded = g_string_new(search_path);
-    if (g_string_replace(expanded, "$ORIGIN", folder, 0) +
-            g_string_replace(expanded, "${ORIGIN}", folder, 0) ==
-        0)
-        return false;
-    g_autofree char *own = rec_root_resolve(folder);
-    g_auto(GStrv) dirs = g_strsplit(expanded->str, ":", 0);
-    for (char **dir = dirs; *dir; dir++) {
-        g_autofree char *real = rec_root_resolve(*dir), *on_host = rec_root_host_path(*dir);
-        if (g_str_has_prefix(*dir, folder) && g_strcmp0(real, own) != 0 &&
-            g_file_test(on_host, G_FILE_TEST_IS_DIR))
-            return true;
-    }
-    return false;
-}
-
-static bool section_leads_elsewhere(Elf *elf, Elf_Scn *section, const char *folder)
-{
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
-        return false;
-    GElf_Dyn tag;
-    for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &tag); i++) {
-        const char *search_path = tag.d_tag == DT_RPATH || tag.d_tag == DT_RUNPATH
-                                      ? elf_strptr(elf, header.sh_link, tag.d_un.d_val)
-                                      : NULL;
-        if (search_path && leads_elsewhere(search_path, folder))
-            return true;
-    }
-    return false;
-}
-
-/* Behind a link, $ORIGIN is the link's folder. The libraries beside this one have links there. */
-static bool needs_its_origin(const struct library *library, const char *folder)
-{
-    g_autofree char *real = rec_root_resolve(library->path);
-    REC_AUTO_CLOSE int fd = real ? rec_disk_open(real, false) : -1;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    bool needs = false;
-    for (Elf_Scn *section = NULL; !needs && (section = elf_nextscn(elf, section));)
-        needs = section_leads_elsewhere(elf, section, folder);
-    elf_end(elf);
-    return needs;
-}
-
 static bool add_link(const struct library *library, const char *libc_folder)
 {
     g_autofree char *folder = rec_root_resolve(libc_folder);
@@ -154,14 +106,17 @@ static bool add_link(const struct library *library, const char *libc_folder)
     return true;
 }
 
-static bool needs_entry(const struct library *library, GHashTable *libc_folders)
+/* `cached` has the paths of the libraries with its ABI, by name. */
+static bool needs_entry(const struct library *library, GHashTable *cached)
 {
-    const char *libc_folder = g_hash_table_lookup(libc_folders, GUINT_TO_POINTER(library->abi));
-    if (!libc_folder || is_libc(library))
-        return is_libc(library) && library->abi == ABI_X86_64;
+    const char *libc = g_hash_table_lookup(cached, LIBC);
+    if (!libc || libc == library->path)
+        return libc && library->abi == ABI_X86_64;
     g_autofree char *folder = g_path_get_dirname(library->path);
+    g_autofree char *libc_folder = g_path_get_dirname(libc);
     return !is_searched(folder, libc_folder) &&
-           (needs_its_origin(library, folder) || !add_link(library, libc_folder));
+           (rec_origin_matters(library->path, libc_folder, cached) ||
+            !add_link(library, libc_folder));
 }
 
 static uint32_t add_string(GString *bytes, const char *text)
@@ -188,6 +143,14 @@ static int write_cache(const GPtrArray *libraries)
     return rec_own_make(bytes->str, bytes->len, 0644);
 }
 
+static GHashTable *names_of(GHashTable *by_abi, uint32_t abi)
+{
+    if (!g_hash_table_contains(by_abi, GUINT_TO_POINTER(abi)))
+        g_hash_table_insert(by_abi, GUINT_TO_POINTER(abi),
+                            g_hash_table_new(g_str_hash, g_str_equal));
+    return g_hash_table_lookup(by_abi, GUINT_TO_POINTER(abi));
+}
+
 static void load(void)
 {
     cache.links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -196,17 +159,18 @@ static void load(void)
     if (!libraries)
         return;
     const struct library *all = (const struct library *)libraries->data;
-    g_autoptr(GHashTable) libc_folders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_abi =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     for (unsigned i = 0; i < libraries->len; i++)
-        if (is_libc(&all[i]))
-            g_hash_table_insert(libc_folders, GUINT_TO_POINTER(all[i].abi),
-                                g_path_get_dirname(all[i].path));
+        g_hash_table_insert(names_of(by_abi, all[i].abi), (char *)all[i].name, (char *)all[i].path);
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     for (unsigned i = 0; i < libraries->len; i++)
-        if (needs_entry(&all[i], libc_folders))
+        if (needs_entry(&all[i], names_of(by_abi, all[i].abi)))
             g_ptr_array_add(listed, (void *)&all[i]);
-    if (g_hash_table_size(libc_folders))
-        cache.fd = write_cache(listed);
+    cache.fd = write_cache(listed);
+    const char *libc = g_hash_table_lookup(names_of(by_abi, ABI_X86_64), LIBC);
+    g_autofree char *libc_folder = libc ? g_path_get_dirname(libc) : NULL;
+    cache.libc_folder = libc ? rec_root_resolve(libc_folder) : NULL;
 }
 
 int rec_loader_cache_open(void)
@@ -223,6 +187,15 @@ const char *rec_loader_cache_link(const char *path)
     return cache.links ? g_hash_table_lookup(cache.links, path) : NULL;
 }
 
+bool rec_loader_cache_adds_folder(const char *path)
+{
+    static const char *const folders[] = { "/glibc-hwcaps", "/glibc-hwcaps/x86-64-v2",
+                                           "/glibc-hwcaps/x86-64-v3", "/glibc-hwcaps/x86-64-v4",
+                                           NULL };
+    return cache.libc_folder && g_str_has_prefix(path, cache.libc_folder) &&
+           g_strv_contains(folders, path + strlen(cache.libc_folder));
+}
+
 void rec_loader_cache_show_all(void)
 {
     cache.shows_all = true;
@@ -231,6 +204,7 @@ void rec_loader_cache_show_all(void)
 void rec_loader_cache_forget(void)
 {
     g_clear_pointer(&cache.links, g_hash_table_unref);
+    g_clear_pointer(&cache.libc_folder, g_free);
     rec_host_close(&cache.fd);
     cache.shows_all = false;
 }

@@ -15,6 +15,8 @@
 int rec_loader_cache_open(void);
 /* The target of the link at this path, which the host lacks, or NULL. */
 const char *rec_loader_cache_link(const char *path);
+/* Whether the loader looks in this folder if it exists. Then it does, whatever is installed. */
+bool rec_loader_cache_adds_folder(const char *path);
 /* From now on the host's cache serves, for a program that asks what is installed. */
 void rec_loader_cache_show_all(void);
 void rec_loader_cache_forget(void);

@@ -77,15 +77,23 @@ GPtrArray *rec_fs_failed_writes(const struct rec_fs *fs)
     return failures;
 }
 
-GPtrArray *rec_fs_unsteady_files(const struct rec_fs *fs)
+static GPtrArray *paths_where(const struct rec_fs *fs, size_t flag_offset)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < fs->nodes->len; i++) {
-        const struct rec_node *node = fs->nodes->pdata[i];
-        if (node->was_unsteady)
-            g_ptr_array_add(paths, node_path(fs, node));
-    }
+    for (unsigned i = 0; i < fs->nodes->len; i++)
+        if (G_STRUCT_MEMBER(bool, fs->nodes->pdata[i], flag_offset))
+            g_ptr_array_add(paths, node_path(fs, fs->nodes->pdata[i]));
     return paths;
+}
+
+GPtrArray *rec_fs_unsteady_files(const struct rec_fs *fs)
+{
+    return paths_where(fs, offsetof(struct rec_node, was_unsteady));
+}
+
+GPtrArray *rec_fs_timeless_files(const struct rec_fs *fs)
+{
+    return paths_where(fs, offsetof(struct rec_node, lost_its_time));
 }
 
 void rec_report_change(struct rec_fs *fs, struct rec_entry *entry)

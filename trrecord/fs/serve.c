@@ -218,6 +218,7 @@ size_t rec_fs_serve(struct rec_fs *fs, struct timespec now, const void *request,
     if (in.opcode != FUSE_WRITE)
         rec_fs_flush(fs);
     fs->now = now;
+    rec_times_note_clock(fs);
     if (fs->has_owners)
         fs->caller = (struct rec_owner){ in.uid, in.gid };
     bool framed = in.len == request_nbytes && request_nbytes <= TR_FS_MAX_MESSAGE_NBYTES;

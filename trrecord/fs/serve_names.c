@@ -66,8 +66,9 @@ static bool has_one_branch(struct rec_position position)
  */
 static uint64_t attribute_timeout(const struct rec_fs *fs, struct rec_position position)
 {
-    bool is_often_passed = S_ISDIR(position.node->mode) && is_system(position);
-    if (fs->times.is_mixed && !position.node->shown && !is_often_passed)
+    if (rec_times_vary(fs, position.node,
+                       position.node->shown ||
+                           (S_ISDIR(position.node->mode) && is_system(position))))
         return 0;
     if (!S_ISDIR(position.node->mode) || position.node->shown || is_system(position))
         return FOR_EVER;

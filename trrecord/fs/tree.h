@@ -52,6 +52,7 @@ struct rec_node {
     struct timespec atime, mtime, ctime;
     struct timespec host_time; /* of modification */
     bool knows_host_time;
+    bool lost_its_time;     /* a build tool asked for it, but it was copied from a fixed one */
     GQueue links;           /* its entries, the one last named first */
     GHashTable *entries;    /* of a directory, by name */
     char *target;           /* of a symbolic link */
@@ -104,8 +105,8 @@ struct rec_fs {
     struct timespec now;
     bool has_owners, spares_host, is_format_1;
     struct rec_times times;
-    GHashTable
-        *sources_seen; /* by thread, the set of Python's that it looked up since it opened a file */
+    GHashTable *lookups; /* by thread, for purpose.c */
+    bool runs_python_2;
     struct rec_owner caller; /* of this request; root without `has_owners` */
     struct rec_node *root, *stdin_file, *tmp, *views[REC_NBRANCHES];
     GPtrArray *nodes;       /* owns them */

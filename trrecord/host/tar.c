@@ -6,11 +6,14 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "guest/protocol/files.h"
 #include "interrupt.h"
+#include "trrecord/fs/host.h"
 
 #define MAX_NBYTES (INT64_C(16) << 30)
+#define BLOCK_NBYTES 512
 #define MAX_MEMBERS 200000
 #define TOO_LARGE "a bundle holds at most 16 GiB, in " G_STRINGIFY(MAX_MEMBERS) " members"
 
@@ -202,20 +205,56 @@ static char *read_members(struct archive *archive, rec_member_fn *take, void *co
     return NULL;
 }
 
-char *rec_tar_each(int fd, rec_member_fn *take, void *context)
+/* libarchive does not check gzip's CRC, and zlib passes any other bytes through. */
+struct inflater {
+    gzFile file;
+    char chunk[REC_SPOOL_CHUNK_NBYTES];
+};
+
+static la_ssize_t inflate_more(struct archive *archive, void *context, const void **data)
 {
+    struct inflater *inflater = context;
+    int nbytes = gzread(inflater->file, inflater->chunk, sizeof inflater->chunk), error;
+    gzerror(inflater->file, &error);
+    if (error)
+        archive_set_error(archive, error == Z_ERRNO ? errno : EILSEQ, "%s",
+                          error == Z_BUF_ERROR ? "cut short" : "its gzip data is damaged");
+    *data = inflater->chunk;
+    return error ? -1 : nbytes;
+}
+
+static char *check_end(struct archive *archive, struct inflater *inflater, bool needs_end)
+{
+    if (needs_end &&
+        archive_filter_bytes(archive, 0) - archive_read_header_position(archive) < BLOCK_NBYTES)
+        return g_strdup("not a whole tar file (cut short)");
+    const void *rest;
+    la_ssize_t nbytes = gzdirect(inflater->file) ? 0 : 1;
+    while (nbytes > 0 && !rec_interrupted())
+        nbytes = inflate_more(archive, inflater, &rest);
+    return nbytes ? rec_tar_failure(archive) : NULL;
+}
+
+char *rec_tar_each(int fd, bool needs_end, rec_member_fn *take, void *context)
+{
+    struct inflater inflater = { .file = gzdopen(rec_host_duplicate(fd), "rb") };
+    if (!inflater.file)
+        return g_strdup(g_strerror(EMFILE));
     struct archive *archive = archive_read_new();
     for (size_t i = 0; i < G_N_ELEMENTS(compressions); i++)
         compressions[i].for_reading(archive);
     archive_read_support_format_tar(archive);
-    char *problem = archive_read_open_fd(archive, fd, REC_SPOOL_CHUNK_NBYTES) == ARCHIVE_OK
+    char *problem = archive_read_open(archive, &inflater, NULL, inflate_more, NULL) == ARCHIVE_OK
                         ? read_members(archive, take, context)
                         : rec_tar_failure(archive);
+    if (!problem)
+        problem = check_end(archive, &inflater, needs_end);
     archive_read_free(archive);
+    gzclose(inflater.file);
     return problem;
 }
 
 char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members)
 {
-    return rec_tar_each(fd, read_member, &(struct unpacked){ spool, members });
+    return rec_tar_each(fd, false, read_member, &(struct unpacked){ spool, members });
 }

@@ -25,8 +25,9 @@ char *rec_tar_read(int fd, struct rec_spool *spool, GArray *members);
 struct archive;
 struct archive_entry;
 typedef char *rec_member_fn(void *context, struct archive *archive, struct archive_entry *entry);
-/* Stops at the first message. The file may be compressed. */
-char *rec_tar_each(int fd, rec_member_fn *take, void *context);
+/* Stops at the first message. The file may be compressed. Only `needs_end` asks for tar's last
+ * block. */
+char *rec_tar_each(int fd, bool needs_end, rec_member_fn *take, void *context);
 /* Why the archive's last call failed. */
 char *rec_tar_failure(struct archive *archive);
 

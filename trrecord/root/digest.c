@@ -84,6 +84,18 @@ char *rec_root_digest(const char *folder, char **digest)
     return hash_tree(folder, describe_contents, digest, &newest);
 }
 
+static void describe_time(const FTSENT *file, GString *text)
+{
+    if (S_ISREG(file->fts_statp->st_mode))
+        g_string_append_printf(text, "%jd", (intmax_t)file->fts_statp->st_mtime);
+}
+
+char *rec_root_hash_times(const char *folder, char **hash)
+{
+    int64_t newest = 0;
+    return hash_tree(folder, describe_time, hash, &newest);
+}
+
 static void describe_inode(const FTSENT *file, GString *text)
 {
     const struct stat *status = file->fts_statp;

@@ -7,6 +7,8 @@
 
 /* Of all that the guest can learn of the folder. docs/roots.md specifies it. */
 char *rec_root_digest(const char *folder, char **digest);
+/* Of its files' times, which the digest leaves out and build tools see. */
+char *rec_root_hash_times(const char *folder, char **hash);
 /*
  * A quick one of a file's or a folder's inodes, which any change alters. Unless `*is_settled`, one
  * was so recent that the next might get the same time.

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "image.h"
 
+#include <fcntl.h>
 #include <jansson.h>
 #include <string.h>
 
+#include "trrecord/fs/host.h"
 #include "trrecord/fs/root.h"
 
 #define MAX_JSON_NBYTES (16 << 20)
@@ -48,15 +50,27 @@ bool rec_image_is_one(const char *folder)
     return docker_layers(manifest) || layout;
 }
 
+static bool matches_name(const char *path, const char *name)
+{
+    static const char folder[] = "blobs/sha256/";
+    if (!g_str_has_prefix(name, folder))
+        return true;
+    REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char sha256[65];
+    return rec_host_hash(fd, sha256) == 0 && g_str_equal(sha256, name + strlen(folder));
+}
+
 static char *add_layer(const char *folder, const char *name, GPtrArray *layers)
 {
-    struct stat status;
-    char *path = layers->len < MAX_LAYERS ? find_file(folder, name, &status) : NULL;
-    if (path)
-        g_ptr_array_add(layers, path);
-    else if (layers->len == MAX_LAYERS)
+    if (layers->len == MAX_LAYERS)
         return g_strdup("an image has at most " G_STRINGIFY(MAX_LAYERS) " layers");
-    return path ? NULL : g_strdup_printf("the image lacks its layer %s", name ? name : "");
+    struct stat status;
+    char *path = find_file(folder, name, &status);
+    if (!path)
+        return g_strdup_printf("the image lacks its layer %s", name ? name : "");
+    g_ptr_array_add(layers, path);
+    return matches_name(path, name) ? NULL
+                                    : g_strdup_printf("the image's layer %s is damaged", name);
 }
 
 static char *count_problem(size_t nimages)

@@ -183,5 +183,6 @@ char *rec_layer_unpack(const char *path, const char *folder, bool has_whiteouts)
         return g_strdup(g_strerror(errno));
     g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct layer layer = { .folder = folder, .has_whiteouts = has_whiteouts, .own = own };
-    return rec_tar_each(fd, take_member, &layer);
+    /* Some tools write a layer with no end. */
+    return rec_tar_each(fd, !has_whiteouts, take_member, &layer);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The cache has a folder for each digest that was unpacked, and a note of each PATH's digest. */
+/*
+ * A root's identity is its digest and, if it is unpacked, the hash of its times. The cache has a
+ * folder for each of those, and a note of each PATH's identity.
+ */
 #include "open.h"
 
 #include <errno.h>
@@ -16,20 +19,28 @@
 #include "trrecord/host/remove.h"
 #include "trrecord/machine/cache.h"
 
+#define DIGEST_LENGTH 64
+
 static char *entry_path(const char *hash, const char *suffix)
 {
     g_autofree char *dir = rec_cache_dir();
     return g_strdup_printf("%s/root-%.32s%s", dir, hash, suffix);
 }
 
+static char *folder_of(const char *identity)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    return entry_path(hash, "");
+}
+
 static char *read_note(const char *path)
 {
-    g_autofree char *digest = NULL;
-    if (!g_file_get_contents(path, &digest, NULL, NULL) ||
-        !g_regex_match_simple("^[0-9a-f]{64}\\z", digest, G_REGEX_RAW, 0))
+    g_autofree char *identity = NULL;
+    if (!g_file_get_contents(path, &identity, NULL, NULL) ||
+        !g_regex_match_simple("^([0-9a-f]{64}){1,2}\\z", identity, G_REGEX_RAW, 0))
         return NULL;
     utimensat(AT_FDCWD, path, NULL, 0);
-    return g_steal_pointer(&digest);
+    return g_steal_pointer(&identity);
 }
 
 /* A tar file is unpacked whole, and only then is it known to hold an image. */
@@ -54,15 +65,15 @@ static char *unpack_in(const char *draft, const char *path, char **tree)
 }
 
 /* Another run may have got there first, with the same files. */
-static char *publish(const char *tree, const char *digest)
+static char *publish(const char *tree, const char *identity)
 {
-    g_autofree char *entry = entry_path(digest, "");
+    g_autofree char *entry = folder_of(identity);
     if (rename(tree, entry) == 0 || errno == ENOTEMPTY || errno == EEXIST)
         return NULL;
     return g_strdup_printf("cannot make %s: %s", entry, g_strerror(errno));
 }
 
-static char *unpack(const char *path, const char *stamp, char **digest)
+static char *unpack(const char *path, const char *stamp, char **identity)
 {
     g_autofree char *draft = entry_path(stamp, ".new-XXXXXX"), *tree = NULL;
     if (!g_mkdtemp(draft))
@@ -70,20 +81,24 @@ static char *unpack(const char *path, const char *stamp, char **digest)
                                "directory",
                                g_strerror(errno));
     char *problem = unpack_in(draft, path, &tree);
-    if (!problem && !(problem = rec_root_digest(tree, digest)))
-        problem = publish(tree, *digest);
+    g_autofree char *contents = NULL, *times = NULL;
+    if (!problem && !(problem = rec_root_digest(tree, &contents)) &&
+        !(problem = rec_root_hash_times(tree, &times))) {
+        *identity = g_strconcat(contents, times, NULL);
+        problem = publish(tree, *identity);
+    }
     rec_remove_tree(draft);
     return problem;
 }
 
-static bool is_unpacked(const char *digest)
+static bool is_unpacked(const char *identity)
 {
-    g_autofree char *entry = entry_path(digest, "");
+    g_autofree char *entry = folder_of(identity);
     utimensat(AT_FDCWD, entry, NULL, 0);
     return g_file_test(entry, G_FILE_TEST_IS_DIR);
 }
 
-static char *find_digest(const char *path, bool is_packed, char **digest)
+static char *identify(const char *path, bool is_packed, char **identity)
 {
     g_autofree char *stamp = NULL;
     bool is_settled;
@@ -92,13 +107,13 @@ static char *find_digest(const char *path, bool is_packed, char **digest)
         return problem;
     g_autofree char *note = entry_path(stamp, "-digest"), *noted = read_note(note);
     if (noted && (!is_packed || is_unpacked(noted))) {
-        *digest = g_steal_pointer(&noted);
+        *identity = g_steal_pointer(&noted);
         return NULL;
     }
     rec_cache_prepare();
-    problem = is_packed ? unpack(path, stamp, digest) : rec_root_digest(path, digest);
+    problem = is_packed ? unpack(path, stamp, identity) : rec_root_digest(path, identity);
     if (!problem && is_settled)
-        g_file_set_contents(note, *digest, -1, NULL);
+        g_file_set_contents(note, *identity, -1, NULL);
     return problem;
 }
 
@@ -113,10 +128,13 @@ static char *open_root(const char *given, char **folder, char **digest)
     if (!is_dir && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return g_strdup("neither a folder nor a file");
     bool is_packed = !is_dir || rec_image_is_one(path);
-    char *problem = find_digest(path, is_packed, digest);
-    if (!problem)
-        *folder = is_packed ? entry_path(*digest, "") : g_steal_pointer(&path);
-    return problem;
+    g_autofree char *identity = NULL;
+    char *problem = identify(path, is_packed, &identity);
+    if (problem)
+        return problem;
+    *digest = g_strndup(identity, DIGEST_LENGTH);
+    *folder = is_packed ? folder_of(identity) : g_steal_pointer(&path);
+    return NULL;
 }
 
 bool rec_root_open(const char *path, char **folder, char **digest)

@@ -147,7 +147,7 @@ int rec_program_check(const char *path)
     g_autofree char *problem = file_problem(path, 0);
     if (!problem)
         return 0;
-    tr_say("%s: %s", path, problem);
+    tr_say("%s: %s%s", path, problem, rec_root_folder_of("/") ? " (with --root)" : "");
     g_autofree char *on_host = rec_root_host_path(path);
     return access(on_host, F_OK) != 0 && errno == ENOENT ? REC_STATUS_NOT_FOUND
                                                          : REC_STATUS_CANNOT_RUN;

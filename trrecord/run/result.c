@@ -64,15 +64,15 @@ static void warn(const struct rec_finish *finish, const struct rec_session *sess
               ": the host's devices, FIFOs and sockets are out of its reach");
     say_paths(rec_fs_unsteady_files(session->fs),
               "warning:", " changed while open; the program may have read a mix of old and new");
+    say_paths(rec_fs_timeless_files(session->fs), "warning: the times of",
+              " were copied before the build tool started, so it may have misjudged them; use "
+              "--file-times");
     unsigned children = finish->outcome.uncounted_children;
     if (children)
         tr_say("warning: the work of %u child process%s was not counted; use --children", children,
                children == 1 ? "" : "es");
     if (session->report.left_processes)
         tr_say("warning: processes that outlived the program were killed");
-    bool ended_well = finish->stop == TR_STOP_EXITED || finish->stop == TR_STOP_WINDOWS_DONE;
-    if (ended_well && *finish->outcome.text)
-        tr_say("warning: %s", finish->outcome.text);
 }
 
 static int shell_status(int wait_status)
@@ -158,6 +158,10 @@ static int judge(const struct rec_finish *finish, const struct rec_session *sess
     if (finish->stop != TR_STOP_CRASHED && finish->stop != TR_STOP_ABORTED &&
         !session->streams->is_replay)
         warn(finish, session);
+    /* This one is about what is logged, which a replay may choose anew. */
+    bool ended_well = finish->stop == TR_STOP_EXITED || finish->stop == TR_STOP_WINDOWS_DONE;
+    if (ended_well && *finish->outcome.text)
+        tr_say("warning: %s", finish->outcome.text);
     return judge_stop(finish, session);
 }
 

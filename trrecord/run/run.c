@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "libtrace/include/model.h"
 #include "result.h"
 #include "settings.h"
 #include "trrecord/fs/root.h"
@@ -147,6 +148,9 @@ static struct rec_fs *open_files(const struct rec_run *run)
 static struct rec_finish emulate(const struct rec_run *run, struct rec_emulation *emulation)
 {
     g_autoptr(GString) settings = rec_settings_for_run(run->options, &run->job, &run->parts);
+    /* The run is that release's, with its loader cache and times, and --diff must know. */
+    if (run->is_format_1)
+        rec_list_add(settings, "fact=release=" TR_FIRST_RELEASE);
     if (run->root_digest)
         rec_list_add(settings, "fact=root=%s", run->root_digest);
     if (run->clock_metadata)

@@ -181,18 +181,24 @@ static void pass_on_warnings(const char *side, const json_t *summary, bool told_
     }
 }
 
-/* The first release did not name itself. A user's own guest has no kernel of ours, and no cause. */
+static bool is_of_first_release(const json_t *summary)
+{
+    const char *release = tf_text_at(summary, "release");
+    return !release || g_str_equal(release, TR_FIRST_RELEASE);
+}
+
+/* A user's own guest names no kernel, and its totals did not move. */
 static void warn_of_releases(const json_t *old, const json_t *new, GPtrArray *found)
 {
     static const char *const keys[] = { "release", "releases of trfilter", NULL };
-    bool old_is_first = !tf_text_at(old, "release"), new_is_first = !tf_text_at(new, "release");
-    if (old_is_first == new_is_first)
+    if (!is_of_first_release(old) && !is_of_first_release(new))
         compare(old, new, keys, found);
-    else if (tf_text_at(old, "kernel"))
+    else if (is_of_first_release(old) != is_of_first_release(new) && tf_text_at(old, "kernel"))
         add_text(found,
-                 "the %s run is of release 0.1.0, whose totals also depend on the host's other "
+                 "the %s run is of release " TR_FIRST_RELEASE
+                 ", whose totals also depend on the host's other "
                  "libraries and on its file times; record it again",
-                 old_is_first ? "old" : "new");
+                 is_of_first_release(old) ? "old" : "new");
 }
 
 void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
