@@ -53,11 +53,16 @@ check-patches: build/patch-by-patch/config.h
 	@CXX='$(CXX) $(BOCHS_FLAGS)' scripts/check-patches $(<D) $(BOCHS_PATCHES)
 	@rm -rf $(<D)
 
+# Most of the CPU's files open with these macros and the same two headers, which are slow to parse.
+# GCC takes the precompiled ones only where the macros match.
+BOCHS_CPU_DEFINES = -D_FILE_OFFSET_BITS=64 -D_LARGE_FILES -DNEED_CPU_REG_SHORTCUTS=1
 build/obj/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
 	$(call show,BUILD) && find $(BOCHS_DIR) -name '*.[oa]' -delete
+	@cd $(BOCHS_DIR) && printf '#include "%s"\n' bochs.h cpu/cpu.h | $(CXX) $(BOCHS_FLAGS) \
+	    $(BOCHS_CPU_DEFINES) -I. -Iinstrument/trfilter -x c++-header - -o bochs.h.gch
 	+@scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) bochs.o \
 	    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS)' CXX='$(CXX) $(BOCHS_FLAGS)'
-	@mv $(BOCHS_DIR)/bochs.o $@
+	@rm $(BOCHS_DIR)/bochs.h.gch && mv $(BOCHS_DIR)/bochs.o $@
 
 # $(call compile_adapter,FLAGS)
 define compile_adapter

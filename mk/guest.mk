@@ -22,11 +22,11 @@ build/san/bin/trrecord: | $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_
 $(patsubst build/%,build/san/%,$(GUEST_PARTS) $(GUEST_DIR)/guest.id): build/san/%: | build/%
 	@mkdir -p $(@D) && ln -sf ../../../$* $@
 
-build/parts/kernel:
+build/parts/kernel build/parts/kernel.notice &:
 	@scripts/fetch-part kernel $(@D) '$(WITH_KERNEL)' '$(WITH_FUSE)'
-build/parts/bios:
+build/parts/bios build/parts/bios.notice &:
 	@scripts/fetch-part bios $(@D) '$(WITH_BIOS)'
-build/parts/vgabios:
+build/parts/vgabios build/parts/vgabios.notice &:
 	@scripts/fetch-part vgabios $(@D) '$(WITH_VGABIOS)'
 
 $(addprefix $(GUEST_DIR)/,kernel bios vgabios): $(GUEST_DIR)/%: build/parts/%

@@ -5,8 +5,8 @@
 filter_packages='gcc libc6-dev make pkg-config zlib1g-dev libglib2.0-dev libelf-dev libdw-dev
     libjansson-dev nettle-dev libiberty-dev libzydis-dev liblzma-dev libdebuginfod-dev
     libzstd-dev debian-archive-keyring'
-recorder_packages='g++ patch xz-utils cpio libarchive-dev llvm llvm-dev'
-test_packages='bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl python3 nodejs
+recorder_packages='g++ patch xz-utils cpio libarchive-dev'
+test_packages='llvm llvm-dev bats jq libcmocka-dev gcc-multilib g++-multilib binutils perl python3 nodejs
     busybox-static procps valgrind time clang clang-format clang-tidy libclang-rt-dev shellcheck
     mandoc parallel syslinux mtools strace lcov chromium graphviz eslint sqlite3
     golang-go golang-github-google-pprof-dev default-jdk-headless libbenchmark-dev
