@@ -5,21 +5,29 @@ PROGRAMS = trfilter $(if $(filter yes,$(FILTER_ONLY)),,trrecord trbochs) $(OPTIO
 TO = $(DESTDIR)$(PREFIX)
 DIST = trfilter-$(VERSION)
 DIST_FILES = .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md configure \
-    bochs-instr common docs elf filter guest libtrace mk scripts tests trrecord
+    bochs-instr common docs elf filter guest libtrace mk packaging scripts tests trrecord
+
+define install_manual
+install -D -m 644 -t '$(TO)/share/man/man1' $(PROGRAMS:%=docs/man/%.1)
+install -D -m 644 -t '$(TO)/share/doc/trfilter' README.md LICENSE
+install -D -m 644 -t '$(TO)/share/doc/trfilter/docs' $(filter-out docs/man,$(wildcard docs/*))
+install -D -m 644 -t '$(TO)/include' guest/include/trmark.h
+endef
 
 .PHONY: install uninstall dist demo
 install: all
 	install -D -t '$(TO)/bin' $(addprefix build/bin/,$(PROGRAMS))
-	install -D -m 644 -t '$(TO)/share/man/man1' $(PROGRAMS:%=docs/man/%.1)
-	install -D -m 644 -t '$(TO)/share/doc/trfilter' README.md LICENSE
-	install -D -m 644 -t '$(TO)/share/doc/trfilter/docs' $(filter-out docs/man,$(wildcard docs/*))
-	install -D -m 644 -t '$(TO)/include' guest/include/trmark.h
+	$(install_manual)
 ifneq ($(FILTER_ONLY),yes)
 	install -D -m 644 -t '$(TO)/lib/trfilter' build/lib/trfilter/*
+	install -D -t '$(TO)/libexec/trfilter' $(filter-out %.so,$(PORTABLE_TOOLS))
+	install -D -m 644 -t '$(TO)/libexec/trfilter' $(filter %.so,$(PORTABLE_TOOLS))
+	install -D -m 644 -t '$(TO)/share/trfilter' build/share/trfilter/README
+	install -D -m 644 -t '$(TO)/share/trfilter/licences' $(NOTICE_DIR)/*
 endif
 
 uninstall:
-	rm -rf '$(TO)/lib/trfilter' '$(TO)/share/doc/trfilter' '$(TO)/include/trmark.h' \
+	rm -rf $(patsubst %,'$(TO)/%/trfilter',lib libexec share share/doc) '$(TO)/include/trmark.h' \
 	    $(PROGRAMS:%='$(TO)/bin/%') $(PROGRAMS:%='$(TO)/share/man/man1/%.1')
 
 dist:

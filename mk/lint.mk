@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # The workloads are left as they are, since their counts are known.
 
-SOURCE_DIRS = bochs-instr common elf filter guest libtrace tests trrecord
+SOURCE_DIRS = bochs-instr common elf filter guest libtrace packaging tests trrecord
 find_sources = $(shell find $(SOURCE_DIRS) -path tests/workloads -prune -o $(1) -print)
 C_FILES := $(call find_sources,-name '*.c')
 CXX_FILES := $(wildcard bochs-instr/bochs/*.cc)

@@ -18,6 +18,13 @@ load common
     done
 }
 
+@test "uninstall removes every file that install made" {
+    env -u MAKEFLAGS make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
+    [ -x stage/opt/tr/bin/trrecord ]
+    env -u MAKEFLAGS make -s -C "$ROOT" uninstall DESTDIR="$PWD/stage" PREFIX=/opt/tr
+    expect_empty "$(find stage ! -type d)"
+}
+
 @test "the tarball holds every tracked file" {
     git -C "$ROOT" ls-files >tracked 2>/dev/null && [ -s tracked ] || skip "not a git checkout"
     (cd "$ROOT" && xargs -d '\n' cp --parents -t "$OLDPWD" <"$OLDPWD/tracked")

@@ -8,6 +8,7 @@
 
 #include "common/text.h"
 #include "manifest.h"
+#include "portable.h"
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/status.h"
 #include "trrecord/host/tar.h"
@@ -119,10 +120,16 @@ static void list_members(const struct bundle *bundle)
 {
     tr_say("%s holds the options, the environment, the names looked up and these:",
            bundle->output.name);
+    int64_t portable_nbytes = 0;
     for (unsigned i = 0; i < bundle->members->len; i++) {
         const struct rec_member *member = &g_array_index(bundle->members, struct rec_member, i);
-        tr_say("%12" PRId64 "  %s", member->contents.nbytes, member->name);
+        if (g_str_has_prefix(member->name, REC_PORTABLE_FOLDER))
+            portable_nbytes += member->contents.nbytes;
+        else
+            tr_say("%12" PRId64 "  %s", member->contents.nbytes, member->name);
     }
+    if (portable_nbytes)
+        tr_say("%12" PRId64 "  " REC_PORTABLE_FOLDER, portable_nbytes);
 }
 
 static void warn_of_files(const struct bundle *bundle)
@@ -189,6 +196,9 @@ static char *start_saving(struct bundle *bundle)
 static int record(struct bundle *bundle)
 {
     char *problem = start_saving(bundle);
+    /* Now, so that a long run is not made in vain. */
+    if (!problem && bundle->run->options->bundles_emulator)
+        problem = rec_portable_add(&bundle->journal.spool, bundle->members);
     if (problem)
         return fail(bundle, problem);
     int status = rec_run_execute(bundle->run);

@@ -14,7 +14,7 @@
 #define VERSION_POINTER_OFFSET 0x20e
 #define VERSION_BASE 0x200
 
-#define LIB "../lib/trfilter"
+#define LIB "lib/trfilter"
 
 const char *const rec_part_names[] = { "kernel", "initrd", "bios", "vgabios", "boot.img" };
 
@@ -51,27 +51,28 @@ static char *read_release(const char *kernel)
     return found ? g_strndup(version, strcspn(version, " ")) : g_strdup("unknown");
 }
 
-static char *find_folder(const char *name)
+/* In the portable build the running file is the loader, which is not in bin/ but beside it. */
+char *rec_parts_folder(const char *name)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     if (!self) {
         tr_say("cannot read /proc/self/exe; is /proc mounted?");
         return NULL;
     }
-    g_autofree char *bin = g_path_get_dirname(self);
-    return g_build_filename(bin, name, NULL);
+    g_autofree char *top = g_canonicalize_filename("../..", self);
+    return g_canonicalize_filename(name, top);
 }
 
 bool rec_parts_find_emulator(struct rec_parts *parts)
 {
-    g_autofree char *bin = find_folder("."), *lib = bin ? find_folder(LIB) : NULL;
+    g_autofree char *bin = rec_parts_folder("bin"), *lib = bin ? rec_parts_folder(LIB) : NULL;
     return lib && find_file(&parts->bochs, bin, "trbochs") &&
            read_id(&parts->bochs_id, lib, "bochs.id");
 }
 
 bool rec_parts_find(struct rec_parts *parts)
 {
-    g_autofree char *lib = rec_parts_find_emulator(parts) ? find_folder(LIB) : NULL;
+    g_autofree char *lib = rec_parts_find_emulator(parts) ? rec_parts_folder(LIB) : NULL;
     if (!lib)
         return false;
     for (size_t i = 0; i < REC_NPARTS; i++)

@@ -26,7 +26,9 @@ struct rec_parts {
     char *kernel_release, *kernel_options;
 };
 
-/* These two say what is missing, if anything. */
+/* These three say what is missing, if anything. */
+/* A folder of this build or installation, such as "bin", or NULL. The caller frees it. */
+char *rec_parts_folder(const char *name);
 bool rec_parts_find(struct rec_parts *parts);
 bool rec_parts_find_emulator(struct rec_parts *parts);
 /* Takes the guest from descriptors, which must stay open. Returns 0 or a negative errno. */

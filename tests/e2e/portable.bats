@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# What `make portable` and --bundle-emulator write, on a host that has nothing else.
+
+load common
+
+make_portable() {
+    env -u MAKEFLAGS make -s -C "$ROOT" -o all portable PACKAGE_DIR="$1" XZ_LEVEL=0
+}
+
+setup_file() {
+    make_portable "$BATS_FILE_TMPDIR/made"
+    tar -xf "$BATS_FILE_TMPDIR"/made/trfilter-*-x86_64.tar.xz -C "$BATS_FILE_TMPDIR"
+    PORTABLE=$(echo "$BATS_FILE_TMPDIR"/trfilter-*-x86_64)
+    export PORTABLE
+}
+
+make_empty_root() {
+    NAMESPACE=(unshare --mount) VARIABLES=(TRFILTER_CACHE=/tmp/cache)
+    ((EUID == 0)) || NAMESPACE+=(--map-root-user)
+    "${NAMESPACE[@]}" true || skip 'cannot make a mount namespace'
+    mkdir -p root/{proc,dev,tmp/work}
+    chmod -R a+rwX root/tmp
+}
+
+# in_empty_root COMMAND...: with only VARIABLES, and if possible as a user with no name
+in_empty_root() {
+    local user=()
+    ((EUID != 0)) || user=(--setuid 54321 --setgid 54321)
+    "${NAMESPACE[@]}" sh -c 'mount --rbind /proc root/proc && mount --rbind /dev root/dev && exec "$@"' - \
+        env -i "${VARIABLES[@]}" "$(command -v unshare)" --root root --wd /tmp/work "${user[@]}" "$@"
+}
+
+@test "the portable build records and reports in an empty root, from an odd place and through a link" {
+    make_empty_root
+    cp -al "$PORTABLE" 'root/an odd: place'
+    ln -s '/an odd: place/bin/trrecord' root/record
+    build_case rep_pages
+    cp rep_pages root/tmp/work
+    run -100 in_empty_root /record ./rep_pages
+    expect_empty "$output"
+    expect "$(in_empty_root '/an odd: place/bin/trfilter' trace.gz --format json | jq .total)" \
+        "$(case_header rep_pages instructions)"
+}
+
+@test "it writes the trace that the ordinary build does" {
+    printf 'pear\napple\n' >words
+    "$ROOT/build/bin/trrecord" --range all -o ../ordinary.gz sort words >../ordinary.out
+    "$PORTABLE/bin/trrecord" --range all -o ../portable.gz sort words >../portable.out
+    same_bytes ../ordinary.gz ../portable.gz
+    same_bytes ../portable.out <(sort words)
+}
+
+@test "it loads none of the host's libraries, not even on request" {
+    echo '#include <unistd.h>
+        __attribute__((constructor)) static void intrude(void) { _exit(77); }' >intruder.c
+    gcc -shared -fPIC intruder.c -o libz.so.1
+    for request in LD_PRELOAD="$PWD/libz.so.1" LD_LIBRARY_PATH="$PWD"; do
+        run -77 env "$request" "$ROOT/build/bin/trfilter" --version
+        run -0 env "$request" "$PORTABLE/bin/trfilter" --version
+    done
+    # The host has this in its usual place.
+    [ -f "$(gcc -print-file-name=libnss_compat.so.2)" ]
+    run -0 env LD_PRELOAD=libnss_compat.so.2 "$PORTABLE/bin/trfilter" --version
+    contains "$output" 'cannot be preloaded'
+}
+
+@test "it fetches debug files with its own libraries" {
+    make_empty_root
+    cp -al "$PORTABLE" root/portable
+    echo 'static int hidden(void) { return 0; } int main(void) { return hidden(); }' | gcc -g -x c - -o whole
+    strip whole -o program
+    trrecord -o root/tmp/work/trace.gz ./program
+    install -D -m 644 whole "root/server/buildid/$(readelf -n whole | awk '/Build ID/ { print $3 }')/debuginfo"
+    VARIABLES=(DEBUGINFOD_URLS=file:///server DEBUGINFOD_CACHE_PATH=/tmp/debug)
+    contains "$(in_empty_root /portable/bin/trfilter trace.gz --report functions)" hidden
+}
+
+@test "the programs that it starts get the environment as it was" {
+    trrecord --range all true
+    mkdir ../tools
+    printf '#!/bin/sh\ncp /proc/$$/environ %q\n' "$PWD/../seen" >../tools/dot
+    chmod +x ../tools/dot
+    env -i PATH="$PWD/../tools:/usr/bin:/bin" ODD='a b' "$PORTABLE/bin/trfilter" trace.gz --export html -o page.html
+    same_bytes ../seen <(printf '%s\0' PATH="$PWD/../tools:/usr/bin:/bin" ODD='a b')
+}
+
+@test "a launcher that was taken out of its folder says what it lacks" {
+    mkdir bin
+    cp "$PORTABLE/bin/trrecord" bin
+    run -125 bin/trrecord true
+    expect "$output" "trrecord: cannot run $(realpath bin)/../loader/trrecord: No such file or directory"
+}
+
+@test "it has a licence and a source for all that it carries" {
+    cd "$PORTABLE/share/trfilter/licences"
+    for library in "$PORTABLE"/lib/trfilter/host/lib*; do
+        grep -qrxF "File: $(basename "$(realpath "$(gcc -print-file-name="${library##*/}")")")" .
+    done
+    for notice in *; do
+        [ "$notice" = common ] || contains "$(head -n 1 "$notice")" 'Source: '
+    done
+    contains "$(<kernel)" 'Source: linux '
+    contains "$(<bochs)" 'Lesser General Public License'
+    contains "$(<common/GPL-2)" 'GNU GENERAL PUBLIC LICENSE'
+    contains "$(<"$PORTABLE/README")" 'apt-get source'
+}
+
+@test "the tarball has the same bytes each time, whatever the umask" {
+    (umask 077 && make_portable "$PWD/again")
+    same_bytes again/*.tar.xz "$BATS_FILE_TMPDIR"/made/*.tar.xz
+    expect "$(tar -tvf again/*.tar.xz | awk '{ print $1, $2 }' | sort -u | xargs)" \
+        '-rw-r--r-- 0/0 -rwxr-xr-x 0/0 drwxr-xr-x 0/0'
+}
+
+@test "a bundle with the emulator replays alone in an empty root" {
+    make_empty_root
+    printf 'pear\napple\n' >words
+    run -0 "$ROOT/build/bin/trrecord" --bundle root/run.tar --bundle-emulator sort words
+    expect "$(grep portable <<<"$output" | awk '{ print $3 }')" portable/
+    tar -xf root/run.tar -C root portable
+    run -0 in_empty_root /portable/bin/trrecord --replay /run.tar
+    contains "$output" $'apple\npear\ntrrecord: the trace is identical'
+    same_bytes trace.gz root/tmp/work/trace.gz
+}
+
+@test "the build tree, an installation and the portable build write the same bundle, and leave nothing" {
+    env -u MAKEFLAGS make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed here"
+    cp -al "$PORTABLE" ../portable
+    echo private >../portable/bin/notes
+    mkdir ../scratch
+    for top in "$ROOT/build" '../installed here' ../portable; do
+        TMPDIR=../scratch "$top/bin/trrecord" --bundle run.tar --bundle-emulator true 2>/dev/null
+        mv run.tar "../${top##*/}.tar"
+    done
+    contains "$(tar -tf ../build.tar)" portable/lib/trfilter/host/trbochs
+    same_bytes ../build.tar '../installed here.tar'
+    same_bytes ../build.tar ../portable.tar
+    expect_empty "$(ls -A ../scratch)"
+}
+
+@test "an installation that cannot give its emulator says so before the run" {
+    env -u MAKEFLAGS make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed"
+    rm ../installed/libexec/trfilter/launcher
+    run -125 ../installed/bin/trrecord --bundle run.tar --bundle-emulator echo ran
+    expect "${#lines[@]}" 1
+    contains "$output" 'libexec/trfilter/launcher'
+    rm -r ../installed/libexec
+    run -125 ../installed/bin/trrecord --bundle run.tar --bundle-emulator echo ran
+    contains "$output" 'the build or installation is incomplete'
+    expect_empty "$(ls -A)"
+}
