@@ -58,8 +58,8 @@ check-patches: build/patch-by-patch/config.h
 BOCHS_CPU_DEFINES = -D_FILE_OFFSET_BITS=64 -D_LARGE_FILES -DNEED_CPU_REG_SHORTCUTS=1
 build/obj/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
 	$(call show,BUILD) && find $(BOCHS_DIR) -name '*.[oa]' -delete
-	@cd $(BOCHS_DIR) && printf '#include "%s"\n' bochs.h cpu/cpu.h | $(CXX) $(BOCHS_FLAGS) \
-	    $(BOCHS_CPU_DEFINES) -I. -Iinstrument/trfilter -x c++-header - -o bochs.h.gch
+	@cd $(BOCHS_DIR) && printf '#include "%s"\n' bochs.h cpu/cpu.h >common.hh && \
+	    $(CXX) $(BOCHS_FLAGS) $(BOCHS_CPU_DEFINES) -I. -Iinstrument/trfilter common.hh -o bochs.h.gch
 	+@scripts/quietly $(BOCHS_DIR)/build.log $(MAKE) -C $(BOCHS_DIR) bochs.o \
 	    -f ../../bochs-instr/bochs/combine.mk CC='$(CC) $(BOCHS_FLAGS)' CXX='$(CXX) $(BOCHS_FLAGS)'
 	@rm $(BOCHS_DIR)/bochs.h.gch && mv $(BOCHS_DIR)/bochs.o $@
@@ -67,7 +67,8 @@ build/obj/bochs.o: $(BOCHS_DIR)/config.h build/bochs.hooks
 # $(call compile_adapter,FLAGS)
 define compile_adapter
 $(call show,CXX)
-@$(CXX) $(BOCHS_CPPFLAGS) -Wall -Wextra -Werror $(CFLAGS) $(1) -fno-pie -MMD -MP -c $< -o $@
+@$(CXX) $(BOCHS_CPPFLAGS) -Wall -Wextra -Werror $(NO_BUILD_PATH) $(CFLAGS) $(1) -fno-pie -MMD -MP \
+    -c $< -o $@
 endef
 build/obj/%.o: %.cc $(BOCHS_DIR)/config.h
 	$(compile_adapter)

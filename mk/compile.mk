@@ -13,7 +13,9 @@ package_libs = $(shell pkg-config --libs $(1))
 WARNINGS = -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
 TR_CPPFLAGS = -I. -D_GNU_SOURCE -DTR_VERSION='"$(VERSION)"' $(GLIB_CFLAGS)
 GLIB_CFLAGS = $(eval GLIB_CFLAGS := $(call package_cflags,glib-2.0))$(GLIB_CFLAGS)
-TR_CFLAGS = -std=gnu11 $(WARNINGS)
+# The emulator's hash is in every trace, and must not depend on where it was built.
+NO_BUILD_PATH = -ffile-prefix-map='$(CURDIR)'=.
+TR_CFLAGS = -std=gnu11 $(WARNINGS) $(NO_BUILD_PATH)
 
 build/san/%: SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 build/tsan/obj/%.o build/tsan/bin/trbochs: private SANITIZE = -fsanitize=thread

@@ -44,6 +44,7 @@ build/static-notices.done: packaging/write-notices build/initrd/init
 
 PACKAGE_DIR = build
 PORTABLE = $(DIST)-x86_64
+DEB = $(PACKAGE_DIR)/trfilter_$(VERSION)_amd64.deb
 XZ_LEVEL = 6
 # The time of every file in a package: that of the last commit, or of the Makefile in a tarball.
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)
@@ -69,13 +70,13 @@ deb: all
 	@rm -rf '$(PACKAGE_DIR)/deb'
 	@$(MAKE) -s -o all install DESTDIR='$(PACKAGE_DIR)/deb/root' PREFIX=/usr
 	@SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) packaging/write-deb '$(PACKAGE_DIR)/deb' $(VERSION) \
-	    '$(PACKAGE_DIR)/trfilter_$(VERSION)_amd64.deb' -Zxz -z$(XZ_LEVEL)
+	    '$(DEB)' -Zxz -z$(XZ_LEVEL)
 	@rm -rf '$(PACKAGE_DIR)/deb'
 
 # These need root, a Debian mirror, and some minutes for each chroot.
 .PHONY: check-deb check-debian
 check-deb: deb
-	@$(BATS) tests/packaging/deb.bats
+	@DEB=$$(realpath '$(DEB)') $(BATS) tests/packaging/deb.bats
 
 check-debian:
 	@bats --print-output-on-failure tests/packaging/debian.bats

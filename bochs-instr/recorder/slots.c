@@ -151,7 +151,7 @@ unsigned tb_slots_stretches(struct tb_recorder *r, uint32_t last, unsigned start
     for (uint32_t i = 0, n = r->slots->at[last].first; i < end; n = slots[i++]->next)
         slots[i] = &r->slots->at[n];
     bool may_log = r->exits == r->logging_exits;
-    if (may_log)
+    if (may_log && start < end)
         number_insns(r, slots + start, end - start);
     for (unsigned i = start; i < end; i++)
         insns[i] = may_log ? slots[i]->insn : TR_NONE;
