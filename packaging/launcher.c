@@ -39,8 +39,9 @@ int main(int argc, char **argv)
      * own, in a folder beside bin/. $ORIGIN serves where the path has a colon. */
     char *loader = path_in(bin, "loader", name);
     char *program = path_in(bin, "lib/trfilter/host", name);
-    char *first[] = { loader,     "--library-path", "$ORIGIN", "--inhibit-cache", "--audit",
-                      "fence.so", "--argv0",        argv[0],   program };
+    char *first[] = { loader,    "--library-path", "$ORIGIN", "--inhibit-cache",
+                      "--audit", "fence.so",       "--argv0", argv[0],
+                      program };
     char **args = calloc(sizeof first / sizeof *first + argc, sizeof *args);
     if (args && argc > 0) {
         memcpy(mempcpy(args, first, sizeof first), argv + 1, argc * sizeof *args);

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # For tests in a fresh Debian, which comes from DEBIAN_MIRROR or from this machine's own mirror.
 

@@ -21,8 +21,8 @@ static char *add_file(const char *top, const char *name, struct rec_spool *spool
     REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status = { 0 };
     struct rec_member member;
-    int error =
-        fd < 0 || fstat(fd, &status) != 0 ? -errno : rec_spool_add_file(spool, fd, &member.contents);
+    int error = fd < 0 || fstat(fd, &status) != 0 ? -errno
+                                                  : rec_spool_add_file(spool, fd, &member.contents);
     if (error)
         return g_strdup_printf("cannot copy %s: %s", path, g_strerror(-error));
     member.name = g_strconcat(REC_PORTABLE_FOLDER, name, NULL);
