@@ -80,3 +80,7 @@ check-deb: deb
 
 check-debian:
 	@bats --print-output-on-failure tests/packaging/debian.bats
+
+.PHONY: check-hosts
+check-hosts: portable-folder
+	@PORTABLE=$$(realpath '$(PACKAGE_DIR)/$(PORTABLE)') $(BATS) tests/packaging/hosts.bats

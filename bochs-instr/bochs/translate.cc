@@ -25,9 +25,9 @@ extern "C" {
 /* Not every handler ends in a tail call, so the host's stack grows until the chain ends. */
 #define CHAIN_MAX_VISITS (TB_CHAIN_MAX_TICKS / TB_SUPERBLOCK_MAX_LENGTH)
 
-static_assert(!BX_SUPPORT_PKEYS && !BX_SUPPORT_CET && !BX_SUPPORT_SVM && !BX_SUPPORT_VMX &&
-                  !BX_X86_DEBUGGER,
-              "translated code makes none of their checks");
+#if BX_SUPPORT_PKEYS || BX_SUPPORT_CET || BX_SUPPORT_SVM || BX_SUPPORT_VMX || BX_X86_DEBUGGER
+#error "translated code makes none of their checks"
+#endif
 
 static BX_CPU_C *const cpu = BX_CPU(0);
 

@@ -93,6 +93,7 @@ write_projects() {
     expect "$(cat said)" 'cache!'
     same_bytes {one,before}/__pycache__/*.pyc
     same_bytes {one,after}/__pycache__/*.pyc
+    # shellcheck disable=SC2016
     trrecord perl -e '-f for @ARGV; open F, $ARGV[0]; print <F>' one/{__pycache__/*,mine.py} |
         same_bytes - one/__pycache__/*.pyc
 }

@@ -73,10 +73,11 @@ build_loop() {
     printf '%s\r\n' '7 0' '0 1' '' '3 3' '4 4' >points
     run -0 trrecord --simpoints points --interval 1000 --warmup 100 ./loop
     # 0-1000, 2900-5000 and 6900-8000
-    expect "$output $(query summary '[.instructions, .total]')" ' [4200,8000]'
+    expect "${#lines[@]} $(query summary '[.instructions, .total]')" '1 [4200,8000]'
+    contains "$output" 'this one with --replay'
     echo '11 5' >>points
     run -9 trrecord --simpoints points --interval 1000 ./loop
-    [[ ${#lines[@]} = 1 && $output == *warning*window* ]]
+    [[ ${#lines[@]} = 2 && ${lines[1]} == *warning*window* ]]
 }
 
 @test "arguments arrive as they are, and the status comes back" {
@@ -172,8 +173,8 @@ build_loop() {
     TRFILTER_CACHE=$PWD/copy trrecord --memory 128M true
     expect "$(date -r copy/snapshot-*/ram +%F)" 2001-02-03
 
-    # A folder inside it keeps a damaged snapshot from being replaced.
-    mkdir -p "${snapshots[0]}/in/the way"
+    # A path too long to remove keeps a damaged snapshot from being replaced, even by root.
+    mkdir -p "${snapshots[0]}$(printf '%0200d/' {1..25})"
     run -0 trrecord --memory 128M true
     [[ ${#lines[@]} = 1 && $output == *"${snapshots[0]%/} is damaged and cannot be replaced"* ]]
 

@@ -60,6 +60,7 @@ refused() {
     contains "$output" "$2"
 }
 
+# shellcheck disable=SC2016
 @test "the guest has the root's files, and the host's only in its writable folders" {
     copy_system
     mkdir ../extra ../unseen
