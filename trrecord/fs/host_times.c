@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "host_times.h"
 
+#include "common/search.h"
 #include "host.h"
 #include "tree.h"
 
@@ -42,12 +43,9 @@ void rec_times_note_clock(struct rec_fs *fs)
 static struct timespec host_clock_at(const struct rec_fs *fs, struct timespec guest_time)
 {
     const struct clocks *all = (const struct clocks *)fs->times.clocks->data;
-    unsigned low = 0, high = fs->times.clocks->len;
-    while (high - low > 1) {
-        unsigned middle = low + (high - low) / 2;
-        *(rec_time_is_before(guest_time, all[middle].guest) ? &high : &low) = middle;
-    }
-    return all[low].host;
+    uint32_t after = TR_PARTITION_POINT(fs->times.clocks->len,
+                                        !rec_time_is_before(guest_time, all[middle].guest));
+    return all[MAX(after, 1) - 1].host;
 }
 
 static enum rec_time_view view_needed_by(const char *program_name)
