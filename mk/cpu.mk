@@ -2,11 +2,13 @@
 # The comparison of the guest's instructions with hardware's. Its programs use fixed addresses
 # and catch every fault, so they are built without the sanitizers.
 
-CPU_TOOLS = $(addprefix build/cpu/,generate run tabulate)
+CPU_TOOLS = $(addprefix build/cpu/,dependences generate run tabulate)
 CPU_MODELS = sapphire-rapids tigerlake icelake skylake-x haswell sandybridge penryn ryzen
 cpu_objects = $(call objects,build,$(addprefix tests/cpu/,$(1)))
 
 build/cpu/generate: $(call cpu_objects,describe draft encoding forms rules values)
+build/cpu/dependences: $(call cpu_objects,encoding forms rules) \
+    $(call objects,build,filter/reports/study/registers.c filter/names/traits.c)
 build/cpu/run: $(call cpu_objects,encoding inputs outcome processor show values) \
     $(call objects,build,$(wildcard tests/cpu/manual/*.c))
 $(CPU_TOOLS): build/cpu/%: $(call cpu_objects,% extensions)

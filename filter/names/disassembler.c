@@ -60,11 +60,6 @@ const cs_insn *tf_capstone_insn(struct tf_disassembler *disassembler, const stru
     return decoded && nleft == 0 ? engine->insn : NULL;
 }
 
-size_t tf_capstone_handle(const struct tf_disassembler *disassembler, const struct tr_insn *insn)
-{
-    return disassembler->engines[insn->bits / 32].handle;
-}
-
 char *tf_disassemble(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                      uint64_t address)
 {

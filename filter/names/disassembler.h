@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Capstone gives text, and Zydis facts (traits.h). No instruction count depends on Capstone, but
- * `--report mix` takes its mnemonics from it, and the ChampSim export its registers.
+ * `--report mix` takes its mnemonics from it.
  */
 #ifndef FILTER_NAMES_DISASSEMBLER_H
 #define FILTER_NAMES_DISASSEMBLER_H
@@ -21,8 +21,6 @@ void tf_disassembler_free(struct tf_disassembler *disassembler);
 /* Lasts until the next call. NULL if Capstone does not know it, or finds another length. */
 const struct cs_insn *tf_capstone_insn(struct tf_disassembler *disassembler,
                                        const struct tr_insn *insn, uint64_t address);
-/* Capstone's handle (a csh) for this instruction's CPU mode. */
-size_t tf_capstone_handle(const struct tf_disassembler *disassembler, const struct tr_insn *insn);
 /* For the caller to free. What cannot be decoded reads ".byte 0x62, ...". */
 char *tf_disassemble(struct tf_disassembler *disassembler, const struct tr_insn *insn,
                      uint64_t address);

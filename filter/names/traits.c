@@ -67,6 +67,15 @@ static bool decode_whole(const struct tr_insn *insn, ZydisDecodedInstruction *ou
     return decode(insn->bytes, insn->nbytes, insn->bits, out) && out->length == insn->nbytes;
 }
 
+bool tf_insn_decode(const struct tr_insn *insn, ZydisDecodedInstruction *decoded,
+                    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT])
+{
+    ZydisDecoder decoder = decoder_for(insn->bits);
+    return ZYAN_SUCCESS(
+               ZydisDecoderDecodeFull(&decoder, insn->bytes, insn->nbytes, decoded, operands)) &&
+           decoded->length == insn->nbytes;
+}
+
 static const char *class_of(const ZydisDecodedInstruction *decoded)
 {
     if (decoded->attributes & ZYDIS_ATTRIB_HAS_LOCK)

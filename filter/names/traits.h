@@ -3,6 +3,7 @@
 #ifndef FILTER_NAMES_TRAITS_H
 #define FILTER_NAMES_TRAITS_H
 
+#include <Zydis/Zydis.h>
 #include <stddef.h>
 
 #include "libtrace/include/model.h"
@@ -14,6 +15,9 @@ struct tf_traits {
     const char *mnemonic, *class, *extension;
 };
 
+/* False if Zydis does not know it, or finds another length. */
+bool tf_insn_decode(const struct tr_insn *insn, ZydisDecodedInstruction *decoded,
+                    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]);
 struct tf_traits tf_insn_traits(const struct tr_insn *insn);
 /* Where a direct branch, jump or call at `address` leads. False for all others. */
 bool tf_insn_target(const struct tr_insn *insn, uint64_t address, uint64_t *target);

@@ -39,22 +39,28 @@ by_function() {
     local full=$BATS_FILE_TMPDIR/full.gz options=(--simpoints p.simpoints --interval 10K --warmup 15K)
     printf '30 0\n0 1\n31 2\n' >p.simpoints
     trrecord --range all --mem "${options[@]}" -o windows.gz "$BATS_FILE_TMPDIR/phases"
-    expect_empty "$(trfilter windows.gz "${options[@]}" -o windows 2>&1 >/dev/null)"
+    expect_empty "$(trfilter windows.gz "${options[@]}" --rep line -o lines 2>&1 >/dev/null)"
+    trfilter windows.gz "${options[@]}" -o windows
     trfilter "$full" "${options[@]}" -o full
     trfilter "$full" --export champsim -o all
     for point in '0 0 10000' '30 285000 25000' '31 295000 25000'; do
         read -r interval first count <<<"$point"
         same_bytes "windows-$interval" "full-$interval"
-        same_bytes "full-$interval" <(dd if=all bs=64 skip="$first" count="$count" status=none)
+        same_bytes <(head -c $((-4096 * 64)) "full-$interval") <(dd if=all bs=64 skip="$first" count="$count" status=none)
     done
 
-    perl "$ROOT/tests/tools/champsim.pl" <full-31 | awk '{ print 294999 + NR, $1 }' >expected
+    head -c $((-4096 * 64)) full-31 | perl "$ROOT/tests/tools/champsim.pl" | awk '{ print 294999 + NR, $1 }' >expected
     trfilter windows.gz --export text --skip 295000 | awk '{ print $1, substr($3, 3) }' | same_bytes - expected
     trfilter "$full" --export din | awk '$1 == "i" && n++ >= 295000 && n <= 320000 { print n - 1, $2 }' |
         same_bytes - expected
     # The windows' vectors hold one entry, for unlogged code, except where an interval was logged.
     expect "$(trfilter windows.gz --export bbv --interval 10K |
         awk '$0 != last { printf "%d ", NR - 1 } { last = $0 }' | cut -d' ' -f1-4)" '0 1 28 29'
+}
+
+@test "every form has the registers of Zydis's operand tables" {
+    run -0 "$ROOT/build/cpu/dependences"
+    ((${output% forms} > 10000))
 }
 
 @test "the working set of a sweep is its array" {

@@ -57,6 +57,10 @@ END
     expect "$(tr ' ' '\n' <p.bb | awk -F: '$2 != NR { exit 1 } { sum += $3 } END { print sum }')" 130000
 }
 
+without_tail() {
+    head -c $((-4096 * 64))
+}
+
 @test "ChampSim infers each kind of branch" {
     local case bytes kind step
     for case in '7500 branch :taken conditional 1' '7500 branch : conditional 0' \
@@ -81,14 +85,78 @@ code a 0x10 88dc 4889d8 664501c8 c5ec58d9 0f28cb 0f1f00 48f7e3 0f04
 do 1 a
 END
     expect "$(trfilter t.gz --export champsim 2>err | records | cut -d' ' -f4,5 | paste -sd';')" \
-        '10 7;10 7;11,25 11,12;35 33,34;33 35;- -;8,10 7,10;- -'
-    contains "$(<err)" 'Capstone does not know the instruction: 1'
+        '10 7,10;10 7;11,25 11,12;35 33,34;33 35;- -;8,10 7,10;- -'
+    contains "$(<err)" 'Zydis does not know the instruction: 1'
     contains "$(<err)" 'record with trrecord --mem'
 }
 
 @test "test, cqo, cmpxchg and xadd write what the manual says" {
     printf 'process 1 0x1000 /p target\ncode a 0x10 a900002000 4899 f00fb117 f00fc107\ndo 1 a\n' | trace
     expect "$(trfilter t.gz --export champsim | records | cut -d' ' -f4 | paste -sd';')" '25;8;10,25;10,25'
+}
+
+# registers BYTES...: "WRITTEN READ;..." of those instructions, run once
+registers() {
+    printf 'process 1 0x1000 /p target\ncode a 0x10 %s\ndo 1 a\n' "$*" | trace
+    trfilter t.gz --export champsim | records | cut -d' ' -f4,5 | paste -sd';'
+}
+
+@test "a result that keeps some of the old value depends on it" {
+    # cmove %rdx,%rax; adc %rdx,%rax; sete %al; sqrtsd %xmm1,%xmm0; vaddps %zmm1,%zmm2,%zmm3{%k1}, and with {z}
+    expect "$(registers 480f44c2 4811d0 0f94c0 f20f51c1 62f16c4958d9 62f16cc958d9)" \
+        '10 8,10,25;10,25 8,10,25;10 10,25;32 32,33;35 33,34,35,65;35 33,34,65'
+    # movd %eax,%xmm0; movsd (%rax),%xmm0; movss (%rax),%xmm0; movq %xmm1,%xmm0; movzbl %bl,%eax; stos
+    expect "$(registers 660f6ec0 f20f1000 f30f1000 f30f7ec1 0fb6c3 aa)" '32 10;32 10;32 10;32 33;10 7;3 3,10'
+}
+
+@test "x87 registers follow the top of the stack" {
+    # fld1; fld1; fadd %st(1),%st; fld %st(1); faddp; fmulp; fsincos; fyl2x; fstpl (%rax); fld1
+    expect "$(registers d9e8 d9e8 d8c1 d9c1 dec1 dec9 d9fb d9f1 dd18 d9e8 | sed 's/28,//g')" \
+        '79 -;78 -;78 78,79;77 79;78 77,78;79 78,79;78,79 79;79 78,79;28 10,79;79 -'
+}
+
+@test "--rep gives a record for each line or iteration, and the table counts them" {
+    trace <<'END'
+fact mem 1
+process 1 0x1000 /p target
+code a 0x10 f348a5:rep 90 f3aa:rep 90
+access a 0 r 8 0x1030 count=11
+access a 0 w 8 0x2000 count=11
+access a 2 w 1 0x3041 count=67 down
+do 1 a
+END
+    expect "$(trfilter t.gz --export champsim --rep Line | records | cut -d' ' -f1,6,7 | paste -sd';')" \
+        '10 2000 1030;10 2010 1040;10 2040 1070;10 2050 1080;13 - -;14 3041 -;14 303f -;14 2fff -;16 - -'
+    expect "$(trfilter t.gz --export champsim --rep line --skip 2 --limit 1 | records | cut -d' ' -f4 | xargs)" '- - 3,9'
+    expect "$(trfilter t.gz --export champsim --rep iteration | wc -c)" $(((11 + 1 + 67 + 1) * 64))
+    echo '1 0' >p
+    rows '5 9 4 s-1.xz' .warmup,.records,.simulation,.file --simpoints p --interval 2 --warmup 2 --rep line -o s.xz
+    said_nothing
+    expect "$(xz -d <s-1.xz | records | tail -n +10 | uniq -c | xargs)" '4096 16 - 0 - - - -'
+    fails 2 'expected one of' t.gz --export champsim --rep all
+    fails 2 '--rep needs' t.gz --export din --rep line
+}
+
+@test "with --thread, intervals count that thread's instructions" {
+    trace <<'END'
+process 1 0x1000 /p target
+code a 0x10 90 90 90
+code b 0x20 90 90 90
+code c 0x30 90 90 90
+do 1 a
+thread 2
+do 1 b
+thread 1
+do 2 a
+thread 2
+do 1 c
+END
+    run -0 --separate-stderr trfilter t.gz --export bbv --thread 2 --interval 2
+    said_nothing
+    printf '1 0\n2 1\n3 2\n' >p
+    run -1 trfilter t.gz --simpoints p --thread 2 --interval 2 --warmup 1 -o part
+    contains "$output" 'nothing of 1 of the 3 intervals'
+    expect "$(for file in part-*; do without_tail <"$file" | records | cut -d' ' -f1; done | xargs)" '21 22 30 30 31 32'
 }
 
 @test "a modification, a REP and a gather in each export" {
@@ -109,7 +177,8 @@ do 1 a
 END
     expect "$(trfilter t.gz --export champsim 2>err | records | cut -d' ' -f1,6,7 | paste -sd';')" \
         '10 100 100;12 310 210;15 - 1,2,3,4'
-    contains "$(<err)" 'first addresses of a REP or the like: 2'
+    contains "$(<err)" 'first addresses of a gather or the like: 1'
+    contains "$(<err)" 'loses 22.2% of the bytes'
     writes 'i 10 2; r 100 4; w 100 4; i 12 3; r 210 8; w 310 8; r 208 8; w 308 8' --export din --limit 2
     said_nothing
     writes 'i 15 6; r 1 10; r 2 4; r 2 4; r 3 4; r 4 4; r 5 4' --export din --skip 2
@@ -132,6 +201,10 @@ END
         said '15 of 45 instructions ran unlogged'
         trfilter t.gz --export "${words[@]}" -o packed.gz
         gzip -d <packed.gz | same_bytes - plain
+        trfilter t.gz --export "${words[@]}" -o packed.xz
+        xz -d <packed.xz | same_bytes - plain
+        ln -sf /dev/full full.xz
+        fails 1 'No space left' t.gz --export "${words[@]}" -o full.xz
         ln -sf /dev/full full.gz
         fails 1 'No space left' t.gz --export "${words[@]}" -o full.gz
     done
@@ -147,8 +220,8 @@ END
     [[ ! -e p.x.champsim.gz ]]
     trfilter t.gz --export champsim -o all
     # Record 0 is instruction 5.
-    gzip -d <p.x-3.champsim.gz | same_bytes - <(dd if=all bs=64 skip=3 count=12 status=none)
-    gzip -d <p.x-4.champsim.gz | same_bytes - <(dd if=all bs=64 skip=8 count=12 status=none)
+    gzip -d <p.x-3.champsim.gz | without_tail | same_bytes - <(dd if=all bs=64 skip=3 count=12 status=none)
+    gzip -d <p.x-4.champsim.gz | without_tail | same_bytes - <(dd if=all bs=64 skip=8 count=12 status=none)
     mkdir out
     rows 'out/simpoint-3.champsim.gz; out/simpoint-4.champsim.gz' .file \
         --export champsim --simpoints p.simpoints --interval 5 -o out
@@ -175,7 +248,7 @@ END
     fails 2 'not both' t.gz --simpoints p --export din
     fails 2 'No such file' t.gz --simpoints q --interval 5
     fails 2 'no other selection' t.gz --simpoints p --interval 5 --skip 1
-    fails 2 'only .gz' t.gz --export champsim -o t.xz
+    fails 2 'only .gz and .xz' t.gz --export champsim -o t.bz2
     fails 2 'takes one process' t.gz --export din --cr3 all
     run -0 --separate-stderr trfilter t.gz --export champsim --space 1 -o out
     said 'several threads'

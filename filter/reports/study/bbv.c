@@ -143,7 +143,7 @@ static struct position *find_positions(const tf_basic_blocks *basic_blocks, uint
 static void warn(const tf_profile *profile, const struct bbv *export)
 {
     tf_warn_of_unlogged(profile, profile->counts->totals.unlogged, export->clock);
-    if (export->is_renumbered)
+    if (export->is_renumbered && tf_selection_cuts(&profile->selection))
         tr_say("warning: these intervals count selected instructions only, so --simpoints would "
                "number them differently");
     if (export->noverflows)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where an export's many small writes go: a buffer, then gzip if the file's name ends in .gz. */
+/* Where an export's many small writes go: a buffer, then gzip or xz if the file's name says so. */
 #ifndef FILTER_REPORTS_STUDY_BUFFER_H
 #define FILTER_REPORTS_STUDY_BUFFER_H
 
+#include <lzma.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <zlib.h>
@@ -15,6 +16,8 @@
 struct tf_buffer {
     FILE *file;
     gzFile gzip;
+    lzma_stream xz;
+    bool has_xz;
     int cause; /* the errno of a failed write, after which an export should stop */
     size_t nbytes;
     char bytes[TF_BUFFER_NBYTES];

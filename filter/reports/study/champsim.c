@@ -9,6 +9,9 @@
 #include "registers.h"
 #include "reports.h"
 
+#define LINE_NBYTES 64
+#define MAX_QUIET_LOSS 0.01
+
 /* ChampSim's input_instr. Numbers are little-endian. */
 struct input_instr {
     uint64_t vaddr;
@@ -20,32 +23,35 @@ G_STATIC_ASSERT(sizeof(struct input_instr) == 64);
 
 struct decoding {
     bool is_done, is_known;
-    struct tf_registers registers;
+    struct tf_dependences dependences;
 };
 
 struct tf_champsim {
     const tf_profile *profile;
-    struct tf_disassembler *intel; /* its own, so that --syntax changes no record */
-    struct decoding *decodings;    /* by instruction */
-    struct tf_buffer *buffer;
+    enum tf_rep_records rep;
+    struct decoding *decodings;  /* by instruction */
     uint64_t nunknown, ncrowded; /* records */
+    double nbytes, lost_nbytes;  /* of data; the second in iterations with no record */
     bool mixes_threads;
+
+    /* Of the file in hand. */
+    struct tf_champsim_file *out;
+    struct tf_buffer *buffer;
+    uint64_t last_vaddr;
+    uint8_t x87_top;
 };
 
-tf_champsim *tf_champsim_new(const tf_profile *profile, GError **error)
+tf_champsim *tf_champsim_new(const tf_profile *profile)
 {
-    g_autoptr(tf_champsim) champsim = g_new0(tf_champsim, 1);
+    tf_champsim *champsim = g_new0(tf_champsim, 1);
     champsim->profile = profile;
+    champsim->rep = tf_study_settings(profile->options)->rep;
     champsim->decodings = g_new0(struct decoding, profile->tables->insns->len);
-    champsim->intel = tf_disassembler_new(TF_SYNTAX_INTEL, error);
-    return champsim->intel ? g_steal_pointer(&champsim) : NULL;
+    return champsim;
 }
 
 void tf_champsim_free(tf_champsim *champsim)
 {
-    if (!champsim)
-        return;
-    tf_disassembler_free(champsim->intel);
     g_free(champsim->decodings);
     g_free(champsim);
 }
@@ -61,27 +67,73 @@ static bool put_address(uint64_t *slots, size_t nslots, uint64_t vaddr)
     return false;
 }
 
-/* Returns whether all found a slot. Of a REP's iterations only the first does. */
-static bool put_addresses(struct input_instr *record, const struct tf_execution *execution)
+/* Returns whether all found a slot. */
+static bool put_addresses(struct input_instr *record, const struct tf_execution *execution,
+                          uint64_t iteration)
 {
-    bool fits = tf_execution_iterations(execution) <= 1;
+    bool fits = true;
     for (size_t i = 0; i < execution->naccesses; i++) {
         const struct tr_access *access = &execution->accesses[i];
+        uint64_t vaddr = tr_access_vaddr(access, iteration);
         if (access->kind & TR_ACCESS_READ)
-            fits &= put_address(record->read, G_N_ELEMENTS(record->read), access->vaddr);
+            fits &= put_address(record->read, G_N_ELEMENTS(record->read), vaddr);
         if (access->kind & TR_ACCESS_WRITE)
-            fits &= put_address(record->written, G_N_ELEMENTS(record->written), access->vaddr);
+            fits &= put_address(record->written, G_N_ELEMENTS(record->written), vaddr);
     }
     return fits;
 }
 
-static bool write_record(const struct tf_execution *execution, void *data)
+/* The first iteration after this one in which an operand starts in another line. */
+static uint64_t next_line_at(const struct tf_execution *execution, uint64_t iteration)
+{
+    uint64_t nsteps = LINE_NBYTES;
+    for (size_t i = 0; i < execution->naccesses; i++) {
+        const struct tr_access *access = &execution->accesses[i];
+        uint64_t offset = tr_access_vaddr(access, iteration) % LINE_NBYTES;
+        uint64_t room = access->descends ? offset : LINE_NBYTES - 1 - offset;
+        nsteps = MIN(nsteps, room / MAX(access->nbytes, 1) + 1);
+    }
+    return iteration + nsteps;
+}
+
+static void put_record(tf_champsim *champsim, const struct input_instr *record)
+{
+    char *out = memcpy(tf_buffer_room(champsim->buffer), record, sizeof *record);
+    tf_buffer_advance(champsim->buffer, out + sizeof *record);
+}
+
+/* Returns how many records it wrote. */
+static uint64_t put_iterations(tf_champsim *champsim, const struct input_instr *bare,
+                               const struct tf_execution *execution)
+{
+    uint64_t niterations = tf_execution_iterations(execution), iteration = 0, nrecords = 0;
+    for (bool is_last = false; !is_last && !champsim->buffer->cause; nrecords++) {
+        struct input_instr record = *bare;
+        champsim->ncrowded += !put_addresses(&record, execution, iteration);
+        iteration =
+            champsim->rep == TF_REP_LINE ? next_line_at(execution, iteration) : iteration + 1;
+        is_last = champsim->rep == TF_REP_ONCE || iteration >= niterations;
+        /* Or ChampSim would have each wait for the load of the one before. */
+        if (!is_last)
+            memset(record.registers.written, 0, sizeof record.registers.written);
+        put_record(champsim, &record);
+    }
+    for (size_t i = 0; i < execution->naccesses; i++) {
+        double nbytes = execution->accesses[i].nbytes;
+        champsim->nbytes += nbytes * (double)niterations;
+        champsim->lost_nbytes +=
+            champsim->rep == TF_REP_ONCE ? nbytes * (double)(niterations - 1) : 0;
+    }
+    return nrecords;
+}
+
+static bool write_execution(const struct tf_execution *execution, void *data)
 {
     tf_champsim *champsim = data;
     const struct tr_insn *insn = execution->insn;
     struct decoding *decoding = &champsim->decodings[execution->number];
     if (!decoding->is_done) {
-        decoding->is_known = tf_registers_decode(champsim->intel, insn, &decoding->registers);
+        decoding->is_known = tf_dependences_decode(insn, &decoding->dependences);
         decoding->is_done = true;
     }
     bool is_branch = insn->kind >= TR_INSN_BRANCH && insn->kind != TR_INSN_SYSTEM;
@@ -89,24 +141,31 @@ static bool write_record(const struct tf_execution *execution, void *data)
         .vaddr = GUINT64_TO_LE(insn->vaddr),
         .is_branch = is_branch,
         .is_taken = insn->kind == TR_INSN_BRANCH ? execution->taken : is_branch,
-        .registers = decoding->registers,
+        .registers = tf_dependences_next(&decoding->dependences, &champsim->x87_top),
     };
     champsim->nunknown += !decoding->is_known;
-    champsim->ncrowded += !put_addresses(&record, execution);
-    char *out = memcpy(tf_buffer_room(champsim->buffer), &record, sizeof record);
-    tf_buffer_advance(champsim->buffer, out + sizeof record);
+    champsim->last_vaddr = insn->vaddr;
+    uint64_t nrecords = put_iterations(champsim, &record, execution);
+    champsim->out->nrecords += nrecords;
+    champsim->out->nwarmup_records += execution->at < champsim->out->warmup_end ? nrecords : 0;
     return !champsim->buffer->cause;
 }
 
-bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream, FILE *file,
-                       const char *path, GError **error)
+/* The tail is no-ops in the last line that was fetched, so that it disturbs nothing. */
+bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream,
+                       struct tf_champsim_file *out, GError **error)
 {
-    champsim->buffer = tf_buffer_new(file, path);
+    champsim->out = out;
+    champsim->buffer = tf_buffer_new(out->file, out->path);
+    champsim->x87_top = 0;
     stream->profile = champsim->profile;
-    stream->visit = write_record;
+    stream->visit = write_execution;
     stream->data = champsim;
     bool done = tf_stream_walk(stream, error);
+    for (unsigned i = 0; out->has_tail && i < TF_CHAMPSIM_TAIL_NRECORDS; i++)
+        put_record(champsim, &(struct input_instr){ .vaddr = GUINT64_TO_LE(champsim->last_vaddr) });
     champsim->mixes_threads |= stream->mixes_threads;
+    champsim->out = NULL;
     return tf_buffer_close(g_steal_pointer(&champsim->buffer), done ? error : NULL) && done;
 }
 
@@ -115,21 +174,25 @@ void tf_champsim_warn(const tf_champsim *champsim)
     if (champsim->mixes_threads)
         tr_say("warning: several threads take turns in one stream, which ChampSim runs as one");
     if (champsim->nunknown)
-        tr_say("warning: records with no registers, since Capstone does not know the "
+        tr_say("warning: records with no registers, since Zydis does not know the "
                "instruction: %" PRIu64,
                champsim->nunknown);
     if (champsim->ncrowded)
-        tr_say("records that hold only the first addresses of a REP or the like: %" PRIu64,
+        tr_say("records that hold only the first addresses of a gather or the like: %" PRIu64,
                champsim->ncrowded);
+    if (champsim->lost_nbytes > MAX_QUIET_LOSS * champsim->nbytes)
+        tr_say("warning: each REP has one record, which loses %.1f%% of the bytes accessed; use "
+               "--rep line",
+               100 * champsim->lost_nbytes / champsim->nbytes);
 }
 
 bool tf_export_champsim(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     tf_warn_if_no_accesses(profile);
-    g_autoptr(tf_champsim) champsim = tf_champsim_new(profile, error);
+    g_autoptr(tf_champsim) champsim = tf_champsim_new(profile);
     struct tf_stream stream = { 0 };
-    if (!champsim ||
-        !tf_champsim_write(champsim, &stream, output->file, profile->options->output_path, error))
+    struct tf_champsim_file out = { .file = output->file, .path = profile->options->output_path };
+    if (!tf_champsim_write(champsim, &stream, &out, error))
         return false;
     tf_warn_of_unlogged(profile, stream.unlogged, stream.logged + stream.unlogged);
     tf_champsim_warn(champsim);

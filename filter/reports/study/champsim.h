@@ -7,13 +7,25 @@
 
 typedef struct tf_champsim tf_champsim;
 
-/* Borrows `profile`. NULL on failure. */
-tf_champsim *tf_champsim_new(const tf_profile *profile, GError **error);
+/* Borrows `profile`. */
+tf_champsim *tf_champsim_new(const tf_profile *profile);
 void tf_champsim_free(tf_champsim *champsim);
 
-/* Walks `stream`, of which only the selection need be set. `path` decides on gzip. */
-bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream, FILE *file,
-                       const char *path, GError **error);
+/* ChampSim reads ahead of what it retires, and starts a file again when it reaches the end. */
+#define TF_CHAMPSIM_TAIL_NRECORDS 4096
+
+struct tf_champsim_file {
+    FILE *file;
+    const char *path; /* which decides on compression */
+    bool has_tail;
+    uint64_t warmup_end; /* the number of the first instruction after the warm-up */
+    /* The rest are results, without the tail. */
+    uint64_t nrecords, nwarmup_records;
+};
+
+/* Walks `stream`, of which only the selection need be set. */
+bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream,
+                       struct tf_champsim_file *out, GError **error);
 /* Warns of what the records written so far could not hold. */
 void tf_champsim_warn(const tf_champsim *champsim);
 

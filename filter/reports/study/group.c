@@ -68,6 +68,17 @@ static gboolean take_cache_by(const char *name, const char *value, void *data, G
                          value);
 }
 
+static gboolean take_rep(const char *name, const char *value, void *data, GError **error)
+{
+    static const char *const words[TF_REP_CHOICES] = { "once", "line", "iteration" };
+    struct tf_study_settings *settings = tf_study_settings(data);
+    settings->has_rep = true;
+    for (settings->rep = 0; settings->rep < TF_REP_CHOICES; settings->rep++)
+        if (g_ascii_strcasecmp(value, words[settings->rep]) == 0)
+            return true;
+    return tf_fail_usage(error, "%s '%s': expected one of once, line, iteration", name, value);
+}
+
 #define HIDDEN_CONFIG G_OPTION_FLAG_HIDDEN | TF_OPTION_VALUE(take_config), NULL, NULL
 
 static const GOptionEntry option_table[] = {
@@ -75,6 +86,7 @@ static const GOptionEntry option_table[] = {
     { "simpoints", 0, TF_OPTION_VALUE(take_simpoints), "Cut a ChampSim trace from each in FILE",
       "FILE" },
     { "warmup", 0, TF_OPTION_VALUE(take_warmup), "Start each N instructions early", "N" },
+    { "rep", 0, TF_OPTION_VALUE(take_rep), "Records for a REP: once, line or iteration", "HOW" },
     { "I1", 0, TF_OPTION_VALUE(take_config), "Instruction cache (32K,8,64)", "SIZE,ASSOC,LINE" },
     { "D1", 0, TF_OPTION_VALUE(take_config), "Data cache (32K,8,64)", "SIZE,ASSOC,LINE" },
     { "LL", 0, TF_OPTION_VALUE(take_config), "Last-level cache (8M,16,64)", "SIZE,ASSOC,LINE" },
@@ -114,10 +126,11 @@ static bool check(struct tf_options *options, GError **error)
     const struct tf_study_settings *settings = tf_study_settings(options);
     const struct tf_report *report = options->report;
     const char *path = options->output_path;
-    if (report == &reports[CHAMPSIM] && path &&
-        (g_str_has_suffix(path, ".xz") || g_str_has_suffix(path, ".bz2")))
-        return tf_fail_usage(error, "-o %s: only .gz is compressed here; for others use a pipe",
-                             path);
+    if (report == &reports[CHAMPSIM] && path && g_str_has_suffix(path, ".bz2"))
+        return tf_fail_usage(
+            error, "-o %s: only .gz and .xz are compressed here; for others use a pipe", path);
+    if (settings->has_rep && report != &reports[CHAMPSIM])
+        return tf_fail_usage(error, "--rep needs --export champsim or --simpoints");
     if (settings->simpoints_path)
         return plan_simpoints(options, error);
     if (settings->warmup)
@@ -151,9 +164,9 @@ static bool prepare(tf_profile *profile, GError **error)
         profile->tables->processes->len > 1)
         return tf_fail_usage(error, "--export %s takes one process; pick it with --space",
                              report->name);
-    if (settings->simpoints && tf_selection_needs_walk(&profile->selection))
-        return tf_fail_usage(error, "--simpoints numbers all of a process's instructions, so it "
-                                    "takes no other selection");
+    if (settings->simpoints && tf_selection_cuts(&profile->selection))
+        return tf_fail_usage(error, "--simpoints numbers all of a process's or thread's "
+                                    "instructions, so it takes no other selection");
     if (settings->simpoints)
         excuse_early_stop(profile);
     return true;

@@ -1,57 +1,50 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "registers.h"
 
-#include <capstone/capstone.h>
+#include <glib.h>
 #include <string.h>
+
+#include "filter/names/traits.h"
 
 /* ChampSim gives a meaning to the first three only. */
 enum { SP = 6, FLAGS = 25, IP = 26, TARGET = 27, X87_STATUS = 28, OTHER = 29 };
+enum { R8 = 11, FS = 23, GS = 24, ZMM0 = 32, K0 = 64, ST0 = 72, X87_DEPTH = 8 };
 
-static const struct {
-    uint8_t number;
-    uint16_t names[5];
-} named[] = {
-    { 3, { X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL } },
-    { 4, { X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL } },
-    { 5, { X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL } },
-    { SP, { X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL } },
-    { 7, { X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL, X86_REG_BH } },
-    { 8, { X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL, X86_REG_DH } },
-    { 9, { X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL, X86_REG_CH } },
-    { 10, { X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL, X86_REG_AH } },
-    { 23, { X86_REG_FS } },
-    { 24, { X86_REG_GS } },
-    { FLAGS, { X86_REG_EFLAGS } },
-    { X87_STATUS, { X86_REG_FPSW } },
-    /* These carry no dependence. Only branches may have IP. */
-    { 0, { X86_REG_RIP, X86_REG_EIP, X86_REG_IP, X86_REG_RIZ, X86_REG_EIZ } },
-    { 0, { X86_REG_CS, X86_REG_DS, X86_REG_ES, X86_REG_SS } },
-};
+#define ARITHMETIC_FLAGS                                                                           \
+    (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF |                   \
+     ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
 
-static const struct {
-    uint8_t number;
-    uint16_t first, last;
-} banks[] = {
-    { 11, X86_REG_R8, X86_REG_R15 },     { 11, X86_REG_R8D, X86_REG_R15D },
-    { 11, X86_REG_R8W, X86_REG_R15W },   { 11, X86_REG_R8B, X86_REG_R15B },
-    { 32, X86_REG_XMM0, X86_REG_XMM31 }, { 32, X86_REG_YMM0, X86_REG_YMM31 },
-    { 32, X86_REG_ZMM0, X86_REG_ZMM31 }, { 64, X86_REG_K0, X86_REG_K7 },
-    { 72, X86_REG_ST0, X86_REG_ST7 },    { 72, X86_REG_FP0, X86_REG_FP7 },
-    { 72, X86_REG_MM0, X86_REG_MM7 },
-};
-
-static uint8_t number_of(uint16_t name)
+/* 0 for those that carry no dependence. Only branches may have IP. */
+static uint8_t number_of(ZydisRegister name)
 {
-    if (name == X86_REG_INVALID)
+    static const uint8_t first_general[] = { 10, 9, 8, 7, SP, 5, 4, 3 };
+    int id = (uint8_t)ZydisRegisterGetId(name);
+    switch (ZydisRegisterGetClass(name)) {
+    case ZYDIS_REGCLASS_GPR8:
+    case ZYDIS_REGCLASS_GPR16:
+    case ZYDIS_REGCLASS_GPR32:
+    case ZYDIS_REGCLASS_GPR64:
+        id = (int)ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) -
+             ZYDIS_REGISTER_RAX;
+        return id < 8 ? first_general[id] : R8 + id - 8;
+    case ZYDIS_REGCLASS_XMM:
+    case ZYDIS_REGCLASS_YMM:
+    case ZYDIS_REGCLASS_ZMM:
+        return ZMM0 + id;
+    case ZYDIS_REGCLASS_MASK:
+        return K0 + id;
+    case ZYDIS_REGCLASS_X87:
+    case ZYDIS_REGCLASS_MMX:
+        return ST0 + id;
+    case ZYDIS_REGCLASS_SEGMENT:
+        return name == ZYDIS_REGISTER_FS ? FS : name == ZYDIS_REGISTER_GS ? GS : 0;
+    case ZYDIS_REGCLASS_FLAGS:
+        return FLAGS;
+    case ZYDIS_REGCLASS_IP:
         return 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
-        for (size_t j = 0; j < G_N_ELEMENTS(named[i].names); j++)
-            if (named[i].names[j] == name)
-                return named[i].number;
-    for (size_t i = 0; i < G_N_ELEMENTS(banks); i++)
-        if (name >= banks[i].first && name <= banks[i].last)
-            return banks[i].number + name - banks[i].first;
-    return OTHER;
+    default:
+        return name == ZYDIS_REGISTER_X87STATUS ? X87_STATUS : name ? OTHER : 0;
+    }
 }
 
 /* Takes the first free slot, if the number has none yet. */
@@ -62,52 +55,96 @@ static void put(uint8_t *slots, size_t nslots, uint8_t number)
         *slot = number;
 }
 
-/* The flags come last, so they are the first to find no slot. */
-static void put_all(uint8_t *slots, size_t nslots, const uint16_t *names, size_t nnames)
+#define PUT(slots, number) put(slots, sizeof(slots), number)
+
+/* Whether the result holds some of the old value, as after `cmov`, `mov %bl, %al` or `sqrtsd`. */
+static bool merges(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operand)
 {
-    bool has_flags = false;
-    for (size_t i = 0; i < nnames; i++) {
-        if (names[i] == X86_REG_EFLAGS)
-            has_flags = true;
-        else
-            put(slots, nslots, number_of(names[i]));
-    }
-    if (has_flags)
-        put(slots, nslots, FLAGS);
+    ZydisRegisterClass class = ZydisRegisterGetClass(operand->reg.value);
+    bool is_part = class == ZYDIS_REGCLASS_GPR8 || class == ZYDIS_REGCLASS_GPR16 ||
+                   (class == ZYDIS_REGCLASS_XMM && operand->size < 128 &&
+                    decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY);
+    return (operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE) ||
+           (is_part && (operand->actions & ZYDIS_OPERAND_ACTION_WRITE));
 }
 
-/* Capstone 5 is wrong about what these common instructions write. */
-static void correct_written(unsigned id, struct tf_registers *registers)
+static void add_operand(struct tf_registers *registers, const ZydisDecodedInstruction *decoded,
+                        const ZydisDecodedOperand *operand)
 {
-    uint8_t *written = registers->written;
-    if (id == X86_INS_TEST || id == X86_INS_CWD || id == X86_INS_CDQ || id == X86_INS_CQO) {
-        written[0] = id == X86_INS_TEST ? FLAGS : number_of(X86_REG_RDX);
-        written[1] = 0;
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+        PUT(registers->read, number_of(operand->mem.base));
+        PUT(registers->read, number_of(operand->mem.index));
+        PUT(registers->read, number_of(operand->mem.segment));
     }
-    if (id == X86_INS_CMPXCHG)
-        put(written, sizeof registers->written, number_of(X86_REG_RAX));
-    if (id == X86_INS_CMPXCHG || id == X86_INS_XADD)
-        put(written, sizeof registers->written, FLAGS);
+    uint8_t number =
+        operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? number_of(operand->reg.value) : 0;
+    bool is_no_mask = operand->encoding == ZYDIS_OPERAND_ENCODING_MASK && number == K0;
+    if (!number || number == FLAGS || is_no_mask)
+        return;
+    if ((operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) || merges(decoded, operand))
+        PUT(registers->read, number);
+    if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+        PUT(registers->written, number);
 }
 
-static bool ask_capstone(csh handle, const struct tr_insn *insn, struct tf_registers *registers)
+/* The direction flag is left out: every string instruction would wait for the last comparison. */
+static void add_flags(struct tf_registers *registers, const ZydisAccessedFlags *flags)
 {
-    cs_insn *decoded = NULL;
-    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-    if (!cs_disasm(handle, insn->bytes, insn->nbytes, insn->vaddr, 1, &decoded))
+    if (flags->tested & ARITHMETIC_FLAGS)
+        PUT(registers->read, FLAGS);
+    if ((flags->modified | flags->set_0 | flags->set_1 | flags->undefined) & ARITHMETIC_FLAGS)
+        PUT(registers->written, FLAGS);
+}
+
+static bool is_x87_status(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           operand->reg.value == ZYDIS_REGISTER_X87STATUS;
+}
+
+/* The flags and the x87's status come last, so they are the first to find no slot. */
+static void add_operands(struct tf_registers *registers, const ZydisDecodedInstruction *decoded,
+                         const ZydisDecodedOperand *operands)
+{
+    for (unsigned i = 0; i < decoded->operand_count; i++)
+        if (!is_x87_status(&operands[i]))
+            add_operand(registers, decoded, &operands[i]);
+    add_flags(registers, decoded->cpu_flags);
+    for (unsigned i = 0; i < decoded->operand_count; i++)
+        if (is_x87_status(&operands[i]))
+            add_operand(registers, decoded, &operands[i]);
+}
+
+/* Zydis does not say which instructions move the stack. */
+static void add_x87_motion(struct tf_dependences *dependences, ZydisMnemonic mnemonic)
+{
+    static const char *const push[] = { "fld",   "fild",    "fbld",    "fld1",    "fldz",
+                                        "fldpi", "fldl2e",  "fldl2t",  "fldlg2",  "fldln2",
+                                        "fptan", "fsincos", "fxtract", "fdecstp", NULL };
+    static const char *const pop_with_no_p[] = { "fyl2x", "fyl2xp1", "fpatan", "fstpnce", NULL };
+    const char *name = ZydisMnemonicGetString(mnemonic);
+    dependences->is_x87 = true;
+    if (g_strv_contains(push, name))
+        dependences->npushed = 1;
+    else if (g_str_has_suffix(name, "pp"))
+        dependences->npopped = 2;
+    else if (mnemonic != ZYDIS_MNEMONIC_FNOP)
+        dependences->npopped =
+            (int8_t)(g_str_has_suffix(name, "p") || g_strv_contains(pop_with_no_p, name));
+}
+
+static bool ask_zydis(const struct tr_insn *insn, struct tf_dependences *dependences)
+{
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (!tf_insn_decode(insn, &decoded, operands))
         return false;
-    cs_regs read, written;
-    uint8_t nread, nwritten;
-    bool known = decoded->size == insn->nbytes &&
-                 cs_regs_access(handle, decoded, read, &nread, written, &nwritten) == CS_ERR_OK;
     /* A long no-op names registers that it never reads. */
-    if (known && decoded->id != X86_INS_NOP) {
-        put_all(registers->read, sizeof registers->read, read, nread);
-        put_all(registers->written, sizeof registers->written, written, nwritten);
-        correct_written(decoded->id, registers);
-    }
-    cs_free(decoded, 1);
-    return known;
+    if (decoded.mnemonic != ZYDIS_MNEMONIC_NOP)
+        add_operands(&dependences->registers, &decoded, operands);
+    if (decoded.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && (decoded.opcode & 0xf8) == 0xd8)
+        add_x87_motion(dependences, decoded.mnemonic);
+    return true;
 }
 
 /* The fewest registers from which ChampSim infers each kind. A far transfer is its "other". */
@@ -129,24 +166,44 @@ static void add_inputs(struct tf_registers *branch, const struct tf_registers *o
     for (size_t i = 0; i < sizeof own->read; i++) {
         uint8_t number = own->read[i];
         if (number && number != SP && (is_conditional || number != FLAGS)) {
-            put(branch->read, sizeof branch->read, number);
+            PUT(branch->read, number);
             has_input = true;
         }
     }
     if (!has_input)
-        put(branch->read, sizeof branch->read, is_conditional ? FLAGS : TARGET);
+        PUT(branch->read, is_conditional ? FLAGS : TARGET);
     if (is_conditional && own->written[0] != SP)
         branch->written[1] = own->written[0]; /* LOOP's counter */
 }
 
-bool tf_registers_decode(struct tf_disassembler *intel, const struct tr_insn *insn,
-                         struct tf_registers *registers)
+bool tf_dependences_decode(const struct tr_insn *insn, struct tf_dependences *dependences)
 {
-    struct tf_registers own = { 0 };
-    bool known = ask_capstone(tf_capstone_handle(intel, insn), insn, &own);
-    *registers = signatures[insn->kind].written[0] ? signatures[insn->kind] : own;
+    *dependences = (struct tf_dependences){ 0 };
+    bool known = ask_zydis(insn, dependences);
+    struct tf_registers own = dependences->registers;
+    if (signatures[insn->kind].written[0])
+        dependences->registers = signatures[insn->kind];
     if (insn->kind == TR_INSN_BRANCH || insn->kind == TR_INSN_JUMP_INDIRECT ||
         insn->kind == TR_INSN_CALL_INDIRECT)
-        add_inputs(registers, &own, insn->kind == TR_INSN_BRANCH);
+        add_inputs(&dependences->registers, &own, insn->kind == TR_INSN_BRANCH);
     return known;
+}
+
+static void count_from(uint8_t top, uint8_t *slots, size_t nslots)
+{
+    for (size_t i = 0; i < nslots; i++)
+        if (slots[i] >= ST0)
+            slots[i] = ST0 + (slots[i] - ST0 + top) % X87_DEPTH;
+}
+
+struct tf_registers tf_dependences_next(const struct tf_dependences *dependences, uint8_t *x87_top)
+{
+    struct tf_registers registers = dependences->registers;
+    if (!dependences->is_x87)
+        return registers;
+    count_from(*x87_top, registers.read, sizeof registers.read);
+    *x87_top -= dependences->npushed;
+    count_from(*x87_top, registers.written, sizeof registers.written);
+    *x87_top += dependences->npopped;
+    return registers;
 }

@@ -3,16 +3,23 @@
 #ifndef FILTER_REPORTS_STUDY_REGISTERS_H
 #define FILTER_REPORTS_STUDY_REGISTERS_H
 
-#include "filter/names/disassembler.h"
+#include "libtrace/include/model.h"
 
 /* Unused slots are 0. */
 struct tf_registers {
     uint8_t written[2], read[4];
 };
 
-/* False if Capstone does not know it; a branch still gets the registers that show its kind. */
-/* `intel` has Intel's syntax, and is left in Capstone's detail mode. */
-bool tf_registers_decode(struct tf_disassembler *intel, const struct tr_insn *insn,
-                         struct tf_registers *registers);
+/* An x87 instruction's registers count from the top of the stack, which it may move. */
+struct tf_dependences {
+    struct tf_registers registers;
+    bool is_x87;
+    int8_t npushed, npopped; /* between its reads and its writes, and after both */
+};
+
+/* False if Zydis does not know it; a branch still gets the registers that show its kind. */
+bool tf_dependences_decode(const struct tr_insn *insn, struct tf_dependences *dependences);
+/* The registers of one execution. `*x87_top` starts as 0, and is the stream's. */
+struct tf_registers tf_dependences_next(const struct tf_dependences *dependences, uint8_t *x87_top);
 
 #endif

@@ -8,6 +8,7 @@
 
 enum tf_cache_rows { TF_CACHE_BY_FUNCTION, TF_CACHE_BY_INSN, TF_CACHE_BY_TOTAL, TF_CACHE_ROWS };
 enum tf_cache_level { TF_CACHE_I1, TF_CACHE_D1, TF_CACHE_LL, TF_CACHE_LEVELS };
+enum tf_rep_records { TF_REP_ONCE, TF_REP_LINE, TF_REP_ITERATION, TF_REP_CHOICES };
 
 struct tf_study_settings {
     uint64_t interval, warmup; /* 0 when not given */
@@ -16,6 +17,8 @@ struct tf_study_settings {
     char *pattern;                                   /* with those, the name that -o gave */
     struct tf_cache_config configs[TF_CACHE_LEVELS]; /* zeros for the default */
     enum tf_cache_rows cache_by;
+    enum tf_rep_records rep;
+    bool has_rep;
 };
 
 static inline struct tf_study_settings *tf_study_settings(const struct tf_options *options)

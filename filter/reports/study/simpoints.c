@@ -8,21 +8,20 @@
 #include "common/text.h"
 #include "filter/print/output_file.h"
 #include "filter/print/table.h"
+#include "filter/walk/walk.h"
 #include "reports.h"
 
 #define DEFAULT_NAME "simpoint.champsim.gz"
 
 static const struct tf_column columns[] = {
-    { "interval", TF_COLUMN_NUMBER },
-    { "cluster", TF_COLUMN_NUMBER },
-    { "first", TF_COLUMN_COUNT },
-    { "warmup", TF_COLUMN_COUNT },
-    { "records", TF_COLUMN_COUNT },
-    { "file", TF_COLUMN_TEXT },
-    { 0 },
+    { "interval", TF_COLUMN_NUMBER },  { "cluster", TF_COLUMN_NUMBER },
+    { "first", TF_COLUMN_COUNT },      { "warmup", TF_COLUMN_COUNT },
+    { "records", TF_COLUMN_COUNT },    { "file", TF_COLUMN_TEXT },
+    { "simulation", TF_COLUMN_COUNT }, { 0 },
 };
 
-/* The number goes before the last extension other than .gz: a.b.champsim.gz, a.b-7.champsim.gz. */
+/* The number goes before the last extension other than .gz or .xz: a.b.champsim.gz,
+ * a.b-7.champsim.gz. */
 static char *path_of(const char *pattern, uint64_t interval)
 {
     bool is_folder =
@@ -30,7 +29,9 @@ static char *path_of(const char *pattern, uint64_t interval)
     g_autofree char *path = is_folder ? g_build_filename(pattern, DEFAULT_NAME, NULL)
                                       : g_strdup(pattern ? pattern : DEFAULT_NAME);
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    size_t length = strlen(name) - (g_str_has_suffix(name, ".gz") ? strlen(".gz") : 0);
+    size_t length =
+        strlen(name) -
+        (g_str_has_suffix(name, ".gz") || g_str_has_suffix(name, ".xz") ? strlen(".gz") : 0);
     const char *dot = g_strrstr_len(name, (gssize)length, ".");
     const char *tail = dot ? dot : name + length;
     return g_strdup_printf("%.*s-%" PRIu64 "%s", (int)(tail - path), path, interval, tail);
@@ -49,9 +50,60 @@ static void warn_if_short(const struct tr_simpoint *point, const struct tf_strea
                point->interval, beyond, point->count);
 }
 
-/* Sets `*nrecords`. When that is 0, no file was made. */
+/* A point's first instruction, the first after its warm-up, and the first after it all. */
+enum { START, WARMUP_END, END, NBOUNDS };
+
+struct piece {
+    uint64_t bounds[NBOUNDS];    /* in the process's numbers */
+    struct tf_champsim_file out; /* with no records when no file was made */
+};
+
+struct numbering {
+    struct piece *pieces;
+    guint npieces, next[NBOUNDS];
+    uint64_t clock;
+};
+
+/* The points are in order of time, and so is each kind of bound. */
+static bool renumber(const struct tf_walk_event *event, void *data)
+{
+    struct numbering *numbering = data;
+    uint64_t start = numbering->clock;
+    numbering->clock += event->selected ? event->ninsns : 0;
+    for (int kind = 0; kind < NBOUNDS; kind++) {
+        for (guint *i = &numbering->next[kind]; *i < numbering->npieces; ++*i) {
+            uint64_t *bound = &numbering->pieces[*i].bounds[kind];
+            if (*bound >= numbering->clock)
+                break;
+            *bound = event->at + (*bound - start);
+        }
+    }
+    return numbering->next[END] < numbering->npieces;
+}
+
+/* With --thread, intervals count that thread's instructions, as its vectors did. */
+static bool find_bounds(const tf_profile *profile, const GArray *points, struct piece *pieces,
+                        GError **error)
+{
+    for (guint i = 0; i < points->len; i++) {
+        const struct tr_simpoint *point = &g_array_index(points, struct tr_simpoint, i);
+        pieces[i] = (struct piece){ .bounds = { point->first, point->first + point->warmup,
+                                                point->first + point->count } };
+    }
+    if (profile->selection.thread == TR_NONE)
+        return true;
+    struct numbering numbering = { .pieces = pieces, .npieces = points->len };
+    struct tf_observer observer = { .visit = renumber, .data = &numbering };
+    if (!tf_observe(profile->trace, &profile->selection, &observer, error))
+        return false;
+    for (int kind = 0; kind < NBOUNDS; kind++)
+        for (guint i = numbering.next[kind]; i < points->len; i++)
+            pieces[i].bounds[kind] = INT64_MAX;
+    return true;
+}
+
 static bool cut(const tf_profile *profile, tf_champsim *champsim, const struct tr_simpoint *point,
-                const char *path, uint64_t *nrecords, GError **error)
+                const char *path, struct piece *piece, GError **error)
 {
     const struct tf_options *options = profile->options;
     if (!tf_output_file_spares(path, profile->path, error) ||
@@ -59,20 +111,26 @@ static bool cut(const tf_profile *profile, tf_champsim *champsim, const struct t
         return false;
     g_autofree struct tf_window *windows = g_new(struct tf_window, profile->tables->processes->len);
     for (uint32_t process = 0; process < profile->tables->processes->len; process++)
-        windows[process] = (struct tf_window){ point->first, point->first + point->count };
+        windows[process] = (struct tf_window){ piece->bounds[START], piece->bounds[END] };
     struct tf_selection selection = profile->selection;
     selection.windows = windows;
     struct tf_stream stream = { .selection = &selection };
     g_autoptr(tf_output_file) output = tf_output_file_open(path, error);
-    if (!output ||
-        !tf_champsim_write(champsim, &stream, tf_output_file_stream(output), path, error))
+    if (!output)
+        return false;
+    piece->out = (struct tf_champsim_file){ .file = tf_output_file_stream(output),
+                                            .path = path,
+                                            .has_tail = true,
+                                            .warmup_end = piece->bounds[WARMUP_END] };
+    if (!tf_champsim_write(champsim, &stream, &piece->out, error))
         return false;
     warn_if_short(point, &stream);
-    *nrecords = stream.end > point->first + point->warmup ? stream.logged : 0;
-    return !*nrecords || tf_output_file_commit(output, error);
+    if (piece->out.nrecords == piece->out.nwarmup_records)
+        piece->out = (struct tf_champsim_file){ 0 };
+    return !piece->out.nrecords || tf_output_file_commit(output, error);
 }
 
-static void list_files(const struct tf_study_settings *settings, const uint64_t *nrecords,
+static void list_files(const struct tf_study_settings *settings, const struct piece *pieces,
                        const struct tf_output *output)
 {
     struct tf_output whole = *output;
@@ -84,10 +142,13 @@ static void list_files(const struct tf_study_settings *settings, const uint64_t 
         tf_table_add(table, tf_cell_count(point->interval));
         tf_table_add(table, tf_cell_count(point->cluster));
         tf_table_add(table, tf_cell_count(point->first));
-        tf_table_add(table, tf_cell_count(point->warmup));
-        tf_table_add(table, tf_cell_count(nrecords[i]));
-        tf_table_add(table, nrecords[i] ? tf_cell_take(path_of(settings->pattern, point->interval))
-                                        : json_null());
+        const struct tf_champsim_file *out = &pieces[i].out;
+        tf_table_add(table, tf_cell_count(out->nrecords ? out->nwarmup_records : point->warmup));
+        tf_table_add(table, tf_cell_count(out->nrecords));
+        tf_table_add(table, out->nrecords
+                                ? tf_cell_take(path_of(settings->pattern, point->interval))
+                                : json_null());
+        tf_table_add(table, tf_cell_count(out->nrecords - out->nwarmup_records));
     }
     tf_table_end(table, settings->simpoints->len);
 }
@@ -96,21 +157,21 @@ bool tf_export_simpoints(const tf_profile *profile, const struct tf_output *outp
 {
     const struct tf_study_settings *settings = tf_study_settings(profile->options);
     const GArray *points = settings->simpoints;
-    g_autoptr(tf_champsim) champsim = tf_champsim_new(profile, error);
-    if (!champsim)
+    g_autofree struct piece *pieces = g_new(struct piece, points->len);
+    if (!find_bounds(profile, points, pieces, error))
         return false;
+    g_autoptr(tf_champsim) champsim = tf_champsim_new(profile);
     tf_warn_if_no_accesses(profile);
-    g_autofree uint64_t *nrecords = g_new0(uint64_t, points->len);
     guint nmissing = 0;
     for (guint i = 0; i < points->len; i++) {
         const struct tr_simpoint *point = &g_array_index(points, struct tr_simpoint, i);
         g_autofree char *path = path_of(settings->pattern, point->interval);
-        if (!cut(profile, champsim, point, path, &nrecords[i], error))
+        if (!cut(profile, champsim, point, path, &pieces[i], error))
             return false;
-        nmissing += !nrecords[i];
+        nmissing += !pieces[i].out.nrecords;
     }
     tf_champsim_warn(champsim);
-    list_files(settings, nrecords, output);
+    list_files(settings, pieces, output);
     return !nmissing ||
            tf_fail(error, "the trace logs nothing of %u of the %u intervals, which have no file",
                    nmissing, points->len);

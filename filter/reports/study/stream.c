@@ -41,7 +41,6 @@ static bool visit(const struct tf_walk_event *event, void *data)
     stream->mixes_threads |= stream->logged && stream->thread != event->thread;
     stream->thread = event->thread;
     stream->logged += event->ninsns;
-    stream->end = event->at + event->ninsns;
     return visit_insns(stream, event);
 }
 

@@ -26,7 +26,6 @@ struct tf_stream {
     void *data;
     /* The rest are results. */
     uint64_t logged, unlogged;
-    uint64_t end; /* the number that follows the last logged instruction's */
     uint32_t thread;
     bool mixes_threads;
 };
