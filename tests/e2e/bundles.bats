@@ -87,6 +87,7 @@ SCRIPT
 }
 
 @test "a reader that went away" {
+    leave_out_of_ledger
     run -141 bash -o pipefail -c 'trrecord --bundle ../run.tar yes 2>/dev/null | head -n 1'
     expect "$output" y
     replays_alone

@@ -10,6 +10,11 @@ export PATH=${TR_BIN:-$ROOT/build/bin}:$PATH
 export TRFILTER_CACHE=${TRFILTER_CACHE:-$ROOT/build/test-cache}
 export BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300}
 
+# For a test in which the host's timing decides where the trace ends, so engines cannot be compared.
+leave_out_of_ledger() {
+    TRACE_LEDGER=
+}
+
 # query REPORT JQ_FILTER [TRFILTER_OPTION...]: from trace.gz. Fails when it finds nothing.
 query() {
     trfilter trace.gz --report "$1" --format json "${@:3}" | jq -rc "$2 | values" | grep ''

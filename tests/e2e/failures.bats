@@ -189,6 +189,7 @@ ends_with() {
 }
 
 @test "after a SIGKILL, what was recorded is under the trace's name" {
+    leave_out_of_ledger
     echo earlier >trace.gz
     start 'while :; do :; done'
     wait_until has_partial_counts

@@ -5,6 +5,7 @@
 # note_traces WORD...: those that name traces
 note_traces() {
     local word
+    [ -n "$TRACE_LEDGER" ] || return 0
     for word; do
         [[ $word = *.gz && -f $word && -r $word ]] || continue
         [[ $(gzip -dc <"$word" 2>/dev/null | od -An -N4 -tx1 || true) = ' 89 54 52 46' ]] || continue
