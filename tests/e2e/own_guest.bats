@@ -29,9 +29,12 @@ for n in 1 2 3 4; do /decoy; done
 /busybox poweroff -f
 END
     chmod +x root/init
-    (cd root && find . | cpio --quiet -o -H newc) >initrd
+    # The same disk each time, since its bytes seed the guest's kernel.
+    local -x SOURCE_DATE_EPOCH=1704067200
+    find root -exec touch -d "@$SOURCE_DATE_EPOCH" {} +
+    (cd root && find . | sort | cpio --quiet -o -H newc --reproducible) >initrd
     echo 'DEFAULT kernel initrd=initrd pti=on quiet tsc_early_khz=200000 tsc=reliable cryptomgr.notests' >syslinux.cfg
-    mformat -i disk.img -C -t 48 -h 16 -s 63 ::
+    mformat -i disk.img -C -N 1 -t 48 -h 16 -s 63 ::
     mcopy -i disk.img "$ROOT/build/lib/trfilter/kernel" initrd syslinux.cfg ::
     syslinux --install disk.img
 }

@@ -45,6 +45,7 @@ steady() {
 }
 
 @test "two runs that append at once lose no line and split none" {
+    leave_out_of_ledger
     # shellcheck disable=SC2016
     script=': >ready-$1; until [ -e ready-$2 ]; do :; done
         for i in $(seq 300); do printf "%s %0999d\n" $1 $i >>log; done'

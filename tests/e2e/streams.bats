@@ -100,6 +100,7 @@ END
 }
 
 @test "a closed pipe gives the program SIGPIPE" {
+    leave_out_of_ledger
     # shellcheck disable=SC2016
     run -0 bash -c 'trrecord --timeout 60 yes | head -n 1; echo "${PIPESTATUS[0]}"'
     [ "$output" = $'y\n141' ]
