@@ -17,7 +17,8 @@ static void say_warnings(const tf_profile *profile)
     const struct tf_options *options = profile->options;
     if (profile->pick_note)
         tr_say("%s", profile->pick_note);
-    if (options->report->flags & TF_REPORT_SHOWS_WARNINGS && options->format == TF_FORMAT_TEXT)
+    if (options->report->flags & TF_REPORT_SHOWS_WARNINGS &&
+        tf_format_is_for_people(options->format))
         return;
     if (profile->diff) {
         const json_t *warnings = json_object_get(profile->diff->result, "warnings");

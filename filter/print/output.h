@@ -7,7 +7,13 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum tf_format { TF_FORMAT_TEXT, TF_FORMAT_CSV, TF_FORMAT_JSON };
+enum tf_format { TF_FORMAT_TEXT, TF_FORMAT_CSV, TF_FORMAT_JSON, TF_FORMAT_MARKDOWN };
+
+/* Those formats show the same rows and columns. */
+static inline bool tf_format_is_for_people(enum tf_format format)
+{
+    return format == TF_FORMAT_TEXT || format == TF_FORMAT_MARKDOWN;
+}
 
 #define TF_ALL_ROWS UINT64_MAX
 

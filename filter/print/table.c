@@ -12,15 +12,16 @@ static const struct tf_table_format *const formats[] = {
     [TF_FORMAT_TEXT] = &tf_table_text,
     [TF_FORMAT_CSV] = &tf_table_csv,
     [TF_FORMAT_JSON] = &tf_table_json,
+    [TF_FORMAT_MARKDOWN] = &tf_table_markdown,
 };
 
 static bool is_shown(const struct tf_column *column, const struct tf_output *output)
 {
     switch (column->kind) {
     case TF_COLUMN_SHARE:
-        return output->format == TF_FORMAT_TEXT;
+        return tf_format_is_for_people(output->format);
     case TF_COLUMN_DETAIL:
-        return output->format != TF_FORMAT_TEXT;
+        return !tf_format_is_for_people(output->format);
     case TF_COLUMN_PROCESS:
         return output->all_processes;
     default:
@@ -84,4 +85,23 @@ void tf_table_end(struct tf_table *table, uint64_t nrows)
     g_ptr_array_unref(table->cells);
     g_free(table->printer.columns);
     g_free(table);
+}
+
+char *tf_cell_for_people(const json_t *cell, enum tf_column_kind kind)
+{
+    if (json_is_null(cell))
+        return g_strdup("-");
+    if (json_is_real(cell))
+        return g_strdup_printf("%.1f%s", json_real_value(cell), kind == TF_COLUMN_SHARE ? "%" : "");
+    if (json_is_integer(cell) && kind == TF_COLUMN_COUNT)
+        return tf_grouped(json_integer_value(cell));
+    return tf_cell_printable(cell);
+}
+
+void tf_print_omitted(const struct tf_printer *printer, const char *before, uint64_t nomitted)
+{
+    if (!nomitted || printer->output->brief)
+        return;
+    g_autofree char *number = tf_grouped((int64_t)nomitted);
+    fprintf(printer->output->file, "%s(%s more; --top all shows every row)\n", before, number);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Prints rows as text, CSV or JSON while they are made, so that millions need no memory. */
+/* Prints rows in any format while they are made, so that millions need no memory. */
 #ifndef FILTER_PRINT_TABLE_H
 #define FILTER_PRINT_TABLE_H
 
@@ -11,7 +11,7 @@ enum tf_column_kind {
     TF_COLUMN_NAME,    /* of code; as text: shortened when long */
     TF_COLUMN_COUNT,   /* as text: to the right, with digits grouped */
     TF_COLUMN_NUMBER,  /* as text: to the right, as it is */
-    TF_COLUMN_SHARE,   /* a percentage; only in text */
+    TF_COLUMN_SHARE,   /* a percentage; only in text and Markdown */
     TF_COLUMN_DETAIL,  /* only in CSV and JSON */
     TF_COLUMN_PROCESS, /* a number; only when several processes are selected */
 };

@@ -21,6 +21,18 @@ struct tf_table_format {
     void (*end)(struct tf_printer *printer, uint64_t nomitted); /* may be NULL */
 };
 
-extern const struct tf_table_format tf_table_text, tf_table_csv, tf_table_json;
+extern const struct tf_table_format tf_table_text, tf_table_csv, tf_table_json, tf_table_markdown;
+
+/* What text and Markdown share. */
+#define TF_TOP_FOR_PEOPLE 20
+
+static inline bool tf_column_is_text(enum tf_column_kind kind)
+{
+    return kind == TF_COLUMN_TEXT || kind == TF_COLUMN_NAME;
+}
+
+/* For the caller to free. */
+char *tf_cell_for_people(const json_t *cell, enum tf_column_kind kind);
+void tf_print_omitted(const struct tf_printer *printer, const char *before, uint64_t nomitted);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "filter/base/short_name.h"
 
-#define DEFAULT_TOP 20
 /* Rows are aligned this many at a time, which bounds memory. Columns only ever widen. */
 #define PAGE_NROWS 4096
 /* A longer cell shifts the rest of its own row, and no other. */
@@ -38,17 +37,6 @@ static char *cut_middle(char *text)
                        NULL);
 }
 
-static char *render(const json_t *cell, enum tf_column_kind kind)
-{
-    if (json_is_null(cell))
-        return g_strdup("-");
-    if (json_is_real(cell))
-        return g_strdup_printf("%.1f%s", json_real_value(cell), kind == TF_COLUMN_SHARE ? "%" : "");
-    if (json_is_integer(cell) && kind == TF_COLUMN_COUNT)
-        return tf_grouped(json_integer_value(cell));
-    return tf_cell_printable(cell);
-}
-
 static void hold(struct tf_printer *printer, size_t column, char *text)
 {
     struct page *page = printer->state;
@@ -70,8 +58,7 @@ static void print_cell(const struct tf_printer *printer, size_t column, const ch
     bool last = column + 1 == printer->ncolumns;
     int padding = page->widths[column] - width_of(text);
     padding = MAX(padding, 0);
-    enum tf_column_kind kind = printer->columns[column].kind;
-    if (kind == TF_COLUMN_TEXT || kind == TF_COLUMN_NAME)
+    if (tf_column_is_text(printer->columns[column].kind))
         fprintf(printer->output->file, "%s%*s", text, last ? 0 : padding, "");
     else
         fprintf(printer->output->file, "%*s%s", padding, "", text);
@@ -98,7 +85,7 @@ static void begin(struct tf_printer *printer)
 static void row(struct tf_printer *printer, json_t *const *cells)
 {
     for (size_t i = 0; i < printer->ncolumns; i++)
-        hold(printer, i, render(cells[i], printer->columns[i].kind));
+        hold(printer, i, tf_cell_for_people(cells[i], printer->columns[i].kind));
     if ((printer->nrows + 1) % PAGE_NROWS == 0)
         print_page(printer);
 }
@@ -107,13 +94,10 @@ static void end(struct tf_printer *printer, uint64_t nomitted)
 {
     struct page *page = printer->state;
     print_page(printer);
-    if (nomitted && !printer->output->brief) {
-        g_autofree char *number = tf_grouped((int64_t)nomitted);
-        fprintf(printer->output->file, "(%s more; --top all shows every row)\n", number);
-    }
+    tf_print_omitted(printer, "", nomitted);
     g_ptr_array_unref(page->texts);
     g_free(page->widths);
     g_free(page);
 }
 
-const struct tf_table_format tf_table_text = { DEFAULT_TOP, begin, row, end };
+const struct tf_table_format tf_table_text = { TF_TOP_FOR_PEOPLE, begin, row, end };

@@ -50,7 +50,8 @@ static gboolean take_report(const char *name, const char *value, void *data, GEr
 
 static gboolean take_format(const char *name, const char *value, void *data, GError **error)
 {
-    int format = choose(name, value, (char *[]){ "text", "csv", "json", NULL }, error);
+    const char *word = is_word(value, "md") ? "markdown" : value;
+    int format = choose(name, word, (char *[]){ "text", "csv", "json", "markdown", NULL }, error);
     options_of(data)->format = MAX(format, 0);
     return format >= 0;
 }
@@ -112,7 +113,8 @@ static GOptionGroup *describe_options(struct tf_options *o)
     const GOptionEntry option_table[] = {
         { "report", 0, TF_OPTION_VALUE(take_report), "Print one of the reports below", "NAME" },
         { "export", 0, TF_OPTION_VALUE(take_report), "Write a file for another tool", "NAME" },
-        { "format", 0, TF_OPTION_VALUE(take_format), "text (default), csv or json", "FORMAT" },
+        { "format", 0, TF_OPTION_VALUE(take_format), "text (default), csv, json or markdown",
+          "FORMAT" },
         { "top", 0, TF_OPTION_VALUE(take_top), "Show only N rows, or all", "N" },
         { "output", 'o', PATH(&o->output_path), "Write to FILE, not standard output", "FILE" },
         { "syntax", 0, TF_OPTION_VALUE(take_syntax), "att (default) or intel", "SYNTAX" },

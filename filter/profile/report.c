@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "report.h"
 
+#include "filter/print/markdown.h"
 #include "report_group.h"
 
 static const struct {
@@ -36,8 +37,28 @@ const struct tf_report *tf_report_find(enum tf_report_kind kind, const char *nam
 
 const struct tf_report *tf_report_default(enum tf_format format)
 {
-    return format == TF_FORMAT_TEXT ? tf_report_groups[0]->overview
-                                    : tf_report_find(TF_KIND_REPORT, "summary", NULL);
+    return tf_format_is_for_people(format) ? tf_report_groups[0]->overview
+                                           : tf_report_find(TF_KIND_REPORT, "summary", NULL);
+}
+
+bool tf_report_listing(tf_report_writer *write, const tf_profile *profile,
+                       const struct tf_output *output, GError **error)
+{
+    if (output->format != TF_FORMAT_MARKDOWN)
+        return write(profile, output, error);
+    g_autofree char *lines = NULL;
+    size_t nbytes;
+    struct tf_output text = *output;
+    text.format = TF_FORMAT_TEXT;
+    text.file = open_memstream(&lines, &nbytes);
+    bool written = text.file && write(profile, &text, error);
+    if (!text.file || (fclose(text.file) != 0 && written))
+        return tf_fail(error, "no memory for the listing");
+    if (!written)
+        return false;
+    g_autofree char *block = tf_markdown_block(lines);
+    fputs(block, output->file);
+    return true;
 }
 
 void tf_reports_describe(GString *help)

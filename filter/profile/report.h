@@ -10,7 +10,7 @@ enum tf_report_kind { TF_KIND_REPORT, TF_KIND_EXPORT };
 
 enum tf_report_flag {
     TF_REPORT_ALL_PROCESSES = 1 << 0,  /* --cr3 auto means every process */
-    TF_REPORT_SHOWS_WARNINGS = 1 << 1, /* as text it holds them, so standard error need not */
+    TF_REPORT_SHOWS_WARNINGS = 1 << 1, /* for people it holds them, so stderr need not */
     TF_REPORT_NO_COUNTS = 1 << 2,      /* it only walks, so the profile's `counts` is NULL */
     TF_REPORT_BINARY = 1 << 3,         /* it is never written to a terminal */
     TF_REPORT_COMPARES = 1 << 4,       /* it shows the profile's `diff`, if any, and needs counts */
@@ -30,6 +30,9 @@ struct tf_report {
 /* NULL on failure. */
 const struct tf_report *tf_report_find(enum tf_report_kind kind, const char *name, GError **error);
 const struct tf_report *tf_report_default(enum tf_format format);
+/* Calls `write`. For Markdown it fences the text, since a table would lose a listing's indents. */
+bool tf_report_listing(tf_report_writer *write, const tf_profile *profile,
+                       const struct tf_output *output, GError **error);
 void tf_reports_describe(GString *help);
 
 #endif

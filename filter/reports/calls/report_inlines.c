@@ -135,7 +135,7 @@ bool tf_report_inlines(const tf_profile *profile, const struct tf_output *output
     struct report report = { profile, graph, rows };
     warn_of_missing_dwarf(&report, sources);
     g_autoptr(GArray) ranking = rank(&report);
-    bool is_text = output->format == TF_FORMAT_TEXT;
+    bool is_text = tf_format_is_for_people(output->format);
     struct tf_table *table = tf_table_begin(output, is_text ? text_columns : data_columns);
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
         add_row(table, &report, entry_of(&report, tf_rank_at(ranking, i)->item), is_text);

@@ -37,7 +37,7 @@ static bool fail_to_find(tf_code_map *map, const char *name, GPtrArray *files, G
                    *near && !g_file_test(name, G_FILE_TEST_IS_REGULAR) ? near : advice);
 }
 
-bool tf_annotate(const tf_profile *profile, const struct tf_output *output, GError **error)
+static bool annotate(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     const char *name = tf_code_settings(profile->options)->annotate;
     g_autoptr(tf_code_map) map = tf_code_map_new(profile, error);
@@ -51,4 +51,9 @@ bool tf_annotate(const tf_profile *profile, const struct tf_output *output, GErr
         return fail_to_find(map, name, files, error);
     tf_warn_of_zeros(map);
     return true;
+}
+
+bool tf_annotate(const tf_profile *profile, const struct tf_output *output, GError **error)
+{
+    return tf_report_listing(annotate, profile, output, error);
 }

@@ -24,6 +24,11 @@ static void suggest_names(const tf_profile *profile)
     tf_nameless_costs_advise(profile, nameless, tf_total(&profile->counts->totals));
 }
 
+static void print_heading(const char *title, const struct tf_output *output)
+{
+    fprintf(output->file, output->format == TF_FORMAT_MARKDOWN ? "\n### %s\n\n" : "\n%s\n", title);
+}
+
 bool tf_report_overview(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     struct tf_output part = *output;
@@ -31,10 +36,10 @@ bool tf_report_overview(const tf_profile *profile, const struct tf_output *outpu
     part.top = output->top ? output->top : DEFAULT_TOP;
     if (!tf_report_summary(profile, &part, error))
         return false;
-    fputs("\nHottest blocks\n", output->file);
+    print_heading("Hottest blocks", output);
     if (!tf_report_blocks(profile, &part, error))
         return false;
-    fputs("\nHottest instructions\n", output->file);
+    print_heading("Hottest instructions", output);
     if (!tf_report_insns(profile, &part, error))
         return false;
     suggest_range(&profile->counts->totals, output->file);

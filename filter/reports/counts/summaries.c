@@ -23,7 +23,8 @@ static struct tf_column *columns_of(json_t *row)
 void tf_summary_rows_write(const json_t *rows, const struct tf_output *output)
 {
     g_autofree struct tf_column *all_columns = columns_of(json_array_get(rows, 0));
-    const struct tf_column *columns = output->format == TF_FORMAT_TEXT ? text_columns : all_columns;
+    const struct tf_column *columns =
+        tf_format_is_for_people(output->format) ? text_columns : all_columns;
     struct tf_output whole = *output;
     whole.top = output->top ? output->top : TF_ALL_ROWS;
     struct tf_table *table = tf_table_begin(&whole, columns);

@@ -130,8 +130,8 @@ bool tf_report_summary(const tf_profile *profile, const struct tf_output *output
     g_autoptr(json_t) summary = tf_summary_new(profile, error);
     if (!summary)
         return false;
-    if (output->format == TF_FORMAT_TEXT) {
-        tf_summary_print(summary, output->brief, output->file);
+    if (tf_format_is_for_people(output->format)) {
+        tf_summary_print(summary, output);
     } else if (output->format == TF_FORMAT_CSV) {
         g_autoptr(json_t) rows = json_pack("[O]", summary);
         tf_summary_rows_write(rows, output);

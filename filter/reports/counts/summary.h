@@ -12,9 +12,10 @@
 
 /* A new object. Every trace gives the same keys, in the same order. NULL on failure. */
 json_t *tf_summary_new(const tf_profile *profile, GError **error);
-/* As text. `brief` leaves out the machine and the inputs. */
-void tf_summary_print(const json_t *summary, bool brief, FILE *file);
-/* Each prints one line of it, unless the list is empty. The first quotes words for a shell. */
+/* As text or Markdown. A brief one leaves out the machine and the inputs. */
+void tf_summary_print(const json_t *summary, const struct tf_output *output);
+/* Each prints one line of the text, unless the list is empty. The first quotes words for a shell.
+ */
 void tf_summary_print_words(FILE *file, const char *name, const json_t *words);
 void tf_summary_print_selection(FILE *file, const json_t *summary);
 

@@ -1,16 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The summary for people. */
 #include <string.h>
 
 #include "common/text.h"
+#include "filter/print/markdown.h"
 #include "summary.h"
 
-static void print_line(FILE *file, const char *name, const char *value)
+static void print_line(const struct tf_output *output, const char *name, const char *value)
 {
-    g_autofree char *printable = tr_printable(value);
-    fprintf(file, "%-15s %s\n", name, printable);
+    bool is_markdown = output->format == TF_FORMAT_MARKDOWN;
+    g_autofree char *text = is_markdown ? tf_markdown_cell(value) : tr_printable(value);
+    fprintf(output->file, is_markdown ? "| %s | %s |\n" : "%-15s %s\n", name, text);
 }
 
-static void print_list(FILE *file, const char *name, const json_t *words, bool quotes)
+static void print_count(const struct tf_output *output, const char *name, int64_t count, int width)
+{
+    g_autofree char *number = tf_grouped(count);
+    if (output->format == TF_FORMAT_MARKDOWN)
+        fprintf(output->file, "| %s | %s |\n", name, number);
+    else
+        fprintf(output->file, "%-15s %*s\n", name, width, number);
+}
+
+static void print_list(const struct tf_output *output, const char *name, const json_t *words,
+                       bool quotes)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(words); i++) {
@@ -19,25 +32,30 @@ static void print_list(FILE *file, const char *name, const json_t *words, bool q
         g_string_append_printf(line, "%s%s", i ? " " : "", quoted);
     }
     if (line->len)
-        print_line(file, name, line->str);
+        print_line(output, name, line->str);
+}
+
+static void print_words(const struct tf_output *output, const json_t *summary, const char *key)
+{
+    print_list(output, key, json_object_get(summary, key), true);
+}
+
+static void print_selection(const struct tf_output *output, const json_t *summary)
+{
+    print_list(output, "selection", json_object_get(summary, "selection"), false);
 }
 
 void tf_summary_print_words(FILE *file, const char *name, const json_t *words)
 {
-    print_list(file, name, words, true);
+    print_list(&(struct tf_output){ .file = file }, name, words, true);
 }
 
 void tf_summary_print_selection(FILE *file, const json_t *summary)
 {
-    print_list(file, "selection", json_object_get(summary, "selection"), false);
+    print_selection(&(struct tf_output){ .file = file }, summary);
 }
 
-static void print_words(FILE *file, const json_t *summary, const char *key)
-{
-    tf_summary_print_words(file, key, json_object_get(summary, key));
-}
-
-static void print_totals(FILE *file, const json_t *summary)
+static void print_totals(const struct tf_output *output, const json_t *summary)
 {
     static const struct {
         const char *key, *name;
@@ -49,23 +67,20 @@ static void print_totals(FILE *file, const json_t *summary)
     };
     g_autofree char *widest =
         tf_grouped(MAX(tf_number_at(summary, "total"), tf_number_at(summary, "rep_iterations")));
-    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        g_autofree char *number = tf_grouped(tf_number_at(summary, lines[i].key));
-        g_autofree char *aligned = g_strdup_printf("%*s", (int)strlen(widest), number);
-        print_line(file, lines[i].name, aligned);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        print_count(output, lines[i].name, tf_number_at(summary, lines[i].key),
+                    (int)strlen(widest));
 }
 
 /* The counts that only some runs have follow "warnings". */
-static void print_group_counts(FILE *file, const json_t *summary)
+static void print_group_counts(const struct tf_output *output, const json_t *summary)
 {
     json_t *object = (json_t *)summary;
     void *at = json_object_iter_at(object, "warnings");
     while (at && (at = json_object_iter_next(object, at))) {
-        const json_t *value = json_object_iter_value(at);
-        g_autofree char *number = tf_grouped(json_integer_value(value));
-        if (json_integer_value(value))
-            print_line(file, json_object_iter_key(at), number);
+        json_int_t count = json_integer_value(json_object_iter_value(at));
+        if (count)
+            print_count(output, json_object_iter_key(at), count, 0);
     }
 }
 
@@ -81,16 +96,16 @@ static char *describe_ending(const json_t *summary)
     return g_strdup_printf("exit status %d", (int)tf_number_at(summary, "exit_status"));
 }
 
-static void print_setup(FILE *file, const json_t *summary)
+static void print_setup(const struct tf_output *output, const json_t *summary)
 {
     static const char *const keys[] = { TF_GUEST_KEYS, TF_ORIGIN_KEYS };
     if (tf_text_at(summary, "execution"))
-        print_line(file, "execution", tf_text_at(summary, "execution"));
-    print_words(file, summary, "ranges");
-    print_words(file, summary, "env");
+        print_line(output, "execution", tf_text_at(summary, "execution"));
+    print_words(output, summary, "ranges");
+    print_words(output, summary, "env");
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (tf_text_at(summary, keys[i]))
-            print_line(file, keys[i], tf_text_at(summary, keys[i]));
+            print_line(output, keys[i], tf_text_at(summary, keys[i]));
 
     const json_t *inputs = json_object_get(summary, "inputs");
     for (size_t i = 0; i < json_array_size(inputs); i++) {
@@ -98,21 +113,23 @@ static void print_setup(FILE *file, const json_t *summary)
         const char *hash = tf_text_at(input, "sha256");
         g_autofree char *line =
             g_strdup_printf("%.16s  %s", hash ? hash : "-", tf_text_at(input, "path"));
-        print_line(file, "input", line);
+        print_line(output, "input", line);
     }
 }
 
-void tf_summary_print(const json_t *summary, bool brief, FILE *file)
+void tf_summary_print(const json_t *summary, const struct tf_output *output)
 {
     g_autofree char *ending = describe_ending(summary);
-    print_words(file, summary, "command");
-    print_line(file, "ending", ending);
-    tf_summary_print_selection(file, summary);
-    print_totals(file, summary);
-    print_group_counts(file, summary);
-    if (!brief)
-        print_setup(file, summary);
+    if (output->format == TF_FORMAT_MARKDOWN)
+        fputs("| summary | value |\n|---|---|\n", output->file);
+    print_words(output, summary, "command");
+    print_line(output, "ending", ending);
+    print_selection(output, summary);
+    print_totals(output, summary);
+    print_group_counts(output, summary);
+    if (!output->brief)
+        print_setup(output, summary);
     const json_t *warnings = json_object_get(summary, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        print_line(file, "warning", json_string_value(json_array_get(warnings, i)));
+        print_line(output, "warning", json_string_value(json_array_get(warnings, i)));
 }

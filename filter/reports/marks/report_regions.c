@@ -33,7 +33,7 @@ static void add_note(const tf_profile *profile, const tf_regions *regions,
     const char *note = tf_regions_note(regions, NULL);
     if (!note || g_ptr_array_find_with_equal_func(profile->warnings, note, g_str_equal, NULL))
         return;
-    if (output->format == TF_FORMAT_TEXT)
+    if (tf_format_is_for_people(output->format))
         fprintf(output->file, "\n%s.\n", note);
     else
         tr_say("%s", note);

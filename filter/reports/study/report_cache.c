@@ -161,14 +161,14 @@ static void write_total(const struct cache_sim *simulation, const struct tf_outp
     tf_table_end(table, 1);
 }
 
-/* Only text has room for two tables. */
+/* Only text and Markdown have room for two tables. */
 static void write_tables(const struct cache_sim *simulation, const struct tf_output *output)
 {
     if (simulation->by == TF_CACHE_BY_TOTAL) {
         write_total(simulation, output);
         return;
     }
-    if (output->format == TF_FORMAT_TEXT) {
+    if (tf_format_is_for_people(output->format)) {
         write_total(simulation, output);
         fputc('\n', output->file);
     }
