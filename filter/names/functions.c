@@ -107,7 +107,7 @@ static char *name_key(const struct tr_symbol *symbol, size_t name_nbytes)
 static uint32_t warm_symbol(const struct owner_search *search, uint32_t number)
 {
     const struct tr_symbol *symbol = tr_symbol_at(search->functions->tables, number);
-    const char *suffix = tf_fragment_suffix(symbol->name);
+    const char *suffix = tr_fragment_suffix(symbol->name);
     g_autofree char *key = suffix ? name_key(symbol, suffix - symbol->name) : NULL;
     uint32_t ordinal = key ? GPOINTER_TO_UINT(g_hash_table_lookup(search->by_name, key)) : 0;
     return ordinal ? ordinal - 1 : number;

@@ -62,19 +62,6 @@ char *tf_insn_location(struct tf_names *names, uint32_t insn)
     return offset ? g_strdup_printf("%s+0x%" PRIx64, name, offset) : g_strdup(name);
 }
 
-/* GCC and LLVM split off .cold, BOLT .warm too, and -fbasic-block-sections makes the others. */
-const char *tf_fragment_suffix(const char *name)
-{
-    static const char *const suffixes[] = { ".cold", ".warm", ".__part", ".eh" };
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        const char *suffix = g_strrstr(name, suffixes[i]);
-        const char *rest = suffix ? suffix + strlen(suffixes[i]) : NULL;
-        if (rest && !rest[strspn(rest, ".0123456789")])
-            return suffix;
-    }
-    return NULL;
-}
-
 const char *tf_base_name(const char *path)
 {
     if (!path || !*path)

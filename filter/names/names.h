@@ -3,6 +3,7 @@
 #ifndef FILTER_NAMES_NAMES_H
 #define FILTER_NAMES_NAMES_H
 
+#include "common/name_syntax.h"
 #include "libtrace/format/tables.h"
 
 struct tf_names;
@@ -17,9 +18,6 @@ uint32_t tf_insn_symbol(const struct tf_names *names, uint32_t insn);
 const char *tf_names_symbol(struct tf_names *names, uint32_t symbol);
 /* Such as "main+0x1a", for the caller to free. NULL when no symbol covers the instruction. */
 char *tf_insn_location(struct tf_names *names, uint32_t insn);
-
-/* Where the likes of ".cold" or ".cold.2" end the name of a function's fragment. Else NULL. */
-const char *tf_fragment_suffix(const char *name);
 
 /* Points into `path`. NULL when that is NULL or empty. */
 const char *tf_base_name(const char *path);

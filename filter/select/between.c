@@ -33,7 +33,7 @@ static uint64_t *find_addresses(const tf_profile *profile, const char *name, uin
     for (uint32_t number = 0; number < tables->symbols->len; number++) {
         const struct tr_symbol *symbol = tr_symbol_at(tables, number);
         addresses[number] = NEVER;
-        if (tf_symbol_answers_to(profile, number, name) && !tf_fragment_suffix(symbol->name))
+        if (tf_symbol_answers_to(profile, number, name) && !tr_fragment_suffix(symbol->name))
             addresses[symbol->owner == TR_NONE ? number : symbol->owner] = symbol->address + offset;
     }
     return addresses;

@@ -8,7 +8,7 @@
 
 bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char *name)
 {
-    return tf_name_answers_to(tr_symbol_at(profile->tables, symbol)->name,
+    return tr_name_answers_to(tr_symbol_at(profile->tables, symbol)->name,
                               tf_names_symbol(profile->names, symbol), name);
 }
 

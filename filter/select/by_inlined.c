@@ -2,7 +2,7 @@
 #include "by_inlined.h"
 
 #include "common/demangle.h"
-#include "filter/base/name_syntax.h"
+#include "common/name_syntax.h"
 #include "filter/source/sources.h"
 #include "select.h"
 
@@ -81,10 +81,10 @@ void tf_inlined_search_free(tf_inlined_search *search)
 bool tf_inlined_search_want(tf_inlined_search *search, const char *name)
 {
     bool found = false;
-    g_hash_table_add(search->asked, tf_name_unqualified(name));
+    g_hash_table_add(search->asked, tr_name_unqualified(name));
     for (guint i = 0; i < search->candidates->len; i++) {
         struct candidate *candidate = search->candidates->pdata[i];
-        if (tf_name_answers_to(candidate->source->name, candidate->name, name))
+        if (tr_name_answers_to(candidate->source->name, candidate->name, name))
             found = candidate->is_wanted = true;
     }
     return found;
@@ -113,7 +113,7 @@ static char *find_bare_problem(const tf_inlined_search *search)
     for (guint i = 0; i < search->candidates->len; i++) {
         const struct candidate *candidate = search->candidates->pdata[i];
         g_autofree char *own =
-            candidate->source->is_bare ? tf_name_unqualified(candidate->name) : NULL;
+            candidate->source->is_bare ? tr_name_unqualified(candidate->name) : NULL;
         if (own && *own && g_hash_table_contains(search->asked, own) && !candidate->is_wanted)
             return g_strdup_printf("the DWARF has line tables only, and calls one just '%s' "
                                    "(build with -g)",
@@ -151,7 +151,7 @@ void tf_inlined_search_finish(tf_inlined_search *search)
             continue;
         want_copies_of(search, number);
         g_hash_table_add(search->asked,
-                         tf_name_unqualified(tf_function_name(profile->functions, number)));
+                         tr_name_unqualified(tf_function_name(profile->functions, number)));
         selection->knows_inlining &= tf_sources_describes(search->sources, number);
         if (!checked[function->module])
             warn_of(search, tf_sources_inlining_problem(search->sources, function->module));

@@ -3,7 +3,7 @@
 #ifndef FILTER_SELECT_SELECT_H
 #define FILTER_SELECT_SELECT_H
 
-#include "filter/base/name_match.h"
+#include "common/name_match.h"
 #include "filter/profile/profile.h"
 
 /* The argument of --from or --to. */

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
-#include "filter/base/name_syntax.h"
+#include "common/name_syntax.h"
 
 /* Damaged DWARF may refer in a circle. */
 #define MAX_REFERENCES 16
@@ -58,7 +58,7 @@ static void append_scope(GString *text, Dwarf_Die *scope, Dwarf_Off target)
     if (name)
         g_string_append_printf(text, "%s::", name);
     else if (dwarf_tag(scope) == DW_TAG_namespace)
-        g_string_append(text, TF_ANONYMOUS_NAMESPACE);
+        g_string_append(text, TR_ANONYMOUS_NAMESPACE);
     else if (dwarf_tag(scope) != DW_TAG_lexical_block)
         append_unnamed_type(text, *scope, target);
 }
@@ -93,7 +93,7 @@ char *tf_dwarf_function_name(Dwarf_Die *die, Dwarf_Die *unit, bool *is_bare)
     linked = linked ? linked : string_of(die, DW_AT_MIPS_linkage_name);
     *is_bare = false;
     /* Other linkage names are aliases, such as glibc's __GI_strlen. */
-    if (linked && (!name || tf_name_is_mangled(linked)))
+    if (linked && (!name || tr_name_is_mangled(linked)))
         return g_strdup(linked);
     if (!name)
         return g_strdup("(inlined)");

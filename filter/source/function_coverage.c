@@ -61,7 +61,7 @@ static const char *source_name(const char *symbol)
 {
     static const char *const suffixes[] = { ".part.", ".constprop.", ".isra.", ".lto_priv.",
                                             ".llvm." };
-    const char *fragment = tf_fragment_suffix(symbol);
+    const char *fragment = tr_fragment_suffix(symbol);
     g_autofree char *name = fragment ? g_strndup(symbol, fragment - symbol) : g_strdup(symbol);
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
         char *suffix = strstr(name, suffixes[i]);
@@ -75,7 +75,7 @@ static const char *source_name(const char *symbol)
 static bool is_part(const char *symbol)
 {
     const char *part = strstr(symbol, ".part.");
-    return tf_fragment_suffix(symbol) || (part && g_ascii_isdigit(part[strlen(".part.")]));
+    return tr_fragment_suffix(symbol) || (part && g_ascii_isdigit(part[strlen(".part.")]));
 }
 
 static void add_symbol(struct survey *survey, const struct tr_symbol *symbol)

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "common/name_syntax.h"
 #include "common/text.h"
-#include "filter/base/name_syntax.h"
 #include "filter/profile/naming.h"
 
 struct tf_sources {
@@ -164,7 +164,7 @@ static bool is_symbol_of(const char *symbol, const struct tf_source_function *so
     if (source->is_bare)
         return false;
     const char *dot = strchr(symbol, '.');
-    if (tf_name_is_mangled(source->name)) {
+    if (tr_name_is_mangled(source->name)) {
         if (!g_str_has_prefix(symbol, source->name))
             return false;
         dot = strchr(symbol + strlen(source->name), '.');

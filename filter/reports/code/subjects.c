@@ -73,7 +73,7 @@ static void add_from_file(struct subject_search *search, uint32_t module)
     for (guint i = 0; i < symbols->len; i++) {
         const struct tr_symbol *symbol = &g_array_index(symbols, struct tr_symbol, i);
         g_autofree char *full = tr_demangle(symbol->name);
-        if (tf_name_answers_to(symbol->name, full, search->name))
+        if (tr_name_answers_to(symbol->name, full, search->name))
             add_symbol(search, module, symbol);
     }
 }

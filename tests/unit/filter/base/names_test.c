@@ -8,8 +8,8 @@
 #include <glib.h>
 
 #include "common/demangle.h"
-#include "filter/base/name_match.h"
-#include "filter/base/name_syntax.h"
+#include "common/name_match.h"
+#include "common/name_syntax.h"
 #include "filter/base/short_name.h"
 
 /* app::inner::<u8>, <app::Sq>::grow and <app::Sq as app::Shape>::area */
@@ -86,7 +86,7 @@ static void names_fit_as_people_type_them(void **state G_GNUC_UNUSED)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(matches); i++) {
         g_autofree char *full = tr_demangle(matches[i].symbol);
-        if (tf_name_answers_to(matches[i].symbol, full, matches[i].typed) != matches[i].fits)
+        if (tr_name_answers_to(matches[i].symbol, full, matches[i].typed) != matches[i].fits)
             fail_msg("'%s' must %sfit %s", matches[i].typed, matches[i].fits ? "" : "not ", full);
     }
 }
@@ -98,8 +98,8 @@ static void many_wildcards_are_no_trouble(void **state G_GNUC_UNUSED)
     g_autoptr(GString) pattern = g_string_new(NULL);
     for (int i = 0; i < 50; i++)
         g_string_append(pattern, "*a");
-    assert_true(tf_name_answers_to(name, name, pattern->str));
-    assert_false(tf_name_answers_to(name, name, g_string_append(pattern, "*b")->str));
+    assert_true(tr_name_answers_to(name, name, pattern->str));
+    assert_false(tr_name_answers_to(name, name, g_string_append(pattern, "*b")->str));
 }
 
 static const struct {
@@ -130,7 +130,7 @@ static void long_names_fold_and_still_select(void **state G_GNUC_UNUSED)
         g_autofree char *shortest = tf_shortest_name(foldings[i].name, foldings[i].width);
         assert_string_equal(shorter, foldings[i].shorter);
         assert_string_equal(shortest, foldings[i].shortest);
-        assert_true(tf_name_answers_to("_Z", foldings[i].name, shorter));
+        assert_true(tr_name_answers_to("_Z", foldings[i].name, shorter));
     }
 }
 
@@ -152,12 +152,12 @@ static void any_name_is_safe(void **state G_GNUC_UNUSED)
     for (int i = 0; i < 20000; i++) {
         g_autofree char *made = random_name(random), *other = random_name(random);
         g_autofree char *name = g_strdup(made), *typed = g_strdup(other);
-        g_autofree char *shortest = tf_shortest_name(name, 4), *own = tf_name_unqualified(name);
+        g_autofree char *shortest = tf_shortest_name(name, 4), *own = tr_name_unqualified(name);
         assert_true(g_utf8_validate(shortest, -1, NULL));
         assert_non_null(strstr(name, own));
-        assert_true(tf_name_answers_to("_Z", name, "*"));
-        tf_name_answers_to("_Z", name, typed);
-        tf_name_answers_to("_Z", name, shortest);
+        assert_true(tr_name_answers_to("_Z", name, "*"));
+        tr_name_answers_to("_Z", name, typed);
+        tr_name_answers_to("_Z", name, shortest);
     }
 }
 

@@ -38,8 +38,8 @@ static bool is_wildcard_outside(const char *typed, const char *star)
 
 static bool is_folded(const char *typed, const char *at)
 {
-    return at > typed && strchr("<([", at[-1]) && g_str_has_prefix(at, TF_ELLIPSIS) &&
-           at[strlen(TF_ELLIPSIS)] && strchr(">)]", at[strlen(TF_ELLIPSIS)]);
+    return at > typed && strchr("<([", at[-1]) && g_str_has_prefix(at, TR_ELLIPSIS) &&
+           at[strlen(TR_ELLIPSIS)] && strchr(">)]", at[strlen(TR_ELLIPSIS)]);
 }
 
 static char *make_pattern(const char *typed)
@@ -48,13 +48,13 @@ static char *make_pattern(const char *typed)
     const char *item = typed, *item_end = typed;
     for (const char *at = typed; *at;) {
         if (at >= item_end)
-            item_end = tf_name_item_end(typed, item = at);
-        size_t length = tf_name_operator_length(typed, at);
+            item_end = tr_name_item_end(typed, item = at);
+        size_t length = tr_name_operator_length(typed, at);
         if (length) {
             g_string_append_len(pattern, at, (gssize)length);
-        } else if (is_folded(typed, at) || (at == typed && g_str_has_prefix(at, TF_ELLIPSIS))) {
+        } else if (is_folded(typed, at) || (at == typed && g_str_has_prefix(at, TR_ELLIPSIS))) {
             g_string_append_c(pattern, at == typed ? WILDCARD : FOLDED);
-            length = strlen(TF_ELLIPSIS);
+            length = strlen(TR_ELLIPSIS);
         } else {
             bool is_wild = *at == '*' && (at > item ? is_wildcard_in_brackets(typed, at)
                                                     : is_wildcard_outside(typed, at));
@@ -76,13 +76,13 @@ static bool is_suffix(const char *name, const char *rest)
     static const char *const starts[] = { "@",      " [clone ", ".part.",     ".isra.",
                                           ".llvm.", ".cold",    ".lto_priv.", ".constprop." };
     /* Go's "T[int].f" is a method of T. */
-    if (*rest == '[' && *tf_name_item_end(name, rest) == '.')
+    if (*rest == '[' && *tr_name_item_end(name, rest) == '.')
         return false;
     bool fits = !*rest || opens_turbofish(rest) ||
-                tf_name_opens_arguments(name, rest + (*rest == ' ' && rest[1]));
+                tr_name_opens_arguments(name, rest + (*rest == ' ' && rest[1]));
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         fits |= g_str_has_prefix(rest, starts[i]);
-    for (; fits && *rest; rest = tf_name_item_end(name, rest))
+    for (; fits && *rest; rest = tr_name_item_end(name, rest))
         fits = !strchr(">)]}", *rest) && (!g_str_has_prefix(rest, "::") || opens_turbofish(rest));
     return fits;
 }
@@ -91,14 +91,14 @@ static bool is_suffix(const char *name, const char *rest)
 static const char *skip_omitted(const char *name, const char *at, const char *pattern)
 {
     if (opens_turbofish(at) && !opens_turbofish(pattern) && !g_str_equal(pattern, "::"))
-        return *pattern == '<' ? at + 2 : tf_name_item_end(name, at + 2);
+        return *pattern == '<' ? at + 2 : tr_name_item_end(name, at + 2);
     if (*at == *pattern)
         return NULL;
-    if (g_str_has_prefix(at, TF_ANONYMOUS_NAMESPACE))
-        return at + strlen(TF_ANONYMOUS_NAMESPACE);
-    if (*at && tf_name_opens_arguments(name, at))
-        return tf_name_item_end(name, at);
-    bool parts_words = at > name && *at && tf_is_word_char(at[-1]) && tf_is_word_char(at[1]);
+    if (g_str_has_prefix(at, TR_ANONYMOUS_NAMESPACE))
+        return at + strlen(TR_ANONYMOUS_NAMESPACE);
+    if (*at && tr_name_opens_arguments(name, at))
+        return tr_name_item_end(name, at);
+    bool parts_words = at > name && *at && tr_is_word_char(at[-1]) && tr_is_word_char(at[1]);
     return *at == ' ' && !parts_words ? at + 1 : NULL;
 }
 
@@ -122,17 +122,17 @@ static bool fits_from(const struct match *match, const char *at, const char *pat
     const char *name = match->name;
     while (*pattern && *pattern != WILDCARD) {
         const char *next = skip_omitted(name, at, pattern);
-        size_t length = MAX(tf_name_operator_length(name, at), 1);
+        size_t length = MAX(tr_name_operator_length(name, at), 1);
         if (next) {
             at = next;
         } else if (pattern[1] == FOLDED && pattern[2] && *at == *pattern) {
-            at = tf_name_item_end(name, at);
+            at = tr_name_item_end(name, at);
             pattern += 3;
         } else if (strncmp(at, pattern, length) == 0) {
             at += length;
             pattern += length;
         } else if (*pattern == ' ' && at > name &&
-                   !(tf_is_word_char(at[-1]) && tf_is_word_char(pattern[1]))) {
+                   !(tr_is_word_char(at[-1]) && tr_is_word_char(pattern[1]))) {
             pattern++;
         } else {
             return false;
@@ -150,11 +150,11 @@ static bool fits(const char *name, const char *pattern)
 /* Rust's "<Type as Trait>::f" is also "Type::f" and, to what is no pattern, "Trait::f". */
 static bool fits_method(const char *name, const char *pattern)
 {
-    const char *rest = tf_name_item_end(name, name), *as = name + 1;
+    const char *rest = tr_name_item_end(name, name), *as = name + 1;
     if (!g_str_has_prefix(rest, "::"))
         return false;
     while (as < rest - 1 && !g_str_has_prefix(as, " as "))
-        as = tf_name_item_end(name, as);
+        as = tr_name_item_end(name, as);
     g_autofree char *by_type = g_strdup_printf("%.*s%s", (int)(as - name - 1), name + 1, rest);
     if (fits(by_type, pattern))
         return true;
@@ -168,12 +168,12 @@ static bool fits_method(const char *name, const char *pattern)
 /* "std::*" must not take every template that returns a std::string. */
 static bool fits_demangled(const char *name, const char *pattern)
 {
-    return fits(tf_name_start(name), pattern) ||
-           (tf_name_start(pattern) != pattern && fits(name, pattern)) ||
+    return fits(tr_name_start(name), pattern) ||
+           (tr_name_start(pattern) != pattern && fits(name, pattern)) ||
            (*name == '<' && fits_method(name, pattern));
 }
 
-bool tf_name_answers_to(const char *raw, const char *full, const char *name)
+bool tr_name_answers_to(const char *raw, const char *full, const char *name)
 {
     if (g_str_equal(raw, name) || g_str_equal(full, name))
         return true;
