@@ -114,6 +114,13 @@ static __attribute__((noinline)) void put_styled_access(traits at, uint64_t vadd
                   BX_MAX(nbytes, at.element_nbytes), rw);
 }
 
+void tb_run_prefetch(bxInstruction_c *i)
+{
+    if (tb_hooks.running)
+        tb_ring_put(tb_access_head(i->position - 1, TR_ACCESS_PREFETCH, 1), tb_operand_vaddr(i));
+    BX_CPU_C::NOP(i);
+}
+
 void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
     /* In the kernel's half lie only the descriptor tables, which loading a segment reads. */

@@ -3,7 +3,7 @@
 #ifndef BOCHS_INSTR_BOCHS_DECODED_H
 #define BOCHS_INSTR_BOCHS_DECODED_H
 
-/* Gives marks, PAUSE and clock reads their own handlers. True for a mark by its bytes. */
+/* Gives marks, PAUSE, prefetches and clock reads their handlers. True for a mark by its bytes. */
 bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
 /* Gives it a handler of its own if it may switch stacks. `nbefore` precede it in its superblock. */
 void tb_watch_stack_load(bxInstruction_c *i, unsigned nbefore);
@@ -15,6 +15,8 @@ void tb_put_clock_read(uint64_t sp);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
 void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);
+/* The handler of a software prefetch, then. */
+void tb_run_prefetch(bxInstruction_c *i);
 
 /* Once the module has started: starts the translator, unless the interpreter must run alone. */
 void tb_translate_start();
@@ -24,6 +26,13 @@ void tb_count_runs(bxInstruction_c *first);
 static inline unsigned tb_code_bits()
 {
     return BX_CPU_C::long64_mode() ? 64 : 16 << BX_CPU(0)->sregs[BX_SEG_REG_CS].cache.u.segment.d_b;
+}
+
+/* Of an instruction that has a memory operand. */
+static inline uint64_t tb_operand_vaddr(bxInstruction_c *i)
+{
+    return BX_CPU_C::get_laddr(i->seg(),
+                               i->as64L() ? BX_CPU_C::BxResolve64(i) : BX_CPU_C::BxResolve32(i));
 }
 
 #endif

@@ -68,10 +68,8 @@ static void run_stack_load(bxInstruction_c *i)
     if (tb_hooks.running) {
         bool reads_word =
             !i->modC0() && i->getIaOpcode() != BX_IA_LEA_GqM && i->getIaOpcode() != BX_IA_LEA_GdM;
-        uint64_t offset =
-            reads_word ? (i->as64L() ? BX_CPU_C::BxResolve64(i) : BX_CPU_C::BxResolve32(i)) : 0;
         tb_ring_put_sp(RSP);
-        tb_ring_put(TB_EVENT_STACK_LOAD, reads_word ? BX_CPU_C::get_laddr(i->seg(), offset) : 0);
+        tb_ring_put(TB_EVENT_STACK_LOAD, reads_word ? tb_operand_vaddr(i) : 0);
     }
     tb_run_original(i);
 }

@@ -253,7 +253,8 @@ static tb_source_insn describe(const bxInstruction_c *i)
     for (BxExecutePtr_tR fault : faults)
         is_ordinary &= handler != fault;
     return { TB_SLOT(i), uint8_t(i->ilen()), is_ordinary,
-             handler == BX_CPU_C::NOP || handler == BX_CPU_C::PREFETCH };
+             handler == BX_CPU_C::NOP || handler == BX_CPU_C::PREFETCH,
+             handler == tb_run_prefetch };
 }
 
 static bool straddles(const bxInstruction_c *first)

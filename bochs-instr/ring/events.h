@@ -46,6 +46,13 @@ static inline uint8_t tb_superblock_bits(uint32_t head)
     return (uint8_t)(head >> TB_EVENT_KIND_BITS);
 }
 
+/* `nth` is its instruction's index in the superblock. */
+static inline uint32_t tb_access_head(unsigned nth, enum tr_access_kind kind, unsigned nbytes)
+{
+    return TB_EVENT_HEAD(TB_EVENT_ACCESS,
+                         nth | kind << TB_DETAIL_KIND_SHIFT | nbytes << TB_DETAIL_NBYTES_SHIFT);
+}
+
 static inline bool tb_is_exit(uint32_t word)
 {
     return word & TB_EXIT_FLAG;

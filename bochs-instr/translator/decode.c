@@ -251,6 +251,8 @@ static bool admit(struct tb_insn *insn, bool is_user)
         return false;
     if (insn->vectors)
         return admit_vector(insn);
+    if (insn->form == TB_FORM_PREFETCH)
+        return insn->memory && !tb_has_segment(insn);
     if (insn->form == TB_FORM_COPY)
         return admit_copy(insn, is_user);
     if (insn->form < TB_FORM_PUSH)
@@ -317,12 +319,15 @@ static void decode_one(struct tb_insn *insn, const struct tb_source_insn *known,
     ZydisDecoderContext context;
     if (known->is_ordinary && known->does_nothing)
         insn->form = TB_FORM_NOTHING;
-    if (!known->is_ordinary || known->does_nothing ||
+    if (!(known->is_ordinary || known->is_logged_prefetch) || known->does_nothing ||
         ZYAN_FAILED(ZydisDecoderDecodeInstruction(decoder, &context, insn->bytes, known->nbytes,
                                                   &insn->z)) ||
         insn->z.length != known->nbytes)
         return;
-    choose_form(insn);
+    if (known->is_logged_prefetch)
+        insn->form = TB_FORM_PREFETCH;
+    else
+        choose_form(insn);
     if (insn->form && (ZYAN_FAILED(ZydisDecoderDecodeOperands(
                            decoder, &context, &insn->z, insn->operands, insn->z.operand_count)) ||
                        !admit(insn, mode & TB_MODE_USER)))

@@ -10,6 +10,7 @@
 enum tb_form {
     TB_FORM_HANDLER, /* it is left to the interpreter */
     TB_FORM_NOTHING,
+    TB_FORM_PREFETCH,
     TB_FORM_COPY, /* the host runs the same instruction, on other registers and another address */
     TB_FORM_LEA,
     TB_FORM_EXCHANGE_MEMORY,

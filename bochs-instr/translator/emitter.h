@@ -81,6 +81,8 @@ struct tb_rm tb_emit_access(struct tb_emitter *e, const struct tb_insn *insn);
 struct tb_rm tb_emit_stack_access(struct tb_emitter *e, const struct tb_insn *insn);
 /* The same, or the home of a register operand. */
 struct tb_rm tb_emit_source(struct tb_emitter *e, const struct tb_insn *insn, unsigned nth);
+/* Only notes it for the trace: it cannot fault. */
+void tb_emit_prefetch(struct tb_emitter *e, const struct tb_insn *insn);
 
 /* In copy.c. */
 void tb_emit_copy(struct tb_emitter *e, const struct tb_insn *insn);

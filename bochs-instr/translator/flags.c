@@ -57,7 +57,8 @@ void tb_flags_drop_dead_repairs(struct tb_insn *insns, unsigned ninsns)
 {
     unsigned live = TB_ALL_FLAGS;
     for (struct tb_insn *insn = insns + ninsns; insn-- > insns;) {
-        if (insn->form == TB_FORM_NOTHING || insn->form == TB_FORM_LEA)
+        if (insn->form == TB_FORM_NOTHING || insn->form == TB_FORM_PREFETCH ||
+            insn->form == TB_FORM_LEA)
             continue;
         if (insn->form != TB_FORM_COPY) {
             live = TB_ALL_FLAGS;

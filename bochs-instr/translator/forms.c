@@ -199,6 +199,9 @@ void tb_emit_insn(struct tb_emitter *e, const struct tb_insn *insn)
     case TB_FORM_HANDLER:
     case TB_FORM_NOTHING:
         break;
+    case TB_FORM_PREFETCH:
+        tb_emit_prefetch(e, insn);
+        break;
     case TB_FORM_COPY:
         tb_emit_copy(e, insn);
         break;

@@ -69,8 +69,8 @@ static uint8_t number_or_none(ZydisRegister reg)
 static void add_operand(struct search *s, struct tb_insn *insn, unsigned nth)
 {
     const ZydisDecodedOperandMem *mem = &insn->memory->mem;
-    if (insn->form == TB_FORM_LEA || insn->access.is_aligned || tb_has_segment(insn) ||
-        insn->z.address_width != insn->z.stack_width)
+    if (insn->form == TB_FORM_LEA || insn->form == TB_FORM_PREFETCH || insn->access.is_aligned ||
+        tb_has_segment(insn) || insn->z.address_width != insn->z.stack_width)
         return;
     add(s,
         (struct candidate){ &insn->access, number_or_none(mem->base), number_or_none(mem->index),

@@ -2,6 +2,7 @@
 /* Finds the guest's registers and memory on the host, without a change to the flags. */
 #include <glib.h>
 
+#include "bochs-instr/ring/events.h"
 #include "emitter.h"
 
 unsigned tb_emit_get(struct tb_emitter *e, unsigned guest_register, unsigned scratch)
@@ -48,14 +49,19 @@ void tb_emit_address(struct tb_emitter *e, const struct tb_insn *insn, unsigned 
 static void emit_event(struct tb_emitter *e, struct tb_rm address, const struct tb_access *access)
 {
     int32_t offset = e->at.naccesses++ * sizeof(struct tb_event);
-    uint32_t detail =
-        e->at.nth | access->kind << TB_DETAIL_KIND_SHIFT | access->nbytes << TB_DETAIL_NBYTES_SHIFT;
     tb_emit_store_constant(&e->code, 4, tb_at(TB_CURSOR, offset),
-                           TB_EVENT_HEAD(TB_EVENT_ACCESS, detail));
+                           tb_access_head(e->at.nth, access->kind, access->nbytes));
     if (address.displacement)
         tb_emit(&e->code, 8, TB_OP_LEA, TB_RCX, address);
     tb_emit_store(&e->code, tb_at(TB_CURSOR, offset + offsetof(struct tb_event, value)),
                   address.displacement ? TB_RCX : address.base);
+}
+
+void tb_emit_prefetch(struct tb_emitter *e, const struct tb_insn *insn)
+{
+    tb_emit_address(e, insn, 8, TB_ADDRESS);
+    emit_event(e, tb_at(TB_ADDRESS, 0),
+               &(struct tb_access){ .kind = TR_ACCESS_PREFETCH, .nbytes = 1 });
 }
 
 static const uint64_t *tags_for(const struct tb_emitter *e, const struct tb_group *span)

@@ -44,6 +44,7 @@ struct tb_source_insn {
     uint8_t nbytes;
     bool is_ordinary; /* it is valid, and no hook has replaced its handler */
     bool does_nothing;
+    bool is_logged_prefetch; /* which only stores its event. It is not ordinary */
 };
 
 /* A superblock as the emulator decoded it. */

@@ -77,7 +77,7 @@ static bool assign_sites(struct tr_access_coder *c, uint32_t number, struct patt
         struct tr_access access = tr_access_of_descriptor(descriptors_of(c, block)[i], 0);
         nth = access.insn == insn ? nth : 0;
         if (access.insn < insn || access.insn >= row->length || nth >= TR_INSN_MAX_ACCESSES ||
-            !access.kind || !access.nbytes)
+            !access.nbytes)
             return false;
         insn = access.insn;
         sites_of(c, block)[i] =

@@ -23,12 +23,13 @@ struct tr_access_lists {
     uint64_t *counts; /* read only where the descriptor has TR_DESCRIPTOR_REPEATS */
 };
 
-/* An unknown kind becomes 0, which the encoder refuses. */
+/* An unknown kind gives a size of 0, which the encoder refuses. */
 static inline uint32_t tr_access_descriptor(const struct tr_access *access)
 {
+    if (access->kind > TR_ACCESS_MODIFY)
+        return 0;
     return access->insn | access->descends * TR_DESCRIPTOR_DESCENDS |
-           (access->kind <= TR_ACCESS_MODIFY ? access->kind : 0) << TR_DESCRIPTOR_KIND_SHIFT |
-           access->nbytes << TR_DESCRIPTOR_NBYTES_SHIFT |
+           access->kind << TR_DESCRIPTOR_KIND_SHIFT | access->nbytes << TR_DESCRIPTOR_NBYTES_SHIFT |
            (access->count != 1) * TR_DESCRIPTOR_REPEATS;
 }
 
@@ -39,6 +40,15 @@ static inline struct tr_access tr_access_of_descriptor(uint32_t descriptor, uint
     uint8_t kind = descriptor >> TR_DESCRIPTOR_KIND_SHIFT & TR_ACCESS_MODIFY;
     bool descends = descriptor & TR_DESCRIPTOR_DESCENDS;
     return (struct tr_access){ vaddr, 1, nbytes, kind, (uint8_t)descriptor, descends };
+}
+
+static inline struct tr_access tr_access_load(const struct tr_access_lists *lists, uint32_t index)
+{
+    uint32_t descriptor = lists->descriptors[index];
+    struct tr_access access = tr_access_of_descriptor(descriptor, lists->vaddrs[index]);
+    if (descriptor & TR_DESCRIPTOR_REPEATS)
+        access.count = lists->counts[index];
+    return access;
 }
 
 static inline void tr_access_store(const struct tr_access_lists *lists, uint32_t index,

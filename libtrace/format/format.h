@@ -32,6 +32,7 @@ enum tr_record_type {
     TR_RECORD_END = 0x7f,
     TR_RECORD_SKIPPABLE = 0x80, /* set in each type that a reader may pass over */
     TR_RECORD_OUTLINE,          /* after a chunk's sums */
+    TR_RECORD_PAGES,            /* a side record */
 };
 
 /* What a gzip member holds, for a reader that wants to pass it without inflating. */

@@ -8,13 +8,14 @@
 
 #define TR_INSN_MAX_ACCESSES 256
 
-/* A set: a read-modify-write is one access, with both bits. */
-enum tr_access_kind { TR_ACCESS_READ = 1, TR_ACCESS_WRITE, TR_ACCESS_MODIFY };
+/* A set: a read-modify-write is one access, with both bits. A software prefetch has neither. */
+enum tr_access_kind { TR_ACCESS_PREFETCH, TR_ACCESS_READ, TR_ACCESS_WRITE, TR_ACCESS_MODIFY };
 
 /*
  * An instruction's accesses come in the order in which it made them. One may cross a page.
  * A REP has one for each of its operands, all with the same `count`: its first iteration made
  * each of them in turn, then its second, and so on. A REP that did not iterate has none.
+ * Each of its pages has a physical address of its own: see `pages` in struct tr_steps.
  */
 struct tr_access {
     uint64_t vaddr; /* linear; of the first iteration */
@@ -29,6 +30,12 @@ static inline uint64_t tr_access_vaddr(const struct tr_access *access, uint64_t 
 {
     uint64_t distance = iteration * access->nbytes;
     return access->descends ? access->vaddr - distance : access->vaddr + distance;
+}
+
+/* All its iterations together cover `count` * `nbytes` bytes from here. */
+static inline uint64_t tr_access_lowest_vaddr(const struct tr_access *access)
+{
+    return tr_access_vaddr(access, access->descends ? access->count - 1 : 0);
 }
 
 #endif

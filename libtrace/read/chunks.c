@@ -105,7 +105,7 @@ bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint
 void tr_chunk_parts_init(struct tr_chunk_parts *parts)
 {
     *parts = (struct tr_chunk_parts){ g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
-                                      .sequence = g_string_new(NULL) };
+                                      g_string_new(NULL), .sequence = g_string_new(NULL) };
     tr_sums_init(&parts->sums);
 }
 
@@ -114,6 +114,7 @@ void tr_chunk_parts_clear(struct tr_chunk_parts *parts)
     g_string_free(parts->paths, TRUE);
     g_string_free(parts->operands, TRUE);
     g_string_free(parts->accesses, TRUE);
+    g_string_free(parts->pages, TRUE);
     g_string_free(parts->sequence, TRUE);
     tr_sums_clear(&parts->sums);
 }
@@ -160,6 +161,7 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
         roles |= TR_ROLE(TR_MEMBER_TABLES);
     for (size_t i = 1; i < G_N_ELEMENTS(kept); i++)
         g_string_truncate(*kept[i], 0);
+    g_string_truncate(parts->pages, 0);
     for (bool is_over = false; !is_over;) {
         enum tr_member_role role;
         if (tr_records_skip_member(records, ~roles, false, &role)) {
@@ -175,6 +177,8 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
                 tr_sums_decode(&parts->sums, records->payload, records->version, chunks->tables);
         else if (records->type > TR_RECORD_SUMS && records->type <= TR_RECORD_PATHS)
             take_payload(records, kept[records->type - TR_RECORD_SUMS]);
+        else if (records->type == TR_RECORD_PAGES)
+            take_payload(records, &parts->pages);
     }
     if (chunk->can_seek && !tr_records_check_trailer(records, err))
         return false;

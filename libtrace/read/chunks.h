@@ -29,7 +29,7 @@ struct tr_chunk_span {
 
 /* The payloads of one chunk. One that it lacks is empty; one that was not wanted may be. */
 struct tr_chunk_parts {
-    GString *paths, *operands, *accesses, *sequence;
+    GString *paths, *operands, *accesses, *pages, *sequence;
     struct tr_sums sums;
     uint64_t offset; /* of the last record that was read */
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "libtrace/codec/access_coder.h"
+#include "libtrace/codec/page_coder.h"
 #include "libtrace/format/operands.h"
 #include "unpacker.h"
 
@@ -22,6 +23,8 @@ struct tr_decoder {
     struct tr_unpacker *unpacker;
     const struct tr_paths *paths;
     struct tr_access_coder *access_coder; /* NULL unless accesses are wanted */
+    bool has_pages;                       /* likewise, and the trace has physical addresses */
+    struct tr_page_decoder pages;
 
     /* The current chunk. */
     const struct tr_unpacked *chunk;
@@ -62,6 +65,7 @@ struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
     decoder->end_chunk = decoder->chunks->list->len;
     decoder->unpacker = *spare ? g_steal_pointer(spare) : tr_unpacker_new(decoder->chunks);
     decoder->paths = tr_unpacker_paths(decoder->unpacker);
+    tr_page_map_init(&decoder->pages.pages);
     return decoder;
 }
 
@@ -73,6 +77,7 @@ void tr_decoder_free(struct tr_decoder *decoder)
     tr_unpacker_free(*spare);
     *spare = decoder->unpacker;
     tr_access_coder_free(decoder->access_coder);
+    tr_page_map_clear(&decoder->pages.pages);
     g_free(decoder);
 }
 
@@ -80,6 +85,8 @@ bool tr_decoder_want_accesses(struct tr_decoder *decoder)
 {
     if (!decoder->access_coder && g_strcmp0(tr_tables_metadata(decoder->tables, "mem"), "1") == 0)
         decoder->access_coder = tr_access_coder_new(decoder->tables);
+    decoder->has_pages = decoder->access_coder &&
+                         g_strcmp0(tr_tables_metadata(decoder->tables, "physical"), "1") == 0;
     return decoder->access_coder;
 }
 
@@ -200,6 +207,8 @@ static bool start_chunk(struct tr_decoder *decoder)
         tr_columns_split(&decoder->operand_columns, parts->operands, TR_OPERAND_COLUMNS);
     if (decoder->access_coder)
         tr_access_start_decoding(decoder->access_coder, parts->accesses);
+    if (decoder->has_pages)
+        tr_page_start_decoding(&decoder->pages, parts->pages);
     return drop_items(decoder);
 }
 
@@ -236,6 +245,12 @@ void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems)
     decoder->next_item += nitems;
 }
 
+static bool ends_chunk(const struct tr_decoder *decoder, const struct tr_steps *batch)
+{
+    return decoder->next_item == decoder->end_item &&
+           decoder->nsteps_out + batch->nsteps == decoder->nsteps;
+}
+
 /* Shortens the batch to the steps whose accesses fit. */
 static bool read_accesses(struct tr_decoder *decoder, struct tr_steps *batch)
 {
@@ -244,12 +259,24 @@ static bool read_accesses(struct tr_decoder *decoder, struct tr_steps *batch)
     batch->nsteps = tr_access_decode(decoder->access_coder, batch->steps, batch->nsteps,
                                      decoder->accesses, BATCH_ACCESSES, decoder->first_access);
     decoder->naccesses += decoder->first_access[batch->nsteps];
-    bool is_last = decoder->next_item == decoder->end_item &&
-                   decoder->nsteps_out + batch->nsteps == decoder->nsteps;
-    if (!batch->nsteps || (is_last && !tr_access_finish_decoding(decoder->access_coder)))
+    if (!batch->nsteps ||
+        (ends_chunk(decoder, batch) && !tr_access_finish_decoding(decoder->access_coder)))
         return check(decoder, "a chunk's data accesses are malformed");
     return decoder->naccesses < TR_MAX_CHUNK_ACCESSES + TR_BLOCK_MAX_ACCESSES ||
            check(decoder, "more data accesses in a chunk than the format's limit");
+}
+
+/* The same, and to those for which one page map holds. */
+static bool read_pages_and_accesses(struct tr_decoder *decoder, struct tr_steps *batch)
+{
+    static const char malformed[] = "a chunk's physical addresses are malformed";
+    batch->pages = &decoder->pages.pages;
+    batch->nsteps = tr_page_decode(&decoder->pages, batch->steps, batch->nsteps);
+    if (!check(decoder, batch->nsteps ? NULL : malformed) || !read_accesses(decoder, batch))
+        return false;
+    tr_page_decoder_pass(&decoder->pages, batch->steps, batch->nsteps);
+    return !ends_chunk(decoder, batch) || tr_page_finish_decoding(&decoder->pages) ||
+           check(decoder, malformed);
 }
 
 static bool read_batch(struct tr_decoder *decoder, size_t max_nitems, struct tr_steps *batch)
@@ -259,7 +286,8 @@ static bool read_batch(struct tr_decoder *decoder, size_t max_nitems, struct tr_
     struct tr_steps next = { .steps = decoder->steps + decoder->nsteps_out,
                              .nsteps = decoder->nsteps - decoder->nsteps_out,
                              .operands = decoder->operands + decoder->nsteps_out };
-    if (decoder->access_coder && !read_accesses(decoder, &next))
+    if (decoder->access_coder &&
+        !(decoder->has_pages ? read_pages_and_accesses : read_accesses)(decoder, &next))
         return false;
     decoder->nsteps_out += next.nsteps;
     *batch = next;

@@ -4,6 +4,7 @@
 #define LIBTRACE_READ_DECODER_H
 
 #include "libtrace/format/outline.h"
+#include "libtrace/format/page_map.h"
 #include "libtrace/include/accesses.h"
 #include "reader.h"
 
@@ -18,6 +19,8 @@ struct tr_steps {
      * Both are NULL unless tr_decoder_want_accesses() returned true. */
     const struct tr_access *accesses;
     const uint32_t *first_access;
+    /* Has each page that these steps fetch or access. NULL without physical addresses, or those. */
+    const struct tr_page_map *pages;
 };
 
 /* What is left of a chunk. */

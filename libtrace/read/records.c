@@ -83,6 +83,13 @@ static bool may_skip(struct tr_records *records, uint32_t nbytes)
            TR_SKIPPABLE_FREE_NBYTES + TR_SKIPPABLE_MAX_RATIO * tr_input_file_nbytes(records->input);
 }
 
+/* A chunk's page map can deflate as well as filler does, but it has only one, after its accesses.
+ */
+static bool is_chunks_own(const struct tr_records *records)
+{
+    return records->type == TR_RECORD_PAGES && records->last_type == TR_RECORD_ACCESSES;
+}
+
 static bool check_type(const struct tr_records *records, struct tr_error *err)
 {
     unsigned type = records->type;
@@ -99,6 +106,7 @@ bool tr_records_next(struct tr_records *records, struct tr_error *err)
     records->offset = tr_input_offset(records->input);
     if (!read_exactly(records, framing, TR_RECORD_HEAD_NBYTES, err))
         return false;
+    records->last_type = records->type;
     records->type = bytes_of(framing)[0];
     uint32_t nbytes = tr_load_u32(bytes_of(framing) + 1);
     if (nbytes > TR_MAX_RECORD_NBYTES)
@@ -109,7 +117,8 @@ bool tr_records_next(struct tr_records *records, struct tr_error *err)
     records->check = crc32_z(records->check, bytes_of(payload), payload->len);
     if (records->check != tr_load_u32(bytes_of(framing)))
         return tr_error_set(err, records->offset, "a record fails its checksum");
-    if (records->type & TR_RECORD_SKIPPABLE && !may_skip(records, nbytes))
+    if (records->type & TR_RECORD_SKIPPABLE && !is_chunks_own(records) &&
+        !may_skip(records, nbytes))
         return tr_error_set(err, records->offset,
                             "optional records inflate past the format's limit");
     return check_type(records, err);

@@ -14,7 +14,7 @@ struct tr_records {
     GString *framing;
     /* The record that was read last. */
     uint64_t offset;
-    uint8_t type;
+    uint8_t type, last_type; /* the latter is of the one before */
     GString *payload;
     uint32_t check;
 };

@@ -2,6 +2,7 @@
 #include "writer.h"
 
 #include "intern.h"
+#include "libtrace/codec/page_coder.h"
 #include "libtrace/codec/path_coder.h"
 #include "libtrace/codec/sequence_coder.h"
 #include "libtrace/format/counter.h"
@@ -37,6 +38,7 @@ struct tr_writer {
     uint32_t nwritten_paths;
     struct tr_columns_out operands;
     struct tr_access_coder *accesses; /* NULL unless they are wanted */
+    struct tr_page_encoder *pages;    /* likewise */
     uint32_t noperands, naccesses;    /* in this chunk */
     uint64_t nchunks;
     bool is_finishing; /* no reader seeks past the last chunk, so it needs no outline */
@@ -71,6 +73,7 @@ void tr_writer_free(struct tr_writer *w)
 {
     if (!w)
         return;
+    tr_page_encoder_free(w->pages);
     tr_access_coder_free(w->accesses);
     g_string_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS), TRUE);
     tr_sums_clear(&w->sums);
@@ -179,6 +182,8 @@ static void write_steps(struct tr_writer *w)
     if (w->accesses)
         write_accesses(w);
     tr_sink_flush(&w->sink, TR_MEMBER_SIDE);
+    if (w->pages)
+        write_member(w, TR_MEMBER_SIDE, TR_RECORD_PAGES, tr_page_finish_encoding(w->pages));
     write_member(w, TR_MEMBER_SEQUENCE, TR_RECORD_SEQUENCE,
                  tr_sequence_encode(&w->paths, w->nwritten_paths, cutter->items, cutter->nitems));
     tr_cutter_start_chunk(cutter, w->paths.rows->len == TR_MAX_PATHS);
@@ -312,6 +317,12 @@ void tr_writer_want_accesses(struct tr_writer *w)
     tr_access_start_encoding(w->accesses);
 }
 
+void tr_writer_want_pages(struct tr_writer *w, const struct tr_page_map *pages)
+{
+    tr_writer_metadata(w, "physical", "1");
+    w->pages = tr_page_encoder_new(&w->tables, pages);
+}
+
 /* Up to and including the step that fills the chunk with accesses. */
 static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uint32_t *first)
 {
@@ -324,8 +335,11 @@ static size_t steps_that_fit(const struct tr_writer *w, size_t nsteps, const uin
 static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                            const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    size_t taken =
-        tr_cutter_add(&w->cutter, steps, first ? steps_that_fit(w, nsteps, first) : nsteps);
+    if (first)
+        nsteps = steps_that_fit(w, nsteps, first);
+    if (first && w->pages)
+        nsteps = tr_page_encode(w->pages, steps, nsteps, accesses, first);
+    size_t taken = tr_cutter_add(&w->cutter, steps, nsteps);
     if (w->cutter.error) {
         tr_sink_fail(&w->sink, w->cutter.error);
         return taken;
@@ -334,6 +348,7 @@ static size_t add_to_chunk(struct tr_writer *w, const tr_step *steps, size_t nst
         tr_sink_fail(&w->sink, "a step has impossible data accesses");
     w->naccesses += first ? first[taken] - first[0] : 0;
     if (tr_cutter_is_full(&w->cutter) || w->naccesses >= TR_MAX_CHUNK_ACCESSES ||
+        (w->pages && tr_page_encoder_is_full(w->pages)) ||
         (w->noperands && tr_columns_nbytes(&w->operands) >= CHUNK_OPERANDS_NBYTES))
         tr_writer_close_chunk(w);
     return taken;

@@ -7,6 +7,7 @@
 
 #include "libtrace/codec/access_coder.h"
 #include "libtrace/codec/cutter.h"
+#include "libtrace/format/page_map.h"
 
 struct tr_writer;
 
@@ -52,6 +53,9 @@ void tr_writer_took_paths(struct tr_writer *w, size_t npaths, uint64_t ninsns, t
 
 /* Before the first step: the trace will hold data accesses. Adds the metadata mem=1. */
 void tr_writer_want_accesses(struct tr_writer *w);
+/* Next: it will hold physical addresses too, which `pages` has as each step is added. Borrows that,
+ * and adds the metadata physical=1. */
+void tr_writer_want_pages(struct tr_writer *w, const struct tr_page_map *pages);
 /* Step i made the accesses from first[i] up to, but not including, first[i + 1]. */
 void tr_writer_steps_with_accesses(struct tr_writer *w, const tr_step *steps, size_t nsteps,
                                    const struct tr_access_lists *accesses, const uint32_t *first);

@@ -12,6 +12,26 @@ load recording/helpers
     expect "$(show accesses | sed -n 1,5p | cut -d' ' -f1 | xargs)" '1 2 3 4 4'
 }
 
+@test "each engine logs a prefetch's address, which the caches and the working set pass over" {
+    for ((n = 1000; n > 0; n--)); do
+        printf 'p 1 %x\np 1 10000040\nr 4 10000000\np 1 2fffffc0\n' $((0x30000000 + 8 * n))
+    done >wanted
+    for bits in -m32 -m64; do
+        assemble prefetches "$bits"
+        for engine in interpreter eager translator; do
+            TRFILTER_ENGINE=$engine trrecord --mem ./prefetches
+            show accesses | cut -d' ' -f2- | same_bytes - wanted
+        done
+    done
+    expect "$(query cache '.[0] | [.Dr, .D1mr, .Dw]' --cache-by total)" '[1000,1,0]'
+    expect "$(query working-set '.[0].data_bytes' --interval 1M)" 64
+    expect "$(trfilter trace.gz --export din | grep -v ^i | uniq -c | xargs)" '1000 r 10000000 4'
+    expect "$(trfilter trace.gz --export text --skip 3 --limit 1 | cut -f6)" 'p 0x10000040 1'
+    # A record ends in two written addresses and four read ones.
+    expect "$(trfilter trace.gz --export champsim --skip 3 --limit 1 | od -An -j16 -N48 -tu8 | xargs)" \
+        "0 0 $((0x10000040)) 0 0 0"
+}
+
 @test "a window keeps only its own instructions' accesses" {
     assemble accesses
     trrecord --mem --skip 5 --limit 2 ./accesses

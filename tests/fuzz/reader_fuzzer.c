@@ -105,7 +105,7 @@ static void check_sides(const struct tr_tables *t, const struct tr_steps *batch)
             const struct tr_access *access = &batch->accesses[n];
             g_assert(tr_step_is_block(batch->steps[i]) &&
                      access->insn < tr_block_at(t, operand)->length);
-            g_assert(access->count && access->nbytes && access->kind);
+            g_assert(access->count && access->nbytes);
         }
     }
 }

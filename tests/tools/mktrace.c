@@ -11,7 +11,7 @@
  *   bits 16|32|64
  *   code NAME ADDRESS HEX[:KIND]...   a block of the current process; KIND is in `insn_kinds`
  *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
- *   access NAME INDEX r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
+ *   access NAME INDEX p|r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
  *                               that block by the current process makes it, `stride` further on;
  *                               `count` is for a REP
  *   do TIMES STEP...            a STEP is NAME[:taken|:call|:return], WORD[=N] of `step_kinds`, or
@@ -49,7 +49,7 @@ static const char *const mark_types[TR_MARK_TYPES] = {
     "begin", "end",  "event", "value", "unsigned-value", "ir",   "toggle",
     "start", "stop", "zero",  "ssc",   "preamble",       "dump",
 };
-static const char *const access_kinds[] = { NULL, "r", "w", "m" };
+static const char *const access_kinds[] = { "p", "r", "w", "m" };
 
 struct strided_access {
     uint32_t process, block;

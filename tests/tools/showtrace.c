@@ -62,7 +62,7 @@ static void show_accesses(const struct tr_steps *batch, size_t i)
 {
     for (uint32_t n = batch->first_access[i]; n < batch->first_access[i + 1]; n++) {
         const struct tr_access *access = &batch->accesses[n];
-        printf("%" PRIu64 " %c %u %" PRIx64, now.at + access->insn, " rwm"[access->kind],
+        printf("%" PRIu64 " %c %u %" PRIx64, now.at + access->insn, "prwm"[access->kind],
                access -> nbytes, access -> vaddr);
         if (access->count > 1)
             printf(" x%" PRIu64, access->count);

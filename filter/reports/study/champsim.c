@@ -75,7 +75,7 @@ static bool put_addresses(struct input_instr *record, const struct tf_execution 
     for (size_t i = 0; i < execution->naccesses; i++) {
         const struct tr_access *access = &execution->accesses[i];
         uint64_t vaddr = tr_access_vaddr(access, iteration);
-        if (access->kind & TR_ACCESS_READ)
+        if (access->kind != TR_ACCESS_WRITE) /* to Pin, a prefetch reads its operand */
             fits &= put_address(record->read, G_N_ELEMENTS(record->read), vaddr);
         if (access->kind & TR_ACCESS_WRITE)
             fits &= put_address(record->written, G_N_ELEMENTS(record->written), vaddr);
@@ -159,6 +159,7 @@ bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream,
     champsim->buffer = tf_buffer_new(out->file, out->path);
     champsim->x87_top = 0;
     stream->profile = champsim->profile;
+    stream->takes_prefetches = true;
     stream->visit = write_execution;
     stream->data = champsim;
     bool done = tf_stream_walk(stream, error);

@@ -22,7 +22,8 @@ static bool visit_insns(struct tf_stream *stream, const struct tf_walk_event *ev
             .accesses = next < naccesses ? &accesses[next] : NULL,
         };
         for (; next < naccesses && accesses[next].insn == event->offset + i; next++)
-            execution.naccesses++;
+            execution.naccesses +=
+                accesses[next].kind != TR_ACCESS_PREFETCH || stream->takes_prefetches;
         if (!stream->visit(&execution, stream->data))
             return false;
     }

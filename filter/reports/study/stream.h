@@ -22,6 +22,7 @@ struct tf_stream {
     const tf_profile *profile;
     const struct tf_selection *selection; /* NULL for the profile's */
     bool needs_functions;                 /* in each execution's `event` */
+    bool takes_prefetches;                /* or else such an instruction has no access */
     tf_execution_visitor *visit;
     void *data;
     /* The rest are results. */

@@ -37,7 +37,7 @@ static void write_access(struct tf_buffer *buffer, const struct tr_access *acces
 {
     char *out = tf_buffer_room(buffer);
     *out++ = '\t';
-    *out++ = " rwm"[access->kind];
+    *out++ = "prwm"[access->kind];
     out = tf_put_hex(g_stpcpy(out, " 0x"), access->vaddr, ' ');
     out = tf_put_decimal(out, access->nbytes, ' ');
     if (access->count > 1)
@@ -69,7 +69,9 @@ bool tf_export_text(const tf_profile *profile, const struct tf_output *output, G
     struct text_export export = { profile,
                                   tf_buffer_new(output->file, profile->options->output_path),
                                   (char **)descriptions->pdata };
-    struct tf_stream stream = { .profile = profile, .visit = write_execution, .data = &export };
+    struct tf_stream stream = {
+        .profile = profile, .visit = write_execution, .data = &export, .takes_prefetches = true
+    };
     bool done = tf_stream_walk(&stream, error);
     if (!tf_buffer_close(export.buffer, done ? error : NULL) || !done)
         return false;

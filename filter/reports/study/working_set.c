@@ -86,11 +86,12 @@ static void touch_data(tf_working_set *set, const struct tf_walk_event *event, u
     const struct tr_access *accesses = tf_event_accesses(event, &naccesses);
     for (size_t i = 0; i < naccesses; i++) {
         const struct tr_access *access = &accesses[i];
-        if (access->insn < first || access->insn >= first + ninsns)
+        if (access->insn < first || access->insn >= first + ninsns ||
+            access->kind == TR_ACCESS_PREFETCH)
             continue;
-        uint64_t lowest = tr_access_vaddr(access, access->descends ? access->count - 1 : 0);
-        set->phase->data_nbytes += touch(&set->data, set->phases->len, event->process, lowest,
-                                         access->count * access->nbytes);
+        set->phase->data_nbytes +=
+            touch(&set->data, set->phases->len, event->process, tr_access_lowest_vaddr(access),
+                  access->count * access->nbytes);
     }
 }
 

@@ -16,7 +16,11 @@ _start: mov     $D + 0x1000, %rsp
         push    D + 0x1000              # = r 8 10001000; w 8 10000ff8
         enter   $16, $0                 # = w 8 10000ff0
         lea     D, %rax
-        prefetcht0 D
+        prefetcht0 D + 1                # = p 1 10000001
+        prefetchw 2(%rax,%rax)          # = p 1 20000002
+        prefetchnta -8                  # = p 1 fffffffffffffff8
+        nopl    (%rax)
+        .byte   0x0f, 0x18, 0x20        # a no-op among the prefetches' opcodes
         mov     %ss, %eax
         mov     %eax, %es
         mov     $20, %eax

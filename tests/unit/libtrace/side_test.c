@@ -194,7 +194,6 @@ static const struct {
     { STEP(GAP, 1), { .count = 1, .nbytes = 1, .kind = 1 }, "impossible data" },
     { STEP(BLOCK, 0), { .count = 0, .nbytes = 1, .kind = 1 }, "impossible data" },
     { STEP(BLOCK, 0), { .count = 1, .nbytes = 0, .kind = 1 }, "impossible data" },
-    { STEP(BLOCK, 0), { .count = 1, .nbytes = 1, .kind = 0 }, "impossible data" },
     { STEP(BLOCK, 0), { .count = 1, .nbytes = 1, .kind = 5 }, "impossible data" },
     { STEP(BLOCK, 0), { .count = 1, .nbytes = 1, .kind = 255 }, "impossible data" },
     { STEP(BLOCK, 0), { .count = 1, .nbytes = 1, .kind = 1, .insn = 64 }, "impossible data" },
