@@ -9,7 +9,7 @@
 
 const struct tf_report_group *const tf_report_groups[] = {
     &tf_counts_group, &tf_select_group, &tf_calls_group, &tf_diff_group, &tf_code_group,
-    &tf_html_group,   &tf_marks_group,  &tf_study_group, NULL,
+    &tf_html_group,   &tf_marks_group,  &tf_study_group, &tf_cost_group, NULL,
 };
 
 static void say_warnings(const tf_profile *profile)

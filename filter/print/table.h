@@ -25,6 +25,12 @@ struct tf_table;
 
 /* Borrows both. A NULL key ends `columns`. */
 struct tf_table *tf_table_begin(const struct tf_output *output, const struct tf_column *columns);
+/*
+ * The same, with `more` columns, or NULL, whose cells come last in a row. So they do in CSV and
+ * JSON, but people see them with the counts that open it.
+ */
+struct tf_table *tf_table_begin_with(const struct tf_output *output,
+                                     const struct tf_column *columns, const struct tf_column *more);
 uint64_t tf_table_max_rows(const struct tf_output *output);
 /* Whether another row would be shown. Ask before making one. */
 bool tf_table_has_room(const struct tf_table *table);

@@ -160,6 +160,8 @@ static bool complete(struct tf_options *options, GError **error)
         return tf_fail_usage(error, "no trace named; see --help");
     if (options->output_path && !*options->output_path)
         return tf_fail_usage(error, "-o needs a file's name");
+    if (!options->report && !options->old_path)
+        options->report = options->implied_report;
     if (!options->report)
         options->report = tf_report_default(options->format);
     if (options->traces[1] && !g_str_equal(options->report->name, "summary"))

@@ -16,6 +16,7 @@ struct tf_options {
     char **traces;
     char *output_path, *elf_path, *old_path; /* or NULL */
     const struct tf_report *report;
+    const struct tf_report *implied_report; /* by an option, for when none is named; or NULL */
     enum tf_format format;
     enum tf_syntax syntax;
     uint64_t top; /* 0 when not given */

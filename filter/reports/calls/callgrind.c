@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The Callgrind profile format, with one event and positions of address and line. */
+/* The Callgrind profile format, with positions of address and line. */
 #include <inttypes.h>
 
 #include "common/text.h"
 #include "filter/base/ranking.h"
+#include "filter/cost/shown.h"
 #include "filter/source/sources.h"
 #include "graph.h"
 #include "insn_costs.h"
@@ -16,11 +17,28 @@ enum name_kind { OBJECT, SOURCE, FUNCTION, NAME_KINDS };
 struct callgrind {
     const tf_profile *profile;
     tf_sources *sources;
+    const tf_costs *costs; /* NULL when instructions are the only event */
     FILE *file;
     GHashTable *numbers[NAME_KINDS]; /* of the names written so far */
     uint32_t function;               /* that the next costs belong to, or TR_NONE */
     const char *source;              /* the source file that they belong to */
 };
+
+/* What follows Ir, in Callgrind's order. Cycles come last. */
+static const enum tf_counter events[] = { TF_DR,   TF_DW,   TF_I1MR, TF_D1MR, TF_D1MW, TF_ILMR,
+                                          TF_DLMR, TF_DLMW, TF_BC,   TF_BCM,  TF_BI,   TF_BIM };
+
+/* Ends a line. `counters` is NULL when the export has no costs. */
+static void put_events(const struct callgrind *export, uint64_t ninsns,
+                       const struct tf_counters *counters)
+{
+    fprintf(export->file, " %" PRIu64, ninsns);
+    for (size_t i = 0; counters && i < G_N_ELEMENTS(events); i++)
+        fprintf(export->file, " %" PRIu64, counters->of[events[i]]);
+    if (counters)
+        fprintf(export->file, " %" PRIu64, tf_cycles(export->costs, counters));
+    fputc('\n', export->file);
+}
 
 /* Always numbered, so that a name which opens with a bracket is not taken for a number. */
 static void put_name(struct callgrind *export, const char *key, enum name_kind kind,
@@ -84,7 +102,12 @@ static char *move_to(struct callgrind *export, uint32_t function, uint32_t insn)
 static void put_cost(struct callgrind *export, uint32_t function, uint32_t insn, uint64_t cost)
 {
     g_autofree char *position = move_to(export, function, insn);
-    fprintf(export->file, "%s %" PRIu64 "\n", position, cost);
+    fputs(position, export->file);
+    const tf_costs *costs = export->costs;
+    put_events(export, cost,
+               !costs            ? NULL
+               : insn == TR_NONE ? &costs->self[function]
+                                 : tf_costs_find(&costs->insns, function, insn));
 }
 
 /*
@@ -98,9 +121,11 @@ static void put_arc(struct callgrind *export, const struct tf_arc *arc)
                                     : move_to(export, arc->call.caller, arc->call.site);
     struct tf_line line =
         put_function(export, (const char *[]){ "cob", "cfi", "cfn" }, arc->callee);
-    fprintf(export->file, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n%s %" PRIu64 "\n",
-            MAX(arc->calls, 1), tf_function_at(export->profile->functions, arc->callee)->address,
-            line.number, position, arc->inclusive);
+    fprintf(export->file, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n%s", MAX(arc->calls, 1),
+            tf_function_at(export->profile->functions, arc->callee)->address, line.number,
+            position);
+    put_events(export, arc->inclusive,
+               export->costs ? tf_costs_of_call(export->costs, arc->call, arc->callee) : NULL);
 }
 
 /* Readers sum a function's inclusive cost from the calls to it, so each stack needs a caller. */
@@ -145,8 +170,26 @@ static void put_body(struct callgrind *export, const tf_graph *graph)
         put_arc(export, &g_array_index(arcs, struct tf_arc, arc++));
 }
 
-static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *file)
+static void put_model(const struct tf_cost_model *model, FILE *file)
 {
+    for (int i = 0; i < TF_CACHE_LEVELS; i++)
+        fprintf(file, "desc: %s cache: %" PRIu64 " B, %" PRIu64 " B, %" PRIu64 "-way associative\n",
+                tf_cache_names[i], model->caches[i].nbytes, model->caches[i].line_nbytes,
+                model->caches[i].nways);
+    g_autofree char *weights = tf_weights_describe(&model->weights);
+    fprintf(file, "desc: Weights of cycles: %s\n", weights);
+}
+
+static void put_total(const struct callgrind *export, const char *key, uint64_t ninsns)
+{
+    fprintf(export->file, "\n%s:", key);
+    put_events(export, ninsns, export->costs ? &export->costs->total : NULL);
+}
+
+static void put_heading(const struct callgrind *export, uint64_t total)
+{
+    const struct tr_tables *tables = export->profile->tables;
+    FILE *file = export->file;
     fputs("# callgrind format\nversion: 1\ncreator: trfilter " TR_VERSION "\ncmd:", file);
     for (uint32_t i = 0; i < tables->metadata->len; i++) {
         if (!g_str_equal(tr_metadata_at(tables, i)->key, "command"))
@@ -154,21 +197,29 @@ static void put_heading(const struct tr_tables *tables, uint64_t total, FILE *fi
         g_autofree char *word = tr_printable(tr_metadata_at(tables, i)->value);
         fprintf(file, " %s", word);
     }
-    fprintf(file, " \npositions: instr line\nevents: Ir\nsummary: %" PRIu64 "\n", total);
+    fputs(" \n", file);
+    if (export->costs)
+        put_model(export->costs->model, file);
+    fputs("positions: instr line\nevents: Ir", file);
+    for (size_t i = 0; export->costs && i < G_N_ELEMENTS(events); i++)
+        fprintf(file, " %s", tf_counter_names[events[i]]);
+    fputs(export->costs ? " cycles" : "", file);
+    put_total(export, "summary", total);
 }
 
 bool tf_export_callgrind(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
     g_autoptr(tf_graph) graph = sources ? tf_graph_new(profile, TF_GRAPH_INSNS, error) : NULL;
-    if (!graph)
+    g_autoptr(tf_costs) costs = NULL;
+    if (!graph || !tf_costs_for_report(profile, TF_COSTS_CALLS, &costs, error))
         return false;
-    struct callgrind export = { profile, sources, output->file, .function = TR_NONE };
+    struct callgrind export = { profile, sources, costs, output->file, .function = TR_NONE };
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         export.numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
-    put_heading(profile->tables, graph->total, output->file);
+    put_heading(&export, graph->total);
     put_body(&export, graph);
-    fprintf(output->file, "\ntotals: %" PRIu64 "\n", graph->total);
+    put_total(&export, "totals", graph->total);
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         g_hash_table_unref(export.numbers[kind]);
     return true;

@@ -2,6 +2,7 @@
 #include "filter/profile/report_group.h"
 
 #include "common/number.h"
+#include "filter/cost/model.h"
 #include "reports.h"
 
 /* A C++ compiler has a few million. */
@@ -72,6 +73,10 @@ static bool check(struct tf_options *options, GError **error)
     const char *name = options->report ? options->report->name : "";
     if (settings_of(options)->inlines && options->old_path)
         return tf_fail_usage(error, "--diff compares real functions only, so not with --inlines");
+    if (settings_of(options)->inlines && tf_cycles_asked(options))
+        return tf_fail_usage(error,
+                             "cycles are for real functions only, so not with --inlines; "
+                             "--function NAME --cycles takes in a function's inlined copies");
     return !settings_of(options)->max_stacks ||
            g_strv_contains((const char *[]){ "folded", "pprof", "html", NULL }, name) ||
            tf_fail_usage(error, "--max-stacks needs --export folded, pprof or html");

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/base/ranking.h"
-#include "filter/print/table.h"
+#include "filter/cost/shown.h"
 #include "filter/profile/naming.h"
 #include "filter/reports/counts/columns.h"
 #include "graph.h"
@@ -11,8 +11,14 @@ static const struct tf_column columns[] = {
     { "calls", TF_COLUMN_COUNT }, TF_FUNCTION_COLUMNS,          { 0 },
 };
 
+static const struct tf_column cycle_columns[] = {
+    { "cycles", TF_COLUMN_COUNT },
+    { "inclusive_cycles", TF_COLUMN_COUNT },
+    { 0 },
+};
+
 static void add_row(struct tf_table *table, const tf_profile *profile, const tf_graph *graph,
-                    uint32_t number)
+                    const tf_costs *costs, uint32_t number)
 {
     const struct tf_function_cost *cost = &graph->costs[number];
     tf_table_add(table, tf_cell_count(cost->self));
@@ -20,6 +26,10 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const tf_
     tf_table_add(table, tf_cell_count(cost->inclusive));
     tf_table_add(table, tf_cell_count(cost->calls));
     tf_table_add_function(table, profile, number);
+    if (!costs)
+        return;
+    tf_table_add(table, tf_cell_count(tf_cycles(costs, &costs->self[number])));
+    tf_table_add(table, tf_cell_count(tf_cycles(costs, &costs->inclusive[number])));
 }
 
 void tf_suggest_names(const tf_profile *profile, const tf_graph *graph)
@@ -38,11 +48,14 @@ bool tf_report_functions(const tf_profile *profile, const struct tf_output *outp
     if (tf_shows_inlines(profile->options))
         return tf_report_inlines(profile, output, error);
     g_autoptr(tf_graph) graph = tf_graph_new(profile, TF_GRAPH_COSTS, error);
-    if (!graph)
+    g_autoptr(tf_costs) costs = NULL;
+    if (!graph || (tf_cycles_asked(profile->options) &&
+                   !tf_costs_for_report(profile, TF_COSTS_FUNCTIONS, &costs, error)))
         return false;
     g_autoptr(GArray) ranking = tf_ranking_new();
     for (uint32_t i = 0; i < profile->functions->list->len; i++) {
-        struct tf_rank rank = { .cost = graph->costs[i].self,
+        struct tf_rank rank = { .cost = costs ? tf_cycles(costs, &costs->self[i])
+                                              : graph->costs[i].self,
                                 .address = tf_function_at(profile->functions, i)->address,
                                 .item = i };
         if (tf_graph_shows(graph, profile, i))
@@ -50,9 +63,9 @@ bool tf_report_functions(const tf_profile *profile, const struct tf_output *outp
     }
     tf_ranking_sort(ranking);
 
-    struct tf_table *table = tf_table_begin(output, columns);
+    struct tf_table *table = tf_table_begin_with(output, columns, costs ? cycle_columns : NULL);
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
-        add_row(table, profile, graph, tf_rank_at(ranking, i)->item);
+        add_row(table, profile, graph, costs, tf_rank_at(ranking, i)->item);
     tf_table_end(table, ranking->len);
     tf_suggest_names(profile, graph);
     return true;

@@ -44,11 +44,17 @@ static bool annotate(const tf_profile *profile, const struct tf_output *output, 
     g_autoptr(GArray) subjects = map ? tf_find_subjects(map, name, error) : NULL;
     if (!subjects)
         return false;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    if (subjects->len)
-        tf_annotate_functions(map, subjects, output);
-    else if (!tf_annotate_file(map, name, output, files))
-        return fail_to_find(map, name, files, error);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) files = subjects->len ? NULL : tf_find_files(map, name, names);
+    if (files && !files->len)
+        return fail_to_find(map, name, names, error);
+    g_autoptr(tf_costs) costs = NULL;
+    if (!tf_costs_for_report(profile, TF_COSTS_INSNS, &costs, error))
+        return false;
+    if (files)
+        tf_annotate_files(map, files, name, costs, output);
+    else
+        tf_annotate_functions(map, subjects, costs, output);
     tf_warn_of_zeros(map);
     return true;
 }

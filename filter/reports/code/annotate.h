@@ -3,8 +3,7 @@
 #ifndef FILTER_REPORTS_CODE_ANNOTATE_H
 #define FILTER_REPORTS_CODE_ANNOTATE_H
 
-#include "filter/print/table.h"
-#include "filter/source/code_map.h"
+#include "line_costs.h"
 
 /* What --annotate lists under one heading: a function, or a label's code. */
 struct tf_subject {
@@ -16,12 +15,14 @@ struct tf_subject {
 GArray *tf_find_subjects(tf_code_map *map, const char *name, GError **error);
 /* Adds the names of all functions, for `names` to free. */
 void tf_list_function_names(tf_code_map *map, GPtrArray *names);
-void tf_annotate_functions(tf_code_map *map, const GArray *subjects,
+/* Here and below, `costs` has TF_COSTS_INSNS, or is NULL. */
+void tf_annotate_functions(tf_code_map *map, const GArray *subjects, const tf_costs *costs,
                            const struct tf_output *output);
 
-/* False, with nothing written, if no file is so named. Adds those that there are to `names`. */
-bool tf_annotate_file(tf_code_map *map, const char *name, const struct tf_output *output,
-                      GPtrArray *names);
+/* As tf_coverage_new(), for the files so named. Adds the names of all there are to `names`. */
+GArray *tf_find_files(tf_code_map *map, const char *name, GPtrArray *names);
+void tf_annotate_files(tf_code_map *map, const GArray *files, const char *name,
+                       const tf_costs *costs, const struct tf_output *output);
 
 /* The line above a listing, in the text format. */
 void tf_annotate_heading(const tf_code_map *map, const char *title, uint64_t instructions,

@@ -65,7 +65,7 @@ static void add_row(struct tf_table *table, struct tf_line where,
 
 /* Returns the number of rows. Past the end of the text, only lines with code get one. */
 static uint64_t add_rows(struct tf_table *table, const struct tf_covered_file *file,
-                         const GPtrArray *text, bool for_people)
+                         const GPtrArray *text, const struct tf_code_costs *sums, bool for_people)
 {
     uint64_t nrows = 0;
     guint next = 0;
@@ -78,8 +78,12 @@ static uint64_t add_rows(struct tf_table *table, const struct tf_covered_file *f
         } else {
             line = NULL;
         }
-        add_row(table, (struct tf_line){ file->path, number }, line,
-                source_cell(tf_source_line(text, number), line, for_people));
+        struct tf_line where = { file->path, number };
+        add_row(table, where, line, source_cell(tf_source_line(text, number), line, for_people));
+        if (line)
+            tf_table_add_counters(table, sums->costs, tf_line_counters(sums, where, NULL));
+        else
+            tf_table_fill_counters(table, sums->costs, json_null());
     }
     return nrows;
 }
@@ -96,22 +100,22 @@ static GPtrArray *read_text(tf_code_map *map, const struct tf_covered_file *file
 }
 
 static void write_text(tf_code_map *map, const struct tf_covered_file *file, const char *name,
-                       const struct tf_output *output)
+                       const struct tf_code_costs *sums, const struct tf_output *output)
 {
     g_autoptr(GPtrArray) text = read_text(map, file, name);
     tf_annotate_heading(map, file->path, file->instructions, output->file);
-    struct tf_table *table = tf_table_begin(output, columns);
-    tf_table_end(table, add_rows(table, file, text, true));
+    struct tf_table *table = tf_cost_table_begin(output, columns, sums->costs);
+    tf_table_end(table, add_rows(table, file, text, sums, true));
 }
 
 static void write_data(tf_code_map *map, const GArray *files, const char *name,
-                       const struct tf_output *output)
+                       const struct tf_code_costs *sums, const struct tf_output *output)
 {
-    struct tf_table *table = tf_table_begin(output, columns);
+    struct tf_table *table = tf_cost_table_begin(output, columns, sums->costs);
     uint64_t nrows = 0;
     for (guint i = 0; i < files->len; i++) {
         g_autoptr(GPtrArray) text = read_text(map, tf_covered_file_at(files, i), name);
-        nrows += add_rows(table, tf_covered_file_at(files, i), text, false);
+        nrows += add_rows(table, tf_covered_file_at(files, i), text, sums, false);
     }
     tf_table_end(table, nrows);
 }
@@ -124,18 +128,24 @@ static void prefer_those_that_ran(GArray *files)
             g_array_remove_index(files, i);
 }
 
-bool tf_annotate_file(tf_code_map *map, const char *name, const struct tf_output *output,
-                      GPtrArray *names)
+GArray *tf_find_files(tf_code_map *map, const char *name, GPtrArray *names)
 {
     g_autofree char *tail = g_canonicalize_filename(name, "/");
     struct file_search search = { map, name, tail, names };
-    g_autoptr(GArray) files = tf_coverage_new(map, is_named, &search);
+    GArray *files = tf_coverage_new(map, is_named, &search);
     prefer_those_that_ran(files);
-    if (files->len && output->format != TF_FORMAT_TEXT)
-        write_data(map, files, name, output);
+    return files;
+}
+
+void tf_annotate_files(tf_code_map *map, const GArray *files, const char *name,
+                       const tf_costs *costs, const struct tf_output *output)
+{
+    struct tf_code_costs sums = tf_costs_by_line(map->profile, costs, map->sources);
+    if (output->format != TF_FORMAT_TEXT)
+        write_data(map, files, name, &sums, output);
     for (guint i = 0; i < files->len && output->format == TF_FORMAT_TEXT; i++) {
         fputs(i ? "\n" : "", output->file);
-        write_text(map, tf_covered_file_at(files, i), name, output);
+        write_text(map, tf_covered_file_at(files, i), name, &sums, output);
     }
-    return files->len > 0;
+    tf_code_costs_clear(&sums);
 }

@@ -22,12 +22,26 @@ static const struct tf_column data_columns[] = {
     { "line", TF_COLUMN_NUMBER },      { 0 },
 };
 
+struct annotator {
+    tf_code_map *map;
+    tf_lister *lister;
+    struct tf_code_costs sums;
+};
+
+static void add_counters(struct tf_table *table, const struct annotator *annotator,
+                         const struct tf_listed *listed)
+{
+    tf_table_add_counters(table, annotator->sums.costs,
+                          tf_merged_counters(&annotator->sums, annotator->map, &listed->merged));
+}
+
 /* Takes `text`. */
-static void add_remark(struct tf_table *table, char *text)
+static void add_remark(struct tf_table *table, const struct annotator *annotator, char *text)
 {
     tf_table_add(table, tf_cell_text(""));
     tf_table_add(table, tf_cell_text(""));
     tf_table_add(table, tf_cell_take(text));
+    tf_table_fill_counters(table, annotator->sums.costs, tf_cell_text(""));
 }
 
 static char *quote_source(tf_lister *lister, const struct tf_listed *listed)
@@ -55,23 +69,25 @@ static char *describe_insn(const struct tf_listed *listed)
 }
 
 /* Returns the number of rows. */
-static unsigned add_text_rows(struct tf_table *table, tf_lister *lister,
+static unsigned add_text_rows(struct tf_table *table, const struct annotator *annotator,
                               const struct tf_listed *listed, struct tf_line previous)
 {
     guint nlabels = listed->labels ? listed->labels->len : 0;
     bool new_line = !tf_line_equal(listed->line, previous);
     if (listed->follows_gap)
-        add_remark(table, g_strdup("    ..."));
+        add_remark(table, annotator, g_strdup("    ..."));
     for (guint i = 0; i < nlabels; i++) {
         g_autofree char *label = tf_short_name(listed->labels->pdata[i], TF_NAME_WIDTH);
-        add_remark(table, g_strconcat(label, ":", NULL));
+        add_remark(table, annotator, g_strconcat(label, ":", NULL));
     }
     if (new_line)
-        add_remark(table,
-                   listed->line.file ? quote_source(lister, listed) : g_strdup("  # no line"));
+        add_remark(table, annotator,
+                   listed->line.file ? quote_source(annotator->lister, listed)
+                                     : g_strdup("  # no line"));
     tf_table_add(table, tf_cell_count(listed->merged.count));
     tf_table_add(table, tf_cell_address(listed->merged.address));
     tf_table_add(table, tf_cell_take(describe_insn(listed)));
+    add_counters(table, annotator, listed);
     return listed->follows_gap + nlabels + new_line + 1;
 }
 
@@ -88,16 +104,16 @@ static void write_heading(const tf_code_map *map, const struct tf_subject *subje
     tf_annotate_heading(map, title, instructions, out);
 }
 
-static void write_text(tf_code_map *map, tf_lister *lister, const struct tf_subject *subject,
+static void write_text(const struct annotator *annotator, const struct tf_subject *subject,
                        const struct tf_output *output)
 {
-    g_autoptr(GArray) listing = tf_lister_list(lister, subject->extents);
-    write_heading(map, subject, listing, output->file);
-    struct tf_table *table = tf_table_begin(output, text_columns);
+    g_autoptr(GArray) listing = tf_lister_list(annotator->lister, subject->extents);
+    write_heading(annotator->map, subject, listing, output->file);
+    struct tf_table *table = tf_cost_table_begin(output, text_columns, annotator->sums.costs);
     uint64_t nrows = 0;
     struct tf_line previous = { 0 };
     for (guint i = 0; i < listing->len; i++) {
-        nrows += add_text_rows(table, lister, tf_listed_at(listing, i), previous);
+        nrows += add_text_rows(table, annotator, tf_listed_at(listing, i), previous);
         previous = tf_listed_at(listing, i)->line;
     }
     tf_table_end(table, nrows);
@@ -121,29 +137,32 @@ static void add_data_row(struct tf_table *table, const tf_code_map *map, const c
     tf_table_add(table, listed->line.file ? tf_cell_count(listed->line.number) : json_null());
 }
 
-static void write_data(tf_code_map *map, tf_lister *lister, const GArray *subjects,
+static void write_data(const struct annotator *annotator, const GArray *subjects,
                        const struct tf_output *output)
 {
-    struct tf_table *table = tf_table_begin(output, data_columns);
+    struct tf_table *table = tf_cost_table_begin(output, data_columns, annotator->sums.costs);
     uint64_t nrows = 0;
     for (guint i = 0; i < subjects->len; i++) {
         const struct tf_subject *subject = &g_array_index(subjects, struct tf_subject, i);
-        g_autoptr(GArray) listing = tf_lister_list(lister, subject->extents);
-        for (guint j = 0; j < listing->len; j++, nrows++)
-            add_data_row(table, map, subject->name, tf_listed_at(listing, j));
+        g_autoptr(GArray) listing = tf_lister_list(annotator->lister, subject->extents);
+        for (guint j = 0; j < listing->len; j++, nrows++) {
+            add_data_row(table, annotator->map, subject->name, tf_listed_at(listing, j));
+            add_counters(table, annotator, tf_listed_at(listing, j));
+        }
     }
     tf_table_end(table, nrows);
 }
 
-void tf_annotate_functions(tf_code_map *map, const GArray *subjects, const struct tf_output *output)
+void tf_annotate_functions(tf_code_map *map, const GArray *subjects, const tf_costs *costs,
+                           const struct tf_output *output)
 {
     g_autoptr(tf_lister) lister = tf_lister_new(map);
-    if (output->format != TF_FORMAT_TEXT) {
-        write_data(map, lister, subjects, output);
-        return;
-    }
-    for (guint i = 0; i < subjects->len; i++) {
+    struct annotator annotator = { map, lister, tf_costs_by_merged(map, costs) };
+    if (output->format != TF_FORMAT_TEXT)
+        write_data(&annotator, subjects, output);
+    for (guint i = 0; i < subjects->len && output->format == TF_FORMAT_TEXT; i++) {
         fputs(i ? "\n" : "", output->file);
-        write_text(map, lister, &g_array_index(subjects, struct tf_subject, i), output);
+        write_text(&annotator, &g_array_index(subjects, struct tf_subject, i), output);
     }
+    tf_code_costs_clear(&annotator.sums);
 }

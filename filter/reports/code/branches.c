@@ -1,21 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <string.h>
-
 #include "common/pairs.h"
+#include "filter/cost/predictor.h"
 #include "filter/reports/counts/insn_rows.h"
 #include "filter/walk/walk.h"
 #include "reports.h"
-
-#define HISTORY_NBITS 14
-#define NCOUNTERS (1U << HISTORY_NBITS)
-
-enum counter { STRONGLY_NOT_TAKEN, WEAKLY_NOT_TAKEN, WEAKLY_TAKEN, STRONGLY_TAKEN };
-
-/* gshare, as docs/source.md defines it. */
-struct predictor {
-    uint32_t history;
-    uint8_t counters[NCOUNTERS];
-};
 
 struct row {
     struct tr_pair key; /* the process and the instruction */
@@ -23,7 +11,7 @@ struct row {
 };
 
 struct branch_sim {
-    GPtrArray *predictors; /* by process, made on demand */
+    GPtrArray *predictors; /* by process */
     int16_t *low_bits;     /* by instruction: of its address, or -1 when it is no branch */
     struct tr_pairs *rows; /* those that are shown */
 };
@@ -35,36 +23,18 @@ static const struct tf_column columns[] = {
     { "disassembly", TF_COLUMN_TEXT },   { 0 },
 };
 
-static bool mispredicts(struct predictor *predictor, uint32_t address, bool taken)
-{
-    uint8_t *counter = &predictor->counters[(address ^ predictor->history) % NCOUNTERS];
-    bool predicted = *counter >= WEAKLY_TAKEN;
-    *counter += taken ? *counter < STRONGLY_TAKEN : -(*counter > STRONGLY_NOT_TAKEN);
-    predictor->history = predictor->history << 1 | taken;
-    return predicted != taken;
-}
-
-static struct predictor *predictor_of(struct branch_sim *simulation, uint32_t process)
-{
-    struct predictor *predictor = simulation->predictors->pdata[process];
-    if (!predictor) {
-        predictor = simulation->predictors->pdata[process] = g_new0(struct predictor, 1);
-        memset(predictor->counters, WEAKLY_NOT_TAKEN, sizeof predictor->counters);
-    }
-    return predictor;
-}
-
 static bool predict(const struct tf_walk_event *event, void *data)
 {
     struct branch_sim *simulation = data;
     if (!event->insns)
         return true;
-    struct predictor *predictor = predictor_of(simulation, event->process);
+    struct tf_predictor *predictor = tf_predictor_of(simulation->predictors, event->process);
     bool ends_taken = tr_step_kind(event->step) == TR_STEP_BLOCK_TAKEN;
     for (uint32_t i = 0; i < event->ninsns; i++) {
         uint32_t insn = event->insns[i];
-        if (simulation->low_bits[insn] < 0 || !mispredicts(predictor, simulation->low_bits[insn],
-                                                           ends_taken && i + 1 == event->ninsns))
+        if (simulation->low_bits[insn] < 0 ||
+            !tf_mispredicts_direction(predictor, simulation->low_bits[insn],
+                                      ends_taken && i + 1 == event->ninsns))
             continue;
         uint32_t ordinal =
             tr_pairs_slot(simulation->rows, (struct tr_pair){ event->process, insn })->ordinal;
@@ -77,12 +47,12 @@ static bool predict(const struct tf_walk_event *event, void *data)
 static bool count_missed(const tf_profile *profile, struct tr_pairs *rows, GError **error)
 {
     const struct tr_tables *tables = profile->tables;
-    g_autoptr(GPtrArray) predictors = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(predictors, (int)tables->processes->len);
+    g_autoptr(GPtrArray) predictors = tf_predictors_new(tables->processes->len);
     g_autofree int16_t *low_bits = g_new(int16_t, tables->insns->len);
     for (uint32_t i = 0; i < tables->insns->len; i++) {
         const struct tr_insn *insn = tr_insn_at(tables, i);
-        low_bits[i] = insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % NCOUNTERS) : -1;
+        low_bits[i] =
+            insn->kind == TR_INSN_BRANCH ? (int16_t)(insn->vaddr % TF_PREDICTOR_NCOUNTERS) : -1;
     }
     struct branch_sim simulation = { predictors, low_bits, rows };
     return tf_walk(profile->trace, &profile->selection, predict, &simulation, error);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/base/ranking.h"
+#include "line_costs.h"
 #include "reports.h"
 
 static const struct tf_column columns[] = {
@@ -7,11 +8,14 @@ static const struct tf_column columns[] = {
     { "file", TF_COLUMN_TEXT },          { "module", TF_COLUMN_TEXT }, { 0 },
 };
 
+static const char unlogged_name[] = "(unlogged)";
+
 /* Code with no known line gets one row for each module. */
 struct line_row {
     struct tf_line line;
     const char *module; /* interned */
     uint64_t instructions, address;
+    uint64_t cost; /* by which rows are ranked */
 };
 
 static int by_line(const void *left, const void *right)
@@ -26,8 +30,7 @@ static int by_line(const void *left, const void *right)
 static int by_cost(const void *left, const void *right)
 {
     const struct line_row *a = left, *b = right;
-    return a->instructions != b->instructions ? tf_compare(b->instructions, a->instructions)
-                                              : tf_compare(a->address, b->address);
+    return a->cost != b->cost ? tf_compare(b->cost, a->cost) : tf_compare(a->address, b->address);
 }
 
 static GArray *row_for_each_insn(const tf_profile *profile, tf_sources *sources)
@@ -40,7 +43,8 @@ static GArray *row_for_each_insn(const tf_profile *profile, tf_sources *sources)
             continue;
         struct line_row row = { tf_sources_line(sources, i),
                                 g_intern_string(tf_module_name(tables, insn->module)),
-                                profile->counts->insns[i], tf_insn_address(tables, insn) };
+                                profile->counts->insns[i],
+                                .address = tf_insn_address(tables, insn) };
         g_array_append_val(rows, row);
     }
     return rows;
@@ -72,6 +76,14 @@ static bool any_has_line(const GArray *rows)
     return false;
 }
 
+static const struct tf_counters *counters_of(const struct line_row *row,
+                                             const struct tf_code_costs *sums,
+                                             const struct tf_counters *unlogged)
+{
+    return row->line.file == unlogged_name ? unlogged
+                                           : tf_line_counters(sums, row->line, row->module);
+}
+
 static void add_row(struct tf_table *table, const struct line_row *row, uint64_t total)
 {
     tf_table_add(table, tf_cell_count(row->instructions));
@@ -81,28 +93,46 @@ static void add_row(struct tf_table *table, const struct line_row *row, uint64_t
     tf_table_add(table, tf_cell_text(row->module));
 }
 
-bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources)
+bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources,
+                    const tf_costs *costs)
 {
     g_autoptr(GArray) rows = row_for_each_insn(profile, sources);
     merge_rows(rows);
     bool lacks_lines = rows->len && !any_has_line(rows);
     const struct tr_totals *totals = &profile->counts->totals;
-    struct line_row unlogged = { { "(unlogged)", 0 }, NULL, totals->unlogged, UINT64_MAX };
+    struct line_row unlogged = {
+        { unlogged_name, 0 }, NULL, totals->unlogged, .address = UINT64_MAX
+    };
     if (totals->unlogged)
         g_array_append_val(rows, unlogged);
+    struct tf_counters unsimulated = { .of[TF_UNLOGGED_INSNS] = totals->unlogged };
+    struct tf_code_costs sums = tf_costs_by_line(profile, costs, sources);
+    bool by_cycles = costs && tf_cycles_asked(profile->options);
+    for (guint i = 0; i < rows->len; i++) {
+        struct line_row *row = &g_array_index(rows, struct line_row, i);
+        row->cost =
+            by_cycles ? tf_cycles(costs, counters_of(row, &sums, &unsimulated)) : row->instructions;
+    }
     g_array_sort(rows, by_cost);
 
-    struct tf_table *table = tf_table_begin(output, columns);
-    for (guint i = 0; i < rows->len && tf_table_has_room(table); i++)
-        add_row(table, &g_array_index(rows, struct line_row, i), tf_total(totals));
+    struct tf_table *table = tf_cost_table_begin(output, columns, costs);
+    for (guint i = 0; i < rows->len && tf_table_has_room(table); i++) {
+        const struct line_row *row = &g_array_index(rows, struct line_row, i);
+        add_row(table, row, tf_total(totals));
+        tf_table_add_counters(table, costs, counters_of(row, &sums, &unsimulated));
+    }
     tf_table_end(table, rows->len);
+    tf_code_costs_clear(&sums);
     return !lacks_lines;
 }
 
 bool tf_report_lines(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autoptr(tf_sources) sources = tf_sources_new(profile, error);
-    if (sources && !tf_lines_write(profile, output, sources) && !tf_sources_warnings(sources)->len)
+    g_autoptr(tf_costs) costs = NULL;
+    if (!sources || !tf_costs_for_report(profile, TF_COSTS_INSNS, &costs, error))
+        return false;
+    if (!tf_lines_write(profile, output, sources, costs) && !tf_sources_warnings(sources)->len)
         tf_sources_warn(sources, "the code that ran has no source lines; build it with -g");
-    return sources != NULL;
+    return true;
 }

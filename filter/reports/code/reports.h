@@ -3,6 +3,7 @@
 #ifndef FILTER_REPORTS_CODE_REPORTS_H
 #define FILTER_REPORTS_CODE_REPORTS_H
 
+#include "filter/cost/costs.h"
 #include "filter/print/table.h"
 #include "filter/source/settings.h"
 #include "filter/source/sources.h"
@@ -13,8 +14,9 @@ tf_report_writer tf_report_mix;
 tf_report_writer tf_annotate;
 tf_report_writer tf_export_lcov;
 
-/* False if code ran and none of it has a line. */
-bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources);
+/* False if code ran and none of it has a line. `costs` has TF_COSTS_INSNS, or is NULL. */
+bool tf_lines_write(const tf_profile *profile, const struct tf_output *output, tf_sources *sources,
+                    const tf_costs *costs);
 /* Mispredictions take a walk, and are left empty unless it `simulates`. */
 bool tf_branches_write(const tf_profile *profile, const struct tf_output *output, bool simulates,
                        GError **error);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "summary.h"
 
+#include "filter/cost/shown.h"
 #include "filter/profile/report_group.h"
 #include "libtrace/include/digest.h"
 #include "reports.h"
@@ -122,7 +123,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     json_object_set_new(summary, "inlined_copies", inlined_copies_cell(&profile->selection));
     static const char *const origins[] = { TF_ORIGIN_KEYS };
     add_texts(summary, profile->tables, origins, G_N_ELEMENTS(origins));
-    return g_steal_pointer(&summary);
+    return tf_summary_add_cycles(summary, profile, error) ? g_steal_pointer(&summary) : NULL;
 }
 
 bool tf_report_summary(const tf_profile *profile, const struct tf_output *output, GError **error)

@@ -46,7 +46,7 @@ bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error)
     json_t *tables = json_object();
     json_object_set_new(side, "tables", tables);
     struct capture capture;
-    tf_lines_write(profile, begin(&capture, profile), map->sources);
+    tf_lines_write(profile, begin(&capture, profile), map->sources, NULL);
     end(&capture, tables, "lines");
     bool done = tf_branches_write(profile, begin(&capture, profile), false, error);
     end(&capture, tables, "branches");

@@ -40,7 +40,7 @@ static void add_entry(const struct tf_region_entry *entry, void *data)
     bool with_threads = summing->profile->selection.with_threads;
     uint64_t ninsns = with_threads ? entry->nall : entry->ninsns;
     sums->nspanned += entry->nspanned;
-    sums->ninsns += with_threads ? entry->nspanned : entry->is_recursive ? 0 : entry->ninsns;
+    sums->ninsns += tf_entry_share(entry, with_threads);
     if (!entry->is_selected && !ninsns)
         return;
     sums->nunended += entry->balance == TF_NEVER_ENDED;

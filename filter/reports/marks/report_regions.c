@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/text.h"
 #include "filter/base/ranking.h"
+#include "filter/cost/model.h"
 #include "filter/print/table.h"
-#include "region_sums.h"
+#include "region_cycles.h"
 #include "reports.h"
 
 static const struct tf_column columns[] = {
@@ -14,6 +15,8 @@ static const struct tf_column columns[] = {
     { "region", TF_COLUMN_TEXT },
     { 0 },
 };
+
+static const struct tf_column cycle_columns[] = { { "cycles", TF_COLUMN_COUNT }, { 0 } };
 
 static void add_row(struct tf_table *table, const char *name, const struct tf_region_sums *sums)
 {
@@ -54,24 +57,34 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
     g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
     g_autofree struct tf_region_sums *sums =
         regions ? tf_region_sums_new(profile, regions, error) : NULL;
-    if (!sums)
+    g_autofree struct tf_region_cycles *cycles = NULL;
+    if (!sums || (tf_cycles_asked(profile->options) &&
+                  !(cycles = tf_region_cycles_new(profile, regions, error))))
         return false;
     g_autoptr(GArray) ranking = tf_ranking_new();
     for (uint32_t i = 0; i < regions->list->len; i++)
         if (sums[i].nentries)
-            tf_ranking_add(ranking, (struct tf_rank){ .cost = sums[i].ninsns, .item = i });
+            tf_ranking_add(
+                ranking,
+                (struct tf_rank){ .cost = cycles ? cycles[i].cycles : sums[i].ninsns, .item = i });
     tf_ranking_sort(ranking);
     if (!ranking->len)
         tr_say("no region was entered; TR_BEGIN and TR_END of trmark.h mark one");
 
-    struct tf_table *table = tf_table_begin(output, columns);
+    struct tf_table *table = tf_table_begin_with(output, columns, cycles ? cycle_columns : NULL);
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
         uint32_t region = tf_rank_at(ranking, i)->item;
         add_row(table, tf_region_at(regions, region)->name, &sums[region]);
+        if (cycles)
+            tf_table_add(table, tf_cell_count(cycles[region].cycles));
     }
     tf_table_end(table, ranking->len);
     for (uint32_t i = 0; i < regions->list->len; i++)
         warn_of_threads(tf_region_at(regions, i)->name, &sums[i]);
+    g_autofree char *caveat =
+        cycles ? tf_region_cycles_caveat(profile, regions, sums, cycles) : NULL;
+    if (caveat)
+        tr_say("warning: %s", caveat);
     add_note(profile, regions, output);
     return true;
 }

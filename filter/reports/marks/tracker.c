@@ -234,6 +234,12 @@ static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *ev
 struct tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
                                           const struct tf_walk_event *event)
 {
+    return tf_tracker_weigh(tracker, event, event->ninsns);
+}
+
+struct tf_region_status tf_tracker_weigh(struct tf_tracker *tracker,
+                                         const struct tf_walk_event *event, uint64_t weight)
+{
     struct thread_regions *thread = &tracker->threads[event->thread];
     struct process_regions *process = &tracker->processes[event->process];
     /* A request is selected if its mark is. Another thread's may be served later than that. */
@@ -249,11 +255,12 @@ struct tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
         abandon(tracker, event->thread);
 
     bool on_mark = thread->on_mark && event->ninsns;
+    if (event->selected && !on_mark) {
+        thread->clock += weight;
+        process->clock += weight;
+        tracker->clock += weight;
+    }
     if (event->ninsns) {
-        uint32_t ninsns = event->selected && !on_mark ? event->ninsns : 0;
-        thread->clock += ninsns;
-        process->clock += ninsns;
-        tracker->clock += ninsns;
         thread->at = process->at = event->at + event->ninsns;
         thread->on_mark = false;
     }

@@ -20,6 +20,12 @@ struct tf_region_entry {
     bool is_selected;    /* its first mark or one of its instructions is */
 };
 
+/* What an entry adds to its region's sum, in which nothing counts twice. */
+static inline uint64_t tf_entry_share(const struct tf_region_entry *entry, bool with_threads)
+{
+    return with_threads ? entry->nspanned : entry->is_recursive ? 0 : entry->ninsns;
+}
+
 /* Called as each entry ends. */
 typedef void tf_entry_visitor(const struct tf_region_entry *entry, void *data);
 
@@ -39,6 +45,9 @@ struct tf_region_status {
 /* Give it every event that an observer with `needs_marks` sees, selected or not. */
 struct tf_region_status tf_tracker_follow(struct tf_tracker *tracker,
                                           const struct tf_walk_event *event);
+/* The same, but entries add up each event's `weight` in place of its instructions. */
+struct tf_region_status tf_tracker_weigh(struct tf_tracker *tracker,
+                                         const struct tf_walk_event *event, uint64_t weight);
 /* As a selector's holds(). */
 bool tf_tracker_holds(const struct tf_tracker *tracker, uint32_t thread, bool when_all);
 

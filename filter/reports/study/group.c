@@ -1,6 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <string.h>
-
 #include "common/number.h"
 #include "common/simpoints.h"
 #include "reports.h"
@@ -45,16 +43,6 @@ static gboolean take_simpoints(const char *name, const char *value, void *data, 
     return tf_options_choose_report(data, &reports[CHAMPSIM], error);
 }
 
-static gboolean take_config(const char *name, const char *value, void *data, GError **error)
-{
-    char letter = g_ascii_toupper(name[strlen("--")]);
-    int level = letter == 'I' ? TF_CACHE_I1 : letter == 'D' ? TF_CACHE_D1 : TF_CACHE_LL;
-    const char *problem = tf_cache_config_parse(value, &tf_study_settings(data)->configs[level]);
-    if (problem)
-        return tf_fail_usage(error, "%s '%s': %s", name, value, problem);
-    return tf_options_choose_report(data, &reports[CACHE], error);
-}
-
 static gboolean take_cache_by(const char *name, const char *value, void *data, GError **error)
 {
     static const char *const words[TF_CACHE_ROWS] = { "function", "instruction", "total" };
@@ -79,20 +67,12 @@ static gboolean take_rep(const char *name, const char *value, void *data, GError
     return tf_fail_usage(error, "%s '%s': expected one of once, line, iteration", name, value);
 }
 
-#define HIDDEN_CONFIG G_OPTION_FLAG_HIDDEN | TF_OPTION_VALUE(take_config), NULL, NULL
-
 static const GOptionEntry option_table[] = {
     { "interval", 0, TF_OPTION_VALUE(take_interval), "Instructions in an interval", "N" },
     { "simpoints", 0, TF_OPTION_VALUE(take_simpoints), "Cut a ChampSim trace from each in FILE",
       "FILE" },
     { "warmup", 0, TF_OPTION_VALUE(take_warmup), "Start each N instructions early", "N" },
     { "rep", 0, TF_OPTION_VALUE(take_rep), "Records for a REP: once, line or iteration", "HOW" },
-    { "I1", 0, TF_OPTION_VALUE(take_config), "Instruction cache (32K,8,64)", "SIZE,ASSOC,LINE" },
-    { "D1", 0, TF_OPTION_VALUE(take_config), "Data cache (32K,8,64)", "SIZE,ASSOC,LINE" },
-    { "LL", 0, TF_OPTION_VALUE(take_config), "Last-level cache (8M,16,64)", "SIZE,ASSOC,LINE" },
-    { "i1", 0, HIDDEN_CONFIG },
-    { "d1", 0, HIDDEN_CONFIG },
-    { "ll", 0, HIDDEN_CONFIG },
     { "cache-by", 0, TF_OPTION_VALUE(take_cache_by), "function (default), instruction or total",
       "WHAT" },
     G_OPTION_ENTRY_NULL,

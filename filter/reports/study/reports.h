@@ -3,19 +3,16 @@
 #ifndef FILTER_REPORTS_STUDY_REPORTS_H
 #define FILTER_REPORTS_STUDY_REPORTS_H
 
-#include "cache.h"
 #include "filter/profile/report_group.h"
 
 enum tf_cache_rows { TF_CACHE_BY_FUNCTION, TF_CACHE_BY_INSN, TF_CACHE_BY_TOTAL, TF_CACHE_ROWS };
-enum tf_cache_level { TF_CACHE_I1, TF_CACHE_D1, TF_CACHE_LL, TF_CACHE_LEVELS };
 enum tf_rep_records { TF_REP_ONCE, TF_REP_LINE, TF_REP_ITERATION, TF_REP_CHOICES };
 
 struct tf_study_settings {
     uint64_t interval, warmup; /* 0 when not given */
     char *simpoints_path;
-    GArray *simpoints;                               /* struct tr_simpoint, or NULL */
-    char *pattern;                                   /* with those, the name that -o gave */
-    struct tf_cache_config configs[TF_CACHE_LEVELS]; /* zeros for the default */
+    GArray *simpoints; /* struct tr_simpoint, or NULL */
+    char *pattern;     /* with those, the name that -o gave */
     enum tf_cache_rows cache_by;
     enum tf_rep_records rep;
     bool has_rep;

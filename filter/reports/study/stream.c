@@ -2,7 +2,7 @@
 #include "stream.h"
 
 #include "common/text.h"
-#include "filter/print/cell.h"
+#include "filter/cost/shown.h"
 #include "filter/walk/walk.h"
 
 static bool visit_insns(struct tf_stream *stream, const struct tf_walk_event *event)
@@ -48,10 +48,7 @@ static bool visit(const struct tf_walk_event *event, void *data)
 bool tf_stream_walk(struct tf_stream *stream, GError **error)
 {
     const tf_profile *profile = stream->profile;
-    struct tf_observer observer = { .visit = visit,
-                                    .needs_stacks = stream->needs_functions,
-                                    .needs_accesses = true,
-                                    .data = stream };
+    struct tf_observer observer = { .visit = visit, .needs_accesses = true, .data = stream };
     if (!tf_observe(profile->trace, stream->selection ? stream->selection : &profile->selection,
                     &observer, error))
         return false;
@@ -64,11 +61,8 @@ void tf_warn_of_unlogged(const tf_profile *profile, uint64_t unlogged, uint64_t 
     if (!unlogged)
         return;
     g_autofree char *part = tf_grouped((int64_t)unlogged), *whole = tf_grouped((int64_t)total);
-    bool by_choice =
-        tr_tables_metadata(profile->tables, "window") || tf_profile_number(profile, "only_regions");
     tr_say("warning: %s of %s instructions ran unlogged and leave gaps; %s", part, whole,
-           by_choice ? "the trace logs only its windows or regions, within its --range"
-                     : "record with trrecord --range all");
+           tf_unlogged_advice(profile));
 }
 
 void tf_warn_if_no_accesses(const tf_profile *profile)

@@ -21,7 +21,6 @@ typedef bool tf_execution_visitor(const struct tf_execution *execution, void *da
 struct tf_stream {
     const tf_profile *profile;
     const struct tf_selection *selection; /* NULL for the profile's */
-    bool needs_functions;                 /* in each execution's `event` */
     bool takes_prefetches;                /* or else such an instruction has no access */
     tf_execution_visitor *visit;
     void *data;

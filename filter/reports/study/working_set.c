@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "working_set.h"
 
-#include "lines.h"
+#include "filter/cost/lines.h"
 
 #define NRECENT 4096
 #define LINE_BITS 6

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Memory as lines of 2^bits bytes. */
-#ifndef FILTER_REPORTS_STUDY_LINES_H
-#define FILTER_REPORTS_STUDY_LINES_H
+#ifndef FILTER_COST_LINES_H
+#define FILTER_COST_LINES_H
 
 #include <stdint.h>
 

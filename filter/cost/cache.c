@@ -4,7 +4,6 @@
 #include <glib.h>
 
 #include "common/number.h"
-#include "lines.h"
 
 #define MAX_NLINES (1 << 24)
 #define MAX_NWAYS 4096
