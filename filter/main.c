@@ -7,9 +7,10 @@
 #include "filter/reports/counts/summary.h"
 #include "filter/reports/diff/diff.h"
 
+/* The diff comes last, since it takes the place of the report that the others check. */
 const struct tf_report_group *const tf_report_groups[] = {
-    &tf_counts_group, &tf_select_group, &tf_calls_group, &tf_diff_group, &tf_code_group,
-    &tf_html_group,   &tf_marks_group,  &tf_study_group, &tf_cost_group, NULL,
+    &tf_counts_group, &tf_select_group, &tf_calls_group, &tf_code_group, &tf_html_group,
+    &tf_marks_group,  &tf_study_group,  &tf_cost_group,  &tf_diff_group, NULL,
 };
 
 static void say_warnings(const tf_profile *profile)
@@ -26,25 +27,24 @@ static void say_warnings(const tf_profile *profile)
             tr_say("warning: %s", json_string_value(json_array_get(warnings, i)));
         return;
     }
-    for (guint i = 0; i < profile->warnings->len; i++)
+    for (guint i = 0; profile->trace && i < profile->warnings->len; i++)
         tr_say("warning: %s", (const char *)profile->warnings->pdata[i]);
 }
 
 /* The gate of --fail-above comes last, so that the report of a regression is kept. */
-static bool write_one(const struct tf_options *options, struct tf_output *output,
-                      tf_output_file *file, GError **error)
+static bool write_profile(tf_profile *profile, struct tf_output *output, tf_output_file *file,
+                          GError **error)
 {
-    g_autoptr(tf_profile) profile = tf_profile_open(options->traces[0], options, error);
+    const struct tf_options *options = profile->options;
     struct tf_diff *diff = NULL;
-    if (!profile || (options->old_path && !(diff = tf_diff_new(profile, error))))
+    if (options->old_path && !(diff = tf_diff_new(profile, error)))
         return false;
     profile->diff = diff;
     say_warnings(profile);
     output->all_processes = profile->selection.process == TR_NONE;
     bool done = options->report->write(profile, output, error) &&
-                tf_profile_warn_after_report(profile, error) &&
-                tf_output_file_commit(file, error) &&
-                (!diff || tf_diff_judge(diff, options, error));
+                (!profile->trace || tf_profile_warn_after_report(profile, error)) &&
+                tf_output_file_commit(file, error) && (!diff || tf_diff_judge(diff, error));
     tf_diff_free(diff);
     return done;
 }
@@ -58,7 +58,11 @@ static bool write_report(const struct tf_options *options, tf_output_file *file,
         return tf_fail_usage(error, "%s is binary; name a file with -o", options->report->name);
     if (options->traces[1])
         return tf_report_summaries(options, &output, error) && tf_output_file_commit(file, error);
-    return write_one(options, &output, file, error);
+    const char *path = options->traces[0];
+    if (tf_is_folder(path))
+        return write_profile(&(tf_profile){ options, path, .fd = -1 }, &output, file, error);
+    g_autoptr(tf_profile) profile = tf_profile_open(path, options, error);
+    return profile && write_profile(profile, &output, file, error);
 }
 
 static bool spares_inputs(const struct tf_options *options, GError **error)

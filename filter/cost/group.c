@@ -113,6 +113,7 @@ static bool check(struct tf_options *options, GError **error)
     if (settings->is_asked && settings->is_declined)
         return tf_fail_usage(error, "--no-cycles leaves out what another option asks for");
     return !settings->is_asked || options->old_path ||
+           options->report->flags & TF_REPORT_OF_SUITES ||
            g_strv_contains(showing, options->report->name) ||
            tf_fail_usage(error,
                          "%s has no cycles or misses; summary, functions, regions, lines, cache, "

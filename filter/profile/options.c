@@ -9,13 +9,25 @@ void *tf_options_settings(const struct tf_options *options, const struct tf_repo
     return g_hash_table_lookup(options->settings, group);
 }
 
+static bool is_subject_of(const struct tf_report *report, const struct tf_report *export)
+{
+    return report && export && report->kind == TF_KIND_REPORT &&
+           export->flags & TF_REPORT_OF_SUITES;
+}
+
 bool tf_options_choose_report(struct tf_options *options, const struct tf_report *report,
                               GError **error)
 {
-    if (options->report && options->report != report)
-        return tf_fail_usage(error, "name one report or export, not both %s and %s",
-                             options->report->name, report->name);
-    options->report = report;
+    const struct tf_report **place = &options->report;
+    if (is_subject_of(report, *place)) {
+        place = &options->subject;
+    } else if (is_subject_of(*place, report)) {
+        options->subject = g_steal_pointer(place);
+    }
+    if (*place && *place != report)
+        return tf_fail_usage(error, "name one report or export, not both %s and %s", (*place)->name,
+                             report->name);
+    *place = report;
     return true;
 }
 
@@ -203,4 +215,5 @@ void tf_options_clear(struct tf_options *options)
     g_free(options->output_path);
     g_free(options->elf_path);
     g_free(options->old_path);
+    json_decref(options->found_functions);
 }

@@ -7,6 +7,7 @@
 
 #include "filter/base/failure.h"
 #include "filter/names/disassembler.h"
+#include "filter/print/cell.h"
 #include "filter/print/output.h"
 
 enum tf_cr3_choice { TF_CR3_AUTO, TF_CR3_ALL, TF_CR3_VALUE };
@@ -16,6 +17,7 @@ struct tf_options {
     char **traces;
     char *output_path, *elf_path, *old_path; /* or NULL */
     const struct tf_report *report;
+    const struct tf_report *subject; /* the report whose rows `report` compares or saves; or NULL */
     const struct tf_report *implied_report; /* by an option, for when none is named; or NULL */
     enum tf_format format;
     enum tf_syntax syntax;
@@ -27,6 +29,9 @@ struct tf_options {
     bool skims; /* only a late part of the trace may be wanted, so the rest need not be read */
     uint64_t first_wanted; /* a guess at the first instruction that a walk will show */
     bool selects_by_name;
+    /* In a suite of functions, by each name of --function: whether some trace has it. Else NULL. */
+    json_t *found_functions;
+    GArray *renames; /* struct tf_rename; only for the old side of a diff, and borrowed */
     gboolean help, version;
     GHashTable *settings; /* by report group */
 };

@@ -201,7 +201,8 @@ bool tf_profile_warn_after_report(tf_profile *profile, GError **error)
 
 bool tf_profile_shows_total(const tf_profile *profile)
 {
-    return profile->options->report->flags & (TF_REPORT_SHOWS_WARNINGS | TF_REPORT_COMPARES);
+    return profile->options->report->flags &
+           (TF_REPORT_SHOWS_WARNINGS | TF_REPORT_COMPARES | TF_REPORT_OF_SUITES);
 }
 
 uint64_t tf_profile_number(const tf_profile *profile, const char *key)

@@ -20,7 +20,7 @@ typedef struct tf_profile {
     const struct tf_options *options;
     const char *path;
     int fd;
-    struct tr_trace *trace;
+    struct tr_trace *trace; /* NULL for a folder, which has only `options`, `path` and `diff` */
     const struct tr_tables *tables;
     struct tf_process_info *processes; /* by process */
     struct tf_selection selection;

@@ -14,6 +14,7 @@ enum tf_report_flag {
     TF_REPORT_NO_COUNTS = 1 << 2,      /* it only walks, so the profile's `counts` is NULL */
     TF_REPORT_BINARY = 1 << 3,         /* it is never written to a terminal */
     TF_REPORT_COMPARES = 1 << 4,       /* it shows the profile's `diff`, if any, and needs counts */
+    TF_REPORT_OF_SUITES = 1 << 7,      /* an export that takes a folder, and a `subject` */
     TF_REPORT_NO_NAMES = 1 << 8,       /* it names no code, so debug files need not be read */
 };
 

@@ -3,6 +3,7 @@
 
 #include "by_inlined.h"
 #include "common/number.h"
+#include "filter/base/renames.h"
 #include "filter/base/suggest.h"
 #include "select.h"
 
@@ -111,16 +112,29 @@ static bool fail_to_find(const tf_profile *profile, const tf_inlined_search *sea
                            "and build with -g");
 }
 
+static bool want(tf_profile *profile, tf_inlined_search *search, const char *name)
+{
+    g_ptr_array_add(profile->selection.function_names, g_strdup(name));
+    bool is_inlined = search && tf_inlined_search_want(search, name);
+    return want_symbols(profile, name) || want_nameless(profile, name) || is_inlined;
+}
+
 bool tf_select_functions(tf_profile *profile, const GPtrArray *names, bool with_inlined,
                          GError **error)
 {
     profile->selection.wanted = g_new0(bool, profile->functions->limit);
+    profile->selection.function_names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(tf_inlined_search) search = with_inlined ? tf_inlined_search_new(profile) : NULL;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        bool is_inlined = search && tf_inlined_search_want(search, name);
-        if (!want_symbols(profile, name) && !want_nameless(profile, name) && !is_inlined)
+        g_autofree char *former = tf_renamed(profile->options->renames, name, TF_OLD);
+        bool is_found = want(profile, search, former) ||
+                        (!g_str_equal(former, name) && want(profile, search, name));
+        json_t *found = profile->options->found_functions;
+        if (!is_found && !found)
             return fail_to_find(profile, search, name, error);
+        if (found && !json_is_true(json_object_get(found, name)))
+            json_object_set_new_nocheck(found, name, json_boolean(is_found));
         tf_selection_describe(&profile->selection, "--function %s", name);
     }
     if (search)

@@ -22,6 +22,11 @@ static struct select_settings *settings_of(const struct tf_options *options)
     return tf_options_settings(options, &tf_select_group);
 }
 
+bool tf_selects_functions(const struct tf_options *options)
+{
+    return settings_of(options)->functions;
+}
+
 static bool append(GPtrArray **list, const char *name, const char *value, GError **error)
 {
     if (!*list)

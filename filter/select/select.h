@@ -12,6 +12,8 @@ struct tf_place {
     uint64_t occurrence; /* from 1; 0 when not given */
 };
 
+bool tf_selects_functions(const struct tf_options *options);
+
 /* The lists hold char *. */
 bool tf_select_functions(tf_profile *profile, const GPtrArray *names, bool with_inlined,
                          GError **error);

@@ -28,6 +28,7 @@ void tf_selection_clear(struct tf_selection *selection)
     }
     if (selection->words)
         g_ptr_array_unref(selection->words);
+    g_clear_pointer(&selection->function_names, g_ptr_array_unref);
     g_free(selection->left_out);
     g_free(selection->wanted);
     g_free(selection->inlined);

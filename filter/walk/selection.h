@@ -38,6 +38,7 @@ struct tf_selection {
     uint32_t process, thread;       /* row numbers, or TR_NONE for all */
     struct tf_functions *functions; /* borrowed, and needed for call stacks */
     bool *wanted;                   /* by function: one of these is on the stack */
+    GPtrArray *function_names;      /* char *: what was looked for, to find those */
     bool *inlined;                  /* by instruction: it, and what it calls, passes `wanted` */
     bool knows_inlining;            /* so with no `inlined`, no copy of a wanted function ran */
     bool *code;                     /* by instruction; gaps do not pass */

@@ -15,8 +15,9 @@
 
 #define add_text(list, ...) g_ptr_array_add(list, g_strdup_printf(__VA_ARGS__))
 
-static void object_to_run(const char *side, const json_t *summary, GPtrArray *objections)
+void tf_diff_object_to_run(enum tf_side which, const json_t *summary, GPtrArray *objections)
 {
+    const char *side = tf_side_words[which];
     const char *stopped = tf_text_at(summary, "stopped");
     int signal = (int)tf_number_at(summary, "signal");
     if (!json_is_true(json_object_get(summary, "complete")))
@@ -24,7 +25,7 @@ static void object_to_run(const char *side, const json_t *summary, GPtrArray *ob
     else if (signal)
         add_text(objections, "the %s run crashed with signal %d (%s)", side, signal,
                  g_strsignal(signal));
-    else if (!tf_number_at(summary, "total"))
+    else if (!tf_number_at(summary, "total") && !tf_run_benchmarks(summary, TF_OF_FUNCTIONS))
         add_text(objections, "no instructions of the %s run are selected", side);
 }
 
@@ -89,9 +90,11 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
         "cpu",       "CPU models", "ranges", "ranges",           "seed", "seeds",
         "selection", "selections", "thread", "selected threads", NULL
     };
-    object_to_run("old", old, objections);
-    object_to_run("new", new, objections);
+    tf_diff_object_to_run(TF_OLD, old, objections);
+    tf_diff_object_to_run(TF_NEW, new, objections);
     compare(old, new, keys, objections);
+    if (tf_text_at(old, "cycle_model") && tf_text_at(new, "cycle_model"))
+        compare(old, new, (const char *[]){ "cycle_model", "caches or weights", NULL }, objections);
     if (tf_diff_has_more_inlining(old, new))
         add_text(objections, "the baseline counts --function's inlined copies, which the new side "
                              "cannot know of (it needs its build's DWARF, and no --no-inlines)");
@@ -104,8 +107,10 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
 
 static void warn_of_reps(const json_t *old, const json_t *new, GPtrArray *found)
 {
-    json_int_t before = tf_number_at(old, "rep_iterations");
-    json_int_t after = tf_number_at(new, "rep_iterations");
+    json_int_t before = tf_count_at(old, "rep_iterations");
+    json_int_t after = tf_count_at(new, "rep_iterations");
+    if (before < 0 || after < 0)
+        return;
     double change = (double)llabs(after - before);
     if (change < MIN_REP_CHANGE || change < MIN_REP_CHANGE_OF_OLD * (double)before ||
         change < MIN_REP_CHANGE_OF_TOTAL * (double)tf_number_at(old, "total"))
@@ -127,17 +132,17 @@ static char *describe_change(json_int_t before, json_int_t after)
                            percent);
 }
 
-/* -1 where the summary does not say, as one that an earlier release saved may not. */
-static json_int_t count_at(const json_t *summary, const char *key)
+void tf_diff_warn_of_hidden_work(const struct tf_benchmark *sides,
+                                 enum tf_metric metric G_GNUC_UNUSED, GPtrArray *found)
 {
-    return json_is_integer(json_object_get(summary, key)) ? MAX(tf_number_at(summary, key), -1)
-                                                          : -1;
+    warn_of_reps(sides[TF_OLD].counts, sides[TF_NEW].counts, found);
 }
 
 /* Returns whether it told of both sides. */
 static bool warn_of_children(const json_t *old, const json_t *new, GPtrArray *found)
 {
-    json_int_t before = count_at(old, "other_processes"), after = count_at(new, "other_processes");
+    json_int_t before = tf_count_at(old, "other_processes"),
+               after = tf_count_at(new, "other_processes");
     if (before <= 0 && after <= 0)
         return false;
     g_autofree char *amount = before < 0 ? tf_grouped(after) : describe_change(before, after);
@@ -155,13 +160,13 @@ static bool warn_of_children(const json_t *old, const json_t *new, GPtrArray *fo
 
 static bool is_much_spinning(const json_t *summary)
 {
-    return count_at(summary, "spinning") >
+    return tf_count_at(summary, "spinning") >
            tf_number_at(summary, "total") / 100 * TF_MAX_QUIET_SPIN_PERCENT;
 }
 
 static void warn_of_spinning(const json_t *old, const json_t *new, GPtrArray *found)
 {
-    json_int_t before = count_at(old, "spinning"), after = count_at(new, "spinning");
+    json_int_t before = tf_count_at(old, "spinning"), after = tf_count_at(new, "spinning");
     if (before < 0 || after < 0 || before > tf_number_at(old, "total") ||
         (!is_much_spinning(old) && !is_much_spinning(new)))
         return;
@@ -170,14 +175,14 @@ static void warn_of_spinning(const json_t *old, const json_t *new, GPtrArray *fo
     add_text(found, "without what spun in PAUSE loops, the total went %s", change);
 }
 
-static void pass_on_warnings(const char *side, const json_t *summary, bool told_of_children,
-                             GPtrArray *found)
+void tf_diff_pass_on_warnings(enum tf_side side, const json_t *summary, bool told_of_children,
+                              GPtrArray *found)
 {
     const json_t *warnings = json_object_get(summary, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const char *text = json_string_value(json_array_get(warnings, i));
         if (text && !(told_of_children && g_str_has_prefix(text, TF_CHILDREN_LEFT_OUT)))
-            add_text(found, "%s: %s", side, text);
+            add_text(found, "%s: %s", tf_side_words[side], text);
     }
 }
 
@@ -201,7 +206,7 @@ static void warn_of_releases(const json_t *old, const json_t *new, GPtrArray *fo
                  is_of_first_release(old) ? "old" : "new");
 }
 
-void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
+void tf_diff_warnings(const json_t *old, const json_t *new, enum tf_metric metric, GPtrArray *found)
 {
     static const char *const keys[] = {
         "exit_status", "exit statuses",     "env",    "environments",   "memory", "memory sizes",
@@ -210,9 +215,10 @@ void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found)
     };
     compare(old, new, keys, found);
     warn_of_releases(old, new, found);
-    warn_of_reps(old, new, found);
+    tf_diff_warn_of_hidden_work((struct tf_benchmark[]){ { old, old }, { new, new } }, metric,
+                                found);
     warn_of_spinning(old, new, found);
     bool told_of_children = warn_of_children(old, new, found);
-    pass_on_warnings("old", old, told_of_children, found);
-    pass_on_warnings("new", new, told_of_children, found);
+    tf_diff_pass_on_warnings(TF_OLD, old, told_of_children, found);
+    tf_diff_pass_on_warnings(TF_NEW, new, told_of_children, found);
 }

@@ -1,78 +1,124 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "filter/profile/report_group.h"
-
-#include <math.h>
-#include <string.h>
-
-#include "common/number.h"
+#include "filter/cost/model.h"
+#include "filter/select/select.h"
+#include "gate.h"
 #include "parts.h"
 
-#define MAX_PERCENT 1e9
-
-static struct tf_diff_settings *settings_of(const struct tf_options *options)
-{
-    return tf_options_settings(options, &tf_diff_group);
-}
-
-const struct tf_diff_settings *tf_diff_settings(const struct tf_options *options)
-{
-    return settings_of(options);
-}
+static const struct tf_report reports[] = {
+    { TF_KIND_EXPORT, TF_REPORT_OF_SUITES, "baseline", "a small JSON file to commit, for --diff",
+      tf_export_baseline },
+    { 0 },
+};
 
 static gboolean take_diff(const char *name, const char *value, void *data, GError **error)
 {
     struct tf_options *options = data;
     if (options->old_path || !*value)
-        return tf_fail_usage(error, "%s needs one trace or saved summary", name);
+        return tf_fail_usage(error, "%s needs one trace, folder or baseline", name);
     options->old_path = g_strdup(value);
-    return true;
-}
-
-/* `text` ends in a percent sign. */
-static bool parse_percent(const char *text, uint64_t *scaled)
-{
-    char *end;
-    double percent = g_ascii_strtod(text, &end);
-    if (end == text || !g_str_equal(end + strspn(end, " "), "%") ||
-        !(percent >= 0 && percent <= MAX_PERCENT))
-        return false;
-    *scaled = (uint64_t)llround(percent * TF_PERCENT_SCALE);
     return true;
 }
 
 static gboolean take_limit(const char *name, const char *value, void *data, GError **error)
 {
-    struct tf_diff_settings *settings = settings_of(data);
-    g_free(settings->limit_text);
-    const char *text = settings->limit_text = g_strstrip(g_strdup(value));
-    settings->limit_is_relative = g_str_has_suffix(text, "%");
-    if (settings->limit_is_relative ? parse_percent(text, &settings->limit)
-                                    : tr_parse_count(text + (*text == '+'), &settings->limit))
-        return true;
-    return tf_fail_usage(error, "%s '%s': expected a percentage such as 2.5%%, or a number of %s",
-                         name, value, "instructions");
+    return tf_limits_add(tf_diff_settings(data), value) ||
+           tf_fail_usage(error,
+                         "%s '%s': expected a percentage such as 2.5%%, or a number of "
+                         "instructions; NAME=LIMIT gives benchmarks their own",
+                         name, value);
+}
+
+static gboolean take_metric(const char *name, const char *value, void *data, GError **error)
+{
+    struct tf_diff_settings *settings = tf_diff_settings(data);
+    g_autofree char *word = g_strdelimit(g_strstrip(g_strdup(value)), "_", '-');
+    settings->has_metric = true;
+    for (settings->metric = 0; settings->metric < TF_METRICS; settings->metric++)
+        if (g_ascii_strcasecmp(word, tf_metric_words[settings->metric]) == 0)
+            return true;
+    return tf_fail_usage(error, "%s '%s': expected instructions, with-kernel or cycles", name,
+                         value);
+}
+
+static gboolean take_rename(const char *name, const char *value, void *data, GError **error)
+{
+    struct tf_diff_settings *settings = tf_diff_settings(data);
+    if (!settings->renames)
+        settings->renames = tf_renames_new();
+    return tf_renames_add(settings->renames, value) ||
+           tf_fail_usage(error, "%s '%s': expected OLD=NEW", name, value);
 }
 
 static gboolean take_force(const char *name G_GNUC_UNUSED, const char *value G_GNUC_UNUSED,
                            void *data, GError **error G_GNUC_UNUSED)
 {
-    settings_of(data)->force = true;
+    tf_diff_settings(data)->force = true;
     return true;
 }
 
 static const GOptionEntry option_table[] = {
-    { "diff", 0, TF_OPTION_VALUE(take_diff), "Compare with a trace or saved JSON summary", "OLD" },
-    { "fail-above", 0, TF_OPTION_VALUE(take_limit), "Exit 3 if the total grew by more: 2% or N",
+    { "diff", 0, TF_OPTION_VALUE(take_diff), "Compare with a trace, a folder or a baseline",
+      "OLD" },
+    { "fail-above", 0, TF_OPTION_VALUE(take_limit), "Exit 3 on more growth: 2%, N or NAME=LIMIT",
       "LIMIT" },
+    { "metric", 0, TF_OPTION_VALUE(take_metric), "instructions (default), with-kernel or cycles",
+      "WHAT" },
+    { "rename", 0, TF_OPTION_VALUE(take_rename), "Pair what was OLD with what is NEW", "OLD=NEW" },
     { "force", 0, TF_OPTION_SWITCH(take_force), "Compare runs that --diff would refuse", NULL },
     G_OPTION_ENTRY_NULL,
 };
 
-/* A diff shows what these reports do, for two runs. */
-static bool is_part_of_diff(const struct tf_report *report)
+static bool is_named(const struct tf_report *report, const char *name)
 {
-    return report == tf_report_default(TF_FORMAT_TEXT) || g_str_equal(report->name, "summary") ||
-           g_str_equal(report->name, "functions");
+    return report && g_str_equal(report->name, name);
+}
+
+static bool has_totals_only(const struct tf_report *subject)
+{
+    return !subject || subject == tf_report_default(TF_FORMAT_TEXT) ||
+           is_named(subject, "summary") || is_named(subject, "functions");
+}
+
+/* A benchmark that one side lacks was added or removed, so there a missing function is no error. */
+static bool choose_kind(struct tf_options *options, GError **error)
+{
+    struct tf_diff_settings *settings = tf_diff_settings(options);
+    const struct tf_report *subject = options->subject;
+    if (is_named(subject, "regions")) {
+        settings->kind = TF_OF_REGIONS;
+    } else if (is_named(subject, "functions") && tf_selects_functions(options)) {
+        settings->kind = TF_OF_FUNCTIONS;
+        options->found_functions = json_object();
+    } else if (!has_totals_only(subject)) {
+        return tf_fail_usage(error, "%s takes totals, regions and functions, not %s",
+                             options->old_path ? "--diff" : options->report->name, subject->name);
+    }
+    return !tf_limits_have_names(settings) || settings->kind != TF_OF_TOTALS ||
+           tf_is_folder(options->traces[0]) ||
+           tf_fail_usage(error, "a limit with a name needs a folder, --report regions, or "
+                                "--report functions with --function");
+}
+
+static bool check_without_diff(struct tf_options *options, GError **error)
+{
+    const struct tf_diff_settings *settings = tf_diff_settings(options);
+    unsigned flags = options->report->flags;
+    bool saves = flags & TF_REPORT_OF_SUITES && !(flags & TF_REPORT_COMPARES);
+    const char *idle = settings->limits                 ? "--fail-above"
+                       : settings->force                ? "--force"
+                       : settings->renames              ? "--rename"
+                       : settings->has_metric && !saves ? "--metric"
+                                                        : NULL;
+    if (idle)
+        return tf_fail_usage(error, "%s needs --diff OLD", idle);
+    if (saves)
+        return choose_kind(options, error);
+    if (options->subject)
+        return tf_fail_usage(error, "--export %s takes --report %s only with --diff",
+                             options->report->name, options->subject->name);
+    return !tf_is_folder(options->traces[0]) ||
+           tf_fail(error, "%s is a folder, which only --diff and the exports of suites take",
+                   options->traces[0]);
 }
 
 static bool check(struct tf_options *options, GError **error)
@@ -80,28 +126,31 @@ static bool check(struct tf_options *options, GError **error)
     static const struct tf_report diff = { .flags = TF_REPORT_COMPARES | TF_REPORT_SHOWS_WARNINGS,
                                            .name = "diff",
                                            .write = tf_report_diff };
-    const struct tf_diff_settings *settings = settings_of(options);
+    if (tf_diff_settings(options)->metric == TF_CYCLES)
+        tf_cycles_ask(options);
     if (!options->old_path)
-        return !(settings->limit_text || settings->force) ||
-               tf_fail_usage(error, "%s needs --diff OLD",
-                             settings->limit_text ? "--fail-above" : "--force");
+        return check_without_diff(options, error);
     if (options->traces[1])
-        return tf_fail_usage(error, "--diff compares one trace with OLD, not several");
+        return tf_fail_usage(error, "--diff compares one trace or folder with OLD, not several");
     if (g_str_equal(options->old_path, "-") && g_str_equal(options->traces[0], "-"))
         return tf_fail_usage(error, "only one side of --diff can be standard input");
-    if (is_part_of_diff(options->report))
+    if (!(options->report->flags & TF_REPORT_COMPARES)) {
+        options->subject = options->report;
         options->report = &diff;
-    return options->report->flags & TF_REPORT_COMPARES ||
-           tf_fail_usage(error, "--diff compares totals and functions, not %s",
-                         options->report->name);
+    }
+    return choose_kind(options, error);
 }
 
-static void clear_settings(void *settings)
+static void clear_settings(void *data)
 {
-    g_free(((struct tf_diff_settings *)settings)->limit_text);
+    struct tf_diff_settings *settings = data;
+    g_clear_pointer(&settings->limits, g_array_unref);
+    g_clear_pointer(&settings->renames, g_array_unref);
+    g_free(settings->old_source_dir);
 }
 
-const struct tf_report_group tf_diff_group = { .options = option_table,
+const struct tf_report_group tf_diff_group = { .reports = reports,
+                                               .options = option_table,
                                                .settings_nbytes = sizeof(struct tf_diff_settings),
                                                .clear_settings = clear_settings,
                                                .check = check };

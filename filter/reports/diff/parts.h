@@ -1,35 +1,119 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Between the files that make a diff. `old` and `new` are summaries unless they are profiles. */
+/*
+ * Between the files that make a diff. A run is a summary that may also hold `suite` and
+ * `benchmarks`. Runs are kept in objects by the name of their trace, which is "" outside a folder.
+ * Arrays named `profiles`, `runs` or `sides` are by side.
+ */
 #ifndef FILTER_REPORTS_DIFF_PARTS_H
 #define FILTER_REPORTS_DIFF_PARTS_H
 
 #include "diff.h"
+#include "filter/base/ranking.h"
+#include "pairing.h"
+#include "settings.h"
 
-#define TF_PERCENT_SCALE 1000000
+/* The name of the one benchmark of TF_OF_TOTALS. */
+#define TF_WHOLE_RUN "total"
+/* Among a saved benchmark's functions: the most that any of those left out cost. */
+#define TF_UNSAVED_FUNCTIONS "(the next)"
 
-struct tf_diff_settings {
-    char *limit_text; /* NULL without --fail-above */
-    bool limit_is_relative;
-    uint64_t limit; /* instructions, or a percentage times TF_PERCENT_SCALE */
-    bool force;
+extern const char *const tf_side_words[TF_SIDES];
+/* The keys of a benchmark's functions: in instructions, and in cycles. Ends with NULL. */
+extern const char *const tf_function_lists[];
+
+struct tf_benchmark {
+    const json_t *counts; /* NULL when this side lacks it */
+    const json_t *run;
 };
 
-const struct tf_diff_settings *tf_diff_settings(const struct tf_options *options);
+/* A diff while it is made. */
+struct tf_comparison {
+    struct tf_diff *diff;
+    struct tf_diff_settings *settings;
+    json_t *saved;                 /* the runs of a baseline, or NULL */
+    json_t *pairs;                 /* by trace: an object with the runs `old` and `new` */
+    json_t *objections, *warnings; /* notes */
+};
 
-/* OLD's summary, or NULL on failure. If OLD is a trace, `*profile` is then the caller's to free. */
+/* baseline.c: OLD's runs, or NULL on failure. If OLD is a trace there are none, and `*profile` is
+ * the caller's. */
 json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile, GError **error);
 
-/* Whether it counts inlined copies that the other cannot know of. */
+/* save.c: the measured runs of a trace or a folder. NULL on failure. */
+json_t *tf_runs_of(const tf_profile *profile, GError **error);
+tf_report_writer tf_export_baseline;
+
+/* folder.c: the paths of its traces by their names. NULL on failure. */
+GTree *tf_folder_traces(const char *folder, const struct tf_options *options, GError **error);
+json_t *tf_trace_name(const char *file_name);
+
+/* run.c. Gives each side that has a profile its summary, counted as the other side's was. */
+bool tf_runs_summarize(json_t **runs, tf_profile *const *profiles, GError **error);
+bool tf_run_measure(json_t *run, tf_profile *profile, enum tf_suite_kind kind, GError **error);
+/* NULL unless it has some of this kind. */
+json_t *tf_run_benchmarks(const json_t *run, enum tf_suite_kind kind);
+/* Fails if a name of --function was found in no trace, and is in none of `old_runs`. */
+bool tf_runs_check_functions(const struct tf_options *options, json_t *old_runs, GError **error);
+
+/* New objects of benchmarks by name, or NULL on failure. */
+json_t *tf_measure_regions(tf_profile *profile, GError **error);
+json_t *tf_measure_functions(tf_profile *profile, GError **error);
+
+/* metric.c. `counts` is a benchmark of `run`, or the run itself. Counts are -1 where unknown. */
+json_int_t tf_count_at(const json_t *object, const char *key);
+json_int_t tf_metric_value(enum tf_metric metric, const json_t *counts, const json_t *run);
+/* The kernel's instructions, unless --mode has put them in the total. */
+json_int_t tf_kernel_beside_total(const json_t *counts, const json_t *run);
+bool tf_metric_check(enum tf_metric metric, const json_t *counts, const json_t *run,
+                     enum tf_side side, GError **error);
+const char *tf_metric_noun(enum tf_metric metric);
+/* Its key among a result's totals, and that row. */
+const char *tf_metric_key(enum tf_metric metric);
+json_t *tf_metric_row(const json_t *result, enum tf_metric metric);
+
+/* checks.c. Whether it counts inlined copies that the other cannot know of. */
 bool tf_diff_has_more_inlining(const json_t *summary, const json_t *other);
 /* These add char *: what makes the comparison meaningless, and what only merits a warning. */
 void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objections);
-void tf_diff_warnings(const json_t *old, const json_t *new, GPtrArray *found);
+void tf_diff_object_to_run(enum tf_side which, const json_t *summary, GPtrArray *objections);
+void tf_diff_warnings(const json_t *old, const json_t *new, enum tf_metric metric,
+                      GPtrArray *found);
+void tf_diff_warn_of_hidden_work(const struct tf_benchmark *sides, enum tf_metric metric,
+                                 GPtrArray *found);
+void tf_diff_pass_on_warnings(enum tf_side side, const json_t *summary, bool told_of_children,
+                              GPtrArray *found);
 
-/* New arrays of rows. The first is NULL on failure. */
-json_t *tf_diff_functions(const tf_profile *old, const tf_profile *new, GError **error);
-json_t *tf_diff_inputs(const json_t *old, const json_t *new);
+/* notes.c. `subject` is a trace or a benchmark, or "". The first empties `texts`. */
+void tf_notes_take(json_t *notes, const char *subject, GPtrArray *texts);
+void tf_notes_add(json_t *notes, const char *subject, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void tf_notes_list(json_t *notes, GPtrArray *texts);
 
-/* A new object with old, new, change and percent. */
+/* suite.c: adds `suite` and `benchmarks` to the result. */
+bool tf_diff_add_suite(struct tf_comparison *comparison, GError **error);
+/* For the caller to free. */
+char *tf_benchmark_name(const char *trace, const char *benchmark, enum tf_suite_kind kind);
+/* Fills `pairs`, by row, with the keys that are `old` and `new` in two objects. */
+bool tf_diff_pair_keys(tf_pairing *pairing, json_t *const *objects, json_t *pairs, GError **error);
+
+/* tables.c: adds the rows of the report that was named, if it is one whose rows can be paired. */
+bool tf_diff_add_table(struct tf_comparison *comparison, tf_profile *const *profiles,
+                       GError **error);
+
+/* functions.c: new arrays of rows. The first is NULL on failure, the second null if unknown. */
+json_t *tf_diff_functions(tf_profile *const *profiles, GError **error);
+json_t *tf_diff_explain(const struct tf_diff_settings *settings, const struct tf_benchmark *sides);
+
+/* changes.c. A new object with old, new, change and percent. */
 json_t *tf_diff_change(json_int_t old, json_int_t new);
+/* Adds one for each of `keys` that both have. They end with NULL. */
+void tf_diff_add_totals(json_t *totals, const json_t *old, const json_t *new,
+                        const char *const *keys);
+void tf_diff_add_to(json_t *object, const char *key, json_int_t amount);
+/* New arrays of rows. */
+json_t *tf_diff_inputs(const json_t *old, const json_t *new);
+json_t *tf_diff_ranked(const json_t *rows, const GArray *ranking);
+
+/* gate.c. For the caller to free: "grew by 20 (2.00%)". */
+char *tf_diff_describe_growth(const json_t *row);
 
 #endif

@@ -93,7 +93,7 @@ static bool export_html(const tf_profile *profile, const struct tf_output *outpu
         json_pack("{s:o, s:O?}", "sides", sides, "diff", diff ? diff->result : NULL);
     if (diff && diff->old && !add_side(sides, diff->old, "old", error))
         return false;
-    if (!add_side(sides, profile, diff ? "new" : NULL, error))
+    if (profile->trace && !add_side(sides, profile, diff ? "new" : NULL, error))
         return false;
     json_object_set_new(data, "short_names", tf_html_short_names(data));
     write_page(data, output->file);
@@ -101,7 +101,8 @@ static bool export_html(const tf_profile *profile, const struct tf_output *outpu
 }
 
 static const struct tf_report reports[] = {
-    { TF_KIND_EXPORT, TF_REPORT_COMPARES, "html", "one page to explore in a browser", export_html },
+    { TF_KIND_EXPORT, TF_REPORT_COMPARES | TF_REPORT_OF_SUITES, "html",
+      "one page to explore in a browser", export_html },
     { 0 },
 };
 

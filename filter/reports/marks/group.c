@@ -66,7 +66,9 @@ static bool prepare(tf_profile *profile, GError **error)
     const GPtrArray *names = settings_of(profile->options)->regions;
     if (names)
         return tf_select_regions(profile, names, error);
-    tf_report_writer *write = profile->options->report->write;
+    const struct tf_options *options = profile->options;
+    bool compares_regions = options->subject && options->subject->write == tf_report_regions;
+    tf_report_writer *write = compares_regions ? tf_report_regions : options->report->write;
     if (write != tf_report_regions && write != tf_report_events && write != tf_report_ir &&
         tf_profile_number(profile, "only_regions"))
         g_ptr_array_add(profile->warnings, g_strdup("only regions were logged: what ran outside "

@@ -140,6 +140,17 @@ bool tf_regions_warn(tf_profile *profile, const tf_regions *regions, const bool 
     return sums != NULL;
 }
 
+/* With --function or --region, the selection has left other threads out, and warns of that. */
+char *tf_region_describe_threads(const char *name, const struct tf_region_sums *sums)
+{
+    if (sums->nspanned <= sums->ninsns)
+        return NULL;
+    g_autofree char *number = tf_grouped((int64_t)(sums->nspanned - sums->ninsns));
+    return g_strdup_printf("other threads ran %s instructions while region '%s' was open, and are "
+                           "left out; --with-threads counts them",
+                           number, name);
+}
+
 const char *tf_regions_note(const tf_regions *regions, const bool *wanted)
 {
     for (uint32_t i = 0; i < regions->list->len; i++) {

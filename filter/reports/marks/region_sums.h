@@ -21,6 +21,9 @@ struct tf_region_sums *tf_region_sums_new(const tf_profile *profile, const tf_re
 bool tf_regions_warn(tf_profile *profile, const tf_regions *regions, const bool *wanted,
                      GError **error);
 
+/* For the caller to free: a warning, or NULL if no other thread ran while the region was open. */
+char *tf_region_describe_threads(const char *name, const struct tf_region_sums *sums);
+
 /* A note on set-up costs, or NULL unless one of the `wanted` regions is Callgrind's. */
 const char *tf_regions_note(const tf_regions *regions, const bool *wanted);
 

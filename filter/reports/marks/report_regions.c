@@ -42,16 +42,6 @@ static void add_note(const tf_profile *profile, const tf_regions *regions,
         tr_say("%s", note);
 }
 
-/* With --function or --region, the selection has left other threads out, and warns of that. */
-static void warn_of_threads(const char *name, const struct tf_region_sums *sums)
-{
-    g_autofree char *number = tf_grouped((int64_t)(sums->nspanned - sums->ninsns));
-    if (sums->nspanned > sums->ninsns)
-        tr_say("warning: other threads ran %s instructions while region '%s' was open, and are "
-               "left out; --with-threads counts them",
-               number, name);
-}
-
 bool tf_report_regions(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     g_autoptr(tf_regions) regions = tf_regions_new(profile, error);
@@ -79,8 +69,12 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
             tf_table_add(table, tf_cell_count(cycles[region].cycles));
     }
     tf_table_end(table, ranking->len);
-    for (uint32_t i = 0; i < regions->list->len; i++)
-        warn_of_threads(tf_region_at(regions, i)->name, &sums[i]);
+    for (uint32_t i = 0; i < regions->list->len; i++) {
+        g_autofree char *text =
+            tf_region_describe_threads(tf_region_at(regions, i)->name, &sums[i]);
+        if (text)
+            tr_say("warning: %s", text);
+    }
     g_autofree char *caveat =
         cycles ? tf_region_cycles_caveat(profile, regions, sums, cycles) : NULL;
     if (caveat)

@@ -27,6 +27,7 @@ struct tf_tracker {
     const tf_regions *regions;
     const bool *wanted;
     tf_entry_visitor *visit;
+    tf_region_watcher *watch;
     void *data;
     struct thread_regions *threads;
     struct process_regions *processes;
@@ -92,6 +93,8 @@ static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, 
                                      .is_selected = tracker->selected };
     g_array_append_val(entries, entry);
     tracker->threads[thread].nopen++;
+    if (tracker->watch && !entry.is_recursive)
+        tracker->watch(region, thread, true, tracker->data);
     if (!tracker->spans[region].nopen++)
         tracker->spans[region].since = tracker->clock;
 }
@@ -110,6 +113,8 @@ static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, ui
         entry = g_array_index(entries, struct tf_region_entry, entries->len - 1);
         g_array_set_size(entries, entries->len - 1);
         tracker->threads[thread].nopen--;
+        if (tracker->watch && !entry.is_recursive)
+            tracker->watch(region, thread, false, tracker->data);
         entry.balance = balance;
         entry.end = MAX(at, entry.start);
         entry.ninsns = clock_of(tracker, thread, region) - entry.ninsns;
@@ -299,6 +304,11 @@ struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
     for (uint32_t process = 0; process < regions->tables->processes->len; process++)
         tracker->processes[process] = process_before(&regions->requests[process]);
     return tracker;
+}
+
+void tf_tracker_watch(struct tf_tracker *tracker, tf_region_watcher *watch)
+{
+    tracker->watch = watch;
 }
 
 void tf_tracker_finish(struct tf_tracker *tracker)

@@ -34,6 +34,9 @@ struct tf_tracker;
 /* Borrows `regions` and `wanted`, which is by region or NULL for all. `visit` may be NULL. */
 struct tf_tracker *tf_tracker_new(const tf_regions *regions, const bool *wanted,
                                   tf_entry_visitor *visit, void *data);
+/* Has `watch` called, with the tracker's `data`, as a thread gets or loses its outermost entry. */
+typedef void tf_region_watcher(uint32_t region, uint32_t thread, bool is_open, void *data);
+void tf_tracker_watch(struct tf_tracker *tracker, tf_region_watcher *watch);
 /* Ends the entries that are still open, and frees the tracker. */
 void tf_tracker_finish(struct tf_tracker *tracker);
 

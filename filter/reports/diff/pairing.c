@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pairing.h"
+
+#include <string.h>
+
+#include "common/demangle.h"
+
+/* Go's names have dots of their own, so a bare number is a suffix only after a plain name. */
+#define CLONE_SUFFIXES                                                                             \
+    "(?:::h[0-9a-f]{16}| \\[clone [^]]*\\]|\\.(?:cold|localalias|argelim|argprom)(?:\\.\\d+)?|"    \
+    "\\.(?:part|isra|constprop|lto_priv|llvm|__uniq|__part|specialized)\\.\\d+)+$|"                \
+    "^\\w+\\K\\.\\d+$"
+#define VERSIONS                                                                                   \
+    "(?<=::)(?:v\\d[\\d_]*|_V\\d+|__(?:cxx|ndk)?\\d+|lts_[\\d_]+|json_abi\\w*)::|"                 \
+    "(?<=\\bicu)_\\d+(?=::)|\\[abi:\\w+\\]"
+
+struct member {
+    enum tf_side side;
+    char *name; /* in the new side's words */
+    char *key;  /* the same for all that share a row */
+    const char *row;
+};
+
+struct tf_pairing {
+    GArray *renames;
+    bool of_code, is_settled;
+    GPtrArray *members;
+    GHashTable *by_name[TF_SIDES];
+};
+
+static char *without(GRegex **regex, const char *pattern, const char *name)
+{
+    if (!*regex)
+        *regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    char *rest = g_regex_replace_literal(*regex, name, -1, 0, "", 0, NULL);
+    return rest ? rest : g_strdup(name);
+}
+
+/* A suffix that the demangler does not know leaves the whole name mangled. */
+char *tf_function_stem(const char *name)
+{
+    static GRegex *regex;
+    g_autofree char *stem = without(&regex, CLONE_SUFFIXES, name);
+    return *stem ? tr_demangle(stem) : g_strdup(name);
+}
+
+static char *versionless(const char *name)
+{
+    static GRegex *regex;
+    return without(&regex, VERSIONS, name);
+}
+
+static void free_member(void *data)
+{
+    struct member *member = data;
+    g_free(member->name);
+    g_free(member->key);
+    g_free(member);
+}
+
+tf_pairing *tf_pairing_new(GArray *renames, bool of_code)
+{
+    tf_pairing *pairing = g_new(tf_pairing, 1);
+    *pairing =
+        (tf_pairing){ renames, of_code, .members = g_ptr_array_new_with_free_func(free_member) };
+    for (int side = 0; side < TF_SIDES; side++)
+        pairing->by_name[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return pairing;
+}
+
+void tf_pairing_free(tf_pairing *pairing)
+{
+    if (!pairing)
+        return;
+    for (int side = 0; side < TF_SIDES; side++)
+        g_hash_table_unref(pairing->by_name[side]);
+    g_ptr_array_unref(pairing->members);
+    g_free(pairing);
+}
+
+void tf_pairing_add(tf_pairing *pairing, enum tf_side side, const char *name)
+{
+    if (g_hash_table_contains(pairing->by_name[side], name))
+        return;
+    struct member *member = g_new0(struct member, 1);
+    member->side = side;
+    member->name = tf_renamed(side == TF_OLD ? pairing->renames : NULL, name, TF_NEW);
+    member->key = g_strdup(member->name);
+    g_ptr_array_add(pairing->members, member);
+    g_hash_table_insert(pairing->by_name[side], g_strdup(name), member);
+}
+
+/* The members whose key the other side lacks. */
+static GPtrArray *find_lone(const tf_pairing *pairing)
+{
+    g_autoptr(GHashTable) old = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) new = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < pairing->members->len; i++) {
+        const struct member *member = pairing->members->pdata[i];
+        g_hash_table_add(member->side == TF_OLD ? old : new, member->key);
+    }
+    GPtrArray *lone = g_ptr_array_new();
+    for (guint i = 0; i < pairing->members->len; i++) {
+        struct member *member = pairing->members->pdata[i];
+        if (!g_hash_table_contains(member->side == TF_OLD ? new : old, member->key))
+            g_ptr_array_add(lone, member);
+    }
+    return lone;
+}
+
+/* A function's clones keep rows of their own for as long as both sides have the same ones. */
+static void join_clones(tf_pairing *pairing)
+{
+    g_autoptr(GPtrArray) lone = find_lone(pairing);
+    g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < lone->len; i++)
+        g_hash_table_add(stems, tf_function_stem(((struct member *)lone->pdata[i])->key));
+    for (guint i = 0; lone->len && i < pairing->members->len; i++) {
+        struct member *member = pairing->members->pdata[i];
+        g_autofree char *stem = tf_function_stem(member->key);
+        if (g_hash_table_contains(stems, stem)) {
+            g_free(member->key);
+            member->key = g_steal_pointer(&stem);
+        }
+    }
+}
+
+struct candidates {
+    char *keys[TF_SIDES];
+    bool is_ambiguous;
+};
+
+/* "api::v1" and "api::v2" may be no inline namespaces, so only one may be left on each side. */
+static void join_versions(tf_pairing *pairing)
+{
+    g_autoptr(GPtrArray) lone = find_lone(pairing);
+    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree struct candidates **of_member = g_new(struct candidates *, lone->len);
+    for (guint i = 0; i < lone->len; i++) {
+        const struct member *member = lone->pdata[i];
+        g_autofree char *bare = versionless(member->key);
+        struct candidates *group = g_hash_table_lookup(groups, bare);
+        if (!group)
+            g_hash_table_insert(groups, g_steal_pointer(&bare),
+                                group = g_new0(struct candidates, 1));
+        char **key = &group->keys[member->side];
+        group->is_ambiguous |= *key && !g_str_equal(*key, member->key);
+        *key = member->key;
+        of_member[i] = group;
+    }
+    for (guint i = 0; i < lone->len; i++) {
+        struct member *member = lone->pdata[i];
+        if (member->side == TF_OLD && of_member[i]->keys[TF_NEW] && !of_member[i]->is_ambiguous) {
+            g_free(member->key);
+            member->key = g_strdup(of_member[i]->keys[TF_NEW]);
+        }
+    }
+}
+
+static void name_rows(tf_pairing *pairing)
+{
+    g_autoptr(GHashTable) leaders = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < pairing->members->len; i++) {
+        struct member *member = pairing->members->pdata[i];
+        const struct member *leader = g_hash_table_lookup(leaders, member->key);
+        if (!leader || (member->side == leader->side ? strlen(member->name) < strlen(leader->name)
+                                                     : member->side == TF_NEW))
+            g_hash_table_insert(leaders, member->key, member);
+    }
+    for (guint i = 0; i < pairing->members->len; i++) {
+        struct member *member = pairing->members->pdata[i];
+        member->row = ((struct member *)g_hash_table_lookup(leaders, member->key))->name;
+    }
+}
+
+const char *tf_pairing_row(tf_pairing *pairing, enum tf_side side, const char *name)
+{
+    if (!pairing->is_settled) {
+        if (pairing->of_code) {
+            join_clones(pairing);
+            join_versions(pairing);
+        }
+        name_rows(pairing);
+        pairing->is_settled = true;
+    }
+    return ((struct member *)g_hash_table_lookup(pairing->by_name[side], name))->row;
+}
