@@ -17,6 +17,8 @@ struct tr_raw_symbol {
 
 /* By address, and the name that people know an address by comes first. */
 void tr_raw_symbols_sort(GArray *raw);
+/* Sorts them, and makes them the list of `symbols`, which has none yet. */
+void tr_raw_symbols_finish(GArray *raw, struct tr_elf_symbols *symbols);
 /* In a sorted array: the index of the first symbol at or above `address`. */
 uint32_t tr_raw_symbols_search(const GArray *raw, uint64_t address);
 

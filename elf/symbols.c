@@ -117,6 +117,12 @@ static void assign_owners(const GArray *found, GArray *symbols)
     }
 }
 
+void tr_raw_symbols_finish(GArray *raw, struct tr_elf_symbols *symbols)
+{
+    tr_raw_symbols_sort(raw);
+    assign_owners(raw, symbols->list);
+}
+
 void tr_elf_symbols_read(struct tr_elf_symbols *symbols, Elf *code, Elf *debug)
 {
     *symbols = (struct tr_elf_symbols){ .list = g_array_new(FALSE, FALSE, sizeof(struct tr_symbol)),
@@ -130,8 +136,7 @@ void tr_elf_symbols_read(struct tr_elf_symbols *symbols, Elf *code, Elf *debug)
     tr_elf_read_slots(symbols, found, code);
     tr_elf_add_ifuncs(symbols, found, code);
     tr_elf_add_stubs(symbols, found, code);
-    tr_raw_symbols_sort(found);
-    assign_owners(found, symbols->list);
+    tr_raw_symbols_finish(found, symbols);
 }
 
 void tr_elf_symbols_clear(struct tr_elf_symbols *symbols)

@@ -81,6 +81,13 @@ build/bin/trbochs build/san/bin/trbochs build/tsan/bin/trbochs: %/bin/trbochs: b
     $(call objects,%,$(TRBOCHS_SOURCES))
 	$(call link,$(TRBOCHS_LIBS))
 
+$(foreach dir,build build/san build/tsan,$(call objects,$(dir),bochs-instr/symbols/causes.c)): \
+    build/system_calls_64.inc build/system_calls_32.inc
+build/system_calls_%.inc: config.mak
+	$(call show,GEN)
+	@echo '#include <asm/unistd_$*.h>' | $(CC) -dM -E - | \
+	    sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' >$@
+
 # A snapshot is good only for the emulator that made it.
 %/lib/trfilter/bochs.id: %/bin/trbochs
 	@mkdir -p $(@D) && sha256sum <$< | cut -c1-64 >$@

@@ -123,8 +123,8 @@ void tb_run_prefetch(bxInstruction_c *i)
 
 void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)
 {
-    /* In the kernel's half lie only the descriptor tables, which loading a segment reads. */
-    if (unlikely(int64_t(vaddr) < 0 || rw > BX_RW))
+    /* Of the kernel's half, user code reads only the descriptor tables, by loading a segment. */
+    if (unlikely((int64_t(vaddr) < 0 && USER_PL) || rw > BX_RW))
         return;
     uint8_t detail = tb_details[TB_RUNNING_INDEX];
     if (unlikely(detail & TB_DETAIL_STYLE_MASK))

@@ -9,8 +9,6 @@ bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
 void tb_watch_stack_load(bxInstruction_c *i, unsigned nbefore);
 /* For such a handler: runs the one that it replaced. */
 void tb_run_original(bxInstruction_c *i);
-/* After it entered the kernel, from code of this mode. */
-bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits);
 void tb_put_clock_read(uint64_t sp);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
@@ -18,10 +16,23 @@ void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, u
 /* The handler of a software prefetch, then. */
 void tb_run_prefetch(bxInstruction_c *i);
 
+/* Once the module has started. */
+void tb_transfers_start();
 /* Once the module has started: starts the translator, unless the interpreter must run alone. */
 void tb_translate_start();
 /* Has the superblock translated once it has run often enough. */
 void tb_count_runs(bxInstruction_c *first);
+
+static inline uint64_t tb_linear(uint64_t ip)
+{
+    return BX_CPU_C::get_laddr(BX_SEG_REG_CS, ip);
+}
+
+/* The instructions of all code so far, with so many of the running superblock's. */
+static inline uint64_t tb_nretired(unsigned nrunning)
+{
+    return BX_CPU(0)->icount - BX_CPU_C::extraTicks + nrunning;
+}
 
 static inline unsigned tb_code_bits()
 {

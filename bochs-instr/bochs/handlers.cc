@@ -129,15 +129,3 @@ bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
         return false;
     }
 }
-
-/* Linux's time, times, gettimeofday and clock_gettime. */
-bool tb_is_clock_call(const bxInstruction_c *i, bool from_64_bits)
-{
-    unsigned opcode = i->getIaOpcode();
-    if (opcode == BX_IA_SYSCALL && from_64_bits)
-        return EAX == 201 || EAX == 100 || EAX == 96 || EAX == 228;
-    bool is_call = opcode == BX_IA_INT_Ib
-                       ? i->Ib() == 0x80
-                       : opcode != BX_IA_INT3 && opcode != BX_IA_INTO && opcode != BX_IA_INT1;
-    return is_call && (EAX == 13 || EAX == 43 || EAX == 78 || EAX == 265 || EAX == 403);
-}

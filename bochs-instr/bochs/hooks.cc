@@ -25,16 +25,40 @@ tb_hook_state tb_hooks;
 
 static tb_superblock superblock;
 static unsigned superblock_nbytes;
+static bool superblock_switches_task;
 static BxExecutePtr_tR watched_handlers[TB_SLOT_COUNT];
-static bool in_user_mode;
-static struct {
-    uint64_t next_vaddr, sp;
-    bool is_64;
-} far_branch_origin;
 
-static uint64_t linear(uint64_t ip)
+/* By the names of Bochs's opcodes. The first prefix that matches decides. */
+static tr_insn_kind kind_by_name(const char *name)
 {
-    return BX_CPU_C::get_laddr(BX_SEG_REG_CS, ip);
+    static const struct {
+        const char *prefix;
+        tr_insn_kind kind;
+    } kinds[] = {
+        { "JMP_J", TR_INSN_JUMP },      { "JMP_E", TR_INSN_JUMP_INDIRECT },
+        { "JMPF", TR_INSN_FAR },        { "J", TR_INSN_BRANCH },
+        { "LOOP", TR_INSN_BRANCH },     { "CALL_J", TR_INSN_CALL },
+        { "CALLF", TR_INSN_FAR },       { "CALL_E", TR_INSN_CALL_INDIRECT },
+        { "RET_", TR_INSN_RETURN },     { "RETF", TR_INSN_FAR },
+        { "IRET", TR_INSN_FAR },        { "SYSCALL", TR_INSN_SYSTEM },
+        { "SYSENTER", TR_INSN_SYSTEM }, { "INT", TR_INSN_SYSTEM },
+        { "REP_", TR_INSN_REP },        { "SYSRET", TR_INSN_FAR },
+        { "SYSEXIT", TR_INSN_FAR },
+    };
+    for (const auto &row : kinds)
+        if (strncmp(name, row.prefix, strlen(row.prefix)) == 0)
+            return row.kind;
+    return TR_INSN_PLAIN;
+}
+
+static tr_insn_kind kind_of(const bxInstruction_c *i)
+{
+    static uint8_t kind_plus_one[BX_IA_LAST];
+    uint8_t &known = kind_plus_one[i->getIaOpcode()];
+    if (!known)
+        known = 1 + kind_by_name(i->getIaOpcodeNameShort());
+    auto kind = tr_insn_kind(known - 1);
+    return kind == TR_INSN_REP && !i->repUsedL() ? TR_INSN_PLAIN : kind;
 }
 
 [[noreturn]] static void refuse(const char *where, const char *why)
@@ -64,20 +88,29 @@ void tb_hook_start()
         refuse("trfilter", problem);
     tb_hooks.accesses = tb_module_wants_accesses();
     tb_hooks.stressed = tb_module_stress_seed() != 0;
-    in_user_mode = USER_PL;
+    tb_hooks.kernel = tb_module_wants_kernel();
+    tb_transfers_start();
     tb_translate_start();
 }
 
-void tb_hook_end()
+/* The instruction that turns the power off never comes back, but it has done its work. */
+static void retire_last_instruction()
 {
-    tb_module_end(bx_user_quit);
+    const bxInstruction_c *i = BX_CPU_C::runningTrace + BX_CPU_C::retiredInTrace();
+    if (kind_of(i) == TR_INSN_REP)
+        tb_hook_repeat(1);
+    BX_INSTR_TRACE_EXIT(i);
 }
 
-void tb_hook_reset()
+/* Bochs ends with 1 whenever the guest ends it. It has closed its files by now. */
+void tb_hook_end()
 {
-    tb_hooks.wanted = tb_hooks.running = 0;
-    in_user_mode = false;
-    tb_module_reset();
+    if (tb_hooks.running && bx_user_quit)
+        retire_last_instruction();
+    tb_hook_cut();
+    tb_module_end(bx_user_quit);
+    if (bx_user_quit)
+        exit(EXIT_SUCCESS);
 }
 
 void tb_hook_halt()
@@ -95,51 +128,24 @@ void tb_hook_port_written(uint16_t port, uint32_t value)
     tb_module_port_written(port, value);
 }
 
-/* By the names of Bochs's opcodes. The first prefix that matches decides. */
-static tr_insn_kind kind_by_name(const char *name)
-{
-    static const struct {
-        const char *prefix;
-        tr_insn_kind kind;
-    } kinds[] = {
-        { "JMP_J", TR_INSN_JUMP },      { "JMP_E", TR_INSN_JUMP_INDIRECT },
-        { "JMPF", TR_INSN_FAR },        { "J", TR_INSN_BRANCH },
-        { "LOOP", TR_INSN_BRANCH },     { "CALL_J", TR_INSN_CALL },
-        { "CALLF", TR_INSN_FAR },       { "CALL_E", TR_INSN_CALL_INDIRECT },
-        { "RET_", TR_INSN_RETURN },     { "RETF", TR_INSN_FAR },
-        { "IRET", TR_INSN_FAR },        { "SYSCALL", TR_INSN_SYSTEM },
-        { "SYSENTER", TR_INSN_SYSTEM }, { "INT", TR_INSN_SYSTEM },
-        { "REP_", TR_INSN_REP },
-    };
-    for (const auto &row : kinds)
-        if (strncmp(name, row.prefix, strlen(row.prefix)) == 0)
-            return row.kind;
-    return TR_INSN_PLAIN;
-}
-
-static tr_insn_kind kind_of(const bxInstruction_c *i)
-{
-    static uint8_t kind_plus_one[BX_IA_LAST];
-    uint8_t &known = kind_plus_one[i->getIaOpcode()];
-    if (!known)
-        known = 1 + kind_by_name(i->getIaOpcodeNameShort());
-    auto kind = tr_insn_kind(known - 1);
-    return kind == TR_INSN_REP && !i->repUsedL() ? TR_INSN_PLAIN : kind;
-}
-
 void tb_hook_decode_start()
 {
     superblock.length = superblock_nbytes = 0;
+    superblock_switches_task = false;
 }
 
 void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
 {
-    if (!USER_PL)
+    superblock_switches_task |= !USER_PL && tb_module_switches_task(bytes, nbytes);
+    if (!USER_PL && !tb_hooks.kernel)
         return;
     tb_superblock_insn &insn = superblock.insns[superblock.length++];
     insn.slot = TB_SLOT(i);
-    bool is_mark = tb_choose_handler(i, bytes, linear(RIP + superblock_nbytes), tb_code_bits());
-    tb_watch_stack_load(i, superblock.length - 1);
+    /* A mark ends its superblock, which in the kernel would show whether that is logged. */
+    bool is_mark =
+        USER_PL && tb_choose_handler(i, bytes, tb_linear(RIP + superblock_nbytes), tb_code_bits());
+    if (USER_PL || tb_module_kernel_is_a_process())
+        tb_watch_stack_load(i, superblock.length - 1);
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memset(insn.bytes, 0, sizeof insn.bytes); /* the recorder copies them all */
@@ -151,7 +157,7 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
 
 static void start_watched_superblock(bxInstruction_c *first)
 {
-    tb_hooks.wanted = -uintptr_t(tb_module_watched_superblock(linear(PREV_RIP)));
+    tb_hooks.wanted = -uintptr_t(tb_module_watched_superblock(tb_linear(PREV_RIP), tb_nretired(0)));
     BX_INSTR_TRACE_ENTER(first);
     watched_handlers[TB_SLOT(first)](first);
 }
@@ -159,13 +165,12 @@ static void start_watched_superblock(bxInstruction_c *first)
 void tb_hook_decode_end(bxInstruction_c *first)
 {
     tb_count_runs(first);
-    if (!USER_PL)
-        return;
-    superblock.vaddr = linear(RIP);
+    superblock.vaddr = tb_linear(RIP);
     superblock.bits = tb_code_bits();
-    if (!tb_module_superblock(&superblock))
+    bool is_watched = (USER_PL || tb_hooks.kernel) && tb_module_superblock(&superblock);
+    if (!is_watched && !superblock_switches_task)
         return;
-    watched_handlers[superblock.insns[0].slot] = first->execute1;
+    watched_handlers[TB_SLOT(first)] = first->execute1;
     first->execute1 = start_watched_superblock;
 }
 
@@ -174,42 +179,6 @@ void tb_hook_cut()
 {
     if (!tb_hooks.running)
         return;
-    tb_ring_put(TB_SLOT_HEAD(tb_hooks.running) | TB_EVENT_CUT, linear(PREV_RIP));
+    tb_ring_put(TB_SLOT_HEAD(tb_hooks.running) | TB_EVENT_CUT, tb_linear(PREV_RIP));
     tb_hooks.running = 0;
-}
-
-static void leave_user_mode(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
-{
-    in_user_mode = false;
-    if (tb_hooks.wanted)
-        tb_module_leave_user(is_system_call, next_vaddr, sp);
-    tb_hooks.wanted = 0;
-}
-
-/* Within a superblock this is an `int`, which retires only if it reaches the far-branch hook. */
-void tb_hook_interrupt()
-{
-    if (in_user_mode && !tb_hooks.running)
-        leave_user_mode(false, linear(RIP), RSP);
-    if (!in_user_mode)
-        tb_module_interrupt();
-}
-
-void tb_hook_far_branch_start()
-{
-    far_branch_origin = { linear(RIP), RSP, BX_CPU_C::long64_mode() };
-}
-
-void tb_hook_far_branch(bxInstruction_c *i)
-{
-    if (in_user_mode && !USER_PL) {
-        /* vfork holds its return address in a register over the call, and its frame lives on. */
-        TB_PUT_EXIT(i, false, far_branch_origin.sp - (far_branch_origin.is_64 ? 8 : 4));
-        if (tb_hooks.wanted && tb_is_clock_call(i, far_branch_origin.is_64))
-            tb_put_clock_read(far_branch_origin.sp);
-        leave_user_mode(true, far_branch_origin.next_vaddr, far_branch_origin.sp);
-    } else if (!in_user_mode && USER_PL) {
-        in_user_mode = true;
-        tb_hooks.wanted = -uintptr_t(tb_module_enter_user());
-    }
 }

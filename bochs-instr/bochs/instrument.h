@@ -16,6 +16,7 @@ struct tb_hook_state {
     uintptr_t wanted;  /* all ones while the running code is recorded, else 0 */
     uintptr_t running; /* the first instruction of the recorded superblock that runs, or 0 */
     bool accesses;     /* data addresses are recorded; set before the guest runs */
+    bool kernel;       /* likewise: so is the kernel's code */
     bool translates;   /* likewise */
 
     /* Only stress.cc changes these, and the guest cannot tell. */
@@ -43,6 +44,8 @@ void tb_hook_repeat(uint64_t iterations);
 void tb_hook_repeat_bulk(bool copies, uint64_t source, uint64_t destination, unsigned nbytes,
                          uint64_t iterations);
 void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw);
+void tb_hook_exception(unsigned vector);
+void tb_hook_hardware_interrupt();
 void tb_hook_interrupt();
 void tb_hook_far_branch_start();
 void tb_hook_far_branch(bxInstruction_c *i);
@@ -140,7 +143,8 @@ tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned r
 #define BX_INSTR_OPCODE(cpu, i, bytes, nbytes, is32, is64) tb_hook_opcode(i, bytes, nbytes)
 #define BX_INSTR_CNEAR_BRANCH_TAKEN(cpu, from, to) TB_PUT_EXIT(i, true, TB_SP)
 #define BX_INSTR_FAR_BRANCH(cpu, what, from_cs, from, to_cs, to) tb_hook_far_branch(i)
-#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tb_hook_cut()
+#define BX_INSTR_EXCEPTION(cpu, vector, error_code) tb_hook_exception(vector)
+#define BX_INSTR_HWINTERRUPT(cpu, vector, cs, ip) tb_hook_hardware_interrupt()
 #define BX_INSTR_INTERRUPT(cpu, vector) tb_hook_interrupt()
 #define BX_INSTR_REPEAT_ITERATION(cpu, i) (tb_hooks.running ? tb_hook_repeat(1) : void())
 #define BX_INSTR_TLB_CNTRL(cpu, what, value)                                                       \
@@ -155,7 +159,6 @@ tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned r
 #define BX_INSTR_DEBUG_CMD(...)
 #define BX_INSTR_CNEAR_BRANCH_NOT_TAKEN(...)
 #define BX_INSTR_UCNEAR_BRANCH(...)
-#define BX_INSTR_HWINTERRUPT(...)
 #define BX_INSTR_CLFLUSH(...)
 #define BX_INSTR_CACHE_CNTRL(...)
 #define BX_INSTR_PREFETCH_HINT(...)

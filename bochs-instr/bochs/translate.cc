@@ -87,7 +87,8 @@ void tb_translate_start()
                        BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_AVX512) != 0,
                        BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_LZCNT) != 0,
                        BX_CPUID_SUPPORT_ISA_EXTENSION(BX_ISA_BMI1) != 0,
-                       tb_hooks.accesses };
+                       tb_hooks.accesses,
+                       tb_hooks.kernel };
     first_tick = last_head_tick = cpu->icount;
     if (tb_module_engine()->report_path)
         atexit(write_report);

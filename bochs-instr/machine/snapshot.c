@@ -20,6 +20,8 @@
 #define GRANULE_NBYTES (256U << 10)
 #define VDSO_MAX_NBYTES (4 * TB_PAGE_NBYTES)
 
+static GString kallsyms;
+
 static int open_in(const char *dir, const char *name, int flags)
 {
     g_autofree char *path = g_build_filename(dir, name, NULL);
@@ -60,11 +62,24 @@ static bool save_vdso(const char *dir, const uint8_t *ram, uint64_t nbytes, cons
     return true;
 }
 
+void tb_snapshot_add_kallsyms(const char *text, size_t nbytes)
+{
+    g_string_append_len(&kallsyms, text, (gssize)nbytes);
+}
+
+char *tb_snapshot_read_kallsyms(const char *dir)
+{
+    g_autofree char *path = g_build_filename(dir, "kallsyms", NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
 bool tb_snapshot_save(const char *dir)
 {
     uint64_t nbytes;
     const uint8_t *ram = tb_emulator_ram(&nbytes);
     return tb_emulator_save(dir) && save_ram(dir, ram, nbytes) &&
+           save_file(dir, "kallsyms", kallsyms.str, kallsyms.len) &&
            save_vdso(dir, ram, nbytes, "vdso64", ELFCLASS64, "linux-vdso.so.1") &&
            save_vdso(dir, ram, nbytes, "vdso32", ELFCLASS32, "linux-gate.so.1");
 }

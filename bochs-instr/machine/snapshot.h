@@ -4,6 +4,7 @@
 #define BOCHS_INSTR_MACHINE_SNAPSHOT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* `dir` exists. On failure each returns false, with errno set. */
 bool tb_snapshot_save(const char *dir);
@@ -11,5 +12,8 @@ bool tb_snapshot_restore(const char *dir);
 
 /* A new descriptor for the kernel's 32-bit or 64-bit vDSO, or -1. */
 int tb_snapshot_open_vdso(const char *dir, unsigned bits);
+/* The text of /proc/kallsyms is saved too. The caller frees what is read, which may be empty. */
+void tb_snapshot_add_kallsyms(const char *text, size_t nbytes);
+char *tb_snapshot_read_kallsyms(const char *dir);
 
 #endif

@@ -90,3 +90,23 @@ bool tb_program_starts_at(const struct tb_program *program, uint64_t vaddr)
             return false;
     return true;
 }
+
+/* A kernel's loader need not place the rest of the file, nor place it where it will run. */
+bool tb_program_has_entry_code_at(const struct tb_program *program, uint64_t vaddr)
+{
+    uint8_t code[64];
+    size_t nbytes = MIN(sizeof code, program->entry_code_nbytes);
+    return may_be_entry(program, vaddr) && tb_guest_read(vaddr, code, nbytes) &&
+           memcmp(code, program->entry_code, nbytes) == 0;
+}
+
+void tb_program_map(const struct tb_program *program, struct tb_recorder *r,
+                    struct tb_process *process, uint64_t entry_vaddr)
+{
+    uint64_t bias = entry_vaddr - program->binary->entry;
+    const struct tb_segment *segment;
+    for (unsigned i = 0; (segment = segment_at(program, i)); i++)
+        if (segment->executable && segment->file_nbytes)
+            tb_recorder_map(r, process, segment->address + bias, segment->file_nbytes,
+                            program->binary, segment->offset);
+}

@@ -3,8 +3,7 @@
 #ifndef BOCHS_INSTR_MODULE_ENTRY_POINT_H
 #define BOCHS_INSTR_MODULE_ENTRY_POINT_H
 
-#include "bochs-instr/ring/ring.h"
-#include "bochs-instr/symbols/binary.h"
+#include "bochs-instr/recorder/recorder.h"
 
 struct tb_program {
     struct tb_binary *binary;
@@ -21,5 +20,10 @@ bool tb_program_may_start_with(const struct tb_program *program,
 /* Whether the current address space holds this program, with its entry point at `vaddr`,
  * which is in a page that is present. */
 bool tb_program_starts_at(const struct tb_program *program, uint64_t vaddr);
+/* The same by the first bytes alone. */
+bool tb_program_has_entry_code_at(const struct tb_program *program, uint64_t vaddr);
+/* Gives a process the program's code, which starts at this address. */
+void tb_program_map(const struct tb_program *program, struct tb_recorder *r,
+                    struct tb_process *process, uint64_t entry_vaddr);
 
 #endif

@@ -9,6 +9,7 @@
 #include "bochs-instr/machine/guest_memory.h"
 #include "bochs-instr/machine/snapshot.h"
 #include "guest_kind.h"
+#include "kernel_work.h"
 #include "mappings.h"
 #include "perf_ring.h"
 #include "socket.h"
@@ -19,7 +20,8 @@
 
 static struct tb_settings *settings;
 static bool has_booted;
-static bool program_has_run; /* since init's last heartbeat */
+static struct tb_task *user_task; /* that last ran in user mode, if it is recorded */
+static bool program_has_run;      /* since init's last heartbeat */
 static volatile sig_atomic_t was_signalled;
 
 static _Noreturn void fail_with_errno(const char *doing)
@@ -50,8 +52,10 @@ static char *start(struct tb_settings *given)
     has_booted = !settings->kernel_path;
     if (has_booted && !tb_snapshot_restore(settings->snapshot_dir))
         fail_with_errno("restore the booted guest");
-    if (settings->trace_fd >= 0)
+    if (settings->trace_fd >= 0) {
         tb_recording_start(settings->trace_fd, settings);
+        tb_kernel_work_start(settings);
+    }
     return NULL;
 }
 
@@ -83,27 +87,32 @@ static void stop_at_limit(bool waits)
         tb_stop_gently(TR_STOP_LIMIT, "");
 }
 
-static void catch_up(void)
+static void update_tasks(void)
 {
     if (!tb_tasks_update())
         tb_stop_now(TR_STOP_FAILED, "lost track of the guest's tasks");
+}
+
+static void catch_up(void)
+{
+    update_tasks();
     /* Stores to a mapping reach the host, so they must end at the same point in every run. */
     stop_at_limit(tb_mappings_may_dirty_files());
     if (was_signalled)
         tb_stop_gently(TR_STOP_INTERRUPTED, "");
 }
 
-static struct tb_task *enter_user(void)
+static struct tb_task *enter_user(uint64_t nretired)
 {
+    tb_kernel_work_leave(nretired);
     catch_up();
     program_has_run |= tb_tasks_running_pid() != TB_INIT_PID;
-    return tb_stop_is_under_way() ? NULL : tb_tasks_running();
+    return user_task = tb_stop_is_under_way() ? NULL : tb_tasks_running();
 }
 
-static void interrupt(void)
+static void show_progress(void)
 {
     static int64_t reported_at;
-    catch_up();
     int64_t now = g_get_monotonic_time();
     if (now - reported_at < PROGRESS_INTERVAL_US || tb_stop_is_under_way())
         return;
@@ -111,6 +120,25 @@ static void interrupt(void)
     if (reported_at)
         call_trrecord(TR_OP_PROGRESS, 0, &count, sizeof count);
     reported_at = now;
+}
+
+static bool enter_kernel(const struct tb_entry *entry)
+{
+    bool is_wanted = tb_kernel_work_enter(user_task, entry);
+    if (!entry->is_request) {
+        catch_up();
+        show_progress();
+    } else if (entry->is_from_user && entry->was_recorded) {
+        tb_tasks_system_call();
+    }
+    return is_wanted;
+}
+
+/* The kernel has said which task is next by now. */
+static bool switch_task(uint64_t vaddr G_GNUC_UNUSED, uint64_t nretired)
+{
+    update_tasks();
+    return tb_recording() && tb_kernel_work_switch(tb_tasks_find(tb_tasks_running_tid()), nretired);
 }
 
 static int32_t forward(struct tr_hypercall *call, const void *request, uint64_t room)
@@ -163,6 +191,9 @@ static int32_t answer(struct tr_hypercall *call)
     switch (call->op) {
     case TR_OP_SNAPSHOT:
         return settings->kernel_path ? 0 : -EINVAL;
+    case TR_OP_KALLSYMS:
+        tb_snapshot_add_kallsyms(request, call->request_nbytes);
+        return 0;
     case TR_OP_TARGET:
         tb_tasks_set_target(call->arg);
         return 0;
@@ -236,9 +267,11 @@ const struct tb_guest_kind tb_hosted_guest = {
     .start = start,
     .end = end,
     .enter_user = enter_user,
+    .enter_kernel = enter_kernel,
+    .watched_superblock = switch_task,
     .takes_signal = takes_signal,
-    .leave_user = tb_tasks_leave_user,
-    .interrupt = interrupt,
+    .return_to_kernel = tb_kernel_work_return,
+    .switches_task = tb_kernel_work_switches_task,
     .port_written = port_written,
     .halt = halt,
     .reset = reset,

@@ -72,6 +72,16 @@ bool tb_module_wants_accesses(void)
     return recorder && settings.mem;
 }
 
+bool tb_module_wants_kernel(void)
+{
+    return recorder && settings.kernel;
+}
+
+bool tb_module_kernel_is_a_process(void)
+{
+    return kind->restart_kernel;
+}
+
 uint64_t tb_module_stress_seed(void)
 {
     return settings.stress_seed;
@@ -96,6 +106,14 @@ void tb_module_end(bool powered_off)
         kind->end(powered_off);
 }
 
+/* A user's own kernel may never reach a hook that could look whether the recorder has stopped. */
+static void consume_until_stopped(void *context, const uint32_t *words, size_t nwords)
+{
+    tb_recorder_consume(context, words, nwords);
+    if (tb_recorder_has_stopped(context))
+        tb_emulator_request_stop();
+}
+
 struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
 {
     if (chosen->ranges->len == 0)
@@ -116,7 +134,7 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
     }
     if (chosen->only_regions)
         tb_recorder_metadata(recorder, "only_regions", "1");
-    tb_ring_start(tb_recorder_consume, recorder);
+    tb_ring_start(chosen->trace_path ? consume_until_stopped : tb_recorder_consume, recorder);
     return recorder;
 }
 
@@ -164,7 +182,7 @@ static void put_registers(uint32_t head, uint64_t vaddr, uint64_t sp)
     tb_ring_put(head, vaddr);
 }
 
-static bool run_task(struct tb_task *task)
+bool tb_recording_run(struct tb_task *task)
 {
     if (task)
         tb_ring_put(TB_EVENT_THREAD, (uintptr_t)task);
@@ -181,20 +199,39 @@ static bool enters_handler(const struct tb_cpu_state *cpu)
            (!(cpu->cx | cpu->dx) || cpu->dx == cpu->sp + INFO_OFFSET_32);
 }
 
-bool tb_module_enter_user(void)
+bool tb_module_enter_user(uint64_t nretired)
 {
-    if (!kind->enter_user || !run_task(kind->enter_user()))
+    if (!kind->enter_user || !tb_recording_run(kind->enter_user(nretired)))
         return false;
     struct tb_cpu_state cpu = tb_emulator_cpu();
     put_registers(TB_EVENT_HEAD(TB_EVENT_RESUME, enters_handler(&cpu)), cpu.ip, cpu.sp);
     return true;
 }
 
-void tb_module_leave_user(bool is_system_call, uint64_t next_vaddr, uint64_t sp)
+bool tb_module_enter_kernel(const struct tb_entry *entry)
 {
-    put_registers(is_system_call ? TB_EVENT_SYSCALL : TB_EVENT_SUSPEND, next_vaddr, sp);
-    if (kind->leave_user)
-        kind->leave_user(is_system_call, sp);
+    if (entry->was_recorded && entry->is_from_user)
+        put_registers(entry->is_request ? TB_EVENT_SYSCALL : TB_EVENT_SUSPEND, entry->next_vaddr,
+                      entry->sp);
+    bool is_wanted = kind->enter_kernel && kind->enter_kernel(entry) && recorder;
+    if (is_wanted && !entry->is_from_user)
+        put_registers(TB_KERNEL_HEAD(TB_KERNEL_INTERRUPTED, 0), entry->next_vaddr, entry->sp);
+    return is_wanted;
+}
+
+bool tb_module_return_to_kernel(uint64_t sp, uint64_t nretired)
+{
+    return kind->return_to_kernel && kind->return_to_kernel(sp, nretired);
+}
+
+bool tb_module_restart_kernel(void)
+{
+    return kind->restart_kernel && kind->restart_kernel();
+}
+
+bool tb_module_switches_task(const uint8_t *bytes, unsigned nbytes)
+{
+    return kind->switches_task && recorder && kind->switches_task(bytes, nbytes);
 }
 
 /* Every process's code is described, as a recorded one may come to run the same superblock. */
@@ -206,15 +243,9 @@ bool tb_module_superblock(const struct tb_superblock *superblock)
     return kind->wants_watch && kind->wants_watch(superblock);
 }
 
-bool tb_module_watched_superblock(uint64_t vaddr)
+bool tb_module_watched_superblock(uint64_t vaddr, uint64_t nretired)
 {
-    return run_task(kind->watched_superblock(vaddr));
-}
-
-void tb_module_interrupt(void)
-{
-    if (kind->interrupt)
-        kind->interrupt();
+    return kind->watched_superblock(vaddr, nretired);
 }
 
 void tb_module_cr3_written(void)

@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "entry_point.h"
 #include "guest_kind.h"
+#include "own_kernel.h"
 
 /* Page-table isolation gives user mode the page after the one that the kernel knows. */
 #define ISOLATION_BIT 0x1000
@@ -80,8 +81,13 @@ static char *start(struct tb_settings *settings)
     guest.settings = settings;
     guest.processes = g_ptr_array_new_with_free_func(free_process);
     guest.exit_status = -1;
+    if (settings->cr3_choice == TB_CR3_UNSET && !settings->elf_path)
+        settings->cr3_choice = TB_CR3_ALL;
+    bool has_ranges = settings->ranges->len;
     guest.recorder = tb_recording_start(guest.fd, settings);
     name_emulator();
+    if (settings->kernel)
+        tb_own_kernel_start(&guest.program, has_ranges);
     return NULL;
 }
 
@@ -113,15 +119,16 @@ static void end(bool powered_off)
 {
     bool reached_limit = !tb_recording_drained();
     bool target_ended = guest.saw_target && !target_is_alive();
-    if (guest.settings->elf_path && !guest.saw_target)
+    if (guest.settings->elf_path && !guest.saw_target && !tb_own_kernel_is_target())
         warn("the program of elf= never started in the guest");
-    else if (!guest.saw_process)
+    else if (!guest.saw_process &&
+             (!guest.settings->kernel || guest.settings->cr3_choice == TB_CR3_VALUE))
         warn(guest.settings->cr3_choice == TB_CR3_ALL ? "no user code ran"
                                                       : "no user code ran with the CR3 of cr3=");
     if (target_ended && guest.exit_status < 0)
         warn("the program was killed, or called execve, which is not followed in this guest");
 
-    bool follows_target = guest.settings->cr3_choice <= TB_CR3_AUTO;
+    bool follows_target = guest.settings->cr3_choice <= TB_CR3_AUTO && !tb_own_kernel_is_target();
     struct tr_ending ending = { !reached_limit && (follows_target ? target_ended : powered_off),
                                 target_ended ? guest.exit_status : -1, 0 };
     const char *cause = reached_limit ? "the instruction limit was reached" : "Bochs was stopped";
@@ -141,17 +148,6 @@ static bool cr3_is_chosen(uint64_t cr3)
     return cr3 == chosen || cr3 == (chosen | ISOLATION_BIT);
 }
 
-static void map_program(struct tb_process *process, uint64_t bias)
-{
-    const struct tb_binary *binary = guest.program.binary;
-    for (unsigned i = 0; i < binary->segments->len; i++) {
-        const struct tb_segment *segment = &g_array_index(binary->segments, struct tb_segment, i);
-        if (segment->executable && segment->file_nbytes)
-            tb_recorder_map(guest.recorder, process, segment->address + bias, segment->file_nbytes,
-                            binary, segment->offset);
-    }
-}
-
 /* `vaddr` is code that it runs: for a target, its entry point. */
 static struct process *add_process(const struct tb_cpu_state *cpu, uint64_t vaddr, bool is_target)
 {
@@ -169,7 +165,7 @@ static struct process *add_process(const struct tb_cpu_state *cpu, uint64_t vadd
     if (process->sign_of_life)
         process->sign_value = *process->sign_of_life & PAGE_TABLE_ADDRESS_AND_PRESENT;
     if (is_target) {
-        map_program(process->recorded, vaddr - guest.program.binary->entry);
+        tb_program_map(&guest.program, guest.recorder, process->recorded, vaddr);
         guest.saw_target = true;
         guest.exit_status = -1;
     }
@@ -219,10 +215,9 @@ static struct tb_task *run_in(struct process *process, const struct tb_cpu_state
     return thread->task;
 }
 
-static struct tb_task *enter_user(void)
+static struct tb_task *enter_user(uint64_t nretired G_GNUC_UNUSED)
 {
-    if (tb_recorder_has_stopped(guest.recorder))
-        tb_emulator_request_stop();
+    tb_own_kernel_leave();
     forget_dead_processes();
     struct tb_cpu_state cpu = tb_emulator_cpu();
     struct process *process = find_process(cpu.cr3);
@@ -251,14 +246,20 @@ static void leave_user(bool is_system_call, uint64_t sp)
         guest.exit_status = (uint8_t)cpu.bx;
 }
 
+static bool enter_kernel(const struct tb_entry *entry)
+{
+    if (entry->is_from_user && entry->was_recorded)
+        leave_user(entry->is_request, entry->sp);
+    return tb_own_kernel_enter(entry);
+}
+
 static bool wants_watch(const struct tb_superblock *superblock)
 {
     return guest.program.binary && tb_program_may_start_with(&guest.program, superblock);
 }
 
-static struct tb_task *watched_superblock(uint64_t vaddr)
+static struct tb_task *task_at_watched(struct tb_cpu_state cpu, uint64_t vaddr)
 {
-    struct tb_cpu_state cpu = tb_emulator_cpu();
     struct process *process = guest.current;
     bool may_lock = guest.settings->cr3_choice <= TB_CR3_AUTO || cr3_is_chosen(cpu.cr3);
     if (may_lock && !(process && process->is_target) &&
@@ -267,6 +268,13 @@ static struct tb_task *watched_superblock(uint64_t vaddr)
         return run_in(add_process(&cpu, vaddr, true), &cpu);
     }
     return process ? g_array_index(process->threads, struct thread, process->running).task : NULL;
+}
+
+static bool watched_superblock(uint64_t vaddr, uint64_t nretired G_GNUC_UNUSED)
+{
+    struct tb_cpu_state cpu = tb_emulator_cpu();
+    return cpu.user ? tb_recording_run(task_at_watched(cpu, vaddr))
+                    : tb_own_kernel_watched_superblock(vaddr);
 }
 
 static void reset(void)
@@ -278,9 +286,10 @@ const struct tb_guest_kind tb_own_guest = {
     .start = start,
     .end = end,
     .enter_user = enter_user,
-    .leave_user = leave_user,
-    .wants_watch = wants_watch,
+    .enter_kernel = enter_kernel,
     .watched_superblock = watched_superblock,
+    .restart_kernel = tb_own_kernel_restart,
+    .wants_watch = wants_watch,
     .cr3_written = forget_dead_processes,
     .reset = reset,
 };

@@ -88,8 +88,9 @@ static bool decode(struct tb_perf_record *record)
 {
     switch (raw.header.type) {
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        return !(raw.header.misc & PERF_RECORD_MISC_SWITCH_OUT) &&
-               describe(record, TB_PERF_SWITCH, raw.context_switch.self);
+        return describe(record, TB_PERF_SWITCH,
+                        raw.header.misc & PERF_RECORD_MISC_SWITCH_OUT ? raw.context_switch.other
+                                                                      : raw.context_switch.self);
     case PERF_RECORD_COMM:
         describe(record, raw.header.misc & PERF_RECORD_MISC_COMM_EXEC ? TB_PERF_EXEC : TB_PERF_NAME,
                  raw.comm.task);

@@ -9,6 +9,7 @@
 
 #include "bochs-instr/machine/emulator.h"
 #include "guest_kind.h"
+#include "kernel_work.h"
 #include "mappings.h"
 #include "socket.h"
 #include "tasks.h"
@@ -55,6 +56,7 @@ static void name_generated_code(struct tb_recorder *recorder)
 
 static enum tr_stop finish_trace(struct tb_recorder *recorder, enum tr_stop why)
 {
+    tb_kernel_work_finish();
     if (!tb_recording_drained()) {
         why = tb_recorder_windows_are_done(recorder) ? TR_STOP_WINDOWS_DONE : TR_STOP_LIMIT;
         *outcome.text = 0;

@@ -133,6 +133,11 @@ uint32_t tb_tasks_running_pid(void)
     return tasks.pid;
 }
 
+uint32_t tb_tasks_running_tid(void)
+{
+    return tasks.tid;
+}
+
 struct tb_task *tb_tasks_running(void)
 {
     struct tracked_process *known = find_tracked(tasks.pid);
@@ -159,10 +164,9 @@ struct tb_task *tb_tasks_running(void)
     return task;
 }
 
-void tb_tasks_leave_user(bool is_system_call, uint64_t sp G_GNUC_UNUSED)
+void tb_tasks_system_call(void)
 {
-    if (is_system_call)
-        tb_mappings_system_call(tasks.tid);
+    tb_mappings_system_call(tasks.tid);
 }
 
 bool tb_tasks_target_started(void)

@@ -14,10 +14,11 @@ void tb_tasks_set_target(uint32_t pid);
 bool tb_tasks_update(void);
 
 uint32_t tb_tasks_running_pid(void);
+uint32_t tb_tasks_running_tid(void);
 /* NULL when the running task is not recorded. Call only as it enters user mode. */
 struct tb_task *tb_tasks_running(void);
 /* For struct tb_guest_kind. */
-void tb_tasks_leave_user(bool is_system_call, uint64_t sp);
+void tb_tasks_system_call(void);
 bool tb_tasks_target_started(void);
 uint32_t tb_tasks_uncounted_children(void);
 /* NULL when the thread was not recorded. */

@@ -34,14 +34,17 @@ struct tb_process {
 /* What a REP or gather had done when it was interrupted. It counts once the instruction retires. */
 struct tb_unfinished {
     uint64_t vaddr;
-    unsigned nhandlers, naccesses;
+    unsigned depth, naccesses;
     enum tb_access_style style;
     struct tr_access accesses[TB_UNFINISHED_MAX_ACCESSES];
 };
 
 struct tb_task {
     struct tb_process *process;
-    uint32_t number;
+    uint32_t number;        /* its lane */
+    struct tb_task *kernel; /* owned: the kernel's side of it, once that is logged */
+    bool is_muted;          /* it was outside the scope as it entered the kernel */
+    bool has_execed;        /* which the trace says once the call is over */
     int64_t digest;
     struct tb_stack *stack;
     struct tb_transit transit;
@@ -84,6 +87,13 @@ struct tb_scope {
     bool only_regions, has_entered_region, windows_are_done;
 };
 
+/* Scope and instruction numbers know only user code, so this is set aside while the kernel runs. */
+struct tb_user_side {
+    struct tb_task *task; /* NULL when nothing is set aside */
+    struct tb_exit *exits;
+    uint64_t count, boundary;
+};
+
 struct tb_recorder {
     struct tb_exit *exits; /* by slot: `logging_exits` or `muted_exits` */
     struct tb_task *task;  /* the one running */
@@ -110,6 +120,12 @@ struct tb_recorder {
     uint64_t clock_reads, pauses;
     uint64_t task_since; /* the count at which `task` started to run */
 
+    uint32_t lane; /* that the trace last named */
+
+    struct tb_user_side user;
+    struct tb_process *kernel; /* its code, if that is logged for each thread */
+    uint16_t cause_ordinals[TR_CAUSE_KINDS * TB_CAUSE_NUMBERS]; /* rows, plus 1 */
+
     struct tb_scope scope;
     struct tb_exit *logging_exits, *muted_exits;
     struct tb_marked_exit *marked_exits; /* by slot; NULL until a mark is logged */
@@ -127,8 +143,16 @@ struct tb_recorder {
     struct tb_step_buffer out;
 };
 
-/* In slow_path.c. */
-void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task);
+/* In recorder.c. */
+struct tb_task *tb_task_new(struct tb_process *process, uint32_t lane);
+/* It has no frames, and is in the middle of nothing. */
+void tb_task_start_afresh(struct tb_task *task);
+void tb_recorder_name_lane(struct tb_recorder *r, uint32_t lane);
+
+/* In kernel.c. */
+void tb_kernel_take_event(struct tb_recorder *r, uint32_t detail, uint64_t value);
+/* Brings back what was set aside, if anything was. */
+void tb_kernel_give_way(struct tb_recorder *r);
 
 /* In fast_path.c. Takes events for as long as they need nothing special, and returns the next. */
 const uint32_t *tb_fast_path_take(struct tb_recorder *r, const uint32_t *word, const uint32_t *end);

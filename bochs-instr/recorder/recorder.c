@@ -15,6 +15,7 @@ static void free_process(void *pointer)
 static void free_task(void *pointer)
 {
     struct tb_task *task = pointer;
+    g_clear_pointer(&task->kernel, free_task);
     tb_stack_free(task->stack);
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->unfinished);
@@ -29,6 +30,7 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings)
 {
     struct tb_recorder *r = g_new0(struct tb_recorder, 1);
     r->out.writer = tr_writer_new(fd);
+    r->lane = TR_NONE;
     r->exits = r->logging_exits = g_new0(struct tb_exit, TB_SLOT_COUNT);
     if (settings->windows->len || settings->only_regions)
         r->muted_exits = g_new0(struct tb_exit, TB_SLOT_COUNT);
@@ -74,8 +76,8 @@ static void start_generation(struct tb_recorder *r, struct tb_process *process)
         r->generation = r->task->process->generation;
 }
 
-struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
-                                       const struct tb_process *parent, bool target)
+static struct tb_process *add_process(struct tb_recorder *r, uint32_t pid,
+                                      const struct tb_process *parent, bool target)
 {
     struct tb_process *process = g_new(struct tb_process, 1);
     *process = (struct tb_process){
@@ -84,14 +86,35 @@ struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
         .space = tb_address_space_new(r->symbolizer, parent ? parent->space : NULL),
         .suspended.numbers = &r->stack_numbers,
     };
-    if (parent && r->task && r->task->process == parent) {
-        process->inherited = tb_stack_copy(r->task->stack);
-        process->inherited_sp = r->task->left_at.sp;
-    }
     start_generation(r, process);
-    r->scope.nprocesses_pending++;
     g_ptr_array_add(r->processes, process);
     return process;
+}
+
+struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
+                                       const struct tb_process *parent, bool target)
+{
+    struct tb_process *process = add_process(r, pid, parent, target);
+    const struct tb_task *forker = r->user.task ? r->user.task : r->task;
+    if (parent && forker && forker->process == parent) {
+        process->inherited = tb_stack_copy(forker->stack);
+        process->inherited_sp = forker->left_at.sp;
+    }
+    r->scope.nprocesses_pending++;
+    return process;
+}
+
+void tb_recorder_ignore_ranges(struct tb_process *process)
+{
+    tb_address_space_ignore_ranges(process->space);
+}
+
+/* It never gets a row, as all its code is a module's. */
+void tb_recorder_log_kernel(struct tb_recorder *r, const struct tb_binary *kernel)
+{
+    r->kernel = add_process(r, 0, NULL, false);
+    tb_recorder_ignore_ranges(r->kernel);
+    tb_recorder_map(r, r->kernel, 0, UINT64_MAX, kernel, 0);
 }
 
 static uint32_t process_number(struct tb_recorder *r, struct tb_process *process)
@@ -101,20 +124,50 @@ static uint32_t process_number(struct tb_recorder *r, struct tb_process *process
     return process->number;
 }
 
-struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_process *process, uint32_t tid)
+struct tb_task *tb_task_new(struct tb_process *process, uint32_t lane)
 {
     struct tb_task *task = g_new0(struct tb_task, 1);
     task->process = process;
-    tb_step_buffer_send(&r->out);
-    task->number =
-        tr_writer_thread(r->out.writer, &(struct tr_thread){ process_number(r, process), tid });
+    task->number = lane;
     task->stack =
         process->inherited ? g_steal_pointer(&process->inherited) : tb_stack_new(TB_UNKNOWN_ORIGIN);
     task->stack->task = task;
     task->left_at.sp = process->inherited_sp;
     task->unfinished = g_array_new(FALSE, FALSE, sizeof(struct tb_unfinished));
+    return task;
+}
+
+struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_process *process, uint32_t tid)
+{
+    tb_step_buffer_send(&r->out);
+    struct tr_thread row = { process_number(r, process), tid };
+    struct tb_task *task = tb_task_new(process, tr_writer_thread(r->out.writer, &row));
     g_ptr_array_add(r->tasks, task);
     return task;
+}
+
+struct tb_task *tb_recorder_kernel_task(struct tb_recorder *r, struct tb_process *process)
+{
+    struct tb_task *task = tb_recorder_task(r, process, 0);
+    task->number += TR_KERNEL_LANE;
+    return task;
+}
+
+void tb_task_start_afresh(struct tb_task *task)
+{
+    g_array_set_size(task->unfinished, 0);
+    tb_stack_free(task->stack);
+    task->stack = tb_stack_new(TB_UNKNOWN_ORIGIN);
+    task->stack->task = task;
+    task->transit = (struct tb_transit){ 0 };
+    task->returning_to = 0;
+    task->state = TB_NOT_STARTED;
+}
+
+void tb_recorder_name_lane(struct tb_recorder *r, uint32_t lane)
+{
+    if (lane != r->lane)
+        tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, r->lane = lane));
 }
 
 void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct tb_task *task)
@@ -127,15 +180,8 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
     if (!task)
         return;
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
-    g_array_set_size(task->unfinished, 0);
-    tb_stack_free(task->stack);
-    task->stack = tb_stack_new(TB_UNKNOWN_ORIGIN);
-    task->stack->task = task;
-    task->transit = (struct tb_transit){ 0 };
-    task->returning_to = 0;
-    task->state = TB_NOT_STARTED;
-    tb_recorder_switch(r, task);
-    tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_EXEC, 0));
+    tb_task_start_afresh(task);
+    task->has_execed = true;
 }
 
 void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t vaddr,
@@ -250,6 +296,7 @@ struct tb_perf_map *tb_recorder_perf_map(struct tb_recorder *r)
 
 bool tb_recorder_finish(struct tb_recorder *r, const struct tr_ending *ending)
 {
+    tb_kernel_give_way(r);
     tb_step_buffer_settle(&r->out);
     tb_step_buffer_send(&r->out);
     tb_waiting_write(r);

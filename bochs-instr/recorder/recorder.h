@@ -27,6 +27,12 @@ struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
                                        const struct tb_process *parent, bool target);
 struct tb_task *tb_recorder_task(struct tb_recorder *r, struct tb_process *process, uint32_t tid);
 
+/* For a process that is all kernel. */
+struct tb_task *tb_recorder_kernel_task(struct tb_recorder *r, struct tb_process *process);
+void tb_recorder_ignore_ranges(struct tb_process *process);
+/* The kernel's work for each thread will be logged. `kernel` outlasts the recorder. */
+void tb_recorder_log_kernel(struct tb_recorder *r, const struct tb_binary *kernel);
+
 /* All mappings go. The first file to be mapped afterwards is the program. `task` may be NULL. */
 void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct tb_task *task);
 /* `file` is NULL for anonymous memory, and otherwise outlasts the recorder. */

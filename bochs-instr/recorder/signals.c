@@ -73,6 +73,8 @@ void tb_signals_resume(struct tb_recorder *r, struct tb_registers at, bool enter
 {
     struct tb_task *task = r->task;
     if (task->state == TB_NOT_STARTED) {
+        if (task->has_execed)
+            tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_EXEC, 0));
         start_thread(task, at.sp);
         return;
     }

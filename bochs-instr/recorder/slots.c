@@ -113,7 +113,8 @@ static void number_insns(struct tb_recorder *r, struct slot *const *slots, unsig
                                   .process = process->number,
                                   .bits = slot->bits,
                                   .kind = slot->kind,
-                                  .nbytes = slot->nbytes };
+                                  .nbytes = slot->nbytes,
+                                  .is_kernel = tr_lane_is_kernel(r->task->number) };
         memcpy(insn->bytes, slot->bytes, sizeof insn->bytes);
         slot->generation = process->generation;
         slot->insn = slot->lone_block = TR_NONE;

@@ -71,9 +71,10 @@ static void retire(struct tb_recorder *r, struct tb_stretch stretch, unsigned st
 
 static void choose_path(struct tb_recorder *r)
 {
-    bool now = r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn || r->stopped ||
-               r->task->transit.nexits_left || r->task->returning_to || r->load.is_pending ||
-               r->task->unfinished->len || r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
+    bool now = !r->task || r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn ||
+               r->stopped || r->task->transit.nexits_left || r->task->returning_to ||
+               r->load.is_pending || r->task->unfinished->len ||
+               r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
     r->slow_from = now ? 0 : r->boundary - TB_SUPERBLOCK_MAX_LENGTH;
 }
 
@@ -228,13 +229,12 @@ static void define(struct tb_recorder *r, const struct tb_event *event)
     tb_shortcuts_reuse_slots(r->shortcuts, lowest);
 }
 
-void tb_recorder_switch(struct tb_recorder *r, struct tb_task *task)
+static void switch_to(struct tb_recorder *r, struct tb_task *task)
 {
-    if (task != r->task)
-        tb_step_buffer_put(&r->out, tr_step_make(TR_STEP_THREAD, task->number));
+    tb_kernel_give_way(r);
+    tb_recorder_name_lane(r, task->number);
     tb_scope_switch(r, task);
     r->generation = task->process->generation;
-    choose_path(r);
 }
 
 static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t detail, uint64_t value)
@@ -247,6 +247,7 @@ static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t det
         if (task->transit.to_sp || task->returning_to)
             tb_switch_arrive(r, value);
         task->left_at = registers;
+        task->is_muted = r->exits != r->logging_exits;
         task->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;
     }
 }
@@ -286,7 +287,10 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         tb_waiting_pause(r, value);
         break;
     case TB_EVENT_THREAD:
-        tb_recorder_switch(r, (struct tb_task *)value);
+        switch_to(r, (struct tb_task *)value);
+        break;
+    case TB_EVENT_KERNEL:
+        tb_kernel_take_event(r, detail, value);
         break;
     default:
         take_thread_event(r, kind, detail, value);
@@ -332,7 +336,7 @@ void tb_recorder_consume(void *context, const uint32_t *words, size_t nwords)
             take_event(r, (const struct tb_event *)word);
         word += tb_event_nwords(*word);
     }
-    r->progress = r->count;
+    r->progress = r->user.task ? r->user.count : r->count;
     if (tr_writer_error(r->out.writer))
         r->stopped = true;
 }

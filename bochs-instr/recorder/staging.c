@@ -86,16 +86,23 @@ static void restore(struct tb_step_buffer *out, const struct tb_unfinished *unfi
     }
 }
 
+/* Whatever runs deeper than an unfinished instruction has interrupted it. */
+static unsigned depth_of(const struct tb_task *task)
+{
+    const struct tb_stack *stack = task->stack;
+    return tr_lane_is_kernel(task->number) ? stack->top - stack->bottom : stack->nhandlers;
+}
+
 void tb_staging_resume(struct tb_recorder *r, uint64_t vaddr)
 {
     GArray *all = r->task->unfinished;
-    unsigned nhandlers = r->task->stack->nhandlers;
+    unsigned depth = depth_of(r->task);
     for (; all->len; g_array_set_size(all, all->len - 1)) {
         const struct tb_unfinished *unfinished =
             &g_array_index(all, struct tb_unfinished, all->len - 1);
-        if (unfinished->nhandlers < nhandlers)
+        if (unfinished->depth < depth)
             return;
-        if (unfinished->nhandlers > nhandlers || unfinished->vaddr != vaddr)
+        if (unfinished->depth > depth || unfinished->vaddr != vaddr)
             continue;
         restore(&r->out, unfinished);
         if (r->styled_insn <= 1) {
@@ -111,7 +118,7 @@ void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr)
     struct tr_access *first = first_of(out, insn);
     size_t naccesses = MIN(staged_end(out) - first, TB_UNFINISHED_MAX_ACCESSES);
     if (r->styled_insn == insn + 1 && naccesses && first->count) {
-        struct tb_unfinished unfinished = { vaddr, r->task->stack->nhandlers, naccesses,
+        struct tb_unfinished unfinished = { vaddr, depth_of(r->task), naccesses,
                                             .style = r->style };
         memcpy(unfinished.accesses, first, naccesses * sizeof *first);
         g_array_append_val(r->task->unfinished, unfinished);

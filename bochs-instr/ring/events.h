@@ -23,7 +23,25 @@ enum {
     TB_EVENT_CLOCK = 24,  /* a clock was read. Detail: the stack pointer's low bits; value: ns */
     TB_EVENT_PAUSE = 26,  /* value: the position of a PAUSE in the running superblock, from 1 */
     TB_EVENT_STACK_LOAD = 28, /* the stack pointer is loaded; value: the word it is from, or 0 */
+    TB_EVENT_KERNEL = 30,     /* the low bits of its detail are one of the following */
 };
+
+enum tb_kernel_event {
+    TB_KERNEL_RUNS,        /* value: the struct tb_task for which it is logged from now on */
+    TB_KERNEL_INTERRUPTED, /* a handler of its own starts; value: where it was */
+    TB_KERNEL_DONE,        /* value: the task whose system call, fault or interrupt is over */
+    TB_KERNEL_CALL,        /* then; value: that work's instructions. Above these bits, its cause */
+    TB_KERNEL_MORE,        /* the same, of a call that was counted before */
+};
+
+#define TB_KERNEL_EVENT_BITS 3
+#define TB_KERNEL_HEAD(what, cause)                                                                \
+    TB_EVENT_HEAD(TB_EVENT_KERNEL, (cause) << TB_KERNEL_EVENT_BITS | (what))
+
+/* All larger numbers of system calls are one cause, so that the trace's table cannot fill. */
+#define TB_CAUSE_NUMBERS 1000
+#define TB_CAUSE(kind, number)                                                                     \
+    ((kind)*TB_CAUSE_NUMBERS + ((number) < TB_CAUSE_NUMBERS ? (number) : TB_CAUSE_NUMBERS - 1))
 
 /* An event that its writer may still change. It becomes NULL when the events are handed over. */
 extern struct tb_event *tb_ring_open_event;

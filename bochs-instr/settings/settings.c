@@ -136,6 +136,7 @@ static const struct {
     { "window", add_window, FIELD(windows) },
     { "only_regions", set_flag, FIELD(only_regions) },
     { "mem", set_flag, FIELD(mem) },
+    { "kernel", set_flag, FIELD(kernel) },
     { "seed", set_count, FIELD(seed) },
     { "stress", set_count, FIELD(stress_seed) },
     { "engine", set_engine, FIELD(engine.engine) },
@@ -144,7 +145,7 @@ static const struct {
     { "channel", set_fd, FIELD(socket_fd) },
     { "trace_fd", set_fd, FIELD(trace_fd) },
     { "snapshot", set_text, FIELD(snapshot_dir) },
-    { "kernel", set_text, FIELD(kernel_path) },
+    { "boot", set_text, FIELD(kernel_path) },
     { "initrd", set_text, FIELD(initrd_path) },
     { "kernel_options", set_text, FIELD(kernel_options) },
     { "children", set_flag, FIELD(children) },
@@ -194,7 +195,7 @@ char *tb_settings_set(struct tb_settings *settings, const char *assignment)
     }
     return g_strdup_printf(
         "unknown key \"%s\"; the keys are trace, cr3, elf, range, max_instructions, "
-        "only_regions, mem, seed and engine",
+        "only_regions, mem, kernel, seed and engine",
         parts[0]);
 }
 
@@ -215,13 +216,15 @@ char *tb_settings_check(const struct tb_settings *settings)
 {
     if (settings->socket_fd >= 0)
         return settings->snapshot_dir ? NULL : g_strdup("trrecord named no snapshot");
-    bool wants_trace = settings->cr3_choice || settings->elf_path || settings->ranges->len;
+    bool wants_trace =
+        settings->cr3_choice || settings->elf_path || settings->ranges->len || settings->kernel;
     if (!settings->trace_path)
         return wants_trace ? g_strdup("trace=FILE is missing") : NULL;
-    if (g_regex_match_simple("(cr3|elf|range|seed|max_instructions|engine)=", settings->trace_path,
-                             G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (g_regex_match_simple("(cr3|elf|range|seed|max_instructions|engine|kernel)=",
+                             settings->trace_path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return g_strdup_printf("trace=%s: a comma seems to be missing", settings->trace_path);
-    if (settings->cr3_choice <= TB_CR3_AUTO && !settings->elf_path)
+    bool is_kernel_alone = settings->kernel && settings->cr3_choice == TB_CR3_UNSET;
+    if (settings->cr3_choice <= TB_CR3_AUTO && !settings->elf_path && !is_kernel_alone)
         return g_strdup("give elf=FILE for cr3=auto, or else cr3=all or cr3=VALUE");
     return g_strdup(check_own_guest_ranges(settings));
 }

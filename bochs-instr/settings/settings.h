@@ -22,6 +22,7 @@ struct tb_settings {
     GArray *windows;           /* window, repeatable: FIRST,COUNT, as a struct tb_window */
     bool only_regions;         /* only_regions: 0 or 1 */
     bool mem;                  /* mem: 0 or 1 */
+    bool kernel;               /* kernel: 0 or 1 */
     uint64_t stress_seed;      /* stress: unless 0, seeds changes to what must not show */
 
     struct tb_engine_settings engine; /* engine, host_lacks and engine_report */
@@ -35,8 +36,8 @@ struct tb_settings {
     /* For trrecord, whose bochsrc holds only the first. */
     int socket_fd;        /* channel */
     int trace_fd;         /* trace_fd; without one, logging is off */
-    char *snapshot_dir;   /* snapshot: restored from, or with `kernel` saved to */
-    char *kernel_path;    /* kernel */
+    char *snapshot_dir;   /* snapshot: restored from, or with `boot` saved to */
+    char *kernel_path;    /* boot */
     char *initrd_path;    /* initrd */
     char *kernel_options; /* kernel_options */
     bool children;        /* children: 0 or 1 */

@@ -39,6 +39,7 @@ struct tb_address_space {
     struct tb_symbolizer *symbolizer;
     GArray *mappings; /* struct mapping, in order and apart; anonymous memory is left out */
     const struct module *program;
+    bool logs_all;
 };
 
 static unsigned hash_module(const void *key)
@@ -115,7 +116,13 @@ struct tb_address_space *tb_address_space_new(struct tb_symbolizer *symbolizer,
     space->mappings =
         parent ? g_array_copy(parent->mappings) : g_array_new(FALSE, FALSE, sizeof(struct mapping));
     space->program = parent ? parent->program : NULL;
+    space->logs_all = false;
     return space;
+}
+
+void tb_address_space_ignore_ranges(struct tb_address_space *space)
+{
+    space->logs_all = true;
 }
 
 void tb_address_space_free(struct tb_address_space *space)
@@ -308,8 +315,8 @@ bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_in
 {
     struct module *module = module_at(space, insn->vaddr);
     struct tb_symbolizer *symbolizer = space->symbolizer;
-    bool logged = false;
-    for (unsigned i = 0; i < symbolizer->ranges->len; i++) {
+    bool logged = space->logs_all;
+    for (unsigned i = 0; !space->logs_all && i < symbolizer->ranges->len; i++) {
         struct watched_range *watched = &g_array_index(symbolizer->ranges, struct watched_range, i);
         if (is_in_range(&watched->range, space->program, module, insn->vaddr))
             logged = watched->used = true;

@@ -20,6 +20,8 @@ const char *tb_symbolizer_unused_range(const struct tb_symbolizer *symbolizer);
 /* A copy of `parent`, or empty when that is NULL. */
 struct tb_address_space *tb_address_space_new(struct tb_symbolizer *symbolizer,
                                               const struct tb_address_space *parent);
+/* All its code is logged. */
+void tb_address_space_ignore_ranges(struct tb_address_space *space);
 void tb_address_space_free(struct tb_address_space *space);
 
 /* As tb_recorder_map() and tb_recorder_move(). They return whether any address now means something

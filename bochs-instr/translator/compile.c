@@ -101,14 +101,15 @@ static bool repays_entering(const struct tb_source *source, unsigned start, unsi
 }
 
 struct tb_translation *tb_compile(struct tb_code *code, const struct tb_source *source,
-                                  bool logs_accesses, bool is_eager)
+                                  const struct tb_guest *guest, bool is_eager)
 {
     static struct tb_emitter e;
     e.code = *code;
     e.source = source;
     e.translation = NULL;
     e.is_user = tb_is_user(&source->place);
-    e.logs_accesses = logs_accesses && e.is_user;
+    e.logs_exits = e.is_user || guest->logs_kernel;
+    e.logs_accesses = guest->logs_accesses && e.logs_exits;
     e.word_nbytes = source->place.mode & TB_MODE_64 ? 8 : 4;
     tb_decode(source, insns);
 

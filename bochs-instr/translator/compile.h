@@ -8,6 +8,6 @@
 
 /* Returns the first of its translations, which starts at its start. `is_eager` leaves none out. */
 struct tb_translation *tb_compile(struct tb_code *code, const struct tb_source *source,
-                                  bool logs_accesses, bool is_eager);
+                                  const struct tb_guest *guest, bool is_eager);
 
 #endif

@@ -22,7 +22,7 @@ struct tb_emitter {
     struct tb_code code;
     const struct tb_source *source;
     struct tb_translation *translation;
-    bool is_user, logs_accesses;
+    bool is_user, logs_exits, logs_accesses;
     unsigned word_nbytes;
     struct tb_progress at;
     unsigned naccesses_before; /* the instruction in hand */

@@ -67,7 +67,7 @@ static void emit_retire(struct tb_emitter *e, bool is_taken)
 {
     struct tb_code *code = &e->code;
     tb_emit_advance(code, TB_BUDGET, -(int32_t)(e->at.nth + 1) * TB_BUDGET_PER_TICK);
-    if (!e->is_user)
+    if (!e->logs_exits)
         return;
     int32_t offset = e->at.naccesses * sizeof(struct tb_event);
     bool holds_sp = !e->at.is_sp_unknown && tb_exit_can_hold(e->at.sp_move);

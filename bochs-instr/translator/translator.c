@@ -78,7 +78,7 @@ struct tb_translation *tb_translator_translate(const struct tb_source *source)
 {
     struct tb_code code;
     tb_code_begin(&code);
-    struct tb_translation *first = tb_compile(&code, source, guest.logs_accesses, is_eager);
+    struct tb_translation *first = tb_compile(&code, source, &guest, is_eager);
     counts.translations++;
     counts.code_nbytes += code.next - code.start;
     return tb_code_commit(&code) ? first : NULL;

@@ -16,7 +16,7 @@ struct tb_guest {
     uint64_t *masks;        /* 8 */
     uint32_t *mxcsr;
     bool has_avx512, has_lzcnt, has_tzcnt;
-    bool logs_accesses;
+    bool logs_accesses, logs_kernel;
 };
 
 /* Equal addresses in an equal mode hold the same superblock, until there is a store to it. */

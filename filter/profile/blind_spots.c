@@ -5,21 +5,21 @@
 #include "filter/print/cell.h"
 #include "filter/walk/walk.h"
 
-uint64_t tf_selected_threads_total(const tf_profile *profile)
+uint64_t tf_threads_total(const tf_profile *profile, const struct tf_selection *selection)
 {
     uint64_t total = 0;
     for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++) {
-        struct tr_totals totals = tr_tally_thread(tr_trace_tally(profile->trace), thread);
-        if (tf_selection_has_thread(&profile->selection, profile->tables, thread))
+        struct tr_totals totals =
+            tr_tally_in_mode(tr_trace_tally(profile->trace), thread, tf_selection_mode(selection));
+        if (tf_selection_has_thread(selection, profile->tables, thread))
             total += tf_total(&totals);
     }
     return total;
 }
 
-uint64_t tf_trace_total(const tf_profile *profile)
+uint64_t tf_selected_threads_total(const tf_profile *profile)
 {
-    struct tr_totals totals = tr_tally_totals(tr_trace_tally(profile->trace));
-    return tf_total(&totals);
+    return tf_threads_total(profile, &profile->selection);
 }
 
 bool tf_parse_numbers(const char *text, uint64_t *numbers, size_t nnumbers)
@@ -48,7 +48,9 @@ void tf_find_other_processes(tf_profile *profile)
     if (!profile->pick_note || !tr_process_at(profile->tables, process)->target ||
         !has_children(profile->tables, process))
         return;
-    uint64_t ninsns = tf_trace_total(profile) - tf_selected_threads_total(profile);
+    struct tf_selection all = profile->selection;
+    all.process = all.thread = TR_NONE;
+    uint64_t ninsns = tf_threads_total(profile, &all) - tf_selected_threads_total(profile);
     profile->blind_spots.other_processes = ninsns;
     g_autofree char *number = tf_grouped((int64_t)ninsns);
     tf_profile_warn(profile, TF_CHILDREN_LEFT_OUT "; --cr3 all counts them (%s instructions)",
@@ -92,7 +94,7 @@ static bool measure_other_threads(const tf_profile *profile, uint64_t *ninsns, G
     }
     *ninsns = selection->left_out->ninsns;
     /* The walk's measure also holds what is left out for being a mark, or other code. */
-    if (!*ninsns || (!selection->code && !selection->selectors))
+    if (!*ninsns || (!selection->code && !selection->selectors && !selection->without_user))
         return true;
     if ((!has_without && !count_selected(profile, false, &without, error)) ||
         !count_selected(profile, true, &with, error))

@@ -17,9 +17,10 @@ bool tf_find_spinning(tf_profile *profile, GError **error);
 /* Costs least after a walk of the selection. */
 bool tf_find_other_threads(tf_profile *profile, GError **error);
 
-/* The instructions of the selected threads, whatever else is selected, and of all threads. */
+/* The instructions of the selected threads, whatever else is selected. */
 uint64_t tf_selected_threads_total(const tf_profile *profile);
-uint64_t tf_trace_total(const tf_profile *profile);
+/* The same for another selection. */
+uint64_t tf_threads_total(const tf_profile *profile, const struct tf_selection *selection);
 /* Metadata of the form "1,2,3". False if it has another number of fields. */
 bool tf_parse_numbers(const char *text, uint64_t *numbers, size_t nnumbers);
 

@@ -2,15 +2,20 @@
 #include "counts.h"
 
 #include "libtrace/read/process_sums.h"
-#include "recount.h"
 
 #define WORD_NBITS 64
 
-static void add_totals(struct tr_totals *sum, const struct tr_totals *part)
+static void count_lane(struct tf_counts *counts, uint32_t lane)
 {
-    sum->logged += part->logged;
-    sum->unlogged += part->unlogged;
-    sum->rep_iterations += part->rep_iterations;
+    if (!tr_mode_takes(counts->mode, tr_lane_is_kernel(lane)))
+        return;
+    struct tr_totals totals = counts->recount
+                                  ? counts->recount->lanes[tr_lane_index(lane)]
+                                  : tr_tally_thread(tr_trace_tally(counts->trace), lane);
+    tr_totals_add(&counts->threads[tr_lane_thread(lane)], &totals);
+    tr_totals_add(&counts->processes[tr_lane_process(counts->tables, lane)], &totals);
+    tr_totals_add(&counts->totals, &totals);
+    counts->nkernel += tr_lane_is_kernel(lane) ? tf_total(&totals) : 0;
 }
 
 static void count_threads(struct tf_counts *counts, const struct tf_selection *selection)
@@ -21,12 +26,25 @@ static void count_threads(struct tf_counts *counts, const struct tf_selection *s
     for (uint32_t thread = 0; thread < tables->threads->len; thread++) {
         if (!tf_selection_has_thread(selection, tables, thread))
             continue;
-        counts->threads[thread] = counts->recount
-                                      ? counts->recount->threads[thread]
-                                      : tr_tally_thread(tr_trace_tally(counts->trace), thread);
-        add_totals(&counts->processes[tr_thread_at(tables, thread)->process],
-                   &counts->threads[thread]);
-        add_totals(&counts->totals, &counts->threads[thread]);
+        count_lane(counts, thread);
+        count_lane(counts, thread + TR_KERNEL_LANE);
+    }
+}
+
+static void count_causes(struct tf_counts *counts, const struct tf_selection *selection)
+{
+    if (counts->recount) {
+        counts->causes = g_steal_pointer(&counts->recount->causes);
+        return;
+    }
+    const GArray *stored = tr_tally_kernel_counts(tr_trace_tally(counts->trace));
+    counts->causes = g_new0(struct tf_kernel_work, counts->tables->causes->len);
+    for (guint i = 0; i < stored->len; i++) {
+        const struct tr_kernel_count *count = &g_array_index(stored, struct tr_kernel_count, i);
+        if (!tf_selection_has_thread(selection, counts->tables, count->thread))
+            continue;
+        counts->causes[count->cause].ncalls += count->ncalls;
+        counts->causes[count->cause].ninsns += count->ninsns;
     }
 }
 
@@ -59,7 +77,8 @@ static void add_run(struct tf_counts *counts, const uint32_t *insns, uint32_t ni
 static void add_block(struct tf_counts *counts, uint32_t number, struct tr_block_count count)
 {
     const struct tr_block *block = tr_block_at(counts->tables, number);
-    add_run(counts, tr_block_insns(counts->tables, block), block->length, count);
+    if (tr_mode_takes(counts->mode, block->is_kernel))
+        add_run(counts, tr_block_insns(counts->tables, block), block->length, count);
 }
 
 static void add_fallthrough(struct tf_counts *counts, struct tr_fallthrough edge)
@@ -127,7 +146,7 @@ static bool count_insns(struct tf_counts *counts, const struct tf_recount *recou
     return true;
 }
 
-static struct tf_counts *new_zeros(struct tr_trace *trace, uint32_t process)
+static struct tf_counts *new_zeros(struct tr_trace *trace, uint32_t process, enum tr_mode mode)
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
     struct tf_counts counts = { tables,
@@ -136,6 +155,7 @@ static struct tf_counts *new_zeros(struct tr_trace *trace, uint32_t process)
                                 .taken = g_new0(uint64_t, tables->insns->len),
                                 .followers = g_new0(struct tf_follower, tables->insns->len),
                                 .ran = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                .mode = mode,
                                 .trace = trace,
                                 .has_run = g_new0(uint64_t, tables->insns->len / WORD_NBITS + 1) };
     return g_memdup2(&counts, sizeof counts);
@@ -144,11 +164,13 @@ static struct tf_counts *new_zeros(struct tr_trace *trace, uint32_t process)
 struct tf_counts *tf_counts_new(struct tr_trace *trace, const struct tf_selection *selection,
                                 bool verify, GError **error)
 {
-    g_autoptr(tf_counts) counts = new_zeros(trace, selection->process);
+    g_autoptr(tf_counts) counts =
+        new_zeros(trace, selection->process, tf_selection_mode(selection));
     if ((verify || tf_selection_needs_walk(selection)) &&
         !(counts->recount = tf_recount_new(trace, selection, error)))
         return NULL;
     count_threads(counts, selection);
+    count_causes(counts, selection);
     return count_insns(counts, counts->recount, error) ? g_steal_pointer(&counts) : NULL;
 }
 
@@ -168,7 +190,7 @@ bool tf_counts_each_process(const struct tf_counts *counts, tf_process_visitor *
         visit(counts, data);
         return true;
     }
-    g_autoptr(tf_counts) one = new_zeros(counts->trace, 0);
+    g_autoptr(tf_counts) one = new_zeros(counts->trace, 0, counts->mode);
     for (; one->process < counts->tables->processes->len; one->process++) {
         if (!counts->processes[one->process].logged)
             continue;
@@ -190,6 +212,7 @@ void tf_counts_free(struct tf_counts *counts)
     g_free(counts->taken);
     g_free(counts->followers);
     g_array_unref(counts->ran);
+    g_free(counts->causes);
     g_free(counts->threads);
     g_free(counts->processes);
     g_free(counts);

@@ -5,7 +5,7 @@
 
 #include "filter/base/failure.h"
 #include "filter/walk/selection.h"
-#include "libtrace/read/reader.h"
+#include "recount.h"
 
 /*
  * The first instruction seen to follow another with no branch taken, and how often it did. One is
@@ -26,7 +26,10 @@ typedef struct tf_counts {
     struct tr_totals *threads;     /* by thread */
     struct tr_totals *processes;   /* by process */
     struct tr_totals totals;
+    struct tf_kernel_work *causes; /* by cause, in any mode */
+    uint64_t nkernel;              /* the part of the total that is the kernel's */
     /* The rest is private. */
+    enum tr_mode mode;
     struct tr_trace *trace;
     struct tf_recount *recount; /* NULL when the stored sums sufficed */
     uint64_t *has_run;          /* a bit for each instruction */

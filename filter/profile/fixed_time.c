@@ -15,7 +15,8 @@
 static void judge_second_run(tf_profile *profile, uint64_t fast_total, uint64_t fast_status)
 {
     struct tf_blind_spots *found = &profile->blind_spots;
-    double total = (double)tf_trace_total(profile);
+    double total =
+        (double)tf_threads_total(profile, &(struct tf_selection){ TR_NONE, .thread = TR_NONE });
     double percent = total ? 100 * ((double)fast_total - total) / total : 0;
     int status = tr_trace_ending(profile->trace)->exit_status;
     found->has_clock_check = true;
@@ -38,7 +39,8 @@ static void judge_signs(tf_profile *profile)
     enum { THREAD, NINSNS, NFIELDS };
     const struct tr_tables *tables = profile->tables;
     uint64_t fields[NFIELDS];
-    double ninsns = 0, total = (double)tf_selected_threads_total(profile);
+    struct tf_selection user = { profile->selection.process, .thread = profile->selection.thread };
+    double ninsns = 0, total = (double)tf_threads_total(profile, &user);
     for (uint32_t i = 0; i < tables->metadata->len; i++) {
         const struct tr_metadata *item = tr_metadata_at(tables, i);
         if (g_str_equal(item->key, "fixed_time") &&

@@ -68,6 +68,13 @@ static gboolean take_format(const char *name, const char *value, void *data, GEr
     return format >= 0;
 }
 
+static gboolean take_mode(const char *name, const char *value, void *data, GError **error)
+{
+    int mode = choose(name, value, (char *[]){ "user", "kernel", "both", NULL }, error);
+    options_of(data)->mode = TR_MODE_USER + mode;
+    return mode >= 0;
+}
+
 static gboolean take_syntax(const char *name, const char *value, void *data, GError **error)
 {
     const char *word = is_word(value, "at&t") ? "att" : value;
@@ -134,6 +141,8 @@ static GOptionGroup *describe_options(struct tf_options *o)
           "WHICH" },
         { "space", 0, TF_OPTION_VALUE(take_process), "Process N of --report spaces", "N" },
         { "thread", 0, TF_OPTION_VALUE(take_thread), "Thread N of --report threads", "N" },
+        { "mode", 0, TF_OPTION_VALUE(take_mode), "Whose code: user (default), kernel or both",
+          "MODE" },
         { "elf", 0, PATH(&o->elf_path), "The program's ELF file, or a debug file", "PATH" },
         { "partial", 0, SWITCH(&o->partial), "Report what precedes a trace's damage", NULL },
         { "verify", 0, SWITCH(&o->verify), "Count every step, not the stored sums", NULL },

@@ -93,7 +93,8 @@ static bool pick_automatically(struct candidates *candidates, GError **error)
 {
     const tf_profile *profile = candidates->profile;
     for (uint32_t process = 0; process < candidates->nprocesses; process++)
-        candidates->has[process] = tr_process_at(profile->tables, process)->target;
+        candidates->has[process] = tr_process_at(profile->tables, process)->target &&
+                                   (profile->processes[process].has_run || !profile->options->mode);
     if (settle(candidates, "it is the program that was recorded"))
         return true;
 

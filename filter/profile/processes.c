@@ -18,7 +18,7 @@ const char **tf_thread_names_new(const struct tr_tables *tables)
     return titles_by_row(tables, "thread_name", tables->threads->len);
 }
 
-struct tf_process_info *tf_processes_new(const struct tr_trace *trace)
+struct tf_process_info *tf_processes_new(const struct tr_trace *trace, enum tr_mode mode)
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
     struct tf_process_info *processes = g_new0(struct tf_process_info, tables->processes->len);
@@ -28,8 +28,12 @@ struct tf_process_info *tf_processes_new(const struct tr_trace *trace)
         processes[i].command = commands[i];
     for (uint32_t i = 0; i < tables->execs->len; i++)
         processes[tr_exec_at(tables, i)->process].exec = tr_exec_at(tables, i);
-    for (uint32_t i = 0; i < tables->threads->len; i++)
-        processes[tr_thread_at(tables, i)->process].logged +=
-            tr_tally_thread(tr_trace_tally(trace), i).logged;
+    for (uint32_t i = 0; i < tables->threads->len; i++) {
+        struct tr_totals user = tr_tally_thread(tr_trace_tally(trace), i);
+        enum tr_mode usual = user.logged || user.unlogged ? TR_MODE_USER : TR_MODE_KERNEL;
+        struct tr_totals totals = tr_tally_in_mode(tr_trace_tally(trace), i, mode ? mode : usual);
+        processes[tr_thread_at(tables, i)->process].logged += totals.logged;
+        processes[tr_thread_at(tables, i)->process].has_run |= totals.logged || totals.unlogged;
+    }
     return processes;
 }

@@ -8,11 +8,12 @@
 struct tf_process_info {
     const struct tr_exec *exec; /* its last, or NULL */
     const char *command;        /* its last command line, or NULL */
-    uint64_t logged;
+    uint64_t logged;            /* in the mode */
+    bool has_run;               /* likewise */
 };
 
-/* Indexed by process, for the caller to free. */
-struct tf_process_info *tf_processes_new(const struct tr_trace *trace);
+/* Indexed by process, for the caller to free. `mode` may be 0: see mode.h. */
+struct tf_process_info *tf_processes_new(const struct tr_trace *trace, enum tr_mode mode);
 
 /* Indexed by thread, for the caller to free: each one's last name, or NULL. */
 const char **tf_thread_names_new(const struct tr_tables *tables);

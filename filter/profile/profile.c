@@ -9,11 +9,10 @@
 #include "blind_spots.h"
 #include "common/text.h"
 #include "libtrace/format/format.h"
+#include "mode.h"
 #include "naming.h"
 #include "pick.h"
 #include "report_group.h"
-
-static const char empty_selection[] = "the selection holds no instructions";
 
 int tf_open_input(const char *path)
 {
@@ -40,7 +39,7 @@ static bool read_trace(tf_profile *profile, GError **error)
                        !partial && cause.offset > TR_HEADER_NBYTES ? "; --partial reads up to there"
                                                                    : "");
     profile->tables = tr_trace_tables(profile->trace);
-    profile->processes = tf_processes_new(profile->trace);
+    profile->processes = tf_processes_new(profile->trace, profile->options->mode);
     return true;
 }
 
@@ -91,6 +90,13 @@ static void gather_warnings(tf_profile *profile)
     }
 }
 
+static char *describe_empty(const tf_profile *profile)
+{
+    bool hides_kernel = !profile->selection.with_kernel && tf_logs_kernel(profile);
+    return g_strconcat("the selection holds no instructions",
+                       hides_kernel ? "; the kernel's need --mode kernel or both" : "", NULL);
+}
+
 static bool count(tf_profile *profile, GError **error)
 {
     const struct tf_options *options = profile->options;
@@ -100,7 +106,7 @@ static bool count(tf_profile *profile, GError **error)
     if (!profile->counts)
         return false;
     if (tf_selection_cuts(&profile->selection) && !tf_total(&profile->counts->totals))
-        g_ptr_array_add(profile->warnings, g_strdup(empty_selection));
+        g_ptr_array_add(profile->warnings, describe_empty(profile));
     tf_find_lost_frames(profile);
     return tf_find_other_threads(profile, error) && tf_find_spinning(profile, error);
 }
@@ -108,12 +114,13 @@ static bool count(tf_profile *profile, GError **error)
 static bool load(tf_profile *profile, GError **error)
 {
     const struct tf_options *options = profile->options;
-    if (!read_trace(profile, error) || !tf_pick(profile, error))
+    if (!read_trace(profile, error) || !tf_pick(profile, error) || !tf_choose_mode(profile, error))
         return false;
     profile->selection.walks_from_start = options->verify;
     profile->selection.left_out = g_new0(struct tf_left_out, 1);
     /* Where a walk is sure to come, its first chunk is decoded while the code is named. */
-    if (options->first_wanted || (options->report->flags & TF_REPORT_NO_COUNTS && !options->skims))
+    if ((options->first_wanted && !profile->selection.with_kernel) ||
+        (options->report->flags & TF_REPORT_NO_COUNTS && !options->skims))
         tr_decoder_expect(profile->trace, profile->selection.process, options->first_wanted);
     gather_warnings(profile);
     if (!tf_naming_start(profile, error))
@@ -184,8 +191,10 @@ void tf_profile_free(tf_profile *profile)
 
 void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total)
 {
-    if (!total && !profile->counts && tf_selection_cuts(&profile->selection))
-        tr_say("warning: %s", empty_selection);
+    if (total || profile->counts || !tf_selection_cuts(&profile->selection))
+        return;
+    g_autofree char *text = describe_empty(profile);
+    tr_say("warning: %s", text);
 }
 
 bool tf_profile_warn_after_report(tf_profile *profile, GError **error)

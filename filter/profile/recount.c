@@ -11,7 +11,7 @@
  */
 union position {
     struct {
-        uint32_t thread, open;
+        uint32_t lane, open;
     };
     uint64_t word;
 };
@@ -25,7 +25,7 @@ struct counter {
     const struct tr_tables *tables;
     struct tf_recount *recount;
     union position now;
-    struct thread_state *threads;
+    struct thread_state *threads; /* by tr_lane_index() */
     uint32_t nhandlers;
     struct tr_pairs parts; /* of blocks, by where they start in `block_insns` and their length */
     /* Both are rows of struct run_number: by process and part, and by such a run and `from`. */
@@ -56,8 +56,8 @@ static uint32_t find_run(struct counter *counter, struct tr_pairs *pairs, struct
 static void count_block(struct counter *counter, const struct tf_walk_event *event)
 {
     const struct tr_tables *tables = counter->tables;
-    struct tf_run run = { event->insns, event->ninsns,
-                          tr_thread_at(tables, counter->now.thread)->process, .from = TR_NONE };
+    struct tf_run run = { event->insns, event->ninsns, tr_lane_process(tables, counter->now.lane),
+                          .from = TR_NONE };
     uint32_t *recent = &counter->recent[tr_step_operand(event->step)];
     const struct tf_run *last = *recent ? run_at(counter, *recent - 1) : NULL;
     if (!last || last->insns != run.insns || last->ninsns != run.ninsns ||
@@ -92,14 +92,14 @@ static uint32_t leave_handler(struct counter *counter, struct thread_state *thre
 static void follow_lone_step(struct counter *counter, enum tr_step_kind kind, uint32_t operand)
 {
     union position *now = &counter->now;
-    struct thread_state *thread = &counter->threads[now->thread];
+    struct thread_state *thread = &counter->threads[tr_lane_index(now->lane)];
     if (kind == TR_STEP_EXEC ||
         (kind == TR_STEP_SIGNAL && counter->nhandlers >= TR_MAX_OPEN_HANDLERS))
         while (thread->interrupted)
             leave_handler(counter, thread);
     if (kind == TR_STEP_THREAD) {
         thread->open = now->open;
-        *now = (union position){ { operand, counter->threads[operand].open } };
+        *now = (union position){ { operand, counter->threads[tr_lane_index(operand)].open } };
     } else if (kind == TR_STEP_SIGNAL) {
         thread->interrupted = g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(now->open));
         counter->nhandlers++;
@@ -115,7 +115,7 @@ static void follow_lone_step(struct counter *counter, enum tr_step_kind kind, ui
 static bool count_event(const struct tf_walk_event *event, void *data)
 {
     struct counter *counter = data;
-    struct tr_totals *totals = &counter->recount->threads[counter->now.thread];
+    struct tr_totals *totals = &counter->recount->lanes[tr_lane_index(counter->now.lane)];
     enum tr_step_kind kind = tr_step_kind(event->step);
     uint64_t times = event->selected ? event->times : 0;
     if (event->insns && event->selected) {
@@ -126,6 +126,12 @@ static bool count_event(const struct tf_walk_event *event, void *data)
         counter->now.open = TR_NONE; /* nor may a basic block span what is left out */
     } else if (kind == TR_STEP_REPS) {
         totals->rep_iterations += tr_step_operand(event->step) * times;
+    } else if (kind == TR_STEP_KERNEL) {
+        struct tr_kernel_step work = tr_kernel_step_of(event->step);
+        counter->recount->causes[work.cause].ncalls += work.is_call * times;
+        counter->recount->causes[work.cause].ninsns += work.ninsns * times;
+    } else if (kind == TR_STEP_THREAD) {
+        follow_lone_step(counter, kind, event->thread + event->is_kernel * TR_KERNEL_LANE);
     } else {
         follow_lone_step(counter, kind, tr_step_operand(event->step));
     }
@@ -143,10 +149,12 @@ struct tf_recount *tf_recount_new(struct tr_trace *trace, const struct tf_select
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
     struct tf_recount *recount = g_new(struct tf_recount, 1);
-    *recount = (struct tf_recount){ g_new0(struct tr_totals, tables->threads->len),
+    size_t nlanes = 2 * (size_t)tables->threads->len;
+    *recount = (struct tf_recount){ g_new0(struct tr_totals, nlanes),
+                                    g_new0(struct tf_kernel_work, tables->causes->len),
                                     g_array_new(FALSE, FALSE, sizeof(struct tf_run)) };
-    g_autofree struct thread_state *threads = g_new(struct thread_state, tables->threads->len);
-    for (uint32_t thread = 0; thread < tables->threads->len; thread++)
+    g_autofree struct thread_state *threads = g_new(struct thread_state, nlanes);
+    for (uint32_t thread = 0; thread < nlanes; thread++)
         threads[thread] = (struct thread_state){ .open = TR_NONE };
     g_autofree uint32_t *recent = g_new0(uint32_t, tables->blocks->len);
     struct counter counter = { tables, recount, .now.open = TR_NONE, threads, .recent = recent };
@@ -160,7 +168,7 @@ struct tf_recount *tf_recount_new(struct tr_trace *trace, const struct tf_select
     tr_pairs_clear(&counter.parts);
     tr_pairs_clear(&counter.runs);
     tr_pairs_clear(&counter.edges);
-    for (uint32_t thread = 0; thread < tables->threads->len; thread++)
+    for (uint32_t thread = 0; thread < nlanes; thread++)
         g_slist_free(threads[thread].interrupted);
     if (selection->process == TR_NONE)
         g_array_sort(recount->runs, by_process);
@@ -174,7 +182,8 @@ void tf_recount_free(struct tf_recount *recount)
     if (!recount)
         return;
     g_array_unref(recount->runs);
-    g_free(recount->threads);
+    g_free(recount->lanes);
+    g_free(recount->causes);
     g_free(recount);
 }
 

@@ -14,9 +14,15 @@ struct tf_run {
     struct tr_block_count count;
 };
 
+/* What the kernel did for one cause. */
+struct tf_kernel_work {
+    uint64_t ncalls, ninsns;
+};
+
 struct tf_recount {
-    struct tr_totals *threads; /* by thread */
-    GArray *runs;              /* struct tf_run, sorted by process */
+    struct tr_totals *lanes;       /* by tr_lane_index() */
+    struct tf_kernel_work *causes; /* by cause */
+    GArray *runs;                  /* struct tf_run, sorted by process */
 };
 
 /* NULL on failure. */

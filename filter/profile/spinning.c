@@ -71,7 +71,11 @@ static bool measure(const tf_profile *profile, uint64_t *ninsns, GError **error)
     bool done = true;
     *ninsns = read_spins(profile, threads);
     if (*ninsns && tf_selection_cuts(&profile->selection)) {
-        done = tf_walk(profile->trace, &profile->selection, note_overlap, threads, error);
+        /* The spins' numbers are of user code. A window's are not, so it may hold any of them. */
+        struct tf_selection user = profile->selection;
+        user.windows = user.with_kernel ? NULL : user.windows;
+        user.with_kernel = false;
+        done = tf_walk(profile->trace, &user, note_overlap, threads, error);
         *ninsns = count_selected(threads, nthreads);
     }
     for (uint32_t thread = 0; thread < nthreads; thread++)
@@ -83,11 +87,12 @@ bool tf_find_spinning(tf_profile *profile, GError **error)
 {
     uint64_t *ninsns = &profile->blind_spots.spinning;
     bool cuts = tf_selection_cuts(&profile->selection);
-    if (cuts && !tf_profile_shows_total(profile))
+    if (profile->selection.without_user || (cuts && !tf_profile_shows_total(profile)))
         return true;
     if (!measure(profile, ninsns, error))
         return false;
     uint64_t total = cuts ? tf_total(&profile->counts->totals) : tf_selected_threads_total(profile);
+    *ninsns = MIN(*ninsns, total);
     g_autofree char *number = tf_grouped((int64_t)*ninsns);
     if (*ninsns > total / 100 * TF_MAX_QUIET_SPIN_PERCENT)
         tf_profile_warn(profile,

@@ -169,7 +169,7 @@ static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t 
     if (!text)
         return true;
     g_autoptr(GArray) found = find_insns(profile, text);
-    struct tf_selection whole = { .process = profile->selection.process, .thread = TR_NONE };
+    struct tf_selection whole = tf_selection_whole(&profile->selection);
     g_autoptr(tf_counts) ran = tf_counts_new(profile->trace, &whole, false, error);
     if (!ran)
         return false;
@@ -249,8 +249,8 @@ static bool narrow(tf_profile *profile, const struct bound *from, const struct b
 bool tf_select_between(tf_profile *profile, const struct tf_place *from, const struct tf_place *to,
                        GError **error)
 {
-    struct tf_selection threads = { .process = profile->selection.process,
-                                    .thread = profile->selection.thread };
+    struct tf_selection threads = tf_selection_whole(&profile->selection);
+    threads.thread = profile->selection.thread;
     struct bound_search search = { { { .place = from }, { .place = to } }, threads.process };
     struct bound *bounds = search.bounds;
     bool done = open_bound(&bounds[FROM], profile, 0, error) &&

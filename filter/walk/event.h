@@ -14,10 +14,11 @@ struct tf_call {
 struct tf_frame {
     uint32_t function;
     struct tf_call call;
-    uint32_t last;     /* its latest instruction, or TR_NONE */
-    uint64_t tag;      /* for an observer's own use; it starts as 0 */
-    uint64_t since;    /* its stack's `clock` when it started */
-    bool is_recursive; /* the same function is active further down */
+    uint32_t last;         /* its latest instruction, or TR_NONE */
+    uint64_t tag;          /* for an observer's own use; it starts as 0 */
+    uint64_t since;        /* its stack's `clock` when it started */
+    uint64_t kernel_since; /* and its `kernel_clock` */
+    bool is_recursive;     /* the same function is active further down */
     /* The rest is private to the walk. */
     bool is_wanted; /* it, or a caller, was chosen with --function */
     bool has_wanted_caller;
@@ -33,15 +34,16 @@ struct tf_frame {
 struct tf_call_stack {
     struct tf_frame *frames; /* the root first */
     uint32_t depth;
-    uint32_t thread; /* that runs it, or last did */
-    uint64_t clock;  /* selected instructions that retired on it before the present event */
+    uint32_t thread;       /* that runs it, or last did */
+    uint64_t clock;        /* selected instructions that retired on it before the present event */
+    uint64_t kernel_clock; /* those that selected TR_STEP_KERNELs counted on it */
 };
 
 /*
  * One step, or part of one: an executed block or a gap is cut where the selection or the function
  * changes. A part keeps its block's number, so take its instructions from `insns`, not from the
  * block. Only a block's last part is of kind taken, call or return. A TR_STEP_THREAD precedes a
- * thread's steps.
+ * thread's steps, and its operand is the thread whichever the lane.
  */
 struct tf_walk_event {
     tr_step step;
@@ -52,13 +54,15 @@ struct tf_walk_event {
     uint64_t at;           /* how many instructions its process retired before, selected or not */
     uint64_t times;        /* 1, unless the observer takes repeats */
     bool selected;
-    bool joins; /* --with-threads takes it, as another thread is in the function or region */
+    bool is_kernel; /* it is in the kernel's lane */
+    bool joins;     /* --with-threads takes it, as another thread is in the function or region */
     const struct tr_steps *batch; /* with `index`, for the functions below */
     size_t index;
     /* Only in a walk with stacks. The last two are set only when instructions retire. */
     const struct tf_call_stack *stack;
     uint32_t function;          /* the top of the stack, or TF_UNLOGGED in a gap */
     const struct tf_call *call; /* NULL unless this event starts a call of that function */
+    bool follows_gap;           /* of a TR_STEP_KERNEL: unlogged code caused it */
     bool enters_stub; /* in a gap: it also starts the top frame, which stands for a GOT slot */
 };
 
@@ -89,7 +93,7 @@ struct tf_observer {
      * all. Its `insns` has only their last instruction, and its `offset` is not valid.
      */
     bool takes_spans;
-    bool takes_totals; /* of the steps between marks, it may be shown just a gap of their length */
+    bool takes_totals; /* of the steps between marks and kernel steps, it may be shown just a gap */
     bool ends_at_switches; /* frames end when their stack is suspended, and start again later */
     uint64_t *state;       /* optional: all that it remembers of order, which a repeat restores */
     /* Optional, by instruction: a site that may stand for it, and is in the same inlined copy. */
@@ -101,6 +105,13 @@ struct tf_observer {
 static inline const struct tr_mark_operand *tf_event_operand(const struct tf_walk_event *event)
 {
     return &event->batch->operands[event->index];
+}
+
+/* The instructions that a selected TR_STEP_KERNEL counts, in all its `times`. Otherwise 0. */
+static inline uint64_t tf_event_kernel_work(const struct tf_walk_event *event)
+{
+    bool counts = event->selected && tr_step_kind(event->step) == TR_STEP_KERNEL;
+    return counts ? tr_kernel_step_of(event->step).ninsns * event->times : 0;
 }
 
 /* All of the block's accesses. The event's own have an `insn` in [offset, offset + ninsns). */

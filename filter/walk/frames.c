@@ -127,6 +127,7 @@ static inline struct tf_frame *start_top(struct tf_stacks *stacks, struct tf_fra
     const struct tf_call_stack *stack = &stacks->current->stack;
     top->tag = 0;
     top->since = stack->clock;
+    top->kernel_since = stack->kernel_clock;
     top->active_row = active_row(stacks, top->function);
     top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;
     top->has_wanted_caller = stack->depth > 1 && top[-1].is_wanted;

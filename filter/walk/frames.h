@@ -8,7 +8,8 @@
 
 /* How control reached the next instruction. */
 enum tf_transfer_kind {
-    TF_TRANSFER_OTHER, /* by a return, an unwinding, the kernel, or from unlogged code */
+    TF_TRANSFER_OTHER, /* by a return, an unwinding or the kernel */
+    TF_TRANSFER_GAP,   /* from unlogged code */
     TF_TRANSFER_JUMP,  /* or by falling through */
     TF_TRANSFER_CALL,
     TF_TRANSFER_UNSEEN_CALL, /* of unlogged code or the kernel */
@@ -38,12 +39,20 @@ struct tf_habits {
     bool is_undivided; /* it crosses into no other function */
 };
 
+/* Where a thread's own stack stood as the kernel's lane began, whose frames go on top. */
+struct tf_kernel_entry {
+    bool is_open;
+    uint32_t level;
+    enum tf_transfer_kind transfer;
+};
+
 struct tf_stacks {
     struct tf_functions *functions;
     const bool *wanted;
     const struct tf_observer *observer;
     const uint64_t *retired;
     struct tf_stack_state **threads, *current;
+    struct tf_kernel_entry *kernel_entries; /* by thread */
     GHashTable *suspended;       /* struct tf_stack_state, by the trace's number for it */
     uint32_t *nwanted_suspended; /* by process: those that are in a wanted function */
     uint32_t nkept;              /* physical frames that the next suspension leaves to the thread */

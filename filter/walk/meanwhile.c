@@ -26,7 +26,8 @@ struct tf_meanwhile *tf_meanwhile_new(const struct tr_trace *trace,
     meanwhile->processes = g_new0(struct process_state, tables->processes->len);
     meanwhile->is_inside = g_array_new(FALSE, TRUE, sizeof(bool));
     for (uint32_t thread = 0; thread < tables->threads->len; thread++) {
-        struct tr_totals totals = tr_tally_thread(tr_trace_tally(trace), thread);
+        struct tr_totals totals = tr_tally_in_mode(
+            tr_trace_tally(trace), thread, selection->with_kernel ? TR_MODE_BOTH : TR_MODE_USER);
         meanwhile->processes[tr_thread_at(tables, thread)->process].total +=
             totals.logged + totals.unlogged;
     }

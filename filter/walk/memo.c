@@ -18,7 +18,7 @@
 #define SPANS_NITEMS 2048
 #define SPANS_PER_CREDIT 8
 
-enum flag { ADMITTED = 1, REPS_SELECTED = 2, JOINS = 4 };
+enum flag { ADMITTED = 1, REPS_SELECTED = 2, JOINS = 4, IS_KERNEL = 8, LAST_SELECTED = 16 };
 
 struct entry {
     uint32_t state, path;
@@ -78,6 +78,8 @@ static uint32_t save(const struct tf_memo *memo)
     struct tf_state_extras extras = {
         walker->observer->state ? *walker->observer->state : 0,
         (walker->is_admitted ? ADMITTED : 0) | (walker->now.joins ? JOINS : 0) |
+            (walker->now.is_kernel ? IS_KERNEL : 0) |
+            (walker->last_selected[walker->now.thread] ? LAST_SELECTED : 0) |
             (walker->reps_selected[walker->now.thread] ? REPS_SELECTED : 0),
     };
     return tf_contexts_save(memo->contexts, extras);
@@ -90,6 +92,8 @@ static void restore(const struct tf_memo *memo, uint32_t state)
     if (walker->observer->state)
         *walker->observer->state = extras.observers;
     walker->now.joins = extras.flags & JOINS;
+    walker->now.is_kernel = extras.flags & IS_KERNEL;
+    walker->last_selected[walker->now.thread] = extras.flags & LAST_SELECTED;
     walker->is_admitted = extras.flags & ADMITTED;
     walker->reps_selected[walker->now.thread] = extras.flags & REPS_SELECTED;
 }
@@ -110,6 +114,7 @@ static void show_repeats(const struct tf_memo *memo)
     uint64_t retired = walker->retired[walker->now.process];
     uint64_t observers = walker->observer->state ? *walker->observer->state : 0;
     bool reps_selected = walker->reps_selected[thread];
+    bool last_selected = walker->last_selected[thread];
     struct tf_stack_state *current = walker->stacks ? walker->stacks->current : NULL;
     if (walker->stacks)
         tf_frames_start_stack(walker->stacks, thread);
@@ -128,6 +133,7 @@ static void show_repeats(const struct tf_memo *memo)
     *walker = before;
     walker->retired[walker->now.process] = retired;
     walker->reps_selected[thread] = reps_selected;
+    walker->last_selected[thread] = last_selected;
     if (walker->observer->state)
         *walker->observer->state = observers;
 }
@@ -197,7 +203,7 @@ static uint32_t learn(struct tf_memo *memo, uint32_t state, uint32_t number)
     show_path(walker, path, 1);
     struct entry entry = { state, number, save(memo), path->ninsns,
                            .nselected = walker->nselected - nselected };
-    entry.is_seen = entry.nselected || had_reps;
+    entry.is_seen = entry.nselected || had_reps || path->has_kernel_step;
     g_array_index(memo->recent, uint32_t, number) = memo->entries->len;
     g_array_append_val(memo->entries, entry);
     return entry.next;

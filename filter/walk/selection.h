@@ -45,6 +45,8 @@ struct tf_selection {
     struct tf_window *windows;      /* by process */
     bool walks_from_start;          /* and takes each step by itself, to check the quick ways */
     struct tf_selector *selectors;
+    bool with_kernel;  /* the kernel's lanes are taken, and their instructions numbered */
+    bool without_user; /* only theirs pass */
     bool with_threads; /* `wanted` and `selectors` pass what runs while another thread does */
     struct tf_left_out *left_out; /* owned, or NULL; each walk that is not cut short fills it in */
     GPtrArray *words; /* char *: the options that made it, so that two can be compared */
@@ -56,6 +58,20 @@ void tf_selection_add_selector(struct tf_selection *selection, struct tf_selecto
 void tf_selection_describe(struct tf_selection *selection, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 void tf_selection_clear(struct tf_selection *selection);
+
+/* All of the same process, with the same instruction numbers. It owns nothing. */
+static inline struct tf_selection tf_selection_whole(const struct tf_selection *selection)
+{
+    return (struct tf_selection){ selection->process, TR_NONE,
+                                  .with_kernel = selection->with_kernel };
+}
+
+static inline enum tr_mode tf_selection_mode(const struct tf_selection *selection)
+{
+    return selection->without_user  ? TR_MODE_KERNEL
+           : selection->with_kernel ? TR_MODE_BOTH
+                                    : TR_MODE_USER;
+}
 
 static inline bool tf_selection_has_process(const struct tf_selection *selection, uint32_t process)
 {
@@ -81,7 +97,7 @@ static inline bool tf_selection_cuts(const struct tf_selection *selection)
     return selection->wanted || selection->code || selection->windows || selection->selectors;
 }
 
-/* The stored sums tell processes apart, and nothing finer. */
+/* The stored sums tell processes and modes apart, and nothing finer. */
 static inline bool tf_selection_needs_walk(const struct tf_selection *selection)
 {
     return selection->thread != TR_NONE || tf_selection_cuts(selection);

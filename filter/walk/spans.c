@@ -30,8 +30,8 @@ static inline void end_span(struct tf_walker *walker, struct span span)
     struct tf_call_stack *stack = &stacks->current->stack;
     struct tf_frame *top = &stack->frames[stack->depth - 1];
     struct tf_walk_event *now = &walker->now;
-    bool selected =
-        walker->is_admitted && (!walker->selection->wanted || now->joins || top->is_wanted);
+    bool selected = walker->is_admitted && tf_walker_is_in_mode(walker) &&
+                    (!walker->selection->wanted || now->joins || top->is_wanted);
     top->last = stacks->habits[span.last_block].last;
     stacks->current->transfer = TF_TRANSFER_JUMP;
     if (selected) {

@@ -225,7 +225,29 @@ static void begin_gap(struct tf_stacks *stacks, struct tf_walk_event *event)
     event->function = TF_UNLOGGED;
     event->call = called ? &stacks->call : NULL;
     state->transfer =
-        state->transfer >= TF_TRANSFER_CALL ? TF_TRANSFER_UNSEEN_CALL : TF_TRANSFER_OTHER;
+        state->transfer >= TF_TRANSFER_CALL ? TF_TRANSFER_UNSEEN_CALL : TF_TRANSFER_GAP;
+}
+
+static void begin_lane(struct tf_stacks *stacks, const struct tf_walk_event *event)
+{
+    stacks->current = stacks->threads[event->thread];
+    if (!stacks->current)
+        tf_frames_start_stack(stacks, event->thread);
+    struct tf_stack_state *state = stacks->current;
+    struct tf_kernel_entry *entry = &stacks->kernel_entries[event->thread];
+    if (event->is_kernel && !entry->is_open) {
+        *entry = (struct tf_kernel_entry){ true, state->level, state->transfer };
+        tf_frames_set_level(stacks, state->level + 1);
+        state->transfer = TF_TRANSFER_UNSEEN_CALL;
+    } else if (!event->is_kernel && entry->is_open) {
+        /* A kernel that switched stacks has left none of the thread's frames. */
+        tf_frames_pop_physical(stacks, MAX(state->level, entry->level + 1) - entry->level);
+        state->transfer = state->stack.depth || entry->transfer == TF_TRANSFER_UNSEEN_CALL ||
+                                  entry->transfer == TF_TRANSFER_GAP
+                              ? entry->transfer
+                              : TF_TRANSFER_OTHER;
+        entry->is_open = false;
+    }
 }
 
 bool tf_stacks_begin(struct tf_stacks *stacks, struct tf_walk_event *event)
@@ -235,9 +257,10 @@ bool tf_stacks_begin(struct tf_stacks *stacks, struct tf_walk_event *event)
     } else if (event->ninsns) {
         begin_gap(stacks, event);
     } else if (tr_step_kind(event->step) == TR_STEP_THREAD) {
-        stacks->current = stacks->threads[event->thread];
-        if (!stacks->current)
-            tf_frames_start_stack(stacks, event->thread);
+        begin_lane(stacks, event);
+    } else {
+        enum tf_transfer_kind transfer = stacks->current->transfer;
+        event->follows_gap = transfer == TF_TRANSFER_GAP || transfer == TF_TRANSFER_UNSEEN_CALL;
     }
     event->stack = &stacks->current->stack;
     const struct tf_frame *top = top_of(stacks->current);
@@ -290,8 +313,12 @@ static void end_other(struct tf_stacks *stacks, const struct tf_walk_event *even
             tf_frames_finish_stack(stacks);
         tf_frames_start_stack(stacks, event->thread);
         break;
-    case TR_STEP_DIVERT:
-        break;
+    case TR_STEP_KERNEL:
+        stacks->current->stack.kernel_clock += tf_event_kernel_work(event);
+        return;
+    case TR_STEP_DIVERT: /* which stands for a gap in an outline */
+        stacks->current->transfer = TF_TRANSFER_GAP;
+        return;
     default:
         return;
     }
@@ -354,13 +381,15 @@ struct tf_stacks *tf_stacks_new(const struct tf_selection *selection,
 {
     const struct tr_tables *tables = selection->functions->tables;
     struct tf_stacks *stacks = g_new(struct tf_stacks, 1);
-    *stacks = (struct tf_stacks){ selection->functions,
-                                  selection->wanted,
-                                  observer,
-                                  retired,
-                                  .inlined = selection->inlined,
-                                  .threads = g_new0(struct tf_stack_state *, tables->threads->len),
-                                  .habits = g_new0(struct tf_habits, tables->blocks->len + 1) };
+    *stacks =
+        (struct tf_stacks){ selection->functions,
+                            selection->wanted,
+                            observer,
+                            retired,
+                            .inlined = selection->inlined,
+                            .threads = g_new0(struct tf_stack_state *, tables->threads->len),
+                            .kernel_entries = g_new0(struct tf_kernel_entry, tables->threads->len),
+                            .habits = g_new0(struct tf_habits, tables->blocks->len + 1) };
     tf_frames_init(stacks);
     return stacks;
 }
@@ -375,6 +404,7 @@ void tf_stacks_free(struct tf_stacks *stacks)
             tf_frames_finish_stack(stacks);
     tf_frames_clear(stacks);
     g_free(stacks->habits);
+    g_free(stacks->kernel_entries);
     g_free(stacks->threads);
     g_free(stacks);
 }

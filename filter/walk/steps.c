@@ -71,9 +71,18 @@ static bool judge(struct tf_walker *walker, bool in_wanted_function)
 {
     const struct tf_selection *selection = walker->selection;
     const struct tf_walk_event *now = &walker->now;
-    bool selected = admit(walker) && (in_wanted_function || now->joins || !selection->wanted);
-    if (selection->code && now->ninsns)
-        selected &= now->insns && selection->code[now->insns[0]];
+    bool admits = admit(walker);
+    bool selected = admits && (in_wanted_function || now->joins || !selection->wanted);
+    if (now->ninsns)
+        selected &= tf_walker_is_in_mode(walker);
+    if (selection->code && now->ninsns) {
+        bool is_in_code = now->insns && selection->code[now->insns[0]];
+        if (!now->is_kernel)
+            walker->last_selected[now->thread] = is_in_code && admits;
+        selected &= is_in_code;
+    }
+    if (selection->code && tr_step_kind(now->step) == TR_STEP_KERNEL)
+        return selected && walker->last_selected[now->thread];
 
     /* A REP's iterations are a later step, by when its function may have returned. */
     if (may_repeat(walker->tables, now))
@@ -150,8 +159,8 @@ static inline bool show_within(struct tf_walker *walker, struct tf_frame *top)
         now->function = top->function;
         now->call = NULL;
     }
-    now->selected =
-        admit(walker) && (!walker->selection->wanted || now->joins || (top && top->is_wanted));
+    now->selected = admit(walker) && tf_walker_is_in_mode(walker) &&
+                    (!walker->selection->wanted || now->joins || (top && top->is_wanted));
     walker->reps_selected[now->thread] = now->selected;
     bool goes_on = visit(walker);
     if (top) {
@@ -161,16 +170,22 @@ static inline bool show_within(struct tf_walker *walker, struct tf_frame *top)
     return goes_on;
 }
 
-static void switch_thread(struct tf_walker *walker, uint32_t thread)
+static void switch_lane(struct tf_walker *walker, uint32_t lane)
 {
     const struct tf_selection *selection = walker->selection;
+    struct tf_walk_event *now = &walker->now;
     tf_turns_stop(walker);
-    walker->now.thread = thread;
-    walker->now.process = tr_thread_at(walker->tables, thread)->process;
-    walker->shows_thread = tf_selection_has_thread(selection, walker->tables, thread);
+    now->thread = tr_lane_thread(lane);
+    now->is_kernel = tr_lane_is_kernel(lane);
+    now->step = tr_step_make(TR_STEP_THREAD, now->thread);
+    bool is_numbered = !now->is_kernel || selection->with_kernel;
+    now->process =
+        is_numbered ? tr_lane_process(walker->tables, lane) : walker->tables->processes->len;
+    walker->shows_thread =
+        is_numbered && tf_selection_has_thread(selection, walker->tables, now->thread);
     walker->follows_thread =
         walker->shows_thread ||
-        (walker->stacks && tf_selection_has_process(selection, walker->now.process));
+        (is_numbered && walker->stacks && tf_selection_has_process(selection, now->process));
     walker->nunsettled = 0;
     tf_turns_start(walker);
 }
@@ -181,7 +196,7 @@ static void load_other(struct tf_walker *walker, tr_step step)
     walker->now.insns = NULL;
     walker->now.ninsns = kind == TR_STEP_GAP ? tr_step_operand(step) : 0;
     if (kind == TR_STEP_THREAD)
-        switch_thread(walker, tr_step_operand(step));
+        switch_lane(walker, tr_step_operand(step));
     if (walker->shows_thread &&
         (kind == TR_STEP_MARK || (walker->selection->selectors && tr_step_is_lone(step))))
         walker->nunsettled = SETTLING_NEVENTS;

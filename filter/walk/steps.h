@@ -23,8 +23,9 @@ struct tf_walker {
     bool selected_only;
     struct tf_stacks *stacks;       /* or NULL */
     struct tf_meanwhile *meanwhile; /* or NULL */
-    uint64_t *retired;              /* by process */
-    bool *reps_selected;            /* by thread */
+    uint64_t *retired;              /* by process, and last for lanes that are not numbered */
+    bool *last_selected; /* by thread: its latest instruction, under a selection of code */
+    bool *reps_selected; /* by thread */
     uint64_t nselected;
     uint64_t nlost; /* instructions in the window whose callers may be wrong */
     struct tf_walk_event now;
@@ -45,6 +46,12 @@ bool tf_walker_show(struct tf_walker *walker, const struct tr_steps *batch);
 bool tf_walker_show_step(struct tf_walker *walker, tr_step step);
 /* Only while steady, and for a path with no mark. */
 bool tf_walker_show_path(struct tf_walker *walker, const struct tr_path *path, uint64_t times);
+
+/* Whether the present lane's instructions are of the selection's mode. */
+static inline bool tf_walker_is_in_mode(const struct tf_walker *walker)
+{
+    return walker->now.is_kernel || !walker->selection->without_user;
+}
 
 static inline bool tf_walker_is_in_window(const struct tf_walker *walker, uint64_t at)
 {

@@ -30,6 +30,7 @@ static void attach(struct tf_stacks *stacks, struct tf_stack_state *top, uint32_
             continue;
         uint32_t depth = stack->depth;
         for (stack->depth = 0; stack->depth < depth;) {
+            stack->frames[stack->depth].kernel_since = stack->kernel_clock;
             stack->frames[stack->depth++].since = stack->clock;
             tf_frames_tell(stacks, stacks->observer->enter);
         }

@@ -20,14 +20,16 @@ struct walk {
 };
 
 /* For paths that change nothing but the instruction number. */
-static size_t pass_over(struct tf_walker *walker, const struct tr_items *items, uint64_t bound)
+static inline size_t pass_over(struct tf_walker *walker, const struct tr_items *items,
+                               uint64_t bound, bool wants_kernel_steps)
 {
     uint64_t at = walker->retired[walker->now.process];
     size_t nitems = 0;
     for (; nitems < items->nitems && tr_item_is_path(items->items[nitems]); nitems++) {
         const struct tr_path *path =
             tr_path_at(items->paths, tr_step_operand(items->items[nitems]));
-        if (path->has_mark || path->ninsns >= bound - at)
+        if (path->has_mark || (wants_kernel_steps && path->has_kernel_step) ||
+            path->ninsns >= bound - at)
             break;
         at += path->ninsns;
     }
@@ -39,7 +41,7 @@ static size_t show_total(struct walk *walk, const struct tr_items *items, uint64
 {
     struct tf_walker *walker = &walk->walker;
     uint64_t *retired = &walker->retired[walker->now.process], start = *retired;
-    size_t nitems = pass_over(walker, items, MIN(bound, start + TR_STEP_MAX_OPERAND));
+    size_t nitems = pass_over(walker, items, MIN(bound, start + TR_STEP_MAX_OPERAND), true);
     tr_step gap = tr_step_make(TR_STEP_GAP, *retired - start);
     *retired = start;
     walk->has_ended = tr_step_operand(gap) && !tf_walker_show_step(walker, gap);
@@ -52,7 +54,7 @@ static size_t take_quickly(struct walk *walk, const struct tr_items *items, size
     struct tf_walker *walker = &walk->walker;
     *nslow = FEW_NITEMS;
     if (!walker->follows_thread)
-        return pass_over(walker, items, UINT64_MAX);
+        return pass_over(walker, items, UINT64_MAX, false);
     if (walker->nunsettled || walker->held_mark.is_held)
         return 0;
     uint64_t at = walker->retired[walker->now.process], bound = tf_walker_next_bound(walker, at);
@@ -69,7 +71,7 @@ static size_t take_quickly(struct walk *walk, const struct tr_items *items, size
         return 0;
     }
     if (!is_seen && !state)
-        return pass_over(walker, items, bound);
+        return pass_over(walker, items, bound, false);
     walker->is_steady = true;
     walker->is_admitted = is_admitted;
     size_t nitems = tf_memo_take(walk->memo, items, bound);
@@ -222,13 +224,15 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
 {
     const struct tr_tables *tables = tr_trace_tables(trace);
     g_autofree uint64_t *retired = g_new0(uint64_t, tables->processes->len + 1);
+    g_autofree bool *last_selected = g_new0(bool, tables->threads->len + 1);
     g_autofree bool *reps_selected = g_new0(bool, tables->threads->len + 1);
     for (uint32_t thread = 0; !tf_selection_cuts(selection) && thread < tables->threads->len;
          thread++)
         reps_selected[thread] = tf_selection_has_thread(selection, tables, thread);
-    struct walk walk = { trace, .walker = { tables, selection, observer, selected_only,
-                                            .retired = retired, .reps_selected = reps_selected,
-                                            .now.times = 1, .selectors_admit = true } };
+    struct walk walk = { trace,
+                         .walker = { tables, selection, observer, selected_only, .retired = retired,
+                                     .last_selected = last_selected, .reps_selected = reps_selected,
+                                     .now.times = 1, .selectors_admit = true } };
     struct tf_walker *walker = &walk.walker;
     if (observer->needs_stacks || observer->enter || observer->leave || selection->wanted)
         walker->stacks = tf_stacks_new(selection, observer, retired);
@@ -239,6 +243,8 @@ static bool walk_trace(struct tr_trace *trace, const struct tf_selection *select
         walker->meanwhile = tf_meanwhile_new(trace, selection);
     walk.memo = tf_memo_new(walker);
     struct tr_decoder *decoder = tr_decoder_new(trace);
+    if (selection->with_kernel)
+        tr_decoder_number_kernel(decoder);
     bool is_whole = take_trace(&walk, decoder);
     tr_decoder_free(decoder);
     if (selection->left_out && !walk.has_ended)

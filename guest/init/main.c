@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The guest's process 1. It readies the machine, is saved, and in each run serves one program. */
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -59,11 +60,21 @@ static int open_signals(void)
     return init_must(signalfd(-1, &set, SFD_CLOEXEC), "receive signals");
 }
 
+/* Reading these takes the guest's time, which a run that wants them must not. */
+static void send_kallsyms(void)
+{
+    int fd = open("/proc/kallsyms", O_RDONLY);
+    for (ssize_t nbytes; (nbytes = read(fd, init_request, INIT_BUFFER_NBYTES)) > 0;)
+        init_hypercall(TR_OP_KALLSYMS, 0, init_request, nbytes);
+    close(fd);
+}
+
 static void prepare(void)
 {
     static struct init_pollable signals = { .handle = take_signal };
     init_hypercall_open();
     int fuse_fd = init_system_prepare();
+    send_kallsyms();
     signals.fd = open_signals();
     init_events_open();
     init_files_open(fuse_fd);

@@ -27,6 +27,7 @@ enum tr_op {
     TR_OP_BLOCKED,    /* request: struct tr_blocked_thread, for the deadlock that follows */
     TR_OP_DEADLOCK,   /* no task can ever wake. Stops the run. */
     TR_OP_WRITE_BACK, /* forwarded like those below, but also once the run is stopped */
+    TR_OP_KALLSYMS,   /* before the snapshot. Request: more of /proc/kallsyms */
 
     /* From the module to trrecord. */
     TR_OP_SETTINGS = 0x40, /* reply: a list of settings: see settings.h */

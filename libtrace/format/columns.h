@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define TR_MAX_COLUMNS 15
+#define TR_MAX_COLUMNS 19
 
 static inline void tr_store_u32(uint8_t *to, uint32_t value)
 {

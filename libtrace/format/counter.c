@@ -31,7 +31,7 @@ struct tr_counter {
     uint32_t thread;
     uint32_t nhandlers; /* the length of all `interrupted` lists together */
     uint64_t ninstructions;
-    GArray *threads; /* struct thread_state */
+    GArray *threads; /* struct thread_state, by tr_lane_index() */
 
     /* For the chunk in hand. Between chunks all are zero or empty. */
     GArray *turns;
@@ -39,6 +39,7 @@ struct tr_counter {
     GArray *blocks, *counted_blocks;     /* struct block_state, and a bit for each that ran */
     GArray *counted_words; /* uint32_t: the words of `counted_blocks` that are not 0 */
     GArray *mark_counts;   /* uint32_t, by mark */
+    uint32_t kernel_rows[TR_MAX_CAUSES]; /* by cause: the thread's row in the sums, plus 1 */
     struct tr_sums *sums;
     uint64_t nsteps;
 };
@@ -59,9 +60,9 @@ struct tr_counter *tr_counter_new(const struct tr_paths *paths)
     return g_memdup2(&c, sizeof c);
 }
 
-static struct thread_state *thread_state(const struct tr_counter *c, uint32_t thread)
+static struct thread_state *thread_state(const struct tr_counter *c, uint32_t lane)
 {
-    return &g_array_index(c->threads, struct thread_state, thread);
+    return &g_array_index(c->threads, struct thread_state, tr_lane_index(lane));
 }
 
 void tr_counter_free(struct tr_counter *c)
@@ -69,7 +70,7 @@ void tr_counter_free(struct tr_counter *c)
     if (!c)
         return;
     for (uint32_t i = 0; i < c->threads->len; i++)
-        g_slist_free(thread_state(c, i)->interrupted);
+        g_slist_free(g_array_index(c->threads, struct thread_state, i).interrupted);
     GArray *arrays[] = { c->threads, c->turns,          c->path_counts,   c->counted_paths,
                          c->blocks,  c->counted_blocks, c->counted_words, c->mark_counts };
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -79,7 +80,7 @@ void tr_counter_free(struct tr_counter *c)
 
 static void follow_tables(struct tr_counter *c)
 {
-    while (c->threads->len < c->tables->threads->len)
+    while (c->threads->len < 2 * c->tables->threads->len)
         g_array_append_vals(c->threads, &(struct thread_state){ .open_block = TR_NONE }, 1);
     g_array_set_size(c->path_counts, c->paths->rows->len);
     g_array_set_size(c->counted_paths, c->paths->rows->len + 1);
@@ -129,7 +130,7 @@ static const char *take_lone_step(struct tr_counter *c, enum tr_step_kind kind, 
     c->nsteps++;
     if (kind == TR_STEP_THREAD) {
         c->thread = operand;
-        return operand < c->threads->len ? NULL : "a step names an undefined thread";
+        return tr_lane_index(operand) < c->threads->len ? NULL : "a step names an undefined thread";
     }
     if (c->thread == TR_NONE)
         return no_thread;
@@ -189,7 +190,7 @@ static const char *find_turns(struct tr_counter *c, const tr_item *items, size_t
         } else if (c->thread == TR_NONE) {
             cause = no_thread;
         } else {
-            struct turn turn = { tr_thread_at(c->tables, c->thread)->process, c->thread, first,
+            struct turn turn = { tr_lane_process(c->tables, c->thread), c->thread, first,
                                  end };
             struct turn *last =
                 c->turns->len ? &g_array_index(c->turns, struct turn, c->turns->len - 1) : NULL;
@@ -227,6 +228,24 @@ static void count_edge(struct tr_counter *c, struct tr_edge_sum edge)
     from->edge_count += edge.count;
 }
 
+static struct tr_kernel_count *kernel_count_at(const struct tr_counter *c, uint32_t row)
+{
+    return &g_array_index(c->sums->kernel, struct tr_kernel_count, row);
+}
+
+static void count_kernel(struct tr_counter *c, struct tr_kernel_step work, uint32_t count)
+{
+    uint32_t *ordinal = &c->kernel_rows[work.cause];
+    if (!work.is_call && !work.ninsns)
+        return;
+    if (!*ordinal)
+        *ordinal =
+            g_array_append_vals(c->sums->kernel, &(struct tr_kernel_count){ .cause = work.cause }, 1)
+                ->len;
+    kernel_count_at(c, *ordinal - 1)->ncalls += work.is_call ? count : 0;
+    kernel_count_at(c, *ordinal - 1)->ninsns += (uint64_t)work.ninsns * count;
+}
+
 static void count_other(struct tr_counter *c, tr_step step, uint32_t count,
                         struct tr_totals *totals)
 {
@@ -235,6 +254,8 @@ static void count_other(struct tr_counter *c, tr_step step, uint32_t count,
         totals->unlogged += (uint64_t)operand * count;
     } else if (tr_step_kind(step) == TR_STEP_REPS) {
         totals->rep_iterations += (uint64_t)operand * count;
+    } else if (tr_step_kind(step) == TR_STEP_KERNEL) {
+        count_kernel(c, tr_kernel_step_of(step), count);
     } else if (tr_step_kind(step) == TR_STEP_MARK) {
         uint32_t *mark_count = &g_array_index(c->mark_counts, uint32_t, operand);
         if (!*mark_count)
@@ -279,6 +300,7 @@ static void count_steps(struct tr_counter *c, const struct tr_path *path, uint32
 static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uint32_t npaths)
 {
     struct tr_thread_sum sum = { .thread = turn->thread };
+    uint32_t first_kernel_row = c->sums->kernel->len;
     for (uint32_t i = 0; i < npaths; i++) {
         uint32_t number = g_array_index(c->counted_paths, uint32_t, i);
         uint32_t *count = &g_array_index(c->path_counts, uint32_t, number);
@@ -294,6 +316,10 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
             return too_many_steps;
         count_steps(c, path, *count, turn->process, &sum.totals);
         *count = 0;
+    }
+    for (uint32_t row = first_kernel_row; row < c->sums->kernel->len; row++) {
+        kernel_count_at(c, row)->thread = turn->thread;
+        c->kernel_rows[kernel_count_at(c, row)->cause] = 0;
     }
     c->ninstructions += sum.totals.logged + sum.totals.unlogged;
     if (sum.totals.logged || sum.totals.unlogged || sum.totals.rep_iterations)

@@ -128,7 +128,7 @@ static void put_insn(struct tr_columns_out *out, const struct tr_tables *t, uint
     put_reference(out, 1, insn->process);
     put_reference(out, 2, insn->module);
     put_reference(out, 3, insn->symbol);
-    tr_put_number(out, 4, insn->bits);
+    tr_put_number(out, 4, insn->bits + insn->is_kernel);
     tr_put_bytes(out, 5, &kind_and_nbytes, 1);
     tr_put_bytes(out, 5, insn->bytes, insn->nbytes);
 }
@@ -141,6 +141,8 @@ static const char *get_insn(struct tr_columns_in *in, struct tr_tables *t)
                             .symbol = get_reference(in, 3),
                             .bits = tr_get_number(in, 4, UINT8_MAX) };
     uint8_t kind_and_nbytes;
+    insn.is_kernel = insn.bits % 2;
+    insn.bits -= insn.is_kernel;
     tr_get_bytes(in, 5, &kind_and_nbytes, 1);
     insn.kind = kind_and_nbytes >> 4;
     insn.nbytes = kind_and_nbytes & 0xf;
@@ -189,6 +191,22 @@ static const char *get_mark(struct tr_columns_in *in, struct tr_tables *t)
     return in->malformed ? malformed : tr_rows_add_mark(t, mark);
 }
 
+static void put_cause(struct tr_columns_out *out, const struct tr_tables *t, uint32_t row)
+{
+    const struct tr_cause *cause = tr_cause_at(t, row);
+    tr_put_number(out, 0, cause->kind);
+    tr_put_number(out, 1, cause->number);
+    tr_put_string(out, 2, cause->name);
+}
+
+static const char *get_cause(struct tr_columns_in *in, struct tr_tables *t)
+{
+    struct tr_cause cause = { .kind = tr_get_number(in, 0, UINT8_MAX),
+                              .number = tr_get_number(in, 1, UINT32_MAX),
+                              .name = tr_get_string(in, 2) };
+    return in->malformed ? malformed : tr_rows_add_cause(t, cause);
+}
+
 static const struct table_codec {
     size_t table_offset;
     int ncolumns;
@@ -204,6 +222,7 @@ static const struct table_codec {
     [TR_RECORD_INSNS] = { offsetof(struct tr_tables, insns), 6, put_insn, get_insn },
     [TR_RECORD_BLOCKS] = { offsetof(struct tr_tables, blocks), 3, put_block, get_block },
     [TR_RECORD_MARKS] = { offsetof(struct tr_tables, marks), 4, put_mark, get_mark },
+    [TR_RECORD_CAUSES] = { offsetof(struct tr_tables, causes), 3, put_cause, get_cause },
 };
 
 GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type, uint32_t *next)

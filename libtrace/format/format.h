@@ -22,7 +22,8 @@ enum tr_record_type {
     TR_RECORD_INSNS,
     TR_RECORD_BLOCKS,
     TR_RECORD_MARKS,
-    TR_RECORD_LAST_DEFINITION = TR_RECORD_MARKS,
+    TR_RECORD_CAUSES,
+    TR_RECORD_LAST_DEFINITION = TR_RECORD_CAUSES,
     /* A chunk is its sums, any new paths, any side records, and its sequence. */
     TR_RECORD_SUMS = 0x20,
     TR_RECORD_SEQUENCE,
@@ -57,6 +58,8 @@ enum tr_member_role {
 #define TR_MAX_BLOCKS (1U << 24)
 #define TR_MAX_BLOCK_INSNS (1U << 27)
 #define TR_MAX_MARKS (1U << 22)
+#define TR_MAX_CAUSES ((1U << TR_CAUSE_BITS) - 1) /* so no step is all ones */
+#define TR_MAX_KERNEL_COUNTS (1U << 24)
 #define TR_MAX_PATHS (1U << 20) /* in the dictionary at one time */
 #define TR_MAX_SUSPENDED_STACKS (1U << 22)
 #define TR_MAX_FALLTHROUGHS (1U << 24)

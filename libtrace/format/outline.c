@@ -51,7 +51,7 @@ static bool is_valid(const struct tr_paths *paths, tr_step step, const struct tr
         return tr_step_operand(step) < paths->tables->blocks->len;
     if (tr_step_is_lone(step))
         return part->nsteps == 1 && !part->ninsns &&
-               (kind != TR_STEP_THREAD || tr_step_operand(step) < paths->tables->threads->len);
+               (kind != TR_STEP_THREAD || tr_lane_thread(tr_step_operand(step)) < paths->tables->threads->len);
     return !tr_paths_check_step(paths, step);
 }
 

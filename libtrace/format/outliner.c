@@ -129,6 +129,7 @@ static void start_stay(struct tr_outliner *o)
 static bool is_idle(tr_step step)
 {
     return tr_step_kind(step) == TR_STEP_REPS || tr_step_kind(step) == TR_STEP_MARK ||
+           tr_step_kind(step) == TR_STEP_KERNEL ||
            step == tr_step_make(TR_STEP_GAP, 0);
 }
 

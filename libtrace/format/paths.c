@@ -45,7 +45,9 @@ const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step)
         return "a run that ends in no branch is taken";
     if (kind == TR_STEP_MARK && tr_step_operand(step) >= t->marks->len)
         return "a step names an undefined mark";
-    return kind >= TR_STEP_KINDS || tr_step_is_lone(step) ? "a step is of an unknown kind" : NULL;
+    if (kind == TR_STEP_KERNEL && tr_kernel_step_of(step).cause >= t->causes->len)
+        return "a step names an undefined cause of kernel work";
+    return tr_step_is_lone(step) ? "a step is of an unknown kind" : NULL;
 }
 
 static bool confine(struct tr_path *path, uint32_t process)
@@ -67,6 +69,7 @@ const char *tr_paths_add_rare_step(const struct tr_paths *paths, struct tr_path 
         return confine(path, block->process) ? NULL : "a thread runs code of another address space";
     }
     path->ninsns += tr_step_kind(step) == TR_STEP_GAP ? operand : 0;
+    path->has_kernel_step |= tr_step_kind(step) == TR_STEP_KERNEL;
     if (tr_step_kind(step) != TR_STEP_MARK)
         return NULL;
     path->has_mark = true;

@@ -27,7 +27,7 @@ struct tr_path {
     uint32_t ninsns;                  /* logged or not */
     uint32_t process;                 /* the only one that may run it, or TR_NONE */
     uint8_t nsteps;
-    bool has_mark;
+    bool has_mark, has_kernel_step;
 };
 
 struct tr_context_state {
@@ -152,7 +152,7 @@ static inline void tr_path_start(struct tr_path *path, tr_step context)
     path->context = context;
     path->ninsns = 0;
     path->process = TR_NONE;
-    path->has_mark = false;
+    path->has_mark = path->has_kernel_step = false;
 }
 
 /* NULL, or the cause. The caller sets the path's `next_context`, `nsteps` and `rank`. */

@@ -125,6 +125,15 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
     return append_unless(keep_string(t, &mark.name), t->marks, &mark);
 }
 
+const char *tr_rows_add_cause(struct tr_tables *t, struct tr_cause cause)
+{
+    if (t->causes->len >= TR_MAX_CAUSES)
+        return "more kinds of system call than the format's limit";
+    if ((unsigned)cause.kind >= TR_CAUSE_KINDS)
+        return "a cause of kernel work is of an unknown kind";
+    return append_unless(keep_string(t, &cause.name), t->causes, &cause);
+}
+
 static const char *check_insn(const struct tr_tables *t, const struct tr_insn *insn)
 {
     if (!is_row_or_none(t->processes, insn->process))
@@ -170,6 +179,9 @@ static const char *check_block(const struct tr_tables *t, const uint32_t *insns,
             return "a run spans two address spaces";
         if (before && before->vaddr + before->nbytes != insn->vaddr)
             return "a run's instructions are not adjacent";
+        if (before && before->is_kernel != insn->is_kernel)
+            return "a run spans user code and the kernel";
+        block->is_kernel = insn->is_kernel;
         before = insn;
     }
     return NULL;

@@ -13,6 +13,7 @@ const char *tr_rows_add_thread(struct tr_tables *t, struct tr_thread thread);
 const char *tr_rows_add_module(struct tr_tables *t, struct tr_module module);
 const char *tr_rows_add_symbol(struct tr_tables *t, struct tr_symbol symbol);
 const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark);
+const char *tr_rows_add_cause(struct tr_tables *t, struct tr_cause cause);
 const char *tr_rows_add_insn(struct tr_tables *t, const struct tr_insn *insn);
 const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32_t length);
 

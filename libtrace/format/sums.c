@@ -20,6 +20,10 @@ enum sums_column {
     MARK_COUNT,
     BLOCK_PROCESS, /* format 1 ends before this */
     FALLTHROUGH_PROCESS,
+    KERNEL_THREAD, /* so does a chunk with no kernel steps */
+    KERNEL_CAUSE,
+    KERNEL_CALLS,
+    KERNEL_INSNS,
     SUMS_COLUMNS
 };
 
@@ -28,7 +32,8 @@ void tr_sums_init(struct tr_sums *sums)
     *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
                               .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
                               .edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge_sum)),
-                              .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)) };
+                              .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)),
+                              .kernel = g_array_new(FALSE, FALSE, sizeof(struct tr_kernel_count)) };
 }
 
 void tr_sums_clear(struct tr_sums *sums)
@@ -37,6 +42,7 @@ void tr_sums_clear(struct tr_sums *sums)
     g_array_unref(sums->blocks);
     g_array_unref(sums->edges);
     g_array_unref(sums->marks);
+    g_array_unref(sums->kernel);
 }
 
 void tr_sums_empty(struct tr_sums *sums)
@@ -45,6 +51,7 @@ void tr_sums_empty(struct tr_sums *sums)
     g_array_set_size(sums->blocks, 0);
     g_array_set_size(sums->edges, 0);
     g_array_set_size(sums->marks, 0);
+    g_array_set_size(sums->kernel, 0);
 }
 
 /* Every row starts with its key, of one to three numbers. */
@@ -63,6 +70,7 @@ void tr_sums_sort(struct tr_sums *sums)
 {
     g_array_sort_with_data(sums->threads, compare_keys, GSIZE_TO_POINTER(1));
     g_array_sort_with_data(sums->marks, compare_keys, GSIZE_TO_POINTER(1));
+    g_array_sort_with_data(sums->kernel, compare_keys, GSIZE_TO_POINTER(2));
     g_array_sort_with_data(sums->edges, compare_keys, EDGE_KEY);
     struct tr_edge_sum *edges = (void *)sums->edges->data;
     guint nkept = 0;
@@ -106,6 +114,14 @@ static void put_mark(struct tr_columns_out *out, const struct tr_mark_sum *sum)
     tr_put_number(out, MARK_COUNT, sum->count);
 }
 
+static void put_kernel(struct tr_columns_out *out, const struct tr_kernel_count *sum)
+{
+    tr_put_delta(out, KERNEL_THREAD, sum->thread);
+    tr_put_delta(out, KERNEL_CAUSE, sum->cause);
+    tr_put_number(out, KERNEL_CALLS, sum->ncalls);
+    tr_put_number(out, KERNEL_INSNS, sum->ninsns);
+}
+
 GString *tr_sums_encode(const struct tr_sums *sums)
 {
     struct tr_columns_out out = { 0 };
@@ -121,7 +137,9 @@ GString *tr_sums_encode(const struct tr_sums *sums)
         put_fallthrough(&out, &g_array_index(sums->edges, struct tr_edge_sum, i));
     for (uint32_t i = 0; i < sums->marks->len; i++)
         put_mark(&out, &g_array_index(sums->marks, struct tr_mark_sum, i));
-    return tr_columns_join(&out, SUMS_COLUMNS);
+    for (uint32_t i = 0; i < sums->kernel->len; i++)
+        put_kernel(&out, &g_array_index(sums->kernel, struct tr_kernel_count, i));
+    return tr_columns_join(&out, sums->kernel->len ? SUMS_COLUMNS : KERNEL_THREAD);
 }
 
 /* Keys must rise, and each row takes a step, which bounds the memory that a chunk can claim. */
@@ -212,11 +230,27 @@ static void get_marks(struct tr_columns_in *in, struct tr_sums *sums)
     }
 }
 
+static void get_kernel(struct tr_columns_in *in, struct tr_sums *sums)
+{
+    for (uint64_t lowest = 0; tr_columns_more(in, KERNEL_THREAD);) {
+        struct tr_kernel_count sum = { .thread = tr_get_delta(in, KERNEL_THREAD, TR_MAX_THREADS),
+                                       .cause = tr_get_delta(in, KERNEL_CAUSE, TR_MAX_CAUSES),
+                                       .ncalls = tr_get_number(in, KERNEL_CALLS, sums->nsteps),
+                                       .ninsns = tr_get_number(in, KERNEL_INSNS, UINT64_MAX) };
+        uint64_t key = (uint64_t)sum.thread << 32 | sum.cause;
+        append_row(in, sums, sums->kernel, &sum, (sum.ncalls || sum.ninsns) && key >= lowest);
+        lowest = key + 1;
+    }
+}
+
 const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_t version,
                            const struct tr_tables *tables)
 {
     struct tr_columns_in in;
-    tr_columns_split(&in, payload, version > 1 ? SUMS_COLUMNS : BLOCK_PROCESS);
+    tr_columns_split(&in, payload, version > 1 ? KERNEL_THREAD : BLOCK_PROCESS);
+    bool has_kernel = version > 1 && in.malformed;
+    if (has_kernel)
+        tr_columns_split(&in, payload, SUMS_COLUMNS);
     uint64_t nsteps = tr_get_number(&in, HEAD, UINT64_MAX);
     if (nsteps > TR_MAX_CHUNK_STEPS)
         return "more steps in a chunk than the format's limit";
@@ -231,5 +265,7 @@ const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_
     get_marks(&in, sums);
     if (version == 1)
         add_processes(sums, tables);
+    if (has_kernel)
+        get_kernel(&in, sums);
     return nsteps && tr_columns_done(&in) ? NULL : "malformed sums";
 }

@@ -6,7 +6,7 @@
 #include "tally.h"
 
 struct tr_thread_sum {
-    uint32_t thread;
+    uint32_t thread; /* a lane */
     struct tr_totals totals;
 };
 
@@ -26,13 +26,14 @@ struct tr_mark_sum {
 /* Each array is sorted by the fields that are no counts, and has no row that counts nothing. */
 struct tr_sums {
     uint64_t first_instruction; /* how many came before, logged or not */
-    uint32_t first_thread;      /* current as the chunk starts, or TR_NONE */
+    uint32_t first_thread;      /* the lane that is current as the chunk starts, or TR_NONE */
     uint32_t nsteps;
     bool empties_dictionary; /* before its own paths are added */
     GArray *threads;         /* struct tr_thread_sum */
     GArray *blocks;          /* struct tr_block_sum */
     GArray *edges;           /* struct tr_edge_sum */
     GArray *marks;           /* struct tr_mark_sum */
+    GArray *kernel;          /* struct tr_kernel_count */
 };
 
 void tr_sums_init(struct tr_sums *sums);

@@ -15,6 +15,7 @@ void tr_tables_init(struct tr_tables *tables)
         .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block)),
         .block_insns = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark)),
+        .causes = g_array_new(FALSE, FALSE, sizeof(struct tr_cause)),
         .metadata = g_array_new(FALSE, FALSE, sizeof(struct tr_metadata)),
         .strings = g_string_chunk_new(1 << 16),
     };
@@ -24,7 +25,7 @@ void tr_tables_clear(struct tr_tables *tables)
 {
     GArray *arrays[] = { tables->processes, tables->execs,   tables->threads, tables->modules,
                          tables->symbols,   tables->insns,   tables->blocks,  tables->block_insns,
-                         tables->marks,     tables->metadata };
+                         tables->marks, tables->causes, tables->metadata };
     if (!tables->strings)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -18,6 +18,7 @@ struct tr_tables {
     GArray *blocks;      /* struct tr_block */
     GArray *block_insns; /* uint32_t: the instruction numbers of every block, end to end */
     GArray *marks;       /* struct tr_mark */
+    GArray *causes;      /* struct tr_cause */
     GArray *metadata;    /* struct tr_metadata */
     GStringChunk *strings;
     size_t strings_nbytes;
@@ -41,7 +42,13 @@ TR_TABLE_ROW(symbol, symbols)
 TR_TABLE_ROW(insn, insns)
 TR_TABLE_ROW(block, blocks)
 TR_TABLE_ROW(mark, marks)
+TR_TABLE_ROW(cause, causes)
 TR_TABLE_ROW(metadata, metadata)
+
+static inline uint32_t tr_lane_process(const struct tr_tables *t, uint32_t lane)
+{
+    return tr_thread_at(t, tr_lane_thread(lane))->process;
+}
 
 static inline const uint32_t *tr_block_insns(const struct tr_tables *t,
                                              const struct tr_block *block)

@@ -14,11 +14,11 @@ struct block_tally {
 struct tr_tally {
     const struct tr_tables *tables;
     GArray *blocks;   /* struct block_tally */
-    GArray *threads;  /* struct tr_totals */
+    GArray *threads;  /* struct tr_totals, by tr_lane_index() */
     GArray *marks;    /* uint64_t */
-    GArray *balances; /* int64_t for each process: scratch, all zero between calls */
+    GArray *balances; /* int64_t for each process and mode: scratch, all zero between calls */
     struct tr_totals totals;
-    struct tr_pairs fallthroughs;
+    struct tr_pairs fallthroughs, kernel_counts;
 };
 
 struct tr_tally *tr_tally_new(const struct tr_tables *tables)
@@ -30,6 +30,7 @@ struct tr_tally *tr_tally_new(const struct tr_tables *tables)
     tally->marks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     tally->balances = g_array_new(FALSE, TRUE, sizeof(int64_t));
     tr_pairs_init(&tally->fallthroughs, sizeof(struct tr_fallthrough));
+    tr_pairs_init(&tally->kernel_counts, sizeof(struct tr_kernel_count));
     return tally;
 }
 
@@ -38,6 +39,7 @@ void tr_tally_free(struct tr_tally *tally)
     if (!tally)
         return;
     tr_pairs_clear(&tally->fallthroughs);
+    tr_pairs_clear(&tally->kernel_counts);
     g_array_unref(tally->balances);
     g_array_unref(tally->marks);
     g_array_unref(tally->threads);
@@ -53,24 +55,17 @@ static struct block_tally *block_tally(const struct tr_tally *tally, uint32_t bl
 static void follow_tables(struct tr_tally *tally)
 {
     g_array_set_size(tally->blocks, tally->tables->blocks->len);
-    g_array_set_size(tally->threads, tally->tables->threads->len);
+    g_array_set_size(tally->threads, 2 * tally->tables->threads->len);
     g_array_set_size(tally->marks, tally->tables->marks->len);
-    g_array_set_size(tally->balances, tally->tables->processes->len);
-}
-
-static void add_totals(struct tr_totals *to, const struct tr_totals *more)
-{
-    to->logged += more->logged;
-    to->unlogged += more->unlogged;
-    to->rep_iterations += more->rep_iterations;
+    g_array_set_size(tally->balances, 2 * tally->tables->processes->len);
 }
 
 static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
 {
     for (uint32_t i = 0; i < sums->threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
-        add_totals(&g_array_index(tally->threads, struct tr_totals, sum->thread), &sum->totals);
-        add_totals(&tally->totals, &sum->totals);
+        tr_totals_add(&g_array_index(tally->threads, struct tr_totals, tr_lane_index(sum->thread)), &sum->totals);
+        tr_totals_add(&tally->totals, &sum->totals);
     }
     for (uint32_t i = 0; i < sums->blocks->len; i++) {
         const struct tr_block_sum *sum = &g_array_index(sums->blocks, struct tr_block_sum, i);
@@ -87,6 +82,14 @@ static void add_sums(struct tr_tally *tally, const struct tr_sums *sums)
     for (uint32_t i = 0; i < sums->marks->len; i++) {
         const struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
         g_array_index(tally->marks, uint64_t, sum->mark) += sum->count;
+    }
+    for (uint32_t i = 0; i < sums->kernel->len; i++) {
+        const struct tr_kernel_count *sum = &g_array_index(sums->kernel, struct tr_kernel_count, i);
+        uint32_t number = tr_pairs_number(&tally->kernel_counts, sum->thread, sum->cause);
+        struct tr_kernel_count *count =
+            tr_pairs_row(&tally->kernel_counts, struct tr_kernel_count, number);
+        count->ncalls += sum->ncalls;
+        count->ninsns += sum->ninsns;
     }
 }
 
@@ -105,7 +108,7 @@ static const char too_few_steps[] = "a chunk's sums need more steps than it has"
 static bool may_run(const struct tr_tally *tally, uint32_t process, uint32_t block)
 {
     uint32_t only = tr_block_at(tally->tables, block)->process;
-    return process < tally->balances->len && (only == TR_NONE || only == process);
+    return process < tally->tables->processes->len && (only == TR_NONE || only == process);
 }
 
 static const char *check_blocks(const struct tr_tally *tally, const GArray *blocks, uint64_t *steps)
@@ -136,6 +139,21 @@ static const char *check_marks(const struct tr_tally *tally, const GArray *marks
     return NULL;
 }
 
+static const char *check_kernel(const struct tr_tally *tally, const GArray *counts, uint64_t *steps)
+{
+    if (tally->kernel_counts.rows->len + counts->len > TR_MAX_KERNEL_COUNTS)
+        return "more threads' system calls than the format's limit";
+    for (uint32_t i = 0; i < counts->len; i++) {
+        const struct tr_kernel_count *sum = &g_array_index(counts, struct tr_kernel_count, i);
+        if (sum->thread >= tally->tables->threads->len || sum->cause >= tally->tables->causes->len)
+            return "the sums of kernel work name an undefined thread or cause";
+        if (!spend_steps(steps, MAX(sum->ninsns, sum->ncalls * TR_KERNEL_STEP_MAX_NINSNS),
+                         TR_KERNEL_STEP_MAX_NINSNS))
+            return too_few_steps;
+    }
+    return NULL;
+}
+
 /* Each amount is bounded by the chunk's steps before it is added, so nothing here can wrap. */
 static const char *check_threads(const struct tr_tally *tally, const GArray *threads,
                                  uint64_t *steps)
@@ -143,13 +161,13 @@ static const char *check_threads(const struct tr_tally *tally, const GArray *thr
     struct tr_totals all = tally->totals;
     for (uint32_t i = 0; i < threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(threads, struct tr_thread_sum, i);
-        if (sum->thread >= tally->threads->len)
+        if (tr_lane_index(sum->thread) >= tally->threads->len)
             return "the sums name an undefined thread";
         if (sum->totals.logged > TR_MAX_CHUNK_STEPS * TR_BLOCK_MAX_LENGTH ||
             !spend_steps(steps, sum->totals.unlogged, TR_STEP_MAX_OPERAND) ||
             !spend_steps(steps, sum->totals.rep_iterations, TR_STEP_MAX_OPERAND))
             return too_few_steps;
-        add_totals(&all, &sum->totals);
+        tr_totals_add(&all, &sum->totals);
     }
     if (all.logged + all.unlogged > TR_MAX_TOTAL || all.rep_iterations > TR_MAX_TOTAL)
         return "more instructions than the format's limit";
@@ -158,13 +176,14 @@ static const char *check_threads(const struct tr_tally *tally, const GArray *thr
 
 static int64_t *thread_balance(const struct tr_tally *tally, const struct tr_thread_sum *sum)
 {
-    uint32_t process = tr_thread_at(tally->tables, sum->thread)->process;
-    return &g_array_index(tally->balances, int64_t, process);
+    uint32_t process = tr_lane_process(tally->tables, sum->thread);
+    return &g_array_index(tally->balances, int64_t, 2 * process + tr_lane_is_kernel(sum->thread));
 }
 
 static int64_t *block_balance(const struct tr_tally *tally, const struct tr_block_sum *sum)
 {
-    return &g_array_index(tally->balances, int64_t, sum->process);
+    bool is_kernel = tr_block_at(tally->tables, sum->block)->is_kernel;
+    return &g_array_index(tally->balances, int64_t, 2 * sum->process + is_kernel);
 }
 
 static bool settle(int64_t *balance)
@@ -174,7 +193,7 @@ static bool settle(int64_t *balance)
     return even;
 }
 
-/* In each process, the threads must have logged just what the blocks add up to. */
+/* In each process and mode, the threads must have logged just what the blocks add up to. */
 static bool processes_balance(struct tr_tally *tally, const struct tr_sums *sums)
 {
     const struct tr_thread_sum *threads = (const void *)sums->threads->data;
@@ -200,7 +219,8 @@ static const char *check_edges(const struct tr_tally *tally, const GArray *edges
         const struct tr_edge_sum *edge = &g_array_index(edges, struct tr_edge_sum, i);
         if (MAX(edge->from, edge->to) >= tally->blocks->len)
             return "a join names an undefined run";
-        if (!tr_block_at(tally->tables, edge->from)->is_open ||
+        const struct tr_block *from = tr_block_at(tally->tables, edge->from);
+        if (!from->is_open || from->is_kernel != tr_block_at(tally->tables, edge->to)->is_kernel ||
             !may_run(tally, edge->process, edge->from) || !may_run(tally, edge->process, edge->to))
             return "a join links runs that cannot join";
     }
@@ -242,13 +262,15 @@ static const char *check_sums(struct tr_tally *tally, const struct tr_sums *sums
     uint64_t steps = sums->nsteps;
     if (sums->first_instruction != tally->totals.logged + tally->totals.unlogged)
         return "a chunk does not start where the last one ended";
-    if (sums->first_thread != TR_NONE && sums->first_thread >= tally->threads->len)
+    if (sums->first_thread != TR_NONE && tr_lane_index(sums->first_thread) >= tally->threads->len)
         return "the sums name an undefined thread";
     const char *cause = check_blocks(tally, sums->blocks, &steps);
     if (!cause)
         cause = check_marks(tally, sums->marks, &steps);
     if (!cause)
         cause = check_threads(tally, sums->threads, &steps);
+    if (!cause)
+        cause = check_kernel(tally, sums->kernel, &steps);
     if (!cause && !processes_balance(tally, sums))
         cause = "the threads' totals disagree with the runs' counts";
     if (!cause)
@@ -276,11 +298,21 @@ uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark)
     return mark < tally->marks->len ? g_array_index(tally->marks, uint64_t, mark) : 0;
 }
 
-struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread)
+struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t lane)
 {
-    if (thread >= tally->threads->len)
+    if (tr_lane_index(lane) >= tally->threads->len)
         return (struct tr_totals){ 0 };
-    return g_array_index(tally->threads, struct tr_totals, thread);
+    return g_array_index(tally->threads, struct tr_totals, tr_lane_index(lane));
+}
+
+struct tr_totals tr_tally_in_mode(const struct tr_tally *tally, uint32_t thread, enum tr_mode mode)
+{
+    struct tr_totals totals =
+        tr_tally_thread(tally, mode == TR_MODE_KERNEL ? thread + TR_KERNEL_LANE : thread);
+    struct tr_totals kernel = tr_tally_thread(tally, thread + TR_KERNEL_LANE);
+    if (mode == TR_MODE_BOTH)
+        tr_totals_add(&totals, &kernel);
+    return totals;
 }
 
 struct tr_totals tr_tally_totals(const struct tr_tally *tally)
@@ -291,4 +323,9 @@ struct tr_totals tr_tally_totals(const struct tr_tally *tally)
 const GArray *tr_tally_fallthroughs(const struct tr_tally *tally)
 {
     return tally->fallthroughs.rows;
+}
+
+const GArray *tr_tally_kernel_counts(const struct tr_tally *tally)
+{
+    return tally->kernel_counts.rows;
 }

@@ -13,6 +13,12 @@ struct tr_totals {
     uint64_t logged, unlogged, rep_iterations;
 };
 
+/* What the TR_STEP_KERNELs of one thread and cause add up to. */
+struct tr_kernel_count {
+    uint32_t thread, cause;
+    uint64_t ncalls, ninsns;
+};
+
 struct tr_block_count {
     uint64_t executions;
     uint64_t taken; /* those that were TR_STEP_BLOCK_TAKEN */
@@ -36,10 +42,22 @@ void tr_tally_free(struct tr_tally *tally);
 struct tr_block_count tr_tally_block(const struct tr_tally *tally, uint32_t block);
 /* How many TR_STEP_MARKs named this row. */
 uint64_t tr_tally_mark(const struct tr_tally *tally, uint32_t mark);
-struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t thread);
-/* Of all threads together. */
+/* Of a lane, so a thread's plain number gives its user code. */
+struct tr_totals tr_tally_thread(const struct tr_tally *tally, uint32_t lane);
+/* Of a thread's lanes in this mode. */
+struct tr_totals tr_tally_in_mode(const struct tr_tally *tally, uint32_t thread, enum tr_mode mode);
+/* Of all lanes together. */
 struct tr_totals tr_tally_totals(const struct tr_tally *tally);
 /* struct tr_fallthrough, in no order. It lasts as the tally does. */
 const GArray *tr_tally_fallthroughs(const struct tr_tally *tally);
+/* struct tr_kernel_count, likewise. */
+const GArray *tr_tally_kernel_counts(const struct tr_tally *tally);
+
+static inline void tr_totals_add(struct tr_totals *sum, const struct tr_totals *more)
+{
+    sum->logged += more->logged;
+    sum->unlogged += more->unlogged;
+    sum->rep_iterations += more->rep_iterations;
+}
 
 #endif

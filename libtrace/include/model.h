@@ -4,6 +4,7 @@
 #define LIBTRACE_INCLUDE_MODEL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Rows of each table are numbered from 0 in order of definition, and refer only to earlier rows. */
@@ -83,6 +84,7 @@ struct tr_insn {
     uint8_t kind;     /* enum tr_insn_kind */
     uint8_t nbytes;
     uint8_t bytes[TR_INSN_MAX_NBYTES];
+    bool is_kernel; /* it ran in rings 0 to 2, or in real mode */
 };
 
 /*
@@ -96,7 +98,44 @@ struct tr_block {
     uint8_t length;   /* 1 to TR_BLOCK_MAX_LENGTH */
     bool branches;    /* it ends in a conditional branch */
     bool is_open;     /* it ends in an instruction that ends no basic block */
+    bool is_kernel;   /* as all its instructions are */
 };
+
+enum tr_cause_kind { TR_CAUSE_CALL_64, TR_CAUSE_CALL_32, TR_CAUSE_FAULT, TR_CAUSE_KINDS };
+
+/* Why the kernel works for a thread. */
+struct tr_cause {
+    enum tr_cause_kind kind;
+    uint32_t number; /* of the system call, or the exception's vector */
+    const char *name;
+};
+
+/* Whose instructions a reader takes: a set. */
+enum tr_mode { TR_MODE_USER = 1, TR_MODE_KERNEL, TR_MODE_BOTH };
+
+static inline bool tr_mode_takes(enum tr_mode mode, bool is_kernel)
+{
+    return mode & (is_kernel ? TR_MODE_KERNEL : TR_MODE_USER);
+}
+
+/* A lane is a thread's own steps or, with this added to its number, the kernel's for it. */
+#define TR_KERNEL_LANE (1U << 20)
+
+static inline uint32_t tr_lane_thread(uint32_t lane)
+{
+    return lane & ~TR_KERNEL_LANE;
+}
+
+static inline bool tr_lane_is_kernel(uint32_t lane)
+{
+    return lane & TR_KERNEL_LANE;
+}
+
+/* Numbers the lanes densely. */
+static inline size_t tr_lane_index(uint32_t lane)
+{
+    return 2 * (size_t)tr_lane_thread(lane) + tr_lane_is_kernel(lane);
+}
 
 /*
  * The order of execution is a sequence of steps: a kind and an operand in one word.
@@ -112,7 +151,7 @@ enum tr_step_kind {
     TR_STEP_BLOCK_RETURN, /* block number. A frame is popped after it. */
     TR_STEP_GAP,          /* this many unlogged instructions retired */
     TR_STEP_REPS,         /* this many REP iterations, logged or not, since the last such step */
-    TR_STEP_THREAD,       /* thread number: it takes the steps that follow */
+    TR_STEP_THREAD,       /* a lane: it takes the steps that follow */
     TR_STEP_ENTER,        /* unlogged code called the next block: push a frame */
     TR_STEP_LEAVE,        /* pop this many frames: a return from unlogged code, longjmp, a throw */
     TR_STEP_SIGNAL,    /* a handler starts: set the interrupted stack aside, start an empty one */
@@ -121,6 +160,7 @@ enum tr_step_kind {
     TR_STEP_EXEC,      /* execve: all the thread's stacks are gone */
     TR_STEP_MARK,      /* mark number: see marks.h */
     TR_STEP_SWITCH,    /* to another call stack: see below */
+    TR_STEP_KERNEL,    /* the kernel worked for the thread: see struct tr_kernel_step */
     TR_STEP_KINDS
 };
 
@@ -173,6 +213,30 @@ static inline enum tr_switch_kind tr_switch_kind(tr_step step)
 static inline uint32_t tr_switch_value(tr_step step)
 {
     return tr_step_operand(step) >> TR_SWITCH_KIND_BITS;
+}
+
+/* It retires nothing: the instructions that it counts are in the kernel's lane, or nowhere. */
+struct tr_kernel_step {
+    uint32_t cause;
+    bool is_call;    /* the first step of a system call or fault */
+    uint32_t ninsns; /* larger amounts take more steps */
+};
+
+#define TR_CAUSE_BITS 11
+#define TR_KERNEL_STEP_MAX_NINSNS (TR_STEP_MAX_OPERAND >> (TR_CAUSE_BITS + 1))
+
+static inline tr_step tr_kernel_step_make(struct tr_kernel_step work)
+{
+    return tr_step_make(TR_STEP_KERNEL,
+                        (work.ninsns << TR_CAUSE_BITS | work.cause) << 1 | work.is_call);
+}
+
+static inline struct tr_kernel_step tr_kernel_step_of(tr_step step)
+{
+    uint32_t operand = tr_step_operand(step);
+    struct tr_kernel_step work = { operand >> 1 & ((1U << TR_CAUSE_BITS) - 1), (operand & 1) != 0,
+                                   operand >> (TR_CAUSE_BITS + 1) };
+    return work;
 }
 
 #define TR_FIRST_RELEASE "0.1.0" /* whose traces have no key "release" */

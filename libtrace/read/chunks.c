@@ -44,6 +44,16 @@ uint64_t tr_chunks_hash(const struct tr_chunks *chunks, const GString *payload)
     return hash;
 }
 
+static void add_count(struct tr_chunks *chunks, uint32_t lane, uint64_t ninstructions)
+{
+    uint32_t number = chunks->list->len;
+    struct tr_thread_count count = { tr_lane_process(chunks->tables, lane), tr_lane_is_kernel(lane),
+                                     ninstructions };
+    g_array_append_val(chunks->thread_counts, count);
+    struct tr_chunk_span *span = &g_array_index(chunks->spans, struct tr_chunk_span, count.process);
+    *span = (struct tr_chunk_span){ span->end ? span->first : number, number + 1 };
+}
+
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
                    GString *outline, const struct tr_scanned *sequence)
 {
@@ -51,13 +61,13 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
     g_array_set_size(chunks->spans, chunks->tables->processes->len);
     for (uint32_t i = 0; i < sums->threads->len; i++) {
         const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
-        struct tr_thread_count count = { tr_thread_at(chunks->tables, sum->thread)->process,
-                                         sum->totals.logged + sum->totals.unlogged };
-        g_array_append_val(chunks->thread_counts, count);
-        struct tr_chunk_span *span =
-            &g_array_index(chunks->spans, struct tr_chunk_span, count.process);
-        *span = (struct tr_chunk_span){ span->end ? span->first : number, number + 1 };
+        add_count(chunks, sum->thread, sum->totals.logged + sum->totals.unlogged);
     }
+    /* A thread's last system call may lie in a later chunk than its last instruction. */
+    const struct tr_kernel_count *kernel = (const void *)sums->kernel->data;
+    for (uint32_t i = 0; i < sums->kernel->len; i++)
+        if (!i || kernel[i].thread != kernel[i - 1].thread)
+            add_count(chunks, kernel[i].thread, 0);
     struct tr_chunk chunk = { sequence->end,
                               sequence->can_seek,
                               .counts_end = chunks->thread_counts->len,
@@ -70,14 +80,14 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
     g_array_append_val(chunks->list, chunk);
 }
 
-uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at)
+uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at, bool numbers_kernel)
 {
     g_autofree uint64_t *retired = g_new0(uint64_t, chunks->tables->processes->len);
     uint32_t nchunks = 0;
     for (; (at || process != TR_NONE) && nchunks < chunks->list->len; nchunks++) {
         const struct tr_thread_count *count = tr_chunks_counts(chunks, nchunks);
         for (; count < tr_chunks_counts(chunks, nchunks + 1); count++) {
-            retired[count->process] += count->ninstructions;
+            retired[count->process] += tr_thread_count_numbered(count, numbers_kernel);
             /* A process's first steps need not count anything, so they may lie a chunk earlier. */
             if ((process == TR_NONE || process == count->process) && retired[count->process] >= at)
                 return nchunks - (nchunks && !at);

@@ -16,9 +16,10 @@ struct tr_chunk {
     uint64_t sums_hash;        /* sums are checked only once, and a CRC is easy to match */
 };
 
-/* The instructions that one thread retired in one chunk. */
+/* The instructions that one lane retired in one chunk. */
 struct tr_thread_count {
     uint32_t process;
+    bool is_kernel;
     uint64_t ninstructions;
 };
 
@@ -57,7 +58,7 @@ uint64_t tr_chunks_hash(const struct tr_chunks *chunks, const GString *payload);
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
                    GString *outline, const struct tr_scanned *sequence);
 /* How many end before instruction number `at` of `process`, or of any for TR_NONE. */
-uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at);
+uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at, bool numbers_kernel);
 struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process);
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process);
 
@@ -77,6 +78,11 @@ const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number,
 static inline const struct tr_chunk *tr_chunk_at(const struct tr_chunks *chunks, uint32_t number)
 {
     return &g_array_index(chunks->list, struct tr_chunk, number);
+}
+
+static inline uint64_t tr_thread_count_numbered(const struct tr_thread_count *count, bool numbers_kernel)
+{
+    return numbers_kernel || !count->is_kernel ? count->ninstructions : 0;
 }
 
 /* Where a chunk's thread counts start. `number` may be one past the last. */

@@ -18,7 +18,7 @@ struct tr_decoder {
     uint32_t next_chunk, end_chunk;
     uint32_t nprepared; /* the chunks up to the last that was decoded */
     size_t ndropped;    /* of the next chunk's items */
-    bool failed;
+    bool numbers_kernel, failed;
     struct tr_error error;
     struct tr_unpacker *unpacker;
     const struct tr_paths *paths;
@@ -49,7 +49,7 @@ void tr_decoder_expect(struct tr_trace *trace, uint32_t process, uint64_t at)
 {
     struct tr_chunks *chunks = tr_trace_chunks(trace);
     struct tr_unpacker **spare = tr_trace_spare_unpacker(trace);
-    uint32_t chunk = tr_chunks_before(chunks, process, at);
+    uint32_t chunk = tr_chunks_before(chunks, process, at, false);
     if (!*spare && chunk < chunks->list->len)
         tr_unpacker_expect(*spare = tr_unpacker_new(chunks), chunk,
                            side_roles(chunks->tables, false));
@@ -90,16 +90,21 @@ bool tr_decoder_want_accesses(struct tr_decoder *decoder)
     return decoder->access_coder;
 }
 
+void tr_decoder_number_kernel(struct tr_decoder *decoder)
+{
+    decoder->numbers_kernel = true;
+}
+
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at)
 {
-    return tr_chunks_before(decoder->chunks, process, at);
+    return tr_chunks_before(decoder->chunks, process, at, decoder->numbers_kernel);
 }
 
 void tr_decoder_seek(struct tr_decoder *decoder, uint32_t nchunks, uint64_t *retired)
 {
     const struct tr_thread_count *count = tr_chunks_counts(decoder->chunks, 0);
     for (; count < tr_chunks_counts(decoder->chunks, nchunks); count++)
-        retired[count->process] += count->ninstructions;
+        retired[count->process] += tr_thread_count_numbered(count, decoder->numbers_kernel);
     decoder->next_chunk = nchunks;
 }
 

@@ -42,6 +42,8 @@ struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
 void tr_decoder_expect(struct tr_trace *trace, uint32_t process, uint64_t at);
 /* Between chunks. Returns whether the trace holds data accesses. */
 bool tr_decoder_want_accesses(struct tr_decoder *decoder);
+/* Before a seek: instruction numbers count the kernel's lanes too. Their steps always come. */
+void tr_decoder_number_kernel(struct tr_decoder *decoder);
 /* How many chunks end before instruction number `at` of `process`, or of any for TR_NONE. */
 uint32_t tr_decoder_chunks_before(const struct tr_decoder *decoder, uint32_t process, uint64_t at);
 /*

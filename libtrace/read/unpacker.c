@@ -121,6 +121,7 @@ static const char *compare_with_sums(struct tr_unpacker *u, const struct tr_unpa
                  have_same_threads(ours->threads, theirs->threads) &&
                  have_same_rows(ours->blocks, theirs->blocks) &&
                  have_same_rows(ours->marks, theirs->marks) &&
+                 have_same_rows(ours->kernel, theirs->kernel) &&
                  (u->has_skipped || have_same_rows(ours->edges, theirs->edges));
     return cause || agree ? cause : "a chunk's steps disagree with its sums";
 }

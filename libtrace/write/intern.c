@@ -66,8 +66,8 @@ static bool insn_matches(const struct tr_tables *t, uint32_t row, const void *ke
     const struct tr_insn *a = tr_insn_at(t, row), *b = key;
     return a->vaddr == b->vaddr && a->process == b->process && a->module == b->module &&
            a->symbol == b->symbol && a->bits == b->bits && a->kind == b->kind &&
-           a->nbytes == b->nbytes && word_of(a, 0) == word_of(b, 0) &&
-           word_of(a, 1) == word_of(b, 1);
+           a->is_kernel == b->is_kernel && a->nbytes == b->nbytes &&
+           word_of(a, 0) == word_of(b, 0) && word_of(a, 1) == word_of(b, 1);
 }
 
 bool tr_intern_insn_is(const struct tr_tables *t, uint32_t row, const struct tr_insn *insn)

@@ -105,7 +105,7 @@ static uint64_t definitions_nbytes(const struct tr_tables *t)
 {
     uint64_t nrows = t->metadata->len + t->processes->len + t->execs->len + t->threads->len +
                      t->modules->len + t->symbols->len + t->insns->len + t->blocks->len +
-                     t->marks->len;
+                     t->marks->len + t->causes->len;
     return nrows * ROW_NBYTES + (uint64_t)t->block_insns->len * BLOCK_INSN_NBYTES +
            t->strings_nbytes;
 }
@@ -251,6 +251,12 @@ uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol)
 {
     struct tr_tables *t = &w->tables;
     return w->sink.error ? 0 : defined(w, t->symbols, tr_rows_add_symbol(t, *symbol), less_code);
+}
+
+uint32_t tr_writer_cause(struct tr_writer *w, const struct tr_cause *cause)
+{
+    struct tr_tables *t = &w->tables;
+    return w->sink.error ? 0 : defined(w, t->causes, tr_rows_add_cause(t, *cause), fewer_tasks);
 }
 
 void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec)

@@ -26,6 +26,7 @@ uint32_t tr_writer_process(struct tr_writer *w, const struct tr_process *process
 uint32_t tr_writer_thread(struct tr_writer *w, const struct tr_thread *thread);
 uint32_t tr_writer_module(struct tr_writer *w, const struct tr_module *module);
 uint32_t tr_writer_symbol(struct tr_writer *w, const struct tr_symbol *symbol);
+uint32_t tr_writer_cause(struct tr_writer *w, const struct tr_cause *cause);
 void tr_writer_exec(struct tr_writer *w, const struct tr_exec *exec);
 void tr_writer_metadata(struct tr_writer *w, const char *key, const char *value);
 

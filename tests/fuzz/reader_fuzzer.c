@@ -117,10 +117,12 @@ static void check_steps(const struct tr_tables *t, const struct tr_steps *batch,
     for (size_t i = 0; i < batch->nsteps; i++) {
         uint32_t kind = tr_step_kind(batch->steps[i]), operand = tr_step_operand(batch->steps[i]);
         if (kind == TR_STEP_THREAD) {
-            g_assert(operand < t->threads->len);
-            *process = tr_thread_at(t, operand)->process;
+            g_assert(tr_lane_thread(operand) < t->threads->len);
+            *process = tr_lane_process(t, operand);
         }
-        g_assert(kind < TR_STEP_KINDS && *process != TR_NONE);
+        g_assert(*process != TR_NONE);
+        g_assert(kind != TR_STEP_KERNEL ||
+                 tr_kernel_step_of(batch->steps[i]).cause < t->causes->len);
         g_assert(kind != TR_STEP_MARK ||
                  (operand < t->marks->len && tr_mark_at(t, operand)->process == *process));
         if (!tr_step_is_block(batch->steps[i]))
@@ -168,7 +170,7 @@ static void check_outlines(struct tr_trace *trace)
             if (tr_step_is_block(step) || tr_step_kind(step) == TR_STEP_AMONG)
                 g_assert(tr_step_operand(step) < t->blocks->len);
             g_assert(tr_step_kind(step) != TR_STEP_THREAD ||
-                     tr_step_operand(step) < t->threads->len);
+                     tr_lane_thread(tr_step_operand(step)) < t->threads->len);
         }
     }
     tr_outline_clear(&outline);

@@ -8,7 +8,9 @@
  *   thread TID                  switch to it; a new one joins the current process
  *   module PATH BIAS [dots] [build-id=HEX] [sha256=HEX]   for what follows; `module -` for none
  *   function|label|stub NAME ADDRESS [NBYTES [pid=N]]   without NBYTES, in an earlier symbol
- *   bits 16|32|64
+ *   bits 16|32|64 [kernel]
+ *   cause ID call|call32|fault NAME   the step ID=N is a call with N instructions; ID+=N has more
+ *   lane user|kernel            of the current thread
  *   code NAME ADDRESS HEX[:KIND]...   a block of the current process; KIND is in `insn_kinds`
  *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
  *   access NAME INDEX p|r|w|m NBYTES ADDRESS [stride=N] [count=N] [down]   each later execution of
@@ -66,10 +68,11 @@ struct action {
 static struct {
     struct tr_writer *writer;
     GArray *threads, *symbols, *strided_accesses, *digests;
-    GHashTable *blocks, *marks; /* name to number */
+    GHashTable *blocks, *marks, *causes; /* name to number */
     uint32_t process, thread, module;
     uint64_t bias;
     uint8_t bits;
+    bool is_kernel_code;
     struct tr_ending ending;
     unsigned line;
 } made = { .module = TR_NONE, .bits = 64, .ending.complete = true };
@@ -199,6 +202,20 @@ static void on_symbol(char **words)
 static void on_bits(char **words)
 {
     made.bits = number(words[1]);
+    made.is_kernel_code = has(words, "kernel");
+}
+
+static void on_lane(char **words)
+{
+    step(TR_STEP_THREAD, made.thread + (has(words, "kernel") ? TR_KERNEL_LANE : 0));
+}
+
+static void on_cause(char **words)
+{
+    static const char *const kinds[TR_CAUSE_KINDS] = { "call", "call32", "fault" };
+    struct tr_cause cause = { index_of(words[2], kinds, TR_CAUSE_KINDS), 0, words[3] };
+    g_hash_table_insert(made.causes, g_strdup(words[1]),
+                        GUINT_TO_POINTER(tr_writer_cause(made.writer, &cause)));
 }
 
 static struct tr_insn parse_insn(char *word, uint64_t address)
@@ -208,6 +225,7 @@ static struct tr_insn parse_insn(char *word, uint64_t address)
                             .module = made.module,
                             .symbol = made.module == TR_NONE ? TR_NONE : owner_of(address),
                             .bits = made.bits,
+                            .is_kernel = made.is_kernel_code,
                             .kind =
                                 index_of(split(word, ':', "plain"), insn_kinds, TR_INSN_KINDS) };
     for (const char *hex = word; *hex; hex += 2) {
@@ -277,6 +295,11 @@ static tr_step parse_step(char *word)
     uint64_t operand = number(split(word, '=', "0"));
     if (operand > TR_STEP_MAX_OPERAND)
         die("too large", word);
+    bool is_call = !split(word, '+', NULL);
+    void *cause;
+    if (g_hash_table_lookup_extended(made.causes, word, NULL, &cause))
+        return tr_kernel_step_make(
+            (struct tr_kernel_step){ GPOINTER_TO_UINT(cause), is_call, operand });
     for (unsigned kind = 0; kind < G_N_ELEMENTS(switch_kinds); kind++)
         if (g_str_equal(word, switch_kinds[kind]))
             return tr_switch_make(kind, operand);
@@ -335,6 +358,8 @@ static void hash_block(struct action *action)
     if (!tr_step_is_block(action->step) || tr_step_operand(action->step) >= t->blocks->len)
         return;
     const struct tr_block *block = tr_block_at(t, tr_step_operand(action->step));
+    if (block->is_kernel)
+        return;
     action->factor = 1;
     for (uint32_t i = 0; i < block->length; i++) {
         const struct tr_insn *insn = tr_insn_at(t, tr_block_insns(t, block)[i]);
@@ -347,7 +372,7 @@ static void hash_block(struct action *action)
 static void extend_digest(const struct action *action)
 {
     if (tr_step_kind(action->step) == TR_STEP_THREAD)
-        made.thread = tr_step_operand(action->step);
+        made.thread = tr_lane_thread(tr_step_operand(action->step));
     if (!action->factor || made.thread >= made.digests->len)
         return;
     uint64_t *digest = &g_array_index(made.digests, uint64_t, made.thread);
@@ -407,6 +432,7 @@ static const struct command {
     { "stub", 2, on_symbol },     { "bits", 1, on_bits },       { "code", 3, on_code },
     { "do", 2, on_do },           { "fact", 2, on_metadata },   { "end", 1, on_end },
     { "mark", 2, on_mark },       { "access", 5, on_access },   { "chunk", 0, on_chunk },
+    { "cause", 3, on_cause },     { "lane", 1, on_lane },
 };
 
 static void run_line(const char *line)
@@ -439,6 +465,7 @@ int main(void)
     made.strided_accesses = g_array_new(FALSE, FALSE, sizeof(struct strided_access));
     made.digests = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     made.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    made.causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     made.blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_autofree char *line = NULL;
@@ -450,6 +477,7 @@ int main(void)
 
     g_hash_table_unref(made.blocks);
     g_hash_table_unref(made.marks);
+    g_hash_table_unref(made.causes);
     g_array_unref(made.strided_accesses);
     g_array_unref(made.digests);
     g_array_unref(made.symbols);

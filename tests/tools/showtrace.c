@@ -108,7 +108,7 @@ static void show_step(const struct tr_steps *batch, size_t i)
     static const char *const kinds[TR_STEP_KINDS] = { "run",   "taken",  "call",      "return",
                                                       "gap",   "reps",   "thread",    "enter",
                                                       "leave", "signal", "sigreturn", "divert",
-                                                      "exec",  "mark" };
+                                                      "exec",  "mark",   "switch",    "kernel" };
     tr_step step = batch->steps[i];
     if (tr_step_kind(step) == TR_STEP_SWITCH) {
         show_switch(batch, i);
@@ -145,7 +145,7 @@ static void advance(tr_step step, uint64_t *retired)
     uint32_t operand = tr_step_operand(step);
     if (tr_step_kind(step) == TR_STEP_THREAD)
         now.thread = operand;
-    uint64_t *at = &retired[tr_thread_at(now.tables, now.thread)->process];
+    uint64_t *at = &retired[tr_lane_process(now.tables, now.thread)];
     if (tr_step_is_block(step))
         *at += tr_block_at(now.tables, operand)->length;
     else if (tr_step_kind(step) == TR_STEP_GAP)

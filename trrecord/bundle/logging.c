@@ -6,11 +6,12 @@ void rec_logging_take(struct rec_logging *logging, struct rec_options *options)
     *logging = (struct rec_logging){ .ranges = options->ranges,
                                      .windows = options->windows,
                                      .children = options->children,
+                                     .kernel = options->kernel,
                                      .only_regions = options->only_regions,
                                      .mem = options->mem };
     options->ranges = g_ptr_array_new();
     options->windows = g_array_new(false, false, sizeof(struct rec_window));
-    options->children = options->only_regions = options->mem = false;
+    options->children = options->kernel = options->only_regions = options->mem = false;
 }
 
 /* Format 1 does not say how far its run went. */
@@ -45,11 +46,13 @@ const char *rec_logging_apply(struct rec_logging *logging, const struct rec_mani
     if (logging->adds_children && reached(manifest, options->max_instructions))
         return "its run stopped at --max-instructions, and --children would move that point";
     logging->differs = logging->adds_children || logging->ranges->len || logging->windows->len ||
+                       (logging->kernel && !options->kernel) ||
                        (logging->only_regions && !options->only_regions) ||
                        (logging->mem && !options->mem);
     if (logging->adds_children)
         options->max_instructions = 0;
     options->children |= logging->children;
+    options->kernel |= logging->kernel;
     options->only_regions &= !logging->ranges->len && !logging->windows->len;
     options->only_regions |= logging->only_regions;
     options->mem |= logging->mem;

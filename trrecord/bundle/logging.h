@@ -8,7 +8,7 @@
 struct rec_logging {
     GPtrArray *ranges;
     GArray *windows;
-    bool children, only_regions, mem;
+    bool children, kernel, only_regions, mem;
 
     bool differs, adds_children; /* from the bundle's run */
 };

@@ -36,6 +36,7 @@ static void put_options(GString *text, const struct rec_options *options)
     g_string_append(text, options->file_times ? "option file-times\n" : "");
     put_each(text, "option range", options->ranges);
     g_string_append(text, options->children ? "option children\n" : "");
+    g_string_append(text, options->kernel ? "option kernel\n" : "");
     g_string_append(text, options->only_regions ? "option only-regions\n" : "");
     g_string_append(text, options->mem ? "option mem\n" : "");
     if (options->max_instructions)

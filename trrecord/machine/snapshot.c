@@ -125,7 +125,7 @@ static struct rec_finish boot(const struct rec_machine *machine, int dir_fd)
 {
     g_autoptr(GString) settings = g_string_new(NULL);
     rec_list_add(settings, "snapshot=" REC_FD_PATH, REC_FD_SNAPSHOT);
-    rec_list_add(settings, "kernel=" REC_FD_PATH, REC_FD_KERNEL);
+    rec_list_add(settings, "boot=" REC_FD_PATH, REC_FD_KERNEL);
     rec_list_add(settings, "initrd=" REC_FD_PATH, REC_FD_INITRD);
     g_autofree char *kernel_options = rec_machine_kernel_options(machine);
     rec_list_add(settings, "kernel_options=%s", kernel_options);

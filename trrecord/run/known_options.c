@@ -63,6 +63,12 @@ static const char *set_mem(struct rec_options *options, G_GNUC_UNUSED const char
     return NULL;
 }
 
+static const char *set_kernel(struct rec_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->kernel = true;
+    return NULL;
+}
+
 static const char *set_no_trace(struct rec_options *options, G_GNUC_UNUSED const char *value)
 {
     options->no_trace = true;
@@ -223,6 +229,7 @@ const struct rec_known_option rec_known_options[] = {
     { 'o', "output", "FILE", "the trace (default: trace.gz)", set_output },
     { 0, "range", "WHAT", "log text (default), all, a library or 0xLO-0xHI", add_range },
     { 0, "children", NULL, "also log the processes that it starts", set_children },
+    { 0, "kernel", NULL, "also log the kernel's work for the program", set_kernel },
     { 0, "only-regions", NULL, "log nothing outside the marked regions", set_only_regions },
     { 0, "mem", NULL, "also log the addresses of data", set_mem },
     { 0, "skip", "N", "log nothing of the first N instructions", set_skip },

@@ -6,15 +6,16 @@
 #include "common/text.h"
 #include "known_options.h"
 
-static const char *const replay_options[] = { "replay", "output",   "timeout",      "interpret",
-                                              "range",  "children", "only-regions", "mem",
-                                              "skip",   "limit",    "simpoints",    "interval",
-                                              "warmup", NULL };
+static const char *const replay_options[] = { "replay",       "output",    "timeout",
+                                              "interpret",    "range",     "children",
+                                              "only-regions", "mem",       "skip",
+                                              "limit",        "simpoints", "interval",
+                                              "warmup",       "kernel",    NULL };
 /* None of these names a file on the host. */
-static const char *const stored_options[] = { "range", "children",   "only-regions",
-                                              "mem",   "cpu",        "memory",
-                                              "stack", "seed",       "max-instructions",
-                                              "tty",   "file-times", NULL };
+static const char *const stored_options[] = {
+    "range", "children",         "only-regions", "mem",        "cpu",    "memory", "stack",
+    "seed",  "max-instructions", "tty",          "file-times", "kernel", NULL
+};
 
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)

@@ -30,6 +30,8 @@ static void add_scope(GString *list, const struct rec_options *options)
         rec_list_add(list, "max_instructions=%" PRIu64, options->max_instructions);
     if (options->only_regions)
         rec_list_add(list, "only_regions=1");
+    if (options->kernel)
+        rec_list_add(list, "kernel=1");
     if (options->runs_on)
         rec_list_add(list, "run_on=1");
     if (options->mem)

@@ -40,8 +40,12 @@ static void add_calls(tf_graph *graph, struct tf_call call, uint32_t callee, uin
 static void leave(struct tf_frame *frame, const struct tf_call_stack *stack,
                   uint64_t at G_GNUC_UNUSED, void *data)
 {
-    if (!frame->is_recursive && stack->clock > frame->since)
-        add_inclusive(data, frame->call, frame->function, stack->clock - frame->since);
+    tf_graph *graph = data;
+    if (frame->is_recursive)
+        return;
+    if (stack->clock > frame->since)
+        add_inclusive(graph, frame->call, frame->function, stack->clock - frame->since);
+    graph->costs[frame->function].kernel += stack->kernel_clock - frame->kernel_since;
 }
 
 static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_event *event)
@@ -62,6 +66,8 @@ static G_GNUC_NO_INLINE void add_details(tf_graph *graph, const struct tf_walk_e
 static bool visit(const struct tf_walk_event *event, void *data)
 {
     tf_graph *graph = data;
+    if (!event->ninsns && event->follows_gap)
+        graph->costs[TF_UNLOGGED].kernel += tf_event_kernel_work(event);
     if (!event->selected || !event->ninsns)
         return true;
     graph->total += event->ninsns * event->times;

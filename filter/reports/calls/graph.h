@@ -8,6 +8,7 @@
 
 struct tf_function_cost {
     uint64_t self, inclusive, calls;
+    uint64_t kernel; /* the kernel's instructions for it and its callees */
 };
 
 /* What a graph holds. Each takes longer than the one before, and includes it. */

@@ -67,12 +67,13 @@ static void open_copies(struct counter *counter, uint32_t site)
 }
 
 /* Charges those that it closes. */
-static void close_rows(struct counter *counter, guint nleft, uint64_t cost)
+static void close_rows(struct counter *counter, guint nleft, uint64_t cost, uint64_t kernel)
 {
     for (guint i = nleft; i < counter->open->len; i++) {
         uint32_t row = g_array_index(counter->open, uint32_t, i);
         counter->is_open[row] = false;
         tf_inline_row_at(counter->rows, row)->inclusive += cost;
+        tf_inline_row_at(counter->rows, row)->kernel += kernel;
     }
     g_array_set_size(counter->open, nleft);
 }
@@ -99,7 +100,8 @@ static void leave(struct tf_frame *frame, const struct tf_call_stack *stack, uin
     struct counter *counter = data;
     counter->of_graph.leave(frame, stack, at, counter->of_graph.data);
     follow(counter, stack);
-    close_rows(counter, frame->tag, stack->clock - frame->since);
+    close_rows(counter, frame->tag, stack->clock - frame->since,
+               stack->kernel_clock - frame->kernel_since);
     if (stack->depth == 1) {
         g_hash_table_remove(counter->open_by_stack, stack);
         counter->open = NULL;
@@ -167,20 +169,20 @@ static void count_block(struct counter *counter, const struct tf_walk_event *eve
     }
 }
 
-/* Unlogged code has no frame, so it opens and closes the rows of its call site by itself. */
+/* Unlogged code and the kernel have no frame, so each opens and closes the rows of its site. */
 static void count_gap(struct counter *counter, const struct tf_walk_event *event)
 {
     if (!counter->open)
         return;
     guint nopen = counter->open->len;
     open_copies(counter, tf_call_from(tf_stack_top(event->stack)).site);
-    close_rows(counter, nopen, event->ninsns * event->times);
+    close_rows(counter, nopen, event->ninsns * event->times, tf_event_kernel_work(event));
 }
 
 static bool visit(const struct tf_walk_event *event, void *data)
 {
     struct counter *counter = data;
-    if (event->selected && event->ninsns) {
+    if ((event->selected && event->ninsns) || tf_event_kernel_work(event)) {
         follow(counter, event->stack);
         (event->insns ? count_block : count_gap)(counter, event);
     }

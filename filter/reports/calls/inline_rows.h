@@ -13,6 +13,7 @@ struct tf_inline_row {
     uint64_t address;   /* of some instruction of a copy */
     uint64_t self;      /* in its inlined copies only */
     uint64_t inclusive; /* in those, and in `function` */
+    uint64_t kernel;    /* likewise, the kernel's instructions */
 };
 
 struct tf_inline_copy {

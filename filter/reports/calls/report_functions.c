@@ -11,12 +11,6 @@ static const struct tf_column columns[] = {
     { "calls", TF_COLUMN_COUNT }, TF_FUNCTION_COLUMNS,          { 0 },
 };
 
-static const struct tf_column cycle_columns[] = {
-    { "cycles", TF_COLUMN_COUNT },
-    { "inclusive_cycles", TF_COLUMN_COUNT },
-    { 0 },
-};
-
 static void add_row(struct tf_table *table, const tf_profile *profile, const tf_graph *graph,
                     const tf_costs *costs, uint32_t number)
 {
@@ -26,6 +20,8 @@ static void add_row(struct tf_table *table, const tf_profile *profile, const tf_
     tf_table_add(table, tf_cell_count(cost->inclusive));
     tf_table_add(table, tf_cell_count(cost->calls));
     tf_table_add_function(table, profile, number);
+    if (tf_counts_kernel_apart(profile))
+        tf_table_add(table, tf_cell_count(cost->kernel));
     if (!costs)
         return;
     tf_table_add(table, tf_cell_count(tf_cycles(costs, &costs->self[number])));
@@ -63,7 +59,12 @@ bool tf_report_functions(const tf_profile *profile, const struct tf_output *outp
     }
     tf_ranking_sort(ranking);
 
-    struct tf_table *table = tf_table_begin_with(output, columns, costs ? cycle_columns : NULL);
+    struct tf_column more[] = { tf_kernel_column(output),
+                                { costs ? "cycles" : NULL, TF_COLUMN_COUNT },
+                                { "inclusive_cycles", TF_COLUMN_COUNT },
+                                { 0 } };
+    struct tf_table *table =
+        tf_table_begin_with(output, columns, more + !tf_counts_kernel_apart(profile));
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
         add_row(table, profile, graph, costs, tf_rank_at(ranking, i)->item);
     tf_table_end(table, ranking->len);

@@ -56,6 +56,7 @@ static struct entry entry_of(const struct report *report, uint32_t item)
         entry.copies = tf_inline_row_at(report->rows, row);
         entry.cost.self += entry.copies->self;
         entry.cost.inclusive = entry.copies->inclusive;
+        entry.cost.kernel = entry.copies->kernel;
     }
     return entry;
 }
@@ -103,6 +104,8 @@ static void add_row(struct tf_table *table, const struct report *report, struct 
     }
     if (!is_text)
         tf_table_add(table, tf_cell_count(inlined));
+    if (tf_counts_kernel_apart(report->profile))
+        tf_table_add(table, tf_cell_count(entry.cost.kernel));
 }
 
 static void warn_of_missing_dwarf(const struct report *report, tf_sources *sources)
@@ -136,7 +139,9 @@ bool tf_report_inlines(const tf_profile *profile, const struct tf_output *output
     warn_of_missing_dwarf(&report, sources);
     g_autoptr(GArray) ranking = rank(&report);
     bool is_text = tf_format_is_for_people(output->format);
-    struct tf_table *table = tf_table_begin(output, is_text ? text_columns : data_columns);
+    struct tf_column more[] = { tf_kernel_column(output), { 0 } };
+    struct tf_table *table = tf_table_begin_with(output, is_text ? text_columns : data_columns,
+                                                 more + !tf_counts_kernel_apart(profile));
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++)
         add_row(table, &report, entry_of(&report, tf_rank_at(ranking, i)->item), is_text);
     tf_table_end(table, ranking->len);

@@ -5,7 +5,7 @@
 
 #include "filter/base/ranking.h"
 #include "filter/print/table.h"
-#include "filter/profile/profile.h"
+#include "filter/profile/mode.h"
 
 /* clang-format off */
 #define TF_LOCATION_COLUMNS              \
@@ -24,6 +24,14 @@
     { "unlogged", TF_COLUMN_COUNT },      \
     { "total", TF_COLUMN_COUNT }
 /* clang-format on */
+
+/* For the `more` of a table, if tf_counts_kernel_apart(): the kernel's work that a row caused. */
+static inline struct tf_column tf_kernel_column(const struct tf_output *output)
+{
+    return (struct tf_column){ tf_format_is_for_people(output->format) ? "kernel"
+                                                                       : "kernel_instructions",
+                               TF_COLUMN_COUNT };
+}
 
 /* The rank's item is an instruction. */
 void tf_table_add_location(struct tf_table *table, const tf_profile *profile,

@@ -13,6 +13,8 @@ static const struct tf_report reports[] = {
       "instructions of each process", tf_report_spaces },
     { TF_KIND_REPORT, TF_REPORT_NO_NAMES, "threads", "instructions of each thread",
       tf_report_threads },
+    { TF_KIND_REPORT, TF_REPORT_NO_NAMES, "syscalls",
+      "the kernel's instructions for each system call and fault", tf_report_syscalls },
     { 0 },
 };
 

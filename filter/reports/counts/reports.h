@@ -13,5 +13,6 @@ tf_report_writer tf_report_blocks;
 tf_report_writer tf_report_labels;
 tf_report_writer tf_report_spaces;
 tf_report_writer tf_report_threads;
+tf_report_writer tf_report_syscalls;
 
 #endif

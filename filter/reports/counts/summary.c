@@ -104,6 +104,19 @@ static json_t *inlined_copies_cell(const struct tf_selection *selection)
     return is_known ? json_boolean(selection->inlined) : json_null();
 }
 
+/* In a user's own guest there are no counts by cause, but the kernel may be what is shown. */
+static void add_kernel(json_t *summary, const tf_profile *profile)
+{
+    bool has_causes = profile->tables->causes->len;
+    struct tf_kernel_work work = tf_kernel_work_total(profile);
+    json_object_set_new(summary, "kernel_instructions",
+                        profile->selection.with_kernel ? tf_cell_count(profile->counts->nkernel)
+                        : has_causes                   ? tf_cell_count(work.ninsns)
+                                                       : json_null());
+    json_object_set_new(summary, "system_calls",
+                        has_causes ? tf_cell_count(work.ncalls) : json_null());
+}
+
 /* The keys are also CSV's columns, so a new one goes last. */
 json_t *tf_summary_new(const tf_profile *profile, GError **error)
 {
@@ -123,6 +136,7 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     json_object_set_new(summary, "inlined_copies", inlined_copies_cell(&profile->selection));
     static const char *const origins[] = { TF_ORIGIN_KEYS };
     add_texts(summary, profile->tables, origins, G_N_ELEMENTS(origins));
+    add_kernel(summary, profile);
     return tf_summary_add_cycles(summary, profile, error) ? g_steal_pointer(&summary) : NULL;
 }
 

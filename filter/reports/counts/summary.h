@@ -24,5 +24,7 @@ void tf_summary_rows_write(const json_t *rows, const struct tf_output *output);
 /* One row for each trace on the command line. */
 bool tf_report_summaries(const struct tf_options *options, const struct tf_output *output,
                          GError **error);
+/* Of all the selected causes, with only the system calls among its calls. */
+struct tf_kernel_work tf_kernel_work_total(const tf_profile *profile);
 
 #endif

@@ -55,21 +55,37 @@ void tf_summary_print_selection(FILE *file, const json_t *summary)
     print_selection(&(struct tf_output){ .file = file }, summary);
 }
 
+static const struct {
+    const char *key, *name;
+    bool is_brief;
+} totals[] = {
+    { "instructions", "instructions", true },
+    { "unlogged", "unlogged", true },
+    { "total", "total", true },
+    { "rep_iterations", "REP iterations", true },
+    { "kernel_instructions", "in the kernel", true },
+    { "system_calls", "system calls", false },
+};
+
 static void print_totals(const struct tf_output *output, const json_t *summary)
 {
-    static const struct {
-        const char *key, *name;
-    } lines[] = {
-        { "instructions", "instructions" },
-        { "unlogged", "unlogged" },
-        { "total", "total" },
-        { "rep_iterations", "REP iterations" },
-    };
-    g_autofree char *widest =
-        tf_grouped(MAX(tf_number_at(summary, "total"), tf_number_at(summary, "rep_iterations")));
-    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
-        print_count(output, lines[i].name, tf_number_at(summary, lines[i].key),
-                    (int)strlen(widest));
+    json_int_t largest = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
+        largest = MAX(largest, tf_number_at(summary, totals[i].key));
+    g_autofree char *widest = tf_grouped(largest);
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
+        if (json_is_integer(json_object_get(summary, totals[i].key)) &&
+            (totals[i].is_brief || !output->brief))
+            print_count(output, totals[i].name, tf_number_at(summary, totals[i].key),
+                        (int)strlen(widest));
+}
+
+static bool is_total(const char *key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
+        if (g_str_equal(key, totals[i].key))
+            return true;
+    return false;
 }
 
 /* The counts that only some runs have follow "warnings". */
@@ -79,7 +95,7 @@ static void print_group_counts(const struct tf_output *output, const json_t *sum
     void *at = json_object_iter_at(object, "warnings");
     while (at && (at = json_object_iter_next(object, at))) {
         json_int_t count = json_integer_value(json_object_iter_value(at));
-        if (count)
+        if (count && !is_total(json_object_iter_key(at)))
             print_count(output, json_object_iter_key(at), count, 0);
     }
 }

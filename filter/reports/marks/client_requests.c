@@ -125,7 +125,7 @@ static bool gather(struct scan *scan, const tf_profile *profile, bool dumps, GEr
     struct tf_observer observer = {
         .visit = note_request, .needs_marks = true, .takes_totals = true, .data = scan
     };
-    struct tf_selection whole = { profile->selection.process, .thread = TR_NONE };
+    struct tf_selection whole = tf_selection_whole(&profile->selection);
     if (dumps)
         return tf_observe(profile->trace, &whole, &observer, error);
     return (scan->regions->of_kind[TR_REGION_STARTED] == TR_NONE &&

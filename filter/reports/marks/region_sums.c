@@ -41,6 +41,7 @@ static void add_entry(const struct tf_region_entry *entry, void *data)
     uint64_t ninsns = with_threads ? entry->nall : entry->ninsns;
     sums->nspanned += entry->nspanned;
     sums->ninsns += tf_entry_share(entry, with_threads);
+    sums->nkernel += tf_entry_kernel_share(entry, with_threads);
     if (!entry->is_selected && !ninsns)
         return;
     sums->nunended += entry->balance == TF_NEVER_ENDED;

@@ -8,6 +8,7 @@
 struct tf_region_sums {
     uint64_t nentries, min, max;
     uint64_t ninsns;   /* each counted once, however many entries it lies in */
+    uint64_t nkernel;  /* likewise, the kernel's work */
     uint64_t nspanned; /* of all threads, while any entry was open */
     double of_entries; /* the sum of the entries, which recursion makes larger */
     uint64_t nempty, nunended, nunbegun;

@@ -50,7 +50,8 @@ bool tf_observe_onwards(const tf_profile *profile, const struct tf_observer *obs
     for (uint32_t process = 0; process < nprocesses; process++)
         windows[process] =
             (struct tf_window){ profile->selection.windows[process].start, UINT64_MAX };
-    struct tf_selection onwards = { profile->selection.process, TR_NONE, .windows = windows };
+    struct tf_selection onwards = tf_selection_whole(&profile->selection);
+    onwards.windows = windows;
     return tf_observe(profile->trace, &onwards, observer, error);
 }
 

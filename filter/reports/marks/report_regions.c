@@ -2,7 +2,7 @@
 #include "common/text.h"
 #include "filter/base/ranking.h"
 #include "filter/cost/model.h"
-#include "filter/print/table.h"
+#include "filter/reports/counts/columns.h"
 #include "region_cycles.h"
 #include "reports.h"
 
@@ -15,8 +15,6 @@ static const struct tf_column columns[] = {
     { "region", TF_COLUMN_TEXT },
     { 0 },
 };
-
-static const struct tf_column cycle_columns[] = { { "cycles", TF_COLUMN_COUNT }, { 0 } };
 
 static void add_row(struct tf_table *table, const char *name, const struct tf_region_sums *sums)
 {
@@ -61,10 +59,16 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
     if (!ranking->len)
         tr_say("no region was entered; TR_BEGIN and TR_END of trmark.h mark one");
 
-    struct tf_table *table = tf_table_begin_with(output, columns, cycles ? cycle_columns : NULL);
+    bool has_kernel = tf_counts_kernel_apart(profile);
+    struct tf_column more[] = { tf_kernel_column(output),
+                                { cycles ? "cycles" : NULL, TF_COLUMN_COUNT },
+                                { 0 } };
+    struct tf_table *table = tf_table_begin_with(output, columns, more + !has_kernel);
     for (guint i = 0; i < ranking->len && tf_table_has_room(table); i++) {
         uint32_t region = tf_rank_at(ranking, i)->item;
         add_row(table, tf_region_at(regions, region)->name, &sums[region]);
+        if (has_kernel)
+            tf_table_add(table, tf_cell_count(sums[region].nkernel));
         if (cycles)
             tf_table_add(table, tf_cell_count(cycles[region].cycles));
     }

@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracker.h"
 
+struct clock {
+    uint64_t own;    /* selected instructions, without marks */
+    uint64_t kernel; /* the kernel's work for those */
+};
+
 struct thread_regions {
-    uint64_t clock; /* selected instructions, without marks */
-    uint64_t at;    /* just after its latest instruction */
+    struct clock clock;
+    uint64_t at; /* just after its latest instruction */
     GHashTable
         *open; /* by region: a GArray of struct tf_region_entry, the innermost last; or NULL */
     uint64_t nopen;
@@ -11,7 +16,8 @@ struct thread_regions {
 };
 
 struct process_regions {
-    uint64_t clock, at;
+    struct clock clock;
+    uint64_t at;
     const struct tf_request *next, *end;
     struct tf_period period;
     bool is_started;
@@ -20,7 +26,8 @@ struct process_regions {
 
 /* A time in which some thread has an entry of a region open. */
 struct span {
-    uint64_t nopen, since;
+    uint64_t nopen;
+    struct clock since;
 };
 
 struct tf_tracker {
@@ -32,7 +39,7 @@ struct tf_tracker {
     struct thread_regions *threads;
     struct process_regions *processes;
     struct span *spans; /* by region */
-    uint64_t clock;     /* of all threads */
+    struct clock clock; /* of all threads */
     bool selected;      /* the present event */
     bool at_dump;
 };
@@ -52,7 +59,7 @@ static bool is_of_process(const struct tf_tracker *tracker, uint32_t region)
     return tf_region_at(tracker->regions, region)->kind == TR_REGION_STARTED;
 }
 
-static uint64_t clock_of(const struct tf_tracker *tracker, uint32_t thread, uint32_t region)
+static struct clock clock_of(const struct tf_tracker *tracker, uint32_t thread, uint32_t region)
 {
     return is_of_process(tracker, region) ? process_of(tracker, thread)->clock
                                           : tracker->threads[thread].clock;
@@ -77,7 +84,7 @@ static GArray *open_entries(struct tf_tracker *tracker, uint32_t thread, uint32_
     return entries;
 }
 
-/* While an entry is open, its `ninsns` and `nall` hold the clocks at its start. */
+/* While an entry is open, its `ninsns`, `nall` and `nkernel` hold the clocks at its start. */
 static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at)
 {
     if (!follows(tracker, region))
@@ -86,8 +93,9 @@ static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, 
     struct tf_region_entry entry = { .region = region,
                                      .thread = thread,
                                      .start = at + 1,
-                                     .ninsns = clock_of(tracker, thread, region),
-                                     .nall = tracker->clock,
+                                     .ninsns = clock_of(tracker, thread, region).own,
+                                     .nall = tracker->clock.own,
+                                     .nkernel = clock_of(tracker, thread, region).kernel,
                                      .is_leftover = tracker->at_dump,
                                      .is_recursive = entries->len > 0,
                                      .is_selected = tracker->selected };
@@ -97,6 +105,23 @@ static void begin(struct tf_tracker *tracker, uint32_t thread, uint32_t region, 
         tracker->watch(region, thread, true, tracker->data);
     if (!tracker->spans[region].nopen++)
         tracker->spans[region].since = tracker->clock;
+}
+
+static void close_clocks(struct tf_tracker *tracker, struct tf_region_entry *entry)
+{
+    struct clock now = clock_of(tracker, entry->thread, entry->region);
+    struct span *span = &tracker->spans[entry->region];
+    entry->ninsns = now.own - entry->ninsns;
+    entry->nkernel = now.kernel - entry->nkernel;
+    entry->nall = tracker->clock.own - entry->nall;
+    if (!--span->nopen) {
+        entry->nspanned = tracker->clock.own - span->since.own;
+        entry->nkernel_spanned = tracker->clock.kernel - span->since.kernel;
+    }
+    if (is_of_process(tracker, entry->region)) {
+        entry->nall = entry->nspanned = entry->ninsns;
+        entry->nkernel_spanned = entry->nkernel;
+    }
 }
 
 static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, uint64_t at,
@@ -117,12 +142,7 @@ static void end(struct tf_tracker *tracker, uint32_t thread, uint32_t region, ui
             tracker->watch(region, thread, false, tracker->data);
         entry.balance = balance;
         entry.end = MAX(at, entry.start);
-        entry.ninsns = clock_of(tracker, thread, region) - entry.ninsns;
-        entry.nall = tracker->clock - entry.nall;
-        if (!--tracker->spans[region].nopen)
-            entry.nspanned = tracker->clock - tracker->spans[region].since;
-        if (is_of_process(tracker, region))
-            entry.nall = entry.nspanned = entry.ninsns;
+        close_clocks(tracker, &entry);
         entry.is_leftover &= !tracker->at_dump;
         entry.is_selected |= entry.ninsns > 0;
     }
@@ -248,7 +268,8 @@ struct tf_region_status tf_tracker_weigh(struct tf_tracker *tracker,
     struct thread_regions *thread = &tracker->threads[event->thread];
     struct process_regions *process = &tracker->processes[event->process];
     /* A request is selected if its mark is. Another thread's may be served later than that. */
-    bool may_serve = event->ninsns || tr_step_kind(event->step) >= TR_STEP_EXEC;
+    enum tr_step_kind kind = tr_step_kind(event->step);
+    bool may_serve = event->ninsns || (kind >= TR_STEP_EXEC && kind != TR_STEP_KERNEL);
     while (may_serve && process->next != process->end && process->next->at <= event->at) {
         tracker->selected = event->selected && process->next->at == event->at;
         serve(tracker, process, process->next++);
@@ -261,9 +282,11 @@ struct tf_region_status tf_tracker_weigh(struct tf_tracker *tracker,
 
     bool on_mark = thread->on_mark && event->ninsns;
     if (event->selected && !on_mark) {
-        thread->clock += weight;
-        process->clock += weight;
-        tracker->clock += weight;
+        struct clock *clocks[] = { &thread->clock, &process->clock, &tracker->clock };
+        for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++) {
+            clocks[i]->own += weight;
+            clocks[i]->kernel += tf_event_kernel_work(event);
+        }
     }
     if (event->ninsns) {
         thread->at = process->at = event->at + event->ninsns;

@@ -15,15 +15,21 @@ struct tf_region_entry {
     uint64_t ninsns;     /* those selected, without marks */
     uint64_t nall;       /* the same, of all threads */
     uint64_t nspanned;   /* if no other entry of the region is still open: `nall` since none was */
-    bool is_leftover;    /* it only goes from a dump to the mark that stops the counting */
-    bool is_recursive;   /* it lies in another entry of the same region */
-    bool is_selected;    /* its first mark or one of its instructions is */
+    uint64_t nkernel, nkernel_spanned; /* the kernel's work, as `ninsns` and `nspanned` are */
+    bool is_leftover;  /* it only goes from a dump to the mark that stops the counting */
+    bool is_recursive; /* it lies in another entry of the same region */
+    bool is_selected;  /* its first mark or one of its instructions is */
 };
 
 /* What an entry adds to its region's sum, in which nothing counts twice. */
 static inline uint64_t tf_entry_share(const struct tf_region_entry *entry, bool with_threads)
 {
     return with_threads ? entry->nspanned : entry->is_recursive ? 0 : entry->ninsns;
+}
+
+static inline uint64_t tf_entry_kernel_share(const struct tf_region_entry *entry, bool with_threads)
+{
+    return with_threads ? entry->nkernel_spanned : entry->is_recursive ? 0 : entry->nkernel;
 }
 
 /* Called as each entry ends. */

@@ -83,6 +83,7 @@ static GString *describe(const struct tr_tables *t)
     PRINT_ROWS(insn, insns, "%jx %u %u %u %u %u %u", r->vaddr, r->process, r->module, r->symbol,
                r->bits, r->kind, r->nbytes)
     PRINT_ROWS(block, blocks, "%u %u %u", r->first, r->process, r->length)
+    PRINT_ROWS(cause, causes, "%d %u %s", r->kind, r->number, r->name)
     PRINT_ROWS(mark, marks, "%u %d %d %s", r->process, r->type, r->text_status, r->name)
     return text;
 }

@@ -10,6 +10,7 @@
 struct plain_thread {
     struct tr_totals totals;
     uint32_t pending;
+    struct tr_kernel_count causes[SAMPLE_CAUSES];
     GQueue set_aside;
 };
 
@@ -42,6 +43,11 @@ static void add_other(struct plain_sums *sums, struct plain_thread *thread, tr_s
     uint32_t kind = tr_step_kind(step), operand = tr_step_operand(step);
     thread->totals.unlogged += kind == TR_STEP_GAP ? operand : 0;
     thread->totals.rep_iterations += kind == TR_STEP_REPS ? operand : 0;
+    if (kind == TR_STEP_KERNEL) {
+        struct tr_kernel_step work = tr_kernel_step_of(step);
+        thread->causes[work.cause].ncalls += work.is_call;
+        thread->causes[work.cause].ninsns += work.ninsns;
+    }
     if (kind == TR_STEP_MARK)
         sums->marks[operand]++;
     if (kind == TR_STEP_EXEC)
@@ -104,6 +110,12 @@ static void take_stored(struct plain_sums *sums, struct tr_trace *trace)
         const struct tr_fallthrough *edge = &g_array_index(edges, struct tr_fallthrough, i);
         *edge_count(sums, ALL, edge->from, edge->to) -= edge->count;
     }
+    const GArray *kernel = tr_tally_kernel_counts(tally);
+    for (guint i = 0; i < kernel->len; i++) {
+        const struct tr_kernel_count *count = &g_array_index(kernel, struct tr_kernel_count, i);
+        sums->threads[count->thread].causes[count->cause].ncalls -= count->ncalls;
+        sums->threads[count->thread].causes[count->cause].ninsns -= count->ninsns;
+    }
 }
 
 void expect_sums(struct tr_trace *trace, const GArray *steps)
@@ -126,6 +138,8 @@ void expect_sums(struct tr_trace *trace, const GArray *steps)
     for (uint32_t i = 0; i < SAMPLE_THREADS; i++) {
         struct tr_totals totals = tr_tally_thread(tr_trace_tally(trace), i);
         assert_memory_equal(&totals, &sums.threads[i].totals, sizeof totals);
+        for (uint32_t n = 0; n < SAMPLE_CAUSES; n++)
+            assert_false(sums.threads[i].causes[n].ncalls || sums.threads[i].causes[n].ninsns);
         g_queue_clear(&sums.threads[i].set_aside);
     }
     for (uint32_t process = 0; process <= ALL; process++) {

@@ -71,6 +71,10 @@ static tr_step random_other(GRand *rand, uint32_t *thread)
     enum tr_step_kind kind = TR_STEP_GAP + below(rand, TR_STEP_KINDS - TR_STEP_GAP);
     if (kind == TR_STEP_THREAD)
         return tr_step_make(kind, *thread = below(rand, SAMPLE_THREADS));
+    if (kind == TR_STEP_KERNEL)
+        return tr_kernel_step_make(
+            (struct tr_kernel_step){ below(rand, SAMPLE_CAUSES), below(rand, 2),
+                                     TR_KERNEL_STEP_MAX_NINSNS >> below(rand, 17) });
     if (kind == TR_STEP_MARK)
         return tr_step_make(kind, *thread == 1);
     if (kind == TR_STEP_SIGRETURN || kind == TR_STEP_GAP)
@@ -87,6 +91,8 @@ void sample_init(struct sample *sample, uint32_t seed, uint32_t nblocks, uint32_
     add_names(&sample->tables);
     tr_rows_add_mark(&sample->tables, (struct tr_mark){ 0, TR_MARK_BEGIN, TR_TEXT_WHOLE, "a" });
     tr_rows_add_mark(&sample->tables, (struct tr_mark){ 1, TR_MARK_IR, TR_TEXT_CUT, "b" });
+    for (uint32_t i = 0; i < SAMPLE_CAUSES; i++)
+        tr_rows_add_cause(&sample->tables, (struct tr_cause){ i, 231 * i, "cause" });
     for (uint32_t i = 0; i < nblocks; i++)
         add_block(&sample->tables, rand, i >= nblocks / 2);
     sample->ending = (struct tr_ending){ true, (int)below(rand, 256), (int)below(rand, 65) };
@@ -129,6 +135,8 @@ void sample_define(const struct sample *sample, struct tr_writer *w)
         tr_writer_insn(w, tr_insn_at(t, i));
     for (uint32_t i = 0; i < t->blocks->len; i++)
         tr_writer_block(w, tr_block_insns(t, tr_block_at(t, i)), tr_block_at(t, i)->length);
+    for (uint32_t i = 0; i < t->causes->len; i++)
+        tr_writer_cause(w, tr_cause_at(t, i));
     for (uint32_t i = 0; i < t->marks->len; i++)
         tr_writer_mark(w, tr_mark_at(t, i));
 }

@@ -12,6 +12,7 @@
  * Threads 0 and 2, mark 0 and the first half of the blocks are in process 0, and the rest in 1. But
  * both may run the blocks that are in a module.
  */
+#define SAMPLE_CAUSES TR_CAUSE_KINDS
 #define SAMPLE_THREADS 3
 
 struct sample {

@@ -228,6 +228,11 @@ static const struct bad_field {
     { SUMS, "+0 | +1 | 2", "+0 | +3 | 1", "undefined run" },
     { SUMS, "2 | | |", "2 | +0 | 1 |", "undefined mark" },
     { SUMS, "2 | | |", "2 | +0 | 0 |", "malformed" },
+    { SUMS, "| | +0 +0 | +0", "| | +0 +0 | +0 | +0 | +0 | 1 | 5", "undefined thread or cause" },
+    { SUMS, "| | +0 +0 | +0", "| | +0 +0 | +0 | +0 | +0 | 0 | 0", "malformed" },
+    { SUMS, "| | +0 +0 | +0", "| | +0 +0 | +0 | +0 | +0", "malformed" },
+    { SUMS, "+0", "+1048576", "disagree with the runs" },
+    { INSNS, "64 64 64", "65 65 65", "disagree with the runs" },
     { END, "1", "2", "malformed" },
     { END, "1 1", "1 257", "malformed" },
     { END, "0", "256", "malformed" },
@@ -260,11 +265,11 @@ TEST(records_keep_their_order)
     }
 }
 
-/* So a later release can add what would change the counts, such as the kernel's instructions. */
+/* So a later release can add what would change the counts. */
 TEST(an_unknown_record_that_is_not_skippable_is_refused)
 {
     static const int cases[][2] = {
-        { METADATA, 0 }, { SUMS, 0x0a }, { PATHS, 0x25 }, { END, 0x7e }
+        { METADATA, 0 }, { SUMS, 0x0b }, { PATHS, 0x25 }, { END, 0x7e }
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) bytes = inserting(cases[i][0], cases[i][1], spell(good[METADATA]));
@@ -288,12 +293,14 @@ static const struct bad_field bad_steps[] = {
     { PATHS, "148", "132", "disagree with its sums" },
     { PATHS, "148", "13", "undefined mark" },
     { PATHS, "148", "6", "unknown kind" },
-    { PATHS, "148", "15", "unknown kind" },
-    { PATHS, "53", "4294967295", "unknown kind" },
+    { PATHS, "148", "15", "undefined cause" },
+    { PATHS, "53", "4294967295", "undefined cause" },
     { SEQUENCE, "x00 x01 | 6", "x01 |", "names no thread" },
     { SEQUENCE, "x00 x01 | 6", "x00 x01 | 9", "names no thread" },
     { SEQUENCE, "x00 x01 | 6", "x00 x00 x01 | 6 42", "unknown kind" },
     { SEQUENCE, "6", "38", "undefined thread" },
+    { SEQUENCE, "6", "16777222", "disagree with its sums" },
+    { SEQUENCE, "6", "33554438", "undefined thread" },
     { SEQUENCE, "6", "22", "another address space" },
     { SEQUENCE, "6", "4", "sequence is malformed" },
     { SEQUENCE, "6", "6 6", "sequence is malformed" },

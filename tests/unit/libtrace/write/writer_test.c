@@ -8,7 +8,9 @@
 #include "tests/unit/libtrace/expect.h"
 
 static const struct tr_ending success = { .complete = true };
-static const struct tr_insn nop = { 16, 0, TR_NONE, TR_NONE, 64, TR_INSN_PLAIN, 1, { 0x90 } };
+static const struct tr_insn nop = {
+    16, 0, TR_NONE, TR_NONE, 64, TR_INSN_PLAIN, 1, .bytes = { 0x90 }
+};
 
 static struct sample sample;
 static struct tr_writer *w;
@@ -154,7 +156,7 @@ TEST(a_step_of_all_ones_is_an_error)
                                              STEP(GAP, 1) };
     memset(steps + 4, 0xff, sizeof steps - 4 * sizeof *steps);
     tr_writer_steps(w, steps, G_N_ELEMENTS(steps));
-    expect_failure("unknown kind");
+    expect_failure("undefined cause");
 }
 
 TEST(a_block_past_a_jump_is_an_error)

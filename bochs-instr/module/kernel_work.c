@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernel_work.h"
+
+#include <string.h>
+
+#include "bochs-instr/machine/snapshot.h"
+#include "bochs-instr/ring/events.h"
+#include "bochs-instr/symbols/kallsyms.h"
+
+/* One system call or fault. */
+struct call {
+    struct tb_task *task; /* NULL when the kernel works for no recorded thread */
+    uint32_t cause;
+    uint64_t ninsns;
+    bool was_reported;
+    bool is_interrupted;
+    uint64_t interrupted_sp;
+};
+
+static struct {
+    struct call now;
+    uint64_t since;     /* the instruction at which `now` last went on */
+    GHashTable *asleep; /* struct call, by task */
+    bool logs;
+    bool sees_switches; /* without which other tasks' work would be counted too */
+} work;
+
+void tb_kernel_work_start(const struct tb_settings *settings)
+{
+    work.asleep = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    work.logs = settings->kernel;
+    if (!work.logs)
+        return;
+    g_autofree char *names = tb_snapshot_read_kallsyms(settings->snapshot_dir);
+    const struct tb_binary *kernel = tb_kallsyms_parse(names);
+    tb_recorder_log_kernel(tb_recording(), kernel);
+    if (!kernel->symbols.list->len)
+        tb_recorder_metadata(tb_recording(), "warning",
+                             "this guest lists no symbols, so the kernel's code has no names");
+}
+
+/* __switch_to_asm's `mov OFFSET(%rsi), %rsp`, which has been the same since Linux 4.9. */
+bool tb_kernel_work_switches_task(const uint8_t *bytes, unsigned nbytes)
+{
+    static const uint8_t opcode[] = { 0x48, 0x8b, 0xa6 };
+    return nbytes == sizeof opcode + sizeof(int32_t) && memcmp(bytes, opcode, sizeof opcode) == 0;
+}
+
+static bool is_counting(void)
+{
+    return work.now.task && !work.now.is_interrupted;
+}
+
+static void stop_counting(uint64_t nretired)
+{
+    if (is_counting())
+        work.now.ninsns += nretired - work.since;
+}
+
+static bool go_on(uint64_t nretired)
+{
+    work.since = nretired;
+    bool is_logged = work.logs && is_counting();
+    if (is_logged)
+        tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_RUNS, 0), (uintptr_t)work.now.task);
+    return is_logged;
+}
+
+static void report(struct call *call)
+{
+    tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_DONE, 0), (uintptr_t)call->task);
+    tb_ring_put(TB_KERNEL_HEAD(call->was_reported ? TB_KERNEL_MORE : TB_KERNEL_CALL, call->cause),
+                call->ninsns);
+    call->was_reported = true;
+    call->ninsns = 0;
+}
+
+bool tb_kernel_work_enter(struct tb_task *task, const struct tb_entry *entry)
+{
+    if (entry->is_from_user) {
+        work.now = (struct call){ work.sees_switches && !entry->is_interrupt ? task : NULL,
+                                  .cause = TB_CAUSE(entry->kind, entry->number) };
+        return go_on(entry->nretired);
+    }
+    if (entry->is_interrupt && is_counting()) {
+        stop_counting(entry->nretired);
+        work.now.is_interrupted = true;
+        work.now.interrupted_sp = entry->sp;
+    }
+    return work.logs && is_counting();
+}
+
+bool tb_kernel_work_return(uint64_t sp, uint64_t nretired)
+{
+    if (!work.now.is_interrupted || sp != work.now.interrupted_sp)
+        return false;
+    work.now.is_interrupted = false;
+    return go_on(nretired);
+}
+
+static bool ends_process(uint32_t cause)
+{
+    enum { EXIT_GROUP_64 = 231, EXIT_GROUP_32 = 252 };
+    return cause == TB_CAUSE(TR_CAUSE_CALL_64, EXIT_GROUP_64) ||
+           cause == TB_CAUSE(TR_CAUSE_CALL_32, EXIT_GROUP_32);
+}
+
+bool tb_kernel_work_switch(struct tb_task *next, uint64_t nretired)
+{
+    work.sees_switches = true;
+    stop_counting(nretired);
+    if (work.now.task) {
+        /* So a walk of one process ends with it. A log must keep its frames until the call is over.
+         */
+        if (ends_process(work.now.cause) && !work.logs)
+            report(&work.now);
+        g_hash_table_insert(work.asleep, work.now.task, g_memdup2(&work.now, sizeof work.now));
+    }
+    const struct call *woken = g_hash_table_lookup(work.asleep, next);
+    work.now = woken ? *woken : (struct call){ 0 };
+    g_hash_table_remove(work.asleep, next);
+    return go_on(nretired);
+}
+
+void tb_kernel_work_leave(uint64_t nretired)
+{
+    stop_counting(nretired);
+    if (work.now.task)
+        report(&work.now);
+    work.now = (struct call){ 0 };
+}
+
+static int by_thread(const void *left, const void *right)
+{
+    const struct call *a = left, *b = right;
+    return (int)tb_task_number(a->task) - (int)tb_task_number(b->task);
+}
+
+void tb_kernel_work_finish(void)
+{
+    tb_kernel_work_leave(work.since);
+    g_autoptr(GList) calls = g_list_sort(g_hash_table_get_values(work.asleep), by_thread);
+    for (const GList *at = calls; at; at = at->next) {
+        struct call *call = at->data;
+        if (call->ninsns || !call->was_reported)
+            report(call);
+    }
+    g_hash_table_remove_all(work.asleep);
+    work.sees_switches = false;
+}
