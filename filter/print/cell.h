@@ -37,6 +37,13 @@ static inline json_int_t tf_number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+/* A new reference; null where the key is missing. */
+static inline json_t *tf_cell_at(const json_t *object, const char *key)
+{
+    json_t *value = json_object_get(object, key);
+    return value ? json_incref(value) : json_null();
+}
+
 static inline const char *tf_text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

@@ -41,24 +41,42 @@ const struct tf_report *tf_report_default(enum tf_format format)
                                            : tf_report_find(TF_KIND_REPORT, "summary", NULL);
 }
 
+/* What `write` writes, for the caller to free. NULL on failure. */
+static char *capture(tf_report_writer *write, const tf_profile *profile, struct tf_output output,
+                     GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t nbytes;
+    output.file = open_memstream(&text, &nbytes);
+    bool written = output.file && write(profile, &output, error);
+    if (!output.file || (fclose(output.file) != 0 && written))
+        written = tf_fail(error, "no memory for the report");
+    return written ? g_steal_pointer(&text) : NULL;
+}
+
 bool tf_report_listing(tf_report_writer *write, const tf_profile *profile,
                        const struct tf_output *output, GError **error)
 {
     if (output->format != TF_FORMAT_MARKDOWN)
         return write(profile, output, error);
-    g_autofree char *lines = NULL;
-    size_t nbytes;
     struct tf_output text = *output;
     text.format = TF_FORMAT_TEXT;
-    text.file = open_memstream(&lines, &nbytes);
-    bool written = text.file && write(profile, &text, error);
-    if (!text.file || (fclose(text.file) != 0 && written))
-        return tf_fail(error, "no memory for the listing");
-    if (!written)
+    g_autofree char *lines = capture(write, profile, text, error);
+    if (!lines)
         return false;
     g_autofree char *block = tf_markdown_block(lines);
     fputs(block, output->file);
     return true;
+}
+
+json_t *tf_report_rows(const struct tf_report *report, const tf_profile *profile, uint64_t top,
+                       GError **error)
+{
+    struct tf_output output = { .format = TF_FORMAT_JSON,
+                                .top = top,
+                                .all_processes = profile->selection.process == TR_NONE };
+    g_autofree char *text = capture(report->write, profile, output, error);
+    return text ? json_loads(text, 0, NULL) : NULL;
 }
 
 void tf_reports_describe(GString *help)

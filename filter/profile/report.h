@@ -34,6 +34,9 @@ const struct tf_report *tf_report_default(enum tf_format format);
 /* Calls `write`. For Markdown it fences the text, since a table would lose a listing's indents. */
 bool tf_report_listing(tf_report_writer *write, const tf_profile *profile,
                        const struct tf_output *output, GError **error);
+/* A new array with the first rows that --format json gives. NULL on failure. */
+json_t *tf_report_rows(const struct tf_report *report, const tf_profile *profile, uint64_t top,
+                       GError **error);
 void tf_reports_describe(GString *help);
 
 #endif

@@ -9,9 +9,8 @@
 
 #define TAB_WIDTH 8
 
-char *tf_source_find(const tf_code_map *map, const char *file)
+char *tf_source_find_under(const char *directory, const char *file)
 {
-    const char *directory = tf_code_settings(map->profile->options)->source_dir;
     for (const char *tail = file; directory && tail; tail = strchr(tail + 1, '/')) {
         g_autofree char *path = g_build_filename(directory, tail, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -20,23 +19,25 @@ char *tf_source_find(const tf_code_map *map, const char *file)
     return g_file_test(file, G_FILE_TEST_IS_REGULAR) ? g_strdup(file) : NULL;
 }
 
-static void check_age(tf_code_map *map, uint32_t module, const char *path)
+char *tf_source_find(const tf_code_map *map, const char *file)
 {
-    const tf_elf_file *built = tf_sources_build(map->sources, module)->symbols;
-    struct stat status;
-    if (built && stat(path, &status) == 0 && tf_modified_ns(&status) > built->modified_ns)
-        tf_sources_warn(map->sources, "%s is newer than %s, so its lines may have moved", path,
-                        built->path);
+    return tf_source_find_under(tf_code_settings(map->profile->options)->source_dir, file);
 }
 
-GPtrArray *tf_source_read(tf_code_map *map, uint32_t module, const char *path)
+bool tf_source_is_newer(tf_sources *sources, uint32_t module, const char *path)
+{
+    const tf_elf_file *built = tf_sources_build(sources, module)->symbols;
+    struct stat status;
+    return built && stat(path, &status) == 0 && tf_modified_ns(&status) > built->modified_ns;
+}
+
+GPtrArray *tf_source_lines(const char *path)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *text = NULL;
     size_t nbytes;
     if (!path || !g_file_get_contents(path, &text, &nbytes, NULL))
         return lines;
-    check_age(map, module, path);
     const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
     for (const char *end; start < text + nbytes; start = end + 1) {
         end = memchr(start, '\n', text + nbytes - start);
@@ -44,6 +45,14 @@ GPtrArray *tf_source_read(tf_code_map *map, uint32_t module, const char *path)
         g_ptr_array_add(lines, g_strndup(start, end - start - (end > start && end[-1] == '\r')));
     }
     return lines;
+}
+
+GPtrArray *tf_source_read(tf_code_map *map, uint32_t module, const char *path)
+{
+    if (path && tf_source_is_newer(map->sources, module, path))
+        tf_sources_warn(map->sources, "%s is newer than %s, so its lines may have moved", path,
+                        tf_sources_build(map->sources, module)->symbols->path);
+    return tf_source_lines(path);
 }
 
 char *tf_source_printable(const char *line)

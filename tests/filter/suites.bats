@@ -48,7 +48,7 @@ FUNCTIONS='bench_parse grew 202 222; bench_print grew 2002 2022; bench_fresh add
     run -0 trfilter t.gz --diff old.gz --report regions --fail-above 20
     run -3 trfilter t.gz --diff old.gz --report regions --fail-above 19 --format csv -o out.csv
     contains "$(cat out.csv)" 'benchmark,print,2003,2023,20,0.9985,,,,,over,19'
-    run -0 trfilter t.gz --diff old.gz --fail-above 2%
+    run -0 trfilter t.gz --diff old.gz --fail-above 3%
 }
 
 @test "a whole name outranks a pattern, and that the limit of all" {

@@ -2,7 +2,7 @@
 /* Compares two runs, or all those of two folders. */
 #include "filter/profile/naming.h"
 #include "gate.h"
-#include "parts.h"
+#include "tables.h"
 
 static bool is_bare(const json_t *run)
 {
@@ -160,8 +160,11 @@ static bool describe_runs(struct tf_comparison *comparison, tf_profile *const *p
     json_object_set_new(result, "old", summary_of(runs[TF_OLD]));
     json_object_set_new(result, "inputs", tf_diff_inputs(runs[TF_OLD], runs[TF_NEW]));
     add_run_totals(json_object_get(result, "totals"), runs[TF_OLD], runs[TF_NEW]);
-    return add_gated_total(comparison, runs[TF_OLD], runs[TF_NEW], error) &&
-           !json_object_set_new(result, "functions",
+    if (!add_gated_total(comparison, runs[TF_OLD], runs[TF_NEW], error))
+        return false;
+    if (comparison->settings->has_table)
+        return tf_diff_add_table(comparison, profiles, error);
+    return !json_object_set_new(result, "functions",
                                 find_functions(comparison, profiles, runs, error));
 }
 
@@ -181,6 +184,8 @@ static void fall_back_to_total(struct tf_comparison *comparison, const json_t *s
 /* Between two traces the call graph says more, but only in instructions, as the page wants them. */
 static bool explains_total(const struct tf_comparison *comparison, const json_t *saved)
 {
+    if (comparison->settings->has_table)
+        return false;
     if (saved)
         return tf_run_benchmarks(saved, TF_OF_TOTALS);
     return comparison->settings->metric != TF_INSTRUCTIONS &&

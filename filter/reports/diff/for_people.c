@@ -230,8 +230,9 @@ static void print_heading(const json_t *result, FILE *file)
 }
 
 /* A comment is read from the top and seldom to its end, so its warnings follow the verdict. */
-void tf_diff_print(const struct tf_diff *diff, const struct tf_output *output)
+bool tf_diff_print(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
+    const struct tf_diff *diff = profile->diff;
     const json_t *result = diff->result, *warnings = json_object_get(result, "warnings");
     const char *suite = tf_text_at(result, "suite");
     const json_t *functions = json_object_get(result, "functions");
@@ -246,10 +247,13 @@ void tf_diff_print(const struct tf_diff *diff, const struct tf_output *output)
     if (suite) {
         print_benchmarks(result, output);
         print_explanations(json_object_get(result, "benchmarks"), output);
-    } else {
+    } else if (!tf_text_at(result, "table")) {
         print_functions(functions, output);
+    } else if (!tf_diff_print_table(profile, result, output, error)) {
+        return false;
     }
     print_inputs(json_object_get(result, "inputs"), output);
     if (!is_markdown(output))
         print_warnings(warnings, output);
+    return true;
 }

@@ -15,9 +15,10 @@
 /* clang-format on */
 
 /* As text or Markdown. */
-void tf_diff_print(const struct tf_diff *diff, const struct tf_output *output);
+tf_report_writer tf_diff_print;
 /* The paired rows of a report, in any format but JSON. */
-void tf_diff_print_table(const json_t *result, const struct tf_output *output);
+bool tf_diff_print_table(const tf_profile *profile, const json_t *result,
+                         const struct tf_output *output, GError **error);
 
 /* After a blank line. */
 struct tf_table *tf_diff_begin_table(const struct tf_output *output,
@@ -25,12 +26,5 @@ struct tf_table *tf_diff_begin_table(const struct tf_output *output,
 /* Fills TF_CHANGE_COLUMNS. */
 void tf_table_add_change(struct tf_table *table, const json_t *row);
 json_t *tf_cell_signed(json_int_t change);
-
-/* A new reference; null where the key is missing. */
-static inline json_t *tf_cell_at(const json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    return value ? json_incref(value) : json_null();
-}
 
 #endif

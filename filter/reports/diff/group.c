@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "filter/cost/model.h"
+#include "filter/reports/study/reports.h"
 #include "filter/select/select.h"
 #include "gate.h"
-#include "parts.h"
+#include "tables.h"
 
 static const struct tf_report reports[] = {
     { TF_KIND_EXPORT, TF_REPORT_OF_SUITES, "baseline", "a small JSON file to commit, for --diff",
@@ -49,6 +50,13 @@ static gboolean take_rename(const char *name, const char *value, void *data, GEr
            tf_fail_usage(error, "%s '%s': expected OLD=NEW", name, value);
 }
 
+static gboolean take_old_source_dir(const char *name, const char *value, void *data, GError **error)
+{
+    g_free(tf_diff_settings(data)->old_source_dir);
+    tf_diff_settings(data)->old_source_dir = g_strdup(value);
+    return tf_is_folder(value) || tf_fail_usage(error, "%s '%s': no such directory", name, value);
+}
+
 static gboolean take_force(const char *name G_GNUC_UNUSED, const char *value G_GNUC_UNUSED,
                            void *data, GError **error G_GNUC_UNUSED)
 {
@@ -64,6 +72,8 @@ static const GOptionEntry option_table[] = {
     { "metric", 0, TF_OPTION_VALUE(take_metric), "instructions (default), with-kernel or cycles",
       "WHAT" },
     { "rename", 0, TF_OPTION_VALUE(take_rename), "Pair what was OLD with what is NEW", "OLD=NEW" },
+    { "old-source-dir", 0, TF_OPTION_VALUE(take_old_source_dir), "Where OLD's source files are",
+      "DIR" },
     { "force", 0, TF_OPTION_SWITCH(take_force), "Compare runs that --diff would refuse", NULL },
     G_OPTION_ENTRY_NULL,
 };
@@ -79,6 +89,23 @@ static bool has_totals_only(const struct tf_report *subject)
            is_named(subject, "summary") || is_named(subject, "functions");
 }
 
+static bool check_table(const struct tf_options *options, GError **error)
+{
+    const char *name = options->subject->name;
+    if (options->report->write != tf_report_diff || tf_is_folder(options->traces[0]))
+        return tf_fail_usage(
+            error, "%s takes totals, regions and functions, not %s",
+            options->report->write == tf_report_diff ? "a folder" : options->report->name, name);
+    if (tf_study_settings(options)->cache_by == TF_CACHE_BY_INSN)
+        return tf_fail_usage(
+            error, "--diff pairs instructions only in --annotate, which shows misses too");
+    return tf_table_kind(name) ||
+           tf_fail_usage(error,
+                         "--diff compares totals, functions, regions, calls, lines, mix, syscalls, "
+                         "cache and --annotate, not %s",
+                         name);
+}
+
 /* A benchmark that one side lacks was added or removed, so there a missing function is no error. */
 static bool choose_kind(struct tf_options *options, GError **error)
 {
@@ -90,8 +117,9 @@ static bool choose_kind(struct tf_options *options, GError **error)
         settings->kind = TF_OF_FUNCTIONS;
         options->found_functions = json_object();
     } else if (!has_totals_only(subject)) {
-        return tf_fail_usage(error, "%s takes totals, regions and functions, not %s",
-                             options->old_path ? "--diff" : options->report->name, subject->name);
+        settings->has_table = true;
+        if (!check_table(options, error))
+            return false;
     }
     return !tf_limits_have_names(settings) || settings->kind != TF_OF_TOTALS ||
            tf_is_folder(options->traces[0]) ||
@@ -107,6 +135,7 @@ static bool check_without_diff(struct tf_options *options, GError **error)
     const char *idle = settings->limits                 ? "--fail-above"
                        : settings->force                ? "--force"
                        : settings->renames              ? "--rename"
+                       : settings->old_source_dir       ? "--old-source-dir"
                        : settings->has_metric && !saves ? "--metric"
                                                         : NULL;
     if (idle)
@@ -117,7 +146,7 @@ static bool check_without_diff(struct tf_options *options, GError **error)
         return tf_fail_usage(error, "--export %s takes --report %s only with --diff",
                              options->report->name, options->subject->name);
     return !tf_is_folder(options->traces[0]) ||
-           tf_fail(error, "%s is a folder, which only --diff and the exports of suites take",
+           tf_fail(error, "%s is a directory, which only --diff and the exports of suites take",
                    options->traces[0]);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/demangle.h"
+#include "common/name_syntax.h"
 
 /* Go's names have dots of their own, so a bare number is a suffix only after a plain name. */
 #define CLONE_SUFFIXES                                                                             \
@@ -16,8 +17,8 @@
 
 struct member {
     enum tf_side side;
-    char *name; /* in the new side's words */
-    char *key;  /* the same for all that share a row */
+    const char *name; /* in the new side's words */
+    const char *key;  /* the same for all that share a row */
     const char *row;
 };
 
@@ -25,6 +26,7 @@ struct tf_pairing {
     GArray *renames;
     bool of_code, is_settled;
     GPtrArray *members;
+    GStringChunk *texts;
     GHashTable *by_name[TF_SIDES];
 };
 
@@ -50,19 +52,11 @@ static char *versionless(const char *name)
     return without(&regex, VERSIONS, name);
 }
 
-static void free_member(void *data)
-{
-    struct member *member = data;
-    g_free(member->name);
-    g_free(member->key);
-    g_free(member);
-}
-
 tf_pairing *tf_pairing_new(GArray *renames, bool of_code)
 {
     tf_pairing *pairing = g_new(tf_pairing, 1);
-    *pairing =
-        (tf_pairing){ renames, of_code, .members = g_ptr_array_new_with_free_func(free_member) };
+    *pairing = (tf_pairing){ renames, of_code, .members = g_ptr_array_new_with_free_func(g_free),
+                             .texts = g_string_chunk_new(0) };
     for (int side = 0; side < TF_SIDES; side++)
         pairing->by_name[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return pairing;
@@ -75,6 +69,7 @@ void tf_pairing_free(tf_pairing *pairing)
     for (int side = 0; side < TF_SIDES; side++)
         g_hash_table_unref(pairing->by_name[side]);
     g_ptr_array_unref(pairing->members);
+    g_string_chunk_free(pairing->texts);
     g_free(pairing);
 }
 
@@ -84,8 +79,8 @@ void tf_pairing_add(tf_pairing *pairing, enum tf_side side, const char *name)
         return;
     struct member *member = g_new0(struct member, 1);
     member->side = side;
-    member->name = tf_renamed(side == TF_OLD ? pairing->renames : NULL, name, TF_NEW);
-    member->key = g_strdup(member->name);
+    g_autofree char *renamed = tf_renamed(side == TF_OLD ? pairing->renames : NULL, name, TF_NEW);
+    member->name = member->key = g_string_chunk_insert(pairing->texts, renamed);
     g_ptr_array_add(pairing->members, member);
     g_hash_table_insert(pairing->by_name[side], g_strdup(name), member);
 }
@@ -97,7 +92,7 @@ static GPtrArray *find_lone(const tf_pairing *pairing)
     g_autoptr(GHashTable) new = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < pairing->members->len; i++) {
         const struct member *member = pairing->members->pdata[i];
-        g_hash_table_add(member->side == TF_OLD ? old : new, member->key);
+        g_hash_table_add(member->side == TF_OLD ? old : new, (char *)member->key);
     }
     GPtrArray *lone = g_ptr_array_new();
     for (guint i = 0; i < pairing->members->len; i++) {
@@ -118,42 +113,61 @@ static void join_clones(tf_pairing *pairing)
     for (guint i = 0; lone->len && i < pairing->members->len; i++) {
         struct member *member = pairing->members->pdata[i];
         g_autofree char *stem = tf_function_stem(member->key);
-        if (g_hash_table_contains(stems, stem)) {
-            g_free(member->key);
-            member->key = g_steal_pointer(&stem);
-        }
+        if (g_hash_table_contains(stems, stem))
+            member->key = g_string_chunk_insert(pairing->texts, stem);
     }
 }
 
+/* Without its return type, template arguments and parameters. */
+static char *without_types(const char *name)
+{
+    GString *rest = g_string_new(NULL);
+    for (const char *at = tr_name_start(name), *end; *at; at = end) {
+        end = tr_name_item_end(name, at);
+        if (!tr_name_opens_arguments(name, at))
+            g_string_append_len(rest, at, end - at);
+    }
+    return g_string_free(rest, FALSE);
+}
+
 struct candidates {
-    char *keys[TF_SIDES];
+    const char *keys[TF_SIDES];
     bool is_ambiguous;
 };
 
-/* "api::v1" and "api::v2" may be no inline namespaces, so only one may be left on each side. */
-static void join_versions(tf_pairing *pairing)
+static bool differ_in_version(const struct candidates *group, char *(*reduce)(const char *))
+{
+    g_autofree char *old = reduce(group->keys[TF_OLD]), *new = reduce(group->keys[TF_NEW]);
+    return !g_str_equal(old, new);
+}
+
+/*
+ * Joins what differs only in versions, as far as `reduce` leaves it. "api::v1" and "api::v2" may be
+ * no inline namespaces, so only one may be left on each side.
+ */
+static void join_versions(tf_pairing *pairing, char *(*reduce)(const char *))
 {
     g_autoptr(GPtrArray) lone = find_lone(pairing);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree struct candidates **of_member = g_new(struct candidates *, lone->len);
     for (guint i = 0; i < lone->len; i++) {
         const struct member *member = lone->pdata[i];
-        g_autofree char *bare = versionless(member->key);
+        g_autofree char *reduced = reduce(member->key), *bare = versionless(reduced);
         struct candidates *group = g_hash_table_lookup(groups, bare);
         if (!group)
             g_hash_table_insert(groups, g_steal_pointer(&bare),
                                 group = g_new0(struct candidates, 1));
-        char **key = &group->keys[member->side];
+        const char **key = &group->keys[member->side];
         group->is_ambiguous |= *key && !g_str_equal(*key, member->key);
         *key = member->key;
         of_member[i] = group;
     }
     for (guint i = 0; i < lone->len; i++) {
         struct member *member = lone->pdata[i];
-        if (member->side == TF_OLD && of_member[i]->keys[TF_NEW] && !of_member[i]->is_ambiguous) {
-            g_free(member->key);
-            member->key = g_strdup(of_member[i]->keys[TF_NEW]);
-        }
+        const struct candidates *group = of_member[i];
+        if (member->side == TF_OLD && group->keys[TF_NEW] && !group->is_ambiguous &&
+            differ_in_version(group, reduce))
+            member->key = group->keys[TF_NEW];
     }
 }
 
@@ -165,7 +179,7 @@ static void name_rows(tf_pairing *pairing)
         const struct member *leader = g_hash_table_lookup(leaders, member->key);
         if (!leader || (member->side == leader->side ? strlen(member->name) < strlen(leader->name)
                                                      : member->side == TF_NEW))
-            g_hash_table_insert(leaders, member->key, member);
+            g_hash_table_insert(leaders, (char *)member->key, member);
     }
     for (guint i = 0; i < pairing->members->len; i++) {
         struct member *member = pairing->members->pdata[i];
@@ -178,7 +192,8 @@ const char *tf_pairing_row(tf_pairing *pairing, enum tf_side side, const char *n
     if (!pairing->is_settled) {
         if (pairing->of_code) {
             join_clones(pairing);
-            join_versions(pairing);
+            join_versions(pairing, g_strdup);
+            join_versions(pairing, without_types);
         }
         name_rows(pairing);
         pairing->is_settled = true;

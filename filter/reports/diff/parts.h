@@ -95,10 +95,6 @@ char *tf_benchmark_name(const char *trace, const char *benchmark, enum tf_suite_
 /* Fills `pairs`, by row, with the keys that are `old` and `new` in two objects. */
 bool tf_diff_pair_keys(tf_pairing *pairing, json_t *const *objects, json_t *pairs, GError **error);
 
-/* tables.c: adds the rows of the report that was named, if it is one whose rows can be paired. */
-bool tf_diff_add_table(struct tf_comparison *comparison, tf_profile *const *profiles,
-                       GError **error);
-
 /* functions.c: new arrays of rows. The first is NULL on failure, the second null if unknown. */
 json_t *tf_diff_functions(tf_profile *const *profiles, GError **error);
 json_t *tf_diff_explain(const struct tf_diff_settings *settings, const struct tf_benchmark *sides);

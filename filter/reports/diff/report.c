@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes a diff: as CSV or JSON here, or for people. */
 #include "for_people.h"
-#include "parts.h"
+#include "tables.h"
 
 static const struct tf_column csv_columns[] = {
     { "kind", TF_COLUMN_TEXT },
@@ -66,18 +66,20 @@ static void shorten(json_t *rows, uint64_t top)
         json_array_remove(rows, json_array_size(rows) - 1);
 }
 
-bool tf_report_diff(const tf_profile *profile, const struct tf_output *output,
-                    GError **error G_GNUC_UNUSED)
+bool tf_report_diff(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
-    if (tf_format_is_for_people(output->format)) {
-        tf_diff_print(profile->diff, output);
-        return true;
-    }
+    if (tf_format_is_for_people(output->format))
+        return tf_diff_print(profile, output, error);
     g_autoptr(json_t) result = json_deep_copy(profile->diff->result);
     const json_t *benchmarks = json_object_get(result, "benchmarks");
     shorten(json_object_get(result, "functions"), output->top);
     for (size_t i = 0; i < json_array_size(benchmarks); i++)
         shorten(json_object_get(json_array_get(benchmarks, i), "functions"), output->top);
+    const char *table = tf_text_at(result, "table");
+    if (table && !tf_table_is_listing(tf_table_kind(table)))
+        shorten(json_object_get(result, "rows"), output->top);
+    if (table && output->format == TF_FORMAT_CSV)
+        return tf_diff_print_table(profile, result, output, error);
     if (output->format == TF_FORMAT_CSV) {
         print_csv(result, output);
     } else {

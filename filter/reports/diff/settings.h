@@ -20,6 +20,7 @@ struct tf_diff_settings {
     char *old_source_dir;
     enum tf_suite_kind kind;
     enum tf_metric metric;
+    bool has_table; /* the rows of the report that was named are compared */
     bool has_metric, force;
 };
 

@@ -6,6 +6,9 @@
 #include "filter/walk/walk.h"
 #include "parts.h"
 
+/* With a function: the unlogged code that it calls, which says more than all such code together. */
+#define UNLOGGED_UNDER (1U << 31)
+
 struct set {
     struct tr_pair key; /* a smaller set, and one more benchmark */
     uint32_t number;    /* its own; or the smaller set's, if that holds the benchmark already */
@@ -103,9 +106,11 @@ static struct cell *cell_for(tf_tally *tally, const struct tf_walk_event *event,
 {
     struct tf_call top = tf_call_from(tf_stack_top(event->stack));
     uint32_t set = tally->of_function ? set_of_stack(tally, event->stack) : tally->open;
-    uint32_t function = event->ninsns ? event->function : top.caller;
+    uint32_t function = event->function;
+    if (!event->insns)
+        function = top.caller == TR_NONE ? TF_UNLOGGED : top.caller | UNLOGGED_UNDER;
     return cell_of(&tally->cells, with_insn(tally, set, insn == TR_NONE ? top.site : insn),
-                   function == TR_NONE ? TF_UNLOGGED : function);
+                   function);
 }
 
 static bool visit(const struct tf_walk_event *event, void *data)
@@ -183,7 +188,9 @@ bool tf_tally_walk(tf_tally *tally, const struct tf_selection *selection, GError
 
 static void add_cell(const tf_tally *tally, json_t *benchmark, const struct cell *cell)
 {
-    g_autoptr(json_t) name = tf_cell_text(tf_function_name(tally->profile->functions, cell->key.b));
+    g_autoptr(json_t) name = tf_cell_take(g_strconcat(
+        cell->key.b & UNLOGGED_UNDER ? "(unlogged) under " : "",
+        tf_function_name(tally->profile->functions, cell->key.b & ~UNLOGGED_UNDER), NULL));
     tf_diff_add_to(benchmark, "total", cell->ninsns);
     tf_diff_add_to(benchmark, "rep_iterations", cell->nreps);
     if (cell->ninsns)
