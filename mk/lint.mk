@@ -4,7 +4,7 @@
 SOURCE_DIRS = bochs-instr common elf filter guest libtrace packaging tests trrecord
 find_sources = $(shell find $(SOURCE_DIRS) -path tests/workloads -prune -o $(1) -print)
 C_FILES := $(call find_sources,-name '*.c')
-CXX_FILES := $(wildcard bochs-instr/bochs/*.cc)
+CXX_FILES := $(wildcard bochs-instr/bochs/*.cc) tests/e2e/kernel/hook.cc
 SHELL_FILES = configure .ci/run $(wildcard scripts/*) $(call find_sources,-type f \( -name '*.bats' \
     -o -name '*.bash' -o -name '*.sh' -o -name '*.sbatch' -o -perm -u+x \))
 

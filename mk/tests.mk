@@ -50,11 +50,19 @@ SANITIZED_TESTS = $(addprefix tests/e2e/,cases.bats programs.bats failures.bats)
 
 # trrecord starts the trbochs beside it. With the ordinary build's lib/ it shares its snapshots too.
 TSAN_RECORDER = build/tsan/bin/trrecord build/tsan/bin/trbochs
-build/tsan/bin/trrecord: build/bin/trrecord
-	@mkdir -p $(@D) && ln -sfn ../lib build/tsan/lib && cp $< $@
+build/tsan/bin/trrecord build/hook/bin/trrecord: %/bin/trrecord: build/bin/trrecord
+	@mkdir -p $(@D) && ln -sfn ../lib $*/lib && cp $< $@
 build/tsan/bin/trbochs: build/tsan/obj/tests/e2e/races/tsan.o
 TSAN_LOCKS = $(addprefix -Xlinker --wrap=g_,mutex_lock mutex_unlock cond_wait)
 build/tsan/bin/trbochs: private TRBOCHS_LIBS += $(TSAN_LOCKS)
+
+# This one counts the kernel's work a second time, by a hook on every instruction.
+HOOK_RECORDER = build/hook/bin/trrecord build/hook/bin/trbochs
+build/hook/bin/trbochs: build/obj/tests/e2e/kernel/hook.o build/obj/bochs.o \
+    $(call objects,build,$(TRBOCHS_SOURCES))
+	$(call link,$(TRBOCHS_LIBS) -Xlinker --wrap=tb_snapshot_restore \
+	    -Xlinker --wrap=_Z18tb_hook_decode_endP15bxInstruction_c)
+check check-e2e: $(HOOK_RECORDER)
 
 TSAN_READER = build/tsan/tools/showtrace
 $(TSAN_READER): private SANITIZE = -fsanitize=thread

@@ -125,7 +125,7 @@ tb_put_plain_access(uint32_t detail, uint64_t vaddr, unsigned nbytes, unsigned r
 #define BX_INSTR_BULK_LIMIT() tb_hooks.bulk_max_iterations
 #define BX_INSTR_TRACE_ENTER(first) (tb_hooks.running = uintptr_t(first) & tb_hooks.wanted)
 #define BX_INSTR_TRACE_EXIT(i) TB_PUT_EXIT(i, false, TB_SP)
-#define BX_INSTR_WATCHES_ACCESSES() tb_hooks.accesses
+#define BX_INSTR_WATCHES_ACCESSES(user) (tb_hooks.accesses && ((user) || tb_hooks.kernel))
 #define BX_INSTR_QUICK_ACCESS(vaddr, nbytes, rw)                                                   \
     (!tb_hooks.running || tb_put_plain_access(tb_details[TB_RUNNING_INDEX], vaddr, nbytes, rw))
 #define BX_INSTR_FAR_BRANCH_START() tb_hook_far_branch_start()

@@ -9,6 +9,7 @@
 #define PAGE_NBYTES 4096
 /* Each look-alike of the entry point costs a pass over the process's instructions. */
 #define MAX_ENTRY_TRIES 64
+#define MAX_PATCHED_PERCENT 10
 
 struct segment {
     uint64_t address, nbytes;
@@ -50,34 +51,40 @@ static bool all_agree(const struct program *program, const GPtrArray *insns, uin
 }
 
 /* Tries every load address that puts the first instruction in the file. */
-static bool ran_nothing_else(const struct program *program, const GPtrArray *insns)
+static bool ran_nothing_else(const struct program *program, const GPtrArray *insns, uint64_t *bias)
 {
     if (!program->movable)
-        return all_agree(program, insns, 0, false);
+        return all_agree(program, insns, *bias = 0, false);
     uint64_t vaddr = ((const struct tr_insn *)insns->pdata[0])->vaddr;
     for (guint i = 0; i < program->segments->len; i++) {
         const struct segment *segment = &g_array_index(program->segments, struct segment, i);
         uint64_t offset = (vaddr - segment->address) % PAGE_NBYTES;
         for (; offset < segment->nbytes; offset += PAGE_NBYTES)
-            if (all_agree(program, insns, vaddr - segment->address - offset, false))
+            if (all_agree(program, insns, *bias = vaddr - segment->address - offset, false))
                 return true;
     }
     return false;
 }
 
-static bool ran_entry_point(const struct program *program, const GPtrArray *insns)
+static bool ran_entry_point(const struct program *program, const GPtrArray *insns, uint64_t *bias)
 {
     for (guint i = 0, ntries = 0; i < insns->len && ntries < MAX_ENTRY_TRIES; i++) {
         const struct tr_insn *insn = insns->pdata[i];
-        uint64_t bias = insn->vaddr - program->entry_point;
-        bool possible = program->movable ? bias % PAGE_NBYTES == 0 : bias == 0;
-        if (!possible || compare(program, insn, bias) != AGREES)
+        *bias = insn->vaddr - program->entry_point;
+        bool possible = program->movable ? *bias % PAGE_NBYTES == 0 : *bias == 0;
+        if (!possible || compare(program, insn, *bias) != AGREES)
             continue;
-        if (all_agree(program, insns, bias, true))
+        if (all_agree(program, insns, *bias, true))
             return true;
         ntries++;
     }
     return false;
+}
+
+static bool ran(const struct program *program, const GPtrArray *insns, uint64_t *bias)
+{
+    return insns->len &&
+           (ran_nothing_else(program, insns, bias) || ran_entry_point(program, insns, bias));
 }
 
 struct process_code {
@@ -110,8 +117,8 @@ static bool *match_processes(const struct program *program, struct tr_trace *tra
             (void)tf_fail_reading(error, cause);
             return NULL;
         }
-        matches[process] =
-            insns->len && (ran_nothing_else(program, insns) || ran_entry_point(program, insns));
+        uint64_t bias;
+        matches[process] = ran(program, insns, &bias);
     }
     return g_steal_pointer(&matches);
 }
@@ -148,4 +155,81 @@ bool *tf_elf_match(struct tr_trace *trace, const char *path, GError **error)
         return match_processes(&program, trace, error);
     (void)tf_fail(error, "%s is not an ELF program", path);
     return NULL;
+}
+
+/* Rows come as they first ran. Before the entry point, firmware may have had the same addresses. */
+static void drop_firmware(const struct program *program, GPtrArray *insns)
+{
+    for (guint i = 0; i < insns->len; i++) {
+        const struct tr_insn *insn = insns->pdata[i];
+        if (insn->vaddr == program->entry_point && compare(program, insn, 0) == AGREES) {
+            g_ptr_array_remove_range(insns, 0, i);
+            return;
+        }
+    }
+}
+
+static bool ran_as_kernel(const struct program *program, GPtrArray *insns, uint32_t *npatched)
+{
+    uint64_t counts[DIFFERS + 1] = { 0 };
+    drop_firmware(program, insns);
+    for (guint i = 0; i < insns->len; i++)
+        counts[compare(program, insns->pdata[i], 0)]++;
+    bool is_it = counts[AGREES] && 100 * counts[DIFFERS] <= MAX_PATCHED_PERCENT * counts[AGREES];
+    *npatched += is_it ? counts[DIFFERS] : 0;
+    return is_it;
+}
+
+/* By process: a new array of its instructions that have no module, or NULL. */
+static GPtrArray **find_unclaimed(const struct tr_tables *tables)
+{
+    GPtrArray **lists = g_new0(GPtrArray *, tables->processes->len + 1);
+    for (uint32_t i = 0; i < tables->insns->len; i++) {
+        const struct tr_insn *insn = tr_insn_at(tables, i);
+        if (insn->module != TR_NONE || tr_process_at(tables, insn->process)->pid)
+            continue;
+        if (!lists[insn->process])
+            lists[insn->process] = g_ptr_array_new();
+        g_ptr_array_add(lists[insn->process], (void *)insn);
+    }
+    return lists;
+}
+
+static void claim(const struct tr_tables *tables, const struct program *program,
+                  const GPtrArray *insns, struct tr_module module)
+{
+    g_array_append_val(tables->modules, module);
+    for (guint i = 0; i < insns->len; i++) {
+        struct tr_insn *insn = insns->pdata[i];
+        if (compare(program, insn, module.bias) == AGREES)
+            insn->module = tables->modules->len - 1;
+    }
+}
+
+uint32_t tf_elf_claim_code(const struct tr_tables *tables, const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(struct segment));
+    struct program program = { .segments = segments };
+    if (!file ||
+        !read_program(&program, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
+        return 0;
+    g_autofree GPtrArray **lists = find_unclaimed(tables);
+    struct tr_module module = { g_string_chunk_insert(tables->strings, path), .build_id = "" };
+    uint32_t npatched = 0;
+    for (uint32_t process = 0; process < tables->processes->len; process++) {
+        g_autoptr(GPtrArray) insns = lists[process];
+        module.bias = 0;
+        if (!insns || !(((const struct tr_insn *)insns->pdata[0])->is_kernel
+                            ? ran_as_kernel(&program, insns, &npatched)
+                            : ran(&program, insns, &module.bias)))
+            continue;
+        if (!module.sha256) {
+            g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+            g_autofree char *sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+            module.sha256 = g_string_chunk_insert(tables->strings, sha256);
+        }
+        claim(tables, &program, insns, module);
+    }
+    return npatched;
 }

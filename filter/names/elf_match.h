@@ -13,4 +13,11 @@
  */
 bool *tf_elf_match(struct tr_trace *trace, const char *path, GError **error);
 
+/*
+ * In a user's own guest, code belongs to no file. This gives to the one at `path` what it holds of
+ * each process that ran it, and of a kernel. Returns how many instructions of a kernel's lie in the
+ * file but differ from it, as where it has patched itself.
+ */
+uint32_t tf_elf_claim_code(const struct tr_tables *tables, const char *path);
+
 #endif

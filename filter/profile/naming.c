@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "elf/symbols.h"
 #include "filter/names/debuginfod.h"
+#include "filter/names/elf_match.h"
 #include "filter/names/got_calls.h"
 #include "report.h"
 
@@ -25,6 +26,14 @@ bool tf_naming_start(tf_profile *profile, GError **error)
     bool wants_names = options->selects_by_name || !(options->report->flags & TF_REPORT_NO_NAMES);
     if (wants_names && options->elf_path && !is_readable(options->elf_path, error))
         return false;
+    uint32_t npatched =
+        options->elf_path ? tf_elf_claim_code(profile->tables, options->elf_path) : 0;
+    if (npatched)
+        g_ptr_array_add(
+            profile->warnings,
+            g_strdup_printf("%u of the kernel's instructions differ from %s, and get no "
+                            "names: it patched itself, or this is another build",
+                            npatched, options->elf_path));
     if (wants_names) {
         profile->file_search =
             tf_file_search_new(profile->tables, profile->path, options->elf_path);
@@ -151,12 +160,21 @@ void tf_nameless_costs_advise(const tf_profile *profile, const uint64_t *costs, 
         if (costs[module] > costs[hottest])
             hottest = module;
     double percent = total ? 100.0 * (double)costs[hottest] / (double)total : 0;
-    if (costs[hottest] < MIN_HOT_COUNT || percent < MIN_HOT_PERCENT || !nmodules)
+    if (costs[hottest] < MIN_HOT_COUNT || percent < MIN_HOT_PERCENT)
         return;
+    if (hottest == nmodules && tf_is_of_own_guest(profile)) {
+        if (!profile->options->elf_path)
+            tr_say(
+                "%.1f%% ran in code that has no names; --elf FILE names a program's or a kernel's",
+                percent);
+        return;
+    }
     if (hottest == nmodules) {
-        tr_say("%.1f%% ran in generated code that has no names; most JITs can write them to a perf "
-               "map, as with node --perf-basic-prof",
-               percent);
+        if (nmodules)
+            tr_say("%.1f%% ran in generated code that has no names; most JITs can write them to a "
+                   "perf "
+                   "map, as with node --perf-basic-prof",
+                   percent);
         return;
     }
     g_autofree char *advice = remedy(profile, hottest);

@@ -58,6 +58,12 @@ bool tf_profile_warn_after_report(tf_profile *profile, GError **error);
 /* Whether the report gives a total that may be kept or compared. */
 bool tf_profile_shows_total(const tf_profile *profile);
 
+/* Only trrecord knows pids. */
+static inline bool tf_is_of_own_guest(const tf_profile *profile)
+{
+    return profile->tables->processes->len && !tr_process_at(profile->tables, 0)->pid;
+}
+
 /* Both take "-" for standard input. The first is -1, with errno set, on failure. */
 int tf_open_input(const char *path);
 const char *tf_input_name(const char *path);

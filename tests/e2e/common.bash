@@ -26,6 +26,13 @@ show() {
     "$ROOT/build/san/tools/showtrace" "$1" <trace.gz
 }
 
+# What trrecord takes from the environment, for a bochsrc.
+engine_lines() {
+    echo "${TRFILTER_ENGINE:+trfilter: engine=$TRFILTER_ENGINE}"
+    echo "${TRFILTER_HOST_LACKS:+trfilter: host_lacks=$TRFILTER_HOST_LACKS}"
+    echo "${TRFILTER_ENGINE_REPORT:+trfilter: engine_report=$TRFILTER_ENGINE_REPORT}"
+}
+
 # case_header NAME KEY: a value from the comment that opens tests/cases/NAME.S
 case_header() {
     grep -oP "^# $2: *\K.+" "$ROOT/tests/cases/$1.S"

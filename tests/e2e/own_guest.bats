@@ -46,14 +46,7 @@ setup_file() {
     make_disk
 }
 
-# What trrecord takes from the environment.
-engine_lines() {
-    echo "${TRFILTER_ENGINE:+trfilter: engine=$TRFILTER_ENGINE}"
-    echo "${TRFILTER_HOST_LACKS:+trfilter: host_lacks=$TRFILTER_HOST_LACKS}"
-    echo "${TRFILTER_ENGINE_REPORT:+trfilter: engine_report=$TRFILTER_ENGINE_REPORT}"
-}
-
-# boot SETTINGS
+# boot SETTINGS [STATUS]
 boot() {
     cp "$BATS_FILE_TMPDIR"/{disk.img,root/target,root/dynamic} .
     cat >bochsrc <<END
@@ -73,8 +66,7 @@ display_library: x, options="gui_debug"
 plugin_ctrl: e1000=0, unmapped=1, usb_uhci=0
 sound: driver=default
 END
-    # Bochs takes power-off for a panic, so its status is 1 however it ends.
-    run -1 trbochs -q -f bochsrc </dev/null
+    run "-${2:-0}" trbochs -q -f bochsrc </dev/null
 }
 
 @test "cr3=auto locks on to a dynamic PIE at its entry point" {
@@ -97,22 +89,32 @@ END
     expect "$(query spaces 'map(.cr3) | unique')" "[\"$cr3\"]"
 }
 
+@test "kernel=1 keeps Linux apart from its processes, and --elf names a PIE that elf= did not" {
+    boot 'trace=trace.gz, cr3=all, kernel=1'
+    space=$(query spaces 'map(select(.total > 12000004 and .total < 12500000))[0].space')
+    expect "$(query labels 'map(select(.label == "spin"))[0].count' --space "$space" --elf dynamic)" 6000000
+    expect "$(query spaces 'map(.total) | map(select(. == 8000004 or . == 30000004)) | length')" 9
+    expect "$(query summary '[.space, .total > 1e8]' --mode kernel)" '[1,true]'
+}
+
 @test "a wrong line stops Bochs with its cause" {
-    boot 'trace=trace.gz, cr3=auto'
+    boot 'trace=trace.gz, cr3=auto' 1
     [[ $output = *"give elf=FILE"* && ! -e trace.gz ]]
-    boot 'trace=trace.gz, cr3=all, range=0x2000-0x1000'
+    boot 'trace=trace.gz, cr3=all, range=0x2000-0x1000' 1
     [[ $output = *"bochsrc:11"*"must end above"* ]]
-    boot 'engine=jit'
+    boot 'trace=trace.gz, kernel=yes' 1
+    contains "$output" 'kernel=yes: expected 0 or 1'
+    boot 'engine=jit' 1
     contains "$output" 'engine=jit: expected translator, interpreter or eager'
-    boot 'host_lacks=avx512,fma, trace=trace.gz, cr3=auto'
+    boot 'host_lacks=avx512,fma, trace=trace.gz, cr3=auto' 1
     contains "$output" 'give elf=FILE'
-    boot 'host_lacks=avx512,sse'
+    boot 'host_lacks=avx512,sse' 1
     contains "$output" '"sse" is not of the form key=value'
-    boot 'trace=trace.gz cr3=all'
+    boot 'trace=trace.gz cr3=all' 1
     [[ $output = *"comma"* ]]
-    boot 'trace=./target, elf=target'
+    boot 'trace=./target, elf=target' 1
     [[ $output = *"same file"* ]]
     same_bytes target "$BATS_FILE_TMPDIR/root/target"
-    boot 'trace=trace.gz, elf=bochsrc'
+    boot 'trace=trace.gz, elf=bochsrc' 1
     [[ $output = *"not an ELF program"* ]]
 }

@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# The kernel's work: its counts by cause, and its lanes under --mode.
+load helpers
+
+# User code runs 2 + 10 * (1 + 2 + 1) + 1 + 3 + 1 instructions. Each of 10 writes has 5 of the
+# kernel's, in which a second thread runs 2; the fault in the middle of main has 2.
+lanes() {
+    trace <<'END'
+process 1 0x1000 /prog target
+cause write call write
+cause fault fault 'page fault'
+mark begin begin r
+mark end end r
+module /prog 0
+function main 0x100 0x20
+function put 0x200 0x20
+function other 0x300 0x20
+code first 0x100 90
+code second 0x101 90
+code call 0x102 ffd0:call-indirect
+code put 0x200 90 0f05:system
+code ret 0x203 c3:return
+code other 0x300 90 ebfd:jump
+module [kernel] 0
+bits 64 kernel
+function entry 0xff00 0x20
+function work 0xfe00 0x20
+function handler 0xfd00 0x20
+code entry 0xff00 90 ffd0:call-indirect
+code work 0xfe00 90 c3:return
+code leave 0xff03 0f07:far
+code handler 0xfd00 90 48cf:far
+thread 2
+thread 1
+do 1 first
+lane kernel
+do 1 handler
+lane user
+do 1 fault=2 second begin
+do 10 call:call put thread=1048576 entry:call thread=1 other thread=1048576 work:return leave thread=0 write=3 write+=2 ret:return
+chunk
+do 1 end gap=2 gap=1
+END
+}
+
+@test "the summary and --report syscalls add up the kernel's steps, by sums or by a walk" {
+    lanes
+    for option in '' --verify; do
+        gives '[67,52,10]' '[.total, .kernel_instructions, .system_calls]' $option
+        rows 'write call 10 50; page fault fault 1 2' .name,.kind,.calls,.kernel_instructions \
+            --report syscalls $option
+    done
+    run -0 trfilter t.gz
+    contains "$output" $'\nin the kernel   52\n'
+}
+
+@test "selections take the kernel's work where it ends" {
+    lanes
+    gives 0 .kernel_instructions --thread 2
+    gives 50 .kernel_instructions --region r
+    gives 50 .kernel_instructions --function put
+    gives 50 .kernel_instructions --range 0x200-0x220
+    gives 2 .kernel_instructions --range 0x100-0x101
+    gives 0 .kernel_instructions --limit 1
+    gives 2 .kernel_instructions --skip 1 --limit 1
+    gives 45 .kernel_instructions --skip 9
+}
+
+@test "functions and regions show the work that they caused" {
+    lanes
+    rows 'put 50; other 0; main 52; (unlogged) 0' .function,.kernel_instructions --report functions
+    rows 'r 40 50' .region,.instructions,.kernel_instructions --report regions
+    run -0 --separate-stderr trfilter t.gz --report regions --format csv
+    contains "${lines[0]}" ',region,kernel_instructions'
+}
+
+@test "--mode takes the kernel's code, with its frames above the thread's" {
+    lanes
+    for option in '' --verify; do
+        gives '[52,52,10]' '[.total, .kernel_instructions, .system_calls]' --mode KERNEL $option
+        gives '[119,52]' '[.total, .kernel_instructions]' --mode both $option
+        # The fault does not split main's first basic block.
+        rows '2' 'select(.address == "0x100").length' --report blocks --mode both --limit 4 --top 1 $option
+    done
+    rows 'entry 30 10; work 20 10; handler 2 1; main 0 0; put 0 0' .function,.self,.calls \
+        --report functions --mode kernel
+    run -0 trfilter t.gz --mode both --export folded --thread 1
+    expect "$(sort <<<"$output" | tr '\n' '|')" \
+        'main 12|main;(unlogged) 5|main;handler 2|main;put 30|main;put;entry 30|main;put;entry;work 20|'
+    gives 80 .total --mode both --function put
+    rows 'r 50' .region,.instructions --report regions --mode kernel
+}
+
+@test "instruction numbers count the kernel's only when it is shown" {
+    lanes
+    gives 3 .total --skip 64
+    gives 55 .total --skip 64 --mode both
+    gives 2 .total --limit 4 --mode kernel
+    expect "$(trfilter t.gz --export text --limit 2 2>/dev/null | cut -f 1,3 | tr '\t\n' '  ')" '0 0x100 1 0x101 '
+    expect "$(trfilter t.gz --export text --limit 4 --mode both 2>/dev/null | cut -f 1,3 | tr '\t\n' '  ')" \
+        '0 0x100 1 0xfd00 2 0xfd01 3 0x101 '
+}
+
+@test "what a trace lacks of the kernel is said" {
+    sample loop
+    gives_empty null .kernel_instructions
+    fails 1 'no counts of system calls' t.gz --report syscalls
+    fails 1 'trrecord --kernel' t.gz --mode both
+    fails 2 'expected one of user, kernel, both' t.gz --mode ring0
+    lanes
+    gives 0 .total --function work
+    contains "$output" 'need --mode kernel or both'
+}
