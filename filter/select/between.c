@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "common/source_line.h"
 #include "filter/base/short_name.h"
 #include "filter/walk/walk.h"
 #include "select.h"
@@ -14,10 +15,10 @@
 enum { FROM, TO, NBOUNDS };
 
 struct bound {
-    const struct tf_place *place;
-    bool *insns;       /* by instruction: whether it is at the place; NULL when not given */
-    uint64_t *npassed; /* by process */
-    uint64_t *at;      /* by process, or NEVER */
+    struct tf_place place; /* owns its text, which has any line */
+    bool *insns;           /* by instruction: whether it is at the place; NULL when not given */
+    uint64_t *npassed;     /* by process */
+    uint64_t *at;          /* by process, or NEVER */
 };
 
 struct bound_search {
@@ -128,11 +129,16 @@ static bool check_one_place(const tf_profile *profile, const char *text, const G
            tf_fail(error, "'%s' is in several places; name one, such as %s", text, list->str);
 }
 
-static bool fail_unknown(const tf_profile *profile, const char *text, GError **error)
+static bool names_symbol(const tf_profile *profile, const char *text)
 {
     for (uint32_t symbol = 0; symbol < profile->tables->symbols->len; symbol++)
         if (tf_symbol_answers_to(profile, symbol, text))
-            return tf_fail(error, "'%s' was never reached", text);
+            return true;
+    return false;
+}
+
+static bool fail_unknown(const tf_profile *profile, const char *text, GError **error)
+{
     g_autofree char *near = tf_suggest_symbol(profile, text, false);
     return tf_fail(error, "no logged instruction is at '%s'%s", text,
                    !*near && g_str_has_prefix(text, ".L") ? "; -Wa,-L keeps .L labels" : near);
@@ -157,10 +163,31 @@ static bool add_got_calls(const tf_profile *profile, const char *name, bool *ins
     return found;
 }
 
-static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t otherwise,
-                       GError **error)
+/* For a place that names no code. FILE:LINE was read as a name and an occurrence. */
+static bool find_line(struct tf_place *place, const tf_profile *profile,
+                      const struct tf_counts *ran, GArray *found, GError **error)
 {
-    const char *text = bound->place->text;
+    g_autofree char *text = g_strdup(place->text);
+    if (names_symbol(profile, text))
+        return tf_fail(error, "'%s' was never reached", text);
+    uint32_t line;
+    g_autofree char *file = tr_source_line_parse(text, &line);
+    if (!file && place->occurrence) {
+        g_free(place->text);
+        *place = (struct tf_place){ g_strdup_printf("%s:%" PRIu64, text, place->occurrence), 0 };
+        file = tr_source_line_parse(place->text, &line);
+    }
+    bool is_like_file = file && strchr(file + 1, '.');
+    if (file && tf_find_line(profile, ran, file, line, found, is_like_file ? error : NULL))
+        return true;
+    return !is_like_file && fail_unknown(profile, text, error);
+}
+
+static bool open_bound(struct bound *bound, const tf_profile *profile, const struct tf_place *place,
+                       uint64_t otherwise, GError **error)
+{
+    const char *text = place->text;
+    bound->place = (struct tf_place){ g_strdup(text), place->occurrence };
     uint32_t nprocesses = profile->tables->processes->len;
     bound->npassed = g_new0(uint64_t, nprocesses);
     bound->at = g_new(uint64_t, nprocesses);
@@ -177,17 +204,18 @@ static bool open_bound(struct bound *bound, const tf_profile *profile, uint64_t 
     bound->insns = g_new0(bool, profile->tables->insns->len);
     bool is_unlogged = !found->len || is_stub(profile, g_array_index(found, uint32_t, 0));
     bool has_got_calls = is_unlogged && add_got_calls(profile, text, bound->insns);
-    if (!found->len)
-        return has_got_calls || fail_unknown(profile, text, error);
+    bool is_code = found->len || has_got_calls;
+    if (!is_code && !find_line(&bound->place, profile, ran, found, error))
+        return false;
     for (guint i = 0; i < found->len; i++)
         bound->insns[g_array_index(found, uint32_t, i)] = true;
-    return check_one_place(profile, text, found, error);
+    return !is_code || !found->len || check_one_place(profile, text, found, error);
 }
 
 /* Counts one pass. With no occurrence given, the bound is the first pass that is `eligible`. */
 static void pass(struct bound *bound, uint32_t process, uint64_t at, bool eligible)
 {
-    uint64_t wanted = bound->place->occurrence;
+    uint64_t wanted = bound->place.occurrence;
     bound->npassed[process]++;
     if (bound->at[process] == NEVER && (wanted ? bound->npassed[process] == wanted : eligible))
         bound->at[process] = at;
@@ -219,10 +247,10 @@ static uint64_t most_passes(const tf_profile *profile, const struct bound *bound
 static bool check_reached(const tf_profile *profile, const struct bound *bound, GError **error)
 {
     uint64_t most = most_passes(profile, bound);
-    uint64_t wanted = MAX(bound->place->occurrence, 1);
+    uint64_t wanted = MAX(bound->place.occurrence, 1);
     return !bound->insns || most >= wanted ||
            tf_fail(error, "'%s' has no occurrence %" PRIu64 ": it was reached %" PRIu64 " time%s",
-                   bound->place->text, wanted, most, most == 1 ? "" : "s");
+                   bound->place.text, wanted, most, most == 1 ? "" : "s");
 }
 
 static bool narrow(tf_profile *profile, const struct bound *from, const struct bound *to,
@@ -242,7 +270,7 @@ static bool narrow(tf_profile *profile, const struct bound *from, const struct b
         g_ptr_array_add(profile->warnings,
                         g_strdup_printf("'%s' was not reached after the selection's start, so it "
                                         "runs to the end",
-                                        to->place->text));
+                                        to->place.text));
     return true;
 }
 
@@ -251,15 +279,16 @@ bool tf_select_between(tf_profile *profile, const struct tf_place *from, const s
 {
     struct tf_selection threads = tf_selection_whole(&profile->selection);
     threads.thread = profile->selection.thread;
-    struct bound_search search = { { { .place = from }, { .place = to } }, threads.process };
+    struct bound_search search = { .only_process = threads.process };
     struct bound *bounds = search.bounds;
-    bool done = open_bound(&bounds[FROM], profile, 0, error) &&
-                open_bound(&bounds[TO], profile, NEVER, error) &&
+    bool done = open_bound(&bounds[FROM], profile, from, 0, error) &&
+                open_bound(&bounds[TO], profile, to, NEVER, error) &&
                 tf_walk(profile->trace, &threads, search_event, &search, error) &&
                 check_reached(profile, &bounds[FROM], error) &&
                 check_reached(profile, &bounds[TO], error) &&
                 narrow(profile, &bounds[FROM], &bounds[TO], error);
     for (struct bound *bound = bounds; bound < bounds + NBOUNDS; bound++) {
+        g_free(bound->place.text);
         g_free(bound->insns);
         g_free(bound->npassed);
         g_free(bound->at);

@@ -67,10 +67,10 @@ static gboolean take_place(const char *name, const char *value, void *data, GErr
     if (colon && tr_parse_count(colon + 1, &place->occurrence)) {
         *colon = '\0';
         if (!place->occurrence)
-            return tf_fail_usage(error, "%s '%s': occurrences count from 1", name, value);
+            return tf_fail_usage(error, "%s '%s': lines and occurrences count from 1", name, value);
     }
     return *g_strstrip(place->text) ||
-           tf_fail_usage(error, "%s needs a label, symbol or address", name);
+           tf_fail_usage(error, "%s needs a label, symbol, address or FILE:LINE", name);
 }
 
 static gboolean take_skip(const char *name, const char *value, void *data, GError **error)
@@ -110,7 +110,8 @@ static const GOptionEntry option_table[] = {
       "Also other threads, while a function or region is open", NULL },
     { "module", 0, TF_OPTION_VALUE(take_module), "Only this program's or library's code", "NAME" },
     { "range", 0, TF_OPTION_VALUE(take_range), "Only text, a library or 0xLO-0xHI", "WHAT" },
-    { "from", 0, TF_OPTION_VALUE(take_place), "Start at a label, symbol or address", "PLACE[:N]" },
+    { "from", 0, TF_OPTION_VALUE(take_place), "Start at a label, symbol, address or FILE:LINE",
+      "PLACE[:N]" },
     { "to", 0, TF_OPTION_VALUE(take_place), "Stop before one; N picks the occurrence",
       "PLACE[:N]" },
     { "skip", 0, TF_OPTION_VALUE(take_skip), "Leave out the first N instructions", "N" },

@@ -9,7 +9,7 @@
 /* The argument of --from or --to. */
 struct tf_place {
     char *text;          /* NULL when not given */
-    uint64_t occurrence; /* from 1; 0 when not given */
+    uint64_t occurrence; /* from 1; 0 when not given. If `text` is a file, this is its line. */
 };
 
 bool tf_selects_functions(const struct tf_options *options);
@@ -22,6 +22,10 @@ bool tf_select_ranges(tf_profile *profile, const GPtrArray *ranges, GError **err
 /* Narrows the selection's windows, which must exist. */
 bool tf_select_between(tf_profile *profile, const struct tf_place *from, const struct tf_place *to,
                        GError **error);
+
+/* Adds the instructions, as uint32_t, at which a line of a file starts, among those that `ran`. */
+bool tf_find_line(const tf_profile *profile, const struct tf_counts *ran, const char *name,
+                  uint32_t number, GArray *found, GError **error);
 
 /* Whether `name` is the symbol's: as in the file or demangled, whole, in part or a pattern. */
 bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char *name);

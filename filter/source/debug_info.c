@@ -229,10 +229,12 @@ static Dwarf_Addr end_of_discarded(struct tf_debug_info *info, struct unit *unit
     return end;
 }
 
-static void read_lines(struct tf_debug_info *info, struct unit *unit)
+/* `end` is the next row's address. */
+typedef void row_visitor(struct unit *unit, struct tf_line_start start, uint64_t end, void *data);
+
+static void visit_rows(struct tf_debug_info *info, struct unit *unit, row_visitor *visit,
+                       void *data)
 {
-    unit->lines = g_array_new(FALSE, FALSE, sizeof(struct tf_line));
-    unit->line_spans = tf_spans_new();
     Dwarf_Lines *rows;
     size_t nrows;
     if (dwarf_getsrclines(&unit->die, &rows, &nrows) != 0)
@@ -241,16 +243,29 @@ static void read_lines(struct tf_debug_info *info, struct unit *unit)
     for (size_t i = 0; i + 1 < nrows; i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
         Dwarf_Addr low, high;
-        bool ends;
+        bool ends, is_statement;
         int number;
         if (dwarf_lineaddr(row, &low) || dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &high) ||
-            dwarf_lineendsequence(row, &ends) || dwarf_lineno(row, &number) || ends ||
-            low <= doubtful)
+            dwarf_lineendsequence(row, &ends) || dwarf_lineno(row, &number) ||
+            dwarf_linebeginstatement(row, &is_statement) || ends || low <= doubtful)
             continue;
         struct tf_line line = make_line(info, unit, dwarf_linesrc(row, NULL, NULL), number);
-        tf_spans_add(unit->line_spans, low, high, unit->lines->len);
-        g_array_append_val(unit->lines, line);
+        visit(unit, (struct tf_line_start){ low, line, is_statement }, high, data);
     }
+}
+
+static void add_line(struct unit *unit, struct tf_line_start start, uint64_t end,
+                     void *data G_GNUC_UNUSED)
+{
+    tf_spans_add(unit->line_spans, start.address, end, unit->lines->len);
+    g_array_append_val(unit->lines, start.line);
+}
+
+static void read_lines(struct tf_debug_info *info, struct unit *unit)
+{
+    unit->lines = g_array_new(FALSE, FALSE, sizeof(struct tf_line));
+    unit->line_spans = tf_spans_new();
+    visit_rows(info, unit, add_line, NULL);
     tf_spans_sort(unit->line_spans);
 }
 
@@ -291,6 +306,21 @@ GArray *tf_debug_info_ranges(struct tf_debug_info *info)
         }
     }
     return ranges;
+}
+
+static void add_start(struct unit *unit G_GNUC_UNUSED, struct tf_line_start start,
+                      uint64_t end G_GNUC_UNUSED, void *starts)
+{
+    if (start.line.file)
+        g_array_append_val(starts, start);
+}
+
+GArray *tf_debug_info_starts(struct tf_debug_info *info)
+{
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(struct tf_line_start));
+    for (guint i = 0; i < info->units->len; i++)
+        visit_rows(info, &g_array_index(info->units, struct unit, i), add_start, starts);
+    return starts;
 }
 
 /* A file's number is of the unit that the attribute is in, which after LTO or dwz is another. */

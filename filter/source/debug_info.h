@@ -33,6 +33,13 @@ struct tf_line_range {
     struct tf_line line;
 };
 
+/* A row of a line table. Several may have one address. */
+struct tf_line_start {
+    uint64_t address;
+    struct tf_line line;
+    bool is_statement; /* a debugger would stop here */
+};
+
 struct tf_debug_info;
 
 /* NULL when the file describes no code. */
@@ -53,6 +60,8 @@ const struct tf_source_function *tf_debug_info_function(struct tf_debug_info *in
 uint64_t tf_debug_info_copy(struct tf_debug_info *info, uint64_t address);
 /* A new array of struct tf_line_range: all code that has a line, whether or not it ran. */
 GArray *tf_debug_info_ranges(struct tf_debug_info *info);
+/* A new array of struct tf_line_start, likewise. */
+GArray *tf_debug_info_starts(struct tf_debug_info *info);
 
 static inline bool tf_line_equal(struct tf_line a, struct tf_line b)
 {

@@ -3,6 +3,7 @@
 
 #include "annotate.h"
 #include "common/io.h"
+#include "common/source_line.h"
 #include "filter/source/coverage.h"
 #include "filter/source/source_text.h"
 
@@ -16,7 +17,6 @@ static const struct tf_column columns[] = {
 struct file_search {
     const tf_code_map *map;
     const char *name;
-    char *tail;       /* the name without "./" and the like, after a slash */
     GPtrArray *names; /* of the files passed over */
 };
 
@@ -25,10 +25,8 @@ static bool is_named(const char *path, void *data)
 {
     struct file_search *search = data;
     g_ptr_array_add(search->names, g_path_get_basename(path));
-    if (!g_file_test(search->name, G_FILE_TEST_IS_REGULAR)) {
-        g_autofree char *rooted = g_strconcat("/", path, NULL);
-        return g_str_has_suffix(rooted, search->tail);
-    }
+    if (!g_file_test(search->name, G_FILE_TEST_IS_REGULAR))
+        return tr_source_file_matches(search->name, path);
     g_autofree char *found = tf_source_find(search->map, path);
     return found ? tr_is_same_file(found, search->name)
                  : g_str_equal(tf_base_name(path), tf_base_name(search->name));
@@ -130,8 +128,7 @@ static void prefer_those_that_ran(GArray *files)
 
 GArray *tf_find_files(tf_code_map *map, const char *name, GPtrArray *names)
 {
-    g_autofree char *tail = g_canonicalize_filename(name, "/");
-    struct file_search search = { map, name, tail, names };
+    struct file_search search = { map, name, names };
     GArray *files = tf_coverage_new(map, is_named, &search);
     prefer_those_that_ran(files);
     return files;
