@@ -9,8 +9,17 @@
 
 /* The diff comes last, since it takes the place of the report that the others check. */
 const struct tf_report_group *const tf_report_groups[] = {
-    &tf_counts_group, &tf_select_group, &tf_calls_group, &tf_code_group, &tf_html_group,
-    &tf_marks_group,  &tf_study_group,  &tf_cost_group,  &tf_diff_group, NULL,
+    &tf_counts_group,
+    &tf_select_group,
+    &tf_calls_group,
+    &tf_code_group,
+    &tf_html_group,
+    &tf_marks_group,
+    &tf_study_group,
+    &tf_cost_group,
+    &tf_diverge_group,
+    &tf_diff_group,
+    NULL,
 };
 
 static void say_warnings(const tf_profile *profile)

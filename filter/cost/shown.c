@@ -85,7 +85,9 @@ static uint64_t most_to_simulate(const tf_profile *profile)
     uint64_t ninsns = 0;
     for (uint32_t thread = 0; thread < profile->tables->threads->len; thread++)
         if (tf_selection_has_thread(selection, profile->tables, thread))
-            ninsns += tr_tally_thread(tr_trace_tally(profile->trace), thread).logged;
+            ninsns += tr_tally_in_mode(tr_trace_tally(profile->trace), thread,
+                                       selection->with_kernel ? TR_MODE_BOTH : TR_MODE_USER)
+                          .logged;
     if (!selection->windows || selection->process == TR_NONE)
         return ninsns;
     struct tf_window window = selection->windows[selection->process];

@@ -5,7 +5,7 @@
 
 struct thread_state {
     const struct tr_insn *branch; /* an indirect one whose target is not known yet, or NULL */
-    bool is_branch_selected;
+    bool is_branch_selected, is_branch_kernel;
     uint64_t niterations; /* of logged REPs, that no TR_STEP_REPS has told of yet */
 };
 
@@ -52,14 +52,14 @@ bool tf_simulator_awaits_target(const tf_simulator *simulator, uint32_t thread)
     return simulator->threads[thread].branch && simulator->threads[thread].is_branch_selected;
 }
 
-/* A target is unknown if it is unlogged, or a signal's handler comes first. */
+/* A target is unknown if it is unlogged, or a signal's handler or the kernel comes first. */
 bool tf_simulator_lands(tf_simulator *simulator, const struct tf_walk_event *event)
 {
     struct thread_state *thread = &simulator->threads[event->thread];
     if (!thread->branch || (!event->ninsns && tr_step_kind(event->step) != TR_STEP_SIGNAL))
         return false;
     const struct tr_insn *branch = g_steal_pointer(&thread->branch);
-    return event->insns &&
+    return event->insns && event->is_kernel == thread->is_branch_kernel &&
            tf_mispredicts_target(tf_predictor_of(simulator->predictors, event->process),
                                  branch->vaddr,
                                  tr_insn_at(simulator->tables, event->insns[0])->vaddr) &&
@@ -112,6 +112,7 @@ static inline void predict(tf_simulator *simulator, struct account account,
         count(account, TF_BI, 1);
         simulator->threads[event->thread].branch = insn;
         simulator->threads[event->thread].is_branch_selected = event->selected;
+        simulator->threads[event->thread].is_branch_kernel = event->is_kernel;
     }
 }
 

@@ -31,7 +31,7 @@ struct tf_report_group {
 
 extern const struct tf_report_group tf_counts_group, tf_select_group, tf_calls_group, tf_diff_group;
 extern const struct tf_report_group tf_code_group, tf_marks_group, tf_study_group, tf_html_group;
-extern const struct tf_report_group tf_cost_group;
+extern const struct tf_report_group tf_cost_group, tf_diverge_group;
 /* In main.c. Ends with NULL. */
 extern const struct tf_report_group *const tf_report_groups[];
 
