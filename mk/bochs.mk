@@ -3,7 +3,7 @@
 
 TRBOCHS_SOURCES = $(wildcard bochs-instr/*/*.c bochs-instr/bochs/*.cc) $(ELF_SOURCES) \
     $(TRACE_SOURCES) $(COMMON_SOURCES)
-TRBOCHS_LIBS = -no-pie -pthread -lstdc++ -lm -lZydis $(call package_libs,glib-2.0 zlib libelf nettle)
+TRBOCHS_LIBS = -no-pie -pthread -lstdc++ -lm -lZydis $(call package_libs,glib-2.0 zlib libdw libelf nettle)
 
 BOCHS_DIR = build/bochs
 BOCHS_PATCHES = $(sort $(wildcard bochs-instr/patches/*.patch))

@@ -45,7 +45,7 @@ static traits traits_by_name(const char *name)
         return styled(TB_STYLE_ELEMENTS, end[-1] == 'Q' || strncmp(end - 2, "PD", 2) == 0 ? 8 : 4);
     if (strstr(name, "MASKMOVDQU") || strncmp(name, "MASKMOVQ", 8) == 0)
         return styled(TB_STYLE_BYTE_MASKED, 0);
-    return styled(TB_STYLE_MERGED, 0);
+    return styled(tb_logs_pages ? TB_STYLE_PAGED : TB_STYLE_MERGED, 0);
 }
 
 void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset)
@@ -97,8 +97,12 @@ void tb_hook_repeat(uint64_t iterations)
 }
 
 /* An ordinary iteration always comes first, and has given the addresses. */
-void tb_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations)
+void tb_hook_repeat_bulk(bool, uint64_t source, uint64_t destination, unsigned, uint64_t iterations)
 {
+    if (tb_logs_pages) {
+        tb_tell_page(source);
+        tb_tell_page(destination);
+    }
     tb_hook_repeat(iterations);
 }
 
@@ -106,6 +110,12 @@ void tb_hook_repeat_bulk(bool, uint64_t, uint64_t, unsigned, uint64_t iterations
 static __attribute__((noinline)) void put_styled_access(traits at, uint64_t vaddr, unsigned nbytes,
                                                         unsigned rw)
 {
+    if (tb_logs_pages) {
+        tb_tell_page(vaddr);
+        tb_tell_page(vaddr + nbytes - 1);
+    }
+    if (at.detail >> TB_DETAIL_STYLE_SHIFT == TB_STYLE_PAGED)
+        at.detail &= TB_DETAIL_INSN_MASK;
     bool is_rep = at.detail >> TB_DETAIL_STYLE_SHIFT == TB_STYLE_REP;
     bool is_second_part = nbytes < at.element_nbytes && vaddr % TB_PAGE_NBYTES == 0;
     if (at.detail == SILENT || is_second_part || (is_rep && is_iterating(reps_head(at))))
@@ -116,9 +126,24 @@ static __attribute__((noinline)) void put_styled_access(traits at, uint64_t vadd
 
 void tb_run_prefetch(bxInstruction_c *i)
 {
+    if (tb_hooks.running && tb_logs_pages)
+        tb_tell_page(tb_operand_vaddr(i));
     if (tb_hooks.running)
         tb_ring_put(tb_access_head(i->position - 1, TR_ACCESS_PREFETCH, 1), tb_operand_vaddr(i));
     BX_CPU_C::NOP(i);
+}
+
+void tb_watch_prefetch(bxInstruction_c *i)
+{
+    switch (i->getIaOpcode()) {
+    case BX_IA_PREFETCHNTA_Mb:
+    case BX_IA_PREFETCHT0_Mb:
+    case BX_IA_PREFETCHT1_Mb:
+    case BX_IA_PREFETCHT2_Mb:
+    case BX_IA_PREFETCHW_Mb:
+        if (!i->modC0() && i->execute1 != BX_CPU_C::BxError)
+            i->execute1 = tb_run_prefetch;
+    }
 }
 
 void tb_hook_access(uint64_t vaddr, unsigned nbytes, unsigned rw)

@@ -3,7 +3,7 @@
 #ifndef BOCHS_INSTR_BOCHS_DECODED_H
 #define BOCHS_INSTR_BOCHS_DECODED_H
 
-/* Gives marks, PAUSE, prefetches and clock reads their handlers. True for a mark by its bytes. */
+/* Gives marks, PAUSE and clock reads their own handlers. True for a mark by its bytes. */
 bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr, unsigned bits);
 /* Gives it a handler of its own if it may switch stacks. `nbefore` precede it in its superblock. */
 void tb_watch_stack_load(bxInstruction_c *i, unsigned nbefore);
@@ -13,8 +13,21 @@ void tb_put_clock_read(uint64_t sp);
 
 /* While accesses are recorded. `i` is the last of `superblock`, at `offset` from its start. */
 void tb_note_traits(const bxInstruction_c *i, const tb_superblock &superblock, unsigned offset);
-/* The handler of a software prefetch, then. */
+/* Then too: gives a software prefetch this handler, which stores its event. */
+void tb_watch_prefetch(bxInstruction_c *i);
 void tb_run_prefetch(bxInstruction_c *i);
+
+/* Whether physical addresses are recorded. Only then are the next three needed. */
+extern bool tb_logs_pages;
+/* Before the event of any access to this byte's page. */
+void tb_tell_page(uint64_t vaddr);
+/* As the guest flushes a TLB. */
+void tb_forget_told_pages();
+/* Before a superblock that was just decoded is described. */
+void tb_tell_code_pages(uint64_t vaddr, unsigned nbytes);
+
+/* Last of all: gives it a handler that first notes registers, if a probe may be at this address. */
+void tb_watch_probe(bxInstruction_c *i, uint64_t vaddr);
 
 /* Once the module has started. */
 void tb_transfers_start();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Handlers that take the place of Bochs's own, for marks, PAUSE, prefetches and reads of the clock.
+/* Handlers that take the place of Bochs's own, for marks, PAUSE and reads of the clock.
  */
 #define NEED_CPU_REG_SHORTCUTS 1
 #include "bochs.h"
@@ -111,14 +111,6 @@ bool tb_choose_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
         return false;
     case BX_IA_PAUSE:
         i->execute1 = run_pause;
-        return false;
-    case BX_IA_PREFETCHNTA_Mb:
-    case BX_IA_PREFETCHT0_Mb:
-    case BX_IA_PREFETCHT1_Mb:
-    case BX_IA_PREFETCHT2_Mb:
-    case BX_IA_PREFETCHW_Mb:
-        if (tb_hooks.accesses && !i->modC0() && i->execute1 != BX_CPU_C::BxError)
-            i->execute1 = tb_run_prefetch;
         return false;
     case BX_IA_RDTSC:
     case BX_IA_RDTSCP:

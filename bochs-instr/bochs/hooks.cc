@@ -87,6 +87,7 @@ void tb_hook_start()
     if (const char *problem = tb_module_start())
         refuse("trfilter", problem);
     tb_hooks.accesses = tb_module_wants_accesses();
+    tb_logs_pages = tb_module_wants_pages();
     tb_hooks.stressed = tb_module_stress_seed() != 0;
     tb_hooks.kernel = tb_module_wants_kernel();
     tb_transfers_start();
@@ -146,6 +147,9 @@ void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
         USER_PL && tb_choose_handler(i, bytes, tb_linear(RIP + superblock_nbytes), tb_code_bits());
     if (USER_PL || tb_module_kernel_is_a_process())
         tb_watch_stack_load(i, superblock.length - 1);
+    if (tb_hooks.accesses)
+        tb_watch_prefetch(i);
+    tb_watch_probe(i, tb_linear(RIP + superblock_nbytes));
     insn.kind = is_mark ? TR_INSN_MARK : kind_of(i);
     insn.nbytes = BX_MIN(nbytes, TR_INSN_MAX_NBYTES);
     memset(insn.bytes, 0, sizeof insn.bytes); /* the recorder copies them all */
@@ -167,6 +171,8 @@ void tb_hook_decode_end(bxInstruction_c *first)
     tb_count_runs(first);
     superblock.vaddr = tb_linear(RIP);
     superblock.bits = tb_code_bits();
+    if (tb_logs_pages && superblock.length)
+        tb_tell_code_pages(superblock.vaddr, superblock_nbytes);
     bool is_watched = (USER_PL || tb_hooks.kernel) && tb_module_superblock(&superblock);
     if (!is_watched && !superblock_switches_task)
         return;

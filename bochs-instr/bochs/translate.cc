@@ -139,6 +139,8 @@ static void follow_miss()
     mapping.is_writable =
         isWriteOK(entry, USER_PL) && !pageWriteStampTable.getFineGranularityMapping(entry->ppf);
     tb_translator_map(USER_PL, &mapping);
+    if (tb_logs_pages)
+        tb_tell_page(vaddr);
 }
 
 /* Whether every offset can be read and written. */
@@ -255,7 +257,7 @@ static tb_source_insn describe(const bxInstruction_c *i)
         is_ordinary &= handler != fault;
     return { TB_SLOT(i), uint8_t(i->ilen()), is_ordinary,
              handler == BX_CPU_C::NOP || handler == BX_CPU_C::PREFETCH,
-             handler == tb_run_prefetch };
+             handler == tb_run_prefetch && !tb_logs_pages };
 }
 
 static bool straddles(const bxInstruction_c *first)
@@ -332,12 +334,14 @@ void tb_hook_chain_head(bxInstruction_c *first)
 
 void tb_hook_tlb_flush(bool global_too)
 {
+    tb_forget_told_pages();
     if (tb_hooks.translates)
         tb_translator_flush_tlb(global_too);
 }
 
 void tb_hook_tlb_flush_page(uint64_t vaddr)
 {
+    tb_forget_told_pages();
     if (tb_hooks.translates)
         tb_translator_flush_page(vaddr);
 }

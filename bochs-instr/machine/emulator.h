@@ -33,6 +33,11 @@ const uint8_t *tb_emulator_touch(uint64_t vaddr, enum tb_touch how);
 uint8_t *tb_emulator_ram(uint64_t *nbytes);
 /* Call before changing a page of that RAM, so that code decoded from it is forgotten. */
 void tb_emulator_page_changes(uint64_t paddr);
+/*
+ * Between superblocks of user code. From now on, recorded code at this address, in any process,
+ * stores a probe's events. `sources` has a bit for each enum tr_register_source that is wanted.
+ */
+void tb_emulator_probe(uint64_t vaddr, uint32_t sources);
 
 /* The state of the CPU and devices, without RAM. */
 bool tb_emulator_save(const char *dir);

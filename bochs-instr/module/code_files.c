@@ -8,6 +8,7 @@
 #include "bochs-instr/machine/emulator.h"
 #include "bochs-instr/machine/page_cache.h"
 #include "bochs-instr/machine/snapshot.h"
+#include "bochs-instr/symbols/probe_sites.h"
 #include "socket.h"
 
 static struct {
@@ -33,6 +34,8 @@ static const struct tb_binary *read_binary(int fd, const char *path, const char 
         g_free(key);
     } else {
         binary = tb_binary_read(fd, path, sha256);
+        if (files.settings->probes->len)
+            binary->probe_sites = tb_probe_sites_find(binary, fd, files.settings->probes);
         g_hash_table_insert(files.binaries, key, binary);
     }
     if (fd >= 0)

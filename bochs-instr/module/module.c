@@ -72,6 +72,11 @@ bool tb_module_wants_accesses(void)
     return recorder && settings.mem;
 }
 
+bool tb_module_wants_pages(void)
+{
+    return recorder && settings.physical;
+}
+
 bool tb_module_wants_kernel(void)
 {
     return recorder && settings.kernel;
@@ -134,6 +139,8 @@ struct tb_recorder *tb_recording_start(int fd, struct tb_settings *chosen)
     }
     if (chosen->only_regions)
         tb_recorder_metadata(recorder, "only_regions", "1");
+    if (chosen->probes->len)
+        tb_recorder_want_probes(recorder, chosen->probes, tb_emulator_probe);
     tb_ring_start(chosen->trace_path ? consume_until_stopped : tb_recorder_consume, recorder);
     return recorder;
 }

@@ -12,6 +12,8 @@ const char *tb_module_start(void);
 
 /* After the start: whether to set the hooks for data accesses. */
 bool tb_module_wants_accesses(void);
+/* After the start: whether to tell of physical addresses too. */
+bool tb_module_wants_pages(void);
 /* After the start: whether the kernel's code may be wanted, and if so whether apart from any
  * thread. */
 bool tb_module_wants_kernel(void);

@@ -46,6 +46,16 @@ static bool add_closing_metadata(struct tb_recorder *recorder, enum tr_stop why)
     return stopped;
 }
 
+static void warn_of_probes(struct tb_recorder *recorder)
+{
+    g_autoptr(GPtrArray) warnings = tb_recorder_unmet_probes(recorder);
+    for (guint i = 0; outcome.started && i < warnings->len; i++) {
+        g_autofree char *line = g_strconcat("warning: ", warnings->pdata[i], NULL);
+        tb_socket_call(TR_OP_NOTICE, 0, line, strlen(line));
+        tb_recorder_metadata(recorder, "warning", warnings->pdata[i]);
+    }
+}
+
 static void name_generated_code(struct tb_recorder *recorder)
 {
     struct tb_perf_map *map = tb_recorder_perf_map(recorder);
@@ -65,6 +75,7 @@ static enum tr_stop finish_trace(struct tb_recorder *recorder, enum tr_stop why)
     tb_socket_call(TR_OP_PROGRESS, 0, &total, sizeof total);
     name_generated_code(recorder);
     tb_titles_write(recorder);
+    warn_of_probes(recorder);
     bool explained = add_closing_metadata(recorder, why);
     struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };
     if (why == TR_STOP_EXITED) {

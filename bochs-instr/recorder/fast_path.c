@@ -144,8 +144,8 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
     return true;
 }
 
-TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const uint32_t *word,
-                               const uint32_t *limit, const uint32_t *end)
+TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, bool has_pages,
+                               const uint32_t *word, const uint32_t *limit, const uint32_t *end)
 {
     struct tb_step_buffer *out = &r->out;
     const struct tb_exit *exits = r->exits;
@@ -185,6 +185,7 @@ TB_INLINE const uint32_t *take(struct tb_recorder *r, bool has_accesses, const u
         const struct tb_stretch *stretch = &exit->stretch;
         sp += tb_exit_sp_move(head);
         if (G_UNLIKELY(exit->generation != generation || s.top == last_frame) ||
+            (has_pages && !tb_pages_have_code(r->pages, tb_exit_slot(head))) ||
             (stretch->effect == TB_RETURNS && !tb_comes_back(exits, s.top, word + 1, end)))
             break;
         if (stretch->block == TR_NONE) {
@@ -224,8 +225,9 @@ static bool take_steps(struct tb_recorder *r, size_t nwords, const uint32_t **wo
         tb_step_buffer_send(out);
     nwords = MIN(nwords, (r->slow_from - r->count) / TB_SUPERBLOCK_MAX_LENGTH + 1);
     const uint32_t *first = *word, *limit = first + MIN(nwords, (size_t)(end - first));
-    *word =
-        out->has_accesses ? take(r, true, first, limit, end) : take(r, false, first, limit, end);
+    *word = r->pages            ? take(r, true, true, first, limit, end)
+            : out->has_accesses ? take(r, true, false, first, limit, end)
+                                : take(r, false, false, first, limit, end);
     if (*word > first)
         r->last_exit = (*word)[-1];
     return *word >= limit;

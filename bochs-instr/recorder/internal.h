@@ -7,6 +7,8 @@
 #include "bochs-instr/symbols/address_space.h"
 #include "call_sites.h"
 #include "deadlines.h"
+#include "pages.h"
+#include "probes.h"
 #include "recorder.h"
 #include "rules.h"
 #include "running_digest.h"
@@ -37,6 +39,7 @@ struct tb_unfinished {
     unsigned depth, naccesses;
     enum tb_access_style style;
     struct tr_access accesses[TB_UNFINISHED_MAX_ACCESSES];
+    GArray *pages; /* from tb_pages_interrupt(), or NULL */
 };
 
 struct tb_task {
@@ -55,7 +58,8 @@ struct tb_task {
     enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
     GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
-    uint64_t count;           /* of its instructions, until it last started to run */
+    GArray *probed; /* for probes.c: hits whose instructions have yet to retire; or NULL */
+    uint64_t count; /* of its instructions, until it last started to run */
     struct tb_spins spins;
     struct tb_trials *trials; /* this and the next are NULL until it reads the clock */
     struct tb_deadlines *deadlines;
@@ -132,6 +136,8 @@ struct tb_recorder {
     struct tb_slots *slots;
     struct tb_shortcuts *shortcuts;
     struct tb_symbolizer *symbolizer;
+    struct tb_pages *pages;   /* NULL unless physical addresses are recorded */
+    struct tb_probes *probes; /* NULL if there are none */
     GPtrArray *processes, *tasks;
     uint32_t last_generation;
     int64_t factors[TB_PATH_MAX_NINSNS + 1]; /* of a digest, by the number of instructions */

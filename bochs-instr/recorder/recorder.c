@@ -12,6 +12,11 @@ static void free_process(void *pointer)
     g_free(process);
 }
 
+static void clear_unfinished(void *pointer)
+{
+    g_clear_pointer(&((struct tb_unfinished *)pointer)->pages, g_array_unref);
+}
+
 static void free_task(void *pointer)
 {
     struct tb_task *task = pointer;
@@ -19,6 +24,7 @@ static void free_task(void *pointer)
     tb_stack_free(task->stack);
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
     g_array_unref(task->unfinished);
+    g_clear_pointer(&task->probed, g_array_unref);
     tb_spins_clear(&task->spins);
     tb_trials_free(task->trials);
     g_free(task->deadlines);
@@ -38,6 +44,8 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings)
     r->out.has_accesses = settings->mem;
     if (settings->mem)
         tr_writer_want_accesses(r->out.writer);
+    if (settings->physical)
+        r->pages = tb_pages_new(&r->out);
     r->slots = tb_slots_new();
     r->shortcuts = tb_shortcuts_new();
     r->symbolizer = tb_symbolizer_new(r->out.writer, settings->ranges);
@@ -58,6 +66,8 @@ void tb_recorder_free(struct tb_recorder *r)
     g_hash_table_unref(r->call_sites);
     tb_symbolizer_free(r->symbolizer);
     tb_slots_free(r->slots);
+    tb_pages_free(r->pages);
+    tb_probes_free(r->probes);
     g_free(r->shortcuts);
     g_free(r->logging_exits);
     g_free(r->muted_exits);
@@ -134,6 +144,7 @@ struct tb_task *tb_task_new(struct tb_process *process, uint32_t lane)
     task->stack->task = task;
     task->left_at.sp = process->inherited_sp;
     task->unfinished = g_array_new(FALSE, FALSE, sizeof(struct tb_unfinished));
+    g_array_set_clear_func(task->unfinished, clear_unfinished);
     return task;
 }
 
@@ -189,12 +200,16 @@ void tb_recorder_map(struct tb_recorder *r, struct tb_process *process, uint64_t
 {
     if (tb_address_space_map(process->space, vaddr, nbytes, file, offset))
         start_generation(r, process);
+    if (r->probes)
+        tb_probes_map(r->probes, process->space, vaddr, nbytes);
 }
 
 void tb_recorder_move(struct tb_recorder *r, struct tb_process *process, const struct tb_move *move)
 {
     if (tb_address_space_move(process->space, move))
         start_generation(r, process);
+    if (r->probes)
+        tb_probes_map(r->probes, process->space, move->to, move->nbytes);
 }
 
 void tb_recorder_define_exec(struct tb_recorder *r, struct tb_process *process, uint64_t cr3)

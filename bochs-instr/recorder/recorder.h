@@ -22,6 +22,14 @@ struct tb_recorder *tb_recorder_new(int fd, const struct tb_settings *settings);
 void tb_recorder_free(struct tb_recorder *r);
 tb_ring_consumer tb_recorder_consume;
 
+/* As tb_emulator_probe(). It is never called on the recorder's thread. */
+typedef void tb_probe_watcher(uint64_t vaddr, uint32_t sources);
+/* Before the first process. Borrows `probes` (struct tr_probe), whose sites the binaries have. */
+void tb_recorder_want_probes(struct tb_recorder *r, const GPtrArray *probes,
+                             tb_probe_watcher *watch);
+/* A new array of warnings (char *): probes that logged nothing, or not all that was asked for. */
+GPtrArray *tb_recorder_unmet_probes(const struct tb_recorder *r);
+
 /* A child starts with its parent's mappings. A process enters the trace with its first task. */
 struct tb_process *tb_recorder_process(struct tb_recorder *r, uint32_t pid,
                                        const struct tb_process *parent, bool target);

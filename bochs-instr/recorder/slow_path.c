@@ -74,7 +74,7 @@ static void choose_path(struct tb_recorder *r)
     bool now = !r->task || r->reps_ahead || r->mark.name || r->out.nstaged || r->styled_insn ||
                r->stopped || r->task->transit.nexits_left || r->task->returning_to ||
                r->load.is_pending || r->task->unfinished->len ||
-               r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
+               (r->probes && tb_probes_are_pending(r)) || r->boundary < TB_SUPERBLOCK_MAX_LENGTH;
     r->slow_from = now ? 0 : r->boundary - TB_SUPERBLOCK_MAX_LENGTH;
 }
 
@@ -89,6 +89,13 @@ static void remember_exit(struct tb_recorder *r, uint32_t slot, struct tb_stretc
     r->exits[slot].stretch = stretch;
 }
 
+/* Marks the probes at the superblock's instructions up to this one. Returns the next that has any.
+ */
+static unsigned put_probes(struct tb_recorder *r, unsigned nth)
+{
+    return r->probes ? tb_probes_put(r, nth) : TB_SUPERBLOCK_MAX_LENGTH;
+}
+
 /* Retires what comes before the end of the recording. */
 static void retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
@@ -96,6 +103,8 @@ static void retire_anew(struct tb_recorder *r, uint32_t slot, struct leaving how
     for (unsigned done = 0, whole = tb_slots_length(r->slots, slot);
          done < whole && may_retire(r);) {
         unsigned end = done + MIN(whole - done, r->boundary - r->count);
+        unsigned next_probed = put_probes(r, done);
+        end = MIN(end, next_probed);
         unsigned nstretches = tb_slots_stretches(r, slot, done, end, stretches);
         if (tr_writer_error(r->out.writer))
             r->stopped = true;
@@ -117,10 +126,16 @@ static void retire_up_to(struct tb_recorder *r, uint32_t slot, struct leaving ho
 {
     if (slot != TR_NONE) {
         const struct tb_exit *exit = &r->exits[slot];
-        if (exit->generation == r->generation && exit->stretch.length <= r->boundary - r->count)
+        bool has_resumed = r->pages && r->pages->resumed;
+        if (has_resumed)
+            tb_pages_recall(r->pages);
+        if (exit->generation == r->generation && exit->stretch.length <= r->boundary - r->count &&
+            exit->stretch.length <= put_probes(r, 0))
             retire(r, exit->stretch, 0, how);
         else
             retire_anew(r, slot, how);
+        if (has_resumed)
+            tb_pages_finish_resumed(r->pages);
     }
     add_reps_ahead(r);
 }
@@ -160,6 +175,7 @@ static void remember_mark(struct tb_recorder *r, uint32_t slot, struct tb_stretc
 static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
     bool may_log = r->exits == r->logging_exits && !r->scope.only_regions;
+    put_probes(r, TB_SUPERBLOCK_MAX_LENGTH);
     struct tb_stretch alone = tb_slots_lone_stretch(r, slot, may_log);
     if (alone.block != TR_NONE) {
         remember_mark(r, slot, alone);
@@ -184,6 +200,10 @@ static void arrive_at_superblock(struct tb_recorder *r, uint32_t slot)
         tb_switch_load(r->task, r->load.word, r->load.from_sp);
     r->load.is_pending = false;
     r->slot = slot;
+    if (r->pages)
+        tb_pages_enter_code(r->pages, slot);
+    if (r->probes)
+        tb_probes_arrive(r);
 }
 
 static void leave_superblock(struct tb_recorder *r, uint32_t slot, struct leaving how)
@@ -208,6 +228,8 @@ static void cut(struct tb_recorder *r, uint32_t first, uint64_t vaddr)
     arrive_at_superblock(r, first);
     tb_staging_resume(r, tb_slots_superblock_vaddr(r->slots, first));
     retire_up_to(r, last, unseen);
+    if (r->probes && tb_probes_cut(r, vaddr) && may_retire(r))
+        put_probes(r, TB_SUPERBLOCK_MAX_LENGTH);
     tb_staging_cut(r, last == TR_NONE ? 0 : tb_slots_length(r->slots, last), vaddr);
 }
 
@@ -216,6 +238,8 @@ static void define(struct tb_recorder *r, const struct tb_event *event)
     const struct tb_superblock_insn *insns = (const void *)(event + 1);
     unsigned length = tb_superblock_length(event->head);
     tb_slots_define(r->slots, event->value, tb_superblock_bits(event->head), insns, length);
+    if (r->pages)
+        tb_pages_define(r->pages, event->value, insns, length);
     uint32_t lowest = TR_NONE;
     for (unsigned i = 0; i < length; i++) {
         struct tb_exit unknown = { .entrance = event->value };
@@ -252,6 +276,17 @@ static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t det
     }
 }
 
+static void take_number(struct tb_recorder *r, enum tb_number_kind kind, unsigned index,
+                        uint64_t value)
+{
+    if (kind == TB_NUMBER_OPERAND)
+        r->mark.operand.number = value;
+    else if (kind < TB_NUMBER_REGISTER)
+        tb_pages_take(r->pages, kind, index, value);
+    else
+        tb_probes_take(r, kind, index, value);
+}
+
 static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t detail,
                                  uint64_t value)
 {
@@ -270,7 +305,7 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         tb_staging_add(r, detail, value);
         break;
     case TB_EVENT_NUMBER:
-        r->mark.operand.number = value;
+        take_number(r, detail % (1U << TB_NUMBER_KIND_BITS), detail >> TB_NUMBER_KIND_BITS, value);
         break;
     case TB_EVENT_MARK:
         r->mark.name = (struct tb_mark_name *)value;

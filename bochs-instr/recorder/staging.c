@@ -98,12 +98,13 @@ void tb_staging_resume(struct tb_recorder *r, uint64_t vaddr)
     GArray *all = r->task->unfinished;
     unsigned depth = depth_of(r->task);
     for (; all->len; g_array_set_size(all, all->len - 1)) {
-        const struct tb_unfinished *unfinished =
-            &g_array_index(all, struct tb_unfinished, all->len - 1);
+        struct tb_unfinished *unfinished = &g_array_index(all, struct tb_unfinished, all->len - 1);
         if (unfinished->depth < depth)
             return;
         if (unfinished->depth > depth || unfinished->vaddr != vaddr)
             continue;
+        if (r->pages)
+            tb_pages_resume(r->pages, g_steal_pointer(&unfinished->pages));
         restore(&r->out, unfinished);
         if (r->styled_insn <= 1) {
             r->style = unfinished->style;
@@ -121,6 +122,8 @@ void tb_staging_cut(struct tb_recorder *r, unsigned insn, uint64_t vaddr)
         struct tb_unfinished unfinished = { vaddr, depth_of(r->task), naccesses,
                                             .style = r->style };
         memcpy(unfinished.accesses, first, naccesses * sizeof *first);
+        if (r->pages)
+            unfinished.pages = tb_pages_interrupt(r->pages, first, naccesses);
         g_array_append_val(r->task->unfinished, unfinished);
     }
     out->nstaged = 0;

@@ -17,8 +17,8 @@
     ((TB_TRANSLATED_MAX_TICKS + 2 * TB_SUPERBLOCK_MAX_LENGTH) * (3 * TB_EVENT_NWORDS + 1))
 
 enum {
-    TB_EVENT_NUMBER = 18, /* value: the operand of the mark that follows */
-    TB_EVENT_TEXT = 20,   /* likewise, a string for the recorder to free; detail: its text status */
+    TB_EVENT_NUMBER = 18, /* detail: an enum tb_number_kind, and an index above it */
+    TB_EVENT_TEXT = 20,   /* a mark's string, for the recorder to free; detail: its text status */
     TB_EVENT_MARK = 22,   /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
     TB_EVENT_CLOCK = 24,  /* a clock was read. Detail: the stack pointer's low bits; value: ns */
     TB_EVENT_PAUSE = 26,  /* value: the position of a PAUSE in the running superblock, from 1 */
@@ -42,6 +42,24 @@ enum tb_kernel_event {
 #define TB_CAUSE_NUMBERS 1000
 #define TB_CAUSE(kind, number)                                                                     \
     ((kind)*TB_CAUSE_NUMBERS + ((number) < TB_CAUSE_NUMBERS ? (number) : TB_CAUSE_NUMBERS - 1))
+
+/* What the value of a TB_EVENT_NUMBER is. */
+enum tb_number_kind {
+    TB_NUMBER_OPERAND, /* of the mark that follows */
+    TB_NUMBER_PAGE,    /* a linear page, which from now on lies at the next number: */
+    TB_NUMBER_PAGE_PADDR,
+    TB_NUMBER_CODE_PADDR, /* of the next new superblock's page. Index 1: of its second, or none */
+    TB_NUMBER_REGISTER,   /* for the probe that follows. Index: an enum tr_register_source */
+    TB_NUMBER_PROBE_32,   /* the address of a probed instruction that starts, in 32-bit code. */
+    TB_NUMBER_PROBE_64,   /* Index: its own in the running superblock */
+};
+
+#define TB_NUMBER_KIND_BITS 3
+
+static inline void tb_ring_put_number(enum tb_number_kind kind, unsigned index, uint64_t value)
+{
+    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_NUMBER, index << TB_NUMBER_KIND_BITS | kind), value);
+}
 
 /* An event that its writer may still change. It becomes NULL when the events are handed over. */
 extern struct tb_event *tb_ring_open_event;
@@ -124,6 +142,7 @@ enum tb_access_style {
     TB_STYLE_ELEMENTS,    /* a gather or scatter: a fault keeps what it has done */
     TB_STYLE_REP,         /* only the first iteration's are needed; TB_EVENT_REPS counts them */
     TB_STYLE_BYTE_MASKED, /* MASKMOVQ and MASKMOVDQU, emulated as read-modify-write */
+    TB_STYLE_PAGED, /* in no event: a merged one, kept from the quick way for its page's sake */
 };
 
 #endif

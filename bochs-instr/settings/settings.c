@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "common/probe.h"
 #include "common/range.h"
 
 /* Each stores `value` in `field`, and returns NULL or what is wrong with it. */
@@ -31,6 +32,16 @@ static const char *add_range(struct tb_settings *settings, void *field, const ch
     struct tr_range range;
     const char *problem = tr_range_parse(value, &range);
     return problem ? problem : add_text(settings, field, value);
+}
+
+static const char *add_probe(struct tb_settings *settings G_GNUC_UNUSED, void *field,
+                             const char *value)
+{
+    const char *problem = NULL;
+    struct tr_probe *probe = tr_probe_parse(value, &problem);
+    if (probe)
+        g_ptr_array_add(*(GPtrArray **)field, probe);
+    return problem;
 }
 
 static const char *set_count(struct tb_settings *settings G_GNUC_UNUSED, void *field,
@@ -136,6 +147,7 @@ static const struct {
     { "window", add_window, FIELD(windows) },
     { "only_regions", set_flag, FIELD(only_regions) },
     { "mem", set_flag, FIELD(mem) },
+    { "physical", set_flag, FIELD(physical) },
     { "kernel", set_flag, FIELD(kernel) },
     { "seed", set_count, FIELD(seed) },
     { "stress", set_count, FIELD(stress_seed) },
@@ -150,6 +162,7 @@ static const struct {
     { "kernel_options", set_text, FIELD(kernel_options) },
     { "children", set_flag, FIELD(children) },
     { "run_on", set_flag, FIELD(runs_on) },
+    { "probe", add_probe, FIELD(probes) },
     { "fact", add_text, FIELD(metadata) },
 };
 
@@ -158,6 +171,7 @@ void tb_settings_init(struct tb_settings *settings)
     *settings = (struct tb_settings){
         .ranges = g_ptr_array_new_with_free_func(g_free),
         .metadata = g_ptr_array_new_with_free_func(g_free),
+        .probes = g_ptr_array_new_with_free_func((GDestroyNotify)tr_probe_free),
         .windows = g_array_new(FALSE, FALSE, sizeof(struct tb_window)),
         .max_instructions = UINT64_MAX,
         .socket_fd = -1,
@@ -174,6 +188,7 @@ void tb_settings_clear(struct tb_settings *settings)
     }
     g_clear_pointer(&settings->ranges, g_ptr_array_unref);
     g_clear_pointer(&settings->windows, g_array_unref);
+    g_clear_pointer(&settings->probes, g_ptr_array_unref);
     g_clear_pointer(&settings->metadata, g_ptr_array_unref);
 }
 
@@ -195,7 +210,7 @@ char *tb_settings_set(struct tb_settings *settings, const char *assignment)
     }
     return g_strdup_printf(
         "unknown key \"%s\"; the keys are trace, cr3, elf, range, max_instructions, "
-        "only_regions, mem, kernel, seed and engine",
+        "only_regions, mem, physical, kernel, seed and engine",
         parts[0]);
 }
 
@@ -216,6 +231,10 @@ char *tb_settings_check(const struct tb_settings *settings)
 {
     if (settings->socket_fd >= 0)
         return settings->snapshot_dir ? NULL : g_strdup("trrecord named no snapshot");
+    if (settings->physical && !settings->mem)
+        return g_strdup("physical=1 needs mem=1");
+    if (settings->probes->len)
+        return g_strdup("probe= is only for trrecord, which knows where each file is mapped");
     bool wants_trace =
         settings->cr3_choice || settings->elf_path || settings->ranges->len || settings->kernel;
     if (!settings->trace_path)

@@ -22,6 +22,7 @@ struct tb_settings {
     GArray *windows;           /* window, repeatable: FIRST,COUNT, as a struct tb_window */
     bool only_regions;         /* only_regions: 0 or 1 */
     bool mem;                  /* mem: 0 or 1 */
+    bool physical;             /* physical: 0 or 1 */
     bool kernel;               /* kernel: 0 or 1 */
     uint64_t stress_seed;      /* stress: unless 0, seeds changes to what must not show */
 
@@ -43,6 +44,7 @@ struct tb_settings {
     bool children;        /* children: 0 or 1 */
     bool runs_on;         /* run_on: 0 or 1; the last window does not stop the run */
     uint64_t seed;        /* seed */
+    GPtrArray *probes;    /* probe, repeatable: as a struct tr_probe */
     GPtrArray *metadata;  /* fact, repeatable: "key=value" for the trace's start */
 };
 

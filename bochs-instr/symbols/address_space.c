@@ -304,6 +304,14 @@ static struct module *module_at(const struct tb_address_space *space, uint64_t v
     return mapping && mapping->low <= vaddr ? mapping->module : NULL;
 }
 
+struct tb_mapped tb_address_space_at(const struct tb_address_space *space, uint64_t vaddr)
+{
+    const struct module *module = module_at(space, vaddr);
+    return module ? (struct tb_mapped){ module->file, module->bias,
+                                        space->program && module->file == space->program->file }
+                  : (struct tb_mapped){ 0 };
+}
+
 static void find_span(struct tr_writer *writer, struct module *module, uint64_t address)
 {
     module->span = tr_elf_symbols_span(&module->file->symbols, address);

@@ -32,6 +32,15 @@ bool tb_address_space_move(struct tb_address_space *space, const struct tb_move 
 /* "" until a file is mapped. */
 const char *tb_address_space_program(const struct tb_address_space *space);
 
+/* What is mapped at an address. `file` is NULL for anonymous memory. */
+struct tb_mapped {
+    const struct tb_binary *file;
+    uint64_t bias;
+    bool is_program;
+};
+
+struct tb_mapped tb_address_space_at(const struct tb_address_space *space, uint64_t vaddr);
+
 /* False when `insn->vaddr` is out of range. Otherwise fills in the module and symbol. */
 bool tb_address_space_identify_insn(struct tb_address_space *space, struct tr_insn *insn);
 bool tb_address_space_starts_function(const struct tb_address_space *space, uint64_t vaddr);

@@ -17,6 +17,7 @@ struct tb_binary {
     bool is_position_independent;
     GArray *segments; /* struct tb_segment; none unless it is an ELF file that could be read */
     struct tr_elf_symbols symbols;
+    struct tb_probe_sites *probe_sites; /* NULL unless probes were sought in it */
 };
 
 /* What mremap did. */

@@ -2,6 +2,7 @@
 /* The options of the simulation, which several groups' reports share. */
 #include <string.h>
 
+#include "addresses.h"
 #include "model.h"
 
 const char *const tf_cache_names[TF_CACHE_LEVELS] = { "I1", "D1", "LL" };
@@ -9,6 +10,7 @@ const char *const tf_cache_names[TF_CACHE_LEVELS] = { "I1", "D1", "LL" };
 struct settings {
     struct tf_cost_model model; /* use model_of() */
     bool is_asked, is_declined;
+    bool wants_virtual, wants_physical;
 };
 
 static struct settings *settings_of(const struct tf_options *options)
@@ -31,15 +33,22 @@ const struct tf_cost_model *tf_cost_model(const struct tf_options *options)
     return model_of(options);
 }
 
-char *tf_cost_model_describe(const struct tf_cost_model *model)
+bool tf_addresses_are_physical(const tf_profile *profile)
 {
+    return tf_profile_number(profile, "physical") && !settings_of(profile->options)->wants_virtual;
+}
+
+char *tf_cost_model_describe(const tf_profile *profile)
+{
+    const struct tf_cost_model *model = model_of(profile->options);
     GString *text = g_string_new(NULL);
     for (int i = 0; i < TF_CACHE_LEVELS; i++)
         g_string_append_printf(text, "--%s %" PRIu64 ",%" PRIu64 ",%" PRIu64 " ", tf_cache_names[i],
                                model->caches[i].nbytes, model->caches[i].nways,
                                model->caches[i].line_nbytes);
     g_autofree char *weights = tf_weights_describe(&model->weights);
-    g_string_append_printf(text, "--weights %s", weights);
+    g_string_append_printf(text, "--weights %s%s", weights,
+                           tf_addresses_are_physical(profile) ? " --physical" : "");
     return g_string_free(text, FALSE);
 }
 
@@ -64,6 +73,15 @@ static gboolean take_cycles(const char *name, const char *value G_GNUC_UNUSED, v
     struct settings *settings = settings_of(data);
     *(g_str_equal(name, "--cycles") ? &settings->is_asked : &settings->is_declined) = true;
     return true;
+}
+
+static gboolean take_addresses(const char *name, const char *value G_GNUC_UNUSED, void *data,
+                               GError **error)
+{
+    struct settings *settings = settings_of(data);
+    *(g_str_equal(name, "--virtual") ? &settings->wants_virtual : &settings->wants_physical) = true;
+    return !settings->wants_virtual || !settings->wants_physical ||
+           tf_fail_usage(error, "give only one of --virtual and --physical");
 }
 
 static gboolean take_weights(const char *name, const char *value, void *data, GError **error)
@@ -99,6 +117,9 @@ static const GOptionEntry option_table[] = {
     { "I1", 0, TF_OPTION_VALUE(take_cache), "Instruction cache (32K,8,64)", "SIZE,ASSOC,LINE" },
     { "D1", 0, TF_OPTION_VALUE(take_cache), "Data cache (32K,8,64)", "SIZE,ASSOC,LINE" },
     { "LL", 0, TF_OPTION_VALUE(take_cache), "Last-level cache (8M,16,64)", "SIZE,ASSOC,LINE" },
+    { "physical", 0, TF_OPTION_SWITCH(take_addresses),
+      "Physical addresses: the default if recorded", NULL },
+    { "virtual", 0, TF_OPTION_SWITCH(take_addresses), "Virtual addresses, even so", NULL },
     { "i1", 0, HIDDEN_CACHE },
     { "d1", 0, HIDDEN_CACHE },
     { "ll", 0, HIDDEN_CACHE },
@@ -121,9 +142,12 @@ static bool check(struct tf_options *options, GError **error)
                          options->report->name);
 }
 
-/* The cache report has something to show without them. */
 static bool prepare(tf_profile *profile, GError **error)
 {
+    if (settings_of(profile->options)->wants_physical && !tf_addresses_are_physical(profile))
+        return tf_fail(error, "the trace holds no physical addresses; record with trrecord --mem "
+                              "--physical");
+    /* The cache report has something to show without accesses. */
     return !tf_cycles_asked(profile->options) || tf_profile_number(profile, "mem") ||
            g_str_equal(profile->options->report->name, "cache") ||
            tf_fail(error, "cycles need data accesses, and the trace holds none; record with "

@@ -17,8 +17,8 @@ struct tf_cost_model {
 };
 
 const struct tf_cost_model *tf_cost_model(const struct tf_options *options);
-/* For the caller to free: options that give this model. Cycles compare only if these are equal. */
-char *tf_cost_model_describe(const struct tf_cost_model *model);
+/* For the caller to free: options that give its model. Cycles compare only if these are equal. */
+char *tf_cost_model_describe(const tf_profile *profile);
 
 /* As --cycles, for an option that implies it. A trace with no data accesses is then refused. */
 void tf_cycles_ask(struct tf_options *options);

@@ -119,7 +119,7 @@ bool tf_summary_add_cycles(json_t *summary, const tf_profile *profile, GError **
     if (!costs)
         return false;
     json_object_set_new(summary, "cycles", tf_cell_count(tf_cycles(costs, &costs->total)));
-    json_object_set_new(summary, "cycle_model", tf_cell_take(tf_cost_model_describe(costs->model)));
+    json_object_set_new(summary, "cycle_model", tf_cell_take(tf_cost_model_describe(profile)));
     g_autofree char *caveat = tf_cycles_caveat(profile, costs);
     if (!caveat)
         return true;

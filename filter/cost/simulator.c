@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "simulator.h"
 
+#include "addresses.h"
 #include "predictor.h"
 
 struct thread_state {
@@ -16,6 +17,8 @@ struct tf_simulator {
     GPtrArray *predictors;
     struct thread_state *threads;
     struct tf_counters unselected;
+    bool is_physical;
+    const struct tr_page_map *pages; /* of the event in hand, if so */
 };
 
 /* Where an instruction's counts go. */
@@ -29,6 +32,7 @@ tf_simulator *tf_simulator_new(const tf_profile *profile)
     tf_simulator *simulator = g_new0(tf_simulator, 1);
     simulator->tables = profile->tables;
     simulator->windows = profile->selection.windows;
+    simulator->is_physical = tf_addresses_are_physical(profile);
     simulator->predictors = tf_predictors_new(profile->tables->processes->len);
     simulator->threads = g_new0(struct thread_state, profile->tables->threads->len);
     for (int i = 0; i < TF_CACHE_LEVELS; i++)
@@ -73,17 +77,37 @@ static inline void count(struct account account, enum tf_counter counter, uint64
         account.row->of[counter] += times;
 }
 
+/* Processes share the lines of physical memory. */
+static G_GNUC_NO_INLINE bool
+misses_physically(struct tf_cache *cache, const struct tr_page_map *pages, struct tf_bytes_at rest)
+{
+    bool misses = false;
+    while (rest.nbytes) {
+        struct tf_bytes_at part = tf_take_part(pages, &rest);
+        misses |= tf_cache_misses(cache, 0, part.address, part.nbytes);
+    }
+    return misses;
+}
+
+static inline bool misses_in(const tf_simulator *simulator, struct tf_cache *cache,
+                             uint32_t process, uint64_t vaddr, unsigned nbytes)
+{
+    if (G_UNLIKELY(simulator->pages))
+        return misses_physically(cache, simulator->pages, (struct tf_bytes_at){ vaddr, nbytes });
+    return !tf_cache_has_latest(cache, process, vaddr, nbytes) &&
+           tf_cache_misses(cache, process, vaddr, nbytes);
+}
+
 /* `kind` is TF_IR, TF_DR or TF_DW. Only its misses are counted. */
 static inline void refer(tf_simulator *simulator, struct account account, enum tf_counter kind,
                          uint64_t vaddr, unsigned nbytes)
 {
     struct tf_cache *first = &simulator->caches[kind == TF_IR ? TF_CACHE_I1 : TF_CACHE_D1];
-    if (tf_cache_has_latest(first, account.process, vaddr, nbytes) ||
-        !tf_cache_misses(first, account.process, vaddr, nbytes))
+    if (!misses_in(simulator, first, account.process, vaddr, nbytes))
         return;
     count(account, kind + 1, 1);
     count(account, kind + 2,
-          tf_cache_misses(&simulator->caches[TF_CACHE_LL], account.process, vaddr, nbytes));
+          misses_in(simulator, &simulator->caches[TF_CACHE_LL], account.process, vaddr, nbytes));
 }
 
 /* The write of a modification cannot miss, so it counts as its read alone. */
@@ -123,6 +147,7 @@ static inline void run_block(tf_simulator *simulator, const struct tf_walk_event
     const struct tr_access *accesses = tf_event_accesses(event, &naccesses);
     while (next < naccesses && accesses[next].insn < event->offset)
         next++;
+    simulator->pages = simulator->is_physical ? event->batch->pages : NULL;
     sum->of[TF_IR] += event->ninsns;
     for (uint32_t i = 0; i < event->ninsns; i++) {
         const struct tr_insn *insn = tr_insn_at(simulator->tables, event->insns[i]);

@@ -4,10 +4,7 @@
 #define LIBTRACE_FORMAT_PAGE_MAP_H
 
 #include "common/pairs.h"
-
-#define TR_PAGE_BITS 12
-#define TR_PAGE_NBYTES (UINT64_C(1) << TR_PAGE_BITS)
-#define TR_NO_PADDR UINT64_MAX
+#include "libtrace/include/accesses.h"
 
 struct tr_page_map {
     struct tr_pairs pages; /* struct tr_page */

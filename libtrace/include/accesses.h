@@ -7,6 +7,9 @@
 #include <stdint.h>
 
 #define TR_INSN_MAX_ACCESSES 256
+#define TR_PAGE_BITS 12
+#define TR_PAGE_NBYTES (UINT64_C(1) << TR_PAGE_BITS)
+#define TR_NO_PADDR UINT64_MAX
 
 /* A set: a read-modify-write is one access, with both bits. A software prefetch has neither. */
 enum tr_access_kind { TR_ACCESS_PREFETCH, TR_ACCESS_READ, TR_ACCESS_WRITE, TR_ACCESS_MODIFY };

@@ -5,6 +5,8 @@
  * A TR_STEP_MARK names a row of the table of marks. The very next step is the mark's instruction
  * and nothing else: a block of length 1 where it is logged, or else a gap of 1. That instruction
  * counts in totals and instruction numbers, and belongs to no region.
+ *
+ * A probe's mark has no instruction. It comes just before the one that was probed.
  */
 #ifndef LIBTRACE_INCLUDE_MARKS_H
 #define LIBTRACE_INCLUDE_MARKS_H
@@ -26,6 +28,7 @@ enum tr_mark_type {
     TR_MARK_SSC,      /* operand: a number, the tag */
     TR_MARK_PREAMBLE, /* each of a client request's four rotations, or an SSC mark's move */
     TR_MARK_DUMP,     /* Callgrind's; name: the dump's, or "" */
+    TR_MARK_PROBE,    /* name: PLACE:REGISTER; operand: a number, to be read as int64_t */
     TR_MARK_TYPES
 };
 
@@ -59,7 +62,8 @@ struct tr_mark_operand {
 
 static inline bool tr_mark_has_operand(enum tr_mark_type type)
 {
-    return (type >= TR_MARK_EVENT && type <= TR_MARK_UNSIGNED_VALUE) || type == TR_MARK_SSC;
+    return (type >= TR_MARK_EVENT && type <= TR_MARK_UNSIGNED_VALUE) || type == TR_MARK_SSC ||
+           type == TR_MARK_PROBE;
 }
 
 #endif

@@ -49,7 +49,7 @@ static const char *const switch_kinds[] = { "suspend", "resume", "keep", "lost" 
 
 static const char *const mark_types[TR_MARK_TYPES] = {
     "begin", "end",  "event", "value", "unsigned-value", "ir",   "toggle",
-    "start", "stop", "zero",  "ssc",   "preamble",       "dump",
+    "start", "stop", "zero",  "ssc",   "preamble",       "dump", "probe",
 };
 static const char *const access_kinds[] = { "p", "r", "w", "m" };
 

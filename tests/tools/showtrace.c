@@ -44,7 +44,7 @@ static void show_mark(const struct tr_steps *batch, size_t i)
     static const char *const types[TR_MARK_TYPES] = { "begin",    "end",  "event",  "value",
                                                       "unsigned", "ir",   "toggle", "start",
                                                       "stop",     "zero", "ssc",    "preamble",
-                                                      "dump" };
+                                                      "dump",     "probe" };
     if (tr_step_kind(batch->steps[i]) != TR_STEP_MARK)
         return;
     const struct tr_mark *mark = tr_mark_at(now.tables, tr_step_operand(batch->steps[i]));
@@ -54,7 +54,9 @@ static void show_mark(const struct tr_steps *batch, size_t i)
     if (mark->type == TR_MARK_EVENT)
         show_text(operand->text, operand->text_status);
     else if (tr_mark_has_operand(mark->type))
-        printf(mark->type == TR_MARK_VALUE ? " %" PRId64 : " %" PRIu64, operand->number);
+        printf(mark->type == TR_MARK_VALUE || mark->type == TR_MARK_PROBE ? " %" PRId64
+                                                                          : " %" PRIu64,
+               operand->number);
     putchar('\n');
 }
 

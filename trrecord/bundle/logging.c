@@ -8,10 +8,14 @@ void rec_logging_take(struct rec_logging *logging, struct rec_options *options)
                                      .children = options->children,
                                      .kernel = options->kernel,
                                      .only_regions = options->only_regions,
-                                     .mem = options->mem };
+                                     .mem = options->mem,
+                                     .physical = options->physical,
+                                     .probes = options->probes };
+    options->probes = g_ptr_array_new();
     options->ranges = g_ptr_array_new();
     options->windows = g_array_new(false, false, sizeof(struct rec_window));
-    options->children = options->kernel = options->only_regions = options->mem = false;
+    options->children = options->kernel = options->only_regions = options->mem = options->physical =
+        false;
 }
 
 /* Format 1 does not say how far its run went. */
@@ -48,7 +52,8 @@ const char *rec_logging_apply(struct rec_logging *logging, const struct rec_mani
     logging->differs = logging->adds_children || logging->ranges->len || logging->windows->len ||
                        (logging->kernel && !options->kernel) ||
                        (logging->only_regions && !options->only_regions) ||
-                       (logging->mem && !options->mem);
+                       (logging->mem && !options->mem) ||
+                       (logging->physical && !options->physical) || logging->probes->len;
     if (logging->adds_children)
         options->max_instructions = 0;
     options->children |= logging->children;
@@ -56,6 +61,11 @@ const char *rec_logging_apply(struct rec_logging *logging, const struct rec_mani
     options->only_regions &= !logging->ranges->len && !logging->windows->len;
     options->only_regions |= logging->only_regions;
     options->mem |= logging->mem;
+    options->physical |= logging->physical;
+    if (logging->probes->len) {
+        g_ptr_array_unref(options->probes);
+        options->probes = g_ptr_array_ref(logging->probes);
+    }
     if (logging->ranges->len) {
         g_ptr_array_unref(options->ranges);
         options->ranges = g_ptr_array_ref(logging->ranges);
@@ -71,5 +81,6 @@ const char *rec_logging_apply(struct rec_logging *logging, const struct rec_mani
 void rec_logging_clear(struct rec_logging *logging)
 {
     g_ptr_array_unref(logging->ranges);
+    g_ptr_array_unref(logging->probes);
     g_array_unref(logging->windows);
 }

@@ -6,9 +6,9 @@
 #include "manifest.h"
 
 struct rec_logging {
-    GPtrArray *ranges;
+    GPtrArray *ranges, *probes;
     GArray *windows;
-    bool children, kernel, only_regions, mem;
+    bool children, kernel, only_regions, mem, physical;
 
     bool differs, adds_children; /* from the bundle's run */
 };

@@ -39,6 +39,8 @@ static void put_options(GString *text, const struct rec_options *options)
     g_string_append(text, options->kernel ? "option kernel\n" : "");
     g_string_append(text, options->only_regions ? "option only-regions\n" : "");
     g_string_append(text, options->mem ? "option mem\n" : "");
+    g_string_append(text, options->physical ? "option physical\n" : "");
+    put_each(text, "option probe", options->probes);
     if (options->max_instructions)
         g_string_append_printf(text, "option max-instructions %" PRIu64 "\n",
                                options->max_instructions);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/number.h"
+#include "common/probe.h"
 #include "common/range.h"
 #include "trrecord/host/tar.h"
 #include "trrecord/machine/machine.h"
@@ -67,6 +68,21 @@ static const char *set_kernel(struct rec_options *options, G_GNUC_UNUSED const c
 {
     options->kernel = true;
     return NULL;
+}
+
+static const char *set_physical(struct rec_options *options, G_GNUC_UNUSED const char *value)
+{
+    options->mem = options->physical = true;
+    return NULL;
+}
+
+static const char *add_probe(struct rec_options *options, const char *value)
+{
+    const char *problem;
+    tr_probe_free(tr_probe_parse(value, &problem));
+    if (!g_ptr_array_find_with_equal_func(options->probes, value, g_str_equal, NULL))
+        g_ptr_array_add(options->probes, (char *)value);
+    return problem;
 }
 
 static const char *set_no_trace(struct rec_options *options, G_GNUC_UNUSED const char *value)
@@ -232,6 +248,8 @@ const struct rec_known_option rec_known_options[] = {
     { 0, "kernel", NULL, "also log the kernel's work for the program", set_kernel },
     { 0, "only-regions", NULL, "log nothing outside the marked regions", set_only_regions },
     { 0, "mem", NULL, "also log the addresses of data", set_mem },
+    { 0, "physical", NULL, "as --mem, with physical addresses as well", set_physical },
+    { 0, "probe", "PLACE[=REGS]", "log registers at a function, FILE:LINE or address", add_probe },
     { 0, "skip", "N", "log nothing of the first N instructions", set_skip },
     { 0, "limit", "N", "log N instructions, then stop with status 0", set_limit },
     { 0, "simpoints", "FILE", "log the intervals that SimPoint chose, then stop", set_simpoints },
@@ -273,7 +291,7 @@ static const char *print_help(G_GNUC_UNUSED struct rec_options *options,
         else
             printf("      --%-19s %s\n", usage, known->summary);
     }
-    puts("\n--range, --env and --writable may be repeated.\n"
+    puts("\n--range, --probe, --env and --writable may be repeated.\n"
          "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
          "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.\n"
          "A replay gives 1 if the run is found to differ, and 0 if it is not.");

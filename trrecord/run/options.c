@@ -6,16 +6,17 @@
 #include "common/text.h"
 #include "known_options.h"
 
-static const char *const replay_options[] = { "replay",       "output",    "timeout",
-                                              "interpret",    "range",     "children",
-                                              "only-regions", "mem",       "skip",
-                                              "limit",        "simpoints", "interval",
-                                              "warmup",       "kernel",    NULL };
+static const char *const replay_options[] = { "replay", "output",   "timeout",      "interpret",
+                                              "range",  "children", "only-regions", "mem",
+                                              "skip",   "limit",    "simpoints",    "interval",
+                                              "warmup", "kernel",   "physical",     "probe",
+                                              NULL };
 /* None of these names a file on the host. */
-static const char *const stored_options[] = {
-    "range", "children",         "only-regions", "mem",        "cpu",    "memory", "stack",
-    "seed",  "max-instructions", "tty",          "file-times", "kernel", NULL
-};
+static const char *const stored_options[] = { "range",    "children",   "only-regions",
+                                              "mem",      "cpu",        "memory",
+                                              "stack",    "seed",       "max-instructions",
+                                              "tty",      "file-times", "kernel",
+                                              "physical", "probe",      NULL };
 
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)
@@ -67,6 +68,7 @@ static void set_defaults(struct rec_options *options)
                               .writable_dirs = g_ptr_array_new(),
                               .output_path = "trace.gz",
                               .ranges = g_ptr_array_new(),
+                              .probes = g_ptr_array_new(),
                               .windows = g_array_new(false, false, sizeof(struct rec_window)) };
 }
 
@@ -147,5 +149,6 @@ void rec_options_clear(struct rec_options *options)
     g_ptr_array_unref(options->variables);
     g_ptr_array_unref(options->writable_dirs);
     g_ptr_array_unref(options->ranges);
+    g_ptr_array_unref(options->probes);
     g_array_unref(options->windows);
 }

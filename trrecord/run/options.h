@@ -23,8 +23,9 @@ struct rec_options {
 
     /* What is recorded. None of it reaches the guest. */
     const char *output_path, *bundle_path, *replay_path;
-    GPtrArray *ranges;
-    bool children, only_regions, mem, kernel, no_trace, checks_clock, interprets, bundles_emulator;
+    GPtrArray *ranges, *probes;
+    bool children, only_regions, mem, physical, kernel, no_trace, checks_clock, interprets,
+        bundles_emulator;
     struct rec_window_options window_options;
     bool runs_on;              /* past the last window */
     GArray *windows;           /* of struct rec_window; none means the whole run */

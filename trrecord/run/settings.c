@@ -36,6 +36,10 @@ static void add_scope(GString *list, const struct rec_options *options)
         rec_list_add(list, "run_on=1");
     if (options->mem)
         rec_list_add(list, "mem=1");
+    if (options->physical)
+        rec_list_add(list, "physical=1");
+    for (guint i = 0; i < options->probes->len; i++)
+        rec_list_add(list, "probe=%s", (char *)options->probes->pdata[i]);
     for (guint i = 0; i < options->ranges->len; i++)
         rec_list_add(list, "range=%s", (char *)options->ranges->pdata[i]);
     for (guint i = 0; i < options->windows->len; i++) {

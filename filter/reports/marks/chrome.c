@@ -172,7 +172,7 @@ static void put_event(const struct tf_mark_hit *hit, void *data)
     fprintf(timeline->file, ",\"cat\":\"event\",\"ts\":%" PRIu64, hit->at);
     if (is_text)
         fputs(",\"s\":\"t\"}", timeline->file);
-    else if (hit->mark->type == TR_MARK_VALUE)
+    else if (hit->mark->type != TR_MARK_UNSIGNED_VALUE)
         fprintf(timeline->file, ",\"args\":{\"value\":%" PRId64 "}}", (int64_t)hit->operand.number);
     else
         fprintf(timeline->file, ",\"args\":{\"value\":%" PRIu64 "}}", hit->operand.number);

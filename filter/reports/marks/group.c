@@ -11,7 +11,7 @@ static const struct tf_report reports[] = {
     { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "regions",
       "entries and instructions of each marked region", tf_report_regions },
     { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "events",
-      "the strings and values that the program logged", tf_report_events },
+      "strings and values that the program or a probe logged", tf_report_events },
     { TF_KIND_REPORT, TF_REPORT_NO_COUNTS, "ir",
       "LLVM IR instructions, in a program marked by trir", tf_report_ir },
     { TF_KIND_EXPORT, TF_REPORT_NO_COUNTS, "chrome",

@@ -52,6 +52,7 @@ bool tf_report_events(const tf_profile *profile, const struct tf_output *output,
     if (rows.ncut)
         tr_say("warning: strings cut at 1 MiB: %" PRIu64, rows.ncut);
     if (done && !rows.nrows)
-        tr_say("no event was logged; TR_EVENT and TR_VALUE of trmark.h log one");
+        tr_say("no event was logged; TR_EVENT and TR_VALUE of trmark.h log one, as does trrecord "
+               "--probe");
     return done;
 }

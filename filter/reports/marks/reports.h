@@ -22,7 +22,7 @@ bool tf_ir_total(const tf_profile *profile, uint64_t *total, GError **error);
 static inline bool tf_mark_is_event(const struct tr_mark *mark)
 {
     return mark->type == TR_MARK_EVENT || mark->type == TR_MARK_VALUE ||
-           mark->type == TR_MARK_UNSIGNED_VALUE;
+           mark->type == TR_MARK_UNSIGNED_VALUE || mark->type == TR_MARK_PROBE;
 }
 
 #endif

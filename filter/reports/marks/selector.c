@@ -87,34 +87,53 @@ bool tf_select_regions(tf_profile *profile, const GPtrArray *names, GError **err
     return tf_regions_warn(profile, regions, selector->wanted, error);
 }
 
+#define MAX_PENDING 4096
+
 struct mark_walk {
     const struct tr_tables *tables;
     tf_hit_visitor *visit;
     void *data;
-    struct tf_mark_hit pending; /* its `mark` is NULL when there is none */
-    GString *text;              /* the operand's, which may not outlast its event */
+    GArray *pending;  /* struct tf_mark_hit: any of probes, then at most one other */
+    bool is_selected; /* the step of the last of them */
+    GString *text;    /* its operand's, which may not outlast its event */
 };
 
-/* A mark is judged by its instruction, since only that tells which function and file it is in. */
+static void settle(struct mark_walk *walk, bool is_selected)
+{
+    for (guint i = 0; is_selected && i < walk->pending->len; i++)
+        walk->visit(&g_array_index(walk->pending, struct tf_mark_hit, i), walk->data);
+    g_array_set_size(walk->pending, 0);
+}
+
+/*
+ * A mark is judged by its instruction, since only that tells which function and file it is in. A
+ * probed one may fault and not come next, and then the mark's own step decides.
+ */
 static bool find_hit(const struct tf_walk_event *event, void *data)
 {
     struct mark_walk *walk = data;
-    struct tf_mark_hit *pending = &walk->pending;
-    if (tr_step_kind(event->step) == TR_STEP_MARK) {
-        uint32_t number = tr_step_operand(event->step);
-        *pending = (struct tf_mark_hit){ .number = number,
-                                         .thread = event->thread,
-                                         .mark = tr_mark_at(walk->tables, number),
-                                         .at = event->at };
-        if (tr_mark_has_operand(pending->mark->type))
-            pending->operand = *tf_event_operand(event);
-        if (pending->operand.text)
-            pending->operand.text = g_string_assign(walk->text, pending->operand.text)->str;
-    } else if (pending->mark && event->ninsns) {
-        if (event->selected)
-            walk->visit(pending, walk->data);
-        pending->mark = NULL;
+    enum tr_step_kind kind = tr_step_kind(event->step);
+    if (walk->pending->len) {
+        const struct tf_mark_hit *last =
+            &g_array_index(walk->pending, struct tf_mark_hit, walk->pending->len - 1);
+        bool is_full = last->mark->type != TR_MARK_PROBE || walk->pending->len == MAX_PENDING;
+        if (kind == TR_STEP_SIGNAL || event->thread != last->thread ||
+            (kind == TR_STEP_MARK && is_full))
+            settle(walk, walk->is_selected);
+        else if (event->ninsns)
+            settle(walk, event->selected);
     }
+    if (kind != TR_STEP_MARK)
+        return true;
+    uint32_t number = tr_step_operand(event->step);
+    struct tf_mark_hit hit = { number, event->thread, tr_mark_at(walk->tables, number),
+                               .at = event->at };
+    if (tr_mark_has_operand(hit.mark->type))
+        hit.operand = *tf_event_operand(event);
+    if (hit.operand.text)
+        hit.operand.text = g_string_assign(walk->text, hit.operand.text)->str;
+    g_array_append_val(walk->pending, hit);
+    walk->is_selected = event->selected;
     return true;
 }
 
@@ -128,11 +147,13 @@ static void admit_marks(const struct tf_selection *selection, bool admits)
 bool tf_walk_marks(const tf_profile *profile, tf_hit_visitor *visit, void *data, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct mark_walk walk = { profile->tables, visit, data, .text = text };
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct tf_mark_hit));
+    struct mark_walk walk = { profile->tables, visit, data, pending, .text = text };
     struct tf_observer observer = { .visit = find_hit, .takes_totals = true, .data = &walk };
     admit_marks(&profile->selection, true);
     bool done = !profile->tables->marks->len ||
                 tf_observe(profile->trace, &profile->selection, &observer, error);
     admit_marks(&profile->selection, false);
+    settle(&walk, walk.is_selected);
     return done;
 }

@@ -240,7 +240,7 @@ static void take_mark(struct tf_tracker *tracker, const struct tf_walk_event *ev
     enum tr_mark_type type = tr_mark_at(regions->tables, mark)->type;
     struct tr_region_effect effect =
         tr_mark_effect(type, type == TR_MARK_SSC ? tf_event_operand(event)->number : 0);
-    thread->on_mark = true;
+    thread->on_mark = type != TR_MARK_PROBE;
     /* A process's region opens and closes as its requests are served. */
     if (!effect.action || effect.kind == TR_REGION_STARTED)
         return;

@@ -14,7 +14,7 @@
 
 /* ChampSim's input_instr. Numbers are little-endian. */
 struct input_instr {
-    uint64_t vaddr;
+    uint64_t address;
     uint8_t is_branch, is_taken;
     struct tf_registers registers;
     uint64_t written[2], read[4];
@@ -37,7 +37,7 @@ struct tf_champsim {
     /* Of the file in hand. */
     struct tf_champsim_file *out;
     struct tf_buffer *buffer;
-    uint64_t last_vaddr;
+    uint64_t last_address;
     uint8_t x87_top;
 };
 
@@ -56,11 +56,20 @@ void tf_champsim_free(tf_champsim *champsim)
     g_free(champsim);
 }
 
-static bool put_address(uint64_t *slots, size_t nslots, uint64_t vaddr)
+/* 0, which ChampSim takes for none, if a prefetch has no physical address. */
+static uint64_t address_of(const struct tf_execution *execution, uint64_t vaddr)
+{
+    if (!execution->pages)
+        return vaddr;
+    uint64_t paddr = tr_page_map_paddr(execution->pages, vaddr);
+    return paddr == TR_NO_PADDR ? 0 : paddr;
+}
+
+static bool put_address(uint64_t *slots, size_t nslots, uint64_t address)
 {
     for (size_t i = 0; i < nslots; i++) {
-        if (!slots[i] || slots[i] == GUINT64_TO_LE(vaddr)) {
-            slots[i] = GUINT64_TO_LE(vaddr);
+        if (!slots[i] || slots[i] == GUINT64_TO_LE(address)) {
+            slots[i] = GUINT64_TO_LE(address);
             return true;
         }
     }
@@ -74,11 +83,11 @@ static bool put_addresses(struct input_instr *record, const struct tf_execution 
     bool fits = true;
     for (size_t i = 0; i < execution->naccesses; i++) {
         const struct tr_access *access = &execution->accesses[i];
-        uint64_t vaddr = tr_access_vaddr(access, iteration);
+        uint64_t address = address_of(execution, tr_access_vaddr(access, iteration));
         if (access->kind != TR_ACCESS_WRITE) /* to Pin, a prefetch reads its operand */
-            fits &= put_address(record->read, G_N_ELEMENTS(record->read), vaddr);
+            fits &= put_address(record->read, G_N_ELEMENTS(record->read), address);
         if (access->kind & TR_ACCESS_WRITE)
-            fits &= put_address(record->written, G_N_ELEMENTS(record->written), vaddr);
+            fits &= put_address(record->written, G_N_ELEMENTS(record->written), address);
     }
     return fits;
 }
@@ -137,14 +146,14 @@ static bool write_execution(const struct tf_execution *execution, void *data)
         decoding->is_done = true;
     }
     bool is_branch = insn->kind >= TR_INSN_BRANCH && insn->kind != TR_INSN_SYSTEM;
+    champsim->last_address = address_of(execution, insn->vaddr);
     struct input_instr record = {
-        .vaddr = GUINT64_TO_LE(insn->vaddr),
+        .address = GUINT64_TO_LE(champsim->last_address),
         .is_branch = is_branch,
         .is_taken = insn->kind == TR_INSN_BRANCH ? execution->taken : is_branch,
         .registers = tf_dependences_next(&decoding->dependences, &champsim->x87_top),
     };
     champsim->nunknown += !decoding->is_known;
-    champsim->last_vaddr = insn->vaddr;
     uint64_t nrecords = put_iterations(champsim, &record, execution);
     champsim->out->nrecords += nrecords;
     champsim->out->nwarmup_records += execution->at < champsim->out->warmup_end ? nrecords : 0;
@@ -164,7 +173,8 @@ bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream,
     stream->data = champsim;
     bool done = tf_stream_walk(stream, error);
     for (unsigned i = 0; out->has_tail && i < TF_CHAMPSIM_TAIL_NRECORDS; i++)
-        put_record(champsim, &(struct input_instr){ .vaddr = GUINT64_TO_LE(champsim->last_vaddr) });
+        put_record(champsim,
+                   &(struct input_instr){ .address = GUINT64_TO_LE(champsim->last_address) });
     champsim->mixes_threads |= stream->mixes_threads;
     champsim->out = NULL;
     return tf_buffer_close(g_steal_pointer(&champsim->buffer), done ? error : NULL) && done;

@@ -4,25 +4,31 @@
 #include "reports.h"
 #include "stream.h"
 
-static void write_reference(struct tf_buffer *buffer, char letter, uint64_t vaddr, unsigned nbytes)
+static void write_reference(struct tf_buffer *buffer, const struct tr_page_map *pages, char letter,
+                            uint64_t vaddr, unsigned nbytes)
 {
-    char *out = tf_buffer_room(buffer);
-    *out++ = letter;
-    *out++ = ' ';
-    tf_buffer_advance(buffer, tf_put_hex(tf_put_hex(out, vaddr, ' '), nbytes, '\n'));
+    for (struct tf_bytes_at rest = { vaddr, nbytes }; rest.nbytes;) {
+        struct tf_bytes_at part = tf_take_part(pages, &rest);
+        char *out = tf_buffer_room(buffer);
+        *out++ = letter;
+        *out++ = ' ';
+        tf_buffer_advance(buffer,
+                          tf_put_hex(tf_put_hex(out, part.address, ' '), part.nbytes, '\n'));
+    }
 }
 
 static bool write_execution(const struct tf_execution *execution, void *data)
 {
     struct tf_buffer *buffer = data;
-    write_reference(buffer, 'i', execution->insn->vaddr, execution->insn->nbytes);
+    const struct tr_page_map *pages = execution->pages;
+    write_reference(buffer, pages, 'i', execution->insn->vaddr, execution->insn->nbytes);
     for (uint64_t turn = 0; turn < tf_execution_iterations(execution) && !buffer->cause; turn++) {
         for (size_t i = 0; i < execution->naccesses; i++) {
             const struct tr_access *access = &execution->accesses[i];
             if (access->kind & TR_ACCESS_READ)
-                write_reference(buffer, 'r', tr_access_vaddr(access, turn), access->nbytes);
+                write_reference(buffer, pages, 'r', tr_access_vaddr(access, turn), access->nbytes);
             if (access->kind & TR_ACCESS_WRITE)
-                write_reference(buffer, 'w', tr_access_vaddr(access, turn), access->nbytes);
+                write_reference(buffer, pages, 'w', tr_access_vaddr(access, turn), access->nbytes);
         }
     }
     return !buffer->cause;

@@ -20,6 +20,7 @@ static bool visit_insns(struct tf_stream *stream, const struct tf_walk_event *ev
             .at = event->at + i,
             .taken = ends_taken && i + 1 == event->ninsns,
             .accesses = next < naccesses ? &accesses[next] : NULL,
+            .pages = stream->is_physical ? event->batch->pages : NULL,
         };
         for (; next < naccesses && accesses[next].insn == event->offset + i; next++)
             execution.naccesses +=
@@ -49,6 +50,7 @@ bool tf_stream_walk(struct tf_stream *stream, GError **error)
 {
     const tf_profile *profile = stream->profile;
     struct tf_observer observer = { .visit = visit, .needs_accesses = true, .data = stream };
+    stream->is_physical = tf_addresses_are_physical(profile);
     if (!tf_observe(profile->trace, stream->selection ? stream->selection : &profile->selection,
                     &observer, error))
         return false;

@@ -3,7 +3,7 @@
 #ifndef FILTER_REPORTS_STUDY_STREAM_H
 #define FILTER_REPORTS_STUDY_STREAM_H
 
-#include "filter/profile/profile.h"
+#include "filter/cost/addresses.h"
 
 struct tf_execution {
     const struct tf_walk_event *event;
@@ -13,6 +13,7 @@ struct tf_execution {
     bool taken; /* of a conditional branch */
     const struct tr_access *accesses;
     size_t naccesses;
+    const struct tr_page_map *pages; /* NULL unless addresses are to be physical */
 };
 
 /* Returns false to end the stream early. */
@@ -27,7 +28,7 @@ struct tf_stream {
     /* The rest are results. */
     uint64_t logged, unlogged;
     uint32_t thread;
-    bool mixes_threads;
+    bool mixes_threads, is_physical;
 };
 
 bool tf_stream_walk(struct tf_stream *stream, GError **error);

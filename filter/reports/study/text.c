@@ -32,17 +32,35 @@ static char *describe(const tf_profile *profile, const struct tf_execution *exec
     return g_strdup_printf("0x%" PRIx64 "\t%s\t%s", insn->vaddr, location, disassembly);
 }
 
+/* Such as " @0x5ffc,0x2000": where its part of each page starts, from the lowest. */
+static void write_paddrs(struct tf_buffer *buffer, const struct tr_page_map *pages,
+                         struct tf_bytes_at rest)
+{
+    for (const char *before = " @"; rest.nbytes && !buffer->cause; before = ",") {
+        uint64_t paddr = tf_take_part(pages, &rest).address;
+        char *out = g_stpcpy(tf_buffer_room(buffer), before);
+        tf_buffer_advance(buffer, paddr == TR_NO_PADDR
+                                      ? g_stpcpy(out, "-")
+                                      : tf_put_hex(g_stpcpy(out, "0x"), paddr, ' ') - 1);
+    }
+}
+
 /* Such as "r 0x1000 8", or "w 0x1000 1 x4096" and "w 0x1fff 1 x-4096" for a REP. */
-static void write_access(struct tf_buffer *buffer, const struct tr_access *access)
+static void write_access(struct tf_buffer *buffer, const struct tr_page_map *pages, char letter,
+                         const struct tr_access *access)
 {
     char *out = tf_buffer_room(buffer);
     *out++ = '\t';
-    *out++ = "prwm"[access->kind];
+    *out++ = letter;
     out = tf_put_hex(g_stpcpy(out, " 0x"), access->vaddr, ' ');
     out = tf_put_decimal(out, access->nbytes, ' ');
     if (access->count > 1)
         out = tf_put_decimal(g_stpcpy(out, access->descends ? "x-" : "x"), access->count, ' ');
     tf_buffer_advance(buffer, out - 1);
+    if (pages)
+        write_paddrs(
+            buffer, pages,
+            (struct tf_bytes_at){ tr_access_lowest_vaddr(access), access->count * access->nbytes });
 }
 
 static bool write_execution(const struct tf_execution *execution, void *data)
@@ -55,8 +73,14 @@ static bool write_execution(const struct tf_execution *execution, void *data)
     char *out = tf_put_decimal(tf_buffer_room(buffer), execution->at, '\t');
     tf_buffer_advance(buffer, tf_put_decimal(out, execution->event->thread + 1, '\t'));
     tf_buffer_text(buffer, *description);
-    for (size_t i = 0; i < execution->naccesses; i++)
-        write_access(buffer, &execution->accesses[i]);
+    if (execution->pages)
+        write_access(
+            buffer, execution->pages, 'i',
+            &(struct tr_access){ execution->insn->vaddr, 1, .nbytes = execution->insn->nbytes });
+    for (size_t i = 0; i < execution->naccesses; i++) {
+        const struct tr_access *access = &execution->accesses[i];
+        write_access(buffer, execution->pages, "prwm"[access->kind], access);
+    }
     tf_buffer_text(buffer, "\n");
     return !buffer->cause;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "working_set.h"
 
+#include "filter/cost/addresses.h"
 #include "filter/cost/lines.h"
 
 #define NRECENT 4096
@@ -18,6 +19,7 @@ struct line_set {
 struct tf_working_set {
     const tf_profile *profile;
     uint64_t interval;
+    bool is_physical;
     GArray *phases;
     struct tf_phase *phase; /* the last */
     uint64_t *seen_in;      /* by instruction: the latest process and phase that ran it */
@@ -29,6 +31,7 @@ tf_working_set *tf_working_set_new(const tf_profile *profile, uint64_t interval)
     tf_working_set *set = g_new0(tf_working_set, 1);
     set->profile = profile;
     set->interval = interval;
+    set->is_physical = tf_addresses_are_physical(profile);
     set->phases = g_array_new(FALSE, FALSE, sizeof(struct tf_phase));
     set->seen_in = g_new0(uint64_t, profile->tables->insns->len);
     set->code.tags = g_hash_table_new(NULL, NULL);
@@ -48,11 +51,12 @@ void tf_working_set_free(tf_working_set *set)
 }
 
 /* Returns the size of the lines that are new to the phase. */
-static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, uint64_t vaddr,
-                      uint64_t nbytes)
+static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process,
+                      struct tf_bytes_at bytes)
 {
-    uint64_t nnew = 0, line = vaddr >> LINE_BITS;
-    for (uint64_t left = tf_lines_spanned(vaddr, nbytes, LINE_BITS); left; left--, line++) {
+    uint64_t nnew = 0, line = bytes.address >> LINE_BITS;
+    for (uint64_t left = tf_lines_spanned(bytes.address, bytes.nbytes, LINE_BITS); left;
+         left--, line++) {
         uint64_t tag = tf_line_tag(process, line);
         size_t index = line % NRECENT;
         if (lines->recent[index].tag == tag && lines->recent[index].phase == phase)
@@ -64,17 +68,29 @@ static uint64_t touch(struct line_set *lines, uint64_t phase, uint32_t process, 
     return nnew << LINE_BITS;
 }
 
-static void touch_code(tf_working_set *set, uint32_t process, const uint32_t *insns,
-                       uint32_t ninsns)
+/* The same for virtual addresses of the event. Processes share the lines of physical memory. */
+static uint64_t touch_virtual(const tf_working_set *set, struct line_set *lines,
+                              const struct tf_walk_event *event, struct tf_bytes_at rest)
 {
-    uint32_t phase = set->phases->len;
-    uint64_t stamp = (uint64_t)process << 32 | phase;
+    const struct tr_page_map *pages = set->is_physical ? event->batch->pages : NULL;
+    uint64_t nbytes = 0;
+    while (rest.nbytes)
+        nbytes +=
+            touch(lines, set->phases->len, pages ? 0 : event->process, tf_take_part(pages, &rest));
+    return nbytes;
+}
+
+static void touch_code(tf_working_set *set, const struct tf_walk_event *event,
+                       const uint32_t *insns, uint32_t ninsns)
+{
+    uint64_t stamp = (uint64_t)event->process << 32 | set->phases->len;
     for (uint32_t i = 0; i < ninsns; i++) {
-        if (set->seen_in[insns[i]] == stamp)
+        if (set->seen_in[insns[i]] == stamp && !set->is_physical)
             continue;
         set->seen_in[insns[i]] = stamp;
         const struct tr_insn *insn = tr_insn_at(set->profile->tables, insns[i]);
-        set->phase->code_nbytes += touch(&set->code, phase, process, insn->vaddr, insn->nbytes);
+        set->phase->code_nbytes += touch_virtual(set, &set->code, event,
+                                                 (struct tf_bytes_at){ insn->vaddr, insn->nbytes });
     }
 }
 
@@ -89,9 +105,9 @@ static void touch_data(tf_working_set *set, const struct tf_walk_event *event, u
         if (access->insn < first || access->insn >= first + ninsns ||
             access->kind == TR_ACCESS_PREFETCH)
             continue;
-        set->phase->data_nbytes +=
-            touch(&set->data, set->phases->len, event->process, tr_access_lowest_vaddr(access),
-                  access->count * access->nbytes);
+        struct tf_bytes_at bytes = { tr_access_lowest_vaddr(access),
+                                     access->count * access->nbytes };
+        set->phase->data_nbytes += touch_virtual(set, &set->data, event, bytes);
     }
 }
 
@@ -112,7 +128,7 @@ bool tf_working_set_visit(const struct tf_walk_event *event, void *data)
             start_phase(set, event->at + done);
         uint32_t ninsns = MIN(event->ninsns - done, set->interval - set->phase->ninsns);
         if (event->insns) {
-            touch_code(set, event->process, event->insns + done, ninsns);
+            touch_code(set, event, event->insns + done, ninsns);
             touch_data(set, event, event->offset + done, ninsns);
         } else {
             set->phase->unlogged += ninsns;

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "probe_sites.h"
+
+#include <string.h>
+
+#include "common/demangle.h"
+#include "common/name_match.h"
+#include "common/name_syntax.h"
+#include "common/number.h"
+#include "common/range.h"
+#include "common/search.h"
+#include "probe_dwarf.h"
+
+struct search {
+    const struct tb_binary *binary;
+    Dwarf *dwarf;          /* or NULL */
+    GPtrArray *full_names; /* by symbol, demangled; empty until needed */
+    struct tb_probe_sites *sites;
+    uint32_t probe;
+};
+
+static bool is_code(const struct tb_binary *binary, uint64_t address)
+{
+    for (guint i = 0; i < binary->segments->len; i++) {
+        const struct tb_segment *segment = &g_array_index(binary->segments, struct tb_segment, i);
+        if (segment->executable && address - segment->address < segment->nbytes)
+            return true;
+    }
+    return false;
+}
+
+static void add(struct search *s, uint64_t address, const char *name)
+{
+    if (is_code(s->binary, address))
+        g_array_append_vals(s->sites->list,
+                            &(struct tb_probe_site){ address, s->probe, g_intern_string(name) }, 1);
+}
+
+/* A stub leads to the function and a fragment lies in it, so either would log a call twice. */
+static void add_symbols(struct search *s, const char *name, const char *suffix, uint64_t offset)
+{
+    const struct tr_symbol *symbol;
+    for (uint32_t i = 0; (symbol = tr_elf_symbol_at(&s->binary->symbols, i)); i++) {
+        if (i == s->full_names->len)
+            g_ptr_array_add(s->full_names, tr_demangle(symbol->name));
+        const char *full = s->full_names->pdata[i];
+        bool is_call = symbol->kind != TR_SYMBOL_STUB && !tr_fragment_suffix(symbol->name);
+        if (is_call ? tr_name_answers_to(symbol->name, full, name)
+                    : symbol->nbytes && g_str_equal(symbol->name, name)) {
+            g_autofree char *shown = g_strconcat(full, suffix, NULL);
+            add(s, symbol->address + offset, shown);
+        }
+    }
+}
+
+/* NAME, NAME+OFFSET or MODULE+ADDRESS. */
+static void add_named(struct search *s, const char *place)
+{
+    const char *plus = strrchr(place, '+');
+    g_autofree char *stem = plus ? g_strchomp(g_strndup(place, plus - place)) : NULL;
+    uint64_t number;
+    guint nbefore = s->sites->list->len;
+    if (plus && tr_parse_count(plus + 1, &number)) {
+        add_symbols(s, stem, plus, number);
+    } else {
+        add_symbols(s, place, "", 0);
+        s->sites->findings[s->probe].is_inlined = s->dwarf && tb_dwarf_inlines(s->dwarf, place);
+    }
+    if (plus && s->sites->list->len == nbefore && tr_parse_address(plus + 1, &number) &&
+        tr_library_matches(stem, s->binary->path))
+        add(s, number, place);
+}
+
+static void add_line(struct search *s, const struct tr_probe *probe)
+{
+    g_autoptr(GArray) addresses =
+        tb_dwarf_line_starts(s->dwarf, &s->binary->symbols, probe->file, probe->line,
+                             &s->sites->findings[s->probe].next_line);
+    for (guint i = 0; i < addresses->len; i++)
+        add(s, g_array_index(addresses, uint64_t, i), probe->place);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct tb_probe_site *a = left, *b = right;
+    return a->address != b->address ? (a->address > b->address ? 1 : -1)
+                                    : (a->probe > b->probe) - (a->probe < b->probe);
+}
+
+/* The sort is stable, so of a function's aliases the best known stays. */
+static void sort_and_thin(GArray *list)
+{
+    g_array_sort(list, compare_sites);
+    struct tb_probe_site *sites = (void *)list->data;
+    guint nkept = 0;
+    for (guint i = 0; i < list->len; i++)
+        if (!nkept || compare_sites(&sites[nkept - 1], &sites[i]) != 0)
+            sites[nkept++] = sites[i];
+    g_array_set_size(list, nkept);
+}
+
+struct tb_probe_sites *tb_probe_sites_find(const struct tb_binary *binary, int fd,
+                                           const GPtrArray *probes)
+{
+    struct tb_probe_sites *sites = g_new(struct tb_probe_sites, 1);
+    sites->list = g_array_new(FALSE, FALSE, sizeof(struct tb_probe_site));
+    sites->findings = g_new0(struct tb_probe_findings, probes->len);
+    g_autoptr(GPtrArray) full_names = g_ptr_array_new_with_free_func(g_free);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    struct search s = { binary, dwarf_begin_elf(elf, DWARF_C_READ, NULL), full_names, sites, 0 };
+    for (; s.probe < probes->len; s.probe++) {
+        const struct tr_probe *probe = probes->pdata[s.probe];
+        if (probe->kind == TR_PLACE_NAME)
+            add_named(&s, probe->place);
+        else if (probe->kind == TR_PLACE_LINE && s.dwarf)
+            add_line(&s, probe);
+        else if (probe->kind == TR_PLACE_ADDRESS && binary->is_position_independent)
+            add(&s, probe->address, probe->place);
+    }
+    dwarf_end(s.dwarf);
+    elf_end(elf);
+    sort_and_thin(sites->list);
+    return sites;
+}
+
+uint32_t tb_probe_sites_search(const struct tb_probe_sites *sites, uint64_t address)
+{
+    return TR_PARTITION_POINT(sites->list->len, tb_probe_site_at(sites, middle)->address < address);
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "probe.h"
+
+#include <string.h>
+
+#include "number.h"
+#include "source_line.h"
+
+enum { SP = 4, NOLD_REGISTERS = 8 };
+
+/* By source, and then for 8, 4, 2 and 1 bytes. */
+static const char *const names[TR_SOURCES][4] = {
+#define NUMBERED(n)                                                                                \
+    {                                                                                              \
+        "r" #n, "r" #n "d", "r" #n "w", "r" #n "b"                                                 \
+    }
+    /* clang-format off */
+    { "rax", "eax", "ax", "al" }, { "rcx", "ecx", "cx", "cl" }, { "rdx", "edx", "dx", "dl" },
+    { "rbx", "ebx", "bx", "bl" }, { "rsp", "esp" }, { "rbp", "ebp", "bp", "bpl" },
+    { "rsi", "esi", "si", "sil" }, { "rdi", "edi", "di", "dil" },
+    NUMBERED(8), NUMBERED(9), NUMBERED(10), NUMBERED(11),
+    NUMBERED(12), NUMBERED(13), NUMBERED(14), NUMBERED(15),
+    { "rip", "eip" }, { "rflags", "eflags" },
+    { "arg1" }, { "arg2" }, { "arg3" }, { "arg4" }, { "arg5" }, { "arg6" },
+    /* clang-format on */
+};
+
+static bool add_register(struct tr_probe *probe, const char *name, unsigned only_bits)
+{
+    for (unsigned source = 0; source < TR_SOURCES; source++) {
+        for (unsigned width = 0; width < G_N_ELEMENTS(*names) && names[source][width]; width++) {
+            if (g_ascii_strcasecmp(name, names[source][width]) != 0)
+                continue;
+            bool is_new = source >= NOLD_REGISTERS && source < TR_SOURCE_IP;
+            struct tr_register found = { .source = source,
+                                         .nbytes = 8 >> width,
+                                         .is_signed = source != SP && source != TR_SOURCE_IP,
+                                         .only_bits = is_new ? 64 : only_bits };
+            g_strlcpy(found.name, names[source][width], sizeof found.name);
+            g_array_append_val(probe->registers, found);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_registers(struct tr_probe *probe, const char *list, unsigned only_bits)
+{
+    g_auto(GStrv) words = g_strsplit(list, ",", 0);
+    for (char **word = words; *word; word++) {
+        const char *name = g_strstrip(*word);
+        if (!add_register(probe, name + (*name == '%' || *name == '$'), only_bits))
+            return false;
+    }
+    return *words;
+}
+
+/* NULL if there is none. The last sign may be that of "operator==" or "operator=(int)". */
+static const char *find_list(const char *text)
+{
+    const char *sign = strrchr(text, '=');
+    if (!sign)
+        return NULL;
+    const char *next = sign + 1 + strspn(sign + 1, " ");
+    bool is_word = g_ascii_isalnum(*next) || *next == '%' || *next == '$';
+    return is_word || !g_strstr_len(text, sign - text, "operator") ? sign + 1 : NULL;
+}
+
+static const char *parse(struct tr_probe *probe, const char *text)
+{
+    const char *list = find_list(text);
+    probe->place = g_strstrip(list ? g_strndup(text, list - 1 - text) : g_strdup(text));
+    if (!*probe->place)
+        return "expected a function, label, FILE:LINE or address";
+    if ((probe->file = tr_source_line_parse(probe->place, &probe->line)))
+        probe->kind = TR_PLACE_LINE;
+    else if (g_ascii_isdigit(*probe->place) && tr_parse_address(probe->place, &probe->address))
+        probe->kind = TR_PLACE_ADDRESS;
+    probe->has_default_registers = !list;
+    if (list
+            ? add_registers(probe, list, 0)
+            : add_registers(probe, "rdi,rsi,rdx", 64) && add_registers(probe, "arg1,arg2,arg3", 32))
+        return NULL;
+    return "after the =, expected a list of general registers, such as rax,edi,r8b, or of rip, "
+           "rflags and arg1 to arg6";
+}
+
+struct tr_probe *tr_probe_parse(const char *text, const char **problem)
+{
+    struct tr_probe *probe = g_new0(struct tr_probe, 1);
+    probe->registers = g_array_new(FALSE, FALSE, sizeof(struct tr_register));
+    if ((*problem = parse(probe, text)))
+        g_clear_pointer(&probe, tr_probe_free);
+    return probe;
+}
+
+void tr_probe_free(struct tr_probe *probe)
+{
+    if (!probe)
+        return;
+    g_array_unref(probe->registers);
+    g_free(probe->file);
+    g_free(probe->place);
+    g_free(probe);
+}

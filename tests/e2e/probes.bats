@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# trrecord --probe. fib(15) makes 2 * 987 - 1 = 1973 calls of fib and 986 of add.
+
+load common
+load recording/helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    compile probed -g -fPIE -pie
+}
+
+setup() {
+    keep_failures
+    cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/probed" .
+}
+
+# events [TRFILTER_OPTION...]: NAME=VALUE on each line
+events() {
+    query events '.[] | "\(.name)=\(.value)"' "$@"
+}
+
+# line_of COMMENT
+line_of() {
+    echo "probed.c:$(grep -n "/\* $1 \*/" "$SOURCES/probed.c" | cut -d: -f1)"
+}
+
+@test "a function logs its first arguments, in each thread, with the number of its first instruction" {
+    trrecord --probe add ./probed
+    expect "$(events | sed -n '1,3p' | xargs)" "add:rdi=1 add:rsi=$((2 ** 32 - 2)) add:rdx=3"
+    expect "$(events --thread 2 | xargs)" 'add:rdi=7 add:rsi=8 add:rdx=9'
+    expect "$(query summary .events)" $((3 * (1 + 986 + 1)))
+    same_bytes <(query events '.[].at' | uniq) \
+        <(trfilter trace.gz --export text 2>/dev/null | awk -F'\t' '$4 == "add" { print $1 }')
+    expect "$(events --region work | wc -l)" $((3 * 986))
+    expect "$(events --function add | wc -l)" $((3 * 988))
+    expect "$(events --skip "$(query events '.[3].at')" --limit 1 | xargs)" 'add:rdi=1 add:rsi=0 add:rdx=0'
+}
+
+@test "the run, its ticks and its reports are the same with probes, and each engine writes one trace" {
+    local setting report probes=(--probe 'fib=edi,rsp,rflags' --probe "$(line_of 'in bump')=eax" --probe calloc)
+    TRFILTER_ENGINE_REPORT=plain trrecord --range all --mem -o plain.gz ./probed
+    TRFILTER_ENGINE_REPORT=probed.txt trrecord --range all --mem "${probes[@]}" ./probed
+    expect "$(grep ^ticks= probed.txt)" "$(grep ^ticks= plain)"
+    expect "$(query summary .execution)" "$(trfilter plain.gz --report summary --format json | jq -r .execution)"
+    for report in --report={blocks,functions,calls,regions,branches} --export=din; do
+        same_bytes <(trfilter trace.gz "$report") <(trfilter plain.gz "$report")
+    done
+    for setting in TRFILTER_ENGINE=interpreter TRFILTER_ENGINE=eager TRFILTER_STRESS=3; do
+        env "$setting" trrecord --range all --mem "${probes[@]}" -o other.gz ./probed
+        same_bytes other.gz trace.gz
+    done
+}
+
+@test "registers are named as in a debugger, and a narrow one is signed" {
+    trrecord --probe 'add = %ESI, $sil,arg3' ./probed
+    expect "$(events | sed -n '1,3p' | xargs)" 'add:esi=-2 add:sil=-2 add:arg3=3'
+    run -125 trrecord --probe add=xmm0 ./probed
+    contains "$output" "--probe 'add=xmm0': after the =, expected a list of general registers"
+    run -125 trrecord --probe =rdi ./probed
+    contains "$output" 'expected a function, label, FILE:LINE or address'
+}
+
+@test "32-bit code has its arguments on the stack" {
+    compile probed -m32 -static
+    run -0 trrecord --probe add --probe unused=r8 --probe count=r9,arg1 ./probed
+    contains "$output" "--probe 'count' ran in 32-bit code that had no r9"
+    expect "$(events | sed -n '1,3p' | xargs)" 'add:arg1=1 add:arg2=-2 add:arg3=3'
+    expect "$(events | grep count)" count:arg1=1001
+}
+
+@test "an address is that of objdump or of the run, alone or after a symbol or module" {
+    local address bias
+    address=0x$(nm probed | awk '$3 == "count" { print $1 }')
+    trrecord --probe "$address=edi" --probe "probed+$address=edi" --probe count+0=edi --probe count=rip ./probed
+    expect "$(events | grep -c ':edi=1001$')" 3
+    bias=$(($(query events '.[3].value') - address))
+    trrecord --probe "$(printf %#x $((bias + address)))=edi" ./probed
+    expect "$(query events '[.[].value]')" '[1001]'
+    compile probed -no-pie
+    trrecord --probe "$(nm probed | awk '$3 == "count" { print $1 }')=edi" ./probed
+    expect "$(query events '[.[].value]')" '[1001]'
+}
+
+@test "a line is reached once in each round, even if its code is unrolled and inlined" {
+    local level
+    for level in -O2 -O0; do
+        compile probed -g "$level"
+        trrecord --probe "$(line_of 'in the loop')=eax" --probe "recording/$(line_of 'in bump')=ebx" ./probed
+        expect "$(events | grep -c :eax)" 1001
+        expect "$(events | grep -c :ebx)" 1002
+    done
+}
+
+@test "a library's function is probed though it is unlogged, and though a child ran it first" {
+    trrecord --probe getpgid=edi sh -c './probed; exec ./probed'
+    expect "$(events)" getpgid:edi=-12345
+    trrecord --children --probe add=edi --probe getpgid=edi sh -c './probed fork; ./probed'
+    expect "$(events --cr3 all | grep -c getpgid)" 2
+    expect "$(events --space 3)" add:edi=4
+}
+
+@test "an instruction that faults or is interrupted is reached once, even if it never retires" {
+    local engine
+    for engine in interpreter eager; do
+        TRFILTER_ENGINE=$engine run -139 trrecord --probe filling=rcx --probe poking=rax ./probed fault
+        expect "$(events | xargs)" \
+            "filling:rcx=$((1 << 20)) poking:rax=$((0x10000000)) poking:rax=1 poking:rax=1 poking:rax=2"
+    done
+}
+
+@test "C++ names are typed as for --function, and rows say which function it was" {
+    g++ -O2 "$SOURCES/probed.cc" -o probed
+    trrecord --probe app::twice=di --probe 'app::Box::operator===esi' --probe 'app::Box::operator=(int)' ./probed
+    expect "$(events | grep -v ':rd[ix]=')" 'int app::twice<int>(int):di=3
+app::Box::operator=(int):rsi=6
+short app::twice<short>(short):di=3
+app::Box::operator==(int) const:esi=6'
+}
+
+@test "a probe that logs nothing, or misses inlined calls, says why" {
+    local line
+    line=$(line_of 'no code')
+    run -0 trrecord --probe nonesuch --probe unused --probe bump --probe "$line" --probe other.c:3 --probe add+1 ./probed
+    expect "$output" "trrecord: warning: --probe 'nonesuch' matches no symbol in the program or its libraries
+trrecord: warning: --probe 'unused' was never reached
+trrecord: warning: --probe 'bump' misses its calls, which were inlined; probe a line of the function
+trrecord: warning: --probe '$line' matches no code; the next line that has any is $((${line#*:} + 1))
+trrecord: warning: --probe 'other.c:3' matches no line in the program or its libraries; that needs a build with -g
+trrecord: warning: --probe 'add+1' was never reached"
+    run -0 trfilter trace.gz --report events
+    contains "$output" "'unused' was never reached"
+}
+
+@test "a replay takes probes, and a bundle keeps its own" {
+    trrecord --probe 'count = edi' --bundle run.tar ./probed
+    rm probed
+    run -0 trrecord --replay run.tar
+    contains "$output" identical
+    run -0 trrecord --replay run.tar --probe fib=edi --probe "$(line_of 'in the loop')=eax" --skip 1M
+    contains "$output" 'ran the same instructions'
+    expect "$(events | cut -d: -f1 | uniq -c | xargs)" '1973 fib 1001 probed.c'
+}
