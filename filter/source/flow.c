@@ -11,12 +11,19 @@
 struct counted_pair {
     struct tr_pair key;
     uint64_t count;
+    uint32_t next; /* see struct own_rows */
 };
 
 /* One merged instruction as one function ran it. */
 struct usage {
     struct tr_pair key; /* the function, and the index in the code map */
     uint64_t count, taken;
+    uint32_t next;
+};
+
+/* A function's first usage and edge, each of which leads to the next. All are rows plus 1. */
+struct own_rows {
+    uint32_t usage, edge;
 };
 
 /* A block's executions by one function are added up here, so that most steps need no look-up. */
@@ -31,6 +38,7 @@ struct tf_flow {
     struct tr_pairs usages;  /* struct usage */
     struct tr_pairs edges;   /* by a usage, and the instruction that followed */
     struct pending *pending; /* by block */
+    struct own_rows *own;    /* by function, once the walk is finished */
 };
 
 static void add_edge(tf_flow *flow, uint32_t function, uint32_t from, uint32_t to, uint64_t count)
@@ -110,6 +118,7 @@ tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer)
     flow->map = map;
     flow->self = g_new0(uint64_t, map->profile->functions->limit);
     flow->pending = g_new0(struct pending, map->profile->tables->blocks->len);
+    flow->own = g_new0(struct own_rows, map->profile->functions->limit);
     tr_pairs_init(&flow->usages, sizeof(struct usage));
     tr_pairs_init(&flow->edges, sizeof(struct counted_pair));
     *observer = (struct tf_observer){ .visit = follow,
@@ -120,10 +129,26 @@ tf_flow *tf_flow_start(tf_code_map *map, struct tf_observer *observer)
     return flow;
 }
 
+static struct usage *usage_at(const tf_flow *flow, uint32_t number)
+{
+    return tr_pairs_row(&flow->usages, struct usage, number);
+}
+
 void tf_flow_finish(tf_flow *flow)
 {
     for (uint32_t block = 0; block < flow->map->profile->tables->blocks->len; block++)
         settle(flow, block);
+    for (uint32_t ordinal = flow->usages.rows->len; ordinal; ordinal--) {
+        struct usage *usage = usage_at(flow, ordinal - 1);
+        usage->next = flow->own[usage->key.a].usage;
+        flow->own[usage->key.a].usage = ordinal;
+    }
+    for (uint32_t ordinal = flow->edges.rows->len; ordinal; ordinal--) {
+        struct counted_pair *edge = tr_pairs_row(&flow->edges, struct counted_pair, ordinal - 1);
+        struct own_rows *own = &flow->own[usage_at(flow, edge->key.a)->key.a];
+        edge->next = own->edge;
+        own->edge = ordinal;
+    }
 }
 
 tf_flow *tf_flow_new(tf_code_map *map, GError **error)
@@ -142,6 +167,7 @@ void tf_flow_free(tf_flow *flow)
         return;
     tr_pairs_clear(&flow->edges);
     tr_pairs_clear(&flow->usages);
+    g_free(flow->own);
     g_free(flow->pending);
     g_free(flow->self);
     g_free(flow);
@@ -162,6 +188,20 @@ void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_merged_in
     merged->taken = ordinal ? tr_pairs_row(&flow->usages, struct usage, ordinal - 1)->taken : 0;
 }
 
+uint32_t *tf_flow_busiest(const tf_flow *flow)
+{
+    g_autofree uint64_t *most = g_new0(uint64_t, flow->map->list->len);
+    uint32_t *functions = g_new0(uint32_t, flow->map->list->len);
+    for (guint i = 0; i < flow->usages.rows->len; i++) {
+        const struct usage *usage = usage_at(flow, i);
+        if (usage->count > most[usage->key.b]) {
+            most[usage->key.b] = usage->count;
+            functions[usage->key.b] = usage->key.a;
+        }
+    }
+    return functions;
+}
+
 static int by_number(const void *left, const void *right)
 {
     return tf_compare(*(const uint32_t *)left, *(const uint32_t *)right);
@@ -170,19 +210,16 @@ static int by_number(const void *left, const void *right)
 static GArray *merged_in(const tf_flow *flow, uint32_t function)
 {
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (guint i = 0; i < flow->usages.rows->len; i++) {
-        const struct tr_pair *usage = &tr_pairs_row(&flow->usages, struct usage, i)->key;
-        if (usage->a == function)
-            g_array_append_val(numbers, usage->b);
-    }
+    for (uint32_t i = flow->own[function].usage; i; i = usage_at(flow, i - 1)->next)
+        g_array_append_val(numbers, usage_at(flow, i - 1)->key.b);
     g_array_sort(numbers, by_number);
     return numbers;
 }
 
 static struct tf_extent extent_around(const tf_profile *profile,
-                                      const struct tf_merged_insn *merged)
+                                      const struct tf_merged_insn *merged, bool whole)
 {
-    uint32_t owner = tf_insn_symbol(profile->names, merged->row);
+    uint32_t owner = whole ? tf_insn_symbol(profile->names, merged->row) : TR_NONE;
     if (owner == TR_NONE)
         return (struct tf_extent){ merged->module, merged->address,
                                    merged->address + merged->insn.nbytes };
@@ -190,7 +227,7 @@ static struct tf_extent extent_around(const tf_profile *profile,
     return (struct tf_extent){ merged->module, symbol->address, symbol->address + symbol->nbytes };
 }
 
-GArray *tf_flow_extents(const tf_flow *flow, uint32_t function)
+GArray *tf_flow_extents(const tf_flow *flow, uint32_t function, bool whole)
 {
     g_autoptr(GArray) numbers = merged_in(flow, function);
     GArray *extents = g_array_new(FALSE, FALSE, sizeof(struct tf_extent));
@@ -198,10 +235,10 @@ GArray *tf_flow_extents(const tf_flow *flow, uint32_t function)
     struct tf_extent *last = NULL;
     for (guint i = 0; i < numbers->len; i++) {
         const struct tf_merged_insn *merged = tf_merged_at(flow->map->list, number[i]);
-        struct tf_extent extent = extent_around(flow->map->profile, merged);
-        bool nothing_else_ran = i && number[i] == number[i - 1] + 1;
+        struct tf_extent extent = extent_around(flow->map->profile, merged, whole);
+        bool fills_gap = whole && i && number[i] == number[i - 1] + 1;
         if (last && last->module == extent.module &&
-            extent.low <= last->high + (nothing_else_ran ? MAX_GAP_NBYTES : 0)) {
+            extent.low <= last->high + (fills_gap ? MAX_GAP_NBYTES : 0)) {
             last->high = MAX(last->high, extent.high);
         } else {
             g_array_append_val(extents, extent);
@@ -214,11 +251,12 @@ GArray *tf_flow_extents(const tf_flow *flow, uint32_t function)
 GArray *tf_flow_edges(const tf_flow *flow, uint32_t function)
 {
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct tf_edge));
-    for (guint i = 0; i < flow->edges.rows->len; i++) {
-        const struct counted_pair *row = tr_pairs_row(&flow->edges, struct counted_pair, i);
-        const struct tr_pair *usage = &tr_pairs_row(&flow->usages, struct usage, row->key.a)->key;
-        if (usage->a == function)
-            g_array_append_vals(edges, &(struct tf_edge){ usage->b, row->key.b, row->count }, 1);
+    for (uint32_t ordinal = flow->own[function].edge; ordinal;) {
+        const struct counted_pair *row =
+            tr_pairs_row(&flow->edges, struct counted_pair, ordinal - 1);
+        struct tf_edge edge = { usage_at(flow, row->key.a)->key.b, row->key.b, row->count };
+        g_array_append_val(edges, edge);
+        ordinal = row->next;
     }
     return edges;
 }

@@ -26,8 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_flow, tf_flow_free)
 uint64_t tf_flow_self(const tf_flow *flow, uint32_t function);
 /* Leaves in `merged` only this function's counts. Stripped functions may share code. */
 void tf_flow_recount(const tf_flow *flow, uint32_t function, struct tf_merged_insn *merged);
-/* A new array of struct tf_extent, in order. */
-GArray *tf_flow_extents(const tf_flow *flow, uint32_t function);
+/* By index in the code map, for the caller to free: the function that ran it most, or else 0. */
+uint32_t *tf_flow_busiest(const tf_flow *flow);
+/* A new array of struct tf_extent, in order. Unless `whole`, they hold only what ran. */
+GArray *tf_flow_extents(const tf_flow *flow, uint32_t function, bool whole);
 /* A new array of struct tf_edge, in order of first use. */
 GArray *tf_flow_edges(const tf_flow *flow, uint32_t function);
 

@@ -18,7 +18,8 @@ struct tf_frame {
     uint64_t tag;          /* for an observer's own use; it starts as 0 */
     uint64_t since;        /* its stack's `clock` when it started */
     uint64_t kernel_since; /* and its `kernel_clock` */
-    bool is_recursive;     /* the same function is active further down */
+    uint32_t outer;        /* the depth of the same function's next frame further down, or 0 */
+    bool is_recursive;     /* there is one */
     /* The rest is private to the walk. */
     bool is_wanted; /* it, or a caller, was chosen with --function */
     bool has_wanted_caller;

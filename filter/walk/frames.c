@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "frames.h"
 
-struct active_count {
+struct active_function {
     struct tr_pair key;
-    uint32_t nactive;
+    uint32_t innermost; /* the depth of its highest frame, or 0 */
 };
 
 void tf_frames_init(struct tf_stacks *stacks)
@@ -12,7 +12,7 @@ void tf_frames_init(struct tf_stacks *stacks)
     stacks->nwanted_suspended = g_new0(uint32_t, stacks->functions->tables->processes->len);
     stacks->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     stacks->active_rows = g_new0(uint32_t, stacks->functions->limit);
-    tr_pairs_init(&stacks->active, sizeof(struct active_count));
+    tr_pairs_init(&stacks->active, sizeof(struct active_function));
 }
 
 void tf_frames_clear(struct tf_stacks *stacks)
@@ -74,16 +74,16 @@ void tf_frames_pop_physical(struct tf_stacks *stacks, uint32_t nphysical)
         state->lost_level = TR_NONE;
 }
 
-static uint32_t *nactive(const struct tf_stacks *stacks, uint32_t row)
+static uint32_t *innermost(const struct tf_stacks *stacks, uint32_t row)
 {
-    return &tr_pairs_row(&stacks->active, struct active_count, row)->nactive;
+    return &tr_pairs_row(&stacks->active, struct active_function, row)->innermost;
 }
 
 /* On the current stack. */
 static inline uint32_t active_row(struct tf_stacks *stacks, uint32_t function)
 {
     uint32_t *ordinal = &stacks->active_rows[function], id = stacks->current->id;
-    if (!*ordinal || tr_pairs_row(&stacks->active, struct active_count, *ordinal - 1)->key.a != id)
+    if (!*ordinal || tr_pairs_row(&stacks->active, struct active_function, *ordinal - 1)->key.a != id)
         *ordinal = tr_pairs_number(&stacks->active, id, function) + 1;
     return *ordinal - 1;
 }
@@ -100,7 +100,7 @@ bool tf_frames_is_wanted(const struct tf_stacks *stacks, const struct tf_stack_s
 
 bool tf_frames_is_active(struct tf_stacks *stacks, uint32_t function)
 {
-    return *nactive(stacks, active_row(stacks, function));
+    return *innermost(stacks, active_row(stacks, function));
 }
 
 void tf_frames_tell(const struct tf_stacks *stacks, tf_frame_visitor *visit)
@@ -129,7 +129,9 @@ static inline struct tf_frame *start_top(struct tf_stacks *stacks, struct tf_fra
     top->since = stack->clock;
     top->kernel_since = stack->kernel_clock;
     top->active_row = active_row(stacks, top->function);
-    top->is_recursive = (*nactive(stacks, top->active_row))++ > 0;
+    top->outer = *innermost(stacks, top->active_row);
+    top->is_recursive = top->outer;
+    *innermost(stacks, top->active_row) = stack->depth;
     top->has_wanted_caller = stack->depth > 1 && top[-1].is_wanted;
     top->is_wanted = stacks->wanted && (stacks->wanted[top->function] || top->has_wanted_caller ||
                                         tf_frames_wants_insn(stacks, top->call.site));
@@ -160,7 +162,7 @@ void tf_frames_unwind(struct tf_stacks *stacks, uint32_t depth)
     struct tf_call_stack *stack = &stacks->current->stack;
     for (; stack->depth > depth; stack->depth--) {
         tf_frames_tell(stacks, stacks->observer->leave);
-        --*nactive(stacks, stack->frames[stack->depth - 1].active_row);
+        *innermost(stacks, tf_stack_top(stack)->active_row) = tf_stack_top(stack)->outer;
     }
     stacks->current->nsettled = MIN(stacks->current->nsettled, depth ? depth - 1 : 0);
 }

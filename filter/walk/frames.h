@@ -58,7 +58,7 @@ struct tf_stacks {
     uint32_t nkept;              /* physical frames that the next suspension leaves to the thread */
     GArray *free_ids;            /* uint32_t */
     uint32_t nids;
-    struct tr_pairs active;   /* by stack and function: how many frames it has there */
+    struct tr_pairs active;   /* by stack and function: where its highest frame is */
     size_t nphysical;         /* physical frames, on all stacks */
     uint32_t *active_rows;    /* by function: its latest row in `active`, plus 1 */
     struct tf_habits *habits; /* by block */

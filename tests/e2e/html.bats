@@ -14,7 +14,7 @@ say(all('.card b')[0].textContent.replace(/,/g, ''));
 say(document.querySelectorAll('*').length < 3000);
 const [side] = JSON.parse(document.getElementById('data').textContent).sides;
 const graphs = side.listings.filter(({ graph }) => graph && graph.size);
-say(graphs.length);
+say(graphs.length > 40);
 const whole = graphs.filter(({ graph }) => graph.blocks === graph.nodes.length);
 const sum = (edges) => edges.reduce((total, edge) => total + edge.count, 0);
 say(whole.length > 10);
@@ -25,13 +25,34 @@ say(whole.filter(({ function: number, rows, graph }) => side.functions[number].c
 // A listing adds up to the self cost that the functions report found.
 say(side.listings.every(({ function: number, rows }) =>
     rows.reduce((total, row) => total + row[1], 0) === side.functions[number].self));
-visit('code');
-all('.picker > nav a').slice(0, 10).forEach((a) => visit(a.hash));
+// So do a function's own cost and its callees' to its inclusive cost, though perl is recursive.
+const rest = side.functions.map((row) => row && row.inclusive - row.self);
+side.calls.forEach(([caller, , , , cost]) => { rest[caller] -= cost; });
+say(`${rest.filter(Boolean).length} ${side.calls.some(([, , , ofCallee, ofCaller]) => ofCaller < ofCallee)}`);
+// Every row leads to its instruction, down to the cheapest.
+for (const name of ['branches', 'blocks', 'insns']) {
+    visit(`tables/${name}?${name}.rows=1000`);
+    const links = all('tbody tr').map((row) => row.querySelector('a'));
+    const { hash, textContent: address } = links[999];
+    visit(hash);
+    say(links.every(Boolean) && document.activeElement.dataset.address === address && inSight(document.activeElement));
+}
 END
 )" "$(query summary .total)
 true
-40
+true
 true
 conserved
+true
+0 true
+true
+true
 true"
+    in_browser page.html <<'END' | sort >calls.txt
+const [{ calls, functions }] = JSON.parse(document.getElementById('data').textContent).sides;
+for (const [caller, callee, count, cost] of calls)
+    if (count) say([functions[caller].name, functions[callee].name, count, cost].join(' '));
+END
+    trfilter trace.gz --report calls --format json |
+        jq -r '.[] | select(.calls > 0) | "\(.caller) \(.callee) \(.calls) \(.inclusive)"' | sort | same_bytes - calls.txt
 }

@@ -1,27 +1,28 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# Pages in headless Chromium.
+# Pages in headless Chromium, which is started once for all the tests of a file.
 
-# in_browser PAGE <SCRIPT: prints what the script passes to say(), and any error that is thrown.
-# It may use visit(HASH), and texts(SELECTOR), in which "|" separates a row's cells.
+browser_tool=$BATS_TEST_DIRNAME/../tools/browser.js
+
+setup_file() {
+    mkfifo "$BATS_FILE_TMPDIR/ready"
+    node "$browser_tool" serve "$BATS_FILE_TMPDIR" >"$BATS_FILE_TMPDIR/ready" \
+        2>"$BATS_FILE_TMPDIR/browser.log" 3>&- &
+    browser_server=$!
+    read -r <"$BATS_FILE_TMPDIR/ready"
+}
+
+teardown_file() {
+    kill "$browser_server"
+    wait "$browser_server"
+}
+
+# in_browser PAGE[#ADDRESS] <SCRIPT: prints what the script passes to say(), and any error that is
+# thrown. The script may use:
+#   all(SELECTOR), find(SELECTOR, TEXT)   elements, and the first that holds the text
+#   texts(SELECTOR), focused()            their text, in which "|" separates a row's cells
+#   inSight(ELEMENT)                      whether it is on the screen, and not covered
+#   visit(ADDRESS)
+#   await click(ELEMENT), press(KEY...), type(TEXT), back() or forward()
 in_browser() {
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update "--window-size=1400,900")
-    [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-    cat "$1" - >probe.html <<END
-<pre id="said"></pre>
-<script>
-const say = (text) => document.getElementById('said').append(encodeURIComponent(text + '\n'));
-const all = (selector) => [...document.querySelectorAll(selector)];
-const texts = (selector) => all(selector).map((node) =>
-    node.cells ? [...node.cells].map((cell) => cell.textContent).join('|') : node.textContent).join('; ');
-const visit = (hash) => { location.hash = hash; dispatchEvent(new Event('hashchange')); };
-onerror = say;
-</script>
-<script>$(cat)</script>
-END
-    local said
-    said=$(timeout 120 chromium "${flags[@]}" "--user-data-dir=$PWD/browser" \
-        --dump-dom "file://$PWD/probe.html" 2>browser.log |
-        sed -n 's|.*<pre id="said">\(.*\)</pre>.*|\1|p')
-    printf '%b' "${said//%/\\x}"
+    node "$browser_tool" run "$BATS_FILE_TMPDIR" "$1"
 }

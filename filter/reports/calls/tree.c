@@ -70,11 +70,24 @@ static uint32_t node_of_stack(tf_tree *tree, const struct tf_call_stack *stack)
     while (depth && stack->frames[depth - 1].tag < tree->first_tag)
         depth--;
     uint32_t node = depth ? (uint32_t)(stack->frames[depth - 1].tag - tree->first_tag) : TR_NONE;
+    if (!depth && tree->root)
+        node = tf_tree_child(tree, TR_NONE, tree->root, TR_NONE);
     for (; depth < stack->depth; depth++) {
         node = node_of_frame(tree, node, &stack->frames[depth]);
         stack->frames[depth].tag = tree->first_tag + node;
     }
     return node;
+}
+
+/* A coroutine may go on under another root than its tags have. */
+void tf_tree_set_root(tf_tree *tree, const struct tf_call_stack *stack, uint32_t root)
+{
+    tree->root = root;
+    if (!stack->depth || stack->frames[0].tag < tree->first_tag)
+        return;
+    uint32_t former = tf_node_at(tree, stack->frames[0].tag - tree->first_tag)->parent;
+    for (uint32_t i = 0; tf_node_at(tree, former)->function != root && i < stack->depth; i++)
+        stack->frames[i].tag = 0;
 }
 
 static bool visit(const struct tf_walk_event *event, void *data)

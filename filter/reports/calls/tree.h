@@ -39,6 +39,7 @@ typedef struct tf_tree {
     uint64_t max_lost;  /* pruning took no more than this from any stack's inclusive cost */
     uint64_t root_lost; /* as `child_lost`, for a node with no parent */
     uint64_t first_tag; /* a frame's tag is this plus its node; a lower one names no node */
+    uint32_t root;      /* see tf_tree_set_root(); 0 for none */
 } tf_tree;
 
 /*
@@ -55,6 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_tree, tf_tree_free)
 
 /* The number of that node, which is added if need be. That may move the nodes. */
 uint32_t tf_tree_child(tf_tree *tree, uint32_t parent, uint32_t function, uint32_t site);
+/* Puts the stack's next costs under a node whose `function` is `root`, which no function is. */
+void tf_tree_set_root(tf_tree *tree, const struct tf_call_stack *stack, uint32_t root);
 /* Its nodes, and the rows of its `insn_costs`: what its memory grows with. */
 uint64_t tf_tree_size(const tf_tree *tree);
 /* Each node's cost with that of all below it, for the caller to free. */

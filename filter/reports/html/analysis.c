@@ -6,20 +6,31 @@
 #define MAX_PHASES 200
 
 /* Only the tree uses a frame's tag, and none of them ends a walk early. */
-enum { GRAPH, TREE, FLOW, NOBSERVERS };
+enum { GRAPH, TREE, FLOW, CALL_SITES, NOBSERVERS };
+
+struct walk {
+    struct tf_observer observers[NOBSERVERS];
+    tf_tree *tree;
+    uint32_t first_thread; /* as in tf_analysis */
+    uint64_t thread;       /* a repeat's event does not tell it, so it is the walk's state */
+};
 
 static bool visit(const struct tf_walk_event *event, void *data)
 {
-    const struct tf_observer *observers = data;
+    struct walk *walk = data;
+    if (tr_step_kind(event->step) == TR_STEP_THREAD)
+        walk->thread = event->thread;
+    if (walk->first_thread && event->ninsns)
+        tf_tree_set_root(walk->tree, event->stack, walk->first_thread + walk->thread);
     for (size_t i = 0; i < NOBSERVERS; i++)
-        observers[i].visit(event, observers[i].data);
+        walk->observers[i].visit(event, walk->observers[i].data);
     return true;
 }
 
 static void enter(struct tf_frame *frame, const struct tf_call_stack *stack, uint64_t at,
                   void *data)
 {
-    const struct tf_observer *observers = data;
+    const struct tf_observer *observers = ((struct walk *)data)->observers;
     for (size_t i = 0; i < NOBSERVERS; i++)
         if (observers[i].enter)
             observers[i].enter(frame, stack, at, observers[i].data);
@@ -28,25 +39,41 @@ static void enter(struct tf_frame *frame, const struct tf_call_stack *stack, uin
 static void leave(struct tf_frame *frame, const struct tf_call_stack *stack, uint64_t at,
                   void *data)
 {
-    const struct tf_observer *observers = data;
+    const struct tf_observer *observers = ((struct walk *)data)->observers;
     for (size_t i = 0; i < NOBSERVERS; i++)
         if (observers[i].leave)
             observers[i].leave(frame, stack, at, observers[i].data);
 }
 
+static bool has_several_threads(const tf_profile *profile)
+{
+    uint32_t nthreads = 0;
+    for (uint32_t i = 0; i < profile->tables->threads->len; i++)
+        nthreads += tf_total(&profile->counts->threads[i]) > 0;
+    return nthreads > 1;
+}
+
 tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
 {
     const tf_profile *profile = map->profile;
-    struct tf_observer observers[NOBSERVERS];
+    struct walk walk = { .first_thread =
+                             has_several_threads(profile) ? profile->functions->limit : 0 };
+    struct tf_observer *observers = walk.observers;
     g_autoptr(tf_analysis) analysis = g_new(tf_analysis, 1);
-    analysis->graph = tf_graph_start(profile, TF_GRAPH_ARCS, &observers[GRAPH]);
-    analysis->tree = tf_tree_start(profile, NULL, &observers[TREE]);
+    analysis->first_thread = walk.first_thread;
+    analysis->graph = tf_graph_start(profile, TF_GRAPH_COSTS, &observers[GRAPH]);
+    analysis->tree = walk.tree = tf_tree_start(profile, NULL, &observers[TREE]);
     analysis->flow = tf_flow_start(map, &observers[FLOW]);
+    analysis->call_sites = tf_call_sites_start(map, &observers[CALL_SITES]);
     analysis->working_set =
         tf_working_set_new(profile, tf_total(&profile->counts->totals) / MAX_PHASES + 1);
-    struct tf_observer all = {
-        visit, enter, leave, .needs_sites = true, .takes_repeats = true, .data = observers
-    };
+    struct tf_observer all = { visit,
+                               enter,
+                               leave,
+                               .needs_sites = true,
+                               .takes_repeats = true,
+                               .state = walk.first_thread ? &walk.thread : NULL,
+                               .data = &walk };
     struct tf_observer in_order = { .visit = tf_working_set_visit,
                                     .needs_accesses = true,
                                     .data = analysis->working_set };
@@ -54,6 +81,7 @@ tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
         !tf_observe(profile->trace, &profile->selection, &in_order, error))
         return NULL;
     tf_flow_finish(analysis->flow);
+    tf_call_sites_finish(analysis->call_sites);
     return g_steal_pointer(&analysis);
 }
 
@@ -62,6 +90,7 @@ void tf_analysis_free(tf_analysis *analysis)
     if (!analysis)
         return;
     tf_working_set_free(analysis->working_set);
+    tf_call_sites_free(analysis->call_sites);
     tf_flow_free(analysis->flow);
     tf_tree_free(analysis->tree);
     tf_graph_free(analysis->graph);

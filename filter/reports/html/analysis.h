@@ -3,6 +3,7 @@
 #ifndef FILTER_REPORTS_HTML_ANALYSIS_H
 #define FILTER_REPORTS_HTML_ANALYSIS_H
 
+#include "call_sites.h"
 #include "filter/reports/calls/graph.h"
 #include "filter/reports/calls/tree.h"
 #include "filter/reports/study/working_set.h"
@@ -11,7 +12,11 @@
 typedef struct tf_analysis {
     tf_graph *graph;
     tf_tree *tree;
+    /* With several threads, the `function` of a root of the tree is this plus its thread; else 0.
+     */
+    uint32_t first_thread;
     tf_flow *flow;
+    tf_call_sites *call_sites;
     tf_working_set *working_set;
 } tf_analysis;
 

@@ -14,7 +14,7 @@ struct cfg_row {
 
 struct cfg_builder {
     const GArray *listing;
-    GArray *edges; /* struct tf_edge, between rows */
+    const GArray *edges; /* struct tf_edge, between rows */
     struct cfg_row *rows;
 };
 
@@ -23,8 +23,7 @@ static const struct tf_merged_insn *merged_of(const struct cfg_builder *builder,
     return &tf_listed_at(builder->listing, row)->merged;
 }
 
-static GArray *edges_between_rows(const tf_code_map *map, const GArray *listing,
-                                  const GArray *edges)
+GArray *tf_cfg_edges(const tf_code_map *map, const GArray *listing, const GArray *edges)
 {
     g_autoptr(GHashTable) ordinals = g_hash_table_new(NULL, NULL);
     for (guint row = 0; row < listing->len; row++) {
@@ -119,11 +118,10 @@ static json_t *list_edges(const struct cfg_builder *builder)
     return edges;
 }
 
-json_t *tf_cfg_new(const tf_code_map *map, const GArray *listing, const GArray *edges)
+json_t *tf_cfg_new(const GArray *listing, const GArray *edges)
 {
-    g_autoptr(GArray) between_rows = edges_between_rows(map, listing, edges);
     g_autofree struct cfg_row *rows = g_new0(struct cfg_row, listing->len);
-    struct cfg_builder builder = { listing, between_rows, rows };
+    struct cfg_builder builder = { listing, edges, rows };
     g_autoptr(GArray) basic_blocks = rank_basic_blocks(&builder);
     int nbasic_blocks = (int)basic_blocks->len;
     json_t *nodes = list_nodes(&builder, basic_blocks);

@@ -7,11 +7,14 @@
 #include "filter/source/flow.h"
 #include "filter/source/listing.h"
 
+/* A new array of a function's struct tf_edge, with rows of its listing for their ends. */
+GArray *tf_cfg_edges(const tf_code_map *map, const GArray *listing, const GArray *edges);
+
 /*
  * { nodes: [{ row, length }], edges: [{ from, to, count }], blocks }. A node is a basic block, as
  * rows of the listing. A large function shows only the costliest; `blocks` counts them all.
  */
-json_t *tf_cfg_new(const tf_code_map *map, const GArray *listing, const GArray *edges);
+json_t *tf_cfg_new(const GArray *listing, const GArray *edges);
 
 /*
  * Has Graphviz's dot place an array of those. Each graph gains `size`, each node `box` and each

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* --export html. The C side gathers data as JSON, and the scripts in page/ draw it. */
 #include "filter/profile/report_group.h"
-#include "filter/reports/calls/prune.h"
 #include "filter/reports/counts/summary.h"
 #include "filter/reports/diff/diff.h"
 #include "parts.h"
@@ -13,9 +12,13 @@
 extern const char tf_page_style[], tf_page_script[];
 __asm__(TEXT(tf_page_style, FILE_BYTES("style.css")));
 /* clang-format off */
-__asm__(TEXT(tf_page_script, FILE_BYTES("dom.js") FILE_BYTES("table.js") FILE_BYTES("flame.js")
-                             FILE_BYTES("phases.js") FILE_BYTES("listing.js") FILE_BYTES("graph.js")
-                             FILE_BYTES("code.js") FILE_BYTES("tabs.js")));
+__asm__(TEXT(tf_page_script,
+    FILE_BYTES("dom.js") FILE_BYTES("history.js") FILE_BYTES("rows.js") FILE_BYTES("table.js")
+    FILE_BYTES("align.js") FILE_BYTES("model.js") FILE_BYTES("instructions.js")
+    FILE_BYTES("columns.js") FILE_BYTES("stacks.js") FILE_BYTES("flame.js") FILE_BYTES("phases.js")
+    FILE_BYTES("codebox.js") FILE_BYTES("arrows.js") FILE_BYTES("listing.js")
+    FILE_BYTES("picker.js") FILE_BYTES("source.js") FILE_BYTES("graph.js") FILE_BYTES("code.js") FILE_BYTES("tables.js")
+    FILE_BYTES("search.js") FILE_BYTES("overview.js") FILE_BYTES("run.js") FILE_BYTES("frame.js")));
 /* clang-format on */
 
 static const char head[] =
@@ -48,18 +51,20 @@ static bool add_side(json_t *sides, const tf_profile *profile, const char *role,
     json_t *summary = analysis ? tf_summary_new(profile, error) : NULL;
     if (!summary)
         return false;
-    json_t *side = json_pack("{s:s?, s:o}", "role", role, "summary", summary);
-    json_array_append_new(sides, side);
-    json_object_set_new(side, "phases", phases_of(analysis->working_set));
-    tf_html_add_calls(side, profile, analysis);
-    g_autofree char *pruned = tf_tree_describe_pruning(analysis->tree);
-    if (pruned)
-        tf_sources_warn(map->sources, "the flame graph has %s", pruned);
-    tf_html_add_code(side, map, analysis->flow);
-    if (!tf_html_add_tables(side, map, error))
+    json_t *data = json_pack("{s:s?, s:o, s:o}", "role", role, "summary", summary, "phases",
+                             phases_of(analysis->working_set));
+    json_array_append_new(sides, data);
+    g_autoptr(tf_lister) lister = tf_lister_new(map);
+    g_autofree bool *is_linked = g_new0(bool, profile->functions->limit);
+    g_autoptr(GHashTable) file_numbers = g_hash_table_new(NULL, NULL);
+    struct tf_html_side side = { data, profile, map, analysis, lister, is_linked, file_numbers };
+    tf_html_add_calls(&side);
+    if (!tf_html_add_tables(&side, error))
         return false;
+    tf_html_add_files(&side);
+    tf_html_add_listings(&side);
     tf_warn_of_zeros(map);
-    json_object_set_new(side, "notes", tf_cell_list(tf_sources_warnings(map->sources)));
+    json_object_set_new(data, "notes", tf_cell_list(tf_sources_warnings(map->sources)));
     return true;
 }
 
@@ -82,7 +87,8 @@ static void write_page(const json_t *data, FILE *out)
             head, tf_page_style);
     fputs("<script id=\"data\" type=\"application/json\">", out);
     json_dump_callback(data, write_escaped, out, TF_JSON_FLAGS | JSON_COMPACT);
-    fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</html>\n", tf_page_script);
+    fprintf(out, "</script>\n<script>\n'use strict';\n{\n%s}\n</script>\n</html>\n",
+            tf_page_script);
 }
 
 static bool export_html(const tf_profile *profile, const struct tf_output *output, GError **error)

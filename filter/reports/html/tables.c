@@ -40,22 +40,40 @@ static bool add_report(json_t *tables, const tf_profile *profile, const char *na
     return done;
 }
 
-bool tf_html_add_tables(json_t *side, tf_code_map *map, GError **error)
+static void place_rows(struct tf_html_side *side, const json_t *tables)
 {
-    const tf_profile *profile = map->profile;
+    static const char *const of_code[] = { "lines", "branches", "blocks", "insns" };
+    g_autoptr(json_t) rows = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(of_code); i++)
+        json_array_extend(rows, json_object_get(tables, of_code[i]));
+    tf_html_place_rows(side, rows);
+}
+
+bool tf_html_add_tables(struct tf_html_side *side, GError **error)
+{
+    /* Some need a key of the summary to say that there is something to report. */
+    static const struct {
+        const char *name, *needs;
+    } reports[] = {
+        { "branches", NULL }, { "blocks", NULL },       { "insns", NULL },
+        { "threads", NULL },  { "regions", "regions" }, { "events", "events" },
+    };
+    const tf_profile *profile = side->profile;
+    const json_t *summary = json_object_get(side->data, "summary");
     json_t *tables = json_object();
-    json_object_set_new(side, "tables", tables);
+    json_object_set_new(side->data, "tables", tables);
     struct capture capture;
-    tf_lines_write(profile, begin(&capture, profile), map->sources, NULL);
+    tf_lines_write(profile, begin(&capture, profile), side->map->sources, NULL);
     end(&capture, tables, "lines");
-    bool done = tf_branches_write(profile, begin(&capture, profile), false, error);
-    end(&capture, tables, "branches");
+    json_object_set_new(side->data, "top", json_real((double)capture.output.top));
     for (enum tf_mix_by by = 0; by < TF_MIX_WAYS; by++) {
         tf_mix_write(profile, begin(&capture, profile), by);
         end(&capture, tables, tf_mix_words[by]);
     }
-    json_object_set_new(side, "top", json_real((double)capture.output.top));
-    return done && add_report(tables, profile, "blocks", error) &&
-           add_report(tables, profile, "insns", error) &&
-           add_report(tables, profile, "threads", error);
+    for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
+        if ((!reports[i].needs || tf_number_at(summary, reports[i].needs)) &&
+            !add_report(tables, profile, reports[i].name, error))
+            return false;
+    place_rows(side, tables);
+    return true;
 }

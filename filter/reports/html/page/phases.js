@@ -16,19 +16,16 @@ function phaseBars(phases, kind) {
 
 function phasePlot({ phases }) {
     if (!phases.length) return hint('No instructions are selected.');
-    const last = phases[phases.length - 1];
     return [
         phaseBars(phases, 'code'),
-        phases[0].data === null
-            ? hint('Record with --mem to see data too.')
-            : phaseBars(phases, 'data'),
+        phases[0].data === null ? hint('Record with --mem to see data too.') : phaseBars(phases, 'data'),
         html(
             'div',
             { class: 'hint axis' },
             [
                 `instruction ${grouped(phases[0].at)}`,
                 `A bar is the 64-byte lines that ${grouped(phases[0].length)} instructions touched`,
-                grouped(last.at),
+                grouped(last(phases).at),
             ].map((text) => html('span', {}, text)),
         ),
     ];

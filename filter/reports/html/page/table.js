@@ -5,183 +5,197 @@ const HEXADECIMAL = /^0x[0-9a-f]+$/;
 
 function compareValues(a, b) {
     if (a === null || b === null) return (a !== null) - (b !== null);
-    if (typeof a === 'number') return a - b;
+    if (typeof a === 'number' && typeof b === 'number') return a - b;
     const wider = HEXADECIMAL.test(a) && HEXADECIMAL.test(b) && a.length - b.length;
     return wider || (a > b) - (a < b);
 }
 
-function shareBar(part, whole) {
-    const width = whole ? Math.min(100, (100 * part) / whole) : 0;
-    return html('span', { class: 'bar', style: `--width:${width}%` }, share(part, whole));
+function valueIn(column, row) {
+    const value = column.value ? column.value(row) : row[column.key];
+    return value === undefined ? null : value;
+}
+
+function wordsOf(query) {
+    return query.toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+function holdsWord(value, word) {
+    if (typeof value === 'number') return String(value) === word.replace(/,/g, '');
+    if (typeof value !== 'string') return false;
+    return (
+        value.toLowerCase().includes(word) || (shortNames.has(value) && shortName(value).toLowerCase().includes(word))
+    );
+}
+
+/* Each word must be in one of a row's texts, or be one of its numbers. */
+function rowsMatching({ columns, rows }, query) {
+    const words = wordsOf(query);
+    return rows.filter((row) => words.every((word) => columns.some((column) => holdsWord(valueIn(column, row), word))));
+}
+
+function nothingMatches(query) {
+    return `Nothing matches “${query.trim()}”.`;
+}
+
+/* Its text is a setting. Down and Enter lead to what `results` holds. */
+function filterBox(name, label, changed, results) {
+    return html('input', {
+        type: 'search',
+        placeholder: label,
+        'aria-label': label,
+        value: setting(name),
+        input: ({ target }) => {
+            remember(name, target.value);
+            changed();
+        },
+        keydown: (event) => enterResults(event, results),
+    });
+}
+
+function enterResults(event, results) {
+    const first = results.querySelector('[tabindex="0"]');
+    if (!first || (event.key !== 'ArrowDown' && event.key !== 'Enter')) return;
+    event.preventDefault();
+    first.focus();
+    if (event.key === 'Enter') followRow(first);
+}
+
+function cellClass(column) {
+    return [column.numeric ? 'number' : 'text', column.leads && 'leads', column.opensGroup && 'opens']
+        .filter(Boolean)
+        .join(' ');
 }
 
 function tableCell(column, row) {
-    const value = row[column.key];
+    const value = valueIn(column, row);
     const plain = typeof value === 'number' ? grouped(value) : value;
-    return html(
-        'td',
-        { class: column.numeric ? 'number' : 'text' },
-        column.draw ? column.draw(value, row) : plain,
+    return html('td', { class: cellClass(column) }, column.draw && value !== null ? column.draw(value, row) : plain);
+}
+
+function groupHeadings(columns) {
+    return (
+        columns.some((column) => column.group) &&
+        html(
+            'tr',
+            { class: 'groups' },
+            columns.map(
+                (column, i) =>
+                    (!column.group || column.opensGroup) &&
+                    html(
+                        'th',
+                        {
+                            class: column.group ? 'opens' : null,
+                            colspan: column.group
+                                ? columns.slice(i).filter(({ group }) => group === column.group).length
+                                : 1,
+                        },
+                        column.group,
+                    ),
+            ),
+        )
     );
 }
 
-/* A column is { key, title, draw }, of which the last two may be left out. */
-function table(wanted, rows, pageLength = 50) {
-    const columns = wanted
-        .filter(({ key }) => rows.some((row) => row[key] !== null))
-        .map((column) => ({
+/* Leaves out those that would be empty. */
+function columnsInUse(wanted, rows) {
+    return wanted
+        .filter((column) => column && rows.some((row) => valueIn(column, row) !== null))
+        .map((column, i, used) => ({
             ...column,
-            numeric: rows.some((row) => typeof row[column.key] === 'number'),
+            numeric: rows.every((row) => typeof valueIn(column, row) !== 'string'),
+            opensGroup: column.group && (!i || used[i - 1].group !== column.group),
         }));
-    const state = { column: null, descending: false, filter: '', length: pageLength };
+}
+
+/* `order` is a column's key, after a minus sign if the largest comes first. */
+function sortRows(rows, columns, order) {
+    const column = columns.find(({ key }) => key === order.replace(/^-/, ''));
+    if (!column) return rows;
+    const sign = order.startsWith('-') ? -1 : 1;
+    return rows.sort((a, b) => sign * compareValues(valueIn(column, a), valueIn(column, b)));
+}
+
+/*
+ * A column is { key, title, group, value(row), draw(value, row), leads }, and needs only its key.
+ * A click on a row follows the link in the column that `leads`, or else the first. `name` opens the
+ * names of the table's settings. The row that is `current` is always drawn.
+ */
+function table({ name, columns: wanted, rows, length = 100, filters = false, current = null }) {
+    if (!rows.length) return hint('None.');
+    const columns = columnsInUse(wanted, rows);
     const headings = columns.map((column) =>
         html(
             'th',
-            { class: column.numeric ? 'number' : 'text' },
+            { class: cellClass(column) },
             html(
                 'button',
                 { click: () => sortBy(column) },
-                column.title || column.key.replace(/_/g, ' '),
+                'title' in column ? column.title : column.key.replace(/_/g, ' '),
             ),
         ),
     );
-    const body = html('tbody');
-    const footer = html('p', { class: 'hint' });
-
-    function draw(change) {
-        Object.assign(state, change);
-        const shown = rows.filter(
-            (row) =>
-                !state.filter ||
-                columns.some(({ key }) => String(row[key]).toLowerCase().includes(state.filter)),
+    const body = tableBody(followRow);
+    const footer = html('p', { class: 'hint', role: 'status' });
+    const drawRow = (row) =>
+        tableRow(
+            { 'aria-current': row === current || null },
+            columns.map((column) => tableCell(column, row)),
         );
-        const { column, descending, length } = state;
-        if (column)
-            shown.sort(
-                (a, b) => (descending ? -1 : 1) * compareValues(a[column.key], b[column.key]),
-            );
-        replace(
-            body,
-            shown.slice(0, length).map((row) =>
-                html(
-                    'tr',
-                    {},
-                    columns.map((each) => tableCell(each, row)),
-                ),
+
+    function draw() {
+        const [query, order] = [setting(`${name}.filter`), setting(`${name}.sort`)];
+        const found = sortRows(rowsMatching({ columns, rows }, query), columns, order);
+        const most = Math.max(Number(setting(`${name}.rows`)) || 0, length);
+        const index = found.indexOf(current);
+        const first = index < most ? 0 : Math.min(index - Math.floor(most / 2), found.length - most);
+        const shown = found.slice(first, first + most);
+        replace(body, shown.map(drawRow));
+        if (shown.length) makeStop(body, body.rows[Math.max(0, index - first)]);
+        columns.forEach(({ key }, i) =>
+            headings[i].setAttribute(
+                'aria-sort',
+                order === key ? 'ascending' : order === `-${key}` ? 'descending' : 'none',
             ),
         );
+        const showMore = () => {
+            remember(`${name}.rows`, most * 4);
+            const { rows: drawn } = draw();
+            drawn[Math.min(shown.length, drawn.length - 1)].focus();
+        };
         replace(
             footer,
-            shown.length > length && [
-                `${grouped(length)} of ${grouped(shown.length)} rows `,
-                html('button', { click: () => draw({ length: length * 4 }) }, 'Show more'),
+            !found.length && nothingMatches(query),
+            found.length > most && [
+                `Rows ${grouped(first + 1)} to ${grouped(first + shown.length)} of ${grouped(found.length)}. `,
+                html('button', { click: showMore }, 'Show more'),
             ],
         );
+        return body;
     }
 
-    function sortBy(column) {
-        const descending = state.column === column ? !state.descending : column.numeric;
-        headings.forEach((heading) => heading.removeAttribute('aria-sort'));
-        headings[columns.indexOf(column)].setAttribute(
-            'aria-sort',
-            descending ? 'descending' : 'ascending',
-        );
-        draw({ column, descending });
+    function sortBy({ key, numeric }) {
+        const [usual, reverse] = numeric ? [`-${key}`, key] : [key, `-${key}`];
+        remember(`${name}.sort`, setting(`${name}.sort`) === usual ? reverse : usual);
+        drawAnew();
     }
 
-    if (!rows.length) return hint('None.');
-    draw({});
-    const filter = (event) => draw({ filter: event.target.value.toLowerCase() });
-    return html(
+    function drawAnew() {
+        box.scrollTop = 0;
+        draw();
+        if (body.querySelector('[aria-current]')) reveal(body.querySelector('[aria-current]'));
+    }
+
+    const box = html(
         'div',
-        { class: 'table' },
-        pageLength >= 50 &&
-            rows.length > 20 &&
-            html('input', {
-                type: 'search',
-                placeholder: 'Filter',
-                'aria-label': 'Filter',
-                input: filter,
-            }),
-        html('table', {}, html('thead', {}, html('tr', {}, headings)), body),
+        { class: 'scrolls' },
+        html('table', {}, html('thead', {}, groupHeadings(columns), html('tr', {}, headings)), body),
         footer,
     );
-}
-
-/* The rows of a report, whose first number is their cost. */
-function reportTable(rows, total) {
-    const columns = Object.keys(rows[0] || {}).map((key) => ({
-        key,
-        draw: key === 'symbol' ? codeName : ['line', 'tid'].includes(key) && ((value) => value),
-    }));
-    const cost = columns.length && columns[0].key;
-    if (cost === 'count' || cost === 'instructions') {
-        columns.splice(1, 0, {
-            key: cost,
-            title: 'share',
-            draw: (value) => shareBar(value, total),
-        });
-    }
-    return table(columns, rows);
-}
-
-function functionsTable(side, pageLength) {
-    const bar = (value) => shareBar(value, side.summary.total);
-    return table(
-        [
-            { key: 'self' },
-            { key: 'self', title: 'share', draw: bar },
-            { key: 'inclusive' },
-            { key: 'inclusive', title: 'share', draw: bar },
-            { key: 'calls' },
-            { key: 'module' },
-            { key: 'name', title: 'function', draw: (name, row) => functionLink(name, row.module) },
-        ],
-        side.functions.filter((row) => row && row.shown).sort((a, b) => b.self - a.self),
-        pageLength,
-    );
-}
-
-/* `ends` are those of caller and callee that get a column. */
-function callsTable(side, calls, ends, pageLength) {
-    const rows = calls
-        .filter(([caller]) => side.functions[caller])
-        .map(([caller, callee, count, inclusive]) => ({
-            inclusive,
-            calls: count,
-            caller: side.functions[caller].name,
-            callee: side.functions[callee].name,
-            modules: {
-                caller: side.functions[caller].module,
-                callee: side.functions[callee].module,
-            },
-        }));
-    return table(
-        [
-            { key: 'inclusive' },
-            { key: 'calls' },
-            ...ends.map((key) => ({
-                key,
-                draw: (name, row) => functionLink(name, row.modules[key]),
-            })),
-        ],
-        rows.sort((a, b) => b.inclusive - a.inclusive),
-        pageLength,
-    );
-}
-
-function changesTable(rows, nameColumn, pageLength) {
-    return table(
-        [
-            { key: 'old' },
-            { key: 'new' },
-            { key: 'change', draw: (value) => signed(value) },
-            { key: 'percent', draw: signedPercent },
-            { key: 'old_calls' },
-            { key: 'new_calls' },
-            nameColumn,
-        ].filter(({ key }) => rows.length && key in rows[0]),
-        rows,
-        pageLength,
+    draw();
+    return html(
+        'div',
+        { class: `table of-${name}` },
+        filters && filterBox(`${name}.filter`, 'Filter', drawAnew, body),
+        box,
     );
 }

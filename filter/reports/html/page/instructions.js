@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The instructions of listings, unpacked when first needed. */
+
+const DIRECT_TRANSFER = /^(.*\b(?:j\w+|call\w*|loop\w*|xbegin) )(0x[0-9a-f]+)$/;
+
+function unpackListing(member) {
+    const { listing, side } = member;
+    let [address, source, line] = [null, undefined, undefined];
+    const insns = listing.rows.map(([place, count, text, more = {}], index) => {
+        const isStep = typeof place === 'number';
+        address = BigInt(place) + (isStep ? address : BigInt(0));
+        if (more.line) [source, line] = [side.files[more.line[0]], more.line[1]];
+        return {
+            member,
+            address: `0x${address.toString(16)}`,
+            count,
+            text: side.texts[text],
+            source,
+            line,
+            more,
+            followsGap: index > 0 && !isStep,
+            jumps: [],
+        };
+    });
+    for (const [from, to, count] of listing.jumps) insns[from].jumps.push({ to: insns[to], count });
+    return insns;
+}
+
+function instructionsOf(member) {
+    if (!member.insns) member.insns = member.listing ? unpackListing(member) : [];
+    return member.insns;
+}
+
+/* Where a rebuild moves code or data, this stays the same. */
+function steadyText({ text, more }) {
+    return text
+        .replace(DIRECT_TRANSFER, (_, verb) => verb + (more.target || ''))
+        .replace(/-?0x[0-9a-f]+(?=\(%[re]ip\))|0x[0-9a-f]{6,}/g, '');
+}
+
+/* [old, new] for each of a function's instructions. Each then knows its `pair`, and that its `index`. */
+function pairedInstructions(fn) {
+    if (!fn.insns) {
+        const lists = fn.members.map((members) => members.flatMap(instructionsOf));
+        fn.insns = align(lists, [steadyText, ({ text }) => text.split(' ')[0]]);
+        fn.insns.forEach((pair, index) => {
+            pair.index = index;
+            pair.forEach((insn) => insn && Object.assign(insn, { pair }));
+        });
+    }
+    return fn.insns;
+}
+
+function instructionAt(member, address) {
+    pairedInstructions(member.fn);
+    if (!member.byAddress) member.byAddress = new Map(instructionsOf(member).map((insn) => [insn.address, insn]));
+    return member.byAddress.get(address);
+}
+
+/* By side: 0 where the function is listed or did not run, and null where its counts are not known. */
+function absentCounts(fn) {
+    return fn.members.map((members) => (members.some((member) => member.self && !member.listing) ? null : 0));
+}
+
+function countsOf(pair) {
+    const absent = absentCounts(newest(pair).member.fn);
+    return pair.map((insn, index) => (insn ? insn.count : absent[index]));
+}
+
+function placeHref(member, address) {
+    return functionHref(member.fn, { at: (member.side === last(page.sides) ? '' : 'old:') + address });
+}
+
+function instructionHref(insn) {
+    return placeHref(insn.member, insn.address);
+}
+
+/* What some instructions called, costliest first: { callee, calls, cost }. */
+function calleesOf(insns) {
+    const byCallee = new Map();
+    for (const {
+        member: { side },
+        more,
+    } of insns) {
+        for (const [number, calls, cost] of more.calls || []) {
+            if (!side.functions[number]) continue;
+            const callee = side.functions[number].fn;
+            const row = getOrAdd(byCallee, callee, () => ({ callee, calls: zeros(), cost: zeros() }));
+            row.calls[side.index] += calls;
+            row.cost[side.index] += cost;
+        }
+    }
+    return rankedBy('cost', [...byCallee.values()]);
+}
+
+/* From the pairs of linesOf() to the instructions of each. */
+function groupByLine(insns) {
+    const byLine = new Map();
+    for (const insn of insns) {
+        if (insn.source) getOrAdd(byLine, lineAt(insn.source, insn.line), () => []).push(insn);
+    }
+    return byLine;
+}
+
+function allInstructions() {
+    if (!page.insns) page.insns = page.sides.flatMap((side) => side.functions.filter(Boolean).flatMap(instructionsOf));
+    return page.insns;
+}
+
+/* The one that a line leads to. */
+function busiestOf(insns) {
+    const latest = insns.filter(({ member, count }) => count && member.side === last(page.sides));
+    return foremost(latest.length ? latest : insns, ({ count }) => count);
+}
