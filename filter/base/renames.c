@@ -74,3 +74,38 @@ char *tf_renamed(GArray *renames, const char *name, enum tf_side to)
     }
     return g_string_free(text, FALSE);
 }
+
+/* NULL unless there is just one. */
+static char *only_match(const char *pattern, const GPtrArray *names)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *found = NULL;
+    for (guint i = 0; i < names->len; i++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(regex, names->pdata[i], 0, &match))
+            continue;
+        g_autofree char *text = g_match_info_fetch(match, 0);
+        if (found && !g_str_equal(found, text))
+            return NULL;
+        if (!found)
+            found = g_steal_pointer(&text);
+    }
+    return g_steal_pointer(&found);
+}
+
+static gboolean append_version(const GMatchInfo *match, GString *text, void *names)
+{
+    g_autofree char *typed = g_match_info_fetch(match, 0), *scope = g_match_info_fetch(match, 1);
+    g_autofree char *pattern = g_strconcat("\\b", scope, "::" TF_VERSION_NAMESPACE "::", NULL);
+    g_autofree char *own = only_match(pattern, names);
+    g_string_append(text, own ? own : typed);
+    return FALSE;
+}
+
+char *tf_in_version_of(const char *name, const GPtrArray *names)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("\\b([A-Za-z0-9_]+)::" TF_VERSION_NAMESPACE "::", G_REGEX_RAW, 0, NULL);
+    char *text = g_regex_replace_eval(regex, name, -1, 0, 0, append_version, (void *)names, NULL);
+    return text ? text : g_strdup(name);
+}

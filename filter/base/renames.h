@@ -6,6 +6,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* A regular expression: the inline namespaces in which libraries put their version. */
+#define TF_VERSION_NAMESPACE "(?:v\\d[\\d_]*|_V\\d+|__(?:cxx|ndk)?\\d+|lts_[\\d_]+|json_abi\\w*)"
+
 enum tf_side { TF_OLD, TF_NEW, TF_SIDES };
 
 struct tf_rename {
@@ -22,5 +25,10 @@ bool tf_renames_add(GArray *renames, const char *text);
  * so a rename holds for overloads, clones and all in a namespace. `renames` may be NULL.
  */
 char *tf_renamed(GArray *renames, const char *name, enum tf_side to);
+/*
+ * For the caller to free: `name` with "fmt::v9::" for "fmt::v12::" and the like, where that is the
+ * only version of fmt among `names`.
+ */
+char *tf_in_version_of(const char *name, const GPtrArray *names);
 
 #endif

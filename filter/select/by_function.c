@@ -28,6 +28,17 @@ char *tf_suggest_symbol(const tf_profile *profile, const char *name, bool owners
     return tf_suggest(name, names);
 }
 
+char *tf_former_name(const tf_profile *profile, const char *name)
+{
+    if (!profile->options->renames)
+        return g_strdup(name);
+    g_autofree char *renamed = tf_renamed(profile->options->renames, name, TF_OLD);
+    if (!strstr(renamed, "::"))
+        return g_steal_pointer(&renamed);
+    g_autoptr(GPtrArray) names = list_symbols(profile, true);
+    return tf_in_version_of(renamed, names);
+}
+
 /* Without its version, or the "@plt" of a stub. */
 static char *stem_of(const struct tr_symbol *symbol)
 {
@@ -127,7 +138,7 @@ bool tf_select_functions(tf_profile *profile, const GPtrArray *names, bool with_
     g_autoptr(tf_inlined_search) search = with_inlined ? tf_inlined_search_new(profile) : NULL;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *former = tf_renamed(profile->options->renames, name, TF_OLD);
+        g_autofree char *former = tf_former_name(profile, name);
         bool is_found = want(profile, search, former) ||
                         (!g_str_equal(former, name) && want(profile, search, name));
         json_t *found = profile->options->found_functions;

@@ -33,5 +33,7 @@ bool tf_symbol_answers_to(const tf_profile *profile, uint32_t symbol, const char
 char *tf_suggest_symbol(const tf_profile *profile, const char *name, bool owners_only);
 /* By module, for the caller to free: whether a process ran it as its program. */
 bool *tf_find_programs(const struct tr_tables *tables);
+/* For the caller to free: what the old side of a diff calls this function. Elsewhere, the same. */
+char *tf_former_name(const tf_profile *profile, const char *name);
 
 #endif

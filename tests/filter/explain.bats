@@ -63,6 +63,17 @@ EOF
         "$PAIRS" --diff old.gz
 }
 
+@test "overloads whose types changed with the version pair by their number of parameters" {
+    named old.gz _ZN3fmt2v95writeEi=1 _ZN3fmt2v95writeEii=2
+    named t.gz _ZN3fmt3v125writeEll=12 _ZN3fmt3v125writeEl=11
+    gives 'fmt::v12::write(long) 1 11; fmt::v12::write(long, long) 2 12' "$PAIRS" --diff old.gz
+    gives '[3,23]' '[.totals.total | .old, .new]' --diff old.gz --function fmt::v12::write
+    gives '[[1,11],[2,12]]' '.rows | map([.old, .new]) | sort' --diff old.gz --annotate fmt::v12::write
+    named old.gz _ZN3fmt2v95writeEi=1 _ZN3fmt2v85writeEi=2
+    fails 1 "no function named 'fmt::v12::write'" t.gz --diff old.gz --function fmt::v12::write
+    gives 2 .totals.total.old --diff old.gz --function fmt::v12::write --rename v8=v12
+}
+
 @test "--rename replaces whole words, in rows and in what --function selects" {
     named old.gz scan=1 scan_all=2 _ZN3old1fEi=3 'operator==(A)=4'
     named t.gz lex=11 scan_all=12 _ZN3now1fEi=13 'same(A)=14'
@@ -122,6 +133,16 @@ MOVED='4 2 0; 5 3 0; 6 null 1; 7 4 0; 8 5 0; 9 6 0; 10 7 0; 12 9 0; 13 10 0; 14 
     contains "$output" '  0    1      +1               6  +     s |= 64;'
     run -0 trfilter old.gz --diff t.gz --annotate a.c
     expect "$(grep -A1 'n / 7' <<<"$output" | sed 1d)" '  1    0      -1         6        -     s |= 64;'
+}
+
+@test "a line that was edited a little keeps its row" {
+    version one old '' '' '    s |= 64;' '    s += 1;'
+    version two t '' '' '    s /= n;' '    s |= 64 * n;' '    n--;'
+    gives '6 null null; 7 6 s |= 64;; 8 null null; null 7 null' \
+        '[.rows[] | select(.change != 0) | "\(.line) \(.old_line) \(.old_source | values |= ltrimstr("    "))"] | sort | join("; ")' \
+        --diff old.gz --report lines
+    run -0 trfilter t.gz --diff old.gz --annotate a.c
+    contains "$output" '6     7  ~     s |= 64 * n;'
 }
 
 @test "when the file was edited in place, its code pairs the lines and a warning says so" {

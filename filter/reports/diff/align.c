@@ -6,6 +6,9 @@
 /* These bound the time. What lies beyond them stays unpaired. */
 #define MAX_DEPTH 32
 #define MAX_TABLE_NCELLS (1 << 20)
+#define MAX_EDIT_LENGTH 32
+
+#define MIN_LIKENESS 0.5
 
 struct aligner {
     tf_alignment *alignment;
@@ -196,5 +199,60 @@ void tf_align_moved(tf_alignment *alignment, GPtrArray *const *texts)
             nafter++;
         for (uint32_t back = 1; nafter && try_pair(&aligner, at[TF_OLD] - back, at[TF_NEW] - back);)
             back++;
+    }
+}
+
+/* The share of the longer text that lies in their common start and end. */
+static double likeness(const char *old, const char *new)
+{
+    size_t nold = strlen(old), nnew = strlen(new), nshort = MIN(nold, nnew), nhead = 0, ntail = 0;
+    while (nhead < nshort && old[nhead] == new[nhead])
+        nhead++;
+    while (nhead + ntail < nshort && old[nold - 1 - ntail] == new[nnew - 1 - ntail])
+        ntail++;
+    return (double)(nhead + ntail) / (double)MAX(MAX(nold, nnew), 1);
+}
+
+/* The two that are most alike, and then those before and after them. */
+static void align_alike(const struct aligner *aligner, struct stretch stretch)
+{
+    uint32_t old = TF_UNPAIRED, new = TF_UNPAIRED;
+    double best = MIN_LIKENESS;
+    for (uint32_t i = stretch.start[TF_OLD]; i < stretch.end[TF_OLD]; i++) {
+        for (uint32_t j = stretch.start[TF_NEW]; j < stretch.end[TF_NEW]; j++) {
+            double found =
+                likeness(aligner->texts[TF_OLD]->pdata[i], aligner->texts[TF_NEW]->pdata[j]);
+            if (found > best)
+                best = found, old = i, new = j;
+        }
+    }
+    if (old == TF_UNPAIRED)
+        return;
+    tf_align_pair(aligner->alignment, old, new);
+    align_alike(aligner,
+                (struct stretch){ { stretch.start[TF_OLD], stretch.start[TF_NEW] }, { old, new } });
+    align_alike(aligner, (struct stretch){ { old + 1, new + 1 },
+                                           { stretch.end[TF_OLD], stretch.end[TF_NEW] } });
+}
+
+static uint32_t end_of_unpaired(const tf_alignment *alignment, enum tf_side side, uint32_t start)
+{
+    uint32_t end = start;
+    while (end < MIN(alignment->lengths[side], start + MAX_EDIT_LENGTH) &&
+           alignment->partners[side][end] == TF_UNPAIRED)
+        end++;
+    return end;
+}
+
+void tf_align_edited(tf_alignment *alignment, GPtrArray *const *texts)
+{
+    for (uint32_t old = 0; old < alignment->lengths[TF_OLD];) {
+        uint32_t end = end_of_unpaired(alignment, TF_OLD, old);
+        if (end > old && (!old || alignment->partners[TF_OLD][old - 1] != TF_UNPAIRED)) {
+            uint32_t new = old ? alignment->partners[TF_OLD][old - 1] + 1 : 0;
+            struct stretch gap = { { old, new }, { end, end_of_unpaired(alignment, TF_NEW, new) } };
+            align_alike(&(struct aligner){ alignment, texts }, gap);
+        }
+        old = MAX(end, old + 1);
     }
 }

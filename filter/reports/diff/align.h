@@ -22,8 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_alignment, tf_alignment_free)
 
 /* `texts` has a char * for each item, by side. It keeps the order, and the pairs made so far. */
 void tf_align(tf_alignment *alignment, GPtrArray *const *texts);
-/* Last of all: pairs what moved past other items, where its text occurs once on each side. */
+/* After that: pairs what moved past other items, where its text occurs once on each side. */
 void tf_align_moved(tf_alignment *alignment, GPtrArray *const *texts);
+/* Last of all: pairs what follows a pair on both sides, if over half of its text stayed. */
+void tf_align_edited(tf_alignment *alignment, GPtrArray *const *texts);
 
 static inline void tf_align_pair(tf_alignment *alignment, uint32_t old, uint32_t new)
 {

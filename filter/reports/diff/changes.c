@@ -15,6 +15,17 @@ json_t *tf_diff_change(json_int_t old, json_int_t new)
                          : json_null());
 }
 
+char *tf_diff_describe_change(json_int_t before, json_int_t after)
+{
+    g_autofree char *from = tf_grouped(before), *to = tf_grouped(after);
+    g_autofree char *change = tf_grouped(after - before);
+    g_autofree char *percent =
+        before ? g_strdup_printf(", %+.2f%%", 100.0 * (double)(after - before) / (double)before)
+               : g_strdup("");
+    return g_strdup_printf("from %s to %s (%s%s%s)", from, to, after >= before ? "+" : "", change,
+                           percent);
+}
+
 json_t *tf_diff_ranked(const json_t *rows, const GArray *ranking)
 {
     json_t *sorted = json_array();

@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whether two runs can be compared. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/range.h"
 #include "filter/profile/blind_spots.h"
 #include "parts.h"
-
-/* A change in REP iterations is large when it passes all three. */
-#define MIN_REP_CHANGE 1000
-#define MIN_REP_CHANGE_OF_OLD 0.1
-#define MIN_REP_CHANGE_OF_TOTAL 0.01
 
 #define add_text(list, ...) g_ptr_array_add(list, g_strdup_printf(__VA_ARGS__))
 
@@ -105,39 +99,6 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
         add_text(objections, "only one side was recorded with --only-regions");
 }
 
-static void warn_of_reps(const json_t *old, const json_t *new, GPtrArray *found)
-{
-    json_int_t before = tf_count_at(old, "rep_iterations");
-    json_int_t after = tf_count_at(new, "rep_iterations");
-    if (before < 0 || after < 0)
-        return;
-    double change = (double)llabs(after - before);
-    if (change < MIN_REP_CHANGE || change < MIN_REP_CHANGE_OF_OLD * (double)before ||
-        change < MIN_REP_CHANGE_OF_TOTAL * (double)tf_number_at(old, "total"))
-        return;
-    g_autofree char *from = tf_grouped(before), *to = tf_grouped(after);
-    add_text(found, "REP iterations went from %s to %s: work that the total does not show", from,
-             to);
-}
-
-/* Such as "from 100 to 150 (+50, +50.00%)". Both are counts. */
-static char *describe_change(json_int_t before, json_int_t after)
-{
-    g_autofree char *from = tf_grouped(before), *to = tf_grouped(after);
-    g_autofree char *change = tf_grouped(after - before);
-    g_autofree char *percent =
-        before ? g_strdup_printf(", %+.2f%%", 100.0 * (double)(after - before) / (double)before)
-               : g_strdup("");
-    return g_strdup_printf("from %s to %s (%s%s%s)", from, to, after >= before ? "+" : "", change,
-                           percent);
-}
-
-void tf_diff_warn_of_hidden_work(const struct tf_benchmark *sides,
-                                 enum tf_metric metric G_GNUC_UNUSED, GPtrArray *found)
-{
-    warn_of_reps(sides[TF_OLD].counts, sides[TF_NEW].counts, found);
-}
-
 /* Returns whether it told of both sides. */
 static bool warn_of_children(const json_t *old, const json_t *new, GPtrArray *found)
 {
@@ -145,7 +106,8 @@ static bool warn_of_children(const json_t *old, const json_t *new, GPtrArray *fo
                after = tf_count_at(new, "other_processes");
     if (before <= 0 && after <= 0)
         return false;
-    g_autofree char *amount = before < 0 ? tf_grouped(after) : describe_change(before, after);
+    g_autofree char *amount =
+        before < 0 ? tf_grouped(after) : tf_diff_describe_change(before, after);
     if (before < 0)
         add_text(found,
                  TF_CHILDREN_LEFT_OUT
@@ -170,8 +132,8 @@ static void warn_of_spinning(const json_t *old, const json_t *new, GPtrArray *fo
     if (before < 0 || after < 0 || before > tf_number_at(old, "total") ||
         (!is_much_spinning(old) && !is_much_spinning(new)))
         return;
-    g_autofree char *change =
-        describe_change(tf_number_at(old, "total") - before, tf_number_at(new, "total") - after);
+    g_autofree char *change = tf_diff_describe_change(tf_number_at(old, "total") - before,
+                                                      tf_number_at(new, "total") - after);
     add_text(found, "without what spun in PAUSE loops, the total went %s", change);
 }
 
@@ -206,6 +168,17 @@ static void warn_of_releases(const json_t *old, const json_t *new, GPtrArray *fo
                  is_of_first_release(old) ? "old" : "new");
 }
 
+static void warn_of_uncounted_kernel(const json_t *old, const json_t *new, GPtrArray *found)
+{
+    bool old_lacks = tf_count_at(old, "kernel_instructions") < 0;
+    if (old_lacks != (tf_count_at(new, "kernel_instructions") < 0) &&
+        is_of_first_release(old) == is_of_first_release(new))
+        add_text(found,
+                 "the %s run has no count of the kernel's instructions, so those are not compared; "
+                 "record it again",
+                 old_lacks ? "old" : "new");
+}
+
 void tf_diff_warnings(const json_t *old, const json_t *new, enum tf_metric metric, GPtrArray *found)
 {
     static const char *const keys[] = {
@@ -215,6 +188,7 @@ void tf_diff_warnings(const json_t *old, const json_t *new, enum tf_metric metri
     };
     compare(old, new, keys, found);
     warn_of_releases(old, new, found);
+    warn_of_uncounted_kernel(old, new, found);
     tf_diff_warn_of_hidden_work((struct tf_benchmark[]){ { old, old }, { new, new } }, metric,
                                 found);
     warn_of_spinning(old, new, found);

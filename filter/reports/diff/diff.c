@@ -270,7 +270,7 @@ static bool compare_folders(struct tf_comparison *comparison, tf_profile *folder
 static void warn_of_idle_renames(struct tf_comparison *comparison)
 {
     const GArray *renames = comparison->settings->renames;
-    for (guint i = 0; renames && i < renames->len; i++)
+    for (guint i = 0; i < renames->len; i++)
         if (!g_array_index(renames, struct tf_rename, i).is_used)
             tf_notes_add(comparison->warnings, "", "--rename: nothing old is named '%s'",
                          g_array_index(renames, struct tf_rename, i).names[TF_OLD]);

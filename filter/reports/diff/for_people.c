@@ -9,6 +9,7 @@
 
 /* Without --top. GitHub takes a comment of 65,536 characters at most. */
 #define NEXPLAINED 20
+#define NWARNINGS_IN_COMMENT 20
 #define NFUNCTIONS_EXPLAINING 5
 
 static const struct tf_column total_columns[] = { TF_CHANGE_COLUMNS,
@@ -96,28 +97,52 @@ static size_t count_with_status(const json_t *benchmarks, const char *status)
     return count;
 }
 
-/* Text lists all. A comment leaves out those that did not move, which come last. */
+static const json_t *kernel_of(const json_t *benchmark)
+{
+    return json_object_get(json_object_get(benchmark, "totals"), "kernel_instructions");
+}
+
+/* Text lists all, and a comment only those that moved. */
+static bool is_shown(const json_t *benchmark, const struct tf_output *output)
+{
+    return !is_markdown(output) || !g_str_equal(tf_text_at(benchmark, "status"), "same") ||
+           tf_number_at(kernel_of(benchmark), "change");
+}
+
 static void print_benchmarks(const json_t *result, const struct tf_output *output)
 {
     enum { MAX_NROWS_IN_COMMENT = 100 };
     bool of_functions = g_str_equal(tf_text_at(result, "suite"), tf_suite_words[TF_OF_FUNCTIONS]);
-    const struct tf_column columns[] = {
-        TF_CHANGE_COLUMNS,
+    const json_t *rows = json_object_get(result, "benchmarks");
+    bool has_kernel = false;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        has_kernel |= tf_number_at(kernel_of(json_array_get(rows, i)), "change") != 0;
+    const struct tf_column first[] = { TF_CHANGE_COLUMNS, { "kernel", TF_COLUMN_NUMBER } };
+    const struct tf_column last[] = {
         { "limit", TF_COLUMN_NUMBER },
         { "status", TF_COLUMN_TEXT },
         { "benchmark", of_functions ? TF_COLUMN_NAME : TF_COLUMN_TEXT },
-        { 0 },
     };
-    const json_t *rows = json_object_get(result, "benchmarks");
-    size_t nrows = json_array_size(rows) - is_markdown(output) * count_with_status(rows, "same");
+    g_autoptr(GArray) columns = g_array_new(TRUE, FALSE, sizeof(struct tf_column));
+    g_array_append_vals(columns, first, G_N_ELEMENTS(first) - !has_kernel);
+    g_array_append_vals(columns, last, G_N_ELEMENTS(last));
+    size_t nrows = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        nrows += is_shown(json_array_get(rows, i), output);
     struct tf_output whole = *output;
     whole.top = is_markdown(output) ? MAX(output->top, MAX_NROWS_IN_COMMENT) : TF_ALL_ROWS;
     if (!nrows)
         return;
-    struct tf_table *table = tf_diff_begin_table(&whole, columns);
-    for (size_t i = 0; i < nrows && tf_table_has_room(table); i++) {
+    struct tf_table *table = tf_diff_begin_table(&whole, (struct tf_column *)columns->data);
+    for (size_t i = 0; i < json_array_size(rows) && tf_table_has_room(table); i++) {
         const json_t *row = json_array_get(rows, i);
+        if (!is_shown(row, output))
+            continue;
         tf_table_add_change(table, row);
+        if (has_kernel)
+            tf_table_add(table, kernel_of(row)
+                                    ? tf_cell_signed(tf_number_at(kernel_of(row), "change"))
+                                    : json_null());
         tf_table_add(table, tf_cell_at(row, "limit"));
         tf_table_add(table, tf_cell_at(row, "status"));
         tf_table_add(table, tf_cell_at(row, "name"));
@@ -171,14 +196,21 @@ static void print_inputs(const json_t *rows, const struct tf_output *output)
 static void print_warnings(const json_t *warnings, const struct tf_output *output)
 {
     for (size_t i = 0; i < json_array_size(warnings); i++) {
+        if (is_markdown(output) && i == MAX(output->top, NWARNINGS_IN_COMMENT)) {
+            fprintf(output->file, "- (%zu more; --top all shows every warning)\n",
+                    json_array_size(warnings) - i);
+            return;
+        }
         g_autofree char *text = quote(json_string_value(json_array_get(warnings, i)), output);
         fprintf(output->file, "%s%s %s\n", i ? "" : "\n",
                 is_markdown(output) ? "- **Warning:**" : "warning:", text);
     }
 }
 
-static void print_suite_verdict(const json_t *result, FILE *file)
+static void print_suite_verdict(const json_t *result, enum tf_metric metric, FILE *file)
 {
+    static const char *const units[TF_METRICS] = { "instructions", "instructions with the kernel's",
+                                                   "estimated cycles" };
     static const char *const statuses[] = { "grew", "shrank", "added", "removed", "same" };
     static const char *const phrases[] = { "grew", "shrank", "added", "removed", "did not change" };
     const json_t *rows = json_object_get(result, "benchmarks");
@@ -187,8 +219,7 @@ static void print_suite_verdict(const json_t *result, FILE *file)
                      count_with_status(rows, "removed");
     size_t nmoved = npaired - count_with_status(rows, "same");
     fprintf(file, "%zu of %zu benchmark%s %s\n\nIn %s:", nover ? nover : nmoved, npaired,
-            npaired == 1 ? "" : "s", nover ? "over the limit" : "moved",
-            tf_text_at(result, "metric"));
+            npaired == 1 ? "" : "s", nover ? "over the limit" : "moved", units[metric]);
     const char *separator = " ";
     if (nover)
         fprintf(file, " %zu over the limit", nover), separator = ", ";
@@ -207,11 +238,11 @@ static void print_verdict(const struct tf_diff *diff, FILE *file)
             json_is_null(over)   ? "Compared"
             : json_is_true(over) ? "Failed"
                                  : "Passed");
+    enum tf_metric metric = tf_diff_settings(&diff->old_options)->metric;
     if (tf_text_at(result, "suite")) {
-        print_suite_verdict(result, file);
+        print_suite_verdict(result, metric, file);
         return;
     }
-    enum tf_metric metric = tf_diff_settings(&diff->old_options)->metric;
     g_autofree char *growth = tf_diff_describe_growth(tf_metric_row(result, metric));
     const char *limit = tf_text_at(result, "limit");
     g_autofree char *quoted = limit ? tf_markdown_code(limit) : NULL;

@@ -6,27 +6,31 @@
 #include "filter/reports/calls/graph.h"
 #include "parts.h"
 
-#define KERNEL_ROW "(kernel)"
-
-const char *const tf_function_lists[] = { "functions", "function_cycles", NULL };
+const char *const tf_function_lists[] = {
+    [TF_INSTRUCTIONS] = "functions",
+    [TF_WITH_KERNEL] = "function_kernel",
+    [TF_CYCLES] = "function_cycles",
+    NULL,
+};
 
 struct match {
     const char *name;
     const char *old_name; /* NULL when the old side lacks it */
     struct tf_function_cost costs[TF_SIDES];
+    uint64_t unsaved; /* the most that it cost, if a baseline left it out */
 };
 
 typedef struct matches {
     tf_pairing *pairing;
-    GArray *list; /* struct match */
-    GHashTable *ordinals;
+    GArray *list;         /* struct match */
+    GHashTable *ordinals; /* by name, which it owns */
 } matches;
 
 static matches matches_new(const struct tf_diff_settings *settings)
 {
     return (matches){ tf_pairing_new(settings->renames, true),
                       g_array_new(FALSE, FALSE, sizeof(struct match)),
-                      g_hash_table_new(g_str_hash, g_str_equal) };
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
 }
 
 static void matches_clear(matches *all)
@@ -38,14 +42,29 @@ static void matches_clear(matches *all)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(matches, matches_clear)
 
+static const char *lead_of(const char *name)
+{
+    return g_str_has_prefix(name, TF_UNLOGGED_UNDER) ? TF_UNLOGGED_UNDER
+           : g_str_has_prefix(name, TF_KERNEL_UNDER) ? TF_KERNEL_UNDER
+                                                     : "";
+}
+
+/* What ran under a function is paired as the function is. */
+static void add_name(matches *all, enum tf_side side, const char *function)
+{
+    tf_pairing_add(all->pairing, side, function + strlen(lead_of(function)));
+}
+
 static struct match *find_match(matches *all, enum tf_side side, const char *function)
 {
-    const char *name = tf_pairing_row(all->pairing, side, function);
+    const char *lead = lead_of(function);
+    g_autofree char *name =
+        g_strconcat(lead, tf_pairing_row(all->pairing, side, function + strlen(lead)), NULL);
     guint ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(all->ordinals, name));
     if (!ordinal) {
         g_array_append_vals(all->list, &(struct match){ .name = name }, 1);
         ordinal = all->list->len;
-        g_hash_table_insert(all->ordinals, (char *)name, GUINT_TO_POINTER(ordinal));
+        g_hash_table_insert(all->ordinals, g_steal_pointer(&name), GUINT_TO_POINTER(ordinal));
     }
     struct match *match = &g_array_index(all->list, struct match, ordinal - 1);
     if (side == TF_OLD && (!match->old_name || strlen(function) < strlen(match->old_name)))
@@ -140,8 +159,7 @@ json_t *tf_diff_functions(tf_profile *const *profiles, GError **error)
     for (int side = 0; side < TF_SIDES; side++)
         for (uint32_t function = 0; function < profiles[side]->functions->list->len; function++)
             if (tf_graph_shows(graphs[side], profiles[side], function))
-                tf_pairing_add(all.pairing, side,
-                               tf_function_name(profiles[side]->functions, function));
+                add_name(&all, side, tf_function_name(profiles[side]->functions, function));
     for (int side = TF_NEW; side >= TF_OLD; side--)
         if (add_costs(&all, side, profiles[side], graphs[side]) &&
             !remove_inner_calls(&all, side, profiles[side], error))
@@ -149,14 +167,14 @@ json_t *tf_diff_functions(tf_profile *const *profiles, GError **error)
     return rows_with_calls(&all);
 }
 
-/* Of a function that a baseline left out, all that is known is that it cost `unsaved` at most. */
-static json_t *rows_that_changed(const matches *all, uint64_t unsaved)
+static json_t *rows_that_changed(const matches *all)
 {
     g_autoptr(json_t) rows = json_array();
     g_autoptr(GArray) ranking = tf_ranking_new();
     for (guint i = 0; i < all->list->len; i++) {
         const struct match *match = &g_array_index(all->list, struct match, i);
         uint64_t old = match->costs[TF_OLD].self, new = match->costs[TF_NEW].self;
+        uint64_t unsaved = match->unsaved;
         bool is_unknown = unsaved && !match->old_name;
         uint64_t weight = is_unknown ? MAX(new, unsaved) - unsaved : MAX(old, new) - MIN(old, new);
         if (!weight)
@@ -170,26 +188,38 @@ static json_t *rows_that_changed(const matches *all, uint64_t unsaved)
     return tf_diff_ranked(rows, ranking);
 }
 
+static void add_list(matches *all, const char *key, const struct tf_benchmark *sides)
+{
+    const char *name;
+    json_t *cost;
+    for (int side = TF_NEW; side >= TF_OLD; side--) {
+        json_object_foreach (json_object_get(sides[side].counts, key), name, cost) {
+            if (g_str_equal(name, TF_UNSAVED_FUNCTIONS))
+                continue;
+            struct match *match = find_match(all, side, name);
+            match->costs[side].self += json_integer_value(cost);
+            match->unsaved =
+                tf_number_at(json_object_get(sides[TF_OLD].counts, key), TF_UNSAVED_FUNCTIONS);
+        }
+    }
+}
+
 json_t *tf_diff_explain(const struct tf_diff_settings *settings, const struct tf_benchmark *sides)
 {
-    const char *key = tf_function_lists[settings->metric == TF_CYCLES], *name;
-    json_t *lists[TF_SIDES], *cost;
-    for (int side = 0; side < TF_SIDES; side++)
-        if (!(lists[side] = json_object_get(sides[side].counts, key)))
-            return json_null();
+    enum tf_metric metric = settings->metric;
+    const char *keys[] = { tf_function_lists[metric == TF_CYCLES ? metric : TF_INSTRUCTIONS],
+                           metric == TF_WITH_KERNEL ? tf_function_lists[metric] : NULL, NULL };
     g_auto(matches) all = matches_new(settings);
+    const char *name;
+    json_t *cost;
     for (int side = 0; side < TF_SIDES; side++) {
-        tf_pairing_add(all.pairing, side, KERNEL_ROW);
-        json_object_foreach (lists[side], name, cost)
-            tf_pairing_add(all.pairing, side, name);
+        if (!json_object_get(sides[side].counts, *keys))
+            return json_null();
+        for (const char **key = keys; *key; key++)
+            json_object_foreach (json_object_get(sides[side].counts, *key), name, cost)
+                add_name(&all, side, name);
     }
-    for (int side = TF_NEW; side >= TF_OLD; side--) {
-        json_object_foreach (lists[side], name, cost)
-            if (!g_str_equal(name, TF_UNSAVED_FUNCTIONS))
-                find_match(&all, side, name)->costs[side].self += json_integer_value(cost);
-        if (settings->metric == TF_WITH_KERNEL)
-            find_match(&all, side, KERNEL_ROW)->costs[side].self +=
-                tf_kernel_beside_total(sides[side].counts, sides[side].run);
-    }
-    return rows_that_changed(&all, tf_number_at(lists[TF_OLD], TF_UNSAVED_FUNCTIONS));
+    for (const char **key = keys; *key; key++)
+        add_list(&all, *key, sides);
+    return rows_that_changed(&all);
 }

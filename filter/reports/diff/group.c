@@ -163,6 +163,8 @@ static bool check(struct tf_options *options, GError **error)
         return tf_fail_usage(error, "--diff compares one trace or folder with OLD, not several");
     if (g_str_equal(options->old_path, "-") && g_str_equal(options->traces[0], "-"))
         return tf_fail_usage(error, "only one side of --diff can be standard input");
+    if (!tf_diff_settings(options)->renames)
+        tf_diff_settings(options)->renames = tf_renames_new();
     if (!(options->report->flags & TF_REPORT_COMPARES)) {
         options->subject = options->report;
         options->report = &diff;

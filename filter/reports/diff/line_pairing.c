@@ -43,6 +43,7 @@ static void pair_by_text(struct tf_source_file *const *sides)
     g_autoptr(tf_alignment) alignment = tf_alignment_new(old->len, new->len);
     tf_align(alignment, (GPtrArray *[]){ old, new });
     tf_align_moved(alignment, (GPtrArray *[]){ old, new });
+    tf_align_edited(alignment, (GPtrArray *[]){ old, new });
     for (uint32_t i = 0; i < old->len; i++)
         if (alignment->partners[TF_OLD][i] != TF_UNPAIRED)
             pair(sides, i + 1, alignment->partners[TF_OLD][i] + 1);

@@ -10,9 +10,10 @@ static const struct {
 } metrics[TF_METRICS] = {
     [TF_INSTRUCTIONS] = { "total", "the total", "total", "has no total" },
     [TF_WITH_KERNEL] = { "with_kernel", "the total with the kernel", "kernel_instructions",
-                         "has no count of the kernel's instructions; record it again" },
+                         "has no count of the kernel's instructions; record it, and save any "
+                         "baseline, again with this trrecord" },
     [TF_CYCLES] = { "cycles", "the estimate of cycles", "cycles",
-                    "has no cycles; save it with --metric cycles" },
+                    "has no cycles; save it again with --export baseline --metric cycles" },
 };
 
 const char *tf_metric_noun(enum tf_metric metric)
@@ -35,20 +36,26 @@ json_int_t tf_count_at(const json_t *object, const char *key)
     return json_is_integer(json_object_get(object, key)) ? MAX(tf_number_at(object, key), -1) : -1;
 }
 
-json_int_t tf_kernel_beside_total(const json_t *counts, const json_t *run)
+bool tf_total_holds_kernel(const json_t *run)
 {
-    const char *mode = tf_text_at(run, "mode");
-    return !mode || g_str_equal(mode, "user") ? tf_count_at(counts, "kernel_instructions") : 0;
+    const json_t *words = json_object_get(run, "selection");
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (word && g_str_has_prefix(word, "--mode "))
+            return true;
+    }
+    return false;
 }
 
 json_int_t tf_metric_value(enum tf_metric metric, const json_t *counts, const json_t *run)
 {
+    json_int_t total = tf_count_at(counts, "total");
     json_int_t value = tf_count_at(counts, metrics[metric].needs);
-    if (metric == TF_WITH_KERNEL && value >= 0 &&
-        __builtin_add_overflow(tf_number_at(counts, "total"), tf_kernel_beside_total(counts, run),
-                               &value))
-        return -1;
-    return value;
+    if (metric != TF_WITH_KERNEL)
+        return value;
+    if (tf_total_holds_kernel(run))
+        return total;
+    return value < 0 || __builtin_add_overflow(total, value, &value) ? -1 : value;
 }
 
 bool tf_metric_check(enum tf_metric metric, const json_t *counts, const json_t *run,

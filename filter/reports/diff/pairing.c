@@ -12,7 +12,7 @@
     "\\.(?:part|isra|constprop|lto_priv|llvm|__uniq|__part|specialized)\\.\\d+)+$|"                \
     "^\\w+\\K\\.\\d+$"
 #define VERSIONS                                                                                   \
-    "(?<=::)(?:v\\d[\\d_]*|_V\\d+|__(?:cxx|ndk)?\\d+|lts_[\\d_]+|json_abi\\w*)::|"                 \
+    "(?<=::)" TF_VERSION_NAMESPACE "::|"                                                           \
     "(?<=\\bicu)_\\d+(?=::)|\\[abi:\\w+\\]"
 
 struct member {
@@ -118,14 +118,28 @@ static void join_clones(tf_pairing *pairing)
     }
 }
 
-/* Without its return type, template arguments and parameters. */
-static char *without_types(const char *name)
+/* How much of a name two versions must share. Each is tried on what the one before left over. */
+enum detail { WHOLE_NAME, NAME_AND_ARITY, NAME_ALONE, DETAILS };
+
+static void append_commas(GString *text, const char *name, const char *start, const char *end)
 {
+    for (const char *at = start; at < end; at = tr_name_item_end(name, at))
+        if (*at == ',')
+            g_string_append_c(text, ',');
+}
+
+/* Short of the whole name, it drops the return type, template arguments and parameters. */
+static char *reduce(const char *name, enum detail detail)
+{
+    if (detail == WHOLE_NAME)
+        return g_strdup(name);
     GString *rest = g_string_new(NULL);
     for (const char *at = tr_name_start(name), *end; *at; at = end) {
         end = tr_name_item_end(name, at);
         if (!tr_name_opens_arguments(name, at))
             g_string_append_len(rest, at, end - at);
+        else if (*at == '(' && detail == NAME_AND_ARITY)
+            append_commas(rest, name, at + 1, end);
     }
     return g_string_free(rest, FALSE);
 }
@@ -135,24 +149,25 @@ struct candidates {
     bool is_ambiguous;
 };
 
-static bool differ_in_version(const struct candidates *group, char *(*reduce)(const char *))
+static bool differ_in_version(const struct candidates *group, enum detail detail)
 {
-    g_autofree char *old = reduce(group->keys[TF_OLD]), *new = reduce(group->keys[TF_NEW]);
+    g_autofree char *old = reduce(group->keys[TF_OLD], detail),
+                    *new = reduce(group->keys[TF_NEW], detail);
     return !g_str_equal(old, new);
 }
 
 /*
- * Joins what differs only in versions, as far as `reduce` leaves it. "api::v1" and "api::v2" may be
+ * Joins what differs only in versions, in this much detail. "api::v1" and "api::v2" may be
  * no inline namespaces, so only one may be left on each side.
  */
-static void join_versions(tf_pairing *pairing, char *(*reduce)(const char *))
+static void join_versions(tf_pairing *pairing, enum detail detail)
 {
     g_autoptr(GPtrArray) lone = find_lone(pairing);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree struct candidates **of_member = g_new(struct candidates *, lone->len);
     for (guint i = 0; i < lone->len; i++) {
         const struct member *member = lone->pdata[i];
-        g_autofree char *reduced = reduce(member->key), *bare = versionless(reduced);
+        g_autofree char *reduced = reduce(member->key, detail), *bare = versionless(reduced);
         struct candidates *group = g_hash_table_lookup(groups, bare);
         if (!group)
             g_hash_table_insert(groups, g_steal_pointer(&bare),
@@ -166,7 +181,7 @@ static void join_versions(tf_pairing *pairing, char *(*reduce)(const char *))
         struct member *member = lone->pdata[i];
         const struct candidates *group = of_member[i];
         if (member->side == TF_OLD && group->keys[TF_NEW] && !group->is_ambiguous &&
-            differ_in_version(group, reduce))
+            differ_in_version(group, detail))
             member->key = group->keys[TF_NEW];
     }
 }
@@ -192,8 +207,8 @@ const char *tf_pairing_row(tf_pairing *pairing, enum tf_side side, const char *n
     if (!pairing->is_settled) {
         if (pairing->of_code) {
             join_clones(pairing);
-            join_versions(pairing, g_strdup);
-            join_versions(pairing, without_types);
+            for (enum detail detail = 0; detail < DETAILS; detail++)
+                join_versions(pairing, detail);
         }
         name_rows(pairing);
         pairing->is_settled = true;

@@ -16,9 +16,12 @@
 #define TF_WHOLE_RUN "total"
 /* Among a saved benchmark's functions: the most that any of those left out cost. */
 #define TF_UNSAVED_FUNCTIONS "(the next)"
+/* Before a function's name: the unlogged code that it called, and the kernel's work for either. */
+#define TF_UNLOGGED_UNDER "(unlogged) under "
+#define TF_KERNEL_UNDER "(kernel) under "
 
 extern const char *const tf_side_words[TF_SIDES];
-/* The keys of a benchmark's functions: in instructions, and in cycles. Ends with NULL. */
+/* By metric: the key of a benchmark's functions, or of what they add. Ends with NULL. */
 extern const char *const tf_function_lists[];
 
 struct tf_benchmark {
@@ -62,8 +65,8 @@ json_t *tf_measure_functions(tf_profile *profile, GError **error);
 /* metric.c. `counts` is a benchmark of `run`, or the run itself. Counts are -1 where unknown. */
 json_int_t tf_count_at(const json_t *object, const char *key);
 json_int_t tf_metric_value(enum tf_metric metric, const json_t *counts, const json_t *run);
-/* The kernel's instructions, unless --mode has put them in the total. */
-json_int_t tf_kernel_beside_total(const json_t *counts, const json_t *run);
+/* Whether --mode has put the kernel's instructions in the total. */
+bool tf_total_holds_kernel(const json_t *run);
 bool tf_metric_check(enum tf_metric metric, const json_t *counts, const json_t *run,
                      enum tf_side side, GError **error);
 const char *tf_metric_noun(enum tf_metric metric);
@@ -78,10 +81,12 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
 void tf_diff_object_to_run(enum tf_side which, const json_t *summary, GPtrArray *objections);
 void tf_diff_warnings(const json_t *old, const json_t *new, enum tf_metric metric,
                       GPtrArray *found);
-void tf_diff_warn_of_hidden_work(const struct tf_benchmark *sides, enum tf_metric metric,
-                                 GPtrArray *found);
 void tf_diff_pass_on_warnings(enum tf_side side, const json_t *summary, bool told_of_children,
                               GPtrArray *found);
+
+/* hidden_work.c. Adds char *: what moved that the metric does not show. */
+void tf_diff_warn_of_hidden_work(const struct tf_benchmark *sides, enum tf_metric metric,
+                                 GPtrArray *found);
 
 /* notes.c. `subject` is a trace or a benchmark, or "". The first empties `texts`. */
 void tf_notes_take(json_t *notes, const char *subject, GPtrArray *texts);
@@ -101,6 +106,8 @@ json_t *tf_diff_explain(const struct tf_diff_settings *settings, const struct tf
 
 /* changes.c. A new object with old, new, change and percent. */
 json_t *tf_diff_change(json_int_t old, json_int_t new);
+/* For the caller to free: "from 100 to 150 (+50, +50.00%)". Both are counts. */
+char *tf_diff_describe_change(json_int_t before, json_int_t after);
 /* Adds one for each of `keys` that both have. They end with NULL. */
 void tf_diff_add_totals(json_t *totals, const json_t *old, const json_t *new,
                         const char *const *keys);

@@ -144,6 +144,8 @@ static char mark_of(const struct listing *listing, const json_t *row)
         return ' ';
     if (json_is_null(json_object_get(row, listing->place)))
         return '-';
+    if (tf_text_at(row, "old_source") && !tf_text_at(row, "disassembly"))
+        return '~';
     return json_is_null(json_object_get(row, listing->old_place)) ? '+' : ' ';
 }
 

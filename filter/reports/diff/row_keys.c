@@ -61,10 +61,12 @@ static void key_by_line(tf_source_files *files, enum tf_side side, json_t *row)
 {
     const struct tf_source_file *file = tf_source_file_of(files, side, row);
     uint32_t line = tf_number_at(row, "line"), partner = file ? tf_paired_line(file, line) : 0;
-    const char *text = file ? tf_source_line(file->text, line) : NULL;
-    if (!text && partner)
-        text = tf_source_line(file->partner->text, partner);
-    json_object_set_new(row, "source", tf_cell_text(text));
+    const char *texts[TF_SIDES];
+    texts[side] = file ? tf_source_line(file->text, line) : NULL;
+    texts[!side] = partner ? tf_source_line(file->partner->text, partner) : NULL;
+    bool is_edited = texts[TF_OLD] && texts[TF_NEW] && !g_str_equal(texts[TF_OLD], texts[TF_NEW]);
+    json_object_set_new(row, "source", tf_cell_text(texts[texts[TF_NEW] ? TF_NEW : TF_OLD]));
+    json_object_set_new(row, "old_source", tf_cell_text(is_edited ? texts[TF_OLD] : NULL));
     json_object_set_new(row, "old_line", tf_cell_id(side == TF_OLD ? line : partner));
     json_object_set_new(row, "line", tf_cell_id(side == TF_NEW ? line : partner));
     if (side == TF_OLD && file && file->partner)

@@ -16,7 +16,7 @@ extern const char *const tf_metric_words[TF_METRICS];
 
 struct tf_diff_settings {
     GArray *limits;  /* struct tf_limit; NULL without --fail-above */
-    GArray *renames; /* struct tf_rename; NULL without --rename */
+    GArray *renames; /* struct tf_rename; NULL without --diff or --rename */
     char *old_source_dir;
     enum tf_suite_kind kind;
     enum tf_metric metric;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "filter/select/select.h"
 #include "filter/source/settings.h"
 
 #define COSTS "cycles", "L1m", "LLm", "Bm"
@@ -39,27 +40,26 @@ const struct tf_table_kind *tf_table_kind(const char *report)
  * The old side may call a function otherwise, and have a file in another folder. A name that starts
  * with a slash and is no file matches the end of a path.
  */
-static char *name_to_annotate(const struct tf_comparison *comparison, const char *name,
-                              const json_t *new_rows)
+static char *name_to_annotate(const tf_profile *old, const char *name, const json_t *new_rows)
 {
     const json_t *first = json_array_get(new_rows, 0);
     g_autofree char *file = json_object_get(first, "source")
                                 ? g_strconcat("/", tf_base_name(tf_text_at(first, "file")), NULL)
                                 : NULL;
-    return tf_renamed(comparison->settings->renames, file ? file : name, TF_OLD);
+    return tf_former_name(old, file ? file : name);
 }
 
 static json_t *old_rows(const struct tf_comparison *comparison, const tf_profile *profile,
                         const json_t *new_rows, GError **error)
 {
     struct tf_code_settings *settings = tf_code_settings(profile->options), own = *settings;
-    g_autofree char *name =
-        own.annotate ? name_to_annotate(comparison, own.annotate, new_rows) : NULL;
+    g_autofree char *name = own.annotate ? name_to_annotate(profile, own.annotate, new_rows) : NULL;
     settings->annotate = name;
     settings->source_dir = comparison->settings->old_source_dir;
     json_t *rows = tf_report_rows(profile->options->subject, profile, TF_ALL_ROWS, error);
     *settings = own;
-    g_prefix_error(error, "%s: ", tf_input_name(profile->path));
+    g_prefix_error(error, name ? "%s, for which --rename OLD=NEW gives other names: " : "%s: ",
+                   tf_input_name(profile->path));
     return rows;
 }
 

@@ -3,6 +3,7 @@
 
 #include "filter/cost/shown.h"
 #include "filter/cost/simulator.h"
+#include "filter/profile/mode.h"
 #include "filter/walk/walk.h"
 #include "parts.h"
 
@@ -16,7 +17,7 @@ struct set {
 
 struct cell {
     struct tr_pair key; /* a set or a benchmark, and a function */
-    uint64_t ninsns, nreps;
+    uint64_t ninsns, nreps, nkernel;
     uint64_t cycles, nunsimulated;
 };
 
@@ -125,6 +126,8 @@ static bool visit(const struct tf_walk_event *event, void *data)
         cell_for(tally, event, TR_NONE)->ninsns += event->ninsns * event->times;
     else if (tr_step_kind(event->step) == TR_STEP_REPS)
         cell_for(tally, event, TR_NONE)->nreps += tr_step_operand(event->step) * event->times;
+    else if (tf_event_kernel_work(event))
+        cell_for(tally, event, TR_NONE)->nkernel += tf_event_kernel_work(event);
     return true;
 }
 
@@ -188,14 +191,21 @@ bool tf_tally_walk(tf_tally *tally, const struct tf_selection *selection, GError
 
 static void add_cell(const tf_tally *tally, json_t *benchmark, const struct cell *cell)
 {
-    g_autoptr(json_t) name = tf_cell_take(g_strconcat(
-        cell->key.b & UNLOGGED_UNDER ? "(unlogged) under " : "",
-        tf_function_name(tally->profile->functions, cell->key.b & ~UNLOGGED_UNDER), NULL));
+    const char *function =
+        tf_function_name(tally->profile->functions, cell->key.b & ~UNLOGGED_UNDER);
+    g_autoptr(json_t) name = tf_cell_take(
+        g_strconcat(cell->key.b & UNLOGGED_UNDER ? TF_UNLOGGED_UNDER : "", function, NULL));
     tf_diff_add_to(benchmark, "total", cell->ninsns);
     tf_diff_add_to(benchmark, "rep_iterations", cell->nreps);
     if (cell->ninsns)
         tf_diff_add_to(json_object_get(benchmark, "functions"), json_string_value(name),
                        cell->ninsns);
+    if (cell->nkernel && tf_counts_kernel_apart(tally->profile)) {
+        g_autoptr(json_t) cause = tf_cell_take(g_strconcat(TF_KERNEL_UNDER, function, NULL));
+        tf_diff_add_to(benchmark, "kernel_instructions", cell->nkernel);
+        tf_diff_add_to(json_object_get(benchmark, "function_kernel"), json_string_value(cause),
+                       cell->nkernel);
+    }
     if (cell->nunsimulated)
         tf_diff_add_to(benchmark, "unsimulated", cell->nunsimulated);
     if (!cell->cycles)
@@ -213,6 +223,7 @@ static void share_out(const tf_tally *tally, struct tr_pairs *shares)
             struct cell *share = cell_of(shares, set_at(tally, set)->key.b, cell->key.b);
             share->ninsns += cell->ninsns;
             share->nreps += cell->nreps;
+            share->nkernel += cell->nkernel;
             share->cycles += cell->cycles;
             share->nunsimulated += cell->nunsimulated;
         }
@@ -222,6 +233,9 @@ static void share_out(const tf_tally *tally, struct tr_pairs *shares)
 static json_t *new_benchmark(const tf_profile *profile)
 {
     json_t *benchmark = json_pack("{s:i, s:i, s:{}}", "total", 0, "rep_iterations", 0, "functions");
+    if (tf_counts_kernel_apart(profile))
+        json_object_update_new(
+            benchmark, json_pack("{s:i, s:{}}", "kernel_instructions", 0, "function_kernel"));
     if (tf_cycles_asked(profile->options))
         json_object_update_new(benchmark, json_pack("{s:i, s:{}}", "cycles", 0, "function_cycles"));
     return benchmark;
