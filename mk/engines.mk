@@ -21,7 +21,8 @@ QUICK_ENGINE_TESTS = $(patsubst %,tests/e2e/%.bats,calls digest events recording
     recording_choices recording_marks regions switches)
 
 .PHONY: check-engines check-engines-quick fuzz-engines
-check-engines: all $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2) $(CPU_TOOLS) $(ENGINE_TOOLS)
+check-engines: all $(TSAN_RECORDER) $(TSAN_READER) $(HOOK_RECORDER) $(TEST_TOOLS) $(LCOV2) \
+    $(CPU_TOOLS) $(ENGINE_TOOLS)
 	@tests/engines/suite translator,eager tests/e2e
 
 check-engines-quick: all $(TEST_TOOLS)

@@ -25,7 +25,7 @@ tb_hook_state tb_hooks;
 
 static tb_superblock superblock;
 static unsigned superblock_nbytes;
-static bool superblock_switches_task;
+static bool watches_kernel;
 static BxExecutePtr_tR watched_handlers[TB_SLOT_COUNT];
 
 /* By the names of Bochs's opcodes. The first prefix that matches decides. */
@@ -132,14 +132,20 @@ void tb_hook_port_written(uint16_t port, uint32_t value)
 void tb_hook_decode_start()
 {
     superblock.length = superblock_nbytes = 0;
-    superblock_switches_task = false;
+    watches_kernel = false;
 }
 
 void tb_hook_opcode(bxInstruction_c *i, const uint8_t *bytes, unsigned nbytes)
 {
-    superblock_switches_task |= !USER_PL && tb_module_switches_task(bytes, nbytes);
-    if (!USER_PL && !tb_hooks.kernel)
-        return;
+    if (!USER_PL) {
+        tb_kernel_insn seen = { tb_linear(RIP + superblock_nbytes), bytes, nbytes,
+                                !superblock_nbytes };
+        watches_kernel |= tb_module_watches_kernel(&seen);
+        if (!tb_hooks.kernel) {
+            superblock_nbytes += nbytes;
+            return;
+        }
+    }
     tb_superblock_insn &insn = superblock.insns[superblock.length++];
     insn.slot = TB_SLOT(i);
     /* A mark ends its superblock, which in the kernel would show whether that is logged. */
@@ -174,7 +180,7 @@ void tb_hook_decode_end(bxInstruction_c *first)
     if (tb_logs_pages && superblock.length)
         tb_tell_code_pages(superblock.vaddr, superblock_nbytes);
     bool is_watched = (USER_PL || tb_hooks.kernel) && tb_module_superblock(&superblock);
-    if (!is_watched && !superblock_switches_task)
+    if (!is_watched && !watches_kernel)
         return;
     watched_handlers[TB_SLOT(first)] = first->execute1;
     first->execute1 = start_watched_superblock;

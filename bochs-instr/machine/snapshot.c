@@ -74,6 +74,19 @@ char *tb_snapshot_read_kallsyms(const char *dir)
     return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
+uint64_t tb_snapshot_find_function(const char *dir, const char *name)
+{
+    const size_t ndigits = 16;
+    g_autofree char *path = g_build_filename(dir, "kallsyms", NULL);
+    g_autofree char *ending = g_strdup_printf(" T %s\n", name);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    size_t nbytes = file ? g_mapped_file_get_length(file) : 0;
+    const char *found = nbytes > ndigits ? memmem(g_mapped_file_get_contents(file) + ndigits,
+                                                  nbytes - ndigits, ending, strlen(ending))
+                                         : NULL;
+    return found ? g_ascii_strtoull(found - ndigits, NULL, 16) : 0;
+}
+
 bool tb_snapshot_save(const char *dir)
 {
     uint64_t nbytes;

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* `dir` exists. On failure each returns false, with errno set. */
 bool tb_snapshot_save(const char *dir);
@@ -15,5 +16,7 @@ int tb_snapshot_open_vdso(const char *dir, unsigned bits);
 /* The text of /proc/kallsyms is saved too. The caller frees what is read, which may be empty. */
 void tb_snapshot_add_kallsyms(const char *text, size_t nbytes);
 char *tb_snapshot_read_kallsyms(const char *dir);
+/* The address of a global function of the kernel's, or 0. Only the text before it is read. */
+uint64_t tb_snapshot_find_function(const char *dir, const char *name);
 
 #endif

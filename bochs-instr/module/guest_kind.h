@@ -22,7 +22,7 @@ struct tb_guest_kind {
     bool (*return_to_kernel)(uint64_t sp, uint64_t nretired);
     bool (*restart_kernel)(void);
     bool (*wants_watch)(const struct tb_superblock *superblock);
-    bool (*switches_task)(const uint8_t *bytes, unsigned nbytes);
+    bool (*watches_kernel)(const struct tb_kernel_insn *insn);
     void (*cr3_written)(void);
     void (*port_written)(uint16_t port, uint32_t value);
     void (*halt)(void);

@@ -134,10 +134,11 @@ static bool enter_kernel(const struct tb_entry *entry)
     return is_wanted;
 }
 
-/* The kernel has said which task is next by now. */
-static bool switch_task(uint64_t vaddr G_GNUC_UNUSED, uint64_t nretired)
+static bool watched_superblock(uint64_t vaddr, uint64_t nretired)
 {
-    update_tasks();
+    if (tb_kernel_work_is_at_seccomp(vaddr))
+        return tb_recording() && tb_kernel_work_seccomp(vaddr, nretired);
+    update_tasks(); /* the kernel has said which task is next by now */
     return tb_recording() && tb_kernel_work_switch(tb_tasks_find(tb_tasks_running_tid()), nretired);
 }
 
@@ -268,10 +269,10 @@ const struct tb_guest_kind tb_hosted_guest = {
     .end = end,
     .enter_user = enter_user,
     .enter_kernel = enter_kernel,
-    .watched_superblock = switch_task,
+    .watched_superblock = watched_superblock,
     .takes_signal = takes_signal,
     .return_to_kernel = tb_kernel_work_return,
-    .switches_task = tb_kernel_work_switches_task,
+    .watches_kernel = tb_kernel_work_watches,
     .port_written = port_written,
     .halt = halt,
     .reset = reset,

@@ -13,6 +13,7 @@ struct call {
     uint32_t cause;
     uint64_t ninsns;
     bool was_reported;
+    bool is_in_seccomp;
     bool is_interrupted;
     uint64_t interrupted_sp;
 };
@@ -21,6 +22,8 @@ static struct {
     struct call now;
     uint64_t since;     /* the instruction at which `now` last went on */
     GHashTable *asleep; /* struct call, by task */
+    uint64_t seccomp_vaddr;
+    GHashTable *after_seccomp; /* the addresses to which it returns */
     bool logs;
     bool sees_switches; /* without which other tasks' work would be counted too */
 } work;
@@ -28,6 +31,8 @@ static struct {
 void tb_kernel_work_start(const struct tb_settings *settings)
 {
     work.asleep = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    work.seccomp_vaddr = tb_snapshot_find_function(settings->snapshot_dir, "__secure_computing");
+    work.after_seccomp = g_hash_table_new(NULL, NULL);
     work.logs = settings->kernel;
     if (!work.logs)
         return;
@@ -40,15 +45,38 @@ void tb_kernel_work_start(const struct tb_settings *settings)
 }
 
 /* __switch_to_asm's `mov OFFSET(%rsi), %rsp`, which has been the same since Linux 4.9. */
-bool tb_kernel_work_switches_task(const uint8_t *bytes, unsigned nbytes)
+static bool switches_task(const struct tb_kernel_insn *insn)
 {
     static const uint8_t opcode[] = { 0x48, 0x8b, 0xa6 };
-    return nbytes == sizeof opcode + sizeof(int32_t) && memcmp(bytes, opcode, sizeof opcode) == 0;
+    return insn->nbytes == sizeof opcode + sizeof(int32_t) &&
+           memcmp(insn->bytes, opcode, sizeof opcode) == 0;
+}
+
+static bool calls_seccomp(const struct tb_kernel_insn *insn)
+{
+    const uint8_t call_opcode = 0xe8;
+    int32_t distance;
+    if (insn->nbytes != 1 + sizeof distance || insn->bytes[0] != call_opcode)
+        return false;
+    memcpy(&distance, insn->bytes + 1, sizeof distance);
+    return insn->vaddr + insn->nbytes + (uint64_t)distance == work.seccomp_vaddr;
+}
+
+bool tb_kernel_work_is_at_seccomp(uint64_t vaddr)
+{
+    return vaddr == work.seccomp_vaddr || g_hash_table_contains(work.after_seccomp, (void *)vaddr);
+}
+
+bool tb_kernel_work_watches(const struct tb_kernel_insn *insn)
+{
+    if (calls_seccomp(insn))
+        g_hash_table_add(work.after_seccomp, (void *)(insn->vaddr + insn->nbytes));
+    return switches_task(insn) || (insn->is_first && tb_kernel_work_is_at_seccomp(insn->vaddr));
 }
 
 static bool is_counting(void)
 {
-    return work.now.task && !work.now.is_interrupted;
+    return work.now.task && !work.now.is_interrupted && !work.now.is_in_seccomp;
 }
 
 static void stop_counting(uint64_t nretired)
@@ -98,6 +126,17 @@ bool tb_kernel_work_return(uint64_t sp, uint64_t nretired)
     return go_on(nretired);
 }
 
+bool tb_kernel_work_seccomp(uint64_t vaddr, uint64_t nretired)
+{
+    bool has_returned = work.now.is_in_seccomp && vaddr != work.seccomp_vaddr;
+    stop_counting(nretired);
+    work.now.is_in_seccomp = vaddr == work.seccomp_vaddr;
+    bool is_logged = go_on(nretired);
+    if (is_logged && has_returned)
+        tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_RETURNED, 0), 0);
+    return is_logged;
+}
+
 static bool ends_process(uint32_t cause)
 {
     enum { EXIT_GROUP_64 = 231, EXIT_GROUP_32 = 252 };
@@ -110,8 +149,7 @@ bool tb_kernel_work_switch(struct tb_task *next, uint64_t nretired)
     work.sees_switches = true;
     stop_counting(nretired);
     if (work.now.task) {
-        /* So a walk of one process ends with it. A log must keep its frames until the call is over.
-         */
+        /* So a walk of one process ends with it. A log keeps its frames to the call's end. */
         if (ends_process(work.now.cause) && !work.logs)
             report(&work.now);
         g_hash_table_insert(work.asleep, work.now.task, g_memdup2(&work.now, sizeof work.now));

@@ -2,6 +2,7 @@
 /*
  * Counts the instructions of Linux's that run for a recorded thread, in its system calls and
  * faults. An interrupt, or another task, stops the count until the kernel is back where it was.
+ * So does seccomp, as its filter is init's way to learn that the program waits for input.
  */
 #ifndef BOCHS_INSTR_MODULE_KERNEL_WORK_H
 #define BOCHS_INSTR_MODULE_KERNEL_WORK_H
@@ -13,12 +14,15 @@ void tb_kernel_work_start(const struct tb_settings *settings);
 /* Gives the recorder the work that never returned, such as exit_group's. */
 void tb_kernel_work_finish(void);
 
-/* Whether this is the instruction with which Linux moves to the next task's stack. */
-bool tb_kernel_work_switches_task(const uint8_t *bytes, unsigned nbytes);
+/* Whether a superblock with this instruction, which has just been decoded, must be watched. */
+bool tb_kernel_work_watches(const struct tb_kernel_insn *insn);
+/* Whether a watched superblock starts or follows seccomp. Any other switches to the next task. */
+bool tb_kernel_work_is_at_seccomp(uint64_t vaddr);
 
 /* These return whether the kernel's code is logged from now on. A task is NULL unless recorded. */
 bool tb_kernel_work_enter(struct tb_task *task, const struct tb_entry *entry);
 bool tb_kernel_work_return(uint64_t sp, uint64_t nretired);
+bool tb_kernel_work_seccomp(uint64_t vaddr, uint64_t nretired);
 bool tb_kernel_work_switch(struct tb_task *next, uint64_t nretired);
 void tb_kernel_work_leave(uint64_t nretired);
 

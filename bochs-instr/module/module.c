@@ -236,9 +236,9 @@ bool tb_module_restart_kernel(void)
     return kind->restart_kernel && kind->restart_kernel();
 }
 
-bool tb_module_switches_task(const uint8_t *bytes, unsigned nbytes)
+bool tb_module_watches_kernel(const struct tb_kernel_insn *insn)
 {
-    return kind->switches_task && recorder && kind->switches_task(bytes, nbytes);
+    return kind->watches_kernel && recorder && kind->watches_kernel(insn);
 }
 
 /* Every process's code is described, as a recorded one may come to run the same superblock. */

@@ -50,8 +50,16 @@ bool tb_module_watched_superblock(uint64_t vaddr, uint64_t nretired);
 
 /* User code was decoded, or the kernel's if that is wanted. */
 bool tb_module_superblock(const struct tb_superblock *superblock);
-/* An instruction of the kernel's was. */
-bool tb_module_switches_task(const uint8_t *bytes, unsigned nbytes);
+
+struct tb_kernel_insn {
+    uint64_t vaddr;
+    const uint8_t *bytes;
+    unsigned nbytes;
+    bool is_first; /* of its superblock */
+};
+
+/* An instruction of the kernel's was decoded. Returns whether to watch its superblock. */
+bool tb_module_watches_kernel(const struct tb_kernel_insn *insn);
 
 void tb_module_cr3_written(void);
 void tb_module_port_written(uint16_t port, uint32_t value);

@@ -38,6 +38,13 @@ static void start_handler(struct tb_recorder *r, uint64_t interrupted_vaddr)
         tb_stack_push(task->stack, (struct tb_frame){ r->sp - 1, interrupted_vaddr, false, 0 });
 }
 
+static void drop_frame(struct tb_recorder *r)
+{
+    struct tb_stack *stack = r->task->stack;
+    if (!tb_frame_is_base(stack->top))
+        tb_stack_unwind(stack, &r->out, stack->top - 1);
+}
+
 /* Naming the thread's own lane ends the kernel's frames. */
 static void finish_call(struct tb_recorder *r, struct tb_task *task)
 {
@@ -78,6 +85,8 @@ void tb_kernel_take_event(struct tb_recorder *r, uint32_t detail, uint64_t value
         run_for(r, (struct tb_task *)value);
     else if (what == TB_KERNEL_INTERRUPTED)
         start_handler(r, value);
+    else if (what == TB_KERNEL_RETURNED)
+        drop_frame(r);
     else if (what == TB_KERNEL_DONE)
         finish_call(r, (struct tb_task *)value);
     else

@@ -29,6 +29,7 @@ enum {
 enum tb_kernel_event {
     TB_KERNEL_RUNS,        /* value: the struct tb_task for which it is logged from now on */
     TB_KERNEL_INTERRUPTED, /* a handler of its own starts; value: where it was */
+    TB_KERNEL_RETURNED,    /* from a function that was left out */
     TB_KERNEL_DONE,        /* value: the task whose system call, fault or interrupt is over */
     TB_KERNEL_CALL,        /* then; value: that work's instructions. Above these bits, its cause */
     TB_KERNEL_MORE,        /* the same, of a call that was counted before */

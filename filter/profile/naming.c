@@ -172,8 +172,7 @@ void tf_nameless_costs_advise(const tf_profile *profile, const uint64_t *costs, 
     if (hottest == nmodules) {
         if (nmodules)
             tr_say("%.1f%% ran in generated code that has no names; most JITs can write them to a "
-                   "perf "
-                   "map, as with node --perf-basic-prof",
+                   "perf map, as with node --perf-basic-prof",
                    percent);
         return;
     }

@@ -64,6 +64,11 @@ static inline bool tf_is_of_own_guest(const tf_profile *profile)
     return profile->tables->processes->len && !tr_process_at(profile->tables, 0)->pid;
 }
 
+static inline const char *tf_how_to_log_all(const tf_profile *profile)
+{
+    return tf_is_of_own_guest(profile) ? "range=all" : "trrecord --range all";
+}
+
 /* Both take "-" for standard input. The first is -1, with errno set, on failure. */
 int tf_open_input(const char *path);
 const char *tf_input_name(const char *path);

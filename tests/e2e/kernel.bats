@@ -108,6 +108,7 @@ every_report() {
         ';main;write_bytes;write;entry_SYSCALL_64'
     expect "$(query functions 'map(select(.function == "vfs_write") | .module, .calls)' --mode kernel)" \
         '["[kernel]",1001]'
+    expect_empty "$(trfilter trace.gz --mode kernel --export folded | grep -E 'seccomp|trace_enter.*;' || true)"
     expect "$(query regions 'map(select(.region == "writes"))[0].instructions' --mode kernel)" \
         "$(query summary .kernel_instructions --region writes)"
 }

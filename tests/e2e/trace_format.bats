@@ -24,15 +24,34 @@ record_tiny() {
     trrecord ./tiny
 }
 
-@test "the tiny trace has the manual's bytes, from its instructions on" {
-    record_tiny
-    listed=$(sed -n '/^    07 3f/,/^To count/p' "$MANUAL" | grep '^    ' | cut -c 1-44 | tr -d ' \n')
-    written=$(gzip -d <trace.gz | perl -0777 -ne 'for (my $at = 12; $at < length;) {
+records_from_instructions_on() {
+    gzip -d | perl -0777 -ne 'for (my $at = 12; $at < length;) {
         my ($type, $size) = unpack "C V", substr $_, $at, 5;
         print unpack "H*", substr $_, $at, 5 + $size if $type >= 7;
         $at += 9 + $size;
-    }')
-    expect "$written" "$listed"
+    }'
+}
+
+# tiny_with FAULT EXIT: the manual's steps, with these counts of the kernel's
+tiny_with() {
+    mktrace <<END | records_from_instructions_on
+process 1000 0x54da000 tiny target
+module tiny 0
+cause fault fault 'page fault' number=14
+cause exit call exit number=60
+code first 0x401000 b903000000 ffc9 75fc:branch
+code again 0x401005 ffc9 75fc:branch
+code last 0x401005 ffc9 75fc:branch b83c000000 31ff 0f05:system
+do 1 fault=$1 first:taken again:taken last exit=$2
+END
+}
+
+@test "the tiny trace has the manual's bytes, from its instructions on, but for the kernel's counts" {
+    expect "$(tiny_with 3581 35756)" \
+        "$(sed -n '/^    07 3f/,/^To count/p' "$MANUAL" | grep '^    ' | cut -c 1-44 | tr -d ' \n')"
+    record_tiny
+    mapfile -t counts < <(query syscalls 'sort_by(.name) | reverse[].kernel_instructions')
+    expect "$(records_from_instructions_on <trace.gz)" "$(tiny_with "${counts[@]}")"
 }
 
 @test "the digest of the tiny program is the manual's function of what objdump shows" {

@@ -9,7 +9,8 @@
  *   module PATH BIAS [dots] [build-id=HEX] [sha256=HEX]   for what follows; `module -` for none
  *   function|label|stub NAME ADDRESS [NBYTES [pid=N]]   without NBYTES, in an earlier symbol
  *   bits 16|32|64 [kernel]
- *   cause ID call|call32|fault NAME   the step ID=N is a call with N instructions; ID+=N has more
+ *   cause ID call|call32|fault NAME [number=N]   the step ID=N is a call with N instructions;
+ *                               ID+=N has more
  *   lane user|kernel            of the current thread
  *   code NAME ADDRESS HEX[:KIND]...   a block of the current process; KIND is in `insn_kinds`
  *   mark ID TYPE [NAME] [null|cut]    a mark of the current process; TYPE is in `mark_types`
@@ -213,7 +214,8 @@ static void on_lane(char **words)
 static void on_cause(char **words)
 {
     static const char *const kinds[TR_CAUSE_KINDS] = { "call", "call32", "fault" };
-    struct tr_cause cause = { index_of(words[2], kinds, TR_CAUSE_KINDS), 0, words[3] };
+    struct tr_cause cause = { index_of(words[2], kinds, TR_CAUSE_KINDS),
+                              number(setting(words, "number=", "0")), words[3] };
     g_hash_table_insert(made.causes, g_strdup(words[1]),
                         GUINT_TO_POINTER(tr_writer_cause(made.writer, &cause)));
 }

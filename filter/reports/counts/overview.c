@@ -6,12 +6,13 @@
 #define DEFAULT_TOP 5
 #define MUCH_UNLOGGED_PERCENT 20
 
-static void suggest_range(const struct tr_totals *totals, FILE *file)
+static void suggest_range(const tf_profile *profile, const struct tf_output *output)
 {
+    const struct tr_totals *totals = &profile->counts->totals;
     double percent = totals->unlogged ? 100.0 * totals->unlogged / tf_total(totals) : 0;
     if (percent >= MUCH_UNLOGGED_PERCENT)
-        fprintf(file, "\n%.1f%% ran unlogged; to see where, record with trrecord --range all\n",
-                percent);
+        fprintf(output->file, "%s%.1f%% ran unlogged; to see where, record with %s\n",
+                output->format == TF_FORMAT_MARKDOWN ? "\n" : "", percent, tf_how_to_log_all(profile));
 }
 
 static void suggest_names(const tf_profile *profile)
@@ -42,7 +43,7 @@ bool tf_report_overview(const tf_profile *profile, const struct tf_output *outpu
     print_heading("Hottest instructions", output);
     if (!tf_report_insns(profile, &part, error))
         return false;
-    suggest_range(&profile->counts->totals, output->file);
+    suggest_range(profile, output);
     suggest_names(profile);
     return true;
 }

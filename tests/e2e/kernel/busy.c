@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Gives the kernel many kinds of work, with interrupts and other tasks in the middle of it. */
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -53,6 +54,8 @@ int main(int argc, char **argv)
           !pthread_create(&spinner, NULL, spin, NULL));
     for (char byte = 0; byte < 100; byte++)
         check(write(pipes[0][1], &byte, 1) == 1 && read(pipes[1][0], &byte, 1) == 1);
+
+    poll(NULL, 0, 0); /* init's seccomp filter stops this one */
 
     /* The kernel's own copy faults here, in the middle of a REP. */
     char *area =

@@ -4,7 +4,8 @@
  * instruction. It shares nothing with the real count. It finds entries by the IDT and the MSRs,
  * tasks by the kernel's symbols, and what did not retire by the return address on the stack.
  *
- * A task is counted once it has reached code at COUNTED_VADDR. Each cause adds a line
+ * A task is counted once it has reached code between COUNTED_VADDR and 4 GiB, where init has none.
+ * Each cause adds a line
  * "hook=CALLS INSTRUCTIONS" to the engine's report.
  */
 #define NEED_CPU_REG_SHORTCUTS 1
@@ -23,7 +24,7 @@ extern "C" {
 #include "bochs-instr/module/module.h"
 }
 
-static const uint64_t COUNTED_VADDR = 0x10000000, COUNTED_NBYTES = 0x1000000;
+static const uint64_t COUNTED_VADDR = 0x10000000, COUNTED_NBYTES = 0xf0000000;
 static BX_CPU_C *const cpu = BX_CPU(0);
 
 struct sums {
@@ -32,7 +33,8 @@ struct sums {
 
 struct task {
     bool is_counted;
-    std::vector<sums *> levels; /* of entries into the kernel; null for an interrupt */
+    std::vector<sums *> levels; /* of entries into the kernel; null for an interrupt or seccomp */
+    uint64_t seccomp_sp;        /* at its return address, while it runs */
 };
 
 static BxExecutePtr_tR handlers[TB_SLOT_COUNT];
@@ -40,7 +42,7 @@ static std::map<std::pair<int, uint32_t>, sums> causes;
 static std::map<uint64_t, task> tasks;
 static std::map<uint64_t, unsigned> vectors; /* by their handlers' addresses */
 static task *current = &tasks[0];
-static uint64_t switch_vaddr, new_task_vaddr;
+static uint64_t switch_vaddr, new_task_vaddr, seccomp_vaddr;
 static struct {
     uint64_t vaddr;
     sums *counted_in;
@@ -101,6 +103,10 @@ static void follow_kernel(uint64_t vaddr)
         enter(32, EAX);
     else if (vaddr == switch_vaddr)
         current = &tasks[RSI];
+    else if (vaddr == seccomp_vaddr && !current->seccomp_sp) {
+        current->seccomp_sp = RSP;
+        current->levels.push_back(nullptr);
+    }
 }
 
 static void before_instruction(bxInstruction_c *i)
@@ -115,12 +121,16 @@ static void before_instruction(bxInstruction_c *i)
     else
         follow_kernel(vaddr);
     if (vaddr == new_task_vaddr)
-        *current = { false, { nullptr } };
+        *current = { false, { nullptr }, 0 };
 
     unsigned opcode = i->getIaOpcode();
     last = { vaddr, current->levels.empty() ? nullptr : current->levels.back(),
              i->repUsedL() && g_str_has_prefix(i->getIaOpcodeNameShort(), "REP_"),
              opcode == BX_IA_IRET_Op64 || opcode == BX_IA_SYSRET || opcode == BX_IA_SYSEXIT };
+    if (opcode == BX_IA_RET_Op64 && RSP == current->seccomp_sp) {
+        current->seccomp_sp = 0;
+        last.returns = true;
+    }
     if (last.counted_in)
         last.counted_in->ninsns++;
     handlers[TB_SLOT(i)](i);
@@ -154,7 +164,8 @@ bool __wrap_tb_snapshot_restore(const char *dir)
     new_task_vaddr = find_symbol(kallsyms, "ret_from_fork_asm");
     if (!new_task_vaddr)
         new_task_vaddr = find_symbol(kallsyms, "ret_from_fork");
-    g_assert(switch_vaddr && new_task_vaddr);
+    seccomp_vaddr = find_symbol(kallsyms, "__secure_computing");
+    g_assert(switch_vaddr && new_task_vaddr && seccomp_vaddr);
     atexit(report);
     return __real_tb_snapshot_restore(dir);
 }
