@@ -83,7 +83,8 @@ static uint32_t *innermost(const struct tf_stacks *stacks, uint32_t row)
 static inline uint32_t active_row(struct tf_stacks *stacks, uint32_t function)
 {
     uint32_t *ordinal = &stacks->active_rows[function], id = stacks->current->id;
-    if (!*ordinal || tr_pairs_row(&stacks->active, struct active_function, *ordinal - 1)->key.a != id)
+    if (!*ordinal ||
+        tr_pairs_row(&stacks->active, struct active_function, *ordinal - 1)->key.a != id)
         *ordinal = tr_pairs_number(&stacks->active, id, function) + 1;
     return *ordinal - 1;
 }

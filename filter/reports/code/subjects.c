@@ -105,9 +105,9 @@ static bool add_from_flow(struct subject_search *search, const bool *named, GErr
         bool answers = function->symbol == TR_NONE ? g_ascii_strcasecmp(name, search->name) == 0
                                                    : named[function->symbol] && !function->is_stub;
         if (answers && tf_flow_self(flow, i))
-            g_array_append_vals(search->subjects,
-                                &(struct tf_subject){ g_strdup(name), tf_flow_extents(flow, i, true) },
-                                1);
+            g_array_append_vals(
+                search->subjects,
+                &(struct tf_subject){ g_strdup(name), tf_flow_extents(flow, i, true) }, 1);
     }
     return flow != NULL;
 }

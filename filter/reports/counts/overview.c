@@ -12,7 +12,8 @@ static void suggest_range(const tf_profile *profile, const struct tf_output *out
     double percent = totals->unlogged ? 100.0 * totals->unlogged / tf_total(totals) : 0;
     if (percent >= MUCH_UNLOGGED_PERCENT)
         fprintf(output->file, "%s%.1f%% ran unlogged; to see where, record with %s\n",
-                output->format == TF_FORMAT_MARKDOWN ? "\n" : "", percent, tf_how_to_log_all(profile));
+                output->format == TF_FORMAT_MARKDOWN ? "\n" : "", percent,
+                tf_how_to_log_all(profile));
 }
 
 static void suggest_names(const tf_profile *profile)
