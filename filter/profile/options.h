@@ -11,6 +11,8 @@
 #include "filter/print/output.h"
 #include "libtrace/include/model.h"
 
+struct tr_tables;
+
 enum tf_cr3_choice { TF_CR3_AUTO, TF_CR3_ALL, TF_CR3_VALUE };
 
 struct tf_options {
@@ -26,7 +28,9 @@ struct tf_options {
     enum tf_cr3_choice cr3_choice;
     uint64_t cr3;
     uint64_t process, thread; /* as shown, so from 1; 0 when not given */
-    enum tr_mode mode;        /* 0 when not given */
+    /* If those number another run's rows, whose partners are meant: its tables. Else NULL. */
+    const struct tr_tables *numbering;
+    enum tr_mode mode; /* 0 when not given */
     gboolean partial, verify;
     bool skims; /* only a late part of the trace may be wanted, so the rest need not be read */
     uint64_t first_wanted; /* a guess at the first instruction that a walk will show */

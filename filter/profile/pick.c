@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "filter/names/elf_match.h"
+#include "partners.h"
 #include "report.h"
 
 #define CR3_FLAG_BITS 0xfffULL
@@ -162,11 +163,30 @@ static bool find_row(const char *noun, uint64_t number, const GArray *rows, uint
     return true;
 }
 
+/* The other run has checked the numbers. */
+static bool pick_partner(tf_profile *profile, GError **error)
+{
+    const struct tf_options *options = profile->options;
+    const struct tr_tables *tables = profile->tables;
+    struct tf_selection *selection = &profile->selection;
+    uint32_t row = (uint32_t)(options->thread ? options->thread : options->process) - 1;
+    uint32_t partner = options->thread ? tf_partner_thread(options->numbering, row, tables)
+                                       : tf_partner_process(options->numbering, row, tables);
+    if (partner == TR_NONE)
+        return tf_fail(error, "it has no partner for the other run's %s %" PRIu32,
+                       options->thread ? "thread" : "space", row + 1);
+    selection->thread = options->thread ? partner : TR_NONE;
+    selection->process = options->thread ? tr_thread_at(tables, partner)->process : partner;
+    return true;
+}
+
 static bool pick_by_number(tf_profile *profile, GError **error)
 {
     const struct tf_options *options = profile->options;
     const struct tr_tables *tables = profile->tables;
     struct tf_selection *selection = &profile->selection;
+    if (options->numbering && (options->process || options->thread))
+        return pick_partner(profile, error);
     if (!find_row("space", options->process, tables->processes, &selection->process, error) ||
         !find_row("thread", options->thread, tables->threads, &selection->thread, error))
         return false;

@@ -10,7 +10,7 @@ side() {
     {
         cat <<END
 ${FACT:+fact $FACT}
-process 7 0x1000 ${PROGRAM:-/p} target
+process 1000 0x1000 ${PROGRAM:-/p} target
 module ${PROGRAM:-/p} ${BIAS:-0} sha256=$(printf '%064d' "${BUILD:-1}")
 function main 0x100 0x40
 function work 0x200 0x40
@@ -113,14 +113,25 @@ END
 }
 
 @test "threads are compared with their partners, however they took turns" {
-    new '1 tail' 'thread 8' '100000 loop:taken' 'thread 9' '1 other' 'thread 7' '1 tail'
+    new '1 tail' 'thread 8' '100000 loop:taken' 'thread 9' '1 other' 'thread 1000' '1 tail'
     old '2 tail' 'thread 9' '1 other' 'thread 8' '100000 loop:taken'
     finds false .diverged
-    old '1 tail' 'thread 9' '1 other' 'thread 7' '1 ask' 'thread 8' '99998 loop:taken' '1 loop out'
+    old '1 tail' 'thread 9' '1 other' 'thread 1000' '1 ask' 'thread 8' '99998 loop:taken' '1 loop out'
     finds '299999 2 3 300001' .at,.new.thread,.old.thread,.old.at
     finds 'other 300003 3' .kind,.at,.old.at --thread 1
+    finds '299999 2 3' .at,.new.thread,.old.thread --thread 2
     old '2 tail' 'thread 8' '100000 loop:taken'
     finds 'end 300002 3 null' .kind,.at,.new.thread,.old.thread
+    fails 1 "old.gz: it has no partner for the other run's thread 3" t.gz --diverge old.gz --thread 3
+}
+
+@test "another thread's turn does not hide a branch, and unselected code is none" {
+    new '1 loop:taken' 'thread 8' '1 other' 'thread 1000' '1 loop'
+    old '1 loop out' 'thread 8' '1 other'
+    finds 'branch 4 3' .kind,.at,.old.at
+    new '1 other:return gap=4 tail' 'thread 8' '1 other'
+    old '1 other:return gap=4 loop' 'thread 8' '1 other'
+    finds 'other 5' .kind,.at --range text
 }
 
 @test "other processes count only when they are selected" {
@@ -129,6 +140,17 @@ END
     finds false .diverged
     finds '3 2' .at,.new.space --cr3 all
     finds '3 2' .at,.new.space --space 2
+    contains "$(trfilter t.gz --diverge old.gz --cr3 all)" 'space 2 (p), thread 2 at 3, taken'
+}
+
+@test "children are paired in the order of their birth, whichever ran first" {
+    local first=('process 8 0x2000 /q parent=1' '1 tail') second=('process 9 0x3000 /r parent=1' '1 other')
+    new '1 tail' "${first[@]}" "${second[@]}"
+    old '1 tail' "${second[@]}" "${first[@]}"
+    finds false .diverged --cr3 all
+    finds false .diverged --space 2
+    old '1 tail'
+    finds 'end 0 q null' .kind,.at,.new.program,.old.space --cr3 all
 }
 
 @test "a selection leaves earlier differences out" {

@@ -42,11 +42,10 @@ static bool look(const struct tf_walk_event *event, void *data)
     return !event->insns;
 }
 
-/* It asks for no call sites, so that the walk can seek. */
-static bool look_from(struct outlook *outlook, uint32_t thread, struct tf_window window,
-                      GError **error)
+/* Shows all that a thread ran in a window, whatever is selected. */
+static bool observe_thread(const tf_profile *profile, uint32_t thread, struct tf_window window,
+                           const struct tf_observer *observer, GError **error)
 {
-    const tf_profile *profile = outlook->profile;
     g_autofree struct tf_window *windows =
         g_new0(struct tf_window, profile->tables->processes->len);
     struct tf_selection selection = tf_selection_whole(&profile->selection);
@@ -56,8 +55,7 @@ static bool look_from(struct outlook *outlook, uint32_t thread, struct tf_window
     selection.walks_from_start = profile->selection.walks_from_start;
     selection.windows = windows;
     windows[selection.process] = window;
-    struct tf_observer observer = { .visit = look, .needs_stacks = true, .data = outlook };
-    return tf_observe(profile->trace, &selection, &observer, error);
+    return tf_observe(profile->trace, &selection, observer, error);
 }
 
 static json_t *source_cell(const tf_profile *profile, tf_sources *sources, uint32_t module,
@@ -107,6 +105,25 @@ static bool is_rewritten(const tf_sides *sides, const struct tf_course *courses)
     return addresses[0] == addresses[1] && g_strcmp0(modules[0], modules[1]) == 0;
 }
 
+static bool find_insn(const struct tf_walk_event *event, void *data)
+{
+    bool *is_found = data;
+    *is_found |= event->selected && event->ninsns;
+    return !*is_found;
+}
+
+/* Whether the thread ran what is not selected, since its last instruction. */
+static bool has_detour(const struct tf_side *side, const struct tf_course *course)
+{
+    struct tf_window window = { course->last_at + 1, course->at };
+    bool is_found = false;
+    struct tf_observer observer = { .visit = find_insn, .data = &is_found };
+    /* The search has passed this part, so it is not damaged. */
+    if (window.start < window.end)
+        observe_thread(side->profile, course->thread, window, &observer, NULL);
+    return is_found;
+}
+
 /* Whether a side went on at a place that its last instruction can have led to. */
 static bool follows_branch(const struct tf_side *side, const struct tf_course *course)
 {
@@ -114,7 +131,7 @@ static bool follows_branch(const struct tf_side *side, const struct tf_course *c
     const struct tr_insn *next = insn_or_null(side, course->next);
     if (!last || last->kind < TR_INSN_BRANCH || last->kind == TR_INSN_SYSTEM)
         return false;
-    if (side->profile->tables->threads->len == 1 && course->at != course->last_at + 1)
+    if ((next && next->is_kernel && !last->is_kernel) || has_detour(side, course))
         return false;
     uint64_t target;
     return !next || !tf_insn_target(last, last->vaddr, &target) || next->vaddr == target ||
@@ -158,13 +175,17 @@ static json_t *describe_side(const struct tf_side *side, tf_sources *sources,
     g_autoptr(json_t) stack = json_array();
     struct outlook outlook = { profile, stack, .next = TR_NONE };
     struct tf_window window = { at - has_ended, has_ended ? at : UINT64_MAX };
-    if (has_run && !look_from(&outlook, course->thread, window, error))
+    /* It asks for no call sites, so that the walk can seek. */
+    struct tf_observer observer = { .visit = look, .needs_stacks = true, .data = &outlook };
+    if (has_run && !observe_thread(profile, course->thread, window, &observer, error))
         return NULL;
     uint32_t process = has_run ? tr_thread_at(profile->tables, course->thread)->process : TR_NONE;
+    const char *program =
+        has_run ? tf_base_name(tf_process_program(&profile->processes[process])) : NULL;
     return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:o, s:O}", "at", has_run ? tf_cell_count(at) : json_null(),
-        "space", tf_cell_ordinal(process), "thread", tf_cell_ordinal(course->thread), "taken",
-        taken_cell(side, course, kind), "unlogged",
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:O}", "at", has_run ? tf_cell_count(at) : json_null(),
+        "space", tf_cell_ordinal(process), "program", tf_cell_text(program), "thread",
+        tf_cell_ordinal(course->thread), "taken", taken_cell(side, course, kind), "unlogged",
         tf_cell_count(has_ended ? 0 : outlook.nunlogged), "next",
         insn_cell(profile, sources, has_ended ? TR_NONE : outlook.next), "stack", stack);
 }

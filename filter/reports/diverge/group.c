@@ -46,8 +46,9 @@ static bool warn_of_unseen(const tf_sides *sides, GPtrArray *warnings, GError **
 
 static bool diverge(const tf_profile *new, const struct tf_output *output, GError **error)
 {
-    g_autoptr(tf_profile) old =
-        tf_profile_open(settings_of(new->options)->old_path, new->options, error);
+    struct tf_options options = *new->options;
+    options.numbering = new->tables;
+    g_autoptr(tf_profile) old = tf_profile_open(settings_of(&options)->old_path, &options, error);
     if (!old)
         return false;
     if (old->pick_note && g_strcmp0(old->pick_note, new->pick_note) != 0)

@@ -50,15 +50,20 @@ static void print_stack(const json_t *stack, const struct tf_output *output)
                                    json_array_size(stack) - nshown));
 }
 
-static char *describe_course(const json_t *side)
+static char *describe_course(const json_t *side, bool names_process)
 {
     if (!json_is_integer(json_object_get(side, "at")))
         return g_strdup("has no instruction of such a thread");
     g_autofree char *at = tf_grouped(tf_number_at(side, "at"));
     g_autofree char *unlogged = tf_grouped(tf_number_at(side, "unlogged"));
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "thread %" JSON_INTEGER_FORMAT " at %s", tf_number_at(side, "thread"),
-                    at);
+    if (names_process) {
+        const char *program = tf_text_at(side, "program");
+        g_string_printf(text, "space %" JSON_INTEGER_FORMAT " (%s), ", tf_number_at(side, "space"),
+                        program ? program : "unknown");
+    }
+    g_string_append_printf(text, "thread %" JSON_INTEGER_FORMAT " at %s",
+                           tf_number_at(side, "thread"), at);
     const json_t *taken = json_object_get(side, "taken");
     if (json_is_boolean(taken))
         g_string_append(text, json_is_true(taken) ? ", taken" : ", not taken");
@@ -89,7 +94,7 @@ static void print_text(const json_t *account, const struct tf_output *output)
     for (int i = 0; i < TF_NSIDES; i++) {
         const json_t *side = json_object_get(account, tf_side_names[i]);
         fputc('\n', output->file);
-        print_line(output->file, tf_side_names[i], describe_course(side));
+        print_line(output->file, tf_side_names[i], describe_course(side, output->all_processes));
         if (json_is_object(json_object_get(side, "next")))
             print_insn(output->file, "  next", json_object_get(side, "next"));
         print_stack(json_object_get(side, "stack"), output);

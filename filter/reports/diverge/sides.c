@@ -1,51 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "sides.h"
 
-#include "common/pairs.h"
 #include "common/text.h"
-#include "filter/base/ranking.h"
+#include "filter/profile/partners.h"
 #include "libtrace/include/digest.h"
 
-/* Ids tell the order in which threads were made. Rows only tell that in which they first ran. */
-static int by_creation(const void *left, const void *right, void *tables)
-{
-    const struct tr_thread *a = tr_thread_at(tables, *(const uint32_t *)left);
-    const struct tr_thread *b = tr_thread_at(tables, *(const uint32_t *)right);
-    uint32_t a_pid = tr_process_at(tables, a->process)->pid;
-    uint32_t b_pid = tr_process_at(tables, b->process)->pid;
-    if (a_pid != b_pid)
-        return tf_compare(a_pid, b_pid);
-    return a->process != b->process ? tf_compare(a->process, b->process)
-                                    : tf_compare(a->tid, b->tid);
-}
-
-static uint32_t *no_pairs(guint length)
-{
-    return memset(g_new(uint32_t, length + 1), 0xff, length * sizeof(uint32_t));
-}
-
-/* Pairs the Nth thread of the Nth process with its like. Returns the number of processes. */
-static uint32_t pair_threads(struct tf_side *side, struct tr_pairs *pairs)
+/* The one process that a side has picked goes with the other side's. */
+static void find_partners(struct tf_side *side, struct tr_pairs *processes,
+                          struct tr_pairs *threads)
 {
     const struct tr_tables *tables = side->profile->tables;
-    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t thread = 0; thread < tables->threads->len; thread++)
-        if (tf_selection_has_thread(&side->profile->selection, tables, thread))
-            g_array_append_val(threads, thread);
-    g_array_sort_with_data(threads, by_creation, (void *)tables);
-    side->process_pairs = no_pairs(tables->processes->len);
-    side->thread_pairs = no_pairs(tables->threads->len);
-    uint32_t nprocesses = 0, nsiblings = 0;
-    for (guint i = 0; i < threads->len; i++) {
-        uint32_t thread = g_array_index(threads, uint32_t, i);
-        uint32_t *process = &side->process_pairs[tr_thread_at(tables, thread)->process];
-        if (*process == TR_NONE) {
-            *process = nprocesses++;
-            nsiblings = 0;
-        }
-        side->thread_pairs[thread] = tr_pairs_number(pairs, *process, nsiblings++);
+    const struct tf_selection *selection = &side->profile->selection;
+    if (selection->process == TR_NONE) {
+        side->process_pairs = tf_process_lineages(tables, processes);
+    } else {
+        side->process_pairs = g_new(uint32_t, tables->processes->len);
+        for (uint32_t process = 0; process < tables->processes->len; process++)
+            side->process_pairs[process] = TR_NONE;
+        side->process_pairs[selection->process] = tr_pairs_number(processes, TR_NONE, 0);
     }
-    return nprocesses;
+    uint32_t *ranks = side->thread_pairs = tf_thread_ranks(tables);
+    for (uint32_t thread = 0; thread < tables->threads->len; thread++) {
+        uint32_t process = side->process_pairs[tr_thread_at(tables, thread)->process];
+        side->thread_pairs[thread] = tf_selection_has_thread(selection, tables, thread)
+                                         ? tr_pairs_number(threads, process, ranks[thread])
+                                         : TR_NONE;
+    }
 }
 
 static bool is_same_build(const struct tr_module *a, const struct tr_module *b)
@@ -172,15 +152,17 @@ tf_sides *tf_sides_new(const tf_profile *new, const tf_profile *old, GPtrArray *
     g_autoptr(tf_sides) sides = g_new0(tf_sides, 1);
     sides->of[TF_NEW_SIDE].profile = new;
     sides->of[TF_OLD_SIDE].profile = old;
-    struct tr_pairs pairs;
-    tr_pairs_init(&pairs, sizeof(struct tr_pair));
+    struct tr_pairs processes, threads;
+    tr_pairs_init(&processes, sizeof(struct tr_pair));
+    tr_pairs_init(&threads, sizeof(struct tr_pair));
     for (int i = 0; i < TF_NSIDES; i++) {
-        uint32_t nprocesses = pair_threads(&sides->of[i], &pairs);
-        sides->nprocess_pairs = MAX(sides->nprocess_pairs, nprocesses);
+        find_partners(&sides->of[i], &processes, &threads);
         identify(&sides->of[i], new->tables);
     }
-    sides->nthread_pairs = pairs.rows->len;
-    tr_pairs_clear(&pairs);
+    sides->nprocess_pairs = processes.rows->len;
+    sides->nthread_pairs = threads.rows->len;
+    tr_pairs_clear(&processes);
+    tr_pairs_clear(&threads);
     if (!check_programs(sides, error) || !check_logging(new, old, error))
         return NULL;
     warn_of_builds(new->tables, old->tables, warnings);
