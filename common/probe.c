@@ -6,7 +6,7 @@
 #include "number.h"
 #include "source_line.h"
 
-enum { SP = 4, NOLD_REGISTERS = 8 };
+enum { AX, CX, DX, BX, SP, BP, SI, DI, R8, NOLD_REGISTERS = R8 };
 
 /* By source, and then for 8, 4, 2 and 1 bytes. */
 static const char *const names[TR_SOURCES][4] = {
@@ -25,7 +25,7 @@ static const char *const names[TR_SOURCES][4] = {
     /* clang-format on */
 };
 
-static bool add_register(struct tr_probe *probe, const char *name, unsigned only_bits)
+static bool add_register(GArray *registers, const char *name, unsigned only_bits)
 {
     for (unsigned source = 0; source < TR_SOURCES; source++) {
         for (unsigned width = 0; width < G_N_ELEMENTS(*names) && names[source][width]; width++) {
@@ -37,19 +37,19 @@ static bool add_register(struct tr_probe *probe, const char *name, unsigned only
                                          .is_signed = source != SP && source != TR_SOURCE_IP,
                                          .only_bits = is_new ? 64 : only_bits };
             g_strlcpy(found.name, names[source][width], sizeof found.name);
-            g_array_append_val(probe->registers, found);
+            g_array_append_val(registers, found);
             return true;
         }
     }
     return false;
 }
 
-static bool add_registers(struct tr_probe *probe, const char *list, unsigned only_bits)
+static bool add_registers(GArray *registers, const char *list, unsigned only_bits)
 {
     g_auto(GStrv) words = g_strsplit(list, ",", 0);
     for (char **word = words; *word; word++) {
         const char *name = g_strstrip(*word);
-        if (!add_register(probe, name + (*name == '%' || *name == '$'), only_bits))
+        if (!add_register(registers, name + (*name == '%' || *name == '$'), only_bits))
             return false;
     }
     return *words;
@@ -66,6 +66,25 @@ static const char *find_list(const char *text)
     return is_word || !g_strstr_len(text, sign - text, "operator") ? sign + 1 : NULL;
 }
 
+static void add_default_registers(struct tr_probe *probe)
+{
+    add_registers(probe->registers, "rdi,rsi,rdx", 64);
+    add_registers(probe->registers, "arg1,arg2,arg3", 32);
+    add_registers(probe->go_registers, "rax,rbx,rcx", 64);
+    probe->has_default_registers = true;
+}
+
+static void add_go_registers(struct tr_probe *probe)
+{
+    static const uint8_t arguments[] = { AX, BX, CX, DI, SI, R8 };
+    for (guint i = 0; i < probe->registers->len; i++) {
+        struct tr_register reg = g_array_index(probe->registers, struct tr_register, i);
+        if (reg.source >= TR_SOURCE_ARGUMENT)
+            reg.source = arguments[reg.source - TR_SOURCE_ARGUMENT];
+        g_array_append_val(probe->go_registers, reg);
+    }
+}
+
 static const char *parse(struct tr_probe *probe, const char *text)
 {
     const char *list = find_list(text);
@@ -76,19 +95,21 @@ static const char *parse(struct tr_probe *probe, const char *text)
         probe->kind = TR_PLACE_LINE;
     else if (g_ascii_isdigit(*probe->place) && tr_parse_address(probe->place, &probe->address))
         probe->kind = TR_PLACE_ADDRESS;
-    probe->has_default_registers = !list;
-    if (list
-            ? add_registers(probe, list, 0)
-            : add_registers(probe, "rdi,rsi,rdx", 64) && add_registers(probe, "arg1,arg2,arg3", 32))
-        return NULL;
-    return "after the =, expected a list of general registers, such as rax,edi,r8b, or of rip, "
-           "rflags and arg1 to arg6";
+    if (!list)
+        add_default_registers(probe);
+    else if (add_registers(probe->registers, list, 0))
+        add_go_registers(probe);
+    else
+        return "after the =, expected a list of general registers, such as rax,edi,r8b, or of rip, "
+               "rflags and arg1 to arg6";
+    return NULL;
 }
 
 struct tr_probe *tr_probe_parse(const char *text, const char **problem)
 {
     struct tr_probe *probe = g_new0(struct tr_probe, 1);
     probe->registers = g_array_new(FALSE, FALSE, sizeof(struct tr_register));
+    probe->go_registers = g_array_new(FALSE, FALSE, sizeof(struct tr_register));
     if ((*problem = parse(probe, text)))
         g_clear_pointer(&probe, tr_probe_free);
     return probe;
@@ -99,6 +120,7 @@ void tr_probe_free(struct tr_probe *probe)
     if (!probe)
         return;
     g_array_unref(probe->registers);
+    g_array_unref(probe->go_registers);
     g_free(probe->file);
     g_free(probe->place);
     g_free(probe);

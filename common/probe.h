@@ -11,8 +11,7 @@
 enum tr_register_source {
     TR_SOURCE_IP = 16,
     TR_SOURCE_FLAGS,
-    TR_SOURCE_ARGUMENT, /* the first of a function that starts: a register, or a word of the stack
-                         */
+    TR_SOURCE_ARGUMENT, /* a starting function's first: a register, or a word of the stack */
     TR_SOURCES = TR_SOURCE_ARGUMENT + 6
 };
 
@@ -30,7 +29,8 @@ struct tr_probe {
     char *file;
     uint32_t line;
     uint64_t address;
-    GArray *registers; /* struct tr_register */
+    GArray *registers;    /* struct tr_register */
+    GArray *go_registers; /* in their place, in 64-bit Go */
     bool has_default_registers;
 };
 

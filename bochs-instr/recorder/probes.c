@@ -7,6 +7,7 @@
 struct outcome {
     bool is_found, is_reached;
     const char *absent_register; /* one that could not be logged, or NULL */
+    const char *sharer;          /* that of a site which was reached, or NULL */
     struct tb_probe_findings findings;
 };
 
@@ -45,18 +46,24 @@ static const struct tr_probe *probe_at(const struct tb_probes *probes, uint32_t 
     return probes->wanted->pdata[index];
 }
 
-static const struct tr_register *register_at(const struct tr_probe *probe, guint index)
+static const struct tr_register *register_at(const GArray *registers, guint index)
 {
-    return &g_array_index(probe->registers, struct tr_register, index);
+    return &g_array_index(registers, struct tr_register, index);
 }
 
-static void watch(const struct tb_probes *probes, uint32_t index, uint64_t vaddr)
+static uint32_t sources_of(const GArray *registers)
+{
+    uint32_t sources = 0;
+    for (guint i = 0; i < registers->len; i++)
+        sources |= 1U << register_at(registers, i)->source;
+    return sources;
+}
+
+static void watch(const struct tb_probes *probes, uint32_t index, uint64_t vaddr, bool may_be_go)
 {
     const struct tr_probe *probe = probe_at(probes, index);
-    uint32_t sources = 0;
-    for (guint i = 0; i < probe->registers->len; i++)
-        sources |= 1U << register_at(probe, i)->source;
-    probes->watch(vaddr, sources);
+    probes->watch(vaddr,
+                  sources_of(probe->registers) | (may_be_go ? sources_of(probe->go_registers) : 0));
 }
 
 void tb_recorder_want_probes(struct tb_recorder *r, const GPtrArray *wanted,
@@ -68,7 +75,7 @@ void tb_recorder_want_probes(struct tb_recorder *r, const GPtrArray *wanted,
                                      .hits = g_array_new(FALSE, FALSE, sizeof(struct hit)) };
     for (uint32_t i = 0; i < wanted->len; i++)
         if (probe_at(r->probes, i)->kind == TR_PLACE_ADDRESS)
-            watch(r->probes, i, probe_at(r->probes, i)->address);
+            watch(r->probes, i, probe_at(r->probes, i)->address, true);
 }
 
 void tb_probes_free(struct tb_probes *probes)
@@ -99,7 +106,7 @@ void tb_probes_map(struct tb_probes *probes, const struct tb_address_space *spac
     for (uint32_t i = 0; (site = tb_probe_site_at(sites, i)); i++) {
         probes->outcomes[site->probe].is_found = true;
         if (site->address + mapped.bias - vaddr < nbytes && applies(probes, site, mapped))
-            watch(probes, site->probe, site->address + mapped.bias);
+            watch(probes, site->probe, site->address + mapped.bias, sites->go_text.nbytes);
     }
     for (uint32_t i = 0; i < probes->wanted->len; i++) {
         struct tb_probe_findings *all = &probes->outcomes[i].findings;
@@ -115,11 +122,12 @@ static uint64_t narrowed(uint64_t value, const struct tr_register *reg, unsigned
     return reg->is_signed ? (uint64_t)((int64_t)value >> nspare_bits) : value >> nspare_bits;
 }
 
-static void add_hits(struct tb_probes *probes, struct hit hit, unsigned bits)
+static void add_hits(struct tb_probes *probes, struct hit hit, unsigned bits, bool is_go)
 {
     const struct tr_probe *probe = probe_at(probes, hit.probe);
-    for (guint i = 0; i < probe->registers->len; i++) {
-        hit.reg = register_at(probe, i);
+    const GArray *registers = is_go && bits == 64 ? probe->go_registers : probe->registers;
+    for (guint i = 0; i < registers->len; i++) {
+        hit.reg = register_at(registers, i);
         hit.value = narrowed(probes->values[hit.reg->source], hit.reg, bits);
         bool is_of_mode = !hit.reg->only_bits || hit.reg->only_bits == bits;
         if (is_of_mode && probes->sources >> hit.reg->source & 1)
@@ -133,20 +141,24 @@ static void add_hits(struct tb_probes *probes, struct hit hit, unsigned bits)
 static void find_hits(struct tb_recorder *r, unsigned nth, uint64_t vaddr, unsigned bits)
 {
     struct tb_probes *probes = r->probes;
+    struct tb_mapped mapped = tb_address_space_at(r->task->process->space, vaddr);
+    const struct tb_probe_sites *sites = mapped.file ? mapped.file->probe_sites : NULL;
+    bool is_go = sites && tb_go_text_holds(sites->go_text, vaddr - mapped.bias);
     for (uint32_t i = 0; i < probes->wanted->len; i++) {
         const struct tr_probe *probe = probe_at(probes, i);
         if (probe->kind == TR_PLACE_ADDRESS && probe->address == vaddr)
-            add_hits(probes, (struct hit){ nth, i, .place = probe->place }, bits);
+            add_hits(probes, (struct hit){ nth, i, .place = probe->place }, bits, is_go);
     }
-    struct tb_mapped mapped = tb_address_space_at(r->task->process->space, vaddr);
-    const struct tb_probe_sites *sites = mapped.file ? mapped.file->probe_sites : NULL;
     if (!sites)
         return;
     const struct tb_probe_site *site;
     for (uint32_t i = tb_probe_sites_search(sites, vaddr - mapped.bias);
-         (site = tb_probe_site_at(sites, i)) && site->address == vaddr - mapped.bias; i++)
+         (site = tb_probe_site_at(sites, i)) && site->address == vaddr - mapped.bias; i++) {
         if (applies(probes, site, mapped))
-            add_hits(probes, (struct hit){ nth, site->probe, .place = site->name }, bits);
+            add_hits(probes, (struct hit){ nth, site->probe, .place = site->name }, bits, is_go);
+        if (site->sharer)
+            probes->outcomes[site->probe].sharer = site->sharer;
+    }
 }
 
 static const struct retry *retry_at(const struct tb_task *task, guint index)
@@ -243,6 +255,9 @@ static char *describe(const struct tr_probe *probe, const struct outcome *outcom
     if (outcome->findings.is_inlined)
         return g_strdup_printf("misses %s calls, which were inlined; probe a line of the function",
                                outcome->is_found ? "some" : "its");
+    if (outcome->sharer)
+        return g_strdup_printf("also logs the calls of %s, since one routine serves both",
+                               outcome->sharer);
     if (outcome->is_reached)
         return NULL;
     if (outcome->is_found || probe->kind == TR_PLACE_ADDRESS)
@@ -254,7 +269,9 @@ static char *describe(const struct tr_probe *probe, const struct outcome *outcom
         return g_strdup(
             "matches no line in the program or its libraries; that needs a build with -g");
     return g_strconcat("matches no symbol in the program or its libraries",
-                       g_str_has_prefix(probe->place, ".L") ? "; -Wa,-L keeps .L labels" : "",
+                       g_str_has_prefix(probe->place, ".L")
+                           ? "; -Wa,-L keeps .L labels"
+                           : "; in a stripped file, give MODULE+ADDRESS",
                        NULL);
 }
 

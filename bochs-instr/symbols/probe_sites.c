@@ -13,8 +13,10 @@
 
 struct search {
     const struct tb_binary *binary;
+    Elf *elf;
     Dwarf *dwarf;          /* or NULL */
     GPtrArray *full_names; /* by symbol, demangled; empty until needed */
+    GHashTable *resolvers; /* their symbols, by their IFUNCs' names; NULL until needed */
     struct tb_probe_sites *sites;
     uint32_t probe;
 };
@@ -29,11 +31,53 @@ static bool is_code(const struct tb_binary *binary, uint64_t address)
     return false;
 }
 
-static void add(struct search *s, uint64_t address, const char *name)
+static void add(struct search *s, uint64_t address, const char *name, const char *sharer)
 {
+    struct tb_probe_site site = { address, s->probe, g_intern_string(name), sharer };
     if (is_code(s->binary, address))
-        g_array_append_vals(s->sites->list,
-                            &(struct tb_probe_site){ address, s->probe, g_intern_string(name) }, 1);
+        g_array_append_val(s->sites->list, site);
+}
+
+/* 0 unless this is an IFUNC's name. */
+static uint64_t find_resolver(struct search *s, const char *name)
+{
+    const struct tr_symbol *symbol;
+    if (!s->resolvers) {
+        s->resolvers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        for (uint32_t i = 0; (symbol = tr_elf_symbol_at(&s->binary->symbols, i)); i++)
+            if (g_str_has_suffix(symbol->name, TR_RESOLVER_SUFFIX))
+                g_hash_table_insert(
+                    s->resolvers,
+                    g_strndup(symbol->name, strlen(symbol->name) - strlen(TR_RESOLVER_SUFFIX)),
+                    (void *)symbol);
+    }
+    symbol = g_hash_table_lookup(s->resolvers, name);
+    return symbol ? symbol->address : 0;
+}
+
+/* As memmove is for memcpy. Mere aliases, such as strchr and index, have one resolver. */
+static const char *find_sharer(struct search *s, const struct tr_symbol *routine, const char *typed)
+{
+    const struct tr_elf_symbols *symbols = &s->binary->symbols;
+    uint64_t resolver = find_resolver(s, routine->name);
+    const struct tr_symbol *other;
+    for (uint32_t i = tr_elf_symbols_owner(symbols, routine->address);
+         resolver && (other = tr_elf_symbol_at(symbols, i)) && other->address <= routine->address;
+         i++) {
+        uint64_t others = find_resolver(s, other->name);
+        if (other->address == routine->address && others && others != resolver &&
+            !g_str_has_prefix(other->name, "__") &&
+            !tr_name_answers_to(other->name, other->name, typed))
+            return other->name;
+    }
+    return NULL;
+}
+
+/* The C library's clock_gettime calls the vDSO's, so their rows must have different names. */
+static char *name_site(const struct search *s, const char *full, const char *suffix)
+{
+    bool is_ambiguous = g_str_equal(s->binary->path, "[vdso]") && !g_str_has_prefix(full, "__");
+    return g_strconcat(is_ambiguous ? "__vdso_" : "", full, suffix, NULL);
 }
 
 /* A stub leads to the function and a fragment lies in it, so either would log a call twice. */
@@ -47,8 +91,10 @@ static void add_symbols(struct search *s, const char *name, const char *suffix, 
         bool is_call = symbol->kind != TR_SYMBOL_STUB && !tr_fragment_suffix(symbol->name);
         if (is_call ? tr_name_answers_to(symbol->name, full, name)
                     : symbol->nbytes && g_str_equal(symbol->name, name)) {
-            g_autofree char *shown = g_strconcat(full, suffix, NULL);
-            add(s, symbol->address + offset, shown);
+            g_autofree char *shown = name_site(s, full, suffix);
+            bool is_go_call = !*suffix && tb_go_text_holds(s->sites->go_text, symbol->address);
+            add(s, is_go_call ? tb_go_past_stack_check(s->elf, symbol) : symbol->address + offset,
+                shown, find_sharer(s, symbol, name));
         }
     }
 }
@@ -68,7 +114,7 @@ static void add_named(struct search *s, const char *place)
     }
     if (plus && s->sites->list->len == nbefore && tr_parse_address(plus + 1, &number) &&
         tr_library_matches(stem, s->binary->path))
-        add(s, number, place);
+        add(s, number, place, NULL);
 }
 
 static void add_line(struct search *s, const struct tr_probe *probe)
@@ -77,7 +123,7 @@ static void add_line(struct search *s, const struct tr_probe *probe)
         tb_dwarf_line_starts(s->dwarf, &s->binary->symbols, probe->file, probe->line,
                              &s->sites->findings[s->probe].next_line);
     for (guint i = 0; i < addresses->len; i++)
-        add(s, g_array_index(addresses, uint64_t, i), probe->place);
+        add(s, g_array_index(addresses, uint64_t, i), probe->place, NULL);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -107,7 +153,9 @@ struct tb_probe_sites *tb_probe_sites_find(const struct tb_binary *binary, int f
     sites->findings = g_new0(struct tb_probe_findings, probes->len);
     g_autoptr(GPtrArray) full_names = g_ptr_array_new_with_free_func(g_free);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    struct search s = { binary, dwarf_begin_elf(elf, DWARF_C_READ, NULL), full_names, sites, 0 };
+    struct search s = { binary, elf, dwarf_begin_elf(elf, DWARF_C_READ, NULL), full_names,
+                        .sites = sites };
+    sites->go_text = tb_go_text_find(elf);
     for (; s.probe < probes->len; s.probe++) {
         const struct tr_probe *probe = probes->pdata[s.probe];
         if (probe->kind == TR_PLACE_NAME)
@@ -115,8 +163,9 @@ struct tb_probe_sites *tb_probe_sites_find(const struct tb_binary *binary, int f
         else if (probe->kind == TR_PLACE_LINE && s.dwarf)
             add_line(&s, probe);
         else if (probe->kind == TR_PLACE_ADDRESS && binary->is_position_independent)
-            add(&s, probe->address, probe->place);
+            add(&s, probe->address, probe->place, NULL);
     }
+    g_clear_pointer(&s.resolvers, g_hash_table_unref);
     dwarf_end(s.dwarf);
     elf_end(elf);
     sort_and_thin(sites->list);

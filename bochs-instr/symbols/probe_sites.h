@@ -5,11 +5,13 @@
 
 #include "binary.h"
 #include "common/probe.h"
+#include "probe_go.h"
 
 struct tb_probe_site {
     uint64_t address;
-    uint32_t probe;   /* its index */
-    const char *name; /* for its events */
+    uint32_t probe;     /* its index */
+    const char *name;   /* for its events */
+    const char *sharer; /* NULL, or another IFUNC that this routine serves too */
 };
 
 /* What a user should hear about one probe. */
@@ -21,6 +23,7 @@ struct tb_probe_findings {
 struct tb_probe_sites {
     GArray *list;                       /* struct tb_probe_site, by address and then by probe */
     struct tb_probe_findings *findings; /* by probe */
+    struct tb_go_text go_text;
 };
 
 /*

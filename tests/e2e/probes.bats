@@ -117,11 +117,29 @@ short app::twice<short>(short):di=3
 app::Box::operator==(int) const:esi=6'
 }
 
+@test "Go's arguments are in its own registers, and a call that grows the stack is logged once" {
+    export GOCACHE=$BATS_FILE_TMPDIR/go
+    go build -o probed "$SOURCES/probed.go"
+    trrecord --probe main.deep --probe main.wide=arg1,arg2,arg3,arg4,arg5,arg6 ./probed
+    same_bytes <(events | grep deep:rax) <(seq -f main.deep:rax=%g 1000 -1 0)
+    expect "$(events | sed -n '1,3p' | xargs)" 'main.deep:rax=1000 main.deep:rbx=5 main.deep:rcx=7'
+    expect "$(events | grep wide | cut -d= -f2 | xargs)" '1 2 3 4 5 6'
+    GOARCH=386 go build -o probed "$SOURCES/probed.go"
+    trrecord --probe main.deep=arg1 --probe main.wide=arg6 ./probed
+    same_bytes <(events) <(seq -f main.deep:arg1=%g 1000 -1 0 && echo main.wide:arg6=6)
+}
+
+@test "the vDSO's functions have names of their own, and an IFUNC warns only if it shares its routine" {
+    run -0 trrecord --probe clock_gettime=edi --probe memmove=edx --probe strchr=sil ./probed libc
+    expect "$output" "trrecord: warning: --probe 'memmove' also logs the calls of memcpy, since one routine serves both"
+    expect "$(events | tail -5 | xargs)" 'clock_gettime:edi=1 __vdso_clock_gettime:edi=1 memmove:edx=2 memmove:edx=3 strchr:sil=98'
+}
+
 @test "a probe that logs nothing, or misses inlined calls, says why" {
     local line
     line=$(line_of 'no code')
     run -0 trrecord --probe nonesuch --probe unused --probe bump --probe "$line" --probe other.c:3 --probe add+1 ./probed
-    expect "$output" "trrecord: warning: --probe 'nonesuch' matches no symbol in the program or its libraries
+    expect "$output" "trrecord: warning: --probe 'nonesuch' matches no symbol in the program or its libraries; in a stripped file, give MODULE+ADDRESS
 trrecord: warning: --probe 'unused' was never reached
 trrecord: warning: --probe 'bump' misses its calls, which were inlined; probe a line of the function
 trrecord: warning: --probe '$line' matches no code; the next line that has any is $((${line#*:} + 1))

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <trmark.h>
 #include <unistd.h>
 
@@ -88,11 +89,23 @@ static void fault(void)
     poke((char *)2);
 }
 
+static int use_libc(const char *word)
+{
+    void *(*volatile copiers[])(void *, const void *, size_t) = { memmove, memcpy };
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    copiers[0](&now, word, 2);
+    copiers[1](&now, word, 3);
+    return !strchr(word, 'b');
+}
+
 int main(int argc, char **argv)
 {
     pthread_t thread;
     if (argc > 1 && strcmp(argv[1], "fault") == 0)
         fault();
+    if (argc > 1 && strcmp(argv[1], "libc") == 0)
+        return use_libc(argv[1]);
     add(1, -2, 3);
     TR_BEGIN("work");
     sink = fib(15);
