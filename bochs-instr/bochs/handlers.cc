@@ -20,7 +20,9 @@ static tb_mark_insn running_insn(const bxInstruction_c *i)
              tb_code_bits(),
              RAX,
              RBX,
+             RCX,
              RDX,
+             RDI,
              tb_hooks.running != 0 };
 }
 
@@ -35,7 +37,7 @@ void tb_run_original(bxInstruction_c *i)
 static void run_own_mark(bxInstruction_c *i)
 {
     tb_mark_insn insn = running_insn(i);
-    tb_marks_run_own(&insn, tr_mark_type(i->dst()), int32_t(i->Id()));
+    tb_marks_run_own(&insn, i->dst(), int32_t(i->Id()));
     BX_INSTR_TRACE_EXIT(i);
     BX_COMMIT_INSTRUCTION(i);
     BX_CPU_C::linkTrace(i);
@@ -76,11 +78,11 @@ static void run_pause(bxInstruction_c *i)
 
 static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
 {
-    tr_mark_type type;
+    unsigned form;
     int32_t displacement;
-    if (!tb_marks_decode_own(bytes, i->ilen(), &type, &displacement))
+    if (!tb_marks_decode_own(bytes, i->ilen(), &form, &displacement))
         return false;
-    i->setSrcReg(0, type);
+    i->setSrcReg(0, form);
     i->modRMForm.Id = displacement;
     i->setNextTrace(nullptr, 0);
     i->execute1 = run_own_mark;
@@ -90,7 +92,7 @@ static bool choose_own_handler(bxInstruction_c *i, const uint8_t *bytes)
 static bool choose_foreign_handler(bxInstruction_c *i, const uint8_t *bytes, uint64_t vaddr,
                                    unsigned bits)
 {
-    tb_mark_insn insn = { vaddr, i->ilen(), bits, 0, 0, 0, false };
+    tb_mark_insn insn = { vaddr, i->ilen(), bits, 0, 0, 0, 0, 0, false };
     if (!tb_marks_may_be_foreign(bytes, &insn))
         return false;
     i->execute1 = run_foreign_mark;

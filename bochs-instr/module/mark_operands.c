@@ -32,18 +32,20 @@ bool tb_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word)
     return true;
 }
 
-struct tr_mark_operand tb_mark_read_text(uint64_t vaddr)
+struct tr_mark_operand tb_mark_read_text(struct tb_mark_text where)
 {
     /* Static, as a fault leaves this function by longjmp. */
     static char text[TR_MARK_MAX_TEXT_NBYTES + 1];
-    size_t length = 0;
-    for (const uint8_t *page; length < sizeof text && (page = read_page(vaddr + length));) {
-        size_t part = within_page(vaddr + length, sizeof text - length);
+    size_t length = 0, room = MIN(sizeof text, where.max_nbytes);
+    for (const uint8_t *page; length < room && (page = read_page(where.vaddr + length));) {
+        size_t part = within_page(where.vaddr + length, room - length);
         if (memccpy(text + length, page, 0, part))
             return (struct tr_mark_operand){ .text = text };
         length += part;
     }
     text[MIN(length, TR_MARK_MAX_TEXT_NBYTES)] = '\0';
+    if (length == where.max_nbytes && length < sizeof text)
+        return (struct tr_mark_operand){ .text = text };
     return (struct tr_mark_operand){ .text = text,
                                      .text_status = length ? TR_TEXT_CUT : TR_TEXT_NULL };
 }
@@ -63,24 +65,27 @@ static struct tb_mark_name *intern(const char *text, enum tr_text_status text_st
 }
 
 /* It moves on to a page only when the guest's string does. */
-static bool is_at(const struct tb_mark_name *name, uint64_t vaddr)
+static bool is_at(const struct tb_mark_name *name, struct tb_mark_text where)
 {
-    for (size_t done = 0, part; done <= name->length; done += part) {
-        const uint8_t *page = read_page(vaddr + done);
-        part = within_page(vaddr + done, name->length + 1 - done);
+    size_t nbytes = MIN(name->length + 1, where.max_nbytes);
+    if (nbytes < name->length)
+        return false;
+    for (size_t done = 0, part; done < nbytes; done += part) {
+        const uint8_t *page = read_page(where.vaddr + done);
+        part = within_page(where.vaddr + done, nbytes - done);
         if (!page || memcmp(page, name->text + done, part) != 0)
             return false;
     }
     return name->text_status == TR_TEXT_WHOLE;
 }
 
-struct tb_mark_name *tb_mark_read_name(uint64_t vaddr)
+struct tb_mark_name *tb_mark_read_name(struct tb_mark_text where)
 {
     /* Only a guess: comparing each time is quick, and right when the string changes. */
     static struct tb_mark_name *recent[1 << RECENT_BITS];
-    struct tb_mark_name **guess = &recent[vaddr * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
-    if (!*guess || !is_at(*guess, vaddr)) {
-        struct tr_mark_operand read = tb_mark_read_text(vaddr);
+    struct tb_mark_name **guess = &recent[where.vaddr * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+    if (!*guess || !is_at(*guess, where)) {
+        struct tr_mark_operand read = tb_mark_read_text(where);
         *guess = intern(read.text, read.text_status);
     }
     return *guess;

@@ -8,11 +8,16 @@
 
 #include "bochs-instr/ring/events.h"
 
+/* A string in the guest. It ends at a NUL, or after `max_nbytes`. */
+struct tb_mark_text {
+    uint64_t vaddr, max_nbytes;
+};
+
 /* False, at once, for an address that no program can own. */
 bool tb_mark_read_word(uint64_t vaddr, unsigned nbytes, uint64_t *word);
 /* The text lasts until the next call. */
-struct tr_mark_operand tb_mark_read_text(uint64_t vaddr);
-struct tb_mark_name *tb_mark_read_name(uint64_t vaddr);
+struct tr_mark_operand tb_mark_read_text(struct tb_mark_text where);
+struct tb_mark_name *tb_mark_read_name(struct tb_mark_text where);
 struct tb_mark_name *tb_mark_no_name(void);
 
 #endif

@@ -14,6 +14,33 @@
 /* The ring bounds the number of waiting events, but not the text that they point to. */
 #define TEXT_NBYTES_PER_FLUSH (1U << 18)
 
+enum text_place {
+    NO_TEXT,
+    AT_DISPLACEMENT,
+    AT_AX,
+    AT_CX, /* at most DI bytes, for languages whose strings have no NUL */
+};
+
+/* By the last byte before the displacement, from OWN_FIRST_SIB. */
+static const struct form {
+    enum tr_mark_type type;
+    enum text_place text;
+    enum tb_mark_duty duty;
+} forms[] = {
+    { TR_MARK_BEGIN, AT_DISPLACEMENT, TB_MARK_ONLY },
+    { TR_MARK_END, AT_DISPLACEMENT, TB_MARK_ONLY },
+    { TR_MARK_EVENT, AT_AX, TB_MARK_ONLY },
+    { TR_MARK_VALUE, AT_DISPLACEMENT, TB_MARK_ONLY },
+    { TR_MARK_UNSIGNED_VALUE, AT_DISPLACEMENT, TB_MARK_ONLY },
+    { TR_MARK_IR, AT_DISPLACEMENT, TB_MARK_ONLY },
+    { TR_MARK_BEGIN, AT_CX, TB_MARK_PUSHES },
+    { TR_MARK_END, NO_TEXT, TB_MARK_POPS },
+    { TR_MARK_EVENT, AT_CX, TB_MARK_ONLY },
+    { TR_MARK_VALUE, AT_CX, TB_MARK_ONLY },
+    { TR_MARK_UNSIGNED_VALUE, AT_CX, TB_MARK_ONLY },
+    { TR_MARK_PREAMBLE, NO_TEXT, TB_MARK_FIXES_WORK },
+};
+
 static const struct sequence {
     unsigned bits;   /* 0 for either mode */
     bool is_request; /* Valgrind's; otherwise an SSC mark */
@@ -46,51 +73,67 @@ static uint64_t as_address(const struct tb_mark_insn *insn, uint64_t value)
     return insn->bits == 64 ? value : (uint32_t)value;
 }
 
-static void put_mark(enum tr_mark_type type, struct tb_mark_name *name)
+static void put_mark(uint32_t detail, struct tb_mark_name *name)
 {
-    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_MARK, type), (uintptr_t)name);
+    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_MARK, detail), (uintptr_t)name);
 }
 
-static void put_event_mark(struct tr_mark_operand operand)
+static void note_text(size_t nbytes)
 {
     static size_t unflushed_nbytes;
-    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_TEXT, operand.text_status),
-                (uintptr_t)g_strdup(operand.text));
-    put_mark(TR_MARK_EVENT, tb_mark_no_name());
-    unflushed_nbytes += strlen(operand.text);
+    unflushed_nbytes += nbytes;
     if (unflushed_nbytes >= TEXT_NBYTES_PER_FLUSH) {
         tb_ring_flush();
         unflushed_nbytes = 0;
     }
 }
 
-bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_type *type,
+static void put_event_mark(struct tr_mark_operand operand)
+{
+    tb_ring_put(TB_EVENT_HEAD(TB_EVENT_TEXT, operand.text_status),
+                (uintptr_t)g_strdup(operand.text));
+    put_mark(TR_MARK_EVENT, tb_mark_no_name());
+    note_text(strlen(operand.text));
+}
+
+bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, unsigned *form,
                          int32_t *displacement)
 {
     if (nbytes != OWN_NBYTES || memcmp(bytes, "\x0f\x1f\x84", 3) != 0 || bytes[3] < OWN_FIRST_SIB ||
-        bytes[3] > OWN_FIRST_SIB + TR_MARK_IR)
+        bytes[3] >= OWN_FIRST_SIB + G_N_ELEMENTS(forms))
         return false;
-    *type = bytes[3] - OWN_FIRST_SIB;
+    *form = bytes[3] - OWN_FIRST_SIB;
     memcpy(displacement, bytes + 4, sizeof *displacement);
     return true;
 }
 
-void tb_marks_run_own(const struct tb_mark_insn *insn, enum tr_mark_type type, int32_t displacement)
+static struct tb_mark_text locate(const struct tb_mark_insn *insn, enum text_place place,
+                                  int32_t displacement)
 {
-    if (type == TR_MARK_EVENT) {
-        struct tr_mark_operand operand = tb_mark_read_text(as_address(insn, insn->ax));
+    if (place == AT_CX)
+        return (struct tb_mark_text){ as_address(insn, insn->cx), as_address(insn, insn->di) };
+    uint64_t vaddr = place == AT_AX ? insn->ax : insn->vaddr + OWN_NBYTES + displacement;
+    return (struct tb_mark_text){ as_address(insn, vaddr), place == NO_TEXT ? 0 : UINT64_MAX };
+}
+
+void tb_marks_run_own(const struct tb_mark_insn *insn, unsigned form, int32_t displacement)
+{
+    enum tr_mark_type type = forms[form].type;
+    struct tb_mark_text text = locate(insn, forms[form].text, displacement);
+    /* Only the trace's limits bound the names that are kept, so no other process may add any. */
+    if (type == TR_MARK_EVENT || !insn->is_recorded) {
+        struct tr_mark_operand operand = tb_mark_read_text(text);
         if (insn->is_recorded)
             put_event_mark(operand);
         return;
     }
-    struct tb_mark_name *name =
-        tb_mark_read_name(as_address(insn, insn->vaddr + OWN_NBYTES + displacement));
-    if (!insn->is_recorded)
-        return;
+    struct tb_mark_name *name = tb_mark_read_name(text);
     if (tr_mark_has_operand(type))
         tb_ring_put(TB_EVENT_NUMBER,
                     insn->bits == 64 ? insn->ax : insn->dx << 32 | (uint32_t)insn->ax);
-    put_mark(type, name);
+    put_mark(TB_MARK_DETAIL(type, forms[form].duty), name);
+    if (forms[form].text == AT_CX)
+        note_text(name->length);
 }
 
 /* Whether the instruction has the mode and length to be the nth of this sequence. */
@@ -171,7 +214,7 @@ static bool run_nth(const struct sequence *s, unsigned nth, const struct tb_mark
     uint64_t name_vaddr;
     if (is_last && request && request->code == DUMP_STATS_AT &&
         read_request_word(insn, 1, &name_vaddr))
-        name = tb_mark_read_name(name_vaddr);
+        name = tb_mark_read_name((struct tb_mark_text){ name_vaddr, UINT64_MAX });
     if (insn->is_recorded && is_last && !request)
         tb_ring_put(TB_EVENT_NUMBER, (uint32_t)insn->bx);
     if (insn->is_recorded)

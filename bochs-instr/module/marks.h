@@ -9,20 +9,19 @@
 struct tb_mark_insn {
     uint64_t vaddr;
     unsigned nbytes, bits;
-    uint64_t ax, bx, dx;
+    uint64_t ax, bx, cx, dx, di;
     bool is_recorded;
 };
 
 /* When decoding: whether these bytes are one of trmark.h's no-ops, and if so what they hold. */
-bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, enum tr_mark_type *type,
+bool tb_marks_decode_own(const uint8_t *bytes, unsigned nbytes, unsigned *form,
                          int32_t *displacement);
 /* Whether they may be part of another tool's mark. `bytes` lies in the host's copy of its page,
  * unless the instruction crosses the end of that. The registers are not needed. */
 bool tb_marks_may_be_foreign(const uint8_t *bytes, const struct tb_mark_insn *insn);
 
 /* When running. Either may fault, before it stores any event. A mark must end its superblock. */
-void tb_marks_run_own(const struct tb_mark_insn *insn, enum tr_mark_type type,
-                      int32_t displacement);
+void tb_marks_run_own(const struct tb_mark_insn *insn, unsigned form, int32_t displacement);
 /* Returns whether it was one. */
 bool tb_marks_run_foreign(const struct tb_mark_insn *insn);
 

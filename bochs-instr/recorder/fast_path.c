@@ -124,8 +124,8 @@ TB_INLINE bool retire_marked(struct fast_state *s, const struct tb_recorder *r,
 {
     enum tr_mark_type type = words[0] >> TB_EVENT_KIND_BITS;
     const struct tb_mark_name *name = (const void *)tb_event_value(words);
-    if (!r->marked_exits || r->exits != r->logging_exits || tr_mark_has_operand(type) || s->gap ||
-        !s->top->shown || s->top->sp < sp)
+    if (!r->marked_exits || r->exits != r->logging_exits || type >> TB_MARK_DUTY_SHIFT ||
+        tr_mark_has_operand(type) || s->gap || !s->top->shown || s->top->sp < sp)
         return false;
     const struct tb_marked_exit *exit = &r->marked_exits[tb_exit_slot(words[TB_EVENT_NWORDS])];
     if (exit->generation != r->generation || !name->known[type].row_plus_one ||

@@ -57,6 +57,7 @@ struct tb_task {
     struct tb_registers left_at; /* as it entered the kernel */
     enum { TB_NOT_STARTED, TB_INTERRUPTED, TB_IN_SYSTEM_CALL } state;
     GHashTable *open_regions; /* depths, by tb_mark_name or else by kind; NULL until one opens */
+    GPtrArray *pushed;        /* the tb_mark_names that TR_POP has yet to end; NULL until one is */
     GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
     GArray *probed; /* for probes.c: hits whose instructions have yet to retire; or NULL */
     uint64_t count; /* of its instructions, until it last started to run */
@@ -113,6 +114,7 @@ struct tb_recorder {
     struct {
         struct tb_mark_name *name; /* NULL unless the running superblock ends in a mark */
         enum tr_mark_type type;
+        enum tb_mark_duty duty;
         struct tr_mark_operand operand;
     } mark;
     struct tb_stack_load {

@@ -23,6 +23,7 @@ static void free_task(void *pointer)
     g_clear_pointer(&task->kernel, free_task);
     tb_stack_free(task->stack);
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
+    g_clear_pointer(&task->pushed, g_ptr_array_unref);
     g_array_unref(task->unfinished);
     g_clear_pointer(&task->probed, g_array_unref);
     tb_spins_clear(&task->spins);
@@ -191,6 +192,7 @@ void tb_recorder_exec(struct tb_recorder *r, struct tb_process *process, struct 
     if (!task)
         return;
     g_clear_pointer(&task->open_regions, g_hash_table_unref);
+    g_clear_pointer(&task->pushed, g_ptr_array_unref);
     tb_task_start_afresh(task);
     task->has_execed = true;
 }

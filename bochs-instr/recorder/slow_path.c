@@ -171,6 +171,22 @@ static void remember_mark(struct tb_recorder *r, uint32_t slot, struct tb_stretc
         (struct tb_marked_exit){ r->generation, tb_slots_previous(r->slots, slot), alone };
 }
 
+static void do_mark_duty(struct tb_recorder *r)
+{
+    static struct tb_mark_name nothing_pushed = { .text = "TR_POP" };
+    struct tb_task *task = r->task;
+    if (!task->pushed)
+        task->pushed = g_ptr_array_new();
+    if (r->mark.duty == TB_MARK_PUSHES)
+        g_ptr_array_add(task->pushed, r->mark.name);
+    else if (r->mark.duty == TB_MARK_POPS)
+        r->mark.name = task->pushed->len
+                           ? g_ptr_array_steal_index(task->pushed, task->pushed->len - 1)
+                           : &nothing_pushed;
+    else if (r->mark.duty == TB_MARK_FIXES_WORK)
+        g_clear_pointer(&task->trials, tb_trials_free);
+}
+
 /* A mark's instruction belongs to no region, so only_regions never logs it. */
 static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how)
 {
@@ -181,6 +197,8 @@ static void retire_mark(struct tb_recorder *r, uint32_t slot, struct leaving how
         remember_mark(r, slot, alone);
         tb_show_frame(tb_step_buffer_put, &r->out, r->task->stack->top);
     }
+    if (r->mark.duty)
+        do_mark_duty(r);
     put_mark_step(r);
     retire(r, alone, 0, how);
     if (r->out.gap)
@@ -309,7 +327,8 @@ static void take_while_recording(struct tb_recorder *r, unsigned kind, uint32_t 
         break;
     case TB_EVENT_MARK:
         r->mark.name = (struct tb_mark_name *)value;
-        r->mark.type = detail;
+        r->mark.type = detail % (1U << TB_MARK_DUTY_SHIFT);
+        r->mark.duty = detail >> TB_MARK_DUTY_SHIFT;
         break;
     case TB_EVENT_STACK_LOAD:
         r->load =

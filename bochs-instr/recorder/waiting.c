@@ -25,10 +25,10 @@ void tb_waiting_read_clock(struct tb_recorder *r, uint32_t depth, uint64_t nanos
 {
     r->clock_reads++;
     struct tb_task *task = r->task;
-    if (!task->trials) {
+    if (!task->trials)
         task->trials = tb_trials_new(&task->timed);
+    if (!task->deadlines)
         task->deadlines = tb_deadlines_new(&task->timed);
-    }
     struct tb_clock_read read = { thread_count(r), nanoseconds, depth };
     tb_trials_add_read(task->trials, read);
     tb_deadlines_add_read(task->deadlines, read);

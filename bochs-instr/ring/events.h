@@ -19,7 +19,7 @@
 enum {
     TB_EVENT_NUMBER = 18, /* detail: an enum tb_number_kind, and an index above it */
     TB_EVENT_TEXT = 20,   /* a mark's string, for the recorder to free; detail: its text status */
-    TB_EVENT_MARK = 22,   /* ends the superblock. Detail: its type; value: a struct tb_mark_name */
+    TB_EVENT_MARK = 22,   /* ends the superblock. TB_MARK_DETAIL; value: a struct tb_mark_name */
     TB_EVENT_CLOCK = 24,  /* a clock was read. Detail: the stack pointer's low bits; value: ns */
     TB_EVENT_PAUSE = 26,  /* value: the position of a PAUSE in the running superblock, from 1 */
     TB_EVENT_STACK_LOAD = 28, /* the stack pointer is loaded; value: the word it is from, or 0 */
@@ -124,6 +124,17 @@ static inline size_t tb_event_nwords(uint32_t head)
                                   ? tb_superblock_length(head) * TB_SUPERBLOCK_INSN_NWORDS
                                   : 0);
 }
+
+/* What the recorder does at a mark, beyond writing it. */
+enum tb_mark_duty {
+    TB_MARK_ONLY,
+    TB_MARK_PUSHES,     /* keeps the name for the thread */
+    TB_MARK_POPS,       /* takes the last that was kept for its own */
+    TB_MARK_FIXES_WORK, /* forgets the thread's trials so far */
+};
+
+#define TB_MARK_DUTY_SHIFT 8
+#define TB_MARK_DETAIL(type, duty) ((duty) << TB_MARK_DUTY_SHIFT | (type))
 
 /* There is one for each distinct name, and it lasts. */
 struct tb_mark_name {

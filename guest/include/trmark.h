@@ -4,16 +4,28 @@
  * no-op instruction, so a marked program runs anywhere. docs/marks.md gives the bytes.
  *
  *   TR_BEGIN("name"), TR_END("name")   bound a region; the name is a string literal
+ *   TR_PUSH(string), TR_POP()          the same, with a name that may be built at run time
  *   TR_EVENT(string)                   logs a string, which may be built at run time
  *   TR_VALUE("name", integer)          logs a number
  *   TR_KEEP(value)                     makes the compiler compute a result that nothing uses
  *   TR_OPAQUE(variable)                makes it forget what a variable holds
+ *   TR_FIXED_WORK()                    says that time did not choose the work now being timed
  */
 #ifndef TRMARK_H
 #define TRMARK_H
 
 #define TR_BEGIN(name) TR_NAMED_MARK_("0xe0", name)
 #define TR_END(name) TR_NAMED_MARK_("0xe1", name)
+
+#define TR_PUSH(string)                                                                            \
+    __extension__({                                                                                \
+        __asm__ __volatile__(TR_NOP_("0xe6") ".long 0"                                             \
+                             :                                                                     \
+                             : "c"(TR_STRING_(string)), "D"(-1L)                                   \
+                             : "memory");                                                          \
+    })
+#define TR_POP() TR_BARE_MARK_("0xe7")
+#define TR_FIXED_WORK() TR_BARE_MARK_("0xeb")
 
 #define TR_EVENT(string)                                                                           \
     __extension__({                                                                                \
@@ -38,6 +50,9 @@
 
 /* Directives alone, so that -masm=intel reads them too. */
 #define TR_NOP_(type) ".byte 0x0f, 0x1f, 0x84, " type "\n\t"
+
+#define TR_BARE_MARK_(type)                                                                        \
+    __extension__({ __asm__ __volatile__(TR_NOP_(type) ".long 0" : : : "memory"); })
 
 #define TR_NAMED_MARK_(type, name)                                                                 \
     __extension__({                                                                                \

@@ -26,7 +26,7 @@ enum tr_mark_type {
     TR_MARK_STOP,
     TR_MARK_ZERO,
     TR_MARK_SSC,      /* operand: a number, the tag */
-    TR_MARK_PREAMBLE, /* each of a client request's four rotations, or an SSC mark's move */
+    TR_MARK_PREAMBLE, /* a client request's rotations, an SSC mark's move, or TR_FIXED_WORK */
     TR_MARK_DUMP,     /* Callgrind's; name: the dump's, or "" */
     TR_MARK_PROBE,    /* name: PLACE:REGISTER; operand: a number, to be read as int64_t */
     TR_MARK_TYPES

@@ -45,6 +45,7 @@ struct tr_writer {
 };
 
 static const char fewer_tasks[] = "record a part of the work, or leave out --children";
+static const char fewer_names[] = "give marks fewer or shorter names, or leave out --children";
 static const char less_code[] = "log less code with --range, or with --skip and --limit";
 static const char less_text[] = "record a part of the work, with shorter arguments and variables";
 
@@ -310,7 +311,7 @@ uint32_t tr_writer_mark(struct tr_writer *w, const struct tr_mark *mark)
 {
     uint32_t row = 0;
     if (!w->sink.error)
-        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row), fewer_tasks);
+        defined(w, w->tables.marks, tr_intern_mark(&w->marks, &w->tables, mark, &row), fewer_names);
     return row;
 }
 

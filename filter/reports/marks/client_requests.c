@@ -67,8 +67,8 @@ static uint32_t dump_named(struct scan *scan, const char *name)
     uint32_t ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(scan->dumps, name));
     if (!ordinal) {
         char *kept = g_string_chunk_insert(regions->names, name);
-        ordinal =
-            1 + tf_regions_add(regions, (struct tf_region){ regions->counted_kind, kept, true });
+        ordinal = 1 + tf_regions_add(regions, (struct tf_region){ regions->counted_kind, kept,
+                                                                  .is_dump = true });
         g_hash_table_insert(scan->dumps, kept, GUINT_TO_POINTER(ordinal));
     }
     return ordinal - 1;

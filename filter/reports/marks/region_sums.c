@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "filter/profile/blind_spots.h"
 #include "filter/walk/walk.h"
 #include "tracker.h"
 
@@ -121,6 +122,13 @@ static void warn(tf_profile *profile, const struct tf_region *region,
             warnings,
             g_strdup_printf("dump '%s' is empty: no %s was in force since the last dump or zero",
                             region->name, opener));
+    if (region->name_status == TR_TEXT_NULL)
+        tf_profile_warn(profile, "a region's name was a null pointer, and is taken to be empty");
+    if (region->name_status == TR_TEXT_CUT)
+        tf_profile_warn(profile,
+                        "the name of region '%.40s...' was cut at 1 MiB, so others that start the "
+                        "same count as it",
+                        region->name);
     if (sums->nempty)
         g_ptr_array_add(warnings, describe_empty(region, sums));
     if (sums->nunended)

@@ -38,6 +38,9 @@ static void add_named(tf_regions *regions, const tf_profile *profile)
             known ? *known
                   : tf_regions_add(regions,
                                    (struct tf_region){ TR_REGION_NAMED, .name = mark->name });
+        if (mark->text_status != TR_TEXT_WHOLE)
+            g_array_index(regions->list, struct tf_region, regions->of_mark[i]).name_status =
+                mark->text_status;
         g_hash_table_insert(first_marks, (char *)mark->name, &regions->of_mark[i]);
     }
 }

@@ -10,6 +10,7 @@ struct tf_region {
     enum tr_region_kind kind;
     const char *name;
     bool is_dump; /* what Callgrind would write to one of its files */
+    enum tr_text_status name_status;
 };
 
 /* A part of a process's run, up to a zero or a dump, or to its end. */
