@@ -21,6 +21,12 @@ static const char *set_output(struct rec_options *options, const char *value)
     return *value ? NULL : "expected a file's name";
 }
 
+static const char *set_output_dir(struct rec_options *options, const char *value)
+{
+    options->output_dir = value;
+    return *value ? NULL : "expected a folder's name";
+}
+
 static const char *set_bundle(struct rec_options *options, const char *value)
 {
     options->bundle_path = value;
@@ -243,6 +249,7 @@ static const char *print_help(struct rec_options *options, const char *value);
 
 const struct rec_known_option rec_known_options[] = {
     { 'o', "output", "FILE", "the trace (default: trace.gz)", set_output },
+    { 0, "output-dir", "DIR", "put it in DIR, named after the command", set_output_dir },
     { 0, "range", "WHAT", "log text (default), all, a library or 0xLO-0xHI", add_range },
     { 0, "children", NULL, "also log the processes that it starts", set_children },
     { 0, "kernel", NULL, "also log the kernel's work for the program", set_kernel },

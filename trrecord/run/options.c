@@ -18,6 +18,8 @@ static const char *const stored_options[] = { "range",    "children",   "only-re
                                               "tty",      "file-times", "kernel",
                                               "physical", "probe",      NULL };
 
+static const char default_output[] = "trace.gz";
+
 /* What getopt_long returns for the option. */
 static int code_of(size_t index)
 {
@@ -32,6 +34,8 @@ static void describe_to_getopt(struct option *long_options, GString *letters)
         if (known->letter)
             g_string_append_printf(letters, "%c%s", known->letter, known->value_name ? ":" : "");
     }
+    /* Scripts may shorten --output so, though --output-dir starts the same. */
+    long_options[rec_nknown_options] = (struct option){ "out", required_argument, NULL, 'o' };
 }
 
 static const struct rec_known_option *find_code(int code)
@@ -66,7 +70,7 @@ static void set_defaults(struct rec_options *options)
                               .stack_nbytes = 8 * REC_MIB,
                               .variables = g_ptr_array_new(),
                               .writable_dirs = g_ptr_array_new(),
-                              .output_path = "trace.gz",
+                              .output_path = default_output,
                               .ranges = g_ptr_array_new(),
                               .probes = g_ptr_array_new(),
                               .windows = g_array_new(false, false, sizeof(struct rec_window)) };
@@ -92,6 +96,10 @@ static enum rec_parsed check_together(struct rec_options *options)
         tr_say("--no-trace counts nothing, so it cannot stop at an instruction; use --timeout");
     else if (options->no_trace && options->bundle_path)
         tr_say("--bundle needs a trace; leave out --no-trace");
+    else if (options->output_dir && options->output_path != default_output)
+        tr_say("-o and --output-dir both name the trace; give one");
+    else if (options->output_dir && options->no_trace)
+        tr_say("--output-dir needs a trace; leave out --no-trace");
     else if (options->bundles_emulator && !options->bundle_path)
         tr_say("--bundle-emulator adds to a bundle; name one with --bundle FILE");
     else if (options->checks_clock &&
@@ -109,7 +117,7 @@ static enum rec_parsed check_together(struct rec_options *options)
 
 enum rec_parsed rec_options_parse(struct rec_options *options, int argc, char **argv)
 {
-    g_autofree struct option *long_options = g_new0(struct option, rec_nknown_options + 1);
+    g_autofree struct option *long_options = g_new0(struct option, rec_nknown_options + 2);
     g_autoptr(GString) letters = g_string_new("+:"); /* stop at PROGRAM; print nothing */
     describe_to_getopt(long_options, letters);
     set_defaults(options);

@@ -22,7 +22,7 @@ struct rec_options {
     GPtrArray *writable_dirs;
 
     /* What is recorded. None of it reaches the guest. */
-    const char *output_path, *bundle_path, *replay_path;
+    const char *output_path, *output_dir, *bundle_path, *replay_path;
     GPtrArray *ranges, *probes;
     bool children, only_regions, mem, physical, kernel, no_trace, checks_clock, interprets,
         bundles_emulator;

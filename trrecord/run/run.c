@@ -8,6 +8,7 @@
 
 #include "common/text.h"
 #include "libtrace/include/model.h"
+#include "output_dir.h"
 #include "result.h"
 #include "settings.h"
 #include "trrecord/fs/root.h"
@@ -39,6 +40,7 @@ void rec_run_clear(struct rec_run *run)
     g_free(run->root_digest);
     rec_root_use(NULL, NULL);
     rec_output_clear(&run->trace);
+    rec_output_dir_release(run->claimed_path);
     g_ptr_array_unref(run->paths.hidden);
     g_ptr_array_unref(run->paths.pinned);
     g_ptr_array_unref(run->paths.writable);
@@ -103,6 +105,23 @@ static int enter_root(struct rec_run *run)
     return 0;
 }
 
+static int open_trace(struct rec_run *run)
+{
+    const struct rec_options *options = run->options;
+    const char *path = options->output_path;
+    /* With no trace, its name is hidden all the same, so that the guest does the same work. */
+    if (options->no_trace) {
+        rec_output_skip(&run->trace, path);
+        return 0;
+    }
+    if (options->output_dir)
+        path = run->claimed_path =
+            rec_output_dir_claim(options->output_dir, options->command, run->paths.working_dir);
+    return path && rec_output_spares_arguments(path, options->command + 1)
+               ? rec_run_open_output(&run->trace, path, run->job.path)
+               : REC_STATUS_FAILED;
+}
+
 int rec_run_prepare(struct rec_run *run)
 {
     const struct rec_options *options = run->options;
@@ -111,13 +130,8 @@ int rec_run_prepare(struct rec_run *run)
     int status = options->root_path ? enter_root(run) : 0;
     if (status == 0)
         status = rec_job_make(&run->job, options);
-    /* With no trace, its name is hidden all the same, so that the guest does the same work. */
-    if (status == 0 && options->no_trace)
-        rec_output_skip(&run->trace, options->output_path);
-    else if (status == 0)
-        status = rec_output_spares_arguments(options->output_path, options->command + 1)
-                     ? rec_run_open_output(&run->trace, options->output_path, run->job.path)
-                     : REC_STATUS_FAILED;
+    if (status == 0)
+        status = open_trace(run);
     if (status)
         return status;
     rec_run_hide(run, &run->trace);

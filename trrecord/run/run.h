@@ -19,6 +19,7 @@ struct rec_run {
     struct rec_parts parts;
     struct rec_paths paths;
     struct rec_output trace;
+    char *claimed_path; /* the trace's, with --output-dir; or NULL */
     struct rec_stream_log streams;
     struct rec_journal *journal; /* for a bundle or a replay, or NULL */
     char *root_digest;           /* or NULL */
