@@ -12,6 +12,7 @@ install -D -m 644 -t '$(TO)/share/man/man1' $(PROGRAMS:%=docs/man/%.1)
 install -D -m 644 -t '$(TO)/share/doc/trfilter' README.md LICENSE
 install -D -m 644 -t '$(TO)/share/doc/trfilter/docs' $(filter-out docs/man,$(wildcard docs/*))
 install -D -m 644 -t '$(TO)/include' guest/include/trmark.h
+$(install_harnesses)
 endef
 
 .PHONY: install uninstall dist demo

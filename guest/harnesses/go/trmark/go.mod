@@ -1,0 +1,3 @@
+module trmark
+
+go 1.17
