@@ -8,6 +8,8 @@
 static const struct tf_report reports[] = {
     { TF_KIND_EXPORT, TF_REPORT_OF_SUITES, "baseline", "a small JSON file to commit, for --diff",
       tf_export_baseline },
+    { TF_KIND_EXPORT, TF_REPORT_OF_SUITES, "bencher", "each region's counts, as JSON for Bencher",
+      tf_export_bencher },
     { 0 },
 };
 
@@ -140,6 +142,8 @@ static bool check_without_diff(struct tf_options *options, GError **error)
                                                         : NULL;
     if (idle)
         return tf_fail_usage(error, "%s needs --diff OLD", idle);
+    if (!options->subject && options->report->write == tf_export_bencher)
+        options->subject = tf_report_find(TF_KIND_REPORT, "regions", NULL);
     if (saves)
         return choose_kind(options, error);
     if (options->subject)

@@ -44,7 +44,7 @@ json_t *tf_baseline_open(const struct tf_options *options, tf_profile **profile,
 
 /* save.c: the measured runs of a trace or a folder. NULL on failure. */
 json_t *tf_runs_of(const tf_profile *profile, GError **error);
-tf_report_writer tf_export_baseline;
+tf_report_writer tf_export_baseline, tf_export_bencher;
 
 /* folder.c: the paths of its traces by their names. NULL on failure. */
 GTree *tf_folder_traces(const char *folder, const struct tf_options *options, GError **error);
