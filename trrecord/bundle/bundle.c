@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "bundle.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -24,26 +22,15 @@ struct bundle {
     GArray *members;
 };
 
-static void add_member(struct bundle *bundle, const char *name, mode_t mode,
-                       struct rec_extent contents)
-{
-    struct rec_member member = { g_strdup(name), mode, contents };
-    g_array_append_val(bundle->members, member);
-}
-
 static char *add_parts(struct bundle *bundle)
 {
-    for (size_t i = 0; i < REC_NPARTS; i++) {
-        const char *path = bundle->run->parts.paths[i];
-        REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-        struct rec_extent contents;
-        int error = fd < 0 ? -errno : rec_spool_add_file(&bundle->journal.spool, fd, &contents);
-        if (fd < 0 || error)
-            return g_strdup_printf("cannot copy %s: %s", path, g_strerror(-error));
+    char *problem = NULL;
+    for (size_t i = 0; i < REC_NPARTS && !problem; i++) {
         g_autofree char *name = g_strconcat(REC_PARTS_FOLDER, rec_part_names[i], NULL);
-        add_member(bundle, name, 0644, contents);
+        problem = rec_members_add_file(bundle->members, &bundle->journal.spool,
+                                       bundle->run->parts.paths[i], name, false);
     }
-    return NULL;
+    return problem;
 }
 
 /* A run that renames files can read several by one name. */
@@ -64,7 +51,7 @@ static void add_files(struct bundle *bundle)
         char *name = file->was_read ? name_file(file, paths) : NULL;
         g_ptr_array_add(bundle->manifest.members, name);
         if (name)
-            add_member(bundle, name, file->mode | S_IRUSR, file->contents);
+            rec_members_add(bundle->members, name, file->mode | S_IRUSR, file->contents);
     }
 }
 

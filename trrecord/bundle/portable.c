@@ -2,34 +2,14 @@
 #include "portable.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "trrecord/host/remove.h"
 #include "trrecord/machine/parts.h"
 
 /* Only a portable build has the first, and only the others have the second. */
 #define CONTENTS "share/trfilter/contents"
 #define WRITER "libexec/trfilter/write-portable"
-
-#define MAX_OPEN_FOLDERS 8
-
-static char *add_file(const char *top, const char *name, struct rec_spool *spool, GArray *members)
-{
-    g_autofree char *path = g_build_filename(top, name, NULL);
-    REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status = { 0 };
-    struct rec_member member;
-    int error = fd < 0 || fstat(fd, &status) != 0 ? -errno
-                                                  : rec_spool_add_file(spool, fd, &member.contents);
-    if (error)
-        return g_strdup_printf("cannot copy %s: %s", path, g_strerror(-error));
-    member.name = g_strconcat(REC_PORTABLE_FOLDER, name, NULL);
-    member.mode = status.st_mode & S_IXUSR ? 0755 : 0644;
-    g_array_append_val(members, member);
-    return NULL;
-}
 
 static char *add_listed(const char *top, struct rec_spool *spool, GArray *members)
 {
@@ -39,8 +19,11 @@ static char *add_listed(const char *top, struct rec_spool *spool, GArray *member
         return g_strdup(error->message);
     g_auto(GStrv) names = g_strsplit(g_strchomp(text), "\n", -1);
     char *problem = *names ? NULL : g_strdup_printf("%s is empty", path);
-    for (char **name = names; *name && !problem; name++)
-        problem = add_file(top, *name, spool, members);
+    for (char **name = names; *name && !problem; name++) {
+        g_autofree char *file = g_build_filename(top, *name, NULL);
+        g_autofree char *member = g_strconcat(REC_PORTABLE_FOLDER, *name, NULL);
+        problem = rec_members_add_file(members, spool, file, member, true);
+    }
     return problem;
 }
 
@@ -60,12 +43,6 @@ static char *write_portable(const char *top, const char *folder)
     return g_strdup_printf("%s failed: %s", writer, *said ? said : error->message);
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
 static char *add_made(const char *top, struct rec_spool *spool, GArray *members)
 {
     g_autofree char *scratch = g_build_filename(g_get_tmp_dir(), "trrecord-XXXXXX", NULL);
@@ -75,7 +52,7 @@ static char *add_made(const char *top, struct rec_spool *spool, GArray *members)
     char *problem = write_portable(top, folder);
     if (!problem)
         problem = add_listed(folder, spool, members);
-    nftw(scratch, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    rec_remove_tree(scratch);
     return problem;
 }
 

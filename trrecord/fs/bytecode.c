@@ -32,7 +32,8 @@ static size_t offset_of_time(const char *bytes)
     memcpy(&flags, bytes + 4, sizeof flags);
     if (memcmp(bytes + 2, "\r\n", 2) != 0)
         return 0;
-    bool is_pypy = magic<3000, is_python_2 = magic> 20000;
+    bool is_pypy = magic < 3000;
+    bool is_python_2 = magic > 20000;
     return is_python_2 || (magic < MAGIC_OF_3_7 && !is_pypy) ? 4 : flags == 0 ? 8 : 0;
 }
 

@@ -154,9 +154,9 @@ int rec_change_remove(struct rec_fs *fs, struct rec_name name, bool is_directory
 /* The guest's made-up times would mislead the host's tools, such as make. */
 static struct timespec time_for_host(const struct rec_fs *fs, struct timespec time)
 {
-    if (time.tv_nsec == UTIME_OMIT || (time.tv_sec == TR_GUEST_FILE_TIME && time.tv_nsec == 0))
+    if (time.tv_nsec == UTIME_OMIT || rec_time_is_fixed(time))
         return (struct timespec){ .tv_nsec = UTIME_OMIT };
-    if (time.tv_sec >= TR_GUEST_START_TIME && time.tv_sec <= fs->now.tv_sec)
+    if (rec_time_is_by_guest_clock(fs, time))
         return (struct timespec){ .tv_nsec = UTIME_NOW };
     return rec_times_restore(fs, time);
 }

@@ -10,8 +10,7 @@
 #include "loader_cache.h"
 #include "purpose.h"
 #include "request.h"
-
-#define MAX_SYMLINKS 40
+#include "root.h"
 
 static struct rec_node *new_fixed_node(struct rec_fs *fs, mode_t mode)
 {
@@ -274,7 +273,7 @@ static bool walk(struct rec_fs *fs, GArray *trail, const char *path, unsigned *n
             return false;
         if (!found.node->target)
             g_array_append_val(trail, found);
-        else if (++*nsymlinks > MAX_SYMLINKS || !walk(fs, trail, found.node->target, nsymlinks))
+        else if (++*nsymlinks > REC_MAX_SYMLINKS || !walk(fs, trail, found.node->target, nsymlinks))
             return false;
     }
     return true;

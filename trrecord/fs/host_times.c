@@ -106,12 +106,12 @@ static bool ask_host(struct rec_node *node)
     return node->knows_host_time;
 }
 
-static bool is_fixed(struct timespec time)
+bool rec_time_is_fixed(struct timespec time)
 {
     return time.tv_sec == TR_GUEST_FILE_TIME && !time.tv_nsec;
 }
 
-static bool is_by_guest_clock(const struct rec_fs *fs, struct timespec time)
+bool rec_time_is_by_guest_clock(const struct rec_fs *fs, struct timespec time)
 {
     return time.tv_sec >= TR_GUEST_START_TIME && time.tv_sec <= fs->now.tv_sec;
 }
@@ -119,7 +119,7 @@ static bool is_by_guest_clock(const struct rec_fs *fs, struct timespec time)
 /* As `touch -d` or tar sets one. */
 static bool is_real_date(const struct rec_fs *fs, struct timespec time)
 {
-    return !is_fixed(time) && !is_by_guest_clock(fs, time) &&
+    return !rec_time_is_fixed(time) && !rec_time_is_by_guest_clock(fs, time) &&
            !g_hash_table_contains(fs->times.ordered, GSIZE_TO_POINTER(time.tv_sec));
 }
 
@@ -136,17 +136,19 @@ static bool show_changed(struct rec_fs *fs, uint32_t thread, struct rec_node *no
     if (rec_times_view(fs, thread) == REC_TIMES_ORDERED) {
         bool moves = g_hash_table_contains(fs->times.views, GUINT_TO_POINTER(thread)) &&
                      is_real_date(fs, node->mtime);
-        *time = moves ? rec_time_in_view(node->mtime, REC_TIMES_ORDERED) : node->mtime;
+        if (moves)
+            *time = rec_time_in_view(node->mtime, REC_TIMES_ORDERED);
         return moves;
     }
     if (rec_node_real(node)->through) {
         bool is_known = ask_host(rec_node_real(node));
-        *time = is_known ? rec_node_real(node)->host_time : node->mtime;
+        if (is_known)
+            *time = rec_node_real(node)->host_time;
         return is_known;
     }
-    *time = node->mtime;
     struct timespec host_time = host_clock_at(fs, node->mtime);
-    if (!is_by_guest_clock(fs, node->mtime) || rec_host_clock(node->mtime, &host_time) != 0)
+    if (!rec_time_is_by_guest_clock(fs, node->mtime) ||
+        rec_host_clock(node->mtime, &host_time) != 0)
         return false;
     *time = host_time;
     return true;
@@ -156,7 +158,7 @@ bool rec_times_show(struct rec_fs *fs, uint32_t thread, struct rec_node *node,
                     struct timespec *time)
 {
     enum rec_time_view view = rec_times_view(fs, thread);
-    if (!view || !is_fixed(node->mtime))
+    if (!view || !rec_time_is_fixed(node->mtime))
         return view && show_changed(fs, thread, node, time);
     node = rec_node_real(node);
     node->lost_its_time |= node->new_data && S_ISREG(node->mode) &&

@@ -44,6 +44,10 @@ bool rec_times_vary(const struct rec_fs *fs, const struct rec_node *node, bool i
 /* The host's time that a time of the guest's stands for, or the same. */
 struct timespec rec_times_restore(const struct rec_fs *fs, struct timespec time);
 
+/* Whether it is the time that the host's files are shown with, or one that the guest's clock gave.
+ */
+bool rec_time_is_fixed(struct timespec time);
+bool rec_time_is_by_guest_clock(const struct rec_fs *fs, struct timespec time);
 struct timespec rec_time_in_view(struct timespec host_time, enum rec_time_view view);
 
 static inline bool rec_time_is_before(struct timespec one, struct timespec other)

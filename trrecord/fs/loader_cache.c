@@ -32,6 +32,13 @@ struct library {
     const char *name, *path;
 };
 
+/* The libraries of one ABI. */
+struct abi {
+    GHashTable *paths;               /* by name */
+    const char *libc;                /* its path, or NULL */
+    char *libc_folder, *real_folder; /* that without and with links followed; each may be NULL */
+};
+
 static struct {
     GHashTable *links; /* targets by path; NULL until the host's cache has been read */
     char *libc_folder;
@@ -94,9 +101,8 @@ static bool is_searched(const char *folder, const char *libc_folder)
            (is_multiarch && g_str_equal(without_usr(folder), "/lib"));
 }
 
-static bool add_link(const struct library *library, const char *libc_folder)
+static bool add_link(const struct library *library, const char *folder)
 {
-    g_autofree char *folder = rec_root_resolve(libc_folder);
     g_autofree char *path = g_build_filename(folder ? folder : "/", library->name, NULL);
     g_autofree char *target = NULL;
     struct stat status;
@@ -106,17 +112,14 @@ static bool add_link(const struct library *library, const char *libc_folder)
     return true;
 }
 
-/* `cached` has the paths of the libraries with its ABI, by name. */
-static bool needs_entry(const struct library *library, GHashTable *cached)
+static bool needs_entry(const struct library *library, const struct abi *abi)
 {
-    const char *libc = g_hash_table_lookup(cached, LIBC);
-    if (!libc || libc == library->path)
-        return libc && library->abi == ABI_X86_64;
+    if (!abi->libc || abi->libc == library->path)
+        return abi->libc && library->abi == ABI_X86_64;
     g_autofree char *folder = g_path_get_dirname(library->path);
-    g_autofree char *libc_folder = g_path_get_dirname(libc);
-    return !is_searched(folder, libc_folder) &&
-           (rec_origin_matters(library->path, libc_folder, cached) ||
-            !add_link(library, libc_folder));
+    return !is_searched(folder, abi->libc_folder) &&
+           (rec_origin_matters(library->path, abi->libc_folder, abi->paths) ||
+            !add_link(library, abi->real_folder));
 }
 
 static uint32_t add_string(GString *bytes, const char *text)
@@ -143,12 +146,32 @@ static int write_cache(const GPtrArray *libraries)
     return rec_own_make(bytes->str, bytes->len, 0644);
 }
 
-static GHashTable *names_of(GHashTable *by_abi, uint32_t abi)
+static void free_abi(void *pointer)
 {
-    if (!g_hash_table_contains(by_abi, GUINT_TO_POINTER(abi)))
-        g_hash_table_insert(by_abi, GUINT_TO_POINTER(abi),
-                            g_hash_table_new(g_str_hash, g_str_equal));
-    return g_hash_table_lookup(by_abi, GUINT_TO_POINTER(abi));
+    struct abi *abi = pointer;
+    g_hash_table_unref(abi->paths);
+    g_free(abi->libc_folder);
+    g_free(abi->real_folder);
+    g_free(abi);
+}
+
+static struct abi *abi_of(GHashTable *abis, uint32_t number)
+{
+    struct abi *abi = g_hash_table_lookup(abis, GUINT_TO_POINTER(number));
+    if (!abi) {
+        abi = g_new0(struct abi, 1);
+        abi->paths = g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_insert(abis, GUINT_TO_POINTER(number), abi);
+    }
+    return abi;
+}
+
+static void find_libc(void *number G_GNUC_UNUSED, void *pointer, void *data G_GNUC_UNUSED)
+{
+    struct abi *abi = pointer;
+    abi->libc = g_hash_table_lookup(abi->paths, LIBC);
+    abi->libc_folder = abi->libc ? g_path_get_dirname(abi->libc) : NULL;
+    abi->real_folder = abi->libc ? rec_root_resolve(abi->libc_folder) : NULL;
 }
 
 static void load(void)
@@ -159,18 +182,17 @@ static void load(void)
     if (!libraries)
         return;
     const struct library *all = (const struct library *)libraries->data;
-    g_autoptr(GHashTable) by_abi =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GHashTable) abis = g_hash_table_new_full(NULL, NULL, NULL, free_abi);
     for (unsigned i = 0; i < libraries->len; i++)
-        g_hash_table_insert(names_of(by_abi, all[i].abi), (char *)all[i].name, (char *)all[i].path);
+        g_hash_table_insert(abi_of(abis, all[i].abi)->paths, (char *)all[i].name,
+                            (char *)all[i].path);
+    g_hash_table_foreach(abis, find_libc, NULL);
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     for (unsigned i = 0; i < libraries->len; i++)
-        if (needs_entry(&all[i], names_of(by_abi, all[i].abi)))
+        if (needs_entry(&all[i], abi_of(abis, all[i].abi)))
             g_ptr_array_add(listed, (void *)&all[i]);
     cache.fd = write_cache(listed);
-    const char *libc = g_hash_table_lookup(names_of(by_abi, ABI_X86_64), LIBC);
-    g_autofree char *libc_folder = libc ? g_path_get_dirname(libc) : NULL;
-    cache.libc_folder = libc ? rec_root_resolve(libc_folder) : NULL;
+    cache.libc_folder = g_strdup(abi_of(abis, ABI_X86_64)->real_folder);
 }
 
 int rec_loader_cache_open(void)

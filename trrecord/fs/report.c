@@ -4,15 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include "root.h"
+
 /* What tools leave behind for their own use. */
 #define LEFTOVERS "^/tmp/(jit-\\d+\\.dump$|hsperfdata_[^/]+(/|$))|(^|/)__pycache__(/|$)"
-
-static const char *after_step(const char *path, const char *step)
-{
-    size_t nbytes = strlen(step);
-    bool matches = strncmp(path, step, nbytes) == 0 && (!path[nbytes] || path[nbytes] == '/');
-    return matches ? path + nbytes : NULL;
-}
 
 char *rec_fs_portable_path(const char *guest_path)
 {
@@ -20,7 +15,7 @@ char *rec_fs_portable_path(const char *guest_path)
     unsigned depth = 0;
     for (; depth < REC_CWD_BRANCH; depth++) {
         const char *next =
-            after_step(rest, depth + 1 == REC_CWD_BRANCH ? REC_CHAIN_END : REC_CHAIN_STEP);
+            rec_path_below(depth + 1 == REC_CWD_BRANCH ? REC_CHAIN_END : REC_CHAIN_STEP, rest);
         if (!next)
             break;
         rest = next;

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define MAX_SYMLINKS 40
-
 static char *root_folder;
 static char **root_mounts;
 
@@ -16,8 +14,7 @@ void rec_root_use(const char *folder, const char *const *mounts)
     root_mounts = g_strdupv((char **)mounts);
 }
 
-/* What follows `dir` in `path`: "" or "/name...". NULL if the path lies elsewhere. */
-static const char *rest_below(const char *dir, const char *path)
+const char *rec_path_below(const char *dir, const char *path)
 {
     size_t nbytes = dir[1] ? strlen(dir) : 0;
     bool is_below = strncmp(dir, path, nbytes) == 0 && (!path[nbytes] || path[nbytes] == '/');
@@ -27,7 +24,7 @@ static const char *rest_below(const char *dir, const char *path)
 const char *rec_root_folder_of(const char *path)
 {
     for (char **mount = root_mounts; root_folder && *mount; mount++)
-        if (rest_below(*mount, path))
+        if (rec_path_below(*mount, path))
             return NULL;
     return root_folder;
 }
@@ -36,7 +33,7 @@ bool rec_root_leads_to_mounts(const char *path, GPtrArray *names)
 {
     bool leads = false;
     for (char **mount = root_mounts; rec_root_folder_of(path) && *mount; mount++) {
-        const char *rest = rest_below(path, *mount);
+        const char *rest = rec_path_below(path, *mount);
         leads |= rest != NULL;
         if (rest && names)
             g_ptr_array_add(names, g_strndup(rest + 1, strcspn(rest + 1, "/")));
@@ -76,7 +73,7 @@ static bool follow(const char *within, GString *real, const char *path, unsigned
             continue;
         g_string_append(g_string_append_c(real, '/'), *name);
         g_autofree char *target = link_target(within, real->str);
-        if (target && (++*nsymlinks > MAX_SYMLINKS ||
+        if (target && (++*nsymlinks > REC_MAX_SYMLINKS ||
                        !follow(within, g_string_truncate(real, dir_nbytes), target, nsymlinks)))
             return false;
     }

@@ -10,6 +10,11 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+#define REC_MAX_SYMLINKS 40 /* in one path, as in Linux */
+
+/* What follows `dir` in `path`: "" or "/name...". NULL if the path lies elsewhere. */
+const char *rec_path_below(const char *dir, const char *path);
+
 /* All are real paths. The first mount is the working directory. NULL is the host's own root. */
 void rec_root_use(const char *folder, const char *const *mounts);
 

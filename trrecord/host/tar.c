@@ -4,6 +4,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <zlib.h>
@@ -37,6 +38,26 @@ GArray *rec_members_new(void)
     GArray *members = g_array_new(false, false, sizeof(struct rec_member));
     g_array_set_clear_func(members, clear_member);
     return members;
+}
+
+void rec_members_add(GArray *members, const char *name, mode_t mode, struct rec_extent contents)
+{
+    struct rec_member member = { g_strdup(name), mode, contents };
+    g_array_append_val(members, member);
+}
+
+char *rec_members_add_file(GArray *members, struct rec_spool *spool, const char *path,
+                           const char *name, bool may_execute)
+{
+    REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status = { 0 };
+    struct rec_extent contents = { 0 };
+    int error =
+        fd < 0 || fstat(fd, &status) != 0 ? -errno : rec_spool_add_file(spool, fd, &contents);
+    if (error)
+        return g_strdup_printf("cannot copy %s: %s", path, g_strerror(-error));
+    rec_members_add(members, name, may_execute && status.st_mode & S_IXUSR ? 0755 : 0644, contents);
+    return NULL;
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -241,6 +262,7 @@ char *rec_tar_each(int fd, bool needs_end, rec_member_fn *take, void *context)
     if (!inflater.file)
         return g_strdup(g_strerror(EMFILE));
     struct archive *archive = archive_read_new();
+    /* zlib takes off one layer of gzip. A file that was gzipped twice needs libarchive's too. */
     for (size_t i = 0; i < G_N_ELEMENTS(compressions); i++)
         compressions[i].for_reading(archive);
     archive_read_support_format_tar(archive);

@@ -13,6 +13,10 @@ struct rec_member {
 
 /* An array of struct rec_member that frees their names. */
 GArray *rec_members_new(void);
+void rec_members_add(GArray *members, const char *name, mode_t mode, struct rec_extent contents);
+/* Copies a file of the host's. Returns NULL, or a message that the caller frees. */
+char *rec_members_add_file(GArray *members, struct rec_spool *spool, const char *path,
+                           const char *name, bool may_execute);
 
 /* Returns NULL, or why no bundle can have this name. */
 const char *rec_tar_check_name(const char *name);

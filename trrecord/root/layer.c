@@ -151,8 +151,10 @@ static int put_member(struct layer *layer, struct archive_entry *entry, const ch
     return error;
 }
 
-static char *unpack_member(struct layer *layer, struct archive_entry *entry)
+static char *unpack_member(void *context, struct archive *archive, struct archive_entry *entry)
 {
+    struct layer *layer = context;
+    layer->archive = archive;
     const char *member = archive_entry_pathname(entry);
     if (!member || strlen(member) >= PATH_MAX)
         return g_strdup("a member's name is missing or too long");
@@ -170,12 +172,6 @@ static char *unpack_member(struct layer *layer, struct archive_entry *entry)
                  : NULL;
 }
 
-static char *take_member(void *layer, struct archive *archive, struct archive_entry *entry)
-{
-    ((struct layer *)layer)->archive = archive;
-    return unpack_member(layer, entry);
-}
-
 char *rec_layer_unpack(const char *path, const char *folder, bool has_whiteouts)
 {
     REC_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -184,5 +180,5 @@ char *rec_layer_unpack(const char *path, const char *folder, bool has_whiteouts)
     g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct layer layer = { .folder = folder, .has_whiteouts = has_whiteouts, .own = own };
     /* Some tools write a layer with no end. */
-    return rec_tar_each(fd, !has_whiteouts, take_member, &layer);
+    return rec_tar_each(fd, !has_whiteouts, unpack_member, &layer);
 }
