@@ -42,8 +42,8 @@ CHANGES='map("\(.function // .name) \(.old) \(.new)") | join("; ")'
 100 1000 100 3500 1 250,000 more
 100 1000 100 3499 0 fewer than that
 100 3500 100 1000 1 250,000 less
-1000 10000 1000 10400 0 under a twentieth of the sum
-1000 10000 1000 10600 1 over it
+1000 20000 1000 20400 0 under a fiftieth of the sum
+1000 20000 1000 20440 1 over it
 100 9000 300 9000 0 both tripled
 300 9000 100 9000 0 and the reverse
 100 9000 110 27000 1 the total shows only a tenth

@@ -12,7 +12,7 @@
 
 /* And one in the kernel's work when it passes both. A rebuild alone moves a few page faults. */
 #define MIN_KERNEL_CHANGE 250000
-#define MIN_KERNEL_CHANGE_OF_SUM 0.05
+#define MIN_KERNEL_CHANGE_OF_SUM 0.02
 
 static void warn_of_reps(const json_t *old, const json_t *new, GPtrArray *found)
 {
