@@ -60,3 +60,47 @@ compared() {
     expect "$(compared '.functions | map(select(.function | test("^(merge|partition)$")) |
         [.function, .old_calls, .new_calls]) | sort')" '[["merge",0,999],["partition",999,0]]'
 }
+
+@test "a write for each byte is a warning, and with-kernel gates it in each kind of suite" {
+    local body='#include <stdio.h>
+        #include <unistd.h>
+        #include <trmark.h>
+        __attribute__((noinline)) void emit(FILE *file) { for (int i = 0; i < 5000; i++) PUT; fflush(file); }
+        int main(void) { FILE *file = fopen("/dev/null", "w"); TR_BEGIN("emit"); emit(file); TR_END("emit"); }'
+    # record TRACE PUT [GCC_OPTION...]
+    record() {
+        gcc -O2 -w -I"$ROOT/guest/include" "-DPUT=$2" "${@:3}" -x c - -o prog <<<"$body"
+        trrecord -o "$1" ./prog
+    }
+    record old.gz 'putc(1, file)'
+    record new.gz 'putc(1, file)' -O0 -g
+    expect "$(compared '.warnings | length' --report regions)" 0
+    record new.gz 'write(3, "x", 1)'
+    expect "$(compared '.rows[0] | [.name, .new_calls]' --report syscalls)" '["write",5000]'
+    local options
+    for options in '--report regions' '--report functions --function emit'; do
+        read -ra options <<<"$options"
+        run -0 trfilter new.gz --diff old.gz "${options[@]}" --fail-above 0
+        contains "$output" "warning: emit: the kernel's instructions went"
+        run -3 trfilter new.gz --diff old.gz "${options[@]}" --fail-above 500% --metric with-kernel
+        # The reports reach this figure by the clocks of their frames and regions.
+        expect "$(compared '.benchmarks[0].totals.kernel_instructions.new' "${options[@]}")" \
+            "$(trfilter new.gz "${options[@]}" --format json | jq '.[] | select(.region // .function == "emit").kernel_instructions')"
+    done
+}
+
+@test "lines, calls and instructions are paired across an edit above them" {
+    mkdir one two
+    printf '%s\n' '#include "burn.h"' 'int main(void)' '{' '    burn();' '    return 0;' '}' >one/prog.c
+    sed -e '1i /* A comment. */' -e '/return/i \    __asm__("nop; nop; nop");' one/prog.c >two/prog.c
+    local tree
+    for tree in one:old two:new; do
+        gcc -g -I"$ROOT/tests/workloads/stacks" ${tree%:*}/prog.c -o ${tree%:*}/prog
+        trrecord -o ${tree#*:}.gz ${tree%:*}/prog
+    done
+    local changed='.rows | map(select(.change != 0 and .change != null'
+    expect "$(compared "$changed and .line) | [.line, .old_line, .change])" --report lines)" '[[6,null,3]]'
+    expect "$(compared "$changed) | .disassembly)" --annotate main)" '["nop","nop","nop"]'
+    expect "$(compared "$changed) | [.mnemonic, .change])" --report mix)" '[["nop",3]]'
+    expect "$(compared '.rows[] | select(.callee == "main").change' --report calls)" 3
+}

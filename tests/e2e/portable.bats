@@ -3,6 +3,7 @@
 # What `make portable` and --bundle-emulator write, on a host that has nothing else.
 
 load common
+load systems
 
 make_portable() {
     env -u MAKEFLAGS make -s -C "$ROOT" -o all portable PACKAGE_DIR="$1" XZ_LEVEL=0
@@ -149,4 +150,73 @@ in_empty_root() {
     run -125 ../installed/bin/trrecord --bundle run.tar --bundle-emulator echo ran
     contains "$output" 'the build or installation is incomplete'
     expect_empty "$(ls -A)"
+}
+
+# A project with two benchmark programs, and stand-ins: docker's image is a small system with the
+# host's compiler, and gh keeps the comment.
+make_project() {
+    cat >work.c <<'END'
+#include <trmark.h>
+int main(void)
+{
+    TR_BEGIN("spin");
+    __asm__ volatile("mov %0, %%ecx; 1: loop 1b" : : "i"(ROUNDS) : "ecx");
+    TR_END("spin");
+}
+END
+    printf '%s\n' 'benchmarks:' $'\tmkdir -p out' $'\tgcc -O2 -DROUNDS=500 work.c -o out/steady' \
+        $'\tgcc -O2 -DROUNDS=$(ROUNDS) work.c -o out/moving' >Makefile
+    make_system ../image
+    mkdir ../tools
+    cat >../tools/docker <<'END'
+#!/bin/bash
+[ "$1" != save ] || exec tar -cf "$3" -C ../image .
+while (($#)); do
+    [ "$1" != -e ] || export "$2"
+    [ "$1" != "$IMAGE" ] || exec "${@:2}"
+    shift
+done
+exit 1
+END
+    cat >../tools/gh <<'END'
+#!/bin/bash
+cp "${@: -1}" ../posted.md
+END
+    chmod +x ../tools/*
+    export IMAGE=small PULL_REQUEST=1 FROM_FORK=false
+    TRFILTER_URL=file://$(echo "$BATS_FILE_TMPDIR"/made/*.tar.xz)
+    export TRFILTER_URL
+}
+
+# run_job ROUNDS: the manual's steps, on a fresh runner with no trfilter. The last runs in any case.
+run_job() {
+    local steps step failure=0
+    export ROUNDS=$1 RUNNER_TEMP=$PWD/../temp GITHUB_PATH=$PWD/../temp/path GITHUB_STEP_SUMMARY=$PWD/../summary.md
+    rm -rf out "$RUNNER_TEMP" ../posted.md "$GITHUB_STEP_SUMMARY"
+    mkdir "$RUNNER_TEMP"
+    echo "$PWD/../tools" >"$GITHUB_PATH"
+    awk -v to="$RUNNER_TEMP/step" '/^        run: \|$/ { file = to (++count); next }
+        !/^          / { file = "" } file { print >file }' "$ROOT/docs/comparing.md"
+    steps=("$RUNNER_TEMP"/step*)
+    for step in "${steps[@]}"; do
+        ((failure == 0)) || [ "$step" = "${steps[-1]}" ] || continue
+        env -u MAKEFLAGS PATH="$(tr '\n' : <"$GITHUB_PATH")/usr/bin:/bin" bash -e -o pipefail "$step" || failure=$?
+    done
+    return $failure
+}
+
+@test "the manual's CI job makes a baseline, passes the same code, and fails and explains a regression" {
+    make_project
+    run -1 run_job 1000
+    contains "$output" 'baseline.json: No such file'
+    cp ../temp/baseline.json .
+    expect "$(jq '[.traces[].root | length] | add' baseline.json)" 128
+    run -0 run_job 1000
+    expect "$(head -n 1 ../posted.md)" '### Passed: 0 of 2 benchmarks moved'
+    same_bytes ../temp/baseline.json baseline.json
+    run -3 run_job 1100
+    expect "$(head -n 1 ../posted.md)" '### Failed: 1 of 2 benchmarks over the limit'
+    # shellcheck disable=SC2016 # Markdown's backticks
+    contains "$(<../posted.md)" '| 1,001 | 1,101 | +100 | +9.99% | 2% | `over` | `moving/spin` |'
+    same_bytes ../posted.md ../summary.md
 }

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # Comparing the kernel's work and cycles, and gating on them.
 # shellcheck disable=SC2154 # bats's `run` sets output and stderr
+# shellcheck disable=SC2016 # backticks are Markdown's
 load helpers
 
 # writer FILE NCALLS NKERNEL [LINE...]: in the region "out", main calls put NCALLS times. That is 4
