@@ -31,12 +31,12 @@ export DEBIAN_MIRROR
 config.mak: $(if $(filter $(SET_UP_FOR),$(TOO_LITTLE_FOR_$(SET_UP))),FORCE)
 	@./configure $(CONFIGURE_$(SET_UP)) && echo 'SET_UP_FOR = $(SET_UP)' >>$@
 
-include mk/compile.mk mk/filter.mk mk/bochs.mk mk/guest.mk mk/tests.mk mk/install.mk
+include mk/compile.mk mk/library.mk mk/filter.mk mk/bochs.mk mk/guest.mk mk/tests.mk mk/install.mk
 # Each of these adds to the above, and needs nothing of the others.
 include $(filter-out $(MAKEFILE_LIST),$(wildcard mk/*.mk))
 
 .PHONY: all clean distclean
-all: filter $(if $(filter yes,$(FILTER_ONLY)),,recorder)
+all: filter library $(if $(filter yes,$(FILTER_ONLY)),,recorder)
 
 clean:
 	rm -rf $(filter-out build/parts,$(wildcard build/*))

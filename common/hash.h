@@ -3,20 +3,23 @@
 #ifndef COMMON_HASH_H
 #define COMMON_HASH_H
 
-#include <glib.h>
-#include <stdint.h>
 #include <string.h>
+#include <sys/random.h>
+
+#include "heap.h"
 
 /* No file can foresee it, so none can make all its keys collide. */
 static inline uint64_t tr_hash_new_seed(void)
 {
-    return (uint64_t)g_random_int() << 32 | g_random_int();
+    uint64_t seed;
+    return getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed ? seed : (uintptr_t)&seed;
 }
 
-/* Zeroed by hand: a page from calloc() that is read before it is written takes two faults. */
+/* For tr_free(). Zeroed by hand: a fresh page that is read before it is written takes two faults.
+ */
 static inline void *tr_hash_new_buckets(size_t nbuckets, size_t bucket_nbytes)
 {
-    return memset(g_malloc_n(nbuckets, bucket_nbytes), 0, nbuckets * bucket_nbytes);
+    return memset(tr_allocate(nbuckets * bucket_nbytes, false), 0, nbuckets * bucket_nbytes);
 }
 
 static inline uint64_t tr_hash_mix(uint64_t hash, uint64_t word)

@@ -5,22 +5,11 @@
 
 #include <glib.h>
 
-#include "hash.h"
-
-struct tr_pair {
-    uint32_t a, b;
-};
-
-struct tr_pair_slot {
-    struct tr_pair key;
-    uint32_t ordinal; /* the row's number plus 1; 0 in a free slot */
-};
+#include "pair_index.h"
 
 struct tr_pairs {
     GArray *rows; /* in order of first use. Each starts with its pair; the rest starts as zeros. */
-    struct tr_pair_slot *slots;
-    size_t nslots;
-    uint64_t seed;
+    struct tr_pair_index index;
 };
 
 void tr_pairs_init(struct tr_pairs *pairs, size_t row_nbytes);
@@ -32,11 +21,7 @@ uint32_t tr_pairs_append(struct tr_pairs *pairs, struct tr_pair key);
 /* The key's slot, or the free one where it would go. */
 static inline struct tr_pair_slot *tr_pairs_slot(const struct tr_pairs *pairs, struct tr_pair key)
 {
-    for (size_t i = tr_hash_mix(pairs->seed, (uint64_t)key.a << 32 | key.b);; i++) {
-        struct tr_pair_slot *slot = &pairs->slots[i & (pairs->nslots - 1)];
-        if (!slot->ordinal || (slot->key.a == key.a && slot->key.b == key.b))
-            return slot;
-    }
+    return tr_pair_index_slot(&pairs->index, key);
 }
 
 /* The number of the pair's row, which is added if need be. That may move the rows. */

@@ -11,7 +11,7 @@ package_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 package_libs = $(shell pkg-config --libs $(1))
 
 WARNINGS = -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
-TR_CPPFLAGS = -I. -D_GNU_SOURCE -DTR_VERSION='"$(VERSION)"' $(GLIB_CFLAGS)
+TR_CPPFLAGS = -I. -D_GNU_SOURCE -DTR_STATIC -DTR_VERSION='"$(VERSION)"' $(GLIB_CFLAGS)
 GLIB_CFLAGS = $(eval GLIB_CFLAGS := $(call package_cflags,glib-2.0))$(GLIB_CFLAGS)
 # The emulator's hash is in every trace, and must not depend on where it was built.
 NO_BUILD_PATH = -ffile-prefix-map='$(CURDIR)'=.

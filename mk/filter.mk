@@ -25,7 +25,7 @@ build/capstone/libcapstone.a: build/parts/capstone.tar
 $(foreach dir,build build/san,$(call objects,$(dir),$(FILTER_SOURCES))): | $(CAPSTONE)
 
 build/bin/trfilter build/san/bin/trfilter: %/bin/trfilter: \
-    $(call objects,%,$(FILTER_SOURCES) $(ELF_SOURCES) $(TRACE_SOURCES) $(COMMON_SOURCES))
+    $(call objects,%,$(FILTER_SOURCES) $(ELF_SOURCES) $(COMMON_SOURCES)) %/obj/libtrfilter.o
 	$(call link,$(FILTER_LIBS))
 
 .PHONY: filter

@@ -11,13 +11,16 @@ build/fuzz/%: override CC = $(FUZZ_CC)
 build/fuzz/%: SANITIZE = -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     -fno-sanitize-coverage=stack-depth
 
+build/fuzz/obj/common/heap.o: TR_CPPFLAGS += -Dpthread_create=run_at_once -Dpthread_join=join_nothing
+
 build/fuzz/obj/%.o: %.c config.mak
 	$(compile)
 
 -include $(shell find build/fuzz/obj -name '*.d' 2>/dev/null)
 
 build/fuzz/reader_fuzzer: \
-    $(call objects,build/fuzz,$(addprefix tests/fuzz/,reader_fuzzer.c fixed_hashes.c no_threads.c) \
+    $(call objects,build/fuzz,$(addprefix tests/fuzz/,reader_fuzzer.c check_cursor.c fixed_hashes.c \
+    no_threads.c) \
     $(FUZZ_SOURCES))
 	$(call link,$(FUZZ_LIBS))
 

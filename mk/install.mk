@@ -4,13 +4,15 @@
 PROGRAMS = trfilter $(if $(filter yes,$(FILTER_ONLY)),,trrecord trbochs) $(OPTIONAL_PROGRAMS)
 TO = $(DESTDIR)$(PREFIX)
 DIST = trfilter-$(VERSION)
-DIST_FILES = .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md configure \
-    bochs-instr common docs elf filter guest libtrace mk packaging scripts tests trrecord
+DIST_FILES = .ci .clang-format .clang-tidy .flake8 .gitignore LICENSE Makefile README.md configure \
+    pyproject.toml setup.py \
+    bochs-instr common docs elf filter guest libtrace mk packaging python scripts tests trrecord
 
 define install_manual
 install -D -m 644 -t '$(TO)/share/man/man1' $(PROGRAMS:%=docs/man/%.1)
 install -D -m 644 -t '$(TO)/share/doc/trfilter' README.md LICENSE
-install -D -m 644 -t '$(TO)/share/doc/trfilter/docs' $(filter-out docs/man,$(wildcard docs/*))
+install -D -m 644 -t '$(TO)/share/doc/trfilter/docs' $(wildcard docs/*.*)
+install -D -m 644 -t '$(TO)/share/doc/trfilter/docs/examples' $(wildcard docs/examples/*.*)
 install -D -m 644 -t '$(TO)/include' guest/include/trmark.h
 $(install_harnesses)
 endef
@@ -19,6 +21,8 @@ endef
 install: all
 	install -D -t '$(TO)/bin' $(addprefix build/bin/,$(PROGRAMS))
 	$(install_manual)
+	$(install_library)
+	$(update_loader)
 ifneq ($(FILTER_ONLY),yes)
 	install -D -m 644 -t '$(TO)/lib/trfilter' build/lib/trfilter/*
 	install -D -t '$(TO)/libexec/trfilter' $(filter-out %.so,$(PORTABLE_TOOLS))
@@ -30,6 +34,8 @@ endif
 uninstall:
 	rm -rf $(patsubst %,'$(TO)/%/trfilter',lib libexec share share/doc) '$(TO)/include/trmark.h' \
 	    $(PROGRAMS:%='$(TO)/bin/%') $(PROGRAMS:%='$(TO)/share/man/man1/%.1')
+	$(uninstall_library)
+	$(update_loader)
 
 dist:
 	tar -czf $(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \

@@ -54,10 +54,12 @@ needs_recorder = $(if $(filter yes,$(FILTER_ONLY)),$(error make $@ needs a tree 
 .PHONY: portable portable-folder deb
 portable-folder: TO = $(PACKAGE_DIR)/$(PORTABLE)
 portable-folder: PROGRAMS = trfilter trrecord trbochs
+portable-folder: PYTHON_DIR = $(USUAL_PYTHON_DIR)
 portable-folder: all
 	$(needs_recorder)
 	@rm -rf '$(TO)' && mkdir -p '$(PACKAGE_DIR)' && build/libexec/trfilter/write-portable '$(TO)'
 	@$(install_manual)
+	@$(install_library)
 
 # With two threads or more, xz writes the same bytes.
 portable: portable-folder
@@ -68,7 +70,8 @@ portable: portable-folder
 deb: all
 	$(needs_recorder)
 	@rm -rf '$(PACKAGE_DIR)/deb'
-	@$(MAKE) -s -o all install DESTDIR='$(PACKAGE_DIR)/deb/root' PREFIX=/usr
+	@$(MAKE) -s -o all install DESTDIR='$(PACKAGE_DIR)/deb/root' PREFIX=/usr \
+	    PYTHON_DIR=$(USUAL_PYTHON_DIR)
 	@SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) packaging/write-deb '$(PACKAGE_DIR)/deb' $(VERSION) \
 	    '$(DEB)' -Zxz -z$(XZ_LEVEL)
 	@rm -rf '$(PACKAGE_DIR)/deb'

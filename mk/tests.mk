@@ -23,6 +23,10 @@ check-unit-$(1): $$(UNIT_TESTS_$(1))
 endef
 $(foreach area,$(UNIT_AREAS),$(eval $(call unit_area,$(area))))
 
+# It makes each of the library's allocations and threads fail in turn.
+build/san/tests/unit/libtrace/read/failure_test: private UNIT_LIBS += \
+    $(addprefix -Xlinker --wrap=,malloc calloc realloc pthread_create)
+
 # Programs that the other tests use: tests/tools/NAME.c.
 TEST_TOOLS = $(patsubst tests/tools/%.c,build/san/tools/%,$(wildcard tests/tools/*.c))
 $(TEST_TOOLS): build/san/tools/%: build/san/obj/tests/tools/%.o \
@@ -69,7 +73,11 @@ $(TSAN_READER): private SANITIZE = -fsanitize=thread
 $(TSAN_READER): $(call objects,build/tsan,tests/tools/showtrace.c tests/e2e/races/tsan.c \
     $(TRACE_SOURCES) $(COMMON_SOURCES))
 	$(call link,$(UNIT_LIBS) $(TSAN_LOCKS))
-check check-e2e: $(TSAN_READER)
+TSAN_CURSORS = build/tsan/tools/cursors
+$(TSAN_CURSORS): private SANITIZE = -fsanitize=thread
+$(TSAN_CURSORS): build/tsan/obj/tests/e2e/library/cursors.o build/tsan/obj/libtrfilter.o
+	$(call link,$(LIBRARY_LIBS))
+check check-e2e: $(TSAN_READER) $(TSAN_CURSORS)
 
 .PHONY: check check-e2e check-sanitized
 check-e2e: all $(TSAN_RECORDER) $(TEST_TOOLS) $(LCOV2)

@@ -11,14 +11,14 @@
 
 struct tb_perf_map {
     struct tr_writer *writer;
-    GArray *anonymous_code;
+    struct tr_array *anonymous_code;
     uint32_t pid;
     GString *line;
 };
 
 struct tb_perf_map *tb_perf_map_new(struct tr_writer *writer)
 {
-    GArray *anonymous_code = tr_anonymous_code_index(tr_writer_tables(writer), true);
+    struct tr_array *anonymous_code = tr_anonymous_code_index(tr_writer_tables(writer), true);
     struct tb_perf_map map = { writer, anonymous_code, 0, g_string_new(NULL) };
     return g_memdup2(&map, sizeof map);
 }
@@ -59,6 +59,6 @@ void tb_perf_map_finish(struct tb_perf_map *map)
 {
     end_line(map);
     g_string_free(map->line, TRUE);
-    g_array_unref(map->anonymous_code);
+    tr_array_free(map->anonymous_code);
     g_free(map);
 }

@@ -5,6 +5,8 @@
 #include "elf/symbols.h"
 #include "names.h"
 
+#include "libtrace/packed/amend.h"
+
 struct symbol_files {
     tf_elf_file *code, *table; /* either may be NULL, and they may be the same */
 };
@@ -12,6 +14,7 @@ struct symbol_files {
 /* Merges one file's symbols into the trace's. */
 struct merger {
     const struct tr_tables *tables;
+    GStringChunk *texts;
     struct tr_elf_symbols symbols;
     GHashTable *numbers; /* owner_key() -> that owner's number in the trace */
     GHashTable *known;   /* "OWNER ADDRESS NAME" of the trace's own symbols in this file */
@@ -58,15 +61,14 @@ static void note_known(struct merger *merger, uint32_t nrecorded, const uint32_t
     }
 }
 
-static uint32_t append(const struct tr_tables *tables, struct tr_symbol symbol, uint32_t module,
+static uint32_t append(const struct merger *merger, struct tr_symbol symbol, uint32_t module,
                        uint32_t owner)
 {
     symbol.module = module;
     symbol.owner = owner;
     symbol.nbytes = owner == TR_NONE ? symbol.nbytes : 0;
-    symbol.name = g_string_chunk_insert(tables->strings, symbol.name);
-    g_array_append_val(tables->symbols, symbol);
-    return tables->symbols->len - 1;
+    symbol.name = g_string_chunk_insert(merger->texts, symbol.name);
+    return tr_table_append(merger->tables->symbols, &symbol);
 }
 
 /* Adds an owner of the file's and all that it owns: to `owner`, unless that is TR_NONE. */
@@ -80,7 +82,7 @@ static uint32_t add_family(struct merger *merger, uint32_t index, uint32_t modul
         g_autofree char *key = is_new ? NULL : known_key(owner, symbol);
         if (key && g_hash_table_contains(merger->known, key))
             continue;
-        uint32_t number = append(merger->tables, *symbol, module, owner);
+        uint32_t number = append(merger, *symbol, module, owner);
         if (owner == TR_NONE)
             owner = number;
     }
@@ -111,22 +113,22 @@ static void name_insn(struct merger *merger, struct tr_insn *insn)
     }
     merger->has_named |= insn->symbol == TR_NONE;
     insn->symbol = GPOINTER_TO_UINT(number);
-    g_array_index(merger->tables->modules, struct tr_module, insn->module).has_dot_labels |=
+    TR_ROW_TO_AMEND(struct tr_module, merger->tables->modules, insn->module)->has_dot_labels |=
         merger->symbols.has_dot_labels;
 }
 
 /* Returns whether nameless code gained a name. */
-static bool merge(const struct tf_file_search *search, const struct symbol_files *files,
-                  uint32_t nrecorded, uint32_t file)
+static bool merge(GStringChunk *texts, const struct tf_file_search *search,
+                  const struct symbol_files *files, uint32_t nrecorded, uint32_t file)
 {
     const struct tr_tables *tables = search->tables;
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct merger merger = { tables, .numbers = numbers, .known = known };
+    struct merger merger = { tables, texts, .numbers = numbers, .known = known };
     tr_elf_symbols_read(&merger.symbols, files->code ? files->code->elf : NULL, files->table->elf);
     note_known(&merger, nrecorded, search->first_modules, file);
     for (uint32_t i = search->first_insns[file]; i != TR_NONE; i = search->next_insns[i])
-        name_insn(&merger, &g_array_index(tables->insns, struct tr_insn, i));
+        name_insn(&merger, TR_ROW_TO_AMEND(struct tr_insn, tables->insns, i));
     tr_elf_symbols_clear(&merger.symbols);
     return merger.has_named;
 }
@@ -142,7 +144,7 @@ static void name_file(struct tf_debug_names *names, const struct tf_file_search 
     if (is_stripped && lacks_ifuncs)
         files.table = files.code;
     const char *name = tf_module_name(search->tables, file);
-    if (files.table && merge(search, &files, nrecorded, file) && !is_stripped && name)
+    if (files.table && merge(names->texts, search, &files, nrecorded, file) && !is_stripped && name)
         g_hash_table_add(names->named, (char *)name);
     else if (name)
         g_hash_table_insert(names->stripped, (char *)name, g_steal_pointer(&other_build));
@@ -164,9 +166,9 @@ struct tf_debug_names *tf_debug_names_add(const struct tf_file_search *search, b
     const struct tr_tables *tables = search->tables;
     uint32_t nrecorded = tables->symbols->len;
     struct tf_debug_names *names = g_new(struct tf_debug_names, 1);
-    *names =
-        (struct tf_debug_names){ g_hash_table_new(g_str_hash, g_str_equal),
-                                 g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free) };
+    *names = (struct tf_debug_names){ g_hash_table_new(g_str_hash, g_str_equal),
+                                      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                                      g_string_chunk_new(1 << 16) };
     for (uint32_t module = 0; module < tables->modules->len; module++) {
         /* With neither, no file could be shown to be the recorded build. */
         const struct tr_module *row = tr_module_at(tables, module);
@@ -184,5 +186,6 @@ void tf_debug_names_free(struct tf_debug_names *names)
         return;
     g_hash_table_unref(names->named);
     g_hash_table_unref(names->stripped);
+    g_string_chunk_free(names->texts);
     g_free(names);
 }

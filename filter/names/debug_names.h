@@ -9,6 +9,7 @@ struct tf_debug_names {
     /* The base names of modules that had nameless code. */
     GHashTable *named;    /* a set: a debug file named some of it */
     GHashTable *stripped; /* none did; to NULL, or the path of a file that is another build */
+    GStringChunk *texts;  /* of the symbols that were added */
 };
 
 /*

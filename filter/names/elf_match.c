@@ -4,7 +4,7 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "libtrace/read/process_sums.h"
+#include "libtrace/packed/amend.h"
 
 #define PAGE_NBYTES 4096
 /* Each look-alike of the entry point costs a pass over the process's instructions. */
@@ -112,8 +112,7 @@ static bool *match_processes(const struct program *program, struct tr_trace *tra
         g_autoptr(GPtrArray) insns = g_ptr_array_new();
         struct process_code code = { tables, blocks, insns };
         struct tr_error cause;
-        if (!tr_trace_visit_sums(trace, process,
-                                 &(struct tr_sums_visitor){ add_block, .data = &code }, &cause)) {
+        if (!tr_trace_visit_sums(trace, process, add_block, NULL, &code, &cause)) {
             (void)tf_fail_reading(error, cause);
             return NULL;
         }
@@ -198,11 +197,11 @@ static GPtrArray **find_unclaimed(const struct tr_tables *tables)
 static void claim(const struct tr_tables *tables, const struct program *program,
                   const GPtrArray *insns, struct tr_module module)
 {
-    g_array_append_val(tables->modules, module);
+    uint32_t number = tr_table_append(tables->modules, &module);
     for (guint i = 0; i < insns->len; i++) {
         struct tr_insn *insn = insns->pdata[i];
         if (compare(program, insn, module.bias) == AGREES)
-            insn->module = tables->modules->len - 1;
+            insn->module = number;
     }
 }
 
@@ -215,7 +214,7 @@ uint32_t tf_elf_claim_code(const struct tr_tables *tables, const char *path)
         !read_program(&program, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
         return 0;
     g_autofree GPtrArray **lists = find_unclaimed(tables);
-    struct tr_module module = { g_string_chunk_insert(tables->strings, path), .build_id = "" };
+    struct tr_module module = { g_intern_string(path), .build_id = "" };
     uint32_t npatched = 0;
     for (uint32_t process = 0; process < tables->processes->len; process++) {
         g_autoptr(GPtrArray) insns = lists[process];
@@ -227,7 +226,7 @@ uint32_t tf_elf_claim_code(const struct tr_tables *tables, const char *path)
         if (!module.sha256) {
             g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
             g_autofree char *sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-            module.sha256 = g_string_chunk_insert(tables->strings, sha256);
+            module.sha256 = g_intern_string(sha256);
         }
         claim(tables, &program, insns, module);
     }

@@ -4,7 +4,7 @@
 #define FILTER_NAMES_ELF_MATCH_H
 
 #include "filter/base/failure.h"
-#include "libtrace/read/reader.h"
+#include "libtrace/include/model.h"
 
 /*
  * Whether each process ran the file at `path`: at some load address, all its instructions are the

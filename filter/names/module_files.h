@@ -4,7 +4,7 @@
 #define FILTER_NAMES_MODULE_FILES_H
 
 #include "elf_file.h"
-#include "libtrace/format/tables.h"
+#include "libtrace/include/marks.h"
 
 /* Where the system's packages keep their debug files. */
 #define TF_DEBUG_ROOT "/usr/lib/debug"

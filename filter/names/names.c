@@ -5,12 +5,10 @@
 #include <string.h>
 
 #include "common/demangle.h"
-#include "libtrace/format/anonymous_code.h"
 
 struct tf_names {
     const struct tr_tables *tables;
-    uint32_t *symbols; /* by instruction */
-    char **demangled;  /* by symbol, filled on demand */
+    char **demangled; /* by symbol, filled on demand */
 };
 
 struct tf_names *tf_names_new(const struct tr_tables *tables)
@@ -18,10 +16,6 @@ struct tf_names *tf_names_new(const struct tr_tables *tables)
     struct tf_names *names = g_new(struct tf_names, 1);
     names->tables = tables;
     names->demangled = g_new0(char *, tables->symbols->len);
-    names->symbols = g_new(uint32_t, tables->insns->len);
-    for (uint32_t insn = 0; insn < tables->insns->len; insn++)
-        names->symbols[insn] = tr_insn_at(tables, insn)->symbol;
-    tr_anonymous_code_name(tables, names->symbols);
     return names;
 }
 
@@ -32,13 +26,12 @@ void tf_names_free(struct tf_names *names)
     for (uint32_t symbol = 0; symbol < names->tables->symbols->len; symbol++)
         g_free(names->demangled[symbol]);
     g_free(names->demangled);
-    g_free(names->symbols);
     g_free(names);
 }
 
 uint32_t tf_insn_symbol(const struct tf_names *names, uint32_t insn)
 {
-    return names->symbols[insn];
+    return tr_insn_at(names->tables, insn)->symbol;
 }
 
 const char *tf_names_symbol(struct tf_names *names, uint32_t symbol)
@@ -53,7 +46,7 @@ const char *tf_names_symbol(struct tf_names *names, uint32_t symbol)
 char *tf_insn_location(struct tf_names *names, uint32_t insn)
 {
     const struct tr_tables *tables = names->tables;
-    uint32_t owner = names->symbols[insn];
+    uint32_t owner = tf_insn_symbol(names, insn);
     if (owner == TR_NONE)
         return NULL;
     const char *name = tf_names_symbol(names, owner);

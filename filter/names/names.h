@@ -3,8 +3,10 @@
 #ifndef FILTER_NAMES_NAMES_H
 #define FILTER_NAMES_NAMES_H
 
+#include <glib.h>
+
 #include "common/name_syntax.h"
-#include "libtrace/format/tables.h"
+#include "libtrace/include/marks.h"
 
 struct tf_names;
 
@@ -12,7 +14,7 @@ struct tf_names;
 struct tf_names *tf_names_new(const struct tr_tables *tables);
 void tf_names_free(struct tf_names *names);
 
-/* The symbol that covers an instruction, or TR_NONE. Unlike tr_insn's, also in anonymous code. */
+/* The symbol that covers an instruction, or TR_NONE. */
 uint32_t tf_insn_symbol(const struct tf_names *names, uint32_t insn);
 /* Demangled, and kept until tf_names_free(). NULL for TR_NONE. */
 const char *tf_names_symbol(struct tf_names *names, uint32_t symbol);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "counts.h"
 
-#include "libtrace/read/process_sums.h"
-
 #define WORD_NBITS 64
 
 static void count_lane(struct tf_counts *counts, uint32_t lane)
@@ -37,14 +35,14 @@ static void count_causes(struct tf_counts *counts, const struct tf_selection *se
         counts->causes = g_steal_pointer(&counts->recount->causes);
         return;
     }
-    const GArray *stored = tr_tally_kernel_counts(tr_trace_tally(counts->trace));
+    const struct tr_tally *tally = tr_trace_tally(counts->trace);
     counts->causes = g_new0(struct tf_kernel_work, counts->tables->causes->len);
-    for (guint i = 0; i < stored->len; i++) {
-        const struct tr_kernel_count *count = &g_array_index(stored, struct tr_kernel_count, i);
-        if (!tf_selection_has_thread(selection, counts->tables, count->thread))
+    for (uint32_t i = 0; i < tally->kernel_counts->len; i++) {
+        struct tr_kernel_count count = tr_tally_kernel_count(tally, i);
+        if (!tf_selection_has_thread(selection, counts->tables, count.thread))
             continue;
-        counts->causes[count->cause].ncalls += count->ncalls;
-        counts->causes[count->cause].ninsns += count->ninsns;
+        counts->causes[count.cause].ncalls += count.ncalls;
+        counts->causes[count.cause].ninsns += count.ninsns;
     }
 }
 
@@ -94,9 +92,8 @@ static void add_tally(struct tf_counts *counts)
     const struct tr_tally *tally = tr_trace_tally(counts->trace);
     for (uint32_t block = 0; block < counts->tables->blocks->len; block++)
         add_block(counts, block, tr_tally_block(tally, block));
-    const GArray *edges = tr_tally_fallthroughs(tally);
-    for (guint i = 0; i < edges->len; i++)
-        add_fallthrough(counts, g_array_index(edges, struct tr_fallthrough, i));
+    for (uint32_t i = 0; i < tally->fallthroughs->len; i++)
+        add_fallthrough(counts, tr_tally_fallthrough(tally, i));
 }
 
 static void add_block_sum(const struct tr_block_sum *sum, void *counts)
@@ -134,13 +131,13 @@ static void list_ran(struct tf_counts *counts)
 /* Of `counts->process`, which all count 0 so far. */
 static bool count_insns(struct tf_counts *counts, const struct tf_recount *recount, GError **error)
 {
-    struct tr_sums_visitor visitor = { add_block_sum, add_edge_sum, counts };
     struct tr_error cause;
     if (recount)
         add_recount(counts, recount);
     else if (counts->process == TR_NONE || counts->tables->processes->len == 1)
         add_tally(counts);
-    else if (!tr_trace_visit_sums(counts->trace, counts->process, &visitor, &cause))
+    else if (!tr_trace_visit_sums(counts->trace, counts->process, add_block_sum, add_edge_sum,
+                                  counts, &cause))
         return tf_fail_reading(error, cause);
     list_ran(counts);
     return true;

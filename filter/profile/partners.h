@@ -7,7 +7,7 @@
 #define FILTER_PROFILE_PARTNERS_H
 
 #include "common/pairs.h"
-#include "libtrace/read/reader.h"
+#include "libtrace/include/model.h"
 
 /*
  * By process, for the caller to free: its row in `lineages`, which holds struct tr_pair and which

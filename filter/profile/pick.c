@@ -153,7 +153,7 @@ static bool pick_by_cr3(struct candidates *candidates, GError **error)
 }
 
 /* `number` is as users see it, or 0 for none. */
-static bool find_row(const char *noun, uint64_t number, const GArray *rows, uint32_t *row,
+static bool find_row(const char *noun, uint64_t number, const struct tr_array *rows, uint32_t *row,
                      GError **error)
 {
     if (number > rows->len)

@@ -3,7 +3,9 @@
 #ifndef FILTER_PROFILE_PROCESSES_H
 #define FILTER_PROFILE_PROCESSES_H
 
-#include "libtrace/read/reader.h"
+#include <glib.h>
+
+#include "libtrace/include/model.h"
 
 struct tf_process_info {
     const struct tr_exec *exec; /* its last, or NULL */

@@ -8,7 +8,6 @@
 
 #include "blind_spots.h"
 #include "common/text.h"
-#include "libtrace/format/format.h"
 #include "mode.h"
 #include "naming.h"
 #include "pick.h"
@@ -31,13 +30,13 @@ static bool read_trace(tf_profile *profile, GError **error)
 
     struct tr_error cause;
     bool partial = profile->options->partial;
-    enum tr_damage_policy policy = partial ? TR_KEEP_WHAT_PRECEDES_DAMAGE : TR_REFUSE_DAMAGE;
-    profile->trace = profile->options->skims ? tr_trace_skim(profile->fd, policy, &cause)
-                                             : tr_trace_open(profile->fd, policy, &cause);
+    unsigned flags = (partial ? TR_OPEN_PARTIAL : 0) | (profile->options->skims ? TR_OPEN_LAZY : 0);
+    profile->trace = tr_trace_open_fd(profile->fd, flags, 0, &cause);
     if (!profile->trace)
         return tf_fail(error, "offset %" PRIu64 ": %s%s", cause.offset, cause.text,
-                       !partial && cause.offset > TR_HEADER_NBYTES ? "; --partial reads up to there"
-                                                                   : "");
+                       !partial && cause.code == TR_ERROR_DAMAGE && cause.offset > TR_HEADER_NBYTES
+                           ? "; --partial reads up to there"
+                           : "");
     profile->tables = tr_trace_tables(profile->trace);
     profile->processes = tf_processes_new(profile->trace, profile->options->mode);
     return true;

@@ -5,7 +5,6 @@
 #include "common/search.h"
 #include "filter/base/ranking.h"
 #include "filter/walk/walk.h"
-#include "libtrace/format/format.h"
 
 /* All that depends on order. `open` is the instruction that falls through to the next, or TR_NONE.
  */

@@ -4,7 +4,7 @@
 #define FILTER_PROFILE_RECOUNT_H
 
 #include "filter/walk/selection.h"
-#include "libtrace/read/reader.h"
+#include "libtrace/include/model.h"
 
 /* A block or part of one, as one process ran it. */
 struct tf_run {

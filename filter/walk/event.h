@@ -3,7 +3,9 @@
 #ifndef FILTER_WALK_EVENT_H
 #define FILTER_WALK_EVENT_H
 
-#include "libtrace/read/decoder.h"
+#include <glib.h>
+
+#include "libtrace/packed/decoder.h"
 
 struct tf_call {
     uint32_t caller; /* a function; TR_NONE at the root of a thread or signal handler */

@@ -6,7 +6,7 @@
 #ifndef FILTER_WALK_MEANWHILE_H
 #define FILTER_WALK_MEANWHILE_H
 
-#include "libtrace/read/reader.h"
+#include "libtrace/include/model.h"
 #include "selection.h"
 
 /* A runner at the moment of a switch. */

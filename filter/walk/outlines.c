@@ -2,7 +2,6 @@
 #include "outlines.h"
 
 #include "frames.h"
-#include "libtrace/format/outliner.h"
 #include "memo.h"
 
 /* An outliner looks at every path in the dictionary, and at about this many in an item's time. */

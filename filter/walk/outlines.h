@@ -3,7 +3,7 @@
 #ifndef FILTER_WALK_OUTLINES_H
 #define FILTER_WALK_OUTLINES_H
 
-#include "libtrace/format/outline.h"
+#include "libtrace/packed/outline.h"
 #include "steps.h"
 
 /*

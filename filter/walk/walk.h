@@ -4,7 +4,7 @@
 #define FILTER_WALK_WALK_H
 
 #include "filter/base/failure.h"
-#include "libtrace/read/reader.h"
+#include "libtrace/include/model.h"
 #include "selection.h"
 
 /* Visits the selected events, and each TR_STEP_THREAD of a selected thread. It shows no stacks. */

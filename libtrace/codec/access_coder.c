@@ -29,33 +29,33 @@ struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
     struct tr_address_queue queue;
-    GArray *blocks;              /* struct pattern */
-    GArray *descriptors, *sites; /* of all blocks, and COPY_LENGTH to spare */
+    struct tr_array *blocks;              /* struct pattern */
+    struct tr_array *descriptors, *sites; /* of all blocks, and COPY_LENGTH to spare */
     /* Blocks since the last change of descriptors when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
-    GString *payload; /* kept from chunk to chunk, as new pages are slow to come by */
+    struct tr_bytes *payload; /* kept from chunk to chunk, as new pages are slow to come by */
     struct tr_columns_in in;
     uint32_t expected[BATCH_ACCESSES + COPY_LENGTH];
     uint16_t expected_sites[BATCH_ACCESSES + COPY_LENGTH];
 };
 
-G_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
+TR_STATIC_ASSERT(COLUMNS == TR_FIRST_ADDRESS_COLUMN);
 
 static inline uint32_t *descriptors_of(const struct tr_access_coder *c, const struct pattern *block)
 {
-    return &g_array_index(c->descriptors, uint32_t, block->first);
+    return &TR_ARRAY_AT(c->descriptors, uint32_t, block->first);
 }
 
 static inline uint16_t *sites_of(const struct tr_access_coder *c, const struct pattern *block)
 {
-    return &g_array_index(c->sites, uint16_t, block->first);
+    return &TR_ARRAY_AT(c->sites, uint16_t, block->first);
 }
 
-static void resize_lists(struct tr_access_coder *c, guint length)
+static void resize_lists(struct tr_access_coder *c, uint32_t length)
 {
-    g_array_set_size(c->descriptors, length);
-    g_array_set_size(c->sites, length);
+    tr_array_resize(c->descriptors, length);
+    tr_array_resize(c->sites, length);
 }
 
 static void resize_block(struct tr_access_coder *c, struct pattern *block, unsigned length)
@@ -114,7 +114,7 @@ static bool encode_step(struct tr_access_coder *c, tr_step step,
     const uint32_t *descriptors = accesses->descriptors + first, length = end - first;
     if (!tr_step_is_block(step))
         return !length;
-    struct pattern *block = &g_array_index(c->blocks, struct pattern, tr_step_operand(step));
+    struct pattern *block = &TR_ARRAY_AT(c->blocks, struct pattern, tr_step_operand(step));
     if (length == block->length &&
         memcmp(descriptors, descriptors_of(c, block), length * sizeof *descriptors) == 0)
         c->nunchanged++;
@@ -142,10 +142,10 @@ static size_t expect_descriptors(struct tr_access_coder *c, const tr_step *steps
     size_t i = 0, nothers = 0;
     for (uint32_t start = first[0]; i < nsteps; i++) {
         const struct pattern *block = &none;
-        if (G_LIKELY(tr_step_is_block(steps[i])))
+        if (TR_LIKELY(tr_step_is_block(steps[i])))
             block = &blocks[tr_step_operand(steps[i])];
         uint32_t at = first[i] - start, end = first[i + 1] - start, from = block->first;
-        if (G_UNLIKELY(end - at != block->length || end > BATCH_ACCESSES || block->repeats))
+        if (TR_UNLIKELY(end - at != block->length || end > BATCH_ACCESSES || block->repeats))
             break;
         nothers += block == &none;
         do {
@@ -182,7 +182,7 @@ static size_t encode_unchanged(struct tr_access_coder *c, const tr_step *steps, 
 bool tr_access_encode(struct tr_access_coder *c, const tr_step *steps, size_t nsteps,
                       const struct tr_access_lists *accesses, const uint32_t *first)
 {
-    g_array_set_size(c->blocks, c->tables->blocks->len);
+    tr_array_resize(c->blocks, c->tables->blocks->len);
     /* Batches shrink where changes are close together, as each wastes the rest of its batch. */
     for (size_t i = 0, limit = BATCH_STEPS; i < nsteps;) {
         size_t nwanted = MIN(nsteps - i, limit);
@@ -223,7 +223,7 @@ static bool get_descriptors(struct tr_access_coder *c, uint32_t number, struct p
 /* Returns how many accesses. */
 static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
 {
-    struct pattern *block = &g_array_index(c->blocks, struct pattern, number);
+    struct pattern *block = &TR_ARRAY_AT(c->blocks, struct pattern, number);
     if (c->nunchanged) {
         c->nunchanged--;
     } else if (!get_descriptors(c, number, block)) {
@@ -233,7 +233,7 @@ static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct 
     const uint32_t *descriptors = descriptors_of(c, block);
     for (unsigned i = 0; i < block->length; i++) {
         accesses[i] = tr_access_of_descriptor(descriptors[i], 0);
-        if (G_UNLIKELY(descriptors[i] & TR_DESCRIPTOR_REPEATS)) {
+        if (TR_UNLIKELY(descriptors[i] & TR_DESCRIPTOR_REPEATS)) {
             accesses[i].count = tr_get_number(&c->in, COUNTS, UINT64_MAX);
             c->in.malformed |= accesses[i].count < 2;
         }
@@ -244,13 +244,13 @@ static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct 
 
 struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
 {
-    struct tr_access_coder *c = g_new0(struct tr_access_coder, 1);
+    struct tr_access_coder *c = TR_NEW_ZEROED(struct tr_access_coder, 1);
     c->tables = tables;
     c->queue.coder = c->addresses = tr_address_coder_new();
-    c->blocks = g_array_new(FALSE, TRUE, sizeof(struct pattern));
-    c->payload = g_string_new(NULL);
-    c->descriptors = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    c->sites = g_array_new(FALSE, TRUE, sizeof(uint16_t));
+    c->blocks = TR_ARRAY_NEW_ZEROED(struct pattern);
+    c->payload = tr_bytes_new();
+    c->descriptors = TR_ARRAY_NEW_ZEROED(uint32_t);
+    c->sites = TR_ARRAY_NEW_ZEROED(uint16_t);
     return c;
 }
 
@@ -258,39 +258,50 @@ void tr_access_coder_free(struct tr_access_coder *c)
 {
     if (!c)
         return;
-    g_string_free(tr_columns_join(&c->out, COLUMNS), TRUE);
-    g_string_free(c->payload, TRUE);
-    g_array_unref(c->sites);
-    g_array_unref(c->descriptors);
-    g_array_unref(c->blocks);
-    tr_address_queue_clear(&c->queue);
+    tr_bytes_free(tr_columns_join(&c->out, COLUMNS));
+    tr_bytes_free(c->payload);
+    tr_array_free(c->sites);
+    tr_array_free(c->descriptors);
+    tr_array_free(c->blocks);
     tr_address_coder_free(c->addresses);
-    g_free(c);
+    tr_free(c);
+}
+
+void tr_access_encoder_free(struct tr_access_coder *c)
+{
+    if (c)
+        tr_address_queue_clear(&c->queue);
+    tr_access_coder_free(c);
+}
+
+static void forget(struct tr_access_coder *c)
+{
+    tr_address_start(c->addresses);
+    tr_array_resize(c->blocks, 0);
+    resize_lists(c, COPY_LENGTH);
+    c->nunchanged = 0;
 }
 
 void tr_access_start_encoding(struct tr_access_coder *c)
 {
     tr_address_queue_drain(&c->queue);
-    tr_address_start(c->addresses);
-    g_array_set_size(c->blocks, 0);
-    resize_lists(c, COPY_LENGTH);
-    c->nunchanged = 0;
+    forget(c);
 }
 
-const GString *tr_access_finish_encoding(struct tr_access_coder *c)
+const struct tr_bytes *tr_access_finish_encoding(struct tr_access_coder *c)
 {
     tr_put_number(&c->out, DESCRIPTORS, c->nunchanged);
-    g_autoptr(GString) columns = tr_columns_join(&c->out, COLUMNS);
-    g_string_append_len(g_string_truncate(c->payload, 0), columns->str, (gssize)columns->len);
+    TR_AUTO_BYTES columns = tr_columns_join(&c->out, COLUMNS);
+    tr_bytes_append(tr_bytes_resize(c->payload, 0), columns->str, columns->len);
     tr_address_queue_drain(&c->queue);
     tr_address_finish_encoding(c->addresses, c->payload);
     return c->payload;
 }
 
-void tr_access_start_decoding(struct tr_access_coder *c, const GString *payload)
+void tr_access_start_decoding(struct tr_access_coder *c, const struct tr_bytes *payload)
 {
-    tr_access_start_encoding(c);
-    g_array_set_size(c->blocks, c->tables->blocks->len);
+    forget(c);
+    tr_array_resize(c->blocks, c->tables->blocks->len);
     tr_columns_split(&c->in, payload, TR_ACCESS_COLUMNS);
     get_next_change(c);
 }

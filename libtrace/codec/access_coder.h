@@ -64,6 +64,8 @@ struct tr_access_coder;
 /* Borrows `tables`, which may grow meanwhile. */
 struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables);
 void tr_access_coder_free(struct tr_access_coder *coder);
+/* For one that has encoded. It is apart so that the library can leave out the encoder's thread. */
+void tr_access_encoder_free(struct tr_access_coder *coder);
 
 /*
  * Each start forgets all that was learned. The steps must be valid, and `first` is as in
@@ -73,10 +75,10 @@ void tr_access_start_encoding(struct tr_access_coder *coder);
 bool tr_access_encode(struct tr_access_coder *coder, const tr_step *steps, size_t nsteps,
                       const struct tr_access_lists *accesses, const uint32_t *first);
 /* The payload, which lasts until the next finish. */
-const GString *tr_access_finish_encoding(struct tr_access_coder *coder);
+const struct tr_bytes *tr_access_finish_encoding(struct tr_access_coder *coder);
 
 /* Borrows `payload` until the finish. */
-void tr_access_start_decoding(struct tr_access_coder *coder, const GString *payload);
+void tr_access_start_decoding(struct tr_access_coder *coder, const struct tr_bytes *payload);
 /*
  * Decodes steps while `room` leaves TR_BLOCK_MAX_ACCESSES to spare, and returns how many: 0 when
  * the payload is malformed.

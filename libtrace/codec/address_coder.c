@@ -7,6 +7,7 @@
  */
 #include "address_coder.h"
 
+#include <endian.h>
 #include <string.h>
 
 #define AREA_SHIFT 27
@@ -47,7 +48,7 @@ struct bit_reader {
 
 struct tr_address_coder {
     struct model model;
-    GString *misses, *selectors, *distances; /* a selector fills a byte until the finish */
+    struct tr_bytes *misses, *selectors, *distances; /* a selector fills a byte until the finish */
     size_t naccesses;
     struct bit_reader miss_reader, selector_reader;
 };
@@ -121,23 +122,23 @@ static uint64_t gather_misses(const struct outcomes *outcomes, unsigned n)
     for (unsigned i = 0; i < GROUP; i += 8) {
         uint64_t eight;
         memcpy(&eight, outcomes->results + i, sizeof eight);
-        misses |= (GUINT64_FROM_LE(eight) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
+        misses |= (le64toh(eight) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
     }
     return misses & ((UINT64_C(1) << n) - 1);
 }
 
 static inline void store_word(char *to, uint64_t word)
 {
-    word = GUINT64_TO_LE(word);
+    word = htole64(word);
     memcpy(to, &word, sizeof word);
 }
 
 /* Returns the end of `bytes`, after which `nbytes` more may be written. */
-static inline char *reserve(GString *bytes, size_t nbytes)
+static inline char *reserve(struct tr_bytes *bytes, size_t nbytes)
 {
     size_t length = bytes->len;
-    if (G_UNLIKELY(length + nbytes >= bytes->allocated_len))
-        g_string_truncate(g_string_set_size(bytes, length + nbytes), length);
+    if (TR_UNLIKELY(length + nbytes >= bytes->capacity))
+        tr_bytes_resize(tr_bytes_resize(bytes, length + nbytes), length);
     return bytes->str + length;
 }
 
@@ -188,10 +189,10 @@ void tr_address_encode(struct tr_address_coder *c, const uint16_t *sites, const 
     }
 }
 
-void tr_address_finish_encoding(struct tr_address_coder *c, GString *payload)
+void tr_address_finish_encoding(struct tr_address_coder *c, struct tr_bytes *payload)
 {
     size_t nbytes = (c->selectors->len + 1) / 2;
-    char *selectors = g_string_append_c(c->selectors, 0)->str;
+    char *selectors = tr_bytes_push(c->selectors, 0)->str;
     for (size_t i = 0; i < nbytes; i++)
         selectors[i] = (char)(selectors[2 * i] | selectors[2 * i + 1] << SELECTOR_BITS);
     tr_columns_append(payload, c->misses->str, c->misses->len);
@@ -201,8 +202,8 @@ void tr_address_finish_encoding(struct tr_address_coder *c, GString *payload)
 
 static inline uint8_t get_byte(struct tr_columns_in *in, enum address_column column)
 {
-    struct tr_cursor *from = &in->column[column];
-    if (G_LIKELY(from->at < from->end))
+    struct tr_column *from = &in->column[column];
+    if (TR_LIKELY(from->at < from->end))
         return *from->at++;
     in->malformed = true;
     return 0;
@@ -261,26 +262,26 @@ bool tr_address_finish_decoding(const struct tr_address_coder *c)
 void tr_address_start(struct tr_address_coder *c)
 {
     memset(&c->model, 0, sizeof c->model);
-    g_string_truncate(c->misses, 0);
-    g_string_truncate(c->selectors, 0);
-    g_string_truncate(c->distances, 0);
+    tr_bytes_resize(c->misses, 0);
+    tr_bytes_resize(c->selectors, 0);
+    tr_bytes_resize(c->distances, 0);
     c->naccesses = 0;
     c->miss_reader = c->selector_reader = (struct bit_reader){ 0 };
 }
 
 struct tr_address_coder *tr_address_coder_new(void)
 {
-    struct tr_address_coder *c = g_new0(struct tr_address_coder, 1);
-    c->misses = g_string_new(NULL);
-    c->selectors = g_string_new(NULL);
-    c->distances = g_string_new(NULL);
+    struct tr_address_coder *c = TR_NEW_ZEROED(struct tr_address_coder, 1);
+    c->misses = tr_bytes_new();
+    c->selectors = tr_bytes_new();
+    c->distances = tr_bytes_new();
     return c;
 }
 
 void tr_address_coder_free(struct tr_address_coder *c)
 {
-    g_string_free(c->misses, TRUE);
-    g_string_free(c->selectors, TRUE);
-    g_string_free(c->distances, TRUE);
-    g_free(c);
+    tr_bytes_free(c->misses);
+    tr_bytes_free(c->selectors);
+    tr_bytes_free(c->distances);
+    tr_free(c);
 }

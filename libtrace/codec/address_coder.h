@@ -21,7 +21,7 @@ void tr_address_start(struct tr_address_coder *coder);
 void tr_address_encode(struct tr_address_coder *coder, const uint16_t *sites,
                        const uint64_t *vaddrs, size_t naccesses);
 /* Appends its columns to those that `payload` has. */
-void tr_address_finish_encoding(struct tr_address_coder *coder, GString *payload);
+void tr_address_finish_encoding(struct tr_address_coder *coder, struct tr_bytes *payload);
 
 /* Sets each access's `vaddr`. */
 void tr_address_decode(struct tr_address_coder *coder, struct tr_columns_in *in,

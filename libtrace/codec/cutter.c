@@ -50,12 +50,12 @@ static inline uint32_t *probe(struct index index, uint64_t hash, tr_step context
     for (uint32_t i = hash >> 32;; i++) {
         uint32_t *bucket = &index.buckets[i & index.mask];
         uint32_t ordinal = *bucket ^ (uint32_t)hash << NUMBER_BITS;
-        if (G_UNLIKELY(!*bucket))
+        if (TR_UNLIKELY(!*bucket))
             return bucket;
-        if (G_UNLIKELY(ordinal > NUMBER_MASK))
+        if (TR_UNLIKELY(ordinal > NUMBER_MASK))
             continue;
         const struct tr_path *path = &index.rows[ordinal - 1];
-        if (G_LIKELY(memcmp(path->steps, steps, PATH_NBYTES) == 0 && path->context == context))
+        if (TR_LIKELY(memcmp(path->steps, steps, PATH_NBYTES) == 0 && path->context == context))
             return bucket;
     }
 }
@@ -80,7 +80,7 @@ static inline __attribute__((always_inline)) void fetch_paths(struct index index
 
 static void index_paths(struct tr_cutter *c, uint32_t nbuckets)
 {
-    g_free(c->buckets);
+    tr_free(c->buckets);
     c->buckets = tr_hash_new_buckets(c->nbuckets = nbuckets, sizeof *c->buckets);
     for (uint32_t number = 0; number < c->paths->rows->len; number++) {
         const struct tr_path *path = tr_path_at(c->paths, number);
@@ -94,7 +94,7 @@ void tr_cutter_init(struct tr_cutter *c, struct tr_paths *paths, uint32_t max_ni
                     uint64_t max_ninsns)
 {
     *c = (struct tr_cutter){ .paths = paths,
-                             .items = g_new(tr_item, max_nitems + 1),
+                             .items = TR_NEW(tr_item, max_nitems + 1),
                              .max_nitems = max_nitems,
                              .max_ninsns = max_ninsns,
                              .max_npaths = TR_MAX_PATHS,
@@ -104,8 +104,8 @@ void tr_cutter_init(struct tr_cutter *c, struct tr_paths *paths, uint32_t max_ni
 
 void tr_cutter_clear(struct tr_cutter *c)
 {
-    g_free(c->buckets);
-    g_free(c->items);
+    tr_free(c->buckets);
+    tr_free(c->items);
 }
 
 void tr_cutter_start_chunk(struct tr_cutter *c, bool empties_dictionary)
@@ -195,7 +195,7 @@ void tr_cutter_finish_chunk(struct tr_cutter *c)
 /* Returns whether it took the step. */
 static inline bool take_step(struct tr_cutter *c, tr_step step)
 {
-    if (G_LIKELY(!tr_step_is_lone(step))) {
+    if (TR_LIKELY(!tr_step_is_lone(step))) {
         if ((c->error = tr_paths_check_step(c->paths, step)))
             return false;
         c->held[c->nheld++] = step;
@@ -239,7 +239,7 @@ static __attribute__((noinline)) const tr_step *take_known(struct tr_cutter *c,
         *item++ = tr_item_of_path((bucket & NUMBER_MASK) - 1);
         room -= path->ninsns;
         context = steps[TR_PATH_MAX_STEPS - 1];
-        if (G_UNLIKELY(!tr_step_is_block(context))) {
+        if (TR_UNLIKELY(!tr_step_is_block(context))) {
             if (context == TR_NO_STEP) /* it has passed for padding */
                 c->error = tr_paths_check_step(c->paths, context);
             context = path->next_context;

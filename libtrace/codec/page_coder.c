@@ -23,7 +23,7 @@ struct tr_page_encoder {
 struct tr_page_encoder *tr_page_encoder_new(const struct tr_tables *tables,
                                             const struct tr_page_map *pages)
 {
-    struct tr_page_encoder *e = g_new0(struct tr_page_encoder, 1);
+    struct tr_page_encoder *e = TR_NEW_ZEROED(struct tr_page_encoder, 1);
     e->tables = tables;
     e->pages = pages;
     tr_page_map_init(&e->written);
@@ -34,9 +34,9 @@ void tr_page_encoder_free(struct tr_page_encoder *e)
 {
     if (!e)
         return;
-    g_string_free(tr_columns_join(&e->out, NCOLUMNS), TRUE);
+    tr_bytes_free(tr_columns_join(&e->out, NCOLUMNS));
     tr_page_map_clear(&e->written);
-    g_free(e);
+    tr_free(e);
 }
 
 static void put_change(struct tr_page_encoder *e, uint64_t vaddr, uint64_t paddr)
@@ -109,7 +109,7 @@ bool tr_page_encoder_is_full(const struct tr_page_encoder *e)
     return tr_columns_nbytes(&e->out) >= CHUNK_NBYTES;
 }
 
-GString *tr_page_finish_encoding(struct tr_page_encoder *e)
+struct tr_bytes *tr_page_finish_encoding(struct tr_page_encoder *e)
 {
     tr_page_map_clear(&e->written);
     tr_page_map_init(&e->written);
@@ -124,7 +124,7 @@ static void find_next_change(struct tr_page_decoder *d)
                           : UINT64_MAX;
 }
 
-void tr_page_start_decoding(struct tr_page_decoder *d, const GString *payload)
+void tr_page_start_decoding(struct tr_page_decoder *d, const struct tr_bytes *payload)
 {
     tr_page_map_clear(&d->pages);
     tr_page_map_init(&d->pages);

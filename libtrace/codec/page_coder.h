@@ -22,7 +22,7 @@ size_t tr_page_encode(struct tr_page_encoder *encoder, const tr_step *steps, siz
 /* Whether the chunk must end after the step that was taken last. */
 bool tr_page_encoder_is_full(const struct tr_page_encoder *encoder);
 /* Returns the chunk's payload, which the caller frees, and starts the next. */
-GString *tr_page_finish_encoding(struct tr_page_encoder *encoder);
+struct tr_bytes *tr_page_finish_encoding(struct tr_page_encoder *encoder);
 
 struct tr_page_decoder {
     struct tr_page_map pages;
@@ -31,7 +31,7 @@ struct tr_page_decoder {
 };
 
 /* Its map must be initialised, and is emptied. Borrows `payload` until the finish. */
-void tr_page_start_decoding(struct tr_page_decoder *decoder, const GString *payload);
+void tr_page_start_decoding(struct tr_page_decoder *decoder, const struct tr_bytes *payload);
 /* Brings the map up to date, and returns how many of the steps it holds for: 0 if malformed. */
 size_t tr_page_decode(struct tr_page_decoder *decoder, const tr_step *steps, size_t nsteps);
 /* Follows that, with the steps that were used: as many or fewer. */

@@ -52,7 +52,7 @@ static void put_path(struct tr_columns_out *out, tr_step *guesses, const struct 
     tr_put_bytes(out, MISSES, &misses, 1);
 }
 
-GString *tr_paths_encode(struct tr_paths *paths, uint32_t first)
+struct tr_bytes *tr_paths_encode(struct tr_paths *paths, uint32_t first)
 {
     struct tr_columns_out out = { 0 };
     tr_step context = TR_NO_CONTEXT, *guesses = tr_paths_guesses(paths);
@@ -79,7 +79,7 @@ static const char *get_path(struct tr_columns_in *in, const struct tr_paths *pat
         tr_step step = misses >> i & 1 ? (*guess = get_step(in, context)) : *guess;
         const char *cause =
             in->malformed ? "malformed paths" : tr_paths_add_step(paths, path, i, step);
-        if (G_UNLIKELY(cause))
+        if (TR_UNLIKELY(cause))
             return cause;
         context = tr_context_after(context, step);
     }
@@ -88,7 +88,7 @@ static const char *get_path(struct tr_columns_in *in, const struct tr_paths *pat
     return NULL;
 }
 
-const char *tr_paths_decode(struct tr_paths *paths, const GString *payload)
+const char *tr_paths_decode(struct tr_paths *paths, const struct tr_bytes *payload)
 {
     struct tr_columns_in in;
     tr_step context = TR_NO_CONTEXT, *guesses = tr_paths_guesses(paths);
@@ -97,11 +97,11 @@ const char *tr_paths_decode(struct tr_paths *paths, const GString *payload)
     size_t npaths = in.column[SHAPE].end - in.column[SHAPE].at; /* a valid shape is one byte */
     if (npaths > TR_MAX_PATHS - first)
         return "more paths than the format's limit";
-    struct tr_path *rows = (void *)g_array_set_size(paths->rows, first + npaths)->data;
+    struct tr_path *rows = (void *)tr_array_resize(paths->rows, first + npaths)->data;
     for (uint32_t i = first; i < first + npaths; context = rows[i++].next_context) {
         const char *cause = get_path(&in, paths, guesses, context, &rows[i]);
         if (cause) {
-            g_array_set_size(paths->rows, first);
+            tr_array_resize(paths->rows, first);
             return cause;
         }
     }

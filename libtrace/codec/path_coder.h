@@ -6,8 +6,8 @@
 #include "libtrace/format/paths.h"
 
 /* The payload for the paths from number `first` on. The caller frees it. */
-GString *tr_paths_encode(struct tr_paths *paths, uint32_t first);
+struct tr_bytes *tr_paths_encode(struct tr_paths *paths, uint32_t first);
 /* NULL, or the cause of failure. */
-const char *tr_paths_decode(struct tr_paths *paths, const GString *payload);
+const char *tr_paths_decode(struct tr_paths *paths, const struct tr_bytes *payload);
 
 #endif

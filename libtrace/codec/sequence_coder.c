@@ -29,28 +29,29 @@ static uint8_t *put_long_code(uint8_t *to, uint32_t code)
     return to;
 }
 
-GString *tr_sequence_encode(const struct tr_paths *paths, uint32_t first_new, const tr_item *items,
-                            size_t nitems)
+struct tr_bytes *tr_sequence_encode(const struct tr_paths *paths, uint32_t first_new,
+                                    const tr_item *items, size_t nitems)
 {
     struct tr_columns_out out = { 0 };
-    GString *codes = out.column[CODES] = g_string_sized_new(CODE_MAX_NBYTES * nitems);
+    struct tr_bytes *codes = out.column[CODES] =
+        tr_bytes_resize(tr_bytes_new(), CODE_MAX_NBYTES * nitems);
     const struct tr_path *rows = (const void *)paths->rows->data;
     uint8_t *to = (uint8_t *)codes->str;
     for (const tr_item *item = items; item < items + nitems; item++) {
         uint32_t number = tr_step_operand(*item);
-        if (G_UNLIKELY(!tr_item_is_path(*item))) {
+        if (TR_UNLIKELY(!tr_item_is_path(*item))) {
             *to++ = LONE_STEP;
             tr_put_number(&out, LONE_STEPS, *item);
-        } else if (G_UNLIKELY(number == first_new)) {
+        } else if (TR_UNLIKELY(number == first_new)) {
             *to++ = NEW_PATH;
             first_new++;
-        } else if (G_LIKELY(rows[number].rank < SHORT_RANKS)) {
+        } else if (TR_LIKELY(rows[number].rank < SHORT_RANKS)) {
             *to++ = FIRST_RANK + rows[number].rank;
         } else {
             to = put_long_code(to, FIRST_RANK + rows[number].rank);
         }
     }
-    g_string_set_size(codes, to - (uint8_t *)codes->str);
+    tr_bytes_resize(codes, to - (uint8_t *)codes->str);
     return tr_columns_join(&out, SEQUENCE_COLUMNS);
 }
 
@@ -65,12 +66,12 @@ struct successor {
     uint32_t next;      /* its start */
 };
 
-G_STATIC_ASSERT(TR_MAX_PATHS << TR_STEP_KIND_BITS <= 1U << 24);
+TR_STATIC_ASSERT(TR_MAX_PATHS << TR_STEP_KIND_BITS <= 1U << 24);
 
 struct tr_sequence_decoder {
     struct tr_paths *paths;
-    GArray *lists;    /* struct successor */
-    uint32_t nlisted; /* paths */
+    struct tr_array *lists; /* struct successor */
+    uint32_t nlisted;       /* paths */
 
     /* Of the chunk in hand. */
     struct tr_columns_in in;
@@ -81,26 +82,26 @@ struct tr_sequence_decoder {
 
 struct tr_sequence_decoder *tr_sequence_decoder_new(struct tr_paths *paths)
 {
-    struct tr_sequence_decoder *d = g_new0(struct tr_sequence_decoder, 1);
+    struct tr_sequence_decoder *d = TR_NEW_ZEROED(struct tr_sequence_decoder, 1);
     d->paths = paths;
-    d->lists = g_array_new(FALSE, FALSE, sizeof(struct successor));
+    d->lists = TR_ARRAY_NEW(struct successor);
     return d;
 }
 
 void tr_sequence_decoder_reset(struct tr_sequence_decoder *d)
 {
-    g_array_set_size(d->lists, d->nlisted = 0);
+    tr_array_resize(d->lists, d->nlisted = 0);
 }
 
 void tr_sequence_decoder_free(struct tr_sequence_decoder *d)
 {
-    g_array_unref(d->lists);
-    g_free(d);
+    tr_array_free(d->lists);
+    tr_free(d);
 }
 
 static struct successor *successor_at(const struct tr_sequence_decoder *d, uint32_t index)
 {
-    return &g_array_index(d->lists, struct successor, index);
+    return &TR_ARRAY_AT(d->lists, struct successor, index);
 }
 
 static struct successor make_successor(tr_item item, const struct tr_context_state *next)
@@ -114,7 +115,7 @@ static void make_room(struct tr_sequence_decoder *d, struct tr_context_state *co
 {
     uint32_t start = d->lists->len;
     context->list_capacity = MAX(context->npaths, 2 * context->list_capacity);
-    g_array_set_size(d->lists, start + context->list_capacity);
+    tr_array_resize(d->lists, start + context->list_capacity);
     memcpy(successor_at(d, start), successor_at(d, context->list_start),
            nlisted * sizeof(struct successor));
     context->list_start = start;
@@ -193,7 +194,7 @@ static inline const uint8_t *get_short_ranks(struct successor *lists, struct suc
  */
 static struct successor *get_new_path(struct tr_sequence_decoder *d, const struct successor *last)
 {
-    struct tr_cursor *codes = &d->in.column[CODES];
+    struct tr_column *codes = &d->in.column[CODES];
     if (*codes->at != NEW_PATH || d->next_new == d->end_new)
         return NULL;
     uint32_t rank = tr_path_at(d->paths, d->next_new)->rank;
@@ -209,7 +210,7 @@ static struct successor *get_new_path(struct tr_sequence_decoder *d, const struc
 static tr_item *get_items(struct tr_sequence_decoder *d, tr_item *to)
 {
     struct successor *lists = (void *)d->lists->data, *last = &d->lone;
-    struct tr_cursor *codes = &d->in.column[CODES];
+    struct tr_column *codes = &d->in.column[CODES];
     while (!d->in.malformed &&
            (codes->at = get_short_ranks(lists, &last, codes->at, codes->end, &to)) < codes->end) {
         struct successor *new = get_new_path(d, last);
@@ -228,7 +229,7 @@ static bool has_later_path(const tr_item *item, const tr_item *end, uint32_t npa
 }
 
 const char *tr_sequence_decode(struct tr_sequence_decoder *d, uint32_t first_new, uint32_t end_new,
-                               const GString *payload, GArray *items)
+                               const struct tr_bytes *payload, struct tr_array *items)
 {
     list_paths(d);
     d->next_new = first_new;
@@ -238,11 +239,11 @@ const char *tr_sequence_decode(struct tr_sequence_decoder *d, uint32_t first_new
     size_t nbytes = d->in.column[CODES].end - d->in.column[CODES].at;
     if (nbytes > (size_t)CODE_MAX_NBYTES * TR_MAX_CHUNK_STEPS)
         return "more steps in a chunk than the format's limit";
-    guint nold = items->len;
-    tr_item *first = &g_array_index(g_array_set_size(items, nold + nbytes + 1), tr_item, nold);
+    uint32_t nold = items->len;
+    tr_item *first = &TR_ARRAY_AT(tr_array_resize(items, nold + nbytes + 1), tr_item, nold);
     tr_item *end = get_items(d, first);
     d->in.malformed |= end_new < d->nlisted && has_later_path(first, end, end_new);
-    g_array_set_size(items, nold + (end - first));
+    tr_array_resize(items, nold + (end - first));
     return tr_columns_done(&d->in) && d->next_new == end_new ? NULL
                                                              : "a chunk's sequence is malformed";
 }

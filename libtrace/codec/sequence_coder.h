@@ -6,8 +6,8 @@
 #include "libtrace/format/paths.h"
 
 /* The paths from number `first_new` on are this chunk's own. The caller frees the payload. */
-GString *tr_sequence_encode(const struct tr_paths *paths, uint32_t first_new, const tr_item *items,
-                            size_t nitems);
+struct tr_bytes *tr_sequence_encode(const struct tr_paths *paths, uint32_t first_new,
+                                    const tr_item *items, size_t nitems);
 
 struct tr_sequence_decoder;
 
@@ -21,6 +21,7 @@ void tr_sequence_decoder_free(struct tr_sequence_decoder *decoder);
  * have later ones. NULL, or the cause of failure. Lone steps' operands are unchecked.
  */
 const char *tr_sequence_decode(struct tr_sequence_decoder *decoder, uint32_t first_new,
-                               uint32_t end_new, const GString *payload, GArray *items);
+                               uint32_t end_new, const struct tr_bytes *payload,
+                               struct tr_array *items);
 
 #endif

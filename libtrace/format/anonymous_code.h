@@ -6,9 +6,9 @@
 #include "tables.h"
 
 /* A new index of the instructions that have neither module nor symbol, by pid or across all. */
-GArray *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid);
-bool tr_anonymous_code_is_covered(const GArray *index, const struct tr_symbol *symbol);
-/* Fills in `owners`, indexed by instruction. Where extents overlap, the later symbol wins. */
-void tr_anonymous_code_name(const struct tr_tables *tables, uint32_t *owners);
+struct tr_array *tr_anonymous_code_index(const struct tr_tables *tables, bool by_pid);
+bool tr_anonymous_code_is_covered(const struct tr_array *index, const struct tr_symbol *symbol);
+/* Gives those instructions their symbols. Where extents overlap, the later symbol wins. */
+void tr_anonymous_code_name(struct tr_tables *tables);
 
 #endif

@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "columns.h"
 
-static GString *column_at(struct tr_columns_out *out, int column)
+static struct tr_bytes *column_at(struct tr_columns_out *out, int column)
 {
     if (!out->column[column])
-        out->column[column] = g_string_new(NULL);
+        out->column[column] = tr_bytes_new();
     return out->column[column];
 }
 
-static void append_varint(GString *to, uint64_t value)
+static void append_varint(struct tr_bytes *to, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
-        g_string_append_c(to, (char)(value | 0x80));
-    g_string_append_c(to, (char)value);
+        tr_bytes_push(to, (char)(value | 0x80));
+    tr_bytes_push(to, (char)value);
 }
 
 void tr_put_more_bytes(struct tr_columns_out *out, int column, const void *bytes, size_t nbytes)
 {
-    g_string_append_len(column_at(out, column), bytes, (gssize)nbytes);
+    tr_bytes_append(column_at(out, column), bytes, nbytes);
 }
 
 void tr_put_long_number(struct tr_columns_out *out, int column, uint64_t value)
@@ -38,26 +38,26 @@ size_t tr_columns_nbytes(const struct tr_columns_out *out)
     return nbytes;
 }
 
-void tr_columns_append(GString *payload, const void *column, size_t nbytes)
+void tr_columns_append(struct tr_bytes *payload, const void *column, size_t nbytes)
 {
     append_varint(payload, nbytes);
-    g_string_append_len(payload, column, (gssize)nbytes);
+    tr_bytes_append(payload, column, nbytes);
 }
 
-GString *tr_columns_join(struct tr_columns_out *out, int ncolumns)
+struct tr_bytes *tr_columns_join(struct tr_columns_out *out, int ncolumns)
 {
-    GString *payload = g_string_new(NULL);
+    struct tr_bytes *payload = tr_bytes_new();
     for (int i = 0; i < ncolumns; i++) {
-        GString *column = column_at(out, i);
+        struct tr_bytes *column = column_at(out, i);
         tr_columns_append(payload, column->str, column->len);
-        g_string_free(column, TRUE);
+        tr_bytes_free(column);
     }
     *out = (struct tr_columns_out){ 0 };
     return payload;
 }
 
 /* Only a number's shortest form is valid, so equal values mean equal bytes. */
-uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_cursor *from)
+uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_column *from)
 {
     uint64_t value = 0;
     for (int shift = 0; from->at < from->end; shift += 7) {
@@ -71,16 +71,16 @@ uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_cursor *from)
     return tr_columns_reject(in);
 }
 
-void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncolumns)
+void tr_columns_split(struct tr_columns_in *in, const struct tr_bytes *payload, int ncolumns)
 {
     const uint8_t *bytes = (const uint8_t *)payload->str;
-    struct tr_cursor rest = { bytes, bytes + payload->len };
+    struct tr_column rest = { bytes, bytes + payload->len };
     *in = (struct tr_columns_in){ 0 };
     for (int i = 0; i < ncolumns; i++) {
         uint64_t nbytes = tr_get_varint(in, &rest);
         if (nbytes > (uint64_t)(rest.end - rest.at))
             nbytes = tr_columns_reject(in);
-        in->column[i] = (struct tr_cursor){ rest.at, rest.at + nbytes };
+        in->column[i] = (struct tr_column){ rest.at, rest.at + nbytes };
         rest.at += nbytes;
     }
     if (rest.at != rest.end)
@@ -89,7 +89,7 @@ void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncol
 
 const char *tr_get_string(struct tr_columns_in *in, int column)
 {
-    struct tr_cursor *from = &in->column[column];
+    struct tr_column *from = &in->column[column];
     const uint8_t *text = from->at;
     const uint8_t *nul = text == from->end ? NULL : memchr(text, 0, (size_t)(from->end - text));
     if (!nul) {

@@ -3,10 +3,7 @@
 #ifndef LIBTRACE_FORMAT_COLUMNS_H
 #define LIBTRACE_FORMAT_COLUMNS_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include "array.h"
 
 #define TR_MAX_COLUMNS 19
 
@@ -32,9 +29,9 @@ static inline uint64_t tr_unzigzag(uint64_t number)
     return number >> 1 ^ -(number & 1);
 }
 
-/* Starts zeroed. Its strings need not end in a NUL. */
+/* Starts zeroed. */
 struct tr_columns_out {
-    GString *column[TR_MAX_COLUMNS];
+    struct tr_bytes *column[TR_MAX_COLUMNS];
     uint64_t previous[TR_MAX_COLUMNS];
 };
 
@@ -44,15 +41,15 @@ void tr_put_long_number(struct tr_columns_out *out, int column, uint64_t value);
 void tr_put_string(struct tr_columns_out *out, int column, const char *text);
 size_t tr_columns_nbytes(const struct tr_columns_out *out);
 /* Frees the columns and returns the payload, which the caller frees. */
-GString *tr_columns_join(struct tr_columns_out *out, int ncolumns);
+struct tr_bytes *tr_columns_join(struct tr_columns_out *out, int ncolumns);
 /* Adds a column to a payload. */
-void tr_columns_append(GString *payload, const void *column, size_t nbytes);
+void tr_columns_append(struct tr_bytes *payload, const void *column, size_t nbytes);
 
 static inline void tr_put_bytes(struct tr_columns_out *out, int column, const void *bytes,
                                 size_t nbytes)
 {
-    GString *to = out->column[column];
-    if (G_UNLIKELY(!to || to->len + nbytes >= to->allocated_len)) {
+    struct tr_bytes *to = out->column[column];
+    if (TR_UNLIKELY(!to || to->len + nbytes >= to->capacity)) {
         tr_put_more_bytes(out, column, bytes, nbytes);
         return;
     }
@@ -63,7 +60,7 @@ static inline void tr_put_bytes(struct tr_columns_out *out, int column, const vo
 
 static inline void tr_put_number(struct tr_columns_out *out, int column, uint64_t value)
 {
-    if (G_LIKELY(value < 0x80))
+    if (TR_LIKELY(value < 0x80))
         tr_put_bytes(out, column, &(uint8_t){ value }, 1);
     else
         tr_put_long_number(out, column, value);
@@ -76,23 +73,23 @@ static inline void tr_put_delta(struct tr_columns_out *out, int column, uint64_t
     out->previous[column] = value;
 }
 
-struct tr_cursor {
+struct tr_column {
     const uint8_t *at, *end;
 };
 
 /* A read that fails sets `malformed` and gives zeros, so one check serves a whole row. */
 struct tr_columns_in {
-    struct tr_cursor column[TR_MAX_COLUMNS];
+    struct tr_column column[TR_MAX_COLUMNS];
     uint64_t previous[TR_MAX_COLUMNS];
     bool malformed;
 };
 
 /* Borrows `payload`, into which the strings that are read point. */
-void tr_columns_split(struct tr_columns_in *in, const GString *payload, int ncolumns);
+void tr_columns_split(struct tr_columns_in *in, const struct tr_bytes *payload, int ncolumns);
 const char *tr_get_string(struct tr_columns_in *in, int column);
 /* Whether every read succeeded and every byte was read. */
 bool tr_columns_done(const struct tr_columns_in *in);
-uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_cursor *from);
+uint64_t tr_get_long_varint(struct tr_columns_in *in, struct tr_column *from);
 
 static inline uint64_t tr_columns_reject(struct tr_columns_in *in)
 {
@@ -100,10 +97,10 @@ static inline uint64_t tr_columns_reject(struct tr_columns_in *in)
     return 0;
 }
 
-static inline uint64_t tr_get_varint(struct tr_columns_in *in, struct tr_cursor *from)
+static inline uint64_t tr_get_varint(struct tr_columns_in *in, struct tr_column *from)
 {
-    return G_LIKELY(from->at < from->end && *from->at < 0x80) ? *from->at++
-                                                              : tr_get_long_varint(in, from);
+    return TR_LIKELY(from->at < from->end && *from->at < 0x80) ? *from->at++
+                                                               : tr_get_long_varint(in, from);
 }
 
 static inline uint64_t tr_get_number(struct tr_columns_in *in, int column, uint64_t max)
@@ -120,7 +117,7 @@ static inline uint64_t tr_get_delta(struct tr_columns_in *in, int column, uint64
 
 static inline void tr_get_bytes(struct tr_columns_in *in, int column, void *bytes, size_t nbytes)
 {
-    struct tr_cursor *from = &in->column[column];
+    struct tr_column *from = &in->column[column];
     if (nbytes > (size_t)(from->end - from->at)) {
         memset(bytes, 0, nbytes);
         tr_columns_reject(in);

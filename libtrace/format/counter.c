@@ -16,7 +16,8 @@ struct block_state {
 
 struct thread_state {
     uint32_t open_block; /* that falls through to the thread's next, or TR_NONE */
-    GSList *interrupted; /* the open block that each handler set aside, innermost first */
+    /* uint32_t, or NULL: the open block that each handler set aside, innermost last */
+    struct tr_array *interrupted;
 };
 
 /* Paths that one thread ran with no lone step between. */
@@ -31,14 +32,14 @@ struct tr_counter {
     uint32_t thread;
     uint32_t nhandlers; /* the length of all `interrupted` lists together */
     uint64_t ninstructions;
-    GArray *threads; /* struct thread_state, by tr_lane_index() */
+    struct tr_array *threads; /* struct thread_state, by tr_lane_index() */
 
     /* For the chunk in hand. Between chunks all are zero or empty. */
-    GArray *turns;
-    GArray *path_counts, *counted_paths; /* uint32_t: by path, and those that are not 0 */
-    GArray *blocks, *counted_blocks;     /* struct block_state, and a bit for each that ran */
-    GArray *counted_words; /* uint32_t: the words of `counted_blocks` that are not 0 */
-    GArray *mark_counts;   /* uint32_t, by mark */
+    struct tr_array *turns;
+    struct tr_array *path_counts, *counted_paths; /* uint32_t: by path, and those that are not 0 */
+    struct tr_array *blocks, *counted_blocks; /* struct block_state, and a bit for each that ran */
+    struct tr_array *counted_words; /* uint32_t: the words of `counted_blocks` that are not 0 */
+    struct tr_array *mark_counts;   /* uint32_t, by mark */
     uint32_t kernel_rows[TR_MAX_CAUSES]; /* by cause: the thread's row in the sums, plus 1 */
     struct tr_sums *sums;
     uint64_t nsteps;
@@ -49,20 +50,20 @@ struct tr_counter *tr_counter_new(const struct tr_paths *paths)
     struct tr_counter c = { .paths = paths,
                             .tables = paths->tables,
                             .thread = TR_NONE,
-                            .threads = g_array_new(FALSE, FALSE, sizeof(struct thread_state)),
-                            .turns = g_array_new(FALSE, FALSE, sizeof(struct turn)),
-                            .path_counts = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
-                            .counted_paths = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                            .blocks = g_array_new(FALSE, TRUE, sizeof(struct block_state)),
-                            .counted_blocks = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
-                            .counted_words = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                            .mark_counts = g_array_new(FALSE, TRUE, sizeof(uint32_t)) };
-    return g_memdup2(&c, sizeof c);
+                            .threads = TR_ARRAY_NEW(struct thread_state),
+                            .turns = TR_ARRAY_NEW(struct turn),
+                            .path_counts = TR_ARRAY_NEW_ZEROED(uint32_t),
+                            .counted_paths = TR_ARRAY_NEW(uint32_t),
+                            .blocks = TR_ARRAY_NEW_ZEROED(struct block_state),
+                            .counted_blocks = TR_ARRAY_NEW_ZEROED(uint64_t),
+                            .counted_words = TR_ARRAY_NEW(uint32_t),
+                            .mark_counts = TR_ARRAY_NEW_ZEROED(uint32_t) };
+    return tr_duplicate(&c, sizeof c);
 }
 
 static struct thread_state *thread_state(const struct tr_counter *c, uint32_t lane)
 {
-    return &g_array_index(c->threads, struct thread_state, tr_lane_index(lane));
+    return &TR_ARRAY_AT(c->threads, struct thread_state, tr_lane_index(lane));
 }
 
 void tr_counter_free(struct tr_counter *c)
@@ -70,23 +71,23 @@ void tr_counter_free(struct tr_counter *c)
     if (!c)
         return;
     for (uint32_t i = 0; i < c->threads->len; i++)
-        g_slist_free(g_array_index(c->threads, struct thread_state, i).interrupted);
-    GArray *arrays[] = { c->threads, c->turns,          c->path_counts,   c->counted_paths,
-                         c->blocks,  c->counted_blocks, c->counted_words, c->mark_counts };
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
-    g_free(c);
+        tr_array_free(TR_ARRAY_AT(c->threads, struct thread_state, i).interrupted);
+    struct tr_array *arrays[] = { c->threads, c->turns,          c->path_counts,   c->counted_paths,
+                                  c->blocks,  c->counted_blocks, c->counted_words, c->mark_counts };
+    for (size_t i = 0; i < TR_LENGTH_OF(arrays); i++)
+        tr_array_free(arrays[i]);
+    tr_free(c);
 }
 
 static void follow_tables(struct tr_counter *c)
 {
     while (c->threads->len < 2 * c->tables->threads->len)
-        g_array_append_vals(c->threads, &(struct thread_state){ .open_block = TR_NONE }, 1);
-    g_array_set_size(c->path_counts, c->paths->rows->len);
-    g_array_set_size(c->counted_paths, c->paths->rows->len + 1);
-    g_array_set_size(c->blocks, c->tables->blocks->len);
-    g_array_set_size(c->counted_blocks, c->tables->blocks->len / 64 + 1);
-    g_array_set_size(c->mark_counts, c->tables->marks->len);
+        tr_array_append(c->threads, &(struct thread_state){ .open_block = TR_NONE }, 1);
+    tr_array_resize(c->path_counts, c->paths->rows->len);
+    tr_array_resize(c->counted_paths, c->paths->rows->len + 1);
+    tr_array_resize(c->blocks, c->tables->blocks->len);
+    tr_array_resize(c->counted_blocks, c->tables->blocks->len / 64 + 1);
+    tr_array_resize(c->mark_counts, c->tables->marks->len);
 }
 
 void tr_counter_resume(struct tr_counter *c, const struct tr_sums *next)
@@ -97,18 +98,17 @@ void tr_counter_resume(struct tr_counter *c, const struct tr_sums *next)
 
 static uint32_t leave_handler(struct tr_counter *c, struct thread_state *thread)
 {
-    if (!thread->interrupted)
+    struct tr_array *interrupted = thread->interrupted;
+    if (!interrupted || !interrupted->len)
         return TR_NONE;
-    uint32_t open_block = GPOINTER_TO_UINT(thread->interrupted->data);
-    thread->interrupted = g_slist_delete_link(thread->interrupted, thread->interrupted);
     c->nhandlers--;
-    return open_block;
+    return TR_ARRAY_AT(interrupted, uint32_t, --interrupted->len);
 }
 
 static void forget_handlers(struct tr_counter *c, struct thread_state *thread)
 {
-    while (thread->interrupted)
-        leave_handler(c, thread);
+    c->nhandlers -= thread->interrupted ? thread->interrupted->len : 0;
+    tr_array_free(TR_STEAL(&thread->interrupted));
 }
 
 /* Handlers that leave by longjmp never return, so reaching the limit is no error. */
@@ -116,8 +116,9 @@ static void enter_handler(struct tr_counter *c, struct thread_state *thread)
 {
     if (c->nhandlers >= TR_MAX_OPEN_HANDLERS)
         forget_handlers(c, thread);
-    thread->interrupted =
-        g_slist_prepend(thread->interrupted, GUINT_TO_POINTER(thread->open_block));
+    if (!thread->interrupted)
+        thread->interrupted = TR_ARRAY_NEW(uint32_t);
+    TR_ARRAY_PUSH(thread->interrupted, thread->open_block);
     thread->open_block = TR_NONE;
     c->nhandlers++;
 }
@@ -157,7 +158,7 @@ static uint32_t open_block_of(const struct tr_counter *c, tr_step context)
 
 static void add_edge(struct tr_counter *c, struct tr_edge_sum edge)
 {
-    g_array_append_val(c->sums->edges, edge);
+    TR_ARRAY_PUSH(c->sums->edges, edge);
 }
 
 /* Adds the edge from the block that was open as the turn began. */
@@ -190,15 +191,14 @@ static const char *find_turns(struct tr_counter *c, const tr_item *items, size_t
         } else if (c->thread == TR_NONE) {
             cause = no_thread;
         } else {
-            struct turn turn = { tr_lane_process(c->tables, c->thread), c->thread, first,
-                                 end };
+            struct turn turn = { tr_lane_process(c->tables, c->thread), c->thread, first, end };
             struct turn *last =
-                c->turns->len ? &g_array_index(c->turns, struct turn, c->turns->len - 1) : NULL;
+                c->turns->len ? &TR_ARRAY_AT(c->turns, struct turn, c->turns->len - 1) : NULL;
             link_turn(c, items, turn);
             if (last && last->thread == turn.thread && last->end + 1 == first)
                 last->end = end;
             else
-                g_array_append_val(c->turns, turn);
+                TR_ARRAY_PUSH(c->turns, turn);
         }
     }
     return cause;
@@ -211,7 +211,7 @@ static uint32_t count_paths(struct tr_counter *c, const tr_item *items, const st
     uint32_t *counts = (void *)c->path_counts->data, *counted = (void *)c->counted_paths->data;
     for (const tr_item *item = items + turn->first, *end = items + turn->end; item < end; item++) {
         uint32_t number = tr_step_operand(*item);
-        if (G_LIKELY(tr_item_is_path(*item)) && G_UNLIKELY(!counts[number]++))
+        if (TR_LIKELY(tr_item_is_path(*item)) && TR_UNLIKELY(!counts[number]++))
             counted[ncounted++] = number;
     }
     return ncounted;
@@ -219,7 +219,7 @@ static uint32_t count_paths(struct tr_counter *c, const tr_item *items, const st
 
 static void count_edge(struct tr_counter *c, struct tr_edge_sum edge)
 {
-    struct block_state *from = &g_array_index(c->blocks, struct block_state, edge.from);
+    struct block_state *from = &TR_ARRAY_AT(c->blocks, struct block_state, edge.from);
     if (from->edge_count && from->edge_to != edge.to) {
         add_edge(c, edge);
         return;
@@ -230,7 +230,7 @@ static void count_edge(struct tr_counter *c, struct tr_edge_sum edge)
 
 static struct tr_kernel_count *kernel_count_at(const struct tr_counter *c, uint32_t row)
 {
-    return &g_array_index(c->sums->kernel, struct tr_kernel_count, row);
+    return &TR_ARRAY_AT(c->sums->kernel, struct tr_kernel_count, row);
 }
 
 static void count_kernel(struct tr_counter *c, struct tr_kernel_step work, uint32_t count)
@@ -238,10 +238,10 @@ static void count_kernel(struct tr_counter *c, struct tr_kernel_step work, uint3
     uint32_t *ordinal = &c->kernel_rows[work.cause];
     if (!work.is_call && !work.ninsns)
         return;
-    if (!*ordinal)
-        *ordinal =
-            g_array_append_vals(c->sums->kernel, &(struct tr_kernel_count){ .cause = work.cause }, 1)
-                ->len;
+    if (!*ordinal) {
+        tr_array_append(c->sums->kernel, &(struct tr_kernel_count){ .cause = work.cause }, 1);
+        *ordinal = c->sums->kernel->len;
+    }
     kernel_count_at(c, *ordinal - 1)->ncalls += work.is_call ? count : 0;
     kernel_count_at(c, *ordinal - 1)->ninsns += (uint64_t)work.ninsns * count;
 }
@@ -257,9 +257,9 @@ static void count_other(struct tr_counter *c, tr_step step, uint32_t count,
     } else if (tr_step_kind(step) == TR_STEP_KERNEL) {
         count_kernel(c, tr_kernel_step_of(step), count);
     } else if (tr_step_kind(step) == TR_STEP_MARK) {
-        uint32_t *mark_count = &g_array_index(c->mark_counts, uint32_t, operand);
+        uint32_t *mark_count = &TR_ARRAY_AT(c->mark_counts, uint32_t, operand);
         if (!*mark_count)
-            g_array_append_vals(c->sums->marks, &(struct tr_mark_sum){ .mark = operand }, 1);
+            tr_array_append(c->sums->marks, &(struct tr_mark_sum){ .mark = operand }, 1);
         *mark_count += count;
     }
 }
@@ -267,9 +267,9 @@ static void count_other(struct tr_counter *c, tr_step step, uint32_t count,
 static void note_block(struct tr_counter *c, uint32_t number)
 {
     uint32_t word = number / 64;
-    uint64_t *bits = &g_array_index(c->counted_blocks, uint64_t, word);
+    uint64_t *bits = &TR_ARRAY_AT(c->counted_blocks, uint64_t, word);
     if (!*bits)
-        g_array_append_val(c->counted_words, word);
+        TR_ARRAY_PUSH(c->counted_words, word);
     *bits |= UINT64_C(1) << number % 64;
 }
 
@@ -281,12 +281,12 @@ static void count_steps(struct tr_counter *c, const struct tr_path *path, uint32
     uint32_t open_block = open_block_of(c, path->context);
     for (const tr_step *step = path->steps, *end = step + path->nsteps; step < end; step++) {
         uint32_t number = tr_step_operand(*step);
-        if (G_UNLIKELY(!tr_step_is_block(*step))) {
+        if (TR_UNLIKELY(!tr_step_is_block(*step))) {
             count_other(c, *step, count, totals);
             open_block = tr_step_breaks_fallthrough(*step) ? TR_NONE : open_block;
             continue;
         }
-        if (G_UNLIKELY(!blocks[number].executions))
+        if (TR_UNLIKELY(!blocks[number].executions))
             note_block(c, number);
         blocks[number].executions += count;
         blocks[number].taken += count * (tr_step_kind(*step) == TR_STEP_BLOCK_TAKEN);
@@ -302,15 +302,15 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
     struct tr_thread_sum sum = { .thread = turn->thread };
     uint32_t first_kernel_row = c->sums->kernel->len;
     for (uint32_t i = 0; i < npaths; i++) {
-        uint32_t number = g_array_index(c->counted_paths, uint32_t, i);
-        uint32_t *count = &g_array_index(c->path_counts, uint32_t, number);
+        uint32_t number = TR_ARRAY_AT(c->counted_paths, uint32_t, i);
+        uint32_t *count = &TR_ARRAY_AT(c->path_counts, uint32_t, number);
         const struct tr_path *path = tr_path_at(c->paths, number);
         const struct tr_path *later =
-            tr_path_at(c->paths, g_array_index(c->counted_paths, uint32_t,
-                                               MIN(i + PREFETCH_NPATHS, npaths - 1)));
+            tr_path_at(c->paths, TR_ARRAY_AT(c->counted_paths, uint32_t,
+                                             MIN(i + PREFETCH_NPATHS, npaths - 1)));
         __builtin_prefetch(later->steps);
         __builtin_prefetch(&later->nsteps);
-        if (G_UNLIKELY(path->process != TR_NONE && path->process != turn->process))
+        if (TR_UNLIKELY(path->process != TR_NONE && path->process != turn->process))
             return "a thread runs code or makes a mark of another address space";
         if ((c->nsteps += (uint64_t)path->nsteps * *count) > TR_MAX_CHUNK_STEPS)
             return too_many_steps;
@@ -323,7 +323,7 @@ static const char *sum_thread(struct tr_counter *c, const struct turn *turn, uin
     }
     c->ninstructions += sum.totals.logged + sum.totals.unlogged;
     if (sum.totals.logged || sum.totals.unlogged || sum.totals.rep_iterations)
-        g_array_append_val(c->sums->threads, sum);
+        TR_ARRAY_PUSH(c->sums->threads, sum);
     return NULL;
 }
 
@@ -336,21 +336,21 @@ static int by_value(const void *left, const void *right)
 static void move_blocks(struct tr_counter *c, uint32_t process)
 {
     uint64_t *counted = (void *)c->counted_blocks->data;
-    g_array_sort(c->counted_words, by_value);
-    for (guint i = 0; i < c->counted_words->len; i++) {
-        uint32_t word = g_array_index(c->counted_words, uint32_t, i);
+    tr_array_sort(c->counted_words, by_value);
+    for (uint32_t i = 0; i < c->counted_words->len; i++) {
+        uint32_t word = TR_ARRAY_AT(c->counted_words, uint32_t, i);
         for (; counted[word]; counted[word] &= counted[word] - 1) {
             uint32_t number = 64 * word + __builtin_ctzll(counted[word]);
-            struct block_state *block = &g_array_index(c->blocks, struct block_state, number);
+            struct block_state *block = &TR_ARRAY_AT(c->blocks, struct block_state, number);
             struct tr_block_sum sum = { process, number, block->executions, block->taken };
-            g_array_append_val(c->sums->blocks, sum);
+            TR_ARRAY_PUSH(c->sums->blocks, sum);
             if (block->edge_count)
                 add_edge(
                     c, (struct tr_edge_sum){ process, number, block->edge_to, block->edge_count });
             *block = (struct block_state){ 0 };
         }
     }
-    g_array_set_size(c->counted_words, 0);
+    tr_array_resize(c->counted_words, 0);
 }
 
 static int by_process_and_thread(const void *left, const void *right)
@@ -363,7 +363,7 @@ static int by_process_and_thread(const void *left, const void *right)
 
 static const char *sum_turns(struct tr_counter *c, const tr_item *items)
 {
-    g_array_sort(c->turns, by_process_and_thread);
+    tr_array_sort(c->turns, by_process_and_thread);
     const struct turn *turns = (const void *)c->turns->data;
     for (uint32_t i = 0, npaths = 0; i < c->turns->len; i++) {
         const struct turn *next = i + 1 < c->turns->len ? &turns[i + 1] : NULL;
@@ -390,14 +390,14 @@ const char *tr_counter_sum(struct tr_counter *c, const tr_item *items, size_t ni
     sums->first_instruction = c->ninstructions;
     sums->first_thread = c->thread;
     c->nsteps = 0;
-    g_array_set_size(c->turns, 0);
+    tr_array_resize(c->turns, 0);
     const char *cause = find_turns(c, items, nitems);
     if (cause || (cause = sum_turns(c, items)))
         return cause;
     sums->nsteps = c->nsteps;
     for (uint32_t i = 0; i < sums->marks->len; i++) {
-        struct tr_mark_sum *sum = &g_array_index(sums->marks, struct tr_mark_sum, i);
-        uint32_t *count = &g_array_index(c->mark_counts, uint32_t, sum->mark);
+        struct tr_mark_sum *sum = &TR_ARRAY_AT(sums->marks, struct tr_mark_sum, i);
+        uint32_t *count = &TR_ARRAY_AT(c->mark_counts, uint32_t, sum->mark);
         sum->count = *count;
         *count = 0;
     }

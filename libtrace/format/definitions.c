@@ -225,10 +225,12 @@ static const struct table_codec {
     [TR_RECORD_CAUSES] = { offsetof(struct tr_tables, causes), 3, put_cause, get_cause },
 };
 
-GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type, uint32_t *next)
+struct tr_bytes *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type,
+                                       uint32_t *next)
 {
     const struct table_codec *codec = &codecs[type];
-    const GArray *table = G_STRUCT_MEMBER(GArray *, t, codec->table_offset);
+    const struct tr_array *table =
+        *(const struct tr_array *const *)((const char *)t + codec->table_offset);
     struct tr_columns_out out = { 0 };
     if (*next == table->len)
         return NULL;
@@ -238,7 +240,7 @@ GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type ty
 }
 
 const char *tr_definitions_decode(struct tr_tables *t, enum tr_record_type type,
-                                  const GString *payload)
+                                  const struct tr_bytes *payload)
 {
     struct tr_columns_in in;
     tr_columns_split(&in, payload, codecs[type].ncolumns);

@@ -12,9 +12,10 @@ static inline bool tr_record_is_definition(unsigned type)
 }
 
 /* The payload for the rows from `*next` on, which it advances. NULL when there are none. */
-GString *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type, uint32_t *next);
+struct tr_bytes *tr_definitions_encode(const struct tr_tables *t, enum tr_record_type type,
+                                       uint32_t *next);
 /* NULL, or the cause of failure. The valid rows that came before it stay. */
 const char *tr_definitions_decode(struct tr_tables *t, enum tr_record_type type,
-                                  const GString *payload);
+                                  const struct tr_bytes *payload);
 
 #endif

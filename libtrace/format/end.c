@@ -6,7 +6,7 @@
 
 enum end_column { HEAD, DIGESTS /* format 1 ends before this */, END_COLUMNS };
 
-GString *tr_end_encode(const struct tr_end *end, const GArray *digests)
+struct tr_bytes *tr_end_encode(const struct tr_end *end, const uint64_t *digests, uint32_t ndigests)
 {
     struct tr_columns_out out = { 0 };
     tr_put_number(&out, HEAD, end->ending.complete);
@@ -16,13 +16,13 @@ GString *tr_end_encode(const struct tr_end *end, const GArray *digests)
     tr_put_number(&out, HEAD, end->totals.logged);
     tr_put_number(&out, HEAD, end->totals.unlogged);
     tr_put_number(&out, HEAD, end->totals.rep_iterations);
-    for (guint i = 0; digests && i < digests->len; i++)
-        tr_put_number(&out, DIGESTS, g_array_index(digests, uint64_t, i));
+    for (uint32_t i = 0; i < ndigests; i++)
+        tr_put_number(&out, DIGESTS, digests[i]);
     return tr_columns_join(&out, END_COLUMNS);
 }
 
-const char *tr_end_decode(struct tr_end *end, GArray *digests, const GString *payload,
-                          uint32_t version, uint32_t nthreads)
+const char *tr_end_decode(struct tr_end *end, struct tr_array *digests,
+                          const struct tr_bytes *payload, uint32_t version, uint32_t nthreads)
 {
     struct tr_columns_in in;
     tr_columns_split(&in, payload, version > 1 ? END_COLUMNS : DIGESTS);
@@ -35,7 +35,7 @@ const char *tr_end_decode(struct tr_end *end, GArray *digests, const GString *pa
     end->totals.rep_iterations = tr_get_number(&in, HEAD, UINT64_MAX);
     for (uint32_t left = tr_columns_more(&in, DIGESTS) ? nthreads : 0; left > 0; left--) {
         uint64_t digest = tr_get_number(&in, DIGESTS, TR_DIGEST_MODULUS - 1);
-        g_array_append_val(digests, digest);
+        TR_ARRAY_PUSH(digests, digest);
     }
     return tr_columns_done(&in) ? NULL : "malformed end record";
 }

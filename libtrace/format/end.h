@@ -13,10 +13,11 @@ struct tr_end {
     struct tr_totals totals;
 };
 
-/* `digests` has a uint64_t for each thread, or is NULL. The caller frees the payload. */
-GString *tr_end_encode(const struct tr_end *end, const GArray *digests);
+/* There is a digest for each thread, or none. The caller frees the payload. */
+struct tr_bytes *tr_end_encode(const struct tr_end *end, const uint64_t *digests,
+                               uint32_t ndigests);
 /* Appends the digests of all `nthreads` threads, or of none. NULL, or the cause of failure. */
-const char *tr_end_decode(struct tr_end *end, GArray *digests, const GString *payload,
-                          uint32_t version, uint32_t nthreads);
+const char *tr_end_decode(struct tr_end *end, struct tr_array *digests,
+                          const struct tr_bytes *payload, uint32_t version, uint32_t nthreads);
 
 #endif

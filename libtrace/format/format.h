@@ -8,7 +8,6 @@
 #define TR_MAGIC "\x89TRF\r\n\x1a\n"
 #define TR_MAGIC_NBYTES 8
 #define TR_FORMAT_VERSION 2
-#define TR_HEADER_NBYTES (TR_MAGIC_NBYTES + 4)
 #define TR_RECORD_HEAD_NBYTES 5
 
 enum tr_record_type {
@@ -68,7 +67,6 @@ enum tr_member_role {
 #define TR_MAX_RECORD_NBYTES (1U << 26)
 #define TR_MAX_CHUNK_STEPS (1U << 22)
 #define TR_MAX_CHUNK_ACCESSES (1U << 22) /* before its last step */
-#define TR_MAX_OPEN_HANDLERS (1U << 20)
 #define TR_MAX_TOTAL ((uint64_t)INT64_MAX)
 
 /* Skippable records may fill this much, plus this many times the file's bytes so far. */

@@ -4,9 +4,8 @@
  * such a frame's time on top. Its first steps are kept, since they may pass through a stub, and of
  * the rest only which blocks ran. A call that returned is reduced to its first step and a pop.
  */
-#include "outliner.h"
-
 #include "format.h"
+#include "outline.h"
 
 #define NKEPT_STEPS 32
 /* An outline may have this many steps, and one more for so many items. */
@@ -27,9 +26,9 @@ struct position {
 
 struct tr_outliner {
     const struct tr_paths *paths;
-    GArray *effects;     /* by path */
-    GArray *block_stays; /* uint32_t, by block: the last stay that listed it */
-    GArray *pushes;      /* struct position: of frames that outlast the paths, the last first */
+    struct tr_array *effects;     /* by path */
+    struct tr_array *block_stays; /* uint32_t, by block: the last stay that listed it */
+    struct tr_array *pushes; /* struct position: of frames that outlast the paths, the last first */
     struct tr_outline outline;
     size_t max_nsteps;
     uint32_t stay, nsteps; /* its steps so far, which need be right only up to NKEPT_STEPS + 1 */
@@ -38,10 +37,9 @@ struct tr_outliner {
 
 struct tr_outliner *tr_outliner_new(const struct tr_paths *paths)
 {
-    struct tr_outliner *o = g_new(struct tr_outliner, 1);
-    *o = (struct tr_outliner){ paths, g_array_new(FALSE, FALSE, sizeof(struct effect)),
-                               g_array_new(FALSE, TRUE, sizeof(uint32_t)),
-                               .pushes = g_array_new(FALSE, FALSE, sizeof(struct position)) };
+    struct tr_outliner *o = TR_NEW(struct tr_outliner, 1);
+    *o = (struct tr_outliner){ paths, TR_ARRAY_NEW(struct effect), TR_ARRAY_NEW_ZEROED(uint32_t),
+                               .pushes = TR_ARRAY_NEW(struct position) };
     tr_outline_init(&o->outline);
     return o;
 }
@@ -49,10 +47,10 @@ struct tr_outliner *tr_outliner_new(const struct tr_paths *paths)
 void tr_outliner_free(struct tr_outliner *o)
 {
     tr_outline_clear(&o->outline);
-    g_array_unref(o->effects);
-    g_array_unref(o->block_stays);
-    g_array_unref(o->pushes);
-    g_free(o);
+    tr_array_free(o->effects);
+    tr_array_free(o->block_stays);
+    tr_array_free(o->pushes);
+    tr_free(o);
 }
 
 static bool pushes(tr_step step)
@@ -91,7 +89,7 @@ static uint64_t note_pushes(struct tr_outliner *o, const tr_item *item, uint64_t
         else if (npops)
             npops--;
         else
-            g_array_append_vals(o->pushes, &(struct position){ item, i }, 1);
+            tr_array_append(o->pushes, &(struct position){ item, i }, 1);
     }
     return npops;
 }
@@ -101,11 +99,11 @@ static uint64_t find_pushes(struct tr_outliner *o, const tr_item *first, const t
 {
     const struct effect *effects = (const void *)o->effects->data;
     uint64_t npops = 0, ninsns = 0;
-    g_array_set_size(o->pushes, 0);
+    tr_array_resize(o->pushes, 0);
     for (; end > first; end--) {
         const struct effect *effect = &effects[tr_step_operand(end[-1])];
         ninsns += effect->ninsns;
-        if (G_UNLIKELY(effect->npushes > npops))
+        if (TR_UNLIKELY(effect->npushes > npops))
             npops = note_pushes(o, end - 1, npops);
         else
             npops += (uint64_t)effect->npops - effect->npushes;
@@ -117,7 +115,7 @@ static uint64_t find_pushes(struct tr_outliner *o, const tr_item *first, const t
 static void put(struct tr_outliner *o, tr_step step)
 {
     if (o->outline.steps->len <= o->max_nsteps)
-        g_array_append_val(o->outline.steps, step);
+        TR_ARRAY_PUSH(o->outline.steps, step);
 }
 
 static void start_stay(struct tr_outliner *o)
@@ -129,8 +127,7 @@ static void start_stay(struct tr_outliner *o)
 static bool is_idle(tr_step step)
 {
     return tr_step_kind(step) == TR_STEP_REPS || tr_step_kind(step) == TR_STEP_MARK ||
-           tr_step_kind(step) == TR_STEP_KERNEL ||
-           step == tr_step_make(TR_STEP_GAP, 0);
+           tr_step_kind(step) == TR_STEP_KERNEL || step == tr_step_make(TR_STEP_GAP, 0);
 }
 
 static bool is_gap(tr_step step)
@@ -140,7 +137,7 @@ static bool is_gap(tr_step step)
 
 static void list_block(struct tr_outliner *o, uint32_t block)
 {
-    uint32_t *stay = &g_array_index(o->block_stays, uint32_t, block);
+    uint32_t *stay = &TR_ARRAY_AT(o->block_stays, uint32_t, block);
     if (*stay != o->stay)
         put(o, tr_step_make(TR_STEP_AMONG, block));
     *stay = o->stay;
@@ -148,9 +145,9 @@ static void list_block(struct tr_outliner *o, uint32_t block)
 
 static void take_own_step(struct tr_outliner *o, tr_step step, bool ends_stay)
 {
-    const GArray *steps = o->outline.steps;
+    const struct tr_array *steps = o->outline.steps;
     if (o->nsteps && o->nsteps <= NKEPT_STEPS && is_gap(step) &&
-        is_gap(g_array_index(steps, tr_step, steps->len - 1)))
+        is_gap(TR_ARRAY_AT(steps, tr_step, steps->len - 1)))
         return;
     bool keeps = o->nsteps++ < NKEPT_STEPS;
     /* The last that is kept is listed too, as what it leads to is not. */
@@ -169,7 +166,7 @@ static void take_own_step(struct tr_outliner *o, tr_step step, bool ends_stay)
 
 static struct position next_push(const struct tr_outliner *o)
 {
-    return o->pushes->len ? g_array_index(o->pushes, struct position, o->pushes->len - 1)
+    return o->pushes->len ? TR_ARRAY_AT(o->pushes, struct position, o->pushes->len - 1)
                           : (struct position){ 0 };
 }
 
@@ -177,12 +174,12 @@ static void take_path(struct tr_outliner *o, const tr_item *item)
 {
     const struct tr_path *path = path_of(o, item);
     if (o->nsteps > NKEPT_STEPS)
-        g_array_index(o->effects, struct effect, tr_step_operand(*item)).stay = o->stay;
+        TR_ARRAY_AT(o->effects, struct effect, tr_step_operand(*item)).stay = o->stay;
     for (unsigned i = 0; i < path->nsteps; i++) {
         tr_step step = path->steps[i];
         bool ends_stay = next_push(o).item == item && next_push(o).index == i;
         if (ends_stay)
-            g_array_set_size(o->pushes, o->pushes->len - 1);
+            tr_array_resize(o->pushes, o->pushes->len - 1);
         if (o->depth)
             o->depth += (uint64_t)pushes(step) - count_pops(step);
         else if (!is_idle(step))
@@ -197,7 +194,7 @@ static const tr_item *pass_paths(struct tr_outliner *o, const tr_item *item, con
     uint64_t depth = o->depth;
     for (uint32_t stay = o->stay; item < end; item++) {
         const struct effect *effect = &effects[tr_step_operand(*item)];
-        if (G_UNLIKELY(((depth - effect->npops) | (effect->stay == stay)) == 0))
+        if (TR_UNLIKELY(((depth - effect->npops) | (effect->stay == stay)) == 0))
             break;
         depth += (uint64_t)effect->npushes - effect->npops;
     }
@@ -242,23 +239,23 @@ static void add_part(struct tr_outliner *o, const tr_item *first, const tr_item 
     else
         put(o, *first);
     part.nsteps = o->outline.steps->len - part.nsteps;
-    g_array_append_val(o->outline.parts, part);
+    TR_ARRAY_PUSH(o->outline.parts, part);
 }
 
 static void follow_dictionary(struct tr_outliner *o, uint32_t first_new)
 {
-    g_array_set_size(o->effects, o->paths->rows->len);
+    tr_array_resize(o->effects, o->paths->rows->len);
     for (uint32_t i = first_new; i < o->effects->len; i++)
-        g_array_index(o->effects, struct effect, i) = effect_of(tr_path_at(o->paths, i));
-    g_array_set_size(o->block_stays, o->paths->tables->blocks->len);
+        TR_ARRAY_AT(o->effects, struct effect, i) = effect_of(tr_path_at(o->paths, i));
+    tr_array_resize(o->block_stays, o->paths->tables->blocks->len);
 }
 
 const struct tr_outline *tr_outliner_make(struct tr_outliner *o, const tr_item *items,
                                           size_t nitems, uint32_t first_new, uint32_t thread)
 {
     follow_dictionary(o, first_new);
-    g_array_set_size(o->outline.parts, 0);
-    g_array_set_size(o->outline.steps, 0);
+    tr_array_resize(o->outline.parts, 0);
+    tr_array_resize(o->outline.steps, 0);
     o->max_nsteps = FREE_NSTEPS + nitems / ITEMS_PER_STEP;
     tr_item start = tr_step_make(TR_STEP_THREAD, thread);
     if (thread != TR_NONE)

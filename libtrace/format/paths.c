@@ -3,16 +3,16 @@
 
 void tr_paths_init(struct tr_paths *paths, const struct tr_tables *tables)
 {
-    *paths = (struct tr_paths){ tables, g_array_new(FALSE, FALSE, sizeof(struct tr_path)),
-                                g_array_new(FALSE, TRUE, sizeof(struct tr_context_state)),
-                                g_array_new(FALSE, TRUE, sizeof(tr_step)) };
+    *paths = (struct tr_paths){ tables, TR_ARRAY_NEW(struct tr_path),
+                                TR_ARRAY_NEW_ZEROED(struct tr_context_state),
+                                TR_ARRAY_NEW_ZEROED(tr_step) };
 }
 
 void tr_paths_clear(struct tr_paths *paths)
 {
-    g_array_unref(paths->guesses);
-    g_array_unref(paths->contexts);
-    g_array_unref(paths->rows);
+    tr_array_free(paths->guesses);
+    tr_array_free(paths->contexts);
+    tr_array_free(paths->rows);
 }
 
 /* Only what the rows touched is cleared, or many small dictionaries would take quadratic time. */
@@ -27,12 +27,12 @@ void tr_paths_empty(struct tr_paths *paths)
              context = tr_context_after(context, path->steps[i++]))
             guesses[tr_context_index(context)] = 0;
     }
-    g_array_set_size(paths->rows, 0);
+    tr_array_resize(paths->rows, 0);
 }
 
 tr_step *tr_paths_guesses(struct tr_paths *paths)
 {
-    return (void *)g_array_set_size(paths->guesses, tr_context_limit(paths->tables))->data;
+    return (void *)tr_array_resize(paths->guesses, tr_context_limit(paths->tables))->data;
 }
 
 const char *tr_paths_check_step(const struct tr_paths *paths, tr_step step)
@@ -89,6 +89,6 @@ const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step 
         path.next_context = tr_context_after(path.next_context, steps[path.nsteps]);
     }
     path.rank = tr_paths_context(paths, context)->npaths++;
-    g_array_append_val(paths->rows, path);
+    TR_ARRAY_PUSH(paths->rows, path);
     return NULL;
 }

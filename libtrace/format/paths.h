@@ -1,46 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * The dictionary of paths. A path is up to eight steps that came one after another, together with
- * what came just before them. A chunk is stored as a sequence of items: paths and lone steps.
- */
+/* The rules of the dictionary of paths, and how it grows. */
 #ifndef LIBTRACE_FORMAT_PATHS_H
 #define LIBTRACE_FORMAT_PATHS_H
 
 #include <string.h>
 
+#include "libtrace/packed/paths.h"
 #include "tables.h"
-
-#define TR_PATH_MAX_STEPS 8
-#define TR_NO_STEP UINT32_MAX
-
-/*
- * A context is the latest block step; or that block as a TR_STEP_GAP, once a gap or a diversion
- * has followed it. With no block since the last lone step, it is one of these two.
- */
-#define TR_NO_CONTEXT TR_NO_STEP
-#define TR_DIVERTED_CONTEXT ((tr_step)TR_STEP_DIVERT)
-
-struct tr_path {
-    tr_step steps[TR_PATH_MAX_STEPS]; /* TR_NO_STEP after the last */
-    tr_step context, next_context;    /* before it, and after */
-    uint32_t rank;                    /* how many earlier paths have the same context */
-    uint32_t ninsns;                  /* logged or not */
-    uint32_t process;                 /* the only one that may run it, or TR_NONE */
-    uint8_t nsteps;
-    bool has_mark, has_kernel_step;
-};
 
 struct tr_context_state {
     uint32_t npaths;
     uint32_t list_start, list_capacity; /* of its paths, for sequence_coder.c */
-};
-
-struct tr_paths {
-    const struct tr_tables *tables;
-    GArray *rows;     /* struct tr_path */
-    GArray *contexts; /* struct tr_context_state, by tr_context_index() */
-    GArray
-        *guesses; /* tr_step, likewise: what last followed it in a definition, for path_coder.c */
 };
 
 /* Borrows `tables`, which may grow meanwhile. */
@@ -56,27 +26,6 @@ const char *tr_paths_add(struct tr_paths *paths, tr_step context, const tr_step 
 /* For tr_paths_add_step(). */
 const char *tr_paths_add_rare_step(const struct tr_paths *paths, struct tr_path *path,
                                    tr_step step);
-
-static inline const struct tr_path *tr_path_at(const struct tr_paths *paths, uint32_t number)
-{
-    return &g_array_index(paths->rows, struct tr_path, number);
-}
-
-/* These change which thread or call stack runs, and are in no path. */
-static inline bool tr_step_is_lone(tr_step step)
-{
-    const unsigned lone = 1U << TR_STEP_THREAD | 1U << TR_STEP_SIGNAL | 1U << TR_STEP_SIGRETURN |
-                          1U << TR_STEP_EXEC | 1U << TR_STEP_SWITCH;
-    return lone >> tr_step_kind(step) & 1;
-}
-
-/* An item is a lone step, or a path's number in the operand of a step of kind 0. */
-typedef tr_step tr_item;
-
-static inline bool tr_item_is_path(tr_item item)
-{
-    return tr_step_kind(item) == TR_STEP_BLOCK;
-}
 
 static inline tr_item tr_item_of_path(uint32_t number)
 {
@@ -141,9 +90,9 @@ static inline uint32_t tr_context_limit(const struct tr_tables *tables)
 static inline struct tr_context_state *tr_paths_context(struct tr_paths *paths, tr_step context)
 {
     uint32_t index = tr_context_index(context);
-    if (G_UNLIKELY(index >= paths->contexts->len))
-        g_array_set_size(paths->contexts, tr_context_limit(paths->tables));
-    return &g_array_index(paths->contexts, struct tr_context_state, index);
+    if (TR_UNLIKELY(index >= paths->contexts->len))
+        tr_array_resize(paths->contexts, tr_context_limit(paths->tables));
+    return &TR_ARRAY_AT(paths->contexts, struct tr_context_state, index);
 }
 
 static inline void tr_path_start(struct tr_path *path, tr_step context)
@@ -160,11 +109,11 @@ static inline const char *tr_paths_add_step(const struct tr_paths *paths, struct
                                             unsigned index, tr_step step)
 {
     path->steps[index] = step;
-    if (G_UNLIKELY(!tr_step_is_block(step) || tr_step_operand(step) >= paths->tables->blocks->len))
+    if (TR_UNLIKELY(!tr_step_is_block(step) || tr_step_operand(step) >= paths->tables->blocks->len))
         return tr_paths_add_rare_step(paths, path, step);
     const struct tr_block *block = tr_block_at(paths->tables, tr_step_operand(step));
     bool is_wrongly_taken = (tr_step_kind(step) == TR_STEP_BLOCK_TAKEN) & !block->branches;
-    if (G_UNLIKELY((block->process != TR_NONE) | is_wrongly_taken))
+    if (TR_UNLIKELY((block->process != TR_NONE) | is_wrongly_taken))
         return tr_paths_add_rare_step(paths, path, step);
     path->ninsns += block->length;
     return NULL;

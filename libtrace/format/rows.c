@@ -5,7 +5,7 @@
 
 #include "format.h"
 
-static bool is_row_or_none(const GArray *table, uint32_t number)
+static bool is_row_or_none(const struct tr_array *table, uint32_t number)
 {
     return number == TR_NONE || number < table->len;
 }
@@ -15,23 +15,10 @@ static bool is_hexadecimal(const char *text)
     return !text || !text[strspn(text, "0123456789abcdefABCDEF")];
 }
 
-/* Points `text` at the tables' own copy. */
-static const char *keep_string(struct tr_tables *t, const char **text)
-{
-    size_t nbytes = *text ? strlen(*text) : 0;
-    if (nbytes > TR_MAX_STRING_NBYTES)
-        return "a string is longer than the format's limit";
-    if (t->strings_nbytes + nbytes > TR_MAX_ALL_STRINGS_NBYTES)
-        return "more text than the format's limit";
-    t->strings_nbytes += nbytes;
-    *text = nbytes ? g_string_chunk_insert_len(t->strings, *text, (gssize)nbytes) : "";
-    return NULL;
-}
-
-static const char *append_unless(const char *cause, GArray *table, const void *row)
+static const char *append_unless(const char *cause, const struct tr_array *table, const void *row)
 {
     if (!cause)
-        g_array_append_vals(table, row, 1);
+        tr_array_append(tr_table_to_change(table), row, 1);
     return cause;
 }
 
@@ -39,8 +26,8 @@ const char *tr_rows_add_metadata(struct tr_tables *t, struct tr_metadata item)
 {
     if (t->metadata->len >= TR_MAX_METADATA)
         return "more facts than the format's limit";
-    const char *cause = keep_string(t, &item.key);
-    return append_unless(cause ? cause : keep_string(t, &item.value), t->metadata, &item);
+    const char *cause = tr_tables_keep_string(t, &item.key);
+    return append_unless(cause ? cause : tr_tables_keep_string(t, &item.value), t->metadata, &item);
 }
 
 const char *tr_rows_add_process(struct tr_tables *t, struct tr_process process)
@@ -49,7 +36,7 @@ const char *tr_rows_add_process(struct tr_tables *t, struct tr_process process)
         return "more address spaces than the format's limit";
     if (!is_row_or_none(t->processes, process.parent))
         return "an address space has an undefined parent";
-    g_array_append_val(t->processes, process);
+    TR_ARRAY_PUSH(tr_table_to_change(t->processes), process);
     return NULL;
 }
 
@@ -59,7 +46,7 @@ const char *tr_rows_add_exec(struct tr_tables *t, struct tr_exec exec)
         return "more program images than the format's limit";
     if (exec.process >= t->processes->len)
         return "a program image is in an undefined address space";
-    return append_unless(keep_string(t, &exec.program), t->execs, &exec);
+    return append_unless(tr_tables_keep_string(t, &exec.program), t->execs, &exec);
 }
 
 const char *tr_rows_add_thread(struct tr_tables *t, struct tr_thread thread)
@@ -68,7 +55,7 @@ const char *tr_rows_add_thread(struct tr_tables *t, struct tr_thread thread)
         return "more threads than the format's limit";
     if (thread.process >= t->processes->len)
         return "a thread is in an undefined address space";
-    g_array_append_val(t->threads, thread);
+    TR_ARRAY_PUSH(tr_table_to_change(t->threads), thread);
     return NULL;
 }
 
@@ -78,10 +65,11 @@ const char *tr_rows_add_module(struct tr_tables *t, struct tr_module module)
         return "more modules than the format's limit";
     if (!is_hexadecimal(module.build_id) || !is_hexadecimal(module.sha256))
         return "a module's build ID or hash is not hexadecimal";
-    const char *cause = keep_string(t, &module.path);
+    const char *cause = tr_tables_keep_string(t, &module.path);
     if (!cause)
-        cause = keep_string(t, &module.build_id);
-    return append_unless(cause ? cause : keep_string(t, &module.sha256), t->modules, &module);
+        cause = tr_tables_keep_string(t, &module.build_id);
+    return append_unless(cause ? cause : tr_tables_keep_string(t, &module.sha256), t->modules,
+                         &module);
 }
 
 static bool is_owner_in(const struct tr_tables *t, uint32_t symbol, uint32_t module)
@@ -111,7 +99,8 @@ const char *tr_rows_add_symbol(struct tr_tables *t, struct tr_symbol symbol)
     if (symbol.nbytes > UINT64_MAX - symbol.address)
         return "a symbol passes the end of the address space";
     const char *cause = symbol.owner == TR_NONE ? NULL : check_owned_symbol(t, &symbol);
-    return append_unless(cause ? cause : keep_string(t, &symbol.name), t->symbols, &symbol);
+    return append_unless(cause ? cause : tr_tables_keep_string(t, &symbol.name), t->symbols,
+                         &symbol);
 }
 
 const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
@@ -122,7 +111,7 @@ const char *tr_rows_add_mark(struct tr_tables *t, struct tr_mark mark)
         return "a mark is in an undefined address space";
     if ((unsigned)mark.type >= TR_MARK_TYPES || (unsigned)mark.text_status >= TR_TEXT_STATUSES)
         return "a mark is of an unknown type";
-    return append_unless(keep_string(t, &mark.name), t->marks, &mark);
+    return append_unless(tr_tables_keep_string(t, &mark.name), t->marks, &mark);
 }
 
 const char *tr_rows_add_cause(struct tr_tables *t, struct tr_cause cause)
@@ -131,7 +120,7 @@ const char *tr_rows_add_cause(struct tr_tables *t, struct tr_cause cause)
         return "more kinds of system call than the format's limit";
     if ((unsigned)cause.kind >= TR_CAUSE_KINDS)
         return "a cause of kernel work is of an unknown kind";
-    return append_unless(keep_string(t, &cause.name), t->causes, &cause);
+    return append_unless(tr_tables_keep_string(t, &cause.name), t->causes, &cause);
 }
 
 static const char *check_insn(const struct tr_tables *t, const struct tr_insn *insn)
@@ -199,7 +188,7 @@ const char *tr_rows_add_block(struct tr_tables *t, const uint32_t *insns, uint32
         return cause;
     block.branches = tr_insn_at(t, insns[length - 1])->kind == TR_INSN_BRANCH;
     block.is_open = tr_insn_at(t, insns[length - 1])->kind < TR_INSN_BRANCH;
-    g_array_append_val(t->blocks, block);
-    g_array_append_vals(t->block_insns, insns, length);
+    TR_ARRAY_PUSH(tr_table_to_change(t->blocks), block);
+    tr_array_append(tr_table_to_change(t->block_insns), insns, length);
     return NULL;
 }

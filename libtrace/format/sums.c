@@ -29,58 +29,58 @@ enum sums_column {
 
 void tr_sums_init(struct tr_sums *sums)
 {
-    *sums = (struct tr_sums){ .threads = g_array_new(FALSE, FALSE, sizeof(struct tr_thread_sum)),
-                              .blocks = g_array_new(FALSE, FALSE, sizeof(struct tr_block_sum)),
-                              .edges = g_array_new(FALSE, FALSE, sizeof(struct tr_edge_sum)),
-                              .marks = g_array_new(FALSE, FALSE, sizeof(struct tr_mark_sum)),
-                              .kernel = g_array_new(FALSE, FALSE, sizeof(struct tr_kernel_count)) };
+    *sums = (struct tr_sums){ .threads = TR_ARRAY_NEW(struct tr_thread_sum),
+                              .blocks = TR_ARRAY_NEW(struct tr_block_sum),
+                              .edges = TR_ARRAY_NEW(struct tr_edge_sum),
+                              .marks = TR_ARRAY_NEW(struct tr_mark_sum),
+                              .kernel = TR_ARRAY_NEW(struct tr_kernel_count) };
 }
 
 void tr_sums_clear(struct tr_sums *sums)
 {
-    g_array_unref(sums->threads);
-    g_array_unref(sums->blocks);
-    g_array_unref(sums->edges);
-    g_array_unref(sums->marks);
-    g_array_unref(sums->kernel);
+    tr_array_free(sums->threads);
+    tr_array_free(sums->blocks);
+    tr_array_free(sums->edges);
+    tr_array_free(sums->marks);
+    tr_array_free(sums->kernel);
 }
 
 void tr_sums_empty(struct tr_sums *sums)
 {
-    g_array_set_size(sums->threads, 0);
-    g_array_set_size(sums->blocks, 0);
-    g_array_set_size(sums->edges, 0);
-    g_array_set_size(sums->marks, 0);
-    g_array_set_size(sums->kernel, 0);
+    tr_array_resize(sums->threads, 0);
+    tr_array_resize(sums->blocks, 0);
+    tr_array_resize(sums->edges, 0);
+    tr_array_resize(sums->marks, 0);
+    tr_array_resize(sums->kernel, 0);
 }
 
 /* Every row starts with its key, of one to three numbers. */
 static int compare_keys(const void *left, const void *right, void *length)
 {
     const uint32_t *a = left, *b = right;
-    for (size_t i = 0; i < GPOINTER_TO_SIZE(length); i++)
+    for (size_t i = 0; i < (uintptr_t)length; i++)
         if (a[i] != b[i])
             return a[i] < b[i] ? -1 : 1;
     return 0;
 }
 
-#define EDGE_KEY GSIZE_TO_POINTER(3)
+#define EDGE_KEY (void *)3
 
 void tr_sums_sort(struct tr_sums *sums)
 {
-    g_array_sort_with_data(sums->threads, compare_keys, GSIZE_TO_POINTER(1));
-    g_array_sort_with_data(sums->marks, compare_keys, GSIZE_TO_POINTER(1));
-    g_array_sort_with_data(sums->kernel, compare_keys, GSIZE_TO_POINTER(2));
-    g_array_sort_with_data(sums->edges, compare_keys, EDGE_KEY);
+    tr_array_sort_with(sums->threads, compare_keys, (void *)1);
+    tr_array_sort_with(sums->marks, compare_keys, (void *)1);
+    tr_array_sort_with(sums->kernel, compare_keys, (void *)2);
+    tr_array_sort_with(sums->edges, compare_keys, EDGE_KEY);
     struct tr_edge_sum *edges = (void *)sums->edges->data;
-    guint nkept = 0;
-    for (guint i = 0; i < sums->edges->len; i++) {
+    uint32_t nkept = 0;
+    for (uint32_t i = 0; i < sums->edges->len; i++) {
         if (nkept && !compare_keys(&edges[nkept - 1], &edges[i], EDGE_KEY))
             edges[nkept - 1].count += edges[i].count;
         else
             edges[nkept++] = edges[i];
     }
-    g_array_set_size(sums->edges, nkept);
+    tr_array_resize(sums->edges, nkept);
 }
 
 static void put_thread(struct tr_columns_out *out, const struct tr_thread_sum *sum)
@@ -122,7 +122,7 @@ static void put_kernel(struct tr_columns_out *out, const struct tr_kernel_count 
     tr_put_number(out, KERNEL_INSNS, sum->ninsns);
 }
 
-GString *tr_sums_encode(const struct tr_sums *sums)
+struct tr_bytes *tr_sums_encode(const struct tr_sums *sums)
 {
     struct tr_columns_out out = { 0 };
     tr_put_number(&out, HEAD, sums->nsteps);
@@ -130,24 +130,24 @@ GString *tr_sums_encode(const struct tr_sums *sums)
     tr_put_number(&out, HEAD, (uint32_t)(sums->first_thread + 1));
     tr_put_number(&out, HEAD, sums->empties_dictionary);
     for (uint32_t i = 0; i < sums->threads->len; i++)
-        put_thread(&out, &g_array_index(sums->threads, struct tr_thread_sum, i));
+        put_thread(&out, &TR_ARRAY_AT(sums->threads, struct tr_thread_sum, i));
     for (uint32_t i = 0; i < sums->blocks->len; i++)
-        put_block(&out, &g_array_index(sums->blocks, struct tr_block_sum, i));
+        put_block(&out, &TR_ARRAY_AT(sums->blocks, struct tr_block_sum, i));
     for (uint32_t i = 0; i < sums->edges->len; i++)
-        put_fallthrough(&out, &g_array_index(sums->edges, struct tr_edge_sum, i));
+        put_fallthrough(&out, &TR_ARRAY_AT(sums->edges, struct tr_edge_sum, i));
     for (uint32_t i = 0; i < sums->marks->len; i++)
-        put_mark(&out, &g_array_index(sums->marks, struct tr_mark_sum, i));
+        put_mark(&out, &TR_ARRAY_AT(sums->marks, struct tr_mark_sum, i));
     for (uint32_t i = 0; i < sums->kernel->len; i++)
-        put_kernel(&out, &g_array_index(sums->kernel, struct tr_kernel_count, i));
+        put_kernel(&out, &TR_ARRAY_AT(sums->kernel, struct tr_kernel_count, i));
     return tr_columns_join(&out, sums->kernel->len ? SUMS_COLUMNS : KERNEL_THREAD);
 }
 
 /* Keys must rise, and each row takes a step, which bounds the memory that a chunk can claim. */
-static void append_row(struct tr_columns_in *in, const struct tr_sums *sums, GArray *rows,
+static void append_row(struct tr_columns_in *in, const struct tr_sums *sums, struct tr_array *rows,
                        const void *row, bool valid)
 {
     if (valid && rows->len < sums->nsteps)
-        g_array_append_vals(rows, row, 1);
+        tr_array_append(rows, row, 1);
     else
         in->malformed = true;
 }
@@ -206,17 +206,17 @@ static uint32_t process_of_block(const struct tr_tables *tables, uint32_t block)
 /* In format 1 each block has one process, so the sums do not name it. */
 static void add_processes(struct tr_sums *sums, const struct tr_tables *tables)
 {
-    for (guint i = 0; i < sums->blocks->len; i++) {
-        struct tr_block_sum *sum = &g_array_index(sums->blocks, struct tr_block_sum, i);
+    for (uint32_t i = 0; i < sums->blocks->len; i++) {
+        struct tr_block_sum *sum = &TR_ARRAY_AT(sums->blocks, struct tr_block_sum, i);
         sum->process = process_of_block(tables, sum->block);
     }
-    for (guint i = 0; i < sums->edges->len; i++) {
-        struct tr_edge_sum *edge = &g_array_index(sums->edges, struct tr_edge_sum, i);
+    for (uint32_t i = 0; i < sums->edges->len; i++) {
+        struct tr_edge_sum *edge = &TR_ARRAY_AT(sums->edges, struct tr_edge_sum, i);
         edge->process = process_of_block(tables, edge->from);
     }
     if (tables->processes->len == 1)
         return;
-    g_array_sort_with_data(sums->blocks, compare_keys, GSIZE_TO_POINTER(2));
+    tr_array_sort_with(sums->blocks, compare_keys, (void *)2);
     tr_sums_sort(sums);
 }
 
@@ -243,7 +243,7 @@ static void get_kernel(struct tr_columns_in *in, struct tr_sums *sums)
     }
 }
 
-const char *tr_sums_decode(struct tr_sums *sums, const GString *payload, uint32_t version,
+const char *tr_sums_decode(struct tr_sums *sums, const struct tr_bytes *payload, uint32_t version,
                            const struct tr_tables *tables)
 {
     struct tr_columns_in in;

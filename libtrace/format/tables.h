@@ -3,57 +3,27 @@
 #ifndef LIBTRACE_FORMAT_TABLES_H
 #define LIBTRACE_FORMAT_TABLES_H
 
-#include <glib.h>
-
+#include "array.h"
 #include "libtrace/include/marks.h"
-#include "libtrace/include/model.h"
 
-struct tr_tables {
-    GArray *processes;   /* struct tr_process */
-    GArray *execs;       /* struct tr_exec */
-    GArray *threads;     /* struct tr_thread */
-    GArray *modules;     /* struct tr_module */
-    GArray *symbols;     /* struct tr_symbol */
-    GArray *insns;       /* struct tr_insn */
-    GArray *blocks;      /* struct tr_block */
-    GArray *block_insns; /* uint32_t: the instruction numbers of every block, end to end */
-    GArray *marks;       /* struct tr_mark */
-    GArray *causes;      /* struct tr_cause */
-    GArray *metadata;    /* struct tr_metadata */
-    GStringChunk *strings;
-    size_t strings_nbytes;
+/* They lie end to end in pages, which never move. */
+struct tr_strings {
+    struct tr_array *pages; /* char * */
+    char *next;
+    size_t room, nbytes;
 };
 
 void tr_tables_init(struct tr_tables *tables);
 void tr_tables_clear(struct tr_tables *tables);
-/* The last value of `key`, or NULL. */
-const char *tr_tables_metadata(const struct tr_tables *tables, const char *key);
+/* Points `text` at the tables' own copy and returns NULL, or returns the cause of failure. */
+const char *tr_tables_keep_string(struct tr_tables *tables, const char **text);
+/* Whether the metadata gives `key` the value 1. */
+bool tr_tables_say(const struct tr_tables *tables, const char *key);
 
-#define TR_TABLE_ROW(row, rows)                                                                    \
-    static inline const struct tr_##row *tr_##row##_at(const struct tr_tables *t, uint32_t number) \
-    {                                                                                              \
-        return &g_array_index(t->rows, struct tr_##row, number);                                   \
-    }
-TR_TABLE_ROW(process, processes)
-TR_TABLE_ROW(exec, execs)
-TR_TABLE_ROW(thread, threads)
-TR_TABLE_ROW(module, modules)
-TR_TABLE_ROW(symbol, symbols)
-TR_TABLE_ROW(insn, insns)
-TR_TABLE_ROW(block, blocks)
-TR_TABLE_ROW(mark, marks)
-TR_TABLE_ROW(cause, causes)
-TR_TABLE_ROW(metadata, metadata)
-
-static inline uint32_t tr_lane_process(const struct tr_tables *t, uint32_t lane)
+/* For the tables' owner, to whom their arrays are not read-only. */
+static inline struct tr_array *tr_table_to_change(const struct tr_array *table)
 {
-    return tr_thread_at(t, tr_lane_thread(lane))->process;
-}
-
-static inline const uint32_t *tr_block_insns(const struct tr_tables *t,
-                                             const struct tr_block *block)
-{
-    return &g_array_index(t->block_insns, uint32_t, block->first);
+    return (struct tr_array *)table;
 }
 
 #endif

@@ -55,7 +55,7 @@ struct history {
 };
 
 struct tr_step_decoder {
-    const GString *bytes;
+    const struct tr_bytes *bytes;
     size_t nread; /* passes the length of `bytes` when they run out */
     uint32_t low, high, code;
     struct history history;
@@ -96,7 +96,7 @@ static inline bool read_bit(struct tr_step_decoder *d, uint32_t probability)
 static inline bool read_and_learn(struct tr_step_decoder *d, uint16_t *probability, uint8_t *age)
 {
     bool bit = read_bit(d, *probability);
-    if (G_LIKELY(bit && *probability == PROBABILITY_MAX))
+    if (TR_LIKELY(bit && *probability == PROBABILITY_MAX))
         return bit;
     unsigned shift = 32 - __builtin_clz(*age + 1U), round_up = (1U << shift) - 1;
     if (bit)
@@ -159,7 +159,7 @@ static tr_step read_listed(struct tr_step_decoder *d, const struct prediction *m
     struct list *list = &d->lists[hash >> (64 - LIST_BITS)];
     list->length = list->tag == tag_of(hash) ? list->length : 0;
     list->tag = tag_of(hash);
-    struct bit_model *ranks = d->ranks[missed != NULL][g_bit_storage(list->length) - 1];
+    struct bit_model *ranks = d->ranks[missed != NULL][31 - __builtin_clz(list->length | 1)];
     unsigned at = 0;
     for (; at < list->length; at++) {
         tr_step listed = list->steps[at];
@@ -197,7 +197,7 @@ static inline tr_step read_step(struct tr_step_decoder *d)
 {
     struct prediction *guesses = &d->predictions[d->history.hash >> (64 - PREDICTION_BITS)];
     uint16_t tag = tag_of(d->history.hash);
-    if (G_UNLIKELY(guesses->tag != tag))
+    if (TR_UNLIKELY(guesses->tag != tag))
         *guesses = (struct prediction){ { read_listed(d, NULL), NO_STEP },
                                         { NEW_PREDICTION_PROBABILITY, PROBABILITY_EVEN },
                                         { 1, 1 },
@@ -224,9 +224,9 @@ static inline void remember(struct tr_step_decoder *d, tr_step step)
         d->frames[d->depth++] = d->history;
 }
 
-struct tr_step_decoder *tr_step_decoder_new(const GString *bytes)
+struct tr_step_decoder *tr_step_decoder_new(const struct tr_bytes *bytes)
 {
-    struct tr_step_decoder *d = g_new0(struct tr_step_decoder, 1);
+    struct tr_step_decoder *d = TR_NEW_ZEROED(struct tr_step_decoder, 1);
     d->bytes = bytes;
     d->high = UINT32_MAX;
     for (int i = 0; i < 4; i++)

@@ -3,14 +3,13 @@
 #ifndef LIBTRACE_FORMAT1_STEP_DECODER_H
 #define LIBTRACE_FORMAT1_STEP_DECODER_H
 
-#include <glib.h>
-
+#include "libtrace/format/array.h"
 #include "libtrace/include/model.h"
 
 struct tr_step_decoder;
 
-/* Borrows `bytes`. Free it with g_free(). */
-struct tr_step_decoder *tr_step_decoder_new(const GString *bytes);
+/* Borrows `bytes`. Free it with tr_free(). */
+struct tr_step_decoder *tr_step_decoder_new(const struct tr_bytes *bytes);
 /* NULL, or the cause of failure. Any bytes give some steps: the caller checks them. */
 const char *tr_step_decoder_read(struct tr_step_decoder *decoder, tr_step *steps, size_t nsteps);
 /* False when bytes are left over. */

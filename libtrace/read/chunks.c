@@ -5,35 +5,18 @@
 
 #include "common/hash.h"
 
-void tr_chunks_init(struct tr_chunks *chunks, struct tr_records *records,
+void tr_chunks_init(struct tr_chunks *chunks, const struct tr_records *scanned,
                     const struct tr_tables *tables)
 {
-    *chunks =
-        (struct tr_chunks){ records,
-                            tables,
-                            g_array_new(FALSE, FALSE, sizeof(struct tr_chunk)),
-                            g_array_sized_new(FALSE, FALSE, sizeof(struct tr_thread_count), 1),
-                            g_array_new(FALSE, TRUE, sizeof(struct tr_chunk_span)),
-                            .next = TR_NONE,
-                            .kept = TR_NONE };
-    g_mutex_init(&chunks->lock);
-    chunks->seed = tr_hash_new_seed();
-    tr_chunk_parts_init(&chunks->kept_parts);
+    *chunks = (struct tr_chunks){ scanned,
+                                  tables,
+                                  TR_ARRAY_NEW(struct tr_chunk),
+                                  TR_ARRAY_NEW(struct tr_thread_count),
+                                  TR_ARRAY_NEW_ZEROED(struct tr_chunk_span),
+                                  .seed = tr_hash_new_seed() };
 }
 
-void tr_chunks_clear(struct tr_chunks *chunks)
-{
-    for (uint32_t number = 0; number < chunks->list->len; number++)
-        if (tr_chunk_at(chunks, number)->outline)
-            g_string_free(tr_chunk_at(chunks, number)->outline, TRUE);
-    g_mutex_clear(&chunks->lock);
-    g_array_unref(chunks->spans);
-    g_array_unref(chunks->thread_counts);
-    g_array_unref(chunks->list);
-    tr_chunk_parts_clear(&chunks->kept_parts);
-}
-
-uint64_t tr_chunks_hash(const struct tr_chunks *chunks, const GString *payload)
+uint64_t tr_chunks_hash(const struct tr_chunks *chunks, const struct tr_bytes *payload)
 {
     uint64_t hash = tr_hash_mix(chunks->seed, payload->len);
     for (size_t at = 0; at < payload->len; at += sizeof hash) {
@@ -49,18 +32,18 @@ static void add_count(struct tr_chunks *chunks, uint32_t lane, uint64_t ninstruc
     uint32_t number = chunks->list->len;
     struct tr_thread_count count = { tr_lane_process(chunks->tables, lane), tr_lane_is_kernel(lane),
                                      ninstructions };
-    g_array_append_val(chunks->thread_counts, count);
-    struct tr_chunk_span *span = &g_array_index(chunks->spans, struct tr_chunk_span, count.process);
+    TR_ARRAY_PUSH(chunks->thread_counts, count);
+    struct tr_chunk_span *span = &TR_ARRAY_AT(chunks->spans, struct tr_chunk_span, count.process);
     *span = (struct tr_chunk_span){ span->end ? span->first : number, number + 1 };
 }
 
 void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_t sums_hash,
-                   GString *outline, const struct tr_scanned *sequence)
+                   struct tr_bytes *outline, const struct tr_scanned *sequence)
 {
     uint32_t number = chunks->list->len;
-    g_array_set_size(chunks->spans, chunks->tables->processes->len);
+    tr_array_resize(chunks->spans, chunks->tables->processes->len);
     for (uint32_t i = 0; i < sums->threads->len; i++) {
-        const struct tr_thread_sum *sum = &g_array_index(sums->threads, struct tr_thread_sum, i);
+        const struct tr_thread_sum *sum = &TR_ARRAY_AT(sums->threads, struct tr_thread_sum, i);
         add_count(chunks, sum->thread, sum->totals.logged + sum->totals.unlogged);
     }
     /* A thread's last system call may lie in a later chunk than its last instruction. */
@@ -77,12 +60,13 @@ void tr_chunks_add(struct tr_chunks *chunks, const struct tr_sums *sums, uint64_
                               .sums_hash = sums_hash };
     if (number && !sums->empties_dictionary && chunks->version > 1)
         chunk.dictionary_start = tr_chunk_at(chunks, number - 1)->dictionary_start;
-    g_array_append_val(chunks->list, chunk);
+    TR_ARRAY_PUSH(chunks->list, chunk);
 }
 
-uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at, bool numbers_kernel)
+uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint64_t at,
+                          bool numbers_kernel)
 {
-    g_autofree uint64_t *retired = g_new0(uint64_t, chunks->tables->processes->len);
+    TR_AUTO_FREE uint64_t *retired = TR_NEW_ZEROED(uint64_t, chunks->tables->processes->len);
     uint32_t nchunks = 0;
     for (; (at || process != TR_NONE) && nchunks < chunks->list->len; nchunks++) {
         const struct tr_thread_count *count = tr_chunks_counts(chunks, nchunks);
@@ -96,11 +80,27 @@ uint32_t tr_chunks_before(const struct tr_chunks *chunks, uint32_t process, uint
     return nchunks;
 }
 
+uint32_t tr_chunks_through(const struct tr_chunks *chunks, uint32_t process, uint64_t at,
+                           bool numbers_kernel)
+{
+    TR_AUTO_FREE uint64_t *retired = TR_NEW_ZEROED(uint64_t, chunks->tables->processes->len);
+    uint32_t nchunks = 0;
+    for (uint32_t number = 0; number < chunks->list->len; number++) {
+        const struct tr_thread_count *count = tr_chunks_counts(chunks, number);
+        for (; count < tr_chunks_counts(chunks, number + 1); count++) {
+            if ((process == TR_NONE || process == count->process) && retired[count->process] <= at)
+                nchunks = number + 1;
+            retired[count->process] += tr_thread_count_numbered(count, numbers_kernel);
+        }
+    }
+    /* A process's last steps need not count anything, so they may lie a chunk later. */
+    return MIN(nchunks + 1, chunks->list->len);
+}
+
 struct tr_chunk_span tr_chunks_span(const struct tr_chunks *chunks, uint32_t process)
 {
-    return process < chunks->spans->len
-               ? g_array_index(chunks->spans, struct tr_chunk_span, process)
-               : (struct tr_chunk_span){ 0 };
+    return process < chunks->spans->len ? TR_ARRAY_AT(chunks->spans, struct tr_chunk_span, process)
+                                        : (struct tr_chunk_span){ 0 };
 }
 
 bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint32_t process)
@@ -114,18 +114,18 @@ bool tr_chunks_has_process(const struct tr_chunks *chunks, uint32_t number, uint
 
 void tr_chunk_parts_init(struct tr_chunk_parts *parts)
 {
-    *parts = (struct tr_chunk_parts){ g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
-                                      g_string_new(NULL), .sequence = g_string_new(NULL) };
+    *parts = (struct tr_chunk_parts){ tr_bytes_new(), tr_bytes_new(), tr_bytes_new(),
+                                      tr_bytes_new(), .sequence = tr_bytes_new() };
     tr_sums_init(&parts->sums);
 }
 
 void tr_chunk_parts_clear(struct tr_chunk_parts *parts)
 {
-    g_string_free(parts->paths, TRUE);
-    g_string_free(parts->operands, TRUE);
-    g_string_free(parts->accesses, TRUE);
-    g_string_free(parts->pages, TRUE);
-    g_string_free(parts->sequence, TRUE);
+    tr_bytes_free(parts->paths);
+    tr_bytes_free(parts->operands);
+    tr_bytes_free(parts->accesses);
+    tr_bytes_free(parts->pages);
+    tr_bytes_free(parts->sequence);
     tr_sums_clear(&parts->sums);
 }
 
@@ -135,43 +135,56 @@ bool tr_chunk_parts_check(const struct tr_chunk_parts *parts, const char *cause,
     return !cause || tr_error_set(err, parts->offset, "%s", cause);
 }
 
-/* Goes as near to the start of a chunk as the file allows, but not past it. */
-static bool approach(struct tr_chunks *chunks, uint32_t number, struct tr_error *err)
+void tr_chunk_reader_init(struct tr_chunk_reader *reader, const struct tr_chunks *chunks)
 {
+    *reader = (struct tr_chunk_reader){ chunks, PTHREAD_MUTEX_INITIALIZER, .next = TR_NONE };
+    tr_records_share(&reader->records, chunks->scanned);
+}
+
+void tr_chunk_reader_clear(struct tr_chunk_reader *reader)
+{
+    tr_records_clear(&reader->records);
+}
+
+/* Goes as near to the start of a chunk as the file allows, but not past it. */
+static bool approach(struct tr_chunk_reader *reader, uint32_t number, struct tr_error *err)
+{
+    const struct tr_chunks *chunks = reader->chunks;
     uint32_t start = number;
-    while (start && start != chunks->next && !tr_chunk_at(chunks, start - 1)->can_seek)
+    while (start && start != reader->next && !tr_chunk_at(chunks, start - 1)->can_seek)
         start--;
-    if (start == chunks->next)
+    if (start == reader->next)
         return true;
-    chunks->next = start;
+    reader->next = start;
     if (!start)
-        return tr_records_rewind(chunks->records, err);
-    tr_records_seek(chunks->records, tr_chunk_at(chunks, start - 1)->end);
+        return tr_records_rewind(&reader->records, err);
+    tr_records_seek(&reader->records, tr_chunk_at(chunks, start - 1)->end);
     return true;
 }
 
-static void take_payload(struct tr_records *records, GString **kept)
+static void take_payload(struct tr_records *records, struct tr_bytes **kept)
 {
-    GString *spare = *kept;
+    struct tr_bytes *spare = *kept;
     *kept = records->payload;
     records->payload = spare;
 }
 
-static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_parts *parts,
+static bool read_next(struct tr_chunk_reader *reader, unsigned roles, struct tr_chunk_parts *parts,
                       struct tr_error *err)
 {
-    struct tr_records *records = chunks->records;
-    GString **kept[] = { [TR_RECORD_SEQUENCE - TR_RECORD_SUMS] = &parts->sequence,
-                         &parts->operands,
-                         &parts->accesses,
-                         &parts->paths };
-    const struct tr_chunk *chunk = tr_chunk_at(chunks, chunks->next++);
+    const struct tr_chunks *chunks = reader->chunks;
+    struct tr_records *records = &reader->records;
+    struct tr_bytes **kept[] = { [TR_RECORD_SEQUENCE - TR_RECORD_SUMS] = &parts->sequence,
+                                 &parts->operands,
+                                 &parts->accesses,
+                                 &parts->paths };
+    const struct tr_chunk *chunk = tr_chunk_at(chunks, reader->next++);
     bool lacks_sums = roles & TR_ROLE(TR_MEMBER_SUMS);
     if (lacks_sums && records->version == 1)
         roles |= TR_ROLE(TR_MEMBER_TABLES);
-    for (size_t i = 1; i < G_N_ELEMENTS(kept); i++)
-        g_string_truncate(*kept[i], 0);
-    g_string_truncate(parts->pages, 0);
+    for (size_t i = 1; i < TR_LENGTH_OF(kept); i++)
+        tr_bytes_resize(*kept[i], 0);
+    tr_bytes_resize(parts->pages, 0);
     for (bool is_over = false; !is_over;) {
         enum tr_member_role role;
         if (tr_records_skip_member(records, ~roles, false, &role)) {
@@ -196,25 +209,16 @@ static bool read_next(struct tr_chunks *chunks, unsigned roles, struct tr_chunk_
            tr_error_set(err, records->offset, "the file changed while it was being read");
 }
 
-bool tr_chunks_read(struct tr_chunks *chunks, uint32_t number, unsigned roles,
+bool tr_chunks_read(struct tr_chunk_reader *reader, uint32_t number, unsigned roles,
                     struct tr_chunk_parts *parts, struct tr_error *err)
 {
-    g_mutex_lock(&chunks->lock);
-    bool good = approach(chunks, number, err);
-    while (good && chunks->next <= number)
-        good = read_next(chunks, chunks->next == number ? roles : 0, parts, err);
+    tr_heap_lock(&reader->lock);
+    bool good = approach(reader, number, err);
+    while (good && reader->next <= number)
+        good = read_next(reader, reader->next == number ? roles : 0, parts, err);
     if (!good)
-        chunks->next = TR_NONE;
-    parts->offset = chunks->records->offset;
-    g_mutex_unlock(&chunks->lock);
+        reader->next = TR_NONE;
+    parts->offset = reader->records.offset;
+    tr_heap_unlock(&reader->lock);
     return good;
-}
-
-const struct tr_sums *tr_chunks_sums(struct tr_chunks *chunks, uint32_t number,
-                                     struct tr_error *err)
-{
-    bool good = number == chunks->kept ||
-                tr_chunks_read(chunks, number, TR_ROLE(TR_MEMBER_SUMS), &chunks->kept_parts, err);
-    chunks->kept = good ? number : TR_NONE;
-    return good ? &chunks->kept_parts.sums : NULL;
 }

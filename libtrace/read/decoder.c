@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "decoder.h"
+#include "libtrace/packed/decoder.h"
 
 #include <string.h>
 
 #include "libtrace/codec/access_coder.h"
 #include "libtrace/codec/page_coder.h"
 #include "libtrace/format/operands.h"
-#include "unpacker.h"
+#include "libtrace/format/outline.h"
+#include "trace.h"
 
 #define BATCH_STEPS 8192
 #define BATCH_ACCESSES (TR_BLOCK_MAX_ACCESSES + 8192)
 
 struct tr_decoder {
-    struct tr_trace *trace;
-    struct tr_chunks *chunks;
+    struct tr_unpacker **spare;
+    const struct tr_chunks *chunks;
     const struct tr_tables *tables;
     uint32_t next_chunk, end_chunk;
     uint32_t nprepared; /* the chunks up to the last that was decoded */
@@ -47,8 +48,8 @@ static unsigned side_roles(const struct tr_tables *tables, bool wants_accesses)
 
 void tr_decoder_expect(struct tr_trace *trace, uint32_t process, uint64_t at)
 {
-    struct tr_chunks *chunks = tr_trace_chunks(trace);
-    struct tr_unpacker **spare = tr_trace_spare_unpacker(trace);
+    const struct tr_chunks *chunks = &trace->chunks;
+    struct tr_unpacker **spare = &trace->spare_unpacker;
     uint32_t chunk = tr_chunks_before(chunks, process, at, false);
     if (!*spare && chunk < chunks->list->len)
         tr_unpacker_expect(*spare = tr_unpacker_new(chunks), chunk,
@@ -57,13 +58,17 @@ void tr_decoder_expect(struct tr_trace *trace, uint32_t process, uint64_t at)
 
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace)
 {
-    struct tr_decoder *decoder = g_new0(struct tr_decoder, 1);
-    struct tr_unpacker **spare = tr_trace_spare_unpacker(trace);
-    decoder->trace = trace;
-    decoder->chunks = tr_trace_chunks(trace);
+    return tr_decoder_new_apart(trace, &trace->spare_unpacker);
+}
+
+struct tr_decoder *tr_decoder_new_apart(const struct tr_trace *trace, struct tr_unpacker **spare)
+{
+    struct tr_decoder *decoder = TR_NEW_ZEROED(struct tr_decoder, 1);
+    decoder->spare = spare;
+    decoder->chunks = &trace->chunks;
     decoder->tables = tr_trace_tables(trace);
     decoder->end_chunk = decoder->chunks->list->len;
-    decoder->unpacker = *spare ? g_steal_pointer(spare) : tr_unpacker_new(decoder->chunks);
+    decoder->unpacker = *spare ? TR_STEAL(spare) : tr_unpacker_new(decoder->chunks);
     decoder->paths = tr_unpacker_paths(decoder->unpacker);
     tr_page_map_init(&decoder->pages.pages);
     return decoder;
@@ -73,20 +78,18 @@ void tr_decoder_free(struct tr_decoder *decoder)
 {
     if (!decoder)
         return;
-    struct tr_unpacker **spare = tr_trace_spare_unpacker(decoder->trace);
-    tr_unpacker_free(*spare);
-    *spare = decoder->unpacker;
+    tr_unpacker_free(*decoder->spare);
+    *decoder->spare = decoder->unpacker;
     tr_access_coder_free(decoder->access_coder);
     tr_page_map_clear(&decoder->pages.pages);
-    g_free(decoder);
+    tr_free(decoder);
 }
 
 bool tr_decoder_want_accesses(struct tr_decoder *decoder)
 {
-    if (!decoder->access_coder && g_strcmp0(tr_tables_metadata(decoder->tables, "mem"), "1") == 0)
+    if (!decoder->access_coder && tr_tables_say(decoder->tables, "mem"))
         decoder->access_coder = tr_access_coder_new(decoder->tables);
-    decoder->has_pages = decoder->access_coder &&
-                         g_strcmp0(tr_tables_metadata(decoder->tables, "physical"), "1") == 0;
+    decoder->has_pages = decoder->access_coder && tr_tables_say(decoder->tables, "physical");
     return decoder->access_coder;
 }
 
@@ -118,7 +121,7 @@ void tr_decoder_narrow(struct tr_decoder *decoder, uint32_t first, size_t nitems
 bool tr_decoder_outline(const struct tr_decoder *decoder, uint32_t chunk,
                         struct tr_outline *outline)
 {
-    const GString *payload = tr_chunk_at(decoder->chunks, chunk)->outline;
+    const struct tr_bytes *payload = tr_chunk_at(decoder->chunks, chunk)->outline;
     const struct tr_thread_count *count = tr_chunks_counts(decoder->chunks, chunk);
     uint64_t ninsns = 0;
     for (; count < tr_chunks_counts(decoder->chunks, chunk + 1); count++)

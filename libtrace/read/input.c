@@ -2,7 +2,9 @@
 #include "input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -19,7 +21,8 @@ struct tr_input {
     bool copied; /* `file` is ours */
     off_t start;
     uint64_t file_nbytes, offset;
-    bool gzip, inside_member, unreadable;
+    bool gzip, inside_member;
+    int system_error;
     z_stream z;
     const uint8_t *ready; /* inflated but not yet handed out */
     size_t nready;
@@ -27,49 +30,80 @@ struct tr_input {
     uint8_t raw[BUFFER_NBYTES], inflated[BUFFER_NBYTES];
 };
 
-static void fail_system(struct tr_input *in, const char *action, const char *cause)
+static void fail_system(struct tr_input *in, const char *action)
 {
-    snprintf(in->error, sizeof in->error, "cannot %s: %s", action, cause);
-    in->unreadable = true;
+    in->system_error = errno;
+    snprintf(in->error, sizeof in->error, "cannot %s: %s", action, strerror(errno));
 }
 
 static void start_copy(struct tr_input *in, int pipe)
 {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "trace-XXXXXX", NULL);
+    const char *folder = secure_getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/trace-XXXXXX", folder && *folder ? folder : P_tmpdir);
     in->pipe = pipe;
     in->start = 0;
-    in->file = g_mkstemp(path);
+    in->file = mkostemp(path, O_CLOEXEC);
     in->copied = in->file >= 0;
     if (in->copied)
         unlink(path);
     else
-        fail_system(in, "copy the input to a temporary file", g_strerror(errno));
+        fail_system(in, "copy the input to a temporary file");
+}
+
+static void close_copy(void *input)
+{
+    const struct tr_input *in = input;
+    if (in->copied)
+        close(in->file);
+}
+
+static void *allocate_for_zlib(void *unused, unsigned count, unsigned nbytes)
+{
+    (void)unused;
+    return tr_allocate((size_t)count * nbytes, false);
+}
+
+static void free_for_zlib(void *unused, void *memory)
+{
+    (void)unused;
+    tr_free(memory);
+}
+
+static struct tr_input *new_input(int file, off_t start)
+{
+    struct tr_input *in = tr_allocate_resource(sizeof *in, close_copy);
+    in->file = file;
+    in->pipe = -1;
+    in->start = start;
+    in->z = (z_stream){ .zalloc = allocate_for_zlib, .zfree = free_for_zlib };
+    if (inflateInit2(&in->z, GZIP_ONLY) != Z_OK)
+        tr_heap_refuse();
+    return in;
 }
 
 struct tr_input *tr_input_new(int fd)
 {
-    struct tr_input *in = g_new0(struct tr_input, 1);
+    struct tr_input *in = new_input(fd, lseek(fd, 0, SEEK_CUR));
     struct stat status;
-    in->file = fd;
-    in->pipe = -1;
-    in->start = lseek(fd, 0, SEEK_CUR);
     if (fstat(fd, &status) != 0)
-        fail_system(in, "read", g_strerror(errno));
+        fail_system(in, "read");
     else if (!S_ISREG(status.st_mode) || in->start < 0)
         start_copy(in, fd);
-    if (inflateInit2(&in->z, GZIP_ONLY) != Z_OK)
-        fail_system(in, "inflate", g_strerror(ENOMEM));
+    return in;
+}
+
+struct tr_input *tr_input_share(const struct tr_input *other)
+{
+    struct tr_input *in = new_input(other->file, other->start);
+    in->gzip = other->gzip;
     return in;
 }
 
 void tr_input_free(struct tr_input *in)
 {
-    if (!in)
-        return;
-    if (in->copied)
-        close(in->file);
     inflateEnd(&in->z);
-    g_free(in);
+    tr_free(in);
 }
 
 void tr_input_seek(struct tr_input *in, struct tr_input_position position)
@@ -78,7 +112,8 @@ void tr_input_seek(struct tr_input *in, struct tr_input_position position)
     in->file_nbytes = position.file_offset;
     in->offset = position.offset;
     in->nready = in->z.avail_in = 0;
-    in->inside_member = in->unreadable = false;
+    in->inside_member = false;
+    in->system_error = 0;
     in->error[0] = '\0';
 }
 
@@ -101,10 +136,10 @@ static bool read_raw(struct tr_input *in)
         TEMP_FAILURE_RETRY(in->pipe >= 0 ? read(in->pipe, in->raw, sizeof in->raw)
                                          : pread(in->file, in->raw, sizeof in->raw, position));
     if (nbytes < 0)
-        fail_system(in, "read", g_strerror(errno));
+        fail_system(in, "read");
     else if (in->pipe >= 0 && !tr_write_all(in->file, in->raw, nbytes))
-        fail_system(in, "copy the input to a temporary file", g_strerror(errno));
-    if (nbytes <= 0 || in->unreadable)
+        fail_system(in, "copy the input to a temporary file");
+    if (nbytes <= 0 || in->system_error)
         return false;
     if (!in->file_nbytes)
         in->gzip = in->raw[0] == GZIP_FIRST_BYTE;
@@ -125,10 +160,8 @@ static void inflate_some(struct tr_input *in)
     in->ready = in->inflated;
     in->nready = sizeof in->inflated - in->z.avail_out;
     in->inside_member = result != Z_STREAM_END;
-    if (result == Z_MEM_ERROR)
-        fail_system(in, "inflate", g_strerror(ENOMEM));
-    else if (result == Z_BUF_ERROR)
-        g_strlcpy(in->error, "the trace is cut short", sizeof in->error);
+    if (result == Z_BUF_ERROR)
+        snprintf(in->error, sizeof in->error, "the trace is cut short");
     else if (result != Z_OK && result != Z_STREAM_END)
         snprintf(in->error, sizeof in->error, "damaged gzip data (%s)",
                  in->z.msg ? in->z.msg : zError(result));
@@ -137,7 +170,7 @@ static void inflate_some(struct tr_input *in)
 static bool refill(struct tr_input *in)
 {
     while (!in->nready && !in->error[0]) {
-        if (!in->z.avail_in && !read_raw(in) && (in->unreadable || !in->inside_member))
+        if (!in->z.avail_in && !read_raw(in) && (in->system_error || !in->inside_member))
             break;
         if (in->gzip) {
             inflate_some(in);
@@ -160,11 +193,11 @@ bool tr_input_tell(struct tr_input *in, struct tr_input_position *position)
     return !in->error[0] && (!in->gzip || (!in->inside_member && !in->nready));
 }
 
-bool tr_input_append(struct tr_input *in, GString *to, size_t nbytes)
+bool tr_input_append(struct tr_input *in, struct tr_bytes *to, size_t nbytes)
 {
     while (nbytes && refill(in)) {
         size_t part = MIN(nbytes, in->nready);
-        g_string_append_len(to, (const char *)in->ready, (gssize)part);
+        tr_bytes_append(to, (const char *)in->ready, part);
         in->ready += part;
         in->nready -= part;
         in->offset += part;
@@ -178,9 +211,9 @@ const char *tr_input_error(const struct tr_input *in)
     return in->error[0] ? in->error : NULL;
 }
 
-bool tr_input_is_unreadable(const struct tr_input *in)
+int tr_input_system_error(const struct tr_input *in)
 {
-    return in->unreadable;
+    return in->system_error;
 }
 
 uint64_t tr_input_offset(const struct tr_input *in)

@@ -3,9 +3,7 @@
 #ifndef LIBTRACE_READ_INPUT_H
 #define LIBTRACE_READ_INPUT_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "libtrace/format/array.h"
 
 struct tr_input;
 
@@ -16,6 +14,8 @@ struct tr_input_position {
 
 /* Borrows `fd` and starts at its current position. */
 struct tr_input *tr_input_new(int fd);
+/* Another position in the same file, once all that is wanted of a pipe has been read. */
+struct tr_input *tr_input_share(const struct tr_input *other);
 void tr_input_free(struct tr_input *in);
 void tr_input_rewind(struct tr_input *in);
 
@@ -26,11 +26,11 @@ void tr_input_seek(struct tr_input *in, struct tr_input_position position);
 bool tr_input_peek(const struct tr_input *in, uint64_t file_offset, void *bytes, size_t nbytes);
 
 /* False when the stream ends or fails first. `to` then has all that came before. */
-bool tr_input_append(struct tr_input *in, GString *to, size_t nbytes);
+bool tr_input_append(struct tr_input *in, struct tr_bytes *to, size_t nbytes);
 /* After a short read: NULL at a clean end, else the cause. */
 const char *tr_input_error(const struct tr_input *in);
-/* Whether the fault lies with the system and not with the trace's bytes. */
-bool tr_input_is_unreadable(const struct tr_input *in);
+/* errno if the fault lies with the system and not with the trace's bytes; else 0. */
+int tr_input_system_error(const struct tr_input *in);
 
 uint64_t tr_input_offset(const struct tr_input *in);
 /* How much of the file has been read, which is at most a buffer ahead of what was needed. */

@@ -1,25 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "reader.h"
+/* Opens a trace: checks its records, and takes in its tables and sums. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-#include <string.h>
-
-#include "chunks.h"
+#include "libtrace/format/anonymous_code.h"
 #include "libtrace/format/definitions.h"
 #include "libtrace/format/end.h"
-#include "unpacker.h"
-
-struct tr_trace {
-    struct tr_records records;
-    struct tr_tables tables;
-    struct tr_tally *tally;
-    struct tr_chunks chunks;
-    struct tr_unpacker *spare_unpacker;
-    bool skims;
-    GArray *digests; /* uint64_t, by thread, or empty */
-    struct tr_ending ending;
-    bool damaged;
-    struct tr_error damage;
-};
+#include "trace.h"
 
 /* A chunk counts only once its sequence has arrived, so a decoder can reach all that was counted.
  */
@@ -28,7 +16,7 @@ struct open_chunk {
     uint64_t offset;
     struct tr_sums sums;
     uint64_t sums_hash;
-    GString *outline;
+    struct tr_bytes *outline;
 };
 
 static const char *start_chunk(struct tr_trace *trace, struct open_chunk *chunk,
@@ -51,7 +39,7 @@ static bool finish_chunk(struct tr_trace *trace, struct open_chunk *chunk,
     if (cause)
         return tr_error_set(err, chunk->offset, "%s", cause);
     chunk->is_open = false;
-    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash, g_steal_pointer(&chunk->outline),
+    tr_chunks_add(&trace->chunks, &chunk->sums, chunk->sums_hash, TR_STEAL(&chunk->outline),
                   record);
     return true;
 }
@@ -77,7 +65,8 @@ static bool take_record(struct tr_trace *trace, struct open_chunk *chunk,
     bool is_side = record->type > TR_RECORD_SEQUENCE && record->type <= TR_RECORD_PATHS;
     if (record->type == TR_RECORD_OUTLINE && trace->chunks.version > 1 && trace->skims &&
         chunk->is_open && !chunk->outline)
-        chunk->outline = g_string_new_len(record->payload->str, (gssize)record->payload->len);
+        chunk->outline =
+            tr_bytes_append(tr_bytes_new(), record->payload->str, record->payload->len);
     if (record->type & TR_RECORD_SKIPPABLE || (is_side && chunk->is_open))
         return true;
     if (tr_record_is_definition(record->type) && !chunk->is_open)
@@ -105,13 +94,12 @@ static bool read_records(struct tr_trace *trace, struct tr_error *err)
         good = (record = tr_scanner_next(scanner, err)) && take_record(trace, &chunk, record, err);
     while (good && record->type != TR_RECORD_END);
     tr_scanner_free(scanner);
-    if (chunk.outline)
-        g_string_free(chunk.outline, TRUE);
+    tr_bytes_free(chunk.outline);
     tr_sums_clear(&chunk.sums);
     return good && tr_records_expect_end(&trace->records, err);
 }
 
-static bool read_trace(struct tr_trace *trace, enum tr_damage_policy policy)
+static bool read_trace(struct tr_trace *trace, bool is_partial)
 {
     if (!tr_records_read_header(&trace->records, &trace->damage))
         return false;
@@ -120,34 +108,65 @@ static bool read_trace(struct tr_trace *trace, enum tr_damage_policy policy)
         return true;
     trace->damaged = true;
     trace->ending = (struct tr_ending){ .complete = false, .exit_status = -1 };
-    return policy == TR_KEEP_WHAT_PRECEDES_DAMAGE && !tr_input_is_unreadable(trace->records.input);
+    return is_partial && trace->damage.code == TR_ERROR_DAMAGE;
 }
 
-static struct tr_trace *open_trace(int fd, enum tr_damage_policy policy, bool skims,
-                                   struct tr_error *err)
+struct opening {
+    int fd;
+    unsigned flags;
+    struct tr_trace *trace;
+    bool is_read;
+};
+
+static void open_trace(void *data)
 {
-    struct tr_trace *trace = g_new0(struct tr_trace, 1);
-    tr_records_init(&trace->records, fd);
+    struct opening *opening = data;
+    struct tr_trace *trace = opening->trace = TR_NEW_ZEROED(struct tr_trace, 1);
+    tr_records_init(&trace->records, opening->fd);
     tr_tables_init(&trace->tables);
     trace->tally = tr_tally_new(&trace->tables);
     tr_chunks_init(&trace->chunks, &trace->records, &trace->tables);
-    trace->skims = skims;
-    trace->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    if (read_trace(trace, policy))
-        return trace;
-    *err = trace->damage;
-    tr_trace_free(trace);
+    trace->own_fd = -1;
+    trace->skims = opening->flags & TR_OPEN_LAZY;
+    trace->digests = TR_ARRAY_NEW(uint64_t);
+    if (!(opening->is_read = read_trace(trace, opening->flags & TR_OPEN_PARTIAL)))
+        return;
+    tr_tally_follow_tables(trace->tally);
+    tr_anonymous_code_name(&trace->tables);
+}
+
+struct tr_trace *tr_trace_open_fd(int fd, unsigned flags, uint64_t max_nbytes,
+                                  struct tr_error *error)
+{
+    if (flags & ~(TR_OPEN_PARTIAL | TR_OPEN_LAZY)) {
+        tr_error_of_usage(error, "a flag is unknown");
+        return NULL;
+    }
+    struct tr_heap *heap = tr_heap_new(max_nbytes ? max_nbytes : UINT64_MAX);
+    struct opening opening = { fd, .flags = flags };
+    if (tr_run_guarded(heap, open_trace, &opening, error) &&
+        (opening.is_read || tr_error_pass_on(error, &opening.trace->damage))) {
+        opening.trace->heap = heap;
+        return opening.trace;
+    }
+    tr_heap_free(heap);
     return NULL;
 }
 
-struct tr_trace *tr_trace_open(int fd, enum tr_damage_policy policy, struct tr_error *err)
+struct tr_trace *tr_trace_open(const char *path, unsigned flags, uint64_t max_nbytes,
+                               struct tr_error *error)
 {
-    return open_trace(fd, policy, false, err);
-}
-
-struct tr_trace *tr_trace_skim(int fd, enum tr_damage_policy policy, struct tr_error *err)
-{
-    return open_trace(fd, policy, true, err);
+    int fd = TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_CLOEXEC));
+    if (fd < 0) {
+        tr_error_of_system(error, errno);
+        return NULL;
+    }
+    struct tr_trace *trace = tr_trace_open_fd(fd, flags, max_nbytes, error);
+    if (trace)
+        trace->own_fd = fd;
+    else
+        close(fd);
+    return trace;
 }
 
 void tr_trace_free(struct tr_trace *trace)
@@ -155,12 +174,10 @@ void tr_trace_free(struct tr_trace *trace)
     if (!trace)
         return;
     tr_unpacker_free(trace->spare_unpacker);
-    g_array_unref(trace->digests);
-    tr_chunks_clear(&trace->chunks);
-    tr_tally_free(trace->tally);
-    tr_tables_clear(&trace->tables);
-    tr_records_clear(&trace->records);
-    g_free(trace);
+    tr_sums_reader_free(trace->spare_sums_reader);
+    if (trace->own_fd >= 0)
+        close(trace->own_fd);
+    tr_heap_free(trace->heap);
 }
 
 const struct tr_tables *tr_trace_tables(const struct tr_trace *trace)
@@ -192,16 +209,6 @@ bool tr_trace_digest(const struct tr_trace *trace, uint32_t thread, uint64_t *di
 {
     if (trace->damaged || thread >= trace->digests->len)
         return false;
-    *digest = g_array_index(trace->digests, uint64_t, thread);
+    *digest = TR_ARRAY_AT(trace->digests, uint64_t, thread);
     return true;
-}
-
-struct tr_chunks *tr_trace_chunks(struct tr_trace *trace)
-{
-    return &trace->chunks;
-}
-
-struct tr_unpacker **tr_trace_spare_unpacker(struct tr_trace *trace)
-{
-    return &trace->spare_unpacker;
 }

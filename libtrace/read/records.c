@@ -8,34 +8,43 @@
 #include "libtrace/format/definitions.h"
 #include "libtrace/format/gzip_member.h"
 
+static struct tr_records records_of(struct tr_input *input, uint32_t version)
+{
+    return (struct tr_records){ input, version, .framing = tr_bytes_new(),
+                                .payload = tr_bytes_new() };
+}
+
 void tr_records_init(struct tr_records *records, int fd)
 {
-    *records = (struct tr_records){ .input = tr_input_new(fd),
-                                    .framing = g_string_new(NULL),
-                                    .payload = g_string_new(NULL) };
+    *records = records_of(tr_input_new(fd), 0);
+}
+
+void tr_records_share(struct tr_records *records, const struct tr_records *scanned)
+{
+    *records = records_of(tr_input_share(scanned->input), scanned->version);
 }
 
 void tr_records_clear(struct tr_records *records)
 {
-    g_string_free(records->payload, TRUE);
-    g_string_free(records->framing, TRUE);
+    tr_bytes_free(records->payload);
+    tr_bytes_free(records->framing);
     tr_input_free(records->input);
 }
 
-bool tr_error_set(struct tr_error *err, uint64_t offset, const char *format, ...)
+/* For a failure that the input has reported. */
+static bool fail_input(const struct tr_records *records, uint64_t offset, const char *context,
+                       const char *cause, struct tr_error *err)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    err->offset = offset;
-    g_vsnprintf(err->text, sizeof err->text, format, arguments);
-    va_end(arguments);
+    tr_error_set(err, offset, "%s%s", context, cause);
+    if ((err->system_error = tr_input_system_error(records->input)))
+        err->code = TR_ERROR_SYSTEM;
     return false;
 }
 
-static bool read_exactly(struct tr_records *records, GString *to, size_t nbytes,
+static bool read_exactly(struct tr_records *records, struct tr_bytes *to, size_t nbytes,
                          struct tr_error *err)
 {
-    if (tr_input_append(records->input, g_string_truncate(to, 0), nbytes))
+    if (tr_input_append(records->input, tr_bytes_resize(to, 0), nbytes))
         return true;
     const char *cause = tr_input_error(records->input);
     uint64_t offset = tr_input_offset(records->input);
@@ -43,17 +52,17 @@ static bool read_exactly(struct tr_records *records, GString *to, size_t nbytes,
         cause = "the file is empty";
     else if (!cause && offset == records->offset)
         cause = "the trace is cut short: it has no end record";
-    return tr_error_set(err, offset, "%s", cause ? cause : "the trace is cut short");
+    return fail_input(records, offset, "", cause ? cause : "the trace is cut short", err);
 }
 
-static const uint8_t *bytes_of(const GString *string)
+static const uint8_t *bytes_of(const struct tr_bytes *string)
 {
     return (const uint8_t *)string->str;
 }
 
 bool tr_records_read_header(struct tr_records *records, struct tr_error *err)
 {
-    GString *header = records->framing;
+    struct tr_bytes *header = records->framing;
     records->offset = records->skippable_nbytes = 0;
     bool whole = read_exactly(records, header, TR_HEADER_NBYTES, err);
     if (memcmp(header->str, TR_MAGIC, MIN(header->len, TR_MAGIC_NBYTES)) != 0)
@@ -102,7 +111,7 @@ static bool check_type(const struct tr_records *records, struct tr_error *err)
 
 bool tr_records_next(struct tr_records *records, struct tr_error *err)
 {
-    GString *framing = records->framing, *payload = records->payload;
+    struct tr_bytes *framing = records->framing, *payload = records->payload;
     records->offset = tr_input_offset(records->input);
     if (!read_exactly(records, framing, TR_RECORD_HEAD_NBYTES, err))
         return false;
@@ -129,7 +138,7 @@ bool tr_records_check_trailer(struct tr_records *records, struct tr_error *err)
     struct tr_input_position position;
     const char *cause =
         tr_input_tell(records->input, &position) ? NULL : tr_input_error(records->input);
-    return !cause || tr_error_set(err, position.offset, "%s", cause);
+    return !cause || fail_input(records, position.offset, "", cause, err);
 }
 
 bool tr_records_expect_end(struct tr_records *records, struct tr_error *err)
@@ -138,7 +147,7 @@ bool tr_records_expect_end(struct tr_records *records, struct tr_error *err)
     if (tr_input_append(records->input, records->framing, 1))
         return tr_error_set(err, offset, "data follows the end record");
     const char *cause = tr_input_error(records->input);
-    return !cause || tr_error_set(err, offset, "after the end record: %s", cause);
+    return !cause || fail_input(records, offset, "after the end record: ", cause, err);
 }
 
 bool tr_records_tell(struct tr_records *records, struct tr_records_position *position)

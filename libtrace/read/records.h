@@ -3,23 +3,25 @@
 #ifndef LIBTRACE_READ_RECORDS_H
 #define LIBTRACE_READ_RECORDS_H
 
+#include "error.h"
 #include "input.h"
 #include "libtrace/format/format.h"
-#include "reader.h"
 
 struct tr_records {
     struct tr_input *input;
     uint32_t version; /* of the format */
     uint64_t skippable_nbytes;
-    GString *framing;
+    struct tr_bytes *framing;
     /* The record that was read last. */
     uint64_t offset;
     uint8_t type, last_type; /* the latter is of the one before */
-    GString *payload;
+    struct tr_bytes *payload;
     uint32_t check;
 };
 
 void tr_records_init(struct tr_records *records, int fd);
+/* To read again what `scanned` has read. It starts with a seek or a rewind. */
+void tr_records_share(struct tr_records *records, const struct tr_records *scanned);
 void tr_records_clear(struct tr_records *records);
 
 /* On failure each of these fills `err` and returns false. */
@@ -29,10 +31,6 @@ bool tr_records_next(struct tr_records *records, struct tr_error *err);
 /* Of the gzip member that ends with the last record. A seek would forget its damage. */
 bool tr_records_check_trailer(struct tr_records *records, struct tr_error *err);
 bool tr_records_expect_end(struct tr_records *records, struct tr_error *err);
-
-/* Fills `err` and returns false. */
-bool tr_error_set(struct tr_error *err, uint64_t offset, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
 
 /* A position between two records. */
 struct tr_records_position {

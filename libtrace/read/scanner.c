@@ -6,47 +6,45 @@
 #define RECORD_NBYTES 128
 
 struct batch {
-    GArray *records; /* struct tr_scanned */
+    struct tr_array *records; /* struct tr_scanned */
     bool is_last;
     struct tr_error error; /* what follows the last, unless that is END */
 };
 
 struct tr_scanner {
     struct batch current;
-    guint ntaken;
-    GThread *thread; /* or NULL. While it runs, the rest is its own. */
+    uint32_t ntaken;
+    struct tr_task *thread; /* or NULL. While it runs, the rest is its own. */
     struct batch next;
     struct tr_records *records;
     bool skims, is_in_chunk;
 };
 
-static void clear_record(void *record)
-{
-    GString *payload = ((struct tr_scanned *)record)->payload;
-    if (payload)
-        g_string_free(payload, TRUE);
-}
-
 static struct batch new_batch(void)
 {
-    struct batch batch = { .records = g_array_new(FALSE, FALSE, sizeof(struct tr_scanned)) };
-    g_array_set_clear_func(batch.records, clear_record);
-    return batch;
+    return (struct batch){ .records = TR_ARRAY_NEW(struct tr_scanned) };
+}
+
+static void clear_batch(struct batch *batch)
+{
+    for (uint32_t i = 0; i < batch->records->len; i++)
+        tr_bytes_free(TR_ARRAY_AT(batch->records, struct tr_scanned, i).payload);
+    tr_array_free(batch->records);
 }
 
 struct tr_scanner *tr_scanner_new(struct tr_records *records, bool skims)
 {
     struct tr_scanner scanner = { new_batch(), .next = new_batch(), records, skims };
-    return g_memdup2(&scanner, sizeof scanner);
+    return tr_duplicate(&scanner, sizeof scanner);
 }
 
 void tr_scanner_free(struct tr_scanner *scanner)
 {
     if (scanner->thread)
-        g_thread_join(scanner->thread);
-    g_array_unref(scanner->current.records);
-    g_array_unref(scanner->next.records);
-    g_free(scanner);
+        tr_task_join(scanner->thread);
+    clear_batch(&scanner->current);
+    clear_batch(&scanner->next);
+    tr_free(scanner);
 }
 
 static bool scan(struct tr_scanner *scanner, struct tr_scanned *record, struct tr_error *err)
@@ -62,11 +60,11 @@ static bool scan(struct tr_scanner *scanner, struct tr_scanned *record, struct t
     if (!tr_records_next(records, err))
         return false;
     *record = (struct tr_scanned){ records->type, records->offset, .payload = records->payload };
-    records->payload = g_string_new(NULL);
+    records->payload = tr_bytes_new();
     return true;
 }
 
-static void *fill_next(void *data)
+static void fill_next(void *data)
 {
     struct tr_scanner *scanner = data;
     struct batch *batch = &scanner->next;
@@ -78,25 +76,24 @@ static void *fill_next(void *data)
             record.can_seek = tr_records_tell(scanner->records, &record.end);
         if (record.type == TR_RECORD_SUMS || record.type == TR_RECORD_SEQUENCE)
             scanner->is_in_chunk = record.type == TR_RECORD_SUMS;
-        g_array_append_val(batch->records, record);
+        TR_ARRAY_PUSH(batch->records, record);
         batch->is_last = record.type == TR_RECORD_END;
         nbytes += RECORD_NBYTES + (record.payload ? record.payload->len : 0);
     }
-    return NULL;
 }
 
 static void take_next(struct tr_scanner *scanner)
 {
     if (scanner->thread)
-        g_thread_join(g_steal_pointer(&scanner->thread));
+        tr_task_join(TR_STEAL(&scanner->thread));
     else
         fill_next(scanner);
-    g_array_unref(scanner->current.records);
+    clear_batch(&scanner->current);
     scanner->current = scanner->next;
     scanner->next = new_batch();
     scanner->ntaken = 0;
     if (!scanner->current.is_last)
-        scanner->thread = g_thread_try_new("scanner", fill_next, scanner, NULL);
+        scanner->thread = tr_task_start(fill_next, scanner);
 }
 
 const struct tr_scanned *tr_scanner_next(struct tr_scanner *scanner, struct tr_error *err)
@@ -105,7 +102,7 @@ const struct tr_scanned *tr_scanner_next(struct tr_scanner *scanner, struct tr_e
     if (scanner->ntaken == batch->records->len && !batch->is_last)
         take_next(scanner);
     if (scanner->ntaken < batch->records->len)
-        return &g_array_index(batch->records, struct tr_scanned, scanner->ntaken++);
+        return &TR_ARRAY_AT(batch->records, struct tr_scanned, scanner->ntaken++);
     *err = batch->error;
     return NULL;
 }

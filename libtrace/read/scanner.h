@@ -10,7 +10,8 @@ struct tr_scanner;
 struct tr_scanned {
     uint8_t type;
     uint64_t offset;
-    GString *payload; /* NULL for a SEQUENCE that was passed over; other such records do not come */
+    struct tr_bytes
+        *payload; /* NULL for a SEQUENCE that was passed over; other such records do not come */
     /* Only for a SEQUENCE. */
     struct tr_records_position end;
     bool can_seek;

@@ -6,6 +6,7 @@
  */
 #include "unpacker.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "dictionary.h"
@@ -17,25 +18,26 @@
 /* The dictionary as it was. */
 struct view {
     struct tr_paths paths;
-    GArray rows;
+    struct tr_array rows;
 };
 
 struct job {
     struct tr_unpacked unpacked;
     uint32_t chunk; /* or TR_NONE */
     unsigned roles;
-    GArray rows; /* of the dictionary, once the chunk is decoded */
+    struct tr_array rows; /* of the dictionary, once the chunk is decoded */
     bool is_read, is_counted, failed;
     struct tr_error error;
 };
 
 struct tr_unpacker {
+    struct tr_chunk_reader reader;
     struct tr_dictionary dictionary;
     struct view shown, counted;
     struct job jobs[2], *current, *next;
-    GThread *thread; /* at work on `next`, or NULL */
-    int is_working;  /* atomic: it has not finished */
-    int may_count;   /* atomic: the caller has done with the counter, and is not yet waiting */
+    struct tr_task *thread; /* at work on `next`, or NULL */
+    atomic_bool is_working; /* it has not finished */
+    atomic_bool may_count;  /* the caller has done with the counter, and is not yet waiting */
     struct tr_chunk_parts early_parts; /* of the chunk after `next` */
     struct tr_counter *counter;
     uint32_t next_counted; /* the chunk that the counter expects */
@@ -43,35 +45,36 @@ struct tr_unpacker {
     struct tr_sums sums;
 };
 
-static void start_afresh(struct tr_unpacker *u, struct tr_chunks *chunks)
+static void start_afresh(struct tr_unpacker *u)
 {
-    tr_dictionary_init(&u->dictionary, chunks);
+    tr_dictionary_init(&u->dictionary, &u->reader);
     u->next_counted = u->current->chunk = u->next->chunk = TR_NONE;
     u->current->failed = u->next->failed = false;
 }
 
-struct tr_unpacker *tr_unpacker_new(struct tr_chunks *chunks)
+struct tr_unpacker *tr_unpacker_new(const struct tr_chunks *chunks)
 {
-    struct tr_unpacker *u = g_new0(struct tr_unpacker, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(u->jobs); i++) {
+    struct tr_unpacker *u = TR_NEW_ZEROED(struct tr_unpacker, 1);
+    for (size_t i = 0; i < TR_LENGTH_OF(u->jobs); i++) {
         tr_chunk_parts_init(&u->jobs[i].unpacked.parts);
-        u->jobs[i].unpacked.items = g_array_new(FALSE, FALSE, sizeof(tr_item));
+        u->jobs[i].unpacked.items = TR_ARRAY_NEW(tr_item);
     }
+    tr_chunk_reader_init(&u->reader, chunks);
     u->current = &u->jobs[0];
     u->next = &u->jobs[1];
     u->shown.paths = (struct tr_paths){ chunks->tables, .rows = &u->shown.rows };
     u->counted.paths = (struct tr_paths){ chunks->tables, .rows = &u->counted.rows };
     tr_chunk_parts_init(&u->early_parts);
     tr_sums_init(&u->sums);
-    start_afresh(u, chunks);
+    start_afresh(u);
     return u;
 }
 
 static void wait_for_thread(struct tr_unpacker *u)
 {
-    g_atomic_int_set(&u->may_count, false);
+    u->may_count = false;
     if (u->thread)
-        g_thread_join(g_steal_pointer(&u->thread));
+        tr_task_join(TR_STEAL(&u->thread));
 }
 
 void tr_unpacker_free(struct tr_unpacker *u)
@@ -79,15 +82,16 @@ void tr_unpacker_free(struct tr_unpacker *u)
     if (!u)
         return;
     wait_for_thread(u);
-    for (size_t i = 0; i < G_N_ELEMENTS(u->jobs); i++) {
+    for (size_t i = 0; i < TR_LENGTH_OF(u->jobs); i++) {
         tr_chunk_parts_clear(&u->jobs[i].unpacked.parts);
-        g_array_unref(u->jobs[i].unpacked.items);
+        tr_array_free(u->jobs[i].unpacked.items);
     }
     tr_sums_clear(&u->sums);
     tr_chunk_parts_clear(&u->early_parts);
     tr_counter_free(u->counter);
     tr_dictionary_clear(&u->dictionary);
-    g_free(u);
+    tr_chunk_reader_clear(&u->reader);
+    tr_free(u);
 }
 
 const struct tr_paths *tr_unpacker_paths(const struct tr_unpacker *u)
@@ -95,17 +99,17 @@ const struct tr_paths *tr_unpacker_paths(const struct tr_unpacker *u)
     return &u->shown.paths;
 }
 
-static bool have_same_rows(GArray *a, const GArray *b)
+static bool have_same_rows(struct tr_array *a, const struct tr_array *b)
 {
     return a->len == b->len &&
-           (!a->len || memcmp(a->data, b->data, (size_t)a->len * g_array_get_element_size(a)) == 0);
+           (!a->len || memcmp(a->data, b->data, (size_t)a->len * a->row_nbytes) == 0);
 }
 
-static bool have_same_threads(const GArray *a, const GArray *b)
+static bool have_same_threads(const struct tr_array *a, const struct tr_array *b)
 {
     const struct tr_thread_sum *one = (const void *)a->data, *other = (const void *)b->data;
     bool same = a->len == b->len;
-    for (guint i = 0; same && i < a->len; i++)
+    for (uint32_t i = 0; same && i < a->len; i++)
         same = one[i].thread == other[i].thread &&
                memcmp(&one[i].totals, &other[i].totals, sizeof one->totals) == 0;
     return same;
@@ -114,7 +118,7 @@ static bool have_same_threads(const GArray *a, const GArray *b)
 static const char *compare_with_sums(struct tr_unpacker *u, const struct tr_unpacked *unpacked)
 {
     const struct tr_sums *ours = &u->sums, *theirs = &unpacked->parts.sums;
-    const char *cause = tr_counter_sum(u->counter, &g_array_index(unpacked->items, tr_item, 1),
+    const char *cause = tr_counter_sum(u->counter, &TR_ARRAY_AT(unpacked->items, tr_item, 1),
                                        unpacked->items->len - 1, &u->sums);
     /* Fall-through edges may lead from any chunk that was skipped. */
     bool agree = ours->nsteps == theirs->nsteps && ours->first_thread == theirs->first_thread &&
@@ -149,14 +153,14 @@ static void count(struct tr_unpacker *u, struct job *job)
 
 static bool read_parts(struct tr_unpacker *u, struct job *job)
 {
-    return tr_chunks_read(u->dictionary.chunks, job->chunk, job->roles | ITEMS_ROLES,
-                          &job->unpacked.parts, &job->error);
+    return tr_chunks_read(&u->reader, job->chunk, job->roles | ITEMS_ROLES, &job->unpacked.parts,
+                          &job->error);
 }
 
 static void decode(struct tr_unpacker *u, struct job *job)
 {
     struct tr_unpacked *unpacked = &job->unpacked;
-    g_array_set_size(unpacked->items, 1);
+    tr_array_resize(unpacked->items, 1);
     job->is_counted = false;
     /* One that was read early follows the last that was decoded, in the same dictionary. */
     bool has_parts = job->is_read || (tr_dictionary_reach(&u->dictionary, job->chunk,
@@ -164,20 +168,19 @@ static void decode(struct tr_unpacker *u, struct job *job)
                                       read_parts(u, job));
     job->failed = !has_parts || !tr_dictionary_decode(&u->dictionary, job->chunk, &unpacked->parts,
                                                       unpacked->items, &job->error);
-    g_array_index(unpacked->items, tr_item, 0) =
+    TR_ARRAY_AT(unpacked->items, tr_item, 0) =
         tr_step_make(TR_STEP_THREAD, unpacked->parts.sums.first_thread);
     job->rows = *u->dictionary.paths.rows;
     unpacked->ends_dictionary = tr_dictionary_ends_before(&u->dictionary, job->chunk + 1);
 }
 
-static void *work_ahead(void *unpacker)
+static void work_ahead(void *unpacker)
 {
     struct tr_unpacker *u = unpacker;
     decode(u, u->next);
-    if (g_atomic_int_get(&u->may_count))
+    if (u->may_count)
         count(u, u->next);
-    g_atomic_int_set(&u->is_working, false);
-    return NULL;
+    u->is_working = false;
 }
 
 /* If the system refuses a thread, the chunk is decoded when it is wanted. */
@@ -192,23 +195,22 @@ static void start_thread(struct tr_unpacker *u, uint32_t chunk, unsigned roles, 
     u->is_working = true;
     u->next->chunk = chunk;
     u->next->roles = roles;
-    if (!(u->thread = g_thread_try_new("unpacker", work_ahead, u, NULL)))
+    if (!(u->thread = tr_task_start(work_ahead, u)))
         u->next->chunk = TR_NONE;
 }
 
 void tr_unpacker_expect(struct tr_unpacker *u, uint32_t chunk, unsigned roles)
 {
-    g_atomic_int_set(&u->may_count, true);
+    u->may_count = true;
     start_thread(u, chunk, roles, false);
 }
 
 static void make_current(struct tr_unpacker *u, uint32_t chunk, unsigned roles)
 {
-    struct tr_chunks *chunks = u->dictionary.chunks;
     struct job *ready = u->next;
     if (u->current->failed || (ready->failed && ready->chunk != chunk)) {
         tr_dictionary_clear(&u->dictionary);
-        start_afresh(u, chunks);
+        start_afresh(u);
     }
     if (ready->chunk == chunk) {
         u->next = u->current;
@@ -230,11 +232,11 @@ static void make_current(struct tr_unpacker *u, uint32_t chunk, unsigned roles)
 /* Rather than wait for the thread. Damage is left for it to find again. */
 static bool read_early(struct tr_unpacker *u, uint32_t chunk, unsigned roles)
 {
-    struct tr_chunks *chunks = u->dictionary.chunks;
+    const struct tr_chunks *chunks = u->reader.chunks;
     struct tr_error ignored;
-    return u->thread && g_atomic_int_get(&u->is_working) && u->next->chunk == chunk - 1 &&
+    return u->thread && u->is_working && u->next->chunk == chunk - 1 &&
            tr_chunk_at(chunks, chunk - 1)->can_seek &&
-           tr_chunks_read(chunks, chunk, roles | ITEMS_ROLES, &u->early_parts, &ignored);
+           tr_chunks_read(&u->reader, chunk, roles | ITEMS_ROLES, &u->early_parts, &ignored);
 }
 
 const struct tr_unpacked *tr_unpacker_get(struct tr_unpacker *u, uint32_t chunk, unsigned roles,
@@ -250,7 +252,7 @@ const struct tr_unpacked *tr_unpacker_get(struct tr_unpacker *u, uint32_t chunk,
     if (wants_next && !job->failed && !job->unpacked.ends_dictionary)
         start_thread(u, chunk + 1, roles, is_next_read);
     count(u, job);
-    g_atomic_int_set(&u->may_count, !job->failed);
+    u->may_count = !job->failed;
     if (job->failed)
         *err = job->error;
     return job->failed ? NULL : &job->unpacked;

@@ -11,12 +11,12 @@ struct tr_unpacker;
 struct tr_unpacked {
     struct tr_chunk_parts parts;
     /* First a TR_STEP_THREAD that is not the chunk's own, but names the thread that is current. */
-    GArray *items;
+    struct tr_array *items;
     bool ends_dictionary; /* the next chunk starts the numbers of paths again */
 };
 
 /* Borrows `chunks`. */
-struct tr_unpacker *tr_unpacker_new(struct tr_chunks *chunks);
+struct tr_unpacker *tr_unpacker_new(const struct tr_chunks *chunks);
 void tr_unpacker_free(struct tr_unpacker *unpacker);
 
 /*

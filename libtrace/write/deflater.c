@@ -64,7 +64,7 @@ static bool append_deflated(GByteArray *to, const char *bytes, size_t nbytes, si
     return done;
 }
 
-static size_t deflated_sample_nbytes(const GString *plain, struct method method)
+static size_t deflated_sample_nbytes(const struct tr_bytes *plain, struct method method)
 {
     g_autoptr(GByteArray) scratch = g_byte_array_new();
     append_deflated(scratch, plain->str + (plain->len - SEQUENCE_SAMPLE_NBYTES) / 2,
@@ -73,7 +73,7 @@ static size_t deflated_sample_nbytes(const GString *plain, struct method method)
 }
 
 /* Where branches follow the data, as in sorting, a search for repeats takes long and finds none. */
-static struct method method_for_sequence(const GString *plain)
+static struct method method_for_sequence(const struct tr_bytes *plain)
 {
     if (plain->len < SEQUENCE_SAMPLE_NBYTES)
         return thorough;
@@ -83,7 +83,7 @@ static struct method method_for_sequence(const GString *plain)
     return matched * 100 > (size_t)SEQUENCE_SAMPLE_NBYTES * REGULAR_PERCENT ? middling : thorough;
 }
 
-bool tr_deflate_member(GByteArray *member, const GString *plain, enum tr_member_role role,
+bool tr_deflate_member(GByteArray *member, const struct tr_bytes *plain, enum tr_member_role role,
                        size_t nnoisy)
 {
     struct method method = role == TR_MEMBER_SEQUENCE ? method_for_sequence(plain) : quick;

@@ -5,10 +5,11 @@
 
 #include <glib.h>
 
+#include "libtrace/format/array.h"
 #include "libtrace/format/format.h"
 
 /* Appends the deflated `plain` to `member`. Its last `nnoisy` bytes may be stored as they are. */
-bool tr_deflate_member(GByteArray *member, const GString *plain, enum tr_member_role role,
+bool tr_deflate_member(GByteArray *member, const struct tr_bytes *plain, enum tr_member_role role,
                        size_t nnoisy);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "intern.h"
 
+#include <glib.h>
 #include <string.h>
 
 #include "common/hash.h"
@@ -20,7 +21,7 @@ typedef bool row_matches(const struct tr_tables *t, uint32_t row, const void *ke
 
 void tr_index_clear(struct tr_index *index)
 {
-    g_free(index->buckets);
+    tr_free(index->buckets);
     *index = (struct tr_index){ 0 };
 }
 
@@ -48,7 +49,7 @@ static void make_room(struct tr_index *index)
     for (size_t i = 0; i < old.nbuckets; i++)
         if (old.buckets[i].row_plus_one)
             *probe(index, old.buckets[i].hash, NULL, NULL, NULL) = old.buckets[i];
-    g_free(old.buckets);
+    tr_free(old.buckets);
 }
 
 /* Half of an instruction's bytes, with zeros after the last. It calls nothing, unlike a memcpy() of

@@ -12,7 +12,7 @@
 
 static void write_member(struct tr_sink *sink, enum tr_member_role role)
 {
-    const GString *plain = sink->pending;
+    const struct tr_bytes *plain = sink->pending;
     uint8_t trailer[TR_MEMBER_TRAILER_NBYTES];
     GByteArray *member = g_byte_array_set_size(sink->member, TR_MEMBER_HEAD_NBYTES);
     if (!tr_deflate_member(member, plain, role, sink->nnoisy)) {
@@ -35,7 +35,7 @@ void tr_sink_flush(struct tr_sink *sink, enum tr_member_role role)
 {
     if (sink->pending->len && !sink->error)
         write_member(sink, role);
-    g_string_truncate(sink->pending, 0);
+    tr_bytes_resize(sink->pending, 0);
     sink->nnoisy = sink->pending_crc = 0;
     sink->written_check = sink->check;
 }
@@ -45,7 +45,7 @@ static uint32_t append(struct tr_sink *sink, const void *bytes, size_t nbytes)
 {
     uint32_t crc = crc32_z(0, bytes, nbytes);
     sink->pending_crc = crc32_combine(sink->pending_crc, crc, (z_off_t)nbytes);
-    g_string_append_len(sink->pending, bytes, (gssize)nbytes);
+    tr_bytes_append(sink->pending, bytes, nbytes);
     return crc;
 }
 
@@ -54,7 +54,7 @@ static void append_checked(struct tr_sink *sink, const void *bytes, size_t nbyte
     sink->check = crc32_combine(sink->check, append(sink, bytes, nbytes), (z_off_t)nbytes);
 }
 
-void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload)
+void tr_sink_record(struct tr_sink *sink, uint8_t type, const struct tr_bytes *payload)
 {
     uint8_t head[TR_RECORD_HEAD_NBYTES] = { type }, check[4];
     if (payload->len > TR_MAX_RECORD_NBYTES) {
@@ -72,8 +72,7 @@ void tr_sink_record(struct tr_sink *sink, uint8_t type, const GString *payload)
 void tr_sink_init(struct tr_sink *sink, int fd)
 {
     uint8_t header[TR_HEADER_NBYTES] = TR_MAGIC;
-    *sink =
-        (struct tr_sink){ .fd = fd, .pending = g_string_new(NULL), .member = g_byte_array_new() };
+    *sink = (struct tr_sink){ .fd = fd, .pending = tr_bytes_new(), .member = g_byte_array_new() };
     tr_store_u32(header + TR_MAGIC_NBYTES, TR_FORMAT_VERSION);
     append_checked(sink, header, sizeof header);
     tr_sink_flush(sink, TR_MEMBER_HEADER);
@@ -81,7 +80,7 @@ void tr_sink_init(struct tr_sink *sink, int fd)
 
 void tr_sink_clear(struct tr_sink *sink)
 {
-    g_string_free(sink->pending, TRUE);
+    tr_bytes_free(sink->pending);
     g_byte_array_unref(sink->member);
     g_free(sink->error);
 }

@@ -9,7 +9,7 @@
 #include "libtrace/format/definitions.h"
 #include "libtrace/format/end.h"
 #include "libtrace/format/operands.h"
-#include "libtrace/format/outliner.h"
+#include "libtrace/format/outline.h"
 #include "libtrace/format/rows.h"
 #include "libtrace/include/digest.h"
 #include "sink.h"
@@ -75,8 +75,8 @@ void tr_writer_free(struct tr_writer *w)
     if (!w)
         return;
     tr_page_encoder_free(w->pages);
-    tr_access_coder_free(w->accesses);
-    g_string_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS), TRUE);
+    tr_access_encoder_free(w->accesses);
+    tr_bytes_free(tr_columns_join(&w->operands, TR_OPERAND_COLUMNS));
     tr_sums_clear(&w->sums);
     tr_tally_free(w->tally);
     tr_outliner_free(w->outliner);
@@ -108,13 +108,13 @@ static uint64_t definitions_nbytes(const struct tr_tables *t)
                      t->modules->len + t->symbols->len + t->insns->len + t->blocks->len +
                      t->marks->len + t->causes->len;
     return nrows * ROW_NBYTES + (uint64_t)t->block_insns->len * BLOCK_INSN_NBYTES +
-           t->strings_nbytes;
+           t->strings->nbytes;
 }
 
 static void write_definitions(struct tr_writer *w)
 {
     for (int type = TR_RECORD_METADATA; type <= TR_RECORD_LAST_DEFINITION; type++) {
-        g_autoptr(GString) payload = tr_definitions_encode(&w->tables, type, &w->nwritten[type]);
+        TR_AUTO_BYTES payload = tr_definitions_encode(&w->tables, type, &w->nwritten[type]);
         if (payload)
             tr_sink_record(&w->sink, type, payload);
     }
@@ -122,11 +122,11 @@ static void write_definitions(struct tr_writer *w)
     tr_sink_flush(&w->sink, TR_MEMBER_TABLES);
 }
 
-static void check_operands(struct tr_writer *w, const GArray *marks)
+static void check_operands(struct tr_writer *w, const struct tr_array *marks)
 {
     uint32_t needed = 0;
     for (uint32_t i = 0; i < marks->len; i++) {
-        const struct tr_mark_sum *sum = &g_array_index(marks, struct tr_mark_sum, i);
+        const struct tr_mark_sum *sum = &TR_ARRAY_AT(marks, struct tr_mark_sum, i);
         needed += tr_mark_has_operand(tr_mark_at(&w->tables, sum->mark)->type) ? sum->count : 0;
     }
     if (needed != w->noperands)
@@ -135,7 +135,7 @@ static void check_operands(struct tr_writer *w, const GArray *marks)
 
 static void write_operands(struct tr_writer *w)
 {
-    g_autoptr(GString) payload = tr_columns_join(&w->operands, TR_OPERAND_COLUMNS);
+    TR_AUTO_BYTES payload = tr_columns_join(&w->operands, TR_OPERAND_COLUMNS);
     if (w->noperands)
         tr_sink_record(&w->sink, TR_RECORD_OPERANDS, payload);
     w->noperands = 0;
@@ -150,22 +150,22 @@ static void write_accesses(struct tr_writer *w)
 
 /* Frees `payload`. */
 static void write_member(struct tr_writer *w, enum tr_member_role role, enum tr_record_type type,
-                         GString *payload)
+                         struct tr_bytes *payload)
 {
     tr_sink_record(&w->sink, type, payload);
     tr_sink_flush(&w->sink, role);
-    g_string_free(payload, TRUE);
+    tr_bytes_free(payload);
 }
 
 static void write_sums(struct tr_writer *w)
 {
-    g_autoptr(GString) sums = tr_sums_encode(&w->sums);
+    TR_AUTO_BYTES sums = tr_sums_encode(&w->sums);
     const struct tr_outline *outline =
         w->is_finishing ? NULL
                         : tr_outliner_make(w->outliner, w->cutter.items, w->cutter.nitems,
                                            w->nwritten_paths, w->sums.first_thread);
     tr_sink_record(&w->sink, TR_RECORD_SUMS, sums);
-    g_autoptr(GString) encoded = outline ? tr_outline_encode(outline) : NULL;
+    TR_AUTO_BYTES encoded = outline ? tr_outline_encode(outline) : NULL;
     if (encoded)
         tr_sink_record(&w->sink, TR_RECORD_OUTLINE, encoded);
     tr_sink_flush(&w->sink, TR_MEMBER_SUMS);
@@ -215,7 +215,7 @@ void tr_writer_close_chunk(struct tr_writer *w)
 }
 
 /* Follows each attempt to add a row to `table`, and returns the number of its last row. */
-static uint32_t defined(struct tr_writer *w, const GArray *table, const char *cause,
+static uint32_t defined(struct tr_writer *w, const struct tr_array *table, const char *cause,
                         const char *remedy)
 {
     if (cause) {
@@ -417,7 +417,7 @@ static void check_digests(struct tr_writer *w, const GArray *digests)
     if (digests->len != w->tables.threads->len)
         tr_sink_fail(&w->sink, "a thread has no digest");
     for (guint i = 0; i < digests->len; i++)
-        if (g_array_index(digests, uint64_t, i) >= TR_DIGEST_MODULUS)
+        if (TR_ARRAY_AT(digests, uint64_t, i) >= TR_DIGEST_MODULUS)
             tr_sink_fail(&w->sink, "a digest is not reduced");
 }
 
@@ -433,6 +433,8 @@ bool tr_writer_finish(struct tr_writer *w, const struct tr_ending *ending, const
     w->is_finishing = true;
     tr_writer_close_chunk(w);
     struct tr_end end = { *ending, w->nchunks, tr_tally_totals(w->tally) };
-    write_member(w, TR_MEMBER_END, TR_RECORD_END, tr_end_encode(&end, digests));
+    write_member(w, TR_MEMBER_END, TR_RECORD_END,
+                 tr_end_encode(&end, digests ? (const void *)digests->data : NULL,
+                               digests ? digests->len : 0));
     return !w->sink.error;
 }

@@ -3,7 +3,7 @@
 #ifndef LIBTRACE_WRITE_WRITER_H
 #define LIBTRACE_WRITE_WRITER_H
 
-#include <stddef.h>
+#include <glib.h>
 
 #include "libtrace/codec/access_coder.h"
 #include "libtrace/codec/cutter.h"

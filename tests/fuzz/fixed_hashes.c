@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Hash tables take their seeds from this. With GLib's own, no run of the fuzzer would repeat. */
-#include <glib.h>
+/* Hash tables take their seeds from this. With the kernel's, no run of the fuzzer would repeat. */
+#include <string.h>
+#include <sys/random.h>
 
-guint32 g_random_int(void)
+ssize_t getrandom(void *bytes, size_t nbytes, unsigned flags)
 {
-    return 0x9e3779b9;
+    (void)flags;
+    memset(bytes, 0x9e, nbytes);
+    return (ssize_t)nbytes;
 }

@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A thread's work is done as it starts. With real threads, no run of the fuzzer would repeat. */
+/*
+ * A thread's work is done as it starts. With real threads, no run of the fuzzer would repeat.
+ * libFuzzer needs its own, so only common/heap.c is compiled to call these.
+ */
 #include <glib.h>
+#include <pthread.h>
 
-GThread *g_thread_try_new(const gchar *name G_GNUC_UNUSED, GThreadFunc work, gpointer data,
-                          GError **error G_GNUC_UNUSED)
+__typeof__(pthread_create) run_at_once;
+__typeof__(pthread_join) join_nothing;
+
+int run_at_once(pthread_t *thread G_GNUC_UNUSED, const pthread_attr_t *attributes G_GNUC_UNUSED,
+                void *(*work)(void *), void *data)
 {
-    static GThread finished;
     work(data);
-    return &finished;
+    return 0;
 }
 
-gpointer g_thread_join(GThread *thread G_GNUC_UNUSED)
+int join_nothing(pthread_t thread G_GNUC_UNUSED, void **result G_GNUC_UNUSED)
 {
-    return NULL;
+    return 0;
 }

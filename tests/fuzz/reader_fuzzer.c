@@ -5,10 +5,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "check_cursor.h"
 #include "libtrace/format/columns.h"
 #include "libtrace/format/format.h"
-#include "libtrace/read/decoder.h"
-#include "libtrace/read/process_sums.h"
+#include "libtrace/packed/decoder.h"
 #include "libtrace/write/sink.h"
 #include "tests/unit/libtrace/sample.h"
 
@@ -48,8 +48,8 @@ static int file_of_members(const uint8_t *bytes, size_t size, const uint8_t *raw
     tr_sink_init(&sink, fd);
     for (size_t at = TR_HEADER_NBYTES; at + TR_RECORD_HEAD_NBYTES + 4 <= size; at += 4) {
         uint8_t type = bytes[at];
-        GString payload = { (char *)bytes + at + TR_RECORD_HEAD_NBYTES, tr_load_u32(bytes + at + 1),
-                            0 };
+        struct tr_bytes payload = { (char *)bytes + at + TR_RECORD_HEAD_NBYTES,
+                                    tr_load_u32(bytes + at + 1), 0 };
         at += TR_RECORD_HEAD_NBYTES + payload.len;
         tr_sink_record(&sink, type, &payload);
         tr_sink_flush(&sink, raw[at] < TR_MEMBER_ROLES ? raw[at] : role_of(type));
@@ -77,7 +77,6 @@ static void check_references(const struct tr_tables *t)
 
 static void check_sums(const struct tr_tables *t, const struct tr_tally *tally)
 {
-    const GArray *fallthroughs = tr_tally_fallthroughs(tally);
     uint64_t logged = 0;
     for (uint32_t i = 0; i < t->blocks->len; i++) {
         struct tr_block_count count = tr_tally_block(tally, i);
@@ -85,8 +84,8 @@ static void check_sums(const struct tr_tables *t, const struct tr_tally *tally)
         logged += count.executions * tr_block_at(t, i)->length;
     }
     g_assert(logged == tr_tally_totals(tally).logged);
-    for (uint32_t i = 0; i < fallthroughs->len; i++) {
-        struct tr_fallthrough fallthrough = g_array_index(fallthroughs, struct tr_fallthrough, i);
+    for (uint32_t i = 0; i < tally->fallthroughs->len; i++) {
+        struct tr_fallthrough fallthrough = tr_tally_fallthrough(tally, i);
         g_assert(fallthrough.count <= tr_tally_block(tally, fallthrough.from).executions);
         g_assert(fallthrough.count <= tr_tally_block(tally, fallthrough.to).executions);
     }
@@ -189,10 +188,9 @@ static void check_edge_sum(const struct tr_edge_sum *sum, void *trace)
 
 static void check_process_sums(struct tr_trace *trace)
 {
-    struct tr_sums_visitor visitor = { check_block_sum, check_edge_sum, trace };
     struct tr_error err;
     for (uint32_t i = 0; i < MIN(tr_trace_tables(trace)->processes->len, MAX_PROCESSES); i++)
-        tr_trace_visit_sums(trace, i, &visitor, &err);
+        tr_trace_visit_sums(trace, i, check_block_sum, check_edge_sum, trace, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -205,12 +203,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int fd =
         is_plain && size % 5 == 0 ? file_of_members(bytes, size, data) : file_holding(bytes, size);
     bool seeks = size % 4 == 0;
+    uint64_t max_nbytes = size % 3 ? 0 : 1000 * (150 + size); /* reached at any point, or never */
     struct tr_trace *trace =
-        (seeks ? tr_trace_skim : tr_trace_open)(fd, TR_KEEP_WHAT_PRECEDES_DAMAGE, &err);
+        tr_trace_open_fd(fd, TR_OPEN_PARTIAL | (seeks ? TR_OPEN_LAZY : 0), max_nbytes, &err);
     if (trace) {
         check_references(tr_trace_tables(trace));
         check_sums(tr_trace_tables(trace), tr_trace_tally(trace));
         check_process_sums(trace);
+        check_cursor(trace, size);
         check_outlines(trace);
         check_decode(trace, seeks ? (1U << 28) + 100 : 0);
     }

@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "libtrace/read/decoder.h"
+#include "libtrace/packed/decoder.h"
 
 #define MAX_SHOWN_NBYTES 100
 
@@ -191,7 +191,7 @@ static bool show_steps(struct tr_trace *trace, step_shower *show, struct tr_erro
 int main(int argc, char **argv)
 {
     struct tr_error err = { .text = "expected what to show, such as marks or insns" };
-    struct tr_trace *trace = argc == 2 ? tr_trace_open(STDIN_FILENO, TR_REFUSE_DAMAGE, &err) : NULL;
+    struct tr_trace *trace = argc == 2 ? tr_trace_open_fd(STDIN_FILENO, 0, 0, &err) : NULL;
     bool good = trace;
     now.tables = trace ? tr_trace_tables(trace) : NULL;
     if (trace && g_str_equal(argv[1], "facts"))

@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 #include "libtrace/include/digest.h"
-#include "libtrace/read/reader.h"
+#include "libtrace/include/model.h"
 #include "streams.h"
 #include "trrecord/fs/host.h"
 
@@ -59,7 +59,7 @@ static bool read_execution(int fd, struct rec_fingerprint *print)
 {
     struct tr_error error;
     struct tr_trace *trace =
-        lseek(fd, 0, SEEK_SET) == 0 ? tr_trace_skim(fd, TR_REFUSE_DAMAGE, &error) : NULL;
+        lseek(fd, 0, SEEK_SET) == 0 ? tr_trace_open_fd(fd, TR_OPEN_LAZY, 0, &error) : NULL;
     if (!trace)
         return false;
     *print = (struct rec_fingerprint){ 0 };

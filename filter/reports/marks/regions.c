@@ -61,7 +61,7 @@ bool tf_observe_onwards(const tf_profile *profile, const struct tf_observer *obs
 tf_regions *tf_regions_new(const tf_profile *profile, GError **error)
 {
     g_autoptr(tf_regions) regions = g_new0(tf_regions, 1);
-    regions->tables = tr_trace_tables(profile->trace);
+    regions->tables = profile->tables;
     regions->list = g_array_new(FALSE, FALSE, sizeof(struct tf_region));
     regions->of_mark = g_new(uint32_t, regions->tables->marks->len);
     regions->names = g_string_chunk_new(0);

@@ -4,17 +4,17 @@
 #include <string.h>
 #include <unistd.h>
 
-struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy policy)
+struct opened open_bytes(const void *bytes, size_t nbytes, unsigned flags)
 {
     struct opened opened = { .fd = file_holding(bytes, nbytes) };
-    opened.trace = tr_trace_open(opened.fd, policy, &opened.error);
+    opened.trace = tr_trace_open_fd(opened.fd, flags, 0, &opened.error);
     return opened;
 }
 
 struct opened skim_bytes(const GString *bytes)
 {
     struct opened opened = { .fd = file_holding(bytes->str, bytes->len) };
-    opened.trace = tr_trace_skim(opened.fd, TR_REFUSE_DAMAGE, &opened.error);
+    opened.trace = tr_trace_open_fd(opened.fd, TR_OPEN_LAZY, 0, &opened.error);
     return opened;
 }
 
@@ -45,7 +45,7 @@ void expect_text(const char *text, const char *part)
 
 uint64_t expect_refusal(const GString *bytes, const char *cause)
 {
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
     expect_text(opened.trace ? NULL : opened.error.text, cause);
     close_opened(&opened);
     return opened.error.offset;
@@ -102,7 +102,7 @@ static void expect_tables(const struct tr_tables *got, const struct tr_tables *w
 
 void expect_bytes_hold(const GString *bytes, const struct sample *sample)
 {
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
     expect_sample(opened.trace, sample);
     close_opened(&opened);
 }

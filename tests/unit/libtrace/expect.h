@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "libtrace/read/decoder.h"
+#include "libtrace/packed/decoder.h"
 #include "sample.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
@@ -21,7 +21,7 @@ struct opened {
     struct tr_error error;
 };
 
-struct opened open_bytes(const void *bytes, size_t nbytes, enum tr_damage_policy policy);
+struct opened open_bytes(const void *bytes, size_t nbytes, unsigned flags);
 struct opened skim_bytes(const GString *bytes);
 void close_opened(struct opened *opened);
 

@@ -2,7 +2,7 @@
 /* Sums steps one at a time, by the rules of docs/trace-format.md, with no paths or chunks. */
 #include "common/pairs.h"
 #include "expect.h"
-#include "libtrace/read/process_sums.h"
+#include "libtrace/include/model.h"
 
 #define MAX_PROCESSES 2
 #define ALL MAX_PROCESSES
@@ -97,24 +97,21 @@ static void take_edge(const struct tr_edge_sum *sum, void *data)
 static void take_stored(struct plain_sums *sums, struct tr_trace *trace)
 {
     const struct tr_tally *tally = tr_trace_tally(trace);
-    const GArray *edges = tr_tally_fallthroughs(tally);
     struct tr_error err;
-    for (uint32_t process = 0; process < MAX_PROCESSES; process++)
-        assert_true(tr_trace_visit_sums(
-            trace, process, &(struct tr_sums_visitor){ take_block, take_edge, sums }, &err));
+    for (uint32_t process = 0; process < sums->tables->processes->len; process++)
+        assert_true(tr_trace_visit_sums(trace, process, take_block, take_edge, sums, &err));
     for (uint32_t i = 0; i < sums->tables->blocks->len; i++) {
         sums->blocks[ALL][i].executions -= tr_tally_block(tally, i).executions;
         sums->blocks[ALL][i].taken -= tr_tally_block(tally, i).taken;
     }
-    for (guint i = 0; i < edges->len; i++) {
-        const struct tr_fallthrough *edge = &g_array_index(edges, struct tr_fallthrough, i);
-        *edge_count(sums, ALL, edge->from, edge->to) -= edge->count;
+    for (uint32_t i = 0; i < tally->fallthroughs->len; i++) {
+        struct tr_fallthrough edge = tr_tally_fallthrough(tally, i);
+        *edge_count(sums, ALL, edge.from, edge.to) -= edge.count;
     }
-    const GArray *kernel = tr_tally_kernel_counts(tally);
-    for (guint i = 0; i < kernel->len; i++) {
-        const struct tr_kernel_count *count = &g_array_index(kernel, struct tr_kernel_count, i);
-        sums->threads[count->thread].causes[count->cause].ncalls -= count->ncalls;
-        sums->threads[count->thread].causes[count->cause].ninsns -= count->ninsns;
+    for (uint32_t i = 0; i < tally->kernel_counts->len; i++) {
+        struct tr_kernel_count count = tr_tally_kernel_count(tally, i);
+        sums->threads[count.thread].causes[count.cause].ncalls -= count.ncalls;
+        sums->threads[count.thread].causes[count.cause].ninsns -= count.ninsns;
     }
 }
 
@@ -135,7 +132,7 @@ void expect_sums(struct tr_trace *trace, const GArray *steps)
 
     for (uint32_t i = 0; i < t->marks->len; i++)
         assert_int_equal(tr_tally_mark(tr_trace_tally(trace), i), marks[i]);
-    for (uint32_t i = 0; i < SAMPLE_THREADS; i++) {
+    for (uint32_t i = 0; i < t->threads->len; i++) {
         struct tr_totals totals = tr_tally_thread(tr_trace_tally(trace), i);
         assert_memory_equal(&totals, &sums.threads[i].totals, sizeof totals);
         for (uint32_t n = 0; n < SAMPLE_CAUSES; n++)

@@ -81,7 +81,7 @@ TEST(a_pipe_can_be_decoded_twice)
     assert_int_equal(pipe(ends), 0);
     struct feed feed = { ends[1], bytes };
     GThread *feeder = g_thread_new("feeder", trickle, &feed);
-    struct tr_trace *trace = tr_trace_open(ends[0], TR_REFUSE_DAMAGE, &err);
+    struct tr_trace *trace = tr_trace_open_fd(ends[0], 0, 0, &err);
     expect_sample(trace, &sample);
     expect_sample(trace, &sample);
     g_thread_join(feeder);
@@ -130,7 +130,7 @@ TEST(totals_pass_32_bits)
         g_array_append_vals(sample.steps,
                             (tr_step[]){ STEP(REPS, 250000000), STEP(GAP, 250000001) }, 2);
     g_autoptr(GString) bytes = sample_write(&sample, 7);
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
     expect_sample(opened.trace, &sample);
     assert_int_equal(tr_tally_totals(tr_trace_tally(opened.trace)).unlogged, 5000000020);
     assert_int_equal(tr_tally_totals(tr_trace_tally(opened.trace)).rep_iterations, 5000000000);

@@ -9,7 +9,8 @@
 #include "libtrace/format/rows.h"
 #include "libtrace/include/digest.h"
 
-#define APPEND(table, type, ...) g_array_append_vals(table, &(struct type){ __VA_ARGS__ }, 1)
+#define APPEND(table, type, ...)                                                                   \
+    tr_array_append(tr_table_to_change(table), &(struct type){ __VA_ARGS__ }, 1)
 
 static uint32_t below(GRand *rand, uint32_t limit)
 {
@@ -48,7 +49,7 @@ static void add_block(struct tr_tables *t, GRand *rand, uint32_t process)
         for (int j = 0; j < insn.nbytes; j++)
             insn.bytes[j] = below(rand, 256);
         insns[i - 1] = t->insns->len;
-        g_array_append_val(t->insns, insn);
+        TR_ARRAY_PUSH(tr_table_to_change(t->insns), insn);
     }
     tr_rows_add_block(t, insns, length);
 }
@@ -161,6 +162,13 @@ GString *sample_write_in_chunks(const struct sample *sample, size_t batch, bool 
         g_error("%s", tr_writer_error(w));
     tr_writer_free(w);
     return file_contents(fd);
+}
+
+GString *string_from(struct tr_bytes *bytes)
+{
+    GString *string = g_string_new_len(bytes->str, (gssize)bytes->len);
+    tr_bytes_free(bytes);
+    return string;
 }
 
 int file_holding(const void *bytes, size_t nbytes)

@@ -31,6 +31,10 @@ GString *sample_write(const struct sample *sample, size_t batch);
 /* With `ends_chunks`, a chunk ends after each batch. */
 GString *sample_write_in_chunks(const struct sample *sample, size_t batch, bool ends_chunks);
 
+/* Between the tests' strings and the library's. The first frees its argument. */
+GString *string_from(struct tr_bytes *bytes);
+#define BYTES_OF(string) (&(struct tr_bytes){ (string)->str, (string)->len, 0 })
+
 /* A descriptor at the start of a file in memory. */
 int file_holding(const void *bytes, size_t nbytes);
 /* Closes `fd`. */

@@ -106,7 +106,7 @@ TEST(operands_and_accesses_come_back_however_they_were_handed_over)
         script_init(&script, seed, 2 + 20 * seed, 2000 * seed + 1, 1 + seed % 3);
         g_autoptr(GString) bytes = script_write(&script, 1000), singly = script_write(&script, 1);
         assert_true(g_string_equal(bytes, singly));
-        struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+        struct opened opened = open_bytes(bytes->str, bytes->len, 0);
         assert_int_equal(expect_seek(opened.trace, TR_NONE, 0, &script), 0);
         assert_int_equal(expect_prefix(opened.trace, &script.sample), script.sample.steps->len);
         close_opened(&opened);

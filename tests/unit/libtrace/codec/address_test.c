@@ -34,13 +34,13 @@ static const struct {
 static GString *encode(const uint16_t *at, const uint64_t *addresses, size_t n, size_t part)
 {
     struct tr_address_coder *coder = tr_address_coder_new();
-    GString *payload = g_string_new_len("\0\0", TR_FIRST_ADDRESS_COLUMN);
+    struct tr_bytes *payload = tr_bytes_append(tr_bytes_new(), "\0\0", TR_FIRST_ADDRESS_COLUMN);
     tr_address_start(coder);
     for (size_t i = 0; i < n; i += part)
         tr_address_encode(coder, at + i, addresses + i, MIN(part, n - i));
     tr_address_finish_encoding(coder, payload);
     tr_address_coder_free(coder);
-    return payload;
+    return string_from(payload);
 }
 
 static bool decode(const GString *payload, const uint16_t *at, struct tr_access *accesses, size_t n)
@@ -48,7 +48,7 @@ static bool decode(const GString *payload, const uint16_t *at, struct tr_access 
     struct tr_address_coder *coder = tr_address_coder_new();
     struct tr_columns_in in;
     tr_address_start(coder);
-    tr_columns_split(&in, payload, TR_ACCESS_COLUMNS);
+    tr_columns_split(&in, BYTES_OF(payload), TR_ACCESS_COLUMNS);
     tr_address_decode(coder, &in, at, accesses, n);
     bool is_whole = tr_columns_done(&in) && tr_address_finish_decoding(coder);
     tr_address_coder_free(coder);
@@ -99,7 +99,7 @@ static size_t written_nbytes(uint8_t type, const GString *payload)
 {
     struct tr_sink sink;
     tr_sink_init(&sink, file_holding("", 0));
-    tr_sink_record(&sink, type, payload);
+    tr_sink_record(&sink, type, BYTES_OF(payload));
     tr_sink_flush(&sink, TR_MEMBER_SIDE);
     assert_null(sink.error);
     size_t nbytes = lseek(sink.fd, 0, SEEK_CUR), start = TR_HEADER_NBYTES + TR_RECORD_HEAD_NBYTES;

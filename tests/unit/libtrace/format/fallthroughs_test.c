@@ -51,9 +51,10 @@ static void expect_fallthroughs(struct writing writing, const char *name, const 
     assert_true(tr_writer_finish(writing.writer, &(struct tr_ending){ 0 }, NULL));
     tr_writer_free(writing.writer);
     g_autoptr(GString) bytes = file_contents(writing.fd), got = g_string_new(NULL);
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
-    g_autoptr(GArray) edges =
-        g_array_copy((GArray *)tr_tally_fallthroughs(tr_trace_tally(opened.trace)));
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
+    const struct tr_array *stored = tr_trace_tally(opened.trace)->fallthroughs;
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, stored->row_nbytes);
+    g_array_append_vals(edges, stored->data, stored->len);
     g_array_sort(edges, by_blocks);
     for (uint32_t i = 0; i < edges->len; i++) {
         struct tr_fallthrough edge = g_array_index(edges, struct tr_fallthrough, i);

@@ -73,7 +73,7 @@ static GString *spell(const char *text)
             column++;
         else
             put_word(&out, column, *word);
-    return tr_columns_join(&out, column + 1);
+    return string_from(tr_columns_join(&out, column + 1));
 }
 
 struct draft {
@@ -136,7 +136,7 @@ TEST(the_good_trace_reads_with_a_skippable_record_anywhere)
 {
     for (int before = 0; before < RECORDS; before++) {
         g_autoptr(GString) bytes = inserting(before, 0xc5, spell("'later"));
-        struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+        struct opened opened = open_bytes(bytes->str, bytes->len, 0);
         assert_non_null(opened.trace);
         const struct tr_tables *t = tr_trace_tables(opened.trace);
         assert_string_equal(tr_tables_metadata(t, "cpu"), "any");
@@ -316,7 +316,7 @@ static const struct bad_field bad_steps[] = {
 
 static void expect_decode_fails(const GString *bytes, const char *cause)
 {
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
     assert_non_null(opened.trace);
     assert_null(decode_all(opened.trace, &opened.error));
     expect_text(opened.error.text, cause);
@@ -350,7 +350,8 @@ TEST(a_table_stops_at_its_limit)
     g_autoptr(GString) column = zeros(TR_MAX_METADATA);
     tr_put_bytes(&out, 0, column->str, column->len);
     tr_put_bytes(&out, 1, column->str, column->len);
-    g_autoptr(GString) bytes = inserting(PROCESSES, types[METADATA], tr_columns_join(&out, 2));
+    g_autoptr(GString) bytes =
+        inserting(PROCESSES, types[METADATA], string_from(tr_columns_join(&out, 2)));
     expect_refusal(bytes, "more facts than the format's limit");
 }
 
@@ -361,7 +362,7 @@ TEST(the_dictionary_stops_at_its_limit)
     g_autoptr(GString) column = zeros(TR_MAX_PATHS + 1);
     tr_put_bytes(&out, 0, column->str, column->len);
     tr_put_bytes(&out, 2, column->str, column->len);
-    g_autoptr(GString) bytes = replacing(PATHS, tr_columns_join(&out, 5));
+    g_autoptr(GString) bytes = replacing(PATHS, string_from(tr_columns_join(&out, 5)));
     expect_decode_fails(bytes, "more paths than the format's limit");
 }
 

@@ -37,7 +37,7 @@ static GString *copy_of(int form, size_t nbytes)
 /* Returns how many steps are kept. */
 static size_t expect_partial(const GString *bytes)
 {
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_KEEP_WHAT_PRECEDES_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_OPEN_PARTIAL);
     size_t nsteps = 0;
     if (opened.trace) {
         assert_non_null(tr_trace_damage(opened.trace));
@@ -72,7 +72,7 @@ static void expect_flip_noticed(int form, size_t bit)
 {
     g_autoptr(GString) bytes = copy_of(form, SIZE_MAX);
     ((uint8_t *)bytes->str)[bit / 8] ^= 1 << bit % 8;
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
     if (opened.trace) {
         assert_int_not_equal(form, PLAIN);
         g_autoptr(GString) plain = gunzipped(bytes);
@@ -149,7 +149,7 @@ TEST(nothing_may_follow_the_end)
 
 static void expect_no_trace(const GString *bytes, const char *cause, uint64_t offset)
 {
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_KEEP_WHAT_PRECEDES_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, TR_OPEN_PARTIAL);
     assert_null(opened.trace);
     assert_int_equal(expect_refusal(bytes, cause), offset);
     close_opened(&opened);
@@ -174,7 +174,7 @@ TEST(a_directory_or_an_endless_device_is_refused)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct tr_error err;
         int fd = open(cases[i][0], O_RDONLY);
-        assert_null(tr_trace_open(fd, TR_KEEP_WHAT_PRECEDES_DAMAGE, &err));
+        assert_null(tr_trace_open_fd(fd, TR_OPEN_PARTIAL, 0, &err));
         expect_text(err.text, cases[i][1]);
         close(fd);
     }
@@ -182,7 +182,7 @@ TEST(a_directory_or_an_endless_device_is_refused)
 
 TEST(a_file_replaced_after_opening_fails_to_decode)
 {
-    struct opened opened = open_bytes(forms[WRITTEN]->str, forms[WRITTEN]->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(forms[WRITTEN]->str, forms[WRITTEN]->len, 0);
     struct sample other;
     sample_init(&other, 11, 4, 60, 3);
     g_array_append_vals(other.steps, (tr_step[]){ STEP(DIVERT, 0) }, 1);

@@ -33,10 +33,10 @@ static int tear_down(G_GNUC_UNUSED void **state)
     return 0;
 }
 
-static struct opened open_written(enum tr_damage_policy policy)
+static struct opened open_written(unsigned flags)
 {
     g_autoptr(GString) bytes = file_contents(dup(fd));
-    struct opened opened = open_bytes(bytes->str, bytes->len, policy);
+    struct opened opened = open_bytes(bytes->str, bytes->len, flags);
     assert_non_null(opened.trace);
     return opened;
 }
@@ -90,7 +90,7 @@ TEST(processes_share_the_code_of_a_file_and_no_other)
 TEST(a_killed_writer_leaves_its_closed_chunks)
 {
     write_steps();
-    struct opened opened = open_written(TR_KEEP_WHAT_PRECEDES_DAMAGE);
+    struct opened opened = open_written(TR_OPEN_PARTIAL);
     /* The chunk ends with the path that holds step 51, a huge gap. */
     assert_in_range(expect_prefix(opened.trace, &sample), 52, 51 + TR_PATH_MAX_STEPS);
     assert_false(tr_trace_digest(opened.trace, 0, &(uint64_t){ 0 }));
@@ -104,7 +104,7 @@ TEST(many_definitions_close_a_chunk)
     tr_writer_steps(w, (const void *)sample.steps->data, 10);
     for (int i = 0; i < 16; i++)
         tr_writer_metadata(w, "warning", value);
-    struct opened opened = open_written(TR_KEEP_WHAT_PRECEDES_DAMAGE);
+    struct opened opened = open_written(TR_OPEN_PARTIAL);
     assert_int_equal(expect_prefix(opened.trace, &sample), 10);
     assert_string_equal(tr_tables_metadata(tr_trace_tables(opened.trace), "warning"), value);
     close_opened(&opened);
@@ -115,7 +115,7 @@ TEST(many_processes_close_a_chunk)
     tr_writer_steps(w, (const void *)sample.steps->data, 10);
     for (uint32_t i = sample.tables.processes->len; i < 32; i++)
         tr_writer_process(w, &(struct tr_process){ .parent = 0 });
-    struct opened opened = open_written(TR_KEEP_WHAT_PRECEDES_DAMAGE);
+    struct opened opened = open_written(TR_OPEN_PARTIAL);
     g_autoptr(GArray) steps = decode_all(opened.trace, &opened.error);
     assert_int_equal(steps->len, 10);
     close_opened(&opened);
@@ -126,7 +126,7 @@ TEST(an_incomplete_ending_comes_back)
     sample.ending = (struct tr_ending){ .exit_status = -1 };
     write_steps();
     assert_true(tr_writer_finish(w, &sample.ending, sample.digests));
-    struct opened opened = open_written(TR_REFUSE_DAMAGE);
+    struct opened opened = open_written(0);
     expect_sample(opened.trace, &sample);
     close_opened(&opened);
 }
@@ -204,7 +204,7 @@ TEST(the_total_stops_at_63_bits)
     struct tr_sums sums;
     tr_sums_init(&sums);
     sums.nsteps = 1 << 22;
-    g_array_append_val(sums.threads, sum);
+    TR_ARRAY_PUSH(sums.threads, sum);
     for (int i = 0; i < 8192; i++, sums.first_instruction += sum.totals.unlogged)
         assert_null(tr_tally_accept(tally, &sums));
     expect_text(tr_tally_accept(tally, &sums), "more instructions than the format's limit");

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reads an open trace again, step by step. */
-#ifndef LIBTRACE_READ_DECODER_H
-#define LIBTRACE_READ_DECODER_H
+/*
+ * Reads an open trace in the form in which it is packed: steps of one word, paths and chunks. A
+ * cursor is built on this, and gives all the same facts. trfilter's walk alone uses it directly,
+ * for speed, and one thread at a time. It is not installed, and may change with the format.
+ */
+#ifndef LIBTRACE_PACKED_DECODER_H
+#define LIBTRACE_PACKED_DECODER_H
 
-#include "libtrace/format/outline.h"
-#include "libtrace/format/page_map.h"
 #include "libtrace/include/accesses.h"
-#include "reader.h"
+#include "libtrace/include/marks.h"
+#include "outline.h"
+#include "page_map.h"
 
 struct tr_decoder;
 
@@ -32,6 +36,8 @@ struct tr_items {
 };
 
 enum tr_decode_result { TR_DECODE_FAILED = -1, TR_DECODE_END, TR_DECODE_STEPS };
+
+#pragma GCC visibility push(default)
 
 /* Borrows `trace`. */
 struct tr_decoder *tr_decoder_new(struct tr_trace *trace);
@@ -77,6 +83,8 @@ void tr_decoder_free(struct tr_decoder *decoder);
 enum tr_decode_result tr_decoder_peek(struct tr_decoder *decoder, struct tr_items *items,
                                       struct tr_error *err);
 void tr_decoder_pass(struct tr_decoder *decoder, size_t nitems);
+
+#pragma GCC visibility pop
 
 static inline enum tr_decode_result tr_decoder_next(struct tr_decoder *decoder,
                                                     struct tr_steps *batch, struct tr_error *err)
