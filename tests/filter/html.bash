@@ -47,7 +47,7 @@ page() {
 
 # A script that draws every tab, table, function and pane, and says what is blank or shows a fault.
 # shellcheck disable=SC2016,SC2034
-tour='
+tour='{
 const check = () => {
     const text = all("main")[0].textContent;
     if (!text || /\b(undefined|null|NaN|Infinity|object Object)\b/.test(text)) say(`${location.hash}: ${text}`);
@@ -64,4 +64,5 @@ each(".tabs a", () => each("main nav a", () => all(".code .pills button").forEac
 visit("search?q=a");
 check();
 visit("overview");
+}
 '

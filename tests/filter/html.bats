@@ -556,6 +556,9 @@ END
 )" '2,002|4|-1,998|2,005|2,205|+200|+9.98%|1|[p]|workmoved to callees
 moved to callees; +200; 0
 0'
+    page --diff old.gz --report functions --function main
+    expect "$(in_browser page.html#suite <<<"say([texts('.of-changed .more'), texts('.of-changed .same')])")" \
+        '+2,198,-1,998'
 }
 
 @test "a row that is among the top of one side only has the other's count, and is in sight when opened" {

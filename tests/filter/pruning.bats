@@ -137,7 +137,7 @@ END
     program 'step("enter"); fan("main", 14)'
     run -0 --separate-stderr trfilter t.gz --export html -o page.html
     [[ $stderr != *stacks* ]]
-    contains "$(in_browser page.html <<<"say(texts('.status'))")" 'Frames that cost 1 or less'
+    contains "$(in_browser page.html <<<"say(texts('.flame .hint'))")" 'Frames that cost 1 or less'
 }
 
 @test "--max-stacks takes a number or all, for an export of stacks" {

@@ -49,7 +49,7 @@ static bool has_lines(const tf_tree *tree, uint32_t insn)
 }
 
 /* Recursive calls lose their call sites, or a function with two would get a node per call. */
-static uint32_t node_of_frame(tf_tree *tree, uint32_t parent, const struct tf_frame *frame)
+uint32_t tf_tree_node_of_frame(tf_tree *tree, uint32_t parent, const struct tf_frame *frame)
 {
     if (parent != TR_NONE && tf_node_at(tree, parent)->is_repeat)
         parent = tf_node_at(tree, parent)->parent;
@@ -73,7 +73,7 @@ static uint32_t node_of_stack(tf_tree *tree, const struct tf_call_stack *stack)
     if (!depth && tree->root)
         node = tf_tree_child(tree, TR_NONE, tree->root, TR_NONE);
     for (; depth < stack->depth; depth++) {
-        node = node_of_frame(tree, node, &stack->frames[depth]);
+        node = tf_tree_node_of_frame(tree, node, &stack->frames[depth]);
         stack->frames[depth].tag = tree->first_tag + node;
     }
     return node;

@@ -56,6 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tf_tree, tf_tree_free)
 
 /* The number of that node, which is added if need be. That may move the nodes. */
 uint32_t tf_tree_child(tf_tree *tree, uint32_t parent, uint32_t function, uint32_t site);
+/* The same for a frame whose caller has the node `parent`. */
+uint32_t tf_tree_node_of_frame(tf_tree *tree, uint32_t parent, const struct tf_frame *frame);
 /* Puts the stack's next costs under a node whose `function` is `root`, which no function is. */
 void tf_tree_set_root(tf_tree *tree, const struct tf_call_stack *stack, uint32_t root);
 /* Its nodes, and the rows of its `insn_costs`: what its memory grows with. */

@@ -11,7 +11,7 @@ enum { GRAPH, TREE, FLOW, CALL_SITES, NOBSERVERS };
 struct walk {
     struct tf_observer observers[NOBSERVERS];
     tf_tree *tree;
-    uint32_t first_thread; /* as in tf_analysis */
+    uint32_t first_thread; /* as in tf_other_nodes */
     uint64_t thread;       /* a repeat's event does not tell it, so it is the walk's state */
 };
 
@@ -53,14 +53,25 @@ static bool has_several_threads(const tf_profile *profile)
     return nthreads > 1;
 }
 
+static void enter_instructions(tf_ledger *ledger, const tf_graph *graph)
+{
+    ledger->total.of[TF_IN_INSNS] = graph->total;
+    for (uint32_t i = 0; i < ledger->profile->functions->list->len; i++) {
+        ledger->self[i].of[TF_IN_INSNS] = graph->costs[i].self;
+        ledger->inclusive[i].of[TF_IN_INSNS] = graph->costs[i].inclusive;
+    }
+}
+
 tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
 {
     const tf_profile *profile = map->profile;
     struct walk walk = { .first_thread =
                              has_several_threads(profile) ? profile->functions->limit : 0 };
     struct tf_observer *observers = walk.observers;
-    g_autoptr(tf_analysis) analysis = g_new(tf_analysis, 1);
-    analysis->first_thread = walk.first_thread;
+    g_autoptr(tf_analysis) analysis = g_new0(tf_analysis, 1);
+    analysis->others =
+        (struct tf_other_nodes){ walk.first_thread,
+                                 profile->functions->limit + profile->tables->threads->len };
     analysis->graph = tf_graph_start(profile, TF_GRAPH_COSTS, &observers[GRAPH]);
     analysis->tree = walk.tree = tf_tree_start(profile, NULL, &observers[TREE]);
     analysis->flow = tf_flow_start(map, &observers[FLOW]);
@@ -80,6 +91,11 @@ tf_analysis *tf_analysis_new(tf_code_map *map, GError **error)
     if (!tf_observe(profile->trace, &profile->selection, &all, error) ||
         !tf_observe(profile->trace, &profile->selection, &in_order, error))
         return NULL;
+    analysis->ledger =
+        tf_ledger_new(map, analysis->call_sites, analysis->tree, analysis->others, error);
+    if (!analysis->ledger)
+        return NULL;
+    enter_instructions(analysis->ledger, analysis->graph);
     tf_flow_finish(analysis->flow);
     tf_call_sites_finish(analysis->call_sites);
     return g_steal_pointer(&analysis);
@@ -90,6 +106,7 @@ void tf_analysis_free(tf_analysis *analysis)
     if (!analysis)
         return;
     tf_working_set_free(analysis->working_set);
+    tf_ledger_free(analysis->ledger);
     tf_call_sites_free(analysis->call_sites);
     tf_flow_free(analysis->flow);
     tf_tree_free(analysis->tree);

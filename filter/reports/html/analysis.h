@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* All that the page needs of the order of execution, from one walk. */
+/* All that the page needs of the order of execution. */
 #ifndef FILTER_REPORTS_HTML_ANALYSIS_H
 #define FILTER_REPORTS_HTML_ANALYSIS_H
 
-#include "call_sites.h"
 #include "filter/reports/calls/graph.h"
-#include "filter/reports/calls/tree.h"
 #include "filter/reports/study/working_set.h"
 #include "filter/source/flow.h"
+#include "ledger.h"
 
 typedef struct tf_analysis {
     tf_graph *graph;
     tf_tree *tree;
-    /* With several threads, the `function` of a root of the tree is this plus its thread; else 0.
-     */
-    uint32_t first_thread;
+    struct tf_other_nodes others;
     tf_flow *flow;
     tf_call_sites *call_sites;
+    tf_ledger *ledger; /* its functions and its total have their instructions too */
     tf_working_set *working_set;
 } tf_analysis;
 

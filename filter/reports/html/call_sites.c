@@ -11,27 +11,41 @@ struct tf_call_sites {
     struct tf_site_call of_roots; /* takes what has no caller, and is never read */
 };
 
-static struct tf_site_call *row_of(tf_call_sites *sites, struct tf_call call, uint32_t callee)
+struct tf_site_call *tf_call_sites_row(tf_call_sites *sites, uint32_t number)
+{
+    return number == TR_NONE ? &sites->of_roots
+                             : tr_pairs_row(&sites->rows, struct tf_site_call, number);
+}
+
+uint32_t tf_call_sites_number(tf_call_sites *sites, struct tf_call call, uint32_t callee)
 {
     if (call.caller == TR_NONE)
-        return &sites->of_roots;
+        return TR_NONE;
     uint32_t site = call.site == TR_NONE ? TR_NONE : sites->map->of_insn[call.site];
     uint32_t number =
         tr_pairs_number(&sites->rows, tr_pairs_number(&sites->places, call.caller, site), callee);
-    struct tf_site_call *row = tr_pairs_row(&sites->rows, struct tf_site_call, number);
+    struct tf_site_call *row = tf_call_sites_row(sites, number);
     row->caller = call.caller;
     row->callee = callee;
     row->site = site;
-    return row;
+    return number;
 }
 
-/* Of the frame above `caller`. In a loop of tail calls, its own `call` may name another. */
+struct tf_call tf_call_above(const struct tf_frame *caller)
+{
+    return caller[1].call.caller == caller->function
+               ? caller[1].call
+               : (struct tf_call){ caller->function, TR_NONE };
+}
+
+static struct tf_site_call *row_of(tf_call_sites *sites, struct tf_call call, uint32_t callee)
+{
+    return tf_call_sites_row(sites, tf_call_sites_number(sites, call, callee));
+}
+
 static struct tf_site_call *row_above(tf_call_sites *sites, const struct tf_frame *caller)
 {
-    struct tf_call call = caller[1].call;
-    if (call.caller != caller->function)
-        call = (struct tf_call){ caller->function, TR_NONE };
-    return row_of(sites, call, caller[1].function);
+    return row_of(sites, tf_call_above(caller), caller[1].function);
 }
 
 /* A recursive frame takes its cost back from the call that led to it, which gains that later. */
@@ -41,11 +55,11 @@ static void leave(struct tf_frame *frame, const struct tf_call_stack *stack,
     uint64_t cost = stack->clock - frame->since;
     if (!cost || stack->depth == 1)
         return;
-    row_above(sites, frame - 1)->of_caller += cost;
+    row_above(sites, frame - 1)->of_caller.of[TF_IN_INSNS] += cost;
     if (frame->outer)
-        row_above(sites, &stack->frames[frame->outer - 1])->of_caller -= cost;
+        row_above(sites, &stack->frames[frame->outer - 1])->of_caller.of[TF_IN_INSNS] -= cost;
     else
-        row_of(sites, frame->call, frame->function)->of_callee += cost;
+        row_of(sites, frame->call, frame->function)->of_callee.of[TF_IN_INSNS] += cost;
 }
 
 static bool visit(const struct tf_walk_event *event, void *sites)
@@ -60,8 +74,8 @@ static bool visit(const struct tf_walk_event *event, void *sites)
     if (event->enters_stub)
         row_of(sites, top->call, top->function)->calls += event->times;
     struct tf_site_call *unlogged = row_of(sites, tf_call_from(top), TF_UNLOGGED);
-    unlogged->of_caller += event->ninsns * event->times;
-    unlogged->of_callee += event->ninsns * event->times;
+    unlogged->of_caller.of[TF_IN_INSNS] += event->ninsns * event->times;
+    unlogged->of_callee.of[TF_IN_INSNS] += event->ninsns * event->times;
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/pairs.h"
 #include "filter/source/code_map.h"
+#include "measures.h"
 
 struct tf_site_call {
     struct tr_pair key;
@@ -12,12 +13,12 @@ struct tf_site_call {
     uint32_t site; /* an index in the code map, or TR_NONE */
     uint64_t calls;
     /* As in --report calls: a callee's rows add up to its inclusive cost. */
-    uint64_t of_callee;
+    struct tf_measures of_callee;
     /*
      * What ran in these calls while the caller had no frame above them. A caller's rows and its
      * self cost add up to its inclusive cost.
      */
-    uint64_t of_caller;
+    struct tf_measures of_caller;
 };
 
 typedef struct tf_call_sites tf_call_sites;
@@ -26,6 +27,14 @@ typedef struct tf_call_sites tf_call_sites;
 tf_call_sites *tf_call_sites_start(const tf_code_map *map, struct tf_observer *observer);
 void tf_call_sites_finish(tf_call_sites *sites);
 void tf_call_sites_free(tf_call_sites *sites);
+
+/* Until it is finished: the number of a call's row, or TR_NONE if it has no caller, and that row.
+ */
+uint32_t tf_call_sites_number(tf_call_sites *sites, struct tf_call call, uint32_t callee);
+struct tf_site_call *tf_call_sites_row(tf_call_sites *sites, uint32_t number);
+/* The call of the frame above `caller`. In a loop of tail calls, its own `call` may name another.
+ */
+struct tf_call tf_call_above(const struct tf_frame *caller);
 
 /* struct tf_site_call, in order of caller, site and callee. */
 const GArray *tf_call_sites_list(const tf_call_sites *sites);

@@ -36,22 +36,48 @@ json_t *tf_html_quote(struct tf_html_side *side, uint32_t module, struct tf_line
     return json_pack("[o, o]", tf_cell_count(number), tf_cell_count(line.number));
 }
 
-/* Its counts are [line, instructions, executions, taken, not taken]. */
-static json_t *describe_file(const struct tf_covered_file *file, const GPtrArray *text)
+struct line_cost {
+    struct tr_pair key; /* the file's quark, and the line */
+    struct tf_measures cost;
+};
+
+static void sum_by_line(const struct tf_html_side *side, struct tr_pairs *sums)
+{
+    g_autofree struct tf_measures *costs = tf_ledger_by_insn(side->analysis->ledger, side->map);
+    for (guint i = 0; i < side->map->list->len; i++) {
+        const struct tf_merged_insn *merged = tf_merged_at(side->map->list, i);
+        struct tf_line line =
+            merged->count ? tf_merged_line(side->map, merged) : (struct tf_line){ 0 };
+        if (!line.file)
+            continue;
+        uint32_t number = tr_pairs_number(sums, g_quark_from_string(line.file), line.number);
+        tf_measures_add(&tr_pairs_row(sums, struct line_cost, number)->cost, &costs[i]);
+    }
+}
+
+/* Its counts are [line, cost, executions, taken, not taken]. */
+static json_t *describe_file(const struct tf_covered_file *file, const GPtrArray *text,
+                             struct tr_pairs *sums)
 {
     json_t *lines = json_array(), *counts = json_array();
+    struct tf_measures total = { 0 };
     for (guint i = 0; i < text->len; i++)
         json_array_append_new(lines, tf_cell_take(tf_source_printable(text->pdata[i])));
     for (guint i = 0; i < file->lines->len; i++) {
         const struct tf_covered_line *line = tf_covered_line_at(file, i);
         struct tf_covered_branch sum = tf_covered_line_branches(line);
-        json_array_append_new(
-            counts, json_pack("[o, o, o, o, o]", tf_cell_count(line->number),
-                              tf_cell_count(line->instructions), tf_cell_count(line->executions),
-                              tf_cell_count(sum.taken), tf_cell_count(sum.not_taken)));
+        uint32_t number = tr_pairs_number(sums, g_quark_from_string(file->path), line->number);
+        struct tf_measures cost = tr_pairs_row(sums, struct line_cost, number)->cost;
+        cost.of[TF_IN_INSNS] = line->instructions;
+        tf_measures_add(&total, &cost);
+        json_array_append_new(counts,
+                              json_pack("[o, o, o, o, o]", tf_cell_count(line->number),
+                                        tf_cell_measures(&cost), tf_cell_count(line->executions),
+                                        tf_cell_count(sum.taken), tf_cell_count(sum.not_taken)));
     }
-    return json_pack("{s:o, s:o, s:o}", "instructions", tf_cell_count(file->instructions), "lines",
-                     lines, "counts", counts);
+    total.of[TF_IN_INSNS] = file->instructions;
+    return json_pack("{s:o, s:o, s:o}", "cost", tf_cell_measures(&total), "lines", lines, "counts",
+                     counts);
 }
 
 static bool is_in_set(const char *path, void *set)
@@ -85,12 +111,16 @@ void tf_html_add_files(struct tf_html_side *side)
             ranking,
             (struct tf_rank){ .cost = tf_covered_file_at(files, i)->instructions, .item = i });
     tf_ranking_sort(ranking);
+    struct tr_pairs sums;
+    tr_pairs_init(&sums, sizeof(struct line_cost));
+    sum_by_line(side, &sums);
     json_object_set_new(side->data, "files", json_array());
     for (size_t i = 0, nlines = 0; i < MIN(ranking->len, MAX_FILES) && nlines < MAX_LINES; i++) {
         const struct tf_covered_file *file =
             tf_covered_file_at(files, tf_rank_at(ranking, i)->item);
         const GPtrArray *text = tf_lister_text(side->lister, file->module, file->path);
-        add_file(side, file->path, describe_file(file, text));
+        add_file(side, file->path, describe_file(file, text, &sums));
         nlines += text->len;
     }
+    tr_pairs_clear(&sums);
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* --export html. The C side gathers data as JSON, and the scripts in page/ draw it. */
-#include "filter/profile/report_group.h"
+#include "filter/cost/model.h"
 #include "filter/reports/counts/summary.h"
 #include "filter/reports/diff/diff.h"
+#include "filter/reports/diff/pairing.h"
+#include "filter/reports/diff/settings.h"
 #include "parts.h"
 
 /* mk/code.mk makes this file's object depend on what it includes. */
@@ -14,10 +16,11 @@ __asm__(TEXT(tf_page_style, FILE_BYTES("style.css")));
 /* clang-format off */
 __asm__(TEXT(tf_page_script,
     FILE_BYTES("dom.js") FILE_BYTES("history.js") FILE_BYTES("rows.js") FILE_BYTES("table.js")
-    FILE_BYTES("align.js") FILE_BYTES("model.js") FILE_BYTES("instructions.js")
-    FILE_BYTES("columns.js") FILE_BYTES("stacks.js") FILE_BYTES("flame.js") FILE_BYTES("phases.js")
-    FILE_BYTES("codebox.js") FILE_BYTES("arrows.js") FILE_BYTES("listing.js")
-    FILE_BYTES("picker.js") FILE_BYTES("source.js") FILE_BYTES("graph.js") FILE_BYTES("code.js") FILE_BYTES("tables.js")
+    FILE_BYTES("align.js") FILE_BYTES("measures.js") FILE_BYTES("model.js")
+    FILE_BYTES("instructions.js") FILE_BYTES("columns.js") FILE_BYTES("stacks.js")
+    FILE_BYTES("flame.js") FILE_BYTES("phases.js") FILE_BYTES("codebox.js") FILE_BYTES("arrows.js")
+    FILE_BYTES("listing.js") FILE_BYTES("picker.js") FILE_BYTES("source.js") FILE_BYTES("graph.js")
+    FILE_BYTES("code.js") FILE_BYTES("hotspots.js") FILE_BYTES("tables.js") FILE_BYTES("suite.js")
     FILE_BYTES("search.js") FILE_BYTES("overview.js") FILE_BYTES("run.js") FILE_BYTES("frame.js")));
 /* clang-format on */
 
@@ -44,6 +47,17 @@ static json_t *phases_of(const tf_working_set *set)
     return rows;
 }
 
+static void add_measures(const struct tf_html_side *side)
+{
+    const tf_ledger *ledger = side->analysis->ledger;
+    json_object_update_new(
+        side->data, json_pack("{s:o, s:b, s:b}", "total", tf_cell_measures(&ledger->total),
+                              "hasKernel", ledger->has_kernel, "hasCycles", ledger->has_cycles));
+    /* With --cycles, the summary has said it. */
+    if (ledger->caveat && !tf_cycles_asked(side->profile->options))
+        tf_sources_warn(side->map->sources, "%s", ledger->caveat);
+}
+
 static bool add_side(json_t *sides, const tf_profile *profile, const char *role, GError **error)
 {
     g_autoptr(tf_code_map) map = tf_code_map_new(profile, error);
@@ -58,6 +72,7 @@ static bool add_side(json_t *sides, const tf_profile *profile, const char *role,
     g_autofree bool *is_linked = g_new0(bool, profile->functions->limit);
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(NULL, NULL);
     struct tf_html_side side = { data, profile, map, analysis, lister, is_linked, file_numbers };
+    add_measures(&side);
     tf_html_add_calls(&side);
     if (!tf_html_add_tables(&side, error))
         return false;
@@ -91,6 +106,26 @@ static void write_page(const json_t *data, FILE *out)
             tf_page_script);
 }
 
+/* Gives each function the name of its row in --diff, as `pair`. */
+static void pair_functions(const json_t *sides, const struct tf_options *options)
+{
+    g_autoptr(tf_pairing) pairing = tf_pairing_new(tf_diff_settings(options)->renames, true);
+    for (int is_known = 0; is_known <= 1; is_known++) {
+        for (int side = 0; side < TF_SIDES; side++) {
+            const json_t *functions = json_object_get(json_array_get(sides, side), "functions");
+            for (size_t i = 0; i < json_array_size(functions); i++) {
+                json_t *function = json_array_get(functions, i);
+                const char *name = tf_text_at(function, "name");
+                if (name && is_known)
+                    json_object_set_new(function, "pair",
+                                        tf_cell_text(tf_pairing_row(pairing, side, name)));
+                else if (name)
+                    tf_pairing_add(pairing, side, name);
+            }
+        }
+    }
+}
+
 static bool export_html(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     const struct tf_diff *diff = profile->diff;
@@ -101,6 +136,8 @@ static bool export_html(const tf_profile *profile, const struct tf_output *outpu
         return false;
     if (profile->trace && !add_side(sides, profile, diff ? "new" : NULL, error))
         return false;
+    if (diff && diff->old)
+        pair_functions(sides, profile->options);
     json_object_set_new(data, "short_names", tf_html_short_names(data));
     write_page(data, output->file);
     return true;

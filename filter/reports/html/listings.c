@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The page's annotated functions, costliest first. Those after a budget is spent get less. */
+#include <string.h>
+
 #include "cfg.h"
 #include "filter/base/ranking.h"
 #include "parts.h"
@@ -40,8 +42,25 @@ static json_t *list_callees(const struct tf_html_side *side, uint32_t function,
     for (size_t i = 0; i < ncalls; i++)
         json_array_append_new(rows,
                               json_pack("[i, o, o]", calls[i].callee, tf_cell_count(calls[i].calls),
-                                        tf_cell_count(calls[i].of_caller)));
+                                        tf_cell_measures(&calls[i].of_caller)));
     return rows;
+}
+
+/* Most instructions cost just a cycle each time, which the page assumes unless it is told. */
+static void add_measures(json_t *more, const struct tf_html_side *side, uint32_t function,
+                         const struct tf_merged_insn *merged)
+{
+    const tf_ledger *ledger = side->analysis->ledger;
+    uint32_t index = side->map->of_insn[merged->row];
+    struct tf_measures cost = tf_ledger_of_insn(ledger, function, index);
+    struct tf_measures usual = { .of[TF_IN_CYCLES] = ledger->has_cycles ? merged->count : 0 };
+    if (memcmp(&cost, &usual, sizeof cost) == 0)
+        return;
+    cost.of[TF_IN_INSNS] = merged->count;
+    json_object_set_new(more, "cost", tf_cell_measures(&cost));
+    json_t *causes = tf_ledger_causes(ledger, function, index);
+    if (causes)
+        json_object_set_new(more, "causes", causes);
 }
 
 /* NULL if there is nothing more to say. */
@@ -53,6 +72,8 @@ static json_t *describe_more(struct tf_html_side *side, uint32_t function,
     json_t *callees = list_callees(side, function, merged);
     if (callees)
         json_object_set_new(more, "calls", callees);
+    if (merged->row != TR_NONE)
+        add_measures(more, side, function, merged);
     if (merged->insn.kind == TR_INSN_BRANCH && merged->count)
         json_object_set_new(more, "taken", tf_cell_count(merged->taken));
     if (listed->labels)
@@ -127,12 +148,13 @@ static void add_listing(struct listings_builder *builder, uint32_t function)
 static GArray *rank_functions(const struct tf_html_side *side)
 {
     const struct tf_functions *functions = side->profile->functions;
+    const tf_ledger *ledger = side->analysis->ledger;
     GArray *ranking = tf_ranking_new();
     for (uint32_t i = 0; i < functions->list->len; i++) {
-        struct tf_rank rank = { .cost = tf_flow_self(side->analysis->flow, i),
+        struct tf_rank rank = { .cost = tf_measures_weight(&ledger->self[i], &ledger->total),
                                 .address = tf_function_at(functions, i)->address,
                                 .item = i };
-        if (rank.cost)
+        if (tf_flow_self(side->analysis->flow, i))
             tf_ranking_add(ranking, rank);
     }
     tf_ranking_sort(ranking);

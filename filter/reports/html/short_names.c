@@ -18,7 +18,8 @@ static void add_name(json_t *short_names, const char *name)
 
 static void add_names_in(json_t *short_names, json_t *value)
 {
-    static const char *const keys[] = { "name", "function", "symbol", "label", "target", NULL };
+    static const char *const keys[] = { "name",   "function", "symbol", "label",
+                                        "target", "pair",     NULL };
     for (size_t i = 0; i < json_array_size(value); i++)
         add_names_in(short_names, json_array_get(value, i));
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {

@@ -74,6 +74,8 @@ bool tf_html_add_tables(struct tf_html_side *side, GError **error)
         if ((!reports[i].needs || tf_number_at(summary, reports[i].needs)) &&
             !add_report(tables, profile, reports[i].name, error))
             return false;
+    if (profile->tables->causes->len && !add_report(tables, profile, "syscalls", error))
+        return false;
     place_rows(side, tables);
     return true;
 }

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The Code tab: one function, with its callers, its callees and its instructions. */
 
-/* A caller that is only ever recursive has no cost of its own to show. */
+/* Such a caller has no cost of its own to show. */
+function isOnlyRecursive(call) {
+    return call.calls.some(Boolean) && !call.isOutermost;
+}
+
 function callsOf(name, calls, key, end, whole) {
     const columns = isComparison()
         ? figureColumns(key, null, { isNeutral: (call) => isOneSided(call[end]) })
         : [
-              { key: 'instructions', value: (call) => call[key][0] },
+              { key: 'cost', title: costHeading(), value: (call) => call[key][0] },
               { key: 'share', value: (call) => call[key][0], draw: (value) => shareBar(value, whole[0]) },
           ];
-    const isRecursive = (call) =>
-        call.calls.some(Boolean) && !call[key].some(Boolean) && (end === 'caller' || call.caller === call.callee);
+    const isRecursive = (call) => isOnlyRecursive(call) && (end === 'caller' || call.caller === call.callee);
     const draw = (_, call) => [functionLink(call[end]), isRecursive(call) && tag('recursive')];
     return table({
         name,
@@ -20,9 +23,7 @@ function callsOf(name, calls, key, end, whole) {
 }
 
 function neighbours(fn) {
-    const isRecursive =
-        fn.callers.some((call) => call.calls.some(Boolean) && !call.ofCallee.some(Boolean)) ||
-        fn.callees.some((call) => call.ofCaller.some((cost, index) => cost < call.ofCallee[index]));
+    const isRecursive = fn.callers.some(isOnlyRecursive) || fn.callees.some((call) => call.leadsBack);
     return html(
         'div',
         { class: 'columns neighbours' },
@@ -72,7 +73,7 @@ function usualPane(fn) {
 
 function whyUnlisted(fn) {
     if (fn.name === '(unlogged)') return 'This code was counted, but not logged. trrecord --range all logs it.';
-    if (!fn.self.some(Boolean)) return 'No instruction of its own was logged and selected.';
+    if (!fn.members.flat().some(({ hasRun }) => hasRun)) return 'No instruction of its own was logged and selected.';
     return 'Only the costliest functions are listed here; trfilter --annotate lists any.';
 }
 
@@ -183,9 +184,10 @@ function codeTab(parts) {
         html(
             'p',
             { class: 'facts' },
-            fact(fn.self, 'instructions', true, remarkOn(fn)),
+            fact(fn.self, page.measure.unit, true, remarkOn(fn)),
             fact(fn.inclusive, 'with callees', true, isOneSided(fn)),
             fact(fn.calls, last(fn.calls) === 1 ? 'call' : 'calls', false, true),
+            showsKernelApart() && fn.kernel.some(Boolean) && fact(fn.kernel, 'in the kernel', false, isOneSided(fn)),
         ),
         neighbours(fn),
         codeAndPane(fn),

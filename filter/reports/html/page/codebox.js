@@ -44,9 +44,9 @@ function remarkRow(kind, ncolumns, ...children) {
     return tableRow({ class: kind }, html('td', { colspan: ncolumns - 1 }), html('td', {}, children));
 }
 
-/* The items that follow a call instruction, or a line that has some. */
+/* The items that follow an instruction which led to a callee or to the kernel, or a line that has some. */
 function calleeItems(insns, ncolumns, common) {
-    const draw = ({ callee, calls, cost }) => {
+    const draw = ({ callee, cause, calls, cost }) => {
         const cells = [countCells(cost)].flat(Infinity);
         const ncalls = isComparison() ? `${oldToNew(calls)} calls` : counted(calls[0], 'call');
         return tableRow(
@@ -55,20 +55,20 @@ function calleeItems(insns, ncolumns, common) {
             html(
                 'td',
                 { colspan: ncolumns - cells.length - 1 },
-                !isComparison() && shareBar(cost[0], page.sides[0].summary.total),
+                !isComparison() && (callee || page.measure.parts.includes(IN_KERNEL)) && shareOfAll(cost[0]),
             ),
             html(
                 'td',
                 {},
                 '↳ ',
-                functionLink(callee),
+                callee ? functionLink(callee) : link(causeHref(cause), causeName(cause)),
                 calls.some(Boolean) && html('span', { class: 'place' }, ` ${ncalls}`),
             ),
         );
     };
-    return calleesOf(insns).map((call, rank) => ({
+    return [...calleesOf(insns), ...causesOf(insns)].map((call, rank) => ({
         ...common,
-        weight: weightOf(call.cost),
+        weight: call.callee ? weightOf(call.cost) : 0,
         idle: rank >= CALLEES_SHOWN && 'more callees',
         draw: () => draw(call),
     }));

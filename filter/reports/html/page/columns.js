@@ -3,13 +3,13 @@
 
 /*
  * For a figure: its number and perhaps its share, or in a comparison both numbers and the change.
- * `isNeutral(row)` says that a change is neither good nor bad.
+ * A share is of the run's cost, or else of `whole`. `isNeutral(row)` says that a change is neither good nor bad.
  */
-function figureColumns(key, title, { shares = false, percent = false, isNeutral = () => false } = {}) {
+function figureColumns(key, title, { shares = false, whole = null, percent = false, isNeutral = () => false } = {}) {
     const of = (index) => (row) => (row[key] ? row[key][index] : null);
     const derived = (measure) => (row) => (row[key] ? measure(row[key]) : null);
     if (!isComparison()) {
-        const bar = (value) => shareBar(value, page.sides[0].summary.total);
+        const bar = (value) => shareBar(value, whole === null ? page.sides[0].whole : whole);
         return [
             { key, title, value: of(0) },
             shares && { key: `${key}-share`, title: 'share', value: of(0), draw: bar },
@@ -65,12 +65,24 @@ function remarkTag(fn) {
     return remarkOn(fn) && tag(remarkOn(fn));
 }
 
+function showsKernelApart() {
+    return isInInstructions() && page.sides.every((side) => side.hasKernel);
+}
+
+/* The kernel's instructions for a function and its callees. */
+function kernelColumn() {
+    return isComparison()
+        ? { key: 'kernel', value: (fn) => changeOf(fn.kernel), draw: (change, fn) => signed(change, isOneSided(fn)) }
+        : { key: 'kernel', value: (fn) => fn.kernel[0] };
+}
+
 function functionsTable() {
     return {
         columns: [
             ...figureColumns('self', 'self', { shares: true, isNeutral: remarkOn }),
             ...figureColumns('inclusive', 'inclusive', { shares: true, percent: true, isNeutral: isOneSided }),
             briefColumn('calls', 'calls'),
+            showsKernelApart() && kernelColumn(),
             { key: 'module' },
             { key: 'function', value: (fn) => fn.name, draw: (_, fn) => [functionLink(fn), remarkTag(fn)] },
         ],

@@ -2,6 +2,7 @@
 /* A flame graph with its root on top. A click zooms in, and a second opens the function. */
 
 const FLAME_ROW_HEIGHT = 20;
+const KERNEL_HUE = 130;
 const FLAME_NARROWEST = 0.001;
 const FLAME_NARROWEST_NAMED = 0.015;
 
@@ -18,11 +19,14 @@ function changeStyle({ subject, total }) {
 
 /* A name has the same colour wherever it is. */
 function nameStyle({ subject }) {
-    if (!subject.members || subject.name === '(unlogged)')
-        return { kind: subject.isThread ? 'thread' : 'plain', style: '' };
+    if (subject.isThread) return { kind: 'thread', style: '' };
+    if (!subject.isKernel && (!subject.members || subject.name === '(unlogged)')) return { kind: 'plain', style: '' };
     let hash = 0;
     for (const letter of subject.name) hash = (hash * 31 + letter.codePointAt(0)) % 9973;
-    return { kind: 'named', style: `--hue:${hash % 40};--light:${hash % 11}%` };
+    return {
+        kind: subject.isKernel ? 'named kernel' : 'named',
+        style: `--hue:${(subject.isKernel ? KERNEL_HUE : 0) + (hash % 40)};--light:${hash % 11}%`,
+    };
 }
 
 function sortedChildren(node) {
@@ -51,10 +55,10 @@ function describeNode({ total, self }) {
         const [before, after] = page.sides.map(({ index, flameThreshold }) =>
             !total[index] && flameThreshold ? `at most ${grouped(flameThreshold)}` : grouped(total[index]),
         );
-        return [`${before} → ${after} instructions, `, signed(changeOf(total))];
+        return [`${before} → ${after} ${page.measure.unit}, `, signed(changeOf(total))];
     }
     return [
-        `${counted(total[0], 'instruction')} (${share(total[0], page.sides[0].summary.total)})`,
+        `${inUnits(total[0])} (${share(total[0], page.sides[0].whole)})`,
         self[0] ? `, ${grouped(self[0])} its own` : '',
     ];
 }
@@ -83,7 +87,7 @@ function findInTree(tree, query, index) {
         if (!isNested && matches.has(node)) cost += node.total[index];
     }
     const text = matches.size
-        ? `${counted(cost, 'instruction')} (${share(cost, tree[0].total[index])}) under what matches`
+        ? `${inUnits(cost)} (${share(cost, tree[0].total[index])}) under what matches`
         : nothingMatches(query);
     return { matches, text: words.length ? text : '' };
 }
@@ -180,6 +184,9 @@ function flameGraph(name, tree, note) {
         hint(
             isComparison() &&
                 'Red grew and blue shrank. A striped stack is on this side only, and has its function’s colour. ',
+            !isComparison() &&
+                tree.some(({ subject, total }) => subject.isKernel && total[0]) &&
+                'The kernel’s frames are green. ',
             'Click a frame to zoom, and again to open its code. ',
             note,
         ),
@@ -212,6 +219,7 @@ function functionFlameGraph(name, fn, grow) {
     const tree = grow(fn);
     const index = page.sides.length - (last(fn.inclusive) ? 1 : page.sides.length);
     const [kept, whole] = [tree[0].total[index], fn.inclusive[index]];
+    if (!whole) return hint(`It has no ${page.measure.unit}.`);
     if (!kept) return hint('Its call stacks are too small to be among those that the page keeps.');
     return flameGraph(
         name,

@@ -3,11 +3,26 @@
 
 const TABS = new Map([
     ['overview', overviewTab],
+    ['suite', suiteTab],
     ['code', codeTab],
     ['source', sourceTab],
     ['tables', tablesTab],
     ['run', runTab],
 ]);
+
+/* Two folders have no one trace to show. */
+function tabNames() {
+    return [...TABS.keys()].filter((name) => (name === 'suite' ? isSuite() : name === 'overview' || page.sides.length));
+}
+
+function measureMenu(changed) {
+    const options = page.measures.map(({ key, title }) => html('option', { value: key }, title));
+    const change = ({ target }) => {
+        advance('measure', target.value);
+        changed();
+    };
+    return html('select', { 'aria-label': 'Measure', change, hidden: options.length > 1 ? null : '' }, options);
+}
 
 /* Those of the run may change what its counts mean, so they are never folded away. */
 function warnings() {
@@ -42,7 +57,7 @@ function searchBox(main) {
 function contentOfView() {
     const [name, ...parts] = view.parts;
     if (name === 'search') return searchResults(setting('q'));
-    return TABS.has(name)
+    return tabNames().includes(name)
         ? TABS.get(name)(parts)
         : unknownAddress(`There is no tab named ${name}.`, view.parts.join(' '));
 }
@@ -60,9 +75,10 @@ function moveFocus(main, wasInList) {
 
 /* Another tab's link leads to where the user left it. */
 function updateTabs(tabs) {
-    [...TABS.keys()].forEach((name, i) => {
-        const latest = name !== view.parts[0] && latestViews.get(name);
-        tabs[i].setAttribute('href', latest ? hrefOf(latest.parts, latest.settings) : hrefOf([name]));
+    tabNames().forEach((name, i) => {
+        const latest = (name !== view.parts[0] && latestViews.get(name)) || { parts: [name], settings: [] };
+        const settings = [...latest.settings].filter(([key]) => key !== 'measure');
+        tabs[i].setAttribute('href', hrefOf(latest.parts, settings));
         if (name === view.parts[0]) tabs[i].setAttribute('aria-current', 'page');
         else tabs[i].removeAttribute('aria-current');
     });
@@ -79,23 +95,30 @@ function onPageKey(event, search, tabs) {
 }
 
 function openPage() {
-    loadPage(JSON.parse(document.getElementById('data').textContent));
-    const { summary } = last(page.sides);
-    const title = page.diff ? `${commandOf(page.diff.old)} → ${commandOf(summary)}` : commandOf(summary);
+    let measure = '';
+    loadPage(measure);
+    const summary = page.diff ? page.diff.new : page.sides[0].summary;
+    const title = [...new Set([page.diff && page.diff.old, summary].filter(Boolean).map(commandOf))].join(' → ');
+    const menu = measureMenu(draw);
     const main = html('main', { tabindex: -1 });
     const search = searchBox(main);
-    const tabs = [...TABS.keys()].map((name) => link(hrefOf([name]), name));
+    const tabs = tabNames().map((name) => link(hrefOf([name]), name));
     const header = html(
         'header',
         {},
         html('b', {}, 'trfilter'),
-        html('h1', { title }, title, html('small', {}, summary.selection.join(' '))),
+        html('h1', { title }, title, html('small', {}, (summary.selection || []).join(' '))),
+        menu,
         search,
         html('nav', { class: 'tabs' }, tabs),
     );
     document.body.append(html('div', { id: 'page' }, header, warnings(), main));
     document.addEventListener('keydown', (event) => onPageKey(event, search, tabs));
-    followHistory(() => {
+    followHistory(draw);
+
+    function draw() {
+        if (measure !== setting('measure')) loadPage((measure = setting('measure')));
+        menu.value = page.measure.key;
         const focus = document.activeElement;
         const isFirst = !main.firstChild;
         const staysInTab = tabs.some((tab) => tab.matches('[aria-current]') && tab.textContent === view.parts[0]);
@@ -108,7 +131,7 @@ function openPage() {
         window.scrollTo(0, 0);
         const staysInHeader = header.contains(focus) && (focus !== search || isSearch);
         if (!isFirst && !staysInHeader) moveFocus(main, wasInList);
-    });
+    }
 }
 
 openPage();

@@ -22,7 +22,7 @@ function nodeLines(insns, room) {
 }
 
 function blockCost({ insns }) {
-    return insns[0].count * insns.length;
+    return sum(insns, ({ cost }) => cost);
 }
 
 function graphNode(block, hottest, picked) {

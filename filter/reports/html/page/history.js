@@ -40,6 +40,7 @@ function viewOfAddress() {
     for (const [name, value] of latestViews.has(parts[0]) ? latestViews.get(parts[0]).settings : []) {
         if (LASTING_SETTINGS.test(name) && !settings.has(name)) settings.set(name, value);
     }
+    if (view && setting('measure') && !settings.has('measure')) settings.set('measure', setting('measure'));
     return addView(parts, settings);
 }
 

@@ -14,6 +14,7 @@ function unpackListing(member) {
             member,
             address: `0x${address.toString(16)}`,
             count,
+            cost: measured(more.cost || [count, 0, count]),
             text: side.texts[text],
             source,
             line,
@@ -59,12 +60,12 @@ function instructionAt(member, address) {
 
 /* By side: 0 where the function is listed or did not run, and null where its counts are not known. */
 function absentCounts(fn) {
-    return fn.members.map((members) => (members.some((member) => member.self && !member.listing) ? null : 0));
+    return fn.members.map((members) => (members.some((member) => member.hasRun && !member.listing) ? null : 0));
 }
 
-function countsOf(pair) {
+function countsOf(pair, key = 'cost') {
     const absent = absentCounts(newest(pair).member.fn);
-    return pair.map((insn, index) => (insn ? insn.count : absent[index]));
+    return pair.map((insn, index) => (insn ? insn[key] : absent[index]));
 }
 
 function placeHref(member, address) {
@@ -87,10 +88,23 @@ function calleesOf(insns) {
             const callee = side.functions[number].fn;
             const row = getOrAdd(byCallee, callee, () => ({ callee, calls: zeros(), cost: zeros() }));
             row.calls[side.index] += calls;
-            row.cost[side.index] += cost;
+            row.cost[side.index] += measured(cost);
         }
     }
     return rankedBy('cost', [...byCallee.values()]);
+}
+
+/* The same for the system calls and faults that followed them: { cause, calls, cost }, in the kernel's instructions. */
+function causesOf(insns) {
+    const byCause = new Map();
+    for (const { member, more } of page.measure.needs === 'hasCycles' ? [] : insns) {
+        for (const [cause, calls, cost] of more.causes || []) {
+            const row = getOrAdd(byCause, cause, () => ({ cause, calls: zeros(), cost: zeros() }));
+            row.calls[member.side.index] += calls;
+            row.cost[member.side.index] += cost;
+        }
+    }
+    return rankedBy('cost', [...byCause.values()]);
 }
 
 /* From the pairs of linesOf() to the instructions of each. */
@@ -110,5 +124,5 @@ function allInstructions() {
 /* The one that a line leads to. */
 function busiestOf(insns) {
     const latest = insns.filter(({ member, count }) => count && member.side === last(page.sides));
-    return foremost(latest.length ? latest : insns, ({ count }) => count);
+    return foremost(latest.length ? latest : insns, ({ cost }) => cost);
 }

@@ -125,7 +125,7 @@ function instructionItems(pair, previous, idle, hottest, ncolumns) {
 /* `picked` is given the pair of instructions that the user chooses; select() takes a test of pairs. */
 function instructionListing(fn, picked) {
     const pairs = pairedInstructions(fn);
-    const headings = [...countHeadings('count'), 'address', '', 'instruction'];
+    const headings = [...countHeadings(page.measure.heading), 'address', '', 'instruction'];
     const hottest = largest(pairs, (pair) => weightOf(countsOf(pair)));
     const idle = idleness(pairs);
     const items = pairs.flatMap((pair, i) =>

@@ -4,7 +4,8 @@
  * figure is an array with a number for each side, and a function or a file has `members` on each.
  */
 
-const page = { sides: [], diff: null, functions: [], calls: [], files: [] };
+/* Made anew for each measure, with all that is derived from it. */
+let page = null;
 
 function isComparison() {
     return page.sides.length > 1;
@@ -42,18 +43,20 @@ function linkFunctions() {
     for (const side of page.sides) {
         side.byAddress = new Map();
         for (const member of side.functions.filter(Boolean)) {
-            const fn = getOrAdd(byKey, isComparison() ? member.pair || member.name : member, () => ({
+            const fn = getOrAdd(byKey, isComparison() ? member.pair : member, () => ({
                 members: page.sides.map(() => []),
                 self: zeros(),
                 inclusive: zeros(),
                 calls: zeros(),
+                kernel: zeros(),
                 callers: [],
                 callees: [],
             }));
-            Object.assign(fn, { name: member.name, module: member.module, shown: fn.shown || member.shown });
+            const { name, pair = name, module, shown, isKernel } = member;
+            Object.assign(fn, { name: pair, module, shown: fn.shown || shown, isKernel });
             Object.assign(member, { fn, side });
             fn.members[side.index].push(member);
-            for (const key of ['self', 'inclusive', 'calls']) fn[key][side.index] += member[key];
+            for (const key of ['self', 'inclusive', 'calls', 'kernel']) fn[key][side.index] += member[key];
             side.byAddress.set(`${member.module} ${member.address}`, member);
         }
         for (const listing of side.listings) side.functions[listing.function].listing = listing;
@@ -76,7 +79,7 @@ function nameFunctions() {
 
 function findFunction([name, module, address]) {
     const fits = (member) =>
-        member.name === name &&
+        (member.name === name || member.pair === name) &&
         (!module || (member.module || '-') === module) &&
         (!address || (member.address || '-') === address);
     return (
@@ -99,6 +102,13 @@ function linkCalls() {
         for (const [from, to, count, ofCallee, ofCaller] of calls) {
             if (!functions[from] || !functions[to]) continue;
             const [caller, callee] = [functions[from].fn, functions[to].fn];
+            if (caller === callee && functions[from].name !== functions[to].name) {
+                /* When f goes on in f.part.0, that is no second call, and f's inclusive cost holds it already. */
+                callee.inclusive[index] -= measured(ofCallee);
+                callee.kernel[index] -= partOf(ofCallee, IN_KERNEL);
+                callee.calls[index] -= functions[to].name.length > functions[from].name.length ? count : 0;
+                continue;
+            }
             const call = getOrAdd(
                 getOrAdd(byCaller, caller, () => new Map()),
                 callee,
@@ -109,8 +119,11 @@ function linkCalls() {
                 },
             );
             call.calls[index] += count;
-            call.ofCallee[index] += ofCallee;
-            call.ofCaller[index] += ofCaller;
+            call.ofCallee[index] += measured(ofCallee);
+            call.ofCaller[index] += measured(ofCaller);
+            const [asCallee, asCaller] = [ofCallee, ofCaller].map((cost) => partOf(cost, IN_INSTRUCTIONS));
+            call.isOutermost = call.isOutermost || asCallee > 0;
+            call.leadsBack = call.leadsBack || asCaller < asCallee;
         }
     }
 }
@@ -152,14 +165,14 @@ function pairFiles(olds, news) {
 /* A member has all its `lines` and their `counts`, or only the `quotes` that listings need. */
 function linkFiles() {
     const lists = page.sides.map((side) => side.files);
-    page.files = (isComparison() ? pairFiles(...lists) : align(lists, [])).map((members) => {
+    page.files = (isComparison() ? pairFiles(...lists) : lists.flat().map((member) => [member])).map((members) => {
         const { path } = newest(members);
         const file = {
             path,
             members,
             name: baseName(path),
             isWhole: members.some((member) => member && member.lines),
-            instructions: members.map((member) => (member ? (member.lines ? member.instructions : null) : 0)),
+            cost: members.map((member) => (member ? (member.lines ? member.cost : null) : 0)),
         };
         members.filter(Boolean).forEach((member) => Object.assign(member, { file }));
         return file;
@@ -216,8 +229,10 @@ function findPair(pairs, key, text) {
     return pairs.find((pair) => pair[index] && String(pair[index][key]) === value);
 }
 
-function loadPage(data) {
-    Object.assign(page, { sides: data.sides, diff: data.diff });
+function loadPage(measure) {
+    const data = JSON.parse(document.getElementById('data').textContent);
+    page = { ...data, ...chooseMeasure(data, measure), calls: [], tables: new Map(), subjects: new Map() };
+    page.sides.forEach(applyMeasure);
     for (const [whole, short] of Object.entries(data.short_names)) shortNames.set(whole, short);
     page.sides.forEach((side, index) => Object.assign(side, { index }));
     linkFunctions();

@@ -7,33 +7,56 @@ function card(title, value, note) {
     return html('div', { class: 'card' }, html('span', {}, title), html('b', {}, value), html('small', {}, note));
 }
 
-function summaryCards({ summary }) {
+function kernelCard({ kernel_instructions: ninsns, system_calls: ncalls }, isApart) {
+    const calls = ncalls === null ? '' : `; ${counted(ncalls, 'system call')}`;
+    return ninsns !== null && card('In the kernel', grouped(ninsns), `${isApart ? 'beside' : 'of'} the total${calls}`);
+}
+
+function cyclesCard(total) {
+    const [l1, ll, bm] = [IN_L1M, IN_LLM, IN_BM].map((part) => grouped(partOf(total, part)));
+    return card('Estimated cycles', grouped(partOf(total, IN_CYCLES)), `L1m ${l1}, LLm ${ll}, Bm ${bm}`);
+}
+
+function summaryCards({ summary, total, hasKernel, hasCycles }) {
     const ending = summary.signal
         ? `signal ${summary.signal}`
         : `exit ${summary.exit_status === null ? 'unknown' : summary.exit_status}`;
-    const logged = page.functions.filter(({ self, name }) => self[0] && name !== '(unlogged)');
+    const logged = page.functions.filter(({ members, name }) => members[0][0].hasRun && name !== '(unlogged)');
     return [
         card('Total instructions', grouped(summary.total), 'logged and unlogged'),
         card('Logged', grouped(summary.instructions), `in ${counted(logged.length, 'function')}`),
         card('Unlogged', grouped(summary.unlogged), `${share(summary.unlogged, summary.total)} of the total`),
         card('REP iterations', grouped(summary.rep_iterations), 'each REP is one instruction'),
+        kernelCard(summary, hasKernel),
+        hasCycles && cyclesCard(total),
         card('Run', summary.complete ? ending : 'incomplete', summary.complete ? summary.cpu : summary.stopped),
     ];
 }
 
+function changeCard(title, row) {
+    return row && card(title, signed(row.change), `${grouped(row.old)} to ${grouped(row.new)}`);
+}
+
+function limitCard({ limit, over_limit: isOver, benchmarks, metric }) {
+    const nover = (benchmarks || []).filter(({ status }) => status === 'over').length;
+    const note = benchmarks ? `${nover} of ${counted(benchmarks.length, 'benchmark')} over` : limit;
+    const verdict = html('span', { class: isOver ? 'more' : 'less' }, isOver ? 'exceeded' : 'kept');
+    return (
+        isOver !== null && card(metric === 'instructions' ? 'Limit' : `Limit on ${gateMeasure().unit}`, verdict, note)
+    );
+}
+
 function diffCards(diff) {
-    const { total, rep_iterations: reps } = diff.totals;
+    const { total, ...others } = diff.totals;
     return [
         card('Old total', grouped(total.old), commandOf(diff.old)),
         card('New total', grouped(total.new), commandOf(diff.new)),
         card('Change', signed(total.change), signedPercent(total.percent)),
-        card('REP iterations', signed(reps.change), `${grouped(reps.old)} to ${grouped(reps.new)}`),
-        diff.limit &&
-            card(
-                'Limit',
-                html('span', { class: diff.over_limit ? 'more' : 'less' }, diff.over_limit ? 'exceeded' : 'kept'),
-                diff.limit,
-            ),
+        changeCard('REP iterations', others.rep_iterations),
+        changeCard('In the kernel', others.kernel_instructions),
+        changeCard('With the kernel', others.with_kernel),
+        changeCard('Estimated cycles', others.cycles),
+        limitCard(diff),
     ];
 }
 
@@ -49,7 +72,7 @@ function tableSection(title, name, test = () => true) {
 function keysHint() {
     const keys = [
         ['/', 'search'],
-        ['1 to 5', 'tabs'],
+        [`1 to ${tabNames().length}`, 'tabs'],
         ['Tab', 'next list'],
         ['↑ ↓ ← →', 'within it'],
         ['Enter', 'open'],
@@ -59,16 +82,20 @@ function keysHint() {
 
 function overviewTab() {
     const { sides, diff } = page;
-    const hasChanged = ({ self, inclusive }) => changeOf(self) || changeOf(inclusive);
+    const isAgainstSaved = diff && sides.length === 1;
+    const hasChanged = ({ self, inclusive, kernel }) => [self, inclusive, kernel].some(changeOf);
     return [
         html('div', { class: 'cards' }, diff ? diffCards(diff) : summaryCards(sides[0])),
-        diff &&
-            !isComparison() &&
-            hint('The old side is a saved summary, which has no code. The rest of the page shows the new run.'),
-        tableSection('Regions', 'regions'),
+        isAgainstSaved && hint('The old side is a saved summary, which has no code. The code shown is the new run’s.'),
+        isSuite() && section('Benchmarks', table({ ...benchmarksTable(), length: 2 * OVERVIEW_ROWS })),
+        isAgainstSaved &&
+            diff.functions &&
+            section('Changes by function', changedFunctions(diff.functions, gatedChange(), OVERVIEW_ROWS)),
+        !(diff && diff.suite === 'regions') && tableSection('Regions', 'regions'),
         isComparison() && tableSection('Changes by function', 'functions', hasChanged),
-        wholeFlameGraph(),
+        sides.length > 0 && wholeFlameGraph(),
         !isComparison() && tableSection('Functions', 'functions'),
+        tableSection('System calls and faults', 'syscalls'),
         diff &&
             diff.inputs.length > 0 &&
             section(

@@ -8,7 +8,7 @@ function listColumn(key, title, isNeutral = () => false) {
             key,
             title,
             value: (row) => row[key][0],
-            draw: (value) => shareBar(value, page.sides[0].summary.total),
+            draw: shareOfAll,
         };
     const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 }).format;
     const draw = (value, row) => fill(signed(value, isNeutral(row), compact(value)), { title: oldToNew(row[key]) }, []);
@@ -36,7 +36,7 @@ function fact(figure, what, withShare = false, isNeutral = false) {
         {},
         html('b', {}, isComparison() ? oldToNew(figure) : grouped(figure[0])),
         ` ${what}`,
-        withShare && !isComparison() && ` (${share(figure[0], page.sides[0].summary.total)})`,
+        withShare && !isComparison() && ` (${share(figure[0], page.sides[0].whole)})`,
         Boolean(change) && [' (', signed(change, isNeutral), ')'],
     );
 }

@@ -21,16 +21,12 @@ function linesMatching(words) {
             .filter(({ line, source }) =>
                 words.every((word) => holdsWord(source, word) || line.toLowerCase() === baseName(word)),
             )
-            .map((row) => ({ ...row, instructions: zeroIfAbsent(countsOfLine(file, row.pair)) })),
+            .map((row) => ({ ...row, cost: zeroIfAbsent(countsOfLine(file, row.pair)) })),
     );
     const draw = (text, { file, pair }) => link(sourceHref(file, pair), text);
     return {
-        columns: [
-            ...figureColumns('instructions', 'instructions', { shares: true }),
-            { key: 'line', draw },
-            { key: 'source' },
-        ],
-        rows: rankedBy('instructions', rows),
+        columns: [...figureColumns('cost', costHeading(), { shares: true }), { key: 'line', draw }, { key: 'source' }],
+        rows: rankedBy('cost', rows),
     };
 }
 
@@ -53,15 +49,12 @@ function instructionsMatching(words) {
     return { columns, rows };
 }
 
-function searchResults(query) {
-    const words = wordsOf(query);
-    if (!words.length)
-        return section('Search', hint('Type part of a name, of a source line or of an instruction, or an address.'));
-    const filtered = (content) => ({ ...content, rows: rowsMatching(content, query) });
+/* [name, table] for each kind of thing that a trace has. */
+function codeMatching(words, filtered) {
     const functions = filtered(tableNamed('functions'));
     const isExact = ({ name }) => name.toLowerCase() === words.join(' ');
     functions.rows.sort((a, b) => isExact(b) - isExact(a));
-    const results = [
+    return [
         ['functions', functions],
         ['files', filtered(filesTable())],
         ...['regions', 'syscalls', 'events', 'threads']
@@ -69,6 +62,17 @@ function searchResults(query) {
             .map((name) => [name, filtered(tableNamed(name))]),
         ['lines', linesMatching(words)],
         ['instructions', instructionsMatching(words)],
+    ];
+}
+
+function searchResults(query) {
+    const words = wordsOf(query);
+    if (!words.length)
+        return section('Search', hint('Type part of a name, of a source line or of an instruction, or an address.'));
+    const filtered = (content) => ({ ...content, rows: rowsMatching(content, query) });
+    const results = [
+        ...(isSuite() ? [['benchmarks', filtered(benchmarksTable())]] : []),
+        ...(page.sides.length ? codeMatching(words, filtered) : []),
     ].filter(([, { rows }]) => rows.length);
     if (!results.length) return section('Search', html('p', { role: 'status' }, nothingMatches(query)));
     return results.map(([name, content]) =>

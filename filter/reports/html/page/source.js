@@ -49,7 +49,7 @@ function linesOfFunction(file, byLine, absent) {
             const counts = page.sides.map((side) => {
                 const own = insns.filter(({ member }) => member.side === side);
                 return own.length
-                    ? sum(own, ({ count }) => count)
+                    ? sum(own, ({ cost }) => cost)
                     : insns.length && absent[side.index] === null
                       ? null
                       : undefined;
@@ -87,7 +87,7 @@ function sourcePane(fn, picked) {
         file,
         lines: linesOfFunction(file, byLine, absentCounts(fn)),
     }));
-    const headings = [...countHeadings('instructions'), 'line', 'source'];
+    const headings = [...countHeadings(costHeading()), 'line', 'source'];
     const hottest = largest(files, ({ lines }) => hottestLine(lines));
     const items = files.flatMap(({ file, lines }) => [
         { isRemark: true, draw: () => fileHeading(file, headings.length) },
@@ -100,10 +100,10 @@ function sourcePane(fn, picked) {
     };
 }
 
-/* By side: a line's instructions, undefined if it has no code, or null if that is not known. */
+/* By side: a line's cost, undefined if it has no code, or null if that is not known. */
 function countsOfLine(file, pair) {
     return pair.map((line, index) => {
-        if (file.instructions[index] === null) return newest(pair).row ? null : undefined;
+        if (file.cost[index] === null) return newest(pair).row ? null : undefined;
         return line && line.row ? line.row[1] : undefined;
     });
 }
@@ -120,7 +120,7 @@ function fileListing(file) {
             branches: [taken, taken + notTaken],
         };
     });
-    const headings = [...countHeadings('instructions'), ...(isComparison() ? [] : ['executions']), 'line', 'source'];
+    const headings = [...countHeadings(costHeading()), ...(isComparison() ? [] : ['executions']), 'line', 'source'];
     const items = sourceItems(lines, FILE_CONTEXT, hottestLine(lines), headings.length);
     const picked = ({ line: { pair } }) => remember('line', sideMark(pair) + newest(pair).number);
     const { box, select } = codeBox('file', headings, items, picked);
@@ -131,7 +131,7 @@ function fileListing(file) {
 
 function wholeFiles() {
     return rankedBy(
-        'instructions',
+        'cost',
         page.files.filter((file) => file.isWhole),
     );
 }
@@ -146,10 +146,7 @@ function fileColumn(key) {
 
 function filesTable() {
     return {
-        columns: [
-            ...figureColumns('instructions', 'instructions', { shares: true, percent: true }),
-            fileColumn('path'),
-        ],
+        columns: [...figureColumns('cost', costHeading(), { shares: true, percent: true }), fileColumn('path')],
         rows: wholeFiles(),
     };
 }
@@ -167,9 +164,9 @@ function sourceTab(parts) {
     if (!file) return section('Source', hint('This needs the recorded build, made with -g, and its source files.'));
     const paths = [...new Set(file.members.filter(Boolean).map((member) => member.path))];
     return picker(
-        { columns: [listColumn('instructions', 'self'), fileColumn('name')], rows: files, current: file },
+        { columns: [listColumn('cost', 'self'), fileColumn('name')], rows: files, current: file },
         html('h2', {}, html('code', {}, paths.join(' → '))),
-        html('p', { class: 'facts' }, fact(file.instructions, 'instructions', true)),
+        html('p', { class: 'facts' }, fact(file.cost, page.measure.unit, true)),
         fileListing(file),
     );
 }

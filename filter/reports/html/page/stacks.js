@@ -4,8 +4,6 @@
  * node's `subject` is a function, or else just has a name.
  */
 
-const otherSubjects = new Map();
-
 function newTree(subject) {
     return [{ number: 0, subject, parent: null, children: new Map(), total: zeros(), self: zeros() }];
 }
@@ -25,14 +23,16 @@ function addTo(figure, more) {
 
 function subjectOf(side, frame) {
     if (typeof frame === 'number') return side.functions[frame].fn;
+    if (typeof frame === 'string')
+        return getOrAdd(page.subjects, frame, () => ({ name: causeName(frame), isKernel: true }));
     const [thread, title] = frame || [];
     const name = frame ? `thread ${thread}${title ? ` (${title})` : ''}` : '(pruned)';
-    return getOrAdd(otherSubjects, thread, () => ({ name, isThread: Boolean(frame) }));
+    return getOrAdd(page.subjects, thread, () => ({ name, isThread: Boolean(frame) }));
 }
 
 function growWholeTree() {
     const tree = newTree({ name: 'all' });
-    tree[0].total = page.sides.map((side) => side.summary.total);
+    tree[0].total = page.sides.map((side) => side.whole);
     /* If either side has threads, the other's one thread pairs with the first. */
     const threaded = page.sides.map((side) => side.flame.some(([, frame]) => Array.isArray(frame)));
     for (const side of page.sides) {
@@ -41,11 +41,14 @@ function growWholeTree() {
         if (threaded.includes(true) && !threaded[side.index] && side.flame.length) {
             const { thread, name } = side.tables.threads[0];
             root = childOf(tree, root, subjectOf(side, [thread, name]));
-            root.total[side.index] = side.summary.total;
+            root.total[side.index] = side.whole;
         }
         for (const [parent, frame, total, self] of side.flame) {
-            const node = childOf(tree, nodes[parent] || root, subjectOf(side, frame));
-            node.total[side.index] += total;
+            const [above, subject] = [nodes[parent] || root, subjectOf(side, frame)];
+            /* A function and its clones are one, when they are compared. */
+            const isPart = above.subject === subject && side.flame[parent][1] !== frame;
+            const node = isPart ? above : childOf(tree, above, subject);
+            node.total[side.index] += isPart ? 0 : total;
             node.self[side.index] += self;
             nodes.push(node);
         }

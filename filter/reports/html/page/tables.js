@@ -75,21 +75,22 @@ function joinedRows(name, keyOf) {
 }
 
 /* The report's own columns, with that of `cost` first. `special` has those that differ, by key. */
-function reportTable(rows, cost, special = {}) {
+function reportTable(rows, cost, special = {}, total = 'total') {
+    const whole = page.sides[0].summary[total];
     const columnOf = (key) => {
         if (key in special) return special[key] && { key, ...special[key] };
         if (LABEL_KEYS.includes(key)) return { key, draw: String };
         return rows.some((row) => Array.isArray(row[key])) ? briefColumn(key, key.replace(/_/g, ' ')) : { key };
     };
     const keys = [...new Set(rows.flatMap(Object.keys))].filter(
-        (key) => ![cost, 'origins', 'side', 'place', 'bytes', 'href'].includes(key),
+        (key) => ![cost, 'origins', 'side', 'place', 'bytes', 'href', 'share'].includes(key),
     );
     const [figures, labels] = [true, false].map((wanted) =>
         keys.filter((key) => rows.some((row) => Array.isArray(row[key])) === wanted),
     );
     return {
         columns: [
-            ...figureColumns(cost, cost.replace(/_/g, ' '), { shares: true, percent: true }),
+            ...figureColumns(cost, cost.replace(/_/g, ' '), { shares: true, whole, percent: true }),
             ...[...figures, ...labels].map(columnOf),
         ].filter(Boolean),
         rows: isComparison() ? rankedBy(cost, rows) : rows,
@@ -115,7 +116,7 @@ function rowsOfCode(name) {
 function completeRows(rows, key, measure) {
     for (const row of isComparison() ? rows.filter(({ place }) => place) : []) {
         const { pair } = instructionAt(memberOf(row, row.side), row.place[1]);
-        const counts = countsOf(pair);
+        const counts = countsOf(pair, 'count');
         row[key] = row[key].map((known, index) =>
             row.origins[index] ? known : counts[index] && measure(pair[index], row),
         );
@@ -128,6 +129,7 @@ const CODE_COLUMNS = {
 };
 
 function instructionsTable() {
+    if (!isInInstructions()) return costliestInstructions();
     const rows = rowsOfCode('insns');
     completeRows(rows, 'count', ({ count }) => count);
     return reportTable(rows, 'count', CODE_COLUMNS);
@@ -141,7 +143,7 @@ function blocksTable() {
         const first = own.indexOf(insn.pair[row.side.index]);
         return sum(
             own.slice(first, first + row.length[row.side.index]),
-            ({ pair }) => countsOf(pair)[insn.member.side.index],
+            ({ pair }) => countsOf(pair, 'count')[insn.member.side.index],
         );
     };
     completeRows(rows, 'count', ({ count }) => count);
@@ -169,6 +171,7 @@ function branchesTable() {
 }
 
 function linesTable() {
+    if (!isInInstructions()) return costliestLines();
     const pairOf = ({ file, line }, side) => side.byPath.has(file) && lineAt(side.byPath.get(file), line);
     const rows = joinedRows(
         'lines',
@@ -202,6 +205,12 @@ function namedTable(name, cost, key, special) {
         );
 }
 
+function syscallsTable() {
+    const rows = joinedRows('syscalls', ({ kind, name }) => `${kind} ${name}`);
+    const special = { name: { draw: (name) => link(causeHref(name), name) } };
+    return reportTable(rows, 'kernel_instructions', special, 'kernel_instructions');
+}
+
 /* They are in order of time, and two runs' do not pair. */
 function eventsTable() {
     const rows = page.sides.flatMap(({ role, tables }) => (tables.events || []).map((row) => ({ run: role, ...row })));
@@ -223,33 +232,32 @@ const TABLES = new Map([
     ['class', namedTable('class', 'count', 'class')],
     ['extension', namedTable('extension', 'count', 'extension')],
     ['threads', namedTable('threads', 'total', 'thread')],
+    ['syscalls', syscallsTable],
     ['regions', namedTable('regions', 'instructions', 'region')],
     ['events', eventsTable],
 ]);
-const tablesMade = new Map();
 
 function hasTable(name) {
-    return (
-        ['functions', 'calls', 'modules'].includes(name) ||
-        (TABLES.has(name) && page.sides.some(({ tables }) => name in tables))
-    );
+    const isDerived = ['functions', 'calls', 'modules'].includes(name);
+    return TABLES.has(name) && page.sides.some(({ tables }) => isDerived || name in tables);
 }
 
 function tableNamed(name) {
-    return { name, ...getOrAdd(tablesMade, name, TABLES.get(name)) };
+    return { name, ...getOrAdd(page.tables, name, TABLES.get(name)) };
 }
 
 function tablesTab([name = 'functions']) {
     if (!hasTable(name)) return unknownAddress(`There is no table named ${name}.`, name);
     const pill = (each) =>
         fill(link(hrefOf(['tables', each]), each), { 'aria-current': each === name ? 'page' : null }, []);
+    const content = tableNamed(name);
+    const ofWhat = isComparison() ? ' of each side' : '';
     const cut = page.sides.find((side) => isCut(side, name));
     return html(
         'section',
         { class: 'fills' },
         html('nav', { class: 'pills' }, [...TABLES.keys()].filter(hasTable).map(pill)),
-        table({ ...tableNamed(name), filters: true }),
-        cut &&
-            hint(`These are the first ${grouped(cut.top)} rows`, isComparison() && ' of each side', '; --top keeps more.'),
+        table({ ...content, filters: true }),
+        hint(content.note || (cut && `These are the first ${grouped(cut.top)} rows${ofWhat}; --top keeps more.`)),
     );
 }
