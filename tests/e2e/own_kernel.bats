@@ -5,7 +5,7 @@
 
 load common
 
-# boot SETTINGS [SED_SCRIPT]: the script edits the source
+# boot SETTINGS [SED_SCRIPT STATUS]: the script edits the source
 boot() {
     sed "${2:-}" "$BATS_TEST_DIRNAME/kernel/boot.S" | as --32 -o boot.o
     ld -m elf_i386 -Ttext 0x7c00 boot.o -o boot.elf
@@ -22,7 +22,7 @@ log: bochs.log
 trfilter: trace=trace.gz, $1
 $(engine_lines)
 END
-    run trbochs -q -f bochsrc </dev/null
+    run "-${3:-0}" trbochs -q -f bochsrc </dev/null
 }
 
 functions() {
@@ -33,7 +33,6 @@ FUNCTIONS='_start 2014 1; handler_16 2 1; nothing 1000 1000; power_off 4 1; ring
 
 @test "a boot sector is counted from its entry point, in real mode and ring 0, and powers off with 0" {
     boot 'kernel=1, elf=boot.elf'
-    expect "$status" 0
     expect "$(query summary '[.total, .kernel_instructions, .rep_iterations, .complete, .warnings]')" \
         '[7632,7632,8,true,[]]'
     expect "$(functions --verify)" "$FUNCTIONS"
@@ -59,6 +58,6 @@ FUNCTIONS='_start 2014 1; handler_16 2 1; nothing 1000 1000; power_off 4 1; ring
     # Each call of `nothing` stores its return address.
     expect "$(trfilter trace.gz --mode kernel --export text 2>/dev/null | grep -c 'call.*w 0x7bfe 2$')" 1000
 
-    boot 'kernel=1, elf=boot.elf, max_instructions=5000000' 's/loop 2b/jmp 2b/'
+    boot 'kernel=1, elf=boot.elf, max_instructions=5000000' 's/loop 2b/jmp 2b/' 1
     expect "$(query summary '[.total, .complete]' --cr3 all)" '[5000000,false]'
 }
