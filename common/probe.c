@@ -85,6 +85,21 @@ static void add_go_registers(struct tr_probe *probe)
     }
 }
 
+/* gdb puts a star before one. */
+static bool parse_address(const char *place, uint64_t *address)
+{
+    const char *digits = place + g_str_has_prefix(place, "*0x");
+    return g_ascii_isdigit(*digits) && tr_parse_address(digits, address);
+}
+
+/* As a compiler's message has it. */
+static bool has_column(const char *file)
+{
+    uint32_t line;
+    g_autofree char *shorter = tr_source_line_parse(file, &line);
+    return shorter;
+}
+
 static const char *parse(struct tr_probe *probe, const char *text)
 {
     const char *list = find_list(text);
@@ -93,8 +108,10 @@ static const char *parse(struct tr_probe *probe, const char *text)
         return "expected a function, label, FILE:LINE or address";
     if ((probe->file = tr_source_line_parse(probe->place, &probe->line)))
         probe->kind = TR_PLACE_LINE;
-    else if (g_ascii_isdigit(*probe->place) && tr_parse_address(probe->place, &probe->address))
+    else if (parse_address(probe->place, &probe->address))
         probe->kind = TR_PLACE_ADDRESS;
+    if (probe->file && has_column(probe->file))
+        return "expected FILE:LINE, with no column";
     if (!list)
         add_default_registers(probe);
     else if (add_registers(probe->registers, list, 0))

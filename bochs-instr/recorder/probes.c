@@ -111,6 +111,7 @@ void tb_probes_map(struct tb_probes *probes, const struct tb_address_space *spac
     for (uint32_t i = 0; i < probes->wanted->len; i++) {
         struct tb_probe_findings *all = &probes->outcomes[i].findings;
         all->is_inlined |= sites->findings[i].is_inlined;
+        all->is_past_code |= sites->findings[i].is_past_code;
         all->next_line = all->next_line ? all->next_line : sites->findings[i].next_line;
     }
 }
@@ -262,6 +263,8 @@ static char *describe(const struct tr_probe *probe, const struct outcome *outcom
         return NULL;
     if (outcome->is_found || probe->kind == TR_PLACE_ADDRESS)
         return g_strdup("was never reached");
+    if (outcome->findings.is_past_code)
+        return g_strdup("lies past the end of the code");
     if (outcome->findings.next_line)
         return g_strdup_printf("matches no code; the next line that has any is %" PRIu32,
                                outcome->findings.next_line);

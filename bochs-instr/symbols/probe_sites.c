@@ -95,6 +95,8 @@ static void add_symbols(struct search *s, const char *name, const char *suffix, 
             bool is_go_call = !*suffix && tb_go_text_holds(s->sites->go_text, symbol->address);
             add(s, is_go_call ? tb_go_past_stack_check(s->elf, symbol) : symbol->address + offset,
                 shown, find_sharer(s, symbol, name));
+            s->sites->findings[s->probe].is_past_code |=
+                !is_code(s->binary, symbol->address + offset);
         }
     }
 }

@@ -17,6 +17,7 @@ struct tb_probe_site {
 /* What a user should hear about one probe. */
 struct tb_probe_findings {
     bool is_inlined;    /* some calls of the function reach no site */
+    bool is_past_code;  /* the symbol is there, but the offset leads out of the file's code */
     uint32_t next_line; /* 0, or the first later one of that source file that has code */
 };
 

@@ -58,6 +58,10 @@ line_of() {
     contains "$output" "--probe 'add=xmm0': after the =, expected a list of general registers"
     run -125 trrecord --probe =rdi ./probed
     contains "$output" 'expected a function, label, FILE:LINE or address'
+    run -125 trrecord --probe probed.c:20:5 ./probed
+    contains "$output" 'with no column'
+    run -125 trrecord --probe add --no-trace ./probed
+    contains "$output" 'needs a trace'
 }
 
 @test "32-bit code has its arguments on the stack" {
@@ -74,7 +78,7 @@ line_of() {
     trrecord --probe "$address=edi" --probe "probed+$address=edi" --probe count+0=edi --probe count=rip ./probed
     expect "$(events | grep -c ':edi=1001$')" 3
     bias=$(($(query events '.[3].value') - address))
-    trrecord --probe "$(printf %#x $((bias + address)))=edi" ./probed
+    trrecord --probe "*$(printf %#x $((bias + address)))=edi" ./probed
     expect "$(query events '[.[].value]')" '[1001]'
     compile probed -no-pie
     trrecord --probe "$(nm probed | awk '$3 == "count" { print $1 }')=edi" ./probed
@@ -138,13 +142,15 @@ app::Box::operator==(int) const:esi=6'
 @test "a probe that logs nothing, or misses inlined calls, says why" {
     local line
     line=$(line_of 'no code')
-    run -0 trrecord --probe nonesuch --probe unused --probe bump --probe "$line" --probe other.c:3 --probe add+1 ./probed
+    run -0 trrecord --probe nonesuch --probe unused --probe bump --probe "$line" --probe other.c:3 --probe add+1 \
+        --probe add+0x100000 ./probed
     expect "$output" "trrecord: warning: --probe 'nonesuch' matches no symbol in the program or its libraries; in a stripped file, give MODULE+ADDRESS
 trrecord: warning: --probe 'unused' was never reached
 trrecord: warning: --probe 'bump' misses its calls, which were inlined; probe a line of the function
 trrecord: warning: --probe '$line' matches no code; the next line that has any is $((${line#*:} + 1))
 trrecord: warning: --probe 'other.c:3' matches no line in the program or its libraries; that needs a build with -g
-trrecord: warning: --probe 'add+1' was never reached"
+trrecord: warning: --probe 'add+1' was never reached
+trrecord: warning: --probe 'add+0x100000' lies past the end of the code"
     run -0 trfilter trace.gz --report events
     contains "$output" "'unused' was never reached"
 }

@@ -100,6 +100,8 @@ static enum rec_parsed check_together(struct rec_options *options)
         tr_say("-o and --output-dir both name the trace; give one");
     else if (options->output_dir && options->no_trace)
         tr_say("--output-dir needs a trace; leave out --no-trace");
+    else if (options->no_trace && options->probes->len)
+        tr_say("--probe needs a trace; leave out --no-trace");
     else if (options->bundles_emulator && !options->bundle_path)
         tr_say("--bundle-emulator adds to a bundle; name one with --bundle FILE");
     else if (options->checks_clock &&
