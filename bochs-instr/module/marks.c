@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bochs-instr/machine/emulator.h"
+#include "guest_kind.h"
 #include "mark_operands.h"
 
 #define OWN_NBYTES 8
@@ -120,10 +121,11 @@ void tb_marks_run_own(const struct tb_mark_insn *insn, unsigned form, int32_t di
 {
     enum tr_mark_type type = forms[form].type;
     struct tb_mark_text text = locate(insn, forms[form].text, displacement);
-    /* Only the trace's limits bound the names that are kept, so no other process may add any. */
-    if (type == TR_MARK_EVENT || !insn->is_recorded) {
+    /* Only the trace's limits bound the names that are kept, so none is kept that it will lack. */
+    bool is_kept = insn->is_recorded && !tb_recorder_has_stopped(tb_recording());
+    if (type == TR_MARK_EVENT || !is_kept) {
         struct tr_mark_operand operand = tb_mark_read_text(text);
-        if (insn->is_recorded)
+        if (is_kept)
             put_event_mark(operand);
         return;
     }

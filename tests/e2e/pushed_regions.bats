@@ -39,6 +39,7 @@ EXACT='size/1 400 103 103; size/10 100 103 103; literal 500 7 7; empty 1 0 0'
     trrecord ./pushed 2 $((1 << 20))
     expect "$(rows regions '.entries,(.region | length)')" '2 1048576'
     contains "$(trfilter trace.gz --report regions 2>&1 >/dev/null)" 'cut at 1 MiB'
-    run -125 trrecord ./pushed 100000 1000000
+    run -125 time -qf %M -o kilobytes trrecord ./pushed 100000 1000000
     contains "$output" 'fewer or shorter names'
+    (($(<kilobytes) < 1 << 20))
 }
