@@ -8,6 +8,7 @@
 #include "bundle.h"
 #include "common/text.h"
 #include "manifest.h"
+#include "portable.h"
 #include "trrecord/host/interrupt.h"
 #include "trrecord/host/status.h"
 #include "trrecord/host/tar.h"
@@ -52,14 +53,21 @@ static char *read_manifest(struct replay *replay)
     return rec_manifest_read(text, &replay->manifest, replay->run);
 }
 
+static bool is_as_made(const struct replay *replay, const char *name)
+{
+    const struct rec_member *member = g_hash_table_lookup(replay->unclaimed, name);
+    return member && g_strcmp0(member->contents.sha256,
+                               g_hash_table_lookup(replay->manifest.hashes, name)) == 0;
+}
+
 static char *claim(struct replay *replay, const char *name, struct rec_extent *contents)
 {
     struct rec_member *member = g_hash_table_lookup(replay->unclaimed, name);
     if (!member)
         return g_strdup_printf("its member %s is missing", name);
-    g_hash_table_remove(replay->unclaimed, name);
-    if (g_strcmp0(member->contents.sha256, g_hash_table_lookup(replay->manifest.hashes, name)) != 0)
+    if (!is_as_made(replay, name))
         g_ptr_array_add(replay->altered, member->name);
+    g_hash_table_remove(replay->unclaimed, name);
     *contents = member->contents;
     return NULL;
 }
@@ -134,6 +142,27 @@ static int fail(const struct replay *replay, char *problem)
     return REC_STATUS_FAILED;
 }
 
+/* The run does not read these, so they have no say in the verdict. A folder's name ends in "/". */
+static void check_portable(const struct replay *replay)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    GHashTableIter listed;
+    g_hash_table_iter_init(&listed, replay->manifest.hashes);
+    for (void *name; g_hash_table_iter_next(&listed, &name, NULL);)
+        if (g_str_has_prefix(name, REC_PORTABLE_FOLDER) &&
+            !g_hash_table_contains(replay->unclaimed, name))
+            g_ptr_array_add(names, name);
+    for (unsigned i = 0; i < replay->members->len; i++) {
+        char *name = g_array_index(replay->members, struct rec_member, i).name;
+        if (g_str_has_prefix(name, REC_PORTABLE_FOLDER) && !g_str_has_suffix(name, "/") &&
+            !is_as_made(replay, name))
+            g_ptr_array_add(names, name);
+    }
+    g_autofree char *list = tr_first_few(names);
+    if (names->len)
+        tr_say("warning: the bundle's emulator was altered after the bundle was made: %s", list);
+}
+
 static int run_again(struct replay *replay)
 {
     struct rec_run *run = replay->run;
@@ -143,6 +172,7 @@ static int run_again(struct replay *replay)
     for (unsigned i = 0; i < replay->altered->len; i++)
         tr_say("warning: %s was altered after the bundle was made",
                (char *)replay->altered->pdata[i]);
+    check_portable(replay);
     int status = rec_run_execute(run);
     if (replay->journal.error && !rec_interrupted())
         return fail(replay, unpacking_problem(replay->journal.error));
