@@ -125,6 +125,32 @@ in_empty_root() {
     same_bytes trace.gz root/tmp/work/trace.gz
 }
 
+@test "a replay warns of each change to the bundle's emulator, and of none when it is only repacked" {
+    trrecord --bundle run.tar --bundle-emulator true
+    mkdir run && tar -xf run.tar -C run
+    tar -cf same.tar -C run .
+    run -0 trrecord --replay same.tar
+    [[ $output != *warning* ]]
+    echo >>run/portable/bin/trbochs
+    rm run/portable/README
+    touch run/portable/added
+    tar -cf other.tar -C run .
+    run -0 trrecord --replay other.tar
+    for part in 'emulator was altered' portable/{bin/trbochs,README,added}; do
+        contains "$output" "$part"
+    done
+}
+
+@test "a user with no name and no home hears nothing from GLib" {
+    make_empty_root
+    cp -al "$PORTABLE" root/portable
+    build_case rep_pages
+    cp rep_pages root/tmp/work
+    VARIABLES=()
+    run -124 in_empty_root /portable/bin/trrecord --timeout 0.2 ./rep_pages
+    [[ $output == trrecord:* && $output != *GLib* ]]
+}
+
 @test "the build tree, an installation and the portable build write the same bundle, and leave nothing" {
     env -u MAKEFLAGS make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed here"
     cp -al "$PORTABLE" ../portable

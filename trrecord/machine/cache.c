@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -23,11 +24,19 @@
 
 static const struct rec_finish ready = { .stop = TR_STOP_SNAPSHOT };
 
+/* For a user with no home, GLib would choose the same, but with two warnings. */
+static const char *user_cache_dir(void)
+{
+    const char *chosen = g_getenv("XDG_CACHE_HOME");
+    return (chosen && *chosen) || g_getenv("HOME") || getpwuid(getuid()) ? g_get_user_cache_dir()
+                                                                         : "/.cache";
+}
+
 char *rec_cache_dir(void)
 {
     const char *chosen = g_getenv("TRFILTER_CACHE");
     return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
-                             : g_build_filename(g_get_user_cache_dir(), "trfilter", NULL);
+                             : g_build_filename(user_cache_dir(), "trfilter", NULL);
 }
 
 /* A directory's time is that of its last use. What a killed run left half-made goes sooner. */
