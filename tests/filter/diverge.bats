@@ -125,6 +125,18 @@ END
     fails 1 "old.gz: it has no partner for the other run's thread 3" t.gz --diverge old.gz --thread 3
 }
 
+@test "long threads that took other turns give the difference that the new run reaches first" {
+    new '1 tail' 'thread 8' '300000 loop:taken' 'thread 9' '400000 loop:taken' '1 loop' \
+        'thread 8' '1 in:nop loop' 'thread 1000' '1 tail'
+    local start=('2 tail' 'thread 9' '100 loop:taken' 'thread 8' '300000 loop:taken')
+    old "${start[@]}" '1 in:nop loop' 'thread 9' '399900 loop:taken' '1 loop'
+    finds false .diverged
+    old "${start[@]}" '1 in:nop other' 'thread 9' '399900 loop:taken' '1 other'
+    finds "$((2 + 3 * 700000)) 3 $((4 + 3 * 700000 + 2)) 2" .at,.new.thread,.old.at,.old.thread
+    old "${start[@]}" '1 in:nop other' 'thread 9' '399900 loop:taken' '1 loop out'
+    finds "$((2 + 3 * 700001 + 1)) 2" .at,.new.thread
+}
+
 @test "another thread's turn does not hide a branch, and unselected code is none" {
     new '1 loop:taken' 'thread 8' '1 other' 'thread 1000' '1 loop'
     old '1 loop out' 'thread 8' '1 other'
@@ -162,6 +174,7 @@ END
         finds '600007 600011' .at,.old.at $selection
     done
     finds false .diverged --limit 2
+    finds 'start 2 null' .kind,.at,.branch --skip 2
 }
 
 @test "a signal and rewritten code are told from a branch" {

@@ -152,7 +152,9 @@ static const char *kind_of(const tf_sides *sides, const struct tf_divergence *di
     }
     if (is_rewritten(sides, courses))
         return "code";
-    return divergence->follows_gap ? "unlogged" : is_branch ? "branch" : "other";
+    if (divergence->follows_gap)
+        return "unlogged";
+    return courses[TF_NEW_SIDE].last == TR_NONE ? "start" : is_branch ? "branch" : "other";
 }
 
 static json_t *taken_cell(const struct tf_side *side, const struct tf_course *course,

@@ -34,6 +34,7 @@ struct reader {
     GArray *strides;                /* by path */
     struct process_hash *processes; /* by pair */
     struct process_hash *current;   /* NULL when it is not selected */
+    bool only_counts;               /* the current thread is not compared, and has no say */
     uint64_t ncheckpoints;
 };
 
@@ -140,11 +141,26 @@ static const tr_item *take_known(struct reader *reader, const tr_item *item, con
     return item;
 }
 
+/* The same, for another thread's. */
+static const tr_item *count_plain(struct reader *reader, const struct tr_paths *paths,
+                                  const tr_item *item, const tr_item *end)
+{
+    uint64_t at = reader->current->at;
+    for (; item < end && tr_item_is_path(*item); item++) {
+        const struct tr_path *path = tr_path_at(paths, tr_step_operand(*item));
+        if (path->has_mark)
+            break;
+        at += path->ninsns;
+    }
+    reader->current->at = at;
+    return item;
+}
+
 static void take_path(struct reader *reader, const struct tr_path *path, uint32_t number)
 {
     struct process_hash *process = reader->current;
     struct stride *known = &g_array_index(reader->strides, struct stride, number);
-    if (process->at + path->ninsns <= process->window.start) {
+    if (reader->only_counts || process->at + path->ninsns <= process->window.start) {
         process->at += path->ninsns;
         return;
     }
@@ -168,7 +184,9 @@ static void switch_lane(struct reader *reader, uint32_t lane)
             : reader->side->process_pairs[tr_thread_at(profile->tables, thread)->process];
     struct process_hash *process = reader->current =
         pair == TR_NONE ? NULL : &reader->processes[pair];
-    if (!process || process->thread == reader->side->thread_pairs[thread])
+    uint32_t only = reader->side->selection.thread;
+    reader->only_counts = only != TR_NONE && thread != only && !tf_side_ties_threads(reader->side);
+    if (!process || reader->only_counts || process->thread == reader->side->thread_pairs[thread])
         return;
     if (process->at > process->window.start)
         process->hash = tr_digest_add_thread(process->hash, process->thread);
@@ -189,8 +207,11 @@ static bool read_on(struct reader *reader)
     bool has_mark = false;
     for (; item < end && !has_mark; item++) {
         const struct process_hash *process = reader->current;
-        if (process && process->at >= process->window.start &&
-            (item = take_known(reader, item, end)) == end)
+        if (process && reader->only_counts)
+            item = count_plain(reader, items.paths, item, end);
+        else if (process && process->at >= process->window.start)
+            item = take_known(reader, item, end);
+        if (item == end)
             break;
         if (tr_item_is_path(*item)) {
             const struct tr_path *path = tr_path_at(items.paths, tr_step_operand(*item));

@@ -9,6 +9,7 @@ static const char *const explanations[][2] = {
     { "branch", "a branch went different ways" },
     { "unlogged", "unlogged code that starts there differs" },
     { "code", "the same address held different instructions" },
+    { "start", "the thread's first selected instructions differ" },
     { "end", "one run has no more, and the other goes on" },
     { "other", "a signal, a fault or what is not selected came between" },
 };

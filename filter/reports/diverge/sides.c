@@ -156,6 +156,8 @@ tf_sides *tf_sides_new(const tf_profile *new, const tf_profile *old, GPtrArray *
     tr_pairs_init(&processes, sizeof(struct tr_pair));
     tr_pairs_init(&threads, sizeof(struct tr_pair));
     for (int i = 0; i < TF_NSIDES; i++) {
+        sides->of[i].selection = sides->of[i].profile->selection;
+        sides->of[i].selection.left_out = NULL;
         find_partners(&sides->of[i], &processes, &threads);
         identify(&sides->of[i], new->tables);
     }
@@ -177,6 +179,20 @@ void tf_sides_free(tf_sides *sides)
         g_free(sides->of[i].identities);
     }
     g_free(sides);
+}
+
+bool tf_sides_narrow(const tf_sides *sides, uint32_t pair, tf_sides *narrowed)
+{
+    *narrowed = *sides;
+    for (struct tf_side *side = narrowed->of; side < narrowed->of + TF_NSIDES; side++) {
+        uint32_t nthreads = side->profile->tables->threads->len, thread = 0;
+        while (thread < nthreads && side->thread_pairs[thread] != pair)
+            thread++;
+        if (thread == nthreads)
+            return false;
+        side->selection.thread = thread;
+    }
+    return true;
 }
 
 bool tf_sides_differ_in_digests(const tf_sides *sides)
