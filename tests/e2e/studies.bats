@@ -35,6 +35,20 @@ by_function() {
     done
 }
 
+@test "callgrind_annotate gives each line the misses that it gives with Callgrind's own profile" {
+    valgrind -q --tool=callgrind --cache-sim=yes --branch-sim=yes --I1=32768,8,64 --D1=32768,8,64 \
+        --LL=8388608,16,64 --callgrind-out-file=theirs "$BATS_FILE_TMPDIR/phases"
+    trfilter "$BATS_FILE_TMPDIR/full.gz" --export callgrind -o ours
+    expect "$(grep ^events: ours)" "$(grep ^events: theirs) cycles"
+    # The two differ over REPs and modifications, which only smear has.
+    for side in ours theirs; do
+        callgrind_annotate --show-percs=no --show=Ir,Dr,Dw,I1mr,D1mr,D1mw,ILmr,DLmr,DLmw,Bc "$side" |
+            grep -E 'cells\[(i|place)\]|i < .*NCELLS' | sed -E 's/ \. / 0 /g; s/ \. / 0 /g; s/ +/ /g; s/^ //' >"$side.lines"
+    done
+    expect "$(wc -l <ours.lines)" 4
+    same_bytes ours.lines theirs.lines
+}
+
 @test "the recorder, the filter and every export number instructions alike" {
     local full=$BATS_FILE_TMPDIR/full.gz options=(--simpoints p.simpoints --interval 10K --warmup 15K)
     printf '30 0\n0 1\n31 2\n' >p.simpoints

@@ -65,6 +65,7 @@ static const struct {
     { "rep_iterations", "REP iterations", true },
     { "kernel_instructions", "in the kernel", true },
     { "system_calls", "system calls", false },
+    { "cycles", "cycles", true },
 };
 
 static void print_totals(const struct tf_output *output, const json_t *summary)
