@@ -24,6 +24,7 @@ struct line_search {
     GArray *starts;      /* struct start: those of the line */
     uint32_t next;       /* the first later line that has code, or 0 */
     const char *problem; /* why a module's lines could not be read, or NULL */
+    bool lacks_program;  /* that module is the program, whose file may be the one meant */
 };
 
 static bool answers(struct line_search *search, const char *path)
@@ -55,6 +56,16 @@ static void add_starts(struct line_search *search, uint32_t module)
             search->next = row.line.number;
         }
     }
+}
+
+static void add_modules(struct line_search *search, bool of_programs)
+{
+    const tf_profile *profile = search->profile;
+    g_autofree bool *programs = tf_find_programs(profile->tables);
+    for (uint32_t module = 0; module < profile->tables->modules->len; module++)
+        if (tf_first_module(profile->functions, module) == module &&
+            programs[module] == of_programs)
+            add_starts(search, module);
 }
 
 static struct start *start_at(const struct line_search *search, guint index)
@@ -128,14 +139,23 @@ static gboolean is_true(void *key G_GNUC_UNUSED, void *value, void *data G_GNUC_
     return value != NULL;
 }
 
+static bool has_file(const struct line_search *search)
+{
+    return g_hash_table_find(search->answers, is_true, NULL);
+}
+
 static bool fail_for_line(const struct line_search *search, GError **error)
 {
+    if (search->lacks_program && has_file(search))
+        return tf_fail(error,
+                       "only a library has a file named '%s': %s; --elf PATH names the right file",
+                       search->name, search->problem);
     if (search->starts->len)
         return tf_fail(error, "'%s:%" PRIu32 "' was never reached", search->name, search->number);
     if (search->next)
         return tf_fail(error, "'%s:%" PRIu32 "' has no code; the next line that has is %" PRIu32,
                        search->name, search->number, search->next);
-    if (g_hash_table_find(search->answers, is_true, NULL))
+    if (has_file(search))
         return tf_fail(error, "'%s:%" PRIu32 "' has no code, nor has any later line", search->name,
                        search->number);
     return fail_for_file(search, error);
@@ -148,9 +168,10 @@ bool tf_find_line(const tf_profile *profile, const struct tf_counts *ran, const 
     g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(struct start));
     struct line_search search = { profile, sources, name, number, answers, .starts = starts };
-    for (uint32_t module = 0; module < profile->tables->modules->len; module++)
-        if (tf_first_module(profile->functions, module) == module)
-            add_starts(&search, module);
+    add_modules(&search, true);
+    search.lacks_program = search.problem && !has_file(&search);
+    if (!has_file(&search))
+        add_modules(&search, false);
     prefer_statements(&search);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     choose_insns(&search, ran, found, paths);
