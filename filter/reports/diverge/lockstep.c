@@ -229,9 +229,8 @@ static bool check_old(const struct comparison *comparison, GError **error)
            tf_fail(error, "%s: %s", tf_input_name(old->profile->path), old->error->message);
 }
 
-enum tf_lockstep_outcome tf_lockstep(const tf_sides *sides, const struct tf_selection *selections,
-                                     uint64_t patience, struct tf_divergence *result,
-                                     GError **error)
+enum tf_lockstep_outcome tf_lockstep(const tf_sides *sides, uint64_t patience,
+                                     struct tf_divergence *result, GError **error)
 {
     g_autofree struct batch *batches = g_new0(struct batch, NBATCHES);
     g_autoptr(GAsyncQueue) full = g_async_queue_new(), empty = g_async_queue_new();
@@ -244,7 +243,7 @@ enum tf_lockstep_outcome tf_lockstep(const tf_sides *sides, const struct tf_sele
             couples[pair].so_far.of[side] =
                 (struct tf_course){ .thread = TR_NONE, .last = TR_NONE };
     }
-    struct old_walk old = { sides->of[TF_OLD_SIDE].profile, &selections[TF_OLD_SIDE], full,
+    struct old_walk old = { sides->of[TF_OLD_SIDE].profile, &sides->of[TF_OLD_SIDE].selection, full,
                             .empty = empty };
     g_autofree struct match *matches =
         g_new0(struct match, sides->of[TF_NEW_SIDE].profile->tables->blocks->len);
@@ -253,7 +252,7 @@ enum tf_lockstep_outcome tf_lockstep(const tf_sides *sides, const struct tf_sele
     };
     *result = (struct tf_divergence){ 0 };
     GThread *thread = g_thread_try_new("old walk", walk_old, &old, error);
-    bool done = thread && walk_new(&comparison, &selections[TF_NEW_SIDE], error);
+    bool done = thread && walk_new(&comparison, &sides->of[TF_NEW_SIDE].selection, error);
     g_atomic_int_set(&old.is_unwanted, true);
     while (thread && !comparison.old_has_ended)
         receive(&comparison, false);

@@ -25,11 +25,10 @@ struct tf_divergence {
 enum tf_lockstep_outcome { TF_LOCKSTEP_FAILED, TF_LOCKSTEP_DONE, TF_LOCKSTEP_GIVEN_UP };
 
 /*
- * `selections` are by side. It gives up after `patience` blocks and gaps of the old run, or when
- * too many of them wait for their thread's turn in the new.
+ * Gives up after `patience` blocks and gaps of the old run, or when too many of them wait for their
+ * thread's turn in the new.
  */
-enum tf_lockstep_outcome tf_lockstep(const tf_sides *sides, const struct tf_selection *selections,
-                                     uint64_t patience, struct tf_divergence *result,
-                                     GError **error);
+enum tf_lockstep_outcome tf_lockstep(const tf_sides *sides, uint64_t patience,
+                                     struct tf_divergence *result, GError **error);
 
 #endif

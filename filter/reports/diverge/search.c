@@ -13,14 +13,12 @@ static enum tf_lockstep_outcome search(const tf_sides *sides, uint64_t patience,
 {
     g_autoptr(tf_prefix) prefix = tf_prefix_new(sides);
     for (uint64_t nback = 0;; nback = 8 * nback + 1) {
-        struct tf_selection selections[TF_NSIDES];
-        for (int side = 0; side < TF_NSIDES; side++) {
-            selections[side] = sides->of[side].selection;
-            selections[side].windows = tf_prefix_windows(prefix, side, nback);
-        }
-        enum tf_lockstep_outcome outcome = tf_lockstep(sides, selections, patience, result, error);
+        tf_sides rest = *sides;
         for (int side = 0; side < TF_NSIDES; side++)
-            g_free(selections[side].windows);
+            rest.of[side].selection.windows = tf_prefix_windows(prefix, side, nback);
+        enum tf_lockstep_outcome outcome = tf_lockstep(&rest, patience, result, error);
+        for (int side = 0; side < TF_NSIDES; side++)
+            g_free(rest.of[side].selection.windows);
         if (outcome != TF_LOCKSTEP_DONE || !result->is_found ||
             result->of[TF_NEW_SIDE].last != TR_NONE || nback >= tf_prefix_length(prefix))
             return outcome;
