@@ -5,10 +5,10 @@
 
 /* The build makes both lists from Linux's headers. */
 static const char *const calls_64[] = {
-#include "build/system_calls_64.inc"
+#include <build/system_calls_64.inc>
 };
 static const char *const calls_32[] = {
-#include "build/system_calls_32.inc"
+#include <build/system_calls_32.inc>
 };
 static const char *const faults[] = {
     [0] = "divide error",         [1] = "debug trap",
