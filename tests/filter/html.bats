@@ -604,6 +604,10 @@ END
 )" '3|203|+200|+6,666.67%|countdown.s:208|countdown|jnz again
 3|203|+200|208|        jnz again true 200 0
 3|203|+200|0x4010cf||jne 0x4010cd <again> true,true'
+    mkdir kept
+    mv old/countdown.s kept
+    trfilter new.gz --diff old.gz --old-source-dir kept --source-dir new --export html -o page.html
+    expect "$(in_browser page.html#source <<<"say([all('.added').length, all('.removed').length])")" 200,0
 }
 
 @test "against a saved summary, the page has the totals of both and the new run's code" {

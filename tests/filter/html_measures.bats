@@ -78,7 +78,7 @@ $tour
 say(texts('.card:nth-child(n+5) > :not(small)'));
 say(\`\${all('select')[0].value} \${texts('.of-functions tbody tr:first-child, .of-syscalls tbody tr:first-child')}\`);
 END
-)" 'In the kernel; +50; With the kernel; +90; Limit on instructions with the kernel’s; exceeded
+)" 'In the kernel; +50; With the kernel; +90; Limit on user and kernel instructions; exceeded
 with-kernel 80|160|+80|80|160|+80|+100.00%|10 → 20|prog|put; 59|109|+50|+84.75%|11 → 21|call|write'
 }
 

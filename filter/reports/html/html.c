@@ -5,6 +5,7 @@
 #include "filter/reports/diff/diff.h"
 #include "filter/reports/diff/pairing.h"
 #include "filter/reports/diff/settings.h"
+#include "filter/source/settings.h"
 #include "parts.h"
 
 /* mk/code.mk makes this file's object depend on what it includes. */
@@ -106,6 +107,16 @@ static void write_page(const json_t *data, FILE *out)
             tf_page_script);
 }
 
+static bool add_old_side(json_t *sides, const tf_profile *old, GError **error)
+{
+    struct tf_code_settings *settings = tf_code_settings(old->options);
+    char *new_source_dir = settings->source_dir;
+    settings->source_dir = tf_diff_settings(old->options)->old_source_dir;
+    bool done = add_side(sides, old, "old", error);
+    settings->source_dir = new_source_dir;
+    return done;
+}
+
 /* Gives each function the name of its row in --diff, as `pair`. */
 static void pair_functions(const json_t *sides, const struct tf_options *options)
 {
@@ -132,7 +143,7 @@ static bool export_html(const tf_profile *profile, const struct tf_output *outpu
     json_t *sides = json_array();
     g_autoptr(json_t) data =
         json_pack("{s:o, s:O?}", "sides", sides, "diff", diff ? diff->result : NULL);
-    if (diff && diff->old && !add_side(sides, diff->old, "old", error))
+    if (diff && diff->old && !add_old_side(sides, diff->old, error))
         return false;
     if (profile->trace && !add_side(sides, profile, diff ? "new" : NULL, error))
         return false;

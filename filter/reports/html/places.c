@@ -78,7 +78,7 @@ void tf_html_place_rows(struct tf_html_side *side, const json_t *rows)
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) hints = g_hash_table_new(NULL, NULL);
     struct place_search search = { places, hints };
-    g_autofree const struct place **by_row = g_new(const struct place *, json_array_size(rows));
+    g_autofree const struct place **by_row = g_new0(const struct place *, json_array_size(rows));
     for (size_t i = 0; i < json_array_size(rows); i++)
         by_row[i] = place_of_row(&search, json_array_get(rows, i));
     for (uint32_t i = 0; i < side->map->list->len; i++)

@@ -32,18 +32,31 @@ function instructionsOf(member) {
     return member.insns;
 }
 
+/* The other function that a direct call or jump leads to, if that ran. */
+function directCallee({ member, text }) {
+    const [, , address] = text.match(DIRECT_TRANSFER) || [];
+    const callee = address && member.side.byAddress.get(`${member.module} ${address}`);
+    return callee !== member && callee;
+}
+
 /* Where a rebuild moves code or data, this stays the same. */
-function steadyText({ text, more }) {
-    return text
-        .replace(DIRECT_TRANSFER, (_, verb) => verb + (more.target || ''))
+function steadyText(insn) {
+    const callee = directCallee(insn);
+    return insn.text
+        .replace(DIRECT_TRANSFER, (_, verb) => verb + (callee ? callee.fn.name : insn.more.target || ''))
         .replace(/-?0x[0-9a-f]+(?=\(%[re]ip\))|0x[0-9a-f]{6,}/g, '');
+}
+
+/* Calls of two functions are no pair. */
+function roughText(insn) {
+    return directCallee(insn) ? steadyText(insn) : insn.text.split(' ')[0];
 }
 
 /* [old, new] for each of a function's instructions. Each then knows its `pair`, and that its `index`. */
 function pairedInstructions(fn) {
     if (!fn.insns) {
         const lists = fn.members.map((members) => members.flatMap(instructionsOf));
-        fn.insns = align(lists, [steadyText, ({ text }) => text.split(' ')[0]]);
+        fn.insns = align(lists, [steadyText, roughText]);
         fn.insns.forEach((pair, index) => {
             pair.index = index;
             pair.forEach((insn) => insn && Object.assign(insn, { pair }));

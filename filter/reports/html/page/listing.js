@@ -5,9 +5,10 @@
 const MAX_UNFOLDED = 800;
 
 /* Where a direct jump or call leads, as { href, name }. Both are unknown for code that never ran. */
-function destinationOf({ member, more }, address) {
-    const callee = member.side.byAddress.get(`${member.module} ${address}`);
-    if (callee && callee !== member) return { href: functionHref(callee.fn), name: callee.name };
+function destinationOf(insn, address) {
+    const { member, more } = insn;
+    const callee = directCallee(insn);
+    if (callee) return { href: functionHref(callee.fn), name: callee.name };
     const own = instructionAt(member, address);
     return { href: own && instructionHref(own), name: more.target };
 }

@@ -9,7 +9,7 @@ const MEASURES = [
     [
         'with-kernel',
         'With the kernel',
-        'instructions with the kernel’s',
+        'user and kernel instructions',
         'with kernel',
         [IN_INSTRUCTIONS, IN_KERNEL],
         'hasKernel',

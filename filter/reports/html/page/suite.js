@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The Suite tab: each benchmark of a comparison, and the functions that explain it. Rows are those of --format json. */
 
+const KERNEL_UNDER = /^\(kernel\) under /;
 const TOTAL_TITLES = new Map([
     ['total', 'instructions'],
     ['kernel_instructions', 'kernel instructions'],
@@ -61,8 +62,12 @@ function benchmarksTable() {
  */
 function changedFunctions(rows, overall, length) {
     const byName = new Map(page.functions.flatMap((fn) => [fn, ...fn.members.flat()].map(({ name }) => [name, fn])));
+    const hrefOfName = (name) => {
+        const fn = byName.get(name.replace(KERNEL_UNDER, ''));
+        return fn && functionHref(fn, KERNEL_UNDER.test(name) ? { measure: 'kernel' } : {});
+    };
     const draw = (name, { old_function: former }) => [
-        link(byName.has(name) && functionHref(byName.get(name)), codeName(name)),
+        link(hrefOfName(name), codeName(name)),
         former && former !== name && html('small', {}, ' was ', codeName(former)),
     ];
     const group = `own ${gateMeasure().unit}`;
