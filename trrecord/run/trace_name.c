@@ -58,8 +58,8 @@ static bool is_of_main_rs(const char *program)
     g_autofree char *list = g_strconcat(program, ".d", NULL), *text = NULL;
     return g_file_test(list, G_FILE_TEST_IS_REGULAR) &&
            g_file_get_contents(list, &text, NULL, NULL) &&
-           g_regex_match_simple("^.*-[0-9a-f]{16}\\.d: (\\S*/)?src/main\\.rs\\s", text, G_REGEX_RAW,
-                                0);
+           g_regex_match_simple("^.*-[0-9a-f]{16}(\\.d)?: (\\S*/)?src/main\\.rs\\s", text,
+                                G_REGEX_RAW, 0);
 }
 
 /* The separators are not among the characters kept, so only an altered name needs its hash. */
