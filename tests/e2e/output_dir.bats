@@ -97,4 +97,10 @@ END
     done
     expect "$(names new-traces)" "$(names old-traces)"
     expect "$(names new-traces | sed 's/%[0-9a-f]*//g')" 'check+--to=out.gz check+a_input.gz check+b_input.gz check.gz'
+
+    # The manual's way for tests that are given by their paths.
+    sed -i '/fails/d; s|COMMAND check|COMMAND ./check|' new/CMakeLists.txt
+    cmake -G Ninja -S new -B build && ninja -C build
+    sed -n '/--show-only=json-v1/,/| sh -e/p' "$ROOT/docs/harnesses.md" | bash -e
+    expect "$(names traces) check.gz" "$(names new-traces)"
 }

@@ -19,6 +19,7 @@
 #define START "_ZN9benchmark5State16StartKeepRunningEv"
 #define FINISH "_ZN9benchmark5State17FinishKeepRunningEv"
 #define RUN "_ZN9benchmark22RunSpecifiedBenchmarksE"
+#define COMPLEXITY "_ZN9benchmark8internal9Benchmark10ComplexityE"
 #define REPORTER "PNS_17BenchmarkReporterE"
 
 namespace trmark
@@ -34,6 +35,8 @@ void start(State *state) __asm__("__wrap_" START);
 void finish(State *state) __asm__("__wrap_" FINISH);
 void pause(State *state) __asm__("__wrap__ZN9benchmark5State11PauseTimingEv");
 void resume(State *state) __asm__("__wrap__ZN9benchmark5State12ResumeTimingEv");
+void *complexity(void *family, benchmark::BigO) __asm__("__wrap_" COMPLEXITY "NS_4BigOE");
+void *complexity(void *family, benchmark::BigOFunc *) __asm__("__wrap_" COMPLEXITY "PFdlE");
 size_t run() __asm__("__wrap_" RUN "v");
 size_t run(BenchmarkReporter *display) __asm__("__wrap_" RUN REPORTER);
 size_t run(BenchmarkReporter *display,
@@ -202,6 +205,17 @@ void finish(State *state)
     pause(state);
     region = nullptr;
     real_finish(state);
+}
+
+/* No curve is fitted to the times: release 1.7 crashes if the last trial of each was cut short. */
+void *complexity(void *family, benchmark::BigO /* curve */)
+{
+    return family;
+}
+
+void *complexity(void *family, benchmark::BigOFunc * /* curve */)
+{
+    return family;
 }
 
 size_t run()

@@ -20,7 +20,7 @@ static void plain(State &state)
     state.SetComplexityN(times);
 }
 BENCHMARK(plain)->Arg(1)->Arg(10)->Complexity();
-BENCHMARK(plain)->Arg(2)->MinTime(5);
+BENCHMARK(plain)->Arg(2)->MinTime(5)->Complexity();
 BENCHMARK(plain)->Arg(3)->Repetitions(3);
 BENCHMARK(plain)->Arg(4)->Threads(2);
 BENCHMARK(plain)->Arg(5)->Iterations(7);
@@ -35,7 +35,7 @@ static void pauses(State &state)
         work(8);
     }
 }
-BENCHMARK(pauses)->MinTime(5);
+BENCHMARK(pauses)->MinTime(5)->Complexity([](benchmark::IterationCount) { return 1.0; });
 
 static void fails(State &state)
 {
