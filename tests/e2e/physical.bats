@@ -33,12 +33,12 @@ uses() {
 
 @test "the kernel's image and its map of all memory lie at fixed distances from their addresses" {
     trrecord --kernel --physical "$BATS_FILE_TMPDIR/pages" >/dev/null
-    trfilter trace.gz --mode kernel --limit 200K --export text >text
+    trfilter trace.gz --mode kernel --limit 200K --export text >listing
     # Linux's documented layout, with no randomisation: the low digits agree, and the rest are 0.
-    grep -oP '\t[irwm]+ 0xffff(ffff8|88800)\K[^\t]*' text | awk '
+    grep -oP '\t[irwm]+ 0xffff(ffff8|88800)\K[^\t]*' listing | awk '
         { paddr = $NF; gsub(/^@0x|,.*/, "", paddr); sub(/^0+/, "", $1); print ($1 "" == paddr "") }' >agrees
     expect "$(sort -u agrees)" 1
-    contains "$(grep -m1 -oP '\t[rw] 0xffff88800' text)" 0xffff
+    contains "$(grep -m1 -oP '\t[rw] 0xffff88800' listing)" 0xffff
 }
 
 @test "a replay adds physical addresses to the same run, and --virtual leaves them out again" {

@@ -52,7 +52,7 @@ line_of() {
 }
 
 @test "registers are named as in a debugger, and a narrow one is signed" {
-    trrecord --probe 'add = %ESI, $sil,arg3' ./probed
+    trrecord --probe "add = %ESI, \$sil,arg3" ./probed
     expect "$(events | sed -n '1,3p' | xargs)" 'add:esi=-2 add:sil=-2 add:arg3=3'
     run -125 trrecord --probe add=xmm0 ./probed
     contains "$output" "--probe 'add=xmm0': after the =, expected a list of general registers"
