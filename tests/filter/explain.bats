@@ -83,6 +83,9 @@ EOF
     gives 10 .totals.total.change --diff old.gz --rename scan=lex --function lex
     gives 2 '.functions | map(select(.function | IN("scan", "lex"))) | length' --diff old.gz --rename sacn=lex
     said "nothing old is named 'sacn'"
+    run -1 trfilter t.gz --diff old.gz --annotate lex
+    contains "$output" 'old.gz (--rename OLD=NEW pairs another name): no function'
+    gives 10 '.rows[0].change' --diff old.gz --annotate lex --rename scan=lex
     fails 2 'expected OLD=NEW' t.gz --diff old.gz --rename scan
 }
 
@@ -163,7 +166,8 @@ MOVED='4 2 0; 5 3 0; 6 null 1; 7 4 0; 8 5 0; 9 6 0; 10 7 0; 12 9 0; 13 10 0; 14 
     said 'paired by their code'
     gives 0 '[.rows[].change] | add' --diff t.gz --report lines
     said_nothing
-    rm old
+    mv old copy
+    gives "$MOVED" "$LINES" --diff old.gz --report lines --elf copy
     run -1 trfilter t.gz --diff old.gz --report lines
     contains "$output" 'the old run has no source lines'
 }

@@ -94,6 +94,9 @@ FUNCTIONS='bench_parse grew 202 222; bench_print grew 2002 2022; bench_fresh add
     expect "$(compared '.benchmarks[0] | [.name, .old, .new]' --report regions)" '["a/x",203,223]'
     run -3 trfilter new --diff old --fail-above 5%
     run -0 trfilter new --diff old --fail-above 5% --fail-above a=10%
+    run -0 trfilter new --diff old --report regions --fail-above 5% --fail-above a/x=10%
+    run -0 trfilter new --diff old --report regions --fail-above 5% --fail-above x=10%
+    run -3 trfilter new --diff old --report functions --function 'bench_*' --fail-above 'bench_*=5%'
     fails 2 'would overwrite an input' new --diff old -o old/a.gz
     fails 1 'is one run' new --diff old/a.gz
     fails 1 'is one trace' new/a.gz --diff old

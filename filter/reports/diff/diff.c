@@ -131,7 +131,7 @@ static bool add_gated_total(struct tf_comparison *comparison, const json_t *old,
                after = tf_metric_value(metric, new, new);
     json_object_set_new(json_object_get(result, "totals"), tf_metric_key(metric),
                         tf_diff_change(before, after));
-    tf_limit_apply(tf_limit_for(comparison->settings, NULL), before, after, result);
+    tf_limit_apply(tf_limit_of_all(comparison->settings), before, after, result);
     return true;
 }
 
@@ -297,7 +297,7 @@ static bool conclude(struct tf_comparison *comparison, GError **error)
 /* The keys in their order, with the values that they have where nothing sets another. */
 static json_t *new_result(const tf_profile *new, const struct tf_diff_settings *settings)
 {
-    const struct tf_limit *limit = tf_limit_for(settings, NULL);
+    const struct tf_limit *limit = tf_limit_of_all(settings);
     return json_pack("{s:{}, s:o, s:n, s:n, s:[], s:[], s:o, s:o, s:s, s:n, s:n}", "totals",
                      "limit", tf_cell_text(limit ? limit->text : NULL), "over_limit", "functions",
                      "inputs", "warnings", "old", summary_of_path(new->options->old_path), "new",

@@ -78,13 +78,15 @@ static int rank_for(const struct tf_diff_settings *settings, const struct tf_lim
     return is_function || g_pattern_match_simple(limit->pattern, name) ? 2 : 0;
 }
 
-const struct tf_limit *tf_limit_for(const struct tf_diff_settings *settings, const char *name)
+const struct tf_limit *tf_limit_for(const struct tf_diff_settings *settings, const char *name,
+                                    const char *own_name)
 {
     const struct tf_limit *found = NULL;
     int best = 1;
     for (guint i = 0; settings->limits && i < settings->limits->len; i++) {
         struct tf_limit *limit = &g_array_index(settings->limits, struct tf_limit, i);
-        int rank = rank_for(settings, limit, name);
+        int rank = rank_for(settings, limit, name), own = rank_for(settings, limit, own_name);
+        rank = MAX(rank, own);
         limit->is_used |= rank > 0;
         if (rank >= best) {
             best = rank;
@@ -92,6 +94,11 @@ const struct tf_limit *tf_limit_for(const struct tf_diff_settings *settings, con
         }
     }
     return found;
+}
+
+const struct tf_limit *tf_limit_of_all(const struct tf_diff_settings *settings)
+{
+    return tf_limit_for(settings, NULL, NULL);
 }
 
 /* In whole numbers, so that a change of exactly the limit passes on every machine. */

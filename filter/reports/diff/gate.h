@@ -16,8 +16,10 @@ struct tf_limit {
 /* Takes [NAME=]LIMIT. False if it is none. */
 bool tf_limits_add(struct tf_diff_settings *settings, const char *text);
 bool tf_limits_have_names(const struct tf_diff_settings *settings);
-/* That of a benchmark, or of the total for NULL. NULL when there is none. */
-const struct tf_limit *tf_limit_for(const struct tf_diff_settings *settings, const char *name);
+/* Both are NULL when there is none. `own_name` is the benchmark's without its trace's. */
+const struct tf_limit *tf_limit_for(const struct tf_diff_settings *settings, const char *name,
+                                    const char *own_name);
+const struct tf_limit *tf_limit_of_all(const struct tf_diff_settings *settings);
 /* Sets `limit` and `over_limit` in `row`, to null if `limit` is NULL. Returns the latter. */
 bool tf_limit_apply(const struct tf_limit *limit, uint64_t old, uint64_t new, json_t *row);
 

@@ -63,8 +63,8 @@ static enum status compare(struct suite *suite, json_t *row, const struct tf_ben
     return new == old ? SAME : new > old ? GREW : SHRANK;
 }
 
-static bool add_row(struct suite *suite, const char *name, const struct tf_benchmark *sides,
-                    GError **error)
+static bool add_row(struct suite *suite, const char *name, const struct tf_limit *limit,
+                    const struct tf_benchmark *sides, GError **error)
 {
     enum tf_metric metric = suite->settings->metric;
     json_t *row =
@@ -81,7 +81,6 @@ static bool add_row(struct suite *suite, const char *name, const struct tf_bench
             row, tf_side_words[side],
             json_integer(tf_metric_value(metric, benchmark->counts, benchmark->run)));
     }
-    const struct tf_limit *limit = tf_limit_for(suite->settings, name);
     enum status status = !sides[TF_OLD].counts   ? ADDED
                          : !sides[TF_NEW].counts ? REMOVED
                                                  : compare(suite, row, sides, limit);
@@ -144,7 +143,9 @@ static bool add_trace(struct suite *suite, const char *trace, const json_t *runs
                                                        tf_text_at(pair, tf_side_words[side])),
                                        json_object_get(runs, tf_side_words[side]) };
         g_autofree char *name = tf_benchmark_name(trace, own_name, kind);
-        if (!add_row(suite, name, sides, error))
+        const struct tf_limit *limit =
+            tf_limit_for(suite->settings, name, kind == TF_OF_TOTALS ? NULL : own_name);
+        if (!add_row(suite, name, limit, sides, error))
             return false;
     }
     return true;
@@ -161,7 +162,7 @@ static bool check_limits(struct suite *suite, GError **error)
             tf_notes_add(suite->comparison->warnings, "",
                          "--fail-above names '%s', which is no benchmark", unused = limit->pattern);
     }
-    return !unused || tf_limit_for(suite->settings, NULL) ||
+    return !unused || tf_limit_of_all(suite->settings) ||
            tf_fail(error, "--fail-above names '%s', which is no benchmark", unused);
 }
 

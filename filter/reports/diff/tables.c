@@ -58,8 +58,9 @@ static json_t *old_rows(const struct tf_comparison *comparison, const tf_profile
     settings->source_dir = comparison->settings->old_source_dir;
     json_t *rows = tf_report_rows(profile->options->subject, profile, TF_ALL_ROWS, error);
     *settings = own;
-    g_prefix_error(error, name ? "%s, for which --rename OLD=NEW gives other names: " : "%s: ",
-                   tf_input_name(profile->path));
+    bool of_function = json_object_get(json_array_get(new_rows, 0), "disassembly");
+    g_prefix_error(error, "%s%s: ", tf_input_name(profile->path),
+                   of_function ? " (--rename OLD=NEW pairs another name)" : "");
     return rows;
 }
 
