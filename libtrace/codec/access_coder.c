@@ -29,8 +29,9 @@ struct tr_access_coder {
     const struct tr_tables *tables;
     struct tr_address_coder *addresses;
     struct tr_address_queue queue;
-    struct tr_array *blocks;              /* struct pattern */
-    struct tr_array *descriptors, *sites; /* of all blocks, and COPY_LENGTH to spare */
+    struct tr_array *blocks;                          /* struct pattern */
+    struct tr_array *descriptors, *sites;             /* of all blocks, and COPY_LENGTH to spare */
+    struct tr_array *batch_descriptors, *batch_sites; /* of the steps being decoded */
     /* Blocks since the last change of descriptors when encoding, until the next when decoding. */
     uint64_t nunchanged;
     struct tr_columns_out out;
@@ -220,26 +221,40 @@ static bool get_descriptors(struct tr_access_coder *c, uint32_t number, struct p
     return !c->in.malformed && assign_sites(c, number, block);
 }
 
-/* Returns how many accesses. */
-static unsigned decode_block(struct tr_access_coder *c, uint32_t number, struct tr_access *accesses)
+/* Puts the block's descriptors and sites at index `at` of the batch's. Returns how many. */
+static inline unsigned line_up(struct tr_access_coder *c, uint32_t number, uint32_t at)
 {
     struct pattern *block = &TR_ARRAY_AT(c->blocks, struct pattern, number);
-    if (c->nunchanged) {
+    if (TR_LIKELY(c->nunchanged)) {
         c->nunchanged--;
     } else if (!get_descriptors(c, number, block)) {
         c->in.malformed = true;
         return block->length = 0;
     }
-    const uint32_t *descriptors = descriptors_of(c, block);
-    for (unsigned i = 0; i < block->length; i++) {
-        accesses[i] = tr_access_of_descriptor(descriptors[i], 0);
-        if (TR_UNLIKELY(descriptors[i] & TR_DESCRIPTOR_REPEATS)) {
+    const uint32_t *descriptors = descriptors_of(c, block), length = block->length;
+    const uint16_t *sites = sites_of(c, block);
+    uint32_t *to_descriptors = &TR_ARRAY_AT(c->batch_descriptors, uint32_t, at), i = 0;
+    uint16_t *to_sites = &TR_ARRAY_AT(c->batch_sites, uint16_t, at);
+    do {
+        memcpy(to_descriptors + i, descriptors + i, COPY_LENGTH * sizeof *descriptors);
+        memcpy(to_sites + i, sites + i, COPY_LENGTH * sizeof *sites);
+    } while ((i += COPY_LENGTH) < length);
+    return length;
+}
+
+static void decode_lined_up(struct tr_access_coder *c, struct tr_access *accesses, size_t naccesses)
+{
+    const uint32_t *descriptors = (const void *)c->batch_descriptors->data;
+    for (size_t i = 0; i < naccesses; i++) {
+        uint32_t descriptor = descriptors[i];
+        accesses[i] = tr_access_of_descriptor(descriptor, 0);
+        if (TR_UNLIKELY(descriptor & TR_DESCRIPTOR_REPEATS)) {
             accesses[i].count = tr_get_number(&c->in, COUNTS, UINT64_MAX);
             c->in.malformed |= accesses[i].count < 2;
         }
     }
-    tr_address_decode(c->addresses, &c->in, sites_of(c, block), accesses, block->length);
-    return block->length;
+    tr_address_decode(c->addresses, &c->in, (const void *)c->batch_sites->data, accesses,
+                      naccesses);
 }
 
 struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
@@ -251,6 +266,8 @@ struct tr_access_coder *tr_access_coder_new(const struct tr_tables *tables)
     c->payload = tr_bytes_new();
     c->descriptors = TR_ARRAY_NEW_ZEROED(uint32_t);
     c->sites = TR_ARRAY_NEW_ZEROED(uint16_t);
+    c->batch_descriptors = TR_ARRAY_NEW(uint32_t);
+    c->batch_sites = TR_ARRAY_NEW(uint16_t);
     return c;
 }
 
@@ -260,6 +277,8 @@ void tr_access_coder_free(struct tr_access_coder *c)
         return;
     tr_bytes_free(tr_columns_join(&c->out, COLUMNS));
     tr_bytes_free(c->payload);
+    tr_array_free(c->batch_sites);
+    tr_array_free(c->batch_descriptors);
     tr_array_free(c->sites);
     tr_array_free(c->descriptors);
     tr_array_free(c->blocks);
@@ -311,11 +330,14 @@ size_t tr_access_decode(struct tr_access_coder *c, const tr_step *steps, size_t 
 {
     size_t i = 0;
     uint32_t naccesses = first[0] = 0;
+    tr_array_resize(c->batch_descriptors, room + COPY_LENGTH);
+    tr_array_resize(c->batch_sites, room + COPY_LENGTH);
     while (i < nsteps && naccesses + TR_BLOCK_MAX_ACCESSES <= room && !c->in.malformed) {
         if (tr_step_is_block(steps[i]))
-            naccesses += decode_block(c, tr_step_operand(steps[i]), accesses + naccesses);
+            naccesses += line_up(c, tr_step_operand(steps[i]), naccesses);
         first[++i] = naccesses;
     }
+    decode_lined_up(c, accesses, naccesses);
     return c->in.malformed ? 0 : i;
 }
 

@@ -43,7 +43,8 @@ struct model {
 };
 
 struct bit_reader {
-    unsigned bits, nbits;
+    uint64_t bits;
+    unsigned nbits;
 };
 
 struct tr_address_coder {
@@ -64,13 +65,13 @@ static inline uint64_t choose(bool condition, uint64_t if_true, uint64_t if_fals
     return if_false ^ ((if_true ^ if_false) & -(uint64_t)condition);
 }
 
-static inline void learn(struct model *model, struct site *site, uint64_t near, uint64_t vaddr)
+static inline void learn(struct site *site, uint64_t near, uint64_t vaddr)
 {
     uint64_t delta = vaddr - site->last;
     site->stride = choose(delta == site->delta, delta, site->stride);
     site->delta = delta;
     site->offset = vaddr - near;
-    site->last = *latest_near(model, vaddr) = vaddr;
+    site->last = vaddr;
 }
 
 /* By FAVOURS_OFFSET, plus 1 if the stride was right and 2 if the offset was. */
@@ -93,7 +94,8 @@ static inline __attribute__((always_inline)) void judge(struct model *model, siz
     uint64_t from_last = vaddr - site->last, from_near = vaddr - near;
     uint8_t result = results[(model->results[number] & FAVOURS_OFFSET) +
                              (from_last == site->stride) + 2 * (from_near == site->offset)];
-    learn(model, site, near, vaddr);
+    learn(site, near, vaddr);
+    *latest_near(model, vaddr) = vaddr;
     model->results[number] = model->outcomes.results[i] = result;
     model->outcomes.from_last[i] = from_last;
     model->outcomes.from_near[i] = from_near;
@@ -200,57 +202,109 @@ void tr_address_finish_encoding(struct tr_address_coder *c, struct tr_bytes *pay
     tr_columns_append(payload, c->distances->str, c->distances->len);
 }
 
-static inline uint8_t get_byte(struct tr_columns_in *in, enum address_column column)
+static inline uint8_t get_byte(struct tr_column *from, bool *malformed)
 {
-    struct tr_column *from = &in->column[column];
     if (TR_LIKELY(from->at < from->end))
         return *from->at++;
-    in->malformed = true;
+    *malformed = true;
     return 0;
 }
 
-/* `nbits` divides 8. */
-static inline unsigned get_bits(struct bit_reader *reader, struct tr_columns_in *in,
-                                enum address_column column, unsigned nbits)
+/* At most GROUP bits. */
+static inline uint64_t get_bits(struct bit_reader *reader, struct tr_column *from, unsigned nbits,
+                                bool *malformed)
 {
-    if (!reader->nbits)
-        *reader = (struct bit_reader){ get_byte(in, column), 8 };
-    unsigned bits = reader->bits & ((1U << nbits) - 1);
+    for (; reader->nbits < nbits; reader->nbits += 8)
+        reader->bits |= (uint64_t)get_byte(from, malformed) << reader->nbits;
+    uint64_t bits = reader->bits & ((UINT64_C(1) << nbits) - 1);
     *reader = (struct bit_reader){ reader->bits >> nbits, reader->nbits - nbits };
     return bits;
 }
 
-static inline uint64_t get_distance(struct tr_columns_in *in, unsigned width)
+static inline uint64_t get_distance(struct tr_column *from, unsigned nbytes, bool *malformed)
 {
     uint64_t number = 0;
-    for (unsigned i = 0; i < width_nbytes(width); i++)
-        number |= (uint64_t)get_byte(in, DISTANCES) << 8 * i;
+    if (TR_LIKELY(from->end - from->at >= (ptrdiff_t)sizeof number)) {
+        memcpy(&number, from->at, sizeof number);
+        from->at += nbytes;
+        return tr_unzigzag(le64toh(number) & ((UINT64_C(1) << 4 * nbytes << 4 * nbytes) - 1));
+    }
+    for (unsigned i = 0; i < nbytes; i++)
+        number |= (uint64_t)get_byte(from, malformed) << 8 * i;
     return tr_unzigzag(number);
 }
 
-static inline uint64_t get_address(struct tr_address_coder *c, struct tr_columns_in *in,
-                                   uint16_t number, uint64_t near)
+/* What the trace says of a group's accesses. For one that was guessed, the selector is 0. */
+struct corrections {
+    uint8_t selectors[GROUP];  /* plus MISSED */
+    uint64_t distances[GROUP]; /* stale where the selector is 0 */
+};
+
+static void get_corrections(struct tr_address_coder *c, struct tr_columns_in *in, unsigned n,
+                            struct corrections *corrections)
 {
-    const struct site *site = &c->model.sites[number];
-    uint8_t *result = &c->model.results[number];
-    if (get_bits(&c->miss_reader, in, MISSES, 1)) {
-        unsigned selector = get_bits(&c->selector_reader, in, SELECTORS, SELECTOR_BITS);
-        if (selector != OTHER_GUESS)
-            return choose(selector & SELECTOR_NEAR, near, site->last) +
-                   get_distance(in, selector & SELECTOR_WIDTH);
-        *result ^= FAVOURS_OFFSET;
+    struct tr_column selectors = in->column[SELECTORS], distances = in->column[DISTANCES];
+    struct bit_reader reader = c->selector_reader;
+    bool malformed = false;
+    memset(corrections->selectors, 0, sizeof corrections->selectors);
+    uint64_t misses = get_bits(&c->miss_reader, &in->column[MISSES], n, &malformed);
+    for (; misses; misses &= misses - 1) {
+        unsigned i = __builtin_ctzll(misses);
+        unsigned selector = get_bits(&reader, &selectors, SELECTOR_BITS, &malformed);
+        corrections->selectors[i] = MISSED | selector;
+        corrections->distances[i] =
+            get_distance(&distances, width_nbytes(selector & SELECTOR_WIDTH), &malformed);
     }
-    return choose(*result, near + site->offset, site->last + site->stride);
+    c->selector_reader = reader;
+    in->column[SELECTORS] = selectors;
+    in->column[DISTANCES] = distances;
+    in->malformed |= malformed;
+}
+
+static inline __attribute__((always_inline)) uint64_t correct(struct model *model, size_t number,
+                                                              unsigned selector, uint64_t distance)
+{
+    struct site *site = &model->sites[number];
+    uint64_t *latest = latest_near(model, site->last), near = *latest;
+    bool is_other = selector == (MISSED | OTHER_GUESS), is_guessed = is_other | !selector;
+    uint8_t result = model->results[number] ^ is_other * FAVOURS_OFFSET;
+    uint64_t guess = choose(result, near + site->offset, site->last + site->stride);
+    uint64_t vaddr =
+        choose(is_guessed, guess, choose(selector & SELECTOR_NEAR, near, site->last) + distance);
+    model->results[number] = result;
+    /* A site seldom changes its area, so this store's address need not wait for `vaddr`. */
+    *latest = vaddr;
+    if (TR_UNLIKELY(latest_near(model, vaddr) != latest)) {
+        *latest = near;
+        *latest_near(model, vaddr) = vaddr;
+    }
+    learn(site, near, vaddr);
+    return vaddr;
+}
+
+/* Fetches each site a turn early, as predict() does. */
+static __attribute__((noinline)) void apply(struct model *model,
+                                            const struct corrections *corrections,
+                                            const uint16_t *sites, struct tr_access *accesses,
+                                            size_t n)
+{
+    size_t site = sites[0];
+    for (size_t i = 0; i < n; i++) {
+        size_t next_site = sites[MIN(i + 1, n - 1)];
+        accesses[i].vaddr =
+            correct(model, site, corrections->selectors[i], corrections->distances[i]);
+        site = next_site;
+    }
 }
 
 void tr_address_decode(struct tr_address_coder *c, struct tr_columns_in *in, const uint16_t *sites,
                        struct tr_access *accesses, size_t naccesses)
 {
-    for (size_t i = 0; i < naccesses; i++) {
-        struct site *site = &c->model.sites[sites[i]];
-        uint64_t near = *latest_near(&c->model, site->last);
-        accesses[i].vaddr = get_address(c, in, sites[i], near);
-        learn(&c->model, site, near, accesses[i].vaddr);
+    struct corrections corrections = { 0 };
+    for (size_t done = 0; done < naccesses; done += GROUP) {
+        unsigned n = MIN(naccesses - done, GROUP);
+        get_corrections(c, in, n, &corrections);
+        apply(&c->model, &corrections, sites + done, accesses + done, n);
     }
 }
 

@@ -444,9 +444,10 @@ struct tr_batch_step {
  * each of them in turn, then its second, and so on. A REP that did not iterate has none.
  */
 struct tr_batch_access {
-    uint64_t address; /* of the first iteration */
-    uint64_t count;   /* 1 but for a REP */
-    uint64_t number;  /* of its instruction */
+    uint64_t address;  /* of the first iteration */
+    uint64_t count;    /* 1 but for a REP */
+    uint64_t physical; /* of the byte at `address`, with trrecord --physical; or TR_NO_PADDR */
+    uint64_t number;   /* of its instruction */
     uint32_t thread;
     uint32_t insn; /* that instruction's row in the tables */
     uint16_t size; /* in bytes, of one iteration */

@@ -27,15 +27,28 @@ static void make(void *data)
     making->made = tr_duplicate(&making->wanted, sizeof making->wanted);
 }
 
-static const char *check_choice(const struct tr_tables *tables, uint32_t process, enum tr_mode mode,
+static bool has_kernel_code(const struct tr_trace *trace)
+{
+    for (uint32_t thread = 0; thread < trace->tables.threads->len; thread++) {
+        struct tr_totals totals = tr_tally_in_mode(trace->tally, thread, TR_MODE_KERNEL);
+        if (totals.logged || totals.unlogged)
+            return true;
+    }
+    return false;
+}
+
+static const char *check_choice(const struct tr_trace *trace, uint32_t process, enum tr_mode mode,
                                 unsigned flags)
 {
+    const struct tr_tables *tables = &trace->tables;
     if (flags & ~TR_CURSOR_ACCESSES)
         return "a flag is unknown";
     if (mode < TR_MODE_USER || mode > TR_MODE_BOTH)
         return "the mode is unknown";
     if (process != TR_NONE && process >= tables->processes->len)
         return "the trace has no such process";
+    if (mode == TR_MODE_KERNEL && !has_kernel_code(trace))
+        return "the trace holds none of the kernel's instructions; record with trrecord --kernel";
     if (flags & TR_CURSOR_ACCESSES && !tr_tables_say(tables, "mem"))
         return "the trace holds no data accesses; record with trrecord --mem";
     return NULL;
@@ -44,7 +57,7 @@ static const char *check_choice(const struct tr_tables *tables, uint32_t process
 struct tr_cursor *tr_cursor_new(struct tr_trace *trace, uint32_t process, enum tr_mode mode,
                                 unsigned flags, struct tr_error *error)
 {
-    const char *problem = check_choice(&trace->tables, process, mode, flags);
+    const char *problem = check_choice(trace, process, mode, flags);
     if (problem) {
         tr_error_of_usage(error, problem);
         return NULL;

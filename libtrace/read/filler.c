@@ -5,7 +5,7 @@
  */
 #include "filler.h"
 
-#include "targets.h"
+#include "whole_blocks.h"
 
 #define SPARE_NROWS 64
 
@@ -28,61 +28,30 @@ static inline void *row_at(const struct tr_buffer *buffer, size_t index)
 /* With the padding, where a later release may put members. */
 #define NEW_ROW(buffer, type) ((type *)memset(row_at(buffer, (buffer)->count++), 0, sizeof(type)))
 
-static inline bool is_taken_by_nature(enum tr_insn_kind kind)
+static void put_insns(struct tr_filler *f, struct tr_buffer *buffer, const uint32_t *insns,
+                      struct part part, bool ends_taken)
 {
-    return kind > TR_INSN_BRANCH && kind < TR_INSN_SYSTEM;
-}
-
-static inline void put_insns(struct tr_filler *f, struct tr_buffer *buffer, const uint32_t *insns,
-                             struct part part, bool ends_taken)
-{
-    /* Any store of a byte might change what these are read from. */
-    const struct tr_insn *table = tr_insn_at(f->tables, 0);
-    const uint64_t *targets = f->targets, at = *f->at;
-    const uint32_t thread = f->thread;
-    const uint8_t mode = f->mode;
-    const size_t row_nbytes = buffer->row_nbytes;
-    char *next = row_at(buffer, buffer->count);
-    for (uint32_t i = part.first; i < part.end; i++, next += row_nbytes) {
-        const uint32_t number = insns[i];
-        const struct tr_insn *insn = &table[number];
-        struct tr_batch_insn *row = (void *)next;
-        row->address = insn->vaddr;
-        row->target = targets[number];
-        row->number = at + i;
-        row->thread = thread;
-        row->insn = number;
-        memcpy(next + offsetof(struct tr_batch_insn, length),
-               (const char *)insn + offsetof(struct tr_insn, nbytes), 1 + TR_INSN_MAX_NBYTES);
-        memset(&row->kind, 0, sizeof *row - offsetof(struct tr_batch_insn, kind));
-        row->kind = insn->kind;
-        row->mode = mode;
-        row->bits = insn->bits;
-    }
-    buffer->count += part.end - part.first;
-    struct tr_batch_insn *last = (void *)(next - row_nbytes);
-    last->taken = ends_taken | is_taken_by_nature(last->kind);
+    for (uint32_t i = part.first; i < part.end; i++)
+        tr_put_insn(row_at(buffer, buffer->count++), f->templates, insns[i],
+                    tr_origin_of(*f->at + i, f->thread));
+    struct tr_batch_insn *last = row_at(buffer, buffer->count - 1);
+    last->taken |= ends_taken;
     f->open_target = last->taken ? &last->target : NULL;
 }
 
-TR_STATIC_ASSERT(offsetof(struct tr_insn, bytes) == offsetof(struct tr_insn, nbytes) + 1);
-
-static inline void put_accesses(struct tr_filler *f, struct tr_batch *batch, const uint32_t *insns,
-                                struct part part)
+/* After the part's instructions, if there is a buffer for those. */
+static void put_accesses(const struct tr_filler *f, struct tr_batch *batch, const uint32_t *insns,
+                         struct part part)
 {
     for (uint32_t i = part.first_access; i < part.end_access; i++) {
-        const struct tr_access *access = &f->steps.accesses[i];
-        struct tr_batch_access *row = NEW_ROW(&batch->accesses, struct tr_batch_access);
-        row->address = access->vaddr;
-        row->count = access->count;
-        row->number = *f->at + access->insn;
-        row->thread = f->thread;
-        row->insn = insns[access->insn];
-        row->size = access->nbytes;
-        row->kind = access->kind;
-        row->descends = access->descends;
+        const struct tr_access access = f->steps.accesses[i];
+        struct tr_batch_access *row = row_at(&batch->accesses, batch->accesses.count++);
+        tr_origin origin = tr_origin_of(*f->at + access.insn, f->thread);
+        tr_put_access(row, &access, tr_origin_with(origin, insns[access.insn]));
+        if (f->steps.pages)
+            row->physical = tr_page_map_paddr(f->steps.pages, access.vaddr);
         if (batch->insns.rows) {
-            size_t index = batch->insns.count - part.end + access->insn;
+            size_t index = batch->insns.count - part.end + access.insn;
             ((struct tr_batch_insn *)row_at(&batch->insns, index))->naccesses++;
         }
     }
@@ -171,7 +140,7 @@ static inline bool show_retired(struct tr_filler *f, struct tr_batch *batch, tr_
         put_part(f, &batch->steps, step, part);
     if (insns && batch->insns.rows)
         put_insns(f, &batch->insns, insns, part,
-                  (tr_step_kind(step) == TR_STEP_BLOCK_TAKEN) & (part.end == length));
+                  tr_step_kind(step) == TR_STEP_BLOCK_TAKEN && part.end == length);
     if (insns)
         put_accesses(f, batch, insns, part);
     f->ntaken = part.end < end ? part.end : 0;
@@ -257,9 +226,13 @@ void tr_filler_start_batch(struct tr_filler *f)
 
 bool tr_filler_fill(struct tr_filler *f, struct tr_batch *batch)
 {
-    if (batch->insns.rows && !f->targets)
-        f->targets = tr_find_direct_targets(f->tables);
+    if (batch->insns.rows && !f->templates)
+        f->templates = tr_templates_new(f->tables);
     for (; f->next < f->steps.nsteps; f->next++) {
+        if (room_in(&batch->marks) >= SPARE_NROWS)
+            tr_take_whole_blocks(f, batch);
+        if (f->next == f->steps.nsteps)
+            break;
         tr_step step = f->steps.steps[f->next];
         if (TR_UNLIKELY(tr_step_kind(step) == TR_STEP_THREAD))
             change_thread(f, step);

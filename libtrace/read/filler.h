@@ -5,6 +5,7 @@
 
 #include "libtrace/format/array.h"
 #include "libtrace/packed/decoder.h"
+#include "templates.h"
 
 struct tr_filler {
     /* These are the cursor's to set. */
@@ -17,9 +18,9 @@ struct tr_filler {
     size_t next; /* of `steps` */
 
     /* The rest is private, and starts zeroed. */
-    uint64_t *targets;      /* by instruction, made on demand */
-    struct tr_array *texts; /* char *: those of the batch's marks */
-    uint32_t ntaken;        /* of the next step's instructions, by earlier batches */
+    struct tr_template *templates; /* by instruction, made on demand */
+    struct tr_array *texts;        /* char *: those of the batch's marks */
+    uint32_t ntaken;               /* of the next step's instructions, by earlier batches */
     uint32_t thread;
     uint64_t *at; /* its process's entry in `retired`; NULL while its steps are passed over */
     uint8_t mode; /* the thread's */

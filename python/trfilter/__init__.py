@@ -10,11 +10,11 @@ from __future__ import annotations
 import os
 
 from ._errors import DamagedTrace, Error, ReportError, TraceWarning
-from ._native import NONE, AccessKind, InsnKind, MarkType, Mode, StepKind
+from ._native import NO_PADDR, NONE, AccessKind, InsnKind, MarkType, Mode, StepKind
 from ._trace import Trace
 
-__all__ = ["NONE", "AccessKind", "DamagedTrace", "Error", "InsnKind", "MarkType", "Mode",
-           "ReportError", "StepKind", "Trace", "TraceWarning", "open"]
+__all__ = ["NONE", "NO_PADDR", "AccessKind", "DamagedTrace", "Error", "InsnKind", "MarkType",
+           "Mode", "ReportError", "StepKind", "Trace", "TraceWarning", "open"]
 
 
 def open(source: str | bytes | os.PathLike[str] | int, *, partial: bool = False,

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 NONE = 2**32 - 1
+NO_PADDR = 2**64 - 1
 MIN_CAPACITY = 256
 OPEN_PARTIAL, OPEN_LAZY = 1, 2
 CURSOR_ACCESSES = 1
@@ -134,7 +135,8 @@ class tr_batch_step(Structure):
 
 
 class tr_batch_access(Structure):
-    _fields_ = [*_fields(c_uint64, "address count number"), *_fields(c_uint32, "thread insn"),
+    _fields_ = [*_fields(c_uint64, "address count physical number"),
+                *_fields(c_uint32, "thread insn"),
                 ("size", c_uint16), ("kind", c_uint8), ("descends", c_bool)]
 
 

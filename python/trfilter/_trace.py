@@ -9,7 +9,7 @@ import warnings
 import weakref
 from collections import defaultdict
 from functools import cached_property
-from typing import Any, Iterator, Literal
+from typing import Any, Iterator, Literal, Optional
 
 import numpy as np
 import numpy.typing as npt
@@ -19,7 +19,7 @@ from ._errors import TraceWarning, call, exception_of, in_range
 from ._native import NONE, library
 from ._rows import Row, Rows, as_array, as_dict, as_dicts
 
-ModeName = Literal["user", "kernel", "both"]
+ModeName = Optional[Literal["user", "kernel", "both"]]
 Names = npt.NDArray[np.object_]
 
 _MODES = {mode.name.lower(): mode for mode in _native.Mode}
@@ -105,7 +105,7 @@ class Trace:
 
     @cached_property
     def totals(self) -> Row:
-        """Of all processes."""
+        """Of all processes, and of both modes."""
         return as_dict(self._tally("totals").contents)
 
     @cached_property
@@ -130,6 +130,11 @@ class Trace:
     @cached_property
     def symbols(self) -> list[Row]:
         return as_dicts(self._table("symbols"), _native.tr_symbol)
+
+    @cached_property
+    def causes(self) -> list[Row]:
+        """The system calls and faults, which the `operand` of a step of kind KERNEL indexes."""
+        return as_dicts(self._table("causes"), _native.tr_cause)
 
     @cached_property
     def insns(self) -> Rows:
@@ -183,6 +188,9 @@ class Trace:
 
     def _cursor(self, skip: int, limit: int | None, process: int | None, mode: ModeName,
                 flags: int = 0) -> _Handle:
+        if mode is None:
+            has_user_code = any(row["logged"] or row["unlogged"] for row in self.threads)
+            mode = "user" if has_user_code or not self.totals["logged"] else "kernel"
         if mode not in _MODES:
             raise ValueError(f"mode must be user, kernel or both, not {mode!r}")
         trace = self._open()
@@ -198,41 +206,43 @@ class Trace:
         dtypes = [np.dtype(_ROW_TYPES[kind]) for kind in kinds]
         batch = _native.tr_batch()
         while True:
-            arrays = [np.empty(_BATCH_ROWS, dtype) for dtype in dtypes]
+            arrays: list[Rows] = [np.empty(_BATCH_ROWS, dtype) for dtype in dtypes]
             for kind, array in zip(kinds, arrays):
                 setattr(batch, kind, (array.ctypes.data, array.itemsize, len(array)))
             if not call(self._name, library.tr_cursor_read, cursor, batch, ctypes.sizeof(batch)):
                 return
-            yield [array[:getattr(batch, kind).count] for kind, array in zip(kinds, arrays)]
+            counts: list[int] = [getattr(batch, kind).count for kind in kinds]
+            yield [array[:count] for count, array in zip(counts, arrays)]
 
     def batches(self, *, skip: int = 0, limit: int | None = None, process: int | None = None,
-                mode: ModeName = "user") -> Iterator[Rows]:
+                mode: ModeName = None) -> Iterator[Rows]:
         """The logged instructions, in order.
 
         `skip` and `limit` choose a window of each process, and count unlogged instructions too.
+        `mode` is "user" by default, unless the trace has only a kernel's code.
         """
         return (rows for rows, in self._read(self._cursor(skip, limit, process, mode), "insns"))
 
     def accesses(self, *, skip: int = 0, limit: int | None = None, process: int | None = None,
-                 mode: ModeName = "user") -> Iterator[Rows]:
+                 mode: ModeName = None) -> Iterator[Rows]:
         """Their data accesses. The trace must have been recorded with --mem."""
         cursor = self._cursor(skip, limit, process, mode, _native.CURSOR_ACCESSES)
         return (rows for rows, in self._read(cursor, "accesses"))
 
     def batches_with_accesses(self, *, skip: int = 0, limit: int | None = None,
                               process: int | None = None,
-                              mode: ModeName = "user") -> Iterator[tuple[Rows, Rows]]:
+                              mode: ModeName = None) -> Iterator[tuple[Rows, Rows]]:
         """Both together. Each instruction made the next `naccesses` of the second array."""
         cursor = self._cursor(skip, limit, process, mode, _native.CURSOR_ACCESSES)
         return ((insns, accesses) for insns, accesses in self._read(cursor, "insns", "accesses"))
 
     def steps(self, *, skip: int = 0, limit: int | None = None, process: int | None = None,
-              mode: ModeName = "user") -> Iterator[Rows]:
+              mode: ModeName = None) -> Iterator[Rows]:
         """Blocks, gaps of unlogged code, and changes to the call stack."""
         return (rows for rows, in self._read(self._cursor(skip, limit, process, mode), "steps"))
 
     def marks(self, *, skip: int = 0, limit: int | None = None, process: int | None = None,
-              mode: ModeName = "user") -> Iterator[Row]:
+              mode: ModeName = None) -> Iterator[Row]:
         """Each mark that ran, with its `type` and `name`, and its `value` or `text`."""
         cursor = self._cursor(skip, limit, process, mode)
         table = as_dicts(self._table("marks"), _native.tr_mark)
@@ -241,7 +251,7 @@ class Trace:
         while call(self._name, library.tr_cursor_read, cursor, batch, ctypes.sizeof(batch)):
             for row in map(as_dict, rows[:batch.marks.count]):
                 mark = table[row["mark"]]
-                if mark["type"] == _native.MarkType.VALUE:
+                if mark["type"] in (_native.MarkType.VALUE, _native.MarkType.PROBE):
                     row["value"] = ctypes.c_int64(row["value"]).value
                 yield {**row, "type": mark["type"], "name": mark["name"]}
 

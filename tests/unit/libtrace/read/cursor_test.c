@@ -92,7 +92,7 @@ static void add_accesses(struct rows *rows, const struct script *script, guint i
             continue;
         struct tr_batch_access *row = add_row(rows, ACCESSES);
         row->address = access->vaddr, row->count = access->count, row->size = access->nbytes;
-        row->kind = access->kind, row->descends = access->descends;
+        row->kind = access->kind, row->descends = access->descends, row->physical = TR_NO_PADDR;
         row->number = insn->number, row->thread = insn->thread, row->insn = insn->insn;
         insn->naccesses++;
     }

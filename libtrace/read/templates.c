@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "targets.h"
-
-#include <string.h>
+#include "templates.h"
 
 #include "common/heap.h"
 
@@ -32,10 +30,26 @@ static uint64_t target_of(const struct tr_insn *insn)
     return insn->bits == 64 ? target : (uint32_t)target;
 }
 
-uint64_t *tr_find_direct_targets(const struct tr_tables *tables)
+static void make_template(struct tr_template *template, const struct tr_insn *insn)
 {
-    uint64_t *targets = TR_NEW(uint64_t, tables->insns->len);
+    struct tr_batch_insn row;
+    memset(&row, 0, sizeof row);
+    row.address = insn->vaddr;
+    row.target = target_of(insn);
+    memcpy(row.bytes, insn->bytes, row.length = insn->nbytes);
+    row.kind = insn->kind;
+    row.mode = insn->is_kernel ? TR_MODE_KERNEL : TR_MODE_USER;
+    row.bits = insn->bits;
+    row.taken = insn->kind > TR_INSN_BRANCH && insn->kind < TR_INSN_SYSTEM;
+    memcpy(template->head, &row, sizeof template->head);
+    memcpy(template->tail, (char *)&row + offsetof(struct tr_batch_insn, length),
+           sizeof template->tail);
+}
+
+struct tr_template *tr_templates_new(const struct tr_tables *tables)
+{
+    struct tr_template *templates = TR_NEW(struct tr_template, tables->insns->len);
     for (uint32_t number = 0; number < tables->insns->len; number++)
-        targets[number] = target_of(tr_insn_at(tables, number));
-    return targets;
+        make_template(&templates[number], tr_insn_at(tables, number));
+    return templates;
 }
