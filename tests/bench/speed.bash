@@ -6,6 +6,7 @@
 declare -A kinds_of=(
     [speed]='callgrind qemu count functions decode branches last-functions last-branches'
     [modes]='callgrind interpret off one-core mem cache-sim'
+    [library]='mem read read-mem read-python'
     [others]='callgrind qemu count functions'
 )
 
@@ -15,7 +16,7 @@ workloads_of() {
         echo "${named_workloads[@]}"
         return
     fi
-    if is_among speed "$@" || is_among modes "$@"; then
+    if is_among speed "$@" || is_among modes "$@" || is_among library "$@"; then
         echo "${all_workloads[@]}"
     fi
     ! is_among others "$@" || echo "${other_workloads[@]}"
@@ -39,6 +40,9 @@ measure_kind() {
     decode) measure "$figures" trfilter "$trace" --verify ;;
     functions | branches) measure "$figures" trfilter "$trace" --report "$2" ;;
     last-*) measure "$figures" trfilter "$trace" --report "${2#last-}" --skip $(($(total "$trace") * 99 / 100)) ;;
+    read) measure "$figures" ./read_all "$trace" ;;
+    read-mem) measure "$figures" ./read_all "$1.mem.gz" accesses ;;
+    read-python) measure "$figures" "${python[@]}" "$root/tests/bench/read_all.py" "$trace" ;;
     callgrind) measure "$figures" "${callgrind[@]}" "${command[@]}" ;;
     cache-sim) measure "$figures" "${callgrind[@]}" --cache-sim=yes "${command[@]}" ;;
     qemu)

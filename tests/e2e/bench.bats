@@ -33,6 +33,13 @@ BENCH=$ROOT/tests/bench
     expect "$(<qemu.count)" $((2 * 1000 + 4))
 }
 
+@test "the reader that is timed takes every instruction" {
+    gcc "$BENCH/read_all.c" -I"$ROOT/build/include" "$ROOT/build/lib/libtrfilter.a" -lz -o read_all
+    gcc -nostdlib -static -DPASSES=1000 "$ROOT/tests/programs/counted.S" -o counted
+    run -7 trrecord --mem ./counted
+    expect "$(./read_all trace.gz accesses | cut -d ' ' -f 1,2)" "$((2 * 1000 + 4)) 999"
+}
+
 @test "a part of the benchmark runs alone" {
     ROUNDS=1 BENCH_DIR=$PWD "$BENCH/run" start >tables
     expect "$(grep '^#' tables)" '### An empty program'
