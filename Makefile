@@ -20,7 +20,7 @@ endif
 # Only the goals that promise to do all set-up may install anything.
 GOALS = $(or $(MAKECMDGOALS),all)
 SET_UP = $(firstword $(filter check,$(GOALS)) $(filter demo,$(GOALS)) \
-    $(if $(filter-out filter,$(GOALS)),all,filter))
+    $(if $(filter-out filter library,$(GOALS)),all,filter))
 CONFIGURE_filter = --filter-only
 CONFIGURE_demo = --install-deps=demo
 CONFIGURE_check = --install-deps

@@ -11,7 +11,8 @@ test_packages='llvm llvm-dev bats jq libcmocka-dev gcc-multilib g++-multilib bin
     mandoc parallel syslinux mtools strace lcov chromium graphviz eslint sqlite3
     golang-go golang-github-google-pprof-dev default-jdk-headless libbenchmark-dev
     libc6-dbg lld mold libboost-context-dev libdatetime-perl libcapture-tiny-perl libtimedate-perl
-    ninja-build qemu-user bzip2 zstd mawk lua5.4 cmark-gfm rustc cargo cmake'
+    ninja-build qemu-user bzip2 zstd mawk lua5.4 cmark-gfm
+    flake8 mypy python3-numpy python3-pandas python3-matplotlib python3-pip python3-wheel rustc cargo cmake'
 
 criterion_packages='bats jq cargo librust-criterion-dev'
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* gshare TRACE: runs a gshare predictor over the conditional branches of a trace's first process.
- */
+/* gshare TRACE: predicts the conditional branches of a trace's first process. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

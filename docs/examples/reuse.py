@@ -5,6 +5,7 @@ A reference's distance is how many other cache lines were used since its own las
 fully associative LRU cache of more lines than that.
 """
 
+import itertools
 import sys
 from bisect import bisect_left
 from collections import Counter
@@ -15,42 +16,51 @@ from matplotlib.figure import Figure
 import trfilter
 
 LINE_NBYTES = 64
+FIRST_USE = 99  # bits: further than any reuse
 
 
-def lines_of(trace: trfilter.Trace) -> Iterator[int]:
-    """Each line of each reference. The accesses of a REP take turns, once for each iteration."""
+def references(trace: trfilter.Trace) -> Iterator[range]:
+    """The lines of each. The accesses of a REP take turns, once for each iteration."""
     for insns, accesses in trace.batches_with_accesses(process=0):
-        rows = accesses[["address", "size", "count", "descends"]].tolist()
+        rows = accesses[["address", "size", "count", "descends", "kind"]].tolist()
         ends = insns["naccesses"][insns["naccesses"] > 0].cumsum().tolist()
         for first, end in zip([0] + ends, ends):
             for iteration in range(rows[first][2]):
-                for start, size, _, descends in rows[first:end]:
-                    address = start + iteration * (-size if descends else size)
-                    yield from range(address // LINE_NBYTES, (address + size - 1) // LINE_NBYTES + 1)
+                for start, size, _, descends, kind in rows[first:end]:
+                    low = start + iteration * (-size if descends else size)
+                    if kind != trfilter.AccessKind.PREFETCH:
+                        yield range(low // LINE_NBYTES, (low + size - 1) // LINE_NBYTES + 1)
 
 
-def count_distances(lines: Iterator[int]) -> tuple[int, Counter[int]]:
-    """How many lines there are, and how many reuses have a distance of each number of bits."""
+def count_distances(trace: trfilter.Trace) -> tuple[int, Counter[int]]:
+    """How many lines there are, and how many references have a distance of each number of bits."""
     last_use: dict[int, int] = {}
     times: list[int] = []  # of each line's last use, in order
     counts: Counter[int] = Counter()
-    for now, line in enumerate(lines):
-        if line in last_use:
-            place = bisect_left(times, last_use[line])
-            del times[place]
-            counts[(len(times) - place).bit_length()] += 1
-        times.append(now)
-        last_use[line] = now
+    clock = itertools.count()
+    for lines in references(trace):
+        nbits = 0
+        for line in lines:
+            if line in last_use:
+                place = bisect_left(times, last_use[line])
+                del times[place]
+                nbits = max(nbits, (len(times) - place).bit_length())
+            else:
+                nbits = FIRST_USE
+            last_use[line] = next(clock)
+            times.append(last_use[line])
+        counts[nbits] += 1
     return len(times), counts
 
 
 def main(trace_path: str, plot_path: str) -> None:
-    nlines, counts = count_distances(lines_of(trfilter.open(trace_path)))
+    nlines, counts = count_distances(trfilter.open(trace_path))
     print(f"{nlines} lines")
     for nbits in (6, 9, 12):
-        misses = nlines + sum(count for bits, count in counts.items() if bits > nbits)
+        misses = sum(count for bits, count in counts.items() if bits > nbits)
         print(f"{misses} misses in {LINE_NBYTES << nbits >> 10} KiB")
 
+    del counts[FIRST_USE]
     figure = Figure(figsize=(7, 3), layout="tight")
     axes = figure.subplots()
     widths = range(max(counts, default=0) + 1)

@@ -28,7 +28,8 @@ def main() -> None:
     parts = parts_of(program)
     names = ["_start"]
     for letter in order:
-        names += ["next", "choose"] + (["a", "back"] if letter == "a" else ["b"] + ["b_loop"] * 1000 + ["b_end", "back"])
+        names += ["next", "choose"]
+        names += ["a", "back"] if letter == "a" else ["b"] + ["b_loop"] * 1000 + ["b_end", "back"]
     names += ["next", "finish"]
     print(manual["execution"]([[insn for name in names for insn in parts[name]]]))
 
