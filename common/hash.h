@@ -12,7 +12,8 @@
 static inline uint64_t tr_hash_new_seed(void)
 {
     uint64_t seed;
-    return getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed ? seed : (uintptr_t)&seed;
+    bool is_random = getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed;
+    return is_random ? seed : (uintptr_t)getrandom;
 }
 
 /* For tr_free(). Zeroed by hand: a fresh page that is read before it is written takes two faults.

@@ -40,7 +40,7 @@ struct tr_heap *tr_heap_new(uint64_t max_nbytes)
     struct tr_heap *heap = malloc(sizeof *heap);
     if (heap)
         *heap = (struct tr_heap){ heap, max_nbytes, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .list = { &heap->list, &heap->list } };
+                                  .list = { .newer = &heap->list, .older = &heap->list } };
     return heap;
 }
 
@@ -115,7 +115,7 @@ static void refund(struct tr_heap *heap, size_t nbytes)
 
 static void charge(struct tr_heap *heap, size_t nbytes)
 {
-    if (heap && (heap->root->nbytes += nbytes) > heap->root->max_nbytes) {
+    if (heap && atomic_fetch_add(&heap->root->nbytes, nbytes) + nbytes > heap->root->max_nbytes) {
         refund(heap, nbytes);
         fail(TR_HEAP_AT_LIMIT);
     }

@@ -32,8 +32,9 @@ void tr_array_free(struct tr_array *array)
 
 void tr_array_pin(struct tr_array *array, uint32_t max_len)
 {
-    TR_AUTO_FREE char *old = array->data;
+    char *old = array->data;
     array->data = tr_reserve((size_t)max_len * array->row_nbytes);
+    tr_free(old);
     ((struct tr_own_array *)array)->capacity = 0;
 }
 

@@ -28,7 +28,7 @@ part_library() {
     heading 'The library, in millions of instructions a second' Workload "${columns[@]}"
     for name in $(workloads_of library); do
         reading_row "$name" "$name"
-    done | with_means 2 3 4
+    done | with_means 2 3 4 | sed 's/\. |/ |/g'
 
     head -c 50000 text >page
     heading 'The library, on a longer run' 'Instructions, millions' "${columns[@]}"

@@ -86,7 +86,7 @@ TEST(pages_come_back_across_the_chunks_that_they_fill_however_steps_were_handed_
     sample_init(&sample, 1, 2, 0, 1);
     g_autoptr(GString) bytes = write_rounds(&sample, NSTEPS), singly = write_rounds(&sample, 1);
     assert_true(g_string_equal(bytes, singly));
-    struct opened opened = open_bytes(bytes->str, bytes->len, TR_REFUSE_DAMAGE);
+    struct opened opened = open_bytes(bytes->str, bytes->len, 0);
     struct tr_decoder *decoder = tr_decoder_new(opened.trace);
     struct tr_steps batch;
     unsigned nblocks = 0;
@@ -113,7 +113,7 @@ static bool decodes(const char *bytes, size_t nbytes)
     struct tr_page_decoder decoder;
     size_t done = 0, taken = 1;
     tr_page_map_init(&decoder.pages);
-    tr_page_start_decoding(&decoder, payload);
+    tr_page_start_decoding(&decoder, BYTES_OF(payload));
     for (; taken && done < G_N_ELEMENTS(steps); done += taken) {
         taken = tr_page_decode(&decoder, steps + done, G_N_ELEMENTS(steps) - done);
         tr_page_decoder_pass(&decoder, steps + done, taken);
