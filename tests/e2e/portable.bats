@@ -111,7 +111,7 @@ in_empty_root() {
     (umask 077 && make_portable "$PWD/again")
     same_bytes again/*.tar.xz "$BATS_FILE_TMPDIR"/made/*.tar.xz
     expect "$(tar -tvf again/*.tar.xz | awk '{ print $1, $2 }' | sort -u | xargs)" \
-        '-rw-r--r-- 0/0 -rwxr-xr-x 0/0 drwxr-xr-x 0/0'
+        '-rw-r--r-- 0/0 -rwxr-xr-x 0/0 drwxr-xr-x 0/0 lrwxr-xr-x 0/0'
 }
 
 @test "a bundle with the emulator replays alone in an empty root" {
