@@ -164,7 +164,8 @@ static GOptionGroup *describe_options(struct tf_options *o)
 static char *help_text(GOptionContext *context)
 {
     g_option_context_set_summary(
-        context, "Count the instructions in a trace made by trrecord. TRACE may be -.\n"
+        context, "Count the instructions in a trace made by trrecord. TRACE may be -,\n"
+                 "or a folder of traces for --diff and the exports baseline and bencher.\n"
                  "With no report named, print the summary and the hottest code.");
     g_autofree char *usage = g_option_context_get_help(context, TRUE, NULL);
     GString *help = g_string_new(usage);

@@ -299,8 +299,8 @@ static const char *print_help(G_GNUC_UNUSED struct rec_options *options,
             printf("      --%-19s %s\n", usage, known->summary);
     }
     puts("\n--range, --probe, --env and --writable may be repeated.\n"
-         "Exit status: the program's, or 128 + the signal that ended it or the run; 124 at a\n"
-         "limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run or found.\n"
-         "A replay gives 1 if the run is found to differ, and 0 if it is not.");
+         "Exit status: the program's, or 128 + the signal that ended it or the run;\n"
+         "124 at a limit; 125 when trrecord fails; 126 or 127 when PROGRAM cannot be run\n"
+         "or found. A replay gives 1 if the run is found to differ, and 0 if it is not.");
     return rec_option_answered;
 }
