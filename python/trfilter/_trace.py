@@ -34,7 +34,7 @@ class _Handle:
     def __init__(self, pointer: int, free: Any, owner: _Handle | None = None) -> None:
         self._as_parameter_ = ctypes.c_void_p(pointer)
         # A finalizer's own hold on the owner keeps that alive, even in a cycle of garbage.
-        finalizer = weakref.finalize(self, lambda _: free(pointer), owner)
+        finalizer: Any = weakref.finalize(self, lambda _: free(pointer), owner)
         finalizer.atexit = False  # a daemon thread may still be reading
 
 
