@@ -138,6 +138,8 @@ static bool watched_superblock(uint64_t vaddr, uint64_t nretired)
 {
     if (tb_kernel_work_is_at_seccomp(vaddr))
         return tb_recording() && tb_kernel_work_seccomp(vaddr, nretired);
+    if (tb_kernel_work_is_at_death(vaddr))
+        return tb_recording() && tb_kernel_work_death();
     update_tasks(); /* the kernel has said which task is next by now */
     return tb_recording() && tb_kernel_work_switch(tb_tasks_find(tb_tasks_running_tid()), nretired);
 }

@@ -12,9 +12,9 @@ struct call {
     struct tb_task *task; /* NULL when the kernel works for no recorded thread */
     uint32_t cause;
     uint64_t ninsns;
-    bool was_reported;
     bool is_in_seccomp;
     bool is_interrupted;
+    bool is_last; /* the thread ends in it, at the next switch */
     uint64_t interrupted_sp;
 };
 
@@ -22,7 +22,7 @@ static struct {
     struct call now;
     uint64_t since;     /* the instruction at which `now` last went on */
     GHashTable *asleep; /* struct call, by task */
-    uint64_t seccomp_vaddr;
+    uint64_t seccomp_vaddr, death_vaddr;
     GHashTable *after_seccomp; /* the addresses to which it returns */
     bool logs;
     bool sees_switches; /* without which other tasks' work would be counted too */
@@ -32,6 +32,7 @@ void tb_kernel_work_start(const struct tb_settings *settings)
 {
     work.asleep = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     work.seccomp_vaddr = tb_snapshot_find_function(settings->snapshot_dir, "__secure_computing");
+    work.death_vaddr = tb_snapshot_find_function(settings->snapshot_dir, "do_task_dead");
     work.after_seccomp = g_hash_table_new(NULL, NULL);
     work.logs = settings->kernel;
     if (!work.logs)
@@ -67,11 +68,17 @@ bool tb_kernel_work_is_at_seccomp(uint64_t vaddr)
     return vaddr == work.seccomp_vaddr || g_hash_table_contains(work.after_seccomp, (void *)vaddr);
 }
 
+bool tb_kernel_work_is_at_death(uint64_t vaddr)
+{
+    return vaddr == work.death_vaddr;
+}
+
 bool tb_kernel_work_watches(const struct tb_kernel_insn *insn)
 {
     if (calls_seccomp(insn))
         g_hash_table_add(work.after_seccomp, (void *)(insn->vaddr + insn->nbytes));
-    return switches_task(insn) || (insn->is_first && tb_kernel_work_is_at_seccomp(insn->vaddr));
+    return switches_task(insn) || (insn->is_first && (tb_kernel_work_is_at_seccomp(insn->vaddr) ||
+                                                      tb_kernel_work_is_at_death(insn->vaddr)));
 }
 
 static bool is_counting(void)
@@ -94,13 +101,10 @@ static bool go_on(uint64_t nretired)
     return is_logged;
 }
 
-static void report(struct call *call)
+static void report(const struct call *call)
 {
     tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_DONE, 0), (uintptr_t)call->task);
-    tb_ring_put(TB_KERNEL_HEAD(call->was_reported ? TB_KERNEL_MORE : TB_KERNEL_CALL, call->cause),
-                call->ninsns);
-    call->was_reported = true;
-    call->ninsns = 0;
+    tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_CALL, call->cause), call->ninsns);
 }
 
 bool tb_kernel_work_enter(struct tb_task *task, const struct tb_entry *entry)
@@ -137,23 +141,20 @@ bool tb_kernel_work_seccomp(uint64_t vaddr, uint64_t nretired)
     return is_logged;
 }
 
-static bool ends_process(uint32_t cause)
+bool tb_kernel_work_death(void)
 {
-    enum { EXIT_GROUP_64 = 231, EXIT_GROUP_32 = 252 };
-    return cause == TB_CAUSE(TR_CAUSE_CALL_64, EXIT_GROUP_64) ||
-           cause == TB_CAUSE(TR_CAUSE_CALL_32, EXIT_GROUP_32);
+    work.now.is_last = true;
+    return work.logs && is_counting();
 }
 
 bool tb_kernel_work_switch(struct tb_task *next, uint64_t nretired)
 {
     work.sees_switches = true;
     stop_counting(nretired);
-    if (work.now.task) {
-        /* So a walk of one process ends with it. A log keeps its frames to the call's end. */
-        if (ends_process(work.now.cause) && !work.logs)
-            report(&work.now);
+    if (work.now.task && work.now.is_last)
+        report(&work.now);
+    else if (work.now.task)
         g_hash_table_insert(work.asleep, work.now.task, g_memdup2(&work.now, sizeof work.now));
-    }
     const struct call *woken = g_hash_table_lookup(work.asleep, next);
     work.now = woken ? *woken : (struct call){ 0 };
     g_hash_table_remove(work.asleep, next);
@@ -178,11 +179,8 @@ void tb_kernel_work_finish(void)
 {
     tb_kernel_work_leave(work.since);
     g_autoptr(GList) calls = g_list_sort(g_hash_table_get_values(work.asleep), by_thread);
-    for (const GList *at = calls; at; at = at->next) {
-        struct call *call = at->data;
-        if (call->ninsns || !call->was_reported)
-            report(call);
-    }
+    for (const GList *at = calls; at; at = at->next)
+        report(at->data);
     g_hash_table_remove_all(work.asleep);
     work.sees_switches = false;
 }

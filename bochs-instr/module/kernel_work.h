@@ -11,18 +11,20 @@
 
 /* Once the recording has started. */
 void tb_kernel_work_start(const struct tb_settings *settings);
-/* Gives the recorder the work that never returned, such as exit_group's. */
+/* Gives the recorder the work that is still under way. */
 void tb_kernel_work_finish(void);
 
 /* Whether a superblock with this instruction, which has just been decoded, must be watched. */
 bool tb_kernel_work_watches(const struct tb_kernel_insn *insn);
-/* Whether a watched superblock starts or follows seccomp. Any other switches to the next task. */
+/* A watched superblock starts or follows seccomp, ends a task, or else switches to the next. */
 bool tb_kernel_work_is_at_seccomp(uint64_t vaddr);
+bool tb_kernel_work_is_at_death(uint64_t vaddr);
 
 /* These return whether the kernel's code is logged from now on. A task is NULL unless recorded. */
 bool tb_kernel_work_enter(struct tb_task *task, const struct tb_entry *entry);
 bool tb_kernel_work_return(uint64_t sp, uint64_t nretired);
 bool tb_kernel_work_seccomp(uint64_t vaddr, uint64_t nretired);
+bool tb_kernel_work_death(void);
 bool tb_kernel_work_switch(struct tb_task *next, uint64_t nretired);
 void tb_kernel_work_leave(uint64_t nretired);
 

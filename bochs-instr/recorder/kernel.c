@@ -92,6 +92,6 @@ void tb_kernel_take_event(struct tb_recorder *r, uint32_t detail, uint64_t value
     else
         put_work(r,
                  (struct tr_kernel_step){ .cause = cause_row(r, detail >> TB_KERNEL_EVENT_BITS),
-                                          .is_call = what == TB_KERNEL_CALL },
+                                          .is_call = true },
                  value);
 }

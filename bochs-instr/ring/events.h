@@ -32,7 +32,6 @@ enum tb_kernel_event {
     TB_KERNEL_RETURNED,    /* from a function that was left out */
     TB_KERNEL_DONE,        /* value: the task whose system call, fault or interrupt is over */
     TB_KERNEL_CALL,        /* then; value: that work's instructions. Above these bits, its cause */
-    TB_KERNEL_MORE,        /* the same, of a call that was counted before */
 };
 
 #define TB_KERNEL_EVENT_BITS 3
