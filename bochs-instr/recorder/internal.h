@@ -42,6 +42,12 @@ struct tb_unfinished {
     GArray *pages; /* from tb_pages_interrupt(), or NULL */
 };
 
+/* The last jump of a probed function's to its own start that a thread reached, taken or not. */
+struct tb_jump_back {
+    uint64_t count_after; /* the thread's, once that has retired; 0 for none */
+    uint64_t vaddr;
+};
+
 struct tb_task {
     struct tb_process *process;
     uint32_t number;        /* its lane */
@@ -60,6 +66,7 @@ struct tb_task {
     GPtrArray *pushed;        /* the tb_mark_names that TR_POP has yet to end; NULL until one is */
     GArray *unfinished;       /* struct tb_unfinished, innermost handler's last */
     GArray *probed; /* for probes.c: hits whose instructions have yet to retire; or NULL */
+    struct tb_jump_back jump_back;
     uint64_t count; /* of its instructions, until it last started to run */
     struct tb_spins spins;
     struct tb_trials *trials; /* this and the next are NULL until it reads the clock */

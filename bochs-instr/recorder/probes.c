@@ -152,10 +152,16 @@ static void find_hits(struct tb_recorder *r, unsigned nth, uint64_t vaddr, unsig
     }
     if (!sites)
         return;
+    uint64_t count = r->task->count + r->count - r->task_since + nth;
+    struct tb_jump_back last = r->task->jump_back;
+    /* One that is not taken may lead into the next function. */
+    bool has_looped = count == last.count_after && vaddr <= last.vaddr;
     const struct tb_probe_site *site;
     for (uint32_t i = tb_probe_sites_search(sites, vaddr - mapped.bias);
          (site = tb_probe_site_at(sites, i)) && site->address == vaddr - mapped.bias; i++) {
-        if (applies(probes, site, mapped))
+        if (site->role == TB_SITE_JUMP_BACK)
+            r->task->jump_back = (struct tb_jump_back){ count + 1, vaddr };
+        else if (applies(probes, site, mapped) && !(has_looped && site->role == TB_SITE_START))
             add_hits(probes, (struct hit){ nth, site->probe, .place = site->name }, bits, is_go);
         if (site->sharer)
             probes->outcomes[site->probe].sharer = site->sharer;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "probe_sites.h"
 
+#include <Zydis/Zydis.h>
 #include <string.h>
 
 #include "common/demangle.h"
@@ -9,6 +10,7 @@
 #include "common/number.h"
 #include "common/range.h"
 #include "common/search.h"
+#include "elf/layout.h"
 #include "probe_dwarf.h"
 
 struct search {
@@ -31,11 +33,32 @@ static bool is_code(const struct tb_binary *binary, uint64_t address)
     return false;
 }
 
-static void add(struct search *s, uint64_t address, const char *name, const char *sharer)
+static void add(struct search *s, struct tb_probe_site site)
 {
-    struct tb_probe_site site = { address, s->probe, g_intern_string(name), sharer };
-    if (is_code(s->binary, address))
+    site.probe = s->probe;
+    site.name = g_intern_string(site.name);
+    if (is_code(s->binary, site.address))
         g_array_append_val(s->sites->list, site);
+}
+
+static void add_jumps_back(struct search *s, const struct tr_symbol *function, uint64_t start)
+{
+    const uint8_t *bytes = tr_elf_bytes(s->elf, function->address, function->nbytes);
+    bool is_64 = gelf_getclass(s->elf) == ELFCLASS64;
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, is_64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+                     is_64 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+    ZydisDecodedInstruction insn;
+    for (uint64_t at = start - function->address; bytes && at < function->nbytes;
+         at += insn.length) {
+        if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes + at,
+                                                      function->nbytes - at, &insn)))
+            return;
+        uint64_t address = function->address + at;
+        if (insn.raw.imm[0].is_relative && insn.mnemonic != ZYDIS_MNEMONIC_CALL &&
+            address + insn.length + (uint64_t)insn.raw.imm[0].value.s == start)
+            add(s, (struct tb_probe_site){ address, .role = TB_SITE_JUMP_BACK });
+    }
 }
 
 /* 0 unless this is an IFUNC's name. */
@@ -93,8 +116,14 @@ static void add_symbols(struct search *s, const char *name, const char *suffix, 
                     : symbol->nbytes && g_str_equal(symbol->name, name)) {
             g_autofree char *shown = name_site(s, full, suffix);
             bool is_go_call = !*suffix && tb_go_text_holds(s->sites->go_text, symbol->address);
-            add(s, is_go_call ? tb_go_past_stack_check(s->elf, symbol) : symbol->address + offset,
-                shown, find_sharer(s, symbol, name));
+            struct tb_probe_site site = { is_go_call ? tb_go_past_stack_check(s->elf, symbol)
+                                                     : symbol->address + offset,
+                                          .name = shown, .sharer = find_sharer(s, symbol, name) };
+            if (!*suffix && is_call && symbol->kind == TR_SYMBOL_FUNCTION) {
+                site.role = TB_SITE_START;
+                add_jumps_back(s, symbol, site.address);
+            }
+            add(s, site);
             s->sites->findings[s->probe].is_past_code |=
                 !is_code(s->binary, symbol->address + offset);
         }
@@ -116,7 +145,7 @@ static void add_named(struct search *s, const char *place)
     }
     if (plus && s->sites->list->len == nbefore && tr_parse_address(plus + 1, &number) &&
         tr_library_matches(stem, s->binary->path))
-        add(s, number, place, NULL);
+        add(s, (struct tb_probe_site){ number, .name = place });
 }
 
 static void add_line(struct search *s, const struct tr_probe *probe)
@@ -125,14 +154,18 @@ static void add_line(struct search *s, const struct tr_probe *probe)
         tb_dwarf_line_starts(s->dwarf, &s->binary->symbols, probe->file, probe->line,
                              &s->sites->findings[s->probe].next_line);
     for (guint i = 0; i < addresses->len; i++)
-        add(s, g_array_index(addresses, uint64_t, i), probe->place, NULL);
+        add(s,
+            (struct tb_probe_site){ g_array_index(addresses, uint64_t, i), .name = probe->place });
 }
 
 static int compare_sites(const void *left, const void *right)
 {
     const struct tb_probe_site *a = left, *b = right;
-    return a->address != b->address ? (a->address > b->address ? 1 : -1)
-                                    : (a->probe > b->probe) - (a->probe < b->probe);
+    if (a->address != b->address)
+        return a->address > b->address ? 1 : -1;
+    if (a->probe != b->probe)
+        return a->probe > b->probe ? 1 : -1;
+    return (a->role == TB_SITE_JUMP_BACK) - (b->role == TB_SITE_JUMP_BACK);
 }
 
 /* The sort is stable, so of a function's aliases the best known stays. */
@@ -165,7 +198,7 @@ struct tb_probe_sites *tb_probe_sites_find(const struct tb_binary *binary, int f
         else if (probe->kind == TR_PLACE_LINE && s.dwarf)
             add_line(&s, probe);
         else if (probe->kind == TR_PLACE_ADDRESS && binary->is_position_independent)
-            add(&s, probe->address, probe->place, NULL);
+            add(&s, (struct tb_probe_site){ probe->address, .name = probe->place });
     }
     g_clear_pointer(&s.resolvers, g_hash_table_unref);
     dwarf_end(s.dwarf);

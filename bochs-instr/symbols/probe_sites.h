@@ -12,6 +12,8 @@ struct tb_probe_site {
     uint32_t probe;     /* its index */
     const char *name;   /* for its events */
     const char *sharer; /* NULL, or another IFUNC that this routine serves too */
+    /* A function's probe passes over an arrival at its start from a jump of its own. */
+    enum tb_site_role { TB_SITE_PLAIN, TB_SITE_START, TB_SITE_JUMP_BACK } role;
 };
 
 /* What a user should hear about one probe. */
@@ -22,7 +24,7 @@ struct tb_probe_findings {
 };
 
 struct tb_probe_sites {
-    GArray *list;                       /* struct tb_probe_site, by address and then by probe */
+    GArray *list;                       /* struct tb_probe_site, by address, probe and role */
     struct tb_probe_findings *findings; /* by probe */
     struct tb_go_text go_text;
 };

@@ -7,8 +7,10 @@
 
 /* Once the process is picked. Without --mode, one that is all kernel is shown as such. */
 bool tf_choose_mode(tf_profile *profile, GError **error);
-/* Whether the trace holds the kernel's steps, and not just their count. */
-bool tf_logs_kernel(const tf_profile *profile);
+/* To end a message that something did not run: "", or what the mode hides. */
+const char *tf_mode_advice(const tf_profile *profile);
+/* Whether this module, or TR_NONE, is the kernel of trrecord's guest. */
+bool tf_is_guest_kernel(const tf_profile *profile, uint32_t module);
 
 /* Whether the kernel's work is counted beside the profile's instructions, and not among them. */
 static inline bool tf_counts_kernel_apart(const tf_profile *profile)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "blind_spots.h"
-#include "common/text.h"
+#include "filter/base/warning.h"
 #include "mode.h"
 #include "naming.h"
 #include "pick.h"
@@ -91,9 +91,7 @@ static void gather_warnings(tf_profile *profile)
 
 static char *describe_empty(const tf_profile *profile)
 {
-    bool hides_kernel = !profile->selection.with_kernel && tf_logs_kernel(profile);
-    return g_strconcat("the selection holds no instructions",
-                       hides_kernel ? "; the kernel's need --mode kernel or both" : "", NULL);
+    return g_strconcat("the selection holds no instructions", tf_mode_advice(profile), NULL);
 }
 
 static bool count(tf_profile *profile, GError **error)
@@ -193,7 +191,7 @@ void tf_profile_warn_if_empty(const tf_profile *profile, uint64_t total)
     if (total || profile->counts || !tf_selection_cuts(&profile->selection))
         return;
     g_autofree char *text = describe_empty(profile);
-    tr_say("warning: %s", text);
+    tf_warn("%s", text);
 }
 
 bool tf_profile_warn_after_report(tf_profile *profile, GError **error)
@@ -203,7 +201,7 @@ bool tf_profile_warn_after_report(tf_profile *profile, GError **error)
         return false;
     tf_find_lost_frames(profile);
     for (guint i = nsaid; i < profile->warnings->len; i++)
-        tr_say("warning: %s", (const char *)profile->warnings->pdata[i]);
+        tf_warn("%s", (const char *)profile->warnings->pdata[i]);
     return true;
 }
 

@@ -164,3 +164,42 @@ trrecord: warning: --probe 'add+0x100000' lies past the end of the code"
     contains "$output" 'ran the same instructions'
     expect "$(events | cut -d: -f1 | uniq -c | xargs)" '1973 fib 1001 probed.c'
 }
+
+@test "a function's probe passes over its own loop to its start, and an offset's does not" {
+    cat >spin.s <<'END'
+    .globl _start
+    .type down, @function
+    .type next, @function
+_start:
+    mov $3, %edi
+    call down
+    mov $2, %edi
+    call down
+    mov $1, %eax
+    xor %ebx, %ebx
+    int $0x80
+down:
+    dec %edi
+    jnz down
+    .size down, . - down
+next:
+    ret
+    .size next, . - next
+END
+    for bits in 64 32; do
+        gcc -m$bits -nostdlib -static spin.s -o spin
+        trrecord --probe down=edi --probe next=edi ./spin
+        expect "$(events | xargs)" 'down:edi=3 next:edi=0 down:edi=2 next:edi=0'
+    done
+    trrecord --probe down+0=edi ./spin
+    expect "$(query events 'map(.value)')" '[3,2,1,2,1]'
+}
+
+@test "text shows a register that may be a pointer in hexadecimal" {
+    trrecord --probe main=rsp --probe add=rsi,esi ./probed
+    run -0 trfilter trace.gz --report events --top 3
+    expect "$(tr -s ' ' <<<"$output" | cut -d: -s -f2 | paste -sd';')" \
+        "rsp $(printf 0x%x "$(query events '.[0].value')");rsi $((2 ** 32 - 2)) (0xfffffffe);esi -2"
+    run -0 trfilter trace.gz --report events --limit 1
+    contains "$output" "the selection holds none of the trace's events"
+}
