@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/print/output_file.h"
 #include "filter/profile/report_group.h"
 #include "filter/reports/counts/summary.h"
@@ -33,11 +34,11 @@ static void say_warnings(const tf_profile *profile)
     if (profile->diff) {
         const json_t *warnings = json_object_get(profile->diff->result, "warnings");
         for (size_t i = 0; i < json_array_size(warnings); i++)
-            tr_say("warning: %s", json_string_value(json_array_get(warnings, i)));
+            tf_warn("%s", json_string_value(json_array_get(warnings, i)));
         return;
     }
     for (guint i = 0; profile->trace && i < profile->warnings->len; i++)
-        tr_say("warning: %s", (const char *)profile->warnings->pdata[i]);
+        tf_warn("%s", (const char *)profile->warnings->pdata[i]);
 }
 
 /* The gate of --fail-above comes last, so that the report of a regression is kept. */

@@ -2,6 +2,7 @@
 #include "shown.h"
 
 #include "common/text.h"
+#include "filter/base/warning.h"
 
 #define MUCH_UNSIMULATED_ONE_IN 100
 #define LONG_SIMULATION_NINSNS 100000000
@@ -104,7 +105,7 @@ bool tf_costs_for_report(const tf_profile *profile, enum tf_cost_detail detail, 
     *costs = tf_costs_new(profile, detail, error);
     g_autofree char *caveat = *costs ? tf_cycles_caveat(profile, *costs) : NULL;
     if (caveat)
-        tr_say("warning: %s", caveat);
+        tf_warn("%s", caveat);
     return *costs != NULL;
 }
 
@@ -128,6 +129,6 @@ bool tf_summary_add_cycles(json_t *summary, const tf_profile *profile, GError **
     if (options->traces[1])
         tr_say("%s: warning: %s", tf_input_name(profile->path), caveat);
     else if (!options->old_path && !tf_format_is_for_people(options->format))
-        tr_say("warning: %s", caveat);
+        tf_warn("%s", caveat);
     return true;
 }

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "filter/base/warning.h"
 
 static struct {
     debuginfod_client *client;
@@ -22,7 +22,7 @@ bool tf_debuginfod_is_set_up(void)
 
 static void give_up(const char *cause)
 {
-    tr_say("warning: no debug files from " DEBUGINFOD_URLS_ENV_VAR ": %s", cause);
+    tf_warn("no debug files from " DEBUGINFOD_URLS_ENV_VAR ": %s", cause);
     library.has_failed = true;
 }
 

@@ -6,6 +6,7 @@
 #include "common/number.h"
 #include "common/source_line.h"
 #include "filter/base/short_name.h"
+#include "filter/profile/mode.h"
 #include "filter/walk/walk.h"
 #include "select.h"
 
@@ -169,7 +170,7 @@ static bool find_line(struct tf_place *place, const tf_profile *profile,
 {
     g_autofree char *text = g_strdup(place->text);
     if (names_symbol(profile, text))
-        return tf_fail(error, "'%s' was never reached", text);
+        return tf_fail(error, "'%s' was never reached%s", text, tf_mode_advice(profile));
     uint32_t line;
     g_autofree char *file = tr_source_line_parse(text, &line);
     if (!file && place->occurrence) {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/name_syntax.h"
-#include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/profile/naming.h"
 
 struct tf_sources {
@@ -24,7 +24,7 @@ void tf_sources_warn(tf_sources *sources, const char *format, ...)
     if (g_ptr_array_find_with_equal_func(sources->warnings, text, g_str_equal, NULL))
         return;
     if (!sources->is_quiet)
-        tr_say("warning: %s", text);
+        tf_warn("%s", text);
     g_ptr_array_add(sources->warnings, g_steal_pointer(&text));
 }
 

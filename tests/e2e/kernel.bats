@@ -126,3 +126,28 @@ every_report() {
         same_bytes trace.gz ../first.gz
     done
 }
+
+@test "a thread's exit is counted when it ends, and a call that a limit cuts short has a row" {
+    cat >joins.c <<'END'
+#include <pthread.h>
+#include <trmark.h>
+#include <unistd.h>
+static void *idle(void *unused) { return unused; }
+int main(void)
+{
+    pthread_t thread;
+    TR_BEGIN("joins");
+    for (int i = 0; i < 5; i++)
+        pthread_create(&thread, 0, idle, 0), pthread_join(thread, 0);
+    usleep(1000);
+    TR_END("joins");
+}
+END
+    gcc -O1 -static -pthread -I"$ROOT/guest/include" joins.c -o joins
+    for option in --range=text --kernel; do
+        trrecord $option ./joins
+        expect "$(query syscalls 'map(select(.name == "exit").calls)' --region joins --with-threads)" '[5]'
+    done
+    run -124 trrecord --kernel --max-instructions 1 ./joins
+    expect "$(query syscalls 'map(.kernel_instructions) | add' --mode kernel)" "$(query summary .total --mode kernel)"
+}

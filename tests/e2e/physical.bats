@@ -50,6 +50,12 @@ uses() {
     same_bytes <(trfilter trace.gz --space 1 --virtual --export din) <(trfilter virtual.gz --space 1 --export din)
     run -1 trfilter virtual.gz --physical --report cache
     contains "$output" 'no physical addresses'
+    for report in --report=cache --metric=cycles; do
+        run -1 trfilter trace.gz --diff virtual.gz $report
+        contains "$output" "only one side's caches see physical addresses"
+    done
+    run -0 trfilter trace.gz --diff virtual.gz --report cache --virtual
+    contains "$output" 'No row changed'
 }
 
 @test "two mappings of one page share their lines in the caches, the working set and the exports" {

@@ -195,3 +195,12 @@ MOVED='4 2 0; 5 3 0; 6 null 1; 7 4 0; 8 5 0; 9 6 0; 10 7 0; 12 9 0; 13 10 0; 14 
     contains "$output" '-   orl $0x40'
     contains "$output" '```'
 }
+
+@test "a table's warnings name their side" {
+    local program=$'process 1 0x1000 /p target\ncode a 0x10 90\ndo 1 a'
+    mktrace <<<"$program" >old.gz
+    trace <<<$'fact mem 1\n'"$program"
+    gives '["old: the trace holds no data accesses; record with trrecord --mem"]' .warnings \
+        --diff old.gz --report cache
+    expect "${#stderr_lines[@]}" 1
+}

@@ -6,7 +6,8 @@ load helpers
 # User code runs 2 + 10 * (1 + 2 + 1) + 1 + 3 + 1 instructions. Each of 10 writes has 5 of the
 # kernel's, in which a second thread runs 2; the fault in the middle of main has 2.
 lanes() {
-    trace <<'END'
+    trace <<END
+${1-}
 process 1 0x1000 /prog target
 cause write call write
 cause fault fault 'page fault'
@@ -110,5 +111,38 @@ END
     fails 2 'expected one of user, kernel, both' t.gz --mode ring0
     lanes
     gives 0 .total --function work
-    contains "$output" 'need --mode kernel or both'
+    contains "$output" 'needs --mode kernel or both'
+}
+
+@test "where --mode takes the kernel, the rows of syscalls hold just its selected instructions" {
+    lanes
+    # Before the first write come 6 user instructions and the fault's 2.
+    rows 'page fault 1 2; write 0 1' .name,.calls,.kernel_instructions --report syscalls --mode both --limit 9
+    rows 'write 0 20' .name,.calls,.kernel_instructions --report syscalls --mode kernel \
+        --function work
+}
+
+@test "a message names the mode that hides something" {
+    lanes
+    fails 1 "never reached; the kernel's code needs --mode" t.gz --from work
+    run -0 --separate-stderr trfilter t.gz --annotate work
+    said "work is not counted; the kernel's code needs --mode"
+    run -0 --separate-stderr trfilter t.gz --annotate put --mode kernel
+    said 'put is not counted; user code needs --mode'
+    run -0 --separate-stderr trfilter t.gz --report regions --limit 1
+    said 'no region was entered in the selection'
+}
+
+@test "intervals count what --mode takes, but user code where trrecord chose them" {
+    lanes
+    run -0 --separate-stderr trfilter t.gz --export bbv --interval 10 --mode kernel
+    said 'trrecord --simpoints does not'
+    echo '2 0' >points
+    rows 10 .records --simpoints points --interval 10 --mode kernel -o part
+    expect "$(trfilter t.gz --simpoints points --interval 10 --mode kernel -o part 2>&1 >table)" \
+        "trfilter: warning: the trace holds no data accesses; record with trrecord --mem"
+    # User instructions 24 to 29 are a round of the loop, with its write.
+    lanes 'fact window 24,6'
+    echo '4 0' >points
+    rows $((6 + 5)) .records --simpoints points --interval 6 --mode both -o part
 }

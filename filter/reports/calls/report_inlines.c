@@ -2,6 +2,7 @@
 /* --report functions --inlines */
 #include "filter/base/ranking.h"
 #include "filter/print/table.h"
+#include "filter/profile/mode.h"
 #include "filter/reports/counts/columns.h"
 #include "inline_costs.h"
 #include "reports.h"
@@ -114,6 +115,8 @@ static void warn_of_missing_dwarf(const struct report *report, tf_sources *sourc
     uint64_t logged = 0, undescribed = 0;
     for (uint32_t i = TF_UNLOGGED + 1; i < functions->list->len; i++) {
         uint64_t self = tf_function_at(functions, i)->is_stub ? 0 : report->graph->costs[i].self;
+        if (tf_is_guest_kernel(report->profile, tf_function_at(functions, i)->module))
+            continue; /* which no user can build with -g */
         logged += self;
         undescribed += self && !tf_sources_describes(sources, i) ? self : 0;
     }

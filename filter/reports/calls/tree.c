@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tree.h"
 
-#include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/walk/walk.h"
 #include "insn_costs.h"
 #include "prune.h"
@@ -136,7 +136,7 @@ tf_tree *tf_tree_new(const tf_profile *profile, tf_sources *sources, GError **er
     tf_profile_warn_if_empty(profile, tree->total);
     g_autofree char *pruned = tf_tree_describe_pruning(tree);
     if (pruned)
-        tr_say("warning: %s", pruned);
+        tf_warn("%s", pruned);
     return g_steal_pointer(&tree);
 }
 

@@ -3,6 +3,7 @@
 
 #include "annotate.h"
 #include "filter/base/short_name.h"
+#include "filter/profile/mode.h"
 #include "filter/source/listing.h"
 #include "filter/source/source_text.h"
 
@@ -153,11 +154,23 @@ static void write_data(const struct annotator *annotator, const GArray *subjects
     tf_table_end(table, nrows);
 }
 
+static void warn_if_of_other_mode(const struct annotator *annotator,
+                                  const struct tf_subject *subject)
+{
+    const tf_profile *profile = annotator->map->profile;
+    const char *advice = tf_mode_advice(profile);
+    uint32_t module = g_array_index(subject->extents, struct tf_extent, 0).module;
+    if (*advice && tf_is_guest_kernel(profile, module) != profile->selection.with_kernel)
+        tf_sources_warn(annotator->map->sources, "%s is not counted%s", subject->name, advice);
+}
+
 void tf_annotate_functions(tf_code_map *map, const GArray *subjects, const tf_costs *costs,
                            const struct tf_output *output)
 {
     g_autoptr(tf_lister) lister = tf_lister_new(map);
     struct annotator annotator = { map, lister, tf_costs_by_merged(map, costs) };
+    for (guint i = 0; i < subjects->len; i++)
+        warn_if_of_other_mode(&annotator, &g_array_index(subjects, struct tf_subject, i));
     if (output->format != TF_FORMAT_TEXT)
         write_data(&annotator, subjects, output);
     for (guint i = 0; i < subjects->len && output->format == TF_FORMAT_TEXT; i++) {

@@ -133,6 +133,9 @@ bool tf_report_lines(const tf_profile *profile, const struct tf_output *output, 
     if (!sources || !tf_costs_for_report(profile, TF_COSTS_INSNS, &costs, error))
         return false;
     if (!tf_lines_write(profile, output, sources, costs) && !tf_sources_warnings(sources)->len)
-        tf_sources_warn(sources, "the code that ran has no source lines; build it with -g");
+        tf_sources_warn(sources, "the code that ran has no source lines; %s",
+                        profile->selection.without_user && profile->tables->causes->len
+                            ? "this kernel has none"
+                            : "build it with -g");
     return true;
 }

@@ -87,7 +87,11 @@ void tf_diff_objections(const json_t *old, const json_t *new, GPtrArray *objecti
     tf_diff_object_to_run(TF_OLD, old, objections);
     tf_diff_object_to_run(TF_NEW, new, objections);
     compare(old, new, keys, objections);
-    if (tf_text_at(old, "cycle_model") && tf_text_at(new, "cycle_model"))
+    const char *before = tf_text_at(old, "cycle_model"), *after = tf_text_at(new, "cycle_model");
+    if (before && after &&
+        g_str_has_suffix(before, "--physical") != g_str_has_suffix(after, "--physical"))
+        add_text(objections, TF_UNEVEN_ADDRESSES);
+    else if (before && after)
         compare(old, new, (const char *[]){ "cycle_model", "caches or weights", NULL }, objections);
     if (tf_diff_has_more_inlining(old, new))
         add_text(objections, "the baseline counts --function's inlined copies, which the new side "

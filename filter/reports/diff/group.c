@@ -146,6 +146,9 @@ static bool check_without_diff(struct tf_options *options, GError **error)
         options->subject = tf_report_find(TF_KIND_REPORT, "regions", NULL);
     if (saves)
         return choose_kind(options, error);
+    if (options->subject && *options->subject->name == '-')
+        return tf_fail_usage(error, "name one report or export, not both %s and %s",
+                             options->report->name, options->subject->name);
     if (options->subject)
         return tf_fail_usage(error, "--export %s takes --report %s only with --diff",
                              options->report->name, options->subject->name);

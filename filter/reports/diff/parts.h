@@ -19,6 +19,8 @@
 /* Before a function's name: the unlogged code that it called, and the kernel's work for either. */
 #define TF_UNLOGGED_UNDER "(unlogged) under "
 #define TF_KERNEL_UNDER "(kernel) under "
+#define TF_UNEVEN_ADDRESSES                                                                        \
+    "only one side's caches see physical addresses (give --virtual, or record both alike)"
 
 extern const char *const tf_side_words[TF_SIDES];
 /* By metric: the key of a benchmark's functions, or of what they add. Ends with NULL. */

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "filter/base/warning.h"
+#include "filter/cost/addresses.h"
 #include "filter/select/select.h"
 #include "filter/source/settings.h"
 
@@ -49,14 +51,28 @@ static char *name_to_annotate(const tf_profile *old, const char *name, const jso
     return tf_former_name(old, file ? file : name);
 }
 
-static json_t *old_rows(const struct tf_comparison *comparison, const tf_profile *profile,
+/* The report's warnings become the diff's. */
+static json_t *side_rows(struct tf_comparison *comparison, enum tf_side side,
+                         const tf_profile *profile, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    tf_warnings_collect(warnings);
+    json_t *rows = tf_report_rows(profile->options->subject, profile, TF_ALL_ROWS, error);
+    tf_warnings_collect(NULL);
+    for (guint i = 0; i < warnings->len; i++)
+        tf_notes_add(comparison->warnings, "", "%s: %s", tf_side_words[side],
+                     (char *)warnings->pdata[i]);
+    return rows;
+}
+
+static json_t *old_rows(struct tf_comparison *comparison, const tf_profile *profile,
                         const json_t *new_rows, GError **error)
 {
     struct tf_code_settings *settings = tf_code_settings(profile->options), own = *settings;
     g_autofree char *name = own.annotate ? name_to_annotate(profile, own.annotate, new_rows) : NULL;
     settings->annotate = name;
     settings->source_dir = comparison->settings->old_source_dir;
-    json_t *rows = tf_report_rows(profile->options->subject, profile, TF_ALL_ROWS, error);
+    json_t *rows = side_rows(comparison, TF_OLD, profile, error);
     *settings = own;
     bool of_function = json_object_get(json_array_get(new_rows, 0), "disassembly");
     g_prefix_error(error, "%s%s: ", tf_input_name(profile->path),
@@ -199,6 +215,13 @@ static json_t *pair_rows(struct subtraction *table, json_t *const *rows)
     return tf_diff_ranked(paired, ranking);
 }
 
+/* Misses differ with what the caches were shown, though the program does not. */
+static void check_caches(struct tf_comparison *comparison, tf_profile *const *profiles)
+{
+    if (tf_addresses_are_physical(profiles[TF_OLD]) != tf_addresses_are_physical(profiles[TF_NEW]))
+        tf_notes_add(comparison->objections, "", TF_UNEVEN_ADDRESSES);
+}
+
 bool tf_diff_add_table(struct tf_comparison *comparison, tf_profile *const *profiles,
                        GError **error)
 {
@@ -209,7 +232,7 @@ bool tf_diff_add_table(struct tf_comparison *comparison, tf_profile *const *prof
     if (!profiles[TF_OLD])
         return tf_fail(error, "%s needs the old trace itself, and %s is saved JSON", kind.report,
                        tf_input_name(options->old_path));
-    g_autoptr(json_t) new = tf_report_rows(options->subject, profiles[TF_NEW], TF_ALL_ROWS, error);
+    g_autoptr(json_t) new = side_rows(comparison, TF_NEW, profiles[TF_NEW], error);
     g_autoptr(json_t) old = new ? old_rows(comparison, profiles[TF_OLD], new, error) : NULL;
     json_t *rows[TF_SIDES] = { old, new };
     if (!old || !tf_rows_add_keys(comparison, profiles, &kind, rows, error))
@@ -217,6 +240,8 @@ bool tf_diff_add_table(struct tf_comparison *comparison, tf_profile *const *prof
     g_autoptr(json_t) old_counts = find_counts(old), new_counts = find_counts(new),
                       sums = json_object();
     struct subtraction table = { &kind, { old_counts, new_counts }, .sums = sums };
+    if (json_object_get(old_counts, "I1mr") && json_object_get(new_counts, "I1mr"))
+        check_caches(comparison, profiles);
     table.measure = choose_measure(&table, comparison->settings->metric);
     json_object_update_new(comparison->diff->result,
                            json_pack("{s:s, s:s, s:o}", "table", kind.report, "measure",

@@ -4,6 +4,7 @@
 
 #include "account.h"
 #include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/print/output_file.h"
 
 struct settings {
@@ -65,7 +66,7 @@ static bool diverge(const tf_profile *new, const struct tf_output *output, GErro
     if (!account)
         return false;
     for (guint i = 0; i < warnings->len; i++)
-        tr_say("warning: %s", (const char *)warnings->pdata[i]);
+        tf_warn("%s", (const char *)warnings->pdata[i]);
     json_t *all = tf_cell_list(new->warnings);
     g_autoptr(json_t) own = tf_cell_list(warnings);
     json_array_extend(all, own);

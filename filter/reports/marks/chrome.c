@@ -2,7 +2,7 @@
 /* Chrome's trace-event JSON, for Perfetto. One instruction is written as one microsecond. */
 #include <inttypes.h>
 
-#include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/walk/walk.h"
 #include "reports.h"
 #include "selector.h"
@@ -157,8 +157,8 @@ static void put_slices(struct timeline *timeline, struct tf_slices *slices, cons
                 category, slice->start, slice->end - slice->start, slice->ninsns);
     }
     if (slices->nadded > slices->kept->len)
-        tr_say("warning: kept the longest %u of %" PRIu64 " %ss; --top all keeps every one",
-               slices->kept->len, slices->nadded, category);
+        tf_warn("kept the longest %u of %" PRIu64 " %ss; --top all keeps every one",
+                slices->kept->len, slices->nadded, category);
 }
 
 static void put_event(const struct tf_mark_hit *hit, void *data)
@@ -200,9 +200,8 @@ static bool put_all(struct timeline *timeline, GError **error)
         return false;
     fputs("\n]}\n", timeline->file);
     if (timeline->nevents > timeline->max_events)
-        tr_say("warning: kept the first %" PRIu64 " of %" PRIu64
-               " events; --top all keeps every one",
-               timeline->max_events, timeline->nevents);
+        tf_warn("kept the first %" PRIu64 " of %" PRIu64 " events; --top all keeps every one",
+                timeline->max_events, timeline->nevents);
     return true;
 }
 

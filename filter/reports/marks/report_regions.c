@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/text.h"
 #include "filter/base/ranking.h"
+#include "filter/base/warning.h"
 #include "filter/cost/model.h"
 #include "filter/reports/counts/columns.h"
 #include "region_cycles.h"
@@ -56,7 +57,9 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
                 ranking,
                 (struct tf_rank){ .cost = cycles ? cycles[i].cycles : sums[i].ninsns, .item = i });
     tf_ranking_sort(ranking);
-    if (!ranking->len)
+    if (!ranking->len && regions->list->len)
+        tr_say("no region was entered in the selection");
+    else if (!ranking->len)
         tr_say("no region was entered; TR_BEGIN and TR_END of trmark.h mark one");
 
     bool has_kernel = tf_counts_kernel_apart(profile);
@@ -77,12 +80,12 @@ bool tf_report_regions(const tf_profile *profile, const struct tf_output *output
         g_autofree char *text =
             tf_region_describe_threads(tf_region_at(regions, i)->name, &sums[i]);
         if (text)
-            tr_say("warning: %s", text);
+            tf_warn("%s", text);
     }
     g_autofree char *caveat =
         cycles ? tf_region_cycles_caveat(profile, regions, sums, cycles) : NULL;
     if (caveat)
-        tr_say("warning: %s", caveat);
+        tf_warn("%s", caveat);
     add_note(profile, regions, output);
     return true;
 }

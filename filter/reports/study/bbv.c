@@ -5,6 +5,7 @@
 #include "buffer.h"
 #include "common/text.h"
 #include "filter/base/ranking.h"
+#include "filter/base/warning.h"
 #include "filter/profile/basic_blocks.h"
 #include "filter/walk/walk.h"
 #include "reports.h"
@@ -144,12 +145,16 @@ static void warn(const tf_profile *profile, const struct bbv *export)
 {
     tf_warn_of_unlogged(profile, profile->counts->totals.unlogged, export->clock);
     if (export->is_renumbered && tf_selection_cuts(&profile->selection))
-        tr_say("warning: these intervals count selected instructions only, so --simpoints would "
-               "number them differently");
+        tf_warn("these intervals count selected instructions only, so --simpoints would "
+                "number them differently");
+    if (profile->selection.with_kernel && profile->tables->causes->len)
+        tf_warn(
+            "these intervals count the kernel's instructions, and trrecord --simpoints does not; "
+            "cut them from this trace, with the same --mode");
     if (export->noverflows)
-        tr_say("warning: in %" PRIu64 " of the vectors the rarest blocks share one entry, since "
-               "SimPoint reads lines of under 1 MiB",
-               export->noverflows);
+        tf_warn("in %" PRIu64 " of the vectors the rarest blocks share one entry, since "
+                "SimPoint reads lines of under 1 MiB",
+                export->noverflows);
     if (export->clock % export->interval)
         tr_say("the last %" PRIu64 " instructions fill no interval, and are left out",
                export->clock % export->interval);

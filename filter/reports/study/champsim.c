@@ -6,6 +6,7 @@
 
 #include "buffer.h"
 #include "common/text.h"
+#include "filter/base/warning.h"
 #include "registers.h"
 #include "reports.h"
 
@@ -183,18 +184,18 @@ bool tf_champsim_write(tf_champsim *champsim, struct tf_stream *stream,
 void tf_champsim_warn(const tf_champsim *champsim)
 {
     if (champsim->mixes_threads)
-        tr_say("warning: several threads take turns in one stream, which ChampSim runs as one");
+        tf_warn("several threads take turns in one stream, which ChampSim runs as one");
     if (champsim->nunknown)
-        tr_say("warning: records with no registers, since Zydis does not know the "
-               "instruction: %" PRIu64,
-               champsim->nunknown);
+        tf_warn("records with no registers, since Zydis does not know the "
+                "instruction: %" PRIu64,
+                champsim->nunknown);
     if (champsim->ncrowded)
         tr_say("records that hold only the first addresses of a gather or the like: %" PRIu64,
                champsim->ncrowded);
     if (champsim->lost_nbytes > MAX_QUIET_LOSS * champsim->nbytes)
-        tr_say("warning: each REP has one record, which loses %.1f%% of the bytes accessed; use "
-               "--rep line",
-               100 * champsim->lost_nbytes / champsim->nbytes);
+        tf_warn("each REP has one record, which loses %.1f%% of the bytes accessed; use "
+                "--rep line",
+                100 * champsim->lost_nbytes / champsim->nbytes);
 }
 
 bool tf_export_champsim(const tf_profile *profile, const struct tf_output *output, GError **error)

@@ -5,7 +5,7 @@
 
 #include "champsim.h"
 #include "common/simpoints.h"
-#include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/print/output_file.h"
 #include "filter/print/table.h"
 #include "filter/walk/walk.h"
@@ -37,31 +37,34 @@ static char *path_of(const char *pattern, uint64_t interval)
     return g_strdup_printf("%.*s-%" PRIu64 "%s", (int)(tail - path), path, interval, tail);
 }
 
-static void warn_if_short(const struct tr_simpoint *point, const struct tf_stream *stream)
-{
-    uint64_t beyond = point->count - stream->logged - stream->unlogged;
-    if (stream->unlogged)
-        tr_say("warning: interval %" PRIu64 ": %" PRIu64 " of its %" PRIu64 " instructions ran "
-               "unlogged; record with --range all and the same --simpoints, --interval, --warmup",
-               point->interval, stream->unlogged, point->count);
-    if (beyond)
-        tr_say("warning: interval %" PRIu64 ": %" PRIu64 " of its %" PRIu64 " instructions lie "
-               "past the trace's end",
-               point->interval, beyond, point->count);
-}
-
 /* A point's first instruction, the first after its warm-up, and the first after it all. */
 enum { START, WARMUP_END, END, NBOUNDS };
 
 struct piece {
     uint64_t bounds[NBOUNDS];    /* in the process's numbers */
+    uint64_t nbeyond;            /* of its instructions, past the trace's end */
     struct tf_champsim_file out; /* with no records when no file was made */
 };
+
+static void warn_if_short(const struct tr_simpoint *point, const struct piece *piece,
+                          const struct tf_stream *stream)
+{
+    if (stream->unlogged)
+        tf_warn("interval %" PRIu64 ": %" PRIu64 " of its %" PRIu64 " instructions ran "
+                "unlogged; record with --range all and the same --simpoints, --interval, --warmup",
+                point->interval, stream->unlogged,
+                stream->logged + stream->unlogged + piece->nbeyond);
+    if (piece->nbeyond)
+        tf_warn("interval %" PRIu64 ": %" PRIu64 " of its %" PRIu64 " instructions lie "
+                "past the trace's end",
+                point->interval, piece->nbeyond, point->count);
+}
 
 struct numbering {
     struct piece *pieces;
     guint npieces, next[NBOUNDS];
     uint64_t clock;
+    bool counts_user_code; /* and not what is selected */
 };
 
 /* The points are in order of time, and so is each kind of bound. */
@@ -69,7 +72,8 @@ static bool renumber(const struct tf_walk_event *event, void *data)
 {
     struct numbering *numbering = data;
     uint64_t start = numbering->clock;
-    numbering->clock += event->selected ? event->ninsns : 0;
+    bool counts = numbering->counts_user_code ? !event->is_kernel : event->selected;
+    numbering->clock += counts ? event->ninsns : 0;
     for (int kind = 0; kind < NBOUNDS; kind++) {
         for (guint *i = &numbering->next[kind]; *i < numbering->npieces; ++*i) {
             uint64_t *bound = &numbering->pieces[*i].bounds[kind];
@@ -81,7 +85,15 @@ static bool renumber(const struct tf_walk_event *event, void *data)
     return numbering->next[END] < numbering->npieces;
 }
 
-/* With --thread, intervals count that thread's instructions, as its vectors did. */
+static bool needs_renumbering(const tf_profile *profile)
+{
+    return profile->selection.thread != TR_NONE || profile->selection.with_kernel;
+}
+
+/*
+ * Intervals count what --thread and --mode select, as their vectors did. But those that trrecord
+ * has logged as windows count user code.
+ */
 static bool find_bounds(const tf_profile *profile, const GArray *points, struct piece *pieces,
                         GError **error)
 {
@@ -90,12 +102,18 @@ static bool find_bounds(const tf_profile *profile, const GArray *points, struct 
         pieces[i] = (struct piece){ .bounds = { point->first, point->first + point->warmup,
                                                 point->first + point->count } };
     }
-    if (profile->selection.thread == TR_NONE)
+    if (!needs_renumbering(profile))
         return true;
-    struct numbering numbering = { .pieces = pieces, .npieces = points->len };
+    struct numbering numbering = { .pieces = pieces,
+                                   .npieces = points->len,
+                                   .counts_user_code =
+                                       tr_tables_metadata(profile->tables, "window") };
     struct tf_observer observer = { .visit = renumber, .data = &numbering };
     if (!tf_observe(profile->trace, &profile->selection, &observer, error))
         return false;
+    for (guint i = numbering.next[END]; i < points->len; i++)
+        pieces[i].nbeyond = MIN(pieces[i].bounds[END] - numbering.clock,
+                                g_array_index(points, struct tr_simpoint, i).count);
     for (int kind = 0; kind < NBOUNDS; kind++)
         for (guint i = numbering.next[kind]; i < points->len; i++)
             pieces[i].bounds[kind] = INT64_MAX;
@@ -124,7 +142,9 @@ static bool cut(const tf_profile *profile, tf_champsim *champsim, const struct t
                                             .warmup_end = piece->bounds[WARMUP_END] };
     if (!tf_champsim_write(champsim, &stream, &piece->out, error))
         return false;
-    warn_if_short(point, &stream);
+    if (!needs_renumbering(profile))
+        piece->nbeyond = point->count - stream.logged - stream.unlogged;
+    warn_if_short(point, piece, &stream);
     if (piece->out.nrecords == piece->out.nwarmup_records)
         piece->out = (struct tf_champsim_file){ 0 };
     return !piece->out.nrecords || tf_output_file_commit(output, error);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stream.h"
 
-#include "common/text.h"
+#include "filter/base/warning.h"
 #include "filter/cost/shown.h"
 #include "filter/walk/walk.h"
 
@@ -63,12 +63,12 @@ void tf_warn_of_unlogged(const tf_profile *profile, uint64_t unlogged, uint64_t 
     if (!unlogged)
         return;
     g_autofree char *part = tf_grouped((int64_t)unlogged), *whole = tf_grouped((int64_t)total);
-    tr_say("warning: %s of %s instructions ran unlogged and leave gaps; %s", part, whole,
-           tf_unlogged_advice(profile));
+    tf_warn("%s of %s instructions ran unlogged and leave gaps; %s", part, whole,
+            tf_unlogged_advice(profile));
 }
 
 void tf_warn_if_no_accesses(const tf_profile *profile)
 {
     if (!tf_profile_number(profile, "mem"))
-        tr_say("warning: the trace holds no data accesses; record with trrecord --mem");
+        tf_warn("the trace holds no data accesses; record with trrecord --mem");
 }
