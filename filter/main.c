@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "common/text.h"
@@ -101,9 +102,18 @@ static bool act(const struct tf_options *options, GError **error)
     return file && write_report(options, file, error);
 }
 
+/* Or else a file would take a closed stream's number, and get its messages. Writes still fail. */
+static void reserve_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
     g_set_prgname("trfilter");
+    reserve_streams();
     struct tf_options options;
     g_autoptr(GError) error = NULL;
     bool done = tf_options_parse(&options, argv, &error) && act(&options, &error);

@@ -101,3 +101,12 @@ load helpers
     run -1 bash -c 'trfilter t.gz >/dev/full'
     contains "$output" 'cannot write standard output: No space left'
 }
+
+@test "with standard error closed, no warning lands in the output file" {
+    sample loop
+    run -0 --separate-stderr trfilter t.gz --export din -o open.din
+    said 'no data accesses'
+    trfilter t.gz --export din -o closed.din 2>&-
+    same_bytes closed.din open.din
+    run -1 bash -c 'trfilter t.gz >&-'
+}

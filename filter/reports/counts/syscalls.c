@@ -52,8 +52,8 @@ static bool count_work(const tf_profile *profile, uint64_t *ninsns, GError **err
 bool tf_report_syscalls(const tf_profile *profile, const struct tf_output *output, GError **error)
 {
     if (!profile->tables->causes->len)
-        return tf_fail(error, "the trace has no counts of system calls, which trrecord makes since "
-                              "release 0.2.0");
+        return tf_fail(error, "the trace has no counts of system calls, which only trrecord makes, "
+                              "since release 0.2.0");
     uint32_t ncauses = profile->tables->causes->len;
     g_autofree uint64_t *ninsns = g_new0(uint64_t, ncauses);
     if (!count_work(profile, ninsns, error))
