@@ -24,6 +24,7 @@ struct hit {
 struct retry {
     uint64_t vaddr;
     unsigned nhandlers;
+    bool has_looped; /* and has yet to start: a jump back to it was interrupted */
 };
 
 struct tb_probes {
@@ -138,6 +139,50 @@ static void add_hits(struct tb_probes *probes, struct hit hit, unsigned bits, bo
     }
 }
 
+static const struct retry *retry_at(const struct tb_task *task, guint index)
+{
+    return &g_array_index(task->probed, struct retry, index);
+}
+
+static guint count_retries(const struct tb_task *task)
+{
+    return task->probed ? task->probed->len : 0;
+}
+
+static bool is_retry(const struct tb_task *task, uint64_t vaddr, bool has_looped)
+{
+    for (guint i = 0; i < count_retries(task); i++)
+        if (retry_at(task, i)->vaddr == vaddr && retry_at(task, i)->has_looped == has_looped &&
+            retry_at(task, i)->nhandlers == task->stack->nhandlers)
+            return true;
+    return false;
+}
+
+static void add_retry(struct tb_task *task, uint64_t vaddr, bool has_looped)
+{
+    if (!task->probed)
+        task->probed = g_array_new(FALSE, FALSE, sizeof(struct retry));
+    g_array_append_vals(task->probed, &(struct retry){ vaddr, task->stack->nhandlers, has_looped },
+                        1);
+}
+
+static uint64_t thread_count(const struct tb_recorder *r)
+{
+    return r->task->count + r->count - r->task_since;
+}
+
+/* One that is not taken may lead into the next function. */
+static bool follows_jump_back(const struct tb_task *task, uint64_t count, uint64_t vaddr)
+{
+    return count == task->jump_back.count_after && vaddr <= task->jump_back.vaddr;
+}
+
+void tb_probes_interrupt(struct tb_recorder *r, uint64_t vaddr)
+{
+    if (follows_jump_back(r->task, thread_count(r), vaddr))
+        add_retry(r->task, vaddr, true);
+}
+
 /* The emulator watches an address in every process, whatever is mapped there. */
 static void find_hits(struct tb_recorder *r, unsigned nth, uint64_t vaddr, unsigned bits)
 {
@@ -152,10 +197,9 @@ static void find_hits(struct tb_recorder *r, unsigned nth, uint64_t vaddr, unsig
     }
     if (!sites)
         return;
-    uint64_t count = r->task->count + r->count - r->task_since + nth;
-    struct tb_jump_back last = r->task->jump_back;
-    /* One that is not taken may lead into the next function. */
-    bool has_looped = count == last.count_after && vaddr <= last.vaddr;
+    uint64_t count = thread_count(r) + nth;
+    bool has_looped =
+        follows_jump_back(r->task, count, vaddr) || (!nth && is_retry(r->task, vaddr, true));
     const struct tb_probe_site *site;
     for (uint32_t i = tb_probe_sites_search(sites, vaddr - mapped.bias);
          (site = tb_probe_site_at(sites, i)) && site->address == vaddr - mapped.bias; i++) {
@@ -168,25 +212,6 @@ static void find_hits(struct tb_recorder *r, unsigned nth, uint64_t vaddr, unsig
     }
 }
 
-static const struct retry *retry_at(const struct tb_task *task, guint index)
-{
-    return &g_array_index(task->probed, struct retry, index);
-}
-
-static guint count_retries(const struct tb_task *task)
-{
-    return task->probed ? task->probed->len : 0;
-}
-
-static bool is_retry(const struct tb_task *task, uint64_t vaddr)
-{
-    for (guint i = 0; i < count_retries(task); i++)
-        if (retry_at(task, i)->vaddr == vaddr &&
-            retry_at(task, i)->nhandlers == task->stack->nhandlers)
-            return true;
-    return false;
-}
-
 void tb_probes_take(struct tb_recorder *r, enum tb_number_kind kind, unsigned index, uint64_t value)
 {
     struct tb_probes *probes = r->probes;
@@ -195,7 +220,7 @@ void tb_probes_take(struct tb_recorder *r, enum tb_number_kind kind, unsigned in
         probes->sources |= 1U << index;
         return;
     }
-    if (index || !is_retry(r->task, value))
+    if (index || !is_retry(r->task, value, false))
         find_hits(r, index, value, kind == TB_NUMBER_PROBE_64 ? 64 : 32);
     probes->sources = 0;
     probes->has_started = true;
@@ -245,12 +270,9 @@ unsigned tb_probes_put(struct tb_recorder *r, unsigned nth)
 
 bool tb_probes_cut(struct tb_recorder *r, uint64_t vaddr)
 {
-    struct tb_task *task = r->task;
     if (!r->probes->had_started || r->probes->started_vaddr != vaddr)
         return false;
-    if (!task->probed)
-        task->probed = g_array_new(FALSE, FALSE, sizeof(struct retry));
-    g_array_append_vals(task->probed, &(struct retry){ vaddr, task->stack->nhandlers }, 1);
+    add_retry(r->task, vaddr, false);
     return r->probes->hits->len;
 }
 

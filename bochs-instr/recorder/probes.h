@@ -24,5 +24,7 @@ void tb_probes_arrive(struct tb_recorder *r);
 unsigned tb_probes_put(struct tb_recorder *r, unsigned nth);
 /* It stopped at this address. Returns whether hits are left, which are that instruction's. */
 bool tb_probes_cut(struct tb_recorder *r, uint64_t vaddr);
+/* The thread enters the kernel, and will go on at this address. */
+void tb_probes_interrupt(struct tb_recorder *r, uint64_t vaddr);
 
 #endif

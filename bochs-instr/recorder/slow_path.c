@@ -288,6 +288,8 @@ static void take_thread_event(struct tb_recorder *r, unsigned kind, uint32_t det
     } else {
         if (task->transit.to_sp || task->returning_to)
             tb_switch_arrive(r, value);
+        if (r->probes)
+            tb_probes_interrupt(r, value);
         task->left_at = registers;
         task->is_muted = r->exits != r->logging_exits;
         task->state = kind == TB_EVENT_SYSCALL ? TB_IN_SYSTEM_CALL : TB_INTERRUPTED;

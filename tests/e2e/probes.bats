@@ -195,6 +195,27 @@ END
     expect "$(query events 'map(.value)')" '[3,2,1,2,1]'
 }
 
+@test "signals that come in such a loop add no calls" {
+    cat >alarms.c <<'END'
+#include <signal.h>
+#include <sys/time.h>
+void down(int);
+__asm__(".type down, @function; down: dec %edi; jnz down; ret; .size down, . - down");
+static void handler(int number) { down(number); }
+int main(void)
+{
+    signal(SIGALRM, handler);
+    setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 100 }, { 0, 100 } }, 0);
+    for (int i = 0; i < 20; i++)
+        down(20000);
+    signal(SIGALRM, SIG_IGN);
+}
+END
+    gcc alarms.c -o alarms
+    trrecord --probe down=edi ./alarms
+    expect "$(query events 'map(.value) | unique')" '[14,20000]'
+}
+
 @test "text shows a register that may be a pointer in hexadecimal" {
     trrecord --probe main=rsp --probe add=rsi,esi ./probed
     run -0 trfilter trace.gz --report events --top 3
