@@ -16,6 +16,11 @@ extern "C" {
 
 void bx_sr_after_restore_state();
 
+uint64_t tb_emulator_extra_ticks()
+{
+    return BX_CPU_C::extraTicks;
+}
+
 tb_cpu_state tb_emulator_cpu()
 {
     const BX_CPU_C *cpu = BX_CPU(0);

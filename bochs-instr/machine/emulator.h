@@ -20,6 +20,8 @@ struct tb_cpu_state {
 };
 
 struct tb_cpu_state tb_emulator_cpu(void);
+/* The ticks so far that retired no instruction: a REP's iterations but one, and faults. */
+uint64_t tb_emulator_extra_ticks(void);
 /* Through the current page tables, with no effect on the guest. False if the page is absent. */
 bool tb_emulator_translate(uint64_t vaddr, uint64_t *paddr);
 /*

@@ -1,17 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernel_work.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#include "bochs-instr/machine/emulator.h"
 #include "bochs-instr/machine/snapshot.h"
 #include "bochs-instr/ring/events.h"
 #include "bochs-instr/symbols/kallsyms.h"
+
+/* Which leaves room under the format's limit on metadata. */
+#define MAX_PROCESSES_WITH_TICKS (1U << 16)
 
 /* One system call or fault. */
 struct call {
     struct tb_task *task; /* NULL when the kernel works for no recorded thread */
     uint32_t cause;
-    uint64_t ninsns;
+    uint64_t ninsns, nextra_ticks;
     bool is_in_seccomp;
     bool is_interrupted;
     bool is_last; /* the thread ends in it, at the next switch */
@@ -20,8 +25,10 @@ struct call {
 
 static struct {
     struct call now;
-    uint64_t since;     /* the instruction at which `now` last went on */
-    GHashTable *asleep; /* struct call, by task */
+    uint64_t since; /* the instruction at which `now` last went on */
+    uint64_t extra_ticks_since;
+    GArray *extra_ticks; /* uint64_t, by process */
+    GHashTable *asleep;  /* struct call, by task */
     uint64_t seccomp_vaddr, death_vaddr;
     GHashTable *after_seccomp; /* the addresses to which it returns */
     bool logs;
@@ -31,6 +38,7 @@ static struct {
 void tb_kernel_work_start(const struct tb_settings *settings)
 {
     work.asleep = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    work.extra_ticks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     work.seccomp_vaddr = tb_snapshot_find_function(settings->snapshot_dir, "__secure_computing");
     work.death_vaddr = tb_snapshot_find_function(settings->snapshot_dir, "do_task_dead");
     work.after_seccomp = g_hash_table_new(NULL, NULL);
@@ -88,13 +96,16 @@ static bool is_counting(void)
 
 static void stop_counting(uint64_t nretired)
 {
-    if (is_counting())
-        work.now.ninsns += nretired - work.since;
+    if (!is_counting())
+        return;
+    work.now.ninsns += nretired - work.since;
+    work.now.nextra_ticks += tb_emulator_extra_ticks() - work.extra_ticks_since;
 }
 
 static bool go_on(uint64_t nretired)
 {
     work.since = nretired;
+    work.extra_ticks_since = tb_emulator_extra_ticks();
     bool is_logged = work.logs && is_counting();
     if (is_logged)
         tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_RUNS, 0), (uintptr_t)work.now.task);
@@ -103,6 +114,10 @@ static bool go_on(uint64_t nretired)
 
 static void report(const struct call *call)
 {
+    uint32_t process = tb_task_process_number(call->task);
+    if (process >= work.extra_ticks->len)
+        g_array_set_size(work.extra_ticks, process + 1);
+    g_array_index(work.extra_ticks, uint64_t, process) += call->nextra_ticks;
     tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_DONE, 0), (uintptr_t)call->task);
     tb_ring_put(TB_KERNEL_HEAD(TB_KERNEL_CALL, call->cause), call->ninsns);
 }
@@ -183,4 +198,15 @@ void tb_kernel_work_finish(void)
         report(at->data);
     g_hash_table_remove_all(work.asleep);
     work.sees_switches = false;
+}
+
+void tb_kernel_work_write_extra_ticks(struct tb_recorder *recorder)
+{
+    if (!work.extra_ticks || work.extra_ticks->len > MAX_PROCESSES_WITH_TICKS)
+        return;
+    for (guint i = 0; i < work.extra_ticks->len; i++) {
+        g_autofree char *text =
+            g_strdup_printf("%u,%" PRIu64, i, g_array_index(work.extra_ticks, uint64_t, i));
+        tb_recorder_metadata(recorder, "kernel_extra_ticks", text);
+    }
 }

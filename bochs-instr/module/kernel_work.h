@@ -13,6 +13,8 @@
 void tb_kernel_work_start(const struct tb_settings *settings);
 /* Gives the recorder the work that is still under way. */
 void tb_kernel_work_finish(void);
+/* After that, and only if the program exited: the emulator runs ahead of a recorder that stops. */
+void tb_kernel_work_write_extra_ticks(struct tb_recorder *recorder);
 
 /* Whether a superblock with this instruction, which has just been decoded, must be watched. */
 bool tb_kernel_work_watches(const struct tb_kernel_insn *insn);

@@ -79,6 +79,7 @@ static enum tr_stop finish_trace(struct tb_recorder *recorder, enum tr_stop why)
     bool explained = add_closing_metadata(recorder, why);
     struct tr_ending ending = { why == TR_STOP_EXITED && !explained, -1, 0 };
     if (why == TR_STOP_EXITED) {
+        tb_kernel_work_write_extra_ticks(recorder);
         int status = outcome.wait_status;
         ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         ending.exit_status = ending.signal ? 128 + ending.signal : WEXITSTATUS(status);

@@ -151,3 +151,14 @@ END
     run -124 trrecord --kernel --max-instructions 1 ./joins
     expect "$(query syscalls 'map(.kernel_instructions) | add' --mode kernel)" "$(query summary .total --mode kernel)"
 }
+
+@test "a comparison warns of the kernel's copying, which takes no more instructions" {
+    for size in 1 4096; do
+        trrecord -o $size.gz dd if=/dev/zero of=/dev/null bs=$size count=5000 status=none
+    done
+    run -0 --separate-stderr trfilter 4096.gz --diff 1.gz --metric with-kernel --format json
+    contains "$(jq .warnings <<<"$output")" "the kernel's REP iterations went"
+    # One iteration for each byte, or for each word of eight.
+    jq -e '.new.kernel_extra_ticks - .old.kernel_extra_ticks | . / (5000 * 4095) |
+        (. - 1 | fabs) < 0.01 or (. * 8 - 1 | fabs) < 0.05' <<<"$output"
+}

@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include "filter/cost/shown.h"
+#include "filter/profile/blind_spots.h"
 #include "filter/profile/report_group.h"
 #include "libtrace/include/digest.h"
 #include "reports.h"
@@ -117,6 +118,25 @@ static void add_kernel(json_t *summary, const tf_profile *profile)
                         has_causes ? tf_cell_count(work.ncalls) : json_null());
 }
 
+/* A trace has it only for whole processes. */
+static json_t *kernel_extra_ticks_cell(const tf_profile *profile)
+{
+    enum { PROCESS, NTICKS, NFIELDS };
+    const struct tr_tables *tables = profile->tables;
+    if (tf_selection_needs_walk(&profile->selection) ||
+        !tr_tables_metadata(tables, "kernel_extra_ticks"))
+        return json_null();
+    uint64_t sum = 0, fields[NFIELDS];
+    for (uint32_t i = 0; i < tables->metadata->len; i++) {
+        const struct tr_metadata *item = tr_metadata_at(tables, i);
+        if (g_str_equal(item->key, "kernel_extra_ticks") &&
+            tf_parse_numbers(item->value, fields, NFIELDS) &&
+            tf_selection_has_process(&profile->selection, fields[PROCESS]))
+            sum += fields[NTICKS];
+    }
+    return tf_cell_count(MIN(sum, INT64_MAX));
+}
+
 /* The keys are also CSV's columns, so a new one goes last. */
 json_t *tf_summary_new(const tf_profile *profile, GError **error)
 {
@@ -137,7 +157,10 @@ json_t *tf_summary_new(const tf_profile *profile, GError **error)
     static const char *const origins[] = { TF_ORIGIN_KEYS };
     add_texts(summary, profile->tables, origins, G_N_ELEMENTS(origins));
     add_kernel(summary, profile);
-    return tf_summary_add_cycles(summary, profile, error) ? g_steal_pointer(&summary) : NULL;
+    if (!tf_summary_add_cycles(summary, profile, error))
+        return NULL;
+    json_object_set_new(summary, "kernel_extra_ticks", kernel_extra_ticks_cell(profile));
+    return g_steal_pointer(&summary);
 }
 
 bool tf_report_summary(const tf_profile *profile, const struct tf_output *output, GError **error)

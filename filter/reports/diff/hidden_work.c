@@ -13,6 +13,8 @@
 /* And one in the kernel's work when it passes both. A rebuild alone moves a few page faults. */
 #define MIN_KERNEL_CHANGE 250000
 #define MIN_KERNEL_CHANGE_OF_SUM 0.02
+/* The kernel's REPs move a byte an iteration, so this many weigh as one instruction. */
+#define KERNEL_ITERATIONS_IN_INSN 16
 
 static void warn_of_reps(const json_t *old, const json_t *new, GPtrArray *found)
 {
@@ -60,10 +62,35 @@ static void warn_of_kernel(const struct tf_benchmark *sides, GPtrArray *found)
                                            change));
 }
 
+/* More page faults also clear more pages, but their instructions show that. */
+static void warn_of_kernel_reps(const struct tf_benchmark *sides, GPtrArray *found)
+{
+    json_int_t ticks[TF_SIDES];
+    double sums[TF_SIDES], weights[TF_SIDES];
+    for (int side = 0; side < TF_SIDES; side++) {
+        const json_t *counts = sides[side].counts;
+        ticks[side] = tf_count_at(counts, "kernel_extra_ticks");
+        if (ticks[side] < 0 || tf_total_holds_kernel(sides[side].run))
+            return;
+        sums[side] = (double)tf_number_at(counts, "total") +
+                     (double)tf_number_at(counts, "kernel_instructions");
+        weights[side] = (double)ticks[side] / KERNEL_ITERATIONS_IN_INSN;
+    }
+    double hidden = hidden_change(sums, weights);
+    if (hidden < MIN_KERNEL_CHANGE || hidden < MIN_KERNEL_CHANGE_OF_SUM * sums[TF_OLD] ||
+        hidden < fabs(sums[TF_NEW] - sums[TF_OLD]))
+        return;
+    g_autofree char *from = tf_grouped(ticks[TF_OLD]), *to = tf_grouped(ticks[TF_NEW]);
+    g_ptr_array_add(found, g_strdup_printf("the kernel's REP iterations went from about %s to %s: "
+                                           "copying that no count of instructions shows",
+                                           from, to));
+}
+
 void tf_diff_warn_of_hidden_work(const struct tf_benchmark *sides, enum tf_metric metric,
                                  GPtrArray *found)
 {
     warn_of_reps(sides[TF_OLD].counts, sides[TF_NEW].counts, found);
+    warn_of_kernel_reps(sides, found);
     if (metric != TF_WITH_KERNEL)
         warn_of_kernel(sides, found);
 }
