@@ -145,7 +145,8 @@ static void delist(struct header *header)
 
 static void *allocate(struct header wanted, bool zeroed)
 {
-    size_t whole_nbytes = sizeof wanted + MAX(wanted.nbytes, wanted.nreserved);
+    /* Never empty: a pointer just past a block does not keep it from counting as a leak. */
+    size_t whole_nbytes = sizeof wanted + MAX(MAX(wanted.nbytes, wanted.nreserved), 1);
     wanted.heap = guard ? guard->heap : NULL;
     charge(wanted.heap, sizeof wanted + wanted.nbytes);
     struct header *header = zeroed ? calloc(1, whole_nbytes) : malloc(whole_nbytes);

@@ -44,6 +44,7 @@ work_by_cause() {
     expect "$(query summary .system_calls)" "$(sed -n '2,${/(/p}' calls | wc -l)"
 }
 
+# shellcheck disable=SC2016
 @test "a number that is no system call is named as such" {
     printf '%s\n' '.globl _start' '_start: mov $998, %eax; syscall; mov $-1, %eax; syscall' \
         'mov $0x7fff0000, %eax; syscall; mov $20, %eax; int $0x80; ud2' >odd.s

@@ -37,7 +37,7 @@ FUNCTIONS='_start 2014 1; handler_16 2 1; nothing 1000 1000; power_off 4 1; ring
         '[7632,7632,8,true,[]]'
     expect "$(functions --verify)" "$FUNCTIONS"
     contains "$(trfilter trace.gz --export folded)" $'_start;handler_16 2\n'
-    contains "$(trfilter trace.gz --report insns --top all)" 'movw $0x7c00, %sp'
+    contains "$(trfilter trace.gz --report insns --top all)" "movw \$0x7c00, %sp"
 }
 
 @test "with no elf=, the firmware and user code are recorded too, and --elf names the kernel's code" {

@@ -28,7 +28,7 @@ for row in re.findall("<tr>(.*?)</tr>", sys.stdin.read(), re.S):
 
 @test "a name is shown as it is, and is code, in which GitHub links nothing" {
     local names=('a|b' 'a\|b' 'a\\|b|' '`' '`a``b`' ' blanks ' '<img src=x>' '</code><b>' '@octocat' '#123'
-        'https://example.org' '[a](b)' '*a* _b_ ~c~' '&amp;' 'end\' ':smile:' '$x$' deadbeef12)
+        'https://example.org' '[a](b)' '*a* _b_ ~c~' '&amp;' "end\\" ':smile:' '$x$' deadbeef12)
     {
         echo 'process 1 0x1000 /prog target'
         for i in "${!names[@]}"; do

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(bugprone-signal-handler): the one signal is the program's own fault */
 #define PAGE 4096
 #define AREA ((char *)0x10000000)
 #define NPAGES 16
@@ -95,8 +96,7 @@ static void call(char *at)
     expect('i', at, 3);
 }
 
-/* The REP is at its third page. Its first two go, and the program reads one that takes their place.
- */
+/* The REP is at its third page. Its first two go, and the program reads one in their place. */
 static void on_fault(int number)
 {
     (void)number;
@@ -155,3 +155,4 @@ int main(void)
     }
     use_reps();
 }
+/* NOLINTEND(bugprone-signal-handler) */

@@ -10,7 +10,11 @@
 #include <trmark.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define KEPT __attribute__((noinline))
+#else
 #define KEPT __attribute__((noipa))
+#endif
 
 volatile int sink;
 static char *page;
@@ -59,6 +63,7 @@ KEPT void poke(char *at)
 
 static void mend(int number)
 {
+    /* NOLINTNEXTLINE(bugprone-signal-handler): the signal is the program's own fault */
     mprotect(page, number, PROT_READ | PROT_WRITE);
 }
 
