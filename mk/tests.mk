@@ -9,7 +9,7 @@ UNIT_SOURCES_trrecord = $(wildcard trrecord/fs/*.c)
 UNIT_SOURCES_bochs-instr = $(wildcard $(patsubst %,bochs-instr/%/*.c,recorder settings symbols)) \
     bochs-instr/translator/tlb.c $(ELF_SOURCES) $(TRACE_SOURCES)
 unit_files = $(wildcard tests/unit/$(1)/*.c tests/unit/$(1)/*/*.c)
-UNIT_LIBS = -lm $(call package_libs,cmocka glib-2.0 zlib libdw libelf nettle)
+UNIT_LIBS = -lm -lZydis $(call package_libs,cmocka glib-2.0 zlib libdw libelf nettle)
 UNIT_AREAS = $(notdir $(wildcard tests/unit/*))
 
 define unit_area
