@@ -3,46 +3,9 @@
 # The kernel's work: its counts by cause, and its lanes under --mode.
 load helpers
 
-# User code runs 2 + 10 * (1 + 2 + 1) + 1 + 3 + 1 instructions. Each of 10 writes has 5 of the
-# kernel's, in which a second thread runs 2; the fault in the middle of main has 2.
+# lanes [LINE]: the counts are worked out in traces/kernel.txt
 lanes() {
-    trace <<END
-${1-}
-process 1 0x1000 /prog target
-cause write call write
-cause fault fault 'page fault'
-mark begin begin r
-mark end end r
-module /prog 0
-function main 0x100 0x20
-function put 0x200 0x20
-function other 0x300 0x20
-code first 0x100 90
-code second 0x101 90
-code call 0x102 ffd0:call-indirect
-code put 0x200 90 0f05:system
-code ret 0x203 c3:return
-code other 0x300 90 ebfd:jump
-module [kernel] 0
-bits 64 kernel
-function entry 0xff00 0x20
-function work 0xfe00 0x20
-function handler 0xfd00 0x20
-code entry 0xff00 90 ffd0:call-indirect
-code work 0xfe00 90 c3:return
-code leave 0xff03 0f07:far
-code handler 0xfd00 90 48cf:far
-thread 2
-thread 1
-do 1 first
-lane kernel
-do 1 handler
-lane user
-do 1 fault=2 second begin
-do 10 call:call put thread=1048576 entry:call thread=1 other thread=1048576 work:return leave thread=0 write=3 write+=2 ret:return
-chunk
-do 1 end gap=2 gap=1
-END
+    { echo "${1-}" && cat "$BATS_TEST_DIRNAME/../traces/kernel.txt"; } | trace
 }
 
 @test "the summary and --report syscalls add up the kernel's steps, by sums or by a walk" {

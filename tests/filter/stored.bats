@@ -17,6 +17,20 @@ STORED=$BATS_TEST_DIRNAME/../traces
     done
 }
 
+# Linux starts a program with 0 in %rax, and a page keeps the low 12 bits of an address.
+@test "stored traces of format 2 give their probes, physical addresses and the kernel's work" {
+    cp "$STORED/format-2-physical.gz" t.gz
+    gives '[23,1]' '[.total, .system_calls]' --verify
+    gives '[0,"hello",42]' 'map(.value)' --report events
+    contains "$(trfilter t.gz --export text --limit 1)" 'i 0x401000 8 @0x'
+    same_bytes <(trfilter t.gz --export din | sed -E 's/ [0-9a-f]*(...) / \1 /') \
+        <(trfilter "$STORED/format-2.gz" --export din | sed -E 's/ [0-9a-f]*(...) / \1 /')
+
+    cp "$STORED/format-2-kernel.gz" t.gz
+    gives '[67,52,10]' '[.total, .kernel_instructions, .system_calls]' --verify
+    gives 119 .total --mode both --verify
+}
+
 @test "only format 2 has an execution digest" {
     cp "$STORED/format-1.gz" t.gz
     gives_empty null .execution

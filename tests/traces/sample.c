@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The program in format-1.gz and format-2.gz: gcc -O2 -static -nostdlib, then trrecord --mem. */
+/*
+ * The program in format-1.gz and format-2.gz: gcc -O2 -static -nostdlib, then trrecord --mem.
+ * format-2-physical.gz adds --physical --probe _start=rax.
+ */
 #include <trmark.h>
 
 static char area[100];
