@@ -65,7 +65,8 @@ make_project() {
 }
 
 # The others need marks or data accesses. The slowest come first, and two run at a time.
-build_reports=(functions calls branches working-set summary insns blocks labels spaces threads lines mix)
+build_reports=(functions calls branches working-set summary insns blocks labels spaces threads lines mix
+    syscalls)
 
 measure_build_reports() {
     local report nstarted=0
