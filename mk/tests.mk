@@ -47,7 +47,8 @@ check-unit: $(addprefix check-unit-,$(UNIT_AREAS))
 check-filter: build/san/bin/trfilter $(TEST_TOOLS)
 	@$(BATS) tests/filter
 
-BATS = bats --jobs $(shell nproc) --print-output-on-failure
+# One job more than there are cores, since tests often wait.
+BATS = bats --jobs $(shell expr $$(nproc) + 1) --print-output-on-failure
 SANITIZED_RECORDER = $(addprefix build/san/,bin/trrecord bin/trbochs lib/trfilter/bochs.id)
 # These run again with all our C under the sanitizers. The rest would take too long there.
 SANITIZED_TESTS = $(addprefix tests/e2e/,cases.bats programs.bats failures.bats)

@@ -9,6 +9,8 @@ ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 export PATH=${TR_BIN:-$ROOT/build/bin}:$PATH
 export TRFILTER_CACHE=${TRFILTER_CACHE:-$ROOT/build/test-cache}
 export BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300}
+# These name descriptors of `make check`'s, which a test's make or cargo would take for open.
+unset MAKEFLAGS MAKELEVEL MFLAGS
 
 # For a test in which the host's timing decides where the trace ends, so engines cannot be compared.
 leave_out_of_ledger() {

@@ -18,7 +18,7 @@ copy_tree() {
 # set_up GOAL: prints the packages that it would install. The goal itself is taken as made.
 set_up() {
     : >asked
-    env -u MAKEFLAGS make -s -o "$1" "$1" >/dev/null
+    make -s -o "$1" "$1" >/dev/null
     sed -n 's/.*--no-install-recommends\(.*\)/\1 /p' asked
 }
 

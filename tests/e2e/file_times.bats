@@ -31,7 +31,6 @@ build_both() {
 }
 
 write_projects() {
-    unset MAKEFLAGS MAKELEVEL MFLAGS
     mkdir -p native/out
     echo a >native/a.in
     echo b >native/b.in

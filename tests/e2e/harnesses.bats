@@ -27,7 +27,7 @@ EVENTS='["event","and","size",-21474836480,"wide",30064771072]'
 }
 
 @test "CMake adapts the example with what is installed, and unadapted it is warned of" {
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all install PREFIX="$PWD/installed here"
+    make -s -C "$ROOT" -o all install PREFIX="$PWD/installed here"
     cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.17)
 project(example CXX)

@@ -5,7 +5,7 @@
 load common
 
 @test "an installed tree works from anywhere, and opens nothing in the checkout" {
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
+    make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
     mv stage/opt/tr 'moved here'
     build_case rep_pages
     run -100 env TRFILTER_CACHE="$PWD/cache" PATH=/usr/bin:/bin \
@@ -19,15 +19,15 @@ load common
 }
 
 @test "uninstall removes every file that install made" {
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
+    make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
     [ -x stage/opt/tr/bin/trrecord ]
-    env -u MAKEFLAGS make -s -C "$ROOT" uninstall DESTDIR="$PWD/stage" PREFIX=/opt/tr
+    make -s -C "$ROOT" uninstall DESTDIR="$PWD/stage" PREFIX=/opt/tr
     expect_empty "$(find stage ! -type d)"
 }
 
 @test "the tarball holds every tracked file" {
     git -C "$ROOT" ls-files >tracked 2>/dev/null && [ -s tracked ] || skip "not a git checkout"
     (cd "$ROOT" && xargs -d '\n' cp --parents -t "$OLDPWD" <"$OLDPWD/tracked")
-    env -u MAKEFLAGS make -s dist
+    make -s dist
     tar -tzf trfilter-*.tar.gz | grep -v '/$' | cut -d / -f 2- | sort | same_bytes - <(sort tracked)
 }

@@ -8,7 +8,7 @@ HELPERS=$BATS_TEST_DIRNAME/library
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
+    make -s -C "$ROOT" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/tr
     mv stage/opt/tr tree
     export TREE=$PWD/tree TRACES=$PWD STORED=$ROOT/tests/traces
     export PKG_CONFIG_PATH=$TREE/lib/pkgconfig PYTHONPATH=$TREE/lib/python3/dist-packages

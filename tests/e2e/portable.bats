@@ -6,7 +6,7 @@ load common
 load systems
 
 make_portable() {
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all portable PACKAGE_DIR="$1" XZ_LEVEL=0
+    make -s -C "$ROOT" -o all portable PACKAGE_DIR="$1" XZ_LEVEL=0
 }
 
 setup_file() {
@@ -152,7 +152,7 @@ in_empty_root() {
 }
 
 @test "the build tree, an installation and the portable build write the same bundle, and leave nothing" {
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed here"
+    make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed here"
     cp -al "$PORTABLE" ../portable
     echo private >../portable/bin/notes
     mkdir ../scratch
@@ -167,7 +167,7 @@ in_empty_root() {
 }
 
 @test "an installation that cannot give its emulator says so before the run" {
-    env -u MAKEFLAGS make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed"
+    make -s -C "$ROOT" -o all install PREFIX="$PWD/../installed"
     rm ../installed/libexec/trfilter/launcher
     run -125 ../installed/bin/trrecord --bundle run.tar --bundle-emulator echo ran
     expect "${#lines[@]}" 1
@@ -226,7 +226,7 @@ run_job() {
     steps=("$RUNNER_TEMP"/step*)
     for step in "${steps[@]}"; do
         ((failure == 0)) || [ "$step" = "${steps[-1]}" ] || continue
-        env -u MAKEFLAGS PATH="$(tr '\n' : <"$GITHUB_PATH")/usr/bin:/bin" bash -e -o pipefail "$step" || failure=$?
+        env PATH="$(tr '\n' : <"$GITHUB_PATH")/usr/bin:/bin" bash -e -o pipefail "$step" || failure=$?
     done
     return $failure
 }
