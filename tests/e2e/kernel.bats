@@ -69,6 +69,14 @@ work_by_cause() {
         $(query summary .kernel_instructions --skip 100000)))" "$(query summary .kernel_instructions)"
 }
 
+@test "the overview shows the kernel's work, and still fits 24 lines" {
+    trrecord seq 3
+    run -0 trfilter trace.gz
+    contains "$output" $'\nin the kernel '
+    contains "$output" 'ran unlogged'
+    (($(wc -l <<<"$output") <= 24))
+}
+
 every_report() {
     trfilter "$1" --format json "${@:2}"
     for report in insns blocks labels threads spaces functions calls branches mix syscalls cache; do

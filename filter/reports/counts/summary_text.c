@@ -64,6 +64,7 @@ static const struct {
     { "total", "total", true },
     { "rep_iterations", "REP iterations", true },
     { "kernel_instructions", "in the kernel", true },
+    { "kernel_extra_ticks", "its extra ticks", false },
     { "system_calls", "system calls", false },
     { "cycles", "cycles", true },
 };
