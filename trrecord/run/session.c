@@ -164,8 +164,11 @@ static void show_progress(struct rec_session *session, const struct rec_request 
 bool rec_session_answer(void *context, const struct rec_request *request, struct rec_reply *reply)
 {
     struct rec_session *session = context;
-    if (request->op != TR_OP_FILES)
+    /* The host's clock sends progress, so one such request may fall inside a program's append. */
+    bool is_progress = request->op == TR_OP_PROGRESS;
+    if (request->op != TR_OP_FILES && (!is_progress || session->last_was_progress))
         rec_fs_flush(session->fs);
+    session->last_was_progress = is_progress;
     switch (request->op) {
     case TR_OP_INPUT:
         return give_input(session, reply);

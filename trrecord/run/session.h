@@ -33,7 +33,8 @@ struct rec_session {
     GArray *backtraces;     /* struct tr_backtrace, of killed or deadlocked threads */
     GChecksum *piped_input; /* NULL until the program asks for some */
     uint64_t ninsns;        /* counted so far; at the end, the total */
-    GString *scratch;       /* holds a reply */
+    bool last_was_progress;
+    GString *scratch; /* holds a reply */
 };
 
 /* Borrows its arguments. */
